@@ -1,0 +1,23 @@
+"""Turn gradient descent into lesson videos.
+
+The names here are the public interface; every other module is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gdviz.errors import GdvizError
+
+if TYPE_CHECKING:
+    from gdviz.optim.trace import Trace
+    from gdviz.pipeline import descend, render
+
+__all__ = ["GdvizError", "Trace", "descend", "render"]
+
+_HOMES = {"Trace": "gdviz.optim.trace", "descend": "gdviz.pipeline", "render": "gdviz.pipeline"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gdviz' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)

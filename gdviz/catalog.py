@@ -1,0 +1,44 @@
+"""The built-in scenes. Their files are read, not imported, so that listing them needs no Manim."""
+
+import ast
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+from gdviz.errors import GdvizError, suggest
+
+SCENE_NAMES = ("parabola", "overshoot", "bowl", "plane", "bowl-and-fit")
+
+
+@dataclass(frozen=True)
+class SceneInfo:
+    """What a scene's class declares, in literals."""
+
+    name: str = "trace"
+    summary: str = ""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    parameters: tuple[int, ...] = ()
+    """How many descended parameters the scene can draw; empty for any number."""
+    features: tuple[int, ...] = ()
+
+    @property
+    def module(self) -> str:
+        return self.name.replace("-", "_")
+
+    @property
+    def class_name(self) -> str:
+        return self.name.title().replace("-", "")
+
+
+def scene_info(name: str) -> SceneInfo:
+    if (wanted := str(name).lower().replace("_", "-")) not in SCENE_NAMES:
+        raise GdvizError(f"'{name}' is not a scene. {suggest(wanted, SCENE_NAMES)}")
+    source = files("gdviz.scenes").joinpath(f"{SceneInfo(wanted).module}.py").read_text(encoding="utf-8")
+    scene = next(node for node in ast.parse(source).body if isinstance(node, ast.ClassDef))
+    declared = {
+        ast.unparse(node.targets[0]): ast.literal_eval(node.value)
+        for node in scene.body
+        if isinstance(node, ast.Assign)
+        and ast.unparse(node.targets[0]) in ("defaults", "parameters", "features")
+    }
+    return SceneInfo(wanted, ast.get_docstring(scene) or "", **declared)

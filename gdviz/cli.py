@@ -1,0 +1,155 @@
+"""The command line. Nothing else prints."""
+
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gdviz import pipeline
+from gdviz.catalog import SCENE_NAMES, scene_info
+from gdviz.errors import GdvizError
+from gdviz.optim.trace import Trace
+from gdviz.settings import RunSettings, Settings, flag
+
+Command = Callable[..., None]
+
+_ALIASES = {"eta": ["--lr"]}
+_VERDICTS = {
+    "at-minimum": "at the minimum",
+    "on-its-way": "still on its way",
+    "oscillating": "oscillating",
+    "diverging": "diverging",
+}
+
+
+def _options(kind: type[RunSettings]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for setting in reversed(fields(kind)):
+            about, names = setting.metadata, [flag(setting.name), *_ALIASES.get(setting.name, [])]
+            style = (
+                {"is_flag": True} if about.get("switch") else {"multiple": True, "metavar": about["metavar"]}
+            )
+            command = click.option(*names, setting.name, help=about["help"], **style)(command)
+        return command
+
+    return decorate
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    """The settings that were typed. Click would keep the last of a repeated flag in silence."""
+    given = {}
+    for setting in fields(Settings):
+        if value := options.get(setting.name):
+            single = isinstance(value, tuple) and not setting.metadata.get("repeats")
+            if single and len(value) > 1:
+                raise GdvizError(f"{flag(setting.name)} is given {len(value)} times. Give it once.")
+            given[setting.name] = value[0] if single else value
+    return given
+
+
+def _tell(note: str) -> None:
+    click.echo(f"note: {note}", err=True)
+
+
+def _result(trace: Trace) -> str:
+    values = ", ".join(
+        f"{name} = {value:.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)
+    )
+    steps = f"{trace.steps} step{'s' * (trace.steps != 1)}"
+    return (
+        f"{_VERDICTS[trace.verdict]} after {steps}: θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
+    )
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True, soft_wrap=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task("Rendering", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="gdviz")
+def cli() -> None:
+    """Turn gradient descent into lesson videos. Try: gdviz render parabola"""
+
+
+@cli.command()
+@click.argument("target")
+@click.option("-o", "--output", metavar="FILE", help="A .mp4 or .png file, or a folder. Default: renders/.")
+@_options(Settings)
+def render(target: str, output: str | None, **options: Any) -> None:
+    """Render the scene TARGET as a video or a picture."""
+    with _progress() as advance:
+        clip = pipeline.make_clip(target, _given(options), output, _tell, advance)
+    for path in clip.paths:
+        click.echo(path)
+    click.echo(_result(clip.trace))
+
+
+@cli.command()
+@click.argument("target", required=False)
+@click.option("-o", "--output", metavar="FILE", help="Save every step, as .npz or .csv.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@_options(RunSettings)
+def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
+    """Run the descent and print its result. With TARGET, use that scene's defaults."""
+    given = _given(options)
+    run = pipeline.run_for(target, given).trace
+    for note in run.notes:
+        _tell(note)
+    if output is not None:
+        path = Path(output).expanduser()
+        pipeline.protect_data(path, given.get("data", ""))
+        run.save(path)
+        click.echo(path, err=as_json)
+    last = {"theta": run.theta[-1].tolist(), "loss": run.loss[-1], "metric": run.metric[-1]}
+    report = {
+        "rows": run.rows,
+        "parameters": run.parameters,
+        "minimum": run.minimum,
+        "eta_limit": run.eta_limit,
+        "runs": [{"outcome": run.outcome, "steps": run.steps, **last}],
+    }
+    click.echo(json.dumps(report) if as_json else _result(run))
+
+
+@cli.command("list")
+def list_scenes() -> None:
+    """List the scenes."""
+    for name in SCENE_NAMES:
+        click.echo(f"{name:<14}{scene_info(name).summary}")
+
+
+def main() -> None:
+    # Leaving by an exception lets a half-written file be removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    try:
+        cli.main(prog_name="gdviz", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        _fail(f"{error.format_message()} See 'gdviz --help'.", 2)
+    except GdvizError as error:
+        _fail(str(error), 2)
+    except click.Abort:
+        _fail("interrupted; nothing was left half written.", 1)
+    except OSError as error:
+        _fail(f"{error.strerror or error}; nothing was left half written.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"error: {message}", err=True)
+    sys.exit(status)

@@ -1,0 +1,16 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GdvizError(Exception):
+    """Bad input. The message names the cause and the cure."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or all of them when none is near."""
+    choices = list(known)
+    if near := get_close_matches(word.lower(), choices, n=1):
+        return f"Did you mean '{near[0]}'?"
+    return f"Choose from {', '.join(choices)}."

@@ -1,0 +1,1 @@
+"""Where the data comes from: built-in sets and the user's tables."""

@@ -1,0 +1,33 @@
+"""Named columns of numbers, built in or from a file."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+import numpy as np
+
+from gdviz.arrays import Array
+
+
+@dataclass(frozen=True)
+class Dataset:
+    x: Array
+    y: Array
+    x_names: tuple[str, ...]
+    y_name: str
+    start: tuple[float, ...] | None = None
+    """A start that suits built-in data when it has no intercept."""
+    notes: tuple[str, ...] = ()
+
+
+def _three_points() -> Dataset:
+    return Dataset(np.array([[1.0], [2.0], [3.0]]), np.array([0.519, 5.577, 5.043]), ("x",), "y", (-20,))
+
+
+def _plane() -> Dataset:
+    """From scikit-learn: make_regression(100, 2, n_informative=2, random_state=0, noise=4)."""
+    with files("gdviz.inputs").joinpath("plane.csv").open() as file:
+        table = np.loadtxt(file, delimiter=",", skiprows=1)
+    return Dataset(table[:, :2], table[:, 2], ("x1", "x2"), "y", (2, 1))
+
+
+BUILT_IN = {"three-points": _three_points, "plane": _plane}

@@ -1,0 +1,178 @@
+"""A text file as a table of cells: its separator, its header and its rows of data."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+import clevercsv
+
+from gdviz.errors import GdvizError
+from gdviz.inputs.numerals import decimal_marks, is_missing
+
+MOST_MEGABYTES = 100
+_SAMPLE_ROWS = 200
+_SUMMARY = re.compile(
+    r"(?i)(grand |sub)?(totals?|totais|totales|sum|soma|suma|mean|average|m[eé]dia|promedio)\b"
+)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    separator: str
+    names: list[str] | None
+    """None when the file has no header."""
+    rows: list[Row]
+    """A row that was cut short has only empty cells, because nothing says which of them is absent."""
+    numeric: list[int]
+    """The columns that hold mostly numbers."""
+    skipped: list[int]
+    """The lines that were taken for a title, a total or a footnote."""
+
+
+def read_table(path: Path) -> Table:
+    separator, rows = _split(path.name, _text(path))
+    if not rows:
+        raise GdvizError(
+            f"{path.name} is empty. It needs rows of numbers, with a column for x and one for y."
+        )
+    sample = [row for row in _sample(rows) if _has_number(row.cells)]
+    if not sample:
+        raise GdvizError(f"{path.name} has no rows of numbers. It needs a column for x and one for y.")
+    width = Counter(len(row.cells) for row in reversed(sample)).most_common(1)[0][0]
+    columns = zip(*(row.cells for row in sample if len(row.cells) == width), strict=True)
+    numeric = [index for index, cells in enumerate(columns) if _mostly_numbers(cells)]
+    names, first = _header(path.name, rows, width, numeric)
+    last = len(rows)
+    while last > first and _is_footer(rows[last - 1].cells, numeric):
+        last -= 1
+    body = [_fitted(path.name, row, width) for row in rows[first:last]]
+    skipped = [row.line for row in rows[: first - (names is not None)] + rows[last:]]
+    return Table(path.name, separator, names, body, numeric, skipped)
+
+
+def _text(path: Path) -> str:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise GdvizError(f"{path.name} is a workbook. Save the sheet as CSV and give that file.")
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_MEGABYTES * 10**6 + 1)
+    except OSError as error:
+        raise GdvizError(f"cannot read {path}: {error.strerror}. Give --data a CSV file.") from error
+    if len(content) > MOST_MEGABYTES * 10**6:
+        raise GdvizError(f"{path.name} is over the limit of {MOST_MEGABYTES} MB. Keep fewer rows or columns.")
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None:
+        raise GdvizError(f"{path.name} does not look like text. Save it as CSV in UTF-8.")
+    return str(decoded)
+
+
+def _split(source: str, text: str) -> tuple[str, list[Row]]:
+    lines = io.StringIO(text, newline=None).readlines()
+    if lines and (declared := re.match(r'(?i)"?sep=(.)', lines[0])):
+        separator, lines[0] = declared[1], "\n"
+    else:
+        # The last lines, because a title at the top is not part of the table.
+        filled = [line for line in lines[-_SAMPLE_ROWS:] if re.search(r"\d", line)]
+        sample = "".join(filled[len(filled) // 4 :][-40:])[-20_000:]
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|", " "]) if sample else None
+        separator = dialect.delimiter if dialect and dialect.delimiter else ","
+    if separator == " ":
+        lines = [line.strip() + "\n" for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        rows = (Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+        return separator, [row for row in rows if any(row.cells)]
+    except csv.Error as error:
+        raise GdvizError(f"{source}, line {reader.line_num}: {error}. Look for an unclosed quote.") from error
+
+
+def _sample(rows: list[Row]) -> list[Row]:
+    return rows[:: max(1, len(rows) // _SAMPLE_ROWS)]
+
+
+def _has_number(cells: list[str]) -> bool:
+    return any(map(decimal_marks, cells))
+
+
+def _mostly_numbers(cells: tuple[str, ...]) -> bool:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return bool(filled) and 2 * sum(bool(decimal_marks(cell)) for cell in filled) >= len(filled)
+
+
+def _header(source: str, rows: list[Row], width: int, numeric: list[int]) -> tuple[list[str] | None, int]:
+    """The columns' names, and the index of the first row of data."""
+    if rows[0].cells == ["", *map(str, range(width - 1))]:  # What pandas writes for unnamed columns.
+        return rows[0].cells, 1
+    names, first, mixed = None, 0, None
+    for index, row in enumerate(rows):
+        cells = row.cells
+        if len(cells) >= width and not any(cells[width:]):
+            cells = cells[:width]
+            filled = [cells[column] for column in numeric if not is_missing(cells[column])]
+            numbers = sum(bool(decimal_marks(cell)) for cell in filled)
+            if filled and numbers == len(filled) and (names or len(filled) > 1 or len(numeric) < 3):
+                break
+            if numbers and len(filled) > 1:
+                mixed = mixed or row
+                continue
+        if _could_be_names(cells, width, numeric):
+            names, first, mixed = cells, index + 1, None
+    else:
+        index = 0
+    if names is None and mixed:
+        raise GdvizError(
+            f"{source}, line {mixed.line} mixes numbers and text, so it could be the header or a row. "
+            "Put a letter in every column's name, or correct the value."
+        )
+    if names is None:
+        _refuse_misfit_header(source, rows[:index], width)
+        return None, index
+    if len(names) < width:
+        body = rows[first:]
+        if not any(any(row.cells[width - 1 :]) for row in body):  # Each row ends in a separator.
+            return [*names, ""], first
+        if len({row.cells[0] for row in body}) < len(body):
+            _refuse_misfit_header(source, rows[:first], width)
+        return ["", *names], first  # R leaves out the name of its row labels.
+    return names, first
+
+
+def _could_be_names(cells: list[str], width: int, numeric: list[int]) -> bool:
+    named = sum(map(bool, cells))
+    return len(cells) in (width, width - 1) and named >= max(2, len(numeric) - 1) and not _has_number(cells)
+
+
+def _refuse_misfit_header(source: str, above: list[Row], width: int) -> None:
+    if above and (named := sum(map(bool, above[-1].cells))) > 1:
+        raise GdvizError(
+            f"{source}, line {above[-1].line} has {named} names, but the rows have {width} fields. "
+            "Name each column once; with decimal commas, separate the columns with ';'."
+        )
+
+
+def _is_footer(cells: list[str], numeric: list[int]) -> bool:
+    label = next(cell for cell in cells if cell)
+    footnote = sum(map(bool, cells)) == 1 and not decimal_marks(label) and not is_missing(label)
+    return footnote or (bool(numeric) and _SUMMARY.match(label) is not None)
+
+
+def _fitted(source: str, row: Row, width: int) -> Row:
+    if len(row.cells) == width:
+        return row
+    if any(row.cells[width:]):
+        raise GdvizError(
+            f"{source}, line {row.line} has {len(row.cells)} fields, and the other rows have {width}. "
+            "Look for a stray separator, or a decimal comma without quotes."
+        )
+    return Row(row.line, row.cells[:width] if len(row.cells) > width else [""] * width)

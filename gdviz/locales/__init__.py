@@ -1,0 +1,56 @@
+"""All on-screen wording. A language is one TOML file in this folder."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of text in one style. Only gdviz's own formulas are ever `math`."""
+
+    text: str
+    role: str = ""
+    """The meaning that gives it its colour; empty for the colour of the text around it."""
+    math: bool = False
+
+
+Phrase = tuple[Span, ...]
+
+
+def tinted(phrase: Iterable[Span], role: str) -> Phrase:
+    return tuple(replace(span, role=span.role or role) for span in phrase)
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    decimal_mark: str
+    wording: Mapping[str, str]
+
+    def phrase(self, key: str, values: Mapping[str, Phrase] | None = None) -> Phrase:
+        """Fill in a template, where `{name}` is a value and `[role:words]` colours the words.
+
+        Values go in after the template is split, so nothing in them is taken for markup.
+        """
+        spans: list[Span] = []
+        for role, coloured, plain in re.findall(r"\[(\w+):([^]]*)]|([^[]+)", self.wording[key]):
+            for index, piece in enumerate(re.split(r"{(\w+)}", coloured or plain)):
+                spans += tinted((values or {})[piece] if index % 2 else [Span(piece)], role)
+        return tuple(span for span in spans if span.text)
+
+
+def language_codes() -> tuple[str, ...]:
+    names = (entry.name for entry in files(__name__).iterdir())
+    return tuple(sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml")))
+
+
+@cache
+def language(code: str) -> Language:
+    table = tomllib.loads(files(__name__).joinpath(f"{code}.toml").read_text(encoding="utf-8"))
+    decimal_mark = table.pop("decimal-mark")
+    return Language(
+        decimal_mark, {f"{part}.{key}": text for part in table for key, text in table[part].items()}
+    )

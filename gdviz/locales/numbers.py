@@ -1,0 +1,67 @@
+"""Numbers as they are printed on screen. There is no thousands mark: it would be misread abroad."""
+
+import math
+from dataclasses import dataclass
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LONGEST_PLAIN = 9
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def _localized(text: str, mark: str) -> str:
+    return text.replace(".", mark).replace("-", "−")
+
+
+def _scientific(value: float, digits: int, mark: str, *, trim: bool) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    if trim and "." in mantissa:
+        mantissa = mantissa.rstrip("0").rstrip(".")
+    factor = "" if trim and mantissa == "1" else _localized(mantissa, mark) + "×"
+    return factor + power_of_ten(int(exponent))
+
+
+def brief(value: float, mark: str, digits: int = 4) -> str:
+    """A lone number, with no trailing zeros: 0.1, 2243, 2.963×10⁻⁷."""
+    if value == 0:
+        return "0"
+    if not 1e-4 <= abs(value) < 1e6:
+        return _scientific(value, digits, mark, trim=True)
+    text = f"{value:.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    return _localized(text.rstrip("0").rstrip(".") if "." in text else text, mark)
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """The format of a number that changes: its decimals are fixed, so that its digits stay put."""
+
+    decimals: int
+    digits: int
+    mark: str
+
+    @classmethod
+    def around(cls, size: float, digits: int, mark: str) -> "Gauge":
+        """Enough decimals to show `digits` digits of a number of this size."""
+        decimals = digits - 1 - math.floor(math.log10(size or 1.0))
+        return cls(max(decimals, 2 if size < 1000 else 0), digits, mark)
+
+    def __call__(self, value: float) -> str:
+        text = f"{value:z.{min(self.decimals, 12)}f}"
+        if len(text.lstrip("-")) > _LONGEST_PLAIN:
+            return _scientific(value, self.digits, self.mark, trim=False) if value else "0"
+        return _localized(text, self.mark)
+
+
+def tick_labels(values: list[float], mark: str) -> list[str]:
+    """Labels with the fewest digits that still give each value."""
+    spacing = values[1] - values[0] if len(values) > 1 else abs(values[0]) or 1.0
+
+    def label(value: float) -> str:
+        if abs(value) < spacing * 1e-6:
+            return "0"
+        digits = next((n for n in range(1, 17) if abs(float(f"{value:.{n}g}") - value) < spacing / 1000), 17)
+        return brief(value, mark, digits)
+
+    return [label(value) for value in values]

@@ -1,0 +1,135 @@
+"""The symbols, names and numbers of one run, in one language."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.experiment import Run
+from gdviz.locales import Language, Phrase, Span, tinted
+from gdviz.locales.numbers import Gauge, brief
+
+_LETTERS = {"theta": r"\theta", "beta": r"\beta", "w": "w"}
+_LOSS_FORMULAS = {
+    "mse": (r"\frac{1}{n}\,\Sigma\,", r"(y-\hat{y})^2"),
+    "half-mse": (r"\frac{1}{2n}\,\Sigma\,", r"(y-\hat{y})^2"),
+    "mae": (r"\frac{1}{n}\,\Sigma\,", r"|y-\hat{y}|"),
+    "rmse": (r"\sqrt{\frac{1}{n}\,\Sigma\,(y-\hat{y})^2}", ""),
+    "huber": (r"\frac{1}{n}\,\Sigma\;\mathrm{Huber}_\delta", r"(y-\hat{y})"),
+}
+
+
+def plain(text: str, role: str = "") -> Phrase:
+    return (Span(text, role),)
+
+
+def formula(source: str, role: str = "") -> Phrase:
+    return (Span(source, role, math=True),) if source else ()
+
+
+ETA = formula(r"\eta", "eta")
+
+
+@dataclass(frozen=True)
+class Notation:
+    run: Run
+    language: Language
+    symbol: str
+
+    def word(self, key: str, **values: Phrase) -> Phrase:
+        return self.language.phrase(key, {"theta": self.theta(), "eta": ETA, **values})
+
+    def number(self, value: float, role: str = "", digits: int = 4) -> Phrase:
+        return plain(brief(value, self.language.decimal_mark, digits), role)
+
+    def column(self, name: str, *, short: bool = False) -> Phrase:
+        if match := re.fullmatch(r"([xy])([0-9]?)", name):
+            return formula(f"{match[1]}_{match[2]}" if match[2] else match[1])
+        name, longest = " ".join(name.split()), 24 if short else 48
+        return plain(name if len(name) <= longest else name[: longest - 1].rstrip() + "…")
+
+    def theta(self, axis: int | None = None) -> Phrase:
+        """The descended parameters, or one of them. A prime marks those of standardized features."""
+        model = self.run.model
+        alone = axis is None or (model.dimensions == 1 and model.intercept == "none")
+        index = "" if alone or axis is None else f"_{{{axis + (model.intercept != 'learn')}}}"
+        return formula(_LETTERS[self.symbol] + r"^{\prime}" * model.standardized + index, "parameter")
+
+    def coefficient(self, index: int) -> Phrase:
+        """The symbol of one column of the trace's `theta`."""
+        model = self.run.model
+        alone = model.features == 1 and (model.intercept == "none" or (model.intercept == "center" and index))
+        suffix = "" if alone else f"_{{{index + (model.intercept == 'none')}}}"
+        return formula(_LETTERS[self.symbol] + suffix, "parameter")
+
+    def axis_name(self, axis: int) -> Phrase:
+        """A descended parameter, with the column that it multiplies."""
+        model = self.run.model
+        feature = axis - (model.intercept == "learn")
+        meaning = self.word("label.intercept") if feature < 0 else self.column(self.run.data.x_names[feature])
+        symbol = self.theta(axis if model.dimensions > 1 else None)
+        return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
+
+    def loss_name(self, name: str) -> Phrase:
+        return tinted(self.word(f"loss.{name}"), "loss")
+
+    def loss_definition(self) -> Phrase:
+        name = self.run.trace.loss_name
+        mean, residual = _LOSS_FORMULAS[name]
+        label = self.word("label.loss-named", name=self.loss_name(name))
+        return (
+            *tinted(label, "loss"),
+            *plain(" = "),
+            *formula(mean),
+            *plain("\N{THIN SPACE}"),
+            *formula(residual, "residual"),
+        )
+
+    def rule(self) -> Phrase:
+        gradient = formula(r"\nabla L", "gradient")
+        return (*self.theta(), *plain(" ← "), *self.theta(), *plain(" − "), *ETA, *plain(" "), *gradient)
+
+    def _gauge(self, size: float, digits: int) -> Gauge:
+        return Gauge.around(size, digits, self.language.decimal_mark)
+
+    def _parameter_gauges(self, best: np.ndarray, start: np.ndarray) -> list[Gauge]:
+        # A best value that is zero but for rounding takes its size from the others.
+        floor = 1e-9 * (np.abs(best).max() or 1.0)
+        sizes = np.where(np.abs(best) > floor, np.abs(best), np.abs(start))
+        return [self._gauge(float(size), 4) for size in sizes]
+
+    @cached_property
+    def theta_gauges(self) -> list[Gauge]:
+        run = self.run
+        return self._parameter_gauges(run.model.theta(run.objective.minimum), run.trace.theta[0])
+
+    @cached_property
+    def position_gauges(self) -> list[Gauge]:
+        return self._parameter_gauges(self.run.objective.minimum, self.run.trace.position[0])
+
+    @cached_property
+    def slope_gauge(self) -> Gauge:
+        return self._gauge(float(np.abs(self.run.gradient(0)).max()), 4)
+
+    @cached_property
+    def loss_gauge(self) -> Gauge:
+        return self._gauge(max(self.run.trace.loss.min(), 1e-5 * self.run.objective.baseline), 3)
+
+    @cached_property
+    def metric_gauge(self) -> Gauge:
+        return self._gauge(max(self.run.trace.metric.min(), 1e-5 * self.run.metric.baseline), 3)
+
+    @property
+    def eta(self) -> Phrase:
+        return self.number(self.run.eta, "eta", max(6, self._limit_digits))
+
+    @property
+    def limit(self) -> Phrase:
+        return self.number(self.run.trace.eta_limit or 0.0, digits=self._limit_digits)
+
+    @property
+    def _limit_digits(self) -> int:
+        """Enough digits that η and its limit do not look equal when they differ."""
+        eta, limit = self.run.eta, self.run.trace.eta_limit or 0.0
+        return next((digits for digits in range(4, 13) if f"{eta:.{digits}g}" != f"{limit:.{digits}g}"), 4)

@@ -1,0 +1,74 @@
+"""A loss on a model: the landscape that is descended."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.optim.losses import Absolute, Huber, Loss, OfMeanSquare, Squared
+from gdviz.optim.minima import least_absolute, least_huber
+from gdviz.optim.model import LinearModel
+
+_RESIDUALS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class Objective:
+    model: LinearModel
+    loss: Loss
+
+    def value(self, position: Array) -> float:
+        if isinstance(self.loss, OfMeanSquare):
+            return float(self.loss.outer(self._mean_square(position)))
+        return float(self.loss.value(self.model.residuals(position)))
+
+    def values(self, positions: Array) -> Array:
+        """The loss at many positions, which lie along the last axis."""
+        if isinstance(self.loss, OfMeanSquare):
+            return self.loss.outer(self._mean_square(positions))
+        flat = positions.reshape(-1, self.model.dimensions)
+        batches = np.array_split(flat, min(len(flat), len(flat) * self.model.rows // _RESIDUALS_AT_ONCE) or 1)
+        found = [self.loss.value(self.model.residuals(batch)) for batch in batches]
+        return np.concatenate(found).reshape(positions.shape[:-1])
+
+    def gradient(self, position: Array) -> Array:
+        model = self.model
+        if isinstance(self.loss, OfMeanSquare):
+            offset = model.root @ (position - model.least_squares)
+            slope = self.loss.outer_slope(model.least_mean_square + float(offset @ offset))
+            return 2 * slope * (offset @ model.root)
+        return -self.loss.derivative(model.residuals(position)) @ model.design
+
+    def _mean_square(self, positions: Array) -> Array:
+        offset = (positions - self.model.least_squares) @ self.model.root.T
+        return np.asarray(self.model.least_mean_square + (offset * offset).sum(axis=-1))
+
+    @cached_property
+    def minimum(self) -> Array:
+        model = self.model
+        if isinstance(self.loss, Absolute):
+            return least_absolute(model.design, model.target, model.least_squares)
+        if isinstance(self.loss, Huber):
+            return least_huber(model.design, model.target, self.loss.delta, model.least_squares)
+        return model.least_squares
+
+    @cached_property
+    def least(self) -> float:
+        return self.value(self.minimum)
+
+    @cached_property
+    def baseline(self) -> float:
+        """The loss of always guessing the mean of y: a yardstick for what counts as a small loss."""
+        y = self.model.y
+        return float(self.loss.value(y - y.mean() if np.ptp(y) else y))
+
+    @cached_property
+    def curvatures(self) -> Array | None:
+        """The Hessian's eigenvalues, largest first, where they are the same everywhere."""
+        return 2 * self.loss.factor * self.model.moments if isinstance(self.loss, Squared) else None
+
+    @property
+    def eta_limit(self) -> float | None:
+        """The η above which descent diverges. A loss with a bounded gradient has none."""
+        return None if self.curvatures is None else float(2 / self.curvatures[0])

@@ -1,0 +1,115 @@
+"""The record of a run, and its two file formats."""
+
+import csv
+import io
+import json
+from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+from zipfile import BadZipFile
+from zlib import error as CompressionError
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.errors import GdvizError
+from gdviz.files import complete_file
+
+FORMAT_VERSION = 1
+
+Outcome = Literal["converged", "max-steps", "diverged"]
+Verdict = Literal["at-minimum", "on-its-way", "oscillating", "diverging"]
+
+_BY_POINT = ("theta", "position", "loss", "metric")
+_BY_STEP = ("gradient", "eta", "batch_loss", "rows_seen")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace:
+    """Every step of one run. The arrays are read-only.
+
+    n steps give n + 1 rows of `theta`, `position`, `loss` and `metric`, and n rows of `gradient`,
+    `eta`, `batch_loss` and `rows_seen`. `theta` and `minimum` are in the data's own units;
+    `position[k + 1] = position[k] - eta[k] * gradient[k]` holds in the problem as descended.
+    """
+
+    theta: Array
+    position: Array
+    loss: Array
+    metric: Array
+    gradient: Array
+    eta: Array
+    batch_loss: Array
+    rows_seen: Array
+    parameters: tuple[str, ...]
+    rows: int
+    loss_name: str
+    metric_name: str
+    minimum: tuple[float, ...] | None
+    eta_limit: float | None
+    outcome: Outcome
+    verdict: Verdict
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in _BY_POINT + _BY_STEP:
+            array = np.array(getattr(self, name), dtype=float)
+            array.flags.writeable = False
+            if len(array) != len(self.eta) + (name in _BY_POINT):
+                raise ValueError(f"{name} does not have a row for each step")
+            object.__setattr__(self, name, array)
+
+    @property
+    def steps(self) -> int:
+        return len(self.eta)
+
+    def __repr__(self) -> str:
+        return f"<Trace: {self.steps} steps, {self.verdict}, theta={self.theta[-1].tolist()}>"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `.npz`, which `load` reads, or `.csv`, a row a step, for a spreadsheet."""
+        path = Path(path)
+        suffix = path.suffix.lower()
+        if suffix not in (".npz", ".csv"):
+            raise GdvizError(f"cannot save a trace as '{path.name}'. End the name in .npz or .csv.")
+        with complete_file(path) as file:
+            if suffix == ".csv":
+                file.write(self._table().encode())
+                return
+            entries: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(self)}
+            arrays = {name: entries.pop(name) for name in _BY_POINT + _BY_STEP}
+            # Notes may name the user's folders, and traces get shared.
+            del entries["notes"]
+            header = json.dumps({"format": "gdviz-trace", "version": FORMAT_VERSION, **entries})
+            np.savez_compressed(file, header=header, **arrays)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Trace":
+        """Read a trace that `save` wrote as `.npz`."""
+        try:
+            with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                header = json.loads(str(archive["header"]))
+                del header["format"]
+                if (version := header.pop("version")) > FORMAT_VERSION:
+                    raise GdvizError(f"{path} has trace format {version}. Upgrade gdviz to open it.")
+                entries = {k: tuple(v) if isinstance(v, list) else v for k, v in header.items()}
+                return cls(**entries, **{name: archive[name] for name in _BY_POINT + _BY_STEP})  # type: ignore[arg-type]
+        except OSError as error:
+            raise GdvizError(f"cannot read {path}: {error.strerror}.") from error
+        except (BadZipFile, CompressionError, EOFError, KeyError, TypeError, ValueError) as error:
+            raise GdvizError(f"{path} is damaged or is not a trace. Save it again as .npz.") from error
+
+    def _table(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text)
+        # The prefixes also keep a spreadsheet from taking a name such as "=A1" for a formula.
+        thetas = [f"theta_{name}" for name in self.parameters]
+        gradients = [f"gradient_{name}" for name in self.parameters[-self.position.shape[1] :]]
+        writer.writerow(["step", *thetas, "loss", "metric", *gradients, "eta", "batch_loss", "rows_seen"])
+        points = np.column_stack([self.theta, self.loss, self.metric])
+        moves = np.column_stack([self.gradient, self.eta, self.batch_loss])
+        for step in range(self.steps):
+            writer.writerow([step, *points[step].tolist(), *moves[step].tolist(), int(self.rows_seen[step])])
+        writer.writerow([self.steps, *points[-1].tolist(), *[""] * (moves.shape[1] + 1)])
+        return text.getvalue()

@@ -1,0 +1,1 @@
+"""Panels that draw a run, and the camera that paints them."""

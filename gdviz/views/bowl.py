@@ -1,0 +1,184 @@
+"""The loss of two parameters as a bowl, with the path that descends it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.locales import tinted
+from gdviz.views.cage import Cage
+from gdviz.views.geometry import Box, inside_convex
+from gdviz.views.level_sets import LevelSets
+from gdviz.views.marks import Dots, Label, Mark, Stroke, arrow, cross, label
+from gdviz.views.panel import Now, Panel
+from gdviz.views.projection import View
+from gdviz.views.route import spaced
+from gdviz.views.scale import Scale
+from gdviz.views.signs import ball, escape
+from gdviz.views.surface import BowlImage, line_in_depth
+from gdviz.views.text import typeset
+from gdviz.views.theme import SMALL
+
+_RINGS, _CONTOURS = 48, 8
+_CLEARANCE = 0.62
+"""From the floor to the bowl's lowest point: enough to see the path's shadow under it."""
+_FLAT = np.array([1.0, 1.0, 0.0])
+
+
+class LossBowl(Panel):
+    """Parts: loss-axes, landscape, contours, minimum, ball, downhill."""
+
+    aspect = 1.15
+    turns = True
+
+    def arrange_contents(self) -> None:
+        objective, route, notation = self.run.objective, self.stage.route, self.notation
+        least, rise = objective.least, route.ceiling - objective.least
+        sets = LevelSets(objective, route.ceiling)
+        rings = sets.curves(sets.evenly_wide(_RINGS))
+        lowest = np.append(objective.minimum, least)
+        mark = notation.language.decimal_mark
+        floor = [Scale(*ends, notation.axis_name(axis), mark) for axis, ends in enumerate(_floor(rings[-1]))]
+
+        unit = Cage(self.box, [*floor, Scale(least, route.ceiling, (), mark)], 1.0).world
+        # A narrow box has height to spare, which a higher camera and a deeper bowl put to use.
+        elevation = float(np.interp(self.box.width / self.box.height, (1.0, 1.4), (42, 34)))
+        azimuth, depth = _viewpoint(
+            unit(rings[-1]), unit(lowest), unit(route.points), elevation, self.stage.orbit
+        )
+        name = tinted(notation.word("label.loss-named", name=notation.loss_name(objective.loss.name)), "loss")
+        upright = Scale(
+            least - rise * _CLEARANCE / depth, route.ceiling, name, mark, least_tick=max(0, least - rise / 9)
+        )
+        self.cage = Cage(self.box, [*floor, upright], _CLEARANCE + depth)
+        self._rings, self._lowest = self.cage.world(rings), self.cage.world(lowest)
+        self._contours = self.cage.world(sets.curves(least + rise * np.arange(1, _CONTOURS + 1) / _CONTOURS))
+        self.cage.stand_beside(self._rings[-1], self._lowest)
+        sweep = [View(azimuth + turn, elevation) for turn in orbit_samples(self.stage.orbit)]
+        self._view = replace(self.cage.framed(sweep, self._rings[-1]), azimuth=azimuth)
+        self._image = lru_cache(maxsize=1)(lambda view, grown: BowlImage(self._rings, view, grown))
+        self._first_slope = float(np.abs(self.run.gradient(0)).max())
+
+    def view(self, now: Now) -> View:
+        orbit = self.stage.orbit
+        return (
+            replace(self._view, azimuth=self._view.azimuth + orbit * (now.progress - 0.5))
+            if orbit
+            else self._view
+        )
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        if not (axes := now.shown("loss-axes")):
+            return
+        view = self.view(now)
+        yield from self.cage.marks(view, axes)
+        if contours := now.shown("contours"):
+            # The level curves come down from the bowl to the floor.
+            fallen = self._contours * (1, 1, 1 - contours)
+            yield Stroke(list(view.project(fallen)), "loss", 1.8, 0.5 * contours, closed=True)
+        if marked := now.shown("minimum"):
+            yield cross(view.project(self._lowest * _FLAT), 0.8 * marked, 7)
+        if grown := now.shown("landscape"):
+            image = self._image(view, grown)
+            yield from image.marks(self._contours, min(1.0, 30 * grown))
+            if marked:
+                lowest = view.project(self._lowest)
+                yield cross(lowest, marked * (0.45 if image.hides_inner(lowest[None])[0] else 1), 10)
+        yield from self.cage.labels(view, axes, moving=bool(self.stage.orbit))
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        if not (shown := now.shown("ball")):
+            return
+        view, route, step = self.view(now), self.stage.route, now.step
+        image = self._image(view, now.shown("landscape"))
+        path = self.cage.world(route.trail(step))
+        trail, shadow = view.project(path), view.project(path * _FLAT)
+        gone = route.is_gone(step)
+        if on_floor := now.shown("contours") * shown:
+            yield from line_in_depth(shadow, image.hides_floor(shadow), "parameter", 3, 0.75 * on_floor)
+            if not gone:
+                plumb = np.linspace(trail[-1], shadow[-1], 40)
+                yield from line_in_depth(plumb, image.hides_floor(plumb), "parameter", 1.8, 0.55 * on_floor)
+                covered = image.hides_floor(shadow[-1:])[0]
+                yield Dots(shadow[-1], "parameter", 7, on_floor * (0.4 if covered else 0.9))
+        hidden = image.hides_inner(trail)
+        yield from line_in_depth(trail, hidden, "parameter", 4.5)
+        prints = spaced(view.project(self.cage.world(route.footprints(step))), 11)
+        behind = image.hides_inner(prints)
+        yield Dots(prints[behind], "parameter", 5, 0.45 * shown)
+        yield Dots(prints[~behind], "parameter", 6.5, shown, edge=1.2)
+        yield from self._arrow(view, step, now.shown("downhill"))
+        name = self._minimum_name(view, image, now.shown("minimum"))
+        if gone:
+            yield from escape(trail, self.notation, _box_of(image.rim))
+        else:
+            yield from ball(trail[-1], shown, 0.55 if hidden[-1] else 1.0)
+        yield name
+
+    def _minimum_name(self, view: View, image: BowlImage, opacity: float) -> Label:
+        """Over the minimum, on the side away from the start."""
+        lowest = view.project(self._lowest)
+        start = self._view.project(self.cage.world(self.stage.route.points[0]))
+        side = 1 if start[0] <= self._view.project(self._lowest)[0] else -1
+        words = typeset(self.notation.word("label.minimum"), SMALL)
+        return label(words, lowest + (4 * side, -30), (0.8 * side, -1), opacity=opacity, halo=True)
+
+    def _arrow(self, view: View, step: float, shown: float) -> Iterator[Mark]:
+        """Along the surface, against the gradient, and shorter where that is smaller."""
+        point, gradient, firmness = self.stage.route.footing(step)
+        slope = float(np.abs(gradient).max())
+        if not (shown and slope and self._first_slope):
+            return
+        spans = np.array([scale.high - scale.low for scale in self.cage.scales])
+        heading = gradient / slope
+        along = -np.append(heading, heading @ gradient) / spans * (2, 2, self.cage.height)
+        along /= np.abs(along).max()
+        along *= shown * 0.52 * min(1.0, slope / self._first_slope) ** 0.6 / np.linalg.norm(along)
+        start = self.cage.world(point)
+        yield from arrow(view.project(start), view.project(start + along), "gradient", firmness, 7)
+
+
+def orbit_samples(orbit: float) -> list[float]:
+    """Turns from the middle of an orbit, close enough together to stand for all of it."""
+    span = min(abs(orbit), 360)
+    return list(np.linspace(-span / 2, span / 2, int(np.ceil(span / 15)) + 1).tolist())
+
+
+def _box_of(points: Array) -> Box:
+    return Box(*points.min(axis=0), *points.max(axis=0))
+
+
+def _floor(rim: Array) -> list[tuple[float, float]]:
+    """The floor's two ranges. They are equally long, and so keep angles true, unless that wastes it."""
+    low, high = rim[:, :2].min(axis=0), rim[:, :2].max(axis=0)
+    halves = (high - low) / 2 * 1.02
+    if halves.max() < 1.5 * halves.min():
+        halves[:] = halves.max()
+    return [
+        (float(middle - half), float(middle + half))
+        for middle, half in zip((low + high) / 2, halves, strict=True)
+    ]
+
+
+def _viewpoint(rim: Array, lowest: Array, path: Array, elevation: float, orbit: float) -> tuple[float, float]:
+    """The azimuth and the depth of bowl that best show the path and the minimum, through the orbit."""
+    spokes = (rim - lowest)[:, :2]
+    bearings, lengths = np.degrees(np.arctan2(spokes[:, 1], spokes[:, 0])), np.hypot(*spokes.T)
+    turns = np.array(orbit_samples(orbit))
+    slack = max(0.0, 22 - abs(orbit) / 3)  # Within this of a diagonal, both floor axes can be read.
+    choices = []
+    for azimuth in np.add.outer([-45.0, 45, 135, 225], np.linspace(-slack, slack, 5)).ravel():
+        near_rim = np.interp(azimuth + turns, bearings, lengths, period=360).min()
+        depth = float(np.clip(0.84 * np.tan(np.radians(elevation)) * near_rim, 0.28, 0.9))
+        score = depth
+        for view in (View(azimuth + turn, elevation) for turn in turns[[0, len(turns) // 2, -1]]):
+            line = view.project(np.vstack([lowest, path]) * (1, 1, depth))
+            seen = inside_convex(line, view.project(rim * (1, 1, depth)), tolerance=0.005)
+            width, height = np.ptp(line, axis=0)
+            score += (
+                2 * seen.mean() + np.sqrt(width * height) + 0.5 * width + 0.02 * (line[1, 0] < line[0, 0])
+            ) / 3
+        choices.append((score, float(azimuth), depth))
+    return max(choices)[1:]

@@ -1,0 +1,79 @@
+"""The Manim camera that paints panels."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import cairo
+from manim import Camera, VMobject
+
+from gdviz.arrays import Pixels
+from gdviz.views.marks import Mark
+from gdviz.views.panel import Panel
+
+
+@dataclass
+class _Painted:
+    """What a panel's part of the frame holds."""
+
+    backdrop: list[Mark] | None = None
+    action: list[Mark] | None = None
+    under_action: Pixels | None = None
+
+
+class PanelCamera(Camera):
+    """Paints panels straight onto Cairo, and other mobjects as the stock camera does."""
+
+    def __init__(self, **options: Any) -> None:
+        self._painted: dict[int, _Painted] = {}
+        super().__init__(**options)
+
+    def display_vectorized(self, vmobject: VMobject, ctx: cairo.Context) -> Self:
+        if not isinstance(vmobject, Panel):
+            return super().display_vectorized(vmobject, ctx)
+        self._paint(vmobject, vmobject.marks, ctx)
+        return self
+
+    def reset(self) -> Self:
+        self._painted.clear()
+        return super().reset()
+
+    def refresh(self, panels: Sequence[Panel]) -> bool:
+        """Repaint what has changed in panels that do not overlap, and say whether anything had."""
+        assert self.background is not None
+        pen, changed = self.get_cairo_context(self.pixel_array), False
+        for panel in panels:
+            painted = self._painted.setdefault(id(panel), _Painted())
+            backdrop, action = (layer.marks for layer in panel.layers)
+            if painted.backdrop is backdrop and painted.action is action:
+                continue
+            left, top, right, bottom = (round(side) for side in self._sides(panel, pen))
+            area = (slice(top, bottom), slice(left, right))
+            if painted.backdrop is backdrop and painted.under_action is not None:
+                self.pixel_array[area] = painted.under_action
+            else:
+                self.pixel_array[area] = self.background[area]
+                self._paint(panel, backdrop, pen)
+                # A backdrop that changes in every frame, as in an orbit, is not worth a copy.
+                painted.under_action = self.pixel_array[area].copy() if painted.backdrop is backdrop else None
+            self._paint(panel, action, pen)
+            painted.backdrop, painted.action, changed = backdrop, action, True
+        return changed
+
+    def _sides(self, panel: Panel, pen: cairo.Context) -> tuple[float, float, float, float]:
+        (left, bottom, _), (right, top, _) = panel.points.min(axis=0), panel.points.max(axis=0)
+        return (*pen.user_to_device(left, top), *pen.user_to_device(right, bottom))
+
+    def _paint(self, panel: Panel, marks: Iterable[Mark], pen: cairo.Context) -> None:
+        left, top, right, bottom = self._sides(panel, pen)
+        pen.save()
+        pen.identity_matrix()
+        pen.new_path()
+        pen.rectangle(round(left), round(top), round(right) - round(left), round(bottom) - round(top))
+        pen.clip()
+        pen.translate(left, top)
+        pen.scale((right - left) / panel.box.width, (bottom - top) / panel.box.height)
+        pen.translate(-panel.box.left, -panel.box.top)
+        for mark in marks:
+            mark.paint(pen, panel.stage.theme)
+        pen.restore()

@@ -1,0 +1,29 @@
+"""The rows that a picture of the fit draws, and the range of y that it needs."""
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.experiment import Run
+from gdviz.views.scale import padded
+
+MOST_ROWS_DRAWN = 400
+
+
+def drawn_rows(run: Run) -> tuple[Array, Array]:
+    """x and y of every row, or of a fixed random sample, from left to right."""
+    x, y = run.data.x, run.data.y
+    rows = np.random.default_rng(0).choice(len(y), min(len(y), MOST_ROWS_DRAWN), replace=False)
+    rows = rows[np.argsort(x[rows, 0], kind="stable")]
+    return x[rows], y[rows]
+
+
+def dot_radius(count: int) -> float:
+    return float(np.clip(21 / count**0.25, 4.5, 12))
+
+
+def y_range(run: Run, y: Array, corners: Array, positions: Array, most_growth: float) -> tuple[float, float]:
+    """Holds the data, the best fit, and the fits at `positions` as far as `most_growth` allows."""
+    near = np.concatenate([y, run.model.predict(run.objective.minimum, corners)])
+    low, high = padded(near, most_growth)
+    fits = [np.clip(run.model.predict(position, corners), low, high) for position in positions]
+    return padded(np.concatenate([near, *fits]), 0.06)

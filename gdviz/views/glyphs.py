@@ -1,0 +1,83 @@
+"""Outlines of letters and formulas, from the fonts that come with matplotlib.
+
+Bundled fonts make a clip the same on every machine, and need no LaTeX.
+"""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import cairo
+import matplotlib
+import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import FT2Font, Kerning, LoadFlags
+from matplotlib.path import Path as Outline
+from matplotlib.textpath import TextPath
+
+EM = 1000
+"""The font size at which outlines are kept."""
+_MATH_SCALE = 1.16
+"""Computer Modern's letters are small beside DejaVu's."""
+_MATH_BEARING = 45
+
+
+@dataclass(frozen=True, eq=False)
+class Glyph:
+    path: cairo.Path
+    advance: float
+    ascent: float
+    descent: float
+    thin: bool = False
+
+
+@cache
+def _font() -> FT2Font:
+    font = FT2Font(str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")))
+    font.set_size(EM, 72)
+    return font
+
+
+@cache
+def letter(character: str) -> Glyph:
+    font = _font()
+    font.clear()
+    metrics = font.load_glyph(font.get_char_index(ord(character)), LoadFlags.NO_HINTING)
+    return _glyph(Outline(*font.get_path()), metrics.linearHoriAdvance / 65536)
+
+
+@cache
+def kerning(first: str, second: str) -> float:
+    font = _font()
+    left, right = font.get_char_index(ord(first)), font.get_char_index(ord(second))
+    return float(font.get_kerning(left, right, Kerning.UNFITTED)) / 64
+
+
+@lru_cache(maxsize=512)
+def formula(source: str) -> Glyph:
+    """A whole mathtext formula as one glyph. `source` is never the user's text."""
+    font = FontProperties(family="DejaVu Sans", math_fontfamily="cm")
+    outline = TextPath((0, 0), f"${source}$", size=EM * _MATH_SCALE, prop=font, usetex=False)
+    vertices = np.array(outline.vertices, dtype=float)
+    ink = vertices[np.asarray(outline.codes) != Outline.CLOSEPOLY, 0]
+    vertices[:, 0] += _MATH_BEARING - ink.min()
+    return _glyph(Outline(vertices, outline.codes), float(np.ptp(ink)) + 2 * _MATH_BEARING, thin=True)
+
+
+def _glyph(outline: Outline, advance: float, *, thin: bool = False) -> Glyph:
+    pen = cairo.Context(cairo.ImageSurface(cairo.FORMAT_A8, 1, 1))
+    for numbers, code in outline.iter_segments(simplify=False, remove_nans=False):
+        points = (numbers.reshape(-1, 2) * (1, -1)).ravel().tolist()
+        if code == Outline.MOVETO:
+            pen.move_to(*points)
+        elif code == Outline.LINETO:
+            pen.line_to(*points)
+        elif code == Outline.CURVE3:  # Cairo has only cubic curves.
+            (x, y), (cx, cy, ex, ey) = pen.get_current_point(), points
+            pen.curve_to((x + 2 * cx) / 3, (y + 2 * cy) / 3, (ex + 2 * cx) / 3, (ey + 2 * cy) / 3, ex, ey)
+        elif code == Outline.CURVE4:
+            pen.curve_to(*points)
+        else:
+            pen.close_path()
+    _, top, _, bottom = pen.path_extents()
+    return Glyph(pen.copy_path(), float(advance), -top, bottom, thin)

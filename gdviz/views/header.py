@@ -1,0 +1,41 @@
+"""The strip over the picture: the user's title, and the caption."""
+
+from collections.abc import Iterable, Iterator
+
+from gdviz.locales import Phrase
+from gdviz.notation import plain
+from gdviz.views.geometry import Box
+from gdviz.views.marks import Mark, label
+from gdviz.views.panel import Now, Panel, Stage
+from gdviz.views.text import wrapped
+from gdviz.views.theme import HEADLINE, LARGE, NORMAL
+
+_LEADING = 1.32
+
+
+class Header(Panel):
+    def __init__(self, stage: Stage, room: Box, title: str, captions: Iterable[Phrase]) -> None:
+        """It takes what it needs of the top of `room`. All captions share one size."""
+        self._title = wrapped(plain(title), NORMAL, room.width) if title else []
+        captions = list(captions)
+        options = [
+            (max(len(wrapped(phrase, size, room.width)) for phrase in captions), -size)
+            for size in range(HEADLINE, LARGE - 1, -2)
+        ]
+        lines, self._size = min(options)[0], -min(options)[1]
+        self._caption_top = room.top + len(self._title) * NORMAL * _LEADING
+        super().__init__(stage, room._replace(bottom=self._caption_top + lines * self._size * _LEADING + 16))
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        for index, line in enumerate(self._title):
+            yield label(
+                line, (self.box.centre[0], self.box.top + (index + 0.5) * NORMAL * _LEADING), role="muted"
+            )
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        phrase, opacity = now.caption
+        lines = wrapped(phrase, self._size, self.box.width)
+        middle = (self._caption_top + self.box.bottom) / 2 - 2
+        for index, line in enumerate(lines):
+            at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self._size * _LEADING)
+            yield label(line, at, opacity=opacity)

@@ -1,0 +1,59 @@
+"""Where η stands against the limit above which descent diverges."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.notation import ETA, plain
+from gdviz.views.marks import Fill, Mark, Stroke, arrow, label
+from gdviz.views.panel import Now, Panel
+from gdviz.views.signs import kept_within
+from gdviz.views.text import fitted, typeset
+from gdviz.views.theme import LARGE, NORMAL, SMALL
+
+_ZONES = ("direct", "zigzag", "diverges")
+"""Each is half the limit wide: a step overshoots once η is above half the limit."""
+
+
+class EtaLimit(Panel):
+    """Parts: limit, which works it out, and eta, which places this run."""
+
+    aspect = 2.2
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        curvatures, limit, notation = self.run.objective.curvatures, self.run.trace.eta_limit, self.notation
+        if curvatures is None or limit is None or not (shown := now.shown("limit")):
+            return
+        box = self.box
+        left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] - 14
+        numbers = {"curvature": notation.number(float(curvatures[0])), "limit": notation.limit}
+        lines = [notation.word("label.limit", **numbers)]
+        if typeset(lines[0], SMALL).width > box.width:
+            lines = [notation.word("label.limit-short", **numbers)]
+        yield label(fitted(lines[0], NORMAL, box.width - 4, SMALL), (box.centre[0], top - 112), opacity=shown)
+        for index, zone in enumerate(_ZONES):
+            start, end = left + index * width, left + (index + 1) * width
+            corners = np.array([[start + 2, top], [end - 2, top], [end - 2, top + 56], [start + 2, top + 56]])
+            yield Fill([corners], "eta", shown * (0.07, 0.17, 0.32)[index])
+            words = fitted(notation.word(f"label.zone-{zone}"), SMALL + 1, width - 8, SMALL)
+            yield label(words, (start + width / 2, top + 27), opacity=shown)
+            value = notation.limit if index == 2 else notation.number(index * limit / 2)
+            tick = label(
+                typeset(value, SMALL), (start, top + 78), (0, 1), "text" if index == 2 else "muted", shown
+            )
+            yield kept_within(tick, box)
+        yield Stroke(
+            [np.array([[left + 2 * width, top - 6], [left + 2 * width, top + 68]])], "text", 3.5, shown
+        )
+        if placed := now.shown("eta"):
+            halves = min(self.run.eta / limit * 2, 3.0)
+            tip = np.array([left + placed * halves * width, top - 3])
+            if halves == 3 and placed == 1:
+                yield from arrow(tip + (-50, -14), tip + (8, -14), "eta", width=5)
+            else:
+                yield Fill([tip + np.array([[0, 0], [-12, -22], [12, -22]])], "eta", placed)
+            value = (*ETA, *plain(" = ", "eta"), *notation.eta)
+            yield kept_within(
+                label(typeset(value, LARGE - 4), tip - (0, 36), (0, -1), opacity=placed),
+                box.inset(2, 0, 2, 0),
+            )

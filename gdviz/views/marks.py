@@ -1,0 +1,187 @@
+"""The four things that a panel can draw. Each paints itself on a Cairo context, in canvas units."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import cairo
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.views.geometry import Box
+from gdviz.views.glyphs import EM
+from gdviz.views.text import Text
+from gdviz.views.theme import Color, Theme
+
+DASHED = (9.0, 11.0)
+
+
+def _set_color(pen: cairo.Context, color: Color, opacity: float) -> None:
+    red, green, blue = color
+    pen.set_source_rgba(blue, green, red, opacity)  # Manim's RGBA array is BGRA to Cairo.
+
+
+def _trace(pen: cairo.Context, lines: Sequence[Array], closed: bool) -> None:
+    line_to = pen.line_to
+    for line in lines:
+        pen.new_sub_path()
+        for x, y in line.tolist():
+            line_to(x, y)
+        if closed:
+            pen.close_path()
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    lines: Sequence[Array]
+    role: str
+    width: float
+    opacity: float = 1.0
+    dash: tuple[float, ...] = ()
+    closed: bool = False
+
+    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+        _trace(pen, self.lines, self.closed)
+        _set_color(pen, theme[self.role], self.opacity)
+        pen.set_line_width(self.width)
+        pen.set_dash(self.dash)
+        pen.set_line_cap(cairo.LINE_CAP_ROUND if self.width > 2 else cairo.LINE_CAP_BUTT)
+        pen.set_line_join(cairo.LINE_JOIN_ROUND if self.width > 2 else cairo.LINE_JOIN_BEVEL)
+        pen.stroke()
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    """An area. Where two of its outlines overlap there is a hole."""
+
+    outlines: Sequence[Array]
+    role: str
+    opacity: float = 1.0
+    blend: tuple[str, float] | None = None
+    """Another role, and how much of it is mixed in."""
+    ramp: tuple[tuple[float, float], ...] = ()
+    """Pairs of x and opacity, from left to right, for shading."""
+    smooth: bool = True
+    """Without antialiasing a fill is several times quicker, where its edge will not show."""
+
+    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+        _trace(pen, self.outlines, closed=True)
+        red, green, blue = theme[self.role]
+        if self.blend:
+            (r, g, b), share = theme[self.blend[0]], self.blend[1]
+            red, green, blue = red + share * (r - red), green + share * (g - green), blue + share * (b - blue)
+        _set_color(pen, (red, green, blue), self.opacity)
+        if self.ramp:
+            left, right = self.ramp[0][0], self.ramp[-1][0] + 1e-6
+            shading = cairo.LinearGradient(left, 0, right, 0)
+            for x, opacity in self.ramp:
+                shading.add_color_stop_rgba(
+                    (x - left) / (right - left), blue, green, red, opacity * self.opacity
+                )
+            pen.set_source(shading)
+        pen.set_fill_rule(cairo.FILL_RULE_EVEN_ODD)
+        pen.set_antialias(cairo.ANTIALIAS_DEFAULT if self.smooth else cairo.ANTIALIAS_NONE)
+        pen.fill()
+        pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
+        pen.set_fill_rule(cairo.FILL_RULE_WINDING)
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    centres: Array
+    role: str
+    radius: float
+    opacity: float = 1.0
+    edge: float = 0.0
+    """The width of a ring in the background's colour, which parts a dot from what is under it."""
+
+    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+        centres = self.centres.reshape(-1, 2).tolist()
+        discs = [(self.radius + self.edge, "background")] * bool(self.edge) + [(self.radius, self.role)]
+        for radius, role in discs:
+            _set_color(pen, theme[role], self.opacity)
+            for x, y in centres:
+                pen.arc(x, y, radius, 0, math.tau)
+                pen.fill()
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    text: Text
+    left: float
+    baseline: float
+    role: str = "text"
+    opacity: float = 1.0
+    halo: bool = False
+
+    @property
+    def box(self) -> Box:
+        text = self.text
+        return Box(
+            self.left, self.baseline - text.ascent, self.left + text.width, self.baseline + text.descent
+        )
+
+    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+        pen.save()
+        pen.translate(self.left, self.baseline)
+        pen.scale(self.text.size / EM, self.text.size / EM)
+        pen.set_dash(())
+        pen.set_line_join(cairo.LINE_JOIN_ROUND)
+        outlines = []
+        for (role, thin), pieces in groupby(self.text.pieces, lambda piece: (piece[2], piece[0].thin)):
+            for glyph, offset, _ in pieces:
+                pen.translate(offset, 0)
+                pen.append_path(glyph.path)
+                pen.translate(-offset, 0)
+            outlines.append((pen.copy_path(), role or self.role, thin))
+            pen.new_path()
+        for outline, _, _ in outlines if self.halo else ():
+            pen.append_path(outline)
+            _set_color(pen, theme["background"], 0.8 * self.opacity)
+            pen.set_line_width(0.22 * EM)
+            pen.stroke()
+        for outline, role, thin in outlines:
+            pen.append_path(outline)
+            _set_color(pen, theme[role], self.opacity)
+            pen.fill_preserve()
+            if thin:  # Computer Modern's hairlines would vanish in a blog column.
+                pen.set_line_width(0.022 * EM)
+                pen.stroke_preserve()
+            pen.new_path()
+        pen.restore()
+
+
+Mark = Stroke | Fill | Dots | Label
+
+
+def label(
+    text: Text,
+    at: Sequence[float] | Array,
+    side: Sequence[float] | Array = (0, 0),
+    role: str = "text",
+    opacity: float = 1.0,
+    halo: bool = False,
+) -> Label:
+    """Text beside a point: (1, 0) is to its right, (0, −1) above it, (0, 0) centred on it."""
+    capitals = 0.73 * text.size
+    left = at[0] + (side[0] - 1) * text.width / 2
+    return Label(text, float(left), float(at[1] + (side[1] + 1) * capitals / 2), role, opacity, halo)
+
+
+def arrow(start: Array, end: Array, role: str, opacity: float = 1.0, width: float = 6.0) -> list[Mark]:
+    length = float(np.hypot(*(end - start)))
+    if length < 2:
+        return []
+    along = (end - start) / length
+    head = min(4.2 * width, 0.75 * length)
+    across = np.array([-along[1], along[0]]) * head * 0.48
+    neck = end - head * along
+    shaft = Stroke([np.array([start, neck])], role, min(width, head / 2.5), opacity)
+    return [shaft, Fill([np.array([end, neck + across, neck - across])], role, opacity)]
+
+
+def cross(at: Array, opacity: float, reach: float = 11.0) -> Stroke:
+    """The mark of the minimum."""
+    arms = reach * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])
+    return Stroke(list(at + arms), "text", 4, opacity)

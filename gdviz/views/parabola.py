@@ -1,0 +1,98 @@
+"""The loss of one parameter, with the ball that descends it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.views.chart import Chart
+from gdviz.views.geometry import clip_segment, leading
+from gdviz.views.level_sets import reach
+from gdviz.views.marks import DASHED, Dots, Fill, Mark, Stroke, arrow, cross, label
+from gdviz.views.panel import Now, Panel
+from gdviz.views.route import spaced
+from gdviz.views.scale import Scale, padded
+from gdviz.views.signs import ball, escape, kept_within
+from gdviz.views.text import typeset
+from gdviz.views.theme import SMALL
+
+_TANGENT_REACH = 150
+
+
+class LossParabola(Panel):
+    """Parts: loss-axes, landscape, minimum, ball, downhill, stride."""
+
+    def arrange_contents(self) -> None:
+        objective, ceiling = self.run.objective, self.stage.route.ceiling
+        best, least = float(objective.minimum[0]), objective.least
+        left, right = reach(objective, np.array([[-1.0], [1.0]]), ceiling)
+        thetas = best + np.concatenate([np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]])
+        mark = self.notation.language.decimal_mark
+        # The curve stands clear of the axis, which leaves room to name the minimum.
+        floor = least - 0.13 * (ceiling - least)
+        self.chart = Chart(
+            self.box,
+            Scale(*padded(thetas, 0.04), self.notation.axis_name(0), mark),
+            Scale(floor, ceiling, self.notation.loss_definition(), mark, least_tick=0),
+        )
+        self._curve = self.chart.place(thetas, objective.values(thetas[:, None]))
+        self._lowest = self.chart.place(best, least)
+
+    def _place(self, points: Array) -> Array:
+        return self.chart.place(points[..., 0], points[..., 1])
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        yield from self.chart.marks(now.shown("loss-axes"))
+        if drawn := now.shown("landscape"):
+            yield Fill([self._curve], "loss", 0.07 * drawn**4)
+            yield Stroke([leading(self._curve, drawn)], "loss", 5.5)
+        if marked := now.shown("minimum"):
+            yield cross(self._lowest, marked)
+            name = typeset(self.notation.word("label.minimum"), SMALL)
+            yield kept_within(label(name, self._lowest + (0, 26), (0, 1), opacity=marked), self.chart.plot)
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        if not (shown := now.shown("ball")):
+            return
+        route, step = self.stage.route, now.step
+        trail = self._place(route.trail(step))
+        here, gone = trail[-1], route.is_gone(step)
+        if not gone and not now.shown("minimum"):
+            drop = np.array([here, (here[0], self.chart.plot.bottom)])
+            yield Stroke([drop], "parameter", 2, 0.55 * shown, DASHED)
+        yield Stroke([trail], "parameter", 4.5)
+        yield from self._tangent(step, now.shown("downhill"))
+        yield Dots(spaced(self._place(route.footprints(step)), 9), "parameter", 7, shown, edge=1.5)
+        yield from self._stride(step, now.shown("stride"))
+        if gone:
+            yield from escape(trail, self.notation, self.chart.plot)
+        else:
+            yield from ball(here, shown)
+
+    def _tangent(self, step: float, shown: float) -> Iterator[Mark]:
+        point, gradient, firmness = self.stage.route.footing(step)
+        chart = self.chart
+        rise = gradient[0] * (chart.x.high - chart.x.low) / (chart.y.high - chart.y.low)
+        along = np.array([chart.plot.width, -rise * chart.plot.height])
+        along *= shown * _TANGENT_REACH / np.hypot(*along)
+        touch = self._place(point)
+        yield Stroke(
+            [clip_segment(touch - along, touch + along, chart.plot)], "gradient", 5.5, firmness * bool(shown)
+        )
+
+    def _stride(self, step: float, shown: float) -> Iterator[Mark]:
+        """The step that is about to be taken: sideways, then to the curve."""
+        trace, whole, plot = self.run.trace, int(step), self.chart.plot
+        if whole >= trace.steps or whole > self.stage.route.last_inside or not shown:
+            return
+        start, landing = self.chart.place(trace.position[whole : whole + 2, 0], trace.loss[whole : whole + 2])
+        turn = np.array([np.clip(landing[0], plot.left, plot.right), start[1]])
+        opacity = min(1.0, 4 * (1 - step % 1))
+        yield from arrow(start, start + shown * (turn - start), "eta", opacity, 5)
+        yield Stroke(
+            [clip_segment(np.array([landing[0], start[1]]), landing, plot)],
+            "eta",
+            2,
+            opacity * shown**4,
+            DASHED,
+        )

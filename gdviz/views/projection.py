@@ -1,0 +1,35 @@
+"""An orthographic view of a scene that stands on the floor [−1, 1]², with z upward."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+
+
+@dataclass(frozen=True)
+class View:
+    azimuth: float
+    """Degrees from the x axis to the camera, anticlockwise as seen from above."""
+    elevation: float
+    zoom: float = 1.0
+    origin: tuple[float, float] = (0.0, 0.0)
+
+    @cached_property
+    def toward_camera(self) -> Array:
+        azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
+        flat = math.cos(elevation)
+        return np.array([flat * math.cos(azimuth), flat * math.sin(azimuth), math.sin(elevation)])
+
+    @cached_property
+    def _matrix(self) -> Array:
+        azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
+        across, along, tilt = math.sin(azimuth), math.cos(azimuth), math.sin(elevation)
+        return self.zoom * np.array(
+            [[-across, along * tilt], [along, across * tilt], [0, -math.cos(elevation)]]
+        )
+
+    def project(self, points: Array) -> Array:
+        return np.asarray(points @ self._matrix + self.origin)

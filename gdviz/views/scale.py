@@ -1,0 +1,68 @@
+"""One axis: its range, its name and its ticks."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.locales import Phrase
+from gdviz.locales.numbers import brief, power_of_ten, tick_labels
+from gdviz.notation import plain
+from gdviz.views.text import Text, typeset
+from gdviz.views.theme import SMALL
+
+FAR = 1e6
+"""Shares are cut off here. That is far outside any picture, and safe to compute with."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    name: Phrase
+    decimal_mark: str
+    whole: bool = False
+    log: bool = False
+    """The range, and the values given to `share`, are then logarithms to base ten."""
+    least_tick: float = -math.inf
+
+    def share(self, values: Array | float) -> Array:
+        """How far along the axis the values lie, from 0 to 1."""
+        return np.asarray((values - self.low) / (self.high - self.low))
+
+    def ticks(self, length: float, *, across: bool) -> list[tuple[float, Text]]:
+        """Round values as shares, with their labels: as many as suit an axis of this length."""
+        low, span = max(self.low, self.least_tick), self.high - self.low
+        found: list[tuple[float, Text]] = []
+        for spacing in self._spacings():
+            first, last = math.ceil(low / spacing - 1e-9), math.floor(self.high / spacing + 1e-9)
+            values = [index * spacing for index in range(first, last + 1)]
+            texts = [typeset(plain(text), SMALL) for text in self._labels(values)] if values else []
+            room = length * spacing / span
+            legible = max((text.width for text in texts), default=0) + 24 if across else SMALL + 8
+            comfortable = 125 if across else 85
+            if found and (room < legible or (room < comfortable and len(found) >= 3) or len(values) > 8):
+                break
+            found = list(zip(self.share(np.array(values)).tolist(), texts, strict=True))
+        return found
+
+    def _spacings(self) -> list[float]:
+        """Round distances between ticks, from coarse to fine."""
+        power = math.floor(math.log10(self.high - self.low))
+        spacings = [digit * 10.0**exponent for exponent in (power, power - 1) for digit in (5, 2, 1)]
+        return [spacing for spacing in spacings if spacing >= 1 or not (self.whole or self.log)] or [1.0]
+
+    def _labels(self, values: list[float]) -> list[str]:
+        if not self.log:
+            return tick_labels(values, self.decimal_mark)
+        if min(values) >= -3 and max(values) <= 4:
+            return [brief(10**value, self.decimal_mark) for value in values]
+        return [power_of_ten(round(value)) for value in values]
+
+
+def padded(values: Array, share: float) -> tuple[float, float]:
+    """The range of the values, with some room on both sides."""
+    low, high = float(np.min(values)), float(np.max(values))
+    span = max(high - low, 1e-9 * max(abs(low), abs(high))) if high > low else abs(high) or 1.0
+    return low - share * span, high + share * span

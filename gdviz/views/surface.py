@@ -1,0 +1,78 @@
+"""Painting a convex bowl.
+
+Seen from above, a higher point of any surface is nearer the camera than a lower one on the same
+ray. So the inside of a bowl is its level curves, filled from the rim down, and the near wall is
+what is left of the outline outside the rim. That takes some fifty fills, not thousands of faces.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from gdviz.arrays import Array, Mask
+from gdviz.views.geometry import inside_convex, split_line
+from gdviz.views.marks import Fill, Mark, Stroke
+from gdviz.views.projection import View
+
+_MERIDIANS = 12
+
+
+class BowlImage:
+    """A bowl as one view sees it. `rings` go from the bottom to the rim, in world coordinates."""
+
+    def __init__(self, rings: Array, view: View, grown: float = 1.0) -> None:
+        self._view, self._count = view, len(rings)
+        reach = grown * (len(rings) - 1)
+        whole = min(int(reach), len(rings) - 2)
+        top = rings[whole] + (reach - whole) * (rings[whole + 1] - rings[whole])
+        self._top = float(top[0, 2])
+        self._rings = view.project(np.concatenate([rings[: whole + 1], top[None]]))
+        self.rim = self._rings[-1]
+        cloud = self._rings[::-2].reshape(-1, 2)
+        cloud = np.vstack(
+            [cloud[cloud[:, 1] >= cloud[:, 1].min() + 0.3 * np.ptp(self.rim[:, 1])], self.rim, self._rings[0]]
+        )
+        self.outline = cloud[ConvexHull(cloud, qhull_options="QJ").vertices]
+
+    def hides_inner(self, points: Array) -> Mask:
+        """Which points on or in the bowl are behind its near wall."""
+        return ~inside_convex(points, self.rim, tolerance=1.5)
+
+    def hides_floor(self, points: Array) -> Mask:
+        return inside_convex(points, self.outline)
+
+    def marks(self, contours: Array, opacity: float) -> Iterator[Mark]:
+        rings = self._rings
+        for index in range(len(rings) - 1, -1, -1):
+            height = (index + 1) / self._count
+            ring = rings[index] if index == len(rings) - 1 else rings[index, ::2]
+            yield Fill([ring], "valley", opacity, blend=("rim", height**1.35), smooth=False)
+        left, right = self.rim[:, 0].min(), self.rim[:, 0].max()
+        # The light is on the left, so it falls on the right of the inside and the left of the outside.
+        inner_shade = (
+            (left, 0.5),
+            (0.7 * left + 0.3 * right, 0.2),
+            (0.3 * left + 0.7 * right, 0.0),
+            (right, 0.0),
+        )
+        yield Fill([self.rim], "shade", opacity, ramp=inner_shade, smooth=False)
+        lines = self._view.project(contours[contours[:, 0, 2] < self._top])
+        yield Stroke(
+            list(rings[::-3, :: rings.shape[1] // _MERIDIANS].swapaxes(0, 1)), "mesh", 1.3, 0.16 * opacity
+        )
+        yield Stroke(list(lines), "mesh", 1.7, 0.42 * opacity, closed=True)
+        wall = [self.outline, self.rim]
+        yield Fill(wall, "wall", opacity, smooth=False)
+        yield Fill(wall, "shade", opacity, ramp=((left, 0.0), (right, 0.75)), smooth=False)
+        yield Stroke([self.outline], "loss", 2, 0.55 * opacity, closed=True)
+        yield Stroke([self.rim], "loss", 3.5, opacity, closed=True)
+
+
+def line_in_depth(
+    points: Array, hidden: Mask, role: str, width: float, opacity: float = 1.0
+) -> Iterator[Mark]:
+    """A line that is unbroken where it is seen, and faint and dashed where it is hidden."""
+    seen, unseen = split_line(points, hidden)
+    yield Stroke(unseen, role, 0.7 * width, 0.5 * opacity, (5.0, 9.0))
+    yield Stroke(seen, role, width, opacity)

@@ -1,0 +1,1 @@
+"""The built-in scenes, one a file. Installed as `gdviz.scenes`."""

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from gdviz.scene import DescentScene
+from gdviz.story import Story
+from gdviz.timeline import Beat
+from gdviz.views import cards
+from gdviz.views.bowl import LossBowl
+from gdviz.views.history import LossByStep
+from gdviz.views.layout import Layout, column, row
+from gdviz.views.line import FittedLine
+from gdviz.views.plane import FittedPlane, PlaneEdgeOn
+
+
+class BowlAndFit(DescentScene):
+    """The path down the bowl and the fit to the data, in step."""
+
+    defaults = {"data": "plane"}
+    parameters = (2,)
+    heading = "fit"
+
+    def layout(self, story: Story) -> Layout:
+        if story.shape == "plane":
+            picture = row(
+                LossBowl, FittedPlane, column(PlaneEdgeOn, LossByStep, heights=(5, 3)), widths=(9, 6, 5)
+            )
+        else:
+            picture = row(LossBowl, column(FittedLine, LossByStep, heights=(5, 3)), widths=(5, 4))
+        return Layout(picture, below=[cards.step_count, cards.equation, cards.losses, cards.rule])
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        yield Beat(say=f"question-{story.shape}", reveal={"data"}, seconds=1.2)
+        yield Beat(reveal={"edge-on"}, seconds=1.5 if story.shape == "plane" else 0.1)
+        yield Beat(say="guess", reveal={"wide", "model"})
+        yield Beat(reveal={"residuals"})
+        yield Beat(say=f"one-point-{story.shape}", reveal={"loss-axes", "landscape"}, seconds=1.3)
+        yield Beat(reveal={"contours", "ball", "loss", "minimum"})
+        yield Beat(say=story.downhill, reveal={"downhill"})
+        yield Beat(say=story.rule, reveal={"rule", "history"})
+        for step in story.first_steps(3):
+            yield Beat(to_step=step, seconds=1.3)
+        yield Beat(say=story.fitting, to_step=story.steps, hide={"downhill"} if story.jumps else set())
+        yield Beat(say=story.verdict, hide={"wide"} if story.ends_near_the_data else set(), seconds=1.5)

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from gdviz.scene import DescentScene
+from gdviz.story import Story
+from gdviz.timeline import Beat
+from gdviz.views import cards
+from gdviz.views.bowl import LossBowl
+from gdviz.views.history import LossByStep
+from gdviz.views.layout import Layout, column, row
+from gdviz.views.limit import EtaLimit
+from gdviz.views.parabola import LossParabola
+
+
+class Overshoot(DescentScene):
+    """What happens when the learning rate is too large, and where its limit lies."""
+
+    defaults = {"data": "three-points", "eta": "diverging"}
+    parameters = (1, 2)
+    heading = "overshoot"
+
+    def layout(self, story: Story) -> Layout:
+        landscape = LossBowl if story.landscape == "bowl" else LossParabola
+        beside = LossByStep if story.limit == "no-limit" else column(LossByStep, EtaLimit, heights=(3, 2))
+        picture = row(landscape, beside, widths=(3, 2))
+        return Layout(picture, below=[cards.step_count, cards.losses, cards.rule])
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        yield Beat(say="question-eta", reveal={"loss-axes", "landscape"}, seconds=1.3)
+        yield Beat(reveal={"contours", "minimum", "ball", "model", "loss", "rule", "history"})
+        yield Beat(say=story.downhill, reveal={"downhill"})
+        yield Beat(say=story.first_step, reveal={"stride"})
+        for step in story.first_steps(1):
+            yield Beat(to_step=step, seconds=1.8)
+        for step in story.first_steps(3)[1:]:
+            yield Beat(say=story.habit if step == 2 else None, to_step=step, seconds=1.5)
+        yield Beat(to_step=story.steps, hide={"stride", "downhill"})
+        yield Beat(say=story.limit, reveal={"limit"})
+        yield Beat(say=story.verdict, reveal={"eta"}, seconds=1.3)

@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+
+from gdviz.scene import DescentScene
+from gdviz.story import Story
+from gdviz.timeline import Beat
+from gdviz.views import cards
+from gdviz.views.layout import Layout, row
+from gdviz.views.line import FittedLine
+from gdviz.views.parabola import LossParabola
+
+
+class Parabola(DescentScene):
+    """A line and its residuals, beside the ball that descends the loss parabola."""
+
+    defaults = {"data": "three-points"}
+    parameters = (1,)
+
+    def layout(self, story: Story) -> Layout:
+        picture = row(FittedLine, LossParabola, widths=(2, 3))
+        return Layout(picture, below=[cards.step_count, cards.equation, cards.losses, cards.rule])
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        yield Beat(say="question-line", reveal={"data"})
+        yield Beat(say="guess", reveal={"wide", "model"})
+        yield Beat(reveal={"residuals"})
+        yield Beat(say=f"landscape-{story.landscape}", reveal={"loss-axes", "loss", "ball"})
+        yield Beat(reveal={"landscape"}, seconds=1.5)
+        yield Beat(say=story.downhill, reveal={"downhill"})
+        yield Beat(say=story.rule, reveal={"rule", "stride"}, seconds=1.5)
+        for step in story.first_steps(3):
+            yield Beat(to_step=step, seconds=1.4)
+        yield Beat(
+            say=story.habit, to_step=story.steps, hide={"stride", "downhill"} if story.jumps else {"stride"}
+        )
+        yield Beat(say=story.verdict, reveal={"minimum"})
+        if story.ends_near_the_data:
+            yield Beat(hide={"wide"}, seconds=1.5)

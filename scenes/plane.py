@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from gdviz.scene import DescentScene
+from gdviz.story import Story
+from gdviz.timeline import Beat
+from gdviz.views import cards
+from gdviz.views.history import LossByStep
+from gdviz.views.layout import Layout, row
+from gdviz.views.line import FittedLine
+from gdviz.views.plane import FittedPlane, PlaneEdgeOn
+
+
+class Plane(DescentScene):
+    """A plane that tilts into the data, from two angles. With one feature, a line."""
+
+    defaults = {"data": "plane"}
+    features = (1, 2)
+    heading = "fit"
+    orbit = 24
+
+    def layout(self, story: Story) -> Layout:
+        on_a_line = row(FittedLine, LossByStep, widths=(2, 1))
+        picture = row(FittedPlane, PlaneEdgeOn) if story.shape == "plane" else on_a_line
+        return Layout(picture, below=[cards.step_count, cards.equation, cards.losses, cards.rule])
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        yield Beat(say=f"question-{story.shape}", reveal={"data"}, seconds=1.4)
+        if story.shape == "plane":
+            yield Beat(say="edge-on", reveal={"edge-on"}, seconds=2.5)
+        yield Beat(say="guess", reveal={"wide", "model"})
+        yield Beat(reveal={"residuals", "loss"})
+        yield Beat(say="rule-fit" if story.steps else None, reveal={"rule", "history"})
+        for step in story.first_steps(3):
+            yield Beat(to_step=step, seconds=1.3)
+        yield Beat(say=story.fitting, to_step=story.steps)
+        yield Beat(say=story.verdict, hide={"wide"} if story.ends_near_the_data else set(), seconds=1.5)
