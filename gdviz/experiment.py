@@ -96,7 +96,7 @@ def _model(settings: RunSettings, data: Dataset, scene: SceneInfo, notes: list[s
     standard = LinearModel(data.x, data.y, intercept, standardized=True)
     if not standard.has_one_best_fit:
         raise GdvizError(
-            f"no single fit is best: {', '.join(data.x_names)} repeat one another, or there are too few rows. "
+            f"no single fit is best: {', '.join(data.x_names)} repeat one another, or rows are too few. "
             "Choose fewer features with --x."
         )
     if intercept == "center" and settings.intercept is None:

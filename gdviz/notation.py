@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gdviz.arrays import Array
 from gdviz.experiment import Run
 from gdviz.locales import Language, Phrase, Span, tinted
 from gdviz.locales.numbers import Gauge, brief
@@ -52,14 +53,14 @@ class Notation:
     def theta(self, axis: int | None = None) -> Phrase:
         """The descended parameters, or one of them. A prime marks those of standardized features."""
         model = self.run.model
-        alone = axis is None or (model.dimensions == 1 and model.intercept == "none")
-        index = "" if alone or axis is None else f"_{{{axis + (model.intercept != 'learn')}}}"
-        return formula(_LETTERS[self.symbol] + r"^{\prime}" * model.standardized + index, "parameter")
+        alone = model.intercept == "none" if model.dimensions == 1 else axis is None
+        index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
+        return formula(_LETTERS[self.symbol] + r"^{\!\prime}" * model.standardized + index, "parameter")
 
     def coefficient(self, index: int) -> Phrase:
         """The symbol of one column of the trace's `theta`."""
         model = self.run.model
-        alone = model.features == 1 and (model.intercept == "none" or (model.intercept == "center" and index))
+        alone = model.features == 1 and model.intercept == "none"
         suffix = "" if alone else f"_{{{index + (model.intercept == 'none')}}}"
         return formula(_LETTERS[self.symbol] + suffix, "parameter")
 
@@ -68,7 +69,7 @@ class Notation:
         model = self.run.model
         feature = axis - (model.intercept == "learn")
         meaning = self.word("label.intercept") if feature < 0 else self.column(self.run.data.x_names[feature])
-        symbol = self.theta(axis if model.dimensions > 1 else None)
+        symbol = self.theta(axis)
         return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
 
     def loss_name(self, name: str) -> Phrase:
@@ -93,20 +94,20 @@ class Notation:
     def _gauge(self, size: float, digits: int) -> Gauge:
         return Gauge.around(size, digits, self.language.decimal_mark)
 
-    def _parameter_gauges(self, best: np.ndarray, start: np.ndarray) -> list[Gauge]:
-        # A best value that is zero but for rounding takes its size from the others.
-        floor = 1e-9 * (np.abs(best).max() or 1.0)
-        sizes = np.where(np.abs(best) > floor, np.abs(best), np.abs(start))
+    def _parameter_gauges(self, best: Array, values: Array) -> list[Gauge]:
+        # A best value that is next to zero takes its size from the first steps.
+        early = np.abs(values[:3]).max(axis=0)
+        sizes = np.where(np.abs(best) > 1e-7 * np.minimum(early, np.abs(best).max()), np.abs(best), early)
         return [self._gauge(float(size), 4) for size in sizes]
 
     @cached_property
     def theta_gauges(self) -> list[Gauge]:
         run = self.run
-        return self._parameter_gauges(run.model.theta(run.objective.minimum), run.trace.theta[0])
+        return self._parameter_gauges(run.model.theta(run.objective.minimum), run.trace.theta)
 
     @cached_property
     def position_gauges(self) -> list[Gauge]:
-        return self._parameter_gauges(self.run.objective.minimum, self.run.trace.position[0])
+        return self._parameter_gauges(self.run.objective.minimum, self.run.trace.position)
 
     @cached_property
     def slope_gauge(self) -> Gauge:

@@ -1,20 +1,17 @@
 """From settings to finished files."""
 
-import logging
-import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import chdir
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from gdviz.arrays import Pixels
 from gdviz.catalog import SceneInfo, scene_info
 from gdviz.errors import GdvizError
 from gdviz.experiment import Run, perform
+from gdviz.isolation import manim_in_isolation
 from gdviz.optim.trace import Trace
 from gdviz.settings import RunSettings, Settings, read_settings
 
@@ -87,25 +84,10 @@ def protect_data(output: Path, data: str) -> None:
 
 
 def build_scene(info: SceneInfo, settings: Settings, run: Run) -> "DescentScene":
-    _import_manim()
-    scene_class: type[DescentScene] = getattr(import_module(f"gdviz.scenes.{info.module}"), info.class_name)
-    return scene_class(given=(settings, run))
-
-
-def _import_manim() -> None:
-    """Import Manim away from any manim.cfg in the working folder, and undo its changes to logging."""
-    if "manim" in sys.modules:
-        return
-    root = logging.getLogger()
-    handlers = root.handlers[:]
-    levels = {
-        logger: logger.level for logger in (root, logging.getLogger("PIL"), logging.getLogger("matplotlib"))
-    }
-    with TemporaryDirectory() as empty, chdir(empty):
-        import_module("manim")
-    root.handlers[:] = handlers
-    for logger, level in levels.items():
-        logger.setLevel(level)
+    with manim_in_isolation():
+        module = import_module(f"gdviz.scenes.{info.module}")
+        scene: DescentScene = getattr(module, info.class_name)(given=(settings, run))
+    return scene
 
 
 def _output_paths(name: str, settings: Settings, output: str | PathLike[str] | None) -> list[Path]:

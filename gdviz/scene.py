@@ -1,6 +1,5 @@
 """The Manim scene that every gdviz scene extends."""
 
-import random
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, ClassVar
@@ -61,11 +60,7 @@ class DescentScene(Scene):
         camera = partial(
             PanelCamera, pixel_width=width, pixel_height=height, frame_rate=fps, background_color=background
         )
-        # Manim reseeds both global generators, which belong to the caller.
-        generators = random.getstate(), np.random.get_state()
         super().__init__(*manim_arguments, **{"camera_class": camera, **options})
-        random.setstate(generators[0])
-        np.random.set_state(generators[1])
 
         story, notation = Story(run), Notation(run, language(settings.lang), settings.symbol)
         quotes = quotable(notation)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Mask
-from gdviz.experiment import Run
+from gdviz.experiment import BAD_CONDITION, Run
 from gdviz.locales import Phrase
 from gdviz.notation import Notation, plain
 from gdviz.optim.verdict import ROUNDING, at_minimum, turns_back
@@ -117,7 +117,7 @@ class Story:
         """The share of the way to the minimum that is behind at this step."""
         ends = self.run.trace.position[[0, min(step, self.steps)]]
         first, later = np.linalg.norm(ends - self.run.objective.minimum, axis=1)
-        return float(1 - later / first)
+        return float(1 - later / first) if first else 0.0
 
     @property
     def side_of_limit(self) -> str:
@@ -154,11 +154,14 @@ class Story:
         if trace.verdict == "oscillating":
             if self.side_of_limit == "below-limit":
                 return "settling"
-            return (
-                "bounded" if self.side_of_limit == "no-limit" and self.habit != "zigzagging" else "unsettled"
-            )
+            if self.side_of_limit != "no-limit" or self.habit == "zigzagging":
+                return "unsettled"
+            return "hopping" if min(map(self._covered, (self.steps - 1, self.steps))) > 0.9 else "bounded"
         room_to_grow = trace.eta_limit is not None and self.run.eta < trace.eta_limit / 8
-        return "too-slow" if room_to_grow else "on-its-way"
+        if room_to_grow:
+            return "too-slow"
+        narrow = trace.eta_limit is not None and self.run.model.condition > BAD_CONDITION
+        return "narrow-valley" if narrow and self.steps >= 100 else "on-its-way"
 
 
 def quotable(notation: Notation) -> Mapping[str, Phrase]:

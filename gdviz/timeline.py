@@ -102,7 +102,7 @@ class Timeline:
     def moment(self, frame: int) -> Moment:
         progress = (frame + 1) / self.frame_count
         time = progress * self._length
-        step, parts = 0.0, {}
+        step, parts = 0.0, dict[str, float]()
         for start, seconds, beat in self._beats:
             if start >= time:
                 break
@@ -121,7 +121,9 @@ class Timeline:
     def telling_frames(self, count: int) -> list[int]:
         """Frames spread over the clip and ending on its last, none of them caught between two captions."""
         frames = []
-        for even in np.linspace(0, self.frame_count - 1, count + 1)[1:].round().astype(int).tolist():
+        last = self.frame_count - 1
+        still_from = self._beats[-1][0] / self._length * last
+        for even in [*np.linspace(0, still_from, count + 1)[1:-1].round().astype(int).tolist(), last]:
             nearby = range(even, max(even - round(2 * CAPTION_FADE * self.fps) - 2, -1), -1)
             frames.append(max(nearby, key=lambda frame: self.moment(frame).caption_opacity))
         return frames
@@ -174,7 +176,8 @@ def _fit(passages: list[_Passage], duration: float | None) -> tuple[list[float],
     paces = np.geomspace(1e-4, 4, 2000)
 
     def lengths(kept: set[int], pace: Array | float) -> Array:
-        return np.maximum(np.multiply.outer(pace, motion), reading * [i in kept for i in range(last + 1)])
+        needed = reading * [index in kept for index in range(last + 1)]
+        return np.asarray(np.maximum(np.multiply.outer(pace, motion), needed))
 
     def slowest_pace(kept: set[int]) -> float:
         return float(paces[lengths(kept, paces).sum(axis=1) <= duration].max(initial=0))
@@ -190,7 +193,7 @@ def _fit(passages: list[_Passage], duration: float | None) -> tuple[list[float],
 
 
 def _with_heading(said: list[Cue], heading: Phrase, length: float) -> list[Cue]:
-    cues, time = [], 0.0
+    cues, time = list[Cue](), 0.0
     for cue in [*said, Cue(length, length, ())]:
         if cue.start - time >= reading_time(heading) or (not cues and cue.start > 0):
             cues.append(Cue(time, cue.start, heading))

@@ -30,10 +30,11 @@ class BowlAndFit(DescentScene):
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say=f"question-{story.shape}", reveal={"data"}, seconds=1.2)
         yield Beat(reveal={"edge-on"}, seconds=1.5 if story.shape == "plane" else 0.1)
-        yield Beat(say="guess", reveal={"wide", "model"})
-        yield Beat(reveal={"residuals"})
-        yield Beat(say=f"one-point-{story.shape}", reveal={"loss-axes", "landscape"}, seconds=1.3)
-        yield Beat(reveal={"contours", "ball", "loss", "minimum"})
+        yield Beat(say=f"every-{story.shape}", reveal={"loss-axes"}, seconds=0.4)
+        yield Beat(reveal={"landscape"}, seconds=1.4)
+        yield Beat(reveal={"contours", "minimum"})
+        yield Beat(say=f"one-point-{story.shape}", reveal={"wide", "model", "ball"})
+        yield Beat(reveal={"residuals", "loss"})
         yield Beat(say=story.downhill, reveal={"downhill"})
         yield Beat(say=story.rule, reveal={"rule", "history"})
         for step in story.first_steps(3):

@@ -34,7 +34,10 @@ def read_dataset(path: Path, x: tuple[str, ...], y: str | None) -> Dataset:
             f"left out {len(left_out)} row{'s' * (len(left_out) > 1)} with a missing value ({lines})."
         )
     if table.skipped:
-        notes.append(f"skipped {_listed(table.skipped)}, taken for a title, a total or a footnote.")
+        notes.append(f"skipped {_listed(table.skipped)}, taken for a title, units, a total or a footnote.")
+    wordy = [name for column, name in enumerate(table.names or []) if name and column not in table.numeric]
+    if wordy and not (x and y):
+        notes.append(f"passed over {', '.join(map(repr, wordy))}, with few or no numbers.")
     if table.names:
         x_names = tuple(table.names[column] or f"x{column + 1}" for column in x_columns)
         y_name = table.names[y_column] or "y"

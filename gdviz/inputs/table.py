@@ -21,6 +21,9 @@ _SUMMARY = re.compile(
 )
 
 
+_UNIT = re.compile(r"(?i)|[(\[].*[)\]]|.*[$€£%°²³/].*|[kcm]?[mgl]|s|h|min|usd|eur|brl|un(it|idade?)s?")
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
@@ -37,7 +40,7 @@ class Table:
     numeric: list[int]
     """The columns that hold mostly numbers."""
     skipped: list[int]
-    """The lines that were taken for a title, a total or a footnote."""
+    """The lines that were taken for a title, units, a total or a footnote."""
 
 
 def read_table(path: Path) -> Table:
@@ -52,12 +55,12 @@ def read_table(path: Path) -> Table:
     width = Counter(len(row.cells) for row in reversed(sample)).most_common(1)[0][0]
     columns = zip(*(row.cells for row in sample if len(row.cells) == width), strict=True)
     numeric = [index for index, cells in enumerate(columns) if _mostly_numbers(cells)]
-    names, first = _header(path.name, rows, width, numeric)
+    names, header, first = _header(path.name, rows, width, numeric)
     last = len(rows)
     while last > first and _is_footer(rows[last - 1].cells, numeric):
         last -= 1
     body = [_fitted(path.name, row, width) for row in rows[first:last]]
-    skipped = [row.line for row in rows[: first - (names is not None)] + rows[last:]]
+    skipped = [rows[index].line for index in (*range(first), *range(last, len(rows))) if index != header]
     return Table(path.name, separator, names, body, numeric, skipped)
 
 
@@ -83,10 +86,11 @@ def _split(source: str, text: str) -> tuple[str, list[Row]]:
         separator, lines[0] = declared[1], "\n"
     else:
         # The last lines, because a title at the top is not part of the table.
-        filled = [line for line in lines[-_SAMPLE_ROWS:] if re.search(r"\d", line)]
-        sample = "".join(filled[len(filled) // 4 :][-40:])[-20_000:]
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|", " "]) if sample else None
-        separator = dialect.delimiter if dialect and dialect.delimiter else ","
+        filled = [line[:2000] for line in lines[-_SAMPLE_ROWS:] if re.search(r"\d", line)]
+        sample = filled[len(filled) // 4 :][-40:]
+        candidates = _candidates(sample)
+        dialect = clevercsv.Sniffer().sniff("".join(sample), delimiters=candidates) if sample else None
+        separator = dialect.delimiter if dialect and dialect.delimiter else candidates[0]
     if separator == " ":
         lines = [line.strip() + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -95,6 +99,17 @@ def _split(source: str, text: str) -> tuple[str, list[Row]]:
         return separator, [row for row in rows if any(row.cells)]
     except csv.Error as error:
         raise GdvizError(f"{source}, line {reader.line_num}: {error}. Look for an unclosed quote.") from error
+
+
+def _candidates(sample: list[str]) -> list[str]:
+    """The marks that may be the separator. Where another one is on most lines, commas are decimal."""
+    unquoted = [re.sub(r'"[^"]*"', "", line).strip("\n") for line in sample]
+    if common := [mark for mark in ";\t|" if 2 * sum(mark in line for line in unquoted) > len(sample)]:
+        return common
+    spaced_numbers = sum(
+        bool(re.fullmatch(r"\s*(?:[-+\d.,eE]*\d\s+)+[-+\d.,eE]*\d\s*", line)) for line in unquoted
+    )
+    return [" "] if 2 * spaced_numbers > len(sample) else [",", " "]
 
 
 def _sample(rows: list[Row]) -> list[Row]:
@@ -110,11 +125,13 @@ def _mostly_numbers(cells: tuple[str, ...]) -> bool:
     return bool(filled) and 2 * sum(bool(decimal_marks(cell)) for cell in filled) >= len(filled)
 
 
-def _header(source: str, rows: list[Row], width: int, numeric: list[int]) -> tuple[list[str] | None, int]:
-    """The columns' names, and the index of the first row of data."""
+def _header(
+    source: str, rows: list[Row], width: int, numeric: list[int]
+) -> tuple[list[str] | None, int | None, int]:
+    """The columns' names, the index of their row, and that of the first row of data."""
     if rows[0].cells == ["", *map(str, range(width - 1))]:  # What pandas writes for unnamed columns.
-        return rows[0].cells, 1
-    names, first, mixed = None, 0, None
+        return rows[0].cells, 0, 1
+    names, header, first, mixed = None, 0, 0, None
     for index, row in enumerate(rows):
         cells = row.cells
         if len(cells) >= width and not any(cells[width:]):
@@ -127,7 +144,10 @@ def _header(source: str, rows: list[Row], width: int, numeric: list[int]) -> tup
                 mixed = mixed or row
                 continue
         if _could_be_names(cells, width, numeric):
-            names, first, mixed = cells, index + 1, None
+            under_header = names is not None and row.line == rows[first - 1].line + 1
+            if not (names and under_header and _are_units(cells, names)):
+                names, header = cells, index
+            first, mixed = index + 1, None
     else:
         index = 0
     if names is None and mixed:
@@ -137,20 +157,25 @@ def _header(source: str, rows: list[Row], width: int, numeric: list[int]) -> tup
         )
     if names is None:
         _refuse_misfit_header(source, rows[:index], width)
-        return None, index
+        return None, None, index
     if len(names) < width:
         body = rows[first:]
         if not any(any(row.cells[width - 1 :]) for row in body):  # Each row ends in a separator.
-            return [*names, ""], first
+            return [*names, ""], header, first
         if len({row.cells[0] for row in body}) < len(body):
             _refuse_misfit_header(source, rows[:first], width)
-        return ["", *names], first  # R leaves out the name of its row labels.
-    return names, first
+        return ["", *names], header, first  # R leaves out the name of its row labels.
+    return names, header, first
 
 
 def _could_be_names(cells: list[str], width: int, numeric: list[int]) -> bool:
     named = sum(map(bool, cells))
     return len(cells) in (width, width - 1) and named >= max(2, len(numeric) - 1) and not _has_number(cells)
+
+
+def _are_units(cells: list[str], above: list[str]) -> bool:
+    """Whether a second row of words belongs to the header above it, which is then no title."""
+    return sum(map(bool, above)) > 2 or all(_UNIT.fullmatch(cell) for cell in cells)
 
 
 def _refuse_misfit_header(source: str, above: list[Row], width: int) -> None:

@@ -56,21 +56,24 @@ def automatic_steps(objective: Objective, start: Array, eta: float) -> int:
     """Enough steps to see how the run ends: settled to about four digits, blown up, or bouncing."""
     if at_minimum(objective, start, start, objective.value(start)):
         return _STEPS_WHEN_STUCK
-    size = np.abs(objective.minimum).max() or np.abs(start).max()
+    best = objective.model.theta(objective.minimum)
     for steps in (_TRIAL_STEPS, 300, MOST_AUTOMATIC_STEPS):
         pilot = record(objective, start, eta, steps)
         excess = pilot.loss - objective.least
-        if pilot.verdict == "diverging" and (escaped := np.flatnonzero(excess / 40 > excess[0])).size:
-            return max(int(escaped[0]), 6)
+        if pilot.verdict == "diverging":
+            if (escaped := np.flatnonzero(excess / 40 > excess[0])).size or pilot.steps < steps:
+                return max(int(escaped[0]) if escaped.size else pilot.steps + 1, 6)
+            continue
         if pilot.verdict == "at-minimum":
-            for step in np.flatnonzero(np.abs(pilot.position - objective.minimum).max(axis=1) <= 5e-5 * size):
+            errors = np.abs(pilot.theta - best)
+            for step in np.flatnonzero(
+                (errors <= 5e-5 * np.abs(best) + 1e-7 * errors.max(axis=0)).all(axis=1)
+            ):
                 if at_minimum(objective, start, pilot.position[step], pilot.loss[step]):
                     return int(step)
-        still_gaining = excess[len(excess) * 3 // 4 :].min() < excess[: len(excess) * 3 // 4].min(
-            initial=np.inf
-        )
-        if pilot.verdict != "diverging" and not still_gaining:
-            return min(steps, int(excess.argmin()) + _STEPS_WHEN_STUCK)
+        earlier, latest = np.array_split(excess, 4)[2:]
+        if not (np.diff(latest) < 0).all() and latest.mean() >= 0.8 * earlier.mean():
+            return min(steps, int((excess <= latest.max()).argmax()) + _STEPS_WHEN_STUCK)
     return steps
 
 

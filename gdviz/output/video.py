@@ -9,7 +9,8 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 from gdviz.arrays import Pixels
 from gdviz.files import complete_file
 
-X264_OPTIONS = {"preset": "veryfast", "crf": "18"}
+X264_OPTIONS = {"preset": "veryfast", "qp": "21", "x264-params": "bframes=0:weightp=0:scenecut=0"}
+"""A constant quantizer suits flat drawings, and spares x264 the look-ahead that takes a third of its time."""
 
 
 def write_mp4(path: Path, frames: Iterable[tuple[Pixels, bool]], size: tuple[int, int], fps: int) -> None:
@@ -35,6 +36,8 @@ def write_mp4(path: Path, frames: Iterable[tuple[Pixels, bool]], size: tuple[int
                     format="yuv420p",
                     dst_colorspace=Colorspace.ITU709,
                     dst_color_range=ColorRange.MPEG,
+                    interpolation="AREA",
+                    threads=1,
                 )
             converted.pts = index
             container.mux(stream.encode(converted))

@@ -3,20 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.locales import tinted
 from gdviz.views.cage import Cage
-from gdviz.views.geometry import Box, inside_convex
+from gdviz.views.geometry import inside_convex
 from gdviz.views.level_sets import LevelSets
-from gdviz.views.marks import Dots, Label, Mark, Stroke, arrow, cross, label
+from gdviz.views.marks import Dots, Mark, Stroke, arrow, cross
 from gdviz.views.panel import Now, Panel
 from gdviz.views.projection import View
 from gdviz.views.route import spaced
 from gdviz.views.scale import Scale
-from gdviz.views.signs import ball, escape
+from gdviz.views.signs import Sign, arrowhead, ball, clearest
 from gdviz.views.surface import BowlImage, line_in_depth
 from gdviz.views.text import typeset
 from gdviz.views.theme import SMALL
@@ -45,7 +46,7 @@ class LossBowl(Panel):
         unit = Cage(self.box, [*floor, Scale(least, route.ceiling, (), mark)], 1.0).world
         # A narrow box has height to spare, which a higher camera and a deeper bowl put to use.
         elevation = float(np.interp(self.box.width / self.box.height, (1.0, 1.4), (42, 34)))
-        azimuth, depth = _viewpoint(
+        middle, depth = _viewpoint(
             unit(rings[-1]), unit(lowest), unit(route.points), elevation, self.stage.orbit
         )
         name = tinted(notation.word("label.loss-named", name=notation.loss_name(objective.loss.name)), "loss")
@@ -56,9 +57,10 @@ class LossBowl(Panel):
         self._rings, self._lowest = self.cage.world(rings), self.cage.world(lowest)
         self._contours = self.cage.world(sets.curves(least + rise * np.arange(1, _CONTOURS + 1) / _CONTOURS))
         self.cage.stand_beside(self._rings[-1], self._lowest)
-        sweep = [View(azimuth + turn, elevation) for turn in orbit_samples(self.stage.orbit)]
-        self._view = replace(self.cage.framed(sweep, self._rings[-1]), azimuth=azimuth)
+        sweep = [replace(middle, azimuth=middle.azimuth + turn) for turn in orbit_samples(self.stage.orbit)]
+        self._view = replace(self.cage.framed(sweep, self._rings[-1]), azimuth=middle.azimuth)
         self._image = lru_cache(maxsize=1)(lambda view, grown: BowlImage(self._rings, view, grown))
+        self._signs = self._placed_signs()
         self._first_slope = float(np.abs(self.run.gradient(0)).max())
 
     def view(self, now: Now) -> View:
@@ -86,9 +88,12 @@ class LossBowl(Panel):
             if marked:
                 lowest = view.project(self._lowest)
                 yield cross(lowest, marked * (0.45 if image.hides_inner(lowest[None])[0] else 1), 10)
-        yield from self.cage.labels(view, axes, moving=bool(self.stage.orbit))
+        signs = [sign.seen_in(view, self.box).box for sign in self._signs.values()]
+        yield from self.cage.labels(view, axes, moving=bool(self.stage.orbit), avoid=signs)
 
     def action(self, now: Now) -> Iterator[Mark]:
+        if marked := now.shown("minimum"):
+            yield replace(self._signs["minimum"].seen_in(self.view(now), self.box), opacity=marked)
         if not (shown := now.shown("ball")):
             return
         view, route, step = self.view(now), self.stage.route, now.step
@@ -110,20 +115,29 @@ class LossBowl(Panel):
         yield Dots(prints[behind], "parameter", 5, 0.45 * shown)
         yield Dots(prints[~behind], "parameter", 6.5, shown, edge=1.2)
         yield from self._arrow(view, step, now.shown("downhill"))
-        name = self._minimum_name(view, image, now.shown("minimum"))
         if gone:
-            yield from escape(trail, self.notation, _box_of(image.rim))
+            yield arrowhead(trail)
+            yield self._signs["escaped"].seen_in(view, self.box)
         else:
             yield from ball(trail[-1], shown, 0.55 if hidden[-1] else 1.0)
-        yield name
 
-    def _minimum_name(self, view: View, image: BowlImage, opacity: float) -> Label:
-        """Over the minimum, on the side away from the start."""
-        lowest = view.project(self._lowest)
-        start = self._view.project(self.cage.world(self.stage.route.points[0]))
-        side = 1 if start[0] <= self._view.project(self._lowest)[0] else -1
+    def _placed_signs(self) -> dict[str, Sign]:
+        """Words for the minimum and for an escape, each where it covers least."""
+        route, view = self.stage.route, self._view
+        path = self.cage.world(route.points)
+        lines = [view.project(points) for points in (path, path * _FLAT, self._rings[-1])]
+        taken = [text.box for text in self.cage.labels(view, 1.0, moving=False)]
         words = typeset(self.notation.word("label.minimum"), SMALL)
-        return label(words, lowest + (4 * side, -30), (0.8 * side, -1), opacity=opacity, halo=True)
+        options = [Sign(words, self._lowest, side) for side in ((0.8, -1), (-0.8, -1), (1, 0), (-1, 0))]
+        options += [Sign(words, self._lowest * _FLAT, side) for side in ((0, 1), (1, 0), (-1, 0))]
+        signs = {"minimum": clearest(options, view, self.box, lines, taken)}
+        if route.escapes:
+            words = typeset(self.notation.word("label.escaped"), SMALL)
+            sides = ((0.8, -1), (-0.8, -1), (1, 0), (-1, 0), (0.8, 1), (-0.8, 1))
+            options = [Sign(words, path[-1], side, "parameter") for side in sides]
+            taken.append(signs["minimum"].seen_in(view, self.box).box)
+            signs["escaped"] = clearest(options, view, self.box, lines[:1], taken)
+        return signs
 
     def _arrow(self, view: View, step: float, shown: float) -> Iterator[Mark]:
         """Along the surface, against the gradient, and shorter where that is smaller."""
@@ -146,10 +160,6 @@ def orbit_samples(orbit: float) -> list[float]:
     return list(np.linspace(-span / 2, span / 2, int(np.ceil(span / 15)) + 1).tolist())
 
 
-def _box_of(points: Array) -> Box:
-    return Box(*points.min(axis=0), *points.max(axis=0))
-
-
 def _floor(rim: Array) -> list[tuple[float, float]]:
     """The floor's two ranges. They are equally long, and so keep angles true, unless that wastes it."""
     low, high = rim[:, :2].min(axis=0), rim[:, :2].max(axis=0)
@@ -162,23 +172,27 @@ def _floor(rim: Array) -> list[tuple[float, float]]:
     ]
 
 
-def _viewpoint(rim: Array, lowest: Array, path: Array, elevation: float, orbit: float) -> tuple[float, float]:
-    """The azimuth and the depth of bowl that best show the path and the minimum, through the orbit."""
+def _viewpoint(rim: Array, lowest: Array, path: Array, elevation: float, orbit: float) -> tuple[View, float]:
+    """The view and the depth of bowl that best show the path and the minimum, through the orbit."""
     spokes = (rim - lowest)[:, :2]
     bearings, lengths = np.degrees(np.arctan2(spokes[:, 1], spokes[:, 0])), np.hypot(*spokes.T)
     turns = np.array(orbit_samples(orbit))
-    slack = max(0.0, 22 - abs(orbit) / 3)  # Within this of a diagonal, both floor axes can be read.
+    slack = max(0.0, 24 - abs(orbit) / 3)  # Within this of a diagonal, both floor axes can be read.
+    azimuths = np.add.outer([-45.0, 45, 135, 225], np.linspace(-slack, slack, 5)).ravel().tolist()
+    # A narrow valley has to be seen from higher up.
+    elevations = [elevation] if lengths.min() > 0.5 else [elevation, 52.0]
+    points = np.vstack([lowest, path[:: 1 + len(path) // 200]])
     choices = []
-    for azimuth in np.add.outer([-45.0, 45, 135, 225], np.linspace(-slack, slack, 5)).ravel():
+    for azimuth, elevation in product(azimuths, elevations):
         near_rim = np.interp(azimuth + turns, bearings, lengths, period=360).min()
-        depth = float(np.clip(0.84 * np.tan(np.radians(elevation)) * near_rim, 0.28, 0.9))
-        score = depth
+        depth = float(np.clip(0.82 * np.tan(np.radians(elevation)) * near_rim, 0.28, 0.9))
+        score = 1.2 * min(depth, 0.7)
         for view in (View(azimuth + turn, elevation) for turn in turns[[0, len(turns) // 2, -1]]):
-            line = view.project(np.vstack([lowest, path]) * (1, 1, depth))
-            seen = inside_convex(line, view.project(rim * (1, 1, depth)), tolerance=0.005)
+            line, opening = view.project(points * (1, 1, depth)), view.project(rim * (1, 1, depth))
+            seen = inside_convex(line, opening, tolerance=0.005)
             width, height = np.ptp(line, axis=0)
-            score += (
-                2 * seen.mean() + np.sqrt(width * height) + 0.5 * width + 0.02 * (line[1, 0] < line[0, 0])
-            ) / 3
-        choices.append((score, float(azimuth), depth))
-    return max(choices)[1:]
+            spread = np.sqrt(width * height) + 0.5 * width + 0.7 * min(np.ptp(opening[:, 0]), 1.3)
+            from_the_left = line[1, 0] < line[0, 0]
+            score += (2 * seen.mean() + seen[0] + spread + 0.05 * from_the_left) / 3
+        choices.append((score, View(azimuth, elevation), depth))
+    return max(choices, key=lambda choice: choice[0])[1:]

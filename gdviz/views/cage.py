@@ -119,7 +119,7 @@ class Cage:
         foot, steadiness = self._upright(view)
         bottom, top = view.project(np.array([foot, foot + (0, 0, self.height)]))
         name = label(self._names[2], top - (0, 28), (0, -1), opacity=steadiness, halo=True)
-        left = max(name.left, top[0] - self._gutter) if self._walls else top[0] + 22 - name.text.width
+        left = max(name.left, top[0] - self._gutter) if self._walls else top[0] + 8 - name.text.width
         names = [replace(name, left=left)]
         ticks = [
             label(text, bottom + share * (top - bottom) - (14, 0), (-1, 0), "muted", steadiness)

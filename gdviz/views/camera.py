@@ -4,11 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-import cairo
 from manim import Camera, VMobject
 
 from gdviz.arrays import Pixels
-from gdviz.views.marks import Mark
+from gdviz.views.marks import Mark, Pen
 from gdviz.views.panel import Panel
 
 
@@ -24,11 +23,13 @@ class _Painted:
 class PanelCamera(Camera):
     """Paints panels straight onto Cairo, and other mobjects as the stock camera does."""
 
+    pixel_array: Any  # Manim declares 64-bit integers, and makes bytes.
+
     def __init__(self, **options: Any) -> None:
         self._painted: dict[int, _Painted] = {}
         super().__init__(**options)
 
-    def display_vectorized(self, vmobject: VMobject, ctx: cairo.Context) -> Self:
+    def display_vectorized(self, vmobject: VMobject, ctx: Pen) -> Self:
         if not isinstance(vmobject, Panel):
             return super().display_vectorized(vmobject, ctx)
         self._paint(vmobject, vmobject.marks, ctx)
@@ -60,11 +61,11 @@ class PanelCamera(Camera):
             painted.backdrop, painted.action, changed = backdrop, action, True
         return changed
 
-    def _sides(self, panel: Panel, pen: cairo.Context) -> tuple[float, float, float, float]:
+    def _sides(self, panel: Panel, pen: Pen) -> tuple[float, float, float, float]:
         (left, bottom, _), (right, top, _) = panel.points.min(axis=0), panel.points.max(axis=0)
         return (*pen.user_to_device(left, top), *pen.user_to_device(right, bottom))
 
-    def _paint(self, panel: Panel, marks: Iterable[Mark], pen: cairo.Context) -> None:
+    def _paint(self, panel: Panel, marks: Iterable[Mark], pen: Pen) -> None:
         left, top, right, bottom = self._sides(panel, pen)
         pen.save()
         pen.identity_matrix()

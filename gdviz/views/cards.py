@@ -13,6 +13,7 @@ class Cell:
 
     heading: Phrase
     value: Callable[[int], Phrase]
+    live: bool = True
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ Readout = Callable[[Notation], Iterator[Card]]
 
 
 def _fixed(value: Phrase, heading: Phrase = ()) -> Cell:
-    return Cell(heading, lambda _: value)
+    return Cell(heading, lambda _: value, live=False)
 
 
 def step_count(notation: Notation) -> Iterator[Card]:

@@ -12,16 +12,17 @@ from gdviz.views.scale import FAR, Scale
 from gdviz.views.text import fitted
 from gdviz.views.theme import NORMAL, SMALL
 
-_ABOVE, _BELOW = 68, 96
+_ABOVE, _TICKS, _NAME = 68, 48, 48
 
 
 class Chart:
     def __init__(self, box: Box, x: Scale, y: Scale, gutter: float = 0.0) -> None:
         """`gutter` is the least room for the y axis's labels, so that two charts can share a plot area."""
         self.box, self.x, self.y = box, x, y
-        self._y_ticks = y.ticks(box.height - _ABOVE - _BELOW, across=False)
+        below = _TICKS + _NAME * bool(x.name)
+        self._y_ticks = y.ticks(box.height - _ABOVE - below, across=False)
         self.gutter = max(gutter, *(text.width + 18 for _, text in self._y_ticks), 40)
-        self.plot = box.inset(self.gutter, _ABOVE, 22, _BELOW)
+        self.plot = box.inset(self.gutter, _ABOVE, 22, below)
         self._x_ticks = x.ticks(self.plot.width, across=True)
 
     def place(self, x: Array | float, y: Array | float) -> Array:

@@ -97,7 +97,7 @@ class Footer(Panel):
             )
         for slots, index, box, opacity in self._cells(now):
             heading = typeset(slots.card.cells[index].heading, slots.heading_size)
-            alone = len(slots.widths) == 1
+            alone = len(slots.widths) == 1 and slots.card.cells[0].live
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
         for index, line in enumerate(reversed(self._notes)):

@@ -1,6 +1,7 @@
 """Plane geometry on the canvas, where y grows downward."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +95,7 @@ def split_line(points: Array, hidden: Mask) -> tuple[list[Array], list[Array]]:
     cuts = [0, *(np.flatnonzero(hidden[1:] != hidden[:-1]) + 1).tolist(), len(points)]
     seen: list[Array] = []
     unseen: list[Array] = []
-    for first, last in zip(cuts, cuts[1:], strict=False):
+    for first, last in pairwise(cuts):
         if last > first:
             (unseen if hidden[first] else seen).append(points[max(first - 1, 0) : last])
     return seen, unseen

@@ -23,7 +23,9 @@ class LossByStep(Panel):
     def arrange_contents(self) -> None:
         trace, notation = self.run.trace, self.notation
         mark, values = notation.language.decimal_mark, trace.metric
-        name = notation.loss_name(trace.metric_name)
+        name, step = notation.loss_name(trace.metric_name), notation.word("label.step")
+        if self.box.height < 400:  # One heading for both axes leaves more room for the curve.
+            name, step = tinted(notation.word("label.by-step", name=name), "loss"), ()
         if values.max() / _LOG_ABOVE > values[0] and values.min() > 0:
             values = np.log10(values)
             name = notation.word("label.log-scale", name=name)
@@ -32,7 +34,7 @@ class LossByStep(Panel):
             )
         else:
             up = Scale(0.0, 1.06 * float(values.max()) or 1.0, name, mark)
-        across = Scale(0, max(trace.steps, 1), notation.word("label.step"), mark, whole=True)
+        across = Scale(0, max(trace.steps, 1), step, mark, whole=True)
         self.chart = Chart(self.box, across, up)
         self._values = values
         self._steps = np.array(thinned(trace.steps))

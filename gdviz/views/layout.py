@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, product
+from itertools import accumulate, pairwise, product
 
 from gdviz.views.cards import Readout
 from gdviz.views.geometry import Box
@@ -53,7 +53,9 @@ def panel_classes(picture: Split | type[Panel]) -> Iterator[type[Panel]]:
 
 def _placements(picture: Split | type[Panel], box: Box) -> Iterator[tuple[float, Placement]]:
     if not isinstance(picture, Split):
-        yield math.log(max(box.width, 1) / max(box.height, 1) / picture.aspect) ** 2, [(picture, box)]
+        misshapen = math.log(max(box.width, 1) / max(box.height, 1) / picture.aspect) ** 2
+        cramped = max(1 - box.width / picture.least_size[0], 1 - box.height / picture.least_size[1], 0)
+        yield misshapen + 30 * cramped, [(picture, box)]
         return
     for side_by_side in (True, False):
         start, end = (box.left, box.right) if side_by_side else (box.top, box.bottom)
@@ -63,7 +65,7 @@ def _placements(picture: Split | type[Panel], box: Box) -> Iterator[tuple[float,
             box._replace(left=near, right=far - _GAP)
             if side_by_side
             else box._replace(top=near, bottom=far - _GAP)
-            for near, far in zip(edges, edges[1:], strict=False)
+            for near, far in pairwise(edges)
         ]
         turning = _COST_OF_TURNING * (side_by_side != picture.side_by_side)
         for choice in product(*map(_placements, picture.parts, boxes)):

@@ -19,18 +19,19 @@ class EtaLimit(Panel):
     """Parts: limit, which works it out, and eta, which places this run."""
 
     aspect = 2.2
+    least_size = (460, 240)
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         curvatures, limit, notation = self.run.objective.curvatures, self.run.trace.eta_limit, self.notation
         if curvatures is None or limit is None or not (shown := now.shown("limit")):
             return
         box = self.box
-        left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] - 14
+        left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] + 8
         numbers = {"curvature": notation.number(float(curvatures[0])), "limit": notation.limit}
         lines = [notation.word("label.limit", **numbers)]
         if typeset(lines[0], SMALL).width > box.width:
             lines = [notation.word("label.limit-short", **numbers)]
-        yield label(fitted(lines[0], NORMAL, box.width - 4, SMALL), (box.centre[0], top - 112), opacity=shown)
+        yield label(fitted(lines[0], NORMAL, box.width - 4, SMALL), (box.centre[0], top - 106), opacity=shown)
         for index, zone in enumerate(_ZONES):
             start, end = left + index * width, left + (index + 1) * width
             corners = np.array([[start + 2, top], [end - 2, top], [end - 2, top + 56], [start + 2, top + 56]])
@@ -39,7 +40,7 @@ class EtaLimit(Panel):
             yield label(words, (start + width / 2, top + 27), opacity=shown)
             value = notation.limit if index == 2 else notation.number(index * limit / 2)
             tick = label(
-                typeset(value, SMALL), (start, top + 78), (0, 1), "text" if index == 2 else "muted", shown
+                typeset(value, SMALL), (start, top + 76), (0, 1), "text" if index == 2 else "muted", shown
             )
             yield kept_within(tick, box)
         yield Stroke(

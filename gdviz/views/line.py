@@ -59,18 +59,15 @@ class FittedLine(Panel):
     def action(self, now: Now) -> Iterator[Mark]:
         chart, model = self._chart(self._zoom(now)), self.run.model
         points = chart.place(self._x[:, 0], self._y)
-        if drawn := now.shown("model"):
-            position = position_at(self.run, now.step)
-            if grown := now.shown("residuals"):
-                feet = chart.place(self._x[:, 0], model.predict(position, self._x))
-                feet[:, 1] = np.clip(feet[:, 1], chart.plot.top, chart.plot.bottom)
-                few = len(points) <= 20
-                residuals = np.stack([points, points + grown * (feet - points)], axis=1)
-                yield Stroke(list(residuals), "residual", 4.5 if few else 2, 1.0 if few else 0.75)
-            line = clip_segment(
-                *chart.place_line(self._ends[:, 0], model.predict(position, self._ends)), chart.plot
-            )
-            if len(line):
-                yield Stroke([leading(line, drawn)], "parameter", 5.5)
+        position, few = position_at(self.run, now.step), len(points) <= 20
+        if grown := now.shown("residuals"):
+            feet = chart.place(self._x[:, 0], model.predict(position, self._x))
+            feet[:, 1] = np.clip(feet[:, 1], chart.plot.top, chart.plot.bottom)
+            residuals = np.stack([points, points + grown * (feet - points)], axis=1)
+            yield Stroke(list(residuals), "residual", 4.5 if few else 2, 1.0 if few else 0.75)
+        ends = chart.place_line(self._ends[:, 0], model.predict(position, self._ends))
+        line, drawn = clip_segment(ends[0], ends[1], chart.plot), now.shown("model")
+        fit = Stroke([leading(line, drawn)] if drawn and len(line) else [], "parameter", 5.5)
         count = int(np.ceil(now.shown("data") * len(points)))
-        yield Dots(points[:count], "data", dot_radius(len(points)), edge=1.2)
+        dots = Dots(points[:count], "data", dot_radius(len(points)), edge=1.2)
+        yield from (fit, dots) if few else (dots, fit)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import TypeAlias
 
 import cairo
 import numpy as np
@@ -14,15 +15,17 @@ from gdviz.views.glyphs import EM
 from gdviz.views.text import Text
 from gdviz.views.theme import Color, Theme
 
+Pen: TypeAlias = "cairo.Context[cairo.ImageSurface]"
+
 DASHED = (9.0, 11.0)
 
 
-def _set_color(pen: cairo.Context, color: Color, opacity: float) -> None:
+def _set_color(pen: Pen, color: Color, opacity: float) -> None:
     red, green, blue = color
     pen.set_source_rgba(blue, green, red, opacity)  # Manim's RGBA array is BGRA to Cairo.
 
 
-def _trace(pen: cairo.Context, lines: Sequence[Array], closed: bool) -> None:
+def _trace(pen: Pen, lines: Sequence[Array], closed: bool) -> None:
     line_to = pen.line_to
     for line in lines:
         pen.new_sub_path()
@@ -41,7 +44,7 @@ class Stroke:
     dash: tuple[float, ...] = ()
     closed: bool = False
 
-    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+    def paint(self, pen: Pen, theme: Theme) -> None:
         _trace(pen, self.lines, self.closed)
         _set_color(pen, theme[self.role], self.opacity)
         pen.set_line_width(self.width)
@@ -65,7 +68,7 @@ class Fill:
     smooth: bool = True
     """Without antialiasing a fill is several times quicker, where its edge will not show."""
 
-    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+    def paint(self, pen: Pen, theme: Theme) -> None:
         _trace(pen, self.outlines, closed=True)
         red, green, blue = theme[self.role]
         if self.blend:
@@ -96,7 +99,7 @@ class Dots:
     edge: float = 0.0
     """The width of a ring in the background's colour, which parts a dot from what is under it."""
 
-    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+    def paint(self, pen: Pen, theme: Theme) -> None:
         centres = self.centres.reshape(-1, 2).tolist()
         discs = [(self.radius + self.edge, "background")] * bool(self.edge) + [(self.radius, self.role)]
         for radius, role in discs:
@@ -122,7 +125,7 @@ class Label:
             self.left, self.baseline - text.ascent, self.left + text.width, self.baseline + text.descent
         )
 
-    def paint(self, pen: cairo.Context, theme: Theme) -> None:
+    def paint(self, pen: Pen, theme: Theme) -> None:
         pen.save()
         pen.translate(self.left, self.baseline)
         pen.scale(self.text.size / EM, self.text.size / EM)

@@ -97,6 +97,7 @@ class Panel(VMobject):
 
     aspect = 1.3
     """The ratio of width to height that suits it best."""
+    least_size = (330, 220)
     turns = False
     """Whether it follows the orbit."""
     draws_rows = False

@@ -12,7 +12,7 @@ from gdviz.views.marks import DASHED, Dots, Fill, Mark, Stroke, arrow, cross, la
 from gdviz.views.panel import Now, Panel
 from gdviz.views.route import spaced
 from gdviz.views.scale import Scale, padded
-from gdviz.views.signs import ball, escape, kept_within
+from gdviz.views.signs import arrowhead, ball, kept_within
 from gdviz.views.text import typeset
 from gdviz.views.theme import SMALL
 
@@ -65,7 +65,11 @@ class LossParabola(Panel):
         yield Dots(spaced(self._place(route.footprints(step)), 9), "parameter", 7, shown, edge=1.5)
         yield from self._stride(step, now.shown("stride"))
         if gone:
-            yield from escape(trail, self.notation, self.chart.plot)
+            yield arrowhead(trail)
+            words = typeset(self.notation.word("label.escaped"), SMALL)
+            side = 1 if trail[-1, 0] >= trail[-2, 0] - 1 else -1
+            sign = label(words, here + (30 * side, 0), (side, 0), "parameter", halo=True)
+            yield kept_within(sign, self.chart.plot.inset(4, 10, 4, 4))
         else:
             yield from ball(here, shown)
 

@@ -101,7 +101,8 @@ class FittedPlane(Panel):
         feet[:, 2] = np.clip(points[:, 2] - heights, 0, self.cage.height)
         grown = now.shown("residuals")
         residuals = np.stack([dots, dots + grown * (view.project(feet) - dots)], axis=1)
-        outline = view.project(clip_polygon(sheet, 2, 0, self.cage.height))
+        visible = clip_polygon(sheet, 2, 0, self.cage.height)
+        outline = view.project(visible)
         behind = heights * (normal @ view.toward_camera) < 0
         covered = behind & inside_convex(dots, outline)
         width = 3.5 if len(points) <= 20 else 1.8
@@ -112,9 +113,12 @@ class FittedPlane(Panel):
         if len(outline):
             yield Fill([outline], "sheet", 0.24 * drawn, smooth=False)
             yield Stroke(self._ruling(sheet, view), "parameter", 1.3, 0.3 * drawn)
-            yield Stroke([outline], "parameter", 3.5, drawn, closed=True)
+            yield Stroke([outline], "parameter", 2.5, drawn, closed=True)
         yield Stroke(list(residuals[~behind]), "residual", width, 0.9 * opacity * bool(grown))
         yield Dots(dots[~behind], "data", radius, opacity, edge=1)
+        edges = np.stack([visible, np.roll(visible, 1, axis=0)], axis=1)
+        near = edges.mean(axis=1)[:, :2] @ view.toward_camera[:2] > 0.3
+        yield Stroke(list(view.project(edges[near])), "parameter", 3.5, drawn)
 
     def _ruling(self, sheet: Array, view: View) -> list[Array]:
         """Lines across the plane, which show its tilt."""
@@ -161,19 +165,26 @@ def _normal(sheet: Array) -> Array:
     return np.asarray(normal / np.linalg.norm(normal))
 
 
+def _reads_backward(view: View, normal: Array) -> bool:
+    """Whether the feature that matters more grows to the left, which would make a rise look like a fall."""
+    return bool(view.project(np.eye(3)[np.abs(normal[:2]).argmax()])[0] < 0)
+
+
 def _oblique_view(normal: Array, orbit: float) -> View:
     """A view that sees the upper face of the best plane at a slant, and both floor axes."""
-    slack = max(0.0, 15 - abs(orbit) / 3)
+    slack = max(0.0, 18 - abs(orbit) / 3)
     azimuths = np.add.outer([-45.0, -135, 45, 135], np.linspace(-slack, slack, 3)).ravel()
     views = [View(float(azimuth), _OBLIQUE_ELEVATION) for azimuth in azimuths]
-    return min(views, key=lambda view: abs(normal @ view.toward_camera - 0.58))
+    return min(views, key=lambda view: abs(normal @ view.toward_camera - 0.6) + _reads_backward(view, normal))
 
 
 def _edge_on_view(normal: Array, near: float) -> View:
-    """The view, nearest to an azimuth, whose line of sight lies in the plane."""
+    """A view whose line of sight lies in the plane, at most half a turn from an azimuth."""
     slope = float(np.hypot(*normal[:2]) / normal[2])
     elevation = min(_EDGE_ON_ELEVATION, float(np.degrees(np.arctan(slope / 3))))
     swing = np.degrees(np.arccos(-np.tan(np.radians(elevation)) / slope)) if slope else 90.0
     downhill = np.degrees(np.arctan2(normal[1], normal[0]))
-    turns = [(downhill + side * swing - near + 180) % 360 - 180 for side in (-1, 1)]
-    return View(near + float(min(turns, key=abs)), elevation)
+    turns = [float(downhill + side * swing - near + 180) % 360 - 180 for side in (-1, 1)]
+    return min(
+        (View(near + turn, elevation) for turn in turns), key=lambda view: _reads_backward(view, normal)
+    )

@@ -27,9 +27,7 @@ class View:
     def _matrix(self) -> Array:
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
         across, along, tilt = math.sin(azimuth), math.cos(azimuth), math.sin(elevation)
-        return self.zoom * np.array(
-            [[-across, along * tilt], [along, across * tilt], [0, -math.cos(elevation)]]
-        )
+        return np.array([[-across, along * tilt], [along, across * tilt], [0, -math.cos(elevation)]])
 
     def project(self, points: Array) -> Array:
-        return np.asarray(points @ self._matrix + self.origin)
+        return np.asarray(self.zoom * (points @ self._matrix) + self.origin)

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test setup benchmark wheel-check
+
+demo: $(READY)
+	for scene in parabola overshoot bowl plane bowl-and-fit; do $(BIN)/gdviz render $$scene || exit 1; done
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+setup: $(READY)
+
+benchmark: $(READY)
+	$(BIN)/python benchmarks/compare.py
+
+wheel-check: $(READY)
+	sh scripts/check-wheel.sh $(BIN)/python
+
+$(READY): pyproject.toml
+	sh scripts/setup.sh $(PYTHON)
+	touch $@

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Builds the wheel, installs it in a new environment outside the checkout, and renders with it.
+set -eu
+python=${1:-python3}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+"$python" -m build --outdir "$scratch/dist" . >"$scratch/build.log" 2>&1 || { cat "$scratch/build.log"; exit 1; }
+"$python" -m venv "$scratch/venv"
+cd "$scratch"
+venv/bin/python -m pip install --quiet --disable-pip-version-check dist/*.whl
+
+printf 'área;preço\n50,5;100,25\n60;131\n82,5;160\n' >houses.csv
+for scene in parabola overshoot bowl plane bowl-and-fit; do
+    venv/bin/gdviz render "$scene" --data houses.csv --lang pt --draft --duration 2
+done
+venv/bin/gdviz render bowl-and-fit --draft --duration 2
+venv/bin/python - <<'PYTHON'
+import importlib.util
+import pathlib
+
+import av
+
+assert importlib.util.find_spec("scenes") is None, "a top-level 'scenes' package was installed"
+clips = list(pathlib.Path("renders").glob("*.mp4"))
+assert [sum(1 for _ in av.open(clip).decode(video=0)) for clip in clips] == [30] * 5
+print("The installed wheel renders.")
+PYTHON

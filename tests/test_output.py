@@ -1,0 +1,137 @@
+"""Real files, decoded."""
+
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+import gdviz
+from gdviz.catalog import SCENE_NAMES
+
+TINY = {"size": "320x180", "fps": 5, "duration": 2}
+SCENES = Path(__file__).parents[1] / "scenes"
+
+
+def decoded(path):
+    with av.open(path) as container:
+        return np.array(
+            [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)], dtype=float
+        )
+
+
+@pytest.mark.parametrize("name", SCENE_NAMES)
+def test_the_video_holds_the_frames_that_were_drawn(name, thumbnail):
+    clip = gdviz.render(name, **TINY)
+    assert clip.path == Path("renders", f"{name}.mp4")
+    scene = thumbnail(name, **TINY)
+    drawn = np.array([scene.draw(frame)[0][..., :3].copy() for frame in range(10)])
+    luma_error = (decoded(clip.path) - drawn) @ (0.2126, 0.7152, 0.0722)
+    assert np.sqrt((luma_error**2).mean(axis=(1, 2))).max() < 4
+
+
+def test_the_video_is_ready_for_the_web():
+    path = gdviz.render("parabola", **TINY).path
+    with av.open(path) as container:
+        stream = container.streams.video[0]
+        codec = stream.codec_context
+        assert (codec.name, codec.pix_fmt, stream.average_rate, container.duration) == (
+            "h264",
+            "yuv420p",
+            5,
+            2e6,
+        )
+        assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (1, 1, 1, 1)
+    content = path.read_bytes()
+    assert content.index(b"moov") < content.index(b"mdat")
+
+
+def test_colours_survive_the_encoder():
+    from gdviz.output.video import write_mp4
+
+    write_mp4(
+        Path("blue.mp4"), [(np.full((64, 64, 4), (0x58, 0xC4, 0xDD, 255), np.uint8), True)], (64, 64), 5
+    )
+    with av.open("blue.mp4") as container:
+        planes = next(container.decode(video=0)).to_ndarray()
+    # BT.709, limited range. BT.601 would give 159, 152, 79.
+    assert np.abs(planes[[32, 72, 88], 32] - np.array([166, 150, 80])).max() <= 1
+
+
+def test_stills():
+    end, middle, sheet = (
+        Image.open(gdviz.render("bowl", output=f"{index}.png", theme="light", **TINY, **extra).path)
+        for index, extra in enumerate([{}, {"at": 0.5}, {"sheet": True}])
+    )
+    assert end.size == middle.size == (320, 180)
+    assert end.getpixel((0, 0)) == (255, 255, 255)
+    assert end.tobytes() != middle.tobytes()
+    assert (
+        len({sheet.crop((6 + 112 * column, 6, 112 * (column + 1), 66)).tobytes() for column in range(3)}) > 1
+    )
+
+
+def test_an_odd_size_is_made_even_with_a_note():
+    clip = gdviz.render("parabola", **{**TINY, "size": "201x101"})
+    assert decoded(clip.path).shape[1:3] == (102, 202)
+    assert "202x102" in clip.notes[0]
+
+
+def test_a_second_render_to_one_name_equals_a_clean_one():
+    for eta, name in ((0.1, "a.mp4"), (0.2, "a.mp4"), (0.2, "b.mp4")):
+        gdviz.render("parabola", eta=eta, output=name, **TINY)
+    assert Path("a.mp4").read_bytes() == Path("b.mp4").read_bytes()
+
+
+def test_rendering_ignores_a_broken_manim_cfg_and_leaves_the_caller_alone(tmp_path):
+    Path("manim.cfg").write_text("not [a config")
+    program = """if True:
+        import logging, os, random, numpy, gdviz
+        def state():
+            root = logging.getLogger()
+            generators = random.getstate(), numpy.random.get_state()[1].tolist()
+            return root.level, root.handlers[:], os.getcwd(), generators
+        before = state()
+        gdviz.render("parabola", output="aula d'água {1}/a: b.mp4", size="160x90", duration=1)
+        assert state() == before
+    """
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert {path.name for path in tmp_path.rglob("*")} == {"manim.cfg", "aula d'água {1}", "a: b.mp4"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_render_leaves_the_earlier_file(stop, tmp_path):
+    Path("clip.mp4").write_text("earlier")
+    command = [sys.executable, "-m", "gdviz", "render", "bowl", "--duration", "600", "-o", "clip.mp4"]
+    # A shell ignores Ctrl-C in its background jobs, and their children inherit that.
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not any(path.stat().st_size for path in tmp_path.glob(".*.part")) and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(stop)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 1
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("clip.mp4", "earlier")]
+
+
+@pytest.mark.parametrize("name", SCENE_NAMES)
+def test_plain_manim_renders_the_same_clip(name, tmp_path, thumbnail):
+    source = SCENES / f"{name.replace('-', '_')}.py"
+    subprocess.run(
+        [sys.executable, "-m", "manim", "render", "-r", "320,180", "--fps", "1", source], check=True
+    )
+    (video,) = (path for path in tmp_path.rglob("*.mp4") if "partial" not in str(path.relative_to(tmp_path)))
+    frames, scene = decoded(video), thumbnail(name, fps=1)
+    assert len(frames) == scene.timeline.frame_count
+    for frame in (len(frames) // 2, len(frames) - 1):
+        assert np.abs(frames[frame] - scene.draw(frame)[0][..., :3]).mean() < 5
