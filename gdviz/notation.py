@@ -1,7 +1,8 @@
 """The symbols, names and numbers of one run, in one language."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +31,8 @@ def formula(source: str, role: str = "") -> Phrase:
 
 
 ETA = formula(r"\eta", "eta")
+LOSS = formula("L", "loss")
+GRADIENT = formula(r"\nabla L", "gradient")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,9 @@ class Notation:
     symbol: str
 
     def word(self, key: str, **values: Phrase) -> Phrase:
-        return self.language.phrase(key, {"theta": self.theta(), "eta": ETA, **values})
+        return self.language.phrase(
+            key, {"theta": self.theta(), "eta": ETA, "nabla": GRADIENT, "L": LOSS, **values}
+        )
 
     def number(self, value: float, role: str = "", digits: int = 4) -> Phrase:
         return plain(brief(value, self.language.decimal_mark, digits), role)
@@ -68,19 +73,28 @@ class Notation:
         """A descended parameter, with the column that it multiplies."""
         model = self.run.model
         feature = axis - (model.intercept == "learn")
-        meaning = self.word("label.intercept") if feature < 0 else self.column(self.run.data.x_names[feature])
+        level = "label.mean-prediction" if model.standardized else "label.intercept"
+        meaning = self.word(level) if feature < 0 else self.column(self.run.data.x_names[feature])
         symbol = self.theta(axis)
         return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
 
     def loss_name(self, name: str) -> Phrase:
         return tinted(self.word(f"loss.{name}"), "loss")
 
+    def named_loss(self) -> Phrase:
+        return tinted(self.word("label.loss-named", name=self.loss_name(self.run.trace.loss_name)), "loss")
+
+    def point(self, position: Array) -> Phrase:
+        separator = "; " if self.language.decimal_mark == "," else ", "
+        text = separator.join(
+            gauge(value) for gauge, value in zip(self.position_gauges, position, strict=True)
+        )
+        return plain(f"({text})" if len(position) > 1 else text, "parameter")
+
     def loss_definition(self) -> Phrase:
-        name = self.run.trace.loss_name
-        mean, residual = _LOSS_FORMULAS[name]
-        label = self.word("label.loss-named", name=self.loss_name(name))
+        mean, residual = _LOSS_FORMULAS[self.run.trace.loss_name]
         return (
-            *tinted(label, "loss"),
+            *self.named_loss(),
             *plain(" = "),
             *formula(mean),
             *plain("\N{THIN SPACE}"),
@@ -88,8 +102,7 @@ class Notation:
         )
 
     def rule(self) -> Phrase:
-        gradient = formula(r"\nabla L", "gradient")
-        return (*self.theta(), *plain(" ← "), *self.theta(), *plain(" − "), *ETA, *plain(" "), *gradient)
+        return (*self.theta(), *plain(" ← "), *self.theta(), *plain(" − "), *ETA, *plain(" "), *GRADIENT)
 
     def _gauge(self, size: float, digits: int) -> Gauge:
         return Gauge.around(size, digits, self.language.decimal_mark)
@@ -111,7 +124,10 @@ class Notation:
 
     @cached_property
     def slope_gauge(self) -> Gauge:
-        return self._gauge(float(np.abs(self.run.gradient(0)).max()), 4)
+        """With enough decimals that η × slope accounts for the last digit of θ."""
+        own = self._gauge(float(np.abs(self.run.gradient(0)).max()), 4)
+        needed = self.position_gauges[0].decimals + math.ceil(math.log10(self.run.eta))
+        return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
 
     @cached_property
     def loss_gauge(self) -> Gauge:

@@ -89,12 +89,25 @@ class DescentScene(Scene):
         footer = Footer(stage, room, cards, draws_rows=any(panel.draws_rows for panel in classes))
         middle = room._replace(top=header.box.bottom + 6, bottom=footer.box.top - 6)
         panels = [header, *(panel(stage, box) for panel, box in place(layout.picture, middle)), footer]
-        unit = self.painter.frame_width / self.canvas.width
+        self._openers = [panel for panel in panels if type(panel) in layout.opens_on]
+        self._middle = middle
         for panel in panels:
-            left, top, right, bottom = panel.box
-            corners = np.array([[left, top, 0], [right, top, 0], [right, bottom, 0], [left, bottom, 0]])
-            panel.set_points_as_corners((corners - (*self.canvas.centre, 0)) * (unit, -unit, 0))
+            self._put(panel, panel.box)
         return panels
+
+    def _put(self, panel: Panel, box: Box) -> None:
+        unit = self.painter.frame_width / self.canvas.width
+        left, top, right, bottom = box
+        corners = np.array([[left, top, 0], [right, top, 0], [right, bottom, 0], [left, bottom, 0]])
+        panel.set_points((corners - (*self.canvas.centre, 0)) * (unit, -unit, 0))
+
+    def _move_openers(self, aside: float) -> None:
+        group, middle = Box.around(panel.box for panel in self._openers), self._middle
+        zoom = 1 + (1 - aside) * (min(middle.width / group.width, middle.height / group.height, 1.5) - 1)
+        shift = (1 - aside) * np.subtract(middle.centre, group.centre)
+        for panel in self._openers:
+            corners = (np.reshape(panel.box, (2, 2)) - group.centre) * zoom + group.centre + shift
+            self._put(panel, panel.box if aside == 1 else Box(*corners.ravel()))
 
     @property
     def painter(self) -> PanelCamera:
@@ -103,6 +116,8 @@ class DescentScene(Scene):
 
     def seek(self, frame: int) -> None:
         moment = self.timeline.moment(frame)
+        if self._openers:
+            self._move_openers(moment.parts.get("aside", 0.0))
         for panel in self.panels:
             panel.seek(moment)
 

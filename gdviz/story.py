@@ -167,13 +167,10 @@ class Story:
 def quotable(notation: Notation) -> Mapping[str, Phrase]:
     """The numbers and names that a caption can quote."""
     run, trace = notation.run, notation.run.trace
-    separator = "; " if notation.language.decimal_mark == "," else ", "
-    start = separator.join(
-        gauge(value) for gauge, value in zip(notation.position_gauges, trace.position[0], strict=True)
-    )
     return {
         "steps": plain(str(trace.steps)),
-        "start": plain(f"({start})" if run.model.dimensions > 1 else start, "parameter"),
+        "start": notation.point(trace.position[0]),
+        "best": notation.point(run.objective.minimum),
         "first_slope": plain(notation.slope_gauge(run.gradient(0)[0]), "gradient"),
         "eta_value": notation.eta,
         "limit": notation.limit,

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -38,6 +38,8 @@ class Moment:
     caption_opacity: float = 0.0
     parts: Mapping[str, float] = field(default_factory=dict)
     """How far each named part has been drawn in, from 0 to 1."""
+    flight: float = 0.0
+    """Rises to 1 in the middle of a slow step, when the picture is between two sets of numbers."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class _Passage:
 
     phrase: Phrase
     beats: list[tuple[Beat, float]] = field(default_factory=list)
+
+    @property
+    def takes_steps(self) -> bool:
+        return any(beat.to_step for beat, _ in self.beats)
 
     @property
     def motion(self) -> float:
@@ -83,6 +89,9 @@ class Timeline:
         """`strides` are the steps' lengths. `heading` stands in where captions are left out."""
         passages = _passages(script, wording)
         lengths, kept = _fit(passages, duration)
+        if not any(passages[index].takes_steps for index in kept):
+            passages = _steps_under_one_caption(passages)
+            lengths, kept = _fit(passages, duration)
         self.fps = fps
         self.frame_count = max(1, round(sum(lengths) * fps))
         self.seconds = self.frame_count / fps
@@ -102,7 +111,7 @@ class Timeline:
     def moment(self, frame: int) -> Moment:
         progress = (frame + 1) / self.frame_count
         time = progress * self._length
-        step, parts = 0.0, dict[str, float]()
+        step, flight, parts = 0.0, 0.0, dict[str, float]()
         for start, seconds, beat in self._beats:
             if start >= time:
                 break
@@ -112,30 +121,40 @@ class Timeline:
             parts |= dict.fromkeys(beat.reveal, ease(fraction))
             parts |= {part: parts.get(part, 0.0) * (1 - leaving) for part in beat.hide}
             if beat.to_step is not None:
-                step = self._step(int(step), beat.to_step, fraction)
+                step, share = self._step(int(step), beat.to_step, fraction)
+                flight = ease(5 * min(step % 1, 1 - step % 1)) * ease(share * seconds * 3 - 1.5)
         cue = self.cues[max(0, bisect_right(self.cues, time, key=lambda cue: cue.start) - 1)]
         fading_in = (time - cue.start) / CAPTION_FADE if cue.start else 1.0
         fading_out = (cue.end - time) / CAPTION_FADE if cue.end < self._length - 1e-9 else 1.0
-        return Moment(step, progress, cue.phrase, ease(min(fading_in, fading_out)), parts)
+        return Moment(step, progress, cue.phrase, ease(min(fading_in, fading_out)), parts, flight)
 
     def telling_frames(self, count: int) -> list[int]:
-        """Frames spread over the clip and ending on its last, none of them caught between two captions."""
-        frames = []
+        """Frames spread over the clip and ending on its last, each at rest if it can be."""
+
+        def calm(frame: int) -> float:
+            moment = self.moment(frame)
+            return (
+                moment.caption_opacity - moment.flight - sum(0 < shown < 1 for shown in moment.parts.values())
+            )
+
         last = self.frame_count - 1
         still_from = self._beats[-1][0] / self._length * last
-        for even in [*np.linspace(0, still_from, count + 1)[1:-1].round().astype(int).tolist(), last]:
-            nearby = range(even, max(even - round(2 * CAPTION_FADE * self.fps) - 2, -1), -1)
-            frames.append(max(nearby, key=lambda frame: self.moment(frame).caption_opacity))
-        return frames
+        marks = np.linspace(0, still_from, count).round().astype(int).tolist()
+        tries = (
+            np.linspace(end, (start + 2 * end) / 3, 8).astype(int).tolist() for start, end in pairwise(marks)
+        )
+        return [*(max(frames, key=calm) for frames in tries), last]
 
-    def _step(self, first: int, last: int, fraction: float) -> float:
+    def _step(self, first: int, last: int, fraction: float) -> tuple[float, float]:
+        """The step reached, and the share of the beat that the step under way takes."""
         if fraction >= 1 or last == first:
-            return float(last)
-        clock = self._clock
-        now = clock[first] + fraction * (clock[last] - clock[first])
+            return float(last), 0.0
+        clock, span = self._clock, self._clock[last] - self._clock[first]
+        now = clock[first] + fraction * span
         whole = min(int(np.searchsorted(clock, now, side="right")) - 1, last - 1)
-        # The ball lands a little early, so that each step's numbers are seen at rest.
-        return whole + ease(1.15 * (now - clock[whole]) / (clock[whole + 1] - clock[whole]))
+        length = clock[whole + 1] - clock[whole]
+        # The ball lands early, so that each step's numbers are seen at rest.
+        return whole + ease(1.35 * (now - clock[whole]) / length), float(length / span)
 
 
 def _step_clock(strides: Array) -> Array:
@@ -155,6 +174,16 @@ def _passages(script: Iterable[Beat], wording: Callable[[str], Phrase]) -> list[
         drawing = 0.9 if beat.reveal or beat.hide else 0.01
         passages[-1].beats.append((beat, beat.seconds or (min(0.6 + 0.5 * steps, 5.5) if steps else drawing)))
     return passages
+
+
+def _steps_under_one_caption(passages: list[_Passage]) -> list[_Passage]:
+    """Join each run of passages that take steps under its last caption, which speaks of all the steps."""
+    joined: list[_Passage] = []
+    for passage in passages:
+        if joined and joined[-1].takes_steps and passage.takes_steps:
+            passage = _Passage(passage.phrase, joined.pop().beats + passage.beats)
+        joined.append(passage)
+    return joined
 
 
 def _natural(passage: _Passage) -> float:
@@ -182,10 +211,13 @@ def _fit(passages: list[_Passage], duration: float | None) -> tuple[list[float],
     def slowest_pace(kept: set[int]) -> float:
         return float(paces[lengths(kept, paces).sum(axis=1) <= duration].max(initial=0))
 
-    # The conclusion comes first; then the captions that cost the motion least.
+    # The conclusion comes first; then the captions of the steps; then those that cost the motion least.
     kept = {last} & everything if reading[last] <= 0.6 * duration else set()
-    least_pace = min(0.7, 0.75 * slowest_pace(kept))
-    for index in sorted(everything - {last}, key=lambda index: reading[index] - least_pace * motion[index]):
+    least_pace = min(0.7, 0.65 * slowest_pace(kept))
+    for index in sorted(
+        everything - {last},
+        key=lambda index: (not passages[index].takes_steps, reading[index] - least_pace * motion[index]),
+    ):
         if slowest_pace(kept | {index}) >= least_pace:
             kept.add(index)
     fitted = lengths(kept, slowest_pace(kept))

@@ -19,7 +19,7 @@ class Bowl(DescentScene):
 
     def layout(self, story: Story) -> Layout:
         picture = row(LossBowl, LossByStep, widths=(2, 1))
-        return Layout(picture, below=[cards.step_count, cards.equation, cards.losses, cards.rule])
+        return Layout(picture, below=[cards.step_count, cards.parameters, cards.losses, cards.rule])
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say="landscape-bowl", reveal={"loss-axes"}, seconds=0.5)
@@ -27,8 +27,8 @@ class Bowl(DescentScene):
         yield Beat(say="contours", reveal={"contours"}, seconds=1.5)
         yield Beat(say="start", reveal={"ball", "model", "loss"})
         yield Beat(reveal={"minimum"})
-        yield Beat(say=story.downhill, reveal={"downhill"})
-        yield Beat(say=story.rule, reveal={"rule", "history"})
+        yield Beat(say=story.downhill, reveal={"downhill", "slope"})
+        yield Beat(say=story.rule, reveal={"rule", "history"}, hide={"slope"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(say=story.habit, to_step=story.steps, hide={"downhill"} if story.jumps else set())

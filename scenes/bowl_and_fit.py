@@ -25,18 +25,19 @@ class BowlAndFit(DescentScene):
             )
         else:
             picture = row(LossBowl, column(FittedLine, LossByStep, heights=(5, 3)), widths=(5, 4))
-        return Layout(picture, below=[cards.step_count, cards.equation, cards.losses, cards.rule])
+        return Layout(picture, below=cards.ALL, opens_on=[FittedLine, FittedPlane, PlaneEdgeOn])
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say=f"question-{story.shape}", reveal={"data"}, seconds=1.2)
         yield Beat(reveal={"edge-on"}, seconds=1.5 if story.shape == "plane" else 0.1)
+        yield Beat(reveal={"aside"})
         yield Beat(say=f"every-{story.shape}", reveal={"loss-axes"}, seconds=0.4)
         yield Beat(reveal={"landscape"}, seconds=1.4)
         yield Beat(reveal={"contours", "minimum"})
         yield Beat(say=f"one-point-{story.shape}", reveal={"wide", "model", "ball"})
         yield Beat(reveal={"residuals", "loss"})
-        yield Beat(say=story.downhill, reveal={"downhill"})
-        yield Beat(say=story.rule, reveal={"rule", "history"})
+        yield Beat(say=story.downhill, reveal={"downhill", "slope"})
+        yield Beat(say=story.rule, reveal={"rule", "history"}, hide={"slope"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(say=story.fitting, to_step=story.steps, hide={"downhill"} if story.jumps else set())

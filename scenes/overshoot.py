@@ -27,8 +27,8 @@ class Overshoot(DescentScene):
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say="question-eta", reveal={"loss-axes", "landscape"}, seconds=1.3)
         yield Beat(reveal={"contours", "minimum", "ball", "model", "loss", "rule", "history"})
-        yield Beat(say=story.downhill, reveal={"downhill"})
-        yield Beat(say=story.first_step, reveal={"stride"})
+        yield Beat(say=story.downhill, reveal={"downhill", "slope"})
+        yield Beat(say=story.first_step, reveal={"stride"}, hide={"slope"})
         for step in story.first_steps(1):
             yield Beat(to_step=step, seconds=1.8)
         for step in story.first_steps(3)[1:]:

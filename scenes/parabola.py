@@ -17,16 +17,18 @@ class Parabola(DescentScene):
 
     def layout(self, story: Story) -> Layout:
         picture = row(FittedLine, LossParabola, widths=(2, 3))
-        return Layout(picture, below=[cards.step_count, cards.equation, cards.losses, cards.rule])
+        return Layout(picture, below=cards.ALL, opens_on=[FittedLine])
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say="question-line", reveal={"data"})
         yield Beat(say="guess", reveal={"wide", "model"})
         yield Beat(reveal={"residuals"})
+        yield Beat(reveal={"aside"})
         yield Beat(say=f"landscape-{story.landscape}", reveal={"loss-axes", "loss", "ball"})
-        yield Beat(reveal={"landscape"}, seconds=1.5)
-        yield Beat(say=story.downhill, reveal={"downhill"})
-        yield Beat(say=story.rule, reveal={"rule", "stride"}, seconds=1.5)
+        yield Beat(reveal={"sweep", "traced"}, seconds=2.2)
+        yield Beat(reveal={"landscape"}, hide={"sweep"}, seconds=1.4)
+        yield Beat(say=story.downhill, reveal={"downhill", "slope"})
+        yield Beat(say=story.rule, reveal={"rule", "stride"}, hide={"slope"}, seconds=1.5)
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
         yield Beat(

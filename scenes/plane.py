@@ -21,7 +21,7 @@ class Plane(DescentScene):
     def layout(self, story: Story) -> Layout:
         on_a_line = row(FittedLine, LossByStep, widths=(2, 1))
         picture = row(FittedPlane, PlaneEdgeOn) if story.shape == "plane" else on_a_line
-        return Layout(picture, below=[cards.step_count, cards.equation, cards.losses, cards.rule])
+        return Layout(picture, below=cards.ALL)
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say=f"question-{story.shape}", reveal={"data"}, seconds=1.4)

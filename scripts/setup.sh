@@ -39,7 +39,7 @@ if [ -n "$missing" ]; then
     elif has zypper; then
         install="$sudo zypper install -y gcc pkg-config cairo-devel pango-devel python3-devel"
     else
-        echo "No known package manager was found. Install those yourself, or see docs/install.md." >&2
+        echo "No known package manager was found. Install those yourself, or use the conda-forge route in README.md." >&2
         exit 1
     fi
     echo "About to run: ${install# }"

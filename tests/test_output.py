@@ -65,14 +65,14 @@ def test_colours_survive_the_encoder():
 
 def test_stills():
     end, middle, sheet = (
-        Image.open(gdviz.render("bowl", output=f"{index}.png", theme="light", **TINY, **extra).path)
+        Image.open(gdviz.render("bowl", output=f"{index}.png", theme="light", size="320x180", **extra).path)
         for index, extra in enumerate([{}, {"at": 0.5}, {"sheet": True}])
     )
     assert end.size == middle.size == (320, 180)
     assert end.getpixel((0, 0)) == (255, 255, 255)
     assert end.tobytes() != middle.tobytes()
     assert (
-        len({sheet.crop((6 + 112 * column, 6, 112 * (column + 1), 66)).tobytes() for column in range(3)}) > 1
+        len({sheet.crop((6 + 112 * column, 6, 112 * (column + 1), 66)).tobytes() for column in range(3)}) == 3
     )
 
 

@@ -24,6 +24,7 @@ def test_any_duration_is_met_with_readable_captions_and_ends_on_the_last_step(na
 def test_a_short_clip_keeps_fewer_captions_and_its_conclusion(thumbnail):
     whole, short = (thumbnail("parabola", duration=duration).timeline.cues for duration in (None, 10))
     assert len(short) < len(whole)
+    assert short[-2].phrase == whole[-2].phrase
     assert short[-1].phrase == whole[-1].phrase
 
 

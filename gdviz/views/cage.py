@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.locales import Phrase, Span
 from gdviz.views.geometry import Box
 from gdviz.views.marks import Fill, Label, Mark, Stroke, label
 from gdviz.views.projection import View
 from gdviz.views.scale import FAR, Scale
-from gdviz.views.text import Text, fitted
+from gdviz.views.text import Text, fitted, typeset, wrapped
 from gdviz.views.theme import NORMAL, SMALL
 
+_LEADING = 46
 FLOOR = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
 
 
@@ -23,9 +25,10 @@ class Cage:
         self.box, self.scales, self.height = box, scales, height
         self._beside: tuple[Array, Array] | None = None
         self._choose_ticks(min(box.width, box.height) / 3)
-        widths = (0.42 * box.width, 0.42 * box.width, 0.7 * box.width)
+        widths = (0.3 * box.width, 0.3 * box.width, 0.7 * box.width)
         self._names = [
-            fitted(scale.name, NORMAL, width, SMALL) for scale, width in zip(scales, widths, strict=True)
+            _name_lines(scale.name, width, 1 if axis == 2 else 2)
+            for axis, (scale, width) in enumerate(zip(scales, widths, strict=True))
         ]
 
     def stand_beside(self, outline: Array, anchor: Array) -> None:
@@ -98,11 +101,21 @@ class Cage:
         taken = list(avoid)
         for text in self._labels(view):
             box = text.box
-            room = min([self.box.margin(box) + 8, *(box.gap(other) for other in taken)])
+            # Numbers side by side need more space than that, or they read as one.
+            wide = box.inset(-20, 0, -20, 0) if text.role == "muted" else box
+            room = min([self.box.margin(box) + 8, *(wide.gap(other) for other in taken)])
             clear = text.opacity * min(1.0, (room - 2) / 6)
             if clear > (0 if moving else 0.3):
                 taken.append(box)
                 yield replace(text, opacity=opacity * (clear if moving else 1.0))
+
+    def tick_levels(self) -> Array:
+        """The values on the upright axis."""
+        scale = self.scales[2]
+        return np.array([scale.low + share * (scale.high - scale.low) for share, _ in self._ticks[2]])
+
+    def foot(self, view: View) -> Array:
+        return self._upright(view)[0]
 
     def _upright(self, view: View) -> tuple[Array, float]:
         """The axis's foot, and a weight that falls to zero as one corner takes over from another."""
@@ -113,12 +126,13 @@ class Cage:
             return (anchor + rightward * (((outline - anchor) @ rightward).min() - 0.09)) * (1, 1, 0), 1.0
         across = (view.project(FLOOR)[:, 0] - view.origin[0]) / view.zoom
         first, second = np.argsort(across)[:2]
-        return FLOOR[first], float(min(1.0, (across[second] - across[first]) / 0.12))
+        # From the level of the floor, all corners give the same reading.
+        return FLOOR[first], float(min(1.0, (across[second] - across[first]) / 0.12 + (view.elevation < 1)))
 
     def _labels(self, view: View) -> list[Label]:
         foot, steadiness = self._upright(view)
         bottom, top = view.project(np.array([foot, foot + (0, 0, self.height)]))
-        name = label(self._names[2], top - (0, 28), (0, -1), opacity=steadiness, halo=True)
+        name = label(self._names[2][0], top - (0, 28), (0, -1), opacity=steadiness, halo=True)
         left = max(name.left, top[0] - self._gutter) if self._walls else top[0] + 8 - name.text.width
         names = [replace(name, left=left)]
         ticks = [
@@ -132,7 +146,7 @@ class Cage:
             ]
             start, end = view.project(ends)
             length = float(np.hypot(*(end - start)))
-            if (opacity := min(1.0, abs(facing) / 0.06, (length - 70) / 30)) <= 0:
+            if (opacity := min(1.0, abs(facing) / 0.06, (length - 90) / 30, (view.elevation - 9) / 6)) <= 0:
                 continue
             outward = np.array([start[1] - end[1], end[0] - start[0]]) / length
             outward *= 1 if outward @ ((start + end) / 2 - view.origin) > 0 else -1
@@ -141,8 +155,15 @@ class Cage:
                 depth = max(depth, 2 * _half_depth(text, outward))
                 at = start + share * (end - start) + outward * (10 + _half_depth(text, outward))
                 ticks.append(label(text, at, role="muted", opacity=opacity))
-            at = (start + end) / 2 + outward * (20 + depth + _half_depth(self._names[axis], outward))
-            names.append(label(self._names[axis], at, opacity=opacity))
+            lines = self._names[axis]
+            reach = (
+                max(_half_depth(line, outward) for line in lines)
+                + abs(outward[1]) * (len(lines) - 1) * _LEADING / 2
+            )
+            at = (start + end) / 2 + outward * (26 + depth + reach) - (0, (len(lines) - 1) * _LEADING / 2)
+            names += [
+                label(line, at + (0, row * _LEADING), opacity=opacity) for row, line in enumerate(lines)
+            ]
         return names + ticks
 
     @property
@@ -153,3 +174,11 @@ class Cage:
 def _half_depth(text: Text, direction: Array) -> float:
     """How far a centred text reaches in a direction."""
     return float(abs(direction[0]) * text.width / 2 + abs(direction[1]) * 0.38 * text.size)
+
+
+def _name_lines(name: Phrase, width: float, most: int) -> list[Text]:
+    if most == 1 or typeset(name, NORMAL).width <= width:
+        return [fitted(name, NORMAL, width, SMALL)]
+    first, *rest = wrapped(name, SMALL, max(width, 190))
+    remainder = tuple(span for line in rest for span in (Span(" "), *line.phrase))[1:]
+    return [first, fitted(remainder, SMALL, max(width, 190), SMALL)] if rest else [first]

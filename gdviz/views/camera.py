@@ -27,6 +27,7 @@ class PanelCamera(Camera):
 
     def __init__(self, **options: Any) -> None:
         self._painted: dict[int, _Painted] = {}
+        self._places: list[tuple[float, ...]] = []
         super().__init__(**options)
 
     def display_vectorized(self, vmobject: VMobject, ctx: Pen) -> Self:
@@ -40,15 +41,21 @@ class PanelCamera(Camera):
         return super().reset()
 
     def refresh(self, panels: Sequence[Panel]) -> bool:
-        """Repaint what has changed in panels that do not overlap, and say whether anything had."""
+        """Repaint what has changed, and say whether anything had. Only empty panels may overlap others."""
         assert self.background is not None
         pen, changed = self.get_cairo_context(self.pixel_array), False
-        for panel in panels:
+        places = [self._sides(panel, pen) for panel in panels]
+        if places != self._places:
+            self.reset()
+            self._places, changed = places, True
+        for panel, place in zip(panels, places, strict=True):
             painted = self._painted.setdefault(id(panel), _Painted())
             backdrop, action = (layer.marks for layer in panel.layers)
-            if painted.backdrop is backdrop and painted.action is action:
+            if (painted.backdrop is backdrop and painted.action is action) or not (
+                backdrop or action or painted.backdrop or painted.action
+            ):
                 continue
-            left, top, right, bottom = (round(side) for side in self._sides(panel, pen))
+            left, top, right, bottom = (round(side) for side in place)
             area = (slice(top, bottom), slice(left, right))
             if painted.backdrop is backdrop and painted.under_action is not None:
                 self.pixel_array[area] = painted.under_action
@@ -61,7 +68,7 @@ class PanelCamera(Camera):
             painted.backdrop, painted.action, changed = backdrop, action, True
         return changed
 
-    def _sides(self, panel: Panel, pen: Pen) -> tuple[float, float, float, float]:
+    def _sides(self, panel: Panel, pen: Pen) -> tuple[float, ...]:
         (left, bottom, _), (right, top, _) = panel.points.min(axis=0), panel.points.max(axis=0)
         return (*pen.user_to_device(left, top), *pen.user_to_device(right, bottom))
 

@@ -39,9 +39,7 @@ def step_count(notation: Notation) -> Iterator[Card]:
 
 def losses(notation: Notation) -> Iterator[Card]:
     trace = notation.run.trace
-    loss = Cell(
-        notation.loss_name(trace.loss_name), lambda k: plain(notation.loss_gauge(trace.loss[k]), "loss")
-    )
+    loss = Cell(notation.named_loss(), lambda k: plain(notation.loss_gauge(trace.loss[k]), "loss"))
     yield Card("loss", (loss,))
     if trace.metric_name != trace.loss_name:
         name = notation.loss_name(trace.metric_name)
@@ -68,20 +66,35 @@ def equation(notation: Notation) -> Iterator[Card]:
     yield Card("model", (_fixed((*formula(r"\hat{y}"), *plain(" = "))), *cells), heading)
 
 
+def parameters(notation: Notation) -> Iterator[Card]:
+    """The parameters as descended, and the model too where that is in other terms."""
+    run = notation.run
+
+    def cell(axis: int) -> Cell:
+        gauge = notation.position_gauges[axis]
+        return Cell(notation.theta(axis), lambda k: plain(gauge(run.trace.position[k, axis]), "parameter"))
+
+    yield from (Card("model", (cell(axis),)) for axis in range(run.model.dimensions))
+    if run.model.standardized or run.model.intercept == "center":
+        yield from equation(notation)
+
+
 def rule(notation: Notation) -> Iterator[Card]:
     """The update rule: with this step's numbers where there is one parameter."""
     trace = notation.run.trace
-    if notation.run.model.dimensions > 1 or not trace.steps:
+    if notation.run.model.dimensions > 1:
         yield Card("rule", (_fixed(notation.rule(), notation.word("label.rule")),))
         yield Card("rule", (_fixed(notation.eta, (*ETA,)),))
         return
 
     def theta(offset: int) -> Callable[[int], Phrase]:
         gauge = notation.position_gauges[0]
-        return lambda k: plain(gauge(trace.position[min(k, trace.steps - 1) + offset, 0]), "parameter")
+        return lambda k: plain(
+            gauge(trace.position[k + offset, 0]) if k + offset <= trace.steps else "…", "parameter"
+        )
 
     def slope(step: int) -> Phrase:
-        text = notation.slope_gauge(trace.gradient[min(step, trace.steps - 1), 0])
+        text = notation.slope_gauge(notation.run.gradient(step)[0])
         return plain(f"({text})", "gradient")
 
     cells = (
@@ -94,3 +107,6 @@ def rule(notation: Notation) -> Iterator[Card]:
         Cell(tinted(notation.word("label.slope"), "gradient"), slope),
     )
     yield Card("rule", cells, large_headings=True)
+
+
+ALL = (step_count, equation, losses, rule)

@@ -109,7 +109,12 @@ class Footer(Panel):
             value = typeset(slots.card.cells[index].value(now.whole_step), slots.size)
             widest = slots.size * slots.unit_widths[index]
             right = box.right if len(slots.widths) == 1 else box.centre[0] + widest / 2
-            yield Label(value, right - value.width, box.top + 92, opacity=opacity)
+            yield Label(
+                value,
+                right - value.width,
+                box.top + 92,
+                opacity=opacity * (1 if slots.card.part == "rule" else now.in_step),
+            )
 
 
 def _telling_steps(notation: Notation) -> list[int]:

@@ -10,7 +10,7 @@ from gdviz.views.geometry import Box
 from gdviz.views.panel import Panel
 
 _GAP = 30
-_COST_OF_TURNING = 0.35
+_COST_OF_TURNING, _COST_OF_EVENING = 0.35, 1.0
 
 Placement = list[tuple[type[Panel], Box]]
 
@@ -28,6 +28,8 @@ class Layout:
 
     picture: Split | type[Panel]
     below: Sequence[Readout] = ()
+    opens_on: Sequence[type[Panel]] = ()
+    """Panels that begin large and in the middle. Reveal the part "aside" before any other panel."""
 
 
 def row(*parts: Split | type[Panel], widths: Sequence[float] = ()) -> Split:
@@ -57,16 +59,17 @@ def _placements(picture: Split | type[Panel], box: Box) -> Iterator[tuple[float,
         cramped = max(1 - box.width / picture.least_size[0], 1 - box.height / picture.least_size[1], 0)
         yield misshapen + 30 * cramped, [(picture, box)]
         return
-    for side_by_side in (True, False):
+    for side_by_side, weights in product((True, False), {tuple(picture.weights), (1,) * len(picture.parts)}):
         start, end = (box.left, box.right) if side_by_side else (box.top, box.bottom)
-        unit = (end - start + _GAP) / sum(picture.weights)
-        edges = [start + unit * weight for weight in accumulate(picture.weights, initial=0)]
+        unit = (end - start + _GAP) / sum(weights)
+        edges = [start + unit * weight for weight in accumulate(weights, initial=0)]
         boxes = [
             box._replace(left=near, right=far - _GAP)
             if side_by_side
             else box._replace(top=near, bottom=far - _GAP)
             for near, far in pairwise(edges)
         ]
-        turning = _COST_OF_TURNING * (side_by_side != picture.side_by_side)
+        change = _COST_OF_TURNING * (side_by_side != picture.side_by_side)
+        change += _COST_OF_EVENING * (weights != tuple(picture.weights))
         for choice in product(*map(_placements, picture.parts, boxes)):
-            yield turning + sum(cost for cost, _ in choice), [item for _, items in choice for item in items]
+            yield change + sum(cost for cost, _ in choice), [item for _, items in choice for item in items]

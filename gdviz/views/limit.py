@@ -27,7 +27,7 @@ class EtaLimit(Panel):
             return
         box = self.box
         left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] + 8
-        numbers = {"curvature": notation.number(float(curvatures[0])), "limit": notation.limit}
+        numbers = {"curvature": notation.number(float(curvatures[0]), digits=6), "limit": notation.limit}
         lines = [notation.word("label.limit", **numbers)]
         if typeset(lines[0], SMALL).width > box.width:
             lines = [notation.word("label.limit-short", **numbers)]

@@ -10,7 +10,6 @@ from gdviz.views.fit_data import dot_radius, drawn_rows, y_range
 from gdviz.views.geometry import clip_segment, leading
 from gdviz.views.marks import Dots, Mark, Stroke
 from gdviz.views.panel import Now, Panel
-from gdviz.views.route import position_at
 from gdviz.views.scale import Scale, padded
 
 
@@ -28,6 +27,8 @@ class FittedLine(Panel):
         ends = padded(np.append(self._x, [0.0] * int(pivot)), 0.06)
         self._ends = np.array(ends)[:, None]
         early = route.corners[:8, :-1]
+        if run.model.dimensions == 1:
+            early = np.vstack([early, self.stage.swept(0.9)])
         wide = y_range(run, self._y, self._ends, early, most_growth=30)
         close = y_range(run, self._y, self._ends, early[:0], most_growth=0)
         if wide[1] - wide[0] < 2.2 * (close[1] - close[0]):
@@ -59,7 +60,7 @@ class FittedLine(Panel):
     def action(self, now: Now) -> Iterator[Mark]:
         chart, model = self._chart(self._zoom(now)), self.run.model
         points = chart.place(self._x[:, 0], self._y)
-        position, few = position_at(self.run, now.step), len(points) <= 20
+        position, few = self.stage.position(now), len(points) <= 20
         if grown := now.shown("residuals"):
             feet = chart.place(self._x[:, 0], model.predict(position, self._x))
             feet[:, 1] = np.clip(feet[:, 1], chart.plot.top, chart.plot.bottom)

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 from manim import VMobject
 
+from gdviz.arrays import Array
 from gdviz.experiment import Run
 from gdviz.locales import Phrase
 from gdviz.notation import Notation
 from gdviz.timeline import Moment
 from gdviz.views.geometry import Box
 from gdviz.views.marks import Mark
-from gdviz.views.route import Route
+from gdviz.views.route import Route, position_at
 from gdviz.views.theme import Theme
 
 
@@ -32,6 +34,15 @@ class Stage:
     @cached_property
     def route(self) -> Route:
         return Route(self.run)
+
+    def swept(self, share: float) -> Array:
+        """Parameters on a trial sweep from the start to beyond the minimum."""
+        start = self.run.trace.position[0]
+        return np.asarray(start + 1.4 * share * (self.run.objective.minimum - start))
+
+    def position(self, now: "Now") -> Array:
+        """The parameters that the picture shows."""
+        return self.swept(sweep) if (sweep := now.shown("sweep")) else position_at(self.run, now.step)
 
 
 class Now:
@@ -58,6 +69,11 @@ class Now:
     @property
     def whole_step(self) -> int:
         return int(self._ask("whole step"))
+
+    @property
+    def in_step(self) -> float:
+        """The opacity for numbers: it drops while the picture is away from the state that they describe."""
+        return (1 - 0.55 * float(self._ask("flight"))) * max(0.0, 1 - 20 * self.shown("sweep"))
 
     @property
     def progress(self) -> float:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.notation import plain
 from gdviz.views.chart import Chart
-from gdviz.views.geometry import clip_segment, leading
+from gdviz.views.geometry import clip_segment
 from gdviz.views.level_sets import reach
 from gdviz.views.marks import DASHED, Dots, Fill, Mark, Stroke, arrow, cross, label
 from gdviz.views.panel import Now, Panel
@@ -16,11 +17,11 @@ from gdviz.views.signs import arrowhead, ball, kept_within
 from gdviz.views.text import typeset
 from gdviz.views.theme import SMALL
 
-_TANGENT_REACH = 150
+_TANGENT_REACH = 190
 
 
 class LossParabola(Panel):
-    """Parts: loss-axes, landscape, minimum, ball, downhill, stride."""
+    """Parts: loss-axes, landscape, minimum, ball, downhill, slope, stride, and sweep with traced."""
 
     def arrange_contents(self) -> None:
         objective, ceiling = self.run.objective, self.stage.route.ceiling
@@ -43,19 +44,35 @@ class LossParabola(Panel):
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         yield from self.chart.marks(now.shown("loss-axes"))
-        if drawn := now.shown("landscape"):
+        drawn, traced = now.shown("landscape"), now.shown("traced")
+        if drawn or traced:
+            # What a sweep has traced grows outward to the whole curve.
+            ends = sorted(
+                float(self.chart.place(self.stage.swept(share)[0], 0.0)[0]) for share in (0, traced)
+            )
+            across = self._curve[:, 0]
+            left, right = ends + drawn * (across[[0, -1]] - ends)
+            points = np.concatenate([[left], across[(across > left) & (across < right)], [right]])
             yield Fill([self._curve], "loss", 0.07 * drawn**4)
-            yield Stroke([leading(self._curve, drawn)], "loss", 5.5)
+            yield Stroke(
+                [np.column_stack([points, np.interp(points, across, self._curve[:, 1])])], "loss", 5.5
+            )
         if marked := now.shown("minimum"):
             yield cross(self._lowest, marked)
-            name = typeset(self.notation.word("label.minimum"), SMALL)
-            yield kept_within(label(name, self._lowest + (0, 26), (0, 1), opacity=marked), self.chart.plot)
 
     def action(self, now: Now) -> Iterator[Mark]:
-        if not (shown := now.shown("ball")):
-            return
+        if shown := now.shown("ball"):
+            yield from self._descent(now, shown)
+        name = typeset(self.notation.word("label.minimum"), SMALL)
+        sign = label(name, self._lowest + (0, 26), (0, 1), opacity=now.shown("minimum"), halo=True)
+        yield kept_within(sign, self.chart.plot.inset(4, 0, 0, 0))
+
+    def _descent(self, now: Now, shown: float) -> Iterator[Mark]:
         route, step = self.stage.route, now.step
         trail = self._place(route.trail(step))
+        if now.shown("sweep"):
+            position = self.stage.position(now)
+            trail = self.chart.place(position, self.run.objective.value(position))
         here, gone = trail[-1], route.is_gone(step)
         if not gone and not now.shown("minimum"):
             drop = np.array([here, (here[0], self.chart.plot.bottom)])
@@ -64,6 +81,12 @@ class LossParabola(Panel):
         yield from self._tangent(step, now.shown("downhill"))
         yield Dots(spaced(self._place(route.footprints(step)), 9), "parameter", 7, shown, edge=1.5)
         yield from self._stride(step, now.shown("stride"))
+        if quoted := now.shown("slope"):
+            value = plain(self.notation.slope_gauge(self.run.gradient(0)[0]))
+            words = typeset(self.notation.word("label.slope-is", value=value), SMALL + 2)
+            side = 1 if here[0] < self._lowest[0] else -1
+            sign = label(words, here + (44 * side, -34), (side, 0), "gradient", quoted, halo=True)
+            yield kept_within(sign, self.chart.plot.inset(4, 4, 4, 4))
         if gone:
             yield arrowhead(trail)
             words = typeset(self.notation.word("label.escaped"), SMALL)

@@ -6,19 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.timeline import ease
 from gdviz.views.bowl import orbit_samples
 from gdviz.views.cage import FLOOR, Cage
 from gdviz.views.fit_data import dot_radius, drawn_rows, y_range
-from gdviz.views.geometry import clip_polygon, inside_convex
+from gdviz.views.geometry import Box, clip_polygon, inside_convex
 from gdviz.views.marks import Dots, Fill, Mark, Stroke, label
 from gdviz.views.panel import Now, Panel
 from gdviz.views.projection import View
-from gdviz.views.route import position_at
 from gdviz.views.scale import FAR, Scale, padded
+from gdviz.views.signs import kept_within
 from gdviz.views.text import fitted
 from gdviz.views.theme import SMALL
 
-_OBLIQUE_ELEVATION, _EDGE_ON_ELEVATION = 20.0, 7.0
+_OBLIQUE_ELEVATION = 20.0
 _HEADING_HEIGHT = 44
 
 
@@ -29,6 +30,7 @@ class FittedPlane(Panel):
     draws_rows = True
     turns = True
     heading = "label.oblique"
+    room_below = 0
 
     def arrange_contents(self) -> None:
         run, notation = self.run, self.notation
@@ -39,13 +41,15 @@ class FittedPlane(Panel):
         ranges.append(y_range(run, y, self._corners, run.trace.position[:1], most_growth=0.6))
         names = (*run.data.x_names, run.data.y_name)
         scales = [Scale(*ends, notation.column(name), mark) for ends, name in zip(ranges, names, strict=True)]
-        room = self.box.inset(0, _HEADING_HEIGHT, 0, 0)
-        height = float(np.clip(3 * (room.height - 130) / (room.width - 110) - 1, 1.5, 2.9))
-        self.cage = Cage(room, scales, height)
+        room = self.box.inset(0, _HEADING_HEIGHT, 0, self.room_below)
+        self.cage = Cage(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
         self._points = self.cage.world(np.column_stack([self._x, y]))
         self._best_normal = _normal(self._sheet(run.objective.minimum))
         self._oblique = _oblique_view(self._best_normal, self.stage.orbit)
         self._frame_views()
+
+    def _height_for(self, room: Box) -> float:
+        return 3 * (room.height - 130) / (room.width - 110) - 1
 
     def _frame_views(self) -> None:
         sweep = [
@@ -94,7 +98,7 @@ class FittedPlane(Panel):
         if not (drawn := now.shown("model") * opacity):
             yield Dots(dots, "data", radius, opacity, edge=1)
             return
-        sheet = self._sheet(position_at(self.run, now.step))
+        sheet = self._sheet(self.stage.position(now))
         normal = _normal(sheet)
         heights = (points - sheet.mean(axis=0)) @ normal / normal[2]
         feet = points.copy()
@@ -135,6 +139,7 @@ class PlaneEdgeOn(FittedPlane):
 
     turns = False
     heading = "label.edge-on"
+    room_below = 36
 
     def _frame_views(self) -> None:
         start, end = self._oblique, _edge_on_view(self._best_normal, self._oblique.azimuth)
@@ -159,6 +164,22 @@ class PlaneEdgeOn(FittedPlane):
     def heading_opacity(self, now: Now) -> float:
         return now.shown("edge-on") ** 8
 
+    def _height_for(self, room: Box) -> float:
+        return 2.6 * (room.height - 75) / (room.width - 100)
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        yield from super().backdrop(now)
+        if opacity := self.heading_opacity(now):
+            first, second = (scale.name for scale in self.cage.scales[:2])
+            mix = fitted(
+                self.notation.word("label.mix", first=first, second=second), SMALL, self.box.width - 8, SMALL
+            )
+            floor = self.view(now)[0].project(FLOOR)
+            sign = label(
+                mix, (floor[:, 0].mean(), floor[:, 1].max() + 16), (0, 1), opacity=ease(opacity * 3 - 2)
+            )
+            yield kept_within(sign, self.box)
+
 
 def _normal(sheet: Array) -> Array:
     normal = np.cross(sheet[1] - sheet[0], sheet[3] - sheet[0])
@@ -179,12 +200,7 @@ def _oblique_view(normal: Array, orbit: float) -> View:
 
 
 def _edge_on_view(normal: Array, near: float) -> View:
-    """A view whose line of sight lies in the plane, at most half a turn from an azimuth."""
-    slope = float(np.hypot(*normal[:2]) / normal[2])
-    elevation = min(_EDGE_ON_ELEVATION, float(np.degrees(np.arctan(slope / 3))))
-    swing = np.degrees(np.arccos(-np.tan(np.radians(elevation)) / slope)) if slope else 90.0
+    """A level view whose line of sight lies in the plane, at most half a turn from an azimuth."""
     downhill = np.degrees(np.arctan2(normal[1], normal[0]))
-    turns = [float(downhill + side * swing - near + 180) % 360 - 180 for side in (-1, 1)]
-    return min(
-        (View(near + turn, elevation) for turn in turns), key=lambda view: _reads_backward(view, normal)
-    )
+    turns = [float(downhill + side * 90 - near + 180) % 360 - 180 for side in (-1, 1)]
+    return min((View(near + turn, 0.0) for turn in turns), key=lambda view: _reads_backward(view, normal))

@@ -37,6 +37,7 @@ class Route:
         self.escapes = self.last_inside < trace.steps
         self.steps = np.array(thinned(self.last_inside))
         self.corners = np.array([self._recorded(step) for step in self.steps])
+        self.zigzags = 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
         stations, points = [0.0], [self.corners[0]]
         stride = np.abs(self.corners[:, :-1] - objective.minimum).max(axis=0) / 60 + 1e-300
         for index, step in enumerate(self.steps[1:], 1):
