@@ -7,7 +7,21 @@ from typing import Any
 
 from gdviz.errors import GdvizError, suggest
 
-SCENE_NAMES = ("parabola", "overshoot", "bowl", "plane", "bowl-and-fit")
+SCENE_NAMES = (
+    "parabola",
+    "overshoot",
+    "bowl",
+    "plane",
+    "bowl-and-fit",
+    "losses",
+    "slope",
+    "gradient",
+    "hiker",
+    "rates",
+    "batches",
+)
+
+DECLARED = ("defaults", "parameters", "features", "compares", "ignores")
 
 
 @dataclass(frozen=True)
@@ -20,6 +34,9 @@ class SceneInfo:
     parameters: tuple[int, ...] = ()
     """How many descended parameters the scene can draw; empty for any number."""
     features: tuple[int, ...] = ()
+    compares: bool = True
+    ignores: tuple[str, ...] = ()
+    """Settings that have no effect on it."""
 
     @property
     def module(self) -> str:
@@ -38,7 +55,6 @@ def scene_info(name: str) -> SceneInfo:
     declared = {
         ast.unparse(node.targets[0]): ast.literal_eval(node.value)
         for node in scene.body
-        if isinstance(node, ast.Assign)
-        and ast.unparse(node.targets[0]) in ("defaults", "parameters", "features")
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in DECLARED
     }
     return SceneInfo(wanted, ast.get_docstring(scene) or "", **declared)

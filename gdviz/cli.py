@@ -1,5 +1,6 @@
 """The command line. Nothing else prints."""
 
+import gc
 import json
 import signal
 import sys
@@ -12,10 +13,13 @@ from typing import Any
 import click
 
 from gdviz import pipeline
+from gdviz.building import build_lesson
 from gdviz.catalog import SCENE_NAMES, scene_info
 from gdviz.errors import GdvizError
+from gdviz.lessons import LESSON_NAMES, read_lesson
+from gdviz.lessons.starter import write_starter
 from gdviz.optim.trace import Trace
-from gdviz.settings import RunSettings, Settings, flag
+from gdviz.settings import LookSettings, RunSettings, Settings, flag
 
 Command = Callable[..., None]
 
@@ -24,6 +28,7 @@ _VERDICTS = {
     "at-minimum": "at the minimum",
     "on-its-way": "still on its way",
     "oscillating": "oscillating",
+    "in-another-valley": "in another valley",
     "diverging": "diverging",
 }
 
@@ -96,7 +101,7 @@ def render(target: str, output: str | None, **options: Any) -> None:
         clip = pipeline.make_clip(target, _given(options), output, _tell, advance)
     for path in clip.paths:
         click.echo(path)
-    click.echo(_result(clip.trace))
+    click.echo("\n".join(map(_result, clip.traces)))
 
 
 @cli.command()
@@ -107,33 +112,68 @@ def render(target: str, output: str | None, **options: Any) -> None:
 def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
     """Run the descent and print its result. With TARGET, use that scene's defaults."""
     given = _given(options)
-    run = pipeline.run_for(target, given).trace
-    for note in run.notes:
+    study = pipeline.study_for(target, given)
+    traces = [run.trace for run in study.runs]
+    for note in study.notes:
         _tell(note)
     if output is not None:
-        path = Path(output).expanduser()
-        pipeline.protect_data(path, given.get("data", ""))
-        run.save(path)
-        click.echo(path, err=as_json)
-    last = {"theta": run.theta[-1].tolist(), "loss": run.loss[-1], "metric": run.metric[-1]}
-    report = {
-        "rows": run.rows,
-        "parameters": run.parameters,
-        "minimum": run.minimum,
-        "eta_limit": run.eta_limit,
-        "runs": [{"outcome": run.outcome, "steps": run.steps, **last}],
-    }
-    click.echo(json.dumps(report) if as_json else _result(run))
+        named = Path(output).expanduser()
+        numbered = [named.parent / f"{named.stem}-{index + 1}{named.suffix}" for index in range(len(traces))]
+        paths = numbered if len(traces) > 1 else [named]
+        for path in paths:
+            pipeline.protect_data(path, given.get("data", ""))
+        for path, run in zip(paths, traces, strict=True):
+            run.save(path)
+            click.echo(path, err=as_json)
+    report = {name: getattr(traces[0], name) for name in ("rows", "parameters", "minimum", "eta_limit")}
+    report["runs"] = [
+        {
+            "outcome": run.outcome,
+            "steps": run.steps,
+            "theta": run.theta[-1].tolist(),
+            "loss": run.loss[-1],
+            "metric": run.metric[-1],
+        }
+        for run in traces
+    ]
+    click.echo(json.dumps(report) if as_json else "\n".join(map(_result, traces)))
+
+
+@cli.command()
+@click.argument("lesson")
+@click.option("-o", "--output", metavar="FOLDER", help="Default: renders/LESSON/.")
+@_options(LookSettings)
+def build(lesson: str, output: str | None, **options: Any) -> None:
+    """Join scenes into one video. LESSON is a built-in lesson's name, or a .toml file."""
+    with _progress() as advance:
+        paths, seconds = build_lesson(lesson, _given(options), output, _tell, advance)
+    click.echo("\n".join(map(str, paths)))
+    click.echo(f"the lesson lasts {round(seconds) // 60}:{round(seconds) % 60:02}")
+
+
+@cli.command()
+@click.argument("name")
+@click.option("--from", "source", required=True, metavar="LESSON", help=f"One of {', '.join(LESSON_NAMES)}.")
+def new(name: str, source: str) -> None:
+    """Write NAME.toml, a commented lesson to edit."""
+    click.echo(write_starter(name, source))
 
 
 @cli.command("list")
 def list_scenes() -> None:
-    """List the scenes."""
+    """List the scenes and the lessons."""
     for name in SCENE_NAMES:
         click.echo(f"{name:<14}{scene_info(name).summary}")
+    click.echo()
+    for name in LESSON_NAMES:
+        click.echo(
+            f"{name:<14}A lesson: {', '.join(chapter.scene for chapter in read_lesson(name).chapters)}."
+        )
 
 
 def main() -> None:
+    # Importing Manim makes many lasting objects, which the collector would scan again and again.
+    gc.set_threshold(50_000)
     # Leaving by an exception lets a half-written file be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
@@ -151,5 +191,5 @@ def main() -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    click.echo(f"error: {message}", err=True)
+    click.echo("\n".join(f"error: {line}" for line in message.splitlines()), err=True)
     sys.exit(status)

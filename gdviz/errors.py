@@ -1,4 +1,4 @@
-"""The one error that bad input raises."""
+"""The errors that bad input raises."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,14 @@ from difflib import get_close_matches
 
 class GdvizError(Exception):
     """Bad input. The message names the cause and the cure."""
+
+
+class Misfit(GdvizError):
+    """Settings that are sound, but cannot take effect here. A lesson then keeps them from this scene."""
+
+    def __init__(self, message: str, *settings: str) -> None:
+        super().__init__(message)
+        self.settings = settings
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

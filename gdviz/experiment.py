@@ -1,161 +1,239 @@
-"""From settings to a recorded run: load the data, fill in what was left open, and descend."""
+"""From settings to recorded runs: fill in what was left open, and descend."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cached_property, partial
+from itertools import product
+from typing import Any
 
 import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.catalog import SceneInfo
-from gdviz.errors import GdvizError
-from gdviz.inputs.dataset import BUILT_IN, Dataset
+from gdviz.errors import GdvizError, Misfit
+from gdviz.inputs.dataset import Dataset
 from gdviz.optim import tuning
+from gdviz.optim.batching import RANDOM_ORDERS, Batching
 from gdviz.optim.loop import NEVER, Stopping, record
-from gdviz.optim.losses import loss_named
-from gdviz.optim.model import LinearModel
+from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
 from gdviz.optim.trace import Trace
-from gdviz.settings import RunSettings
+from gdviz.optim.verdict import near_minimum
+from gdviz.problem import Problem, pose
+from gdviz.settings import COMPARABLE, MOST_RUNS, MOST_STEPS, RunSettings, flag
 
-BAD_CONDITION = 20
-"""A ratio of steepest to flattest curvature beyond which a good η needs over 200 steps."""
 STEPS_FOR_A_STOPPING_RULE = 10_000
 MOST_RECORDED_VALUES = 20_000_000
+MOST_ROW_PASSES = 50_000_000_000
+"""Of rows × steps, for a loss that needs every row at every step."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
-    """A trace, with the data and the landscape that it was recorded on."""
+    """A trace, with the problem that it was recorded on."""
 
-    data: Dataset
-    objective: Objective
-    metric: Objective
+    problem: Problem
     eta: float
+    batching: Batching
+    stopping: Stopping
     trace: Trace
+    known_by: tuple[str, ...] = ()
+    """The settings that tell it from the other runs of its study."""
+    letter: str = ""
+    style: int | None = None
+    """Its colour and marker, if not those of its place in the study."""
 
     @property
-    def model(self) -> LinearModel:
-        return self.objective.model
+    def data(self) -> Dataset:
+        return self.problem.data
 
-    def gradient(self, step: int) -> Array:
-        """The gradient at any recorded point, the last one included."""
+    @property
+    def objective(self) -> Objective:
+        return self.problem.objective
+
+    @property
+    def coordinates(self) -> Coordinates:
+        return self.objective.coordinates
+
+    @property
+    def is_noisy(self) -> bool:
+        return not self.batching.is_full
+
+    @cached_property
+    def arrival(self) -> int | None:
+        """The step from which the run stays at the minimum."""
         trace = self.trace
-        return trace.gradient[step] if step < trace.steps else self.objective.gradient(trace.position[step])
+        if trace.verdict != "at-minimum":
+            return None
+        away = np.flatnonzero(~near_minimum(self.objective, trace.position[0], trace.position, trace.loss))
+        return int(away[-1]) + 1 if away.size else 0
+
+    def slope(self, step: int) -> Array:
+        """The gradient of the full loss at any recorded point, the last one included."""
+        trace = self.trace
+        if step < trace.steps and not self.is_noisy:
+            return np.asarray(trace.gradient[step])
+        return self.objective.gradient(trace.position[step])
 
 
-def perform(settings: RunSettings, scene: SceneInfo) -> Run:
-    data = _load(settings)
-    notes = list(data.notes)
-    model = _model(settings, data, scene, notes)
-    if settings.huber_delta is not None and "huber" not in (settings.loss, settings.metric):
-        raise GdvizError("--huber-delta has no effect on this loss. Add --loss huber, or leave it out.")
-    objective, metric = (
-        Objective(model, loss_named(name, settings.huber_delta or 1.0))
-        for name in (settings.loss, settings.metric or settings.loss)
-    )
-    start = _start(settings, data, objective)
-    eta = tuning.named_eta(settings.eta, objective, start) if isinstance(settings.eta, str) else settings.eta
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Runs on one problem that are shown together."""
+
+    settings: RunSettings
+    problem: Problem
+    runs: tuple[Run, ...]
+    notes: tuple[str, ...] = ()
+
+    def vary(self, **changes: Any) -> "Study":
+        """Other runs on the same problem. The changes are in the form that `RunSettings` holds."""
+        return _study(replace(self.settings, **changes), self.problem)
+
+    def of(self, *runs: Run) -> "Study":
+        return replace(self, runs=runs)
+
+    @property
+    def lead(self) -> Run:
+        """The run whose steps are the clock."""
+        return max(self.runs, key=lambda run: run.trace.steps)
+
+    @property
+    def by_rows(self) -> bool:
+        """Whether the runs keep pace by rows seen, rather than step for step."""
+        return self.settings.steps is None and len({run.batching.size for run in self.runs}) > 1
+
+    def follow(self, run: Run, clock: float) -> float:
+        """The step that a run has reached when the lead is at `clock`."""
+        if not self.by_rows or run.batching.size == self.lead.batching.size:
+            return min(clock, run.trace.steps)
+        if clock >= self.lead.trace.steps:
+            return run.trace.steps
+        lead, own = self.lead.batching, run.batching
+        epochs, batches = divmod(clock, lead.steps_an_epoch)
+        whole = int(batches)
+        rows = whole * lead.size + (batches - whole) * min(lead.size, lead.rows - whole * lead.size)
+        done, into = divmod(rows, own.size)
+        # A run stands still until it has read nearly all of its batch.
+        moving = max(0.0, 6 * into / min(own.size, own.rows - done * own.size) - 5)
+        return min(epochs * own.steps_an_epoch + done + moving, run.trace.steps)
+
+
+def perform(settings: RunSettings, scene: SceneInfo) -> Study:
+    compared = [name for name in COMPARABLE if len(getattr(settings, name)) > 1]
+    if compared and not scene.compares:
+        raise Misfit(f"{scene.name} shows one run. Give {flag(compared[0])} once.", *compared)
+    if (count := np.prod([len(getattr(settings, name)) for name in compared])) > MOST_RUNS:
+        raise GdvizError(f"that makes {count} runs, and the limit is {MOST_RUNS}. Compare fewer values.")
+    study = _study(settings, pose(settings, scene))
+    if not any(run.is_noisy for run in study.runs) and "batch_size" not in scene.defaults:
+        for name in ("order", "seed"):
+            if getattr(settings, name) is not None:
+                raise Misfit(
+                    f"{flag(name)} has no effect when each step uses every row. Add --batch-size.", name
+                )
+    if settings.seed is not None and settings.order not in (None, *RANDOM_ORDERS):
+        raise Misfit(f"--seed has no effect on the order '{settings.order}'. Leave it out.", "seed")
+    return study
+
+
+def _study(settings: RunSettings, problem: Problem) -> Study:
+    objective, rows = problem.objective, problem.objective.coordinates.rows
+    notes = list(problem.notes)
+    batchings = [
+        Batching(rows, _batch_size(size, rows), settings.order or "shuffle", settings.seed or 0)
+        for size in settings.batch_size
+    ]
+    if any(isinstance(size, int) and size > rows for size in settings.batch_size):
+        notes.append(f"the data has only {rows} rows, so a larger batch is all of them.")
+    starts = [problem.start(given) for given in settings.start or [None]]
+    # A named η is worked out once, so that the runs differ only in what was repeated.
+    smallest = min(batchings, key=lambda batching: batching.size)
+    etas = [
+        (eta, tuning.named_eta(eta, objective, starts[0], smallest) if isinstance(eta, str) else eta)
+        for eta in settings.eta
+    ]
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
-    steps = _steps(settings, objective, start, eta, stopping)
-    names = data.x_names if model.intercept == "none" else ("intercept", *data.x_names)
-    trace = record(objective, start, eta, steps, metric=metric, stopping=stopping, parameters=names)
-    if trace.verdict == "diverging" and trace.eta_limit:
-        notes.append(
-            f"the loss grows at η = {eta:g}. On this data it shrinks for η below {trace.eta_limit:.4g}."
+    plans = list(product(etas, batchings, settings.schedule, starts))
+    known_by = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1)
+    lengths = _lengths(settings, objective, plans, stopping)
+    _check_limits(problem, lengths)
+    runs = []
+    for ((name, eta), batching, schedule, start), steps in zip(plans, lengths, strict=True):
+        descend = partial(
+            record,
+            objective,
+            start,
+            eta,
+            batching=batching,
+            schedule=schedule,
+            metric=problem.metric,
+            stopping=stopping,
+            parameters=problem.parameters,
         )
-    if settings.eta == "diverging" and trace.eta_limit is None:
-        notes.append(f"{settings.loss} cannot blow up, so η = {eta:g} gives a large oscillation instead.")
-    return Run(data, objective, metric, eta, replace(trace, notes=tuple(notes)))
-
-
-def _load(settings: RunSettings) -> Dataset:
-    if settings.data in BUILT_IN:
-        if settings.x or settings.y is not None:
-            raise GdvizError(
-                f"--x and --y choose columns of a file, and '{settings.data}' is built in. Add --data."
+        trace = descend(steps)
+        open_ended = settings.steps is None and settings.epochs is None and schedule == "constant"
+        if open_ended and trace.verdict == "diverging" and not batching.is_full:
+            blown = np.flatnonzero(trace.loss / 1000 > max(trace.loss[0], objective.baseline))
+            trace = descend(int(blown[0])) if blown.size else trace
+        if trace.verdict == "diverging" and trace.eta_limit:
+            cure = f"On this data it shrinks for η below {trace.eta_limit:.4g}"
+            cure += "" if batching.is_full else ", and batches can need less"
+            notes.append(f"the loss grows at η = {eta:g}. {cure}.")
+        if name == "diverging" and objective.has_bounded_slope:
+            notes.append(
+                f"{objective.name} cannot blow up, so η = {eta:g} gives a large oscillation instead."
             )
-        return BUILT_IN[settings.data]()
-    path = Path(settings.data).expanduser()
-    if not path.exists():
-        raise GdvizError(f"there is no file '{path}'. Give --data a CSV file, or {' or '.join(BUILT_IN)}.")
-    from gdviz.inputs.columns import read_dataset  # Its libraries take a tenth of a second to import.
-
-    return read_dataset(path, settings.x, settings.y)
-
-
-def _model(settings: RunSettings, data: Dataset, scene: SceneInfo, notes: list[str]) -> LinearModel:
-    from_file, features = settings.data not in BUILT_IN, len(data.x_names)
-    no_axis_left = bool(scene.parameters) and features >= max(scene.parameters)
-    intercept = settings.intercept or ("none" if not from_file else "center" if no_axis_left else "learn")
-    _check_fits(scene, data, intercept)
-    for name, column in zip(data.x_names, data.x.T, strict=True):
-        if not np.ptp(column) and (intercept != "none" or not column[0]):
-            raise GdvizError(
-                f"'{name}' is {column[0]:g} in every row, so it has no slope. Choose another --x."
-            )
-    standard = LinearModel(data.x, data.y, intercept, standardized=True)
-    if not standard.has_one_best_fit:
-        raise GdvizError(
-            f"no single fit is best: {', '.join(data.x_names)} repeat one another, or rows are too few. "
-            "Choose fewer features with --x."
-        )
-    if intercept == "center" and settings.intercept is None:
-        notes.append(
-            f"{scene.name} has no axis left for the intercept, so it is solved by centring the data."
-        )
-    if settings.scale == "standard":
-        return standard
-    raw = LinearModel(data.x, data.y, intercept)
-    left_open = (
-        from_file and settings.scale is None and settings.start is None and isinstance(settings.eta, str)
+        runs.append(Run(problem, eta, batching, stopping, trace, known_by))
+    said = tuple(dict.fromkeys(notes))
+    return Study(
+        settings, problem, tuple(replace(run, trace=replace(run.trace, notes=said)) for run in runs), said
     )
-    if left_open and raw.condition > max(BAD_CONDITION, 2 * standard.condition):
-        notes.append(
-            f"standardized the features, because the raw loss is a narrow valley (condition number "
-            f"{raw.condition:.3g}). --scale none keeps them raw."
-        )
-        return standard
-    return raw
 
 
-def _check_fits(scene: SceneInfo, data: Dataset, intercept: str) -> None:
-    features = len(data.x_names)
-    most = min(max(scene.features, default=features), max(scene.parameters, default=features))
-    if features > most:
-        cure = "Use the bowl scene" if data.start else f"Choose with --x, as in --x '{data.x_names[0]}'"
-        raise GdvizError(
-            f"{scene.name} can draw {most} feature{'s' * (most > 1)}, and the data has {features}: "
-            f"{', '.join(data.x_names)}. {cure}."
-        )
-    descended = features + (intercept == "learn")
-    if scene.parameters and descended > max(scene.parameters):
-        raise GdvizError(f"{scene.name} has no axis left for a learned intercept. Use --intercept center.")
-    if scene.parameters and descended < min(scene.parameters):
-        raise GdvizError(
-            f"{scene.name} needs two parameters, and this model has one. "
-            "Use --intercept learn, or the parabola scene."
-        )
+def _batch_size(size: int | str, rows: int) -> int:
+    named = {"full": rows, "mini": min(32, max(2, rows // 8))}
+    return min(named[size] if isinstance(size, str) else size, rows)
 
 
-def _start(settings: RunSettings, data: Dataset, objective: Objective) -> Array:
-    model = objective.model
-    if settings.start is None:
-        suits = data.start is not None and model.intercept != "learn"
-        return model.position(np.array(data.start, float)) if suits else tuning.automatic_start(objective)
-    if len(settings.start) != model.dimensions:
-        names = ["the intercept"] * (model.intercept == "learn") + list(data.x_names)
-        raise GdvizError(
-            f"--start needs {len(names)} number{'s' * (len(names) > 1)} ({', '.join(names)}), not "
-            f"{len(settings.start)}. Write decimals with a point, and commas between the numbers."
-        )
-    return model.position(np.array(settings.start))
+_Plan = tuple[tuple[float | str, float], Batching, str, Array]
 
 
-def _steps(settings: RunSettings, objective: Objective, start: Array, eta: float, stopping: Stopping) -> int:
+def _lengths(
+    settings: RunSettings, objective: Objective, plans: list[_Plan], stopping: Stopping
+) -> list[int]:
+    """Each run's number of steps. Runs get the same steps or epochs, but one that blows up is cut short."""
     if settings.steps is not None:
-        if settings.steps > (most := MOST_RECORDED_VALUES // len(start)):
-            raise GdvizError(f"with {len(start)} parameters the limit is {most} steps. Lower --steps.")
-        return settings.steps
+        return [settings.steps] * len(plans)
+    epochs = settings.epochs
+    if epochs is None and any(not batching.is_full for _, batching, _, _ in plans):
+        epochs = max(
+            tuning.automatic_epochs(objective, eta, batching)
+            for (_, eta), batching, _, _ in plans
+            if not batching.is_full
+        )
+        if len({batching.size for _, batching, _, _ in plans}) > 1 and objective.coordinates.rows <= 100_000:
+            epochs = max(epochs, 3)
+    if epochs is not None:
+        return [epochs * batching.steps_an_epoch for _, batching, _, _ in plans]
     if stopping != NEVER:
-        return STEPS_FOR_A_STOPPING_RULE
-    return tuning.SLOW_STEPS if settings.eta == "slow" else tuning.automatic_steps(objective, start, eta)
+        return [STEPS_FOR_A_STOPPING_RULE] * len(plans)
+    own = [
+        (tuning.SLOW_STEPS, False)
+        if name == "slow"
+        else tuning.automatic_steps(objective, start, eta, schedule)
+        for (name, eta), _, schedule, start in plans
+    ]
+    # A run that creeps does not set the length, if another one ends.
+    lasting = [steps for steps, blows_up in own if not blows_up]
+    common = max([steps for steps in lasting if steps <= 8 * max(min(lasting), 15)], default=0)
+    return [steps if blows_up else common for steps, blows_up in own]
+
+
+def _check_limits(problem: Problem, lengths: list[int]) -> None:
+    coordinates = problem.objective.coordinates
+    most = min(MOST_STEPS, MOST_RECORDED_VALUES // coordinates.dimensions)
+    if problem.objective.reads_every_row or problem.metric.reads_every_row:
+        most = min(most, MOST_ROW_PASSES // coordinates.rows)
+    if max(lengths) > most:
+        raise GdvizError(
+            f"that takes {max(lengths)} steps, and here the limit is {most}. Lower --steps or --epochs."
+        )

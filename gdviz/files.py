@@ -1,4 +1,4 @@
-"""Writing a file so that it appears under its name only when it is complete."""
+"""Reading the user's text files, and writing files that appear only when they are complete."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,21 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from gdviz.errors import GdvizError
+
+
+def read_text(path: Path, megabytes: int) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        with path.open("rb") as file:
+            content = file.read(megabytes * 10**6 + 1)
+    except OSError as error:
+        raise GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.") from error
+    if len(content) > megabytes * 10**6:
+        raise GdvizError(f"{path.name} is over the limit of {megabytes} MB. Make it smaller.")
+    if (decoded := from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
+        raise GdvizError(f"{path.name} does not look like text. Save it as text in UTF-8.")
+    return str(decoded)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +13,18 @@ from gdviz.experiment import Run
 from gdviz.locales import Language, Phrase, Span, tinted
 from gdviz.locales.numbers import Gauge, brief
 
+MARKERS = "●■◆▲▼★"
+_SPELLINGS = {
+    r"\theta": "θ",
+    r"\beta": "β",
+    r"\eta": "η",
+    r"\nabla ": "∇",
+    r"\partial ": "∂",
+    r"\hat{y}": "ŷ",
+    r"\bar{y}": "ȳ",
+    r"\bar{x}": "x̄",
+    r"^{\!\prime}": "′",
+}
 _LETTERS = {"theta": r"\theta", "beta": r"\beta", "w": "w"}
 _LOSS_FORMULAS = {
     "mse": (r"\frac{1}{n}\,\Sigma\,", r"(y-\hat{y})^2"),
@@ -30,6 +43,22 @@ def formula(source: str, role: str = "") -> Phrase:
     return (Span(source, role, math=True),) if source else ()
 
 
+def joined(phrases: Iterable[Phrase], separator: str) -> Phrase:
+    return tuple(span for phrase in phrases for span in (Span(separator), *phrase))[1:]
+
+
+def as_text(phrase: Phrase) -> str:
+    """A phrase in plain Unicode, for a caption track."""
+
+    def spelled(source: str) -> str:
+        source = re.sub(r"_{?(\d)}?", lambda digit: chr(ord("₀") + int(digit[1])), source)
+        for command, character in _SPELLINGS.items():
+            source = source.replace(command, character)
+        return source
+
+    return "".join(spelled(span.text) if span.math else span.text for span in phrase)
+
+
 ETA = formula(r"\eta", "eta")
 LOSS = formula("L", "loss")
 GRADIENT = formula(r"\nabla L", "gradient")
@@ -40,6 +69,44 @@ class Notation:
     run: Run
     language: Language
     symbol: str
+    index: int = 0
+    """The run's place in its study, which gives it its colour and its marker."""
+    alone: bool = True
+
+    @property
+    def role(self) -> str:
+        return "parameter" if self.index == 0 else f"run-{self.index}"
+
+    @property
+    def marker(self) -> Phrase:
+        return plain(MARKERS[self.index], self.role)
+
+    @property
+    def label(self) -> Phrase:
+        """The run's marker, and what tells it from the others."""
+        traits = (
+            [plain(self.run.letter)] if self.run.letter else [self.trait(name) for name in self.run.known_by]
+        )
+        return tinted((*self.marker, *plain(" "), *joined(traits, " · ")), self.role)
+
+    def trait(self, setting: str) -> Phrase:
+        run = self.run
+        if setting == "eta":
+            phrase = (*ETA, *plain(" = "), *self.eta)
+        elif setting == "start":
+            phrase = self.word("label.from", start=self.rough_point(run.trace.position[0]))
+        elif setting == "schedule":
+            phrase = self.word(f"schedule.{run.trace.schedule}")
+        elif setting == "batch_size":
+            kind = "full" if run.batching.is_full else "one" if run.batching.size == 1 else "mini"
+            phrase = self.word(f"label.batch-{kind}", size=plain(str(run.batching.size)))
+        else:
+            rule = setting.removeprefix("stop_")
+            threshold = self.number(getattr(run.stopping, rule))
+            phrase = self.word(
+                f"label.stop-{rule}", threshold=threshold, metric_name=self.loss_name(run.trace.metric_name)
+            )
+        return tuple(replace(span, role="") for span in phrase)
 
     def word(self, key: str, **values: Phrase) -> Phrase:
         return self.language.phrase(
@@ -57,21 +124,21 @@ class Notation:
 
     def theta(self, axis: int | None = None) -> Phrase:
         """The descended parameters, or one of them. A prime marks those of standardized features."""
-        model = self.run.model
+        model = self.run.coordinates
         alone = model.intercept == "none" if model.dimensions == 1 else axis is None
         index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
         return formula(_LETTERS[self.symbol] + r"^{\!\prime}" * model.standardized + index, "parameter")
 
     def coefficient(self, index: int) -> Phrase:
         """The symbol of one column of the trace's `theta`."""
-        model = self.run.model
+        model = self.run.problem.fit.model
         alone = model.features == 1 and model.intercept == "none"
         suffix = "" if alone else f"_{{{index + (model.intercept == 'none')}}}"
         return formula(_LETTERS[self.symbol] + suffix, "parameter")
 
     def axis_name(self, axis: int) -> Phrase:
         """A descended parameter, with the column that it multiplies."""
-        model = self.run.model
+        model = self.run.coordinates
         feature = axis - (model.intercept == "learn")
         level = "label.mean-prediction" if model.standardized else "label.intercept"
         meaning = self.word(level) if feature < 0 else self.column(self.run.data.x_names[feature])
@@ -82,19 +149,48 @@ class Notation:
         return tinted(self.word(f"loss.{name}"), "loss")
 
     def named_loss(self) -> Phrase:
-        return tinted(self.word("label.loss-named", name=self.loss_name(self.run.trace.loss_name)), "loss")
+        name = self.loss_name(self.run.trace.loss_name)
+        return (
+            name if self.run.problem.is_function else tinted(self.word("label.loss-named", name=name), "loss")
+        )
+
+    def vector(self, texts: Sequence[str], role: str = "") -> Phrase:
+        separator = "; " if self.language.decimal_mark == "," else ", "
+        return plain(f"({separator.join(texts)})" if len(texts) > 1 else texts[0], role)
 
     def point(self, position: Array) -> Phrase:
-        separator = "; " if self.language.decimal_mark == "," else ", "
-        text = separator.join(
-            gauge(value) for gauge, value in zip(self.position_gauges, position, strict=True)
-        )
-        return plain(f"({text})" if len(position) > 1 else text, "parameter")
+        gauges = self.position_gauges
+        return self.vector([gauge(value) for gauge, value in zip(gauges, position, strict=True)], self.role)
 
-    def loss_definition(self) -> Phrase:
-        mean, residual = _LOSS_FORMULAS[self.run.trace.loss_name]
+    def rough_point(self, position: Array) -> Phrase:
+        return self.vector([self.number(value)[0].text for value in position], self.role)
+
+    def feature(self, index: str) -> Phrase:
+        """A feature as it is descended on."""
+        coordinates = self.run.coordinates
+        suffix = f"_{index}" if index else ""
+        if coordinates.intercept == "center" and not coordinates.standardized:
+            return formula(rf"(x{suffix}-\bar{{x}}{suffix})", "data")
+        return formula("x" + r"^{\!\prime}" * coordinates.standardized + suffix, "data")
+
+    def model(self) -> Phrase:
+        """ŷ in terms of the descended parameters."""
+        intercept, count = self.run.coordinates.intercept, len(self.run.data.x_names)
+        terms = {"learn": [self.theta(0)], "center": [formula(r"\bar{y}")], "none": []}[intercept]
+        for feature in range(count):
+            terms.append(
+                (*self.theta(feature + (intercept == "learn")), *self.feature(str(feature + 1) * (count > 1)))
+            )
+        return (*formula(r"\hat{y}"), *plain(" = "), *joined(terms, " + "))
+
+    def partial(self, axis: int) -> Phrase:
+        """∂L/∂θ for one parameter."""
+        return formula(r"\partial L/\partial " + self.theta(axis)[0].text, "gradient")
+
+    def loss_definition(self, name: str | None = None, label: Phrase = ()) -> Phrase:
+        mean, residual = _LOSS_FORMULAS[name or self.run.trace.loss_name]
         return (
-            *self.named_loss(),
+            *(label or (self.loss_name(name) if name else self.named_loss())),
             *plain(" = "),
             *formula(mean),
             *plain("\N{THIN SPACE}"),
@@ -102,7 +198,8 @@ class Notation:
         )
 
     def rule(self) -> Phrase:
-        return (*self.theta(), *plain(" ← "), *self.theta(), *plain(" − "), *ETA, *plain(" "), *GRADIENT)
+        gradient = formula(r"\nabla L_B", "gradient") if self.run.is_noisy else GRADIENT
+        return (*self.theta(), *plain(" ← "), *self.theta(), *plain(" − "), *ETA, *plain(" "), *gradient)
 
     def _gauge(self, size: float, digits: int) -> Gauge:
         return Gauge.around(size, digits, self.language.decimal_mark)
@@ -116,7 +213,7 @@ class Notation:
     @cached_property
     def theta_gauges(self) -> list[Gauge]:
         run = self.run
-        return self._parameter_gauges(run.model.theta(run.objective.minimum), run.trace.theta)
+        return self._parameter_gauges(run.coordinates.theta(run.objective.minimum), run.trace.theta)
 
     @cached_property
     def position_gauges(self) -> list[Gauge]:
@@ -125,17 +222,22 @@ class Notation:
     @cached_property
     def slope_gauge(self) -> Gauge:
         """With enough decimals that η × slope accounts for the last digit of θ."""
-        own = self._gauge(float(np.abs(self.run.gradient(0)).max()), 4)
+        own = self._gauge(float(np.abs(self.run.slope(0)).max()), 4)
         needed = self.position_gauges[0].decimals + math.ceil(math.log10(self.run.eta))
         return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
 
     @cached_property
     def loss_gauge(self) -> Gauge:
-        return self._gauge(max(self.run.trace.loss.min(), 1e-5 * self.run.objective.baseline), 3)
+        return self._gauge(max(self.run.objective.least, 1e-5 * self.run.objective.baseline), 3)
 
     @cached_property
     def metric_gauge(self) -> Gauge:
-        return self._gauge(max(self.run.trace.metric.min(), 1e-5 * self.run.metric.baseline), 3)
+        metric = self.run.problem.metric
+        return self._gauge(max(metric.value(self.run.objective.minimum), 1e-5 * metric.baseline), 3)
+
+    @cached_property
+    def eta_gauge(self) -> Gauge:
+        return self._gauge(self.run.eta, 4)
 
     @property
     def eta(self) -> Phrase:

@@ -1,6 +1,6 @@
 """From settings to finished files."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gdviz.arrays import Pixels
 from gdviz.catalog import SceneInfo, scene_info
 from gdviz.errors import GdvizError
-from gdviz.experiment import Run, perform
+from gdviz.experiment import Study, perform
 from gdviz.isolation import manim_in_isolation
 from gdviz.optim.trace import Trace
 from gdviz.settings import RunSettings, Settings, read_settings
@@ -24,7 +24,7 @@ class Clip:
     """What `render` made."""
 
     paths: tuple[Path, ...]
-    trace: Trace
+    traces: tuple[Trace, ...]
     seconds: float
     notes: tuple[str, ...]
 
@@ -32,10 +32,19 @@ class Clip:
     def path(self) -> Path:
         return self.paths[0]
 
+    @property
+    def trace(self) -> Trace:
+        return self.traces[0]
+
 
 def descend(**settings: Any) -> Trace:
     """Run gradient descent and return every step. The keywords are the flags of `gdviz trace`."""
-    return run_for(None, settings).trace
+    runs = study_for(None, settings).runs
+    if len(runs) > 1:
+        raise GdvizError(
+            f"descend returns one trace, and {runs[0].known_by[0]} has several values. Call it for each."
+        )
+    return runs[0].trace
 
 
 def render(target: str, *, output: str | PathLike[str] | None = None, **settings: Any) -> Clip:
@@ -43,9 +52,9 @@ def render(target: str, *, output: str | PathLike[str] | None = None, **settings
     return make_clip(target, settings, output)
 
 
-def run_for(target: str | None, given: Mapping[str, Any]) -> Run:
+def study_for(target: str | None, given: Mapping[str, Any]) -> Study:
     info = scene_info(target) if target else SceneInfo()
-    return perform(read_settings(given, info.defaults, RunSettings), info)
+    return perform(read_settings(given, info, RunSettings), info)
 
 
 def make_clip(
@@ -57,24 +66,29 @@ def make_clip(
 ) -> Clip:
     """`tell` gets each note before the slow work begins, and `advance` the count of frames."""
     info = scene_info(target)
-    settings = read_settings(given, info.defaults, Settings)
+    settings = read_settings(given, info, Settings)
     paths = _output_paths(info.name, settings, output)
     for path in paths:
         protect_data(path, settings.data)
-    run = perform(settings, info)
-    notes = list(run.trace.notes)
-    if settings.size and settings.size != settings.pixels:
-        notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))
+    study = perform(settings, info)
+    notes = notes_on(settings, study)
     for note in notes:
         tell(note)
-    scene = build_scene(info, settings, run)
+    scene = build_scene(info, settings, study)
     stills = _still_frames(scene, settings)
     for path in paths:
         if path.suffix.lower() == ".mp4":
-            _write_video(path, scene, settings, advance)
+            write_video(path, scene, settings, advance)
         else:
             _write_still(path, scene, settings, stills)
-    return Clip(tuple(paths), run.trace, scene.timeline.seconds, tuple(notes))
+    return Clip(
+        tuple(paths), tuple(run.trace for run in scene.story.study.runs), scene.timeline.seconds, notes
+    )
+
+
+def notes_on(settings: Settings, study: Study) -> tuple[str, ...]:
+    evened = "made the size {}x{}, because video needs even sides.".format(*settings.pixels)
+    return (evened,) * (settings.size not in (None, settings.pixels)) + study.notes
 
 
 def protect_data(output: Path, data: str) -> None:
@@ -83,10 +97,12 @@ def protect_data(output: Path, data: str) -> None:
         raise GdvizError(f"{output} is the data file, and would be overwritten. Give -o another name.")
 
 
-def build_scene(info: SceneInfo, settings: Settings, run: Run) -> "DescentScene":
+def build_scene(
+    info: SceneInfo, settings: Settings, study: Study, captions: Sequence[str] = ()
+) -> "DescentScene":
     with manim_in_isolation():
         module = import_module(f"gdviz.scenes.{info.module}")
-        scene: DescentScene = getattr(module, info.class_name)(given=(settings, run))
+        scene: DescentScene = getattr(module, info.class_name)(given=(settings, study), captions=captions)
     return scene
 
 
@@ -136,7 +152,7 @@ def _write_still(path: Path, scene: "DescentScene", settings: Settings, frames: 
         write_png(path, scene.draw(frames[0])[0])
 
 
-def _write_video(
+def write_video(
     path: Path, scene: "DescentScene", settings: Settings, advance: Callable[[int, int], None]
 ) -> None:
     from gdviz.output.video import write_mp4

@@ -1,113 +1,131 @@
 """The Manim scene that every gdviz scene extends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 from manim import Animation, ManimColor, Mobject, Scene, config, linear
 
-from gdviz.arrays import Pixels
-from gdviz.catalog import SceneInfo
-from gdviz.errors import GdvizError
-from gdviz.experiment import Run, perform
-from gdviz.locales import language
-from gdviz.notation import Notation
-from gdviz.settings import Settings, read_settings
-from gdviz.story import Story, quotable
-from gdviz.timeline import Beat, Timeline
+from gdviz.arrays import Array, Pixels
+from gdviz.catalog import DECLARED, SceneInfo
+from gdviz.errors import Misfit
+from gdviz.experiment import Study, perform
+from gdviz.locales import Phrase, language
+from gdviz.script import Beat, passages, reworded
+from gdviz.settings import Settings, for_scene
+from gdviz.stories.descent import Story
+from gdviz.stories.quotes import own_caption, quotable
+from gdviz.timeline import Timeline
 from gdviz.views.camera import PanelCamera
-from gdviz.views.footer import Footer
 from gdviz.views.geometry import Box
 from gdviz.views.header import Header
-from gdviz.views.layout import Layout, panel_classes, place
-from gdviz.views.panel import Panel, Stage
-from gdviz.views.theme import SHORT_SIDE, THEMES
+from gdviz.views.layout import Layout
+from gdviz.views.page import Page
+from gdviz.views.panel import Panel
+from gdviz.views.stage import Stage
+from gdviz.views.theme import THEMES, canvas_size
 
 
 class DescentScene(Scene):
-    """A layout of panels and a script of beats, both worked out from a run.
+    """Layouts of panels and a script of beats, all worked out from the runs.
 
     `gdviz render` asks it for frames by number. Under `manim render` it plays the same frames,
-    with its own defaults and at Manim's size and rate.
+    with its own defaults and at Manim's size and rate. `SceneInfo` explains the first five fields.
     """
 
     defaults: ClassVar[dict[str, Any]] = {}
     parameters: ClassVar[tuple[int, ...]] = ()
     features: ClassVar[tuple[int, ...]] = ()
+    compares: ClassVar[bool] = True
+    ignores: ClassVar[tuple[str, ...]] = ()
     heading: ClassVar[str] = "descent"
     """The key of what stands at the top when there is no time for captions."""
     orbit: ClassVar[float] = 0
-    """The default orbit, if the layout has a panel that turns."""
+    """The default orbit, if a layout has a panel that turns."""
 
-    def layout(self, story: Story) -> Layout:
+    def cast(self, story: Story) -> Story:
+        """The runs that the scene is about, given those that were asked for."""
+        return story
+
+    def layout(self, story: Story) -> Layout | dict[str, Layout]:
+        """One layout, or one for each page that the script turns to."""
         raise NotImplementedError
 
     def script(self, story: Story) -> Iterator[Beat]:
         raise NotImplementedError
 
     def __init__(
-        self, *manim_arguments: Any, given: tuple[Settings, Run] | None = None, **options: Any
+        self,
+        *manim_arguments: Any,
+        given: tuple[Settings, Study] | None = None,
+        captions: Sequence[str] = (),
+        **options: Any,
     ) -> None:
         if given is None:
-            settings = read_settings({}, self.defaults, Settings)
-            run = perform(settings, SceneInfo(type(self).__name__, "", {}, self.parameters, self.features))
+            info = SceneInfo(type(self).__name__, **{name: getattr(self, name) for name in DECLARED})
+            settings = for_scene({}, info)
+            study = perform(settings, info)
             width, height, fps = config.pixel_width, config.pixel_height, config.frame_rate
         else:
-            settings, run = given
+            settings, study = given
             (width, height), fps = settings.pixels, settings.frame_rate
-        background = ManimColor.from_rgb(THEMES[settings.theme]["background"])
+        theme = THEMES[settings.theme]
+        background = ManimColor.from_rgb(theme["background"])
         camera = partial(
             PanelCamera, pixel_width=width, pixel_height=height, frame_rate=fps, background_color=background
         )
         super().__init__(*manim_arguments, **{"camera_class": camera, **options})
 
-        story, notation = Story(run), Notation(run, language(settings.lang), settings.symbol)
-        quotes = quotable(notation)
-        self.timeline = Timeline(
-            self.script(story),
-            lambda key: notation.word(f"say.{key}", **quotes),
-            np.abs(run.trace.gradient).max(axis=1, initial=0),
-            fps=fps,
-            duration=settings.duration,
-            heading=notation.word(f"heading.{self.heading}"),
-        )
-        self.panels = self._panels(self.layout(story), notation, settings, width / height)
-        self.add(*self.panels)
+        self.story = story = self.cast(Story(study, language(settings.lang), settings.symbol))
+        layouts = self.layout(story)
+        self.layouts = {"": layouts} if isinstance(layouts, Layout) else layouts
+        if settings.orbit and not any(
+            panel.turns for page in self.layouts.values() for panel in page.panel_classes
+        ):
+            raise Misfit("--orbit turns a 3D view, and this clip has none. Leave it out.", "orbit")
+        script = passages(self.script(story), self._caption)
+        if captions:
+            script = reworded(script, [own_caption(text, story) for text in captions])
+        heading = story.notation.word(f"heading.{self.heading}")
+        self.timeline = Timeline(script, self._strides, fps=fps, duration=settings.duration, heading=heading)
 
-    def _panels(self, layout: Layout, notation: Notation, settings: Settings, aspect: float) -> list[Panel]:
-        classes = list(panel_classes(layout.picture))
-        if settings.orbit and not any(panel.turns for panel in classes):
-            raise GdvizError("--orbit turns a 3D view, and this clip has none. Leave it out.")
-        stage = Stage(
-            notation, THEMES[settings.theme], self.orbit if settings.orbit is None else settings.orbit
+        self.canvas = Box(0, 0, *canvas_size(width, height))
+        room, orbit = (
+            self.canvas.inset(36, 24, 36, 20),
+            self.orbit if settings.orbit is None else settings.orbit,
         )
-        self.canvas = Box(0, 0, SHORT_SIDE * max(aspect, 1), SHORT_SIDE * max(1 / aspect, 1))
-        room = self.canvas.inset(36, 24, 36, 20)
-        header = Header(stage, room, settings.title, (cue.phrase for cue in self.timeline.cues))
-        cards = [card for readout in layout.below for card in readout(notation)]
-        footer = Footer(stage, room, cards, draws_rows=any(panel.draws_rows for panel in classes))
-        middle = room._replace(top=header.box.bottom + 6, bottom=footer.box.top - 6)
-        panels = [header, *(panel(stage, box) for panel, box in place(layout.picture, middle)), footer]
-        self._openers = [panel for panel in panels if type(panel) in layout.opens_on]
-        self._middle = middle
-        for panel in panels:
+        self._header = Header(
+            Stage(story, theme), room, settings.title, (cue.phrase for cue in self.timeline.cues)
+        )
+        room = room._replace(top=self._header.box.bottom + 6)
+        self._pages = {
+            name: Page(layout, Stage(self.story_of(name), theme, orbit, layout.tour), room)
+            for name, layout in self.layouts.items()
+        }
+        self._every_panel = [self._header, *(panel for page in self._pages.values() for panel in page.panels)]
+        for panel in self._every_panel:
             self._put(panel, panel.box)
-        return panels
+        self.panels: list[Panel] = []
+        """Those of the page that is on show."""
+        self.add(*self._every_panel)
+
+    def story_of(self, page: str) -> Story:
+        return self.layouts[page].story or self.story
+
+    def _caption(self, beat: Beat, page: str) -> Phrase:
+        notation = self.story_of(page).each[beat.run or 0].notation
+        return notation.word(f"say.{beat.say}", **{**quotable(notation), **beat.quote})
+
+    def _strides(self, page: str, run: int | None) -> Array:
+        study = self.story_of(page).study
+        chosen = study.lead if run is None else study.runs[run]
+        lengths = np.abs(chosen.trace.gradient).max(axis=1, initial=0)
+        return np.ones(len(lengths)) if chosen.is_noisy else np.asarray(lengths)
 
     def _put(self, panel: Panel, box: Box) -> None:
         unit = self.painter.frame_width / self.canvas.width
-        left, top, right, bottom = box
-        corners = np.array([[left, top, 0], [right, top, 0], [right, bottom, 0], [left, bottom, 0]])
-        panel.set_points((corners - (*self.canvas.centre, 0)) * (unit, -unit, 0))
-
-    def _move_openers(self, aside: float) -> None:
-        group, middle = Box.around(panel.box for panel in self._openers), self._middle
-        zoom = 1 + (1 - aside) * (min(middle.width / group.width, middle.height / group.height, 1.5) - 1)
-        shift = (1 - aside) * np.subtract(middle.centre, group.centre)
-        for panel in self._openers:
-            corners = (np.reshape(panel.box, (2, 2)) - group.centre) * zoom + group.centre + shift
-            self._put(panel, panel.box if aside == 1 else Box(*corners.ravel()))
+        panel.set_points((box.corners - self.canvas.centre) @ np.array([[unit, 0, 0], [0, -unit, 0]]))
 
     @property
     def painter(self) -> PanelCamera:
@@ -116,8 +134,12 @@ class DescentScene(Scene):
 
     def seek(self, frame: int) -> None:
         moment = self.timeline.moment(frame)
-        if self._openers:
-            self._move_openers(moment.parts.get("aside", 0.0))
+        page = self._pages[moment.page]
+        self.panels = [self._header, *page.panels]
+        for panel in self._every_panel:
+            panel.is_on_show = panel in self.panels
+        for panel, box in page.places(moment):
+            self._put(panel, box)
         for panel in self.panels:
             panel.seek(moment)
 

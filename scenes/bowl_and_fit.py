@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from gdviz.scene import DescentScene
-from gdviz.story import Story
-from gdviz.timeline import Beat
+from gdviz.script import Beat
+from gdviz.stories.descent import Story
 from gdviz.views import cards
 from gdviz.views.bowl import LossBowl
 from gdviz.views.history import LossByStep
@@ -40,5 +40,5 @@ class BowlAndFit(DescentScene):
         yield Beat(say=story.rule, reveal={"rule", "history"}, hide={"slope"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
-        yield Beat(say=story.fitting, to_step=story.steps, hide={"downhill"} if story.jumps else set())
-        yield Beat(say=story.verdict, hide={"wide"} if story.ends_near_the_data else set(), seconds=1.5)
+        yield Beat(say=story.fitting, to_step=story.steps, hide={"downhill"} if story.any_jumps else set())
+        yield from story.conclusion(hide={"wide"} if story.ends_near_the_data else set())

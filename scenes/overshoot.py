@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from gdviz.scene import DescentScene
-from gdviz.story import Story
-from gdviz.timeline import Beat
+from gdviz.script import Beat
+from gdviz.stories.descent import Story
 from gdviz.views import cards
 from gdviz.views.bowl import LossBowl
 from gdviz.views.history import LossByStep
@@ -25,7 +25,11 @@ class Overshoot(DescentScene):
         return Layout(picture, below=[cards.step_count, cards.losses, cards.rule])
 
     def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(say="question-eta", reveal={"loss-axes", "landscape"}, seconds=1.3)
+        yield Beat(
+            say="question-etas" if story.compares else "question-eta",
+            reveal={"loss-axes", "landscape"},
+            seconds=1.3,
+        )
         yield Beat(reveal={"contours", "minimum", "ball", "model", "loss", "rule", "history"})
         yield Beat(say=story.downhill, reveal={"downhill", "slope"})
         yield Beat(say=story.first_step, reveal={"stride"}, hide={"slope"})
@@ -35,4 +39,4 @@ class Overshoot(DescentScene):
             yield Beat(say=story.habit if step == 2 else None, to_step=step, seconds=1.5)
         yield Beat(to_step=story.steps, hide={"stride", "downhill"})
         yield Beat(say=story.limit, reveal={"limit"})
-        yield Beat(say=story.verdict, reveal={"eta"}, seconds=1.3)
+        yield from story.conclusion(reveal={"eta"})

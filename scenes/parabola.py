@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from gdviz.scene import DescentScene
-from gdviz.story import Story
-from gdviz.timeline import Beat
+from gdviz.script import Beat
+from gdviz.stories.descent import Story
 from gdviz.views import cards
 from gdviz.views.layout import Layout, row
 from gdviz.views.line import FittedLine
@@ -17,11 +17,13 @@ class Parabola(DescentScene):
 
     def layout(self, story: Story) -> Layout:
         picture = row(FittedLine, LossParabola, widths=(2, 3))
-        return Layout(picture, below=cards.ALL, opens_on=[FittedLine])
+        return Layout(
+            picture, below=cards.ALL, opens_on=[FittedLine], tour=[("sweep", story.beyond_the_minimum)]
+        )
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say="question-line", reveal={"data"})
-        yield Beat(say="guess", reveal={"wide", "model"})
+        yield Beat(say=story.guess, reveal={"wide", "model"})
         yield Beat(reveal={"residuals"})
         yield Beat(reveal={"aside"})
         yield Beat(say=f"landscape-{story.landscape}", reveal={"loss-axes", "loss", "ball"})
@@ -32,8 +34,10 @@ class Parabola(DescentScene):
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
         yield Beat(
-            say=story.habit, to_step=story.steps, hide={"stride", "downhill"} if story.jumps else {"stride"}
+            say=story.habit,
+            to_step=story.steps,
+            hide={"stride", "downhill"} if story.any_jumps else {"stride"},
         )
-        yield Beat(say=story.verdict, reveal={"minimum"})
+        yield from story.conclusion(reveal={"minimum"})
         if story.ends_near_the_data:
             yield Beat(hide={"wide"}, seconds=1.5)

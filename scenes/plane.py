@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from gdviz.scene import DescentScene
-from gdviz.story import Story
-from gdviz.timeline import Beat
+from gdviz.script import Beat
+from gdviz.stories.descent import Story
 from gdviz.views import cards
 from gdviz.views.history import LossByStep
 from gdviz.views.layout import Layout, row
@@ -27,10 +27,10 @@ class Plane(DescentScene):
         yield Beat(say=f"question-{story.shape}", reveal={"data"}, seconds=1.4)
         if story.shape == "plane":
             yield Beat(say="edge-on", reveal={"edge-on"}, seconds=2.5)
-        yield Beat(say="guess", reveal={"wide", "model"})
+        yield Beat(say=story.guess, reveal={"wide", "model"})
         yield Beat(reveal={"residuals", "loss"})
         yield Beat(say="rule-fit" if story.steps else None, reveal={"rule", "history"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(say=story.fitting, to_step=story.steps)
-        yield Beat(say=story.verdict, hide={"wide"} if story.ends_near_the_data else set(), seconds=1.5)
+        yield from story.conclusion(hide={"wide"} if story.ends_near_the_data else set())

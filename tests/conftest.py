@@ -17,7 +17,7 @@ def thumbnail():
 
     def build(name, **given):
         info = scene_info(name)
-        settings = read_settings({"size": "320x180", "fps": 5, **given}, info.defaults, Settings)
+        settings = read_settings({"size": "320x180", "fps": 5, **given}, info, Settings)
         return build_scene(info, settings, perform(settings, info))
 
     return build

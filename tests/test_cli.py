@@ -29,6 +29,15 @@ def test_a_scenes_start_does_not_carry_over_to_a_file(gdviz_command, houses):
     assert "centring" in notes
 
 
+def test_repeated_flags_give_a_run_each(gdviz_command):
+    flags = "--eta 0.1 --eta 0.25 --start -20 --start 5 --steps 1 --json -o run.csv"
+    runs = json.loads(gdviz_command("trace", *flags.split())[1])["runs"]
+    assert [run["theta"][0] for run in runs] == pytest.approx(
+        [0.453467, 2.120133, 31.133667, -2.199667], abs=1e-6
+    )
+    assert sorted(path.name for path in Path().iterdir()) == [f"run-{n}.csv" for n in (1, 2, 3, 4)]
+
+
 def test_divergence_is_a_result(gdviz_command):
     status, output, notes = gdviz_command("render", "overshoot", "--size", "160x90", "--format", "png")
     assert status == 0
@@ -66,6 +75,19 @@ def test_list_names_every_scene(gdviz_command):
         ("render bowl --data wide.csv --x TV --y TV", "named twice"),
         ("render bowl --data wide.csv --x Paper", "'Paper' is 7 in every row"),
         ("render bowl --data wide.csv --x TV --x Radio", "repeat one another"),
+        ("render gradient --eta 0.1 --eta 0.2", "shows one run"),
+        ("render losses --eta 0.1", "no effect on losses"),
+        ("render bowl --eta 1 --eta 2 --eta 3 --start 1,1 --start 2,2 --start 3,3", "9 runs"),
+        ("render bowl --steps 5 --epochs 5", "exclude each other"),
+        ("render bowl --order shuffle", "Add --batch-size"),
+        ("render bowl --batch-size 8 --order contiguous --seed 1", "--seed has no effect"),
+        ("render bowl --batch-size 0", "1 or more"),
+        ("render bowl --function hills", "Use the hiker scene"),
+        ("render hiker --loss mae", "no effect on the function"),
+        ("render hiker --start 9,9", "off the map"),
+        ("trace --data big-plane --batch-size 1 --epochs 11", "the limit is 1000000"),
+        ("build regresion", "Did you mean 'regression'?"),
+        ("new mine --from nothing", "Choose from regression"),
         ("render bowl --size 99999x10", "from 16 to 7680"),
         ("render bowl --lang fr", "en, es, pt"),
         ("render bowl -o clip.avi", "End the name in"),

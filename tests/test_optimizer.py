@@ -8,7 +8,7 @@ import gdviz
 from gdviz.inputs.dataset import BUILT_IN
 from gdviz.optim.losses import LOSS_NAMES, loss_named
 from gdviz.optim.model import LinearModel
-from gdviz.optim.objective import Objective
+from gdviz.optim.objective import DataObjective
 
 PLANE_RUN = {"data": "plane", "loss": "half-mse", "metric": "rmse", "start": (2, 1), "eta": 0.1}
 
@@ -17,7 +17,7 @@ def random_objective(loss, intercept="learn", standardized=False, seed=0, rows=3
     random = np.random.default_rng(seed)
     x = random.normal(2, [1, 5, 0.3][:features], (rows, features))
     y = x @ random.normal(size=features) + random.standard_t(2, rows)
-    return Objective(LinearModel(x, y, intercept, standardized), loss_named(loss))
+    return DataObjective(LinearModel(x, y, intercept, standardized), loss_named(loss))
 
 
 def test_three_points_gives_the_published_steps():
@@ -78,7 +78,7 @@ def test_gradients_match_finite_differences_of_the_plain_formula(loss, intercept
 def test_the_least_absolute_fit_is_the_best_of_all_corners_even_with_ties(seed):
     random = np.random.default_rng(seed)
     model = LinearModel(random.integers(0, 4, (12, 2)) * 1.0, random.integers(0, 4, 12) * 1.0, "learn")
-    objective = Objective(model, loss_named("mae"))
+    objective = DataObjective(model, loss_named("mae"))
     corners = [list(rows) for rows in combinations(range(12), 3)]
     fits = [np.linalg.lstsq(model.design[rows], model.target[rows])[0] for rows in corners]
     assert objective.least == pytest.approx(objective.values(np.array(fits)).min())

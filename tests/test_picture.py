@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gdviz.catalog import SCENE_NAMES
+from gdviz.catalog import SCENE_NAMES, scene_info
 from gdviz.views.bowl import LossBowl
-from gdviz.views.marks import Dots, Label, Stroke
+from gdviz.views.marks import Label, Within
 from gdviz.views.plane import PlaneEdgeOn
 from gdviz.views.projection import View
 from gdviz.views.surface import BowlImage
+from gdviz.views.terrain import TerrainImage
 from gdviz.views.theme import THEMES
 
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
+SMALL_DATA = {"batches": {"data": "plane"}}
 CORE_SCENES = SCENE_NAMES[:5]
 
 
@@ -29,7 +31,15 @@ def words(scene, frame=-1):
 
 
 def panel_of(scene, kind):
+    scene.seek(scene.timeline.frame_count - 1)
     return next(panel for panel in scene.panels if isinstance(panel, kind))
+
+
+def shapes(mark):
+    if isinstance(mark, Within):  # Cairo cuts these off, and its coordinates reach a few million.
+        return [shape / 100 for inner in mark.marks if inner.opacity > 0 for shape in shapes(inner)]
+    single = [getattr(mark, name) for name in ("centres", "faces") if hasattr(mark, name)]
+    return [*single, *getattr(mark, "lines", ()), *getattr(mark, "outlines", ())]
 
 
 def assert_tidy(scene, frames=9):
@@ -42,25 +52,18 @@ def assert_tidy(scene, frames=9):
             assert mark.text.size >= 0.025 * min(scene.canvas.width, scene.canvas.height)
         for (_, one), (_, other) in combinations(found, 2):
             assert one.box.gap(other.box) > -1, f"'{one.text}' overlaps '{other.text}' in frame {frame}"
-        for mark in (mark for panel in scene.panels for mark in panel.marks if not isinstance(mark, Label)):
-            shapes = (
-                [mark.centres]
-                if isinstance(mark, Dots)
-                else mark.lines
-                if isinstance(mark, Stroke)
-                else mark.outlines
-            )
-            assert all((np.abs(shape) < 1e4).all() for shape in shapes)
+        for mark in (mark for panel in scene.panels for mark in panel.marks):
+            assert all((np.abs(shape) < 1e4).all() for shape in shapes(mark))
     assert scene.draw(frame)[0][..., :3].std() > 5
 
 
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_frame_does_not_depend_on_the_frames_before_it(name, thumbnail):
-    played, shuffled = thumbnail(name, fps=2), thumbnail(name, fps=2)
+    played, shuffled, fresh = (thumbnail(name, fps=2, **SMALL_DATA.get(name, {})) for _ in range(3))
     frames = [played.draw(frame)[0].copy() for frame in range(played.timeline.frame_count)]
     for frame in np.random.default_rng(0).permutation(len(frames))[:25]:
         assert_array_equal(shuffled.draw(frame)[0], frames[frame])
-    assert_array_equal(thumbnail(name, fps=2).draw(len(frames) // 2)[0], frames[len(frames) // 2])
+    assert_array_equal(fresh.draw(len(frames) // 2)[0], frames[len(frames) // 2])
 
 
 @pytest.mark.parametrize(
@@ -81,6 +84,72 @@ def test_a_frame_does_not_depend_on_the_frames_before_it(name, thumbnail):
 @pytest.mark.parametrize("name", CORE_SCENES)
 def test_no_text_overlaps_or_leaves_the_frame(name, given, thumbnail):
     assert_tidy(thumbnail(name, **given))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {},
+        {"lang": "pt", "size": "180x320", "loss": "mae"},
+        {"lang": "es", "size": "200x200", "eta": "diverging", "symbol": "beta"},
+        {"lang": "pt", "size": "400x200", "loss": "rmse", "steps": 1, "title": AWKWARD_TITLE},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("name", SCENE_NAMES[5:])
+def test_the_longer_scenes_are_tidy_on_their_own_data_and_on_a_file(name, given, thumbnail, houses):
+    fitting = {key: value for key, value in given.items() if key not in scene_info(name).ignores}
+    assert_tidy(thumbnail(name, **fitting, **({"data": houses} if given else {})), frames=24)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"eta": ["slow", "good", "diverging"]},
+        {"batch_size": ["full", 2], "schedule": ["constant", "cosine"], "lang": "es"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("name", [*CORE_SCENES, "slope", "rates"])
+def test_compared_runs_have_a_legend_and_differ_by_more_than_hue(name, given, thumbnail):
+    scene = thumbnail(name, **given)
+    assert_tidy(scene)
+    runs = len(scene.story.each)
+    seen = " ".join(words(scene, scene.timeline.frame_count // 3 if name == "rates" else -1))
+    assert runs == np.prod([len(value) for value in given.values() if isinstance(value, list)])
+    assert all(marker in seen for marker in "●■◆▲"[:runs])
+
+
+@pytest.mark.parametrize("name", SCENE_NAMES)
+def test_keeping_what_did_not_change_gives_the_frames_of_a_full_repaint(name, thumbnail):
+    quick, whole = (thumbnail(name, fps=1, **SMALL_DATA.get(name, {})) for _ in range(2))
+    for frame in range(quick.timeline.frame_count):
+        whole.seek(frame)
+        whole.camera.reset().capture_mobjects(whole.mobjects)
+        assert_allclose(quick.draw(frame)[0], whole.camera.pixel_array, atol=6, err_msg=f"frame {frame}")
+
+
+@pytest.mark.parametrize("name", SCENE_NAMES)
+def test_the_symbol_changes_everywhere(name, thumbnail):
+    scene = thumbnail(name, symbol="beta", fps=1, **SMALL_DATA.get(name, {}))
+    seen = " ".join(word for frame in range(scene.timeline.frame_count) for word in words(scene, frame))
+    assert "beta" in seen
+    assert "theta" not in seen
+    assert "θ" not in seen
+
+
+def test_a_hill_hides_what_is_behind_it_and_nothing_else():
+    across = np.linspace(-1, 1, 101)
+    ridge = np.repeat(0.8 * np.exp(-((across / 0.2) ** 2))[:, None], 101, axis=1)
+    points = np.array([[x, 0, 0.8 * np.exp(-((x / 0.2) ** 2))] for x in (-0.9, -0.5, -0.1, 0, 0.1, 0.5)])
+    assert TerrainImage(ridge, View(0, 45)).hides(points).tolist() == [False, True, True, False, False, False]
+
+
+def test_the_table_of_residuals_shows_the_published_sums(thumbnail):
+    scene = thumbnail("losses", data="plane", start="2,0", fps=1)
+    seen = {word for frame in range(scene.timeline.frame_count) for word in words(scene, frame)}
+    assert {"355.66", "83.04"} <= seen
+    assert "1.681" in " ".join(words(thumbnail("losses")))
 
 
 @pytest.mark.parametrize(("x_unit", "y_unit"), [(1e-9, 1e-9), (1e12, 1e12), (1e-9, 1e12), (1e6, 1e-9)])
@@ -117,7 +186,7 @@ def test_the_last_frame_shows_the_published_result(name, thumbnail):
 
 def test_every_frame_prints_one_recorded_step_in_fixed_places(thumbnail):
     scene = thumbnail("bowl")
-    trace, right_edges = scene.panels[0].run.trace, set()
+    trace, right_edges = scene.story.run.trace, set()
     for frame in range(scene.timeline.frame_count // 2, scene.timeline.frame_count):
         scene.seek(frame)
         numbers = [mark for mark in scene.panels[-1].layers[1].marks if str(mark.text)[0].isdigit()][:4]
@@ -151,13 +220,13 @@ def test_the_frame_says_how_the_data_was_treated(table, thumbnail):
 @pytest.mark.parametrize("loss", ["mse", "mae", "huber"])
 def test_the_bowl_and_the_path_lie_on_the_loss(loss, thumbnail):
     bowl = panel_of(thumbnail("bowl", loss=loss), LossBowl)
-    objective, corners = bowl.run.objective, bowl.stage.route.corners
+    objective, corners = bowl.run.objective, bowl.stage.lanes[0].route.corners
     assert_allclose(corners[:, 2], objective.values(corners[:, :2]))
     shares = (bowl._rings * (0.5, 0.5, 1 / bowl.cage.height)) + (0.5, 0.5, 0)
     points = np.dstack(
         [s.low + shares[..., axis] * (s.high - s.low) for axis, s in enumerate(bowl.cage.scales)]
     )
-    assert_allclose(points[..., 2], objective.values(points[..., :2]), atol=0.004 * bowl.stage.route.ceiling)
+    assert_allclose(points[..., 2], objective.values(points[..., :2]), atol=0.004 * bowl.stage.ceiling)
 
 
 def test_a_circle_in_a_bowl_is_hidden_exactly_where_the_near_wall_blocks_the_view():
@@ -173,7 +242,7 @@ def test_a_circle_in_a_bowl_is_hidden_exactly_where_the_near_wall_blocks_the_vie
     squared = (rays[..., :2] ** 2).sum(axis=-1)
     blocked = ((rays[..., 2] < squared) & (rays[..., 2] < 1)).any(axis=1)
     assert 10 < blocked.sum() < 86
-    assert (image.hides_inner(view.project(circle)) != blocked).sum() <= 1
+    assert (image.hides(circle) != blocked).sum() <= 1
 
 
 def test_the_best_plane_is_a_line_when_seen_edge_on(thumbnail):
@@ -199,7 +268,17 @@ def test_text_has_enough_contrast(theme):
         )
 
     card = 0.55 * np.array(theme["background"]) + 0.45 * np.array(theme["grid"])
-    for role in ("text", "muted", "parameter", "gradient", "eta", "data", "residual", "loss"):
+    for role in (
+        "text",
+        "muted",
+        "parameter",
+        "gradient",
+        "eta",
+        "data",
+        "residual",
+        "loss",
+        *(f"run-{n}" for n in range(1, 6)),
+    ):
         for ground in (theme["background"], card):
             dark, light = sorted([luminance(theme[role]), luminance(ground)])
             assert (light + 0.05) / (dark + 0.05) >= 4.5, role

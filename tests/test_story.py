@@ -10,8 +10,12 @@ from hypothesis import strategies as st
 from gdviz.locales import language, language_codes
 from gdviz.locales.numbers import Gauge, brief, tick_labels
 from gdviz.optim.losses import LOSS_NAMES
-from gdviz.pipeline import run_for
-from gdviz.story import Story
+from gdviz.pipeline import study_for
+from gdviz.stories.descent import Story
+
+
+def story_of(given):
+    return Story(study_for(None, given), language("en"), "theta")
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -23,11 +27,10 @@ from gdviz.story import Story
     steps=st.sampled_from([0, 1, 2, 7, 60, 400]),
 )
 def test_captions_hold_for_any_run(data, loss, eta, start, steps):
-    run = run_for(
-        None,
+    story = story_of(
         {"data": data, "loss": loss, "eta": eta, "start": start[: 1 + (data == "plane")], "steps": steps},
     )
-    story, trace = Story(run), run.trace
+    run, trace = story.run, story.run.trace
     changes, rounding = np.diff(trace.loss), 1e-11 * trace.loss[0]
     wording = language("en").wording
     for key in (story.verdict, story.habit, story.fitting, story.first_step, story.downhill, story.limit):
@@ -51,6 +54,40 @@ def test_captions_hold_for_any_run(data, loss, eta, start, steps):
         assert trace.theta[0, 0] < trace.minimum[0]
 
 
+@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@given(
+    seed=st.integers(0, 1000),
+    scale=st.sampled_from([1e-6, 1, 1e9]),
+    etas=st.lists(st.floats(-3, 1).map(lambda power: 10**power), min_size=1, max_size=3, unique=True),
+    batch_size=st.sampled_from(["full", "full", 1, 5]),
+    schedule=st.sampled_from(["constant", "constant", "cosine", "step"]),
+    steps=st.sampled_from([1, 9, 80, 600]),
+)
+def test_only_a_run_at_the_minimum_is_said_to_be_there(
+    tmp_path_factory, seed, scale, etas, batch_size, schedule, steps
+):
+    random = np.random.default_rng(seed)
+    x = random.normal(random.normal(), 1, (12, 1 + seed % 2))
+    y = scale * (x.sum(axis=1) + random.normal(2, 0.5, 12))
+    path = tmp_path_factory.mktemp("data") / "rows.csv"
+    np.savetxt(path, np.column_stack([x, y]), delimiter=",")
+    best, (least,), *_ = np.linalg.lstsq(np.column_stack([np.ones(12), x]), y)
+    story = story_of(
+        {"data": path, "eta": etas, "batch_size": batch_size, "schedule": schedule, "steps": steps}
+    )
+    for beat in story.conclusion():
+        if beat.say:
+            trace, said = story.study.runs[beat.run or 0].trace, language("en").wording[f"say.{beat.say}"]
+            if re.search("minimum|converge|gets there", said):
+                assert trace.loss[-1] <= 1.002 * least / 12
+                assert np.abs(trace.theta[-1] - best).max() <= 0.02 * np.abs(best).max()
+            if "diverges" in said:
+                assert trace.loss[-1] > trace.loss.min()
+                assert trace.verdict == "diverging"
+            if "lowest final" in said:
+                assert trace.loss[-1] == min(run.trace.loss[-1] for run in story.study.runs)
+
+
 @pytest.mark.parametrize(
     ("given", "verdict"),
     [
@@ -58,6 +95,9 @@ def test_captions_hold_for_any_run(data, loss, eta, start, steps):
         ({"eta": 1e6}, "diverges"),
         ({"eta": 1e-12}, "too-slow"),
         ({"start": 1.9144285714285716}, "began-at-minimum"),
+        ({"function": "hills", "start": (-0.5, 2.3)}, "other-valley"),
+        ({"data": "plane", "batch_size": 1, "eta": 0.1}, "jitters"),
+        ({"data": "plane", "batch_size": 1, "eta": "diverging"}, "diverges"),
         ({"steps": 0}, "no-steps"),
         ({"eta": 0.2, "steps": 5}, "settling"),
         ({"eta": 3 / 14}, "unsettled"),
@@ -68,11 +108,11 @@ def test_captions_hold_for_any_run(data, loss, eta, start, steps):
     ],
 )
 def test_the_conclusion_fits_the_run(given, verdict):
-    assert Story(run_for(None, given)).verdict == verdict
+    assert story_of(given).verdict == verdict
 
 
 def test_a_low_loss_in_a_narrow_valley_is_not_the_minimum(houses):
-    assert Story(run_for(None, {"data": houses, "scale": "none"})).verdict == "narrow-valley"
+    assert story_of({"data": houses, "scale": "none"}).verdict == "narrow-valley"
 
 
 @pytest.mark.parametrize("code", language_codes())

@@ -30,4 +30,10 @@ def _plane() -> Dataset:
     return Dataset(table[:, :2], table[:, 2], ("x1", "x2"), "y", (2, 1))
 
 
-BUILT_IN = {"three-points": _three_points, "plane": _plane}
+def _big_plane() -> Dataset:
+    random = np.random.RandomState(15)
+    x = np.column_stack([random.uniform(-10, 10, 100_000) for _ in range(2)])
+    return Dataset(x, x @ (5, 2) + random.normal(0, 10, 100_000), ("x1", "x2"), "y", (3, 1))
+
+
+BUILT_IN = {"three-points": _three_points, "plane": _plane, "big-plane": _big_plane}

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
 import clevercsv
 
 from gdviz.errors import GdvizError
+from gdviz.files import read_text
 from gdviz.inputs.numerals import decimal_marks, is_missing
 
 MOST_MEGABYTES = 100
@@ -67,17 +67,7 @@ def read_table(path: Path) -> Table:
 def _text(path: Path) -> str:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise GdvizError(f"{path.name} is a workbook. Save the sheet as CSV and give that file.")
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_MEGABYTES * 10**6 + 1)
-    except OSError as error:
-        raise GdvizError(f"cannot read {path}: {error.strerror}. Give --data a CSV file.") from error
-    if len(content) > MOST_MEGABYTES * 10**6:
-        raise GdvizError(f"{path.name} is over the limit of {MOST_MEGABYTES} MB. Keep fewer rows or columns.")
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
-        raise GdvizError(f"{path.name} does not look like text. Save it as CSV in UTF-8.")
-    return str(decoded)
+    return read_text(path, MOST_MEGABYTES)
 
 
 def _split(source: str, text: str) -> tuple[str, list[Row]]:

@@ -1,15 +1,25 @@
 """The one loop: it descends, and records every step."""
 
-import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import count, repeat
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Mask
 from gdviz.errors import GdvizError
-from gdviz.optim.objective import Objective
+from gdviz.optim.batching import Batching
+from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.schedules import scheduled
 from gdviz.optim.trace import Outcome, Trace
 from gdviz.optim.verdict import is_blowing_up, judge
+
+_STEPS_BETWEEN_CHECKS = 512
+"""Full losses are computed for many steps at once, and steps past the run's end are dropped."""
+
+Probe = Callable[[Array], tuple[float, Array]]
+"""The loss on one step's rows, and its gradient."""
 
 
 @dataclass(frozen=True)
@@ -20,15 +30,31 @@ class Stopping:
     change: float | None = None
     gradient: float | None = None
 
-    def fires(self, metric: float, change: float, gradient: Array) -> bool:
-        return (
-            (self.loss is not None and metric <= self.loss)
-            or (self.change is not None and change < self.change)
-            or (self.gradient is not None and math.hypot(*gradient) < self.gradient)
-        )
+    def fires(self, metrics: Array, changes: Array, gradients: Array) -> Mask:
+        fired = np.zeros(len(metrics), bool)
+        if self.loss is not None:
+            fired |= metrics <= self.loss
+        if self.change is not None:
+            fired |= changes < self.change
+        if self.gradient is not None:
+            fired |= np.linalg.norm(gradients, axis=1) < self.gradient
+        return fired
 
 
 NEVER = Stopping()
+
+
+def _probes(objective: Objective, batching: Batching) -> Iterator[Probe]:
+    if batching.is_full or not isinstance(objective, DataObjective):
+        yield from repeat(lambda position: (0.0, objective.gradient(position)))
+        return
+    model, on_batch = objective.model, objective.loss.on_batch
+    for epoch in count():
+        rows = batching.epoch(epoch)
+        design, target = model.design.take(rows, axis=0), model.target.take(rows)
+        for first in range(0, batching.rows, batching.size):
+            last = first + batching.size
+            yield partial(on_batch, design[first:last], target[first:last])
 
 
 def record(
@@ -37,51 +63,63 @@ def record(
     eta: float,
     steps: int,
     *,
+    batching: Batching | None = None,
+    schedule: str = "constant",
     metric: Objective | None = None,
     stopping: Stopping = NEVER,
     parameters: tuple[str, ...] = (),
 ) -> Trace:
     """Repeat θ ← θ − η∇L(θ). Recording ends before the first value that is not finite."""
-    model, metric = objective.model, metric or objective
-    same = metric.loss == objective.loss
-    positions, gradients = np.empty((2, steps + 1, model.dimensions))
-    losses, metrics = np.empty((2, steps + 1))
+    coordinates, metric = objective.coordinates, metric or objective
+    batching = batching or Batching(coordinates.rows, coordinates.rows)
+    etas = np.append(scheduled(eta, schedule, steps), 0.0)
+    positions, gradients = np.empty((2, steps + 1, len(start)))
+    losses, metrics, batch_losses = np.empty((3, steps + 1))
+    position, probes, points = start, _probes(objective, batching), steps + 1
     outcome: Outcome = "max-steps"
-    position, count = start, 0
     with np.errstate(over="ignore", invalid="ignore"):
-        while count <= steps:
-            loss, gradient = objective.value(position), objective.gradient(position)
-            shown = loss if same else metric.value(position)
-            if not math.isfinite(loss + shown + gradient.sum()):
-                outcome = "diverged"
+        for first in range(0, steps + 1, _STEPS_BETWEEN_CHECKS):
+            part = slice(first, first + _STEPS_BETWEEN_CHECKS)
+            for step, rate, probe in zip(count(first), etas[part].tolist(), probes):
+                batch_losses[step], gradient = probe(position)
+                positions[step], gradients[step] = position, gradient
+                position = position - rate * gradient
+
+            losses[part] = objective.values(positions[part])
+            metrics[part] = losses[part] if metric.name == objective.name else metric.values(positions[part])
+            broken = ~np.isfinite(
+                losses[part] + metrics[part] + batch_losses[part] + gradients[part].sum(axis=1)
+            )
+            changes = np.abs(np.diff(losses[part], prepend=losses[first - 1] if first else np.inf))
+            if (
+                ends := np.flatnonzero(broken | stopping.fires(metrics[part], changes, gradients[part]))
+            ).size:
+                outcome = "diverged" if broken[ends[0]] else "converged"
+                points = first + int(ends[0]) + (outcome == "converged")
                 break
-            positions[count], gradients[count] = position, gradient
-            losses[count], metrics[count] = loss, shown
-            change = abs(loss - losses[count - 1]) if count else math.inf
-            count += 1
-            if stopping.fires(shown, change, gradient):
-                outcome = "converged"
-                break
-            position = position - eta * gradient
-    if count == 0:
+    if points == 0:
         raise GdvizError("the loss at the start is too large to compute. Give a --start nearer to zero.")
-    positions, losses, taken = positions[:count], losses[:count], count - 1
-    blowing_up = outcome == "diverged" or is_blowing_up(objective, eta, losses)
+    positions, losses, taken, noisy = positions[:points], losses[:points], points - 1, not batching.is_full
+    blowing_up = outcome == "diverged" or is_blowing_up(objective, etas[:taken], losses, noisy)
     return Trace(
-        theta=model.theta(positions),
+        theta=coordinates.theta(positions),
         position=positions,
         loss=losses,
-        metric=metrics[:count],
+        metric=metrics[:points],
         gradient=gradients[:taken],
-        eta=np.full(taken, eta),
-        batch_loss=losses[:taken],
-        rows_seen=model.rows * np.arange(1.0, count),
+        eta=etas[:taken],
+        batch_loss=(batch_losses if noisy else losses)[:taken],
+        rows_seen=batching.rows_seen(taken),
         parameters=parameters,
-        rows=model.rows,
-        loss_name=objective.loss.name,
-        metric_name=metric.loss.name,
-        minimum=tuple(model.theta(objective.minimum).tolist()),
+        rows=coordinates.rows or None,
+        batch_size=batching.size if noisy else None,
+        order=batching.order,
+        seed=batching.seed,
+        schedule=schedule,
+        loss_name=objective.name,
+        metric_name=metric.name,
+        minimum=tuple(coordinates.theta(objective.minimum).tolist()),
         eta_limit=objective.eta_limit,
         outcome="diverged" if blowing_up and outcome == "max-steps" else outcome,
-        verdict=judge(objective, positions, losses, blowing_up),
+        verdict="diverging" if blowing_up else judge(objective, positions, losses, noisy),
     )

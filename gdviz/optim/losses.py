@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from gdviz.arrays import Array
+
+Size = TypeVar("Size", float, Array)
 
 LOSS_NAMES = ("mse", "half-mse", "mae", "rmse", "huber")
 
@@ -21,21 +24,32 @@ class Loss(ABC):
     def derivative(self, residuals: Array) -> Array:
         """∂L/∂r for one vector of residuals."""
 
+    def on_batch(self, design: Array, target: Array, position: Array) -> tuple[float, Array]:
+        """The loss on some rows, and its gradient."""
+        residuals = target - design.dot(position)
+        return float(self.value(residuals)), -self.derivative(residuals).dot(design)
+
 
 class OfMeanSquare(Loss):
     """A loss that depends on the mean squared residual alone, and so needs no pass over the rows."""
 
     @abstractmethod
-    def outer(self, mean_square: Array) -> Array: ...
+    def outer(self, mean_square: Size) -> Size: ...
 
     @abstractmethod
     def outer_slope(self, mean_square: float) -> float: ...
 
     def value(self, residuals: Array) -> Array:
-        return self.outer(np.mean(residuals**2, axis=-1))
+        return self.outer(np.asarray(np.mean(residuals**2, axis=-1), dtype=float))
 
     def derivative(self, residuals: Array) -> Array:
         return self.outer_slope(float(np.mean(residuals**2))) * 2 * residuals / len(residuals)
+
+    def on_batch(self, design: Array, target: Array, position: Array) -> tuple[float, Array]:
+        residuals = target - design.dot(position)
+        mean_square = float(residuals.dot(residuals)) / len(target)
+        gradient = residuals.dot(design) * (-2 * self.outer_slope(mean_square) / len(target))
+        return self.outer(mean_square), gradient
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,7 @@ class Squared(OfMeanSquare):
 
     factor: float = 1.0
 
-    def outer(self, mean_square: Array) -> Array:
+    def outer(self, mean_square: Size) -> Size:
         return self.factor * mean_square
 
     def outer_slope(self, mean_square: float) -> float:
@@ -54,8 +68,9 @@ class Squared(OfMeanSquare):
 class RootSquared(OfMeanSquare):
     """L = √mean(r²). At a perfect fit, where it has a corner, the gradient is taken as zero."""
 
-    def outer(self, mean_square: Array) -> Array:
-        return np.sqrt(mean_square)
+    def outer(self, mean_square: Size) -> Size:
+        root: Size = mean_square**0.5
+        return root
 
     def outer_slope(self, mean_square: float) -> float:
         return 0.5 / float(np.sqrt(mean_square)) if mean_square else 0.0

@@ -11,7 +11,23 @@ import numpy as np
 from gdviz.arrays import Array
 
 
-class LinearModel:
+class Coordinates:
+    """Parameters that are descended as they are."""
+
+    intercept = "none"
+    standardized = False
+
+    def __init__(self, dimensions: int, rows: int = 0) -> None:
+        self.dimensions, self.rows = dimensions, rows
+
+    def theta(self, positions: Array) -> Array:
+        return positions
+
+    def position(self, start: Array) -> Array:
+        return start
+
+
+class LinearModel(Coordinates):
     """ŷ = θ₀ + θ·x, where θ₀ is learned, solved by centring the data, or absent."""
 
     def __init__(self, x: Array, y: Array, intercept: str = "none", standardized: bool = False) -> None:
@@ -25,19 +41,8 @@ class LinearModel:
         features = moved / self._spread
         self.design = np.column_stack([np.ones(len(y)), features]) if intercept == "learn" else features
         self.target = y - self._level
-
-    @property
-    def rows(self) -> int:
-        return len(self.y)
-
-    @property
-    def features(self) -> int:
-        return int(self.x.shape[1])
-
-    @property
-    def dimensions(self) -> int:
-        """How many parameters are descended."""
-        return int(self.design.shape[1])
+        self.features = int(x.shape[1])
+        super().__init__(self.design.shape[1], len(y))
 
     def theta(self, positions: Array) -> Array:
         slopes = positions[..., -self.features :] / self._spread

@@ -1,6 +1,6 @@
-"""A loss on a model: the landscape that is descended."""
+"""The landscape that is descended: in general, and as a loss on a model."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -8,23 +8,71 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.optim.losses import Absolute, Huber, Loss, OfMeanSquare, Squared
 from gdviz.optim.minima import least_absolute, least_huber
-from gdviz.optim.model import LinearModel
+from gdviz.optim.model import Coordinates, LinearModel
 
 _RESIDUALS_AT_ONCE = 500_000
 
 
-@dataclass(frozen=True)
-class Objective:
-    model: LinearModel
-    loss: Loss
+class Objective(ABC):
+    name: str
+    coordinates: Coordinates
+    domain: Array | None = None
+    """Two corners of the part that is drawn, for a landscape that is not a bowl."""
+    reads_every_row = False
+    has_bounded_slope = False
+
+    @abstractmethod
+    def values(self, positions: Array) -> Array:
+        """The heights at many positions, which lie along the last axis."""
+
+    @abstractmethod
+    def gradient(self, position: Array) -> Array: ...
 
     def value(self, position: Array) -> float:
-        if isinstance(self.loss, OfMeanSquare):
-            return float(self.loss.outer(self._mean_square(position)))
-        return float(self.loss.value(self.model.residuals(position)))
+        return float(self.values(position))
+
+    @cached_property
+    @abstractmethod
+    def minimum(self) -> Array: ...
+
+    @cached_property
+    @abstractmethod
+    def baseline(self) -> float:
+        """A yardstick for what counts as a small difference in height."""
+
+    @cached_property
+    def least(self) -> float:
+        return self.value(self.minimum)
+
+    @cached_property
+    def valleys(self) -> list[Array]:
+        """Every local minimum, the lowest first."""
+        return [self.minimum]
+
+    @cached_property
+    def named_etas(self) -> dict[str, float]:
+        """Values of η by name, where the landscape brings its own."""
+        return {}
+
+    @cached_property
+    def curvatures(self) -> Array | None:
+        """The Hessian's eigenvalues, largest first, where they are the same everywhere."""
+        return None
+
+    @property
+    def eta_limit(self) -> float | None:
+        """The η above which descent on all rows diverges, where the curvature is constant."""
+        return None if self.curvatures is None else float(2 / self.curvatures[0])
+
+
+class DataObjective(Objective):
+    def __init__(self, model: LinearModel, loss: Loss) -> None:
+        self.model = self.coordinates = model
+        self.loss, self.name = loss, loss.name
+        self.reads_every_row = not isinstance(loss, OfMeanSquare)
+        self.has_bounded_slope = not isinstance(loss, Squared)
 
     def values(self, positions: Array) -> Array:
-        """The loss at many positions, which lie along the last axis."""
         if isinstance(self.loss, OfMeanSquare):
             return self.loss.outer(self._mean_square(positions))
         flat = positions.reshape(-1, self.model.dimensions)
@@ -54,21 +102,11 @@ class Objective:
         return model.least_squares
 
     @cached_property
-    def least(self) -> float:
-        return self.value(self.minimum)
-
-    @cached_property
     def baseline(self) -> float:
-        """The loss of always guessing the mean of y: a yardstick for what counts as a small loss."""
+        """The loss of always guessing the mean of y."""
         y = self.model.y
         return float(self.loss.value(y - y.mean() if np.ptp(y) else y))
 
     @cached_property
     def curvatures(self) -> Array | None:
-        """The Hessian's eigenvalues, largest first, where they are the same everywhere."""
         return 2 * self.loss.factor * self.model.moments if isinstance(self.loss, Squared) else None
-
-    @property
-    def eta_limit(self) -> float | None:
-        """The η above which descent diverges. A loss with a bounded gradient has none."""
-        return None if self.curvatures is None else float(2 / self.curvatures[0])

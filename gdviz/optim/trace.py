@@ -11,15 +11,17 @@ from zipfile import BadZipFile
 from zlib import error as CompressionError
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.files import complete_file
+from gdviz.optim.batching import Batching
 
 FORMAT_VERSION = 1
 
 Outcome = Literal["converged", "max-steps", "diverged"]
-Verdict = Literal["at-minimum", "on-its-way", "oscillating", "diverging"]
+Verdict = Literal["at-minimum", "on-its-way", "oscillating", "in-another-valley", "diverging"]
 
 _BY_POINT = ("theta", "position", "loss", "metric")
 _BY_STEP = ("gradient", "eta", "batch_loss", "rows_seen")
@@ -43,7 +45,11 @@ class Trace:
     batch_loss: Array
     rows_seen: Array
     parameters: tuple[str, ...]
-    rows: int
+    rows: int | None
+    batch_size: int | None
+    order: str
+    seed: int
+    schedule: str
     loss_name: str
     metric_name: str
     minimum: tuple[float, ...] | None
@@ -63,6 +69,13 @@ class Trace:
     @property
     def steps(self) -> int:
         return len(self.eta)
+
+    def rows_used(self, step: int) -> NDArray[np.int_]:
+        """The indices, from 0, of the rows whose gradient moved `theta[step]`."""
+        if not 0 <= step < self.steps:
+            raise GdvizError(f"there is no step {step}. This trace's steps are 0 to {self.steps - 1}.")
+        rows = self.rows or 0
+        return Batching(rows, self.batch_size or rows, self.order, self.seed).rows_used(step)
 
     def __repr__(self) -> str:
         return f"<Trace: {self.steps} steps, {self.verdict}, theta={self.theta[-1].tolist()}>"

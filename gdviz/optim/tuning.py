@@ -3,8 +3,9 @@
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.optim.batching import Batching
 from gdviz.optim.loop import record
-from gdviz.optim.objective import Objective
+from gdviz.optim.objective import DataObjective, Objective
 from gdviz.optim.verdict import at_minimum
 
 ETA_NAMES = ("slow", "good", "oscillating", "diverging")
@@ -15,7 +16,7 @@ _TRIAL_STEPS = 60
 _STEPS_WHEN_STUCK = 12
 
 
-def automatic_start(objective: Objective) -> Array:
+def automatic_start(objective: DataObjective) -> Array:
     """Zero, unless that is so near the minimum that there would be no descent to see."""
     start = np.zeros(objective.model.dimensions)
     if objective.value(start) > 1.25 * objective.least:
@@ -25,18 +26,29 @@ def automatic_start(objective: Objective) -> Array:
     return _rounded(objective.minimum - 2 * reach / np.linalg.norm(model.root, axis=0))
 
 
-def named_eta(name: str, objective: Objective, start: Array) -> float:
+def named_eta(name: str, objective: Objective, start: Array, batching: Batching) -> float:
     """η for one of `ETA_NAMES`, to two digits so that the number on screen is the number in use."""
-    if objective.curvatures is None:
-        return float(_rounded(np.array(_eta_by_trial(name, objective, start))))
-    # Along a direction of curvature λ, a step multiplies the distance to the minimum by 1 − ηλ.
-    steepest, flattest = objective.curvatures[0], objective.curvatures[-1]
-    good = 0.9 / max(steepest, 3.6 * flattest)
-    etas = {"slow": 0.02 / steepest, "good": good, "oscillating": 1.8 / steepest, "diverging": 2.2 / steepest}
-    return float(_rounded(np.array(etas[name])))
+    if not isinstance(objective, DataObjective):
+        eta = objective.named_etas[name]
+    elif objective.curvatures is None:
+        eta = _eta_by_trial(name, objective, start)
+        if name == "good" and not batching.is_full:
+            eta *= min(1.0, batching.size / 32) ** 0.5
+    else:
+        # Along a direction of curvature λ, a step multiplies the distance to the minimum by 1 − ηλ.
+        steepest, flattest = objective.curvatures[0], objective.curvatures[-1]
+        # Batches add noise, which lifts the loss by about η·`noise`/2 of its least value.
+        noise = 0.0 if batching.is_full else objective.curvatures.sum() / batching.size
+        eta = {
+            "slow": 0.02 / max(steepest, 4 * noise),
+            "good": 0.9 / max(steepest, 3.6 * flattest, 18 * noise),
+            "oscillating": 1.8 / (steepest + 2 * noise),
+            "diverging": (2.2 if batching.is_full else 4.0) / steepest,
+        }[name]
+    return float(_rounded(np.array(eta)))
 
 
-def _eta_by_trial(name: str, objective: Objective, start: Array) -> float:
+def _eta_by_trial(name: str, objective: DataObjective, start: Array) -> float:
     slope = np.linalg.norm(objective.gradient(start))
     if not slope or at_minimum(objective, start, start, objective.value(start)):
         start = automatic_start(objective)
@@ -52,11 +64,25 @@ def _eta_by_trial(name: str, objective: Objective, start: Array) -> float:
     return float(candidates[np.argmin(ends)])
 
 
-def automatic_steps(objective: Objective, start: Array, eta: float) -> int:
-    """Enough steps to see how the run ends: settled to about four digits, blown up, or bouncing."""
+def automatic_epochs(objective: Objective, eta: float, batching: Batching) -> int:
+    """Whole epochs that give a noisy run time to arrive, and as long again to jitter."""
+    needed = 300 if objective.curvatures is None else 8 / (eta * objective.curvatures[-1])
+    return int(np.ceil(np.clip(needed, 30, MOST_AUTOMATIC_STEPS) / batching.steps_an_epoch))
+
+
+def automatic_steps(objective: Objective, start: Array, eta: float, schedule: str) -> tuple[int, bool]:
+    """Enough steps to see how the run ends, and whether it ends by blowing up."""
+    steps = _steps_at_a_constant_rate(objective, start, eta)
+    blows_up = record(objective, start, eta, steps).verdict == "diverging"
+    if schedule == "constant":
+        return steps, blows_up
+    return (SLOW_STEPS if blows_up else min(max(2 * steps, SLOW_STEPS), MOST_AUTOMATIC_STEPS)), False
+
+
+def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float) -> int:
+    """Until the run has settled to about four digits, has blown up, or only bounces."""
     if at_minimum(objective, start, start, objective.value(start)):
         return _STEPS_WHEN_STUCK
-    best = objective.model.theta(objective.minimum)
     for steps in (_TRIAL_STEPS, 300, MOST_AUTOMATIC_STEPS):
         pilot = record(objective, start, eta, steps)
         excess = pilot.loss - objective.least
@@ -64,12 +90,14 @@ def automatic_steps(objective: Objective, start: Array, eta: float) -> int:
             if (escaped := np.flatnonzero(excess / 40 > excess[0])).size or pilot.steps < steps:
                 return max(int(escaped[0]) if escaped.size else pilot.steps + 1, 6)
             continue
-        if pilot.verdict == "at-minimum":
+        if pilot.verdict in ("at-minimum", "in-another-valley"):
+            valley = int(np.linalg.norm(np.array(objective.valleys) - pilot.position[-1], axis=1).argmin())
+            best = objective.coordinates.theta(objective.valleys[valley])
             errors = np.abs(pilot.theta - best)
             for step in np.flatnonzero(
                 (errors <= 5e-5 * np.abs(best) + 1e-7 * errors.max(axis=0)).all(axis=1)
             ):
-                if at_minimum(objective, start, pilot.position[step], pilot.loss[step]):
+                if at_minimum(objective, start, pilot.position[step], pilot.loss[step], valley):
                     return int(step)
         earlier, latest = np.array_split(excess, 4)[2:]
         if not (np.diff(latest) < 0).all() and latest.mean() >= 0.8 * earlier.mean():

@@ -19,7 +19,7 @@ FLOOR = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
 
 
 class Cage:
-    """It has two far walls, unless its upright axis is told to stand beside a solid."""
+    """It has two far walls, unless it is drawn `bare` or its upright axis stands beside a solid."""
 
     def __init__(self, box: Box, scales: Sequence[Scale], height: float) -> None:
         self.box, self.scales, self.height = box, scales, height
@@ -53,11 +53,13 @@ class Cage:
         )
         return np.stack([2 * x - 1, 2 * y - 1, self.height * z], axis=-1)
 
-    def framed(self, views: Sequence[View], contents: Array, *, settle_ticks: bool = True) -> View:
+    def framed(
+        self, views: Sequence[View], contents: Array, *, settle_ticks: bool = True, bare: bool = False
+    ) -> View:
         """The first view, zoomed and centred so that the cage and its contents fit in all the views."""
         top = FLOOR + (0, 0, self.height)
-        points = np.vstack([FLOOR, contents.reshape(-1, 3), *[top] * self._walls])
-        room, zoom = self.box.inset(8, 8, 8, 8), min(self.box.width, self.box.height) / 3
+        points = np.vstack([FLOOR, contents.reshape(-1, 3), *[top] * (self._walls and not bare)])
+        room, zoom = self.box.inset(9, 9, 9, 9), min(self.box.width, self.box.height) / 3
         for attempt in range(7):
             if attempt == 2 and settle_ticks:
                 self._choose_ticks(zoom)
@@ -74,7 +76,7 @@ class Cage:
         origin = room.centre[0] - used.centre[0], room.centre[1] - used.centre[1]
         return replace(views[0], zoom=zoom, origin=origin)
 
-    def marks(self, view: View, opacity: float) -> Iterator[Mark]:
+    def marks(self, view: View, opacity: float, *, bare: bool = False) -> Iterator[Mark]:
         floor = view.project(FLOOR)
         yield Fill([floor], "grid", 0.3 * opacity, smooth=False)
         lines = []
@@ -82,7 +84,7 @@ class Cage:
             for share, _ in self._ticks[axis]:
                 ends = np.array([[2 * share - 1, -1, 0], [2 * share - 1, 1, 0]])
                 lines.append(ends[:, [axis, 1 - axis, 2]])
-        if self._walls:
+        if self._walls and not bare:
             far = int((FLOOR @ view.toward_camera).argmin())
             back = FLOOR[[far - 1, far, (far + 1) % 4]]
             lines += [back + (0, 0, share * self.height) for share, _ in self._ticks[2]]
@@ -103,7 +105,7 @@ class Cage:
             box = text.box
             # Numbers side by side need more space than that, or they read as one.
             wide = box.inset(-20, 0, -20, 0) if text.role == "muted" else box
-            room = min([self.box.margin(box) + 8, *(wide.gap(other) for other in taken)])
+            room = min([self.box.margin(box) + 2, *(wide.gap(other) for other in taken)])
             clear = text.opacity * min(1.0, (room - 2) / 6)
             if clear > (0 if moving else 0.3):
                 taken.append(box)

@@ -27,13 +27,25 @@ class PanelCamera(Camera):
 
     def __init__(self, **options: Any) -> None:
         self._painted: dict[int, _Painted] = {}
-        self._places: list[tuple[float, ...]] = []
+        self._places: dict[int, tuple[float, ...]] = {}
+        self._backdrops: dict[int, tuple[list[Mark], tuple[float, ...], cairo.Pattern]] = {}
         super().__init__(**options)
 
     def display_vectorized(self, vmobject: VMobject, ctx: Pen) -> Self:
         if not isinstance(vmobject, Panel):
             return super().display_vectorized(vmobject, ctx)
-        self._paint(vmobject, vmobject.marks, ctx)
+        if not vmobject.is_on_show:
+            return self
+        # Manim asks for every frame whole, so a backdrop that holds is kept as a transparent image.
+        backdrop, action = (layer.marks for layer in vmobject.layers)
+        place, kept = self._sides(vmobject, ctx), self._backdrops.get(id(vmobject))
+        if kept is None or kept[0] is not backdrop or kept[1] != place:
+            ctx.push_group()
+            self._paint(vmobject, backdrop, ctx)
+            kept = self._backdrops[id(vmobject)] = backdrop, place, ctx.pop_group()
+        ctx.set_source(kept[2])
+        ctx.paint()
+        self._paint(vmobject, action, ctx)
         return self
 
     def reset(self) -> Self:
@@ -44,11 +56,11 @@ class PanelCamera(Camera):
         """Repaint what has changed, and say whether anything had. Only empty panels may overlap others."""
         assert self.background is not None
         pen, changed = self.get_cairo_context(self.pixel_array), False
-        places = [self._sides(panel, pen) for panel in panels]
+        places = {id(panel): self._sides(panel, pen) for panel in panels}
         if places != self._places:
             self.reset()
             self._places, changed = places, True
-        for panel, place in zip(panels, places, strict=True):
+        for panel, place in zip(panels, places.values(), strict=True):
             painted = self._painted.setdefault(id(panel), _Painted())
             backdrop, action = (layer.marks for layer in panel.layers)
             if (painted.backdrop is backdrop and painted.action is action) or not (
@@ -79,6 +91,7 @@ class PanelCamera(Camera):
         pen.new_path()
         pen.rectangle(round(left), round(top), round(right) - round(left), round(bottom) - round(top))
         pen.clip()
+        pen.set_tolerance(0.2)
         pen.translate(left, top)
         pen.scale((right - left) / panel.box.width, (bottom - top) / panel.box.height)
         pen.translate(-panel.box.left, -panel.box.top)

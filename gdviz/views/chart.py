@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.views.geometry import Box
+from gdviz.views.geometry import Box, clip_segment
 from gdviz.views.marks import Label, Mark, Stroke, label
 from gdviz.views.scale import FAR, Scale
-from gdviz.views.text import fitted
+from gdviz.views.signs import uncrowded
+from gdviz.views.text import fitted, typeset
 from gdviz.views.theme import NORMAL, SMALL
 
 _ABOVE, _TICKS, _NAME = 68, 48, 48
@@ -20,9 +22,10 @@ class Chart:
         """`gutter` is the least room for the y axis's labels, so that two charts can share a plot area."""
         self.box, self.x, self.y = box, x, y
         below = _TICKS + _NAME * bool(x.name)
-        self._y_ticks = y.ticks(box.height - _ABOVE - below, across=False)
-        self.gutter = max(gutter, *(text.width + 18 for _, text in self._y_ticks), 40)
-        self.plot = box.inset(self.gutter, _ABOVE, 22, below)
+        above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 32)
+        self._y_ticks = y.ticks(box.height - above - below, across=False)
+        self.gutter = max(gutter, *(text.width + 20 for _, text in self._y_ticks), 40)
+        self.plot = box.inset(self.gutter, above, 22, below)
         self._x_ticks = x.ticks(self.plot.width, across=True)
 
     def place(self, x: Array | float, y: Array | float) -> Array:
@@ -34,10 +37,29 @@ class Chart:
         excess = max(1.0, float(np.abs(y - middle).max()) / FAR / (self.y.high - self.y.low) * 2)
         return self.place(x, middle + (y - middle) / excess)
 
-    def with_y(self, y: Scale) -> "Chart":
-        """The same plot area with another vertical range, for a zoom."""
+    def tangent(self, point: Array, slope: float, reach: float) -> Array:
+        """A line through a point, so far to each side on the canvas."""
+        rise = slope * (self.x.high - self.x.low) / (self.y.high - self.y.low)
+        along = np.array([self.plot.width, -rise * self.plot.height])
+        along *= reach / np.hypot(*along)
+        touch = self.place(point[0], point[1])
+        return clip_segment(touch - along, touch + along, self.plot)
+
+    def zoomed(self, other: "Chart", progress: float) -> "Chart":
+        """On the way to another chart of the same plot area, at a steady rate of magnification."""
+        if progress in (0, 1):
+            return other if progress else self
+        ratio = (other.y.high - other.y.low) / (self.y.high - self.y.low)
+        share = progress if abs(ratio - 1) < 1e-6 else (ratio**progress - 1) / (ratio - 1)
         chart = copy(self)
-        chart.y = y
+        chart.x, chart.y = (
+            replace(
+                first,
+                low=first.low + share * (last.low - first.low),
+                high=first.high + share * (last.high - first.high),
+            )
+            for first, last in ((self.x, other.x), (self.y, other.y))
+        )
         return chart
 
     def _at(self, across: Array | float, up: Array | float) -> Array:
@@ -47,32 +69,36 @@ class Chart:
         )
 
     def frame(self, opacity: float) -> Iterator[Mark]:
-        """The axes, with their names and the x axis's ticks."""
+        """The axes and their names."""
         plot = self.plot
-        upright = [self._at(share, np.array([0.0, 1.0])) for share, _ in self._x_ticks]
-        yield Stroke(upright, "grid", 1.6, opacity)
         yield Stroke([self._at(np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0]))], "axis", 2.5, opacity)
-        ticks = [
-            label(text, self._at(share, 0.0) + (0, 16), (0, 1), "muted", opacity)
-            for share, text in self._x_ticks
-        ]
-        yield from (tick for tick in ticks if self.box.margin(tick.box) >= 0)
         x_name = fitted(self.x.name, NORMAL, plot.width, SMALL)
         yield label(x_name, (plot.centre[0], plot.bottom + 56), (0, 1), opacity=opacity)
         y_name = fitted(self.y.name, NORMAL, self.box.width - 4, SMALL)
         left = max(self.box.left + 2, min(plot.left - y_name.width / 2, self.box.right - y_name.width))
         yield Label(y_name, left, plot.top - 30, opacity=opacity)
 
-    def levels(self, opacity: float, seen_in: "Chart | None" = None) -> Iterator[Mark]:
-        """The y axis's ticks, where they fall in this chart or in one that zooms away from it."""
-        chart = seen_in or self
-        for share, text in self._y_ticks:
-            up = float(chart.y.share(self.y.low + share * (self.y.high - self.y.low)))
-            if -1e-6 <= up <= 1 + 1e-6:
-                line = chart._at(np.array([0.0, 1.0]), up)
-                yield Stroke([line], "grid", 1.6, opacity * (up > 0.005))
-                yield label(text, line[0] - (14, 0), (-1, 0), "muted", opacity)
+    def ticks(
+        self, opacity: float, seen_in: "Chart | None" = None, *, grid: bool = True, axes: str = "xy"
+    ) -> Iterator[Mark]:
+        """The ticks, where they fall in this chart or in one that zooms away from it."""
+        chart, signs = seen_in or self, []
+        for axis in axes:
+            own, seen, ticks = (
+                (self.x, chart.x, self._x_ticks) if axis == "x" else (self.y, chart.y, self._y_ticks)
+            )
+            for share, text in ticks:
+                along = float(seen.share(own.low + share * (own.high - own.low)))
+                if -1e-6 <= along <= 1 + 1e-6:
+                    ends = np.array([0.0, 1.0])
+                    line, side = (
+                        (self._at(along, ends), (0, 1)) if axis == "x" else (self._at(ends, along), (-1, 0))
+                    )
+                    yield Stroke([line], "grid", 1.6, opacity * (grid and along > 0.005))
+                    signs.append(label(text, line[0] + np.multiply(side, 16), side, "muted", opacity))
+        yield from uncrowded(sign for sign in signs if self.box.margin(sign.box) >= 0)
 
     def marks(self, opacity: float) -> Iterator[Mark]:
-        yield from self.levels(opacity)
-        yield from self.frame(opacity)
+        if opacity:
+            yield from self.ticks(opacity)
+            yield from self.frame(opacity)

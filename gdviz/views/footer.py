@@ -7,17 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.locales import Phrase
-from gdviz.notation import Notation, plain
+from gdviz.notation import Notation, joined, plain
+from gdviz.optim.trace import Trace
 from gdviz.views.cards import Card
 from gdviz.views.fit_data import MOST_ROWS_DRAWN
 from gdviz.views.geometry import Box, rounded
 from gdviz.views.marks import Fill, Label, Mark, label
-from gdviz.views.panel import Now, Panel, Stage
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
 from gdviz.views.route import thinned
+from gdviz.views.stage import Stage
 from gdviz.views.text import typeset, wrapped
 from gdviz.views.theme import LARGE, NORMAL, SMALL
 
-_ROW, _NOTE_LINE, _PADDING, _GAP = 120, 38, 22, 14
+_ROW, _NOTE_LINE, _PADDING, _GAP = 120, 42, 22, 14
 _ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
 
 
@@ -58,18 +61,17 @@ class _Slots:
 class Footer(Panel):
     def __init__(self, stage: Stage, room: Box, cards: Iterable[Card], *, draws_rows: bool) -> None:
         """It takes what it needs of the bottom of `room`."""
-        steps = _telling_steps(stage.notation)
-        measured = [(card, _measured(card, steps)) for card in cards]
+        measured = [(card, _measured(card, _telling_steps(card.lane.run.trace))) for card in cards]
         sizes = range(LARGE, SMALL, -2)
         options = [
             _flowed((_Slots(card, size, units) for card, units in measured), room.width) for size in sizes
         ]
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
-        notes = _notes(stage.notation, draws_rows)
+        notes = _notes(stage.lanes[0].notation, draws_rows)
         self._notes = wrapped(notes, SMALL, room.width) if notes else []
         height = _ROW * len(self._rows) + _NOTE_LINE * len(self._notes)
-        super().__init__(stage, room._replace(top=room.bottom - height))
+        super().__init__(stage, room._replace(top=room.bottom - max(height, 1)))
 
     def _placed(self) -> Iterator[tuple[_Slots, Box]]:
         for index, row in enumerate(self._rows):
@@ -80,14 +82,14 @@ class Footer(Panel):
 
     def _cells(self, now: Now) -> Iterator[tuple[_Slots, int, Box, float]]:
         for slots, box in self._placed():
-            if opacity := now.shown(slots.card.part):
+            if opacity := slots.card.lane.shown(now, slots.card.part):
                 edges = box.centre[0] - sum(slots.widths) / 2 + np.cumsum([0, *slots.widths])
                 for index in range(len(slots.widths)):
                     yield slots, index, box._replace(left=edges[index], right=edges[index + 1]), opacity
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         for slots, box in self._placed():
-            opacity = now.shown(slots.card.part)
+            opacity = slots.card.lane.shown(now, slots.card.part)
             yield Fill([rounded(box, 14)], "grid", 0.45 * opacity)
             yield label(
                 typeset(slots.card.heading, SMALL),
@@ -101,12 +103,12 @@ class Footer(Panel):
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
         for index, line in enumerate(reversed(self._notes)):
-            at = (self.box.centre[0], self.box.bottom - 9 - index * _NOTE_LINE)
-            yield label(line, at, (0, -1), "muted", now.shown("model"))
+            at = (self.box.centre[0], self.box.bottom - 12 - index * _NOTE_LINE)
+            yield label(line, at, (0, -1), "muted", max(now.shown("model"), now.shown("loss-axes")))
 
     def action(self, now: Now) -> Iterator[Mark]:
         for slots, index, box, opacity in self._cells(now):
-            value = typeset(slots.card.cells[index].value(now.whole_step), slots.size)
+            value = typeset(slots.card.cells[index].value(slots.card.lane.whole_step(now)), slots.size)
             widest = slots.size * slots.unit_widths[index]
             right = box.right if len(slots.widths) == 1 else box.centre[0] + widest / 2
             yield Label(
@@ -117,9 +119,8 @@ class Footer(Panel):
             )
 
 
-def _telling_steps(notation: Notation) -> list[int]:
+def _telling_steps(trace: Trace) -> list[int]:
     """Steps among which every number is at its widest."""
-    trace = notation.run.trace
     series = np.column_stack([trace.theta, trace.position, trace.loss, trace.metric])
     extremes = [*series.argmin(axis=0), *series.argmax(axis=0), *np.abs(series).argmin(axis=0)]
     return sorted({*thinned(trace.steps), *map(int, extremes)})
@@ -142,17 +143,17 @@ def _row_width(row: Sequence[_Slots]) -> float:
 
 
 def _flowed(cards: Iterable[_Slots], width: float) -> list[list[_Slots]]:
-    rows: list[list[_Slots]] = [[]]
+    rows: list[list[_Slots]] = []
     for whole in cards:
         for slots in whole.broken(width):
-            if rows[-1] and _row_width([*rows[-1], slots]) > width:
+            if not rows or _row_width([*rows[-1], slots]) > width:
                 rows.append([])
             rows[-1].append(slots)
     return rows
 
 
 def _notes(notation: Notation, draws_rows: bool) -> Phrase:
-    model = notation.run.model
+    model = notation.run.coordinates
     notes = []
     if model.standardized:
         notes.append(notation.word("note.standardized"))
@@ -162,4 +163,4 @@ def _notes(notation: Notation, draws_rows: bool) -> Phrase:
         notes.append(
             notation.word("note.sample", drawn=plain(str(MOST_ROWS_DRAWN)), rows=plain(str(model.rows)))
         )
-    return tuple(span for note in notes for span in (*plain("  ·  "), *note))[1:]
+    return joined(notes, "  ·  ")

@@ -27,6 +27,17 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
+    @property
+    def corners(self) -> Array:
+        return np.array(
+            [
+                [self.left, self.top],
+                [self.right, self.top],
+                [self.right, self.bottom],
+                [self.left, self.bottom],
+            ]
+        )
+
     def inset(self, left: float, top: float, right: float, bottom: float) -> "Box":
         return Box(self.left + left, self.top + top, self.right - right, self.bottom - bottom)
 

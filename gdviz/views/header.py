@@ -6,7 +6,9 @@ from gdviz.locales import Phrase
 from gdviz.notation import plain
 from gdviz.views.geometry import Box
 from gdviz.views.marks import Mark, label
-from gdviz.views.panel import Now, Panel, Stage
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
+from gdviz.views.stage import Stage
 from gdviz.views.text import wrapped
 from gdviz.views.theme import HEADLINE, LARGE, NORMAL
 
@@ -14,6 +16,8 @@ _LEADING = 1.32
 
 
 class Header(Panel):
+    is_veiled = False
+
     def __init__(self, stage: Stage, room: Box, title: str, captions: Iterable[Phrase]) -> None:
         """It takes what it needs of the top of `room`. All captions share one size."""
         self._title = wrapped(plain(title), NORMAL, room.width) if title else []

@@ -1,56 +1,121 @@
-"""The metric by step."""
+"""Quantities by step, or by rows seen."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from gdviz.locales import tinted
+from gdviz.arrays import Array
+from gdviz.locales import Phrase, tinted
+from gdviz.notation import ETA
 from gdviz.views.chart import Chart
 from gdviz.views.marks import Dots, Mark, Stroke
-from gdviz.views.panel import Now, Panel
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
 from gdviz.views.route import thinned
 from gdviz.views.scale import Scale
+from gdviz.views.stage import Lane
 
-_LOG_ABOVE = 300
-"""A run that grows by more than this factor is drawn on a logarithmic axis."""
+_WIDE_RANGE = 300
 
 
 class LossByStep(Panel):
     """Part: history."""
 
     aspect = 1.4
+    least_size = (300, 190)
+    role = "loss"
+
+    def series(self, lane: Lane) -> Array:
+        return lane.run.trace.metric
+
+    def quantity(self) -> Phrase:
+        return self.notation.loss_name(self.run.trace.metric_name)
+
+    def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
+        """A run that explodes does; so do several, whose differences lie near the bottom."""
+        top = max(values.max() for values in series)
+        several = len(series) > 1 and top / 50 > min(values.min() for values in series)
+        return bool(several or top / _WIDE_RANGE > series[0][0])
 
     def arrange_contents(self) -> None:
-        trace, notation = self.run.trace, self.notation
-        mark, values = notation.language.decimal_mark, trace.metric
-        name, step = notation.loss_name(trace.metric_name), notation.word("label.step")
-        if self.box.height < 400:  # One heading for both axes leaves more room for the curve.
-            name, step = tinted(notation.word("label.by-step", name=name), "loss"), ()
-        if values.max() / _LOG_ABOVE > values[0] and values.min() > 0:
-            values = np.log10(values)
-            name = notation.word("label.log-scale", name=name)
-            up = Scale(
-                float(np.floor(values.min())), float(values.max()) + 0.3, tinted(name, "loss"), mark, log=True
-            )
+        lanes, word, mark = self.stage.lanes, self.notation.word, self.notation.language.decimal_mark
+        self._by_rows = self.stage.story.study.by_rows
+        series = [self.series(lane) for lane in lanes]
+        name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
+        if self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
+            name, across_name = word("label.by-step", name=name), ()
+        top = max(float(values.max()) for values in series)
+        if top > 0 and self.reads_better_on_a_log_scale(series):
+            floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
+            series = [np.log10(np.maximum(values, floor)) for values in series]
+            name = tinted(word("label.log-scale", name=name), self.role)
+            up = Scale(float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3, name, mark, log=True)
         else:
-            up = Scale(0.0, 1.06 * float(values.max()) or 1.0, name, mark)
-        across = Scale(0, max(trace.steps, 1), step, mark, whole=True)
-        self.chart = Chart(self.box, across, up)
-        self._values = values
-        self._steps = np.array(thinned(trace.steps))
-        self._points = self.chart.place(self._steps.astype(float), values[self._steps])
+            up = Scale(0.0, 1.06 * top or 1.0, tinted(name, self.role), mark)
+        reach = max(float(self._along(lane, np.array(float(lane.run.trace.steps)))) for lane in lanes)
+        across = Scale(0, max(reach, 1), across_name, mark, whole=True, log=self._by_rows)
+        self.chart, self._series = Chart(self.box, across, up), series
+        self._lines = [self._line(lane, values) for lane, values in zip(lanes, series, strict=True)]
+
+    def _along(self, lane: Lane, steps: Array) -> Array:
+        if not self._by_rows:
+            return steps
+        batching = lane.run.batching
+        epochs, batches = np.divmod(steps, batching.steps_an_epoch)
+        return np.asarray(np.log10(np.maximum(epochs * batching.rows + batches * batching.size, 1)))
+
+    def _line(self, lane: Lane, values: Array) -> tuple[Array, Array]:
+        """The steps that are drawn, and their points. By rows seen, a value holds until the next step."""
+        last = lane.run.trace.steps
+        steps = np.union1d(thinned(last), np.linspace(0, last, 120).astype(int))
+        points = self.chart.place(self._along(lane, steps.astype(float)), values[steps])
+        if self._by_rows:
+            steps, stairs = np.repeat(steps, 2)[1:], np.repeat(points, 2, axis=0)
+            points = np.column_stack([stairs[1:, 0], stairs[:-1, 1]])
+        return steps.astype(float), points
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         return self.chart.marks(now.shown("history"))
 
     def action(self, now: Now) -> Iterator[Mark]:
-        if not (shown := now.shown("history")):
-            return
-        step, whole = now.step, int(now.step)
-        nearby = self._values[whole : whole + 2]
-        here = self.chart.place(step, nearby[0] + (step - whole) * (nearby[-1] - nearby[0]))
-        behind = self._points[self._steps <= step]
-        yield Stroke([np.vstack([behind, here])], "loss", 4.5, shown)
-        if self.run.trace.steps * 13 <= self.chart.plot.width:
-            yield Dots(behind, "loss", 5.5, shown)
-        yield Dots(here, "parameter", 9, shown, edge=2.5)
+        lanes, heads = self.stage.lanes, []
+        for lane, values, (steps, points) in zip(lanes, self._series, self._lines, strict=True):
+            if not (shown := now.shown("history") * lane.shown(now, "loss")):
+                continue
+            step = lane.step(now)
+            nearby = values[int(step) : int(step) + 2]
+            value = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
+            lead = self.stage.lead
+            # A run that waits for its rows still moves along the axis.
+            along = self._along(lead, np.array(lead.step(now))) if self._by_rows else step
+            here = self.chart.place(along, nearby[0] if self._by_rows else value)
+            behind = points[steps <= step]
+            role = self.role if lane.notation.alone else lane.role
+            dash = lane.dash if len(lanes) > 1 else ()
+            yield Stroke(
+                [np.vstack([behind, here])],
+                role,
+                3 if lane.run.is_noisy else 4.5,
+                shown * lane.strength(now),
+                dash,
+            )
+            if len(lanes) == 1 and lane.run.trace.steps * 13 <= self.chart.plot.width:
+                yield Dots(behind, role, 5.5, shown)
+            heads.append(
+                Dots(here, lane.role, 9 if len(lanes) == 1 else 12 - lane.index, shown, 2.5, lane.shape)
+            )
+        yield from heads
+
+
+class EtaByStep(LossByStep):
+    role = "eta"
+
+    def series(self, lane: Lane) -> Array:
+        etas = lane.run.trace.eta
+        return np.append(etas, etas[-1] if len(etas) else lane.run.eta)
+
+    def quantity(self) -> Phrase:
+        return ETA
+
+    def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
+        return False

@@ -3,13 +3,13 @@
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.optim.objective import Objective
+from gdviz.optim.objective import DataObjective
 
 _RAYS = 96
 _SAMPLES_A_RAY = 24
 
 
-def reach(objective: Objective, directions: Array, level: float) -> Array:
+def reach(objective: DataObjective, directions: Array, level: float) -> Array:
     """How far from the minimum the loss reaches `level`, along each direction."""
     rise = level - objective.least
     lengths = np.sqrt(rise) / np.linalg.norm(directions @ objective.model.root.T, axis=1)
@@ -26,7 +26,7 @@ def reach(objective: Objective, directions: Array, level: float) -> Array:
 class LevelSets:
     """The closed level curves of a loss of two parameters, up to a ceiling."""
 
-    def __init__(self, objective: Objective, ceiling: float) -> None:
+    def __init__(self, objective: DataObjective, ceiling: float) -> None:
         angles = np.linspace(0, 2 * np.pi, _RAYS, endpoint=False)
         # Rays that are evenly spread after whitening also resolve the tips of a narrow valley.
         directions = np.linalg.solve(objective.model.root, np.array([np.cos(angles), np.sin(angles)])).T

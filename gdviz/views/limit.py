@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz.arrays import Array
 from gdviz.notation import ETA, plain
-from gdviz.views.marks import Fill, Mark, Stroke, arrow, label
-from gdviz.views.panel import Now, Panel
+from gdviz.views.marks import Dots, Fill, Mark, Stroke, arrow, label
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
 from gdviz.views.signs import kept_within
 from gdviz.views.text import fitted, typeset
 from gdviz.views.theme import LARGE, NORMAL, SMALL
@@ -47,14 +49,20 @@ class EtaLimit(Panel):
             [np.array([[left + 2 * width, top - 6], [left + 2 * width, top + 68]])], "text", 3.5, shown
         )
         if placed := now.shown("eta"):
-            halves = min(self.run.eta / limit * 2, 3.0)
-            tip = np.array([left + placed * halves * width, top - 3])
+            yield from self._pointers(limit, np.array([left, top - 3]), width, placed)
+
+    def _pointers(self, limit: float, origin: Array, width: float, placed: float) -> Iterator[Mark]:
+        for lane in self.stage.lanes:
+            halves = min(lane.run.eta / limit * 2, 3.0)
+            tip = origin + (placed * halves * width, 0)
+            if not lane.notation.alone:
+                yield Dots(tip - (0, 18), lane.role, 12, placed, 2, lane.shape)
+                continue
             if halves == 3 and placed == 1:
                 yield from arrow(tip + (-50, -14), tip + (8, -14), "eta", width=5)
             else:
                 yield Fill([tip + np.array([[0, 0], [-12, -22], [12, -22]])], "eta", placed)
-            value = (*ETA, *plain(" = ", "eta"), *notation.eta)
+            value = typeset((*ETA, *plain(" = ", "eta"), *lane.notation.eta), LARGE - 4)
             yield kept_within(
-                label(typeset(value, LARGE - 4), tip - (0, 36), (0, -1), opacity=placed),
-                box.inset(2, 0, 2, 0),
+                label(value, tip - (0, 36), (0, -1), opacity=placed), self.box.inset(2, 0, 2, 0)
             )

@@ -1,34 +1,40 @@
 """The data of one feature, with the line that is fitted to it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
+from gdviz.arrays import Array
+from gdviz.stories.candidates import Candidates
 from gdviz.views.chart import Chart
 from gdviz.views.fit_data import dot_radius, drawn_rows, y_range
 from gdviz.views.geometry import clip_segment, leading
 from gdviz.views.marks import Dots, Mark, Stroke
-from gdviz.views.panel import Now, Panel
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
 from gdviz.views.scale import Scale, padded
 
 
 class FittedLine(Panel):
-    """Parts: data, model, residuals, and wide, which zooms out from the data to take in the early lines."""
+    """Parts: data, model, residuals, candidates, and wide, which zooms out to take in the early lines."""
 
     aspect = 1.15
     draws_rows = True
+    follows_tour_alone = False
+    """Whether the range of y comes from the tour, and not from the run."""
 
     def arrange_contents(self) -> None:
-        run, notation, route = self.run, self.notation, self.stage.route
+        run, notation = self.run, self.notation
         self._x, self._y = drawn_rows(run)
         # A line without an intercept turns about the origin, which is shown if it is near.
-        pivot = run.model.intercept == "none" and np.abs(self._x).min() <= np.ptp(self._x)
+        pivot = run.coordinates.intercept == "none" and np.abs(self._x).min() <= np.ptp(self._x)
         ends = padded(np.append(self._x, [0.0] * int(pivot)), 0.06)
         self._ends = np.array(ends)[:, None]
-        early = route.corners[:8, :-1]
-        if run.model.dimensions == 1:
-            early = np.vstack([early, self.stage.swept(0.9)])
+        early = np.vstack([lane.route.corners[:8, :-1] for lane in self.stage.lanes])
+        if self.follows_tour_alone:
+            early = np.array([stop for _, stop in self.stage.tour])
+        elif self.stage.tour:
+            early = np.vstack([early, 0.7 * self.stage.tour[0][1] + 0.3 * early[0]])
         wide = y_range(run, self._y, self._ends, early, most_growth=30)
         close = y_range(run, self._y, self._ends, early[:0], most_growth=0)
         if wide[1] - wide[0] < 2.2 * (close[1] - close[0]):
@@ -42,33 +48,43 @@ class FittedLine(Panel):
     def _zoom(self, now: Now) -> float:
         return now.shown("wide") if self._close.y != self._wide.y else 0.0
 
-    def _chart(self, zoom: float) -> Chart:
-        if zoom in (0, 1):
-            return self._wide if zoom else self._close
-        close, wide = self._close.y, self._wide.y
-        ratio = (wide.high - wide.low) / (close.high - close.low)
-        share = (ratio**zoom - 1) / (ratio - 1)  # A steady rate of magnification.
-        low, high = close.low + share * (wide.low - close.low), close.high + share * (wide.high - close.high)
-        return self._close.with_y(replace(close, low=low, high=high))
-
     def backdrop(self, now: Now) -> Iterator[Mark]:
         shown, zoom = min(1.0, 2 * now.shown("data")), self._zoom(now)
-        nearer = self._wide if zoom > 0.5 else self._close
-        yield from nearer.levels(shown * max(0.0, 4 * abs(zoom - 0.5) - 1), seen_in=self._chart(zoom))
+        nearer, chart = self._wide if zoom > 0.5 else self._close, self._close.zoomed(self._wide, zoom)
+        yield from nearer.ticks(shown * max(0.0, 4 * abs(zoom - 0.5) - 1), seen_in=chart, axes="y")
+        yield from self._close.ticks(shown, axes="x")
         yield from self._close.frame(shown)
 
+    def _line(self, chart: Chart, position: Array) -> Array:
+        ends = chart.place_line(self._ends[:, 0], self.run.problem.fit.model.predict(position, self._ends))
+        return clip_segment(ends[0], ends[1], chart.plot)
+
     def action(self, now: Now) -> Iterator[Mark]:
-        chart, model = self._chart(self._zoom(now)), self.run.model
-        points = chart.place(self._x[:, 0], self._y)
-        position, few = self.stage.position(now), len(points) <= 20
-        if grown := now.shown("residuals"):
-            feet = chart.place(self._x[:, 0], model.predict(position, self._x))
+        chart, stage = self._close.zoomed(self._wide, self._zoom(now)), self.stage
+        points, few = chart.place(self._x[:, 0], self._y), len(self._y) <= 20
+        if len(stage.lanes) == 1 and (grown := now.shown("residuals")):
+            fitted = self.run.problem.fit.model.predict(stage.position(stage.lanes[0], now), self._x)
+            feet = chart.place(self._x[:, 0], fitted)
             feet[:, 1] = np.clip(feet[:, 1], chart.plot.top, chart.plot.bottom)
             residuals = np.stack([points, points + grown * (feet - points)], axis=1)
             yield Stroke(list(residuals), "residual", 4.5 if few else 2, 1.0 if few else 0.75)
-        ends = chart.place_line(self._ends[:, 0], model.predict(position, self._ends))
-        line, drawn = clip_segment(ends[0], ends[1], chart.plot), now.shown("model")
-        fit = Stroke([leading(line, drawn)] if drawn and len(line) else [], "parameter", 5.5)
+        fits: list[Mark] = []
+        if offered := now.shown("candidates"):
+            rivals = Candidates(stage.story).rivals
+            shares = np.clip(offered * len(rivals) - np.arange(len(rivals)), 0, 1)
+            fits += [
+                Stroke([self._line(chart, rival)], "parameter", 3, 0.6 * share)
+                for rival, share in zip(rivals, shares, strict=True)
+            ]
+        for lane in stage.lanes:
+            if (drawn := lane.shown(now, "model")) and len(
+                line := self._line(chart, stage.position(lane, now))
+            ):
+                fits.append(Stroke([leading(line, drawn)], lane.role, 5.5, dash=lane.dash))
         count = int(np.ceil(now.shown("data") * len(points)))
-        dots = Dots(points[:count], "data", dot_radius(len(points)), edge=1.2)
-        yield from (fit, dots) if few else (dots, fit)
+        dots = [Dots(points[:count], "data", dot_radius(len(points)), float(count > 0), edge=1.2)]
+        yield from (*fits, *dots) if few else (*dots, *fits)
+
+
+class TouringLine(FittedLine):
+    follows_tour_alone = True

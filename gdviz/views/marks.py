@@ -1,4 +1,4 @@
-"""The four things that a panel can draw. Each paints itself on a Cairo context, in canvas units."""
+"""The things that a panel can draw. Each paints itself on a Cairo context, in canvas units."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,22 @@ from gdviz.views.theme import Color, Theme
 
 Pen: TypeAlias = "cairo.Context[cairo.ImageSurface]"
 
+FAINTEST = 0.004
 DASHED = (9.0, 11.0)
+
+
+def _polygon(radii: Sequence[float], turn: float) -> Array:
+    angles = np.radians(turn) + np.linspace(0, math.tau, len(radii), endpoint=False)
+    return np.asarray(np.column_stack([np.sin(angles), -np.cos(angles)]) * np.array(radii)[:, None])
+
+
+_SHAPES = [
+    _polygon([1.28] * 4, 45),
+    _polygon([1.3] * 4, 0),
+    _polygon([1.45] * 3, 0),
+    _polygon([1.45] * 3, 180),
+    _polygon([1.55, 0.7] * 5, 0),
+]
 
 
 def _set_color(pen: Pen, color: Color, opacity: float) -> None:
@@ -91,6 +106,34 @@ class Fill:
 
 
 @dataclass(frozen=True, eq=False)
+class Mesh:
+    """Four-sided faces, painted in order. Each has a height and a shade from 0 to 1, for its colour."""
+
+    faces: Array
+    heights: Array
+    shades: Array
+    smooth: bool
+    opacity: float = 1.0
+
+    def paint(self, pen: Pen, theme: Theme) -> None:
+        valley, rim, shade = (np.array(theme[role]) for role in ("valley", "rim", "shade"))
+        colors = valley + self.heights[:, None] * (rim - valley)
+        colors += self.shades[:, None] * (shade - colors)
+        faces = self.faces
+        if self.smooth:  # Antialiased faces have to overlap, or the background shows in the seams.
+            outward = faces - faces.mean(axis=1, keepdims=True)
+            pixel = abs(pen.device_to_user_distance(1, 0)[0])
+            faces = faces + outward * pixel / (np.linalg.norm(outward, axis=-1, keepdims=True) + 1e-9)
+        pen.set_antialias(cairo.ANTIALIAS_DEFAULT if self.smooth else cairo.ANTIALIAS_NONE)
+        for (red, green, blue), corners in zip(colors.tolist(), faces.tolist(), strict=True):
+            for x, y in corners:
+                pen.line_to(x, y)
+            pen.set_source_rgb(blue, green, red)
+            pen.fill()
+        pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
+
+
+@dataclass(frozen=True, eq=False)
 class Dots:
     centres: Array
     role: str
@@ -98,6 +141,8 @@ class Dots:
     opacity: float = 1.0
     edge: float = 0.0
     """The width of a ring in the background's colour, which parts a dot from what is under it."""
+    shape: int = 0
+    """A disc, or one of the other markers that tell runs apart."""
 
     def paint(self, pen: Pen, theme: Theme) -> None:
         centres = self.centres.reshape(-1, 2).tolist()
@@ -105,7 +150,10 @@ class Dots:
         for radius, role in discs:
             _set_color(pen, theme[role], self.opacity)
             for x, y in centres:
-                pen.arc(x, y, radius, 0, math.tau)
+                if self.shape:
+                    _trace(pen, [_SHAPES[self.shape - 1] * radius + (x, y)], closed=True)
+                else:
+                    pen.arc(x, y, radius, 0, math.tau)
                 pen.fill()
 
 
@@ -130,6 +178,7 @@ class Label:
         pen.translate(self.left, self.baseline)
         pen.scale(self.text.size / EM, self.text.size / EM)
         pen.set_dash(())
+        pen.set_line_cap(cairo.LINE_CAP_BUTT)
         pen.set_line_join(cairo.LINE_JOIN_ROUND)
         outlines = []
         for (role, thin), pieces in groupby(self.text.pieces, lambda piece: (piece[2], piece[0].thin)):
@@ -155,7 +204,32 @@ class Label:
         pen.restore()
 
 
-Mark = Stroke | Fill | Dots | Label
+@dataclass(frozen=True, eq=False)
+class Within:
+    """Marks that are cut off at a box."""
+
+    box: Box
+    marks: Sequence["Mark"]
+    opacity: float = 1.0
+
+    def paint(self, pen: Pen, theme: Theme) -> None:
+        pen.save()
+        # On whole pixels Cairo clips for next to nothing.
+        corners = [
+            round(side) for corner in (self.box[:2], self.box[2:]) for side in pen.user_to_device(*corner)
+        ]
+        matrix = pen.get_matrix()
+        pen.identity_matrix()
+        pen.rectangle(corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1])
+        pen.clip()
+        pen.set_matrix(matrix)
+        for mark in self.marks:
+            if mark.opacity > FAINTEST:
+                mark.paint(pen, theme)
+        pen.restore()
+
+
+Mark = Stroke | Fill | Mesh | Dots | Label | Within
 
 
 def label(

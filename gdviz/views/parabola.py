@@ -1,4 +1,4 @@
-"""The loss of one parameter, with the ball that descends it."""
+"""The loss of one parameter, with the balls that descend it."""
 
 from collections.abc import Iterator
 
@@ -9,32 +9,34 @@ from gdviz.notation import plain
 from gdviz.views.chart import Chart
 from gdviz.views.geometry import clip_segment
 from gdviz.views.level_sets import reach
-from gdviz.views.marks import DASHED, Dots, Fill, Mark, Stroke, arrow, cross, label
-from gdviz.views.panel import Now, Panel
+from gdviz.views.marks import DASHED, Dots, Fill, Label, Mark, Stroke, arrow, cross, label
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
 from gdviz.views.route import spaced
 from gdviz.views.scale import Scale, padded
-from gdviz.views.signs import arrowhead, ball, kept_within
+from gdviz.views.signs import arrowhead, ball, kept_within, spotlight, uncrowded
+from gdviz.views.stage import Lane
 from gdviz.views.text import typeset
-from gdviz.views.theme import SMALL
-
-_TANGENT_REACH = 190
+from gdviz.views.theme import LARGE, SMALL
 
 
 class LossParabola(Panel):
-    """Parts: loss-axes, landscape, minimum, ball, downhill, slope, stride, and sweep with traced."""
+    """Parts: loss-axes, landscape, minimum, ball, downhill, slope, stride, and traced, for a tour."""
 
     def arrange_contents(self) -> None:
-        objective, ceiling = self.run.objective, self.stage.route.ceiling
+        objective, ceiling = self.run.problem.fit, self.stage.ceiling
         best, least = float(objective.minimum[0]), objective.least
         left, right = reach(objective, np.array([[-1.0], [1.0]]), ceiling)
         thetas = best + np.concatenate([np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]])
         mark = self.notation.language.decimal_mark
         # The curve stands clear of the axis, which leaves room to name the minimum.
         floor = least - 0.13 * (ceiling - least)
+        one_of_many = self.stage.only is not None
+        heading = self.notation.label if one_of_many else self.notation.loss_definition()
         self.chart = Chart(
             self.box,
             Scale(*padded(thetas, 0.04), self.notation.axis_name(0), mark),
-            Scale(floor, ceiling, self.notation.loss_definition(), mark, least_tick=0),
+            Scale(floor, ceiling, heading, mark, least_tick=0),
         )
         self._curve = self.chart.place(thetas, objective.values(thetas[:, None]))
         self._lowest = self.chart.place(best, least)
@@ -46,80 +48,75 @@ class LossParabola(Panel):
         yield from self.chart.marks(now.shown("loss-axes"))
         drawn, traced = now.shown("landscape"), now.shown("traced")
         if drawn or traced:
-            # What a sweep has traced grows outward to the whole curve.
-            ends = sorted(
-                float(self.chart.place(self.stage.swept(share)[0], 0.0)[0]) for share in (0, traced)
-            )
+            # What a tour has traced grows outward to the whole curve.
+            start = self.run.trace.position[0, 0]
+            reached = start + traced * (self.stage.tour[0][1][0] - start) if traced else start
+            ends = np.sort(self.chart.place(np.array([start, reached]), 0.0)[:, 0])
             across = self._curve[:, 0]
             left, right = ends + drawn * (across[[0, -1]] - ends)
             points = np.concatenate([[left], across[(across > left) & (across < right)], [right]])
-            yield Fill([self._curve], "loss", 0.07 * drawn**4)
+            yield Fill([self._curve], "loss", 0.07 * drawn**4, smooth=False)
             yield Stroke(
                 [np.column_stack([points, np.interp(points, across, self._curve[:, 1])])], "loss", 5.5
             )
-        if marked := now.shown("minimum"):
-            yield cross(self._lowest, marked)
+        yield cross(self._lowest, now.shown("minimum"))
 
     def action(self, now: Now) -> Iterator[Mark]:
-        if shown := now.shown("ball"):
-            yield from self._descent(now, shown)
+        yield spotlight(self.chart.plot, self.notation.role, self.stage.lanes[0].shown(now, "focus"))
+        marks = [mark for lane in self.stage.lanes for mark in self._descent(lane, now)]
+        yield from (mark for mark in marks if not isinstance(mark, Label))
+        for lane in self.stage.lanes:
+            if (shown := lane.shown(now, "ball")) and not lane.route.is_gone(lane.step(now)):
+                yield from ball(self._here(lane, now), lane.notation, shown)
         name = typeset(self.notation.word("label.minimum"), SMALL)
-        sign = label(name, self._lowest + (0, 26), (0, 1), opacity=now.shown("minimum"), halo=True)
-        yield kept_within(sign, self.chart.plot.inset(4, 0, 0, 0))
+        named = now.shown("minimum") * (self.stage.only is None)
+        signs = [label(name, self._lowest + (0, 26), (0, 1), opacity=named, halo=True)]
+        signs += [mark for mark in marks if isinstance(mark, Label)]
+        yield from uncrowded(kept_within(sign, self.chart.plot.inset(4, 8, 4, 0)) for sign in signs)
 
-    def _descent(self, now: Now, shown: float) -> Iterator[Mark]:
-        route, step = self.stage.route, now.step
-        trail = self._place(route.trail(step))
-        if now.shown("sweep"):
-            position = self.stage.position(now)
-            trail = self.chart.place(position, self.run.objective.value(position))
-        here, gone = trail[-1], route.is_gone(step)
-        if not gone and not now.shown("minimum"):
-            drop = np.array([here, (here[0], self.chart.plot.bottom)])
-            yield Stroke([drop], "parameter", 2, 0.55 * shown, DASHED)
-        yield Stroke([trail], "parameter", 4.5)
-        yield from self._tangent(step, now.shown("downhill"))
-        yield Dots(spaced(self._place(route.footprints(step)), 9), "parameter", 7, shown, edge=1.5)
-        yield from self._stride(step, now.shown("stride"))
-        if quoted := now.shown("slope"):
-            value = plain(self.notation.slope_gauge(self.run.gradient(0)[0]))
+    def _here(self, lane: Lane, now: Now) -> Array:
+        if not self.stage.is_touring(now):
+            return self._place(lane.route.at(lane.step(now)))
+        position = self.stage.position(lane, now)
+        return self.chart.place(position[0], self.run.objective.value(position))
+
+    def _descent(self, lane: Lane, now: Now) -> Iterator[Mark]:
+        if not (shown := lane.shown(now, "ball")):
+            return
+        route, step, role = lane.route, lane.step(now), lane.role
+        trail, here = self._place(route.trail(step)), self._here(lane, now)
+        if not route.is_gone(step) and not now.shown("minimum"):
+            yield Stroke([np.array([here, (here[0], self.chart.plot.bottom)])], role, 2, 0.55 * shown, DASHED)
+        yield Stroke([trail], role, 2.5 if len(route.steps) > 30 and route.zigzags else 4)
+        if touching := lane.shown(now, "downhill"):
+            point, gradient, firmness = route.footing(step)
+            yield Stroke([self.chart.tangent(point, gradient[0], 190 * touching)], "gradient", 5.5, firmness)
+        yield Dots(spaced(self._place(route.footprints(step)), 9), role, 7, shown, 1.5, lane.shape)
+        yield from self._stride(lane, step, lane.shown(now, "stride"))
+        inward = 1 if trail[0, 0] < self._lowest[0] else -1
+        if lane.run.letter:
+            letter = typeset(plain(lane.run.letter), LARGE)
+            yield label(letter, trail[0] + (-30 * inward, 18), (-inward, 0), role, shown, halo=True)
+        if quoted := lane.shown(now, "slope"):
+            value = plain(lane.notation.slope_gauge(lane.run.slope(0)[0]))
             words = typeset(self.notation.word("label.slope-is", value=value), SMALL + 2)
-            side = 1 if here[0] < self._lowest[0] else -1
-            sign = label(words, here + (44 * side, -34), (side, 0), "gradient", quoted, halo=True)
-            yield kept_within(sign, self.chart.plot.inset(4, 4, 4, 4))
-        if gone:
-            yield arrowhead(trail)
+            yield label(words, trail[0] + (44 * inward, -38), (inward, 0), "gradient", quoted, halo=True)
+        if route.is_gone(step):
+            yield arrowhead(trail, role)
             words = typeset(self.notation.word("label.escaped"), SMALL)
             side = 1 if trail[-1, 0] >= trail[-2, 0] - 1 else -1
-            sign = label(words, here + (30 * side, 0), (side, 0), "parameter", halo=True)
-            yield kept_within(sign, self.chart.plot.inset(4, 10, 4, 4))
-        else:
-            yield from ball(here, shown)
+            if 2 * words.width < self.chart.plot.width:
+                yield label(words, trail[-1] + (30 * side, 0), (side, 0), role, halo=True)
 
-    def _tangent(self, step: float, shown: float) -> Iterator[Mark]:
-        point, gradient, firmness = self.stage.route.footing(step)
-        chart = self.chart
-        rise = gradient[0] * (chart.x.high - chart.x.low) / (chart.y.high - chart.y.low)
-        along = np.array([chart.plot.width, -rise * chart.plot.height])
-        along *= shown * _TANGENT_REACH / np.hypot(*along)
-        touch = self._place(point)
-        yield Stroke(
-            [clip_segment(touch - along, touch + along, chart.plot)], "gradient", 5.5, firmness * bool(shown)
-        )
-
-    def _stride(self, step: float, shown: float) -> Iterator[Mark]:
+    def _stride(self, lane: Lane, step: float, shown: float) -> Iterator[Mark]:
         """The step that is about to be taken: sideways, then to the curve."""
-        trace, whole, plot = self.run.trace, int(step), self.chart.plot
-        if whole >= trace.steps or whole > self.stage.route.last_inside or not shown:
+        trace, whole, plot = lane.run.trace, int(step), self.chart.plot
+        if whole >= trace.steps or whole > lane.route.last_inside or not shown:
             return
         start, landing = self.chart.place(trace.position[whole : whole + 2, 0], trace.loss[whole : whole + 2])
         turn = np.array([np.clip(landing[0], plot.left, plot.right), start[1]])
+        role = "eta" if lane.notation.alone or lane.run.letter else lane.role
         opacity = min(1.0, 4 * (1 - step % 1))
-        yield from arrow(start, start + shown * (turn - start), "eta", opacity, 5)
-        yield Stroke(
-            [clip_segment(np.array([landing[0], start[1]]), landing, plot)],
-            "eta",
-            2,
-            opacity * shown**4,
-            DASHED,
-        )
+        yield from arrow(start, start + shown * (turn - start), role, opacity, 5)
+        drop = clip_segment(np.array([landing[0], start[1]]), landing, plot)
+        yield Stroke([drop], role, 2, opacity * shown**4, DASHED)

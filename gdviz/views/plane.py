@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.stories.candidates import Candidates
 from gdviz.timeline import ease
-from gdviz.views.bowl import orbit_samples
 from gdviz.views.cage import FLOOR, Cage
 from gdviz.views.fit_data import dot_radius, drawn_rows, y_range
 from gdviz.views.geometry import Box, clip_polygon, inside_convex
 from gdviz.views.marks import Dots, Fill, Mark, Stroke, label
-from gdviz.views.panel import Now, Panel
-from gdviz.views.projection import View
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
+from gdviz.views.projection import View, orbit_samples
 from gdviz.views.scale import FAR, Scale, padded
 from gdviz.views.signs import kept_within
 from gdviz.views.text import fitted
@@ -24,7 +25,7 @@ _HEADING_HEIGHT = 44
 
 
 class FittedPlane(Panel):
-    """The oblique view. Parts: data, model, residuals."""
+    """The oblique view. Parts: data, model, residuals, candidates."""
 
     aspect = 1.0
     draws_rows = True
@@ -52,17 +53,14 @@ class FittedPlane(Panel):
         return 3 * (room.height - 130) / (room.width - 110) - 1
 
     def _frame_views(self) -> None:
-        sweep = [
-            replace(self._oblique, azimuth=self._oblique.azimuth + turn)
-            for turn in orbit_samples(self.stage.orbit)
-        ]
+        sweep = [self._oblique.turned(turn) for turn in orbit_samples(self.stage.orbit)]
         self._view = replace(self.cage.framed(sweep, self._points), azimuth=self._oblique.azimuth)
 
     def view(self, now: Now) -> tuple[View, bool]:
         """The view, and whether it is moving."""
         if not (orbit := self.stage.orbit):
             return self._view, False
-        return replace(self._view, azimuth=self._view.azimuth + orbit * (now.progress - 0.5)), True
+        return self._view.turned(orbit * (now.progress - 0.5)), True
 
     def opacity(self, now: Now) -> float:
         return min(1.0, 2 * now.shown("data"))
@@ -71,7 +69,7 @@ class FittedPlane(Panel):
         """The plane's corners. One that is very far away is made less steep about the same crossing."""
         up = self.cage.scales[2]
         middle = (up.low + up.high) / 2
-        offsets = self.run.model.predict(position, self._corners) - middle
+        offsets = self.run.problem.fit.model.predict(position, self._corners) - middle
         excess = max(1.0, 2 * float(np.abs(offsets).max()) / FAR / (up.high - up.low))
         return self.cage.world(np.column_stack([self._corners, middle + offsets / excess]))
 
@@ -95,10 +93,19 @@ class FittedPlane(Panel):
         points = self._points[: int(np.ceil(now.shown("data") * len(self._points)))]
         dots = view.project(points)
         radius = dot_radius(len(self._points)) * float(np.clip(view.zoom / 230, 0.7, 1))
-        if not (drawn := now.shown("model") * opacity):
+        lanes, drawn = self.stage.lanes, now.shown("model") * opacity
+        if offered := now.shown("candidates"):
+            rivals = Candidates(self.stage.story).rivals[::2]
+            for index, rival in enumerate(rivals):
+                yield from self._bare(
+                    rival, view, "parameter", 0.7 * float(np.clip(offered * len(rivals) - index, 0, 1))
+                )
+        if len(lanes) > 1 or not drawn:
             yield Dots(dots, "data", radius, opacity, edge=1)
+            for lane in lanes if drawn else ():
+                yield from self._bare(lane.position(now), view, lane.role, drawn, lane.dash)
             return
-        sheet = self._sheet(self.stage.position(now))
+        sheet = self._sheet(self.stage.position(lanes[0], now))
         normal = _normal(sheet)
         heights = (points - sheet.mean(axis=0)) @ normal / normal[2]
         feet = points.copy()
@@ -123,6 +130,14 @@ class FittedPlane(Panel):
         edges = np.stack([visible, np.roll(visible, 1, axis=0)], axis=1)
         near = edges.mean(axis=1)[:, :2] @ view.toward_camera[:2] > 0.3
         yield Stroke(list(view.project(edges[near])), "parameter", 3.5, drawn)
+
+    def _bare(
+        self, position: Array, view: View, role: str, opacity: float, dash: tuple[float, ...] = ()
+    ) -> Iterator[Mark]:
+        """One plane among several: nearly clear, so that it hides nothing."""
+        outline = view.project(clip_polygon(self._sheet(position), 2, 0, self.cage.height))
+        yield Fill([outline], role, 0.07 * opacity, smooth=False)
+        yield Stroke([outline], role, 3.5, opacity, dash, closed=True)
 
     def _ruling(self, sheet: Array, view: View) -> list[Array]:
         """Lines across the plane, which show its tilt."""

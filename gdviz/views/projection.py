@@ -1,7 +1,7 @@
 """An orthographic view of a scene that stands on the floor [−1, 1]², with z upward."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,5 +29,14 @@ class View:
         across, along, tilt = math.sin(azimuth), math.cos(azimuth), math.sin(elevation)
         return np.array([[-across, along * tilt], [along, across * tilt], [0, -math.cos(elevation)]])
 
+    def turned(self, degrees: float) -> "View":
+        return replace(self, azimuth=self.azimuth + degrees)
+
     def project(self, points: Array) -> Array:
         return np.asarray(self.zoom * (points @ self._matrix) + self.origin)
+
+
+def orbit_samples(orbit: float) -> list[float]:
+    """Turns from the middle of an orbit, close enough together to stand for all of it."""
+    span = min(abs(orbit), 360)
+    return list(np.linspace(-span / 2, span / 2, int(np.ceil(span / 15)) + 1).tolist())

@@ -7,6 +7,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.experiment import Run
 from gdviz.optim.verdict import at_minimum, turns_back
+from gdviz.views.geometry import Box, clip_segment
 
 _EVERY_STEP_UNTIL = 80
 _LATER_PAIRS = 70
@@ -27,17 +28,17 @@ def thinned(steps: int) -> list[int]:
 class Route:
     """Points here are a position followed by its loss."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, ceiling: float) -> None:
         self._run = run
         trace, objective = run.trace, run.objective
-        self.ceiling = objective.least + _headroom(run)
-        """The highest loss in the picture."""
-        beyond = np.flatnonzero(trace.loss > self.ceiling)
+        domain = objective.domain
+        outside = trace.loss > ceiling if domain is None else ~Box(*domain.ravel()).holds(trace.position)
+        beyond = np.flatnonzero(outside)
         self.last_inside = int(beyond[0]) - 1 if beyond.size else trace.steps
         self.escapes = self.last_inside < trace.steps
         self.steps = np.array(thinned(self.last_inside))
         self.corners = np.array([self._recorded(step) for step in self.steps])
-        self.zigzags = 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
+        self.zigzags = run.is_noisy or 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
         stations, points = [0.0], [self.corners[0]]
         stride = np.abs(self.corners[:, :-1] - objective.minimum).max(axis=0) / 60 + 1e-300
         for index, step in enumerate(self.steps[1:], 1):
@@ -45,15 +46,23 @@ class Route:
             pieces = int(np.clip((np.abs(after - before)[:-1] / stride).max(), 1, _PIECES))
             fractions = np.arange(1, pieces + 1) / pieces
             between = before + np.outer(fractions, after - before)
-            if pieces > 1 and not self.leaps(self.steps[index - 1]):
+            if pieces > 1 and (domain is not None or not self.leaps(self.steps[index - 1])):
                 between[:-1, -1] = objective.values(between[:-1, :-1])
             stations += (step - (1 - fractions) * (step - self.steps[index - 1])).tolist()
             points += list(between)
         if self.escapes:
-            last, outside = self.corners[-1], self._recorded(self.last_inside + 1)
-            edge = last + (outside - last) * ((self.ceiling - last[-1]) / (outside[-1] - last[-1]))
+            last, lost = self.corners[-1], self._recorded(self.last_inside + 1)
+            if domain is None:
+                way_out = np.linspace(
+                    last, last + (lost - last) * ((ceiling - last[-1]) / (lost[-1] - last[-1])), _PIECES + 1
+                )
+            else:
+                ground = np.linspace(
+                    last[:2], clip_segment(last[:2], lost[:2], Box(*domain.ravel()))[1], _PIECES + 1
+                )
+                way_out = np.column_stack([ground, objective.values(ground)])
             stations += (self.last_inside + np.arange(1, _PIECES + 1) / _PIECES).tolist()
-            points += list(np.linspace(last, edge, _PIECES + 1)[1:])
+            points += list(way_out[1:])
         self._stations, self.points = np.array(stations), np.array(points)
 
     def _recorded(self, step: int) -> Array:
@@ -64,7 +73,7 @@ class Route:
         run = self._run
         if step >= run.trace.steps:
             return False
-        return step >= self.last_inside or turns_back(run.gradient(step), run.gradient(step + 1))
+        return step >= self.last_inside or turns_back(run.slope(step), run.slope(step + 1))
 
     def is_gone(self, step: float) -> bool:
         return self.escapes and step >= self.last_inside + 1
@@ -84,16 +93,18 @@ class Route:
 
     def footing(self, step: float) -> tuple[Array, Array, float]:
         """Where the slope is felt, the gradient there, and how firmly: it fades during a jump."""
+        step = min(step, self.last_inside + 1)
         whole, fraction = int(step), step % 1
         if self.leaps(whole) or not fraction:
             nearest = min(round(step), self.last_inside)
             firmness = max(0.0, 1 - 3 * abs(step - nearest))
-            return self._recorded(nearest), self._run.gradient(nearest), firmness
-        before, after = self._run.gradient(whole), self._run.gradient(whole + 1)
+            return self._recorded(nearest), self._run.slope(nearest), firmness
+        before, after = self._run.slope(whole), self._run.slope(whole + 1)
         return self.at(step), before + fraction * (after - before), 1.0
 
 
-def _headroom(run: Run) -> float:
+def headroom(run: Run) -> float:
+    """How far above the least loss a picture of this run should reach."""
     trace, objective = run.trace, run.objective
     excess = trace.loss - objective.least
     first = float(excess[0])
@@ -107,17 +118,10 @@ def _headroom(run: Run) -> float:
     return max(1.22 * float(shown.max()), 1.8 * first, 1e-4 * objective.least)
 
 
-def position_at(run: Run, step: float) -> Array:
-    """The parameters as they glide from one recorded step to the next."""
-    positions, whole = run.trace.position, int(step)
-    following = positions[min(whole + 1, run.trace.steps)]
-    return np.asarray(positions[whole] + (step - whole) * (following - positions[whole]))
-
-
 def spaced(points: Array, gap: float) -> Array:
     """The points, less those that would run into the one before."""
     kept = points[:1].tolist()
     for point in points[1:].tolist():
         if math.dist(point, kept[-1]) >= gap:
             kept.append(point)
-    return np.array(kept)
+    return np.array(kept).reshape(-1, 2)

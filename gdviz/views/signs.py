@@ -1,21 +1,26 @@
 """Marks that mean the same in every panel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.views.geometry import Box
-from gdviz.views.marks import Dots, Fill, Label, Mark, label
+from gdviz.notation import Notation
+from gdviz.views.geometry import Box, rounded
+from gdviz.views.marks import FAINTEST, Dots, Fill, Label, Mark, Stroke, label
 from gdviz.views.projection import View
 from gdviz.views.text import Text
 
 
-def ball(at: Array, shown: float, opacity: float = 1.0) -> Iterator[Mark]:
+def ball(at: Array, run: Notation, shown: float, opacity: float = 1.0) -> Iterator[Mark]:
     """Where the parameters are now."""
-    yield Dots(at, "sheet", 24 * shown, 0.2 * opacity)
-    yield Dots(at, "parameter", 13 * shown, opacity, edge=3 * shown)
+    opacity *= bool(shown)
+    yield Dots(at, "sheet", 24 * shown, 0.2 * opacity * run.alone)
+    # Later runs are a little smaller, so that all show when they meet.
+    yield Dots(
+        at, run.role, (13 if run.alone else 15 - 1.5 * run.index) * shown, opacity, 2.5 * shown, run.index
+    )
 
 
 def kept_within(text: Label, box: Box) -> Label:
@@ -25,13 +30,22 @@ def kept_within(text: Label, box: Box) -> Label:
     return replace(text, left=text.left + across, baseline=text.baseline + down)
 
 
-def arrowhead(trail: Array) -> Fill:
+def uncrowded(signs: Iterable[Label]) -> list[Label]:
+    """The signs that are visible and clear of those before them."""
+    kept: list[Label] = []
+    for sign in signs:
+        if sign.opacity > FAINTEST and all(sign.box.gap(other.box) > 2 for other in kept):
+            kept.append(sign)
+    return kept
+
+
+def arrowhead(trail: Array, role: str) -> Fill:
     """Marks where a trail leaves the picture."""
     along = trail[-1] - trail[-2]
     along /= np.hypot(*along) or 1.0
     across = np.array([-along[1], along[0]])
     return Fill(
-        [trail[-1] + np.array([8 * along, 14 * across - 24 * along, -14 * across - 24 * along])], "parameter"
+        [trail[-1] + np.array([8 * along, 14 * across - 24 * along, -14 * across - 24 * along])], role
     )
 
 
@@ -61,3 +75,24 @@ def clearest(
         return int(area.holds(ink).sum()) + 1e4 * sum(area.gap(other) < 10 for other in taken)
 
     return min(options, key=cost)
+
+
+def walker(feet: Array, role: str, shown: float, step: float, facing: int) -> Iterator[Mark]:
+    """A blindfolded figure with a stick, whose legs swing once a step."""
+    swing = 7 + 9 * np.sin(np.pi * (step % 1))
+
+    def at(*points: tuple[float, float]) -> Array:
+        return np.asarray(feet + shown * np.array(points) * (facing, -1))
+
+    body = [at((-swing, 0), (0, 30), (swing, 0)), at((0, 30), (2, 58)), at((-13, 34), (2, 54), (20, 42))]
+    yield Stroke(body, "background", 11 * shown)
+    yield Dots(at((3, 72)), role, 12 * shown, edge=2.5)
+    yield Stroke(body, role, 6 * shown)
+    yield Stroke([at((17, 48), (36, 0))], "text", 2.5 * shown)
+    yield Stroke([at((-9, 74), (-21, 66)), at((-9, 74), (-22, 77))], "text", 3.5 * shown)
+    yield Stroke([at((15, 74), (-9, 74))], "background", 7 * shown)
+
+
+def spotlight(box: Box, role: str, shown: float) -> Stroke:
+    """A frame round the panel that is spoken of."""
+    return Stroke([rounded(box.inset(2, 2, 2, 2), 14)], role, 3, shown, closed=True)

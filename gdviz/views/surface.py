@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from gdviz.arrays import Array, Mask
-from gdviz.views.geometry import inside_convex, split_line
+from gdviz.views.geometry import inside_convex
 from gdviz.views.marks import Fill, Mark, Stroke
 from gdviz.views.projection import View
 
@@ -35,11 +35,12 @@ class BowlImage:
         )
         self.outline = cloud[ConvexHull(cloud, qhull_options="QJ").vertices]
 
-    def hides_inner(self, points: Array) -> Mask:
-        """Which points on or in the bowl are behind its near wall."""
-        return ~inside_convex(points, self.rim, tolerance=1.5)
+    def hides(self, points: Array) -> Mask:
+        """Which points on or in the bowl, in world coordinates, are behind its near wall."""
+        return ~inside_convex(self._view.project(points), self.rim, tolerance=1.5)
 
     def hides_floor(self, points: Array) -> Mask:
+        """Which points under the bowl, already projected, are behind it."""
         return inside_convex(points, self.outline)
 
     def marks(self, contours: Array, opacity: float) -> Iterator[Mark]:
@@ -67,12 +68,3 @@ class BowlImage:
         yield Fill(wall, "shade", opacity, ramp=((left, 0.0), (right, 0.75)), smooth=False)
         yield Stroke([self.outline], "loss", 2, 0.55 * opacity, closed=True)
         yield Stroke([self.rim], "loss", 3.5, opacity, closed=True)
-
-
-def line_in_depth(
-    points: Array, hidden: Mask, role: str, width: float, opacity: float = 1.0
-) -> Iterator[Mark]:
-    """A line that is unbroken where it is seen, and faint and dashed where it is hidden."""
-    seen, unseen = split_line(points, hidden)
-    yield Stroke(unseen, role, 0.7 * width, 0.5 * opacity, (5.0, 9.0))
-    yield Stroke(seen, role, width, opacity)

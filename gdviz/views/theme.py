@@ -12,12 +12,17 @@ SHORT_SIDE = 1080
 SMALL, NORMAL, LARGE, HEADLINE = 29, 34, 40, 46
 
 
+def canvas_size(width: int, height: int) -> tuple[float, float]:
+    unit = SHORT_SIDE / min(width, height)
+    return width * unit, height * unit
+
+
 def _theme(**colors: str) -> Theme:
     def parse(code: str) -> Color:
         red, green, blue = bytes.fromhex(code[1:])
         return red / 255, green / 255, blue / 255
 
-    return {role: parse(code) for role, code in colors.items()}
+    return {role.replace("_", "-"): parse(code) for role, code in colors.items()}
 
 
 THEMES = {
@@ -39,6 +44,11 @@ THEMES = {
         wall="#2c2670",
         mesh="#d6d0ff",
         shade="#07081a",
+        run_1="#f4f6fb",
+        run_2="#35d6de",
+        run_3="#ff7b98",
+        run_4="#b9e24e",
+        run_5="#dcab82",
     ),
     "light": _theme(
         background="#ffffff",
@@ -58,5 +68,10 @@ THEMES = {
         wall="#8f80e6",
         mesh="#4a36b8",
         shade="#7565d6",
+        run_1="#171b26",
+        run_2="#00707a",
+        run_3="#c2185b",
+        run_4="#4c6d00",
+        run_5="#6d4c41",
     ),
 }

@@ -1,0 +1,62 @@
+"""A landscape with two valleys, which is descended in place of a loss."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.optim.model import Coordinates
+from gdviz.optim.objective import Objective
+
+_BASIN = 0.02
+_CENTRES = np.array([[2.0, -0.7], [-2.2, -0.9], [-0.1, 2.7], [-0.4, -2.2], [3.6, 3.2]])
+_HEIGHTS = np.array([-2.0, -1.25, 2.6, 0.7, 1.3])
+_WIDTHS = np.array([[2.0, 4.6], [2.4, 2.4], [4.2, 4.2], [1.6, 1.6], [2.4, 2.4]])
+
+
+class Hills(Objective):
+    """A shallow basin, plus two Gaussian dips and three Gaussian hills."""
+
+    name = "height"
+    domain = np.array([[-4.0, -4.0], [4.0, 4.0]])
+    starts = ((0.2, 2.3), (-0.5, 2.3))
+    """One above each valley, the deeper first."""
+    coordinates = Coordinates(2)
+
+    def _bumps(self, positions: Array) -> tuple[Array, Array]:
+        offsets = positions[..., None, :] - _CENTRES
+        return _HEIGHTS * np.exp(-(offsets**2 / _WIDTHS).sum(axis=-1)), offsets
+
+    def values(self, positions: Array) -> Array:
+        return np.asarray(2.2 + _BASIN * (positions**2).sum(axis=-1) + self._bumps(positions)[0].sum(axis=-1))
+
+    def gradient(self, position: Array) -> Array:
+        bumps, offsets = self._bumps(position)
+        return np.asarray(2 * _BASIN * position - 2 * bumps @ (offsets / _WIDTHS))
+
+    @cached_property
+    def valleys(self) -> list[Array]:
+        floors = []
+        for position in _CENTRES[_HEIGHTS < 0]:
+            for _ in range(200):
+                position = position - 0.4 * self.gradient(position)
+            floors.append(position)
+        return sorted(floors, key=self.value)
+
+    @cached_property
+    def minimum(self) -> Array:
+        return self.valleys[0]
+
+    @cached_property
+    def baseline(self) -> float:
+        return float(np.ptp(_HEIGHTS))
+
+    @cached_property
+    def named_etas(self) -> dict[str, float]:
+        """From the curvature of the deepest valley; only the outer basin's can make a run diverge."""
+        curvature = 2 * _BASIN - 2 * float(_HEIGHTS[0] / _WIDTHS[0, 0])
+        factors = {"slow": 0.04, "good": 0.7, "oscillating": 2.9}
+        return {name: factor / curvature for name, factor in factors.items()} | {"diverging": 1.15 / _BASIN}
+
+
+FUNCTIONS = {"hills": Hills}

@@ -1,0 +1,1 @@
+"""What may truly be said of a study, and the further runs that some scenes compare it with."""

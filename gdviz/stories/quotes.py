@@ -1,0 +1,76 @@
+"""The numbers that captions can quote: gdviz's own captions, and a lesson author's."""
+
+import re
+from collections.abc import Mapping
+
+from gdviz.errors import GdvizError, suggest
+from gdviz.locales import Phrase
+from gdviz.notation import Notation, plain
+from gdviz.stories.descent import Story
+
+QUOTABLE = ("steps", "eta", "limit", "start", "theta", "minimum", "first_loss", "loss", "metric", "rows")
+_PLACEHOLDER = re.compile(r"{{|}}|{([^{}:]*)(?::([^{}]*))?}")
+
+
+def quotable(notation: Notation) -> Mapping[str, Phrase]:
+    """The numbers and names that a caption can quote."""
+    run, trace = notation.run, notation.run.trace
+    return {
+        "steps": plain(str(trace.steps)),
+        "arrival": plain(str(run.arrival)),
+        "label": notation.label,
+        "rows": plain(str(trace.rows)),
+        "size": plain(str(run.batching.size)),
+        "first": notation.theta(0),
+        "second": notation.theta(1),
+        "start": notation.point(trace.position[0]),
+        "best": notation.point(run.objective.minimum),
+        "first_slope": plain(notation.slope_gauge(run.slope(0)[0]), "gradient"),
+        "eta_value": notation.eta,
+        "limit": notation.limit,
+        "loss_name": notation.loss_name(trace.loss_name),
+        "metric_name": notation.loss_name(trace.metric_name),
+        "last_metric": plain(notation.metric_gauge(trace.metric[-1]), "loss"),
+    }
+
+
+def unknown_placeholders(text: str) -> list[str]:
+    """A complaint for each placeholder in an author's caption that names no number."""
+    names = [match[1] for match in _PLACEHOLDER.finditer(text) if match[1] is not None]
+    return [
+        f"a caption quotes {{{name}}}, which is not a number of the run. {suggest(name, QUOTABLE)} "
+        "For plain braces, write them twice."
+        for name in names
+        if name not in QUOTABLE
+    ]
+
+
+def own_caption(text: str, story: Story) -> Phrase:
+    """An author's caption. `{loss}` is the first run's loss and `{loss:2}` the second's; the rest is text."""
+    phrase: Phrase = ()
+    done, text = 0, " ".join(text.split())
+    for match in _PLACEHOLDER.finditer(text):
+        phrase += plain(text[done : match.start()])
+        done, number = match.end(), match[2] or "1"
+        if match[1] is None:
+            phrase += plain(match[0][0])
+        elif number in [str(each.index + 1) for each in story.each]:
+            phrase += _number(match[1], story.each[int(number) - 1].notation)
+        else:
+            raise GdvizError(
+                f"a caption quotes {match[0]}, but the runs are numbered 1 to {len(story.each)}."
+            )
+    return tuple(span for span in phrase + plain(text[done:]) if span.text)
+
+
+def _number(name: str, notation: Notation) -> Phrase:
+    trace = notation.run.trace
+    if (name == "limit" and trace.eta_limit is None) or (name == "rows" and trace.rows is None):
+        raise GdvizError(f"a caption quotes {{{name}}}, which this run does not have. Take it out.")
+    points = {"start": trace.theta[0], "theta": trace.theta[-1], "minimum": trace.minimum or ()}
+    if name in points:
+        texts = [gauge(value) for gauge, value in zip(notation.theta_gauges, points[name], strict=True)]
+        return notation.vector(texts, notation.role)
+    if name in ("first_loss", "loss"):
+        return plain(notation.loss_gauge(trace.loss[0 if name == "first_loss" else -1]), "loss")
+    return quotable(notation)[{"eta": "eta_value", "metric": "last_metric"}.get(name, name)]

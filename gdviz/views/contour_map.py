@@ -1,0 +1,206 @@
+"""The loss of two parameters from above: its level curves, and the paths over them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from contourpy import FillType, contour_generator
+
+from gdviz.arrays import Array
+from gdviz.views.chart import Chart
+from gdviz.views.marks import Dots, Fill, Mark, Stroke, Within, arrow, cross, label
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
+from gdviz.views.route import spaced
+from gdviz.views.scale import Scale
+from gdviz.views.signs import arrowhead, ball, kept_within, spotlight, uncrowded
+from gdviz.views.stage import Lane
+from gdviz.views.text import typeset
+from gdviz.views.theme import SMALL
+
+_GRID, _BANDS = 70, 11
+_MOST_ZOOM = 300
+RECENT_STEPS = 150
+
+
+class _Sheet:
+    """A chart, with the level curves that fall in it."""
+
+    def __init__(self, panel: "ContourMap", chart: Chart) -> None:
+        self.chart = chart
+        objective = panel.run.objective
+        cells = _GRID // 2 if objective.reads_every_row and objective.coordinates.rows > 10_000 else _GRID
+        axes = [np.linspace(scale.low, scale.high, cells) for scale in (chart.x, chart.y)]
+        excess = objective.values(np.dstack(np.meshgrid(*axes))) - objective.least
+        # The root of a squared loss puts its curves equally far apart.
+        heights = np.sqrt(np.maximum(excess, 0)) if objective.curvatures is not None else excess
+        levels = np.linspace(heights.min(), heights.max(), _BANDS + 1)
+        finder = contour_generator(axes[0], axes[1], heights, fill_type=FillType.OuterOffset)
+        self._lines = [np.asarray(line) for level in levels[1:-1] for line in finder.lines(level)]
+        self._bands = []
+        for low, high in zip([-np.inf, *levels[1:-1]], [*levels[1:-1], np.inf], strict=True):
+            outlines, offsets = finder.filled(low, high)[:2]
+            self._bands.append(
+                [
+                    ring
+                    for points, cuts in zip(outlines, offsets, strict=True)
+                    for ring in np.split(np.asarray(points), np.asarray(cuts)[1:-1])
+                ]
+            )
+
+    def marks(self, seen_in: Chart, opacity: float) -> Iterator[Mark]:
+        for index, rings in enumerate(self._bands):
+            tint = ("rim", 0.55 * index / _BANDS)
+            yield Fill(
+                [seen_in.place(*ring.T) for ring in rings], "valley", 0.6 * opacity, tint, smooth=False
+            )
+        yield Stroke([seen_in.place(*line.T) for line in self._lines], "mesh", 1.6, 0.32 * opacity)
+
+
+class ContourMap(Panel):
+    """Parts: loss-axes, contours, minimum, ball, downhill, and zoom, which closes in on the latest steps."""
+
+    aspect = 1.15
+    zooms = False
+
+    def landmarks(self) -> Array:
+        """The points that have to be in the picture."""
+        return np.vstack(
+            [self.run.objective.minimum, *(lane.route.points[:, :2] for lane in self.stage.lanes)]
+        )
+
+    def arrange_contents(self) -> None:
+        wide = self._chart_around(self.landmarks(), 0.0)
+        charts = [wide]
+        if self.zooms:
+            best = self.run.objective.minimum
+            latest = (
+                np.vstack([lane.run.trace.position[-4 * RECENT_STEPS :] for lane in self.stage.lanes]) - best
+            )
+            reach = np.maximum(
+                np.abs(latest).max(axis=0),
+                (wide.y.high - wide.y.low) / _MOST_ZOOM * self._units / self._units[1],
+            )
+            gutter = max(wide.gutter, self._chart_around(best + np.array([-reach, reach]), 0.0).gutter)
+            charts = [
+                self._chart_around(points, gutter)
+                for points in (self.landmarks(), best + np.array([-reach, reach]))
+            ]
+        self._sheets = [_Sheet(self, chart) for chart in charts]
+
+    @property
+    def _units(self) -> Array:
+        """Lengths on the two axes that look the same. If they can be they are equal, to keep angles true."""
+        extents = np.linalg.norm(np.linalg.inv(self.run.problem.fit.model.root), axis=1)
+        return np.ones(2) if extents.max() < 2 * extents.min() else np.asarray(extents / extents.max())
+
+    def _chart_around(self, points: Array, gutter: float) -> Chart:
+        notation, units = self.notation, self._units
+        low, high = points.min(axis=0), points.max(axis=0)
+        middle, mark = (low + high) / 2, notation.language.decimal_mark
+        size = float(np.abs(points / units).max()) or 1.0
+        least_span = 1e-4 * size if np.ptp(points, axis=0).any() else size
+        heading = notation.label if self.stage.only is not None else notation.axis_name(1)
+        plot = self.box.inset(90, 68, 22, 96)
+        for _ in range(2):  # The labels' width, and so the plot's, depends on the ranges.
+            sides = np.maximum([plot.width, plot.height], 40)
+            halves = (np.maximum((high - low) / units, least_span) / sides).max() * sides * units * 0.62
+            x = Scale(middle[0] - halves[0], middle[0] + halves[0], notation.axis_name(0), mark)
+            chart = Chart(
+                self.box, x, Scale(middle[1] - halves[1], middle[1] + halves[1], heading, mark), gutter
+            )
+            plot = chart.plot
+        return chart
+
+    def chart(self, now: Now) -> Chart:
+        wide, close = self._sheets[0].chart, self._sheets[-1].chart
+        return wide.zoomed(close, now.shown("zoom")) if self.zooms else wide
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        chart, zoom = self.chart(now), now.shown("zoom") * self.zooms
+        drawn, axes = now.shown("contours"), now.shown("loss-axes")
+        sheets = [(self._sheets[0], min(1.0, 4 * (1 - zoom))), (self._sheets[-1], max(0.0, 4 * zoom - 3))]
+        marks = [
+            mark for sheet, share in sheets if share * drawn for mark in sheet.marks(chart, share * drawn)
+        ]
+        yield Within(chart.plot, marks, drawn)
+        nearer = self._sheets[-1 if zoom > 0.5 else 0].chart
+        yield from nearer.frame(axes)
+        yield from nearer.ticks(axes * max(0.0, 8 * abs(zoom - 0.5) - 3), seen_in=chart, grid=False)
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        chart = self.chart(now)
+        lanes = [lane for lane in self.stage.lanes if lane.shown(now, "ball")]
+        # The noisiest path goes underneath.
+        marks = [
+            mark
+            for lane in sorted(lanes, key=lambda lane: lane.run.batching.size)
+            for mark in self._path(lane, chart, now)
+        ]
+        lowest = chart.place(*self.run.objective.minimum)
+        marked = now.shown("minimum") * bool(chart.plot.holds(lowest))
+        marks.append(cross(lowest, marked, 9))
+        signs = []
+        if self.stage.only is None:
+            words = typeset(self.notation.word("label.minimum"), SMALL)
+            crowded = min(1.0, max((lane.step(now) for lane in lanes if lane.run.is_noisy), default=0) / 10)
+            away = 1 if chart.place(*self.run.trace.position[0])[0] < lowest[0] else -1
+            signs.append(
+                label(words, lowest + (26 * away, -26), (away, -1), opacity=marked * (1 - crowded), halo=True)
+            )
+        for lane in lanes:
+            step = lane.step(now)
+            if lane.route.is_gone(step):
+                trail = chart.place(*lane.route.trail(step)[-2:, :2].T)
+                marks.append(arrowhead(trail, lane.role))
+                words = typeset(self.notation.word("label.escaped"), SMALL)
+                if words.width < chart.plot.width - 10:
+                    signs.append(label(words, trail[-1] - (0, 24), (0, -1), lane.role, halo=True))
+            else:
+                marks += self._downhill(lane, chart, now)
+                marks += ball(chart.place(*lane.route.at(step)[:2]), lane.notation, lane.shown(now, "ball"))
+        yield Within(chart.plot, marks, float(bool(lanes or marked)))
+        yield spotlight(chart.plot, self.notation.role, self.stage.lanes[0].shown(now, "focus"))
+        yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)
+
+    def _path(self, lane: Lane, chart: Chart, now: Now) -> Iterator[Mark]:
+        route, step, shown = lane.route, lane.step(now), lane.shown(now, "ball")
+        zoom, busy = now.shown("zoom") * self.zooms, len(route.steps) > 40 and route.zigzags
+        trail = chart.place(*route.trail(step)[:, :2].T)
+        yield Stroke(
+            [trail], lane.role, 1.9 if busy else 4, shown * (0.7 if busy else 1) * max(0.0, 1 - 2 * zoom)
+        )
+        if zoom:
+            recent = np.vstack(
+                [
+                    lane.run.trace.position[max(0, int(step) - RECENT_STEPS) : int(step) + 1],
+                    lane.position(now),
+                ]
+            )
+            yield Stroke([chart.place(*recent.T)], lane.role, 2.6, 0.9 * zoom)
+        elif not busy:
+            prints = spaced(chart.place(*route.footprints(step)[:, :2].T), 12)
+            yield Dots(prints, lane.role, 6.5, shown, 1.2, lane.shape)
+
+    def _downhill(self, lane: Lane, chart: Chart, now: Now) -> list[Mark]:
+        if not (shown := lane.shown(now, "downhill")):
+            return []
+        point, gradient, firmness = lane.route.footing(lane.step(now))
+        start = chart.place(*point[:2])
+        return arrow(start, start - shown * self.on_screen(gradient, chart, 150), "gradient", firmness, 7)
+
+    def on_screen(self, gradient: Array, chart: Chart, length: float) -> Array:
+        """A gradient as an arrow, of this length at the start and shorter where it is smaller."""
+        spans = np.array([chart.x.high - chart.x.low, chart.y.low - chart.y.high])
+        arrows = np.array([gradient, self.run.slope(0)]) / spans * (chart.plot.width, chart.plot.height)
+        return np.asarray(arrows[0] * length / (np.hypot(*arrows.T).max() or 1.0))
+
+
+class CloseUpMap(ContourMap):
+    """Only the steps themselves, wherever the minimum is."""
+
+    def landmarks(self) -> Array:
+        return super().landmarks()[1:]
+
+
+class JitterMap(ContourMap):
+    zooms = True

@@ -1,0 +1,152 @@
+"""What the boards say: the gradient's formula, the loop, and one stochastic step."""
+
+import numpy as np
+
+from gdviz.locales import Phrase
+from gdviz.notation import ETA, GRADIENT, LOSS, formula, plain
+from gdviz.views.board import Board, Line
+from gdviz.views.now import Now
+
+_RESIDUAL = r"(y-\hat{y})"
+_DERIVATIVES = {
+    "mse": (r"-\frac{2}{n}\,\Sigma", _RESIDUAL),
+    "half-mse": (r"-\frac{1}{n}\,\Sigma", _RESIDUAL),
+    "rmse": (r"-\frac{1}{nL}\,\Sigma", _RESIDUAL),
+    "mae": (r"-\frac{1}{n}\,\Sigma\;\mathrm{sign}", _RESIDUAL),
+    "huber": (r"-\frac{1}{n}\,\Sigma\;\mathrm{clip}_{\pm\delta}", _RESIDUAL),
+}
+_SPACE, _EQUALS = plain("\N{THIN SPACE}"), plain(" = ")
+
+
+class Derivation(Board):
+    """Parts: line-model, line-loss, line-partial, line-gradient."""
+
+    largest = 66
+
+    def lines(self) -> list[Line]:
+        notation, run = self.notation, self.run
+        intercept, prime = run.coordinates.intercept, r"^{\!\prime}" * run.coordinates.standardized
+        mean, residual = _DERIVATIVES[run.trace.loss_name]
+        any_feature = notation.feature("j")
+        partial = formula(rf"\partial L/\partial {notation.theta()[0].text}_j", "gradient")
+        general = (
+            *partial,
+            *_EQUALS,
+            *formula(mean),
+            *_SPACE,
+            *formula(residual, "residual"),
+            *_SPACE,
+            *any_feature,
+        )
+        if intercept == "learn":
+            general += (*plain("   "), *formula(f"(x{prime}_0 = 1)", "muted"))
+        values = notation.vector([notation.slope_gauge(slope) for slope in run.slope(0)], "gradient")
+        here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
+        return [
+            Line(
+                "line-model",
+                notation.model(),
+                notation.word("part.model"),
+            ),
+            Line("line-loss", notation.loss_definition(label=LOSS), notation.named_loss()),
+            Line("line-partial", general, notation.word("label.partial")),
+            Line("line-gradient", (*GRADIENT, *_EQUALS, *values), here),
+        ]
+
+
+class Pseudocode(Board):
+    """Part: code. While the steps are slow, it points at the line that is running."""
+
+    largest = 42
+    least_size = (560, 300)
+
+    def lines(self) -> list[Line]:
+        notation, trace = self.notation, self.run.trace
+        gradient = formula("g", "gradient")
+        eta = ETA if trace.schedule != "constant" else (*notation.eta, *plain(" ×"))
+        update = (
+            *notation.theta(),
+            *plain(" ← "),
+            *notation.theta(),
+            *plain(" − "),
+            *eta,
+            *plain(" "),
+            *gradient,
+        )
+        return [
+            Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
+            Line("code", notation.word("label.repeat", steps=plain(str(trace.steps)))),
+            Line("code", notation.word("label.gradient-at", g=gradient), indent=1),
+            Line("code", update, indent=1),
+            Line("code", notation.word("label.return")),
+        ]
+
+    def lit(self, now: Now) -> int | None:
+        def line(step: float) -> int:
+            if step in (0, self.run.trace.steps):
+                return 4 if step else 0
+            return 1 if step > 3 else 3 if step % 1 else 2
+
+        return line(self.stage.lanes[0].step(now))
+
+
+class OneRow(Board):
+    """The first stochastic step. Parts: line-row, line-residual, line-gradient, line-step."""
+
+    largest = 38
+
+    def lines(self) -> list[Line]:
+        notation, run, trace = self.notation, self.run, self.run.trace
+        fit, word, number = run.problem.fit, notation.word, notation.number
+        row = int(trace.rows_used(0)[0])
+        residual = fit.model.target[row] - fit.model.design[row] @ trace.position[0]
+        y = run.data.y[row]
+
+        def vector(values: list[float], role: str) -> Phrase:
+            return notation.vector([number(value)[0].text for value in values], role)
+
+        x_symbol = formula("x" + r"^{\!\prime}" * run.coordinates.standardized, "data")
+        x, gradient = (
+            vector(fit.model.design[row].tolist(), "data"),
+            vector(trace.gradient[0].tolist(), "gradient"),
+        )
+        # On one row the loss's derivative is 2r, r, or r cut down to its sign or to δ.
+        factor = residual if fit.name == "mse" else float(fit.loss.derivative(np.array([residual]))[0])
+        pull = (
+            *plain("−2 × " if fit.name == "mse" else "−"),
+            *plain("("),
+            *number(factor, "residual"),
+            *plain(") × "),
+        )
+        given = (*x_symbol, *_EQUALS, *x, *plain("    "), *formula("y"), *_EQUALS, *number(y))
+        miss = (
+            *formula(r"y-\hat{y}", "residual"),
+            *_EQUALS,
+            *number(y),
+            *plain(" − ("),
+            *number(y - residual),
+            *plain(")"),
+        )
+        step = (
+            *notation.point(trace.position[0]),
+            *plain(" − "),
+            *notation.eta,
+            *plain(" × "),
+            *formula(r"\nabla L_B", "gradient"),
+        )
+        return [
+            Line(
+                "line-row",
+                given,
+                word("label.row-drawn", row=plain(str(row + 1)), rows=plain(str(trace.rows))),
+            ),
+            Line(
+                "line-residual", (*miss, *_EQUALS, *number(residual, "residual")), word("label.its-residual")
+            ),
+            Line(
+                "line-gradient",
+                (*formula(r"\nabla L_B", "gradient"), *_EQUALS, *pull, *x_symbol, *_EQUALS, *gradient),
+                word("label.its-gradient"),
+            ),
+            Line("line-step", (*step, *_EQUALS, *notation.point(trace.position[1])), word("label.new")),
+        ]

@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+
+from gdviz.scene import DescentScene
+from gdviz.script import Beat
+from gdviz.stories.casts import range_of_etas
+from gdviz.stories.descent import Story
+from gdviz.stories.rates import constant_against_schedule, stopping_rules
+from gdviz.views import cards
+from gdviz.views.contour_map import ContourMap
+from gdviz.views.history import EtaByStep, LossByStep
+from gdviz.views.layout import Layout, Slot, column, grid, row
+from gdviz.views.parabola import LossParabola
+from gdviz.views.tables import Results
+
+GROUND = {"loss-axes", "landscape", "contours", "minimum", "history", "ball", "model", "loss"}
+
+
+class Rates(DescentScene):
+    """Several learning rates side by side, a schedule, and the stopping rules."""
+
+    defaults = {"data": "three-points"}
+    parameters = (1, 2)
+    heading = "rates"
+
+    def cast(self, story: Story) -> Story:
+        return range_of_etas(story)
+
+    def layout(self, story: Story) -> dict[str, Layout]:
+        ground = ContourMap if story.landscape == "bowl" else LossParabola
+        cells = [
+            column(Slot(ground, run.index), Slot(LossByStep, run.index), heights=(3, 2)) for run in story.each
+        ]
+        legend = [cards.step_count, cards.losses]
+        return {
+            "grid": Layout(grid(cells), below=legend),
+            "schedule": Layout(
+                row(ground, column(EtaByStep, LossByStep), widths=(3, 2)),
+                below=legend,
+                story=constant_against_schedule(story),
+            ),
+            "stopping": Layout(row(LossByStep, Results), story=stopping_rules(story)),
+        }
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        yield Beat(page="grid", say="comparing", reveal=GROUND, seconds=1.3)
+        for step in story.first_steps(2):
+            yield Beat(to_step=step, seconds=1.2)
+        yield Beat(to_step=story.steps)
+        for run in story.each:
+            yield Beat(say=run.in_brief, run=run.index, reveal={"focus"}, seconds=0.3, rest=0.6)
+            yield Beat(seconds=2.4)
+            yield Beat(run=run.index, hide={"focus"}, seconds=0.3)
+
+        scheduled = self.story_of("schedule")
+        yield Beat(page="schedule", say="schedule", reveal=GROUND, seconds=1.3)
+        yield Beat(to_step=scheduled.steps, seconds=6)
+        yield from scheduled.ranking()
+
+        stopped = self.story_of("stopping")
+        yield Beat(page="stopping", say="when-to-stop", reveal={"history", "loss", "table"})
+        for rule in sorted(stopped.each, key=lambda rule: rule.run.trace.steps):
+            ended = rule.run.trace.outcome == "converged"
+            yield Beat(say=rule.run.known_by[0].replace("_", "-") if ended else "never-stops", run=rule.index)
+            yield Beat(to_step=rule.run.trace.steps, seconds=2)
+            yield Beat(reveal={f"result-{rule.index}"}, rest=1)
+        yield Beat(say="stopping-trade", rest=1)
