@@ -16,6 +16,7 @@ test: $(READY)
 setup: $(READY)
 
 benchmark: $(READY)
+	$(BIN)/python benchmarks/recording.py
 	$(BIN)/python benchmarks/compare.py
 
 wheel-check: $(READY)

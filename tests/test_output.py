@@ -63,6 +63,20 @@ def test_colours_survive_the_encoder():
     assert np.abs(planes[[32, 72, 88], 32] - np.array([166, 150, 80])).max() <= 1
 
 
+@pytest.mark.parametrize("size", [(322, 250), (640, 360)])
+def test_converting_what_changed_equals_converting_the_whole_frame(size, thumbnail):
+    from gdviz.output.yuv import Converter
+
+    scene, running = thumbnail("bowl-and-fit", size=size, fps=1), Converter(*size)
+    for frame in range(scene.timeline.frame_count):
+        pixels = scene.draw(frame)[0].copy()
+        running.update(pixels)
+        whole = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(
+            format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG", interpolation="AREA"
+        )
+        assert np.abs(running.frame.to_ndarray().astype(int) - whole.to_ndarray()).max() <= 1
+
+
 def test_stills():
     end, middle, sheet = (
         Image.open(gdviz.render("bowl", output=f"{index}.png", theme="light", size="320x180", **extra).path)

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import av
 from av.container import OutputContainer
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from gdviz.arrays import Pixels
 from gdviz.files import complete_file
+from gdviz.output.yuv import Converter
 
 _FRAMES_WAITING = 6
 X264_OPTIONS = {"preset": "veryfast", "qp": "21", "x264-params": "bframes=0:weightp=0:scenecut=0"}
@@ -39,21 +40,14 @@ def write_mp4(path: Path, frames: Iterable[tuple[Pixels, bool]], size: tuple[int
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         codec.thread_type = "FRAME"
-        reformatter, converted = VideoReformatter(), av.VideoFrame()
+        converter = Converter(*size)
 
         def encode(index: int, pixels: Pixels | None) -> None:
-            nonlocal converted
             if pixels is not None:
-                converted = reformatter.reformat(
-                    av.VideoFrame.from_numpy_buffer(pixels, format="rgba"),
-                    format="yuv420p",
-                    dst_colorspace=Colorspace.ITU709,
-                    dst_color_range=ColorRange.MPEG,
-                    interpolation="AREA",
-                    threads=1,
-                )
-            converted.pts = index
-            container.mux(stream.encode(converted))
+                converter.update(pixels)
+            frame = converter.frame
+            frame.pts = index
+            container.mux(stream.encode(frame))
 
         with ThreadPoolExecutor(1) as worker:
             waiting = deque[Future[None]]()

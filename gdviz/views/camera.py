@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import cairo
 from manim import Camera, VMobject
 
 from gdviz.arrays import Pixels

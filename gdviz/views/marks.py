@@ -66,7 +66,11 @@ class Stroke:
         pen.set_dash(self.dash)
         pen.set_line_cap(cairo.LINE_CAP_ROUND if self.width > 2 else cairo.LINE_CAP_BUTT)
         pen.set_line_join(cairo.LINE_JOIN_ROUND if self.width > 2 else cairo.LINE_JOIN_BEVEL)
+        # On a faint line a pixel wide or more, 16 levels of coverage look the same as 256.
+        if self.opacity < 0.6 and self.width <= 2 and pen.user_to_device_distance(self.width, 0)[0] >= 1:
+            pen.set_antialias(cairo.ANTIALIAS_FAST)
         pen.stroke()
+        pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -192,7 +196,9 @@ class Label:
             pen.append_path(outline)
             _set_color(pen, theme["background"], 0.8 * self.opacity)
             pen.set_line_width(0.22 * EM)
+            pen.set_antialias(cairo.ANTIALIAS_FAST)
             pen.stroke()
+            pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
         for outline, role, thin in outlines:
             pen.append_path(outline)
             _set_color(pen, theme[role], self.opacity)

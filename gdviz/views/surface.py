@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from gdviz.arrays import Array, Mask
-from gdviz.views.geometry import inside_convex
+from gdviz.views.geometry import clip_polygon, inside_convex
 from gdviz.views.marks import Fill, Mark, Stroke
 from gdviz.views.projection import View
 
@@ -55,9 +55,9 @@ class BowlImage:
             (left, 0.5),
             (0.7 * left + 0.3 * right, 0.2),
             (0.3 * left + 0.7 * right, 0.0),
-            (right, 0.0),
         )
-        yield Fill([self.rim], "shade", opacity, ramp=inner_shade, smooth=False)
+        shaded = clip_polygon(self.rim[::2], 0, left, inner_shade[-1][0])
+        yield Fill([shaded], "shade", opacity, ramp=inner_shade, smooth=False)
         lines = self._view.project(contours[contours[:, 0, 2] < self._top])
         yield Stroke(
             list(rings[::-3, :: rings.shape[1] // _MERIDIANS].swapaxes(0, 1)), "mesh", 1.3, 0.16 * opacity
