@@ -69,7 +69,8 @@ def measure(workload: Workload, tool: str) -> Measure:
 @click.command(help=__doc__)
 @click.argument("scenes", nargs=-1, type=click.Choice([workload.scene for workload in WORKLOADS]))
 @click.option("--runs", default=3, help="Runs of each tool. A peer twice as slow as the other runs once.")
-def main(scenes: tuple[str, ...], runs: int) -> None:
+@click.option("--quick", is_flag=True, help="Skip stock Manim's bowl, which takes many minutes.")
+def main(scenes: tuple[str, ...], runs: int, quick: bool) -> None:
     if not shutil.which("ffmpeg"):
         raise click.ClickException("the matplotlib baseline needs ffmpeg on the PATH.")
     click.echo("| Clip | Stock Manim | matplotlib | gdviz | Speed-up | Target | Peak memory | File |")
@@ -77,16 +78,19 @@ def main(scenes: tuple[str, ...], runs: int) -> None:
     for workload in WORKLOADS:
         if scenes and workload.scene not in scenes:
             continue
-        found = {tool: [measure(workload, tool)] for tool in ("gdviz", *workload.peers)}
-        quickest = min(found[peer][0].seconds for peer in workload.peers)
+        peers = [
+            peer for peer in workload.peers if not (quick and (workload.scene, peer) == ("bowl", "manim"))
+        ]
+        found = {tool: [measure(workload, tool)] for tool in ("gdviz", *peers)}
+        quickest = min(found[peer][0].seconds for peer in peers)
         for tool in [tool for tool in found if found[tool][0].seconds < 2 * quickest] * (runs - 1):
             found[tool].append(measure(workload, tool))
         medians = {tool: statistics.median(run.seconds for run in found[tool]) for tool in found}
-        ratio = min(medians[peer] for peer in workload.peers) / medians["gdviz"]
+        ratio = min(medians[peer] for peer in peers) / medians["gdviz"]
         cells = [
             f"`{workload.scene}`",
             *(
-                f"{medians[tool]:.1f} s" if tool in medians else "none"
+                f"{medians[tool]:.1f} s" if tool in medians else "not run"
                 for tool in ("manim", "matplotlib", "gdviz")
             ),
             f"{ratio:.1f}×",

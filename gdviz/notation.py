@@ -62,6 +62,14 @@ def as_text(phrase: Phrase) -> str:
 ETA = formula(r"\eta", "eta")
 LOSS = formula("L", "loss")
 GRADIENT = formula(r"\nabla L", "gradient")
+_SYMBOLS = {
+    "eta": ETA,
+    "nabla": GRADIENT,
+    "L": LOSS,
+    "x": formula("x"),
+    "y": formula("y"),
+    "y_hat": formula(r"\hat{y}"),
+}
 
 
 @dataclass(frozen=True)
@@ -109,9 +117,7 @@ class Notation:
         return tuple(replace(span, role="") for span in phrase)
 
     def word(self, key: str, **values: Phrase) -> Phrase:
-        return self.language.phrase(
-            key, {"theta": self.theta(), "eta": ETA, "nabla": GRADIENT, "L": LOSS, **values}
-        )
+        return self.language.phrase(key, {"theta": self.theta(), **_SYMBOLS, **values})
 
     def number(self, value: float, role: str = "", digits: int = 4) -> Phrase:
         return plain(brief(value, self.language.decimal_mark, digits), role)

@@ -40,15 +40,15 @@ class Batches(DescentScene):
         return pages
 
     def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="one-row", say="every-row", reveal=MAP | {"ball"})
-        yield Beat(reveal={"downhill"})
+        yield Beat(page="one-row", say="map", reveal=MAP | {"ball"}, rest=1)
+        yield Beat(say="every-row", reveal={"downhill", "slope"})
         yield Beat(reveal={"aside"})
         yield Beat(say="one-row", reveal={"line-row"})
         yield Beat(reveal={"line-residual"}, seconds=1.5, rest=2)
         yield Beat(say="its-gradient", reveal={"line-gradient"}, seconds=1.5)
         yield Beat(reveal={"line-step"})
-        yield Beat(to_step=1, seconds=1.4, rest=2.5)
-        yield Beat(say="each-row-pulls", to_step=self.story_of("one-row").steps, hide={"downhill"}, seconds=4)
+        yield Beat(to_step=1, hide={"downhill", "slope"}, seconds=1.4, rest=2.5)
+        yield Beat(say="each-row-pulls", to_step=self.story_of("one-row").steps, seconds=4)
 
         for kind in story.each:
             yield Beat(
@@ -64,9 +64,15 @@ class Batches(DescentScene):
             yield Beat(say="epochs", to_step=story.steps, seconds=3.5)
 
         if "jitter" in self.layouts:
-            steps = self.story_of("jitter").steps
+            small, large = self.story_of("jitter").each
+            steps, quote = small.steps, {"other": large.notation.label}
             yield Beat(
-                page="jitter", say="zoom-in", reveal=MAP | {"ball"}, to_step=steps - JITTER_STEPS, seconds=2
+                page="jitter",
+                say="zoom-in",
+                quote=quote,
+                reveal=MAP | {"ball"},
+                to_step=steps - JITTER_STEPS,
+                seconds=2,
             )
             yield Beat(reveal={"zoom"}, seconds=1.6)
             yield Beat(to_step=steps - JITTER_STEPS // 2, seconds=3)

@@ -35,10 +35,11 @@ class Hiker(DescentScene):
         yield Beat(say="feel-the-ground", run=0, reveal={"downhill"})
         for walk in story.each:
             run, steps = walk.index, walk.run.trace.steps
+            yield Beat(say=walk.stride, run=run)
             if run:
                 yield Beat(run=run - 1, hide={"walker", "downhill"}, reveal={"past"}, seconds=0.4)
             yield Beat(
-                say=walk.stride, run=run, reveal={"ball", "walker", "model", "loss", "downhill"}, seconds=0.6
+                run=run, reveal={"ball", "walker", "model", "loss", "downhill"} if run else {"model", "loss"}
             )
             yield Beat(run=run, to_step=min(steps, 3), seconds=2.1)
             yield Beat(run=run, to_step=steps, hide={"downhill"}, seconds=3)
@@ -47,9 +48,9 @@ class Hiker(DescentScene):
                 other.arrival is None for other in story.study.runs[:run]
             ):
                 yield Beat(reveal={"minimum"})
-        for walk in story.each[:-1]:
-            yield Beat(run=walk.index, hide={"past"}, seconds=0.15)
         if any(run.trace.verdict == "in-another-valley" for run in story.study.runs):
             yield Beat(say="only-local")
         else:
             yield from story.ranking()
+        for walk in story.each[:-1]:
+            yield Beat(run=walk.index, hide={"past"}, seconds=0.3)

@@ -53,7 +53,7 @@ class Rates(DescentScene):
 
         scheduled = self.story_of("schedule")
         yield Beat(page="schedule", say="schedule", reveal=GROUND, seconds=1.3)
-        yield Beat(to_step=scheduled.steps, seconds=6)
+        yield Beat(say="schedule-shrinks", to_step=scheduled.steps, seconds=6)
         yield from scheduled.ranking()
 
         stopped = self.story_of("stopping")

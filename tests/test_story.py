@@ -78,7 +78,7 @@ def test_only_a_run_at_the_minimum_is_said_to_be_there(
     for beat in story.conclusion():
         if beat.say:
             trace, said = story.study.runs[beat.run or 0].trace, language("en").wording[f"say.{beat.say}"]
-            if re.search("minimum|converge|gets there", said):
+            if re.search("minimum|converge|very near", said):
                 assert trace.loss[-1] <= 1.002 * least / 12
                 assert np.abs(trace.theta[-1] - best).max() <= 0.02 * np.abs(best).max()
             if "diverges" in said:

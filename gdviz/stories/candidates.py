@@ -116,6 +116,7 @@ class Candidates:
             "chosen": notation.rough_point(self.chosen),
             "model": notation.model(),
             "sum": plain(self.gauge(self.residuals.sum())),
+            "total": plain(self.gauge(np.abs(self.residuals).sum())),
             "swept": notation.theta(self.axis),
             "absolute_name": notation.loss_name("mae"),
             "squared_name": notation.loss_name("mse"),

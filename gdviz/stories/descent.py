@@ -281,6 +281,8 @@ class Story:
         if trace.verdict == "diverging":
             return "diverges" if self.side_of_limit == "above-limit" else "blows-up"
         if trace.verdict == "at-minimum":
+            if self.run.is_noisy and self.steps:
+                return "jitters"
             return "began-at-minimum" if self.starts_at_minimum else "at-minimum"
         if trace.verdict == "in-another-valley":
             return "other-valley"

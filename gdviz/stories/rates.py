@@ -35,7 +35,7 @@ def stopping_rules(story: Story) -> Story:
     trace, metric = pilot.trace, pilot.problem.metric
     floor = metric.value(objective.minimum)
     thresholds = {
-        "stop_loss": _rounded_up(floor + 0.005 * abs(trace.metric[0] - floor)),
+        "stop_loss": _rounded_up(floor + 0.0003 * abs(trace.metric[0] - floor)),
         "stop_change": _power_of_ten(1e-4 * (trace.loss[0] - objective.least)),
         "stop_gradient": _power_of_ten(2e-3 * math.hypot(*pilot.slope(0))),
     }

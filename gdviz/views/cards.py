@@ -64,11 +64,14 @@ def losses(stage: Stage) -> Iterator[Card]:
     name = notation.loss_name(trace.metric_name)
     if stage.story.compares:
         for each in stage.lanes:
+            heading, steps = each.notation.label, each.run.trace.steps
+            if steps < stage.lead.run.trace.steps and not stage.story.study.by_rows:
+                heading += notation.word("label.until", steps=plain(str(steps)))
             yield Card(
                 each,
                 "loss",
                 (_fixed((*name, *plain(" "))), _metric(each, (), each.role)),
-                each.notation.label,
+                heading,
             )
         return
     yield Card(

@@ -7,6 +7,7 @@ from contourpy import FillType, contour_generator
 
 from gdviz.arrays import Array
 from gdviz.views.chart import Chart
+from gdviz.views.geometry import clip_segment, leading
 from gdviz.views.marks import Dots, Fill, Mark, Stroke, Within, arrow, cross, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
@@ -57,7 +58,7 @@ class _Sheet:
 
 
 class ContourMap(Panel):
-    """Parts: loss-axes, contours, minimum, ball, downhill, and zoom, which closes in on the latest steps."""
+    """Parts: loss-axes, contours, minimum, ball, downhill, slope, and zoom, which closes in on the latest steps."""
 
     aspect = 1.15
     zooms = False
@@ -149,23 +150,41 @@ class ContourMap(Panel):
             )
         for lane in lanes:
             step = lane.step(now)
-            if lane.route.is_gone(step):
-                trail = chart.place(*lane.route.trail(step)[-2:, :2].T)
+            trail, gone = self._trail(lane, chart, step)
+            if gone:
                 marks.append(arrowhead(trail, lane.role))
                 words = typeset(self.notation.word("label.escaped"), SMALL)
                 if words.width < chart.plot.width - 10:
                     signs.append(label(words, trail[-1] - (0, 24), (0, -1), lane.role, halo=True))
             else:
                 marks += self._downhill(lane, chart, now)
-                marks += ball(chart.place(*lane.route.at(step)[:2]), lane.notation, lane.shown(now, "ball"))
+                marks += ball(trail[-1], lane.notation, lane.shown(now, "ball"))
+            if named := lane.shown(now, "slope"):
+                words = typeset(self.notation.word("label.exact"), SMALL)
+                signs.append(label(words, trail[0] + (0, 34), (0.6, 1), "gradient", named, halo=True))
         yield Within(chart.plot, marks, float(bool(lanes or marked)))
         yield spotlight(chart.plot, self.notation.role, self.stage.lanes[0].shown(now, "focus"))
         yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)
 
+    def _trail(self, lane: Lane, chart: Chart, step: float) -> tuple[Array, bool]:
+        """The path so far, and whether it has left. From above, a run leaves at the side, not at a ceiling."""
+        route, positions = lane.route, lane.run.trace.position
+        if not route.escapes or step <= route.last_inside:
+            return chart.place(*route.trail(step)[:, :2].T), False
+        inside = chart.place(*route.trail(route.last_inside)[:, :2].T)
+        later = chart.place(*positions[route.last_inside : int(step) + 2].T)
+        later = leading(later, min(1.0, (step - route.last_inside) / (len(later) - 1)))
+        room = chart.plot.inset(10, 10, 10, 10)
+        if not (outside := np.flatnonzero(~room.holds(later[1:]))).size:
+            return np.vstack([inside, later[1:]]), False
+        first = int(outside[0])
+        way_out = clip_segment(later[first], later[first + 1], room)
+        return np.vstack([inside, later[1 : first + 1], way_out[1:]]), True
+
     def _path(self, lane: Lane, chart: Chart, now: Now) -> Iterator[Mark]:
         route, step, shown = lane.route, lane.step(now), lane.shown(now, "ball")
         zoom, busy = now.shown("zoom") * self.zooms, len(route.steps) > 40 and route.zigzags
-        trail = chart.place(*route.trail(step)[:, :2].T)
+        trail = self._trail(lane, chart, step)[0]
         yield Stroke(
             [trail], lane.role, 1.9 if busy else 4, shown * (0.7 if busy else 1) * max(0.0, 1 - 2 * zoom)
         )
@@ -177,7 +196,7 @@ class ContourMap(Panel):
                 ]
             )
             yield Stroke([chart.place(*recent.T)], lane.role, 2.6, 0.9 * zoom)
-        elif not busy:
+        elif not (busy and lane.run.is_noisy):
             prints = spaced(chart.place(*route.footprints(step)[:, :2].T), 12)
             yield Dots(prints, lane.role, 6.5, shown, 1.2, lane.shape)
 

@@ -56,7 +56,7 @@ class BowlImage:
             (0.7 * left + 0.3 * right, 0.2),
             (0.3 * left + 0.7 * right, 0.0),
         )
-        shaded = clip_polygon(self.rim[::2], 0, left, inner_shade[-1][0])
+        shaded = clip_polygon(self.rim, 0, left, inner_shade[-1][0])
         yield Fill([shaded], "shade", opacity, ramp=inner_shade, smooth=False)
         lines = self._view.project(contours[contours[:, 0, 2] < self._top])
         yield Stroke(

@@ -118,13 +118,13 @@ class OneRow(Board):
             *number(factor, "residual"),
             *plain(") × "),
         )
-        given = (*x_symbol, *_EQUALS, *x, *plain("    "), *formula("y"), *_EQUALS, *number(y))
+        given = (*x_symbol, *_EQUALS, *x, *plain("    "), *formula("y"), *_EQUALS, *number(y, digits=5))
         miss = (
             *formula(r"y-\hat{y}", "residual"),
             *_EQUALS,
-            *number(y),
+            *number(y, digits=5),
             *plain(" − ("),
-            *number(y - residual),
+            *number(y - residual, digits=5),
             *plain(")"),
         )
         step = (
@@ -141,7 +141,9 @@ class OneRow(Board):
                 word("label.row-drawn", row=plain(str(row + 1)), rows=plain(str(trace.rows))),
             ),
             Line(
-                "line-residual", (*miss, *_EQUALS, *number(residual, "residual")), word("label.its-residual")
+                "line-residual",
+                (*miss, *_EQUALS, *number(residual, "residual")),
+                word("label.its-residual", model=notation.model()),
             ),
             Line(
                 "line-gradient",
