@@ -42,8 +42,8 @@ class Batches(DescentScene):
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(page="one-row", say="map", reveal=MAP | {"ball"}, rest=1)
         yield Beat(say="every-row", reveal={"downhill", "slope"})
-        yield Beat(reveal={"aside"})
-        yield Beat(say="one-row", reveal={"line-row"})
+        yield Beat(say="one-row", reveal={"aside"})
+        yield Beat(reveal={"line-row"})
         yield Beat(reveal={"line-residual"}, seconds=1.5, rest=2)
         yield Beat(say="its-gradient", reveal={"line-gradient"}, seconds=1.5)
         yield Beat(reveal={"line-step"})

@@ -58,7 +58,7 @@ class _Sheet:
 
 
 class ContourMap(Panel):
-    """Parts: loss-axes, contours, minimum, ball, downhill, slope, and zoom, which closes in on the latest steps."""
+    """Parts: loss-axes, contours, minimum, ball, downhill, slope, and zoom, onto the latest steps."""
 
     aspect = 1.15
     zooms = False
@@ -167,7 +167,7 @@ class ContourMap(Panel):
         yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)
 
     def _trail(self, lane: Lane, chart: Chart, step: float) -> tuple[Array, bool]:
-        """The path so far, and whether it has left. From above, a run leaves at the side, not at a ceiling."""
+        """The path so far, and whether it has left, which from above it does at the side."""
         route, positions = lane.route, lane.run.trace.position
         if not route.escapes or step <= route.last_inside:
             return chart.place(*route.trail(step)[:, :2].T), False
