@@ -168,8 +168,8 @@ class Notation:
         gauges = self.position_gauges
         return self.vector([gauge(value) for gauge, value in zip(gauges, position, strict=True)], self.role)
 
-    def rough_point(self, position: Array) -> Phrase:
-        return self.vector([self.number(value)[0].text for value in position], self.role)
+    def rough_point(self, position: Array, role: str = "") -> Phrase:
+        return self.vector([self.number(value)[0].text for value in position], role or self.role)
 
     def feature(self, index: str) -> Phrase:
         """A feature as it is descended on."""

@@ -25,7 +25,6 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
         "second": notation.theta(1),
         "start": notation.point(trace.position[0]),
         "best": notation.point(run.objective.minimum),
-        "first_slope": plain(notation.slope_gauge(run.slope(0)[0]), "gradient"),
         "eta_value": notation.eta,
         "limit": notation.limit,
         "loss_name": notation.loss_name(trace.loss_name),
@@ -48,7 +47,7 @@ def unknown_placeholders(text: str) -> list[str]:
 def own_caption(text: str, story: Story) -> Phrase:
     """An author's caption. `{loss}` is the first run's loss and `{loss:2}` the second's; the rest is text."""
     phrase: Phrase = ()
-    done, text = 0, " ".join(text.split())
+    done = 0
     for match in _PLACEHOLDER.finditer(text):
         phrase += plain(text[done : match.start()])
         done, number = match.end(), match[2] or "1"

@@ -39,13 +39,11 @@ def stopping_rules(story: Story) -> Story:
         "stop_change": _power_of_ten(1e-4 * (trace.loss[0] - objective.least)),
         "stop_gradient": _power_of_ten(2e-3 * math.hypot(*pilot.slope(0))),
     }
+    common["steps"] = min(max(2 * trace.steps, 30), _MOST_STEPS_TO_A_STOP)
     runs = []
     for rule, threshold in thresholds.items():
         given = getattr(settings, rule)
-        steps = min(max(2 * trace.steps, 30), _MOST_STEPS_TO_A_STOP)
-        run = story.study.vary(**common | {rule: threshold if given is None else given, "steps": steps}).runs[
-            0
-        ]
+        (run,) = story.study.vary(**common | {rule: threshold if given is None else given}).runs
         runs.append(replace(run, known_by=(rule,)))
     return story.about(story.study.of(*runs))
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.locales import Phrase, Span
+from gdviz.locales import Phrase
+from gdviz.notation import joined
 from gdviz.views.geometry import Box
 from gdviz.views.marks import Fill, Label, Mark, Stroke, label
 from gdviz.views.projection import View
@@ -182,5 +183,5 @@ def _name_lines(name: Phrase, width: float, most: int) -> list[Text]:
     if most == 1 or typeset(name, NORMAL).width <= width:
         return [fitted(name, NORMAL, width, SMALL)]
     first, *rest = wrapped(name, SMALL, max(width, 190))
-    remainder = tuple(span for line in rest for span in (Span(" "), *line.phrase))[1:]
+    remainder = joined((line.phrase for line in rest), " ")
     return [first, fitted(remainder, SMALL, max(width, 190), SMALL)] if rest else [first]

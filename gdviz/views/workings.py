@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gdviz.locales import Phrase
 from gdviz.notation import ETA, GRADIENT, LOSS, formula, plain
 from gdviz.views.board import Board, Line
 from gdviz.views.now import Now
@@ -102,14 +101,9 @@ class OneRow(Board):
         residual = fit.model.target[row] - fit.model.design[row] @ trace.position[0]
         y = run.data.y[row]
 
-        def vector(values: list[float], role: str) -> Phrase:
-            return notation.vector([number(value)[0].text for value in values], role)
-
         x_symbol = formula("x" + r"^{\!\prime}" * run.coordinates.standardized, "data")
-        x, gradient = (
-            vector(fit.model.design[row].tolist(), "data"),
-            vector(trace.gradient[0].tolist(), "gradient"),
-        )
+        x = notation.rough_point(fit.model.design[row], "data")
+        gradient = notation.rough_point(trace.gradient[0], "gradient")
         # On one row the loss's derivative is 2r, r, or r cut down to its sign or to δ.
         factor = residual if fit.name == "mse" else float(fit.loss.derivative(np.array([residual]))[0])
         pull = (
