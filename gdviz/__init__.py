@@ -11,10 +11,16 @@ from gdviz.errors import GdvizError
 if TYPE_CHECKING:
     from gdviz.optim.trace import Trace
     from gdviz.pipeline import descend, render
+    from gdviz.plotting import plot
 
-__all__ = ["GdvizError", "Trace", "descend", "render"]
+__all__ = ["GdvizError", "Trace", "descend", "plot", "render"]
 
-_HOMES = {"Trace": "gdviz.optim.trace", "descend": "gdviz.pipeline", "render": "gdviz.pipeline"}
+_HOMES = {
+    "Trace": "gdviz.optim.trace",
+    "descend": "gdviz.pipeline",
+    "render": "gdviz.pipeline",
+    "plot": "gdviz.plotting",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,162 +1,124 @@
-"""From a lesson to its video: check every scene, render each once, and join them with title cards."""
+"""From a lesson to its video: render the clips that have changed, and join them with title cards."""
 
+import shutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
+from hashlib import sha256
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gdviz.catalog import scene_info
-from gdviz.errors import GdvizError, Misfit
-from gdviz.experiment import perform
-from gdviz.lessons import Chapter, Lesson, read_lesson
+from gdviz.errors import GdvizError
+from gdviz.files import complete_file, write_text
+from gdviz.lessons import Lesson, read_lesson
 from gdviz.locales import Phrase, language
 from gdviz.notation import as_text, plain
-from gdviz.pipeline import build_scene, notes_on, write_video
-from gdviz.settings import LookSettings, Settings, checked, for_scene, laid_over
+from gdviz.output.captions import vtt
+from gdviz.output.encoding import Advance, write_film
+from gdviz.output.film import Cue, Film
+from gdviz.output.video import join_mp4, read_comment
+from gdviz.planning import Planned, plan_lesson
+from gdviz.publishing import cues_of, film_of
+from gdviz.recipes.writing import recipe_text, write_recipe
+from gdviz.settings import LookSettings, Settings, checked, laid_over
+from gdviz.views.title_card import Interlude
 
-if TYPE_CHECKING:
-    from gdviz.scene import DescentScene
-
-
-@dataclass(frozen=True)
-class _Planned:
-    chapter: Chapter
-    settings: Settings
-    scene: "DescentScene"
-    notes: tuple[str, ...]
-    withheld: dict[str, str]
-    """Shared settings that do not fit this scene, each with the reason."""
+_CARDS = ".title-cards"
 
 
 def build_lesson(
-    target: str,
-    given: Mapping[str, Any],
-    output: str | None,
-    tell: Callable[[str], None],
-    advance: Callable[[int, int], None],
+    target: str, given: Mapping[str, Any], output: str | None, tell: Callable[[str], None], advance: Advance
 ) -> tuple[list[Path], float]:
-    """The files that were written, the lesson's video first, and its length in seconds."""
+    """The lesson's files, its video first, and its length in seconds."""
     lesson = read_lesson(target)
     flags, complaints = checked(given, LookSettings)
     lesson.title = flags.pop("title", lesson.title)
-    plans = _plan(lesson, flags, complaints)
+    plans = plan_lesson(lesson, flags, complaints)
     for note in dict.fromkeys(note for plan in plans for note in plan.notes):
         tell(note)
     folder = Path("renders", lesson.name) if output is None else Path(output).expanduser()
     if folder.suffix.lower() == ".mp4":
         raise GdvizError(f"a lesson is several files. Give -o a folder, such as {folder.with_suffix('')}.")
-    shared = Settings(**laid_over(lesson.settings, flags))
-    return _render(lesson, plans, shared, folder, advance)
+    clips = [folder / f"{number:02}-{plan.chapter.scene}.mp4" for number, plan in enumerate(plans, 1)]
+    video = folder / f"{lesson.name}.mp4"
+    if video in clips:
+        raise GdvizError(f"the lesson would overwrite its own clip {video.name}. Rename {lesson.source}.")
+    recipes = [recipe_text(plan.recipe, folder) for plan in plans]
+    if kept := _render_clips(plans, clips, recipes, advance):
+        tell(f"kept {kept} of {len(plans)} clips, which had not changed.")
+    seconds = _join(lesson, plans, Settings(**laid_over(lesson.settings, flags)), clips, recipes, video)
+    return [video, video.with_suffix(".vtt"), *clips], seconds
 
 
-def _plan(lesson: Lesson, flags: dict[str, Any], complaints: list[str]) -> list[_Planned]:
-    """Every scene, ready to draw. All mistakes are raised together."""
-    plans, failures = [], dict[str, list[str]]()
-    for chapter in lesson.chapters:
-        try:
-            plans.append(_plan_chapter(chapter, lesson.settings, flags))
-        except GdvizError as error:
-            failures.setdefault(str(error), []).append(chapter.where)
-    complaints = [*complaints, *lesson.complaints]
-    complaints += [
-        f"{places[0] if len(places) == 1 else lesson.source}: {message}"
-        for message, places in failures.items()
+def _render_clips(plans: list[Planned], clips: list[Path], recipes: list[str], advance: Advance) -> int:
+    """A clip is kept if it carries the same recipe, which names the release and hashes the data."""
+    carried = {}
+    for path in clips[0].parent.glob("[0-9][0-9]-*.mp4"):
+        with suppress(GdvizError):
+            carried[path] = read_comment(path)
+    holders = {recipe: path for path, recipe in carried.items()}
+    counts = [
+        plan.scene.timeline.frame_count * (text not in holders)
+        for plan, text in zip(plans, recipes, strict=True)
     ]
-    if plans and not failures:
-        unused = [name for name in plans[0].withheld if all(name in plan.withheld for plan in plans)]
-        reasons = dict.fromkeys(plans[0].withheld[name] for name in unused)
-        complaints += [
-            f"{lesson.source}: a shared setting fits none of its scenes: {reason}" for reason in reasons
-        ]
-    if complaints:
-        raise GdvizError("\n".join(complaints))
-    return plans
+    with TemporaryDirectory() as scratch:
+        # A clip whose scene has moved is put aside, before another takes its name.
+        moved = {
+            clip: Path(shutil.copy(holders[text], scratch))
+            for clip, text in zip(clips, recipes, strict=True)
+            if text in holders and carried.get(clip) != text
+        }
+        for clip, copy in moved.items():
+            with complete_file(clip) as file, copy.open("rb") as source:
+                shutil.copyfileobj(source, file)
+
+    def advance_from(start: int, done: int, _: int) -> None:
+        advance(start + done, sum(counts))
+
+    for index, (plan, clip, text) in enumerate(zip(plans, clips, recipes, strict=True)):
+        if counts[index]:
+            write_film(film_of(plan.scene, text), [clip], advance=partial(advance_from, sum(counts[:index])))
+        write_recipe(clip.with_suffix(".toml"), text)
+    return counts.count(0)
 
 
-def _plan_chapter(chapter: Chapter, shared: dict[str, Any], flags: dict[str, Any]) -> _Planned:
-    """Flags come before the scene's own settings, and those before the shared ones."""
-    info, withheld, notes = scene_info(chapter.scene), dict[str, str](), list[str]()
-    if "function" in chapter.settings:
-        withheld["data"] = f"{info.name} is set to draw a function."
-    while True:
-        lower, upper = (
-            {name: value for name, value in layer.items() if name not in withheld}
-            for layer in (shared, flags)
-        )
-        try:
-            settings = for_scene(laid_over(laid_over(lower, chapter.settings), upper), info)
-            study = perform(settings, info)
-            scene = build_scene(info, settings, study, chapter.captions)
-        except Misfit as misfit:
-            from_outside = [
-                name
-                for name in misfit.settings
-                if name in upper or (name in lower and name not in chapter.settings)
-            ]
-            if not from_outside:
-                raise
-            withheld |= dict.fromkeys(from_outside, str(misfit))
-            if "data" in from_outside:
-                notes.append(f"{chapter.where} keeps its own data: {misfit}")
-        else:
-            withheld = {name: reason for name, reason in withheld.items() if name in shared or name in flags}
-            return _Planned(chapter, settings, scene, (*notes_on(settings, study), *notes), withheld)
-
-
-def _render(
-    lesson: Lesson, plans: list[_Planned], shared: Settings, folder: Path, advance: Callable[[int, int], None]
-) -> tuple[list[Path], float]:
-    from gdviz.output.captions import write_vtt
-    from gdviz.output.video import join_mp4, write_mp4
-    from gdviz.views.title_card import Interlude
-
+def _join(
+    lesson: Lesson, plans: list[Planned], shared: Settings, clips: list[Path], recipes: list[str], video: Path
+) -> float:
     words, fps = language(shared.lang), shared.frame_rate
-    title = (
-        plain(lesson.title)
-        if lesson.title
-        else words.phrase(f"lesson.{lesson.name if lesson.is_built_in else 'untitled'}")
-    )
+    own_title = words.phrase(f"lesson.{lesson.name}" if lesson.is_built_in else "chapter.other")
+    title = plain(lesson.title) if lesson.title else own_title
     names: list[Phrase] = [
         plain(plan.chapter.title) if plan.chapter.title else words.phrase(f"chapter.{plan.chapter.scene}")
         for plan in plans
     ]
-    interludes = [Interlude(shared, title, name, number, len(plans)) for number, name in enumerate(names, 1)]
-    counts = [
-        count
-        for card, plan in zip(interludes, plans, strict=True)
-        for count in (card.frame_count, plan.scene.timeline.frame_count)
-    ]
+    cues, counts, cards = list[Cue](), list[int](), list[Path]()
+    for index, (plan, name) in enumerate(zip(plans, names, strict=True)):
+        interlude = Interlude(shared, title, name, index + 1, len(plans))
+        state = (shared.theme, title, name, index, len(plans), recipes[max(index - 1, 0) : index + 1])
+        cards.append(video.parent / _CARDS / f"{sha256(repr(state).encode()).hexdigest()[:16]}.mp4")
+        if not cards[-1].exists():
+            earlier = plans[index - 1].scene
+            before = earlier.draw(earlier.timeline.frame_count - 1)[0] if index else None
+            draw = interlude.between(before, plan.scene.draw(0)[0])
+            write_film(Film(shared.pixels, fps, interlude.frame_count, draw), cards[-1:])
+        on_cards = [(begin, end, as_text(phrase)) for begin, end, phrase in interlude.cues]
+        for count, said in (
+            (interlude.frame_count, on_cards),
+            (plan.scene.timeline.frame_count, cues_of(plan.scene)),
+        ):
+            cues += [(sum(counts) / fps + begin, sum(counts) / fps + end, text) for begin, end, text in said]
+            counts.append(count)
     starts = [0, *accumulate(counts)]
-    clips = [folder / f"{number:02}-{plan.chapter.scene}.mp4" for number, plan in enumerate(plans, 1)]
-    video, track = folder / f"{lesson.name}.mp4", folder / f"{lesson.name}.vtt"
-    if video in clips:
-        raise GdvizError(f"the lesson would overwrite its own clip {video.name}. Rename {lesson.source}.")
-
-    def advance_from(start: int, done: int, _: int) -> None:
-        advance(start + done, starts[-1])
-
-    cues, segments, before = [], [], None
-    with TemporaryDirectory() as scratch:
-        for index, (plan, interlude, clip) in enumerate(zip(plans, interludes, clips, strict=True)):
-            card_start, start = starts[2 * index : 2 * index + 2]
-            segments += [Path(scratch, f"{index}.mp4"), clip]
-            write_mp4(segments[-2], interlude.frames(before, plan.scene.draw(0)[0]), shared.pixels, fps)
-            write_video(clip, plan.scene, plan.settings, partial(advance_from, start))
-            before = plan.scene.painter.pixel_array
-            cues += [
-                (card_start / fps + begin, card_start / fps + end, as_text(phrase))
-                for begin, end, phrase in interlude.cues
-            ]
-            cues += [
-                (start / fps + begin, start / fps + end, as_text(phrase))
-                for begin, end, phrase in plan.scene.timeline.captions
-            ]
-        chapters = [
-            (starts[2 * index], starts[2 * index + 2], as_text(name)) for index, name in enumerate(names)
-        ]
-        join_mp4(video, segments, fps, as_text(title), chapters)
-    write_vtt(track, cues)
-    return [video, track, *clips], starts[-1] / fps
+    chapters = [(starts[2 * index], starts[2 * index + 2], as_text(name)) for index, name in enumerate(names)]
+    parts = [part for pair in zip(cards, clips, strict=True) for part in pair]
+    top = next((plan.scene.caption_top for plan in plans if plan.scene.caption_top is not None), None)
+    join_mp4(
+        video, parts, fps, as_text(title), chapters, cues * (top is not None), words.wording["language.code"]
+    )
+    write_text(video.with_suffix(".vtt"), vtt(cues, top))
+    for stale in set(cards[0].parent.glob("*.mp4")) - set(cards):
+        stale.unlink()
+    return starts[-1] / fps

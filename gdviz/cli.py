@@ -5,7 +5,7 @@ import json
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,15 @@ from typing import Any
 import click
 
 from gdviz import pipeline
-from gdviz.building import build_lesson
 from gdviz.catalog import SCENE_NAMES, scene_info
+from gdviz.destination import protect_inputs
 from gdviz.errors import GdvizError
 from gdviz.lessons import LESSON_NAMES, read_lesson
 from gdviz.lessons.starter import write_starter
 from gdviz.optim.trace import Trace
-from gdviz.settings import LookSettings, RunSettings, Settings, flag
+from gdviz.order import Order, read_order
+from gdviz.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
+from gdviz.watching import changes_to
 
 Command = Callable[..., None]
 
@@ -37,9 +39,9 @@ def _options(kind: type[RunSettings]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for setting in reversed(fields(kind)):
             about, names = setting.metadata, [flag(setting.name), *_ALIASES.get(setting.name, [])]
-            style = (
-                {"is_flag": True} if about.get("switch") else {"multiple": True, "metavar": about["metavar"]}
-            )
+            style = {"multiple": True, "metavar": about["metavar"]}
+            if about.get("switch"):
+                names, style = [f"{names[0]}/--no-{names[0][2:]}"], {"default": None}
             command = click.option(*names, setting.name, help=about["help"], **style)(command)
         return command
 
@@ -50,7 +52,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
     """The settings that were typed. Click would keep the last of a repeated flag in silence."""
     given = {}
     for setting in fields(Settings):
-        if value := options.get(setting.name):
+        if (value := options.get(setting.name)) not in (None, ()):
             single = isinstance(value, tuple) and not setting.metadata.get("repeats")
             if single and len(value) > 1:
                 raise GdvizError(f"{flag(setting.name)} is given {len(value)} times. Give it once.")
@@ -93,13 +95,15 @@ def cli() -> None:
 
 @cli.command()
 @click.argument("target")
-@click.option("-o", "--output", metavar="FILE", help="A .mp4 or .png file, or a folder. Default: renders/.")
+@click.option(
+    "-o", "--output", metavar="FILE", help="A .mp4, .webm, .gif or .png file, or a folder. Default: renders/."
+)
 @_options(Settings)
 def render(target: str, output: str | None, **options: Any) -> None:
-    """Render the scene TARGET as a video or a picture."""
+    """Make a video or a picture. TARGET is a scene, a recipe, or a clip that gdviz made."""
     with _progress() as advance:
         clip = pipeline.make_clip(target, _given(options), output, _tell, advance)
-    for path in clip.paths:
+    for path in (*clip.paths, *filter(None, [clip.recipe])):
         click.echo(path)
     click.echo("\n".join(map(_result, clip.traces)))
 
@@ -110,9 +114,9 @@ def render(target: str, output: str | None, **options: Any) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @_options(RunSettings)
 def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
-    """Run the descent and print its result. With TARGET, use that scene's defaults."""
-    given = _given(options)
-    study = pipeline.study_for(target, given)
+    """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
+    order = read_order(target, _given(options), RunSettings).without_its_files()
+    study = order.attempt(Order.perform)
     traces = [run.trace for run in study.runs]
     for note in study.notes:
         _tell(note)
@@ -121,7 +125,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
         numbered = [named.parent / f"{named.stem}-{index + 1}{named.suffix}" for index in range(len(traces))]
         paths = numbered if len(traces) > 1 else [named]
         for path in paths:
-            pipeline.protect_data(path, given.get("data", ""))
+            protect_inputs(path, order)
         for path, run in zip(paths, traces, strict=True):
             run.save(path)
             click.echo(path, err=as_json)
@@ -140,15 +144,44 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
 
 
 @cli.command()
+@click.argument("target")
+@click.option("-o", "--output", metavar="FILE", help="A .png, .svg or .pdf file. Default: in renders/.")
+@click.option("--figure", metavar="|".join(FIGURES), help="Default: the one that suits the scene.")
+@_options(FigureSettings)
+def plot(target: str, output: str | None, figure: str | None, **options: Any) -> None:
+    """Draw a still figure of the run of TARGET: a scene, a recipe or a clip."""
+    from gdviz.plotting import write_figure
+
+    click.echo(write_figure(target, figure, _given(options), output, _tell))
+
+
+@cli.command()
 @click.argument("lesson")
 @click.option("-o", "--output", metavar="FOLDER", help="Default: renders/LESSON/.")
+@click.option("--watch", is_flag=True, help="Build again whenever the lesson or its data is saved.")
 @_options(LookSettings)
-def build(lesson: str, output: str | None, **options: Any) -> None:
+def build(lesson: str, output: str | None, watch: bool, **options: Any) -> None:
     """Join scenes into one video. LESSON is a built-in lesson's name, or a .toml file."""
-    with _progress() as advance:
-        paths, seconds = build_lesson(lesson, _given(options), output, _tell, advance)
-    click.echo("\n".join(map(str, paths)))
-    click.echo(f"the lesson lasts {round(seconds) // 60}:{round(seconds) % 60:02}")
+    from gdviz.building import build_lesson
+
+    given = _given(options)
+
+    def build_once() -> None:
+        with _progress() as advance:
+            paths, seconds = build_lesson(lesson, given, output, _tell, advance)
+        click.echo("\n".join(map(str, paths)))
+        click.echo(f"the lesson lasts {round(seconds) // 60}:{round(seconds) % 60:02}")
+
+    if not watch:
+        build_once()
+        return
+    with suppress(KeyboardInterrupt):
+        for _ in changes_to(lesson, given):
+            try:
+                build_once()
+            except GdvizError as error:
+                _complain(str(error))
+            _tell("watching for changes. Ctrl-C stops.")
 
 
 @cli.command()
@@ -190,6 +223,10 @@ def main() -> None:
         _fail(f"{error.strerror or error}; nothing was left half written.", 1)
 
 
-def _fail(message: str, status: int) -> None:
+def _complain(message: str) -> None:
     click.echo("\n".join(f"error: {line}" for line in message.splitlines()), err=True)
+
+
+def _fail(message: str, status: int) -> None:
+    _complain(message)
     sys.exit(status)

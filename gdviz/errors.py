@@ -16,6 +16,10 @@ class Misfit(GdvizError):
         self.settings = settings
 
 
+class NoEffect(Misfit):
+    """Settings that have nothing to act on, so that leaving them out changes nothing else."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or all of them when none is near."""
     choices = list(known)

@@ -9,7 +9,8 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.catalog import SceneInfo
-from gdviz.errors import GdvizError, Misfit
+from gdviz.choices import Choices
+from gdviz.errors import GdvizError, Misfit, NoEffect
 from gdviz.inputs.dataset import Dataset
 from gdviz.optim import tuning
 from gdviz.optim.batching import RANDOM_ORDERS, Batching
@@ -19,7 +20,7 @@ from gdviz.optim.objective import Objective
 from gdviz.optim.trace import Trace
 from gdviz.optim.verdict import near_minimum
 from gdviz.problem import Problem, pose
-from gdviz.settings import COMPARABLE, MOST_RUNS, MOST_STEPS, RunSettings, flag
+from gdviz.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS, MOST_STEPS, RunSettings, Settings, flag
 
 STEPS_FOR_A_STOPPING_RULE = 10_000
 MOST_RECORDED_VALUES = 20_000_000
@@ -91,6 +92,19 @@ class Study:
     def of(self, *runs: Run) -> "Study":
         return replace(self, runs=runs)
 
+    def one_by_one(self) -> list["Study"]:
+        """Each run of a comparison of one setting as a study of its own, η from small to large."""
+        (name,) = self.runs[0].known_by
+        pairs = sorted(
+            zip(getattr(self.settings, name), self.runs, strict=True),
+            key=lambda pair: pair[1].eta * (name == "eta"),
+        )
+        alone: list[tuple[dict[str, Any], Run]] = [({name: (value,)}, run) for value, run in pairs]
+        return [
+            replace(self, settings=replace(self.settings, **change), runs=(replace(run, known_by=()),))
+            for change, run in alone
+        ]
+
     @property
     def lead(self) -> Run:
         """The run whose steps are the clock."""
@@ -117,21 +131,28 @@ class Study:
         return min(epochs * own.steps_an_epoch + done + moving, run.trace.steps)
 
 
-def perform(settings: RunSettings, scene: SceneInfo) -> Study:
+def perform(settings: Settings, scene: SceneInfo, choices: Choices | None = None) -> Study:
     compared = [name for name in COMPARABLE if len(getattr(settings, name)) > 1]
-    if compared and not scene.compares:
+    if settings.slider and (
+        len(compared) != 1 or len(set(values := getattr(settings, compared[0]))) < len(values)
+    ):
+        raise NoEffect(
+            "--slider needs different values of one setting, as in --eta 0.02 --eta 0.1 --eta 0.2.", "slider"
+        )
+    most = MOST_SLIDER_STOPS if settings.slider else MOST_RUNS
+    if compared and not (scene.compares or settings.slider):
         raise Misfit(f"{scene.name} shows one run. Give {flag(compared[0])} once.", *compared)
-    if (count := np.prod([len(getattr(settings, name)) for name in compared])) > MOST_RUNS:
-        raise GdvizError(f"that makes {count} runs, and the limit is {MOST_RUNS}. Compare fewer values.")
-    study = _study(settings, pose(settings, scene))
+    if (count := np.prod([len(getattr(settings, name)) for name in compared])) > most:
+        raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
+    study = _study(settings, pose(settings, scene, choices or Choices()))
     if not any(run.is_noisy for run in study.runs) and "batch_size" not in scene.defaults:
         for name in ("order", "seed"):
             if getattr(settings, name) is not None:
-                raise Misfit(
+                raise NoEffect(
                     f"{flag(name)} has no effect when each step uses every row. Add --batch-size.", name
                 )
     if settings.seed is not None and settings.order not in (None, *RANDOM_ORDERS):
-        raise Misfit(f"--seed has no effect on the order '{settings.order}'. Leave it out.", "seed")
+        raise NoEffect(f"--seed has no effect on the order '{settings.order}'. Leave it out.", "seed")
     return study
 
 
@@ -139,22 +160,32 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
     objective, rows = problem.objective, problem.objective.coordinates.rows
     notes = list(problem.notes)
     batchings = [
-        Batching(rows, _batch_size(size, rows), settings.order or "shuffle", settings.seed or 0)
+        Batching(rows, _batch_size(size, rows), settings.value("order"), settings.value("seed"))
         for size in settings.batch_size
     ]
     if any(isinstance(size, int) and size > rows for size in settings.batch_size):
         notes.append(f"the data has only {rows} rows, so a larger batch is all of them.")
-    starts = [problem.start(given) for given in settings.start or [None]]
+    starts = [problem.start(settings, given) for given in settings.start or [None]]
     # A named η is worked out once, so that the runs differ only in what was repeated.
     smallest = min(batchings, key=lambda batching: batching.size)
-    etas = [
-        (eta, tuning.named_eta(eta, objective, starts[0], smallest) if isinstance(eta, str) else eta)
-        for eta in settings.eta
-    ]
+    numbers = [eta for eta in settings.eta if not isinstance(eta, str)]
+    if len(numbers) < len(settings.eta):
+        numbers = problem.choices.settle(
+            settings,
+            "eta",
+            (len(settings.eta),),
+            lambda: [
+                tuning.named_eta(eta, objective, starts[0], smallest) if isinstance(eta, str) else eta
+                for eta in settings.eta
+            ],
+        )
+    etas = list(zip(settings.eta, numbers, strict=True))
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
     plans = list(product(etas, batchings, settings.schedule, starts))
     known_by = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1)
-    lengths = _lengths(settings, objective, plans, stopping)
+    work_out = partial(_lengths, settings, objective, plans, stopping)
+    left_open = settings.steps is None and settings.epochs is None
+    lengths = problem.choices.settle(settings, "steps", (len(plans),), work_out) if left_open else work_out()
     _check_limits(problem, lengths)
     runs = []
     for ((name, eta), batching, schedule, start), steps in zip(plans, lengths, strict=True):
@@ -170,8 +201,7 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
             parameters=problem.parameters,
         )
         trace = descend(steps)
-        open_ended = settings.steps is None and settings.epochs is None and schedule == "constant"
-        if open_ended and trace.verdict == "diverging" and not batching.is_full:
+        if left_open and schedule == "constant" and trace.verdict == "diverging" and not batching.is_full:
             blown = np.flatnonzero(trace.loss / 1000 > max(trace.loss[0], objective.baseline))
             trace = descend(int(blown[0])) if blown.size else trace
         if trace.verdict == "diverging" and trace.eta_limit:

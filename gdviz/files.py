@@ -2,11 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from hashlib import file_digest
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
 from gdviz.errors import GdvizError
+
+
+def digest(path: Path) -> str | None:
+    """A file's SHA-256, or None if it is not a file that can be read."""
+    try:
+        return (
+            _digest(path.absolute(), path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
+        )
+    except OSError:
+        return None
+
+
+@lru_cache(maxsize=16)
+def _digest(path: Path, *_state: int) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
 
 
 def read_text(path: Path, megabytes: int) -> str:
@@ -41,3 +59,9 @@ def complete_file(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> Path:
+    with complete_file(path) as file:
+        file.write(text.encode())
+    return path

@@ -1,15 +1,21 @@
 """How long each passage lasts, and which captions a short clip keeps."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.script import Passage, reading_time
+from gdviz.script import Passage
 
 FINAL_REST = 1.0
 
 
 def natural_length(passage: Passage) -> float:
-    return max(passage.motion, reading_time(passage.phrase)) + 0.25 + passage.rest
+    return max(passage.motion, passage.reading) + 0.25 + passage.rest
+
+
+def natural_duration(passages: list[Passage]) -> float:
+    return sum(map(natural_length, passages)) + FINAL_REST
 
 
 def paced(passages: list[Passage], duration: float | None) -> tuple[list[Passage], list[float], set[int]]:
@@ -26,7 +32,7 @@ def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
     joined: list[Passage] = []
     for passage in passages:
         if joined and joined[-1].takes_steps and passage.takes_steps and joined[-1].page == passage.page:
-            passage = Passage(passage.phrase, passage.page, joined.pop().beats + passage.beats)
+            passage = replace(passage, beats=joined.pop().beats + passage.beats)
         joined.append(passage)
     return joined
 
@@ -42,7 +48,7 @@ def _fit(passages: list[Passage], duration: float | None) -> tuple[list[float], 
     last = len(passages) - 1
     motion = np.array([passage.motion for passage in passages])
     motion[last] += 2 * FINAL_REST
-    reading = np.array([reading_time(passage.phrase) for passage in passages])
+    reading = np.array([passage.reading for passage in passages])
     paces = np.geomspace(1e-4, 4, 2000)
 
     def lengths(kept: set[int], pace: Array | float) -> Array:

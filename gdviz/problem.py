@@ -1,13 +1,14 @@
 """What is descended: the data with its model and loss, or a function."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.catalog import SceneInfo
-from gdviz.errors import GdvizError, Misfit
+from gdviz.choices import Choices
+from gdviz.errors import GdvizError, Misfit, NoEffect
 from gdviz.inputs.dataset import BUILT_IN, Dataset
 from gdviz.optim.hills import FUNCTIONS
 from gdviz.optim.losses import loss_named
@@ -19,8 +20,6 @@ from gdviz.settings import RunSettings, flag
 BAD_CONDITION = 20
 """A ratio of steepest to flattest curvature beyond which a good η needs over 200 steps."""
 
-_OF_DATA = ("x", "y", "intercept", "scale", "loss", "metric", "huber_delta", "batch_size")
-
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -28,6 +27,7 @@ class Problem:
     """For a function it has no rows, and only names the variables."""
     objective: Objective
     metric: Objective
+    choices: Choices
     notes: tuple[str, ...] = ()
 
     @property
@@ -44,10 +44,14 @@ class Problem:
     def parameters(self) -> tuple[str, ...]:
         return ("intercept",) * (self.objective.coordinates.intercept != "none") + self.data.x_names
 
-    def start(self, given: tuple[float, ...] | None) -> Array:
+    def start(self, settings: RunSettings, given: tuple[float, ...] | None) -> Array:
         coordinates = self.objective.coordinates
         if given is None and (self.data.start is None or coordinates.intercept == "learn"):
-            return automatic_start(self.fit)
+            shape = (coordinates.dimensions,)
+            return np.array(
+                self.choices.settle(settings, "start", shape, lambda: automatic_start(self.fit).tolist()),
+                float,
+            )
         start = np.array(given or self.data.start, float)
         if len(start) != coordinates.dimensions:
             names = self.parameters[-coordinates.dimensions :]
@@ -64,34 +68,34 @@ class Problem:
         return coordinates.position(start)
 
 
-def pose(settings: RunSettings, scene: SceneInfo) -> Problem:
+def pose(settings: RunSettings, scene: SceneInfo, choices: Choices) -> Problem:
     if settings.function is not None:
-        return _function(settings.function, settings, scene)
+        return _function(settings.function, settings, scene, choices)
     data = _load(settings)
     notes = list(data.notes)
-    model = _model(settings, data, scene, notes)
+    model = _model(settings, data, scene, choices, notes)
     if settings.huber_delta is not None and "huber" not in (settings.loss, settings.metric):
-        raise Misfit(
+        raise NoEffect(
             "--huber-delta has no effect on this loss. Add --loss huber, or leave it out.", "huber_delta"
         )
     objective, metric = (
-        DataObjective(model, loss_named(name, settings.huber_delta or 1.0))
+        DataObjective(model, loss_named(name, settings.value("huber_delta")))
         for name in (settings.loss, settings.metric or settings.loss)
     )
-    return Problem(data, objective, metric, tuple(notes))
+    return Problem(data, objective, metric, choices, tuple(notes))
 
 
-def _function(name: str, settings: RunSettings, scene: SceneInfo) -> Problem:
+def _function(name: str, settings: RunSettings, scene: SceneInfo, choices: Choices) -> Problem:
     if scene.defaults and "function" not in scene.defaults:
         raise Misfit(f"{scene.name} draws a fit to data, not a function. Use the hiker scene.", "function")
-    for other in _OF_DATA:
+    for other in (setting.name for setting in fields(RunSettings) if setting.metadata.get("of_data")):
         if getattr(settings, other) != getattr(RunSettings, other):
-            raise Misfit(
+            raise NoEffect(
                 f"{flag(other)} has no effect on the function '{name}'. Give --data, or leave it out.", other
             )
     surface = FUNCTIONS[name]()
     return Problem(
-        Dataset(np.empty((0, 2)), np.empty(0), ("x", "y"), "", surface.starts[0]), surface, surface
+        Dataset(np.empty((0, 2)), np.empty(0), ("x", "y"), "", surface.starts[0]), surface, surface, choices
     )
 
 
@@ -114,7 +118,9 @@ def _load(settings: RunSettings) -> Dataset:
     return read_dataset(path, settings.x, settings.y)
 
 
-def _model(settings: RunSettings, data: Dataset, scene: SceneInfo, notes: list[str]) -> LinearModel:
+def _model(
+    settings: RunSettings, data: Dataset, scene: SceneInfo, choices: Choices, notes: list[str]
+) -> LinearModel:
     from_file, features = settings.data not in BUILT_IN, len(data.x_names)
     no_axis_left = bool(scene.parameters) and features >= max(scene.parameters)
     intercept = settings.intercept or ("none" if not from_file else "center" if no_axis_left else "learn")
@@ -143,7 +149,11 @@ def _model(settings: RunSettings, data: Dataset, scene: SceneInfo, notes: list[s
         and not settings.start
         and all(isinstance(eta, str) for eta in settings.eta)
     )
-    if left_open and raw.condition > max(BAD_CONDITION, 2 * standard.condition):
+    narrow = raw.condition > max(BAD_CONDITION, 2 * standard.condition)
+    if (
+        left_open
+        and choices.settle(settings, "scale", (), lambda: "standard" if narrow else "none") == "standard"
+    ):
         notes.append(
             f"standardized the features, because the raw loss is a narrow valley (condition number "
             f"{raw.condition:.3g}). --scale none keeps them raw."

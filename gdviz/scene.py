@@ -9,10 +9,11 @@ from manim import Animation, ManimColor, Mobject, Scene, config, linear
 
 from gdviz.arrays import Array, Pixels
 from gdviz.catalog import DECLARED, SceneInfo
-from gdviz.errors import Misfit
+from gdviz.errors import NoEffect
 from gdviz.experiment import Study, perform
 from gdviz.locales import Phrase, language
-from gdviz.script import Beat, passages, reworded
+from gdviz.pacing import natural_duration
+from gdviz.script import Beat, in_time_with, passages, reworded
 from gdviz.settings import Settings, for_scene
 from gdviz.stories.descent import Story
 from gdviz.stories.quotes import own_caption, quotable
@@ -66,49 +67,75 @@ class DescentScene(Scene):
             info = SceneInfo(type(self).__name__, **{name: getattr(self, name) for name in DECLARED})
             settings = for_scene({}, info)
             study = perform(settings, info)
-            width, height, fps = config.pixel_width, config.pixel_height, config.frame_rate
+            width, height, self._fps = config.pixel_width, config.pixel_height, config.frame_rate
         else:
             settings, study = given
-            (width, height), fps = settings.pixels, settings.frame_rate
-        theme = THEMES[settings.theme]
-        background = ManimColor.from_rgb(theme["background"])
+            (width, height), self._fps = settings.pixels, settings.frame_rate
+        background = ManimColor.from_rgb(THEMES[settings.theme]["background"])
         camera = partial(
-            PanelCamera, pixel_width=width, pixel_height=height, frame_rate=fps, background_color=background
+            PanelCamera,
+            pixel_width=width,
+            pixel_height=height,
+            frame_rate=self._fps,
+            background_color=background,
         )
         super().__init__(*manim_arguments, **{"camera_class": camera, **options})
 
-        self.story = story = self.cast(Story(study, language(settings.lang), settings.symbol))
+        self.settings, self.canvas = settings, Box(0, 0, *canvas_size(width, height))
+        self.asked = Story(study, language(settings.lang), settings.symbol)
+        self.story = story = self.cast(self.asked)
         layouts = self.layout(story)
         self.layouts = {"": layouts} if isinstance(layouts, Layout) else layouts
-        if settings.orbit and not any(
-            panel.turns for page in self.layouts.values() for panel in page.panel_classes
-        ):
-            raise Misfit("--orbit turns a 3D view, and this clip has none. Leave it out.", "orbit")
-        script = passages(self.script(story), self._caption)
+        if settings.orbit and self.turn is None:
+            raise NoEffect("--orbit turns a 3D view, and this clip has none. Leave it out.", "orbit")
+        self.passages = passages(self.script(story), self._caption)
         if captions:
-            script = reworded(script, [own_caption(text, story) for text in captions])
-        heading = story.notation.word(f"heading.{self.heading}")
-        self.timeline = Timeline(script, self._strides, fps=fps, duration=settings.duration, heading=heading)
+            self.passages = reworded(self.passages, [own_caption(text, story) for text in captions])
+        self.arrange([self])
 
-        self.canvas = Box(0, 0, *canvas_size(width, height))
-        room, orbit = (
-            self.canvas.inset(36, 24, 36, 20),
-            self.orbit if settings.orbit is None else settings.orbit,
-        )
-        self._header = Header(
-            Stage(story, theme), room, settings.title, (cue.phrase for cue in self.timeline.cues)
-        )
+    @property
+    def turn(self) -> float | None:
+        """The orbit in use, or None if no panel can turn."""
+        if not any(panel.turns for page in self.layouts.values() for panel in page.panel_classes):
+            return None
+        return float(self.orbit if self.settings.orbit is None else self.settings.orbit)
+
+    def arrange(self, family: Sequence["DescentScene"]) -> None:
+        """Time the script and lay out the pages, alike in all the scenes that a slider switches between."""
+        settings, theme = self.settings, THEMES[self.settings.theme]
+        scripts = [in_time_with(scene.passages, [other.passages for other in family]) for scene in family]
+        heading = self.story.notation.word(f"heading.{self.heading}")
+        timelines = [
+            Timeline(
+                script,
+                partial(_strides, family),
+                fps=self._fps,
+                duration=settings.duration or max(map(natural_duration, scripts)),
+                heading=heading,
+            )
+            for script in scripts
+        ]
+        self.timeline = timelines[family.index(self)]
+        room = self.canvas.inset(36, 24, 36, 20)
+        said = (cue.phrase for timeline in timelines for cue in timeline.cues)
+        self._header = Header(Stage(self.story, theme), room, settings.title, said, settings.caption_track)
         room = room._replace(top=self._header.box.bottom + 6)
-        self._pages = {
-            name: Page(layout, Stage(self.story_of(name), theme, orbit, layout.tour), room)
-            for name, layout in self.layouts.items()
-        }
+        self._pages = {}
+        for name, layout in self.layouts.items():
+            peers = [scene.story_of(name) for scene in family if scene is not self and name in scene.layouts]
+            stage = Stage(self.story_of(name), theme, self.turn or 0.0, layout.tour, peers)
+            self._pages[name] = Page(layout, stage, room)
         self._every_panel = [self._header, *(panel for page in self._pages.values() for panel in page.panels)]
         for panel in self._every_panel:
             self._put(panel, panel.box)
         self.panels: list[Panel] = []
         """Those of the page that is on show."""
-        self.add(*self._every_panel)
+        self.clear().add(*self._every_panel)
+
+    @property
+    def caption_top(self) -> float | None:
+        """Where the room for a caption track begins, as a share of the height; None if captions are drawn."""
+        return self._header.caption_top / self.canvas.height if self.settings.caption_track else None
 
     def story_of(self, page: str) -> Story:
         return self.layouts[page].story or self.story
@@ -116,12 +143,6 @@ class DescentScene(Scene):
     def _caption(self, beat: Beat, page: str) -> Phrase:
         notation = self.story_of(page).each[beat.run or 0].notation
         return notation.word(f"say.{beat.say}", **{**quotable(notation), **beat.quote})
-
-    def _strides(self, page: str, run: int | None) -> Array:
-        study = self.story_of(page).study
-        chosen = study.lead if run is None else study.runs[run]
-        lengths = np.abs(chosen.trace.gradient).max(axis=1, initial=0)
-        return np.ones(len(lengths)) if chosen.is_noisy else np.asarray(lengths)
 
     def _put(self, panel: Panel, box: Box) -> None:
         unit = self.painter.frame_width / self.canvas.width
@@ -159,6 +180,15 @@ class DescentScene(Scene):
 
     def get_moving_mobjects(self, *animations: Animation) -> list[Mobject]:
         return self.get_mobject_family_members()
+
+
+def _strides(family: Sequence[DescentScene], page: str, run: int | None) -> Array:
+    """The lengths of the steps that set the pace on a page: those of the longest run."""
+    studies = [scene.story_of(page).study for scene in family if page in scene.layouts]
+    runs = [study.lead if run is None else study.runs[min(run, len(study.runs) - 1)] for study in studies]
+    chosen = max(runs, key=lambda run: run.trace.steps)
+    lengths = np.abs(chosen.trace.gradient).max(axis=1, initial=0)
+    return np.ones(len(lengths)) if chosen.is_noisy else np.asarray(lengths)
 
 
 class _Playback(Animation):

@@ -35,6 +35,11 @@ class Passage:
     phrase: Phrase
     page: str
     beats: list[tuple[Beat, float]] = field(default_factory=list)
+    least_reading: float = 0.0
+
+    @property
+    def reading(self) -> float:
+        return max(reading_time(self.phrase), self.least_reading)
 
     @property
     def takes_steps(self) -> bool:
@@ -68,6 +73,20 @@ def passages(script: Iterable[Beat], wording: Callable[[Beat, str], Phrase]) -> 
         drawing = 0.9 if beat.reveal or beat.hide else 0.01
         found[-1].beats.append((beat, beat.seconds or (min(0.6 + 0.5 * steps, 5.5) if steps else drawing)))
     return found
+
+
+def in_time_with(own: list[Passage], scripts: Sequence[list[Passage]]) -> list[Passage]:
+    """A script whose passages last as long as their counterparts in the others, if each has one."""
+    if any(len(script) != len(own) for script in scripts):
+        return own
+    timed = []
+    for passage, *counterparts in zip(own, *scripts, strict=True):
+        pause = max(other.motion for other in counterparts) - passage.motion
+        beats = passage.beats + [(Beat(), pause)] * (pause > 0)
+        timed.append(
+            replace(passage, beats=beats, least_reading=max(other.reading for other in counterparts))
+        )
+    return timed
 
 
 def reworded(own: Sequence[Passage], captions: Sequence[Phrase]) -> list[Passage]:

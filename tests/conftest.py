@@ -1,9 +1,24 @@
+import av
+import numpy as np
 import pytest
 
-from gdviz.catalog import scene_info
-from gdviz.experiment import perform
+from gdviz.order import read_order
 from gdviz.pipeline import build_scene
-from gdviz.settings import Settings, read_settings
+from gdviz.settings import Settings
+
+TINY = {"size": "320x180", "fps": 5, "duration": 2}
+AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
+
+
+def study_of(given):
+    return read_order(None, given, Settings).perform()
+
+
+def decoded(path):
+    with av.open(path) as container:
+        return np.array(
+            [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)], dtype=float
+        )
 
 
 @pytest.fixture(autouse=True)
@@ -16,9 +31,8 @@ def thumbnail():
     """Builds a scene with small frames."""
 
     def build(name, **given):
-        info = scene_info(name)
-        settings = read_settings({"size": "320x180", "fps": 5, **given}, info, Settings)
-        return build_scene(info, settings, perform(settings, info))
+        order = read_order(name, {"size": "320x180", "fps": 5, **given}, Settings)
+        return build_scene(order.info, order.settings, order.perform())
 
     return build
 

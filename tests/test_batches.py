@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import study_of
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gdviz
@@ -12,7 +13,6 @@ from gdviz.inputs.dataset import BUILT_IN
 from gdviz.optim.batching import ORDERS
 from gdviz.optim.hills import Hills
 from gdviz.optim.losses import LOSS_NAMES, loss_named
-from gdviz.pipeline import study_for
 from gdviz.stories.batches import batch_loss_variance
 
 PUBLISHED = {"intercept": "none", "start": (3, 1), "eta": 0.001, "epochs": 5}
@@ -23,7 +23,7 @@ def r_study(tmp_path_factory):
     """Made by R 4.2 with set.seed(321): x1 and x2 uniform on (−10, 10), y = 5 x1 + 2 x2 + N(0, 10²)."""
     path = tmp_path_factory.mktemp("r") / "rows.csv"
     path.write_bytes(lzma.decompress((Path(__file__).parent / "samples/minibatch_r321.csv.xz").read_bytes()))
-    return study_for(None, {"data": path, "batch_size": 32, "order": "interleaved", **PUBLISHED})
+    return study_of({"data": path, "batch_size": 32, "order": "interleaved", **PUBLISHED})
 
 
 def test_the_published_mini_batch_runs(r_study):
@@ -95,7 +95,7 @@ def test_a_schedule_sets_each_steps_eta(schedule, factor):
 
 
 def test_runs_of_different_batch_sizes_keep_pace_by_rows_seen():
-    study = study_for(None, {"data": "plane", "batch_size": ["full", 1, 32], "epochs": 2, "eta": 0.01})
+    study = study_of({"data": "plane", "batch_size": ["full", 1, 32], "epochs": 2, "eta": 0.01})
     for rows, steps in {
         31: [0, 31, 0],
         32: [0, 32, 1],

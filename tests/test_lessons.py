@@ -1,13 +1,17 @@
 import re
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
 
-from gdviz import building
 from gdviz.lessons import LESSON_NAMES, read_lesson
 from gdviz.locales import language_codes
+from gdviz.notation import as_text
+from gdviz.planning import plan_lesson
 
 SAMPLE = Path(__file__).parent / "samples/lesson-v1.toml"
 TINY = ("--size", "160x90", "--fps", "5", "--duration", "1")
@@ -19,7 +23,7 @@ def lumas(path):
 
 
 def planned(text, table, **flags):
-    return building._plan(read_lesson(table(text, name="mine.toml")), flags, [])
+    return plan_lesson(read_lesson(table(text, name="mine.toml")), flags, [])
 
 
 def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
@@ -27,7 +31,8 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
     video, track, *clips = map(Path, output.splitlines()[:-1])
     assert status == 0
     assert [clip.name for clip in clips] == ["01-losses.mp4", "02-parabola.mp4", "03-bowl.mp4"]
-    assert set(video.parent.iterdir()) == {video, track, *clips}
+    recipes = [clip.with_suffix(".toml") for clip in clips]
+    assert set(video.parent.glob("[!.]*")) == {video, track, *clips, *recipes}
 
     whole = lumas(video)
     with av.open(video) as container:
@@ -61,10 +66,10 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
 @pytest.mark.parametrize("lang", language_codes())
 @pytest.mark.parametrize("name", LESSON_NAMES)
 def test_a_built_in_lesson_lasts_three_to_six_minutes_and_its_track_is_plain_text(name, lang):
-    plans = building._plan(read_lesson(name), {"lang": lang, "size": (160, 90)}, [])
+    plans = plan_lesson(read_lesson(name), {"lang": lang, "size": (160, 90)}, [])
     title_cards = 3.0 * (len(plans) + 1)
     assert 180 <= sum(plan.scene.timeline.seconds for plan in plans) <= 360 - title_cards
-    said = " ".join(building.as_text(cue.phrase) for plan in plans for cue in plan.scene.timeline.cues)
+    said = " ".join(as_text(cue.phrase) for plan in plans for cue in plan.scene.timeline.cues)
     assert "θ" in said
     assert not re.search(r"[\\{}_^]", said)
 
@@ -89,10 +94,10 @@ def test_new_keeps_an_existing_file(gdviz_command):
 def test_flags_beat_a_scenes_settings_which_beat_shared_ones(table):
     text = 'version = 1\n[settings]\neta = 0.1\nsteps = 3\norbit = 9\n[[scenes]]\nscene = "losses"\n'
     text += '[[scenes]]\nscene = "parabola"\n[[scenes]]\nScene = "Bowl"\nLR = 0.2\nepochs = 7\n'
-    _, parabola, bowl = (plan.settings for plan in planned(text, table, size=(160, 90)))
+    _, parabola, bowl = (plan.scene.settings for plan in planned(text, table, size=(160, 90)))
     assert (parabola.eta, parabola.steps, parabola.orbit) == ((0.1,), 3, None)
     assert (bowl.eta, bowl.steps, bowl.epochs, bowl.orbit) == ((0.2,), None, 7, 9)
-    assert planned(text, table, eta=(0.05,))[2].settings.eta == (0.05,)
+    assert planned(text, table, eta=(0.05,))[2].scene.settings.eta == (0.05,)
 
 
 def test_shared_data_goes_to_the_scenes_that_it_fits(table):
@@ -169,3 +174,61 @@ def test_a_bad_lesson_is_refused(text, message, gdviz_command, table):
     status, _, errors = gdviz_command("build", table(text, name="mine.toml"))
     assert status == 2
     assert message in errors
+
+
+def test_a_build_renders_only_the_clips_that_changed(gdviz_command, table, houses, monkeypatch):
+    def build(*scenes, folder="out"):
+        text = "version = 1\n" + "".join(f"[[scenes]]\n{scene}\n" for scene in scenes)
+        before = {path: path.stat().st_ino for path in Path(folder).glob("0*.mp4")}
+        status, _, notes = gdviz_command("build", table(text, name="mine.toml"), *TINY, "-o", folder)
+        assert status == 0
+        written = sorted(
+            path.name for path in Path(folder).glob("0*.mp4") if before.get(path) != path.stat().st_ino
+        )
+        return written, "".join(re.findall(r"kept (\d)", notes))
+
+    own, bowl = 'scene = "parabola"\ndata = "houses.csv"\ncaptions = "{steps} steps"', 'scene = "bowl"'
+    assert build(own, bowl) == (["01-parabola.mp4", "02-bowl.mp4"], "")
+    assert build(own, bowl) == ([], "2")
+    assert build(own, bowl + "\neta = 0.3") == (["02-bowl.mp4"], "1")
+    Path(houses).write_text(Path(houses).read_text() + "3000,560000\n")
+    assert build(own, bowl + "\neta = 0.3") == (["01-parabola.mp4"], "1")
+    assert build(bowl + "\neta = 0.3", own) == (["01-bowl.mp4", "02-parabola.mp4"], "2")
+    build(bowl + "\neta = 0.3", own, folder="clean")
+    assert Path("out/mine.mp4").read_bytes() == Path("clean/mine.mp4").read_bytes()
+
+    assert gdviz_command("render", "out/02-parabola.toml", "-o", "again.mp4")[0] == 0
+    assert (lumas("again.mp4") == lumas("out/02-parabola.mp4")).all()
+    monkeypatch.setattr("gdviz.recipes.writing.version", lambda name: "99")
+    assert build(bowl + "\neta = 0.3", own) == (["01-bowl.mp4", "02-parabola.mp4"], "")
+
+
+def test_watching_builds_after_each_save_and_outlives_a_mistake(table, houses):
+    text = 'version = 1\n[[scenes]]\nscene = "parabola"\ndata = "houses.csv"\n'
+    command = [sys.executable, "-m", "gdviz", "build", table(text, name="mine.toml"), *TINY, "--watch"]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+
+        def next_build():
+            said = []
+            for line in process.stderr:
+                if "watching" in line:
+                    break
+                said.append(line)
+            return "".join(said)
+
+        try:
+            assert "read 4 rows" in next_build()
+            Path(houses).write_text(Path(houses).read_text() + "3000,560000\n")
+            assert "read 5 rows" in next_build()
+            Path("mine.toml").write_text(text + "etta = 1\n")
+            assert "Did you mean 'eta'?" in next_build()
+            Path("mine.toml").write_text(text)
+            assert "kept 1 of 1" in next_build()
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0

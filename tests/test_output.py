@@ -1,5 +1,6 @@
 """Real files, decoded."""
 
+import resource
 import signal
 import subprocess
 import sys
@@ -9,20 +10,13 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from conftest import TINY, decoded
 from PIL import Image
 
 import gdviz
 from gdviz.catalog import SCENE_NAMES
 
-TINY = {"size": "320x180", "fps": 5, "duration": 2}
 SCENES = Path(__file__).parents[1] / "scenes"
-
-
-def decoded(path):
-    with av.open(path) as container:
-        return np.array(
-            [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)], dtype=float
-        )
 
 
 @pytest.mark.parametrize("name", SCENE_NAMES)
@@ -52,11 +46,11 @@ def test_the_video_is_ready_for_the_web():
 
 
 def test_colours_survive_the_encoder():
-    from gdviz.output.video import write_mp4
+    from gdviz.output.encoding import write_film
+    from gdviz.output.film import Film
 
-    write_mp4(
-        Path("blue.mp4"), [(np.full((64, 64, 4), (0x58, 0xC4, 0xDD, 255), np.uint8), True)], (64, 64), 5
-    )
+    blue = np.full((64, 64, 4), (0x58, 0xC4, 0xDD, 255), np.uint8)
+    write_film(Film((64, 64), 5, 1, lambda frame: (blue, True)), [Path("blue.mp4")])
     with av.open("blue.mp4") as container:
         planes = next(container.decode(video=0)).to_ndarray()
     # BT.709, limited range. BT.601 would give 159, 152, 79.
@@ -116,13 +110,70 @@ def test_rendering_ignores_a_broken_manim_cfg_and_leaves_the_caller_alone(tmp_pa
     """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-    assert {path.name for path in tmp_path.rglob("*")} == {"manim.cfg", "aula d'água {1}", "a: b.mp4"}
+    assert {path.name for path in tmp_path.rglob("*")} == {
+        "manim.cfg",
+        "aula d'água {1}",
+        "a: b.mp4",
+        "a: b.toml",
+    }
+
+
+def test_two_renders_at_once_in_one_folder_each_equal_a_clean_one():
+    flags = ["--size", "320x180", "--fps", "10", "--duration", "6", "--format", "mp4", "--format", "gif"]
+    command = [sys.executable, "-m", "gdviz", "render", "bowl", *flags]
+    processes = [
+        subprocess.Popen([*command, "--eta", eta, "-o", f"both/{eta}.mp4"]) for eta in ("0.1", "0.2")
+    ]
+    assert [process.wait() for process in processes] == [0, 0]
+    for eta in (0.1, 0.2):
+        clean = gdviz.render(
+            "bowl", output=f"{eta}.mp4", eta=eta, size="320x180", fps=10, duration=6, format=["mp4", "gif"]
+        )
+        assert all(Path("both", path).read_bytes() == path.read_bytes() for path in clean.paths)
+
+
+@pytest.mark.parametrize("kind", ["mp4", "webm", "gif", "png"])
+def test_a_full_disk_leaves_the_earlier_file(kind, tmp_path):
+    Path(f"clip.{kind}").write_text("earlier")
+    done = subprocess.run(
+        [
+            sys.executable,
+            "-B",
+            "-m",
+            "gdviz",
+            "render",
+            "bowl",
+            "--draft",
+            "--duration",
+            "3",
+            "-o",
+            f"clip.{kind}",
+        ],
+        capture_output=True,
+        text=True,
+        check=False,
+        # Past this size a write fails, as it does on a full disk.
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)),
+    )
+    assert (done.returncode, done.stderr) == (1, "error: File too large; nothing was left half written.\n")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(f"clip.{kind}", "earlier")]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_render_leaves_the_earlier_file(stop, tmp_path):
     Path("clip.mp4").write_text("earlier")
-    command = [sys.executable, "-m", "gdviz", "render", "bowl", "--duration", "600", "-o", "clip.mp4"]
+    command = [
+        sys.executable,
+        "-m",
+        "gdviz",
+        "render",
+        "bowl",
+        "--duration",
+        "600",
+        "-o",
+        "clip.mp4",
+        "--web",
+    ]
     # A shell ignores Ctrl-C in its background jobs, and their children inherit that.
     with subprocess.Popen(
         command,

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from conftest import AWKWARD_TITLE
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gdviz.catalog import SCENE_NAMES, scene_info
@@ -15,7 +16,6 @@ from gdviz.views.surface import BowlImage
 from gdviz.views.terrain import TerrainImage
 from gdviz.views.theme import THEMES
 
-AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
 SMALL_DATA = {"batches": {"data": "plane"}}
 CORE_SCENES = SCENE_NAMES[:5]
 

@@ -4,18 +4,18 @@ import re
 
 import numpy as np
 import pytest
+from conftest import study_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gdviz.locales import language, language_codes
 from gdviz.locales.numbers import Gauge, brief, tick_labels
 from gdviz.optim.losses import LOSS_NAMES
-from gdviz.pipeline import study_for
 from gdviz.stories.descent import Story
 
 
 def story_of(given):
-    return Story(study_for(None, given), language("en"), "theta")
+    return Story(study_of(given), language("en"), "theta")
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)

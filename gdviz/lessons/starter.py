@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gdviz.catalog import scene_info
 from gdviz.errors import GdvizError
-from gdviz.files import complete_file
+from gdviz.files import write_text
 from gdviz.lessons import built_in_text
 from gdviz.stories.quotes import QUOTABLE
 
@@ -40,6 +40,4 @@ def write_starter(name: str, source: str) -> Path:
     commented = re.sub(
         r'\[\[scenes]]\nscene = "(.*)"', lambda m: f"# {scene_info(m[1]).summary}\n{m[0]}", scenes
     )
-    with complete_file(path) as file:
-        file.write((_PREAMBLE + commented).encode())
-    return path
+    return write_text(path, _PREAMBLE + commented)

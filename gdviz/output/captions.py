@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 from html import escape
-from pathlib import Path
 
-from gdviz.files import complete_file
+from gdviz.output.film import Cue
 
 
-def write_vtt(path: Path, cues: Iterable[tuple[float, float, str]]) -> None:
-    """Escaping & < > keeps a cue's text from being read as markup, or as the arrow of a new cue."""
+def vtt(cues: Iterable[Cue], top: float | None = None) -> str:
+    """`top` is where the cues stand, as a share of the height; a player puts them at the bottom.
+
+    Escaping & < > keeps a cue's text from being read as markup, or as the arrow of a new cue.
+    """
+    place = "" if top is None else f" line:{100 * top:.0f}%"
     blocks = [
-        f"{_clock(start)} --> {_clock(end)}\n{escape(text, quote=False)}\n"
+        f"{_clock(start)} --> {_clock(end)}{place}\n{escape(text, quote=False)}\n"
         for start, end, text in cues
         if text
     ]
-    with complete_file(path) as file:
-        file.write("\n".join(["WEBVTT\n", *blocks]).encode())
+    return "\n".join(["WEBVTT\n", *blocks])
 
 
 def _clock(seconds: float) -> str:

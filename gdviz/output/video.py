@@ -1,74 +1,123 @@
-"""Frames to H.264 MP4."""
+"""Frames to H.264 MP4 and VP9 WebM."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from html import escape
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import OutputContainer
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from gdviz.arrays import Pixels
+from gdviz.errors import GdvizError
 from gdviz.files import complete_file
+from gdviz.output.film import Cue, Film, Grade
 from gdviz.output.yuv import Converter
 
-_FRAMES_WAITING = 6
-X264_OPTIONS = {"preset": "veryfast", "qp": "21", "x264-params": "bframes=0:weightp=0:scenecut=0"}
-"""A constant quantizer suits flat drawings, and spares x264 the look-ahead that takes a third of its time."""
+Sink = Callable[[Pixels | None], None]
+"""Takes the next frame, which the caller must then leave alone, or None for the same again."""
+
+_MILLISECOND = Fraction(1, 1000)
+
+
+def _open(name: str, kind: str) -> OutputContainer:
+    """By name, because moving an MP4's index to the front reopens the file."""
+    options = {"movflags": "+faststart"} if kind == "mp4" else {"fflags": "+bitexact"}
+    return av.open(f"file:{name}", "w", format=kind, options=options)
+
+
+def _codec(kind: str, softness: int, rate: Fraction) -> tuple[str, dict[str, str]]:
+    if kind == "mp4":
+        # A constant quantizer suits flat drawings, and spares x264 its look-ahead, a third of its time.
+        parameters = "bframes=0:weightp=0:scenecut=0"
+        return "libx264", {"preset": "veryfast", "qp": str(21 + 5 * softness), "x264-params": parameters}
+    quick = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "lag-in-frames": "0"}
+    return "libvpx-vp9", quick | {"crf": str(28 + 8 * softness), "b": "0", "g": str(round(8 * rate))}
 
 
 @contextmanager
-def _mp4(path: Path) -> Iterator[OutputContainer]:
-    with (
-        complete_file(path) as partial,
-        # By name, because moving the index to the front reopens the file.
-        av.open(f"file:{partial.name}", "w", format="mp4", options={"movflags": "+faststart"}) as container,
-    ):
-        yield container
-
-
-def write_mp4(path: Path, frames: Iterable[tuple[Pixels, bool]], size: tuple[int, int], fps: int) -> None:
-    """Encode RGBA frames on another thread. Each has a flag: whether it differs from the one before."""
-    with _mp4(path) as container:
-        stream = container.add_stream("libx264", rate=fps, options=X264_OPTIONS)
-        stream.width, stream.height = size
+def video_sink(name: str, kind: str, film: Film, grade: Grade) -> Iterator[Sink]:
+    with _open(name, kind) as container:
+        container.metadata.update(film.tags)
+        rate = Fraction(film.fps, grade.stride)
+        codec_name, options = _codec(kind, grade.softness, rate)
+        stream = container.add_stream(codec_name, rate=rate, options=options)
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height = grade.size(film)
         stream.pix_fmt = "yuv420p"
         codec = stream.codec_context
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         codec.thread_type = "FRAME"
-        converter = Converter(*size)
+        converter, index = Converter(*grade.size(film)), 0
+        subtitles = _Subtitles(container, kind, film.subtitles, film.language)
 
-        def encode(index: int, pixels: Pixels | None) -> None:
+        def add(pixels: Pixels | None) -> None:
+            nonlocal index
+            subtitles.write_until((index + 1) / rate)
             if pixels is not None:
                 converter.update(pixels)
             frame = converter.frame
-            frame.pts = index
+            frame.pts, index = index, index + 1
             container.mux(stream.encode(frame))
 
-        with ThreadPoolExecutor(1) as worker:
-            waiting = deque[Future[None]]()
-            for index, (pixels, changed) in enumerate(frames):
-                waiting.append(worker.submit(encode, index, pixels.copy() if changed or not index else None))
-                if len(waiting) > _FRAMES_WAITING:
-                    waiting.popleft().result()
-            for job in waiting:
-                job.result()
+        yield add
         container.mux(stream.encode())
 
 
+class _Subtitles:
+    """A track whose cues are written as the video reaches them."""
+
+    def __init__(self, container: OutputContainer, kind: str, cues: Sequence[Cue], language: str) -> None:
+        self._container, self._kind, self._cues = container, kind, deque(cues)
+        if cues:
+            self._track = container.add_mux_stream("mov_text" if kind == "mp4" else "webvtt")
+            self._track.time_base, self._track.metadata["language"] = _MILLISECOND, language
+
+    def write_until(self, seconds: Fraction) -> None:
+        while self._cues and self._cues[0][0] <= seconds:
+            start, end, text = self._cues.popleft()
+            # MP4's timed text is plain, after its length; WebM's is WebVTT markup.
+            plain, markup = text.encode(), escape(text, quote=False).encode()
+            packet: av.Packet[Any] = av.Packet(
+                len(plain).to_bytes(2) + plain if self._kind == "mp4" else markup
+            )
+            packet.stream, packet.time_base = self._track, _MILLISECOND
+            packet.pts = packet.dts = round(1000 * start)
+            packet.duration = round(1000 * end) - round(1000 * start)
+            self._container.mux(packet)
+
+
+def read_comment(path: Path) -> str:
+    """The one tag of free text that MP4 keeps. WebM returns its name in capitals."""
+    kind = path.suffix.lower()[1:]
+    try:
+        # The format is named, or a playlist under this suffix could lead to other files.
+        with path.open("rb") as file, av.open(file, "r", format=kind, metadata_errors="replace") as container:
+            return {key.lower(): value for key, value in container.metadata.items()}.get("comment", "")
+    except (av.FFmpegError, OSError) as error:
+        raise GdvizError(f"cannot read {path} as a video: {error.strerror}.") from error
+
+
 def join_mp4(
-    path: Path, parts: Sequence[Path], fps: int, title: str, chapters: Sequence[tuple[int, int, str]]
+    path: Path,
+    parts: Sequence[Path],
+    fps: int,
+    title: str,
+    chapters: Sequence[tuple[int, int, str]],
+    cues: Sequence[Cue],
+    language: str,
 ) -> None:
-    """Join files from `write_mp4` without encoding them again. Chapters start and end at frame numbers.
+    """Join gdviz's own files without encoding them again. Chapters start and end at frame numbers.
 
     That works because they share one encoder's settings, and have no frames out of order.
     """
     tick = Fraction(1, fps)
-    with _mp4(path) as container:
+    with complete_file(path) as partial, _open(partial.name, "mp4") as container:
         container.metadata["title"] = title
         container.set_chapters(
             [
@@ -76,13 +125,15 @@ def join_mp4(
                 for index, (start, end, name) in enumerate(chapters)
             ]
         )
-        stream, frame = None, 0
+        with av.open(f"file:{parts[0]}") as first:
+            stream = container.add_stream_from_template(first.streams.video[0])
+        subtitles, frame = _Subtitles(container, "mp4", cues, language), 0
         for part in parts:
             with av.open(f"file:{part}") as source:
-                stream = stream or container.add_stream_from_template(source.streams.video[0])
                 for packet in source.demux(video=0):
                     if packet.size:
                         packet.pts = packet.dts = frame
                         packet.duration, packet.time_base, packet.stream = 1, tick, stream
                         container.mux(packet)
                         frame += 1
+                        subtitles.write_until(frame * tick)

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from gdviz.errors import GdvizError, suggest
 from gdviz.locales import Phrase
-from gdviz.notation import Notation, plain
+from gdviz.notation import Notation, joined, plain
 from gdviz.stories.descent import Story
 
+MOST_ROWS_DRAWN = 400
 QUOTABLE = ("steps", "eta", "limit", "start", "theta", "minimum", "first_loss", "loss", "metric", "rows")
 _PLACEHOLDER = re.compile(r"{{|}}|{([^{}:]*)(?::([^{}]*))?}")
 
@@ -31,6 +32,20 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
         "metric_name": notation.loss_name(trace.metric_name),
         "last_metric": plain(notation.metric_gauge(trace.metric[-1]), "loss"),
     }
+
+
+def treatment(notation: Notation, draws_rows: bool) -> Phrase:
+    """What a picture has to say of how the data was treated."""
+    model, notes = notation.run.coordinates, []
+    if model.standardized:
+        notes.append(notation.word("note.standardized"))
+    if model.intercept == "center":
+        notes.append(notation.word("note.centred"))
+    if draws_rows and model.rows > MOST_ROWS_DRAWN:
+        notes.append(
+            notation.word("note.sample", drawn=plain(str(MOST_ROWS_DRAWN)), rows=plain(str(model.rows)))
+        )
+    return joined(notes, "  ·  ")
 
 
 def unknown_placeholders(text: str) -> list[str]:

@@ -38,8 +38,8 @@ class LossBowl(Landscape):
         floor = [Scale(*ends, notation.axis_name(axis), mark) for axis, ends in enumerate(_floor(rings[-1]))]
 
         unit = Cage(self.box, [*floor, Scale(least, ceiling, (), mark)], 1.0).world
-        paths = np.vstack([lane.route.points for lane in stage.lanes])
-        zigzags = any(lane.route.zigzags and not lane.run.is_noisy for lane in stage.lanes)
+        paths = np.vstack([lane.route.points for lane in stage.framed])
+        zigzags = any(lane.route.zigzags and not lane.run.is_noisy for lane in stage.framed)
         # A narrow box has height to spare, which a higher camera and a deeper bowl put to use.
         elevation = float(np.interp(self.box.width / self.box.height, (1.0, 1.4), (42, 34)))
         view, depth = _viewpoint(unit(rings[-1]), unit(lowest), unit(paths), elevation, stage.orbit, zigzags)

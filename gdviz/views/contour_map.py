@@ -66,7 +66,7 @@ class ContourMap(Panel):
     def landmarks(self) -> Array:
         """The points that have to be in the picture."""
         return np.vstack(
-            [self.run.objective.minimum, *(lane.route.points[:, :2] for lane in self.stage.lanes)]
+            [self.run.objective.minimum, *(lane.route.points[:, :2] for lane in self.stage.framed)]
         )
 
     def arrange_contents(self) -> None:

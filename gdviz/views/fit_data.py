@@ -4,9 +4,8 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.experiment import Run
+from gdviz.stories.quotes import MOST_ROWS_DRAWN
 from gdviz.views.scale import padded
-
-MOST_ROWS_DRAWN = 400
 
 
 def drawn_rows(run: Run) -> tuple[Array, Array]:

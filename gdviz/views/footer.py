@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.locales import Phrase
-from gdviz.notation import Notation, joined, plain
 from gdviz.optim.trace import Trace
+from gdviz.stories.quotes import treatment
 from gdviz.views.cards import Card
-from gdviz.views.fit_data import MOST_ROWS_DRAWN
 from gdviz.views.geometry import Box, rounded
 from gdviz.views.marks import Fill, Label, Mark, label
 from gdviz.views.now import Now
@@ -68,7 +67,7 @@ class Footer(Panel):
         ]
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
-        notes = _notes(stage.lanes[0].notation, draws_rows)
+        notes = treatment(stage.lanes[0].notation, draws_rows)
         self._notes = wrapped(notes, SMALL, room.width) if notes else []
         height = _ROW * len(self._rows) + _NOTE_LINE * len(self._notes)
         super().__init__(stage, room._replace(top=room.bottom - max(height, 1)))
@@ -150,17 +149,3 @@ def _flowed(cards: Iterable[_Slots], width: float) -> list[list[_Slots]]:
                 rows.append([])
             rows[-1].append(slots)
     return rows
-
-
-def _notes(notation: Notation, draws_rows: bool) -> Phrase:
-    model = notation.run.coordinates
-    notes = []
-    if model.standardized:
-        notes.append(notation.word("note.standardized"))
-    if model.intercept == "center":
-        notes.append(notation.word("note.centred"))
-    if draws_rows and model.rows > MOST_ROWS_DRAWN:
-        notes.append(
-            notation.word("note.sample", drawn=plain(str(MOST_ROWS_DRAWN)), rows=plain(str(model.rows)))
-        )
-    return joined(notes, "  ·  ")

@@ -18,8 +18,12 @@ _LEADING = 1.32
 class Header(Panel):
     is_veiled = False
 
-    def __init__(self, stage: Stage, room: Box, title: str, captions: Iterable[Phrase]) -> None:
-        """It takes what it needs of the top of `room`. All captions share one size."""
+    def __init__(self, stage: Stage, room: Box, title: str, captions: Iterable[Phrase], blank: bool) -> None:
+        """It takes what it needs of the top of `room`. All captions share one size.
+
+        With `blank` their room is left empty, for a player's track.
+        """
+        self._blank = blank
         self._title = wrapped(plain(title), NORMAL, room.width) if title else []
         captions = list(captions)
         options = [
@@ -27,8 +31,8 @@ class Header(Panel):
             for size in range(HEADLINE, LARGE - 1, -2)
         ]
         lines, self._size = min(options)[0], -min(options)[1]
-        self._caption_top = room.top + len(self._title) * NORMAL * _LEADING
-        super().__init__(stage, room._replace(bottom=self._caption_top + lines * self._size * _LEADING + 16))
+        self.caption_top = room.top + len(self._title) * NORMAL * _LEADING
+        super().__init__(stage, room._replace(bottom=self.caption_top + lines * self._size * _LEADING + 16))
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         for index, line in enumerate(self._title):
@@ -37,9 +41,11 @@ class Header(Panel):
             )
 
     def action(self, now: Now) -> Iterator[Mark]:
+        if self._blank:
+            return
         phrase, opacity = now.caption
         lines = wrapped(phrase, self._size, self.box.width)
-        middle = (self._caption_top + self.box.bottom) / 2 - 2
+        middle = (self.caption_top + self.box.bottom) / 2 - 2
         for index, line in enumerate(lines):
             at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self._size * _LEADING)
             yield label(line, at, opacity=opacity)

@@ -12,10 +12,8 @@ from gdviz.views.marks import Dots, Mark, Stroke
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.route import thinned
-from gdviz.views.scale import Scale
+from gdviz.views.scale import Scale, needs_logarithm
 from gdviz.views.stage import Lane
-
-_WIDE_RANGE = 300
 
 
 class LossByStep(Panel):
@@ -32,13 +30,10 @@ class LossByStep(Panel):
         return self.notation.loss_name(self.run.trace.metric_name)
 
     def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
-        """A run that explodes does; so do several, whose differences lie near the bottom."""
-        top = max(values.max() for values in series)
-        several = len(series) > 1 and top / 50 > min(values.min() for values in series)
-        return bool(several or top / _WIDE_RANGE > series[0][0])
+        return needs_logarithm(series)
 
     def arrange_contents(self) -> None:
-        lanes, word, mark = self.stage.lanes, self.notation.word, self.notation.language.decimal_mark
+        lanes, word, mark = self.stage.framed, self.notation.word, self.notation.language.decimal_mark
         self._by_rows = self.stage.story.study.by_rows
         series = [self.series(lane) for lane in lanes]
         name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
@@ -54,8 +49,9 @@ class LossByStep(Panel):
             up = Scale(0.0, 1.06 * top or 1.0, tinted(name, self.role), mark)
         reach = max(float(self._along(lane, np.array(float(lane.run.trace.steps)))) for lane in lanes)
         across = Scale(0, max(reach, 1), across_name, mark, whole=True, log=self._by_rows)
-        self.chart, self._series = Chart(self.box, across, up), series
-        self._lines = [self._line(lane, values) for lane, values in zip(lanes, series, strict=True)]
+        self.chart = Chart(self.box, across, up)
+        self._series = [series[lanes.index(lane)] for lane in self.stage.lanes]
+        self._lines = list(map(self._line, self.stage.lanes, self._series))
 
     def _along(self, lane: Lane, steps: Array) -> Array:
         if not self._by_rows:

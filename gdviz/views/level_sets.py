@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.optim.objective import DataObjective
+from gdviz.optim.objective import DataObjective, Objective
 
 _RAYS = 96
 _SAMPLES_A_RAY = 24
@@ -21,6 +21,14 @@ def reach(objective: DataObjective, directions: Array, level: float) -> Array:
             break
         lengths = lengths * np.sqrt(ratio)
     return np.asarray(lengths)
+
+
+def profile(objective: Objective, ceiling: float) -> Array:
+    """The curve of a loss of one parameter, up to a ceiling: pairs of the parameter and the loss."""
+    assert isinstance(objective, DataObjective)
+    left, right = reach(objective, np.array([[-1.0], [1.0]]), ceiling)
+    thetas = objective.minimum[0] + np.concatenate([np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]])
+    return np.column_stack([thetas, objective.values(thetas[:, None])])
 
 
 class LevelSets:

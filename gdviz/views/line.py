@@ -30,11 +30,9 @@ class FittedLine(Panel):
         pivot = run.coordinates.intercept == "none" and np.abs(self._x).min() <= np.ptp(self._x)
         ends = padded(np.append(self._x, [0.0] * int(pivot)), 0.06)
         self._ends = np.array(ends)[:, None]
-        early = np.vstack([lane.route.corners[:8, :-1] for lane in self.stage.lanes])
+        early = np.vstack([lane.route.corners[:8, :-1] for lane in self.stage.framed])
         if self.follows_tour_alone:
             early = np.array([stop for _, stop in self.stage.tour])
-        elif self.stage.tour:
-            early = np.vstack([early, 0.7 * self.stage.tour[0][1] + 0.3 * early[0]])
         wide = y_range(run, self._y, self._ends, early, most_growth=30)
         close = y_range(run, self._y, self._ends, early[:0], most_growth=0)
         if wide[1] - wide[0] < 2.2 * (close[1] - close[0]):

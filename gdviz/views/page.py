@@ -1,6 +1,7 @@
 """A layout made real: its panels, and where each of them is at a moment."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,11 +17,17 @@ _MOST_OPENING_ZOOM = 1.5
 
 class Page:
     def __init__(self, layout: Layout, stage: Stage, room: Box) -> None:
-        cards = [card for readout in layout.below for card in readout(stage)]
-        footer = Footer(
-            stage, room, cards, draws_rows=any(panel.draws_rows for panel in layout.panel_classes)
+        draws_rows = any(panel.draws_rows for panel in layout.panel_classes)
+        footer, *others = (
+            Footer(
+                each,
+                room,
+                [card for readout in layout.below for card in readout(each)],
+                draws_rows=draws_rows,
+            )
+            for each in (stage, *(replace(stage, story=peer) for peer in stage.peers))
         )
-        self._middle = room._replace(bottom=footer.box.top - 6)
+        self._middle = room._replace(bottom=min(each.box.top for each in (footer, *others)) - 6)
         placed = place(layout.picture, self._middle)
         self.panels = [*(slot.panel(stage.of_run(slot.run), box) for slot, box in placed), footer]
         self._openers = [panel for panel in self.panels if type(panel) in layout.opens_on]

@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.notation import plain
 from gdviz.views.chart import Chart
 from gdviz.views.geometry import clip_segment
-from gdviz.views.level_sets import reach
+from gdviz.views.level_sets import profile
 from gdviz.views.marks import DASHED, Dots, Fill, Label, Mark, Stroke, arrow, cross, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
@@ -26,8 +26,7 @@ class LossParabola(Panel):
     def arrange_contents(self) -> None:
         objective, ceiling = self.run.problem.fit, self.stage.ceiling
         best, least = float(objective.minimum[0]), objective.least
-        left, right = reach(objective, np.array([[-1.0], [1.0]]), ceiling)
-        thetas = best + np.concatenate([np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]])
+        thetas, losses = profile(objective, ceiling).T
         mark = self.notation.language.decimal_mark
         # The curve stands clear of the axis, which leaves room to name the minimum.
         floor = least - 0.13 * (ceiling - least)
@@ -38,7 +37,7 @@ class LossParabola(Panel):
             Scale(*padded(thetas, 0.04), self.notation.axis_name(0), mark),
             Scale(floor, ceiling, heading, mark, least_tick=0),
         )
-        self._curve = self.chart.place(thetas, objective.values(thetas[:, None]))
+        self._curve = self.chart.place(thetas, losses)
         self._lowest = self.chart.place(best, least)
 
     def _place(self, points: Array) -> Array:

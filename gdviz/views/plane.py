@@ -39,7 +39,8 @@ class FittedPlane(Panel):
         mark = notation.language.decimal_mark
         ranges = [padded(column, 0.04) for column in self._x.T]
         self._corners = np.array([[ranges[0][int(i > 0)], ranges[1][int(j > 0)]] for i, j, _ in FLOOR])
-        ranges.append(y_range(run, y, self._corners, run.trace.position[:1], most_growth=0.6))
+        starts = np.array([lane.run.trace.position[0] for lane in self.stage.framed])
+        ranges.append(y_range(run, y, self._corners, starts, most_growth=0.6))
         names = (*run.data.x_names, run.data.y_name)
         scales = [Scale(*ends, notation.column(name), mark) for ends, name in zip(ranges, names, strict=True)]
         room = self.box.inset(0, _HEADING_HEIGHT, 0, self.room_below)

@@ -1,6 +1,7 @@
 """A run as a line to draw: framed, thinned, and cut where it leaves the picture."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from gdviz.views.geometry import Box, clip_segment
 _EVERY_STEP_UNTIL = 80
 _LATER_PAIRS = 70
 _PIECES = 12
-_CLIMB_SHOWN = 7
+_CLIMB_SHOWN, _CLIMB_AMONG_OTHERS = 7, 3.2
 """A diverging run is followed until its excess loss is this many times the first."""
 
 
@@ -103,8 +104,13 @@ class Route:
         return self.at(step), before + fraction * (after - before), 1.0
 
 
-def headroom(run: Run) -> float:
-    """How far above the least loss a picture of this run should reach."""
+def ceiling_for(runs: Sequence[Run]) -> float:
+    """The highest loss that a picture of these runs should hold."""
+    climb = _CLIMB_SHOWN if all(run.trace.verdict == "diverging" for run in runs) else _CLIMB_AMONG_OTHERS
+    return runs[0].objective.least + max(_headroom(run, climb) for run in runs)
+
+
+def _headroom(run: Run, climb: float) -> float:
     trace, objective = run.trace, run.objective
     excess = trace.loss - objective.least
     first = float(excess[0])
@@ -112,7 +118,7 @@ def headroom(run: Run) -> float:
         first = max(objective.least, objective.baseline) or 1.0
     if trace.verdict != "diverging":
         return 1.3 * max(first, float(excess.max()), 1e-4 * objective.least)
-    beyond = np.flatnonzero(excess / _CLIMB_SHOWN > first)
+    beyond = np.flatnonzero(excess / climb > first)
     shown = excess[: beyond[0]] if beyond.size else excess
     # Room above the last landing, for the jump that leaves the picture.
     return max(1.22 * float(shown.max()), 1.8 * first, 1e-4 * objective.least)

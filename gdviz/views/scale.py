@@ -66,3 +66,10 @@ def padded(values: Array, share: float) -> tuple[float, float]:
     low, high = float(np.min(values)), float(np.max(values))
     span = max(high - low, 1e-9 * max(abs(low), abs(high))) if high > low else abs(high) or 1.0
     return low - share * span, high + share * span
+
+
+def needs_logarithm(series: list[Array]) -> bool:
+    """A loss that explodes reads better so; as do several, whose differences lie near the bottom."""
+    top = max(values.max() for values in series)
+    several = len(series) > 1 and top / 50 > min(values.min() for values in series)
+    return bool(several or top / 300 > series[0][0])

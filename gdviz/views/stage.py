@@ -10,7 +10,7 @@ from gdviz.arrays import Array
 from gdviz.stories.descent import Story
 from gdviz.timeline import Moment, of_run
 from gdviz.views.now import Now
-from gdviz.views.route import Route, headroom
+from gdviz.views.route import Route, ceiling_for
 from gdviz.views.theme import Theme
 
 _DASHES = ((), (16.0, 11.0), (2.0, 10.0), (22.0, 10.0, 2.0, 10.0), (8.0, 10.0), (30.0, 10.0))
@@ -63,23 +63,30 @@ class Stage:
     theme: Theme
     orbit: float = 0.0
     tour: Sequence[tuple[str, Array]] = ()
+    peers: Sequence[Story] = ()
+    """The stories of the other clips of a slider, which are framed alike."""
     only: int | None = None
 
     def of_run(self, index: int | None) -> "Stage":
         return self if index is None else replace(self, only=index)
 
-    @cached_property
-    def _stories(self) -> list[Story]:
-        return [story for story in self.story.each if self.only in (None, story.index)]
+    def _stories(self, *wholes: Story) -> list[Story]:
+        return [story for whole in wholes for story in whole.each if self.only in (None, story.index)]
 
     @cached_property
     def ceiling(self) -> float:
         """The highest loss in the picture."""
-        return self.story.run.objective.least + max(headroom(story.run) for story in self._stories)
+        return ceiling_for([story.run for story in self._stories(self.story, *self.peers)])
 
     @cached_property
     def lanes(self) -> list[Lane]:
-        return [Lane(story, self.ceiling) for story in self._stories]
+        return [Lane(story, self.ceiling) for story in self._stories(self.story)]
+
+    @cached_property
+    def framed(self) -> list[Lane]:
+        """The runs that the picture has to have room for, in one order whichever of them it shows."""
+        lanes = self.lanes + [Lane(story, self.ceiling) for story in self._stories(*self.peers)]
+        return sorted(lanes, key=lambda lane: lane.run.trace.position[:2].tolist()) if self.peers else lanes
 
     @property
     def lead(self) -> Lane:

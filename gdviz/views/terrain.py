@@ -69,7 +69,7 @@ class Terrain(Landscape):
         ]
         self._image = lru_cache(maxsize=1)(lambda view: TerrainImage(self._grid[..., 2], view))
 
-        paths = np.vstack([self.lowest, *(self.cage.world(lane.route.points) for lane in stage.lanes)])
+        paths = np.vstack([self.lowest, *(self.cage.world(lane.route.points) for lane in stage.framed)])
         views = [View(azimuth, _ELEVATION) for azimuth in (-72.0, -108, -45, -135, 45, 135)]
         best = min(views, key=lambda view: max(0.05, float(self._image(view).hides(paths).mean())))
         # The walker's head needs room too.

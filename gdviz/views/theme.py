@@ -17,6 +17,11 @@ def canvas_size(width: int, height: int) -> tuple[float, float]:
     return width * unit, height * unit
 
 
+def as_bytes(color: Color) -> tuple[int, int, int]:
+    red, green, blue = (round(255 * part) for part in color)
+    return red, green, blue
+
+
 def _theme(**colors: str) -> Theme:
     def parse(code: str) -> Color:
         red, green, blue = bytes.fromhex(code[1:])

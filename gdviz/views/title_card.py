@@ -1,6 +1,6 @@
 """The cards between a lesson's scenes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import cairo
 import numpy as np
@@ -38,7 +38,8 @@ class Interlude:
             for index, (_, title, _) in enumerate(self._cards)
         ]
 
-    def frames(self, before: Pixels | None, after: Pixels) -> Iterator[tuple[Pixels, bool]]:
+    def between(self, before: Pixels | None, after: Pixels) -> Callable[[int], tuple[Pixels, bool]]:
+        """What draws a frame, and says whether it differs from the one drawn before."""
         blank = self._painted(())
         cards = [
             self._painted(_card(self._canvas, over, title, number, self._chapters))
@@ -47,15 +48,18 @@ class Interlude:
         keys = [blank if before is None else Image.fromarray(before), blank]
         keys += [*(image for card in cards for image in (card, card, blank)), Image.fromarray(after)]
         shown, pixels = None, after
-        for frame in range(self.frame_count):
-            index, share = divmod(
-                float(np.interp((frame + 0.5) / self._settings.frame_rate, self._times, range(len(keys)))), 1
-            )
+
+        def draw(frame: int) -> tuple[Pixels, bool]:
+            nonlocal shown, pixels
+            time = (frame + 0.5) / self._settings.frame_rate
+            index, share = divmod(float(np.interp(time, self._times, range(len(keys)))), 1)
             first, second = keys[int(index)], keys[int(index) + 1]
             state = (index, 0.0 if first is second else ease(share))
             if changed := state != shown:
                 shown, pixels = state, np.array(Image.blend(first, second, state[1]))
-            yield pixels, changed
+            return pixels, changed
+
+        return draw
 
     @property
     def _canvas(self) -> Box:

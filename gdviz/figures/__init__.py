@@ -1,0 +1,1 @@
+"""Still figures in matplotlib, with the colours and the words of the clips."""

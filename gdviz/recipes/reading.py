@@ -1,0 +1,74 @@
+"""Opening a recipe, alone or in a clip. It is only ever data."""
+
+from pathlib import Path
+from typing import Any
+
+from gdviz.choices import Derived
+from gdviz.documents import Reader, parse_toml
+from gdviz.errors import GdvizError
+from gdviz.files import read_text
+from gdviz.recipes import FORMAT_VERSION, Recipe
+from gdviz.settings import Settings, checked, named_files
+
+RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".gif")
+_TOP_KEYS = ("version", "gdviz", "scene", "captions", "settings", "defaults", "sha256", "derived")
+
+
+def read_recipe(path: Path) -> Recipe:
+    if not path.is_file():
+        raise GdvizError(f"there is no file '{path}'. Check its name and its folder.")
+    if (suffix := path.suffix.lower()) == ".gif":
+        if not path.with_suffix(".toml").is_file():
+            raise GdvizError(f"a GIF carries no recipe, and there is no {path.stem}.toml beside {path.name}.")
+        return read_recipe(path.with_suffix(".toml"))
+    if suffix == ".toml":
+        return parse_recipe(read_text(path, megabytes=1), path)
+    from gdviz.output.video import read_comment
+
+    if "gdviz" not in (text := read_comment(path)):
+        raise GdvizError(f"{path.name} carries no recipe. Give the .toml file that it was made from.")
+    return parse_recipe(text, path)
+
+
+def parse_recipe(text: str, path: Path) -> Recipe:
+    reader, source = Reader(path.parent), path.name
+    table = reader.plain_keys(source, parse_toml(text, source))
+    if "scenes" in table:
+        raise GdvizError(f"{source} is a lesson. Make it with gdviz build.")
+    reader.check_version(source, table, "recipe", FORMAT_VERSION)
+    if not isinstance(scene := table.get("scene"), str):
+        reader.complain(source, 'it names no scene. Add scene = "parabola" or the like.')
+    # Someone who types a recipe may well leave out the line [settings].
+    loose = {key: value for key, value in table.items() if key not in _TOP_KEYS}
+    listed = reader.plain_keys(source, reader.section(source, table, "settings"))
+    reader.complain(source, *(f"'{name}' is set twice. Keep one." for name in loose if name in listed))
+    given = reader.settings(source, loose | listed, Settings)
+    defaults = reader.settings(f"{source}, [defaults]", reader.section(source, table, "defaults"), Settings)
+    by_path = {path.parent / name: value for name, value in reader.section(source, table, "sha256").items()}
+    recipe = Recipe(
+        str(scene),
+        given,
+        defaults if "defaults" in table else None,
+        _derived(reader, f"{source}, [derived]", reader.section(source, table, "derived")),
+        {name: str(by_path[file]) for name, file in named_files(given).items() if file in by_path},
+        reader.captions(source, table.get("captions", [])),
+        path,
+    )
+    if reader.complaints:
+        raise GdvizError("\n".join(reader.complaints))
+    return recipe
+
+
+def _derived(reader: Reader, where: str, table: dict[str, Any]) -> Derived:
+    def sound(name: str, value: Any) -> bool:
+        each = value if isinstance(value, list) and name != "start" else [value]
+        results = [checked({name: item}, Settings) for item in each]
+        flat = isinstance(value, list) and all(type(item) in (int, float) for item in value)
+        exact = all(values.get(name) == item for (values, _), item in zip(results, each, strict=True))
+        shaped = {"eta": flat, "start": flat, "steps": flat and exact and float not in map(type, each)}
+        return shaped.get(name, exact) and not any(complaints for _, complaints in results)
+
+    if all(isinstance(entry, dict) and all(map(sound, entry, entry.values())) for entry in table.values()):
+        return table
+    reader.complain(where, "these values are damaged. Delete the table, and gdviz works them out again.")
+    return {}
