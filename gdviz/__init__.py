@@ -1,6 +1,6 @@
 """Turn gradient descent into lesson videos.
 
-The names here are the public interface; every other module is internal.
+The names here and in `gdviz.kit` are the public interface; every other module is internal.
 """
 
 from importlib import import_module
@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, Any
 from gdviz.errors import GdvizError
 
 if TYPE_CHECKING:
+    from gdviz.optim.rules import Rule
     from gdviz.optim.trace import Trace
     from gdviz.pipeline import descend, render
     from gdviz.plotting import plot
+    from gdviz.scene import DescentScene
 
-__all__ = ["GdvizError", "Trace", "descend", "plot", "render"]
+__all__ = ["DescentScene", "GdvizError", "Rule", "Trace", "descend", "plot", "render"]
 
 _HOMES = {
+    "DescentScene": "gdviz.scene",
+    "Rule": "gdviz.optim.rules",
     "Trace": "gdviz.optim.trace",
     "descend": "gdviz.pipeline",
     "render": "gdviz.pipeline",

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from gdviz.errors import GdvizError
-from gdviz.files import complete_file, write_text
+from gdviz.files import complete_file, home_expanded, write_text
 from gdviz.lessons import Lesson, read_lesson
 from gdviz.locales import Phrase, language
 from gdviz.notation import as_text, plain
@@ -38,7 +38,7 @@ def build_lesson(
     plans = plan_lesson(lesson, flags, complaints)
     for note in dict.fromkeys(note for plan in plans for note in plan.notes):
         tell(note)
-    folder = Path("renders", lesson.name) if output is None else Path(output).expanduser()
+    folder = Path("renders", lesson.name) if output is None else home_expanded(output)
     if folder.suffix.lower() == ".mp4":
         raise GdvizError(f"a lesson is several files. Give -o a folder, such as {folder.with_suffix('')}.")
     clips = [folder / f"{number:02}-{plan.chapter.scene}.mp4" for number, plan in enumerate(plans, 1)]

@@ -19,9 +19,11 @@ SCENE_NAMES = (
     "hiker",
     "rates",
     "batches",
+    "race",
+    "scaling",
 )
 
-DECLARED = ("defaults", "parameters", "features", "compares", "ignores")
+DECLARED = ("defaults", "parameters", "features", "compares", "needs_data", "ignores")
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,24 @@ class SceneInfo:
     """How many descended parameters the scene can draw; empty for any number."""
     features: tuple[int, ...] = ()
     compares: bool = True
+    needs_data: bool = False
+    """Whether it cannot draw a function."""
     ignores: tuple[str, ...] = ()
     """Settings that have no effect on it."""
+    own_class: type | None = None
+    """The scene itself, if it comes from the user's file."""
+
+    @property
+    def target(self) -> str:
+        return f"{self.name}.py" if self.own_class else self.name
 
     @property
     def module(self) -> str:
         return self.name.replace("-", "_")
+
+    @property
+    def source(self) -> str:
+        return files("gdviz.scenes").joinpath(f"{self.module}.py").read_text(encoding="utf-8")
 
     @property
     def class_name(self) -> str:
@@ -50,8 +64,7 @@ class SceneInfo:
 def scene_info(name: str) -> SceneInfo:
     if (wanted := str(name).lower().replace("_", "-")) not in SCENE_NAMES:
         raise GdvizError(f"'{name}' is not a scene. {suggest(wanted, SCENE_NAMES)}")
-    source = files("gdviz.scenes").joinpath(f"{SceneInfo(wanted).module}.py").read_text(encoding="utf-8")
-    scene = next(node for node in ast.parse(source).body if isinstance(node, ast.ClassDef))
+    scene = next(node for node in ast.parse(SceneInfo(wanted).source).body if isinstance(node, ast.ClassDef))
     declared = {
         ast.unparse(node.targets[0]): ast.literal_eval(node.value)
         for node in scene.body

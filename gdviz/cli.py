@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 import click
@@ -16,11 +15,13 @@ from gdviz import pipeline
 from gdviz.catalog import SCENE_NAMES, scene_info
 from gdviz.destination import protect_inputs
 from gdviz.errors import GdvizError
+from gdviz.files import home_expanded
+from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.lessons import LESSON_NAMES, read_lesson
-from gdviz.lessons.starter import write_starter
 from gdviz.optim.trace import Trace
 from gdviz.order import Order, read_order
 from gdviz.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
+from gdviz.starters import write_starter
 from gdviz.watching import changes_to
 
 Command = Callable[..., None]
@@ -37,7 +38,9 @@ _VERDICTS = {
 
 def _options(kind: type[RunSettings]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
-        for setting in reversed(fields(kind)):
+        for setting in (
+            setting for setting in reversed(fields(kind)) if "only_in_python" not in setting.metadata
+        ):
             about, names = setting.metadata, [flag(setting.name), *_ALIASES.get(setting.name, [])]
             style = {"multiple": True, "metavar": about["metavar"]}
             if about.get("switch"):
@@ -69,9 +72,9 @@ def _result(trace: Trace) -> str:
         f"{name} = {value:.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)
     )
     steps = f"{trace.steps} step{'s' * (trace.steps != 1)}"
-    return (
-        f"{_VERDICTS[trace.verdict]} after {steps}: θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
-    )
+    rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
+    end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
+    return f"{rule}{_VERDICTS[trace.verdict]} after {steps}: {end}"
 
 
 @contextmanager
@@ -100,7 +103,7 @@ def cli() -> None:
 )
 @_options(Settings)
 def render(target: str, output: str | None, **options: Any) -> None:
-    """Make a video or a picture. TARGET is a scene, a recipe, or a clip that gdviz made."""
+    """Make a video or a picture. TARGET is a scene, a recipe, a clip, or your own scene's .py file."""
     with _progress() as advance:
         clip = pipeline.make_clip(target, _given(options), output, _tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
@@ -121,7 +124,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     for note in study.notes:
         _tell(note)
     if output is not None:
-        named = Path(output).expanduser()
+        named = home_expanded(output)
         numbered = [named.parent / f"{named.stem}-{index + 1}{named.suffix}" for index in range(len(traces))]
         paths = numbered if len(traces) > 1 else [named]
         for path in paths:
@@ -130,6 +133,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
             run.save(path)
             click.echo(path, err=as_json)
     report = {name: getattr(traces[0], name) for name in ("rows", "parameters", "minimum", "eta_limit")}
+    report["eta_limit"] = next((run.eta_limit for run in traces if run.eta_limit), None)
     report["runs"] = [
         {
             "outcome": run.outcome,
@@ -186,9 +190,9 @@ def build(lesson: str, output: str | None, watch: bool, **options: Any) -> None:
 
 @cli.command()
 @click.argument("name")
-@click.option("--from", "source", required=True, metavar="LESSON", help=f"One of {', '.join(LESSON_NAMES)}.")
+@click.option("--from", "source", required=True, metavar="SCENE|LESSON", help="See gdviz list.")
 def new(name: str, source: str) -> None:
-    """Write NAME.toml, a commented lesson to edit."""
+    """Copy a scene to NAME.py, or a lesson to NAME.toml, for you to edit."""
     click.echo(write_starter(name, source))
 
 
@@ -197,7 +201,7 @@ def list_scenes() -> None:
     """List the scenes and the lessons."""
     for name in SCENE_NAMES:
         click.echo(f"{name:<14}{scene_info(name).summary}")
-    click.echo()
+    click.echo(f"\nFunctions: {', '.join(FUNCTION_NAMES)}.\n")
     for name in LESSON_NAMES:
         click.echo(
             f"{name:<14}A lesson: {', '.join(chapter.scene for chapter in read_lesson(name).chapters)}."

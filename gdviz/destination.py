@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.errors import GdvizError, NoEffect
+from gdviz.files import home_expanded
 from gdviz.order import Order
 from gdviz.settings import FORMATS, OF_THE_FILES, Settings, named_files
 
@@ -37,7 +38,7 @@ def destination(order: Order, output: Output, suffixes: tuple[str, ...] = FORMAT
     stem = order.info.name if source is None else re.sub(r"\.recipe\d*$", "", source.stem) + _tag(order)
     if output is None:
         return Destination(Path("renders") if source is None else source.parent, stem)
-    path = Path(output).expanduser()
+    path = home_expanded(output)
     if path.is_dir() or str(output).endswith("/"):
         return Destination(path, stem)
     if path.suffix.lower()[1:] in suffixes:

@@ -1,9 +1,10 @@
 """From settings to recorded runs: fill in what was left open, and descend."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,18 +15,18 @@ from gdviz.errors import GdvizError, Misfit, NoEffect
 from gdviz.inputs.dataset import Dataset
 from gdviz.optim import tuning
 from gdviz.optim.batching import RANDOM_ORDERS, Batching
-from gdviz.optim.loop import NEVER, Stopping, record
+from gdviz.optim.loop import Retrace, Stopping
 from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
+from gdviz.optim.rules import PLAIN, RULES, Rule
 from gdviz.optim.trace import Trace
-from gdviz.optim.verdict import near_minimum
+from gdviz.optim.verdict import near_floor
+from gdviz.plans import Plan, check_limits, lengths_of
 from gdviz.problem import Problem, pose
-from gdviz.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS, MOST_STEPS, RunSettings, Settings, flag
+from gdviz.readers import Supplied
+from gdviz.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS, OF_THE_RULE, RunSettings, Settings, flag
 
-STEPS_FOR_A_STOPPING_RULE = 10_000
-MOST_RECORDED_VALUES = 20_000_000
-MOST_ROW_PASSES = 50_000_000_000
-"""Of rows × steps, for a loss that needs every row at every step."""
+_OF_DESCENDING = (*COMPARABLE, "epochs", "stop_loss", "stop_change", "stop_gradient")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Run:
     batching: Batching
     stopping: Stopping
     trace: Trace
+    rule: Rule = PLAIN
     known_by: tuple[str, ...] = ()
     """The settings that tell it from the other runs of its study."""
     letter: str = ""
@@ -59,13 +61,31 @@ class Run:
     def is_noisy(self) -> bool:
         return not self.batching.is_full
 
+    @property
+    def is_plain(self) -> bool:
+        return self.rule == PLAIN
+
+    @property
+    def is_recorded(self) -> bool:
+        return isinstance(self.rule, Retrace)
+
+    @cached_property
+    def goal(self) -> Array:
+        """The minimum nearest its end; failing that a local one, or the lowest point in view."""
+        trace = self.trace
+        end, objective = trace.position[0 if trace.verdict == "diverging" else -1], self.objective
+        goal = objective.goal_near(end) if objective.lowest else objective.floor_near(end)
+        return objective.minimum if goal is None else goal
+
     @cached_property
     def arrival(self) -> int | None:
         """The step from which the run stays at the minimum."""
         trace = self.trace
         if trace.verdict != "at-minimum":
             return None
-        away = np.flatnonzero(~near_minimum(self.objective, trace.position[0], trace.position, trace.loss))
+        away = np.flatnonzero(
+            ~near_floor(self.objective, self.goal, trace.position[0], trace.position, trace.loss)
+        )
         return int(away[-1]) + 1 if away.size else 0
 
     def slope(self, step: int) -> Array:
@@ -88,6 +108,12 @@ class Study:
     def vary(self, **changes: Any) -> "Study":
         """Other runs on the same problem. The changes are in the form that `RunSettings` holds."""
         return _study(replace(self.settings, **changes), self.problem)
+
+    def standardized(self) -> "Study":
+        """The same runs from the same starts, on standardized features."""
+        starts = (run.trace.theta[0, -run.coordinates.dimensions :].tolist() for run in self.runs)
+        settings = replace(self.settings, scale="standard", start=tuple(dict.fromkeys(map(tuple, starts))))
+        return _study(settings, self.problem.standardized())
 
     def of(self, *runs: Run) -> "Study":
         return replace(self, runs=runs)
@@ -144,7 +170,12 @@ def perform(settings: Settings, scene: SceneInfo, choices: Choices | None = None
         raise Misfit(f"{scene.name} shows one run. Give {flag(compared[0])} once.", *compared)
     if (count := np.prod([len(getattr(settings, name)) for name in compared])) > most:
         raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
-    study = _study(settings, pose(settings, scene, choices or Choices()))
+    for name in OF_THE_RULE:
+        users = [known for known, kind in RULES.items() if name in kind.__dataclass_fields__]
+        if getattr(settings, name) is not None and not set(users) & set(settings.optimizer):
+            raise NoEffect(f"{flag(name)} has no effect on this rule. Add --optimizer {users[0]}.", name)
+    problem = pose(settings, scene, choices or Choices())
+    study = _study(settings, problem) if problem.path is None else _retraced(settings, problem, problem.path)
     if not any(run.is_noisy for run in study.runs) and "batch_size" not in scene.defaults:
         for name in ("order", "seed"):
             if getattr(settings, name) is not None:
@@ -168,102 +199,98 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
     starts = [problem.start(settings, given) for given in settings.start or [None]]
     # A named η is worked out once, so that the runs differ only in what was repeated.
     smallest = min(batchings, key=lambda batching: batching.size)
-    numbers = [eta for eta in settings.eta if not isinstance(eta, str)]
-    if len(numbers) < len(settings.eta):
-        numbers = problem.choices.settle(
-            settings,
-            "eta",
-            (len(settings.eta),),
-            lambda: [
-                tuning.named_eta(eta, objective, starts[0], smallest) if isinstance(eta, str) else eta
-                for eta in settings.eta
-            ],
+    wanted = list(product(map(partial(_rule, settings), settings.optimizer), settings.eta))
+
+    def rates() -> list[float]:
+        return [
+            tuning.named_eta(eta, objective, starts[0], smallest, rule) if isinstance(eta, str) else eta
+            for rule, eta in wanted
+        ]
+
+    any_named = any(isinstance(eta, str) for eta in settings.eta)
+    etas = problem.choices.settle(settings, "eta", (len(wanted),), rates) if any_named else rates()
+    plans = [
+        Plan(rule, name, eta, batching, schedule, start)
+        for ((rule, name), eta), batching, schedule, start in product(
+            zip(wanted, etas, strict=True), batchings, settings.schedule, starts
         )
-    etas = list(zip(settings.eta, numbers, strict=True))
+    ]
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
-    plans = list(product(etas, batchings, settings.schedule, starts))
-    known_by = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1)
-    work_out = partial(_lengths, settings, objective, plans, stopping)
+    work_out = partial(lengths_of, plans, settings, objective, stopping)
     left_open = settings.steps is None and settings.epochs is None
     lengths = problem.choices.settle(settings, "steps", (len(plans),), work_out) if left_open else work_out()
-    _check_limits(problem, lengths)
-    runs = []
-    for ((name, eta), batching, schedule, start), steps in zip(plans, lengths, strict=True):
-        descend = partial(
-            record,
-            objective,
-            start,
-            eta,
-            batching=batching,
-            schedule=schedule,
-            metric=problem.metric,
-            stopping=stopping,
-            parameters=problem.parameters,
-        )
-        trace = descend(steps)
-        if left_open and schedule == "constant" and trace.verdict == "diverging" and not batching.is_full:
+    check_limits(problem, max(lengths))
+    known_by, runs = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1), []
+    for plan, steps in zip(plans, lengths, strict=True):
+        trace = plan.record(problem, steps, stopping)
+        if (
+            left_open
+            and plan.schedule == "constant"
+            and trace.verdict == "diverging"
+            and not plan.batching.is_full
+        ):
             blown = np.flatnonzero(trace.loss / 1000 > max(trace.loss[0], objective.baseline))
-            trace = descend(int(blown[0])) if blown.size else trace
-        if trace.verdict == "diverging" and trace.eta_limit:
-            cure = f"On this data it shrinks for η below {trace.eta_limit:.4g}"
-            cure += "" if batching.is_full else ", and batches can need less"
-            notes.append(f"the loss grows at η = {eta:g}. {cure}.")
-        if name == "diverging" and objective.has_bounded_slope:
-            notes.append(
-                f"{objective.name} cannot blow up, so η = {eta:g} gives a large oscillation instead."
-            )
-        runs.append(Run(problem, eta, batching, stopping, trace, known_by))
+            trace = plan.record(problem, int(blown[0]), stopping) if blown.size else trace
+        notes += _notes(plan, trace, objective)
+        runs.append(Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by))
+    return _with_notes(settings, problem, runs, notes)
+
+
+def _with_notes(settings: RunSettings, problem: Problem, runs: list[Run], notes: list[str]) -> Study:
     said = tuple(dict.fromkeys(notes))
     return Study(
         settings, problem, tuple(replace(run, trace=replace(run.trace, notes=said)) for run in runs), said
     )
 
 
+def _notes(plan: Plan, trace: Trace, objective: Objective) -> Iterator[str]:
+    if trace.verdict == "diverging" and trace.eta_limit:
+        cure = f"On this {'data' if trace.rows else 'function'} it shrinks for η below {trace.eta_limit:.4g}"
+        cure += "" if plan.batching.is_full else ", and batches can need less"
+        yield f"the loss grows at η = {plan.eta:g}. {cure}."
+    if plan.eta_as_given == "diverging" and (objective.has_bounded_slope or plan.rule.adapts):
+        name = objective.name if objective.has_bounded_slope else plan.rule.name
+        yield f"{name} cannot blow up, so η = {plan.eta:g} gives a large oscillation instead."
+
+
+def _rule(settings: RunSettings, name: str | Supplied) -> Rule:
+    if isinstance(name, Supplied):
+        return cast(Rule, name.content)
+    given = {each.name: getattr(settings, each.name) for each in fields(RULES[name])}
+    return cast(Rule, RULES[name](**{key: value for key, value in given.items() if value is not None}))
+
+
+def _retraced(settings: RunSettings, problem: Problem, thetas: Array) -> Study:
+    """The loss and the gradient are worked out along a recorded path; its η is not known."""
+    if idle := [name for name in _OF_DESCENDING if getattr(settings, name) != getattr(RunSettings, name)]:
+        raise NoEffect(f"{flag(idle[0])} has no effect on a recorded path. Leave it out.", *idle)
+    coordinates, names = problem.objective.coordinates, problem.parameters
+    if thetas.shape[1] != len(names):
+        raise Misfit(
+            f"the path has {thetas.shape[1]} parameters, and needs {len(names)} ({', '.join(names)}). "
+            "Give a column for each, in that order.",
+            "path",
+        )
+    thetas = thetas[: None if settings.steps is None else settings.steps + 1]
+    check_limits(problem, len(thetas) - 1)
+    positions = np.array([coordinates.position(theta[-coordinates.dimensions :]) for theta in thetas])
+    if coordinates.intercept == "center" and not np.allclose(coordinates.theta(positions), thetas, atol=0):
+        raise Misfit(
+            "this scene has no axis left for the path's intercept. Use a scene that has, such as plane.",
+            "path",
+        )
+    batching, rule = Batching(coordinates.rows, coordinates.rows), Retrace(positions)
+    trace = Plan(rule, np.nan, np.nan, batching, "constant", positions[0]).record(
+        problem, len(thetas) - 1, Stopping()
+    )
+    notes = [f"the path is cut at step {trace.steps}, after which its loss is not finite."] * (
+        trace.steps < len(thetas) - 1
+    )
+    return _with_notes(
+        settings, problem, [Run(problem, np.nan, batching, Stopping(), trace, rule)], [*problem.notes, *notes]
+    )
+
+
 def _batch_size(size: int | str, rows: int) -> int:
     named = {"full": rows, "mini": min(32, max(2, rows // 8))}
     return min(named[size] if isinstance(size, str) else size, rows)
-
-
-_Plan = tuple[tuple[float | str, float], Batching, str, Array]
-
-
-def _lengths(
-    settings: RunSettings, objective: Objective, plans: list[_Plan], stopping: Stopping
-) -> list[int]:
-    """Each run's number of steps. Runs get the same steps or epochs, but one that blows up is cut short."""
-    if settings.steps is not None:
-        return [settings.steps] * len(plans)
-    epochs = settings.epochs
-    if epochs is None and any(not batching.is_full for _, batching, _, _ in plans):
-        epochs = max(
-            tuning.automatic_epochs(objective, eta, batching)
-            for (_, eta), batching, _, _ in plans
-            if not batching.is_full
-        )
-        if len({batching.size for _, batching, _, _ in plans}) > 1 and objective.coordinates.rows <= 100_000:
-            epochs = max(epochs, 3)
-    if epochs is not None:
-        return [epochs * batching.steps_an_epoch for _, batching, _, _ in plans]
-    if stopping != NEVER:
-        return [STEPS_FOR_A_STOPPING_RULE] * len(plans)
-    own = [
-        (tuning.SLOW_STEPS, False)
-        if name == "slow"
-        else tuning.automatic_steps(objective, start, eta, schedule)
-        for (name, eta), _, schedule, start in plans
-    ]
-    # A run that creeps does not set the length, if another one ends.
-    lasting = [steps for steps, blows_up in own if not blows_up]
-    common = max([steps for steps in lasting if steps <= 8 * max(min(lasting), 15)], default=0)
-    return [steps if blows_up else common for steps, blows_up in own]
-
-
-def _check_limits(problem: Problem, lengths: list[int]) -> None:
-    coordinates = problem.objective.coordinates
-    most = min(MOST_STEPS, MOST_RECORDED_VALUES // coordinates.dimensions)
-    if problem.objective.reads_every_row or problem.metric.reads_every_row:
-        most = min(most, MOST_ROW_PASSES // coordinates.rows)
-    if max(lengths) > most:
-        raise GdvizError(
-            f"that takes {max(lengths)} steps, and here the limit is {most}. Lower --steps or --epochs."
-        )

@@ -1,14 +1,21 @@
 """Reading the user's text files, and writing files that appear only when they are complete."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from hashlib import file_digest
+from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
 from gdviz.errors import GdvizError
+
+
+def home_expanded(name: str | PathLike[str]) -> Path:
+    """`Path.expanduser` raises an error for a name such as ~draft.csv."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def digest(path: Path) -> str | None:
@@ -27,7 +34,7 @@ def _digest(path: Path, *_state: int) -> str:
         return file_digest(file, "sha256").hexdigest()
 
 
-def read_text(path: Path, megabytes: int) -> str:
+def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
     try:
@@ -37,7 +44,9 @@ def read_text(path: Path, megabytes: int) -> str:
         raise GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.") from error
     if len(content) > megabytes * 10**6:
         raise GdvizError(f"{path.name} is over the limit of {megabytes} MB. Make it smaller.")
-    if (decoded := from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()) is None:
+    # A named encoding is taken however odd its result looks.
+    allowed, oddness = ([encoding], 100.0) if encoding else (["utf_8", "utf_16", "cp1252"], 0.2)
+    if (decoded := from_bytes(content, cp_isolation=allowed, threshold=oddness).best()) is None:
         raise GdvizError(f"{path.name} does not look like text. Save it as text in UTF-8.")
     return str(decoded)
 

@@ -10,13 +10,16 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.experiment import Run
+from gdviz.formulas.parser import GREEK
+from gdviz.formulas.tree import Node
+from gdviz.formulas.typesetting import terms, variable
 from gdviz.locales import Language, Phrase, Span, tinted
 from gdviz.locales.numbers import Gauge, brief
+from gdviz.optim.rules import Adam
 
 MARKERS = "●■◆▲▼★"
 _SPELLINGS = {
-    r"\theta": "θ",
-    r"\beta": "β",
+    **{f"\\{name}": letter for name, letter in GREEK.items()},
     r"\eta": "η",
     r"\nabla ": "∇",
     r"\partial ": "∂",
@@ -24,6 +27,14 @@ _SPELLINGS = {
     r"\bar{y}": "ȳ",
     r"\bar{x}": "x̄",
     r"^{\!\prime}": "′",
+}
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_RULE_NAMES = {
+    "momentum": "Momentum",
+    "nesterov": "Nesterov",
+    "adagrad": "AdaGrad",
+    "rmsprop": "RMSProp",
+    "adam": "Adam",
 }
 _LETTERS = {"theta": r"\theta", "beta": r"\beta", "w": "w"}
 _LOSS_FORMULAS = {
@@ -51,7 +62,7 @@ def as_text(phrase: Phrase) -> str:
     """A phrase in plain Unicode, for a caption track."""
 
     def spelled(source: str) -> str:
-        source = re.sub(r"_{?(\d)}?", lambda digit: chr(ord("₀") + int(digit[1])), source)
+        source = re.sub(r"_{?(\d+)}?", lambda index: index[1].translate(_LOWERED), source)
         for command, character in _SPELLINGS.items():
             source = source.replace(command, character)
         return source
@@ -92,15 +103,25 @@ class Notation:
     @property
     def label(self) -> Phrase:
         """The run's marker, and what tells it from the others."""
-        traits = (
-            [plain(self.run.letter)] if self.run.letter else [self.trait(name) for name in self.run.known_by]
-        )
+        run = self.run
+        # Each rule has an η of its own.
+        known_by = ("optimizer", "eta") if run.known_by == ("optimizer",) else run.known_by
+        traits = [plain(run.letter)] if run.letter else [self.trait(name) for name in known_by]
         return tinted((*self.marker, *plain(" "), *joined(traits, " · ")), self.role)
 
     def trait(self, setting: str) -> Phrase:
         run = self.run
         if setting == "eta":
             phrase = (*ETA, *plain(" = "), *self.eta)
+        elif setting == "optimizer":
+            name = run.rule.name
+            phrase = (
+                self.word(f"rule.{name}")
+                if run.is_plain or run.is_recorded
+                else plain(_RULE_NAMES.get(name, name[:24]))
+            )
+        elif setting == "scale":
+            phrase = self.word("label.standardized" if run.coordinates.standardized else "label.raw")
         elif setting == "start":
             phrase = self.word("label.from", start=self.rough_point(run.trace.position[0]))
         elif setting == "schedule":
@@ -130,7 +151,9 @@ class Notation:
 
     def theta(self, axis: int | None = None) -> Phrase:
         """The descended parameters, or one of them. A prime marks those of standardized features."""
-        model = self.run.coordinates
+        model, written = self.run.coordinates, self.run.problem.formula
+        if written and (axis is not None or model.dimensions == 1):
+            return formula(variable(written.variables[min(axis or 0, model.dimensions - 1)]), "parameter")
         alone = model.intercept == "none" if model.dimensions == 1 else axis is None
         index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
         return formula(_LETTERS[self.symbol] + r"^{\!\prime}" * model.standardized + index, "parameter")
@@ -145,6 +168,8 @@ class Notation:
     def axis_name(self, axis: int) -> Phrase:
         """A descended parameter, with the column that it multiplies."""
         model = self.run.coordinates
+        if self.run.problem.is_function:
+            return self.theta(axis)
         feature = axis - (model.intercept == "learn")
         level = "label.mean-prediction" if model.standardized else "label.intercept"
         meaning = self.word(level) if feature < 0 else self.column(self.run.data.x_names[feature])
@@ -152,9 +177,11 @@ class Notation:
         return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
 
     def loss_name(self, name: str) -> Phrase:
-        return tinted(self.word(f"loss.{name}"), "loss")
+        return LOSS if name == "function" else tinted(self.word(f"loss.{name}"), "loss")
 
     def named_loss(self) -> Phrase:
+        if self.run.trace.loss_name == "function":
+            return tinted(self.word("label.loss"), "loss")
         name = self.loss_name(self.run.trace.loss_name)
         return (
             name if self.run.problem.is_function else tinted(self.word("label.loss-named", name=name), "loss")
@@ -194,6 +221,8 @@ class Notation:
         return formula(r"\partial L/\partial " + self.theta(axis)[0].text, "gradient")
 
     def loss_definition(self, name: str | None = None, label: Phrase = ()) -> Phrase:
+        if self.run.problem.is_function:
+            return self.named_loss()
         mean, residual = _LOSS_FORMULAS[name or self.run.trace.loss_name]
         return (
             *(label or (self.loss_name(name) if name else self.named_loss())),
@@ -203,9 +232,44 @@ class Notation:
             *formula(residual, "residual"),
         )
 
-    def rule(self) -> Phrase:
+    def expression(self, tree: Node) -> Phrase | None:
+        """A formula that can break between its terms, or None if it is too intricate to set."""
+        if (found := terms(tree, self.language.decimal_mark)) is None:
+            return None
+        signs = {"": "", "+": " + ", "-": " − "}
+        return tuple(
+            span for sign, term in found for span in (*plain(signs[sign]), *formula(term)) if span.text
+        )
+
+    def function_definition(self, *, as_typed: bool = False) -> Phrase:
+        problem = self.run.problem
+        if problem.formula is None:
+            return ()
+        variables = joined(map(self.theta, range(self.run.coordinates.dimensions)), ", ")
+        body = (not as_typed and self.expression(problem.formula.tree)) or plain(problem.function_text)
+        return (*LOSS, *plain("("), *variables, *plain(") = "), *body)
+
+    def rule_lines(self, eta: Phrase = ETA) -> list[Phrase]:
+        """The rule in use. Its text stays text, but for the symbols that gdviz knows."""
         gradient = formula(r"\nabla L_B", "gradient") if self.run.is_noisy else GRADIENT
-        return (*self.theta(), *plain(" ← "), *self.theta(), *plain(" − "), *ETA, *plain(" "), *gradient)
+        symbols = {"θ": self.theta(), "η": eta, "∇L": gradient, "ε": formula(r"\epsilon")}
+        symbols |= {
+            "m̂": formula(r"\hat{m}"),
+            "ŝ": formula(r"\hat{s}"),
+            **{name: formula(name) for name in "msv"},
+        }
+
+        def piece(text: str) -> Phrase:
+            return symbols.get(text) or plain(text.replace(".", self.language.decimal_mark))
+
+        lines = [re.split(r"(θ|η|∇L|ε|m̂|ŝ|\b[msv]\b)", line[:60]) for line in self.run.rule.formula()[:4]]
+        return [tuple(span for text in line if text for span in piece(text)) for line in lines]
+
+    @property
+    def rule_note(self) -> Phrase:
+        if not isinstance(self.run.rule, Adam):
+            return ()
+        return self.word("note.corrected", m=formula(r"\hat{m}"), s=formula(r"\hat{s}"))
 
     def _gauge(self, size: float, digits: int) -> Gauge:
         return Gauge.around(size, digits, self.language.decimal_mark)
@@ -219,27 +283,36 @@ class Notation:
     @cached_property
     def theta_gauges(self) -> list[Gauge]:
         run = self.run
-        return self._parameter_gauges(run.coordinates.theta(run.objective.minimum), run.trace.theta)
+        return self._parameter_gauges(run.coordinates.theta(run.goal), run.trace.theta)
 
     @cached_property
     def position_gauges(self) -> list[Gauge]:
-        return self._parameter_gauges(self.run.objective.minimum, self.run.trace.position)
+        return self._parameter_gauges(self.run.goal, self.run.trace.position)
 
     @cached_property
     def slope_gauge(self) -> Gauge:
         """With enough decimals that η × slope accounts for the last digit of θ."""
         own = self._gauge(float(np.abs(self.run.slope(0)).max()), 4)
+        if not self.run.is_plain:
+            return own
         needed = self.position_gauges[0].decimals + math.ceil(math.log10(self.run.eta))
         return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
 
+    @property
+    def _finest(self) -> float:
+        """The share of a typical loss below which digits are not worth their room."""
+        return 3e-3 if self.run.problem.is_function else 1e-5
+
     @cached_property
     def loss_gauge(self) -> Gauge:
-        return self._gauge(max(self.run.objective.least, 1e-5 * self.run.objective.baseline), 3)
+        return self._gauge(max(abs(self.run.objective.least), self._finest * self.run.objective.baseline), 3)
 
     @cached_property
     def metric_gauge(self) -> Gauge:
         metric = self.run.problem.metric
-        return self._gauge(max(metric.value(self.run.objective.minimum), 1e-5 * metric.baseline), 3)
+        return self._gauge(
+            max(abs(metric.value(self.run.objective.minimum)), self._finest * metric.baseline), 3
+        )
 
     @cached_property
     def eta_gauge(self) -> Gauge:
@@ -247,6 +320,8 @@ class Notation:
 
     @property
     def eta(self) -> Phrase:
+        if self.run.is_recorded:
+            return plain("?", "eta")
         return self.number(self.run.eta, "eta", max(6, self._limit_digits))
 
     @property

@@ -11,8 +11,10 @@ from gdviz.catalog import SceneInfo, scene_info
 from gdviz.choices import Choices
 from gdviz.errors import GdvizError, NoEffect
 from gdviz.experiment import Study, perform
-from gdviz.files import digest
+from gdviz.files import digest, home_expanded
 from gdviz.optim.batching import RANDOM_ORDERS
+from gdviz.optim.rules import RULES
+from gdviz.own_scenes import read_own_scene
 from gdviz.recipes import Recipe
 from gdviz.recipes.reading import RECIPE_SUFFIXES, read_recipe
 from gdviz.settings import (
@@ -105,6 +107,8 @@ class Order:
             "order": noisy,
             "seed": noisy and settings.value("order") in RANDOM_ORDERS,
         }
+        rules = [RULES[name] for name in settings.optimizer if name in RULES]
+        in_use |= {each.name: True for rule in rules for each in fields(rule)}
         effective |= {name: settings.value(name) for name, used in in_use.items() if used}
         effective |= {} if settings.draft else {"size": settings.pixels, "fps": settings.frame_rate}
         defaults = {
@@ -113,7 +117,7 @@ class Order:
             if name not in self.given and value not in (None, (), "") and value is not False
         }
         return Recipe(
-            self.info.name, self.given, defaults, study.problem.choices.made, captions=self.recipe.captions
+            self.info.target, self.given, defaults, study.problem.choices.made, captions=self.recipe.captions
         )
 
 
@@ -123,11 +127,18 @@ def read_order(target: Target | None, given: Mapping[str, Any], kind: type[RunSe
         raise GdvizError("\n".join(complaints))
     if target is None:
         return Order(SceneInfo(), Recipe(""), flags)
-    path = Path(fspath(target)).expanduser()
-    if path.suffix.lower() not in RECIPE_SUFFIXES:
-        info = scene_info(fspath(target))
+    path = home_expanded(target)
+    if (suffix := path.suffix.lower()) == ".npz":
+        raise GdvizError(f"a trace holds no data to draw it over. Name a scene, and add --path {path.name}.")
+    if suffix not in RECIPE_SUFFIXES:
+        info = read_own_scene(path) if suffix == ".py" else scene_info(fspath(target))
         return Order(info, Recipe(info.name), flags)
     recipe = read_recipe(path)
+    if lacking := [name for name in recipe.lacks if name not in flags]:
+        raise GdvizError(
+            f"{path.name} was made with {' and '.join(lacking)} from a Python program, which a recipe cannot "
+            f"hold. Pass {lacking[0]}= to gdviz.render again."
+        )
     return Order(scene_info(recipe.scene), _with_its_files(recipe, flags), flags)
 
 

@@ -83,6 +83,6 @@ def build_scene(
     info: SceneInfo, settings: Settings, study: Study, captions: Sequence[str] = ()
 ) -> "DescentScene":
     with manim_in_isolation():
-        module = import_module(f"gdviz.scenes.{info.module}")
-        scene: DescentScene = getattr(module, info.class_name)(given=(settings, study), captions=captions)
+        kind = info.own_class or getattr(import_module(f"gdviz.scenes.{info.module}"), info.class_name)
+        scene: DescentScene = kind(given=(settings, study), captions=captions)
     return scene

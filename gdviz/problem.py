@@ -1,7 +1,6 @@
 """What is descended: the data with its model and loss, or a function."""
 
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -9,13 +8,19 @@ from gdviz.arrays import Array
 from gdviz.catalog import SceneInfo
 from gdviz.choices import Choices
 from gdviz.errors import GdvizError, Misfit, NoEffect
+from gdviz.formulas.parser import Formula
+from gdviz.functions import function_for
+from gdviz.inputs.cells import Overrides
+from gdviz.inputs.columns import dataset_from
 from gdviz.inputs.dataset import BUILT_IN, Dataset
-from gdviz.optim.hills import FUNCTIONS
 from gdviz.optim.losses import loss_named
 from gdviz.optim.model import LinearModel
 from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.surface import Surface
 from gdviz.optim.tuning import automatic_start
-from gdviz.settings import RunSettings, flag
+from gdviz.readers import Supplied
+from gdviz.recorded import read_path
+from gdviz.settings import OF_THE_TABLE, RunSettings, Settings, flag, named_files
 
 BAD_CONDITION = 20
 """A ratio of steepest to flattest curvature beyond which a good η needs over 200 steps."""
@@ -29,6 +34,12 @@ class Problem:
     metric: Objective
     choices: Choices
     notes: tuple[str, ...] = ()
+    path: Array | None = None
+    """Parameters that were recorded elsewhere, to be followed in place of descending."""
+    formula: Formula | None = None
+    function_text: str = ""
+    has_own_range: bool = True
+    """Whether a function's domain was given or comes with its name, and so may not grow to hold a run."""
 
     @property
     def fit(self) -> DataObjective:
@@ -44,13 +55,17 @@ class Problem:
     def parameters(self) -> tuple[str, ...]:
         return ("intercept",) * (self.objective.coordinates.intercept != "none") + self.data.x_names
 
+    def usual_start(self) -> Array:
+        return (
+            self.objective.fair_start() if isinstance(self.objective, Surface) else automatic_start(self.fit)
+        )
+
     def start(self, settings: RunSettings, given: tuple[float, ...] | None) -> Array:
         coordinates = self.objective.coordinates
         if given is None and (self.data.start is None or coordinates.intercept == "learn"):
             shape = (coordinates.dimensions,)
             return np.array(
-                self.choices.settle(settings, "start", shape, lambda: automatic_start(self.fit).tolist()),
-                float,
+                self.choices.settle(settings, "start", shape, lambda: self.usual_start().tolist()), float
             )
         start = np.array(given or self.data.start, float)
         if len(start) != coordinates.dimensions:
@@ -60,19 +75,32 @@ class Problem:
                 f"{len(start)}. Write decimals with a point, and commas between the numbers.",
                 "start",
             )
-        domain = self.objective.domain
-        if domain is not None and ((start < domain[0]) | (start > domain[1])).any():
-            raise Misfit(
-                f"--start is off the map. Give numbers from {domain.min():g} to {domain.max():g}.", "start"
-            )
         return coordinates.position(start)
 
+    def standardized(self) -> "Problem":
+        model = self.fit.model
+        model = LinearModel(model.x, model.y, model.intercept, standardized=True)
+        assert isinstance(self.metric, DataObjective)
+        return replace(
+            self, objective=DataObjective(model, self.fit.loss), metric=DataObjective(model, self.metric.loss)
+        )
 
-def pose(settings: RunSettings, scene: SceneInfo, choices: Choices) -> Problem:
+
+def pose(settings: Settings, scene: SceneInfo, choices: Choices) -> Problem:
+    path, notes = read_path(settings)
     if settings.function is not None:
-        return _function(settings.function, settings, scene, choices)
+        return _function(settings, scene, choices, path, notes)
+    for name in ("range", "heights", "gradient"):
+        if getattr(settings, name) is not None:
+            raise NoEffect(f"{flag(name)} has no effect on data. Give --function, or leave it out.", name)
+    if (settings.stop_loss or 0) < 0:
+        raise Misfit("--stop-loss is below zero, and a loss on data never is. Give 0 or more.", "stop_loss")
     data = _load(settings)
-    notes = list(data.notes)
+    notes += data.notes
+    if path is not None and settings.intercept is None:
+        settings = replace(settings, intercept="none" if path.shape[1] == len(data.x_names) else None)
+        if settings.intercept is None and not _has_no_axis_left(scene, data):
+            settings = replace(settings, intercept="learn")
     model = _model(settings, data, scene, choices, notes)
     if settings.huber_delta is not None and "huber" not in (settings.loss, settings.metric):
         raise NoEffect(
@@ -82,47 +110,65 @@ def pose(settings: RunSettings, scene: SceneInfo, choices: Choices) -> Problem:
         DataObjective(model, loss_named(name, settings.value("huber_delta")))
         for name in (settings.loss, settings.metric or settings.loss)
     )
-    return Problem(data, objective, metric, choices, tuple(notes))
+    return Problem(data, objective, metric, choices, tuple(notes), path)
 
 
-def _function(name: str, settings: RunSettings, scene: SceneInfo, choices: Choices) -> Problem:
-    if scene.defaults and "function" not in scene.defaults:
-        raise Misfit(f"{scene.name} draws a fit to data, not a function. Use the hiker scene.", "function")
+def _function(
+    settings: Settings, scene: SceneInfo, choices: Choices, path: Array | None, notes: list[str]
+) -> Problem:
+    if scene.needs_data:
+        raise Misfit(
+            f"{scene.name} draws a fit to data, not a function. Use bowl, hiker or parabola.", "function"
+        )
     for other in (setting.name for setting in fields(RunSettings) if setting.metadata.get("of_data")):
         if getattr(settings, other) != getattr(RunSettings, other):
             raise NoEffect(
-                f"{flag(other)} has no effect on the function '{name}'. Give --data, or leave it out.", other
+                f"{flag(other)} has no effect on the function. Give --data, or leave it out.", other
             )
-    surface = FUNCTIONS[name]()
+    found = function_for(settings, scene, path)
+    data = Dataset(np.empty((0, len(found.variables))), np.empty(0), found.variables, "", found.start)
     return Problem(
-        Dataset(np.empty((0, 2)), np.empty(0), ("x", "y"), "", surface.starts[0]), surface, surface, choices
+        data,
+        found.surface,
+        found.surface,
+        choices,
+        (*notes, *found.notes),
+        path,
+        found.formula,
+        found.text,
+        found.has_own_range,
     )
 
 
 def _load(settings: RunSettings) -> Dataset:
-    if settings.data in BUILT_IN:
-        if settings.x or settings.y is not None:
-            raise Misfit(
-                f"--x and --y choose columns of a file, and '{settings.data}' is built in. Add --data.",
-                "x",
-                "y",
-            )
-        return BUILT_IN[settings.data]()
-    path = Path(settings.data).expanduser()
-    if not path.exists():
-        raise GdvizError(
-            f"there is no file '{path}'. Give --data a CSV file, or one of {', '.join(BUILT_IN)}."
+    file = named_files({"data": settings.data}).get("data")
+    usable = OF_THE_TABLE if file else ("x", "y", "decimal") if isinstance(settings.data, Supplied) else ()
+    if idle := [
+        name for name in OF_THE_TABLE if name not in usable and getattr(settings, name) not in (None, ())
+    ]:
+        raise NoEffect(
+            f"{flag(idle[0])} tells how to read a file, and this data is not one. Add --data.", *idle
         )
-    from gdviz.inputs.columns import read_dataset  # Its libraries take a tenth of a second to import.
+    if isinstance(settings.data, Supplied):
+        return dataset_from(settings.data.content, settings.x, settings.y, settings.decimal)
+    if file is None:
+        return BUILT_IN[settings.data]()
+    if not file.exists():
+        raise GdvizError(f"there is no file '{file}'. Give --data a table, or one of {', '.join(BUILT_IN)}.")
+    from gdviz.inputs.table import read_table  # Its libraries take a tenth of a second to import.
 
-    return read_dataset(path, settings.x, settings.y)
+    overrides = Overrides(**{each.name: getattr(settings, each.name) for each in fields(Overrides)})
+    return dataset_from(read_table(file, overrides), settings.x, settings.y, settings.decimal)
+
+
+def _has_no_axis_left(scene: SceneInfo, data: Dataset) -> bool:
+    return bool(scene.parameters) and len(data.x_names) >= max(scene.parameters)
 
 
 def _model(
     settings: RunSettings, data: Dataset, scene: SceneInfo, choices: Choices, notes: list[str]
 ) -> LinearModel:
-    from_file, features = settings.data not in BUILT_IN, len(data.x_names)
-    no_axis_left = bool(scene.parameters) and features >= max(scene.parameters)
+    from_file, no_axis_left = settings.data not in BUILT_IN, _has_no_axis_left(scene, data)
     intercept = settings.intercept or ("none" if not from_file else "center" if no_axis_left else "learn")
     _check_fits(scene, data, intercept)
     for name, column in zip(data.x_names, data.x.T, strict=True):
@@ -146,7 +192,7 @@ def _model(
     left_open = (
         from_file
         and settings.scale is None
-        and not settings.start
+        and not (settings.start or settings.path)
         and all(isinstance(eta, str) for eta in settings.eta)
     )
     narrow = raw.condition > max(BAD_CONDITION, 2 * standard.condition)
@@ -173,6 +219,10 @@ def _check_fits(scene: SceneInfo, data: Dataset, intercept: str) -> None:
             "data",
             "x",
             "y",
+        )
+    if features < min(scene.features, default=0):
+        raise Misfit(
+            f"{scene.name} needs two features, and the data has one. Choose two with --x.", "data", "x"
         )
     descended = features + (intercept == "learn")
     if scene.parameters and descended > max(scene.parameters):

@@ -32,13 +32,14 @@ class DescentScene(Scene):
     """Layouts of panels and a script of beats, all worked out from the runs.
 
     `gdviz render` asks it for frames by number. Under `manim render` it plays the same frames,
-    with its own defaults and at Manim's size and rate. `SceneInfo` explains the first five fields.
+    with its own defaults and at Manim's size and rate. `SceneInfo` explains the first six fields.
     """
 
     defaults: ClassVar[dict[str, Any]] = {}
     parameters: ClassVar[tuple[int, ...]] = ()
     features: ClassVar[tuple[int, ...]] = ()
     compares: ClassVar[bool] = True
+    needs_data: ClassVar[bool] = False
     ignores: ClassVar[tuple[str, ...]] = ()
     heading: ClassVar[str] = "descent"
     """The key of what stands at the top when there is no time for captions."""
@@ -98,7 +99,9 @@ class DescentScene(Scene):
         """The orbit in use, or None if no panel can turn."""
         if not any(panel.turns for page in self.layouts.values() for panel in page.panel_classes):
             return None
-        return float(self.orbit if self.settings.orbit is None else self.settings.orbit)
+        # A turning function is painted coarsely, to keep it quick; so it turns only when asked to.
+        usual = 0 if self.story.run.problem.is_function else self.orbit
+        return float(usual if self.settings.orbit is None else self.settings.orbit)
 
     def arrange(self, family: Sequence["DescentScene"]) -> None:
         """Time the script and lay out the pages, alike in all the scenes that a slider switches between."""
@@ -123,7 +126,7 @@ class DescentScene(Scene):
         self._pages = {}
         for name, layout in self.layouts.items():
             peers = [scene.story_of(name) for scene in family if scene is not self and name in scene.layouts]
-            stage = Stage(self.story_of(name), theme, self.turn or 0.0, layout.tour, peers)
+            stage = Stage(self.story_of(name), theme, self.turn or 0.0, layout.tour, peers, settings.heights)
             self._pages[name] = Page(layout, stage, room)
         self._every_panel = [self._header, *(panel for page in self._pages.values() for panel in page.panels)]
         for panel in self._every_panel:
@@ -141,7 +144,10 @@ class DescentScene(Scene):
         return self.layouts[page].story or self.story
 
     def _caption(self, beat: Beat, page: str) -> Phrase:
-        notation = self.story_of(page).each[beat.run or 0].notation
+        story = self.story_of(page).each[beat.run or 0]
+        if f"say.{beat.say}" not in story.language.wording:
+            return own_caption(beat.say or "", story)
+        notation = story.notation
         return notation.word(f"say.{beat.say}", **{**quotable(notation), **beat.quote})
 
     def _put(self, panel: Panel, box: Box) -> None:
@@ -157,8 +163,8 @@ class DescentScene(Scene):
         moment = self.timeline.moment(frame)
         page = self._pages[moment.page]
         self.panels = [self._header, *page.panels]
-        for panel in self._every_panel:
-            panel.is_on_show = panel in self.panels
+        for panel in self._every_panel[1:]:
+            panel.opacity_on_page = max(1 - moment.veil, 1e-6) * (panel in page.panels)
         for panel, box in page.places(moment):
             self._put(panel, box)
         for panel in self.panels:
@@ -187,7 +193,7 @@ def _strides(family: Sequence[DescentScene], page: str, run: int | None) -> Arra
     studies = [scene.story_of(page).study for scene in family if page in scene.layouts]
     runs = [study.lead if run is None else study.runs[min(run, len(study.runs) - 1)] for study in studies]
     chosen = max(runs, key=lambda run: run.trace.steps)
-    lengths = np.abs(chosen.trace.gradient).max(axis=1, initial=0)
+    lengths = np.abs(np.diff(chosen.trace.position, axis=0)).max(axis=1, initial=0)
     return np.ones(len(lengths)) if chosen.is_noisy else np.asarray(lengths)
 
 

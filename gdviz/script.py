@@ -14,6 +14,7 @@ class Beat:
     """One teaching move. A caption stays until the next beat that says something."""
 
     say: str | None = None
+    """The key of one of gdviz's captions, or the author's own words."""
     reveal: Set[str] = frozenset()
     hide: Set[str] = frozenset()
     to_step: int | None = None

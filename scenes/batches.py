@@ -1,17 +1,26 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.batches import JITTER_STEPS, jitter, one_row_at_a_time
-from gdviz.stories.casts import three_batch_sizes
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.contour_map import CloseUpMap, ContourMap, JitterMap
-from gdviz.views.history import LossByStep
-from gdviz.views.layout import Layout, column, row
-from gdviz.views.rows_in_use import RowsInUse
-from gdviz.views.tables import Results, Variances
-from gdviz.views.workings import OneRow
+from gdviz.kit import (
+    JITTER_STEPS,
+    Beat,
+    CloseUpMap,
+    ContourMap,
+    DescentScene,
+    JitterMap,
+    Layout,
+    LossByStep,
+    OneRow,
+    Results,
+    RowsInUse,
+    Story,
+    Variances,
+    cards,
+    column,
+    jitter,
+    one_row_at_a_time,
+    row,
+    three_batch_sizes,
+)
 
 MAP = {"loss-axes", "contours", "minimum"}
 
@@ -21,6 +30,8 @@ class Batches(DescentScene):
 
     defaults = {"data": "big-plane", "batch_size": "mini", "eta": 0.001, "epochs": 2}
     parameters = (2,)
+    needs_data = True
+    ignores = ("path", "optimizer")
     heading = "batches"
 
     def cast(self, story: Story) -> Story:

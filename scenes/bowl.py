@@ -1,12 +1,17 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.bowl import LossBowl
-from gdviz.views.history import LossByStep
-from gdviz.views.layout import Layout, row
+from gdviz.kit import (
+    Beat,
+    ContourMap,
+    DescentScene,
+    Layout,
+    LossBowl,
+    LossByStep,
+    Story,
+    Terrain,
+    cards,
+    row,
+)
 
 
 class Bowl(DescentScene):
@@ -18,13 +23,18 @@ class Bowl(DescentScene):
     orbit = 24
 
     def layout(self, story: Story) -> Layout:
-        picture = row(LossBowl, LossByStep, widths=(2, 1))
+        if story.has_data:
+            picture = row(LossBowl, LossByStep, widths=(2, 1))
+        else:
+            picture = row(Terrain, ContourMap, LossByStep, widths=(8, 6, 4))
         return Layout(picture, below=[cards.step_count, cards.parameters, cards.losses, cards.rule])
 
     def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(say="landscape-bowl", reveal={"loss-axes"}, seconds=0.5)
+        yield Beat(
+            say="landscape-bowl" if story.has_data else "function-surface", reveal={"loss-axes"}, seconds=0.5
+        )
         yield Beat(reveal={"landscape"}, seconds=1.8)
-        yield Beat(say="contours", reveal={"contours"}, seconds=1.5)
+        yield Beat(say="contours" if story.has_data else "from-above", reveal={"contours"}, seconds=1.5)
         yield Beat(say=story.start, reveal={"ball", "model", "loss"})
         yield Beat(reveal={"minimum"})
         yield Beat(say=story.downhill, reveal={"downhill", "slope"})

@@ -1,14 +1,19 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.bowl import LossBowl
-from gdviz.views.history import LossByStep
-from gdviz.views.layout import Layout, column, row
-from gdviz.views.line import FittedLine
-from gdviz.views.plane import FittedPlane, PlaneEdgeOn
+from gdviz.kit import (
+    Beat,
+    DescentScene,
+    FittedLine,
+    FittedPlane,
+    Layout,
+    LossBowl,
+    LossByStep,
+    PlaneEdgeOn,
+    Story,
+    cards,
+    column,
+    row,
+)
 
 
 class BowlAndFit(DescentScene):
@@ -16,6 +21,7 @@ class BowlAndFit(DescentScene):
 
     defaults = {"data": "plane"}
     parameters = (2,)
+    needs_data = True
     heading = "fit"
 
     def layout(self, story: Story) -> Layout:

@@ -1,13 +1,22 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.contour_map import ContourMap
-from gdviz.views.layout import Layout, column, row
-from gdviz.views.partials import CutBowl, FirstCut, GradientMap, SecondCut
-from gdviz.views.workings import Derivation, Pseudocode
+from gdviz.kit import (
+    Beat,
+    ContourMap,
+    CutBowl,
+    CutTerrain,
+    Derivation,
+    DescentScene,
+    FirstCut,
+    GradientMap,
+    Layout,
+    Pseudocode,
+    SecondCut,
+    Story,
+    cards,
+    column,
+    row,
+)
 
 
 class Gradient(DescentScene):
@@ -16,12 +25,13 @@ class Gradient(DescentScene):
     defaults = {"data": "plane", "start": (-45, 35)}
     parameters = (2,)
     compares = False
-    ignores = ("batch_size", "order", "seed")
+    ignores = ("path", "batch_size", "order", "seed")
     heading = "gradient"
 
     def layout(self, story: Story) -> dict[str, Layout]:
+        cut = CutBowl if story.has_data else CutTerrain
         return {
-            "cuts": Layout(row(CutBowl, column(FirstCut, SecondCut), widths=(5, 4)), opens_on=[CutBowl]),
+            "cuts": Layout(row(cut, column(FirstCut, SecondCut), widths=(5, 4)), opens_on=[CutBowl]),
             "arrow": Layout(GradientMap, below=[cards.parameters, cards.gradient]),
             "formula": Layout(Derivation),
             "loop": Layout(
@@ -48,14 +58,15 @@ class Gradient(DescentScene):
             yield Beat(say="uphill", reveal={"uphill"}, seconds=1.3)
             yield Beat(say="turn-round", reveal={"turned"}, seconds=1.8, rest=1)
 
-        yield Beat(page="formula", say="formula-loss", reveal={"line-model"})
+        fits = story.has_data
+        yield Beat(page="formula", say="formula-loss" if fits else "formula-function", reveal={"line-model"})
         yield Beat(reveal={"line-loss"}, rest=2)
-        yield Beat(say="formula-partial", reveal={"line-partial"}, rest=3)
-        yield Beat(say="formula-gradient", reveal={"line-gradient"}, rest=1.5)
+        yield Beat(say="formula-partial" if fits else "formula-each", reveal={"line-partial"}, rest=3)
+        yield Beat(say="formula-gradient" if fits else "formula-here", reveal={"line-gradient"}, rest=1.5)
 
         yield Beat(
             page="loop",
-            say="loop",
+            say=story.plainly("loop"),
             reveal={"code", "loss-axes", "contours", "minimum", "ball", "model", "loss"},
         )
         yield Beat(reveal={"downhill"}, seconds=2)

@@ -1,15 +1,18 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.casts import three_strides
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.altimeter import Altimeter
-from gdviz.views.bowl import LossBowl
-from gdviz.views.history import LossByStep
-from gdviz.views.layout import Layout, column, row
-from gdviz.views.terrain import Terrain
+from gdviz.kit import (
+    Altimeter,
+    Beat,
+    DescentScene,
+    Layout,
+    LossByStep,
+    Story,
+    cards,
+    column,
+    landscape_of,
+    row,
+    three_strides,
+)
 
 
 class Hiker(DescentScene):
@@ -17,22 +20,23 @@ class Hiker(DescentScene):
 
     defaults = {"function": "hills"}
     parameters = (2,)
+    ignores = ("path",)
     heading = "hiker"
 
     def cast(self, story: Story) -> Story:
         return three_strides(story)
 
     def layout(self, story: Story) -> Layout:
-        ground = Terrain if story.run.problem.is_function else LossBowl
         return Layout(
-            row(ground, column(Altimeter, LossByStep, heights=(4, 5)), widths=(5, 2)), below=[cards.losses]
+            row(landscape_of(story), column(Altimeter, LossByStep, heights=(4, 5)), widths=(5, 2)),
+            below=[cards.losses],
         )
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say="blindfolded", reveal={"loss-axes", "landscape", "contours"}, seconds=1.3)
         yield Beat(run=0, reveal={"ball", "walker"})
         yield Beat(say="altimeter", reveal={"altimeter", "history"})
-        yield Beat(say="feel-the-ground", run=0, reveal={"downhill"})
+        yield Beat(say=story.plainly("feel-the-ground"), run=0, reveal={"downhill"})
         for walk in story.each:
             run, steps = walk.index, walk.run.trace.steps
             yield Beat(say=walk.stride, run=run)

@@ -1,15 +1,20 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.candidates import Candidates
-from gdviz.stories.descent import Story
-from gdviz.views.four_parts import PARTS, FourParts
-from gdviz.views.layout import Layout, column, row
-from gdviz.views.line import TouringLine
-from gdviz.views.plane import FittedPlane
-from gdviz.views.sweeps import AbsoluteSweep, SquaredSweep
-from gdviz.views.tables import Residuals
+from gdviz.kit import (
+    AbsoluteSweep,
+    Beat,
+    Candidates,
+    DescentScene,
+    FittedPlane,
+    FourParts,
+    Layout,
+    Residuals,
+    SquaredSweep,
+    Story,
+    TouringLine,
+    column,
+    row,
+)
 
 
 class Losses(DescentScene):
@@ -17,8 +22,11 @@ class Losses(DescentScene):
 
     defaults = {"data": "three-points", "steps": 0}
     features = (1, 2)
+    needs_data = True
     compares = False
     ignores = (
+        "path",
+        "optimizer",
         "eta",
         "schedule",
         "steps",
@@ -51,7 +59,7 @@ class Losses(DescentScene):
     def script(self, story: Story) -> Iterator[Beat]:
         candidates = Candidates(story)
         quote = candidates.quotes
-        for part in PARTS:
+        for part in ("data", "model", "loss", "optimizer"):
             yield Beat(page="parts" if part == "data" else None, say=f"part-{part}", reveal={part}, rest=0.4)
 
         yield Beat(

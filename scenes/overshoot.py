@@ -1,14 +1,17 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.bowl import LossBowl
-from gdviz.views.history import LossByStep
-from gdviz.views.layout import Layout, column, row
-from gdviz.views.limit import EtaLimit
-from gdviz.views.parabola import LossParabola
+from gdviz.kit import (
+    Beat,
+    DescentScene,
+    EtaLimit,
+    Layout,
+    LossByStep,
+    Story,
+    cards,
+    column,
+    landscape_of,
+    row,
+)
 
 
 class Overshoot(DescentScene):
@@ -16,12 +19,14 @@ class Overshoot(DescentScene):
 
     defaults = {"data": "three-points", "eta": "diverging"}
     parameters = (1, 2)
+    ignores = ("path",)
     heading = "overshoot"
 
     def layout(self, story: Story) -> Layout:
-        landscape = LossBowl if story.landscape == "bowl" else LossParabola
-        beside = LossByStep if story.limit == "no-limit" else column(LossByStep, EtaLimit, heights=(3, 2))
-        picture = row(landscape, beside, widths=(3, 2))
+        beside = (
+            LossByStep if story.limit in (None, "no-limit") else column(LossByStep, EtaLimit, heights=(3, 2))
+        )
+        picture = row(landscape_of(story), beside, widths=(3, 2))
         return Layout(picture, below=[cards.step_count, cards.losses, cards.rule])
 
     def script(self, story: Story) -> Iterator[Beat]:

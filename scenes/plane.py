@@ -1,13 +1,17 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.history import LossByStep
-from gdviz.views.layout import Layout, row
-from gdviz.views.line import FittedLine
-from gdviz.views.plane import FittedPlane, PlaneEdgeOn
+from gdviz.kit import (
+    Beat,
+    DescentScene,
+    FittedLine,
+    FittedPlane,
+    Layout,
+    LossByStep,
+    PlaneEdgeOn,
+    Story,
+    cards,
+    row,
+)
 
 
 class Plane(DescentScene):
@@ -15,6 +19,7 @@ class Plane(DescentScene):
 
     defaults = {"data": "plane"}
     features = (1, 2)
+    needs_data = True
     heading = "fit"
     orbit = 24
 
@@ -29,7 +34,7 @@ class Plane(DescentScene):
             yield Beat(say="edge-on", reveal={"edge-on"}, seconds=2.5)
         yield Beat(say=story.guess, reveal={"wide", "model"})
         yield Beat(reveal={"residuals", "loss"})
-        yield Beat(say="rule-fit" if story.steps else None, reveal={"rule", "history"})
+        yield Beat(say=story.plainly("rule-fit") if story.steps else None, reveal={"rule", "history"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(say=story.fitting, to_step=story.steps)

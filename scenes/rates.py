@@ -1,16 +1,24 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.casts import range_of_etas
-from gdviz.stories.descent import Story
-from gdviz.stories.rates import constant_against_schedule, stopping_rules
-from gdviz.views import cards
-from gdviz.views.contour_map import ContourMap
-from gdviz.views.history import EtaByStep, LossByStep
-from gdviz.views.layout import Layout, Slot, column, grid, row
-from gdviz.views.parabola import LossParabola
-from gdviz.views.tables import Results
+from gdviz.kit import (
+    Beat,
+    ContourMap,
+    DescentScene,
+    EtaByStep,
+    Layout,
+    LossByStep,
+    LossParabola,
+    Results,
+    Slot,
+    Story,
+    cards,
+    column,
+    constant_against_schedule,
+    grid,
+    range_of_etas,
+    row,
+    stopping_rules,
+)
 
 GROUND = {"loss-axes", "landscape", "contours", "minimum", "history", "ball", "model", "loss"}
 
@@ -20,6 +28,7 @@ class Rates(DescentScene):
 
     defaults = {"data": "three-points"}
     parameters = (1, 2)
+    ignores = ("path",)
     heading = "rates"
 
     def cast(self, story: Story) -> Story:

@@ -1,12 +1,14 @@
 from collections.abc import Iterator
 
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.stories.casts import from_both_sides
-from gdviz.stories.descent import Story
-from gdviz.views import cards
-from gdviz.views.layout import Layout
-from gdviz.views.parabola import LossParabola
+from gdviz.kit import (
+    Beat,
+    DescentScene,
+    Layout,
+    LossParabola,
+    Story,
+    cards,
+    from_both_sides,
+)
 
 
 class Slope(DescentScene):
@@ -14,6 +16,7 @@ class Slope(DescentScene):
 
     defaults = {"data": "three-points"}
     parameters = (1,)
+    ignores = ("path", "optimizer")
     heading = "slope"
 
     def cast(self, story: Story) -> Story:

@@ -9,18 +9,21 @@ import pytest
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"arrays", "errors", "locales"},
-    {"files", "isolation"},
+    {"files", "isolation", "formulas"},
     {"optim", "inputs", "output", "script", "catalog"},
+    {"readers", "callables"},
     {"settings", "pacing"},
-    {"choices"},
+    {"choices", "functions", "recorded"},
     {"problem", "timeline"},
+    {"plans"},
     {"experiment"},
     {"notation"},
     {"stories"},
     {"views", "documents"},
     {"scene", "figures", "lessons", "recipes"},
-    {"scenes", "order", "watching"},
-    {"destination", "clip"},
+    {"kit", "own_scenes", "watching", "starters"},
+    {"order"},
+    {"scenes", "destination", "clip"},
     {"publishing", "plotting"},
     {"pipeline"},
     {"planning"},
@@ -79,3 +82,9 @@ def test_quick_commands_do_not_import_manim(command):
     assert "gdviz.cli" in imports
     assert "manim" not in imports
     assert "matplotlib" not in imports
+
+
+def test_the_scenes_use_only_public_names_so_that_a_copy_of_one_keeps_working():
+    for name, _, imported in modules():
+        if name.startswith("gdviz.scenes."):
+            assert all(other.startswith("gdviz.kit") for other in imported if other.startswith("gdviz")), name

@@ -8,6 +8,7 @@ from conftest import AWKWARD_TITLE
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gdviz.catalog import SCENE_NAMES, scene_info
+from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.views.bowl import LossBowl
 from gdviz.views.marks import Label, Within
 from gdviz.views.plane import PlaneEdgeOn
@@ -136,6 +137,45 @@ def test_the_symbol_changes_everywhere(name, thumbnail):
     assert "beta" in seen
     assert "theta" not in seen
     assert "θ" not in seen
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        *(("race", {"function": name}) for name in FUNCTION_NAMES),
+        *(
+            (name, {"function": "x^2 + 10 sin(y)", "lang": "pt", "size": "180x320"})
+            for name in ("bowl", "gradient", "hiker", "rates", "overshoot")
+        ),
+        *(
+            (name, {"function": "double-well", "lang": "es", "start": 1.5})
+            for name in ("parabola", "overshoot", "slope", "rates", "race")
+        ),
+        *(
+            ("parabola", {"function": text})
+            for text in ("2x**2", "abs(x)", "log(x)", "1/x", "x", "tan x", "1e9 (x - 1e6)^2")
+        ),
+        ("bowl", {"function": "rosenbrock", "start": "-1.5,2", "eta": 0.01, "steps": 100}),
+        ("bowl", {"function": "sqrt(1 - x^2 - y^2) + x", "orbit": 40}),
+        ("bowl", {"function": "beale", "range": "-4.5,4.5", "heights": "0,50"}),
+        ("bowl-and-fit", {"optimizer": "adam", "size": "200x200", "lang": "pt"}),
+        ("gradient", {"function": "+".join(["sin(xy)/(1+x^2)"] * 15), "optimizer": "adam"}),
+    ],
+    ids=lambda value: str(value)[:50],
+)
+def test_functions_and_rules_are_drawn_tidily(name, given, thumbnail):
+    assert_tidy(thumbnail(name, **given), frames=7)
+
+
+def test_the_rule_on_screen_is_the_one_in_use(thumbnail):
+    def seen(name, **given):
+        return " ".join(words(thumbnail(name, **given)))
+
+    assert "v ← 0,5 v + " in seen("parabola", optimizer="momentum", momentum=0.5, lang="pt")
+    assert "slope" not in seen("parabola", optimizer="rmsprop")
+    assert "m ← 0.8 m + 0.2 " in seen("bowl", optimizer="adam", betas="0.8,0.9")
+    assert "←" not in seen("bowl", path=[[0, 0], [10, 30]])
+    assert r"{x}^{2} + 10\,\mathrm{sin}({y})" in seen("bowl", function="x**2+10*SIN(y)")
 
 
 def test_a_hill_hides_what_is_behind_it_and_nothing_else():

@@ -23,7 +23,7 @@ def test_a_trace_has_a_row_a_step_and_is_read_only():
 
 @pytest.mark.parametrize("steps", [0, 5])
 def test_a_saved_trace_loads_whole(steps, houses):
-    trace = descend(data=houses, loss="mae", metric="rmse", steps=steps)
+    trace = descend(data=houses, loss="mae", metric="rmse", steps=steps, optimizer="adam" if steps else "gd")
     trace.save("run.npz")
     loaded = Trace.load("run.npz")
     for field in fields(Trace):
@@ -35,6 +35,12 @@ def test_format_version_1_opens():
     trace = Trace.load(SAMPLES / "trace-v1.npz")
     assert (trace.steps, trace.parameters, trace.verdict) == (10, ("x",), "at-minimum")
     assert trace.theta[-1, 0] == pytest.approx(1.914429, abs=5e-7)
+
+
+def test_format_version_2_opens():
+    trace = Trace.load(SAMPLES / "trace-v2.npz")
+    assert (trace.optimizer, trace.steps, trace.rows) == ("adam", 25, None)
+    assert trace.theta[1] == pytest.approx([-1.45, 2.05])
 
 
 def test_a_later_format_asks_for_an_upgrade():

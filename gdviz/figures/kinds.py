@@ -9,13 +9,14 @@ from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.figures.sheet import Sheet
 from gdviz.notation import as_text, formula, plain
+from gdviz.optim.valleys import grid_over
 from gdviz.stories.descent import Story
 from gdviz.views.fit_data import drawn_rows
 from gdviz.views.level_sets import LevelSets, profile
-from gdviz.views.route import Route, ceiling_for
+from gdviz.views.route import Route
 from gdviz.views.scale import needs_logarithm, padded
 
-_MOST_DOTS, _MOST_POINTS = 60, 4000
+_MOST_DOTS, _MOST_POINTS, _LEVELS = 60, 4000, 10
 
 
 def usual_kind(story: Story, scene: str) -> str:
@@ -43,7 +44,7 @@ def loss_by_step(sheet: Sheet) -> None:
         [run.trace.metric for run in story.study.runs],
     )
     lowest, highest = min(map(np.min, series)), max(map(np.max, series))
-    if lowest >= 0 and needs_logarithm(series):
+    if needs_logarithm(series):
         name = word("label.log-scale", name=name)
         # matplotlib's logarithmic axes overflow near the largest number.
         axes.set_ylim(max(lowest, 1e-9 * series[0][0], 1e-200) / 2, 2 * min(highest, 1e100))
@@ -54,11 +55,11 @@ def loss_by_step(sheet: Sheet) -> None:
     sheet.name_axes(word("label.rows-seen" if by_rows else "label.step"), name)
 
 
-def _paths(sheet: Sheet, columns: slice, ceiling: float) -> None:
+def _paths(sheet: Sheet, columns: slice) -> None:
     """Each run's recorded points, as far as the edge of the picture."""
     starts, escapes = [], []
     for each in sheet.story.each:
-        route, trace = Route(each.run, ceiling), each.run.trace
+        route, trace = Route(each.run, sheet.ground), each.run.trace
         steps = route.steps if route.last_inside > _MOST_POINTS else np.arange(route.last_inside + 1)
         points = np.column_stack([trace.position, trace.loss])[steps, columns]
         sheet.run(each, points, dots=len(points) <= _MOST_DOTS, zorder=2 if route.zigzags else 2.1)
@@ -67,6 +68,10 @@ def _paths(sheet: Sheet, columns: slice, ceiling: float) -> None:
             escapes.append(route.points[-1, columns])
             sheet.run(each, np.array([points[-1], escapes[-1]]), named=False, marker="", linestyle="--")
     sheet.mark(np.array(starts), "start", "o", 12, fillstyle="none")
+    objective = sheet.story.run.objective
+    if floors := objective.lowest or objective.valleys:
+        marked = np.column_stack([floors, objective.values(np.array(floors))])[:, columns]
+        sheet.mark(marked, "minimum" if objective.lowest else "local-minimum", "x")
     if escapes:
         sheet.mark(np.array(escapes), "escaped", "^", clip_on=False)
 
@@ -82,43 +87,46 @@ def _needs(story: Story, count: int, kind: str) -> None:
 
 def parabola(sheet: Sheet) -> None:
     _needs(sheet.story, 1, "parabola")
-    objective, ceiling = sheet.story.run.objective, ceiling_for(sheet.story.study.runs)
-    curve = profile(objective, ceiling)
+    ground = sheet.ground
+    curve = profile(sheet.story.run.objective, ground)
     sheet.axes.plot(*curve.T, color=sheet.theme["loss"], linewidth=2.5)
-    _paths(sheet, slice(None), ceiling)
-    sheet.mark(np.append(objective.minimum, objective.least), "minimum", "x")
-    sheet.axes.set(
-        xlim=padded(curve[:, 0], 0.04), ylim=(objective.least - 0.06 * (ceiling - objective.least), ceiling)
-    )
+    _paths(sheet, slice(None))
+    if ground.knee is not None:
+        sheet.axes.set_yscale("asinh", linear_width=ground.knee)
+    margin = 0.06 * (ground.knee or ground.high - ground.low)
+    sheet.axes.set(xlim=padded(curve[:, 0], 0.04), ylim=(ground.low - margin, ground.high))
     sheet.name_axes(sheet.notation.axis_name(0), sheet.notation.named_loss())
 
 
 def path(sheet: Sheet) -> None:
     _needs(sheet.story, 2, "path")
-    objective, ceiling, theme, axes = (
-        sheet.story.run.problem.fit,
-        ceiling_for(sheet.story.study.runs),
-        sheet.theme,
-        sheet.axes,
+    run, ground, theme, axes = sheet.story.run, sheet.ground, sheet.theme, sheet.axes
+    shades = LinearSegmentedColormap.from_list("", [theme["valley"], theme["rim"]])(
+        np.linspace(0, 0.6, _LEVELS)
     )
-    sets = LevelSets(objective, ceiling)
-    rings = sets.curves(sets.evenly_wide(10))
-    shades = LinearSegmentedColormap.from_list("", [theme["valley"], theme["rim"]])
-    for index, ring in reversed(list(enumerate(rings))):
-        axes.fill(
-            *ring[:, :2].T, facecolor=shades(0.06 * index), edgecolor=(*theme["mesh"], 0.35), linewidth=0.8
-        )
-    _paths(sheet, slice(2), ceiling)
-    sheet.mark(objective.minimum, "minimum", "x")
-    spans = np.ptp(rings[-1, :, :2], axis=0)
-    if spans.max() < 2 * spans.min():
-        axes.set_aspect("equal", "datalim")
+    if ground.window is None:
+        sets = LevelSets(run.problem.fit, ground.high)
+        rings = sets.curves(sets.evenly_wide(_LEVELS))[..., :2]
+        for ring, shade in zip(rings[::-1], shades[::-1], strict=True):
+            axes.fill(*ring.T, facecolor=shade, edgecolor=(*theme["mesh"], 0.35), linewidth=0.8)
+        if np.ptp(rings[-1], axis=0).max() < 2 * np.ptp(rings[-1], axis=0).min():
+            axes.set_aspect("equal", "datalim")
+    else:
+        grid = grid_over(ground.window, 240)
+        heights = (*np.moveaxis(grid, -1, 0), np.clip(ground.share(run.objective.values(grid)), 0, 1))
+        levels = np.linspace(0, 1, _LEVELS + 1) ** (2 if run.objective.curvatures is not None else 1)
+        axes.contourf(*heights, levels, colors=shades)
+        axes.contour(*heights, levels[1:-1], colors=[(*theme["mesh"], 0.35)], linewidths=0.8)
+        axes.grid(False)
+    _paths(sheet, slice(2))
     sheet.name_axes(sheet.notation.axis_name(0), sheet.notation.axis_name(1))
 
 
 def fit(sheet: Sheet) -> None:
     """With one feature, the line through the data. With more, each row's y against its prediction."""
     story, notation, theme, axes = sheet.story, sheet.notation, sheet.theme, sheet.axes
+    if not story.has_data:
+        raise GdvizError("a function has no data to fit. Use --figure loss, path or parabola.")
     model, data = story.run.problem.fit.model, story.run.data
     (x, y), sheet.draws_rows = drawn_rows(story.run), True
     size, target = float(np.clip(400 / len(y) ** 0.6, 12, 60)), notation.column(data.y_name)

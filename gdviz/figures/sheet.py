@@ -18,6 +18,7 @@ from gdviz.notation import as_text
 from gdviz.settings import Settings
 from gdviz.stories.descent import Story
 from gdviz.stories.quotes import treatment
+from gdviz.views.ground import ground_for
 from gdviz.views.theme import THEMES
 
 _SHORT_SIDE_INCHES = 4.5
@@ -72,7 +73,7 @@ class Sheet:
         self.axes.spines[:].set_color(self.theme["axis"])
         self.axes.tick_params(which="both", color=self.theme["axis"], labelcolor=self.theme["muted"])
         self.axes.grid(color=self.theme["grid"])
-        self.draws_rows = False
+        self.draws_rows, self.ground = False, ground_for(story.study.runs, settings.heights)
 
     def name_axes(self, across: Phrase, up: Phrase) -> None:
         self.axes.set_xlabel(as_text(across), color=self.theme["text"])
@@ -97,7 +98,11 @@ class Sheet:
         )
 
     def name_of(self, story: Story) -> str:
-        return as_text(story.notation.label)[2:] if story.compares else as_text(story.notation.trait("eta"))
+        run, notation = story.run, story.notation
+        if story.compares:
+            return as_text(notation.label)[2:]
+        traits = ["optimizer"] * (not run.is_plain) + ["eta"] * (not run.is_recorded)
+        return " · ".join(as_text(notation.trait(name)) for name in traits)
 
     def mark(self, points: Array, word: str, marker: str, size: float = 9, **style: Any) -> None:
         label, color = as_text(self.notation.word(f"label.{word}")), self.theme["text"]
@@ -109,11 +114,16 @@ class Sheet:
         figure, axes, letters = self.figure, self.axes, int(self.figure.get_figwidth() * _LETTERS_AN_INCH)
         axis: Axis
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(_Numbers(self.story.language.decimal_mark, axis.get_scale() == "log"))
+            axis.set_major_formatter(_Numbers(self.story.language.decimal_mark, axis.get_scale() != "linear"))
             axis.set_minor_formatter(NullFormatter())
         if self._title:
             figure.suptitle(textwrap.fill(self._title, int(0.85 * letters)), color=self.theme["text"])
-        if notes := as_text(treatment(self.notation, self.draws_rows)):
+        problem = self.story.run.problem
+        said = [
+            f"L = {problem.function_text}" * bool(problem.formula),
+            as_text(treatment(self.notation, self.draws_rows)),
+        ]
+        if notes := " · ".join(filter(None, said)):
             axes.set_title(textwrap.fill(notes, letters), color=self.theme["muted"], size=9.5)
         labels = axes.get_legend_handles_labels()[1]
         columns = max(1, letters // (max(map(len, labels)) + 6))

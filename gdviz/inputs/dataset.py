@@ -36,4 +36,16 @@ def _big_plane() -> Dataset:
     return Dataset(x, x @ (5, 2) + random.normal(0, 10, 100_000), ("x1", "x2"), "y", (3, 1))
 
 
-BUILT_IN = {"three-points": _three_points, "plane": _plane, "big-plane": _big_plane}
+def _two_scales() -> Dataset:
+    random = np.random.RandomState(7)
+    x = random.normal(size=(200, 2))
+    x = (x - x.mean(axis=0)) * (1, 8)
+    return Dataset(x, x @ (6, 0.5) + random.normal(0, 1, 200), ("x1", "x2"), "y", (0, 2))
+
+
+BUILT_IN = {
+    "three-points": _three_points,
+    "plane": _plane,
+    "big-plane": _big_plane,
+    "two-scales": _two_scales,
+}

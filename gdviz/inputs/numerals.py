@@ -34,6 +34,12 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _NOT_KEPT = {".": re.compile(r"[,\s'’]"), ",": re.compile(r"[.\s'’]")}
 
 
+class Stored(str):
+    """A number that a workbook holds as one, so that there is no doubt of its decimal mark."""
+
+    __slots__ = ()
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
@@ -49,8 +55,15 @@ def _bare(cell: str) -> str:
 
 def decimal_marks(cell: str) -> str:
     """The decimal marks with which `cell` is a number: none, one or both of "." and ","."""
+    if isinstance(cell, Stored):
+        return ".,"
     bare = _bare(cell)
     return "." * bool(_PATTERNS["."].fullmatch(bare)) + "," * bool(_PATTERNS[","].fullmatch(bare))
+
+
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return bool(filled) and 2 * sum(bool(decimal_marks(cell)) for cell in filled) >= len(filled)
 
 
 def settled_mark(cells: Iterable[str]) -> str | None:
@@ -60,6 +73,8 @@ def settled_mark(cells: Iterable[str]) -> str | None:
 
 
 def to_number(cell: str, mark: str) -> float | None:
+    if isinstance(cell, Stored):
+        return float(cell)
     bare = _bare(cell)
     if not _PATTERNS[mark].fullmatch(bare):
         return None

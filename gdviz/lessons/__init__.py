@@ -8,8 +8,9 @@ from typing import Any
 from gdviz.catalog import scene_info
 from gdviz.documents import Reader, parse_toml
 from gdviz.errors import GdvizError, suggest
-from gdviz.files import read_text
-from gdviz.settings import LONGEST_TITLE, LookSettings
+from gdviz.files import home_expanded, read_text
+from gdviz.readers import LONGEST_TITLE
+from gdviz.settings import LookSettings
 
 LESSON_NAMES = ("regression", "intuition")
 FORMAT_VERSION = 1
@@ -48,7 +49,7 @@ def built_in_text(name: str) -> str:
 
 
 def lesson_file(target: str) -> Path:
-    path = Path(target).expanduser()
+    path = home_expanded(target)
     if target.lower() in LESSON_NAMES or path.suffix.lower() == ".toml":
         return path
     if not (path := Path(f"{path}.toml")).exists():

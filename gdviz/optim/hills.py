@@ -18,10 +18,13 @@ class Hills(Objective):
     """A shallow basin, plus two Gaussian dips and three Gaussian hills."""
 
     name = "height"
-    domain = np.array([[-4.0, -4.0], [4.0, 4.0]])
+    domain: Array
     starts = ((0.2, 2.3), (-0.5, 2.3))
     """One above each valley, the deeper first."""
     coordinates = Coordinates(2)
+
+    def __init__(self, domain: Array | None = None) -> None:
+        self.domain = np.array([[-4.0, -4.0], [4.0, 4.0]]) if domain is None else domain
 
     def _bumps(self, positions: Array) -> tuple[Array, Array]:
         offsets = positions[..., None, :] - _CENTRES
@@ -57,6 +60,3 @@ class Hills(Objective):
         curvature = 2 * _BASIN - 2 * float(_HEIGHTS[0] / _WIDTHS[0, 0])
         factors = {"slow": 0.04, "good": 0.7, "oscillating": 2.9}
         return {name: factor / curvature for name, factor in factors.items()} | {"diverging": 1.15 / _BASIN}
-
-
-FUNCTIONS = {"hills": Hills}

@@ -11,6 +11,7 @@ from gdviz.arrays import Array, Mask
 from gdviz.errors import GdvizError
 from gdviz.optim.batching import Batching
 from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.rules import PLAIN, Position, Rule
 from gdviz.optim.schedules import scheduled
 from gdviz.optim.trace import Outcome, Trace
 from gdviz.optim.verdict import is_blowing_up, judge
@@ -63,13 +64,14 @@ def record(
     eta: float,
     steps: int,
     *,
+    rule: Rule = PLAIN,
     batching: Batching | None = None,
     schedule: str = "constant",
     metric: Objective | None = None,
     stopping: Stopping = NEVER,
     parameters: tuple[str, ...] = (),
 ) -> Trace:
-    """Repeat θ ← θ − η∇L(θ). Recording ends before the first value that is not finite."""
+    """Repeat the rule. Recording ends before the first value that is not finite."""
     coordinates, metric = objective.coordinates, metric or objective
     batching = batching or Batching(coordinates.rows, coordinates.rows)
     etas = np.append(scheduled(eta, schedule, steps), 0.0)
@@ -77,18 +79,24 @@ def record(
     losses, metrics, batch_losses = np.empty((3, steps + 1))
     position, probes, points = start, _probes(objective, batching), steps + 1
     outcome: Outcome = "max-steps"
-    with np.errstate(over="ignore", invalid="ignore"):
+    state = rule.start(start.copy())
+    with np.errstate(all="ignore"):
         for first in range(0, steps + 1, _STEPS_BETWEEN_CHECKS):
             part = slice(first, first + _STEPS_BETWEEN_CHECKS)
             for step, rate, probe in zip(count(first), etas[part].tolist(), probes):
                 batch_losses[step], gradient = probe(position)
                 positions[step], gradients[step] = position, gradient
-                position = position - rate * gradient
+                if step < steps:
+                    move, state = rule.step(Position(position, gradient, rate, step + 1), state)
+                    position = position + move
 
             losses[part] = objective.values(positions[part])
             metrics[part] = losses[part] if metric.name == objective.name else metric.values(positions[part])
             broken = ~np.isfinite(
-                losses[part] + metrics[part] + batch_losses[part] + gradients[part].sum(axis=1)
+                losses[part]
+                + metrics[part]
+                + batch_losses[part]
+                + (gradients[part] + positions[part]).sum(axis=1)
             )
             changes = np.abs(np.diff(losses[part], prepend=losses[first - 1] if first else np.inf))
             if (
@@ -98,9 +106,15 @@ def record(
                 points = first + int(ends[0]) + (outcome == "converged")
                 break
     if points == 0:
-        raise GdvizError("the loss at the start is too large to compute. Give a --start nearer to zero.")
+        if isinstance(objective, DataObjective):
+            raise GdvizError("the loss at the start is too large to compute. Give a --start nearer to zero.")
+        where = ", ".join(f"{value:g}" for value in start)
+        raise GdvizError(f"the function or its slope is not defined at {where}. Give another --start.")
     positions, losses, taken, noisy = positions[:points], losses[:points], points - 1, not batching.is_full
-    blowing_up = outcome == "diverged" or is_blowing_up(objective, etas[:taken], losses, noisy)
+    limit = objective.eta_limit if rule == PLAIN else None
+    above_limit = None if noisy or limit is None else bool(etas[taken - 1] > limit)
+    blowing_up = outcome == "diverged" or (not rule.adapts and is_blowing_up(objective, losses, above_limit))
+    goal = objective.goal_near(positions[0 if blowing_up else -1])
     return Trace(
         theta=coordinates.theta(positions),
         position=positions,
@@ -118,8 +132,20 @@ def record(
         schedule=schedule,
         loss_name=objective.name,
         metric_name=metric.name,
-        minimum=tuple(coordinates.theta(objective.minimum).tolist()),
-        eta_limit=objective.eta_limit,
+        minimum=None if goal is None else tuple(coordinates.theta(goal).tolist()),
+        eta_limit=limit,
+        optimizer=rule.name,
         outcome="diverged" if blowing_up and outcome == "max-steps" else outcome,
         verdict="diverging" if blowing_up else judge(objective, positions, losses, noisy),
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Retrace(Rule):
+    """Follows a path that was recorded elsewhere, so that the one loop measures it like any other."""
+
+    positions: Array
+    name = "recorded"
+
+    def step(self, at: Position, state: None) -> tuple[Array, None]:
+        return self.positions[at.step] - at.theta, state

@@ -49,6 +49,34 @@ class Objective(ABC):
         """Every local minimum, the lowest first."""
         return [self.minimum]
 
+    @property
+    def datum(self) -> float:
+        """The height from which tolerances are measured. A function's own zero means nothing."""
+        return 0.0
+
+    def leaves(self, positions: Array) -> int | None:
+        """The first of some positions that is outside the domain."""
+        if self.domain is None:
+            return None
+        outside = np.flatnonzero(((positions < self.domain[0]) | (positions > self.domain[1])).any(axis=1))
+        return int(outside[0]) if outside.size else None
+
+    def is_lowest(self, floor: Array) -> bool:
+        return self.value(floor) <= self.least + 1e-9 * self.baseline
+
+    @cached_property
+    def lowest(self) -> list[Array]:
+        """The minima that nothing is lower than. A saddle has none, and some functions have several."""
+        return [floor for floor in self.valleys if self.is_lowest(floor)]
+
+    def floor_near(self, position: Array) -> Array | None:
+        """The local minimum that a point would be taken to be approaching."""
+        return _nearest(self.valleys, position)
+
+    def goal_near(self, position: Array) -> Array | None:
+        floor = self.floor_near(position)
+        return floor if floor is not None and self.is_lowest(floor) else _nearest(self.lowest, position)
+
     @cached_property
     def named_etas(self) -> dict[str, float]:
         """Values of η by name, where the landscape brings its own."""
@@ -63,6 +91,10 @@ class Objective(ABC):
     def eta_limit(self) -> float | None:
         """The η above which descent on all rows diverges, where the curvature is constant."""
         return None if self.curvatures is None else float(2 / self.curvatures[0])
+
+
+def _nearest(points: list[Array], position: Array) -> Array | None:
+    return min(points, key=lambda point: float(np.abs(point - position).max()), default=None)
 
 
 class DataObjective(Objective):

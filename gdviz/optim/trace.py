@@ -18,7 +18,8 @@ from gdviz.errors import GdvizError
 from gdviz.files import complete_file
 from gdviz.optim.batching import Batching
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has no optimizer. Plain descent is still saved in it, so that earlier releases read the file."""
 
 Outcome = Literal["converged", "max-steps", "diverged"]
 Verdict = Literal["at-minimum", "on-its-way", "oscillating", "in-another-valley", "diverging"]
@@ -33,7 +34,7 @@ class Trace:
 
     n steps give n + 1 rows of `theta`, `position`, `loss` and `metric`, and n rows of `gradient`,
     `eta`, `batch_loss` and `rows_seen`. `theta` and `minimum` are in the data's own units;
-    `position[k + 1] = position[k] - eta[k] * gradient[k]` holds in the problem as descended.
+    plain descent has `position[k + 1] = position[k] - eta[k] * gradient[k]`, in the problem as descended.
     """
 
     theta: Array
@@ -57,6 +58,7 @@ class Trace:
     outcome: Outcome
     verdict: Verdict
     notes: tuple[str, ...] = ()
+    optimizer: str = "gd"
 
     def __post_init__(self) -> None:
         for name in _BY_POINT + _BY_STEP:
@@ -94,7 +96,10 @@ class Trace:
             arrays = {name: entries.pop(name) for name in _BY_POINT + _BY_STEP}
             # Notes may name the user's folders, and traces get shared.
             del entries["notes"]
-            header = json.dumps({"format": "gdviz-trace", "version": FORMAT_VERSION, **entries})
+            if self.optimizer == "gd":
+                del entries["optimizer"]
+            version = FORMAT_VERSION if "optimizer" in entries else 1
+            header = json.dumps({"format": "gdviz-trace", "version": version, **entries})
             np.savez_compressed(file, header=header, **arrays)
 
     @classmethod

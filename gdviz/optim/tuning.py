@@ -6,9 +6,11 @@ from gdviz.arrays import Array
 from gdviz.optim.batching import Batching
 from gdviz.optim.loop import record
 from gdviz.optim.objective import DataObjective, Objective
-from gdviz.optim.verdict import at_minimum
+from gdviz.optim.rules import PLAIN, Rule
+from gdviz.optim.search import eta_by_search, two_digits
+from gdviz.optim.verdict import begins_at_rest, drifts_down, floor_reached, near_floor
 
-ETA_NAMES = ("slow", "good", "oscillating", "diverging")
+ETA_NAMES = ("slow", "good", "fast", "oscillating", "diverging")
 
 SLOW_STEPS = 40
 MOST_AUTOMATIC_STEPS = 2000
@@ -23,14 +25,18 @@ def automatic_start(objective: DataObjective) -> Array:
         return start
     model = objective.model
     reach = np.sqrt(model.least_mean_square) or 1.0
-    return _rounded(objective.minimum - 2 * reach / np.linalg.norm(model.root, axis=0))
+    return two_digits(objective.minimum - 2 * reach / np.linalg.norm(model.root, axis=0))
 
 
-def named_eta(name: str, objective: Objective, start: Array, batching: Batching) -> float:
+def named_eta(name: str, objective: Objective, start: Array, batching: Batching, rule: Rule) -> float:
     """η for one of `ETA_NAMES`, to two digits so that the number on screen is the number in use."""
-    if not isinstance(objective, DataObjective):
+    known = objective.named_etas or objective.curvatures is not None or isinstance(objective, DataObjective)
+    if rule != PLAIN or name == "fast" or not known:
+        eta = eta_by_search(name, objective, start, batching, rule)
+    elif objective.named_etas:
         eta = objective.named_etas[name]
     elif objective.curvatures is None:
+        assert isinstance(objective, DataObjective)
         eta = _eta_by_trial(name, objective, start)
         if name == "good" and not batching.is_full:
             eta *= min(1.0, batching.size / 32) ** 0.5
@@ -45,12 +51,12 @@ def named_eta(name: str, objective: Objective, start: Array, batching: Batching)
             "oscillating": 1.8 / (steepest + 2 * noise),
             "diverging": (2.2 if batching.is_full else 4.0) / steepest,
         }[name]
-    return float(_rounded(np.array(eta)))
+    return float(two_digits(np.array(eta)))
 
 
 def _eta_by_trial(name: str, objective: DataObjective, start: Array) -> float:
     slope = np.linalg.norm(objective.gradient(start))
-    if not slope or at_minimum(objective, start, start, objective.value(start)):
+    if not slope or begins_at_rest(objective, start):
         start = automatic_start(objective)
         slope = np.linalg.norm(objective.gradient(start))
     # The η whose first step ends at the lowest point in its direction.
@@ -59,51 +65,62 @@ def _eta_by_trial(name: str, objective: DataObjective, start: Array) -> float:
     whole_way = float(lengths[objective.values(start - np.outer(lengths, direction)).argmin()] / slope)
     if name != "good":
         return whole_way * {"slow": 0.5 / SLOW_STEPS, "oscillating": 1.5, "diverging": 3.0}[name]
-    candidates = _rounded(whole_way * np.geomspace(0.01, 0.25, 12))
+    candidates = two_digits(whole_way * np.geomspace(0.01, 0.25, 12))
     ends = [record(objective, start, eta, _TRIAL_STEPS).loss[-4:].max() for eta in candidates]
     return float(candidates[np.argmin(ends)])
 
 
-def automatic_epochs(objective: Objective, eta: float, batching: Batching) -> int:
+def automatic_epochs(objective: Objective, eta: float, batching: Batching, rule: Rule) -> int:
     """Whole epochs that give a noisy run time to arrive, and as long again to jitter."""
-    needed = 300 if objective.curvatures is None else 8 / (eta * objective.curvatures[-1])
+    needed = 300 if objective.curvatures is None or rule != PLAIN else 8 / (eta * objective.curvatures[-1])
     return int(np.ceil(np.clip(needed, 30, MOST_AUTOMATIC_STEPS) / batching.steps_an_epoch))
 
 
-def automatic_steps(objective: Objective, start: Array, eta: float, schedule: str) -> tuple[int, bool]:
-    """Enough steps to see how the run ends, and whether it ends by blowing up."""
-    steps = _steps_at_a_constant_rate(objective, start, eta)
-    blows_up = record(objective, start, eta, steps).verdict == "diverging"
+def automatic_steps(
+    objective: Objective, start: Array, eta: float, schedule: str, rule: Rule
+) -> tuple[int, bool]:
+    """Enough steps to see how the run ends, and whether more would only take it further off."""
+    steps = _steps_at_a_constant_rate(objective, start, eta, rule)
+    pilot = record(objective, start, eta, steps, rule=rule)
+    blows_up = pilot.verdict == "diverging" or objective.leaves(pilot.position[-1:]) is not None
     if schedule == "constant":
         return steps, blows_up
     return (SLOW_STEPS if blows_up else min(max(2 * steps, SLOW_STEPS), MOST_AUTOMATIC_STEPS)), False
 
 
-def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float) -> int:
-    """Until the run has settled to about four digits, has blown up, or only bounces."""
-    if at_minimum(objective, start, start, objective.value(start)):
+def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, rule: Rule) -> int:
+    """Until the run has settled to about four digits, has blown up, has run off downhill, or only bounces."""
+    if begins_at_rest(objective, start):
         return _STEPS_WHEN_STUCK
     for steps in (_TRIAL_STEPS, 300, MOST_AUTOMATIC_STEPS):
-        pilot = record(objective, start, eta, steps)
-        excess = pilot.loss - objective.least
+        pilot = record(objective, start, eta, steps, rule=rule)
+        excess, off = pilot.loss - objective.least, objective.leaves(pilot.position)
+        if off is not None and pilot.loss[off:].max() < pilot.loss[0] and excess[-1] < 0:
+            return max(off, 3)
         if pilot.verdict == "diverging":
-            if (escaped := np.flatnonzero(excess / 40 > excess[0])).size or pilot.steps < steps:
+            escaped = np.flatnonzero(excess / 40 > abs(excess[0]))
+            if escaped.size or pilot.steps < steps:
                 return max(int(escaped[0]) if escaped.size else pilot.steps + 1, 6)
             continue
-        if pilot.verdict in ("at-minimum", "in-another-valley"):
-            valley = int(np.linalg.norm(np.array(objective.valleys) - pilot.position[-1], axis=1).argmin())
-            best = objective.coordinates.theta(objective.valleys[valley])
+        if (floor := floor_reached(objective, start, pilot.position[-1], pilot.loss[-1])) is not None:
+            best = objective.coordinates.theta(floor)
             errors = np.abs(pilot.theta - best)
-            for step in np.flatnonzero(
-                (errors <= 5e-5 * np.abs(best) + 1e-7 * errors.max(axis=0)).all(axis=1)
-            ):
-                if at_minimum(objective, start, pilot.position[step], pilot.loss[step], valley):
-                    return int(step)
+            # A function's minimum is often at zero, which has no digits to count.
+            finest = (
+                1e-7 * errors.max(axis=0) if isinstance(objective, DataObjective) else 5e-5 * errors.max()
+            )
+            settled = (errors <= 5e-5 * np.abs(best) + finest).all(axis=1)
+            settled &= near_floor(objective, floor, start, pilot.position, pilot.loss)
+            if settled[-1]:
+                return int(np.flatnonzero(~settled).max(initial=-1)) + 1
         earlier, latest = np.array_split(excess, 4)[2:]
-        if not (np.diff(latest) < 0).all() and latest.mean() >= 0.8 * earlier.mean():
-            return min(steps, int((excess <= latest.max()).argmax()) + _STEPS_WHEN_STUCK)
+        still = np.ptp(pilot.position[-len(latest) :], axis=0).max() <= 1e-9 * np.abs(start).max()
+        # Momentum swings, and a winding valley is slow, while the run is still getting somewhere.
+        travels = (rule != PLAIN or objective.domain is not None) and drifts_down(pilot.position, pilot.loss)
+        bounces = not (travels or (np.diff(latest) < 0).all()) and (rule == PLAIN or steps > _TRIAL_STEPS)
+        if (still or bounces) and latest.mean() >= 0.8 * earlier.mean():
+            level = latest.max() + 1e-13 * objective.baseline * still
+            return min(
+                steps, int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
+            )
     return steps
-
-
-def _rounded(values: Array) -> Array:
-    return np.array([float(f"{value:.2g}") for value in values.flat]).reshape(values.shape)

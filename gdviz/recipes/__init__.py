@@ -7,6 +7,7 @@ from typing import Any
 from gdviz.choices import Derived
 
 FORMAT_VERSION = 1
+FROM_PYTHON = "(an object from Python)"
 
 
 @dataclass(frozen=True)
@@ -20,5 +21,7 @@ class Recipe:
     digests: dict[str, str] = field(default_factory=dict)
     """Of the files that settings name, by setting."""
     captions: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    """Settings that were objects in the caller's program."""
     source: Path | None = None
     """The file that it was read from."""

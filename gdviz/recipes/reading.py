@@ -7,7 +7,7 @@ from gdviz.choices import Derived
 from gdviz.documents import Reader, parse_toml
 from gdviz.errors import GdvizError
 from gdviz.files import read_text
-from gdviz.recipes import FORMAT_VERSION, Recipe
+from gdviz.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
 from gdviz.settings import Settings, checked, named_files
 
 RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".gif")
@@ -42,7 +42,15 @@ def parse_recipe(text: str, path: Path) -> Recipe:
     loose = {key: value for key, value in table.items() if key not in _TOP_KEYS}
     listed = reader.plain_keys(source, reader.section(source, table, "settings"))
     reader.complain(source, *(f"'{name}' is set twice. Keep one." for name in loose if name in listed))
-    given = reader.settings(source, loose | listed, Settings)
+    if str(scene).lower().endswith(".py"):
+        raise GdvizError(
+            f"{source} was made by the scene in {scene}, and opening a recipe never runs code. "
+            "Give that file to gdviz render, with the recipe's [settings] as flags."
+        )
+    lacks = tuple(name for name, value in listed.items() if value == FROM_PYTHON)
+    given = reader.settings(
+        source, loose | {name: listed[name] for name in listed if name not in lacks}, Settings
+    )
     defaults = reader.settings(f"{source}, [defaults]", reader.section(source, table, "defaults"), Settings)
     by_path = {path.parent / name: value for name, value in reader.section(source, table, "sha256").items()}
     recipe = Recipe(
@@ -52,6 +60,7 @@ def parse_recipe(text: str, path: Path) -> Recipe:
         _derived(reader, f"{source}, [derived]", reader.section(source, table, "derived")),
         {name: str(by_path[file]) for name, file in named_files(given).items() if file in by_path},
         reader.captions(source, table.get("captions", [])),
+        lacks,
         path,
     )
     if reader.complaints:

@@ -12,7 +12,8 @@ from typing import Any
 import tomlkit
 
 from gdviz.files import digest, write_text
-from gdviz.recipes import FORMAT_VERSION, Recipe
+from gdviz.readers import Supplied
+from gdviz.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
 from gdviz.settings import Settings, named_files
 
 _SEAL = "# gdviz replaces this file only while this checksum holds: "
@@ -22,13 +23,17 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
     files = named_files(recipe.given)
     names = {setting: public_name(path, folder) for setting, path in files.items()}
     head = {"version": FORMAT_VERSION, "gdviz": version("gdviz"), "scene": recipe.scene}
+    # Nothing tells whether an object that is passed again is the same one.
+    derived = (
+        {} if any(map(_is_supplied, {**recipe.given, **(recipe.defaults or {})}.values())) else recipe.derived
+    )
     blocks = [
         "# A gdviz recipe. Give it to `gdviz render`, with any flags to change, to make the clip again.",
         *_lines(head | ({"captions": list(recipe.captions)} if recipe.captions else {})),
         *_table("settings", "What was asked for", _spelled(recipe.given | names)),
         *_table("defaults", "What was left as it was", _spelled(recipe.defaults or {})),
         *_table("sha256", "", {names[setting]: digest(path) for setting, path in files.items()}),
-        *_table("derived", "What gdviz worked out. It does so again when a setting changes", recipe.derived),
+        *_table("derived", "What gdviz worked out. It does so again when a setting changes", derived),
     ]
     body = "\n".join([*blocks, "", ""])
     return f"{body}{_SEAL}{_checksum(body)}\n"
@@ -72,9 +77,15 @@ def _spelled(values: Mapping[str, Any]) -> dict[str, Any]:
         value = values[setting.name]
         if setting.name == "size":
             value = "{}x{}".format(*value)
+        if _is_supplied(value):
+            value = (FROM_PYTHON,) if setting.metadata.get("repeats") else FROM_PYTHON
         lone = setting.metadata.get("repeats") and len(value) == 1
         spelled[setting.name.replace("_", "-")] = value[0] if lone else value
     return spelled
+
+
+def _is_supplied(value: Any) -> bool:
+    return any(isinstance(each, Supplied) for each in (value if isinstance(value, tuple) else [value]))
 
 
 def _table(name: str, comment: str, entries: Mapping[str, Any]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.optim.hills import Hills
-from gdviz.optim.tuning import automatic_start
+from gdviz.settings import COMPARABLE
 from gdviz.stories.descent import Story
 
 NO_STOPPING = {"stop_loss": None, "stop_change": None, "stop_gradient": None}
@@ -16,16 +16,21 @@ NO_STOPPING = {"stop_loss": None, "stop_change": None, "stop_gradient": None}
 def first_of_each(story: Story) -> dict[str, Any]:
     """Changes that leave one run of a comparison."""
     settings = story.study.settings
-    return {name: getattr(settings, name)[:1] for name in ("eta", "batch_size", "schedule", "start")}
+    return {name: getattr(settings, name)[:1] for name in COMPARABLE}
 
 
 def from_both_sides(story: Story) -> Story:
     """A second start across the minimum. Runs that differ by their start are lettered from the left."""
     study, run = story.study, story.run
     if not story.compares:
-        best, start = run.objective.minimum, run.trace.position[0]
-        away = (automatic_start(run.problem.fit) if story.starts_at_minimum else start) - best
+        start = run.trace.position[0]
+        best = run.objective.floor_near(run.trace.position[-1] if run.arrival else start)
+        if best is None:
+            return story
+        away = (run.problem.usual_start() if story.starts_at_minimum else start) - best
         other = best - 0.7 * away
+        if not np.isfinite([run.objective.value(other), *run.objective.gradient(other)]).all():
+            return story
         thetas = [float(run.coordinates.theta(position)[-1]) for position in (start, other)]
         rounded = float(f"{thetas[1]:.2g}")
         thetas[1] = rounded if abs(rounded - thetas[1]) < 0.05 * abs(thetas[1] - thetas[0]) else thetas[1]
@@ -74,3 +79,14 @@ def three_batch_sizes(story: Story) -> Story:
     return story.about(
         story.study.vary(batch_size=("full", 1, middle) if story.run.batching.rows > 2 else ("full", 1))
     )
+
+
+def against_plain_descent(story: Story) -> Story:
+    if story.compares or story.run.is_plain:
+        return story
+    return story.about(story.study.vary(optimizer=("gd", *story.study.settings.optimizer)))
+
+
+def raw_and_standardized(story: Story) -> Story:
+    runs = (story.run, *story.study.standardized().runs)
+    return story.about(story.study.of(*(replace(run, known_by=("scale", "eta")) for run in runs)))

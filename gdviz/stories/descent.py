@@ -10,7 +10,8 @@ from gdviz.arrays import Array, Mask
 from gdviz.experiment import Run, Study
 from gdviz.locales import Language
 from gdviz.notation import Notation
-from gdviz.optim.verdict import ROUNDING, at_minimum, turns_back
+from gdviz.optim.rules import RULES
+from gdviz.optim.verdict import ROUNDING, begins_at_rest, turns_back
 from gdviz.problem import BAD_CONDITION
 from gdviz.script import Beat
 
@@ -51,12 +52,16 @@ class Story:
         return self.study.lead.trace.steps
 
     @property
+    def has_data(self) -> bool:
+        return not self.run.problem.is_function
+
+    @property
     def starts_differ(self) -> bool:
         return any((run.trace.position[0] != self.run.trace.position[0]).any() for run in self.study.runs)
 
     @property
     def start(self) -> str:
-        return "starts" if self.starts_differ else "start"
+        return "starts" if self.starts_differ else "start" if self.run.objective.lowest else "start-plainly"
 
     @property
     def guess(self) -> str:
@@ -81,6 +86,8 @@ class Story:
     def ranking(self, *, by_loss: bool = False) -> Iterator[Beat]:
         """Names the run that did best, unless there is a tie."""
         runs = self.study.runs
+        if len(runs) < 2:
+            return
         if not by_loss and any(run.arrival is not None for run in runs):
             costs = [
                 (run.batching.size if self.study.by_rows else 1) * run.arrival
@@ -89,10 +96,17 @@ class Story:
                 for run in runs
             ]
             key = "first-there"
+        elif any(story._mishap == "runs-off" for story in self.each):
+            exits = [story.run.objective.leaves(story.run.trace.position) for story in self.each]
+            costs = [
+                step or np.inf if story._mishap == "runs-off" else np.inf
+                for step, story in zip(exits, self.each, strict=True)
+            ]
+            key = "first-out"
         else:
             costs, key = [run.trace.loss[-1] for run in runs], "lowest-loss"
         best, second = np.argsort(costs)[:2]
-        if costs[best] < costs[second] and runs[best].trace.verdict != "diverging":
+        if costs[best] < costs[second] and (key == "first-out" or runs[best].trace.verdict != "diverging"):
             yield Beat(say=key, run=int(best))
 
     @property
@@ -113,11 +127,30 @@ class Story:
     @property
     def in_brief(self) -> str:
         verdict = self.run.trace.verdict
+        if self._mishap:
+            return f"brief-{self._mishap}"
         if verdict == "oscillating" and self.run.is_noisy:
             return "brief-jitter" if self.ends_close else "brief-wanders"
         if verdict == "at-minimum" and self.habit_alone == "zigzagging":
             return "brief-zigzags-in"
         return f"brief-{verdict}"
+
+    @cached_property
+    def _mishap(self) -> str | None:
+        """The ways in which only a run on a function can end."""
+        trace, objective = self.run.trace, self.run.objective
+        if self.has_data or trace.verdict in ("at-minimum", "in-another-valley"):
+            return None
+        above = trace.loss[[0, -1]] - objective.least
+        is_lower = above[1] < (-1e-6 * objective.baseline if objective.lowest else above[0])
+        if is_lower and objective.leaves(trace.position[-1:]) is not None:
+            return "runs-off"
+        if trace.verdict == "diverging":
+            is_high = trace.eta_limit is not None or above[1] > 20 * max(objective.baseline, above[0])
+            return None if is_high else "undefined"
+        assert objective.domain is not None
+        tilt = np.abs(self.run.slope(trace.steps)) * np.ptp(objective.domain, axis=0)
+        return "level" if tilt.max() < 1e-6 * objective.baseline else None
 
     @property
     def ends_close(self) -> bool:
@@ -145,8 +178,9 @@ class Story:
 
     @cached_property
     def starts_at_minimum(self) -> bool:
-        trace = self.run.trace
-        return at_minimum(self.run.objective, trace.position[0], trace.position[0], trace.loss[0])
+        """Or on level ground of another kind."""
+        run = self.run
+        return begins_at_rest(run.objective, run.trace.position[0]) or not run.slope(0).any()
 
     @property
     def downhill(self) -> str:
@@ -173,7 +207,7 @@ class Story:
     def _moving_steps(self) -> int:
         """How many steps there are before only rounding is left to change the loss."""
         run = self.run
-        settled = run.trace.loss[:-1] - run.objective.least <= ROUNDING * run.objective.baseline
+        settled = np.abs(run.trace.loss[:-1] - run.objective.least) <= ROUNDING * run.objective.baseline
         return int(settled.argmax()) if settled.any() else run.trace.steps
 
     @cached_property
@@ -204,13 +238,29 @@ class Story:
     def rule(self) -> str | None:
         if not self.steps:
             return None
+        if "optimizer" in self.run.known_by:
+            return "rules-differ"
+        if not self.run.is_plain:
+            return self.idea
         if any(run.is_noisy for run in self.study.runs):
             return "rule-batches"
         return "rule-slope" if self.run.coordinates.dimensions == 1 else "rule-gradient"
 
     @property
+    def idea(self) -> str:
+        """What this run's rule does."""
+        rule = self.run.rule
+        return f"idea-{rule.name}" if self.run.is_recorded or type(rule) in RULES.values() else "idea-own"
+
+    def plainly(self, caption: str) -> str | None:
+        """A caption that holds of plain descent, or else what holds of the rule in use."""
+        return caption if all(run.is_plain for run in self.study.runs) else self.rule
+
+    @property
     def habit(self) -> str | None:
-        return "comparing" if self.compares else self.habit_alone
+        if self.compares:
+            return "racing" if "optimizer" in self.run.known_by else "comparing"
+        return self.habit_alone
 
     @cached_property
     def habit_alone(self) -> str | None:
@@ -221,20 +271,27 @@ class Story:
         if self.run.is_noisy:
             return "noisy"
         changes = np.diff(trace.loss[: count + 1])
-        if trace.verdict == "diverging":
-            return "climbing" if (changes > 0).all() else "climbing-later"
+        # Only of plain descent on a bowl do the longer captions hold.
+        is_simple = self.run.is_plain and (self.has_data or trace.eta_limit is not None)
+        if trace.verdict == "diverging" and not self._mishap:
+            if (changes > 0).all():
+                return "climbing" if self.run.is_plain else "rising"
+            return "climbing-later" if is_simple else "uneven"
         if trace.schedule != "constant":
             return "scheduled"
         if (changes >= 0).any():
             if self.jumps:
                 return "bouncing"
+            if not is_simple and (changes > ROUNDING * self.run.objective.baseline).any():
+                return "uneven"
             return "hopping-later" if self._overshoots.any() else "stepping"
         if self._overshoots.all():
             return "zigzagging"
-        if trace.verdict != "at-minimum" and self._covered(5) < 0.15:
+        if trace.verdict == "on-its-way" and not self._mishap and self._covered(5) < 0.15:
             return "creeping"
         lengths = np.abs(trace.gradient[:count]).max(axis=1)
-        return "shrinking" if lengths[-1] < lengths[0] / 2 and not self.jumps else "falling"
+        flattens = self.run.is_plain and lengths[-1] < lengths[0] / 2
+        return "shrinking" if flattens and not self.jumps else "falling"
 
     @property
     def fitting(self) -> str | None:
@@ -248,7 +305,7 @@ class Story:
     def _covered(self, step: int) -> float:
         """The share of the way to the minimum that is behind at this step."""
         ends = self.run.trace.position[[0, min(step, self.run.trace.steps)]]
-        first, later = np.linalg.norm(ends - self.run.objective.minimum, axis=1)
+        first, later = np.linalg.norm(ends - self.run.goal, axis=1)
         return float(1 - later / first) if first else 0.0
 
     @property
@@ -268,9 +325,9 @@ class Story:
         )
 
     @property
-    def limit(self) -> str:
-        if self.run.trace.eta_limit is None:
-            return "no-limit"
+    def limit(self) -> str | None:
+        if self.run.trace.eta_limit is None or not all(run.is_plain for run in self.study.runs):
+            return "no-limit" if self.run.objective.has_bounded_slope else None
         if any(run.is_noisy for run in self.study.runs):
             return "limit-batches"
         return "limit" if self.run.coordinates.dimensions == 1 else "limit-steepest"
@@ -278,7 +335,11 @@ class Story:
     @property
     def verdict(self) -> str:
         trace = self.run.trace
+        if self._mishap:
+            return self._mishap
         if trace.verdict == "diverging":
+            if self.run.is_recorded:
+                return "path-blows-up"
             return "diverges" if self.side_of_limit == "above-limit" else "blows-up"
         if trace.verdict == "at-minimum":
             if self.run.is_noisy and self.steps:
@@ -297,6 +358,8 @@ class Story:
         if trace.verdict == "oscillating":
             if self.side_of_limit == "below-limit":
                 return "settling"
+            if not self.run.is_plain:
+                return "swinging"
             if not self.run.objective.has_bounded_slope or self.habit == "zigzagging":
                 return "unsettled"
             return "hopping" if self.ends_close else "bounded"
@@ -305,5 +368,8 @@ class Story:
         )
         if room_to_grow:
             return "too-slow"
-        narrow = trace.eta_limit is not None and self.run.problem.fit.model.condition > BAD_CONDITION
+        curvatures = self.run.objective.curvatures
+        narrow = curvatures is not None and curvatures[0] > BAD_CONDITION * curvatures[-1]
+        if not self.run.objective.lowest:
+            return "still-going"
         return "narrow-valley" if narrow and self.steps >= 100 else "on-its-way"

@@ -30,7 +30,7 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
     notation, data = story.notation, story.run.data
     known = scene if f"about.{scene}" in story.language.wording else "other"
     if story.run.problem.is_function:
-        facts = [notation.word("fact.function", name=plain(story.run.objective.name))]
+        facts = [notation.word("fact.function", name=plain(story.run.problem.function_text))]
     else:
         features = joined(map(plain, data.x_names), ", ")
         facts = [
@@ -39,11 +39,13 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
     for each in (each for each in story.each if each.run.trace.steps):
         own, trace = each.notation, each.run.trace
         fact = own.word(
-            "fact.run",
+            "fact.path" if each.run.is_recorded else "fact.run",
             **quotable(own),
             last=own.point(trace.position[-1]),
             first_metric=plain(own.metric_gauge(trace.metric[0])),
         )
+        if not (story.compares or each.run.is_plain or each.run.is_recorded):
+            fact = (*own.trait("optimizer"), *plain(". "), *fact)
         facts.append((*own.label, *plain(": "), *fact) if story.compares else fact)
     return Description(
         title or as_text(notation.word(f"chapter.{known}")),

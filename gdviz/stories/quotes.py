@@ -20,12 +20,13 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
         "steps": plain(str(trace.steps)),
         "arrival": plain(str(run.arrival)),
         "label": notation.label,
+        "rule_name": notation.trait("optimizer"),
         "rows": plain(str(trace.rows)),
         "size": plain(str(run.batching.size)),
         "first": notation.theta(0),
         "second": notation.theta(1),
         "start": notation.point(trace.position[0]),
-        "best": notation.point(run.objective.minimum),
+        "best": notation.point(run.goal),
         "eta_value": notation.eta,
         "limit": notation.limit,
         "loss_name": notation.loss_name(trace.loss_name),
@@ -41,6 +42,8 @@ def treatment(notation: Notation, draws_rows: bool) -> Phrase:
         notes.append(notation.word("note.standardized"))
     if model.intercept == "center":
         notes.append(notation.word("note.centred"))
+    if notation.run.is_recorded:
+        notes.append(notation.word("note.recorded"))
     if draws_rows and model.rows > MOST_ROWS_DRAWN:
         notes.append(
             notation.word("note.sample", drawn=plain(str(MOST_ROWS_DRAWN)), rows=plain(str(model.rows)))
@@ -60,12 +63,14 @@ def unknown_placeholders(text: str) -> list[str]:
 
 
 def own_caption(text: str, story: Story) -> Phrase:
-    """An author's caption. `{loss}` is the first run's loss and `{loss:2}` the second's; the rest is text."""
+    """An author's caption. `{loss}` is the run's loss and `{loss:2}` the second run's; the rest is text."""
+    if unknown := unknown_placeholders(text):
+        raise GdvizError("\n".join(unknown))
     phrase: Phrase = ()
     done = 0
     for match in _PLACEHOLDER.finditer(text):
         phrase += plain(text[done : match.start()])
-        done, number = match.end(), match[2] or "1"
+        done, number = match.end(), match[2] or str(story.index + 1)
         if match[1] is None:
             phrase += plain(match[0][0])
         elif number in [str(each.index + 1) for each in story.each]:
@@ -79,7 +84,8 @@ def own_caption(text: str, story: Story) -> Phrase:
 
 def _number(name: str, notation: Notation) -> Phrase:
     trace = notation.run.trace
-    if (name == "limit" and trace.eta_limit is None) or (name == "rows" and trace.rows is None):
+    held = {"limit": trace.eta_limit, "rows": trace.rows, "minimum": trace.minimum}
+    if held.get(name, name) is None or (name == "eta" and notation.run.is_recorded):
         raise GdvizError(f"a caption quotes {{{name}}}, which this run does not have. Take it out.")
     points = {"start": trace.theta[0], "theta": trace.theta[-1], "minimum": trace.minimum or ()}
     if name in points:

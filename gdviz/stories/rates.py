@@ -13,7 +13,7 @@ _MOST_STEPS_TO_A_STOP = 2000
 def constant_against_schedule(story: Story) -> Story:
     """At an η so near its limit that, held constant, it is slow to settle."""
     run, settings = story.run, story.study.settings
-    limit = run.objective.eta_limit
+    limit = run.trace.eta_limit
     eta = "oscillating" if limit is None or run.is_noisy else float(f"{0.975 * limit:.3g}")
     schedules = [name for name in settings.schedule if name != "constant"][:2] or ["exponential"]
     changes = {"eta": (eta,), "schedule": ("constant", *schedules), "steps": _SCHEDULE_STEPS, "epochs": None}
@@ -33,7 +33,7 @@ def stopping_rules(story: Story) -> Story:
     }
     pilot = story.study.vary(**common).runs[0]
     trace, metric = pilot.trace, pilot.problem.metric
-    floor = metric.value(objective.minimum)
+    floor = metric.value(pilot.goal)
     thresholds = {
         "stop_loss": _rounded_up(floor + 0.0003 * abs(trace.metric[0] - floor)),
         "stop_change": _power_of_ten(1e-4 * (trace.loss[0] - objective.least)),
@@ -53,5 +53,5 @@ def _power_of_ten(value: float) -> float:
 
 
 def _rounded_up(value: float) -> float:
-    unit = _power_of_ten(value) / 10
+    unit = _power_of_ten(abs(value)) / 10
     return float(f"{math.ceil(value / unit) * unit:.3g}")

@@ -49,7 +49,7 @@ class Altimeter(Panel):
         nearby = losses[int(step) : int(step) + 2]
         height = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
         yield Stroke(
-            [np.array([self._pivot, self._at(height / self.stage.ceiling, 0.82)])], lane.role, 6, shown
+            [np.array([self._pivot, self._at(self.stage.ground.share(height), 0.82)])], lane.role, 6, shown
         )
         yield Dots(self._pivot, lane.role, 10, shown)
         reading = fitted(plain(lane.notation.loss_gauge(nearby[0])), LARGE, self.box.width, SMALL)

@@ -28,6 +28,7 @@ class LossBowl(Landscape):
     """Further part: contours."""
 
     aspect = 1.15
+    needs_data = True
 
     def arrange_contents(self) -> None:
         objective, stage, notation = self.run.problem.fit, self.stage, self.notation

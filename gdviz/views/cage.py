@@ -20,11 +20,12 @@ FLOOR = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
 
 
 class Cage:
-    """It has two far walls, unless it is drawn `bare` or its upright axis stands beside a solid."""
+    """Round a cloud of points it has two far walls, which a solid does without."""
 
     def __init__(self, box: Box, scales: Sequence[Scale], height: float) -> None:
         self.box, self.scales, self.height = box, scales, height
         self._beside: tuple[Array, Array] | None = None
+        self.walls = True
         self._choose_ticks(min(box.width, box.height) / 3)
         widths = (0.3 * box.width, 0.3 * box.width, 0.7 * box.width)
         self._names = [
@@ -34,11 +35,7 @@ class Cage:
 
     def stand_beside(self, outline: Array, anchor: Array) -> None:
         """Keep the upright axis left of `outline` and as far away as `anchor`, whose height it then reads."""
-        self._beside = outline, anchor
-
-    @property
-    def _walls(self) -> bool:
-        return self._beside is None
+        self._beside, self.walls = (outline, anchor), False
 
     def _choose_ticks(self, zoom: float) -> None:
         lengths = (1.9 * zoom, 1.9 * zoom, 0.95 * self.height * zoom)
@@ -54,12 +51,10 @@ class Cage:
         )
         return np.stack([2 * x - 1, 2 * y - 1, self.height * z], axis=-1)
 
-    def framed(
-        self, views: Sequence[View], contents: Array, *, settle_ticks: bool = True, bare: bool = False
-    ) -> View:
+    def framed(self, views: Sequence[View], contents: Array, *, settle_ticks: bool = True) -> View:
         """The first view, zoomed and centred so that the cage and its contents fit in all the views."""
         top = FLOOR + (0, 0, self.height)
-        points = np.vstack([FLOOR, contents.reshape(-1, 3), *[top] * (self._walls and not bare)])
+        points = np.vstack([FLOOR, contents.reshape(-1, 3), *[top] * self.walls])
         room, zoom = self.box.inset(9, 9, 9, 9), min(self.box.width, self.box.height) / 3
         for attempt in range(7):
             if attempt == 2 and settle_ticks:
@@ -77,7 +72,7 @@ class Cage:
         origin = room.centre[0] - used.centre[0], room.centre[1] - used.centre[1]
         return replace(views[0], zoom=zoom, origin=origin)
 
-    def marks(self, view: View, opacity: float, *, bare: bool = False) -> Iterator[Mark]:
+    def marks(self, view: View, opacity: float) -> Iterator[Mark]:
         floor = view.project(FLOOR)
         yield Fill([floor], "grid", 0.3 * opacity, smooth=False)
         lines = []
@@ -85,7 +80,7 @@ class Cage:
             for share, _ in self._ticks[axis]:
                 ends = np.array([[2 * share - 1, -1, 0], [2 * share - 1, 1, 0]])
                 lines.append(ends[:, [axis, 1 - axis, 2]])
-        if self._walls and not bare:
+        if self.walls:
             far = int((FLOOR @ view.toward_camera).argmin())
             back = FLOOR[[far - 1, far, (far + 1) % 4]]
             lines += [back + (0, 0, share * self.height) for share, _ in self._ticks[2]]
@@ -136,7 +131,7 @@ class Cage:
         foot, steadiness = self._upright(view)
         bottom, top = view.project(np.array([foot, foot + (0, 0, self.height)]))
         name = label(self._names[2][0], top - (0, 28), (0, -1), opacity=steadiness, halo=True)
-        left = max(name.left, top[0] - self._gutter) if self._walls else top[0] + 8 - name.text.width
+        left = max(name.left, top[0] - self._gutter) if self.walls else top[0] + 8 - name.text.width
         names = [replace(name, left=left)]
         ticks = [
             label(text, bottom + share * (top - bottom) - (14, 0), (-1, 0), "muted", steadiness)

@@ -8,8 +8,8 @@ import cairo
 from manim import Camera, VMobject
 
 from gdviz.arrays import Pixels
-from gdviz.views.marks import Mark, Pen
-from gdviz.views.panel import Panel
+from gdviz.views.marks import Fill, Mark, Pen
+from gdviz.views.panel import Panel, PanelHolder
 
 
 @dataclass
@@ -18,6 +18,7 @@ class _Painted:
 
     backdrop: list[Mark] | None = None
     action: list[Mark] | None = None
+    opacity: float = 1.0
     under_action: Pixels | None = None
 
 
@@ -33,20 +34,26 @@ class PanelCamera(Camera):
         super().__init__(**options)
 
     def display_vectorized(self, vmobject: VMobject, ctx: Pen) -> Self:
-        if not isinstance(vmobject, Panel):
+        if not isinstance(vmobject, PanelHolder):
             return super().display_vectorized(vmobject, ctx)
-        if not vmobject.is_on_show:
+        panel, opacity = vmobject.to_paint()
+        if not opacity:
             return self
         # Manim asks for every frame whole, so a backdrop that holds is kept as a transparent image.
-        backdrop, action = (layer.marks for layer in vmobject.layers)
-        place, kept = self._sides(vmobject, ctx), self._backdrops.get(id(vmobject))
+        backdrop, action = (layer.marks for layer in panel.layers)
+        place, kept = self._sides(vmobject, ctx), self._backdrops.get(id(panel))
         if kept is None or kept[0] is not backdrop or kept[1] != place:
             ctx.push_group()
-            self._paint(vmobject, backdrop, ctx)
-            kept = self._backdrops[id(vmobject)] = backdrop, place, ctx.pop_group()
+            self._paint(panel, place, backdrop, ctx)
+            kept = self._backdrops[id(panel)] = backdrop, place, ctx.pop_group()
+        if opacity < 1:
+            ctx.push_group()
         ctx.set_source(kept[2])
         ctx.paint()
-        self._paint(vmobject, action, ctx)
+        self._paint(panel, place, action, ctx)
+        if opacity < 1:
+            ctx.pop_group_to_source()
+            ctx.paint_with_alpha(opacity)
         return self
 
     def reset(self) -> Self:
@@ -64,9 +71,9 @@ class PanelCamera(Camera):
         for panel, place in zip(panels, places.values(), strict=True):
             painted = self._painted.setdefault(id(panel), _Painted())
             backdrop, action = (layer.marks for layer in panel.layers)
-            if (painted.backdrop is backdrop and painted.action is action) or not (
-                backdrop or action or painted.backdrop or painted.action
-            ):
+            holds = painted.backdrop is backdrop and painted.action is action
+            is_empty = not (backdrop or action or painted.backdrop or painted.action)
+            if is_empty or (holds and painted.opacity == panel.opacity_on_page):
                 continue
             left, top, right, bottom = (round(side) for side in place)
             area = (slice(top, bottom), slice(left, right))
@@ -74,19 +81,25 @@ class PanelCamera(Camera):
                 self.pixel_array[area] = painted.under_action
             else:
                 self.pixel_array[area] = self.background[area]
-                self._paint(panel, backdrop, pen)
+                self._paint(panel, place, backdrop, pen)
                 # A backdrop that changes in every frame, as in an orbit, is not worth a copy.
                 painted.under_action = self.pixel_array[area].copy() if painted.backdrop is backdrop else None
-            self._paint(panel, action, pen)
+            self._paint(panel, place, action, pen)
+            if panel.opacity_on_page < 1:
+                corners = [panel.box.inset(-9, -9, -9, -9).corners]
+                self._paint(
+                    panel, place, [Fill(corners, "background", 1 - panel.opacity_on_page, smooth=False)], pen
+                )
             painted.backdrop, painted.action, changed = backdrop, action, True
+            painted.opacity = panel.opacity_on_page
         return changed
 
-    def _sides(self, panel: Panel, pen: Pen) -> tuple[float, ...]:
+    def _sides(self, panel: PanelHolder, pen: Pen) -> tuple[float, ...]:
         (left, bottom, _), (right, top, _) = panel.points.min(axis=0), panel.points.max(axis=0)
         return (*pen.user_to_device(left, top), *pen.user_to_device(right, bottom))
 
-    def _paint(self, panel: Panel, marks: Iterable[Mark], pen: Pen) -> None:
-        left, top, right, bottom = self._sides(panel, pen)
+    def _paint(self, panel: Panel, place: tuple[float, ...], marks: Iterable[Mark], pen: Pen) -> None:
+        left, top, right, bottom = place
         pen.save()
         pen.identity_matrix()
         pen.new_path()

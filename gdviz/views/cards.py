@@ -89,6 +89,9 @@ def equation(stage: Stage) -> Iterator[Card]:
         return
     lane = stage.lanes[0]
     run, notation = lane.run, lane.notation
+    if run.problem.is_function:
+        yield from parameters(stage)
+        return
     scaled = run.coordinates.standardized
     names = [None] * (run.coordinates.intercept != "none") + list(run.data.x_names)
 
@@ -144,12 +147,21 @@ def rule(stage: Stage) -> Iterator[Card]:
     """The update rule: with this step's numbers where there is one run of one parameter."""
     lane = stage.lead
     notation = lane.notation
-    if lane.run.coordinates.dimensions == 1 and not stage.story.compares:
+    run = lane.run
+    if run.is_recorded or "optimizer" in run.known_by:
+        return
+    if run.is_plain and run.coordinates.dimensions == 1 and not stage.story.compares:
         yield _worked(lane)
         return
     if len(stage.lanes) <= 3:
-        yield Card(lane, "rule", (_fixed(notation.rule(), notation.word("label.rule")),))
-    if not {"eta", "schedule"} & set(lane.run.known_by):
+        name = notation.word("label.rule") if run.is_plain else notation.trait("optimizer")
+        # Of a longer rule only the step itself gets a card. The rest goes into the footer's note.
+        lines = notation.rule_lines() or [name]
+        for line in lines if len(lines) < 3 else lines[-1:]:
+            yield Card(
+                lane, "rule", (_fixed(line),), name if line is not name else notation.word("label.rule")
+            )
+    if not {"eta", "schedule"} & set(run.known_by):
         yield Card(lane, "rule", (_eta(lane),))
 
 

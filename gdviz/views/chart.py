@@ -49,7 +49,11 @@ class Chart:
         """On the way to another chart of the same plot area, at a steady rate of magnification."""
         if progress in (0, 1):
             return other if progress else self
-        ratio = (other.y.high - other.y.low) / (self.y.high - self.y.low)
+        ratios = [
+            (last.high - last.low) / (first.high - first.low)
+            for first, last in ((self.x, other.x), (self.y, other.y))
+        ]
+        ratio = max(ratios, key=lambda ratio: abs(np.log(ratio)))
         share = progress if abs(ratio - 1) < 1e-6 else (ratio**progress - 1) / (ratio - 1)
         chart = copy(self)
         chart.x, chart.y = (
@@ -68,10 +72,11 @@ class Chart:
             np.broadcast_arrays(plot.left + across * plot.width, plot.bottom - up * plot.height), -1
         )
 
-    def frame(self, opacity: float) -> Iterator[Mark]:
+    def frame(self, opacity: float, *, upright: bool = True) -> Iterator[Mark]:
         """The axes and their names."""
         plot = self.plot
-        yield Stroke([self._at(np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0]))], "axis", 2.5, opacity)
+        corners = self._at(np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0]))
+        yield Stroke([corners if upright else corners[1:]], "axis", 2.5, opacity)
         x_name = fitted(self.x.name, NORMAL, plot.width, SMALL)
         yield label(x_name, (plot.centre[0], plot.bottom + 56), (0, 1), opacity=opacity)
         y_name = fitted(self.y.name, NORMAL, self.box.width - 4, SMALL)

@@ -6,6 +6,7 @@ import numpy as np
 from contourpy import FillType, contour_generator
 
 from gdviz.arrays import Array
+from gdviz.notation import plain
 from gdviz.views.chart import Chart
 from gdviz.views.geometry import clip_segment, leading
 from gdviz.views.marks import Dots, Fill, Mark, Stroke, Within, arrow, cross, label
@@ -18,8 +19,9 @@ from gdviz.views.stage import Lane
 from gdviz.views.text import typeset
 from gdviz.views.theme import SMALL
 
-_GRID, _BANDS = 70, 11
+_GRID, _FINE_GRID, _BANDS = 70, 150, 12
 _MOST_ZOOM = 300
+_MARGIN = 0.62
 RECENT_STEPS = 150
 
 
@@ -29,12 +31,22 @@ class _Sheet:
     def __init__(self, panel: "ContourMap", chart: Chart) -> None:
         self.chart = chart
         objective = panel.run.objective
+        ground = panel.stage.ground
         cells = _GRID // 2 if objective.reads_every_row and objective.coordinates.rows > 10_000 else _GRID
+        cells = cells if ground.window is None else _FINE_GRID
         axes = [np.linspace(scale.low, scale.high, cells) for scale in (chart.x, chart.y)]
-        excess = objective.values(np.dstack(np.meshgrid(*axes))) - objective.least
-        # The root of a squared loss puts its curves equally far apart.
-        heights = np.sqrt(np.maximum(excess, 0)) if objective.curvatures is not None else excess
-        levels = np.linspace(heights.min(), heights.max(), _BANDS + 1)
+        heights = objective.values(np.dstack(np.meshgrid(*axes)))
+        if objective.curvatures is not None:  # The root of a squared loss puts its curves equally far apart.
+            heights = np.sqrt(np.maximum(heights - objective.least, 0))
+        elif ground.window is not None:
+            # A map may reach past the window, where fewer curves will do.
+            shares = ground.share(heights)
+            heights = np.clip(shares, 0, 1) + 0.25 * np.arcsinh(
+                4 * np.clip(shares - np.clip(shares, 0, 1), -20, 20)
+            )
+        levels = np.linspace(
+            np.nanmin(heights), np.nanmax(heights) + 1e-12 * abs(np.nanmax(heights)) + 1e-300, _BANDS + 1
+        )
         finder = contour_generator(axes[0], axes[1], heights, fill_type=FillType.OuterOffset)
         self._lines = [np.asarray(line) for level in levels[1:-1] for line in finder.lines(level)]
         self._bands = []
@@ -61,13 +73,15 @@ class ContourMap(Panel):
     """Parts: loss-axes, contours, minimum, ball, downhill, slope, and zoom, onto the latest steps."""
 
     aspect = 1.15
+    parameters = (2,)
     zooms = False
+    keeps_to_the_range = True
 
     def landmarks(self) -> Array:
         """The points that have to be in the picture."""
-        return np.vstack(
-            [self.run.objective.minimum, *(lane.route.points[:, :2] for lane in self.stage.framed)]
-        )
+        if (window := self.stage.ground.window) is not None:
+            return np.asarray(window.mean(axis=0) + (window - window.mean(axis=0)) * 0.5 / _MARGIN)
+        return np.vstack([self.run.goal, *(lane.route.points[:, :2] for lane in self.stage.framed)])
 
     def arrange_contents(self) -> None:
         wide = self._chart_around(self.landmarks(), 0.0)
@@ -91,7 +105,10 @@ class ContourMap(Panel):
     @property
     def _units(self) -> Array:
         """Lengths on the two axes that look the same. If they can be they are equal, to keep angles true."""
-        extents = np.linalg.norm(np.linalg.inv(self.run.problem.fit.model.root), axis=1)
+        if (window := self.stage.ground.window) is None:
+            extents = np.linalg.norm(np.linalg.inv(self.run.problem.fit.model.root), axis=1)
+        else:
+            extents = np.ptp(window, axis=0)
         return np.ones(2) if extents.max() < 2 * extents.min() else np.asarray(extents / extents.max())
 
     def _chart_around(self, points: Array, gutter: float) -> Chart:
@@ -100,11 +117,15 @@ class ContourMap(Panel):
         middle, mark = (low + high) / 2, notation.language.decimal_mark
         size = float(np.abs(points / units).max()) or 1.0
         least_span = 1e-4 * size if np.ptp(points, axis=0).any() else size
-        heading = notation.label if self.stage.only is not None else notation.axis_name(1)
+        heading = notation.axis_name(1)
+        if self.stage.only is not None:
+            heading = (*notation.theta(1), *plain("    "), *notation.label)
         plot = self.box.inset(90, 68, 22, 96)
         for _ in range(2):  # The labels' width, and so the plot's, depends on the ranges.
             sides = np.maximum([plot.width, plot.height], 40)
-            halves = (np.maximum((high - low) / units, least_span) / sides).max() * sides * units * 0.62
+            halves = (np.maximum((high - low) / units, least_span) / sides).max() * sides * units * _MARGIN
+            if self.stage.story.study.settings.range and self.keeps_to_the_range:
+                middle, halves = (low + high) / 2, np.maximum((high - low) * _MARGIN, halves * (high == low))
             x = Scale(middle[0] - halves[0], middle[0] + halves[0], notation.axis_name(0), mark)
             chart = Chart(
                 self.box, x, Scale(middle[1] - halves[1], middle[1] + halves[1], heading, mark), gutter
@@ -116,9 +137,12 @@ class ContourMap(Panel):
         wide, close = self._sheets[0].chart, self._sheets[-1].chart
         return wide.zoomed(close, now.shown("zoom")) if self.zooms else wide
 
+    def _shown(self, now: Now, part: str) -> float:
+        return now.shown(part) if self.stage.only is None else self.stage.lanes[0].shown(now, part)
+
     def backdrop(self, now: Now) -> Iterator[Mark]:
         chart, zoom = self.chart(now), now.shown("zoom") * self.zooms
-        drawn, axes = now.shown("contours"), now.shown("loss-axes")
+        drawn, axes = (self._shown(now, part) for part in ("contours", "loss-axes"))
         sheets = [(self._sheets[0], min(1.0, 4 * (1 - zoom))), (self._sheets[-1], max(0.0, 4 * zoom - 3))]
         marks = [
             mark for sheet, share in sheets if share * drawn for mark in sheet.marks(chart, share * drawn)
@@ -137,12 +161,14 @@ class ContourMap(Panel):
             for lane in sorted(lanes, key=lambda lane: lane.run.batching.size)
             for mark in self._path(lane, chart, now)
         ]
-        lowest = chart.place(*self.run.objective.minimum)
-        marked = now.shown("minimum") * bool(chart.plot.holds(lowest))
-        marks.append(cross(lowest, marked, 9))
+        minima = [
+            at for at in (chart.place(*point[:2]) for point in self.stage.minima) if chart.plot.holds(at)
+        ]
+        marked = self._shown(now, "minimum") * bool(minima)
+        marks += [cross(at, marked, 9) for at in minima]
         signs = []
-        if self.stage.only is None:
-            words = typeset(self.notation.word("label.minimum"), SMALL)
+        if self.stage.only is None and minima:
+            words, lowest = typeset(self.notation.word(self.stage.minimum_name), SMALL), minima[0]
             crowded = min(1.0, max((lane.step(now) for lane in lanes if lane.run.is_noisy), default=0) / 10)
             away = 1 if chart.place(*self.run.trace.position[0])[0] < lowest[0] else -1
             signs.append(
@@ -154,11 +180,12 @@ class ContourMap(Panel):
             if gone:
                 marks.append(arrowhead(trail, lane.role))
                 words = typeset(self.notation.word("label.escaped"), SMALL)
-                if words.width < chart.plot.width - 10:
-                    signs.append(label(words, trail[-1] - (0, 24), (0, -1), lane.role, halo=True))
+                side = 1 if trail[-1, 0] < chart.plot.centre[0] else -1
+                if 2 * words.width < chart.plot.width and len(self.stage.lanes) == 1:
+                    signs.append(label(words, trail[-1] + (34 * side, 0), (side, 0), lane.role, halo=True))
             else:
-                marks += self._downhill(lane, chart, now)
-                marks += ball(trail[-1], lane.notation, lane.shown(now, "ball"))
+                marks += self.arrows(lane, chart, now)
+                marks += ball(trail[-1], lane.notation, lane.shown(now, "ball"), lane.strength(now))
             if named := lane.shown(now, "slope"):
                 words = typeset(self.notation.word("label.exact"), SMALL)
                 signs.append(label(words, trail[0] + (0, 34), (0.6, 1), "gradient", named, halo=True))
@@ -182,7 +209,7 @@ class ContourMap(Panel):
         return np.vstack([inside, later[1 : first + 1], way_out[1:]]), True
 
     def _path(self, lane: Lane, chart: Chart, now: Now) -> Iterator[Mark]:
-        route, step, shown = lane.route, lane.step(now), lane.shown(now, "ball")
+        route, step, shown = lane.route, lane.step(now), lane.shown(now, "ball") * lane.strength(now)
         zoom, busy = now.shown("zoom") * self.zooms, len(route.steps) > 40 and route.zigzags
         trail = self._trail(lane, chart, step)[0]
         yield Stroke(
@@ -197,10 +224,10 @@ class ContourMap(Panel):
             )
             yield Stroke([chart.place(*recent.T)], lane.role, 2.6, 0.9 * zoom)
         elif not (busy and lane.run.is_noisy):
-            prints = spaced(chart.place(*route.footprints(step)[:, :2].T), 12)
+            prints = spaced(chart.place(*route.footprints(lane.last_print(step))[:, :2].T), 12)
             yield Dots(prints, lane.role, 6.5, shown, 1.2, lane.shape)
 
-    def _downhill(self, lane: Lane, chart: Chart, now: Now) -> list[Mark]:
+    def arrows(self, lane: Lane, chart: Chart, now: Now) -> list[Mark]:
         if not (shown := lane.shown(now, "downhill")):
             return []
         point, gradient, firmness = lane.route.footing(lane.step(now))
@@ -223,3 +250,17 @@ class CloseUpMap(ContourMap):
 
 class JitterMap(ContourMap):
     zooms = True
+
+
+class TrueMap(ContourMap):
+    """Both axes at one scale, however thin that makes a valley."""
+
+    aspect = 1.3
+
+    def landmarks(self) -> Array:
+        """And as far again beyond the minimum, so that the level curves are seen to close."""
+        return np.vstack([super().landmarks(), 1.7 * self.run.goal - 0.7 * self.run.trace.position[0]])
+
+    @property
+    def _units(self) -> Array:
+        return np.ones(2)

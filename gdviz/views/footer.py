@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.locales import Phrase
+from gdviz.notation import joined
 from gdviz.optim.trace import Trace
 from gdviz.stories.quotes import treatment
 from gdviz.views.cards import Card
@@ -67,7 +68,11 @@ class Footer(Panel):
         ]
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
-        notes = treatment(stage.lanes[0].notation, draws_rows)
+        notes = treatment(stage.lanes[-1].notation, draws_rows)
+        if any(card.part == "rule" and card.heading for card, _ in measured):
+            notation = stage.lead.notation
+            state = lines[:-1] if len(lines := notation.rule_lines()) > 2 else []
+            notes = joined(filter(None, (notes, *state, notation.rule_note)), "  ·  ")
         self._notes = wrapped(notes, SMALL, room.width) if notes else []
         height = _ROW * len(self._rows) + _NOTE_LINE * len(self._notes)
         super().__init__(stage, room._replace(top=room.bottom - max(height, 1)))

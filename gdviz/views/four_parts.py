@@ -44,7 +44,7 @@ class FourParts(Panel):
             if typeset(notation.model(), SMALL).width < self._cards[1].width - 20
             else (*formula("x"), *plain(" → "), *formula(r"\hat{y}")),
             (*LOSS, *plain("("), *notation.theta(), *plain(")")),
-            notation.rule(),
+            notation.rule_lines()[0],
         ]
         for index, (part, card) in enumerate(zip(PARTS, self._cards, strict=True)):
             shown, middle = now.shown(part), card.centre[0]

@@ -131,3 +131,10 @@ def rounded(box: Box, radius: float) -> Array:
     return np.asarray(
         np.array(centres)[:, None] + radius * np.dstack([np.cos(angles), np.sin(angles)])
     ).reshape(-1, 2)
+
+
+def unbroken(points: Array) -> list[Array]:
+    """The stretches of a polyline between its points that are not numbers."""
+    gaps = np.flatnonzero(np.isnan(points).any(axis=1))
+    stretches = (points[first + 1 : last] for first, last in pairwise([-1, *gaps, len(points)]))
+    return [stretch for stretch in stretches if len(stretch) > 1]

@@ -1,23 +1,21 @@
-"""The strip over the picture: the user's title, and the caption."""
+"""The strip over the picture: the user's title, the caption, and a function's formula."""
 
 from collections.abc import Iterable, Iterator
 
 from gdviz.locales import Phrase
-from gdviz.notation import plain
+from gdviz.notation import Notation, joined, plain
 from gdviz.views.geometry import Box
-from gdviz.views.marks import Mark, label
+from gdviz.views.marks import Label, Mark, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.stage import Stage
-from gdviz.views.text import wrapped
-from gdviz.views.theme import HEADLINE, LARGE, NORMAL
+from gdviz.views.text import Text, fitted, is_settable, wrapped
+from gdviz.views.theme import HEADLINE, LARGE, NORMAL, SMALL
 
 _LEADING = 1.32
 
 
 class Header(Panel):
-    is_veiled = False
-
     def __init__(self, stage: Stage, room: Box, title: str, captions: Iterable[Phrase], blank: bool) -> None:
         """It takes what it needs of the top of `room`. All captions share one size.
 
@@ -32,20 +30,39 @@ class Header(Panel):
         ]
         lines, self._size = min(options)[0], -min(options)[1]
         self.caption_top = room.top + len(self._title) * NORMAL * _LEADING
-        super().__init__(stage, room._replace(bottom=self.caption_top + lines * self._size * _LEADING + 16))
+        self._caption_bottom = self.caption_top + lines * self._size * _LEADING + 16
+        self._formula = _formula(stage.story.notation, room.width)
+        height = sum(line.ascent + line.descent + 14 for line in self._formula)
+        super().__init__(stage, room._replace(bottom=self._caption_bottom + height))
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         for index, line in enumerate(self._title):
             yield label(
                 line, (self.box.centre[0], self.box.top + (index + 0.5) * NORMAL * _LEADING), role="muted"
             )
+        top = self._caption_bottom
+        for line in self._formula:
+            yield Label(line, self.box.centre[0] - line.width / 2, top + line.ascent + 2)
+            top += line.ascent + line.descent + 14
 
     def action(self, now: Now) -> Iterator[Mark]:
         if self._blank:
             return
         phrase, opacity = now.caption
         lines = wrapped(phrase, self._size, self.box.width)
-        middle = (self.caption_top + self.box.bottom) / 2 - 2
+        middle = (self.caption_top + self._caption_bottom) / 2 - 2
         for index, line in enumerate(lines):
             at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self._size * _LEADING)
             yield label(line, at, opacity=opacity)
+
+
+def _formula(notation: Notation, width: float) -> list[Text]:
+    if not (definition := notation.function_definition()):
+        return []
+    if notation.run.coordinates.dimensions == 2:
+        pair = joined(map(notation.theta, (0, 1)), ",\N{NO-BREAK SPACE}")
+        definition += (*plain("        "), *notation.theta(), *plain(" = ("), *pair, *plain(")"))
+    for size, most in ((LARGE, 1), (NORMAL, 2), (SMALL, 3)):
+        if is_settable(definition, size, width, most):
+            return wrapped(definition, size, width)
+    return [fitted(notation.function_definition(as_typed=True), NORMAL, width, SMALL)]

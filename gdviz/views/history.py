@@ -12,7 +12,7 @@ from gdviz.views.marks import Dots, Mark, Stroke
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.route import thinned
-from gdviz.views.scale import Scale, needs_logarithm
+from gdviz.views.scale import Scale, needs_logarithm, padded
 from gdviz.views.stage import Lane
 
 
@@ -40,13 +40,23 @@ class LossByStep(Panel):
         if self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
             name, across_name = word("label.by-step", name=name), ()
         top = max(float(values.max()) for values in series)
-        if top > 0 and self.reads_better_on_a_log_scale(series):
+        if self.reads_better_on_a_log_scale(series):
             floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
             series = [np.log10(np.maximum(values, floor)) for values in series]
             name = tinted(word("label.log-scale", name=name), self.role)
             up = Scale(float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3, name, mark, log=True)
         else:
-            up = Scale(0.0, 1.06 * top or 1.0, tinted(name, self.role), mark)
+            bottom = min(0.0, *(float(values.min()) for values in series))
+            if self.run.problem.is_function and self.role == "loss":  # Its zero means nothing.
+                floors = [point[-1] for point in self.stage.minima[:1]]
+                bottom = min([*floors, *(float(values.min()) for values in series)])
+                bottom -= 0.04 * (top - bottom) * (bottom != 0)
+            up = Scale(
+                bottom,
+                max(padded(np.array([bottom, top]), 0.06)[1], bottom + 1e-9 * abs(bottom)),
+                tinted(name, self.role),
+                mark,
+            )
         reach = max(float(self._along(lane, np.array(float(lane.run.trace.steps)))) for lane in lanes)
         across = Scale(0, max(reach, 1), across_name, mark, whole=True, log=self._by_rows)
         self.chart = Chart(self.box, across, up)

@@ -44,6 +44,7 @@ class Landscape(Panel):
     """Parts: loss-axes, landscape, minimum, and for each run ball, walker, downhill and slope."""
 
     turns = True
+    parameters = (2,)
     cage: Cage
     middle_view: View
     lowest: Array
@@ -67,25 +68,24 @@ class Landscape(Panel):
         paths = [self.cage.world(lane.route.points) for lane in self.stage.lanes]
         drawn = [view.project(points) for points in (*paths, *lines)]
         taken = [text.box for text in self.cage.labels(view, 1.0, moving=False)]
-        words = typeset(word("label.minimum"), SMALL)
+        words = typeset(word(self.stage.minimum_name), SMALL)
         options = [Sign(words, self.lowest, side) for side in ((0.8, -1), (-0.8, -1), (1, 0), (-1, 0))]
         options += [
             Sign(words, anchor, side) for anchor in other_anchors for side in ((0, 1), (1, 0), (-1, 0))
         ]
         self._minimum_sign = clearest(options, view, self.box, drawn, taken)
         taken.append(self._minimum_sign.seen_in(view, self.box).box)
-        self._escape_signs = {}
+        self._escape_signs: dict[int, Sign] = {}
         for lane, path in zip(self.stage.lanes, paths, strict=True):
-            if lane.route.escapes:
+            if lane.route.escapes and not self._escape_signs:  # The arrowheads tell of any others.
                 words = typeset(word("label.escaped"), SMALL)
                 sides = ((0.8, -1), (-0.8, -1), (1, 0), (-1, 0), (0.8, 1), (-0.8, 1))
                 options = [Sign(words, path[-1], side, lane.role) for side in sides]
                 self._escape_signs[lane.index] = clearest(options, view, self.box, drawn[: len(paths)], taken)
 
     def axis_labels(self, view: View, opacity: float) -> Iterator[Label]:
-        signs = [
-            sign.seen_in(view, self.box).box for sign in (self._minimum_sign, *self._escape_signs.values())
-        ]
+        shown = (*[self._minimum_sign] * bool(self.stage.minima), *self._escape_signs.values())
+        signs = [sign.seen_in(view, self.box).box for sign in shown]
         return self.cage.labels(view, opacity, moving=bool(self.stage.orbit), avoid=signs)
 
     def action(self, now: Now) -> Iterator[Mark]:
@@ -93,7 +93,7 @@ class Landscape(Panel):
         marks = [mark for part in (self._path, self._head) for lane in lanes for mark in part(lane, now)]
         yield from (mark for mark in marks if not isinstance(mark, Label))
         signs = [mark for mark in marks if isinstance(mark, Label)]
-        if marked := now.shown("minimum"):
+        if marked := now.shown("minimum") * bool(self.stage.minima):
             signs.insert(0, replace(self._minimum_sign.seen_in(self.view(now), self.box), opacity=marked))
         yield from uncrowded(signs)
 
@@ -103,7 +103,9 @@ class Landscape(Panel):
         yield from self.shadow(lane, path, now)
         style = (2.6, 0.8 * shown) if route.zigzags else (4.5, shown)
         yield from line_in_depth(view.project(path), image.hides(path), lane.role, *style)
-        prints = self.cage.world(route.footprints(min(step, 12) if lane.run.is_noisy else step))
+        prints = self.cage.world(
+            route.footprints(min(step, 12) if lane.run.is_noisy else lane.last_print(step))
+        )
         hidden = image.hides(prints)
         yield Dots(spaced(view.project(prints[hidden]), 11), lane.role, 5, 0.45 * shown, 0, lane.shape)
         yield Dots(spaced(view.project(prints[~hidden]), 11), lane.role, 6, shown, 1.2, lane.shape)
@@ -113,12 +115,18 @@ class Landscape(Panel):
         path = self.cage.world(route.trail(step))
         if route.is_gone(step):
             yield arrowhead(view.project(path[-2:]), lane.role)
-            yield self._escape_signs[lane.index].seen_in(view, self.box)
+            if sign := self._escape_signs.get(lane.index):
+                yield sign.seen_in(view, self.box)
             return
         yield from self._arrow(lane, view, step, lane.shown(now, "downhill"), lane.shown(now, "slope"))
         here, walking = view.project(path[-1]), lane.shown(now, "walker")
         hidden = self.image(now).hides(path[-1:])[0]
-        yield from ball(here, lane.notation, lane.shown(now, "ball") * (1 - walking), 0.55 if hidden else 1.0)
+        yield from ball(
+            here,
+            lane.notation,
+            lane.shown(now, "ball") * (1 - walking),
+            (0.55 if hidden else 1.0) * lane.strength(now),
+        )
         if walking:
             ahead = view.project(self.cage.world(np.array([route.at(int(step)), route.at(int(step) + 1)])))
             yield from walker(here, lane.role, walking, step, 1 if ahead[1, 0] >= ahead[0, 0] else -1)
@@ -131,11 +139,11 @@ class Landscape(Panel):
         slope, first_slope = float(np.abs(gradient).max()), float(np.abs(lane.run.slope(0)).max())
         if not (slope and first_slope):
             return
-        spans = np.array([scale.high - scale.low for scale in self.cage.scales])
-        heading = gradient / slope
-        along = -np.append(heading, heading @ gradient) / spans * (2, 2, self.cage.height)
-        along /= np.abs(along).max()
-        start = self.cage.world(point)
+        start, heading = self.cage.world(point), gradient / slope
+        nudge = 1e-5 * min(scale.high - scale.low for scale in self.cage.scales[:2])
+        along = self.cage.world(point - nudge * np.append(heading, heading @ gradient)) - start
+        if not along.any():
+            return
         length = 0.52 * min(1.0, slope / first_slope) ** 0.6
         length = min(length, 0.8 * float(np.linalg.norm(start - self.lowest)), 170 / view.zoom)
         tail, tip = view.project(np.array([start, start + along * shown * length / np.linalg.norm(along)]))

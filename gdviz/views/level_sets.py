@@ -4,6 +4,8 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.valleys import grid_over
+from gdviz.views.ground import Ground
 
 _RAYS = 96
 _SAMPLES_A_RAY = 24
@@ -23,12 +25,25 @@ def reach(objective: DataObjective, directions: Array, level: float) -> Array:
     return np.asarray(lengths)
 
 
-def profile(objective: Objective, ceiling: float) -> Array:
-    """The curve of a loss of one parameter, up to a ceiling: pairs of the parameter and the loss."""
-    assert isinstance(objective, DataObjective)
-    left, right = reach(objective, np.array([[-1.0], [1.0]]), ceiling)
-    thetas = objective.minimum[0] + np.concatenate([np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]])
-    return np.column_stack([thetas, objective.values(thetas[:, None])])
+def profile(objective: Objective, ground: Ground) -> Array:
+    """The curve of a loss of one parameter: pairs of the parameter and the loss, which is NaN in a gap."""
+    if ground.window is None:
+        assert isinstance(objective, DataObjective)
+        left, right = reach(objective, np.array([[-1.0], [1.0]]), ground.high)
+        thetas = objective.minimum[0] + np.concatenate(
+            [np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]]
+        )
+        return np.column_stack([thetas, objective.values(thetas[:, None])])
+    thetas = np.union1d(grid_over(ground.window, 601), np.ravel(objective.valleys))
+    return with_gaps(np.column_stack([thetas, objective.values(thetas[:, None])]), ground)
+
+
+def with_gaps(curve: Array, ground: Ground) -> Array:
+    """A curve that is broken where it jumps at a pole, and goes no further off the picture than it must."""
+    span = ground.high - ground.low
+    heights = np.clip(curve[:, 1], ground.low - span, ground.high + span)
+    heights[1:][np.abs(np.diff(heights)) > 1.2 * span] = np.nan
+    return np.column_stack([curve[:, 0], heights])
 
 
 class LevelSets:

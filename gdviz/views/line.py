@@ -19,6 +19,7 @@ class FittedLine(Panel):
     """Parts: data, model, residuals, candidates, and wide, which zooms out to take in the early lines."""
 
     aspect = 1.15
+    features, needs_data = (1,), True
     draws_rows = True
     follows_tour_alone = False
     """Whether the range of y comes from the tour, and not from the run."""

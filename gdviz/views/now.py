@@ -22,9 +22,6 @@ class Now:
     def agrees_with(self, moment: Moment) -> bool:
         return all(question(moment) == answer for question, answer in self._asked)
 
-    def depends_on_everything(self) -> None:
-        self.ask(lambda moment: moment)
-
     def shown(self, part: str) -> float:
         return self.ask(lambda moment: moment.parts.get(part, 0.0))
 
@@ -36,10 +33,6 @@ class Now:
     @property
     def progress(self) -> float:
         return self.ask(lambda moment: moment.progress)
-
-    @property
-    def veil(self) -> float:
-        return self.ask(lambda moment: moment.veil)
 
     @property
     def caption(self) -> tuple[Phrase, float]:

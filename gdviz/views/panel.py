@@ -7,9 +7,17 @@ from manim import VMobject
 
 from gdviz.timeline import Moment
 from gdviz.views.geometry import Box
-from gdviz.views.marks import FAINTEST, Fill, Mark
+from gdviz.views.marks import FAINTEST, Mark
 from gdviz.views.now import Now
 from gdviz.views.stage import Stage
+
+
+class PanelHolder(VMobject):
+    """A mobject that `PanelCamera` paints as a panel, within the bounds of its points."""
+
+    def to_paint(self) -> tuple["Panel", float]:
+        """The panel, and its opacity."""
+        raise NotImplementedError
 
 
 class _Layer:
@@ -25,7 +33,7 @@ class _Layer:
             self._drawn_for, self.marks = now, marks if marks or self.marks else self.marks
 
 
-class Panel(VMobject):
+class Panel(PanelHolder):
     """A rectangle of the frame, drawn as a backdrop that seldom changes and the action over it.
 
     Its points are the rectangle's corners, so Manim moves and scales it like any other mobject.
@@ -36,10 +44,12 @@ class Panel(VMobject):
     aspect = 1.3
     """The ratio of width to height that suits it best."""
     least_size = (330, 220)
+    parameters: tuple[int, ...] = ()
+    features: tuple[int, ...] = ()
+    needs_data = False
+    """These three say what it can draw, as a scene's do."""
     turns = False
     """Whether it follows the orbit."""
-    is_veiled = True
-    """Whether it fades with its page."""
     draws_rows = False
     """Whether it draws rows of the data, of which it may then show a sample."""
 
@@ -47,9 +57,12 @@ class Panel(VMobject):
         super().__init__(stroke_width=0)
         self.stage, self.box = stage, box
         self.run, self.notation = stage.lanes[0].run, stage.lanes[0].notation
-        self.layers = _Layer(self.backdrop), _Layer(self._veiled_action)
-        self.is_on_show = True
+        self.layers = _Layer(self.backdrop), _Layer(self.action)
+        self.opacity_on_page = 1.0
         self.arrange_contents()
+
+    def to_paint(self) -> tuple["Panel", float]:
+        return self, self.opacity_on_page
 
     def arrange_contents(self) -> None:
         """Work out all that does not depend on the moment."""
@@ -60,16 +73,6 @@ class Panel(VMobject):
     def action(self, now: Now) -> Iterable[Mark]:
         return ()
 
-    def _veiled_action(self, now: Now) -> Iterable[Mark]:
-        marks = [mark for mark in self.action(now) if mark.opacity > FAINTEST]
-        if self.is_veiled and now.veil and (marks or self._has_backdrop(now)):
-            marks.append(Fill([self.box.inset(-9, -9, -9, -9).corners], "background", now.veil, smooth=False))
-        return marks
-
-    def _has_backdrop(self, now: Now) -> bool:
-        now.depends_on_everything()
-        return bool(self.layers[0].marks)
-
     def seek(self, moment: Moment) -> Self:
         for layer in self.layers:
             layer.seek(moment)
@@ -77,4 +80,4 @@ class Panel(VMobject):
 
     @property
     def marks(self) -> list[Mark]:
-        return [mark for layer in self.layers for mark in layer.marks] if self.is_on_show else []
+        return [mark for layer in self.layers for mark in layer.marks] if self.opacity_on_page else []

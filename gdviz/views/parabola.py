@@ -7,13 +7,13 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.notation import plain
 from gdviz.views.chart import Chart
-from gdviz.views.geometry import clip_segment
+from gdviz.views.geometry import clip_segment, unbroken
 from gdviz.views.level_sets import profile
-from gdviz.views.marks import DASHED, Dots, Fill, Label, Mark, Stroke, arrow, cross, label
+from gdviz.views.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.route import spaced
-from gdviz.views.scale import Scale, padded
+from gdviz.views.scale import Relief, Scale, padded
 from gdviz.views.signs import arrowhead, ball, kept_within, spotlight, uncrowded
 from gdviz.views.stage import Lane
 from gdviz.views.text import typeset
@@ -23,25 +23,31 @@ from gdviz.views.theme import LARGE, SMALL
 class LossParabola(Panel):
     """Parts: loss-axes, landscape, minimum, ball, downhill, slope, stride, and traced, for a tour."""
 
+    parameters = (1,)
+
     def arrange_contents(self) -> None:
-        objective, ceiling = self.run.problem.fit, self.stage.ceiling
-        best, least = float(objective.minimum[0]), objective.least
-        thetas, losses = profile(objective, ceiling).T
-        mark = self.notation.language.decimal_mark
+        ground, notation = self.stage.ground, self.notation
+        thetas, losses = profile(self.run.objective, ground).T
+        mark = notation.language.decimal_mark
+        heading = notation.label if self.stage.only is not None else notation.loss_definition()
         # The curve stands clear of the axis, which leaves room to name the minimum.
-        floor = least - 0.13 * (ceiling - least)
-        one_of_many = self.stage.only is not None
-        heading = self.notation.label if one_of_many else self.notation.loss_definition()
-        self.chart = Chart(
-            self.box,
-            Scale(*padded(thetas, 0.04), self.notation.axis_name(0), mark),
-            Scale(floor, ceiling, heading, mark, least_tick=0),
+        floor = ground.low - 0.13 * (ground.high - ground.low)
+        up: Scale = Scale(
+            floor, ground.high, heading, mark, least_tick=0 if ground.window is None else -np.inf
         )
+        if ground.knee is not None:
+            up = Relief(
+                ground.low, ground.high, notation.word("label.log-scale", name=heading), mark, ground=ground
+            )
+        self.chart = Chart(self.box, Scale(*padded(thetas, 0.04), notation.axis_name(0), mark), up)
         self._curve = self.chart.place(thetas, losses)
-        self._lowest = self.chart.place(best, least)
+        self._minima = [self._place(point) for point in self.stage.minima]
+        self._lowest = self.chart.place(self.run.goal[0], ground.low) if not self._minima else self._minima[0]
 
     def _place(self, points: Array) -> Array:
-        return self.chart.place(points[..., 0], points[..., 1])
+        """A start may lie outside the heights that the user chose."""
+        box = self.box
+        return np.clip(self.chart.place(points[..., 0], points[..., 1]), box[:2], box[2:])
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         yield from self.chart.marks(now.shown("loss-axes"))
@@ -54,11 +60,14 @@ class LossParabola(Panel):
             across = self._curve[:, 0]
             left, right = ends + drawn * (across[[0, -1]] - ends)
             points = np.concatenate([[left], across[(across > left) & (across < right)], [right]])
-            yield Fill([self._curve], "loss", 0.07 * drawn**4, smooth=False)
-            yield Stroke(
-                [np.column_stack([points, np.interp(points, across, self._curve[:, 1])])], "loss", 5.5
-            )
-        yield cross(self._lowest, now.shown("minimum"))
+            grown = np.column_stack([points, np.interp(points, across, self._curve[:, 1])])
+            top = self.chart.plot.top
+            over = [
+                np.vstack([part, (part[-1, 0], top), (part[0, 0], top)]) for part in unbroken(self._curve)
+            ]
+            line = Stroke(unbroken(grown), "loss", 5.5)
+            yield Within(self.chart.plot, [Fill(over, "loss", 0.07 * drawn**4, smooth=False), line])
+        yield from (cross(point, now.shown("minimum")) for point in self._minima)
 
     def action(self, now: Now) -> Iterator[Mark]:
         yield spotlight(self.chart.plot, self.notation.role, self.stage.lanes[0].shown(now, "focus"))
@@ -67,8 +76,8 @@ class LossParabola(Panel):
         for lane in self.stage.lanes:
             if (shown := lane.shown(now, "ball")) and not lane.route.is_gone(lane.step(now)):
                 yield from ball(self._here(lane, now), lane.notation, shown)
-        name = typeset(self.notation.word("label.minimum"), SMALL)
-        named = now.shown("minimum") * (self.stage.only is None)
+        name = typeset(self.notation.word(self.stage.minimum_name), SMALL)
+        named = now.shown("minimum") * (self.stage.only is None) * bool(self._minima)
         signs = [label(name, self._lowest + (0, 26), (0, 1), opacity=named, halo=True)]
         signs += [mark for mark in marks if isinstance(mark, Label)]
         yield from uncrowded(kept_within(sign, self.chart.plot.inset(4, 8, 4, 0)) for sign in signs)

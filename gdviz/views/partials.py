@@ -9,14 +9,16 @@ from gdviz.notation import GRADIENT, formula, plain
 from gdviz.views.bowl import LossBowl
 from gdviz.views.chart import Chart
 from gdviz.views.contour_map import ContourMap
-from gdviz.views.geometry import leading
-from gdviz.views.landscape import FLAT, line_in_depth
+from gdviz.views.geometry import leading, unbroken
+from gdviz.views.landscape import FLAT, Landscape, line_in_depth
 from gdviz.views.marks import DASHED, Fill, Label, Mark, Stroke, arrow, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.scale import Scale, padded
 from gdviz.views.signs import ball, kept_within, uncrowded
 from gdviz.views.stage import Stage
+from gdviz.views.surface import BowlImage
+from gdviz.views.terrain import Terrain
 from gdviz.views.text import fitted, typeset
 from gdviz.views.theme import LARGE, NORMAL, SMALL
 
@@ -27,6 +29,16 @@ def _cut(stage: Stage, axis: int) -> Array:
     """The points of the bowl, up to its rim, that differ from the start in one parameter alone."""
     run, ends = stage.story.run, []
     start, direction = run.trace.position[0], np.eye(2)[axis]
+    if (window := stage.ground.window) is not None:
+        positions = start + np.outer(np.linspace(window[0], window[1], 240)[:, axis] - start[axis], direction)
+        heights = run.objective.values(positions)
+        # Only the stretch that holds the start, if the function has gaps.
+        stretches = unbroken(np.column_stack([positions, np.where(np.abs(heights) < 1e100, heights, np.nan)]))
+        return min(
+            stretches,
+            key=lambda part: np.abs(part[:, axis] - start[axis]).min(),
+            default=np.tile(np.append(start, run.trace.loss[0]), (2, 1)),
+        )
     scale = np.sqrt(stage.ceiling) / np.linalg.norm(run.problem.fit.model.root[:, axis])
     for sign in (-1, 1):
         near, far = 0.0, sign * scale
@@ -44,7 +56,7 @@ def _cut(stage: Stage, axis: int) -> Array:
     return np.column_stack([positions, run.objective.values(positions)])
 
 
-class CutBowl(LossBowl):
+class _Cut(Landscape):
     """Further parts: cut-0 and cut-1."""
 
     def arrange_contents(self) -> None:
@@ -55,11 +67,20 @@ class CutBowl(LossBowl):
         for axis, (cut, role) in enumerate(zip(self._cuts, _CUT_ROLES, strict=True)):
             if drawn := now.shown(f"cut-{axis}"):
                 view, image, part = self.view(now), self.image(now), leading(cut, drawn)
-                floor = view.project(part * FLAT)
-                yield Fill([view.project(cut)], role, 0.16 * drawn**4)
+                if isinstance(image, BowlImage):
+                    floor = view.project(part * FLAT)
+                    yield Fill([view.project(cut)], role, 0.16 * drawn**4)
+                    yield from line_in_depth(floor, image.hides_floor(floor), role, 2.5, 0.7)
                 yield from line_in_depth(view.project(part), image.hides(part), role, 4.5)
-                yield from line_in_depth(floor, image.hides_floor(floor), role, 2.5, 0.7)
         yield from super().action(now)
+
+
+class CutBowl(_Cut, LossBowl):
+    pass
+
+
+class CutTerrain(_Cut, Terrain):
+    pass
 
 
 class FirstCut(Panel):
@@ -73,7 +94,10 @@ class FirstCut(Panel):
         cut = _cut(self.stage, self.axis)[:, [self.axis, 2]]
         heading = notation.word("label.held", held=notation.theta(1 - self.axis))
         across = Scale(*padded(cut[:, 0], 0.04), notation.axis_name(self.axis), mark)
-        self.chart = Chart(self.box, across, Scale(0, self.stage.ceiling, heading, mark))
+        low, high = 0.0, self.stage.ceiling
+        if self.run.problem.is_function:  # With room under the curve for its slope.
+            low, high = padded(cut[:, 1], 90 / max(self.box.height - 250, 90))[0], padded(cut[:, 1], 0.05)[1]
+        self.chart = Chart(self.box, across, Scale(low, high, heading, mark))
         self._curve = self.chart.place(*cut.T)
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
@@ -88,7 +112,7 @@ class FirstCut(Panel):
             yield Stroke([chart.tangent(point, slope, 130 * touching)], "gradient", 5.5)
             value = (*notation.partial(self.axis), *plain(f" = {notation.slope_gauge(slope)}"))
             words = fitted(value, NORMAL, chart.plot.width - 16, SMALL)
-            low = self._curve[:, 1].max() > chart.plot.bottom - 70
+            low = self._curve[:, 1].max() > chart.plot.bottom - 70 and not self.run.problem.is_function
             at = (chart.plot.centre[0], chart.plot.top + 22 if low else chart.plot.bottom - 30)
             yield label(words, at, role="gradient", opacity=touching, halo=True)
         yield from ball(chart.place(*point), notation, now.shown(f"cut-{self.axis}") ** 4)
@@ -101,8 +125,12 @@ class SecondCut(FirstCut):
 class GradientMap(ContourMap):
     """Further parts: components, uphill and turned."""
 
+    keeps_to_the_range = False
+
     def landmarks(self) -> Array:
-        start, best = self.run.trace.position[0], self.run.objective.minimum
+        start, best = self.run.trace.position[0], self.run.goal
+        if (window := self.stage.ground.window) is not None:
+            return np.vstack([best, start + np.outer([-0.25, 0.25], np.ptp(window, axis=0))])
         return np.array([best, start + 0.7 * (start - best)])
 
     def action(self, now: Now) -> Iterator[Mark]:

@@ -28,6 +28,7 @@ class FittedPlane(Panel):
     """The oblique view. Parts: data, model, residuals, candidates."""
 
     aspect = 1.0
+    features, needs_data = (2,), True
     draws_rows = True
     turns = True
     heading = "label.oblique"

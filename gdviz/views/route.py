@@ -1,70 +1,76 @@
 """A run as a line to draw: framed, thinned, and cut where it leaves the picture."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.experiment import Run
-from gdviz.optim.verdict import at_minimum, turns_back
-from gdviz.views.geometry import Box, clip_segment
+from gdviz.optim.verdict import turns_back
+from gdviz.views.ground import Ground
 
-_EVERY_STEP_UNTIL = 80
-_LATER_PAIRS = 70
+_EVERY_STEP_UNTIL, _EVERY_SMOOTH_STEP_UNTIL = 80, 320
 _PIECES = 12
-_CLIMB_SHOWN, _CLIMB_AMONG_OTHERS = 7, 3.2
-"""A diverging run is followed until its excess loss is this many times the first."""
 
 
-def thinned(steps: int) -> list[int]:
+def thinned(steps: int, every_until: int = _EVERY_STEP_UNTIL) -> list[int]:
     """The steps to draw. Later ones go in pairs, so that a zigzag keeps both its sides."""
-    early = np.arange(min(steps, _EVERY_STEP_UNTIL) + 1)
-    if steps <= _EVERY_STEP_UNTIL:
+    early = np.arange(min(steps, every_until) + 1)
+    if steps <= every_until:
         return list(early.tolist())
-    later = 2 * (np.geomspace(_EVERY_STEP_UNTIL, steps, _LATER_PAIRS) / 2).astype(int)
+    later = 2 * (np.geomspace(every_until, steps, 50 + every_until // 4) / 2).astype(int)
     return list(np.unique(np.concatenate([early, later, later - 1, [steps]])).tolist())
 
 
 class Route:
     """Points here are a position followed by its loss."""
 
-    def __init__(self, run: Run, ceiling: float) -> None:
+    def __init__(self, run: Run, ground: Ground) -> None:
         self._run = run
         trace, objective = run.trace, run.objective
-        domain = objective.domain
-        outside = trace.loss > ceiling if domain is None else ~Box(*domain.ravel()).holds(trace.position)
-        beyond = np.flatnonzero(outside)
-        self.last_inside = int(beyond[0]) - 1 if beyond.size else trace.steps
+        beyond = np.flatnonzero(~ground.holds(trace.position[1:], trace.loss[1:]))
+        self.last_inside = int(beyond[0]) if beyond.size else trace.steps
         self.escapes = self.last_inside < trace.steps
-        self.steps = np.array(thinned(self.last_inside))
-        self.corners = np.array([self._recorded(step) for step in self.steps])
+        # Momentum swings for hundreds of steps, and a path round a bend must not cut the corner.
+        winds = not run.is_noisy and (ground.window is not None or not run.is_plain)
+        self._every_until = _EVERY_SMOOTH_STEP_UNTIL if winds else _EVERY_STEP_UNTIL
+        self.steps = np.array(thinned(self.last_inside, self._every_until))
+        self.corners = np.column_stack([trace.position[self.steps], trace.loss[self.steps]])
         self.zigzags = run.is_noisy or 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
+        on_foot = ground.window is not None and run.coordinates.dimensions == 2
         stations, points = [0.0], [self.corners[0]]
-        stride = np.abs(self.corners[:, :-1] - objective.minimum).max(axis=0) / 60 + 1e-300
+        stride = np.abs(self.corners[:, :-1] - run.goal).max(axis=0) / 60 + 1e-300
         for index, step in enumerate(self.steps[1:], 1):
             before, after = self.corners[index - 1], self.corners[index]
-            pieces = int(np.clip((np.abs(after - before)[:-1] / stride).max(), 1, _PIECES))
+            pieces = int(np.clip((np.abs(after - before)[:-1] / stride).max(), 1, _PIECES * (1 + on_foot)))
             fractions = np.arange(1, pieces + 1) / pieces
             between = before + np.outer(fractions, after - before)
-            if pieces > 1 and (domain is not None or not self.leaps(self.steps[index - 1])):
-                between[:-1, -1] = objective.values(between[:-1, :-1])
+            if pieces > 1 and (on_foot or not self.leaps(self.steps[index - 1])):
+                heights = objective.values(between[:-1, :-1])
+                if ground.holds(between[:-1, :-1], heights).all():
+                    between[:-1, -1] = heights
             stations += (step - (1 - fractions) * (step - self.steps[index - 1])).tolist()
             points += list(between)
         if self.escapes:
-            last, lost = self.corners[-1], self._recorded(self.last_inside + 1)
-            if domain is None:
-                way_out = np.linspace(
-                    last, last + (lost - last) * ((ceiling - last[-1]) / (lost[-1] - last[-1])), _PIECES + 1
-                )
-            else:
-                ground = np.linspace(
-                    last[:2], clip_segment(last[:2], lost[:2], Box(*domain.ravel()))[1], _PIECES + 1
-                )
-                way_out = np.column_stack([ground, objective.values(ground)])
             stations += (self.last_inside + np.arange(1, _PIECES + 1) / _PIECES).tolist()
-            points += list(way_out[1:])
+            points += list(self._way_out(ground, on_foot)[1:])
         self._stations, self.points = np.array(stations), np.array(points)
+
+    def _way_out(self, ground: Ground, on_foot: bool) -> Array:
+        """The part of the first step out that is still in the picture."""
+        last, lost = self.corners[-1], self._recorded(self.last_inside + 1)
+        lows, highs = ([], []) if ground.window is None else ground.window.tolist()
+        lows += [-np.inf] * (len(last) - 1 - len(lows)) + [
+            -np.inf if on_foot else ground.low - 0.1 * (ground.high - ground.low)
+        ]
+        highs += [np.inf] * (len(last) - 1 - len(highs)) + [np.inf if on_foot else ground.high]
+        moves = lost != last
+        share = ((np.clip(lost, lows, highs) - last)[moves] / (lost - last)[moves]).min()
+        way = np.linspace(last, last + max(share, 0) * (lost - last), _PIECES + 1)
+        if on_foot or (ground.window is not None and lost[-1] < last[-1]):
+            heights = self._run.objective.values(way[:, :-1])
+            way[:, -1] = np.where(ground.holds(way[:, :-1], heights), heights, way[:, -1])
+        return way
 
     def _recorded(self, step: int) -> Array:
         return np.append(self._run.trace.position[step], self._run.trace.loss[step])
@@ -81,7 +87,7 @@ class Route:
 
     def at(self, step: float) -> Array:
         whole = int(step)
-        if _EVERY_STEP_UNTIL <= whole < self.last_inside:
+        if self._every_until <= whole < self.last_inside:
             before = self._recorded(whole)
             return before + (step - whole) * (self._recorded(whole + 1) - before)
         return np.array([np.interp(step, self._stations, column) for column in self.points.T])
@@ -102,26 +108,6 @@ class Route:
             return self._recorded(nearest), self._run.slope(nearest), firmness
         before, after = self._run.slope(whole), self._run.slope(whole + 1)
         return self.at(step), before + fraction * (after - before), 1.0
-
-
-def ceiling_for(runs: Sequence[Run]) -> float:
-    """The highest loss that a picture of these runs should hold."""
-    climb = _CLIMB_SHOWN if all(run.trace.verdict == "diverging" for run in runs) else _CLIMB_AMONG_OTHERS
-    return runs[0].objective.least + max(_headroom(run, climb) for run in runs)
-
-
-def _headroom(run: Run, climb: float) -> float:
-    trace, objective = run.trace, run.objective
-    excess = trace.loss - objective.least
-    first = float(excess[0])
-    if at_minimum(objective, trace.position[0], trace.position[0], trace.loss[0]):
-        first = max(objective.least, objective.baseline) or 1.0
-    if trace.verdict != "diverging":
-        return 1.3 * max(first, float(excess.max()), 1e-4 * objective.least)
-    beyond = np.flatnonzero(excess / climb > first)
-    shown = excess[: beyond[0]] if beyond.size else excess
-    # Room above the last landing, for the jump that leaves the picture.
-    return max(1.22 * float(shown.max()), 1.8 * first, 1e-4 * objective.least)
 
 
 def spaced(points: Array, gap: float) -> Array:

@@ -1,7 +1,7 @@
 """One axis: its range, its name and its ticks."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from gdviz.arrays import Array
 from gdviz.locales import Phrase
 from gdviz.locales.numbers import brief, power_of_ten, tick_labels
 from gdviz.notation import plain
+from gdviz.views.ground import Ground
 from gdviz.views.text import Text, typeset
 from gdviz.views.theme import SMALL
 
@@ -61,6 +62,34 @@ class Scale:
         return [power_of_ten(round(value)) for value in values]
 
 
+@dataclass(frozen=True)
+class Relief(Scale):
+    """A function's heights, which may be drawn by their logarithm, and are levelled off at the ends."""
+
+    ground: Ground = field(kw_only=True)
+
+    def share(self, values: Array | float) -> Array:
+        return np.clip(self.ground.share(values), 0, 1)
+
+    def ticks(self, length: float, *, across: bool) -> list[tuple[float, Text]]:
+        if self.ground.knee is None:
+            return super().ticks(length, across=across)
+        top = math.floor(math.log10(max(abs(self.low), abs(self.high))))
+        powers = [sign * 10.0**power for power in range(top, top - 15, -1) for sign in (1, -1)]
+        values = [
+            value for value in (0.0, *powers) if self.low - 1e-9 * self.ground.knee <= value <= self.high
+        ]
+        options = [
+            (float(self.share(value)), typeset(plain(brief(value, self.decimal_mark)), SMALL))
+            for value in values
+        ]
+        found: list[tuple[float, Text]] = []
+        for share, text in options if len(options) > 1 else super().ticks(length, across=across):
+            if all(abs(share - other) * length > SMALL + 16 for other, _ in found):
+                found.append((share, text))
+        return sorted(found, key=lambda tick: tick[0])
+
+
 def padded(values: Array, share: float) -> tuple[float, float]:
     """The range of the values, with some room on both sides."""
     low, high = float(np.min(values)), float(np.max(values))
@@ -71,5 +100,7 @@ def padded(values: Array, share: float) -> tuple[float, float]:
 def needs_logarithm(series: list[Array]) -> bool:
     """A loss that explodes reads better so; as do several, whose differences lie near the bottom."""
     top = max(values.max() for values in series)
+    if top <= 0 or min(values.min() for values in series) < -1e-12 * top:
+        return False
     several = len(series) > 1 and top / 50 > min(values.min() for values in series)
     return bool(several or top / 300 > series[0][0])

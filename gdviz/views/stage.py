@@ -9,28 +9,30 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.stories.descent import Story
 from gdviz.timeline import Moment, of_run
+from gdviz.views.ground import Ground, Heights, ground_for
 from gdviz.views.now import Now
-from gdviz.views.route import Route, ceiling_for
+from gdviz.views.route import Route
 from gdviz.views.theme import Theme
 
+_MOST_MINIMA_MARKED = 9
 _DASHES = ((), (16.0, 11.0), (2.0, 10.0), (22.0, 10.0, 2.0, 10.0), (8.0, 10.0), (30.0, 10.0))
 
 
 class Lane:
     """One run as the panels follow it."""
 
-    def __init__(self, story: Story, ceiling: float) -> None:
+    def __init__(self, story: Story, ground: Ground) -> None:
         self.run, self.notation, self.index = story.run, story.notation, story.index
         self.role, self.dash = (
             self.notation.role,
             () if story.run.is_noisy or story.jumps else _DASHES[story.index],
         )
         self.shape = self.notation.index
-        self._study, self._ceiling = story.study, ceiling
+        self._study, self._ground = story.study, ground
 
     @cached_property
     def route(self) -> Route:
-        return Route(self.run, self._ceiling)
+        return Route(self.run, self._ground)
 
     def _step(self, moment: Moment) -> float:
         own = moment.steps.get(self.index)
@@ -50,6 +52,10 @@ class Lane:
         """The opacity of a trail, which drops once the scene has moved on to another run."""
         return 1 - 0.68 * self.shown(now, "past")
 
+    def last_print(self, step: float) -> float:
+        """Among several paths only the first steps get a dot each, which would otherwise hide the lines."""
+        return min(step, 14) if len(self._study.runs) > 2 else step
+
     def position(self, now: Now) -> Array:
         """The parameters, as they glide from one recorded step to the next."""
         step = self.step(now)
@@ -65,6 +71,7 @@ class Stage:
     tour: Sequence[tuple[str, Array]] = ()
     peers: Sequence[Story] = ()
     """The stories of the other clips of a slider, which are framed alike."""
+    heights: Heights = None
     only: int | None = None
 
     def of_run(self, index: int | None) -> "Stage":
@@ -74,18 +81,36 @@ class Stage:
         return [story for whole in wholes for story in whole.each if self.only in (None, story.index)]
 
     @cached_property
+    def ground(self) -> Ground:
+        return ground_for([story.run for story in self._stories(self.story, *self.peers)], self.heights)
+
+    @property
     def ceiling(self) -> float:
         """The highest loss in the picture."""
-        return ceiling_for([story.run for story in self._stories(self.story, *self.peers)])
+        return self.ground.high
+
+    @cached_property
+    def minima(self) -> list[Array]:
+        """Those to mark, each as a position and its loss; first the one that the runs make for."""
+        run = min((lane.run for lane in self.framed), key=lambda run: run.trace.loss[-1])
+        objective = run.objective
+        floors = sorted(
+            objective.lowest or objective.valleys, key=lambda floor: float(np.abs(floor - run.goal).max())
+        )
+        return [np.append(floor, objective.value(floor)) for floor in floors[:_MOST_MINIMA_MARKED]]
+
+    @property
+    def minimum_name(self) -> str:
+        return "label.minimum" if self.story.run.objective.lowest else "label.local-minimum"
 
     @cached_property
     def lanes(self) -> list[Lane]:
-        return [Lane(story, self.ceiling) for story in self._stories(self.story)]
+        return [Lane(story, self.ground) for story in self._stories(self.story)]
 
     @cached_property
     def framed(self) -> list[Lane]:
         """The runs that the picture has to have room for, in one order whichever of them it shows."""
-        lanes = self.lanes + [Lane(story, self.ceiling) for story in self._stories(*self.peers)]
+        lanes = self.lanes + [Lane(story, self.ground) for story in self._stories(*self.peers)]
         return sorted(lanes, key=lambda lane: lane.run.trace.position[:2].tolist()) if self.peers else lanes
 
     @property

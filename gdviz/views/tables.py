@@ -61,7 +61,7 @@ class Results(Table):
 
     def contents(self) -> tuple[list[Column], list[Row]]:
         notation, by_rows = self.notation, self.stage.story.study.by_rows
-        word, best = notation.word, self.run.objective.minimum
+        word, best = notation.word, self.run.goal
         columns = [
             Column(()),
             *[Column(word("label.rows-a-step"), optional=True)] * by_rows,
@@ -81,6 +81,8 @@ class Results(Table):
             rows.append(
                 Row([*cells, plain(notation.metric_gauge(trace.metric[-1]), "loss")], f"result-{lane.index}")
             )
+        if not self.run.objective.lowest:
+            return columns, rows
         exact = [word("label.minimum"), *[()] * (1 + by_rows), plain(notation.point(best)[0].text)]
         rows.append(
             Row(

@@ -64,6 +64,14 @@ def wrapped(phrase: Phrase, size: float, width: float) -> list[Text]:
     return lines
 
 
+def is_settable(phrase: Phrase, size: float, width: float, most_lines: int) -> bool:
+    """Whether a formula fits, given that none of its terms can be broken."""
+    lines = wrapped(phrase, size, width)
+    return len(lines) <= most_lines and all(
+        line.width <= width and line.ascent + line.descent < 3 * size for line in lines
+    )
+
+
 def _lines(phrase: Phrase, size: float, width: float) -> list[Text]:
     if (whole := typeset(phrase, size)).width <= width:
         return [whole]

@@ -1,10 +1,15 @@
 """What the boards say: the gradient's formula, the loop, and one stochastic step."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from gdviz.notation import ETA, GRADIENT, LOSS, formula, plain
+from gdviz.formulas.calculus import derivative
+from gdviz.notation import ETA, GRADIENT, LOSS, formula, joined, plain
 from gdviz.views.board import Board, Line
 from gdviz.views.now import Now
+from gdviz.views.text import is_settable
+from gdviz.views.theme import NORMAL
 
 _RESIDUAL = r"(y-\hat{y})"
 _DERIVATIVES = {
@@ -24,6 +29,23 @@ class Derivation(Board):
 
     def lines(self) -> list[Line]:
         notation, run = self.notation, self.run
+        values = notation.vector([notation.slope_gauge(slope) for slope in run.slope(0)], "gradient")
+        here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
+        result = Line("line-gradient", (*GRADIENT, *_EQUALS, *values), here)
+        return [*(self._of_a_function() if run.problem.is_function else self._of_a_fit()), result]
+
+    def _of_a_function(self) -> Iterator[Line]:
+        notation, written = self.notation, self.run.problem.formula
+        partials = joined(map(notation.partial, (0, 1)), ", ")
+        yield Line("line-loss", (*GRADIENT, *plain(" = ("), *partials, *plain(")")))
+        for axis, slope in enumerate(self.run.slope(0)):
+            exact = written and notation.expression(derivative(written.tree, written.variables[axis]))
+            if not exact or not is_settable(exact, NORMAL, self.box.width - 60, most_lines=2):
+                exact = plain(notation.slope_gauge(slope), "gradient")
+            yield Line("line-partial", (*notation.partial(axis), *_EQUALS, *exact))
+
+    def _of_a_fit(self) -> list[Line]:
+        notation, run = self.notation, self.run
         intercept, prime = run.coordinates.intercept, r"^{\!\prime}" * run.coordinates.standardized
         mean, residual = _DERIVATIVES[run.trace.loss_name]
         any_feature = notation.feature("j")
@@ -39,8 +61,6 @@ class Derivation(Board):
         )
         if intercept == "learn":
             general += (*plain("   "), *formula(f"(x{prime}_0 = 1)", "muted"))
-        values = notation.vector([notation.slope_gauge(slope) for slope in run.slope(0)], "gradient")
-        here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
         return [
             Line(
                 "line-model",
@@ -49,7 +69,6 @@ class Derivation(Board):
             ),
             Line("line-loss", notation.loss_definition(label=LOSS), notation.named_loss()),
             Line("line-partial", general, notation.word("label.partial")),
-            Line("line-gradient", (*GRADIENT, *_EQUALS, *values), here),
         ]
 
 
@@ -61,32 +80,21 @@ class Pseudocode(Board):
 
     def lines(self) -> list[Line]:
         notation, trace = self.notation, self.run.trace
-        gradient = formula("g", "gradient")
-        eta = ETA if trace.schedule != "constant" else (*notation.eta, *plain(" ×"))
-        update = (
-            *notation.theta(),
-            *plain(" ← "),
-            *notation.theta(),
-            *plain(" − "),
-            *eta,
-            *plain(" "),
-            *gradient,
-        )
+        eta = ETA if trace.schedule != "constant" or not self.run.is_plain else (*notation.eta, *plain(" ×"))
+        updates = notation.rule_lines(eta) or [notation.trait("optimizer")]
         return [
             Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
             Line("code", notation.word("label.repeat", steps=plain(str(trace.steps)))),
-            Line("code", notation.word("label.gradient-at", g=gradient), indent=1),
-            Line("code", update, indent=1),
+            Line("code", notation.word("label.gradient-at", g=GRADIENT), indent=1),
+            *(Line("code", update, indent=1) for update in updates),
             Line("code", notation.word("label.return")),
         ]
 
     def lit(self, now: Now) -> int | None:
-        def line(step: float) -> int:
-            if step in (0, self.run.trace.steps):
-                return 4 if step else 0
-            return 1 if step > 3 else 3 if step % 1 else 2
-
-        return line(self.stage.lanes[0].step(now))
+        step, last = self.stage.lanes[0].step(now), len(self._lines) - 1
+        if step in (0, self.run.trace.steps):
+            return last if step else 0
+        return 1 if step > 3 else last - 1 if step % 1 else 2
 
 
 class OneRow(Board):

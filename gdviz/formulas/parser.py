@@ -1,0 +1,207 @@
+"""From text to a tree. Every fault is a ValueError that names the cure."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from gdviz.errors import suggest
+from gdviz.formulas.tree import CONSTANTS, FUNCTIONS, Node, in_order
+
+LONGEST_FORMULA, DEEPEST_NESTING = 300, 20
+GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "theta": "θ", "lambda": "λ", "phi": "φ", "omega": "ω"}
+
+_OTHER_NAMES = {
+    "log": "ln",
+    "sen": "sin",
+    "tg": "tan",
+    "senh": "sinh",
+    "tgh": "tanh",
+    "raiz": "sqrt",
+    "sgn": "sign",
+}
+_OTHER_NAMES |= {"asin": "arcsin", "arcsen": "arcsin", "acos": "arccos", "atan": "arctan", "arctg": "arctan"}
+_NAMES = sorted([*FUNCTIONS, *_OTHER_NAMES, *GREEK, "pi"], key=len, reverse=True)
+_SPELLINGS = {"**": "^", "π": " pi ", "√": " sqrt ", "\\cdot": "*", "\\left": "", "\\right": "", "\\": " "}
+_SPELLINGS |= dict(zip("−–·×⋅÷[]{}ˆ", "--***/()()^", strict=True)) | {
+    letter: f" {name}" for name, letter in GREEK.items()
+}
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_TOKEN = re.compile(
+    r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)|([a-z]+)(?:_?([0-9]+)|_\(([0-9]+)\))?|([-+*/^(),|])|(\S)"
+)
+
+
+@dataclass(frozen=True)
+class Formula:
+    tree: Node
+    variables: tuple[str, ...]
+    """In alphabetical order."""
+
+
+def parse(text: str) -> Formula:
+    if len(text) > LONGEST_FORMULA:
+        raise ValueError(f"A formula may have at most {LONGEST_FORMULA} characters.")
+    tree = _Parser(list(_tokens(_plain(text)))).whole()
+    variables = sorted({node.value for node in in_order([tree]) if node.kind == "variable"})
+    if not variables:
+        raise ValueError("It has no variable, so there is nothing to descend. Try x^2.")
+    if len(variables) > 2:
+        raise ValueError(f"It has {len(variables)} variables ({', '.join(variables)}). Use one or two.")
+    return Formula(tree, tuple(variables))
+
+
+def _plain(text: str) -> str:
+    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text)
+    text = unicodedata.normalize("NFKC", text).lower().strip("$ ")
+    for typed, meant in _SPELLINGS.items():
+        text = text.replace(typed, meant)
+    text = re.sub(r"^\s*[a-z]+\s*(\([\w\s,;]*\))?\s*=", "", text)
+    return re.sub(r"\b(np|numpy|math|torch)\.(?=[a-z])", "", text)
+
+
+def _tokens(text: str) -> Iterator[Node]:
+    """Leaves, and operators and functions as nodes that have no parts yet."""
+    for match in _TOKEN.finditer(text):
+        number, word, index, bracketed, symbol, stray = match.groups()
+        if stray:
+            raise ValueError(f"'{stray}' has no meaning in a formula. Write one like x^2 + 10 sin(y).")
+        if symbol:
+            yield Node(symbol)
+        elif number and not math.isfinite(float(number)):
+            raise ValueError(f"{number[:12]} is too large a number.")
+        elif number:
+            yield Node("number", value=float(number))
+        else:
+            yield from _word(
+                word, index or bracketed or "", called=text[match.end() :].lstrip().startswith("(")
+            )
+
+
+def _word(word: str, index: str, *, called: bool) -> Iterator[Node]:
+    """Letters that stand together, as in xy or sinx; but a misspelt name must not pass for a product."""
+    if word + index in FUNCTIONS:
+        word, index = word + index, ""
+    pieces = re.findall("|".join([*_NAMES, "."]), word)
+    kinds = [_OTHER_NAMES.get(piece, piece) for piece in pieces]
+    unusual = [piece for piece in pieces if len(piece) == 1 and piece not in "xyzwe"]
+    after_function = called and kinds[-1] not in FUNCTIONS and any(kind in FUNCTIONS for kind in kinds)
+    if after_function or (
+        unusual and (len(pieces) > 2 or (called and word not in "abcmntuv") or len(word) > 2)
+    ):
+        hint = suggest(word, FUNCTIONS) if called else "A variable is one letter, as in x or w1."
+        raise ValueError(f"'{word}' is not a function that gdviz knows. {hint}")
+    for place, kind in enumerate(kinds, 1):
+        own = index if place == len(kinds) else ""
+        if kind in FUNCTIONS or kind in CONSTANTS:
+            yield Node(kind) if kind in FUNCTIONS else Node("constant", value=kind)
+            if own:
+                raise ValueError(f"Put brackets after {word}, as in {word}({own}x).")
+        else:
+            yield Node("variable", value=kind + own[:6])
+
+
+class _Parser:
+    def __init__(self, tokens: list[Node]) -> None:
+        self._tokens, self._depth, self._in_bars = [Node("end"), *reversed(tokens)], 0, False
+
+    @property
+    def _next(self) -> str:
+        return self._tokens[-1].kind
+
+    def _take(self, *kinds: str) -> str | None:
+        return self._tokens.pop().kind if self._next in kinds else None
+
+    def _fault(self, wanted: str) -> ValueError:
+        if self._next == ",":
+            return ValueError("Write decimals with a point, as in 0.5x.")
+        found = {"end": "the end", "number": "a number", "variable": "a variable"}.get(
+            self._next, f"'{self._next}'"
+        )
+        return ValueError(f"Where it has {found}, it needs {wanted}.")
+
+    def _nested(self, read: Callable[[], Node]) -> Node:
+        self._depth += 1
+        if self._depth > DEEPEST_NESTING:
+            raise ValueError(f"A formula may be nested at most {DEEPEST_NESTING} deep.")
+        node = read()
+        self._depth -= 1
+        return node
+
+    def whole(self) -> Node:
+        tree = self._sum()
+        if self._next != "end":
+            raise self._fault(
+                "an operator, or an opening bracket before it" if self._next == ")" else "an operator"
+            )
+        return tree
+
+    def _sum(self) -> Node:
+        node = self._product()
+        while sign := self._take("+", "-"):
+            node = Node(sign, (node, self._product()))
+        return node
+
+    def _begins_factor(self) -> bool:
+        return self._next in ("variable", "constant", "(", *FUNCTIONS) or (
+            self._next == "|" and not self._in_bars
+        )
+
+    def _product(self) -> Node:
+        node, divided = self._signed(), False
+        while (written := self._take("*", "/")) or self._begins_factor():
+            if divided and not written:
+                raise ValueError("A product after / can be read two ways. Write (1/2)x or 1/(2x).")
+            node, divided = Node(written or "*", (node, self._signed())), written == "/"
+        return node
+
+    def _signed(self) -> Node:
+        if sign := self._take("+", "-"):
+            node = self._nested(self._signed)
+            return Node("negative", (node,)) if sign == "-" else node
+        base = self._atom()
+        return Node("^", (base, self._nested(self._signed))) if self._take("^") else base
+
+    def _atom(self) -> Node:
+        if self._next in ("number", "constant", "variable"):
+            return self._tokens.pop()
+        if self._take("("):
+            return self._enclosed(")")[0]
+        if self._take("|"):
+            return Node("abs", self._enclosed("|"))
+        if name := self._take(*FUNCTIONS):
+            return self._call(name)
+        raise self._fault("a number, a variable or a bracket")
+
+    def _enclosed(self, closing: str, count: int = 1) -> tuple[Node, ...]:
+        outside, self._in_bars = self._in_bars, closing == "|"
+        parts = [self._nested(self._sum)]
+        while len(parts) < count and self._take(","):
+            parts.append(self._nested(self._sum))
+        if len(parts) < count or not self._take(closing):
+            raise self._fault(
+                "a comma and a second value" if len(parts) < count else f"a closing '{closing}'"
+            )
+        self._in_bars = outside
+        return tuple(parts)
+
+    def _call(self, name: str) -> Node:
+        if self._take("^"):
+            if self._next == "(" and self._tokens[-2].kind == "number":
+                power = self._atom()
+            elif self._next == "number":
+                power = self._tokens.pop()
+            else:
+                raise ValueError(f"Write {name}(x)^2 for a power, or arcsin(x) and the like for an inverse.")
+            return Node("^", (self._nested(lambda: self._call(name)), power))
+        count = 2 if name in ("max", "min") else 1
+        if self._take("("):
+            return Node(name, self._enclosed(")", count))
+        if count == 2:
+            raise self._fault(f"a bracket, as in {name}(x, 0)")
+        # Without brackets it takes a plain product, as in sin 2x.
+        argument = self._nested(self._signed)
+        while name != "sqrt" and self._next in ("variable", "constant"):
+            argument = Node("*", (argument, self._signed()))
+        return Node(name, (argument,))

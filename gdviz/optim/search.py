@@ -1,0 +1,87 @@
+"""η by name from trial runs, for the rules and the functions that have no formula for it."""
+
+from functools import partial
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.optim.batching import Batching
+from gdviz.optim.loop import record
+from gdviz.optim.objective import Objective
+from gdviz.optim.rules import PLAIN, Position, Rule
+from gdviz.optim.trace import Trace
+
+_STEPS, _MOST_ROWS_READ = 160, 60_000_000
+_STRIDES = np.geomspace(2e-3, 20, 33)
+"""Lengths of the first step that are tried, as shares of the way to go."""
+
+
+def two_digits(values: Array) -> Array:
+    return np.array([float(f"{value:.2g}") for value in values.flat]).reshape(values.shape)
+
+
+def eta_by_search(name: str, objective: Objective, start: Array, batching: Batching, rule: Rule) -> float:
+    goal = objective.goal_near(start)
+    way = 0.0 if goal is None else float(np.linalg.norm(goal - start))
+    if objective.domain is not None:
+        way = max(way, 0.25 * float(np.linalg.norm(np.ptp(objective.domain, axis=0))))
+    with np.errstate(all="ignore"):
+        first = rule.step(Position(start, objective.gradient(start), 1.0, 1), rule.start(start.copy()))[0]
+        unit = np.float64(way) / np.linalg.norm(first)
+    etas = two_digits(_STRIDES * (unit if 1e-90 < unit < 1e90 else 1.0))
+    read = objective.coordinates.rows * objective.reads_every_row * len(etas)
+    steps = int(np.clip(_MOST_ROWS_READ // max(read, 1), 20, _STEPS * (1 + (name == "fast"))))
+    run = partial(record, objective, start, steps=steps, rule=rule, batching=batching)
+    trials = [run(eta) for eta in etas]
+    calm = np.array([_is_calm(objective, trial) for trial in trials])
+    # Beyond the first η that goes wild, a good result is luck.
+    edge = max(1, int(calm.argmin())) if not calm.all() else len(etas)
+
+    if name == "diverging":
+        if not any(wild := [_blows_up(trial) for trial in trials]):
+            return float(etas[min(edge + 1, int(np.searchsorted(_STRIDES, 2)))])
+        # Just past the limit, a run climbs for a few steps before it leaves the picture.
+        lowest = float(etas[wild.index(True)])
+        return float(
+            next((eta for eta in two_digits(lowest * np.linspace(0.75, 1, 9)) if _blows_up(run(eta))), lowest)
+        )
+    if name == "oscillating":
+        return float(etas[min(edge - 1, int(np.searchsorted(_STRIDES, 1.5)))])
+    longest = 0.7 if name == "fast" else 0.33
+    if not objective.valleys:
+        longest = 0.1
+    options = range(min(edge, int(np.searchsorted(_STRIDES, longest))))
+    if name != "fast" and rule == PLAIN:
+        options = range(max(1, sum(_only_falls(trials[index]) for index in options) - 1))
+    # A good η shows its worth in the steps that a clip has time for.
+    horizon = _STEPS * 2 if name == "fast" or rule != PLAIN else 40
+    costs = [
+        _cost(objective, trials[index].loss[:horizon]) if objective.valleys else -index for index in options
+    ]
+    best = float(etas[np.argmin(costs)])
+    return best / 20 if name == "slow" else best
+
+
+def _is_calm(objective: Objective, trial: Trace) -> bool:
+    """Whether it never climbs much above its start, and leaves the domain only on its way down."""
+    off = objective.leaves(trial.position)
+    rise = trial.loss[: None if off is None else off + 1] - trial.loss[0]
+    height = max(trial.loss[0] - objective.least, 1e-3 * objective.baseline)
+    return bool(
+        trial.steps and rise.max() <= 0.3 * height and (off is None or trial.loss[-1] < objective.least)
+    )
+
+
+def _blows_up(trial: Trace) -> bool:
+    return bool(trial.verdict == "diverging" and trial.loss[-1] > trial.loss[0])
+
+
+def _only_falls(trial: Trace) -> bool:
+    """But for small hops at the bottom, such as a corner causes."""
+    return bool((np.diff(trial.loss) <= 0.06 * np.ptp(trial.loss)).all() and trial.loss[-1] < trial.loss[0])
+
+
+def _cost(objective: Objective, losses: Array) -> float:
+    """The mean logarithm of the worst excess still to come: low for a run that gets down soon and stays."""
+    excess = np.maximum.accumulate((losses - min(objective.least, *losses))[::-1])
+    return float(np.log(np.maximum(excess, 0) + 1e-7 * objective.baseline + 1e-300).mean())

@@ -1,0 +1,168 @@
+"""A function of one or two variables, which is descended in place of a loss."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.optim.model import Coordinates
+from gdviz.optim.objective import Objective
+from gdviz.optim.valleys import Field, curvature, floor_from, grid_over, hollows, is_valley
+
+_POINTS = {1: 801, 2: 81}
+_FIRST_LOOK = 5.0
+
+
+class Surface(Objective):
+    """Its valleys are those in its domain; one is lowest if a coarse look further out finds nothing lower."""
+
+    name = "function"
+    domain: Array
+
+    def __init__(self, values: Field, gradient: Field, domain: Array) -> None:
+        self._values, self._gradient, self.domain = values, gradient, domain
+        self.coordinates, self.spans = Coordinates(domain.shape[1]), domain[1] - domain[0]
+
+    def over(self, domain: Array) -> "Surface":
+        return Surface(self._values, self._gradient, domain)
+
+    def values(self, positions: Array) -> Array:
+        heights = self._values(positions)
+        return np.where(np.abs(heights) < 1e300, heights, np.nan)
+
+    def gradient(self, position: Array) -> Array:
+        return self._gradient(position)
+
+    @cached_property
+    def _survey(self) -> tuple[Array, Array]:
+        grid = grid_over(self.domain, _POINTS[len(self.spans)])
+        return grid, self.values(grid)
+
+    @cached_property
+    def defined(self) -> Array:
+        """The surveyed positions at which it has a value of a size that can be drawn."""
+        grid, heights = self._survey
+        return np.asarray(grid[np.abs(heights) < 1e100])
+
+    @cached_property
+    def baseline(self) -> float:
+        low, middle, high = np.nanquantile(self._survey[1], (0.01, 0.5, 0.99))
+        return float(middle - low or high - low or 1.0)
+
+    def _floor_from(self, position: Array, stride: float) -> Array | None:
+        floor = floor_from(self.values, self.gradient, position, self.spans, stride)
+        if not is_valley(self.values, floor, self.spans, self.baseline):
+            return None
+        # Rounding left in the search would print as 0.9999999999 or 3e-17.
+        tidy = np.round(floor, 7 - int(np.log10(self.spans.min()))) + 0.0
+        return tidy if self.value(tidy) <= self.value(floor) + 1e-15 * self.baseline else floor
+
+    @cached_property
+    def valleys(self) -> list[Array]:
+        grid, heights = self._survey
+        found: list[Array] = []
+        for floor in (self._floor_from(grid[index], 0.05) for index in hollows(heights)):
+            if (
+                floor is not None
+                and self.leaves(floor[None]) is None
+                and all(self._apart(floor, other) for other in found)
+            ):
+                found.append(floor)
+        return sorted(found, key=self.value)
+
+    def _apart(self, first: Array, second: Array) -> bool:
+        return bool((np.abs(first - second) > 0.01 * self.spans).any())
+
+    @cached_property
+    def minimum(self) -> Array:
+        """The lowest valley; or the lowest point of the domain, where that is lower or there is no valley."""
+        grid, heights = self._survey
+        if self.valleys and self.value(self.valleys[0]) <= np.nanmin(heights) + 1e-9 * self.baseline:
+            return self.valleys[0]
+        return np.asarray(grid[np.unravel_index(np.nanargmin(heights), heights.shape)])
+
+    @property
+    def datum(self) -> float:
+        return self.least
+
+    @cached_property
+    def _least_further_out(self) -> float:
+        middle, points = self.domain.mean(axis=0), _POINTS[len(self.spans)] // 2
+        grids = (grid_over(middle + growth * (self.domain - middle), points) for growth in (3, 30))
+        return min(float(np.nanmin(self.values(grid), initial=np.inf)) for grid in grids)
+
+    def is_lowest(self, floor: Array) -> bool:
+        return (
+            super().is_lowest(floor) and self.value(floor) <= self._least_further_out + 1e-9 * self.baseline
+        )
+
+    def floor_near(self, position: Array) -> Array | None:
+        """A run may also end outside the domain, or anywhere along a level trough."""
+        known = super().floor_near(position)
+        if known is not None and not self._apart(known, position) and not self._is_level(position, 1e-7):
+            return known
+        found = self._floor_from(position, 0.01) if self._is_level(position, 1e-2) else None
+        return known if found is None else found
+
+    def _is_level(self, position: Array, share: float) -> bool:
+        return bool((np.abs(self.gradient(position)) < share * self.baseline / self.spans).all())
+
+    @cached_property
+    def curvatures(self) -> Array | None:
+        places = (
+            self.domain[0]
+            + self.spans
+            * np.array([[0.5, 0.5], [0.13, 0.71], [0.82, 0.24], [9.1, -7.3]])[:, : len(self.spans)]
+        )
+        bends = np.array([curvature(self.gradient, place, self.spans / 16) for place in places])
+        if not np.isfinite(bends).all() or np.ptp(bends, axis=0).max() > 1e-7 * np.abs(bends).max():
+            return None
+        sizes = np.array([float(f"{size:.12g}") for size in np.linalg.eigvalsh(bends[0])[::-1]])
+        return sizes if sizes[-1] > 1e-9 * sizes[0] and self.valleys else None
+
+    def well_framed(self, starts: Array) -> "Surface":
+        """Over a domain that holds the starts, and the valleys that are lowest and nearest."""
+        reach = max(_FIRST_LOOK, 1.3 * np.abs(starts).max(initial=0))
+        wide = self.over(np.outer([-reach, reach], np.ones(len(self.spans))))
+        for _ in range(4):
+            wide = wide if len(wide.defined) else wide.over(10 * wide.domain)
+        if not len(wide.defined):
+            return wide
+        floors = (
+            wide.valleys[:4]
+            if len(wide.lowest) < 5
+            else sorted(wide.lowest, key=lambda floor: np.abs(floor).sum())[:4]
+        )
+        if (
+            not floors
+            and (far := wide._floor_from(wide.minimum, 1000.0)) is not None
+            and np.abs(far).max() < 1e6
+        ):
+            floors = [far]
+        centres = np.array(floors or [np.zeros(len(self.spans))])
+        middle, half = (centres.min(axis=0) + centres.max(axis=0)) / 2, 0.9 * np.ptp(centres, axis=0).max()
+        half = max(half, 1.35 * np.abs(starts - middle).max(initial=0))
+        half = (
+            half if half > 1e-6 * max(np.abs(middle).max(), 1e-90) else max(3.0, 0.5 * np.abs(middle).max())
+        )
+        close = self.over(np.array([middle - half, middle + half]))
+        known = np.vstack([(close if len(close.defined) > 1 else wide).defined, starts, *floors])
+        domain = np.array([known.min(axis=0), known.max(axis=0)])
+        return self.over(domain) if (domain[0] < domain[1]).all() else close
+
+    def fair_start(self) -> Array:
+        """The highest of a few round points well inside the domain, off its lines of symmetry."""
+        shares = np.array([[0.13, 0.78], [0.86, 0.7], [0.22, 0.14], [0.76, 0.2], [0.4, 0.6]])[
+            :, : len(self.spans)
+        ]
+        spread = self.defined[np.linspace(0, len(self.defined) - 1, 11)[1:-1].astype(int)]
+        digits = 1 - int(np.floor(np.log10(self.spans.min() / 3)))
+        for options in (np.round(self.domain[0] + shares * self.spans, digits), spread):
+            usable = [
+                option
+                for option in options
+                if abs(self.value(option)) < 1e100 and 0 < np.abs(self.gradient(option)).max() < np.inf
+            ]
+            if usable:
+                return np.asarray(max(usable, key=self.value))
+        return np.asarray(spread[0])

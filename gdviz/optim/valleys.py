@@ -1,0 +1,73 @@
+"""Finding the local minima of a function of one or two variables. These searches are never shown."""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from gdviz.arrays import Array
+
+Field = Callable[[Array], Array]
+
+_MOST_ROUNDS, _MOST_VALLEYS = 150, 16
+_LENGTHS = 4.0 ** np.arange(-14, 1)
+
+
+def grid_over(domain: Array, points: int) -> Array:
+    """Evenly spread positions, indexed by each variable in turn."""
+    return np.stack(np.meshgrid(*np.linspace(domain[0], domain[1], points).T, indexing="ij"), axis=-1)
+
+
+def curvature(gradient: Field, position: Array, nudge: Array) -> Array:
+    """The Hessian, from differences of the gradient."""
+    with np.errstate(all="ignore"):
+        rows = np.array([gradient(position + shift) - gradient(position - shift) for shift in np.diag(nudge)])
+        rows /= 2 * nudge[:, None]
+        return np.asarray((rows + rows.T) / 2)
+
+
+def _around(spans: Array) -> Array:
+    return np.array([way * spans for way in product((-1, 0, 1), repeat=len(spans)) if any(way)])
+
+
+def floor_from(values: Field, gradient: Field, position: Array, spans: Array, stride: float) -> Array:
+    """Where the way down from a point ends, by steps of at most `stride` spans.
+
+    Each round takes the lowest of many trial steps, among them Newton's, so corners do not stop it.
+    """
+    height, ways = float(values(position)), _around(spans)
+    with np.errstate(all="ignore"):
+        for _ in range(_MOST_ROUNDS):
+            slope, bend = gradient(position) * spans, curvature(gradient, position, 1e-6 * spans)
+            moves = [ways * stride]
+            if np.isfinite(bend).all() and np.isfinite(slope).all() and bend.any():
+                sizes, axes = np.linalg.eigh(bend * np.outer(spans, spans))
+                newton = -axes @ (slope @ axes / np.maximum(np.abs(sizes), 1e-12 * np.abs(sizes).max()))
+                moves.insert(0, np.outer([1, 0.5], newton * spans / max(1, np.abs(newton).max() / stride)))
+            trials = position + np.multiply.outer(_LENGTHS[::-1], np.vstack(moves)).reshape(-1, len(spans))
+            heights = np.nan_to_num(values(trials), nan=np.inf, posinf=np.inf)
+            if not heights.min() < height:
+                # Newton's step places a smooth minimum more finely than heights can.
+                return trials[0] if len(moves) > 1 and heights[0] <= height else position
+            position, height = trials[heights.argmin()], float(heights.min())
+    return position
+
+
+def is_valley(values: Field, position: Array, spans: Array, yardstick: float) -> bool:
+    """Whether the ground is defined all round, is nowhere lower, and does not plunge as at a pole."""
+    with np.errstate(all="ignore"):
+        near, far = (values(position + share * _around(spans)) - values(position) for share in (1e-7, 1e-2))
+    return bool(
+        (far >= -1e-13 * yardstick).all() and far.max() > 0 and (np.abs(near) < 1e-2 * yardstick).all()
+    )
+
+
+def hollows(heights: Array) -> list[tuple[int, ...]]:
+    """The lowest of a grid's inner points that are no higher than their neighbours."""
+    inner = heights[(slice(1, -1),) * heights.ndim]
+    shifts = product(range(3), repeat=heights.ndim)
+    near = np.array([heights[tuple(slice(k, k + len(inner)) for k in shift)] for shift in shifts])
+    found = np.argwhere((inner <= near).all(axis=0) & (inner < near).any(axis=0)) + 1
+    central = np.abs(found - len(heights) // 2).sum(axis=1)
+    order = np.lexsort((central, heights[tuple(found.T)]))
+    return [tuple(index) for index in found[order[:_MOST_VALLEYS]].tolist()]

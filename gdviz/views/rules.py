@@ -1,0 +1,86 @@
+"""An update rule at work: its formula, and the step that it takes beside the way down."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.locales import Phrase, tinted
+from gdviz.notation import GRADIENT, joined, plain
+from gdviz.timeline import of_run
+from gdviz.views.board import Board, Line
+from gdviz.views.chart import Chart
+from gdviz.views.contour_map import ContourMap
+from gdviz.views.marks import Mark, arrow, label
+from gdviz.views.now import Now
+from gdviz.views.panel import Panel
+from gdviz.views.stage import Lane
+from gdviz.views.text import typeset
+from gdviz.views.theme import SMALL
+
+_SHORTEST, _LONGEST = 60, 150
+
+
+class _OneRule(Board):
+    largest = 40
+
+    def lines(self) -> list[Line]:
+        notation, part = self.notation, of_run("rule", self.stage.only)
+        name = notation.label if self.run.known_by else notation.trait("optimizer")
+        note = tinted((*plain("     "), *notation.rule_note), "muted") if notation.rule_note else ()
+        lines = [
+            Line(part, (*name, *note)),
+            Line(part, joined(map(_unbroken, notation.rule_lines()), "      ")),
+        ]
+        return [line for line in lines if line.phrase]
+
+
+def _unbroken(phrase: Phrase) -> Phrase:
+    return tuple(
+        span if span.math else replace(span, text=span.text.replace(" ", "\N{NO-BREAK SPACE}"))
+        for span in phrase
+    )
+
+
+class RuleInUse(Panel):
+    """Part, for one run at a time: rule."""
+
+    aspect = 8.0
+    least_size = (900, 100)
+
+    def arrange_contents(self) -> None:
+        self._boards = [_OneRule(self.stage.of_run(lane.index), self.box) for lane in self.stage.lanes]
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        for board in self._boards:
+            yield from board.action(now)
+
+
+class StepMap(ContourMap):
+    """Further part: arrows. They give directions; one that would be too short to see is lengthened."""
+
+    aspect = 1.2
+
+    def arrows(self, lane: Lane, chart: Chart, now: Now) -> list[Mark]:
+        trace, step = lane.run.trace, lane.step(now)
+        if not (shown := lane.shown(now, "arrows")) or (whole := int(step)) >= trace.steps:
+            return []
+        opacity = shown * min(1.0, 5 * (1 - step % 1))
+        here, there = chart.place(*trace.position[whole : whole + 2].T)
+        downhill = -self.on_screen(trace.gradient[whole], chart, _LONGEST)
+        marks = []
+        for way, role, width in ((downhill, "gradient", 9), (there - here, "eta", 5)):
+            if 1e-9 < (length := float(np.hypot(*way))) < np.inf:
+                drawn = np.clip(length, _SHORTEST + 25 * (role == "gradient"), 2000)
+                marks += arrow(here, here + way * drawn / length, role, opacity, width)
+        return marks
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        yield from super().action(now)
+        shown, right = max(lane.shown(now, "arrows") for lane in self.stage.lanes), self.chart(now).plot.right
+        keys = ((self.notation.word("label.step-taken"), "eta"), ((*plain("−"), *GRADIENT), "gradient"))
+        for words, role in keys if self.box.width > 560 else ():
+            sign = label(typeset(words, SMALL + 2), (right, self.box.top + 30), (-1, 0), role, shown)
+            tip = np.array([sign.left - 12, self.box.top + 30])
+            yield from (sign, *arrow(tip - (48, 0), tip, role, shown, 5))
+            right = tip[0] - 80
