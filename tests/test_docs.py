@@ -21,7 +21,8 @@ def test_the_python_examples_run_and_render(page, tmp_path):
 
 def test_every_flag_is_in_the_manual():
     manual = (ROOT / "docs/settings.md").read_text()
-    assert [setting.name for setting in fields(Settings) if f"`{flag(setting.name)}" not in manual] == []
+    names = [setting.name for setting in fields(Settings) if "only_in_python" not in setting.metadata]
+    assert [name for name in names if f"`{flag(name)}" not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

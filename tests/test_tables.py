@@ -99,6 +99,7 @@ def test_rows_left_out_are_counted(table):
     ("text", "message"),
     [
         ("", "is empty"),
+        ("a,b\n1,2\n2,3\0\n3,4\n", "does not look like text"),
         ("a,b\n", "no rows of numbers"),
         ("a,b\n1,2\n", "one complete row"),
         ("a\n1\n2\n3\n", "two columns of numbers"),

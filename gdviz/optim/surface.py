@@ -49,8 +49,8 @@ class Surface(Objective):
         low, middle, high = np.nanquantile(self._survey[1], (0.01, 0.5, 0.99))
         return float(middle - low or high - low or 1.0)
 
-    def _floor_from(self, position: Array, stride: float) -> Array | None:
-        floor = floor_from(self.values, self.gradient, position, self.spans, stride)
+    def _floor_from(self, position: Array, stride: float, rounds: int = 80) -> Array | None:
+        floor = floor_from(self.values, self.gradient, position, self.spans, stride, rounds)
         if not is_valley(self.values, floor, self.spans, self.baseline):
             return None
         # Rounding left in the search would print as 0.9999999999 or 3e-17.
@@ -101,7 +101,7 @@ class Surface(Objective):
         known = super().floor_near(position)
         if known is not None and not self._apart(known, position) and not self._is_level(position, 1e-7):
             return known
-        found = self._floor_from(position, 0.01) if self._is_level(position, 1e-2) else None
+        found = self._floor_from(position, 0.01, rounds=8) if self._is_level(position, 1e-2) else None
         return known if found is None else found
 
     def _is_level(self, position: Array, share: float) -> bool:

@@ -9,7 +9,7 @@ from gdviz.arrays import Array
 
 Field = Callable[[Array], Array]
 
-_MOST_ROUNDS, _MOST_VALLEYS = 150, 16
+_MOST_VALLEYS = 16
 _LENGTHS = 4.0 ** np.arange(-14, 1)
 
 
@@ -30,14 +30,16 @@ def _around(spans: Array) -> Array:
     return np.array([way * spans for way in product((-1, 0, 1), repeat=len(spans)) if any(way)])
 
 
-def floor_from(values: Field, gradient: Field, position: Array, spans: Array, stride: float) -> Array:
+def floor_from(
+    values: Field, gradient: Field, position: Array, spans: Array, stride: float, rounds: int
+) -> Array:
     """Where the way down from a point ends, by steps of at most `stride` spans.
 
     Each round takes the lowest of many trial steps, among them Newton's, so corners do not stop it.
     """
     height, ways = float(values(position)), _around(spans)
     with np.errstate(all="ignore"):
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(rounds):
             slope, bend = gradient(position) * spans, curvature(gradient, position, 1e-6 * spans)
             moves = [ways * stride]
             if np.isfinite(bend).all() and np.isfinite(slope).all() and bend.any():

@@ -186,7 +186,7 @@ class ContourMap(Panel):
             else:
                 marks += self.arrows(lane, chart, now)
                 marks += ball(trail[-1], lane.notation, lane.shown(now, "ball"), lane.strength(now))
-            if named := lane.shown(now, "slope"):
+            if named := lane.shown(now, "slope") * lane.run.is_noisy:
                 words = typeset(self.notation.word("label.exact"), SMALL)
                 signs.append(label(words, trail[0] + (0, 34), (0.6, 1), "gradient", named, halo=True))
         yield Within(chart.plot, marks, float(bool(lanes or marked)))

@@ -65,7 +65,7 @@ class Route:
         ]
         highs += [np.inf] * (len(last) - 1 - len(highs)) + [np.inf if on_foot else ground.high]
         moves = lost != last
-        share = ((np.clip(lost, lows, highs) - last)[moves] / (lost - last)[moves]).min()
+        share = ((np.clip(lost, lows, highs) - last)[moves] / (lost - last)[moves]).min(initial=1)
         way = np.linspace(last, last + max(share, 0) * (lost - last), _PIECES + 1)
         if on_foot or (ground.window is not None and lost[-1] < last[-1]):
             heights = self._run.objective.values(way[:, :-1])

@@ -37,7 +37,7 @@ class FeatureRuler(Panel):
     def action(self, now: Now) -> Iterator[Mark]:
         shown, zoom, (raw, scaled) = now.shown("data"), now.shown("closer"), self._values
         chart = self._charts[0].zoomed(self._charts[1], zoom)
-        yield from self._charts[zoom > 0.5].ticks(
+        yield from self._charts[int(zoom > 0.5)].ticks(
             shown * max(0.0, 4 * abs(zoom - 0.5) - 1), seen_in=chart, axes="x"
         )
         yield from self._charts[0].frame(shown, upright=False)
