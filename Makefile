@@ -18,6 +18,7 @@ setup: $(READY)
 benchmark: $(READY)
 	$(BIN)/python benchmarks/recording.py
 	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/growth.py
 
 wheel-check: $(READY)
 	sh scripts/check-wheel.sh $(BIN)/python

@@ -1,28 +1,27 @@
-"""The command line. Nothing else prints."""
+"""The command line. Nothing else prints. Each command imports what it needs, to keep `--help` quick."""
 
+import atexit
 import gc
 import json
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from gdviz import pipeline
+from gdviz import quick_start
 from gdviz.catalog import SCENE_NAMES, scene_info
-from gdviz.destination import protect_inputs
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
 from gdviz.formulas.named import FUNCTION_NAMES
-from gdviz.lessons import LESSON_NAMES, read_lesson
-from gdviz.optim.trace import Trace
-from gdviz.order import Order, read_order
 from gdviz.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
-from gdviz.starters import write_starter
-from gdviz.watching import changes_to
+
+if TYPE_CHECKING:
+    from gdviz.optim.trace import Trace
 
 Command = Callable[..., None]
 
@@ -67,7 +66,7 @@ def _tell(note: str) -> None:
     click.echo(f"note: {note}", err=True)
 
 
-def _result(trace: Trace) -> str:
+def _result(trace: "Trace") -> str:
     values = ", ".join(
         f"{name} = {value:.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)
     )
@@ -104,8 +103,10 @@ def cli() -> None:
 @_options(Settings)
 def render(target: str, output: str | None, **options: Any) -> None:
     """Make a video or a picture. TARGET is a scene, a recipe, a clip, or your own scene's .py file."""
+    from gdviz.pipeline import make_clip
+
     with _progress() as advance:
-        clip = pipeline.make_clip(target, _given(options), output, _tell, advance)
+        clip = make_clip(target, _given(options), output, _tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
         click.echo(path)
     click.echo("\n".join(map(_result, clip.traces)))
@@ -118,6 +119,9 @@ def render(target: str, output: str | None, **options: Any) -> None:
 @_options(RunSettings)
 def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
+    from gdviz.destination import protect_inputs
+    from gdviz.order import Order, read_order
+
     order = read_order(target, _given(options), RunSettings).without_its_files()
     study = order.attempt(Order.perform)
     traces = [run.trace for run in study.runs]
@@ -167,6 +171,7 @@ def plot(target: str, output: str | None, figure: str | None, **options: Any) ->
 def build(lesson: str, output: str | None, watch: bool, **options: Any) -> None:
     """Join scenes into one video. LESSON is a built-in lesson's name, or a .toml file."""
     from gdviz.building import build_lesson
+    from gdviz.watching import changes_to
 
     given = _given(options)
 
@@ -193,12 +198,16 @@ def build(lesson: str, output: str | None, watch: bool, **options: Any) -> None:
 @click.option("--from", "source", required=True, metavar="SCENE|LESSON", help="See gdviz list.")
 def new(name: str, source: str) -> None:
     """Copy a scene to NAME.py, or a lesson to NAME.toml, for you to edit."""
+    from gdviz.starters import write_starter
+
     click.echo(write_starter(name, source))
 
 
 @cli.command("list")
 def list_scenes() -> None:
     """List the scenes and the lessons."""
+    from gdviz.lessons import LESSON_NAMES, read_lesson
+
     for name in SCENE_NAMES:
         click.echo(f"{name:<14}{scene_info(name).summary}")
     click.echo(f"\nFunctions: {', '.join(FUNCTION_NAMES)}.\n")
@@ -210,7 +219,11 @@ def list_scenes() -> None:
 
 def main() -> None:
     # Importing Manim makes many lasting objects, which the collector would scan again and again.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    quick_start.ask_for_it()
+    # The matrices here are small, and idle BLAS threads would spin on the cores that the encoder needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Leaving by an exception lets a half-written file be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:

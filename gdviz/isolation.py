@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from gdviz.quick_start import deferring
+
 
 @contextmanager
 def manim_in_isolation() -> Iterator[None]:
@@ -21,7 +23,7 @@ def manim_in_isolation() -> Iterator[None]:
     try:
         if "manim" not in sys.modules:
             # Manim reads ./manim.cfg as it is imported, and a broken one crashes it.
-            with TemporaryDirectory() as empty, chdir(empty):
+            with TemporaryDirectory() as empty, chdir(empty), deferring():
                 import_module("manim")
             root.handlers[:] = handlers
             for logger, level in levels.items():

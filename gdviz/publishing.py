@@ -77,6 +77,7 @@ def film_of(scene: "DescentScene", recipe: str) -> Film:
         scene.draw,
         {"comment": recipe} | ({"title": settings.title} if settings.title else {}),
         colors=[as_bytes(color) for color in THEMES[settings.theme].values()],
+        turns=bool(scene.turn),
     )
     if settings.caption_track:
         return replace(film, subtitles=cues_of(scene), language=scene.story.language.wording["language.code"])

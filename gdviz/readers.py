@@ -1,4 +1,7 @@
-"""Reading one setting's value, however it was typed or passed."""
+"""Reading one setting's value, however it was typed or passed.
+
+What needs NumPy is imported where it is used, to keep `--help` quick.
+"""
 
 import codecs
 import math
@@ -10,15 +13,9 @@ from os import PathLike, fspath
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-import numpy as np
-
 from gdviz.errors import suggest
 from gdviz.formulas.named import FUNCTION_NAMES
-from gdviz.formulas.parser import parse
-from gdviz.inputs.in_memory import table_of
-from gdviz.optim.rules import RULES, Rule
-from gdviz.optim.trace import Trace
-from gdviz.optim.tuning import ETA_NAMES
+from gdviz.names import ETA_NAMES, RULE_NAMES
 
 LONGEST_TITLE = 120
 SMALLEST_SIDE, LARGEST_SIDE, WIDEST_SHAPE = 16, 7680, 3
@@ -76,10 +73,13 @@ def choice(choices: Iterable[str]) -> Reader:
     return read
 
 
+def is_several(value: Any) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
 def several(reader: Reader) -> Reader:
     def read(value: Any) -> tuple[Any, ...]:
-        many = isinstance(value, list | tuple) or np.ndim(value) > 0
-        return tuple(map(reader, value if many else [value]))
+        return tuple(map(reader, value if is_several(value) else [value]))
 
     return read
 
@@ -138,13 +138,15 @@ def _file_name(value: str | PathLike[str]) -> str:
 
 
 def data(value: Any) -> str | Supplied:
+    from gdviz.inputs.in_memory import table_of
+
     return _file_name(value) if isinstance(value, str | PathLike) else Supplied(table_of(value))
 
 
 def path(value: Any) -> str | Supplied:
-    if isinstance(value, str | PathLike):
-        return _file_name(value)
-    return Supplied(value if isinstance(value, Trace) else table_of(value))
+    from gdviz.optim.trace import Trace
+
+    return Supplied(value) if isinstance(value, Trace) else data(value)
 
 
 def python_callable(value: Any) -> Supplied:
@@ -154,6 +156,8 @@ def python_callable(value: Any) -> Supplied:
 
 
 def function(value: Any) -> str | Supplied:
+    from gdviz.formulas.parser import parse
+
     if callable(value):
         return Supplied(value)
     text = " ".join(str(value).split())
@@ -166,11 +170,13 @@ def function(value: Any) -> str | Supplied:
 
 
 def optimizer(value: Any) -> str | Supplied:
+    from gdviz.optim.rules import Rule
+
     if isinstance(value, type) and issubclass(value, Rule):
         value = value()
     if isinstance(value, Rule | Supplied):
         return value if isinstance(value, Supplied) else Supplied(value)
-    return "gd" if str(value).strip().lower() == "sgd" else str(choice(RULES)(value))
+    return "gd" if str(value).strip().lower() == "sgd" else str(choice(RULE_NAMES)(value))
 
 
 def decay(value: Any) -> float:
@@ -187,7 +193,8 @@ def betas(value: Any) -> tuple[float, ...]:
 
 def ranges(value: Any) -> tuple[float, ...]:
     """One pair of a low and a high end, or two."""
-    ends = numbers(re.sub(r":|\.\.", ",", value) if isinstance(value, str) else np.ravel(value).tolist())
+    parts = value if is_several(value) else [re.sub(r":|\.\.", ",", str(value))]
+    ends = tuple(end for part in parts for end in numbers(part))
     pairs = list(zip(ends[::2], ends[1::2], strict=False))
     if len(ends) not in (2, 4) or any(high - low <= max(1e-9 * abs(low), 1e-30) for low, high in pairs):
         raise ValueError(

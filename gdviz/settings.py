@@ -5,20 +5,13 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gdviz import readers as read
 from gdviz.catalog import SceneInfo
 from gdviz.errors import NoEffect, suggest
 from gdviz.files import home_expanded
 from gdviz.formulas.named import FUNCTION_NAMES
-from gdviz.inputs.dataset import BUILT_IN
 from gdviz.locales import language_codes
-from gdviz.optim.batching import ORDERS
-from gdviz.optim.losses import LOSS_NAMES
-from gdviz.optim.rules import RULES
-from gdviz.optim.schedules import SCHEDULES
-from gdviz.optim.tuning import ETA_NAMES
+from gdviz.names import DATA_NAMES, ETA_NAMES, LOSS_NAMES, ORDERS, RULE_NAMES, SCHEDULE_NAMES
 from gdviz.readers import Supplied
 
 MOST_STEPS = 1_000_000
@@ -56,7 +49,7 @@ class RunSettings:
         "three-points",
         read.data,
         "NAME|FILE",
-        f"A CSV or .xlsx file, or {', '.join(BUILT_IN)}.",
+        f"A CSV or .xlsx file, or {', '.join(DATA_NAMES)}.",
         of_data=True,
     )
     function: str | Supplied | None = _setting(
@@ -111,7 +104,7 @@ class RunSettings:
         repeats=True,
     )
     optimizer: tuple[str | Supplied, ...] = _setting(
-        ("gd",), read.several(read.optimizer), "NAME", f"The rule: {', '.join(RULES)}.", repeats=True
+        ("gd",), read.several(read.optimizer), "NAME", f"The rule: {', '.join(RULE_NAMES)}.", repeats=True
     )
     momentum: float | None = _setting(
         None, read.decay, "NUMBER", "For momentum and nesterov. Default: 0.9.", implied=0.9
@@ -126,9 +119,9 @@ class RunSettings:
     )
     schedule: tuple[str, ...] = _setting(
         ("constant",),
-        read.several(read.choice(SCHEDULES)),
+        read.several(read.choice(SCHEDULE_NAMES)),
         "NAME",
-        f"How η falls: {', '.join(SCHEDULES)}.",
+        f"How η falls: {', '.join(SCHEDULE_NAMES)}.",
         repeats=True,
     )
     steps: int | None = _setting(
@@ -244,7 +237,7 @@ def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
     return {
         setting: home_expanded(name)
         for setting, name in names.items()
-        if isinstance(name, str) and not (setting == "data" and name in BUILT_IN)
+        if isinstance(name, str) and not (setting == "data" and name in DATA_NAMES)
     }
 
 
@@ -263,7 +256,7 @@ def checked(
     readers = {setting.name: setting.metadata["read"] for setting in fields(Settings)}
     values, complaints = {}, []
     y = given.get("y", "")
-    if given.get("data") is None and (isinstance(y, list | tuple) or np.ndim(y)):
+    if given.get("data") is None and read.is_several(y):
         given = {**given, "data": (given.get("x"), given["y"]), "x": None, "y": None}
     for name, value in given.items():
         if name not in readers:

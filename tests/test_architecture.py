@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    {"arrays", "errors", "locales"},
+    {"arrays", "errors", "locales", "names", "quick_start"},
     {"files", "isolation", "formulas"},
     {"optim", "inputs", "output", "script", "catalog"},
     {"readers", "callables"},
@@ -82,6 +82,7 @@ def test_quick_commands_do_not_import_manim(command):
     assert "gdviz.cli" in imports
     assert "manim" not in imports
     assert "matplotlib" not in imports
+    assert command != "--help" or "numpy" not in imports
 
 
 def test_the_scenes_use_only_public_names_so_that_a_copy_of_one_keeps_working():

@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gdviz
 from gdviz.inputs.dataset import BUILT_IN
-from gdviz.optim.batching import ORDERS
+from gdviz.names import LOSS_NAMES, ORDERS
 from gdviz.optim.hills import Hills
-from gdviz.optim.losses import LOSS_NAMES, loss_named
+from gdviz.optim.losses import loss_named
 from gdviz.stories.batches import batch_loss_variance
 
 PUBLISHED = {"intercept": "none", "start": (3, 1), "eta": 0.001, "epochs": 5}

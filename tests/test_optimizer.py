@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import gdviz
 from gdviz.inputs.dataset import BUILT_IN
-from gdviz.optim.losses import LOSS_NAMES, loss_named
+from gdviz.names import LOSS_NAMES
+from gdviz.optim.losses import loss_named
 from gdviz.optim.model import LinearModel
 from gdviz.optim.objective import DataObjective
 

@@ -59,16 +59,16 @@ def test_colours_survive_the_encoder():
 
 @pytest.mark.parametrize("size", [(322, 250), (640, 360)])
 def test_converting_what_changed_equals_converting_the_whole_frame(size, thumbnail):
-    from gdviz.output.yuv import Converter
+    from gdviz.output.yuv import Converter, Patcher
 
-    scene, running = thumbnail("bowl-and-fit", size=size, fps=1), Converter(*size)
+    scene, running, patcher = thumbnail("bowl-and-fit", size=size, fps=1), Converter(*size), Patcher()
     for frame in range(scene.timeline.frame_count):
         pixels = scene.draw(frame)[0].copy()
-        running.update(pixels)
+        converted = running.update(patcher.changes(pixels))
         whole = av.VideoFrame.from_ndarray(pixels, format="rgba").reformat(
             format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG", interpolation="AREA"
         )
-        assert np.abs(running.frame.to_ndarray().astype(int) - whole.to_ndarray()).max() <= 1
+        assert np.abs(converted.to_ndarray().astype(int) - whole.to_ndarray()).max() <= 1
 
 
 def test_stills():
@@ -200,3 +200,17 @@ def test_plain_manim_renders_the_same_clip(name, tmp_path, thumbnail):
     assert len(frames) == scene.timeline.frame_count
     for frame in (len(frames) // 2, len(frames) - 1):
         assert np.abs(frames[frame] - scene.draw(frame)[0][..., :3]).mean() < 5
+
+
+def test_what_the_command_defers_of_manim_still_works(table):
+    scene = (
+        (SCENES / "bowl.py").read_text()
+        + """
+import sys, manim
+assert not {"networkx", "scipy", "bs4"} & set(sys.modules)
+assert manim.rotate_vector(manim.RIGHT, manim.PI / 2).round(9).tolist() == [0, 1, 0]
+assert len(manim.Graph([1, 2], [(1, 2)], layout="circular").edges) == 1
+assert len(manim.Code(code_string="x = 1", language="python").code_lines) == 1
+"""
+    )
+    subprocess.run([sys.executable, "-m", "gdviz", "trace", table(scene, name="mine.py")], check=True)

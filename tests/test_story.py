@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gdviz.locales import language, language_codes
 from gdviz.locales.numbers import Gauge, brief, tick_labels
-from gdviz.optim.losses import LOSS_NAMES
+from gdviz.names import LOSS_NAMES
 from gdviz.stories.descent import Story
 
 

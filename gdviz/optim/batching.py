@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from gdviz.arrays import Array
 
-ORDERS = ("shuffle", "contiguous", "interleaved", "replace")
 RANDOM_ORDERS = ("shuffle", "replace")
 
 

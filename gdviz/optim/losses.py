@@ -10,8 +10,6 @@ from gdviz.arrays import Array
 
 Size = TypeVar("Size", float, Array)
 
-LOSS_NAMES = ("mse", "half-mse", "mae", "rmse", "huber")
-
 
 @dataclass(frozen=True)
 class Loss(ABC):

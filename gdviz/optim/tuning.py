@@ -10,8 +10,6 @@ from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.search import eta_by_search, two_digits
 from gdviz.optim.verdict import begins_at_rest, drifts_down, floor_reached, near_floor
 
-ETA_NAMES = ("slow", "good", "fast", "oscillating", "diverging")
-
 SLOW_STEPS = 40
 MOST_AUTOMATIC_STEPS = 2000
 _TRIAL_STEPS = 60
@@ -29,7 +27,7 @@ def automatic_start(objective: DataObjective) -> Array:
 
 
 def named_eta(name: str, objective: Objective, start: Array, batching: Batching, rule: Rule) -> float:
-    """η for one of `ETA_NAMES`, to two digits so that the number on screen is the number in use."""
+    """η for one of its names, to two digits so that the number on screen is the number in use."""
     known = objective.named_etas or objective.curvatures is not None or isinstance(objective, DataObjective)
     if rule != PLAIN or name == "fast" or not known:
         eta = eta_by_search(name, objective, start, batching, rule)

@@ -16,11 +16,11 @@ from gdviz.errors import GdvizError
 from gdviz.files import complete_file
 from gdviz.output.film import Film, Grade
 from gdviz.output.gif import gif_sink
-from gdviz.output.video import Sink, video_sink
+from gdviz.output.video import video_sink
 
 Advance = Callable[[int, int], None]
 
-_FRAMES_WAITING = 4
+_FRAMES_WAITING = 8
 _GIF_BESIDE_VIDEO = 800, 25
 """The longest side and the highest rate of a GIF that shares a video's frames."""
 _FASTEST_GIF = 50
@@ -87,15 +87,14 @@ def _encode(film: Film, drafts: Sequence[_Draft], advance: Advance) -> None:
             for draft in drafts
         ]
         workers = [stack.enter_context(ThreadPoolExecutor(1)) for _ in drafts]
-        waiting, behind, latest = deque[Future[None]](), set(range(len(drafts))), None
+        waiting, behind = deque[Future[None]](), set(range(len(drafts)))
         for frame in range(film.frame_count):
             if takers := [index for index, draft in enumerate(drafts) if draft.grade.keeps(frame, film)]:
                 pixels, changed = film.draw(frame)
-                if changed or latest is None:
-                    latest, behind = pixels.copy(), set(range(len(drafts)))
+                behind = set(range(len(drafts))) if changed else behind
             for index in takers:
-                size, news = drafts[index].grade.size(film), latest if index in behind else None
-                waiting.append(workers[index].submit(_feed, sinks[index], news, size))
+                news = _resized(pixels, drafts[index].grade.size(film)) if index in behind else None
+                waiting.append(workers[index].submit(sinks[index](news)))
                 behind.discard(index)
             while len(waiting) > _FRAMES_WAITING * len(drafts):
                 waiting.popleft().result()
@@ -104,11 +103,11 @@ def _encode(film: Film, drafts: Sequence[_Draft], advance: Advance) -> None:
             job.result()
 
 
-def _feed(sink: Sink, pixels: Pixels | None, size: tuple[int, int]) -> None:
-    if pixels is not None and pixels.shape[1::-1] != size:
-        opaque = Image.frombuffer("RGBX", (pixels.shape[1], len(pixels)), pixels.tobytes())
-        pixels = np.array(opaque.resize(size, Image.Resampling.HAMMING))
-    sink(pixels)
+def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    if pixels.shape[1::-1] == size:
+        return pixels
+    opaque = Image.frombuffer("RGBX", (pixels.shape[1], len(pixels)), pixels.tobytes())
+    return np.array(opaque.resize(size, Image.Resampling.HAMMING))
 
 
 def _shrink(film: Film, draft: _Draft, limit: int, advance: Advance) -> str:

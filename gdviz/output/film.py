@@ -22,6 +22,8 @@ class Film:
     """Of the subtitles, as ISO 639-2."""
     colors: Sequence[tuple[int, int, int]] = ()
     """Those that a palette has to hold exactly."""
+    turns: bool = False
+    """Whether a view orbits."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import av
@@ -79,5 +80,5 @@ def gif_sink(name: str, film: Film, grade: Grade) -> Iterator[Sink]:
                 held[:] = stream.encode(picture)
             index += grade.stride
 
-        yield add
+        yield lambda pixels: partial(add, None if pixels is None else pixels.copy())
         release(index)

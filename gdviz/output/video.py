@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,10 @@ from gdviz.arrays import Pixels
 from gdviz.errors import GdvizError
 from gdviz.files import complete_file
 from gdviz.output.film import Cue, Film, Grade
-from gdviz.output.yuv import Converter
+from gdviz.output.yuv import Converter, Patch, Patcher
 
-Sink = Callable[[Pixels | None], None]
-"""Takes the next frame, which the caller must then leave alone, or None for the same again."""
+Sink = Callable[[Pixels | None], Callable[[], None]]
+"""Copies what it needs of the next frame (None is the same again), and returns the rest of the work."""
 
 _MILLISECOND = Fraction(1, 1000)
 
@@ -30,10 +31,13 @@ def _open(name: str, kind: str) -> OutputContainer:
     return av.open(f"file:{name}", "w", format=kind, options=options)
 
 
-def _codec(kind: str, softness: int, rate: Fraction) -> tuple[str, dict[str, str]]:
+def _codec(kind: str, softness: int, rate: Fraction, turns: bool) -> tuple[str, dict[str, str]]:
     if kind == "mp4":
         # A constant quantizer suits flat drawings, and spares x264 its look-ahead, a third of its time.
-        parameters = "bframes=0:weightp=0:scenecut=0"
+        # Only a turning view gains from a search for motion finer than a pixel.
+        parameters = (
+            f"bframes=0:weightp=0:scenecut=0:psy=0:me=dia:partitions=none:chroma-me=0:subme={turns:d}"
+        )
         return "libx264", {"preset": "veryfast", "qp": str(21 + 5 * softness), "x264-params": parameters}
     quick = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "lag-in-frames": "0"}
     return "libvpx-vp9", quick | {"crf": str(28 + 8 * softness), "b": "0", "g": str(round(8 * rate))}
@@ -44,7 +48,7 @@ def video_sink(name: str, kind: str, film: Film, grade: Grade) -> Iterator[Sink]
     with _open(name, kind) as container:
         container.metadata.update(film.tags)
         rate = Fraction(film.fps, grade.stride)
-        codec_name, options = _codec(kind, grade.softness, rate)
+        codec_name, options = _codec(kind, grade.softness, rate, film.turns)
         stream = container.add_stream(codec_name, rate=rate, options=options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = grade.size(film)
@@ -53,19 +57,17 @@ def video_sink(name: str, kind: str, film: Film, grade: Grade) -> Iterator[Sink]
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         codec.thread_type = "FRAME"
-        converter, index = Converter(*grade.size(film)), 0
+        converter, patcher, index = Converter(*grade.size(film)), Patcher(), 0
         subtitles = _Subtitles(container, kind, film.subtitles, film.language)
 
-        def add(pixels: Pixels | None) -> None:
+        def add(patches: list[Patch]) -> None:
             nonlocal index
             subtitles.write_until((index + 1) / rate)
-            if pixels is not None:
-                converter.update(pixels)
-            frame = converter.frame
+            frame = converter.update(patches)
             frame.pts, index = index, index + 1
             container.mux(stream.encode(frame))
 
-        yield add
+        yield lambda pixels: partial(add, [] if pixels is None else patcher.changes(pixels))
         container.mux(stream.encode())
 
 
@@ -117,7 +119,7 @@ def join_mp4(
     That works because they share one encoder's settings, and have no frames out of order.
     """
     tick = Fraction(1, fps)
-    with complete_file(path) as partial, _open(partial.name, "mp4") as container:
+    with complete_file(path) as file, _open(file.name, "mp4") as container:
         container.metadata["title"] = title
         container.set_chapters(
             [

@@ -1,6 +1,8 @@
-"""RGBA frames to BT.709 yuv420p, converting only the parts that changed."""
+"""RGBA frames to BT.709 yuv420p, copying and converting only the parts that changed."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
 
 import av
 import numpy as np
@@ -8,7 +10,31 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from gdviz.arrays import Pixels
 
-_BAND, _COLUMN = 120, 128
+Patch = tuple[int, int, Pixels]
+"""Its top, its left and its pixels."""
+
+_BAND, _COLUMN = 120, 64
+
+
+class Patcher:
+    def __init__(self) -> None:
+        self._previous: Pixels | None = None
+
+    def changes(self, pixels: Pixels) -> list[Patch]:
+        """Copies of the parts that differ from the frame before."""
+        if self._previous is None:
+            self._previous = ~pixels
+        patches, columns = [], np.arange(0, pixels.shape[1] // 2, _COLUMN // 2)
+        for top in range(0, len(pixels), _BAND):
+            band, before = pixels[top : top + _BAND], self._previous[top : top + _BAND]
+            changed, left = np.logical_or.reduceat((_pairs(band) != _pairs(before)).any(axis=0), columns), 0
+            for differs, run in groupby(changed.tolist()):
+                right = left + _COLUMN * len(list(run))
+                if differs:
+                    before[:, left:right] = patch = band[:, left:right].copy()
+                    patches.append((top, left, patch))
+                left = right
+        return patches
 
 
 class Converter:
@@ -16,47 +42,29 @@ class Converter:
 
     def __init__(self, width: int, height: int) -> None:
         self._buffer = np.zeros((height * 3 // 2, width), np.uint8)
-        self._planes = _planes(self._buffer)
-        self._previous: Pixels | None = None
+        self._planes = [self._buffer[:height], *self._buffer[height:].reshape(2, height // 2, width // 2)]
         # A reformatter is slow to set up for a new size.
         self._reformatters = defaultdict[tuple[int, ...], VideoReformatter](VideoReformatter)
 
-    def update(self, pixels: Pixels) -> None:
-        """Take the next frame, which the caller must then leave alone."""
-        for top in range(0, len(pixels), _BAND):
-            rows, left, right = slice(top, top + _BAND), 0, pixels.shape[1]
-            if self._previous is not None:
-                pairs = np.flatnonzero((_pairs(pixels[rows]) != _pairs(self._previous[rows])).any(axis=0))
-                if not pairs.size:
-                    continue
-                left, right = 2 * pairs[0] // _COLUMN * _COLUMN, (2 * pairs[-1] // _COLUMN + 1) * _COLUMN
-            self._convert(pixels[rows, left:right], top, left)
-        self._previous = pixels
-
-    @property
-    def frame(self) -> av.VideoFrame:
+    def update(self, patches: Iterable[Patch]) -> av.VideoFrame:
         """A view of the converted frame, good until the next update."""
+        for top, left, patch in patches:
+            converted = self._reformatters[patch.shape].reformat(
+                av.VideoFrame.from_numpy_buffer(patch, format="rgba"),
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                interpolation="AREA",
+                threads=1,
+            )
+            for target, plane, shrink in zip(self._planes, converted.planes, (1, 2, 2), strict=True):
+                values = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[
+                    :, : plane.width
+                ]
+                target[top // shrink :, left // shrink :][: plane.height, : plane.width] = values
         return av.VideoFrame.from_numpy_buffer(self._buffer, format="yuv420p")
-
-    def _convert(self, patch: Pixels, top: int, left: int) -> None:
-        converted = self._reformatters[patch.shape].reformat(
-            av.VideoFrame.from_numpy_buffer(patch, format="rgba"),
-            format="yuv420p",
-            dst_colorspace=Colorspace.ITU709,
-            dst_color_range=ColorRange.MPEG,
-            interpolation="AREA",
-            threads=1,
-        )
-        for target, plane, shrink in zip(self._planes, converted.planes, (1, 2, 2), strict=True):
-            values = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
-            target[top // shrink :, left // shrink :][: plane.height, : plane.width] = values
 
 
 def _pairs(pixels: Pixels) -> np.ndarray:
     """Two pixels to a number, which compares eight times as fast as bytes do."""
     return pixels.reshape(len(pixels), -1).view(np.uint64)
-
-
-def _planes(buffer: Pixels) -> list[Pixels]:
-    height, width = len(buffer) * 2 // 3, buffer.shape[1]
-    return [buffer[:height], *buffer[height:].reshape(2, height // 2, width // 2)]

@@ -9,7 +9,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.locales import tinted
 from gdviz.views.cage import Cage
-from gdviz.views.geometry import inside_convex
+from gdviz.views.geometry import convex_region
 from gdviz.views.landscape import FLAT, Landscape, line_in_depth
 from gdviz.views.level_sets import LevelSets
 from gdviz.views.marks import Dots, Mark, Stroke, cross
@@ -153,7 +153,7 @@ def _viewpoint(
         score = 1.2 * min(depth, 0.7)
         for view in (View(azimuth + turn, elevation) for turn in turns[[0, len(turns) // 2, -1]]):
             line, opening = view.project(points * (1, 1, depth)), view.project(rim * (1, 1, depth))
-            seen = inside_convex(line, opening, tolerance=0.005)
+            seen = convex_region(opening, 0.005)(line)
             width, height = np.ptp(line, axis=0)
             spread = np.sqrt(width * height) + 0.5 * width + 0.7 * min(np.ptp(opening[:, 0]), 1.3)
             if zigzags:  # A landing in front of the minimum would look lower than it.

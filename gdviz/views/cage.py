@@ -101,7 +101,8 @@ class Cage:
             box = text.box
             # Numbers side by side need more space than that, or they read as one.
             wide = box.inset(-20, 0, -20, 0) if text.role == "muted" else box
-            room = min([self.box.margin(box) + 2, *(wide.gap(other) for other in taken)])
+            near = (other for other in taken if other.top - 9 < wide.bottom and wide.top < other.bottom + 9)
+            room = min([self.box.margin(box) + 2, *map(wide.gap, near)])
             clear = text.opacity * min(1.0, (room - 2) / 6)
             if clear > (0 if moving else 0.3):
                 taken.append(box)

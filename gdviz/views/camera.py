@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import cairo
+import numpy as np
 from manim import Camera, VMobject
 
 from gdviz.arrays import Pixels
@@ -80,7 +81,7 @@ class PanelCamera(Camera):
             if painted.backdrop is backdrop and painted.under_action is not None:
                 self.pixel_array[area] = painted.under_action
             else:
-                self.pixel_array[area] = self.background[area]
+                self.pixel_array.view(np.uint32)[area] = self.background[0, 0].view(np.uint32)[0]
                 self._paint(panel, place, backdrop, pen)
                 # A backdrop that changes in every frame, as in an orbit, is not worth a copy.
                 painted.under_action = self.pixel_array[area].copy() if painted.backdrop is backdrop else None

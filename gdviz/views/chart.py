@@ -68,9 +68,9 @@ class Chart:
 
     def _at(self, across: Array | float, up: Array | float) -> Array:
         plot = self.plot
-        return np.stack(
-            np.broadcast_arrays(plot.left + across * plot.width, plot.bottom - up * plot.height), -1
-        )
+        points = np.empty((*np.broadcast(across, up).shape, 2))
+        points[..., 0], points[..., 1] = plot.left + across * plot.width, plot.bottom - up * plot.height
+        return points
 
     def frame(self, opacity: float, *, upright: bool = True) -> Iterator[Mark]:
         """The axes and their names."""

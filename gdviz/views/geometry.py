@@ -1,6 +1,6 @@
 """Plane geometry on the canvas, where y grows downward."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -91,14 +91,19 @@ def clip_polygon(corners: Array, axis: int, low: float, high: float) -> Array:
     return corners
 
 
-def inside_convex(points: Array, polygon: Array, tolerance: float = 0.0) -> Mask:
-    """Which points lie in a convex polygon that is grown by `tolerance`."""
-    if len(polygon) < 3:
-        return np.zeros(len(points), bool)
-    edges = np.roll(polygon, -1, axis=0) - polygon
-    normals = np.column_stack([-edges[:, 1], edges[:, 0]]) / (np.hypot(*edges.T)[:, None] + 1e-12)
-    depth = points @ normals.T - (polygon * normals).sum(axis=1)
-    return np.asarray((depth >= -tolerance).all(axis=1) | (depth <= tolerance).all(axis=1))
+def convex_region(polygon: Array, tolerance: float = 0.0) -> Callable[[Array], Mask]:
+    """What tells which points lie in a convex polygon that is grown by `tolerance`."""
+    edges = np.diff(polygon, axis=0, append=polygon[:1])
+    normals = edges[:, ::-1] * (-1, 1) / (np.hypot(*edges.T)[:, None] + 1e-12)
+    offsets = (polygon * normals).sum(axis=1)
+
+    def holds(points: Array) -> Mask:
+        if len(polygon) < 3:
+            return np.zeros(len(points), bool)
+        depth = points @ normals.T - offsets
+        return np.asarray((depth.min(axis=1) >= -tolerance) | (depth.max(axis=1) <= tolerance))
+
+    return holds
 
 
 def split_line(points: Array, hidden: Mask) -> tuple[list[Array], list[Array]]:

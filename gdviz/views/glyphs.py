@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import FT2Font, Kerning, LoadFlags
 from matplotlib.path import Path as Outline
-from matplotlib.textpath import TextPath
+from matplotlib.textpath import text_to_path
 
 EM = 1000
 """The font size at which outlines are kept."""
@@ -57,11 +57,11 @@ def kerning(first: str, second: str) -> float:
 def formula(source: str) -> Glyph:
     """A whole mathtext formula as one glyph. `source` is never the user's text."""
     font = FontProperties(family="DejaVu Sans", math_fontfamily="cm")
-    outline = TextPath((0, 0), f"${source}$", size=EM * _MATH_SCALE, prop=font, usetex=False)
-    vertices = np.array(outline.vertices, dtype=float)
-    ink = vertices[np.asarray(outline.codes) != Outline.CLOSEPOLY, 0]
+    points, codes = text_to_path.get_text_path(font, f"${source}$", ismath=True)
+    vertices = np.array(points, dtype=float) * EM * _MATH_SCALE / text_to_path.FONT_SCALE
+    ink = vertices[np.asarray(codes) != Outline.CLOSEPOLY, 0]
     vertices[:, 0] += _MATH_BEARING - ink.min()
-    return _glyph(Outline(vertices, outline.codes), float(np.ptp(ink)) + 2 * _MATH_BEARING, thin=True)
+    return _glyph(Outline(vertices, codes), float(np.ptp(ink)) + 2 * _MATH_BEARING, thin=True)
 
 
 def _glyph(outline: Outline, advance: float, *, thin: bool = False) -> Glyph:

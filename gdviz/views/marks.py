@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import TypeAlias
 
 import cairo
@@ -11,7 +10,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.views.geometry import Box
-from gdviz.views.glyphs import EM
+from gdviz.views.lettering import paint_text
 from gdviz.views.text import Text
 from gdviz.views.theme import Color, Theme
 
@@ -41,11 +40,9 @@ def _set_color(pen: Pen, color: Color, opacity: float) -> None:
 
 
 def _trace(pen: Pen, lines: Sequence[Array], closed: bool) -> None:
-    line_to = pen.line_to
     for line in lines:
         pen.new_sub_path()
-        for x, y in line.tolist():
-            line_to(x, y)
+        list(map(pen.line_to, *line.T.tolist()))
         if closed:
             pen.close_path()
 
@@ -67,7 +64,8 @@ class Stroke:
         pen.set_line_cap(cairo.LINE_CAP_ROUND if self.width > 2 else cairo.LINE_CAP_BUTT)
         pen.set_line_join(cairo.LINE_JOIN_ROUND if self.width > 2 else cairo.LINE_JOIN_BEVEL)
         # On a faint line a pixel wide or more, 16 levels of coverage look the same as 256.
-        if self.opacity < 0.6 and self.width <= 2 and pen.user_to_device_distance(self.width, 0)[0] >= 1:
+        is_faint = self.opacity < 0.6 or self.role == "grid"
+        if is_faint and self.width <= 2 and pen.user_to_device_distance(self.width, 0)[0] >= 1:
             pen.set_antialias(cairo.ANTIALIAS_FAST)
         pen.stroke()
         pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
@@ -95,18 +93,27 @@ class Fill:
             red, green, blue = red + share * (r - red), green + share * (g - green), blue + share * (b - blue)
         _set_color(pen, (red, green, blue), self.opacity)
         if self.ramp:
-            left, right = self.ramp[0][0], self.ramp[-1][0] + 1e-6
-            shading = cairo.LinearGradient(left, 0, right, 0)
-            for x, opacity in self.ramp:
-                shading.add_color_stop_rgba(
-                    (x - left) / (right - left), blue, green, red, opacity * self.opacity
-                )
-            pen.set_source(shading)
+            pen.set_source(self._shading(pen, (red, green, blue)))
         pen.set_fill_rule(cairo.FILL_RULE_EVEN_ODD)
         pen.set_antialias(cairo.ANTIALIAS_DEFAULT if self.smooth else cairo.ANTIALIAS_NONE)
         pen.fill()
         pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
         pen.set_fill_rule(cairo.FILL_RULE_WINDING)
+
+    def _shading(self, pen: Pen, color: Color) -> cairo.Pattern:
+        """One row of pixels, repeated, which Cairo paints several times as fast as its own gradients."""
+        places = [pen.user_to_device(x, 0)[0] for x, _ in self.ramp]
+        opacities = np.interp(
+            np.arange(pen.get_target().get_width()) + 0.5, places, [each for _, each in self.ramp]
+        )
+        row = np.outer(255 * self.opacity * opacities, (*color, 1)).round().astype(np.uint8)
+        pattern = cairo.SurfacePattern(
+            cairo.ImageSurface.create_for_data(row.data, cairo.FORMAT_ARGB32, len(row), 1)
+        )
+        pattern.set_extend(cairo.EXTEND_REPEAT)
+        pattern.set_filter(cairo.FILTER_NEAREST)
+        pattern.set_matrix(pen.get_matrix())
+        return pattern
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,36 +185,9 @@ class Label:
         )
 
     def paint(self, pen: Pen, theme: Theme) -> None:
-        pen.save()
-        pen.translate(self.left, self.baseline)
-        pen.scale(self.text.size / EM, self.text.size / EM)
-        pen.set_dash(())
-        pen.set_line_cap(cairo.LINE_CAP_BUTT)
-        pen.set_line_join(cairo.LINE_JOIN_ROUND)
-        outlines = []
-        for (role, thin), pieces in groupby(self.text.pieces, lambda piece: (piece[2], piece[0].thin)):
-            for glyph, offset, _ in pieces:
-                pen.translate(offset, 0)
-                pen.append_path(glyph.path)
-                pen.translate(-offset, 0)
-            outlines.append((pen.copy_path(), role or self.role, thin))
-            pen.new_path()
-        for outline, _, _ in outlines if self.halo else ():
-            pen.append_path(outline)
-            _set_color(pen, theme["background"], 0.8 * self.opacity)
-            pen.set_line_width(0.22 * EM)
-            pen.set_antialias(cairo.ANTIALIAS_FAST)
-            pen.stroke()
-            pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
-        for outline, role, thin in outlines:
-            pen.append_path(outline)
-            _set_color(pen, theme[role], self.opacity)
-            pen.fill_preserve()
-            if thin:  # Computer Modern's hairlines would vanish in a blog column.
-                pen.set_line_width(0.022 * EM)
-                pen.stroke_preserve()
-            pen.new_path()
-        pen.restore()
+        colors = tuple(theme[role or self.role] for _, _, role in self.text.pieces)
+        halo = theme["background"] if self.halo else None
+        paint_text(pen, self.text, (self.left, self.baseline), colors, halo, self.opacity)
 
 
 @dataclass(frozen=True, eq=False)

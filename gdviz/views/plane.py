@@ -10,7 +10,7 @@ from gdviz.stories.candidates import Candidates
 from gdviz.timeline import ease
 from gdviz.views.cage import FLOOR, Cage
 from gdviz.views.fit_data import dot_radius, drawn_rows, y_range
-from gdviz.views.geometry import Box, clip_polygon, inside_convex
+from gdviz.views.geometry import Box, clip_polygon, convex_region
 from gdviz.views.marks import Dots, Fill, Mark, Stroke, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
@@ -117,7 +117,7 @@ class FittedPlane(Panel):
         visible = clip_polygon(sheet, 2, 0, self.cage.height)
         outline = view.project(visible)
         behind = heights * (normal @ view.toward_camera) < 0
-        covered = behind & inside_convex(dots, outline)
+        covered = behind & convex_region(outline)(dots)
         width = 3.5 if len(points) <= 20 else 1.8
 
         yield Stroke(list(residuals[behind]), "residual", width, 0.55 * opacity * bool(grown))

@@ -27,13 +27,16 @@ class View:
     def _matrix(self) -> Array:
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
         across, along, tilt = math.sin(azimuth), math.cos(azimuth), math.sin(elevation)
-        return np.array([[-across, along * tilt], [along, across * tilt], [0, -math.cos(elevation)]])
+        rows = [[-across, along * tilt], [along, across * tilt], [0, -math.cos(elevation)]]
+        return np.multiply(rows, self.zoom)
 
     def turned(self, degrees: float) -> "View":
         return replace(self, azimuth=self.azimuth + degrees)
 
     def project(self, points: Array) -> Array:
-        return np.asarray(self.zoom * (points @ self._matrix) + self.origin)
+        flat = points.reshape(-1, 3).dot(self._matrix)
+        flat += self.origin
+        return np.asarray(flat.reshape(*points.shape[:-1], 2))
 
 
 def orbit_samples(orbit: float) -> list[float]:

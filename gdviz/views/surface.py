@@ -8,14 +8,24 @@ what is left of the outline outside the rim. That takes some fifty fills, not th
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from gdviz.arrays import Array, Mask
-from gdviz.views.geometry import clip_polygon, inside_convex
+from gdviz.views.geometry import convex_region
 from gdviz.views.marks import Fill, Mark, Stroke
 from gdviz.views.projection import View
 
 _MERIDIANS = 12
+
+
+def _hull(cloud: Array, rim: Array) -> Array:
+    """The cloud's farthest point in many directions, among them those that pick each corner of the rim."""
+    edges = np.roll(rim, -1, axis=0) - rim
+    edges /= np.hypot(*edges.T)[:, None] + 1e-12
+    along = edges + np.roll(edges, 1, axis=0)
+    normals = np.arctan2(along[:, 0], -along[:, 1])
+    angles = np.sort(np.concatenate([normals, normals + np.pi]) % (2 * np.pi))
+    farthest = (np.column_stack([np.cos(angles), np.sin(angles)]) @ cloud.T).argmax(axis=1)
+    return np.asarray(cloud[farthest[farthest != np.roll(farthest, 1)]])
 
 
 class BowlImage:
@@ -29,26 +39,25 @@ class BowlImage:
         self._top = float(top[0, 2])
         self._rings = view.project(np.concatenate([rings[: whole + 1], top[None]]))
         self.rim = self._rings[-1]
-        cloud = self._rings[::-2].reshape(-1, 2)
-        cloud = np.vstack(
-            [cloud[cloud[:, 1] >= cloud[:, 1].min() + 0.3 * np.ptp(self.rim[:, 1])], self.rim, self._rings[0]]
-        )
-        self.outline = cloud[ConvexHull(cloud, qhull_options="QJ").vertices]
+        self.outline = _hull(self._rings[::-2].reshape(-1, 2), self.rim)
+        self._in_opening, self._in_outline = convex_region(self.rim, 1.5), convex_region(self.outline)
 
     def hides(self, points: Array) -> Mask:
         """Which points on or in the bowl, in world coordinates, are behind its near wall."""
-        return ~inside_convex(self._view.project(points), self.rim, tolerance=1.5)
+        return ~self._in_opening(self._view.project(points))
 
     def hides_floor(self, points: Array) -> Mask:
         """Which points under the bowl, already projected, are behind it."""
-        return inside_convex(points, self.outline)
+        return self._in_outline(points)
 
     def marks(self, contours: Array, opacity: float) -> Iterator[Mark]:
         rings = self._rings
         for index in range(len(rings) - 1, -1, -1):
             height = (index + 1) / self._count
             ring = rings[index] if index == len(rings) - 1 else rings[index, ::2]
-            yield Fill([ring], "valley", opacity, blend=("rim", height**1.35), smooth=False)
+            # The middle is left out, because lower rings will cover it.
+            hole = [rings[index - 1, ::8]] if index > 12 and opacity == 1 else []
+            yield Fill([ring, *hole], "valley", opacity, blend=("rim", height**1.35), smooth=False)
         left, right = self.rim[:, 0].min(), self.rim[:, 0].max()
         # The light is on the left, so it falls on the right of the inside and the left of the outside.
         inner_shade = (
@@ -56,7 +65,7 @@ class BowlImage:
             (0.7 * left + 0.3 * right, 0.2),
             (0.3 * left + 0.7 * right, 0.0),
         )
-        shaded = clip_polygon(self.rim, 0, left, inner_shade[-1][0])
+        shaded = np.minimum(self.rim, (inner_shade[-1][0], np.inf))
         yield Fill([shaded], "shade", opacity, ramp=inner_shade, smooth=False)
         lines = self._view.project(contours[contours[:, 0, 2] < self._top])
         yield Stroke(

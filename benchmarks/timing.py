@@ -1,0 +1,53 @@
+"""Timing a whole process."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import click
+
+GDVIZ = (sys.executable, "-m", "gdviz")
+
+
+@dataclass(frozen=True)
+class Measure:
+    seconds: float
+    peak_megabytes: float
+    file_kilobytes: float
+    clip_seconds: float
+
+
+def measure(command: Sequence[str]) -> Measure:
+    """The command runs in an empty folder, where it may write clip.mp4."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            raise click.ClickException(f"this failed: {' '.join(command)}")
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+        if not (clip := Path(folder, "clip.mp4")).exists():
+            return Measure(seconds, peak, 0, 0)
+        with av.open(clip) as container:
+            return Measure(seconds, peak, clip.stat().st_size / 1e3, (container.duration or 0) / 1e6)
+
+
+def render(flags: str) -> Measure:
+    return measure([*GDVIZ, "render", *flags.split(), "-o", "clip.mp4"])
+
+
+def row(*cells: str) -> None:
+    click.echo(f"| {' | '.join(cells)} |")
+
+
+def heading(*cells: str) -> None:
+    click.echo()
+    row(*cells)
+    click.echo("|---" * len(cells) + "|")

@@ -1,0 +1,52 @@
+"""Importing Manim without the libraries that only its graphs, code listings and rotations use.
+
+They take two thirds of its import time. They still work, because a stand-in imports the real thing
+when it is used. Only the `gdviz` program asks for this; a caller's own Manim is left as it is.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import reduce
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+_LIBRARIES = ("scipy.spatial.transform", "networkx", "bs4")
+_deferred: list[str] = []
+
+
+def ask_for_it() -> None:
+    _deferred[:] = _LIBRARIES
+
+
+@contextmanager
+def deferring() -> Iterator[None]:
+    names = [name for name in _deferred if name not in sys.modules]
+    for name in names:
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name])["__getattr__"] = _StandIn(name).__getattr__
+    try:
+        yield
+    finally:
+        for name in names:
+            del sys.modules[name]
+
+
+class _StandIn:
+    def __init__(self, module: str, *names: str) -> None:
+        self._module, self._names = module, names
+
+    def _real(self) -> Any:
+        return reduce(getattr, self._names, import_module(self._module))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return _StandIn(self._module, *self._names, name)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self._real()(*arguments, **options)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return isinstance(instance, self._real())
