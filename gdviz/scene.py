@@ -27,6 +27,9 @@ from gdviz.views.panel import Panel
 from gdviz.views.stage import Stage
 from gdviz.views.theme import THEMES, canvas_size
 
+_DEGREE_PIXELS_A_TURN = 80
+"""At 1080 pixels a view turns 0.07° at a time or more, which moves the rim of a bowl half a pixel."""
+
 
 class DescentScene(Scene):
     """Layouts of panels and a script of beats, all worked out from the runs.
@@ -115,6 +118,9 @@ class DescentScene(Scene):
                 fps=self._fps,
                 duration=settings.duration or max(map(natural_duration, scripts)),
                 heading=heading,
+                most_turns=abs(self.turn or 0)
+                * min(self.painter.pixel_array.shape[:2])
+                / _DEGREE_PIXELS_A_TURN,
             )
             for script in scripts
         ]

@@ -70,12 +70,17 @@ class Timeline:
         fps: float,
         duration: float | None,
         heading: Phrase,
+        most_turns: float = 0,
     ) -> None:
-        """`strides` gives the steps' lengths for a page and a run. `heading` replaces captions left out."""
+        """`strides` gives the steps' lengths for a page and a run. `heading` replaces captions left out.
+
+        A camera that turns is moved about `most_turns` times, if that is less than once a frame.
+        """
         passages, lengths, kept = paced(passages, duration)
         self.fps = fps
         self.frame_count = max(1, round(sum(lengths) * fps))
         self.seconds = self.frame_count / fps
+        self._frames_a_turn = max(1, int(self.frame_count / most_turns)) if most_turns else 1
         self._clock = cache(lambda page, run: _step_clock(strides(page, run)))
         starts = [0.0, *accumulate(lengths)]
         self._length = starts[-1]
@@ -96,8 +101,10 @@ class Timeline:
         return [(cue.start * scale, cue.end * scale, cue.phrase) for cue in self.cues]
 
     def moment(self, frame: int) -> Moment:
-        progress = (frame + 1) / self.frame_count
-        time = progress * self._length
+        time = (frame + 1) / self.frame_count * self._length
+        progress = (
+            1 - (self.frame_count - 1 - frame) // self._frames_a_turn * self._frames_a_turn / self.frame_count
+        )
         page = self._pages[max(0, bisect_right(self._pages, time, key=lambda page: page.start) - 1)]
         flight, steps, parts = 0.0, dict[int | None, float](), dict[str, float]()
         for start, seconds, beat in page.beats:

@@ -20,6 +20,7 @@ class _Painted:
     backdrop: list[Mark] | None = None
     action: list[Mark] | None = None
     opacity: float = 1.0
+    was_reused: bool = False
     under_action: Pixels | None = None
 
 
@@ -84,13 +85,15 @@ class PanelCamera(Camera):
                 self.pixel_array.view(np.uint32)[area] = self.background[0, 0].view(np.uint32)[0]
                 self._paint(panel, place, backdrop, pen)
                 # A backdrop that changes in every frame, as in an orbit, is not worth a copy.
-                painted.under_action = self.pixel_array[area].copy() if painted.backdrop is backdrop else None
+                lasts = painted.backdrop is backdrop or painted.was_reused
+                painted.under_action = self.pixel_array[area].copy() if lasts else None
             self._paint(panel, place, action, pen)
             if panel.opacity_on_page < 1:
                 corners = [panel.box.inset(-9, -9, -9, -9).corners]
                 self._paint(
                     panel, place, [Fill(corners, "background", 1 - panel.opacity_on_page, smooth=False)], pen
                 )
+            painted.was_reused = painted.backdrop is backdrop
             painted.backdrop, painted.action, changed = backdrop, action, True
             painted.opacity = panel.opacity_on_page
         return changed
