@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test setup benchmark wheel-check
+.PHONY: demo gallery test setup benchmark wheel-check
 
 demo: $(READY)
 	for scene in parabola overshoot bowl plane bowl-and-fit; do $(BIN)/gdviz render $$scene || exit 1; done
+
+gallery: $(READY)
+	for recipe in renders/gallery/*.toml; do $(BIN)/gdviz render $$recipe || exit 1; done
 
 test: $(READY)
 	$(BIN)/ruff check .

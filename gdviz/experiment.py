@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
 from typing import Any, cast
 
@@ -12,88 +12,19 @@ from gdviz.arrays import Array
 from gdviz.catalog import SceneInfo
 from gdviz.choices import Choices
 from gdviz.errors import GdvizError, Misfit, NoEffect
-from gdviz.inputs.dataset import Dataset
 from gdviz.optim import tuning
 from gdviz.optim.batching import RANDOM_ORDERS, Batching
 from gdviz.optim.loop import Retrace, Stopping
-from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
-from gdviz.optim.rules import PLAIN, RULES, Rule
+from gdviz.optim.rules import RULES, Rule
 from gdviz.optim.trace import Trace
-from gdviz.optim.verdict import near_floor
 from gdviz.plans import Plan, check_limits, lengths_of
 from gdviz.problem import Problem, pose
 from gdviz.readers import Supplied
+from gdviz.run import Run
 from gdviz.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS, OF_THE_RULE, RunSettings, Settings, flag
 
 _OF_DESCENDING = (*COMPARABLE, "epochs", "stop_loss", "stop_change", "stop_gradient")
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """A trace, with the problem that it was recorded on."""
-
-    problem: Problem
-    eta: float
-    batching: Batching
-    stopping: Stopping
-    trace: Trace
-    rule: Rule = PLAIN
-    known_by: tuple[str, ...] = ()
-    """The settings that tell it from the other runs of its study."""
-    letter: str = ""
-    style: int | None = None
-    """Its colour and marker, if not those of its place in the study."""
-
-    @property
-    def data(self) -> Dataset:
-        return self.problem.data
-
-    @property
-    def objective(self) -> Objective:
-        return self.problem.objective
-
-    @property
-    def coordinates(self) -> Coordinates:
-        return self.objective.coordinates
-
-    @property
-    def is_noisy(self) -> bool:
-        return not self.batching.is_full
-
-    @property
-    def is_plain(self) -> bool:
-        return self.rule == PLAIN
-
-    @property
-    def is_recorded(self) -> bool:
-        return isinstance(self.rule, Retrace)
-
-    @cached_property
-    def goal(self) -> Array:
-        """The minimum nearest its end; failing that a local one, or the lowest point in view."""
-        trace = self.trace
-        end, objective = trace.position[0 if trace.verdict == "diverging" else -1], self.objective
-        goal = objective.goal_near(end) if objective.lowest else objective.floor_near(end)
-        return objective.minimum if goal is None else goal
-
-    @cached_property
-    def arrival(self) -> int | None:
-        """The step from which the run stays at the minimum."""
-        trace = self.trace
-        if trace.verdict != "at-minimum":
-            return None
-        away = np.flatnonzero(
-            ~near_floor(self.objective, self.goal, trace.position[0], trace.position, trace.loss)
-        )
-        return int(away[-1]) + 1 if away.size else 0
-
-    def slope(self, step: int) -> Array:
-        """The gradient of the full loss at any recorded point, the last one included."""
-        trace = self.trace
-        if step < trace.steps and not self.is_noisy:
-            return np.asarray(trace.gradient[step])
-        return self.objective.gradient(trace.position[step])
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +104,8 @@ def perform(settings: Settings, scene: SceneInfo, choices: Choices | None = None
     for name in OF_THE_RULE:
         users = [known for known, kind in RULES.items() if name in kind.__dataclass_fields__]
         if getattr(settings, name) is not None and not set(users) & set(settings.optimizer):
-            raise NoEffect(f"{flag(name)} has no effect on this rule. Add --optimizer {users[0]}.", name)
+            cure = f"Add --optimizer {users[0]}." + " The learning rate is --eta." * (name == "alpha")
+            raise NoEffect(f"{flag(name)} has no effect on this rule. {cure}", name)
     problem = pose(settings, scene, choices or Choices())
     study = _study(settings, problem) if problem.path is None else _retraced(settings, problem, problem.path)
     if not any(run.is_noisy for run in study.runs) and "batch_size" not in scene.defaults:
@@ -232,7 +164,9 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
             blown = np.flatnonzero(trace.loss / 1000 > max(trace.loss[0], objective.baseline))
             trace = plan.record(problem, int(blown[0]), stopping) if blown.size else trace
         notes += _notes(plan, trace, objective)
-        runs.append(Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by))
+        runs.append(
+            Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by, plan.eta_as_given)
+        )
     return _with_notes(settings, problem, runs, notes)
 
 

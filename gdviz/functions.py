@@ -1,6 +1,6 @@
 """From --function to a surface: a name, a formula or a Python callable, over a range that suits it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,10 @@ from gdviz.callables import fields_of
 from gdviz.catalog import SceneInfo
 from gdviz.errors import GdvizError, Misfit
 from gdviz.formulas.calculus import derivative
-from gdviz.formulas.named import NAMED
+from gdviz.formulas.named import NAMED, Named
 from gdviz.formulas.parser import Formula, parse
 from gdviz.formulas.tree import evaluator
 from gdviz.optim.hills import Hills
-from gdviz.optim.objective import Objective
 from gdviz.optim.surface import Surface
 from gdviz.optim.valleys import Field
 from gdviz.readers import Supplied
@@ -23,64 +22,58 @@ from gdviz.settings import RunSettings
 
 @dataclass(frozen=True)
 class Function:
-    surface: Objective
+    surface: Surface
     variables: tuple[str, ...]
-    start: tuple[float, ...] | None
     text: str
-    formula: Formula | None
-    has_own_range: bool
-    notes: tuple[str, ...]
+    formula: Formula | None = None
+    start: tuple[float, ...] | None = None
+    has_own_range: bool = False
+    notes: tuple[str, ...] = ()
 
 
 def function_for(settings: RunSettings, scene: SceneInfo, path: Array | None) -> Function:
-    wanted, text = settings.function, str(settings.function)
     points = [*map(np.array, settings.start), *(() if path is None else path[:: 1 + len(path) // 500])]
     counts = [len(points[0])] if points else [2] if len(settings.range or ()) == 4 else list(scene.parameters)
-    own_range: tuple[float, ...] | None = None
-    start: tuple[float, ...] | None = None
-    formula, notes = None, list[str]()
-    if settings.gradient is not None and not isinstance(wanted, Supplied):
-        raise GdvizError(
-            "a formula's gradient is worked out exactly. Pass gradient only with a Python function."
-        )
-    if isinstance(wanted, Supplied):
-        given = settings.gradient.content if settings.gradient else None
-        probe = points[0] if points else None
-        values, gradient, variables, notes = fields_of(wanted.content, given, probe, counts)
-        text = getattr(wanted.content, "__name__", "f")
-    elif wanted == "hills":
-        variables, own_range, start = ("x", "y"), (-4.0, 4.0), Hills.starts[0]
-    else:
-        if forms := NAMED.get(text):
-            text, own_range, start = next((form for form in forms if len(form.start) in counts), forms[0])
-        formula = parse(text)
-        (values, gradient), variables = _fields(formula), formula.variables
+    found = _as_given(settings, points[0] if points else None, counts)
+    surface, variables = found.surface, found.variables
     _check_fits(scene, variables)
-
-    def make(domain: Array) -> Objective:
-        return Hills(domain) if wanted == "hills" else Surface(values, gradient, domain)
-
     starts = np.array([point for point in points if len(point) == len(variables)]).reshape(-1, len(variables))
     if path is not None:  # A path that blows up should not drag the picture after it.
         starts = starts[np.abs(starts).max(axis=1) <= 10 * np.abs(starts[:1]).max(initial=1)]
     if settings.range:
-        surface = make(_domain(settings.range, variables))
+        surface = surface.over(_domain(settings.range, variables))
         if surface.leaves(starts if path is None else starts[:1]) is not None:
             raise Misfit("the start is outside --range. Move it, or widen the range.", "start", "range")
-        start = start if start and surface.leaves(np.array([start])) is None else None
-        if start is None and wanted == "hills":
-            start = tuple(_domain(settings.range, variables).mean(axis=0))
-    elif own_range:
-        domain = _domain(own_range, variables)
-        margin = 0.08 * np.ptp(domain, axis=0)
-        off = starts[((starts < domain[0]) | (starts > domain[1])).any(axis=1)]
-        reach = np.vstack([domain, off - margin, off + margin])
-        surface = make(np.array([reach.min(axis=0), reach.max(axis=0)]))
+        start = found.start if found.start and surface.leaves(np.array([found.start])) is None else None
+        found = replace(found, start=start, has_own_range=True)
+    elif found.has_own_range:
+        off = starts[((starts < surface.domain[0]) | (starts > surface.domain[1])).any(axis=1)]
+        reach = np.vstack([surface.domain, off - 0.08 * surface.spans, off + 0.08 * surface.spans])
+        surface = surface.over(np.array([reach.min(axis=0), reach.max(axis=0)]))
     else:
-        surface = Surface(values, gradient, _domain((-1, 1), variables)).well_framed(starts)
-    if isinstance(surface, Surface):
-        notes += _survey(surface, bool(settings.range))
-    return Function(surface, variables, start, text, formula, bool(settings.range or own_range), tuple(notes))
+        surface = surface.well_framed(starts)
+    return replace(found, surface=surface, notes=(*found.notes, *_survey(surface, bool(settings.range))))
+
+
+def _as_given(settings: RunSettings, probe: Array | None, counts: list[int]) -> Function:
+    """`counts` are the numbers of variables that would suit, where a function leaves that open."""
+    wanted, anywhere = settings.function, (-1.0, 1.0)
+    if isinstance(wanted, Supplied):
+        given = settings.gradient.content if settings.gradient else None
+        values, gradient, variables, notes = fields_of(wanted.content, given, probe, counts)
+        surface = Surface(values, gradient, _domain(anywhere, variables))
+        return Function(surface, variables, getattr(wanted.content, "__name__", "f"), notes=tuple(notes))
+    if settings.gradient is not None:
+        raise GdvizError(
+            "a formula's gradient is worked out exactly. Pass gradient only with a Python function."
+        )
+    if wanted == "hills":
+        return Function(Hills(), ("x", "y"), wanted, start=Hills.starts[0], has_own_range=True)
+    forms = NAMED.get(str(wanted)) or [Named(str(wanted), anywhere, ())]
+    text, ends, start = next((form for form in forms if len(form.start) in counts), forms[0])
+    formula = parse(text)
+    surface = Surface(*_fields(formula), _domain(ends, formula.variables))
+    return Function(surface, formula.variables, text, formula, start or None, has_own_range=wanted in NAMED)
 
 
 def _fields(formula: Formula) -> tuple[Field, Field]:

@@ -9,13 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.experiment import Run
 from gdviz.formulas.parser import GREEK
-from gdviz.formulas.tree import Node
-from gdviz.formulas.typesetting import terms, variable
+from gdviz.formulas.typesetting import variable
 from gdviz.locales import Language, Phrase, Span, tinted
 from gdviz.locales.numbers import Gauge, brief
-from gdviz.optim.rules import Adam
+from gdviz.optim.objective import Objective
+from gdviz.run import Run
 
 MARKERS = "●■◆▲▼★"
 _SPELLINGS = {
@@ -37,13 +36,6 @@ _RULE_NAMES = {
     "adam": "Adam",
 }
 _LETTERS = {"theta": r"\theta", "beta": r"\beta", "w": "w"}
-_LOSS_FORMULAS = {
-    "mse": (r"\frac{1}{n}\,\Sigma\,", r"(y-\hat{y})^2"),
-    "half-mse": (r"\frac{1}{2n}\,\Sigma\,", r"(y-\hat{y})^2"),
-    "mae": (r"\frac{1}{n}\,\Sigma\,", r"|y-\hat{y}|"),
-    "rmse": (r"\sqrt{\frac{1}{n}\,\Sigma\,(y-\hat{y})^2}", ""),
-    "huber": (r"\frac{1}{n}\,\Sigma\;\mathrm{Huber}_\delta", r"(y-\hat{y})"),
-}
 
 
 def plain(text: str, role: str = "") -> Phrase:
@@ -107,7 +99,7 @@ class Notation:
         # Each rule has an η of its own.
         known_by = ("optimizer", "eta") if run.known_by == ("optimizer",) else run.known_by
         traits = [plain(run.letter)] if run.letter else [self.trait(name) for name in known_by]
-        return tinted((*self.marker, *plain(" "), *joined(traits, " · ")), self.role)
+        return tinted((*self.marker, *plain("\N{NO-BREAK SPACE}"), *joined(traits, " · ")), self.role)
 
     def trait(self, setting: str) -> Phrase:
         run = self.run
@@ -198,78 +190,9 @@ class Notation:
     def rough_point(self, position: Array, role: str = "") -> Phrase:
         return self.vector([self.number(value)[0].text for value in position], role or self.role)
 
-    def feature(self, index: str) -> Phrase:
-        """A feature as it is descended on."""
-        coordinates = self.run.coordinates
-        suffix = f"_{index}" if index else ""
-        if coordinates.intercept == "center" and not coordinates.standardized:
-            return formula(rf"(x{suffix}-\bar{{x}}{suffix})", "data")
-        return formula("x" + r"^{\!\prime}" * coordinates.standardized + suffix, "data")
-
-    def model(self) -> Phrase:
-        """ŷ in terms of the descended parameters."""
-        intercept, count = self.run.coordinates.intercept, len(self.run.data.x_names)
-        terms = {"learn": [self.theta(0)], "center": [formula(r"\bar{y}")], "none": []}[intercept]
-        for feature in range(count):
-            terms.append(
-                (*self.theta(feature + (intercept == "learn")), *self.feature(str(feature + 1) * (count > 1)))
-            )
-        return (*formula(r"\hat{y}"), *plain(" = "), *joined(terms, " + "))
-
     def partial(self, axis: int) -> Phrase:
         """∂L/∂θ for one parameter."""
         return formula(r"\partial L/\partial " + self.theta(axis)[0].text, "gradient")
-
-    def loss_definition(self, name: str | None = None, label: Phrase = ()) -> Phrase:
-        if self.run.problem.is_function:
-            return self.named_loss()
-        mean, residual = _LOSS_FORMULAS[name or self.run.trace.loss_name]
-        return (
-            *(label or (self.loss_name(name) if name else self.named_loss())),
-            *plain(" = "),
-            *formula(mean),
-            *plain("\N{THIN SPACE}"),
-            *formula(residual, "residual"),
-        )
-
-    def expression(self, tree: Node) -> Phrase | None:
-        """A formula that can break between its terms, or None if it is too intricate to set."""
-        if (found := terms(tree, self.language.decimal_mark)) is None:
-            return None
-        signs = {"": "", "+": " + ", "-": " − "}
-        return tuple(
-            span for sign, term in found for span in (*plain(signs[sign]), *formula(term)) if span.text
-        )
-
-    def function_definition(self, *, as_typed: bool = False) -> Phrase:
-        problem = self.run.problem
-        if problem.formula is None:
-            return ()
-        variables = joined(map(self.theta, range(self.run.coordinates.dimensions)), ", ")
-        body = (not as_typed and self.expression(problem.formula.tree)) or plain(problem.function_text)
-        return (*LOSS, *plain("("), *variables, *plain(") = "), *body)
-
-    def rule_lines(self, eta: Phrase = ETA) -> list[Phrase]:
-        """The rule in use. Its text stays text, but for the symbols that gdviz knows."""
-        gradient = formula(r"\nabla L_B", "gradient") if self.run.is_noisy else GRADIENT
-        symbols = {"θ": self.theta(), "η": eta, "∇L": gradient, "ε": formula(r"\epsilon")}
-        symbols |= {
-            "m̂": formula(r"\hat{m}"),
-            "ŝ": formula(r"\hat{s}"),
-            **{name: formula(name) for name in "msv"},
-        }
-
-        def piece(text: str) -> Phrase:
-            return symbols.get(text) or plain(text.replace(".", self.language.decimal_mark))
-
-        lines = [re.split(r"(θ|η|∇L|ε|m̂|ŝ|\b[msv]\b)", line[:60]) for line in self.run.rule.formula()[:4]]
-        return [tuple(span for text in line if text for span in piece(text)) for line in lines]
-
-    @property
-    def rule_note(self) -> Phrase:
-        if not isinstance(self.run.rule, Adam):
-            return ()
-        return self.word("note.corrected", m=formula(r"\hat{m}"), s=formula(r"\hat{s}"))
 
     def _gauge(self, size: float, digits: int) -> Gauge:
         return Gauge.around(size, digits, self.language.decimal_mark)
@@ -298,21 +221,19 @@ class Notation:
         needed = self.position_gauges[0].decimals + math.ceil(math.log10(self.run.eta))
         return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
 
-    @property
-    def _finest(self) -> float:
-        """The share of a typical loss below which digits are not worth their room."""
-        return 3e-3 if self.run.problem.is_function else 1e-5
+    def _height_gauge(self, objective: Objective) -> Gauge:
+        least = abs(objective.value(self.run.objective.minimum))
+        if not self.run.problem.is_function:
+            return self._gauge(max(least, 1e-5 * objective.baseline), 3)
+        return replace(self._gauge(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
 
     @cached_property
     def loss_gauge(self) -> Gauge:
-        return self._gauge(max(abs(self.run.objective.least), self._finest * self.run.objective.baseline), 3)
+        return self._height_gauge(self.run.objective)
 
     @cached_property
     def metric_gauge(self) -> Gauge:
-        metric = self.run.problem.metric
-        return self._gauge(
-            max(abs(metric.value(self.run.objective.minimum)), self._finest * metric.baseline), 3
-        )
+        return self._height_gauge(self.run.problem.metric)
 
     @cached_property
     def eta_gauge(self) -> Gauge:

@@ -90,7 +90,15 @@ class Batches(DescentScene):
             yield Beat(say="less-jitter", reveal={"aside"})
             yield Beat(reveal={"table"}, to_step=steps, seconds=4.5, rest=1)
 
-        yield Beat(page="table", say="batch-trade", reveal={"table"}, rest=2.5)
+        yield Beat(
+            page="table",
+            say="batch-trade" if story.ends_alike else "batch-results",
+            reveal={"table"},
+            rest=2.5,
+        )
         for kind in story.each:
             yield Beat(reveal={f"result-{kind.index}"}, seconds=0.6)
+        for kind in story.each:
+            if kind.run.trace.verdict == "diverging":
+                yield Beat(say=kind.in_brief, run=kind.index)
         yield from story.ranking(by_loss=True)

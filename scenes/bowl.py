@@ -27,7 +27,9 @@ class Bowl(DescentScene):
             picture = row(LossBowl, LossByStep, widths=(2, 1))
         else:
             picture = row(Terrain, ContourMap, LossByStep, widths=(8, 6, 4))
-        return Layout(picture, below=[cards.step_count, cards.parameters, cards.losses, cards.rule])
+        return Layout(
+            picture, below=[cards.step_count, cards.parameters, cards.losses, cards.rule], opens_on=[LossBowl]
+        )
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(
@@ -38,7 +40,8 @@ class Bowl(DescentScene):
         yield Beat(say=story.start, reveal={"ball", "model", "loss"})
         yield Beat(reveal={"minimum"})
         yield Beat(say=story.downhill, reveal={"downhill", "slope"})
-        yield Beat(say=story.rule, reveal={"rule", "history"}, hide={"slope"})
+        yield Beat(say=story.rule, reveal={"aside"}, hide={"slope"})
+        yield Beat(reveal={"rule", "history"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(say=story.habit, to_step=story.steps, hide={"downhill"} if story.any_jumps else set())

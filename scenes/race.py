@@ -46,12 +46,12 @@ class Race(DescentScene):
         for racer in story.each:
             run, steps = racer.index, racer.run.trace.steps
             yield Beat(say=racer.idea, run=run, reveal={"rule", "arrows", *["ball"] * run}, seconds=0.7)
-            if run == 0 and story.landscape == "bowl":
-                yield Beat(say="two-arrows", seconds=0.8)
             for step in racer.first_steps(3):
                 yield Beat(run=run, to_step=step, seconds=1.0)
+            if run == 1 and story.landscape == "bowl":
+                yield Beat(say="two-arrows", run=run, to_step=min(steps, 7), seconds=4)
             yield Beat(run=run, to_step=min(steps, 12), seconds=2.5)
-            yield Beat(run=run, to_step=steps, hide={"arrows"}, seconds=2.5)
+            yield Beat(run=run, to_step=steps, hide={"arrows"}, seconds=2.2)
             yield Beat(say=racer.in_brief, run=run, seconds=3.6)
             yield Beat(run=run, reveal={"past"}, hide={"rule"}, seconds=0.4)
 

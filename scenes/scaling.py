@@ -35,7 +35,11 @@ class Scaling(DescentScene):
         maps = row(Slot(TrueMap, 0), Slot(TrueMap, 1))
         return {
             "ruler": Layout(FeatureRuler),
-            "maps": Layout(row(maps, LossByStep, widths=(5, 2)), below=[cards.step_count, cards.losses]),
+            "maps": Layout(
+                row(maps, LossByStep, widths=(5, 2)),
+                below=[cards.step_count, cards.losses],
+                opens_on=[TrueMap],
+            ),
         }
 
     def script(self, story: Story) -> Iterator[Beat]:
@@ -46,7 +50,8 @@ class Scaling(DescentScene):
 
         yield Beat(page="maps", say=scaled.raw_shape, quote=scaled.ratio(0), run=0, reveal=MAP, rest=1)
         yield Beat(say=scaled.standardized_shape, quote=scaled.ratio(1), run=1, reveal=MAP, rest=1)
-        yield Beat(say="same-fit-first", reveal={"ball", "model", "loss", "history"})
+        yield Beat(say="same-fit-first", reveal={"aside"})
+        yield Beat(reveal={"ball", "model", "loss", "history"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=min(story.steps, story.each[1].run.trace.steps), seconds=3)

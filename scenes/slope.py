@@ -32,8 +32,10 @@ class Slope(DescentScene):
             yield Beat(run=point.index, reveal={"downhill", "slope"})
         if story.steps:
             yield Beat(say="subtract-the-slope", reveal={"rule"}, rest=1.5)
+            for point in story.each:
+                yield Beat(run=point.index, hide={"slope"}, seconds=0.8)
         for point in story.each if story.steps else ():
-            yield Beat(say=point.first_move, run=point.index, reveal={"stride"}, hide={"slope"}, rest=1)
+            yield Beat(say=point.first_move, run=point.index, reveal={"stride"}, rest=1)
         for step in story.first_steps(2):
             yield Beat(say="one-rule" if step == 1 else None, to_step=step, seconds=1.5)
         for point in story.each:

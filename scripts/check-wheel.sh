@@ -15,6 +15,9 @@ for scene in parabola overshoot bowl plane bowl-and-fit; do
     venv/bin/gdviz render "$scene" --data houses.csv --lang pt --draft --duration 2
 done
 venv/bin/gdviz render bowl-and-fit --draft --duration 2
+venv/bin/gdviz render race --function "x^2 + 10 sin(y)" --optimizer adam --optimizer gd --slider \
+    --size 320x180 --duration 1 -o web/
+venv/bin/gdviz plot renders/bowl.toml -o figure.svg
 venv/bin/python - <<'PYTHON'
 import importlib.util
 import pathlib

@@ -1,12 +1,17 @@
 import re
+import shlex
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
+from gdviz import cli
+from gdviz.catalog import SCENE_NAMES
+from gdviz.order import read_order
 from gdviz.settings import Settings, flag
 
 ROOT = Path(__file__).parents[1]
+COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -17,6 +22,40 @@ def test_the_python_examples_run_and_render(page, tmp_path):
     for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
         exec(example, {})
     assert [path for path in tmp_path.rglob("*") if path.suffix in (".mp4", ".png")]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if COMMAND.search(page.read_text())], ids=lambda p: p.name
+)
+def test_the_commands_run(page, gdviz_command, houses):
+    for command in COMMAND.findall(page.read_text()):
+        words = shlex.split(command, comments=True)
+        small = (
+            {"--size": "160x90", "--fps": "2", "--duration": "1"} if words[0] in ("render", "build") else {}
+        )
+        words += [part for pair in small.items() if pair[0] not in words for part in pair]
+        status, output, errors = gdviz_command(*words)
+        assert status == 0, (command, errors)
+        assert Path(output.splitlines()[0]).exists() or words[0] == "trace"
+
+
+def test_the_gallery_shows_each_scene_with_the_command_of_its_recipe():
+    shown = dict(
+        re.findall(
+            r"gallery/([\w-]+)\.png\)\n\n```sh\ngdviz render (.*)", (ROOT / "docs/gallery.md").read_text()
+        )
+    )
+    assert set(shown) >= set(SCENE_NAMES)
+    for name, command in shown.items():
+        options = cli.render.make_context("render", shlex.split(command)).params
+        typed, kept = (
+            read_order(options["target"], cli._given(options), Settings),
+            read_order(ROOT / f"renders/gallery/{name}.toml", {}, Settings),
+        )
+        assert typed.info == kept.info
+        assert typed.given == {
+            key: value for key, value in kept.given.items() if key not in ("format", "size", "at")
+        }
 
 
 def test_every_flag_is_in_the_manual():

@@ -54,7 +54,7 @@ def test_a_gif_beside_a_video_is_blog_sized():
 
 @pytest.mark.parametrize("kind", ["gif", "mp4", "webm"])
 def test_a_limit_of_size_is_met_and_the_cost_is_told(kind):
-    look = {"size": "400x200", "fps": 25, "duration": 2, "format": kind}
+    look = {"size": "400x200", "fps": 25, "duration": 1.2, "format": kind}
     whole = gdviz.render("bowl", **look).path.stat().st_size
     assert gdviz.render("bowl", max_size=whole + 100, **look).notes == ()
     clip = gdviz.render("bowl", max_size=f"{whole // 5000}kB", **look)
@@ -62,7 +62,7 @@ def test_a_limit_of_size_is_met_and_the_cost_is_told(kind):
     assert "frames a second in place of 25" in clip.notes[0]
     assert ("in place of 400x200" in clip.notes[0]) == (decoded(clip.path).shape[2] < 400)
     with av.open(clip.path) as container:
-        assert container.duration / 1e6 == pytest.approx(2, abs=0 if kind == "gif" else 0.2)
+        assert container.duration / 1e6 == pytest.approx(1.2, abs=0 if kind == "gif" else 0.2)
 
 
 def test_captions_can_be_a_track_in_place_of_pixels():

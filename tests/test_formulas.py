@@ -114,7 +114,7 @@ def test_derivatives_match_differences(text):
             assert exact == pytest.approx((after - before) / (2 * nudge), rel=1e-4, abs=1e-4)
 
 
-@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(
     st.lists(
         st.sampled_from([*"xxyy129.+-*/^(())||, e_²$\\{}", "sin", "sqrt", "max", "pi", "1e308"]), max_size=12

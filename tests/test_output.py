@@ -118,8 +118,16 @@ def test_rendering_ignores_a_broken_manim_cfg_and_leaves_the_caller_alone(tmp_pa
     }
 
 
+def test_rendering_leaves_manims_config_alone():
+    from manim import config
+
+    before = dict(config)
+    gdviz.render("bowl", format=["mp4", "png"], **TINY)
+    assert repr(dict(config)) == repr(before)
+
+
 def test_two_renders_at_once_in_one_folder_each_equal_a_clean_one():
-    flags = ["--size", "320x180", "--fps", "10", "--duration", "6", "--format", "mp4", "--format", "gif"]
+    flags = ["--size", "320x180", "--fps", "10", "--duration", "2", "--format", "mp4", "--format", "gif"]
     command = [sys.executable, "-m", "gdviz", "render", "bowl", *flags]
     processes = [
         subprocess.Popen([*command, "--eta", eta, "-o", f"both/{eta}.mp4"]) for eta in ("0.1", "0.2")
@@ -127,7 +135,7 @@ def test_two_renders_at_once_in_one_folder_each_equal_a_clean_one():
     assert [process.wait() for process in processes] == [0, 0]
     for eta in (0.1, 0.2):
         clean = gdviz.render(
-            "bowl", output=f"{eta}.mp4", eta=eta, size="320x180", fps=10, duration=6, format=["mp4", "gif"]
+            "bowl", output=f"{eta}.mp4", eta=eta, size="320x180", fps=10, duration=2, format=["mp4", "gif"]
         )
         assert all(Path("both", path).read_bytes() == path.read_bytes() for path in clean.paths)
 

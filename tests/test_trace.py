@@ -67,3 +67,5 @@ def test_the_csv_has_every_digit_and_no_cell_that_is_a_formula(table):
     assert [float(row["loss"]) for row in rows] == trace.loss.tolist()
     assert rows[-1]["eta"] == rows[-1]["rows_seen"] == ""
     assert all(name[0].isalpha() for name in rows[0])
+    descend(data={"a;=1+1": [1, 2, 3], "y": [2, 4, 5]}, steps=1).save("run.csv")
+    assert ";=" not in Path("run.csv").read_text()

@@ -11,9 +11,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, NullFormatter
 
+from gdviz import equations
 from gdviz.arrays import Array
 from gdviz.locales import Phrase
-from gdviz.locales.numbers import brief, tick_labels
+from gdviz.locales.numbers import brief, power_of_ten, tick_labels
 from gdviz.notation import as_text
 from gdviz.settings import Settings
 from gdviz.stories.descent import Story
@@ -48,11 +49,10 @@ class _Numbers(Formatter):
         return brief(x, self._mark)
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        return (
-            [self(x) for x in values]
-            if self._log or not len(values)
-            else tick_labels(list(values), self._mark)
-        )
+        if not self._log and len(values):
+            return tick_labels(list(values), self._mark)
+        by_power = any(not 1e-4 <= x < 1e6 for x in values) and min(values) > 0
+        return [power_of_ten(round(np.log10(x))) if by_power else self(x) for x in values]
 
 
 class Sheet:
@@ -90,7 +90,7 @@ class Sheet:
                 "color": self.theme[notation.role],
                 "marker": _MARKERS[notation.index],
                 "markersize": 5,
-                "markevery": None if dots else [0, -1],
+                "markevery": None if dots else 0.14,
                 "linewidth": 1.8 if dots else 1.3,
                 "label": self.name_of(story) if named else None,
                 **style,
@@ -118,13 +118,17 @@ class Sheet:
             axis.set_minor_formatter(NullFormatter())
         if self._title:
             figure.suptitle(textwrap.fill(self._title, int(0.85 * letters)), color=self.theme["text"])
-        problem = self.story.run.problem
-        said = [
-            f"L = {problem.function_text}" * bool(problem.formula),
-            as_text(treatment(self.notation, self.draws_rows)),
-        ]
-        if notes := " · ".join(filter(None, said)):
+        if notes := as_text(treatment(self.notation, self.draws_rows)):
             axes.set_title(textwrap.fill(notes, letters), color=self.theme["muted"], size=9.5)
+        if definition := equations.function_definition(self.notation):
+            # Its mathematics was written by gdviz, and a formula that parses has no $ of its own inside.
+            words = "".join(
+                f"${span.text}$" if span.math else span.text.replace("$", "") for span in definition
+            )
+            title = axes.set_title(
+                words, color=self.theme["text"], parse_math=True, math_fontfamily="cm", size=13
+            )
+            title.set_fontsize(min(13, 13 * 0.8 * figure.bbox.width / title.get_window_extent().width))
         labels = axes.get_legend_handles_labels()[1]
         columns = max(1, letters // (max(map(len, labels)) + 6))
         figure.legend(loc="outside lower center", ncols=columns, frameon=False, labelcolor=self.theme["text"])

@@ -40,6 +40,8 @@ class Gauge:
     decimals: int
     digits: int
     mark: str
+    never_zero: bool = False
+    """Whether a number too small for its decimals is written as a power of ten."""
 
     @classmethod
     def around(cls, size: float, digits: int, mark: str) -> "Gauge":
@@ -49,8 +51,18 @@ class Gauge:
 
     def __call__(self, value: float) -> str:
         text = f"{value:z.{min(self.decimals, 12)}f}"
-        if len(text.lstrip("-")) > _LONGEST_PLAIN:
-            return _scientific(value, self.digits, self.mark, trim=False) if value else "0"
+        if (
+            abs(value) >= 1e7
+            or len(text.lstrip("-")) > _LONGEST_PLAIN
+            or (self.never_zero and value and not float(text))
+        ):
+            return (
+                _scientific(
+                    value, self.digits if float(text) or not self.never_zero else 2, self.mark, trim=False
+                )
+                if value
+                else "0"
+            )
         return _localized(text, self.mark)
 
 

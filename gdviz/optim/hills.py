@@ -5,50 +5,42 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.optim.model import Coordinates
-from gdviz.optim.objective import Objective
+from gdviz.optim.surface import Surface
 
+_DOMAIN = np.array([[-4.0, -4.0], [4.0, 4.0]])
 _BASIN = 0.02
 _CENTRES = np.array([[2.0, -0.7], [-2.2, -0.9], [-0.1, 2.7], [-0.4, -2.2], [3.6, 3.2]])
 _HEIGHTS = np.array([-2.0, -1.25, 2.6, 0.7, 1.3])
 _WIDTHS = np.array([[2.0, 4.6], [2.4, 2.4], [4.2, 4.2], [1.6, 1.6], [2.4, 2.4]])
 
 
-class Hills(Objective):
-    """A shallow basin, plus two Gaussian dips and three Gaussian hills."""
+def _bumps(positions: Array) -> tuple[Array, Array]:
+    offsets = positions[..., None, :] - _CENTRES
+    return _HEIGHTS * np.exp(-(offsets**2 / _WIDTHS).sum(axis=-1)), offsets
 
-    name = "height"
-    domain: Array
+
+def _heights(positions: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return np.asarray(2.2 + _BASIN * (positions**2).sum(axis=-1) + _bumps(positions)[0].sum(axis=-1))
+
+
+def _gradient(position: Array) -> Array:
+    bumps, offsets = _bumps(position)
+    return np.asarray(2 * _BASIN * position - 2 * bumps @ (offsets / _WIDTHS))
+
+
+class Hills(Surface):
+    """A shallow basin, plus two Gaussian dips and three Gaussian hills. Its heights are above sea level."""
+
+    name, datum = "height", 0.0
     starts = ((0.2, 2.3), (-0.5, 2.3))
     """One above each valley, the deeper first."""
-    coordinates = Coordinates(2)
 
-    def __init__(self, domain: Array | None = None) -> None:
-        self.domain = np.array([[-4.0, -4.0], [4.0, 4.0]]) if domain is None else domain
+    def __init__(self, domain: Array = _DOMAIN) -> None:
+        super().__init__(_heights, _gradient, domain)
 
-    def _bumps(self, positions: Array) -> tuple[Array, Array]:
-        offsets = positions[..., None, :] - _CENTRES
-        return _HEIGHTS * np.exp(-(offsets**2 / _WIDTHS).sum(axis=-1)), offsets
-
-    def values(self, positions: Array) -> Array:
-        return np.asarray(2.2 + _BASIN * (positions**2).sum(axis=-1) + self._bumps(positions)[0].sum(axis=-1))
-
-    def gradient(self, position: Array) -> Array:
-        bumps, offsets = self._bumps(position)
-        return np.asarray(2 * _BASIN * position - 2 * bumps @ (offsets / _WIDTHS))
-
-    @cached_property
-    def valleys(self) -> list[Array]:
-        floors = []
-        for position in _CENTRES[_HEIGHTS < 0]:
-            for _ in range(200):
-                position = position - 0.4 * self.gradient(position)
-            floors.append(position)
-        return sorted(floors, key=self.value)
-
-    @cached_property
-    def minimum(self) -> Array:
-        return self.valleys[0]
+    def over(self, domain: Array) -> Surface:
+        return Hills(domain)
 
     @cached_property
     def baseline(self) -> float:

@@ -48,6 +48,8 @@ def eta_by_search(name: str, objective: Objective, start: Array, batching: Batch
     if name == "oscillating":
         return float(etas[min(edge - 1, int(np.searchsorted(_STRIDES, 1.5)))])
     longest = 0.7 if name == "fast" else 0.33
+    if rule.adapts:  # Its first step has one length on every axis, and a long one can be a lucky hit.
+        longest = 0.2
     if not objective.valleys:
         longest = 0.1
     options = range(min(edge, int(np.searchsorted(_STRIDES, longest))))

@@ -54,7 +54,7 @@ class Surface(Objective):
         if not is_valley(self.values, floor, self.spans, self.baseline):
             return None
         # Rounding left in the search would print as 0.9999999999 or 3e-17.
-        tidy = np.round(floor, 7 - int(np.log10(self.spans.min()))) + 0.0
+        tidy = np.round(floor, 9 - int(np.log10(self.spans.min()))) + 0.0
         return tidy if self.value(tidy) <= self.value(floor) + 1e-15 * self.baseline else floor
 
     @cached_property

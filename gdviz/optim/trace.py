@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
@@ -122,8 +123,10 @@ class Trace:
         text = io.StringIO()
         writer = csv.writer(text)
         # The prefixes also keep a spreadsheet from taking a name such as "=A1" for a formula.
-        thetas = [f"theta_{name}" for name in self.parameters]
-        gradients = [f"gradient_{name}" for name in self.parameters[-self.position.shape[1] :]]
+        # Where it splits cells at semicolons or tabs, it could do so in the middle of a name.
+        names = [re.sub(r"[;\t\r\n](?=\W)", "_", name) for name in self.parameters]
+        thetas = [f"theta_{name}" for name in names]
+        gradients = [f"gradient_{name}" for name in names[-self.position.shape[1] :]]
         writer.writerow(["step", *thetas, "loss", "metric", *gradients, "eta", "batch_loss", "rows_seen"])
         points = np.column_stack([self.theta, self.loss, self.metric])
         moves = np.column_stack([self.gradient, self.eta, self.batch_loss])

@@ -104,12 +104,13 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             best = objective.coordinates.theta(floor)
             errors = np.abs(pilot.theta - best)
             # A function's minimum is often at zero, which has no digits to count.
-            finest = (
-                1e-7 * errors.max(axis=0) if isinstance(objective, DataObjective) else 5e-5 * errors.max()
-            )
+            at_zero = (np.abs(best) < 1e-6 * errors.max()) & (objective.domain is not None)
+            finest = np.where(at_zero, 5e-5 * errors.max(), 1e-7 * errors.max(axis=0))
             settled = (errors <= 5e-5 * np.abs(best) + finest).all(axis=1)
             settled &= near_floor(objective, floor, start, pilot.position, pilot.loss)
-            if settled[-1]:
+            if rule == PLAIN and settled.any():
+                return int(settled.argmax())
+            if settled[-1]:  # Other rules may swing through the minimum before they settle there.
                 return int(np.flatnonzero(~settled).max(initial=-1)) + 1
         earlier, latest = np.array_split(excess, 4)[2:]
         still = np.ptp(pilot.position[-len(latest) :], axis=0).max() <= 1e-9 * np.abs(start).max()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.experiment import Run
+from gdviz.run import Run
 from gdviz.settings import MOST_RUNS
 from gdviz.stories.casts import NO_STOPPING, first_of_each
 from gdviz.stories.descent import Story

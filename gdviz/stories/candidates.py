@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from gdviz import equations
 from gdviz.arrays import Array
 from gdviz.locales import Phrase
 from gdviz.locales.numbers import Gauge
@@ -114,7 +115,7 @@ class Candidates:
         notation = self.story.notation
         return {
             "chosen": notation.rough_point(self.chosen),
-            "model": notation.model(),
+            "model": equations.model(notation),
             "sum": plain(self.gauge(self.residuals.sum())),
             "total": plain(self.gauge(np.abs(self.residuals).sum())),
             "swept": notation.theta(self.axis),

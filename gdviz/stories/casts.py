@@ -62,7 +62,12 @@ def three_strides(story: Story) -> Story:
     own = story.study.settings.eta[0]
     study = story.study.vary(eta=("slow", "oscillating", "good" if own in ("slow", "oscillating") else own))
     runs, hills = list(study.runs), story.run.objective
-    if isinstance(hills, Hills):
+    if (
+        isinstance(hills, Hills)
+        and runs[-1].trace.verdict in ("at-minimum", "in-another-valley")
+        and len(hills.valleys) == 2
+        and hills.leaves(np.array(hills.starts)) is None
+    ):
         ends_low = np.linalg.norm(np.array(hills.valleys) - runs[-1].trace.position[-1], axis=1).argmin() == 0
         other = study.vary(
             eta=(runs[-1].eta,), start=(hills.starts[int(ends_low)],), steps=runs[-1].trace.steps, epochs=None
@@ -88,5 +93,18 @@ def against_plain_descent(story: Story) -> Story:
 
 
 def raw_and_standardized(story: Story) -> Story:
-    runs = (story.run, *story.study.standardized().runs)
-    return story.about(story.study.of(*(replace(run, known_by=("scale", "eta")) for run in runs)))
+    """Each ends where it has settled, unless its length was given."""
+    runs = []
+    for study in (story.study, story.study.standardized()):
+        (run,), settings = study.runs, study.settings
+        if (
+            run.arrival
+            and settings.steps is None
+            and settings.epochs is None
+            and run.trace.schedule == "constant"
+        ):
+            run = replace(
+                study.vary(eta=(run.eta,), steps=run.arrival).runs[0], eta_as_given=run.eta_as_given
+            )
+        runs.append(replace(run, known_by=("scale", "eta")))
+    return story.about(story.study.of(*runs))

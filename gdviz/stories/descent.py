@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array, Mask
-from gdviz.experiment import Run, Study
+from gdviz.experiment import Study
 from gdviz.locales import Language
 from gdviz.notation import Notation
 from gdviz.optim.rules import RULES
 from gdviz.optim.verdict import ROUNDING, begins_at_rest, turns_back
 from gdviz.problem import BAD_CONDITION
+from gdviz.run import Run
 from gdviz.script import Beat
 
 _STEPS_EXAMINED = 300
@@ -110,6 +111,11 @@ class Story:
             yield Beat(say=key, run=int(best))
 
     @property
+    def ends_alike(self) -> bool:
+        """Whether all the runs have read the same number of rows."""
+        return len({run.trace.rows_seen.max(initial=0) for run in self.study.runs}) == 1
+
+    @property
     def batch_kind(self) -> str:
         batching = self.run.batching
         return "kind-full" if batching.is_full else "kind-one" if batching.size == 1 else "kind-mini"
@@ -120,6 +126,11 @@ class Story:
         if self.run.known_by == ("start",):
             return "stride-elsewhere"
         verdict = self.run.trace.verdict
+        if any(
+            earlier.stride == "stride-long" and earlier.run.eta < self.run.eta
+            for earlier in self.each[: self.index]
+        ):
+            return "stride-any"
         if verdict == "diverging" or (not self.run.is_noisy and (self.jumps or verdict == "oscillating")):
             return "stride-long"
         return {"on-its-way": "stride-short", "oscillating": "stride-any"}.get(verdict, "stride-right")

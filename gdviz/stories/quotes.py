@@ -42,6 +42,8 @@ def treatment(notation: Notation, draws_rows: bool) -> Phrase:
         notes.append(notation.word("note.standardized"))
     if model.intercept == "center":
         notes.append(notation.word("note.centred"))
+    if notation.run.eta_as_given == "fast":
+        notes.append(notation.word("note.tried"))
     if notation.run.is_recorded:
         notes.append(notation.word("note.recorded"))
     if draws_rows and model.rows > MOST_ROWS_DRAWN:

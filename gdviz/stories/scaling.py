@@ -53,5 +53,7 @@ class Scaled:
         raw, standardized = self.story.study.runs
         if raw.arrival and standardized.arrival:
             yield Beat(say="same-fit", run=1, quote={"other": plain(str(raw.arrival))}, rest=1)
+        elif standardized.arrival and raw.trace.verdict == "on-its-way":
+            yield Beat(say="raw-lags", run=1, quote={"other": plain(str(raw.trace.steps))}, rest=1)
         else:
             yield from self.story.conclusion()

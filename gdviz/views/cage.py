@@ -37,8 +37,8 @@ class Cage:
         """Keep the upright axis left of `outline` and as far away as `anchor`, whose height it then reads."""
         self._beside, self.walls = (outline, anchor), False
 
-    def _choose_ticks(self, zoom: float) -> None:
-        lengths = (1.9 * zoom, 1.9 * zoom, 0.95 * self.height * zoom)
+    def _choose_ticks(self, zoom: float, elevation: float = 20.0) -> None:
+        lengths = (1.9 * zoom, 1.9 * zoom, np.cos(np.radians(elevation)) * self.height * zoom)
         self._ticks = [
             scale.ticks(length, across=axis < 2)
             for axis, (scale, length) in enumerate(zip(self.scales, lengths, strict=True))
@@ -58,7 +58,7 @@ class Cage:
         room, zoom = self.box.inset(9, 9, 9, 9), min(self.box.width, self.box.height) / 3
         for attempt in range(7):
             if attempt == 2 and settle_ticks:
-                self._choose_ticks(zoom)
+                self._choose_ticks(zoom, views[0].elevation)
             boxes = []
             for view in (replace(view, zoom=zoom, origin=(0.0, 0.0)) for view in views):
                 flat = view.project(points)

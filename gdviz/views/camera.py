@@ -88,7 +88,7 @@ class PanelCamera(Camera):
                 lasts = painted.backdrop is backdrop or painted.was_reused
                 painted.under_action = self.pixel_array[area].copy() if lasts else None
             self._paint(panel, place, action, pen)
-            if panel.opacity_on_page < 1:
+            if panel.opacity_on_page < 1 and (backdrop or action):
                 corners = [panel.box.inset(-9, -9, -9, -9).corners]
                 self._paint(
                     panel, place, [Fill(corners, "background", 1 - panel.opacity_on_page, smooth=False)], pen

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from gdviz import equations
 from gdviz.locales import Phrase, tinted
 from gdviz.notation import ETA, formula, plain
 from gdviz.views.stage import Lane, Stage
@@ -39,6 +40,11 @@ def _metric(lane: Lane, heading: Phrase, role: str) -> Cell:
     return Cell(heading, lambda k: plain(lane.notation.metric_gauge(lane.run.trace.metric[k]), role))
 
 
+def _last_step(lane: Lane) -> Cell:
+    last = lane.run.trace.steps
+    return Cell((), lambda k: lane.notation.word("label.until", steps=plain(str(last))) * (k == last))
+
+
 def step_count(stage: Stage) -> Iterator[Card]:
     """The step; with batches also the epoch, and the rows seen where the runs keep pace by those."""
     lane = stage.lead
@@ -64,14 +70,17 @@ def losses(stage: Stage) -> Iterator[Card]:
     name = notation.loss_name(trace.metric_name)
     if stage.story.compares:
         for each in stage.lanes:
-            heading, steps = each.notation.label, each.run.trace.steps
-            if steps < stage.lead.run.trace.steps and not stage.story.study.by_rows:
-                heading += notation.word("label.until", steps=plain(str(steps)))
+            steps = each.run.trace.steps
+            ends_early = steps < stage.lead.run.trace.steps and not stage.story.study.by_rows
             yield Card(
                 each,
                 "loss",
-                (_fixed((*name, *plain(" "))), _metric(each, (), each.role)),
-                heading,
+                (
+                    _fixed((*name, *plain(" "))),
+                    _metric(each, (), each.role),
+                    *[_last_step(each)] * ends_early,
+                ),
+                each.notation.label,
             )
         return
     yield Card(
@@ -156,7 +165,7 @@ def rule(stage: Stage) -> Iterator[Card]:
     if len(stage.lanes) <= 3:
         name = notation.word("label.rule") if run.is_plain else notation.trait("optimizer")
         # Of a longer rule only the step itself gets a card. The rest goes into the footer's note.
-        lines = notation.rule_lines() or [name]
+        lines = equations.rule_lines(notation) or [name]
         for line in lines if len(lines) < 3 else lines[-1:]:
             yield Card(
                 lane, "rule", (_fixed(line),), name if line is not name else notation.word("label.rule")

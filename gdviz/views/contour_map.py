@@ -1,6 +1,7 @@
 """The loss of two parameters from above: its level curves, and the paths over them."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from contourpy import FillType, contour_generator
@@ -9,19 +10,19 @@ from gdviz.arrays import Array
 from gdviz.notation import plain
 from gdviz.views.chart import Chart
 from gdviz.views.geometry import clip_segment, leading
-from gdviz.views.marks import Dots, Fill, Mark, Stroke, Within, arrow, cross, label
+from gdviz.views.marks import Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.route import spaced
 from gdviz.views.scale import Scale
-from gdviz.views.signs import arrowhead, ball, kept_within, spotlight, uncrowded
+from gdviz.views.signs import arrowhead, ball, ink_under, kept_within, spotlight, uncrowded
 from gdviz.views.stage import Lane
-from gdviz.views.text import typeset
+from gdviz.views.text import Text, typeset
 from gdviz.views.theme import SMALL
 
 _GRID, _FINE_GRID, _BANDS = 70, 150, 12
 _MOST_ZOOM = 300
-_MARGIN = 0.62
+_MARGIN, _THINNEST = 0.62, 10
 RECENT_STEPS = 150
 
 
@@ -102,6 +103,30 @@ class ContourMap(Panel):
             ]
         self._sheets = [_Sheet(self, chart) for chart in charts]
 
+    @cached_property
+    def _named_floors(self) -> list[tuple[Text, Array, Array]]:
+        """The minimum, and a higher valley that a run ends in: words, place, and a clear side."""
+        chart, runs = self._sheets[0].chart, [lane.run for lane in self.stage.framed]
+        floors = [(self.stage.minimum_name, point[:2]) for point in self.stage.minima[:1]]
+        stuck = [run.trace.position[-1] for run in runs if run.trace.verdict == "in-another-valley"]
+        floors += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.lowest]
+        paths = [chart.place(*lane.route.points[:, :2].T) for lane in self.stage.framed]
+        named = []
+        for key, floor in floors:
+            words, at = typeset(self.notation.word(key), SMALL), chart.place(*floor)
+            sides = [
+                np.array(side) * far
+                for far in (22, 34)
+                for side in ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1))
+            ]
+            boxes = [label(words, at + side, np.sign(side)).box for side in sides]
+            costs = [
+                ink_under(box, paths) + 1e4 * (chart.plot.margin(box) < 0) + 0.1 * np.abs(side).max()
+                for box, side in zip(boxes, sides, strict=True)
+            ]
+            named.append((words, floor, sides[int(np.argmin(costs))]))
+        return named
+
     @property
     def _units(self) -> Array:
         """Lengths on the two axes that look the same. If they can be they are equal, to keep angles true."""
@@ -119,7 +144,8 @@ class ContourMap(Panel):
         least_span = 1e-4 * size if np.ptp(points, axis=0).any() else size
         heading = notation.axis_name(1)
         if self.stage.only is not None:
-            heading = (*notation.theta(1), *plain("    "), *notation.label)
+            options = [(*name, *plain("    "), *notation.label) for name in (heading, notation.theta(1))]
+            heading = options[typeset(options[0], SMALL).width > self.box.width - 8]
         plot = self.box.inset(90, 68, 22, 96)
         for _ in range(2):  # The labels' width, and so the plot's, depends on the ranges.
             sides = np.maximum([plot.width, plot.height], 40)
@@ -167,31 +193,41 @@ class ContourMap(Panel):
         marked = self._shown(now, "minimum") * bool(minima)
         marks += [cross(at, marked, 9) for at in minima]
         signs = []
-        if self.stage.only is None and minima:
-            words, lowest = typeset(self.notation.word(self.stage.minimum_name), SMALL), minima[0]
+        if self.stage.only is None:
             crowded = min(1.0, max((lane.step(now) for lane in lanes if lane.run.is_noisy), default=0) / 10)
-            away = 1 if chart.place(*self.run.trace.position[0])[0] < lowest[0] else -1
-            signs.append(
-                label(words, lowest + (26 * away, -26), (away, -1), opacity=marked * (1 - crowded), halo=True)
-            )
+            for words, floor, side in self._named_floors:
+                at = chart.place(*floor)
+                opacity = self._shown(now, "minimum") * (1 - crowded) * bool(chart.plot.holds(at))
+                signs.append(label(words, at + side, np.sign(side), opacity=opacity, halo=True))
+                marks.append(cross(at, opacity, 9))
         for lane in lanes:
             step = lane.step(now)
             trail, gone = self._trail(lane, chart, step)
             if gone:
                 marks.append(arrowhead(trail, lane.role))
                 words = typeset(self.notation.word("label.escaped"), SMALL)
-                side = 1 if trail[-1, 0] < chart.plot.centre[0] else -1
+                inward = 1 if trail[-1, 0] < chart.plot.centre[0] else -1
                 if 2 * words.width < chart.plot.width and len(self.stage.lanes) == 1:
-                    signs.append(label(words, trail[-1] + (34 * side, 0), (side, 0), lane.role, halo=True))
+                    signs.append(
+                        label(words, trail[-1] + (34 * inward, 0), (inward, 0), lane.role, halo=True)
+                    )
             else:
                 marks += self.arrows(lane, chart, now)
                 marks += ball(trail[-1], lane.notation, lane.shown(now, "ball"), lane.strength(now))
             if named := lane.shown(now, "slope") * lane.run.is_noisy:
                 words = typeset(self.notation.word("label.exact"), SMALL)
                 signs.append(label(words, trail[0] + (0, 34), (0.6, 1), "gradient", named, halo=True))
+        if len(lanes) == 1 and lanes[0].route.zigzags and lanes[0].run.is_plain and not lanes[0].run.is_noisy:
+            signs += self._numbers(lanes[0], chart, now)
         yield Within(chart.plot, marks, float(bool(lanes or marked)))
         yield spotlight(chart.plot, self.notation.role, self.stage.lanes[0].shown(now, "focus"))
         yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)
+
+    def _numbers(self, lane: Lane, chart: Chart, now: Now) -> Iterator[Label]:
+        """The first landings are numbered, because on a round bowl a zigzag lies along one line."""
+        for step, at in enumerate(chart.place(*lane.route.footprints(min(lane.step(now), 4))[:, :2].T)):
+            number, side = typeset(plain(str(step)), SMALL), 1 if step % 4 < 2 else -1
+            yield label(number, at + (16 * side, 0), (side, 0), lane.role, lane.shown(now, "ball"), halo=True)
 
     def _trail(self, lane: Lane, chart: Chart, step: float) -> tuple[Array, bool]:
         """The path so far, and whether it has left, which from above it does at the side."""
@@ -253,7 +289,7 @@ class JitterMap(ContourMap):
 
 
 class TrueMap(ContourMap):
-    """Both axes at one scale, however thin that makes a valley."""
+    """Both axes at one scale, unless that would make a valley too thin to see a path in."""
 
     aspect = 1.3
 
@@ -263,4 +299,4 @@ class TrueMap(ContourMap):
 
     @property
     def _units(self) -> Array:
-        return np.ones(2)
+        return np.minimum(1, _THINNEST * super()._units)

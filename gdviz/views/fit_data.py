@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.experiment import Run
+from gdviz.run import Run
 from gdviz.stories.quotes import MOST_ROWS_DRAWN
 from gdviz.views.scale import padded
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gdviz import equations
 from gdviz.locales import Phrase
 from gdviz.notation import joined
 from gdviz.optim.trace import Trace
@@ -69,11 +70,12 @@ class Footer(Panel):
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
         notes = treatment(stage.lanes[-1].notation, draws_rows)
+        self._notes = [(line, "model") for line in wrapped(notes, SMALL, room.width) if notes]
         if any(card.part == "rule" and card.heading for card, _ in measured):
             notation = stage.lead.notation
-            state = lines[:-1] if len(lines := notation.rule_lines()) > 2 else []
-            notes = joined(filter(None, (notes, *state, notation.rule_note)), "  ·  ")
-        self._notes = wrapped(notes, SMALL, room.width) if notes else []
+            state = lines[:-1] if len(lines := equations.rule_lines(notation)) > 2 else []
+            notes = joined(filter(None, (*state, equations.rule_note(notation))), "  ·  ")
+            self._notes[:0] = [(line, "rule") for line in wrapped(notes, SMALL, room.width) if notes]
         height = _ROW * len(self._rows) + _NOTE_LINE * len(self._notes)
         super().__init__(stage, room._replace(top=room.bottom - max(height, 1)))
 
@@ -86,14 +88,14 @@ class Footer(Panel):
 
     def _cells(self, now: Now) -> Iterator[tuple[_Slots, int, Box, float]]:
         for slots, box in self._placed():
-            if opacity := slots.card.lane.shown(now, slots.card.part):
+            if opacity := _opacity(slots.card, now):
                 edges = box.centre[0] - sum(slots.widths) / 2 + np.cumsum([0, *slots.widths])
                 for index in range(len(slots.widths)):
                     yield slots, index, box._replace(left=edges[index], right=edges[index + 1]), opacity
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         for slots, box in self._placed():
-            opacity = slots.card.lane.shown(now, slots.card.part)
+            opacity = _opacity(slots.card, now)
             yield Fill([rounded(box, 14)], "grid", 0.45 * opacity)
             yield label(
                 typeset(slots.card.heading, SMALL),
@@ -106,9 +108,11 @@ class Footer(Panel):
             alone = len(slots.widths) == 1 and slots.card.cells[0].live
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
-        for index, line in enumerate(reversed(self._notes)):
+        for index, (line, part) in enumerate(reversed(self._notes)):
             at = (self.box.centre[0], self.box.bottom - 12 - index * _NOTE_LINE)
-            yield label(line, at, (0, -1), "muted", max(now.shown("model"), now.shown("loss-axes")))
+            yield label(
+                line, at, (0, -1), "muted", max(now.shown(part), now.shown("loss-axes") * (part == "model"))
+            )
 
     def action(self, now: Now) -> Iterator[Mark]:
         for slots, index, box, opacity in self._cells(now):
@@ -121,6 +125,13 @@ class Footer(Panel):
                 box.top + 92,
                 opacity=opacity * (1 if slots.card.part == "rule" else now.in_step),
             )
+
+
+def _opacity(card: Card, now: Now) -> float:
+    """While a sweep carries the picture away from the run, there are no numbers for it."""
+    return card.lane.shown(now, card.part) * now.ask(
+        lambda moment: max(0.0, 1 - 20 * moment.parts.get("sweep", 0))
+    )
 
 
 def _telling_steps(trace: Trace) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz import equations
 from gdviz.arrays import Array
 from gdviz.notation import LOSS, formula, plain
 from gdviz.views.geometry import Box, rounded
@@ -40,11 +41,11 @@ class FourParts(Panel):
         notation = self.notation
         formulas = [
             formula(r"(x,\,y)"),
-            notation.model()
-            if typeset(notation.model(), SMALL).width < self._cards[1].width - 20
+            equations.model(notation)
+            if typeset(equations.model(notation), SMALL).width < self._cards[1].width - 20
             else (*formula("x"), *plain(" → "), *formula(r"\hat{y}")),
             (*LOSS, *plain("("), *notation.theta(), *plain(")")),
-            notation.rule_lines()[0],
+            equations.rule_lines(notation)[0],
         ]
         for index, (part, card) in enumerate(zip(PARTS, self._cards, strict=True)):
             shown, middle = now.shown(part), card.centre[0]

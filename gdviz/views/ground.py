@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.arrays import Array, Mask
-from gdviz.experiment import Run
 from gdviz.optim.valleys import grid_over
 from gdviz.optim.verdict import begins_at_rest
+from gdviz.run import Run
 
 Heights = str | tuple[float, ...] | None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from gdviz import equations
 from gdviz.locales import Phrase
 from gdviz.notation import Notation, joined, plain
 from gdviz.views.geometry import Box
@@ -57,7 +58,7 @@ class Header(Panel):
 
 
 def _formula(notation: Notation, width: float) -> list[Text]:
-    if not (definition := notation.function_definition()):
+    if not (definition := equations.function_definition(notation)):
         return []
     if notation.run.coordinates.dimensions == 2:
         pair = joined(map(notation.theta, (0, 1)), ",\N{NO-BREAK SPACE}")
@@ -65,4 +66,4 @@ def _formula(notation: Notation, width: float) -> list[Text]:
     for size, most in ((LARGE, 1), (NORMAL, 2), (SMALL, 3)):
         if is_settable(definition, size, width, most):
             return wrapped(definition, size, width)
-    return [fitted(notation.function_definition(as_typed=True), NORMAL, width, SMALL)]
+    return [fitted(equations.function_definition(notation, as_typed=True), NORMAL, width, SMALL)]

@@ -8,12 +8,16 @@ from gdviz.arrays import Array
 from gdviz.locales import Phrase, tinted
 from gdviz.notation import ETA
 from gdviz.views.chart import Chart
-from gdviz.views.marks import Dots, Mark, Stroke
+from gdviz.views.marks import Dots, Mark, Stroke, Within
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.route import thinned
 from gdviz.views.scale import Scale, needs_logarithm, padded
 from gdviz.views.stage import Lane
+
+_STEP_ZERO = -0.4
+"""Where it stands on a logarithmic axis."""
+_POINTS_DOWN = 4
 
 
 class LossByStep(Panel):
@@ -37,12 +41,16 @@ class LossByStep(Panel):
         self._by_rows = self.stage.story.study.by_rows
         series = [self.series(lane) for lane in lanes]
         name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
-        if self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
+        is_log = self.reads_better_on_a_log_scale(series)
+        self._by_log = not self._by_rows and _is_over_at_once(series, is_log)
+        if self._by_log:
+            across_name = word("label.log-scale", name=across_name)
+        elif self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
             name, across_name = word("label.by-step", name=name), ()
         top = max(float(values.max()) for values in series)
-        if self.reads_better_on_a_log_scale(series):
+        if is_log:
             floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
-            series = [np.log10(np.maximum(values, floor)) for values in series]
+            series = [np.log10(np.maximum(values, floor / 100)) for values in series]
             name = tinted(word("label.log-scale", name=name), self.role)
             up = Scale(float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3, name, mark, log=True)
         else:
@@ -58,12 +66,21 @@ class LossByStep(Panel):
                 mark,
             )
         reach = max(float(self._along(lane, np.array(float(lane.run.trace.steps)))) for lane in lanes)
-        across = Scale(0, max(reach, 1), across_name, mark, whole=True, log=self._by_rows)
+        across = Scale(
+            _STEP_ZERO * self._by_log,
+            max(reach, 1),
+            across_name,
+            mark,
+            whole=True,
+            log=self._by_rows or self._by_log,
+        )
         self.chart = Chart(self.box, across, up)
         self._series = [series[lanes.index(lane)] for lane in self.stage.lanes]
         self._lines = list(map(self._line, self.stage.lanes, self._series))
 
     def _along(self, lane: Lane, steps: Array) -> Array:
+        if self._by_log:
+            return np.asarray(np.log10(np.maximum(steps, 1)) + _STEP_ZERO * np.maximum(1 - steps, 0))
         if not self._by_rows:
             return steps
         batching = lane.run.batching
@@ -93,24 +110,42 @@ class LossByStep(Panel):
             value = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
             lead = self.stage.lead
             # A run that waits for its rows still moves along the axis.
-            along = self._along(lead, np.array(lead.step(now))) if self._by_rows else step
+            along = self._along(lead, np.array(lead.step(now) if self._by_rows else step))
             here = self.chart.place(along, nearby[0] if self._by_rows else value)
             behind = points[steps <= step]
             role = self.role if lane.notation.alone else lane.role
             dash = lane.dash if len(lanes) > 1 else ()
-            yield Stroke(
-                [np.vstack([behind, here])],
-                role,
-                3 if lane.run.is_noisy else 4.5,
-                shown * lane.strength(now),
-                dash,
-            )
+            width, plot = 3 if lane.run.is_noisy or not lane.run.is_plain else 4.5, self.chart.plot
+            line = Stroke([np.vstack([behind, here])], role, width, shown * lane.strength(now), dash)
+            yield Within(plot.inset(-6, -6, -6, -3), [line])
             if len(lanes) == 1 and lane.run.trace.steps * 13 <= self.chart.plot.width:
-                yield Dots(behind, role, 5.5, shown)
+                yield Dots(behind[behind[:, 1] <= plot.bottom + 1], role, 5.5, shown)
             heads.append(
-                Dots(here, lane.role, 9 if len(lanes) == 1 else 12 - lane.index, shown, 2.5, lane.shape)
+                Dots(
+                    np.minimum(here, (np.inf, plot.bottom)),
+                    lane.role,
+                    9 if len(lanes) == 1 else 12 - lane.index,
+                    shown,
+                    2.5,
+                    _POINTS_DOWN if here[1] > plot.bottom + 1 else lane.shape,
+                )
             )
         yield from heads
+
+
+def _is_over_at_once(series: list[Array], is_log: bool) -> bool:
+    """Whether a curve would fall along the upright axis, unless the early steps are given more room."""
+    longest = max(map(len, series))
+    early = [values[: longest // 25 + 1] for values in series]
+    if is_log:
+        return longest > 100 and any(
+            values[-1] < values[0] and 8 * len(values) < longest for values in series
+        )
+    falls = [
+        (values[0] - first.min(), values[0] - values.min())
+        for values, first in zip(series, early, strict=True)
+    ]
+    return longest > 100 and all(soon > 0.9 * ever for soon, ever in falls)
 
 
 class EtaByStep(LossByStep):

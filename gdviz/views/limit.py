@@ -30,6 +30,8 @@ class EtaLimit(Panel):
         box = self.box
         left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] + 8
         numbers = {"curvature": notation.number(float(curvatures[0]), digits=6), "limit": notation.limit}
+        if "×" in numbers["curvature"][0].text:
+            numbers["curvature"] = (*plain("("), *numbers["curvature"], *plain(")"))
         lines = [notation.word("label.limit", **numbers)]
         if typeset(lines[0], SMALL).width > box.width:
             lines = [notation.word("label.limit-short", **numbers)]

@@ -1,18 +1,23 @@
 """The data of one feature, with the line that is fitted to it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.notation import plain
 from gdviz.stories.candidates import Candidates
 from gdviz.views.chart import Chart
 from gdviz.views.fit_data import dot_radius, drawn_rows, y_range
 from gdviz.views.geometry import clip_segment, leading
-from gdviz.views.marks import Dots, Mark, Stroke
+from gdviz.views.marks import Dots, Mark, Stroke, label
 from gdviz.views.now import Now
 from gdviz.views.panel import Panel
 from gdviz.views.scale import Scale, padded
+from gdviz.views.signs import kept_within, uncrowded
+from gdviz.views.text import typeset
+from gdviz.views.theme import SMALL
 
 
 class FittedLine(Panel):
@@ -86,4 +91,22 @@ class FittedLine(Panel):
 
 
 class TouringLine(FittedLine):
+    """Further part: table, which marks the rows that the table of residuals lists."""
+
     follows_tour_alone = True
+
+    @cached_property
+    def _listed(self) -> list[int]:
+        return [int(row) for row in Candidates(self.stage.story).sample]
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        yield from super().action(now)
+        if shown := now.shown("table"):
+            chart, data = self._close.zoomed(self._wide, self._zoom(now)), self.run.data
+            places = chart.place(data.x[self._listed, 0], data.y[self._listed])
+            yield Dots(places, "text", 8, shown * (len(data.y) > len(places)), edge=3)
+            signs = (
+                label(typeset(plain(str(row + 1)), SMALL), at - (18, 0), (-1, 0), opacity=shown, halo=True)
+                for row, at in zip(self._listed, places, strict=True)
+            )
+            yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)

@@ -28,7 +28,7 @@ class Now:
     @property
     def in_step(self) -> float:
         """The opacity for numbers: it drops while the picture is away from the state that they describe."""
-        return (1 - 0.55 * self.ask(lambda moment: moment.flight)) * max(0.0, 1 - 20 * self.shown("sweep"))
+        return 1 - 0.55 * self.ask(lambda moment: moment.flight)
 
     @property
     def progress(self) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz import equations
 from gdviz.arrays import Array
 from gdviz.notation import plain
 from gdviz.views.chart import Chart
@@ -29,7 +30,7 @@ class LossParabola(Panel):
         ground, notation = self.stage.ground, self.notation
         thetas, losses = profile(self.run.objective, ground).T
         mark = notation.language.decimal_mark
-        heading = notation.label if self.stage.only is not None else notation.loss_definition()
+        heading = notation.label if self.stage.only is not None else equations.loss_definition(notation)
         # The curve stands clear of the axis, which leaves room to name the minimum.
         floor = ground.low - 0.13 * (ground.high - ground.low)
         up: Scale = Scale(
@@ -113,7 +114,8 @@ class LossParabola(Panel):
             yield arrowhead(trail, role)
             words = typeset(self.notation.word("label.escaped"), SMALL)
             side = 1 if trail[-1, 0] >= trail[-2, 0] - 1 else -1
-            if 2 * words.width < self.chart.plot.width:
+            is_first = lane is next(each for each in self.stage.lanes if each.route.escapes)
+            if is_first and 2 * words.width < self.chart.plot.width:
                 yield label(words, trail[-1] + (30 * side, 0), (side, 0), role, halo=True)
 
     def _stride(self, lane: Lane, step: float, shown: float) -> Iterator[Mark]:

@@ -127,11 +127,23 @@ class GradientMap(ContourMap):
 
     keeps_to_the_range = False
 
+    @property
+    def _units(self) -> Array:
+        """Only with both axes at one scale does the gradient cross the level curves at right angles."""
+        return np.ones(2)
+
     def landmarks(self) -> Array:
         start, best = self.run.trace.position[0], self.run.goal
         if (window := self.stage.ground.window) is not None:
             return np.vstack([best, start + np.outer([-0.25, 0.25], np.ptp(window, axis=0))])
         return np.array([best, start + 0.7 * (start - best)])
+
+    def _still_rising(self, arrow: Array, chart: Chart) -> float:
+        """The share of an arrow along which the ground goes up; beyond a summit it would mislead."""
+        shares, sides = np.linspace(0, 1, 30), (chart.plot.width, -chart.plot.height)
+        way = arrow / sides * (chart.x.high - chart.x.low, chart.y.high - chart.y.low)
+        rises = np.diff(self.run.objective.values(self.run.trace.position[0] + np.outer(shares, way))) > 0
+        return 1.0 if rises.all() else max(0.4, float(shares[rises.argmin()]))
 
     def action(self, now: Now) -> Iterator[Mark]:
         chart, notation = self.chart(now), self.notation
@@ -142,6 +154,7 @@ class GradientMap(ContourMap):
             270,
         )
         uphill = self.on_screen(self.run.slope(0), chart, max(room, 60))
+        uphill *= self._still_rising(uphill, chart)
         parts, summed, turned = (now.shown(part) for part in ("components", "uphill", "turned"))
         signs = []
         for axis, role in enumerate(_CUT_ROLES):

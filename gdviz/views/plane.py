@@ -132,7 +132,7 @@ class FittedPlane(Panel):
         edges = np.stack([visible, np.roll(visible, 1, axis=0)], axis=1)
         near = edges.mean(axis=1)[:, :2] @ view.toward_camera[:2] > 0.3
         yield Stroke(list(view.project(edges[near])), "parameter", 3.5, drawn)
-        if self.turns and lanes[0].route.is_gone(lanes[0].step(now)):
+        if self.turns and not len(outline):
             words = fitted(self.notation.word("label.escaped"), SMALL, self.box.width - 8, SMALL)
             yield label(
                 words, view.project(np.array([0, 0, 0.8 * self.cage.height])), role="parameter", halo=True

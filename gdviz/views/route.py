@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.experiment import Run
 from gdviz.optim.verdict import turns_back
+from gdviz.run import Run
 from gdviz.views.ground import Ground
 
 _EVERY_STEP_UNTIL, _EVERY_SMOOTH_STEP_UNTIL = 80, 320

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from gdviz import equations
+from gdviz.arrays import Array
 from gdviz.locales import Phrase, tinted
-from gdviz.notation import GRADIENT, joined, plain
+from gdviz.notation import joined, plain
 from gdviz.timeline import of_run
 from gdviz.views.board import Board, Line
 from gdviz.views.chart import Chart
@@ -18,7 +20,7 @@ from gdviz.views.stage import Lane
 from gdviz.views.text import typeset
 from gdviz.views.theme import SMALL
 
-_SHORTEST, _LONGEST = 60, 150
+_SHORTEST_STEP, _GRADIENT_ARROW = 70, 120
 
 
 class _OneRule(Board):
@@ -27,10 +29,14 @@ class _OneRule(Board):
     def lines(self) -> list[Line]:
         notation, part = self.notation, of_run("rule", self.stage.only)
         name = notation.label if self.run.known_by else notation.trait("optimizer")
-        note = tinted((*plain("     "), *notation.rule_note), "muted") if notation.rule_note else ()
+        note = (
+            tinted((*plain("     "), *equations.rule_note(notation)), "muted")
+            if equations.rule_note(notation)
+            else ()
+        )
         lines = [
             Line(part, (*name, *note)),
-            Line(part, joined(map(_unbroken, notation.rule_lines()), "      ")),
+            Line(part, joined(map(_unbroken, equations.rule_lines(notation)), "      ")),
         ]
         return [line for line in lines if line.phrase]
 
@@ -57,9 +63,14 @@ class RuleInUse(Panel):
 
 
 class StepMap(ContourMap):
-    """Further part: arrows. They give directions; one that would be too short to see is lengthened."""
+    """Further part: arrows. The gradient's gives its direction; a step too short to see is lengthened."""
 
     aspect = 1.2
+
+    def landmarks(self) -> Array:
+        if self.stage.story.study.settings.range:
+            return super().landmarks()
+        return np.vstack([self.run.goal, *(lane.route.points[:, :2] for lane in self.stage.framed)])
 
     def arrows(self, lane: Lane, chart: Chart, now: Now) -> list[Mark]:
         trace, step = lane.run.trace, lane.step(now)
@@ -67,19 +78,22 @@ class StepMap(ContourMap):
             return []
         opacity = shown * min(1.0, 5 * (1 - step % 1))
         here, there = chart.place(*trace.position[whole : whole + 2].T)
-        downhill = -self.on_screen(trace.gradient[whole], chart, _LONGEST)
+        downhill = -self.on_screen(trace.gradient[whole], chart, 1)
         marks = []
         for way, role, width in ((downhill, "gradient", 9), (there - here, "eta", 5)):
             if 1e-9 < (length := float(np.hypot(*way))) < np.inf:
-                drawn = np.clip(length, _SHORTEST + 25 * (role == "gradient"), 2000)
+                drawn = _GRADIENT_ARROW if role == "gradient" else np.clip(length, _SHORTEST_STEP, 2000)
                 marks += arrow(here, here + way * drawn / length, role, opacity, width)
         return marks
 
     def action(self, now: Now) -> Iterator[Mark]:
         yield from super().action(now)
         shown, right = max(lane.shown(now, "arrows") for lane in self.stage.lanes), self.chart(now).plot.right
-        keys = ((self.notation.word("label.step-taken"), "eta"), ((*plain("−"), *GRADIENT), "gradient"))
-        for words, role in keys if self.box.width > 560 else ():
+        keys = (
+            (self.notation.word("label.step-taken"), "eta"),
+            (self.notation.word("label.way-down"), "gradient"),
+        )
+        for words, role in keys if self.box.width > 700 else ():
             sign = label(typeset(words, SMALL + 2), (right, self.box.top + 30), (-1, 0), role, shown)
             tip = np.array([sign.left - 12, self.box.top + 30])
             yield from (sign, *arrow(tip - (48, 0), tip, role, shown, 5))

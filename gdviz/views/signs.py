@@ -64,15 +64,20 @@ class Sign:
         return kept_within(label(self.text, at, self.side, self.role, halo=True), box.inset(4, 4, 4, 4))
 
 
+def ink_under(box: Box, lines: Sequence[Array]) -> int:
+    """A measure of how much of some lines a text would cover."""
+    ink = np.vstack([np.linspace(line[:-1], line[1:], 12).reshape(-1, 2) for line in lines])
+    return int(box.inset(-8, -8, -8, -8).holds(ink).sum())
+
+
 def clearest(
     options: Sequence[Sign], view: View, box: Box, lines: Sequence[Array], taken: Sequence[Box]
 ) -> Sign:
     """The first of the signs that cover least of some lines and of other text."""
-    ink = np.vstack([np.linspace(line[:-1], line[1:], 12).reshape(-1, 2) for line in lines])
 
     def cost(sign: Sign) -> float:
-        area = sign.seen_in(view, box).box.inset(-8, -8, -8, -8)
-        return int(area.holds(ink).sum()) + 1e4 * sum(area.gap(other) < 10 for other in taken)
+        area = sign.seen_in(view, box).box
+        return ink_under(area, lines) + 1e4 * sum(area.gap(other) < 18 for other in taken)
 
     return min(options, key=cost)
 

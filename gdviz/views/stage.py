@@ -53,8 +53,8 @@ class Lane:
         return 1 - 0.68 * self.shown(now, "past")
 
     def last_print(self, step: float) -> float:
-        """Among several paths only the first steps get a dot each, which would otherwise hide the lines."""
-        return min(step, 14) if len(self._study.runs) > 2 else step
+        """Where rules swing about, only the first steps get a dot each, or the dots would hide the lines."""
+        return min(step, 14) if "optimizer" in self.run.known_by else step
 
     def position(self, now: Now) -> Array:
         """The parameters, as they glide from one recorded step to the next."""

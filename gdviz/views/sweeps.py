@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz import equations
 from gdviz.notation import plain
 from gdviz.stories.candidates import Candidates
 from gdviz.views.chart import Chart
@@ -30,7 +31,9 @@ class AbsoluteSweep(Panel):
         positions = np.linspace(*candidates.sweep, 121)
         losses, mark = self._objective.values(positions), notation.language.decimal_mark
         across = Scale(*padded(positions[:, self._axis], 0.03), notation.axis_name(self._axis), mark)
-        up = Scale(0, 1.05 * float(losses.max()), notation.loss_definition(self._objective.name), mark)
+        up = Scale(
+            0, 1.05 * float(losses.max()), equations.loss_definition(notation, self._objective.name), mark
+        )
         self.chart = Chart(self.box, across, up, gutter=110)
         self._curve = self.chart.place(positions[:, self._axis], losses)
 

@@ -12,7 +12,7 @@ from gdviz.views.panel import Panel
 from gdviz.views.text import fitted, typeset
 from gdviz.views.theme import LARGE, SMALL
 
-_LEAST_GAP, _LEAST_PITCH = 26, 44
+_LEAST_GAP, _LEAST_PITCH = 34, 44
 
 
 class Column(NamedTuple):

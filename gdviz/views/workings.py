@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz import equations
 from gdviz.formulas.calculus import derivative
 from gdviz.notation import ETA, GRADIENT, LOSS, formula, joined, plain
 from gdviz.views.board import Board, Line
@@ -39,7 +40,9 @@ class Derivation(Board):
         partials = joined(map(notation.partial, (0, 1)), ", ")
         yield Line("line-loss", (*GRADIENT, *plain(" = ("), *partials, *plain(")")))
         for axis, slope in enumerate(self.run.slope(0)):
-            exact = written and notation.expression(derivative(written.tree, written.variables[axis]))
+            exact = written and equations.expression(
+                notation, derivative(written.tree, written.variables[axis])
+            )
             if not exact or not is_settable(exact, NORMAL, self.box.width - 60, most_lines=2):
                 exact = plain(notation.slope_gauge(slope), "gradient")
             yield Line("line-partial", (*notation.partial(axis), *_EQUALS, *exact))
@@ -48,7 +51,7 @@ class Derivation(Board):
         notation, run = self.notation, self.run
         intercept, prime = run.coordinates.intercept, r"^{\!\prime}" * run.coordinates.standardized
         mean, residual = _DERIVATIVES[run.trace.loss_name]
-        any_feature = notation.feature("j")
+        any_feature = equations.feature_symbol(notation, "j")
         partial = formula(rf"\partial L/\partial {notation.theta()[0].text}_j", "gradient")
         general = (
             *partial,
@@ -64,10 +67,10 @@ class Derivation(Board):
         return [
             Line(
                 "line-model",
-                notation.model(),
+                equations.model(notation),
                 notation.word("part.model"),
             ),
-            Line("line-loss", notation.loss_definition(label=LOSS), notation.named_loss()),
+            Line("line-loss", equations.loss_definition(notation, label=LOSS), notation.named_loss()),
             Line("line-partial", general, notation.word("label.partial")),
         ]
 
@@ -81,7 +84,7 @@ class Pseudocode(Board):
     def lines(self) -> list[Line]:
         notation, trace = self.notation, self.run.trace
         eta = ETA if trace.schedule != "constant" or not self.run.is_plain else (*notation.eta, *plain(" ×"))
-        updates = notation.rule_lines(eta) or [notation.trait("optimizer")]
+        updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
         return [
             Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
             Line("code", notation.word("label.repeat", steps=plain(str(trace.steps)))),
@@ -145,7 +148,7 @@ class OneRow(Board):
             Line(
                 "line-residual",
                 (*miss, *_EQUALS, *number(residual, "residual")),
-                word("label.its-residual", model=notation.model()),
+                word("label.its-residual", model=equations.model(notation)),
             ),
             Line(
                 "line-gradient",
