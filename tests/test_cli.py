@@ -85,6 +85,7 @@ def test_list_names_every_scene(gdviz_command):
         ("render plane --function hills", "not a function"),
         ("render bowl --function x^2", "Use parabola"),
         ("render parabola --function rosenbrok", "Did you mean 'rosenbrock'?"),
+        ("render parabola --function x^2 --start 3 --heights 0,4", "outside --heights"),
         ("render bowl --range -1,1", "Give --function"),
         ("render bowl --momentum 0.5", "Add --optimizer momentum"),
         ("render bowl --optimizer adam --betas 0.9,1", "but not, 1"),

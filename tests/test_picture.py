@@ -156,8 +156,10 @@ def test_the_symbol_changes_everywhere(name, thumbnail):
             for text in ("2x**2", "abs(x)", "log(x)", "1/x", "x", "tan x", "1e9 (x - 1e6)^2")
         ),
         ("bowl", {"function": "rosenbrock", "start": "-1.5,2", "eta": 0.01, "steps": 100}),
+        ("race", {"size": "200x200", "optimizer": "adam"}),
+        ("bowl", {"function": "sin(x) y^2", "size": "200x200", "eta": "oscillating"}),
         ("bowl", {"function": "himmelblau", "size": "200x200", "lang": "es"}),
-        ("overshoot", {"function": "sign(y)", "steps": 3, "range": "-1,1", "heights": "0,3", "start": -0.5}),
+        ("overshoot", {"function": "sign(y)", "steps": 3, "range": "-1,1", "heights": "-2,3", "start": -0.5}),
         ("bowl", {"function": "sqrt(1 - x^2 - y^2) + x", "orbit": 40}),
         ("bowl", {"function": "beale", "range": "-4.5,4.5", "heights": "0,50"}),
         ("bowl-and-fit", {"optimizer": "adam", "size": "200x200", "lang": "pt"}),

@@ -76,6 +76,8 @@ class ContourMap(Panel):
     aspect = 1.15
     parameters = (2,)
     zooms = False
+    has_a_key = False
+    """Whether a key shares the line of the upright axis's name, which is then kept short."""
     keeps_to_the_range = True
 
     def landmarks(self) -> Array:
@@ -142,7 +144,7 @@ class ContourMap(Panel):
         middle, mark = (low + high) / 2, notation.language.decimal_mark
         size = float(np.abs(points / units).max()) or 1.0
         least_span = 1e-4 * size if np.ptp(points, axis=0).any() else size
-        heading = notation.axis_name(1)
+        heading = notation.theta(1) if self.has_a_key else notation.axis_name(1)
         if self.stage.only is not None:
             options = [(*name, *plain("    "), *notation.label) for name in (heading, notation.theta(1))]
             heading = options[typeset(options[0], SMALL).width > self.box.width - 8]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.arrays import Array, Mask
+from gdviz.errors import GdvizError
 from gdviz.optim.valleys import grid_over
 from gdviz.optim.verdict import begins_at_rest
 from gdviz.run import Run
@@ -66,6 +67,10 @@ def ground_for(runs: Sequence[Run], heights: Heights = None) -> Ground:
     if not objective.lowest and top > bottom and bottom - low > 7 * (top - bottom):
         low = float(min(bottom - 1.5 * (top - bottom), *starts))
     if isinstance(heights, tuple):
+        if window.shape[1] == 1 and not heights[0] <= min(starts) <= max(starts) <= heights[1]:
+            raise GdvizError(
+                f"the start's height, {starts[0]:.4g}, is outside --heights. Widen them, or move --start."
+            )
         return Ground(heights[0], heights[1], window)
     if window.shape[1] == 1 and heights != "log":
         floors = np.array(objective.valleys or [objective.minimum])[:, 0]

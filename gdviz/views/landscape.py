@@ -153,4 +153,6 @@ class Landscape(Panel):
         sign = label(
             words, (tail + tip) / 2 + (24 * side, -18), (side, 0), opacity=named * firmness, halo=True
         )
-        yield kept_within(sign, self.box)
+        sign = kept_within(sign, self.box)
+        if named and all(sign.box.gap(other.box) > 2 for other in self.axis_labels(view, 1.0)):
+            yield sign

@@ -46,9 +46,7 @@ class LossParabola(Panel):
         self._lowest = self.chart.place(self.run.goal[0], ground.low) if not self._minima else self._minima[0]
 
     def _place(self, points: Array) -> Array:
-        """A start may lie outside the heights that the user chose."""
-        box = self.box
-        return np.clip(self.chart.place(points[..., 0], points[..., 1]), box[:2], box[2:])
+        return self.chart.place(points[..., 0], points[..., 1])
 
     def backdrop(self, now: Now) -> Iterator[Mark]:
         yield from self.chart.marks(now.shown("loss-axes"))

@@ -29,11 +29,9 @@ class _OneRule(Board):
     def lines(self) -> list[Line]:
         notation, part = self.notation, of_run("rule", self.stage.only)
         name = notation.label if self.run.known_by else notation.trait("optimizer")
-        note = (
-            tinted((*plain("     "), *equations.rule_note(notation)), "muted")
-            if equations.rule_note(notation)
-            else ()
-        )
+        has_room = self.box.width > 1300 or self.box.height > 220
+        note = equations.rule_note(notation) * has_room
+        note = note and tinted((*plain("     "), *note), "muted")
         lines = [
             Line(part, (*name, *note)),
             Line(part, joined(map(_unbroken, equations.rule_lines(notation)), "      ")),
@@ -66,6 +64,7 @@ class StepMap(ContourMap):
     """Further part: arrows. The gradient's gives its direction; a step too short to see is lengthened."""
 
     aspect = 1.2
+    has_a_key = True
 
     def landmarks(self) -> Array:
         if self.stage.story.study.settings.range:
