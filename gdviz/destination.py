@@ -10,6 +10,7 @@ from typing import Any
 from gdviz.errors import GdvizError, NoEffect
 from gdviz.files import home_expanded
 from gdviz.order import Order
+from gdviz.readers import Supplied
 from gdviz.settings import FORMATS, OF_THE_FILES, Settings, named_files
 
 Output = str | PathLike[str] | None
@@ -56,6 +57,8 @@ def _tag(order: Order) -> str:
             return "-".join(map(words, value))
         if isinstance(value, bool):
             return "" if value else "off"
+        if isinstance(value, Supplied):
+            return "own"
         return f"{value:.12g}" if isinstance(value, float) else str(value)
 
     changes = {name: value for name, value in order.changes.items() if name not in OF_THE_FILES}

@@ -28,6 +28,7 @@ from gdviz.settings import (
     for_scene,
     laid_over,
     named_files,
+    scene_defaults,
 )
 
 Target = str | PathLike[str]
@@ -54,6 +55,9 @@ class Order:
     def changes(self) -> dict[str, Any]:
         """The flags that differ from the recipe."""
         held = (self.recipe.defaults or {}) | self.recipe.given
+        for name, path in named_files(self.flags).items():
+            if self.recipe.digests.get(name, digest(path)) != digest(path):
+                held.pop(name, None)
         return {name: value for name, value in self.flags.items() if held.get(name, False) != value}
 
     @cached_property
@@ -62,9 +66,11 @@ class Order:
             return for_scene(self.given, self.info)
         defaults = self._from_recipe(self.recipe.defaults)
         if self.changes.keys() & OF_THE_PROBLEM:
-            afresh = OF_THE_PROBLEM | SUITED_TO_THE_PROBLEM
+            afresh = {*OF_THE_PROBLEM, *SUITED_TO_THE_PROBLEM, "orbit"}
             defaults = {name: value for name, value in defaults.items() if name not in afresh}
-            defaults |= {name: value for name, value in self.info.defaults.items() if name in afresh}
+            defaults |= {
+                name: value for name, value in scene_defaults(self.given, self.info).items() if name in afresh
+            }
         only_gif = [values.get("format") == ("gif",) for values in (self.given, self.recipe.given)]
         if self.given.get("draft") or only_gif[0] != only_gif[1]:
             defaults = {name: value for name, value in defaults.items() if name not in ("size", "fps")}

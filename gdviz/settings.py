@@ -7,7 +7,7 @@ from typing import Any
 
 from gdviz import readers as read
 from gdviz.catalog import SceneInfo
-from gdviz.errors import NoEffect, suggest
+from gdviz.errors import GdvizError, NoEffect, suggest
 from gdviz.files import home_expanded
 from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.locales import language_codes
@@ -293,14 +293,29 @@ def for_scene(
         raise NoEffect(
             f"{flag(unused[0])} has no effect on {scene.name}. Leave it out, or use another scene.", *unused
         )
-    defaults, complaints = checked(scene.defaults if remembered is None else remembered, Settings)
-    assert not complaints, complaints
-    if any(values[name] != defaults.get(name) for name in OF_THE_PROBLEM & values.keys()):
-        # Numbers that were chosen for the scene's own data would not suit another problem.
-        numeric_eta = not all(isinstance(eta, str) for eta in defaults.get("eta", ()))
-        defaults = {
-            name: value
-            for name, value in defaults.items()
-            if name not in ("start", "epochs", "eta" * numeric_eta)
-        }
-    return Settings(**laid_over(defaults, values))
+    if remembered is None:
+        return Settings(**laid_over(scene_defaults(values, scene), values))
+    # Someone may have typed other data into the recipe.
+    is_edited = any(
+        values[name] != remembered[name] for name in OF_THE_PROBLEM & values.keys() & remembered.keys()
+    )
+    return Settings(**laid_over(_for_any_problem(remembered) if is_edited else remembered, values))
+
+
+def scene_defaults(values: Mapping[str, Any], scene: SceneInfo) -> dict[str, Any]:
+    """Those that still hold beside some checked values."""
+    defaults, complaints = checked(scene.defaults, Settings)
+    if complaints:
+        raise GdvizError("\n".join(f"{scene.name}'s defaults: {complaint}" for complaint in complaints))
+    is_another = any(values[name] != defaults.get(name) for name in OF_THE_PROBLEM & values.keys())
+    return _for_any_problem(defaults) if is_another else defaults
+
+
+def _for_any_problem(defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Numbers that were chosen for one problem would not suit another."""
+    named_eta = all(isinstance(eta, str) for eta in defaults.get("eta", ()))
+    return {
+        name: value
+        for name, value in defaults.items()
+        if name not in SUITED_TO_THE_PROBLEM or (name == "eta" and named_eta)
+    }

@@ -46,8 +46,15 @@ def test_the_manuals_scene_says_its_own_words_and_its_recipe_runs_no_code():
     assert not Path("ran").exists()
 
 
-@pytest.mark.parametrize(("text", "message"), [("x = (", "line 1"), ("x = 1", "has 0 scenes")])
-def test_a_file_without_a_scene_is_refused(text, message, table):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x = (", "line 1"),
+        ("x = 1", "has 0 scenes"),
+        ("import gdviz\nclass A(gdviz.DescentScene): defaults = {'etta': 1}", "Did you mean 'eta'"),
+    ],
+)
+def test_a_file_without_a_sound_scene_is_refused(text, message, table):
     with pytest.raises(GdvizError, match=message):
         gdviz.render(table(text, name="mine.py"))
 

@@ -42,6 +42,7 @@ def test_a_video_carries_its_recipe(kind, houses):
         ({"loss": "mae", "lang": "pt"}, "clip-loss-mae-lang-pt.mp4"),
         ({"data": "houses.csv"}, "clip-data-houses.mp4"),
         ({"start": (5, 5)}, "clip-start-5-5.mp4"),
+        ({"scale": "standard"}, "clip-scale-standard.mp4"),
     ],
 )
 def test_a_change_equals_a_clean_render_under_a_new_name(change, name, houses):
@@ -51,6 +52,17 @@ def test_a_change_equals_a_clean_render_under_a_new_name(change, name, houses):
     assert changed.path == Path(name)
     assert_array_equal(decoded(changed.path), decoded(clean.path))
     assert (first.path.read_bytes(), first.recipe.read_text()) == before
+
+
+def test_naming_a_scenes_own_data_keeps_its_start_the_second_time_too():
+    first = gdviz.render("gradient", data="plane", **TINY)
+    assert gdviz.render(first.recipe, format="png").trace.theta[0].tolist() == [-45, 35]
+
+
+def test_a_default_orbit_is_not_carried_from_data_to_a_function():
+    recipe = gdviz.render("bowl", **TINY).recipe
+    assert read_order(recipe, {"eta": 0.1}, Settings).settings.orbit == 24
+    assert read_order(recipe, {"function": "ravine"}, Settings).settings.orbit is None
 
 
 def test_later_defaults_and_methods_do_not_alter_an_old_clip(monkeypatch, houses):
@@ -120,7 +132,8 @@ def test_a_recipe_names_the_data_and_holds_neither_its_path_nor_its_rows(houses,
     Path("renders/houses.csv").write_text(Path("moved.csv").read_text() + "3000,560000\n")
     with pytest.raises(GdvizError, match=r"houses\.csv has changed since plane\.toml"):
         gdviz.render(clip.recipe)
-    assert gdviz.render(clip.recipe, data="renders/houses.csv", format="png").trace.rows == 5
+    updated = gdviz.render(clip.recipe, data="renders/houses.csv", format="png")
+    assert (updated.trace.rows, updated.path.name) == (5, "plane-data-houses.png")
 
 
 def test_a_way_that_would_spell_out_the_whole_path_is_left_out(monkeypatch):

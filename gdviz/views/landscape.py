@@ -1,7 +1,8 @@
 """What the three-dimensional views of a loss share: the orbit, the paths, the arrow and the signs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -97,12 +98,19 @@ class Landscape(Panel):
             signs.insert(0, replace(self._minimum_sign.seen_in(self.view(now), self.box), opacity=marked))
         yield from uncrowded(signs)
 
+    @cached_property
+    def _hidden(self) -> Callable[..., Mask]:
+        """Which points of a whole path are hidden. It holds while the camera stands still."""
+        remember = lru_cache(maxsize=len(self.stage.lanes))
+        return remember(lambda image, lane: image.hides(self.cage.world(lane.route.points)))
+
     def _path(self, lane: Lane, now: Now) -> Iterator[Mark]:
         view, image, route, step = self.view(now), self.image(now), lane.route, lane.step(now)
         path, shown = self.cage.world(route.trail(step)), lane.shown(now, "ball") * lane.strength(now)
         yield from self.shadow(lane, path, now)
         style = (2.6, 0.8 * shown) if route.zigzags else (4.5, shown)
-        yield from line_in_depth(view.project(path), image.hides(path), lane.role, *style)
+        hidden = np.append(self._hidden(image, lane)[: len(path) - 1], image.hides(path[-1:]))
+        yield from line_in_depth(view.project(path), hidden, lane.role, *style)
         prints = self.cage.world(
             route.footprints(min(step, 12) if lane.run.is_noisy else lane.last_print(step))
         )
