@@ -126,7 +126,7 @@ def frame_size(value: Any) -> tuple[int, int]:
 
 
 def title(value: Any) -> str:
-    if len(line := " ".join(str(value).split())) > LONGEST_TITLE:
+    if len(line := " ".join(str(value).encode(errors="replace").decode().split())) > LONGEST_TITLE:
         raise ValueError(f"Shorten it to {LONGEST_TITLE} characters.")
     return line
 

@@ -1,6 +1,8 @@
 """Making a clip again."""
 
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
@@ -134,6 +136,24 @@ def test_a_recipe_names_the_data_and_holds_neither_its_path_nor_its_rows(houses,
         gdviz.render(clip.recipe)
     updated = gdviz.render(clip.recipe, data="renders/houses.csv", format="png")
     assert (updated.trace.rows, updated.path.name) == (5, "plane-data-houses.png")
+
+
+def test_data_from_a_pipe_and_a_title_that_is_not_text_still_render(houses):
+    command = [
+        sys.executable,
+        "-m",
+        "gdviz",
+        "render",
+        "plane",
+        "--data",
+        "/dev/stdin",
+        "--title",
+        b"caf\xe9",
+    ]
+    subprocess.run(
+        [*command, "--size", "160x90", "--duration", "0.2"], input=Path(houses).read_bytes(), check=True
+    )
+    assert tomllib.loads(Path("renders/plane.toml").read_text())["settings"]["title"] == "caf?"
 
 
 def test_a_way_that_would_spell_out_the_whole_path_is_left_out(monkeypatch):

@@ -32,10 +32,13 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
         *_lines(head | ({"captions": list(recipe.captions)} if recipe.captions else {})),
         *_table("settings", "What was asked for", _spelled(recipe.given | names)),
         *_table("defaults", "What was left as it was", _spelled(recipe.defaults or {})),
-        *_table("sha256", "", {names[setting]: digest(path) for setting, path in files.items()}),
+        *_table(
+            "sha256", "", {names[setting]: digest(path) for setting, path in files.items() if digest(path)}
+        ),
         *_table("derived", "What gdviz worked out. It does so again when a setting changes", derived),
     ]
-    body = "\n".join([*blocks, "", ""])
+    # A file's name may hold bytes that are not text.
+    body = "\n".join([*blocks, "", ""]).encode(errors="replace").decode()
     return f"{body}{_SEAL}{_checksum(body)}\n"
 
 
