@@ -58,7 +58,8 @@ def gif_sink(name: str, film: Film, grade: Grade) -> Iterator[Sink]:
 
     with av.open(f"file:{name}", "w", format="gif") as container:
         stream = container.add_stream("gif", rate=100)
-        stream.width, stream.height, stream.pix_fmt = width, height, "pal8"
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width, height, "pal8"
         held: list[av.Packet[av.VideoStream]] = []
         index = 0
 

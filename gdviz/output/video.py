@@ -51,9 +51,8 @@ def video_sink(name: str, kind: str, film: Film, grade: Grade) -> Iterator[Sink]
         codec_name, options = _codec(kind, grade.softness, rate, film.turns)
         stream = container.add_stream(codec_name, rate=rate, options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = grade.size(film)
-        stream.pix_fmt = "yuv420p"
         codec = stream.codec_context
+        (codec.width, codec.height), codec.pix_fmt = grade.size(film), "yuv420p"
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         codec.thread_type = "FRAME"
@@ -99,10 +98,12 @@ def read_comment(path: Path) -> str:
     kind = path.suffix.lower()[1:]
     try:
         # The format is named, or a playlist under this suffix could lead to other files.
-        with path.open("rb") as file, av.open(file, "r", format=kind, metadata_errors="replace") as container:
+        with path.open("rb") as file, av.open(file, "r", format=kind) as container:
             return {key.lower(): value for key, value in container.metadata.items()}.get("comment", "")
-    except (av.FFmpegError, OSError) as error:
-        raise GdvizError(f"cannot read {path} as a video: {error.strerror}.") from error
+    except (av.FFmpegError, OSError, UnicodeError) as error:
+        raise GdvizError(
+            f"cannot read {path} as a video. Give the .toml file that it was made from."
+        ) from error
 
 
 def join_mp4(
