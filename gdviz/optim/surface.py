@@ -140,7 +140,8 @@ class Surface(Objective):
         ):
             floors = [far]
         centres = np.array(floors or [np.zeros(len(self.spans))])
-        middle, half = (centres.min(axis=0) + centres.max(axis=0)) / 2, 0.9 * np.ptp(centres, axis=0).max()
+        middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
+        half = 0.9 * float(np.ptp(centres, axis=0).max())
         half = max(half, 1.35 * np.abs(starts - middle).max(initial=0))
         half = (
             half if half > 1e-6 * max(np.abs(middle).max(), 1e-90) else max(3.0, 0.5 * np.abs(middle).max())
