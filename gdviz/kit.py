@@ -4,12 +4,11 @@ from typing import Any
 
 from gdviz.catalog import SceneInfo
 from gdviz.choices import key_of
-from gdviz.errors import GdvizError
 from gdviz.experiment import perform
 from gdviz.locales import language
 from gdviz.scene import DescentScene
 from gdviz.script import Beat
-from gdviz.settings import FigureSettings, checked, for_scene
+from gdviz.settings import FigureSettings, for_scene, sound
 from gdviz.stories.batches import JITTER_STEPS, jitter, one_row_at_a_time
 from gdviz.stories.candidates import Candidates
 from gdviz.stories.casts import (
@@ -114,9 +113,7 @@ __all__ = [
 
 def panel(kind: type[Panel], **settings: Any) -> Guest:
     """A panel for a plain Manim scene whose camera is `PanelCamera`. The keywords are those of `plot`."""
-    values, complaints = checked(settings, FigureSettings)
-    if complaints:
-        raise GdvizError("\n".join(complaints))
+    values = sound(settings, FigureSettings)
     info = SceneInfo(
         kind.__name__, parameters=kind.parameters, features=kind.features, needs_data=kind.needs_data
     )

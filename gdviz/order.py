@@ -23,12 +23,12 @@ from gdviz.settings import (
     SUITED_TO_THE_PROBLEM,
     RunSettings,
     Settings,
-    checked,
     flag,
     for_scene,
     laid_over,
     named_files,
     scene_defaults,
+    sound,
 )
 
 Target = str | PathLike[str]
@@ -128,9 +128,7 @@ class Order:
 
 
 def read_order(target: Target | None, given: Mapping[str, Any], kind: type[RunSettings]) -> Order:
-    flags, complaints = checked(given, kind)
-    if complaints:
-        raise GdvizError("\n".join(complaints))
+    flags = sound(given, kind)
     if target is None:
         return Order(SceneInfo(), Recipe(""), flags)
     path = home_expanded(target)

@@ -98,8 +98,9 @@ def pose(settings: Settings, scene: SceneInfo, choices: Choices) -> Problem:
     data = _load(settings)
     notes += data.notes
     if path is not None and settings.intercept is None:
-        settings = replace(settings, intercept="none" if path.shape[1] == len(data.x_names) else None)
-        if settings.intercept is None and not _has_no_axis_left(scene, data):
+        if path.shape[1] == len(data.x_names):
+            settings = replace(settings, intercept="none")
+        elif not _has_no_axis_left(scene, data):
             settings = replace(settings, intercept="learn")
     model = _model(settings, data, scene, choices, notes)
     if settings.huber_delta is not None and "huber" not in (settings.loss, settings.metric):

@@ -275,6 +275,14 @@ def checked(
     return values, complaints
 
 
+def sound(given: Mapping[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
+    """The checked values, or an error with every complaint."""
+    values, complaints = checked(given, kind)
+    if complaints:
+        raise GdvizError("\n".join(complaints))
+    return values
+
+
 def laid_over(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     """Two layers of checked values. The upper one also displaces what cannot go with it."""
     displaced = {_RIVALS.get(name) for name in upper}
