@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+
+from gdviz.kit import (
+    Altimeter,
+    Beat,
+    DescentScene,
+    Layout,
+    LossByStep,
+    Story,
+    cards,
+    column,
+    landscape_of,
+    row,
+    three_strides,
+)
+
+
+class Hiker(DescentScene):
+    """A blindfolded walker steps downhill: strides too short, too long and about right."""
+
+    defaults = {"function": "hills"}
+    parameters = (2,)
+    ignores = ("path",)
+    heading = "hiker"
+
+    def cast(self, story: Story) -> Story:
+        return three_strides(story)
+
+    def layout(self, story: Story) -> Layout:
+        return Layout(
+            row(landscape_of(story), column(Altimeter, LossByStep, heights=(4, 5)), widths=(5, 2)),
+            below=[cards.losses],
+        )
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        yield Beat(say="blindfolded", reveal={"loss-axes", "landscape", "contours"}, seconds=1.3)
+        yield Beat(run=0, reveal={"ball", "walker"})
+        yield Beat(say="altimeter", reveal={"altimeter", "history"})
+        yield Beat(say=story.plainly("feel-the-ground"), run=0, reveal={"downhill"})
+        for walk in story.each:
+            run, steps = walk.index, walk.run.trace.steps
+            yield Beat(say=walk.stride, run=run)
+            if run:
+                yield Beat(run=run - 1, hide={"walker", "downhill"}, reveal={"past"}, seconds=0.4)
+            yield Beat(
+                run=run, reveal={"ball", "walker", "model", "loss", "downhill"} if run else {"model", "loss"}
+            )
+            yield Beat(run=run, to_step=min(steps, 3), seconds=2.1)
+            yield Beat(run=run, to_step=steps, hide={"downhill"}, seconds=3)
+            yield Beat(say=walk.in_brief, run=run, rest=0.7)
+            if walk.run.arrival is not None and all(
+                other.arrival is None for other in story.study.runs[:run]
+            ):
+                yield Beat(reveal={"minimum"})
+        if any(run.trace.verdict == "in-another-valley" for run in story.study.runs):
+            yield Beat(say="only-local")
+        else:
+            yield from story.ranking()
+        for walk in story.each[:-1]:
+            yield Beat(run=walk.index, hide={"past"}, seconds=0.3)

@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+
+from gdviz.kit import (
+    Beat,
+    DescentScene,
+    Layout,
+    LossByStep,
+    RuleInUse,
+    StepMap,
+    Story,
+    against_plain_descent,
+    cards,
+    column,
+    landscape_of,
+    row,
+)
+
+GROUND = {"loss-axes", "landscape", "contours", "minimum"}
+
+
+class Race(DescentScene):
+    """Optimizers on one surface: each alone, with its rule and the step that it takes; then together."""
+
+    defaults = {"function": "ravine", "optimizer": ["gd", "momentum", "rmsprop", "adam"], "eta": "fast"}
+    parameters = (1, 2)
+    ignores = ("path",)
+    heading = "race"
+
+    def cast(self, story: Story) -> Story:
+        return against_plain_descent(story)
+
+    def layout(self, story: Story) -> dict[str, Layout]:
+        ground = landscape_of(story)
+        if story.landscape == "bowl":
+            alone, together = row(ground, StepMap), row(ground, StepMap, LossByStep, widths=(8, 7, 4))
+        else:
+            alone, together = row(ground), row(ground, LossByStep, widths=(3, 2))
+        return {
+            "alone": Layout(column(alone, RuleInUse, heights=(9, 2))),
+            "race": Layout(together, below=[cards.step_count, cards.losses]),
+        }
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        yield Beat(page="alone", say=story.start, reveal=GROUND, seconds=1.4)
+        yield Beat(run=0, reveal={"ball"}, seconds=0.5)
+        for racer in story.each:
+            run, steps = racer.index, racer.run.trace.steps
+            yield Beat(say=racer.idea, run=run, reveal={"rule", "arrows", *["ball"] * run}, seconds=0.7)
+            for step in racer.first_steps(3):
+                yield Beat(run=run, to_step=step, seconds=1.0)
+            if run == 1 and story.landscape == "bowl":
+                yield Beat(say="two-arrows", run=run, to_step=min(steps, 7), seconds=4)
+            yield Beat(run=run, to_step=min(steps, 12), seconds=2.5)
+            yield Beat(run=run, to_step=steps, hide={"arrows"}, seconds=2.2)
+            yield Beat(say=racer.in_brief, run=run, seconds=3.6)
+            yield Beat(run=run, reveal={"past"}, hide={"rule"}, seconds=0.4)
+
+        yield Beat(page="race", say=story.habit, reveal=GROUND | {"ball", "model", "loss", "history"})
+        yield Beat(to_step=story.steps, seconds=8)
+        yield from story.ranking() if story.compares else story.conclusion()

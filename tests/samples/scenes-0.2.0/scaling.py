@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+
+from gdviz.kit import (
+    Beat,
+    DescentScene,
+    FeatureRuler,
+    Layout,
+    LossByStep,
+    Scaled,
+    Slot,
+    Story,
+    TrueMap,
+    cards,
+    raw_and_standardized,
+    row,
+)
+
+MAP = {"loss-axes", "contours", "minimum"}
+
+
+class Scaling(DescentScene):
+    """The same data raw and standardized: a narrow valley against a round bowl, and the steps each needs."""
+
+    defaults = {"data": "two-scales", "scale": "none", "eta": "fast"}
+    parameters = (2,)
+    compares = False
+    needs_data = True
+    ignores = ("scale", "path")
+    heading = "scaling"
+
+    def cast(self, story: Story) -> Story:
+        return raw_and_standardized(story)
+
+    def layout(self, story: Story) -> dict[str, Layout]:
+        maps = row(Slot(TrueMap, 0), Slot(TrueMap, 1))
+        return {
+            "ruler": Layout(FeatureRuler),
+            "maps": Layout(
+                row(maps, LossByStep, widths=(5, 2)),
+                below=[cards.step_count, cards.losses],
+                opens_on=[TrueMap],
+            ),
+        }
+
+    def script(self, story: Story) -> Iterator[Beat]:
+        scaled = Scaled(story)
+        yield Beat(page="ruler", say=scaled.sizes, reveal={"data"}, seconds=1.5, rest=1)
+        yield Beat(say=scaled.method, reveal={"standardized"}, seconds=2.2)
+        yield Beat(reveal={"closer"}, seconds=1.5, rest=1)
+
+        yield Beat(page="maps", say=scaled.raw_shape, quote=scaled.ratio(0), run=0, reveal=MAP, rest=1)
+        yield Beat(say=scaled.standardized_shape, quote=scaled.ratio(1), run=1, reveal=MAP, rest=1)
+        yield Beat(say="same-fit-first", reveal={"aside"})
+        yield Beat(reveal={"ball", "model", "loss", "history"})
+        for step in story.first_steps(3):
+            yield Beat(to_step=step, seconds=1.2)
+        yield Beat(to_step=min(story.steps, story.each[1].run.trace.steps), seconds=3)
+        yield Beat(say=scaled.hindrance, to_step=story.steps, seconds=5)
+        yield from scaled.conclusion()
