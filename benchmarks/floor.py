@@ -13,11 +13,11 @@ from pathlib import Path
 import av
 import numpy as np
 
-from gdviz.order import read_order
-from gdviz.output.encoding import write_film
-from gdviz.pipeline import build_scene
-from gdviz.publishing import film_of
-from gdviz.settings import Settings
+from gdviz.api.clips import build_scene
+from gdviz.api.targets import read_order
+from gdviz.config.settings import Settings
+from gdviz.export.encoding import write_film
+from gdviz.export.publishing import film_of
 
 _LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32) * 219 / 255
 

@@ -8,7 +8,7 @@ import click
 import numpy as np
 from timing import GDVIZ, heading, measure, render, row
 
-from gdviz.catalog import SCENE_NAMES
+from gdviz.config.catalog import SCENE_NAMES
 
 
 def scenes() -> None:

@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 import gdviz
-from gdviz.inputs.dataset import BUILT_IN
+from gdviz.data.dataset import BUILT_IN
 
 DATA = BUILT_IN["big-plane"]()
 

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any
 from gdviz.errors import GdvizError
 
 if TYPE_CHECKING:
+    from gdviz.api.clips import descend, render
+    from gdviz.api.figures import plot
     from gdviz.optim.rules import Rule
     from gdviz.optim.trace import Trace
-    from gdviz.pipeline import descend, render
-    from gdviz.plotting import plot
-    from gdviz.scene import DescentScene
+    from gdviz.rendering.scene import DescentScene
 
 __all__ = ["DescentScene", "GdvizError", "Rule", "Trace", "descend", "plot", "render"]
 
 _HOMES = {
-    "DescentScene": "gdviz.scene",
+    "DescentScene": "gdviz.rendering.scene",
     "Rule": "gdviz.optim.rules",
     "Trace": "gdviz.optim.trace",
-    "descend": "gdviz.pipeline",
-    "render": "gdviz.pipeline",
-    "plot": "gdviz.plotting",
+    "descend": "gdviz.api.clips",
+    "render": "gdviz.api.clips",
+    "plot": "gdviz.api.figures",
 }
 
 

@@ -2,16 +2,11 @@
 
 from typing import Any
 
-from gdviz.catalog import SceneInfo
-from gdviz.choices import key_of
-from gdviz.experiment import perform
-from gdviz.locales import language
-from gdviz.scene import DescentScene
-from gdviz.script import Beat
-from gdviz.settings import FigureSettings, for_scene, sound
-from gdviz.stories.batches import JITTER_STEPS, jitter, one_row_at_a_time
-from gdviz.stories.candidates import Candidates
-from gdviz.stories.casts import (
+from gdviz.config.catalog import SceneInfo
+from gdviz.config.derived import key_of
+from gdviz.config.settings import FigureSettings, for_scene, sound
+from gdviz.experiments.batches import JITTER_STEPS, jitter, one_row_at_a_time
+from gdviz.experiments.comparisons import (
     against_plain_descent,
     from_both_sides,
     range_of_etas,
@@ -19,35 +14,40 @@ from gdviz.stories.casts import (
     three_batch_sizes,
     three_strides,
 )
-from gdviz.stories.descent import Story
-from gdviz.stories.rates import constant_against_schedule, stopping_rules
-from gdviz.stories.scaling import Scaled
-from gdviz.views import cards
-from gdviz.views.altimeter import Altimeter
-from gdviz.views.bowl import LossBowl
-from gdviz.views.camera import PanelCamera
-from gdviz.views.choosing import landscape_of
-from gdviz.views.contour_map import CloseUpMap, ContourMap, JitterMap, TrueMap
-from gdviz.views.four_parts import FourParts
-from gdviz.views.geometry import Box
-from gdviz.views.guest import Guest
-from gdviz.views.history import EtaByStep, LossByStep
-from gdviz.views.layout import Layout, Slot, column, grid, row
-from gdviz.views.limit import EtaLimit
-from gdviz.views.line import FittedLine, TouringLine
-from gdviz.views.panel import Panel
-from gdviz.views.parabola import LossParabola
-from gdviz.views.partials import CutBowl, CutTerrain, FirstCut, GradientMap, SecondCut
-from gdviz.views.plane import FittedPlane, PlaneEdgeOn
-from gdviz.views.rows_in_use import RowsInUse
-from gdviz.views.ruler import FeatureRuler
-from gdviz.views.rules import RuleInUse, StepMap
-from gdviz.views.stage import Stage
-from gdviz.views.sweeps import AbsoluteSweep, SquaredSweep
-from gdviz.views.tables import Residuals, Results, Variances
-from gdviz.views.terrain import Terrain
-from gdviz.views.theme import THEMES
-from gdviz.views.workings import Derivation, OneRow, Pseudocode
+from gdviz.experiments.rates import constant_against_schedule, stopping_rules
+from gdviz.experiments.study import perform
+from gdviz.graphics.geometry import Box
+from gdviz.graphics.theme import THEMES
+from gdviz.narration.candidates import Candidates
+from gdviz.narration.languages import language
+from gdviz.narration.scaling import Scaled
+from gdviz.narration.story import Story
+from gdviz.panels import cards
+from gdviz.panels.boards.four_parts import FourParts
+from gdviz.panels.boards.tables import Residuals, Results, Variances
+from gdviz.panels.boards.workings import Derivation, OneRow, Pseudocode
+from gdviz.panels.charts.altimeter import Altimeter
+from gdviz.panels.charts.history import EtaByStep, LossByStep
+from gdviz.panels.charts.limit import EtaLimit
+from gdviz.panels.charts.rows_in_use import RowsInUse
+from gdviz.panels.charts.ruler import FeatureRuler
+from gdviz.panels.fit.line import FittedLine, TouringLine
+from gdviz.panels.fit.plane import FittedPlane, PlaneEdgeOn
+from gdviz.panels.layout import Layout, Slot, column, grid, row
+from gdviz.panels.loss.bowl import LossBowl
+from gdviz.panels.loss.choosing import landscape_of
+from gdviz.panels.loss.contour_map import CloseUpMap, ContourMap, JitterMap, TrueMap
+from gdviz.panels.loss.parabola import LossParabola
+from gdviz.panels.loss.partials import CutBowl, CutTerrain, FirstCut, GradientMap, SecondCut
+from gdviz.panels.loss.rules import RuleInUse, StepMap
+from gdviz.panels.loss.sweeps import AbsoluteSweep, SquaredSweep
+from gdviz.panels.loss.terrain import Terrain
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import Stage
+from gdviz.rendering.camera import PanelCamera
+from gdviz.rendering.mobjects import Guest
+from gdviz.rendering.scene import DescentScene
+from gdviz.storyboard.beats import Beat
 
 __all__ = [
     "JITTER_STEPS",

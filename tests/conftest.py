@@ -2,9 +2,9 @@ import av
 import numpy as np
 import pytest
 
-from gdviz.order import read_order
-from gdviz.pipeline import build_scene
-from gdviz.settings import Settings
+from gdviz.api.clips import build_scene
+from gdviz.api.targets import read_order
+from gdviz.config.settings import Settings
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"

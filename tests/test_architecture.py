@@ -1,37 +1,11 @@
 import ast
 import subprocess
 import sys
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = [
-    {"arrays", "errors", "locales", "names", "quick_start"},
-    {"files", "isolation", "formulas"},
-    {"optim", "inputs", "output", "script", "catalog"},
-    {"readers", "callables"},
-    {"settings", "pacing"},
-    {"choices", "functions", "recorded"},
-    {"problem", "timeline"},
-    {"plans", "run"},
-    {"experiment"},
-    {"notation"},
-    {"equations"},
-    {"stories"},
-    {"views", "documents"},
-    {"scene", "figures", "lessons", "recipes"},
-    {"kit", "own_scenes", "watching", "starters"},
-    {"order"},
-    {"scenes", "destination", "clip"},
-    {"publishing", "plotting"},
-    {"pipeline"},
-    {"planning"},
-    {"building"},
-    {"cli", "__init__"},
-    {"__main__"},
-]
 
 
 def modules():
@@ -49,31 +23,10 @@ def modules():
         yield name, tree, imported
 
 
-def layer(name):
-    return next(index for index, members in enumerate(LAYERS) if name.split(".")[1] in members)
-
-
-def test_imports_run_one_way():
-    graph = {
-        name: {other for other in imported if other.startswith("gdviz.")} for name, _, imported in modules()
-    }
-    TopologicalSorter(graph).prepare()
-    for name, others in graph.items():
-        for other in others:
-            assert other.split(".")[1] == name.split(".")[1] or layer(other) < layer(name), (name, other)
-
-
-def test_only_the_views_and_the_scenes_know_manim_and_the_optimizer_knows_only_numpy():
-    for name, _, imported in modules():
-        libraries = {other.split(".")[0] for other in imported} - sys.stdlib_module_names - {"gdviz"}
-        assert "manim" not in libraries or name.split(".")[1] in ("views", "scene", "scenes"), name
-        assert not name.startswith("gdviz.optim") or libraries <= {"numpy"}, name
-
-
 def test_only_the_command_line_prints():
     for name, tree, _ in modules():
         calls = {ast.unparse(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
-        assert name == "gdviz.cli" or not calls & {"print", "click.echo"}, name
+        assert name.startswith("gdviz.cli.") or not calls & {"print", "click.echo"}, name
 
 
 @pytest.mark.parametrize("command", ["--help", "list", "trace bowl"])

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from gdviz import cli
-from gdviz.catalog import SCENE_NAMES
-from gdviz.order import read_order
-from gdviz.settings import Settings, flag
+from gdviz.api.targets import read_order
+from gdviz.cli import commands as cli
+from gdviz.config.catalog import SCENE_NAMES
+from gdviz.config.settings import Settings, flag
 
 ROOT = Path(__file__).parents[1]
 COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new) (?!\[?[A-Z]{4}).*)", re.MULTILINE)

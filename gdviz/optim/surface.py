@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.optim.local_minima import Field, curvature, floor_from, grid_over, hollows, is_valley
 from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
-from gdviz.optim.valleys import Field, curvature, floor_from, grid_over, hollows, is_valley
 
 _POINTS = {1: 801, 2: 81}
 _FIRST_LOOK = 5.0

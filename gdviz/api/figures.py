@@ -1,0 +1,64 @@
+"""From settings to a still figure."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from gdviz.api.targets import Target, read_order
+from gdviz.config.resolver import Order
+from gdviz.config.settings import FigureSettings
+from gdviz.errors import GdvizError, suggest
+from gdviz.export.destination import Output, destination
+from gdviz.export.figures.kinds import KINDS, usual_kind
+from gdviz.export.figures.sheet import Sheet, own_style
+from gdviz.files import complete_file
+from gdviz.narration.languages import language
+from gdviz.narration.story import Story
+
+_UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def plot(target: Target, *, figure: str | None = None, output: Output = None, **settings: Any) -> Figure:
+    """Draw a still figure, and save it if `output` is given. The keywords are the flags of `gdviz plot`."""
+    order = read_order(target, settings, FigureSettings).without_its_files()
+    drawn, kind = _draw(order, figure, lambda note: None)
+    if output is not None:
+        _save(drawn, _path(order, kind, output))
+    return drawn
+
+
+def write_figure(
+    target: Target, figure: str | None, given: Mapping[str, Any], output: Output, tell: Callable[[str], None]
+) -> Path:
+    order = read_order(target, given, FigureSettings).without_its_files()
+    drawn, kind = _draw(order, figure, tell)
+    return _save(drawn, _path(order, kind, output))
+
+
+def _draw(order: Order, figure: str | None, tell: Callable[[str], None]) -> tuple[Figure, str]:
+    if figure is not None and str(figure).lower() not in KINDS:
+        raise GdvizError(f"--figure cannot be '{figure}'. {suggest(str(figure), KINDS)}")
+    study, settings = order.attempt(lambda fitting: (fitting.perform(), fitting.settings))
+    for note in study.notes:
+        tell(note)
+    story = Story(study, language(settings.lang), settings.symbol)
+    kind = figure.lower() if figure else usual_kind(story, order.info.name)
+    with own_style():
+        sheet = Sheet(story, settings)
+        KINDS[kind](sheet)
+        sheet.finish()
+    return sheet.figure, kind
+
+
+def _path(order: Order, kind: str, output: Output) -> Path:
+    place = destination(order, output, tuple(_UNDATED))
+    return place.named or place.folder / f"{place.stem}-{kind}.png"
+
+
+def _save(figure: Figure, path: Path) -> Path:
+    kind = path.suffix.lower()[1:]
+    with own_style(), complete_file(path) as file:
+        figure.savefig(file, format=kind, metadata=_UNDATED[kind])
+    return path

@@ -1,0 +1,70 @@
+"""What a command's target names: a scene, a recipe, a clip, or the user's own scene."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from gdviz.config.catalog import SceneInfo, scene_info
+from gdviz.config.recipes import Recipe
+from gdviz.config.recipes.reading import RECIPE_SUFFIXES, read_recipe
+from gdviz.config.resolver import Order
+from gdviz.config.settings import (
+    RunSettings,
+    flag,
+    laid_over,
+    named_files,
+    sound,
+)
+from gdviz.errors import GdvizError
+from gdviz.files import digest, home_expanded
+from gdviz.rendering.own_scenes import read_own_scene
+
+Target = str | PathLike[str]
+
+
+def read_order(target: Target | None, given: Mapping[str, Any], kind: type[RunSettings]) -> Order:
+    flags = sound(given, kind)
+    if target is None:
+        return Order(SceneInfo(), Recipe(""), flags)
+    path = home_expanded(target)
+    if (suffix := path.suffix.lower()) == ".npz":
+        raise GdvizError(f"a trace holds no data to draw it over. Name a scene, and add --path {path.name}.")
+    if suffix not in RECIPE_SUFFIXES:
+        info = read_own_scene(path) if suffix == ".py" else scene_info(fspath(target))
+        return Order(info, Recipe(info.name), flags)
+    recipe = read_recipe(path)
+    if lacking := [name for name in recipe.lacks if name not in flags]:
+        raise GdvizError(
+            f"{path.name} was made with {' and '.join(lacking)} from a Python program, which a recipe cannot "
+            f"hold. Pass {lacking[0]}= to gdviz.render again."
+        )
+    return Order(scene_info(recipe.scene), _with_its_files(recipe, flags), flags)
+
+
+def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
+    """The recipe, with each file where it is now: in its place, beside it, or in the working folder."""
+    assert recipe.source is not None
+    given, source, offered = dict(recipe.given), recipe.source.name, named_files(flags)
+    for name, path in named_files(recipe.given).items():
+        wanted = recipe.digests.get(name)
+        if name in offered:
+            # The same table in another place, or brought up to date, keeps its choice of columns.
+            if offered[name].name == path.name or (wanted and digest(offered[name]) == wanted):
+                given[name] = flags[name]
+        elif wanted and name in laid_over(given, flags) and name not in flags:
+            places = (path, recipe.source.parent / path.name, Path.cwd() / path.name)
+            if found := next((place for place in places if digest(place) == wanted), None):
+                given[name] = str(found)
+            elif changed := next((place for place in places if place.is_file()), None):
+                raise GdvizError(
+                    f"{path.name} has changed since {source} was made. To use it as it is now, "
+                    f"give {flag(name)} with its path, {changed}."
+                )
+            else:
+                raise GdvizError(
+                    f"{source} needs the file {path.name}, and {path} is missing. "
+                    f"Put it beside {source}, or give {flag(name)} with its path."
+                )
+    return replace(recipe, given=given)

@@ -1,0 +1,5 @@
+"""The command line. Nothing else prints."""
+
+from gdviz.cli.commands import main
+
+__all__ = ["main"]

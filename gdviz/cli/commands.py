@@ -1,0 +1,250 @@
+"""The commands. Each imports what it needs, to keep `--help` quick."""
+
+import atexit
+import gc
+import json
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gdviz.config.catalog import SCENE_NAMES, scene_info
+from gdviz.config.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
+from gdviz.errors import GdvizError
+from gdviz.files import home_expanded
+from gdviz.formulas.named import FUNCTION_NAMES
+from gdviz.rendering import quick_start
+
+if TYPE_CHECKING:
+    from gdviz.optim.trace import Trace
+
+Command = Callable[..., None]
+
+_ALIASES = {"eta": ["--lr"]}
+_VERDICTS = {
+    "at-minimum": "at the minimum",
+    "on-its-way": "still on its way",
+    "oscillating": "oscillating",
+    "in-another-valley": "in another valley",
+    "diverging": "diverging",
+}
+
+
+def _options(kind: type[RunSettings]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for setting in (
+            setting for setting in reversed(fields(kind)) if "only_in_python" not in setting.metadata
+        ):
+            about, names = setting.metadata, [flag(setting.name), *_ALIASES.get(setting.name, [])]
+            style = {"multiple": True, "metavar": about["metavar"]}
+            if about.get("switch"):
+                names, style = [f"{names[0]}/--no-{names[0][2:]}"], {"default": None}
+            command = click.option(*names, setting.name, help=about["help"], **style)(command)
+        return command
+
+    return decorate
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    """The settings that were typed. Click would keep the last of a repeated flag in silence."""
+    given = {}
+    for setting in fields(Settings):
+        if (value := options.get(setting.name)) not in (None, ()):
+            single = isinstance(value, tuple) and not setting.metadata.get("repeats")
+            if single and len(value) > 1:
+                raise GdvizError(f"{flag(setting.name)} is given {len(value)} times. Give it once.")
+            given[setting.name] = value[0] if single else value
+    return given
+
+
+def _tell(note: str) -> None:
+    click.echo(f"note: {note}", err=True)
+
+
+def _result(trace: "Trace") -> str:
+    values = ", ".join(
+        f"{name} = {value:.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)
+    )
+    steps = f"{trace.steps} step{'s' * (trace.steps != 1)}"
+    rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
+    end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
+    return f"{rule}{_VERDICTS[trace.verdict]} after {steps}: {end}"
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True, soft_wrap=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task("Rendering", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="gdviz")
+def cli() -> None:
+    """Turn gradient descent into lesson videos. Try: gdviz render parabola"""
+
+
+@cli.command()
+@click.argument("target")
+@click.option(
+    "-o", "--output", metavar="FILE", help="A .mp4, .webm, .gif or .png file, or a folder. Default: renders/."
+)
+@_options(Settings)
+def render(target: str, output: str | None, **options: Any) -> None:
+    """Make a video or a picture. TARGET is a scene, a recipe, a clip, or your own scene's .py file."""
+    from gdviz.api.clips import make_clip
+
+    with _progress() as advance:
+        clip = make_clip(target, _given(options), output, _tell, advance)
+    for path in (*clip.paths, *filter(None, [clip.recipe])):
+        click.echo(path)
+    click.echo("\n".join(map(_result, clip.traces)))
+
+
+@cli.command()
+@click.argument("target", required=False)
+@click.option("-o", "--output", metavar="FILE", help="Save every step, as .npz or .csv.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@_options(RunSettings)
+def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
+    """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
+    from gdviz.api.targets import read_order
+    from gdviz.config.resolver import Order
+    from gdviz.export.destination import protect_inputs
+
+    order = read_order(target, _given(options), RunSettings).without_its_files()
+    study = order.attempt(Order.perform)
+    traces = [run.trace for run in study.runs]
+    for note in study.notes:
+        _tell(note)
+    if output is not None:
+        named = home_expanded(output)
+        numbered = [named.parent / f"{named.stem}-{index + 1}{named.suffix}" for index in range(len(traces))]
+        paths = numbered if len(traces) > 1 else [named]
+        for path in paths:
+            protect_inputs(path, order)
+        for path, run in zip(paths, traces, strict=True):
+            run.save(path)
+            click.echo(path, err=as_json)
+    report = {name: getattr(traces[0], name) for name in ("rows", "parameters", "minimum", "eta_limit")}
+    report["eta_limit"] = next((run.eta_limit for run in traces if run.eta_limit), None)
+    report["runs"] = [
+        {
+            "outcome": run.outcome,
+            "steps": run.steps,
+            "theta": run.theta[-1].tolist(),
+            "loss": run.loss[-1],
+            "metric": run.metric[-1],
+        }
+        for run in traces
+    ]
+    click.echo(json.dumps(report) if as_json else "\n".join(map(_result, traces)))
+
+
+@cli.command()
+@click.argument("target")
+@click.option("-o", "--output", metavar="FILE", help="A .png, .svg or .pdf file. Default: in renders/.")
+@click.option("--figure", metavar="|".join(FIGURES), help="Default: the one that suits the scene.")
+@_options(FigureSettings)
+def plot(target: str, output: str | None, figure: str | None, **options: Any) -> None:
+    """Draw a still figure of the run of TARGET: a scene, a recipe or a clip."""
+    from gdviz.api.figures import write_figure
+
+    click.echo(write_figure(target, figure, _given(options), output, _tell))
+
+
+@cli.command()
+@click.argument("lesson")
+@click.option("-o", "--output", metavar="FOLDER", help="Default: renders/LESSON/.")
+@click.option("--watch", is_flag=True, help="Build again whenever the lesson or its data is saved.")
+@_options(LookSettings)
+def build(lesson: str, output: str | None, watch: bool, **options: Any) -> None:
+    """Join scenes into one video. LESSON is a built-in lesson's name, or a .toml file."""
+    from gdviz.lessons.building import build_lesson
+    from gdviz.lessons.watching import changes_to
+
+    given = _given(options)
+
+    def build_once() -> None:
+        with _progress() as advance:
+            paths, seconds = build_lesson(lesson, given, output, _tell, advance)
+        click.echo("\n".join(map(str, paths)))
+        click.echo(f"the lesson lasts {round(seconds) // 60}:{round(seconds) % 60:02}")
+
+    if not watch:
+        build_once()
+        return
+    with suppress(KeyboardInterrupt):
+        for _ in changes_to(lesson, given):
+            try:
+                build_once()
+            except GdvizError as error:
+                _complain(str(error))
+            _tell("watching for changes. Ctrl-C stops.")
+
+
+@cli.command()
+@click.argument("name")
+@click.option("--from", "source", required=True, metavar="SCENE|LESSON", help="See gdviz list.")
+def new(name: str, source: str) -> None:
+    """Copy a scene to NAME.py, or a lesson to NAME.toml, for you to edit."""
+    from gdviz.lessons.starters import write_starter
+
+    click.echo(write_starter(name, source))
+
+
+@cli.command("list")
+def list_scenes() -> None:
+    """List the scenes and the lessons."""
+    from gdviz.lessons.reading import LESSON_NAMES, read_lesson
+
+    for name in SCENE_NAMES:
+        click.echo(f"{name:<14}{scene_info(name).summary}")
+    click.echo(f"\nFunctions: {', '.join(FUNCTION_NAMES)}.\n")
+    for name in LESSON_NAMES:
+        click.echo(
+            f"{name:<14}A lesson: {', '.join(chapter.scene for chapter in read_lesson(name).chapters)}."
+        )
+
+
+def main() -> None:
+    # Importing Manim makes many lasting objects, which the collector would scan again and again.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    quick_start.ask_for_it()
+    # The matrices here are small, and idle BLAS threads would spin on the cores that the encoder needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Leaving by an exception lets a half-written file be removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    try:
+        cli.main(prog_name="gdviz", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        _fail(f"{error.format_message()} See 'gdviz --help'.", 2)
+    except GdvizError as error:
+        _fail(str(error), 2)
+    except click.Abort:
+        _fail("interrupted; nothing was left half written.", 1)
+    except OSError as error:
+        _fail(f"{error.strerror or error}; nothing was left half written.", 1)
+
+
+def _complain(message: str) -> None:
+    click.echo("\n".join(f"error: {line}" for line in message.splitlines()), err=True)
+
+
+def _fail(message: str, status: int) -> None:
+    _complain(message)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""What was asked for: settings and their parsers, the resolver, recipes, and the catalogue of scenes."""

@@ -1,0 +1,42 @@
+"""The values that gdviz works out for a run. A recipe keeps them, so that later methods alter no old clip."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from hashlib import sha256
+from typing import Any, TypeVar
+
+import numpy as np
+
+from gdviz.config.settings import RunSettings, named_files
+from gdviz.files import digest
+
+Value = TypeVar("Value")
+Derived = Mapping[str, Mapping[str, Any]]
+"""Values by name, under the key of the settings that they were worked out for."""
+
+
+def key_of(settings: RunSettings) -> str:
+    """It leaves defaults out, so that a setting which a later release adds does not change it."""
+    values = {
+        setting.name: value
+        for setting in fields(RunSettings)
+        if (value := getattr(settings, setting.name))
+        not in (setting.default, setting.metadata.get("implied"))
+    }
+    values |= {name: digest(path) for name, path in named_files(values).items()}
+    return sha256(repr(sorted(values.items())).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Choices:
+    remembered: Derived = field(default_factory=dict)
+    made: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def settle(
+        self, settings: RunSettings, name: str, shape: tuple[int, ...], work_out: Callable[[], Value]
+    ) -> Value:
+        key = key_of(settings)
+        value: Any = self.remembered.get(key, {}).get(name)
+        chosen: Value = work_out() if value is None or np.shape(value) != shape else value
+        self.made.setdefault(key, {})[name] = chosen
+        return chosen

@@ -1,0 +1,75 @@
+"""What recipes and lessons share: TOML as people type it, with every mistake reported at once."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gdviz.config.placeholders import unknown_placeholders
+from gdviz.config.settings import RunSettings, checked, named_files
+from gdviz.errors import GdvizError
+
+MOST_CAPTIONS, LONGEST_CAPTION = 60, 200
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        hint = "Text needs straight quotes, numbers a decimal point, and paths forward slashes."
+        raise GdvizError(f"{source} is not valid TOML: {error}. {hint}") from None
+
+
+@dataclass
+class Reader:
+    folder: Path
+    """The one to which the names of files are relative."""
+    complaints: list[str] = field(default_factory=list)
+
+    def complain(self, where: str, *messages: str) -> None:
+        self.complaints += [f"{where}: {message}" for message in messages]
+
+    def check_version(self, source: str, table: dict[str, Any], kind: str, latest: int) -> None:
+        version = table.get("version")
+        if type(version) is int and version > latest:
+            raise GdvizError(f"{source} has {kind} format {version}. Upgrade gdviz to open it.")
+        if version != latest:
+            self.complain(source, f"its first line should be: version = {latest}")
+
+    def plain_keys(self, where: str, table: dict[str, Any]) -> dict[str, Any]:
+        """Keys whatever their case, and with hyphens as in flags or underscores as in Python."""
+        plain: dict[str, Any] = {}
+        for key, value in table.items():
+            name = key.strip().lower().replace("-", "_")
+            if (name := "eta" if name == "lr" else name) in plain:
+                self.complain(where, f"'{key}' is set twice. Keep one.")
+            plain[name] = value
+        return plain
+
+    def section(self, source: str, table: dict[str, Any], name: str) -> dict[str, Any]:
+        if isinstance(found := table.get(name, {}), dict):
+            return found
+        self.complain(source, f"write [{name}] on a line of its own, with its entries under it.")
+        return {}
+
+    def settings(self, where: str, table: dict[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
+        plain = self.plain_keys(where, table)
+        values, complaints = checked(plain, kind, label=lambda name: name.replace("_", "-"))
+        self.complain(where, *complaints)
+        return values | {name: str(self.folder / path) for name, path in named_files(values).items()}
+
+    def text(self, where: str, what: str, value: Any, longest: int) -> str:
+        if isinstance(value, str) and len(value) <= longest:
+            return " ".join(value.split())
+        self.complain(where, f"{what} should be text in quotes, of at most {longest} characters.")
+        return ""
+
+    def captions(self, where: str, listed: Any) -> tuple[str, ...]:
+        listed = listed if isinstance(listed, list) else [listed]
+        if len(listed) > MOST_CAPTIONS:
+            self.complain(where, f"it has {len(listed)} captions, and the limit is {MOST_CAPTIONS}.")
+        captions = []
+        for text in (self.text(where, "a caption", text, LONGEST_CAPTION) for text in listed[:MOST_CAPTIONS]):
+            self.complain(where, *(unknown := unknown_placeholders(text)))
+            captions.append("" if unknown else text)
+        return tuple(captions)

@@ -1,0 +1,15 @@
+"""The words that settings take. They stand apart from what they name, so that `--help` needs no NumPy."""
+
+from importlib.resources import files
+
+DATA_NAMES = ("three-points", "plane", "big-plane", "two-scales")
+LOSS_NAMES = ("mse", "half-mse", "mae", "rmse", "huber")
+ETA_NAMES = ("slow", "good", "fast", "oscillating", "diverging")
+RULE_NAMES = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
+SCHEDULE_NAMES = ("constant", "step", "exponential", "inverse-time", "cosine")
+ORDERS = ("shuffle", "contiguous", "interleaved", "replace")
+
+
+def language_codes() -> tuple[str, ...]:
+    names = (entry.name for entry in files("gdviz.narration.languages").iterdir())
+    return tuple(sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml")))

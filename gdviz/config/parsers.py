@@ -1,0 +1,263 @@
+"""Reading one setting's value, however it was typed or passed.
+
+What needs NumPy is imported where it is used, to keep `--help` quick.
+"""
+
+import codecs
+import math
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from os import PathLike, fspath
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from gdviz.config.names import ETA_NAMES, RULE_NAMES
+from gdviz.errors import suggest
+from gdviz.formulas.named import FUNCTION_NAMES
+
+LONGEST_TITLE = 120
+SMALLEST_SIDE, LARGEST_SIDE, WIDEST_SHAPE = 16, 7680, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Supplied:
+    """An object from the caller's program, which no recipe can hold."""
+
+    content: Any
+
+
+Reader = Callable[[Any], Any]
+"""Turns what the user gave into a setting's value, or raises ValueError with the cure."""
+
+
+def number(value: Any) -> float:
+    text = str(value).strip().replace("−", "-")
+    if re.fullmatch(r"[+-]?\d*,\d+([eE][+-]?\d+)?", text):
+        raise ValueError(f"Write {text.replace(',', '.')}, with a decimal point.")
+    try:
+        found = float(text)
+    except ValueError:
+        raise ValueError("Give a number.") from None
+    if not math.isfinite(found):
+        raise ValueError("Give a finite number.")
+    return found
+
+
+def between(low: float, high: float = math.inf, *, whole: bool = False) -> Reader:
+    def read(value: Any) -> float:
+        if whole and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", str(value)):
+            raise ValueError("Give a whole number, with no thousands mark.")
+        found = number(value)
+        if not low <= found <= high or (whole and not found.is_integer()):
+            span = f"of {low} or more" if high == math.inf else f"from {low} to {high}"
+            raise ValueError(f"Give a {'whole ' * whole}number {span}.")
+        return int(found) if whole else found
+
+    return read
+
+
+def positive(value: Any) -> float:
+    if not 1e-100 <= (found := number(value)) <= 1e100:
+        raise ValueError("Give a number above zero, between 1e-100 and 1e100.")
+    return found
+
+
+def choice(choices: Iterable[str]) -> Reader:
+    def read(value: Any) -> str:
+        if (word := str(value).strip().lower()) not in choices:
+            raise ValueError(suggest(word, choices))
+        return word
+
+    return read
+
+
+def is_several(value: Any) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
+def several(reader: Reader) -> Reader:
+    def read(value: Any) -> tuple[Any, ...]:
+        return tuple(map(reader, value if is_several(value) else [value]))
+
+    return read
+
+
+def batch_size(value: Any) -> int | str:
+    if isinstance(value, str) and value.strip().isalpha():
+        return str(choice(("full", "mini"))(value))
+    return int(between(1, whole=True)(value))
+
+
+def starts(value: Any) -> tuple[tuple[float, ...], ...]:
+    """A flat list of numbers is one start; texts or lists within it are several."""
+    nested = (
+        isinstance(value, Iterable)
+        and not isinstance(value, str)
+        and all(isinstance(item, Iterable) for item in value)
+    )
+    return tuple(map(numbers, value if nested else [value]))
+
+
+def eta(value: Any) -> float | str:
+    if isinstance(value, str) and value.strip().isalpha():
+        return str(choice(ETA_NAMES)(value))
+    return positive(value)
+
+
+def numbers(value: Any) -> tuple[float, ...]:
+    if isinstance(value, str):
+        value = value.strip("()[] ").split(";" if ";" in value else ",")
+    found = tuple(map(number, value if isinstance(value, Iterable) else [value]))
+    if any(abs(each) > 1e50 for each in found):
+        raise ValueError("Give numbers between -1e50 and 1e50.")
+    return found
+
+
+def frame_size(value: Any) -> tuple[int, int]:
+    sides = re.split("[xX×]", value) if isinstance(value, str) else value
+    if not isinstance(sides, list | tuple) or len(sides) != 2:
+        raise ValueError("Write the width and the height in pixels, as in 1280x720.")
+    width, height = map(between(SMALLEST_SIDE, LARGEST_SIDE, whole=True), sides)
+    if max(width, height) > WIDEST_SHAPE * min(width, height):
+        raise ValueError(f"One side may be at most {WIDEST_SHAPE} times the other.")
+    return width, height
+
+
+def title(value: Any) -> str:
+    if len(line := " ".join(str(value).encode(errors="replace").decode().split())) > LONGEST_TITLE:
+        raise ValueError(f"Shorten it to {LONGEST_TITLE} characters.")
+    return line
+
+
+def _file_name(value: str | PathLike[str]) -> str:
+    if not (name := str(fspath(value))).strip() or "\0" in name or len(name) > 4000:
+        raise ValueError("Give a file's path.")
+    return name
+
+
+def data(value: Any) -> str | Supplied:
+    from gdviz.data.in_memory import table_of
+
+    return _file_name(value) if isinstance(value, str | PathLike) else Supplied(table_of(value))
+
+
+def path(value: Any) -> str | Supplied:
+    from gdviz.optim.trace import Trace
+
+    return Supplied(value) if isinstance(value, Trace) else data(value)
+
+
+def python_callable(value: Any) -> Supplied:
+    if not callable(value):
+        raise ValueError("Give a Python function.")
+    return Supplied(value)
+
+
+def function(value: Any) -> str | Supplied:
+    from gdviz.formulas.parser import parse
+
+    if callable(value):
+        return Supplied(value)
+    text = " ".join(str(value).split())
+    if (name := re.sub("[ _]", "-", text.lower())) in FUNCTION_NAMES:
+        return name
+    if re.fullmatch("[a-z-]{4,30}", name) and get_close_matches(name, FUNCTION_NAMES):
+        raise ValueError(suggest(name, FUNCTION_NAMES))
+    parse(text)
+    return text
+
+
+def optimizer(value: Any) -> str | Supplied:
+    from gdviz.optim.rules import Rule
+
+    if isinstance(value, type) and issubclass(value, Rule):
+        value = value()
+    if isinstance(value, Rule | Supplied):
+        return value if isinstance(value, Supplied) else Supplied(value)
+    return "gd" if str(value).strip().lower() == "sgd" else str(choice(RULE_NAMES)(value))
+
+
+def decay(value: Any) -> float:
+    if not 0 <= (found := number(value)) < 1:
+        raise ValueError("Give a number from 0 up to, but not, 1.")
+    return found
+
+
+def betas(value: Any) -> tuple[float, ...]:
+    if len(pair := numbers(value)) != 2:
+        raise ValueError("Give two numbers, as in 0.9,0.999.")
+    return tuple(map(decay, pair))
+
+
+def ranges(value: Any) -> tuple[float, ...]:
+    """One pair of a low and a high end, or two."""
+    parts = value if is_several(value) else [re.sub(r":|\.\.", ",", str(value))]
+    ends = tuple(end for part in parts for end in numbers(part))
+    pairs = list(zip(ends[::2], ends[1::2], strict=False))
+    if len(ends) not in (2, 4) or any(high - low <= max(1e-9 * abs(low), 1e-30) for low, high in pairs):
+        raise ValueError(
+            "Give a low and a high end, as in -2,2; or a pair for each variable, as in -2,2,-1,3."
+        )
+    return ends
+
+
+def heights(value: Any) -> str | tuple[float, ...]:
+    if isinstance(value, str) and value.strip().isalpha():
+        return str(choice(("linear", "log"))(value))
+    if len(ends := numbers(value)) != 2 or ends[1] - ends[0] <= max(1e-9 * abs(ends[0]), 1e-30):
+        raise ValueError("Give linear, log, or the lowest and the highest that are drawn, as in 0,50.")
+    return ends
+
+
+def separator(value: Any) -> str:
+    names = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
+    if len(mark := names.get(str(value).lower(), str(value))) != 1 or mark.isalnum() or mark in '"\r\n\0':
+        raise ValueError("Give comma, semicolon, tab, space, or the mark itself.")
+    return mark
+
+
+def decimal(value: Any) -> str:
+    marks = {"point": ".", "comma": ","}
+    return value if value in tuple(marks.values()) else marks[choice(marks)(value)]
+
+
+def header(value: Any) -> int | str:
+    if value is False or str(value).strip().lower() in ("none", "no"):
+        return "none"
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value).strip()):
+        raise ValueError("Give the number of its line, from 1, or none.")
+    return int(value)
+
+
+def encoding(value: Any) -> str:
+    from charset_normalizer.utils import iana_name
+
+    try:
+        return iana_name(codecs.lookup(str(value)).name.removesuffix("-sig"))
+    except (LookupError, ValueError):
+        raise ValueError("Give a name such as utf-8, windows-1252 or mac-roman.") from None
+
+
+def file_size(value: Any) -> int:
+    if not (match := re.fullmatch(r"(?i)(.*\d)\s*(?:([kmg])(i?))?b?", str(value).strip())):
+        raise ValueError("Give a size such as 2MB or 500kB.")
+    size = number(match[1]) * (1024 if match[3] else 1000) ** " kmg".index((match[2] or " ").lower())
+    if not 1000 <= size <= 1e12:
+        raise ValueError("Give a size with its unit, from 1kB to 1000GB.")
+    return int(size)
+
+
+def base_url(value: Any) -> str:
+    address = urlsplit(str(value).strip())
+    if address.scheme not in ("", "http", "https") or address.query or address.fragment:
+        raise ValueError("Give a folder's address, such as /assets/clips/ or https://example.org/clips/.")
+    folder = quote(address.geturl(), safe="/:%@+=,")
+    return folder if not folder or folder.endswith("/") else f"{folder}/"
+
+
+def switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("Give True or False.")
+    return value

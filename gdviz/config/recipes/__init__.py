@@ -1,0 +1,27 @@
+"""Recipes: all that is needed to make a clip again, as TOML beside it and inside it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gdviz.config.derived import Derived
+
+FORMAT_VERSION = 1
+FROM_PYTHON = "(an object from Python)"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    scene: str
+    given: dict[str, Any] = field(default_factory=dict)
+    """Checked settings, as the user gave them."""
+    defaults: dict[str, Any] | None = None
+    """The other settings that were in effect. None leaves them to this release."""
+    derived: Derived = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of the files that settings name, by setting."""
+    captions: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
+    """Settings that were objects in the caller's program."""
+    source: Path | None = None
+    """The file that it was read from."""

@@ -1,0 +1,97 @@
+"""Opening a recipe, alone or in a clip. It is only ever data."""
+
+from pathlib import Path
+from typing import Any
+
+from gdviz.config.derived import Derived
+from gdviz.config.documents import Reader, parse_toml
+from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
+from gdviz.config.settings import Settings, checked, named_files
+from gdviz.errors import GdvizError
+from gdviz.files import read_text
+
+RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".gif")
+_TOP_KEYS = ("version", "gdviz", "scene", "captions", "settings", "defaults", "sha256", "derived")
+
+
+def read_recipe(path: Path) -> Recipe:
+    if not path.is_file():
+        raise GdvizError(f"there is no file '{path}'. Check its name and its folder.")
+    if (suffix := path.suffix.lower()) == ".gif":
+        if not path.with_suffix(".toml").is_file():
+            raise GdvizError(f"a GIF carries no recipe, and there is no {path.stem}.toml beside {path.name}.")
+        return read_recipe(path.with_suffix(".toml"))
+    if suffix == ".toml":
+        return parse_recipe(read_text(path, megabytes=1), path)
+
+    if "gdviz" not in (text := read_comment(path)):
+        raise GdvizError(f"{path.name} carries no recipe. Give the .toml file that it was made from.")
+    return parse_recipe(text, path)
+
+
+def parse_recipe(text: str, path: Path) -> Recipe:
+    reader, source = Reader(path.parent), path.name
+    table = reader.plain_keys(source, parse_toml(text, source))
+    if "scenes" in table:
+        raise GdvizError(f"{source} is a lesson. Make it with gdviz build.")
+    reader.check_version(source, table, "recipe", FORMAT_VERSION)
+    if not isinstance(scene := table.get("scene"), str):
+        reader.complain(source, 'it names no scene. Add scene = "parabola" or the like.')
+    # Someone who types a recipe may well leave out the line [settings].
+    loose = {key: value for key, value in table.items() if key not in _TOP_KEYS}
+    listed = reader.plain_keys(source, reader.section(source, table, "settings"))
+    reader.complain(source, *(f"'{name}' is set twice. Keep one." for name in loose if name in listed))
+    if str(scene).lower().endswith(".py"):
+        raise GdvizError(
+            f"{source} was made by the scene in {scene}, and opening a recipe never runs code. "
+            "Give that file to gdviz render, with the recipe's [settings] as flags."
+        )
+    lacks = tuple(name for name, value in listed.items() if value == FROM_PYTHON)
+    given = reader.settings(
+        source, loose | {name: listed[name] for name in listed if name not in lacks}, Settings
+    )
+    defaults = reader.settings(f"{source}, [defaults]", reader.section(source, table, "defaults"), Settings)
+    by_path = {path.parent / name: value for name, value in reader.section(source, table, "sha256").items()}
+    recipe = Recipe(
+        str(scene),
+        given,
+        defaults if "defaults" in table else None,
+        _derived(reader, f"{source}, [derived]", reader.section(source, table, "derived")),
+        {name: str(by_path[file]) for name, file in named_files(given).items() if file in by_path},
+        reader.captions(source, table.get("captions", [])),
+        lacks,
+        path,
+    )
+    if reader.complaints:
+        raise GdvizError("\n".join(reader.complaints))
+    return recipe
+
+
+def _derived(reader: Reader, where: str, table: dict[str, Any]) -> Derived:
+    def sound(name: str, value: Any) -> bool:
+        each = value if isinstance(value, list) and name != "start" else [value]
+        results = [checked({name: item}, Settings) for item in each]
+        flat = isinstance(value, list) and all(type(item) in (int, float) for item in value)
+        exact = all(values.get(name) == item for (values, _), item in zip(results, each, strict=True))
+        shaped = {"eta": flat, "start": flat, "steps": flat and exact and float not in map(type, each)}
+        return shaped.get(name, exact) and not any(complaints for _, complaints in results)
+
+    if all(isinstance(entry, dict) and all(map(sound, entry, entry.values())) for entry in table.values()):
+        return table
+    reader.complain(where, "these values are damaged. Delete the table, and gdviz works them out again.")
+    return {}
+
+
+def read_comment(path: Path) -> str:
+    """The one tag of free text that MP4 keeps. WebM returns its name in capitals."""
+    import av  # Only a clip needs it, and `gdviz trace` should start quickly.
+
+    kind = path.suffix.lower()[1:]
+    try:
+        # The format is named, or a playlist under this suffix could lead to other files.
+        with path.open("rb") as file, av.open(file, "r", format=kind) as container:
+            return {key.lower(): value for key, value in container.metadata.items()}.get("comment", "")
+    except (av.FFmpegError, OSError, UnicodeError) as error:
+        raise GdvizError(
+            f"cannot read {path} as a video. Give the .toml file that it was made from."
+        ) from error

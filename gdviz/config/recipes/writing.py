@@ -1,0 +1,103 @@
+"""Writing a recipe, which gets published, and never over one that the user wrote."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from hashlib import sha256
+from importlib.metadata import version
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from gdviz.config.parsers import Supplied
+from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
+from gdviz.config.settings import Settings, named_files
+from gdviz.files import digest, write_text
+
+_SEAL = "# gdviz replaces this file only while this checksum holds: "
+
+
+def recipe_text(recipe: Recipe, folder: Path) -> str:
+    files = named_files(recipe.given)
+    names = {setting: public_name(path, folder) for setting, path in files.items()}
+    head = {"version": FORMAT_VERSION, "gdviz": version("gdviz"), "scene": recipe.scene}
+    # Nothing tells whether an object that is passed again is the same one.
+    derived = (
+        {} if any(map(_is_supplied, {**recipe.given, **(recipe.defaults or {})}.values())) else recipe.derived
+    )
+    blocks = [
+        "# A gdviz recipe. Give it to `gdviz render`, with any flags to change, to make the clip again.",
+        *_lines(head | ({"captions": list(recipe.captions)} if recipe.captions else {})),
+        *_table("settings", "What was asked for", _spelled(recipe.given | names)),
+        *_table("defaults", "What was left as it was", _spelled(recipe.defaults or {})),
+        *_table(
+            "sha256", "", {names[setting]: digest(path) for setting, path in files.items() if digest(path)}
+        ),
+        *_table("derived", "What gdviz worked out. It does so again when a setting changes", derived),
+    ]
+    # A file's name may hold bytes that are not text.
+    body = "\n".join([*blocks, "", ""]).encode(errors="replace").decode()
+    return f"{body}{_SEAL}{_checksum(body)}\n"
+
+
+def public_name(path: Path, folder: Path) -> str:
+    """The way from a recipe to a file; or its name alone, if the way would spell out its whole path."""
+    file, home = path.absolute(), Path.home()
+    shared = (
+        Path(os.path.commonpath([file, folder.absolute()])) if file.drive == folder.absolute().drive else None
+    )
+    if shared is None or shared == shared.parent or (file.is_relative_to(home) and shared in home.parents):
+        return f"./{file.name}"
+    # Without the dot, a file called "plane" would be taken for the built-in data.
+    relative = Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve())).as_posix()
+    return relative if "." in relative else f"./{relative}"
+
+
+def write_recipe(path: Path, text: str) -> Path:
+    """Where it was written: at `path`, unless a file of the user's is there."""
+    others = (path.with_suffix(f".recipe{number if number > 1 else ''}.toml") for number in count(1))
+    return write_text(
+        next(one for one in chain([path], others) if not one.exists() or _is_untouched(one)), text
+    )
+
+
+def _is_untouched(path: Path) -> bool:
+    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    body, _, checksum = text.rpartition(_SEAL)
+    return checksum.strip() == _checksum(body)
+
+
+def _checksum(body: str) -> str:
+    return sha256(body.encode()).hexdigest()[:8]
+
+
+def _spelled(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings in their usual order, in the form in which a person would type them."""
+    spelled = {}
+    for setting in (setting for setting in fields(Settings) if setting.name in values):
+        value = values[setting.name]
+        if setting.name == "size":
+            value = "{}x{}".format(*value)
+        if _is_supplied(value):
+            value = (FROM_PYTHON,) if setting.metadata.get("repeats") else FROM_PYTHON
+        lone = setting.metadata.get("repeats") and len(value) == 1
+        spelled[setting.name.replace("_", "-")] = value[0] if lone else value
+    return spelled
+
+
+def _is_supplied(value: Any) -> bool:
+    return any(isinstance(each, Supplied) for each in (value if isinstance(value, tuple) else [value]))
+
+
+def _table(name: str, comment: str, entries: Mapping[str, Any]) -> list[str]:
+    return ["", f"[{name}]" + f"  # {comment}" * bool(comment), *_lines(entries)] if entries else []
+
+
+def _lines(entries: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in entries.items():
+        item = tomlkit.inline_table() if isinstance(value, dict) else tomlkit.item(value)
+        if isinstance(item, dict):
+            item.update(value)
+        yield f"{tomlkit.key(key).as_string()} = {item.as_string()}"

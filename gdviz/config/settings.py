@@ -1,0 +1,340 @@
+"""The one definition of the settings, which serves flags, recipes and Python keywords alike."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from gdviz.config import parsers as parse
+from gdviz.config.catalog import SceneInfo
+from gdviz.config.names import (
+    DATA_NAMES,
+    ETA_NAMES,
+    LOSS_NAMES,
+    ORDERS,
+    RULE_NAMES,
+    SCHEDULE_NAMES,
+    language_codes,
+)
+from gdviz.config.parsers import Supplied
+from gdviz.errors import GdvizError, NoEffect, suggest
+from gdviz.files import home_expanded
+from gdviz.formulas.named import FUNCTION_NAMES
+
+MOST_STEPS = 1_000_000
+MOST_RUNS, MOST_SLIDER_STOPS = 6, 12
+MOST_SECONDS = 1200
+FORMATS = ("mp4", "webm", "gif", "png")
+FIGURES = ("loss", "path", "fit", "parabola")
+COMPARABLE = ("optimizer", "eta", "batch_size", "schedule", "start")
+OF_THE_TABLE = ("x", "y", "separator", "decimal", "header", "encoding", "worksheet")
+OF_THE_RULE = ("momentum", "alpha", "betas", "eps")
+OF_THE_FILES = ("format", "web", "slider", "base_url", "at", "sheet")
+"""Changing these makes other files of the same clip."""
+OF_THE_PROBLEM = {"data", "function", "intercept", "scale"}
+SUITED_TO_THE_PROBLEM = {"start", "eta", "epochs"}
+
+
+def _setting(default: Any, reader: parse.Reader, metavar: str, help: str, **extra: Any) -> Any:
+    """`implied` is what None stands for, where giving the setting without a use for it is an error."""
+    return field(default=default, metadata={"read": reader, "metavar": metavar, "help": help, **extra})
+
+
+def _one_of(default: str | None, choices: Iterable[str], help: str, **extra: Any) -> Any:
+    return _setting(default, parse.choice(choices), "|".join(choices), help, **extra)
+
+
+def _on_off(help: str) -> Any:
+    return _setting(False, parse.switch, "", help, switch=True)
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """What is descended, and how. None means that gdviz works the value out."""
+
+    data: str | Supplied = _setting(
+        "three-points",
+        parse.data,
+        "NAME|FILE",
+        f"A CSV or .xlsx file, or {', '.join(DATA_NAMES)}.",
+        of_data=True,
+    )
+    function: str | Supplied | None = _setting(
+        None,
+        parse.function,
+        "NAME|FORMULA",
+        f"In place of data: 'x^2 + 10 sin(y)', or {', '.join(FUNCTION_NAMES)}.",
+    )
+    gradient: Supplied | None = _setting(None, parse.python_callable, "", "", only_in_python=True)
+    range: tuple[float, ...] | None = _setting(
+        None, parse.ranges, "A,B[,C,D]", "The part of a function that is drawn."
+    )
+    x: tuple[str, ...] = _setting(
+        (),
+        parse.several(str),
+        "COLUMN",
+        "A feature, by name or number from 1. Repeat for more.",
+        repeats=True,
+        of_data=True,
+    )
+    y: str | None = _setting(
+        None, str, "COLUMN", "The column to predict. Default: the last numeric one.", of_data=True
+    )
+    separator: str | None = _setting(
+        None, parse.separator, "MARK", "comma, semicolon, tab, space.", of_data=True
+    )
+    decimal: str | None = _setting(
+        None, parse.decimal, "point|comma", "The table's decimal mark.", of_data=True
+    )
+    header: int | str | None = _setting(None, parse.header, "LINE|none", "Where the names are.", of_data=True)
+    encoding: str | None = _setting(None, parse.encoding, "NAME", "The table's encoding.", of_data=True)
+    worksheet: str | None = _setting(None, str, "NAME", "Default: the first with a table.", of_data=True)
+    intercept: str | None = _one_of(
+        None, ("learn", "center", "none"), "How the intercept is found.", of_data=True
+    )
+    scale: str | None = _one_of(
+        None, ("none", "standard"), "Whether to standardize the features.", of_data=True
+    )
+    loss: str = _one_of("mse", LOSS_NAMES, "What is descended. Default: mse.", of_data=True)
+    metric: str | None = _one_of(None, LOSS_NAMES, "What is shown. Default: the loss.", of_data=True)
+    huber_delta: float | None = _setting(
+        None, parse.positive, "NUMBER", "Where Huber turns linear. Default: 1.", implied=1.0, of_data=True
+    )
+    start: tuple[tuple[float, ...], ...] = _setting(
+        (), parse.starts, "A,B", "The first θ, in the data's units.", repeats=True
+    )
+    eta: tuple[float | str, ...] = _setting(
+        ("good",),
+        parse.several(parse.eta),
+        "NUMBER|NAME",
+        f"The learning rate, or {', '.join(ETA_NAMES)}.",
+        repeats=True,
+    )
+    optimizer: tuple[str | Supplied, ...] = _setting(
+        ("gd",), parse.several(parse.optimizer), "NAME", f"The rule: {', '.join(RULE_NAMES)}.", repeats=True
+    )
+    momentum: float | None = _setting(
+        None, parse.decay, "NUMBER", "For momentum and nesterov. Default: 0.9.", implied=0.9
+    )
+    alpha: float | None = _setting(None, parse.decay, "NUMBER", "For rmsprop. Default: 0.99.", implied=0.99)
+    betas: tuple[float, ...] | None = _setting(
+        None, parse.betas, "A,B", "For adam. Default: 0.9,0.999.", implied=(0.9, 0.999)
+    )
+    eps: float | None = _setting(None, parse.positive, "NUMBER", "Default: 1e-8; for adagrad 1e-10.")
+    path: str | Supplied | None = _setting(
+        None, parse.path, "FILE", "Follow a recorded path: a CSV or a .npz trace."
+    )
+    schedule: tuple[str, ...] = _setting(
+        ("constant",),
+        parse.several(parse.choice(SCHEDULE_NAMES)),
+        "NAME",
+        f"How η falls: {', '.join(SCHEDULE_NAMES)}.",
+        repeats=True,
+    )
+    steps: int | None = _setting(
+        None, parse.between(0, MOST_STEPS, whole=True), "N", "Default: enough to see how the run ends."
+    )
+    epochs: int | None = _setting(
+        None, parse.between(0, MOST_STEPS, whole=True), "N", "Passes over the data, in place of --steps."
+    )
+    batch_size: tuple[int | str, ...] = _setting(
+        ("full",),
+        parse.several(parse.batch_size),
+        "N|full|mini",
+        "The rows that a step uses. Default: full.",
+        of_data=True,
+        repeats=True,
+    )
+    order: str | None = _setting(
+        None, parse.choice(ORDERS), "NAME", f"How batches are drawn: {', '.join(ORDERS)}.", implied="shuffle"
+    )
+    seed: int | None = _setting(
+        None, parse.between(0, 2**32 - 1, whole=True), "N", "For a random order. Default: 0.", implied=0
+    )
+    stop_loss: float | None = _setting(None, parse.number, "NUMBER", "Stop at this metric or under.")
+    stop_change: float | None = _setting(
+        None, parse.positive, "NUMBER", "Stop when the loss changes by less."
+    )
+    stop_gradient: float | None = _setting(
+        None, parse.positive, "NUMBER", "Stop when the gradient's norm is less."
+    )
+
+    def value(self, name: str) -> Any:
+        """A setting, or what leaving it out implies."""
+        given = getattr(self, name)
+        return self.__dataclass_fields__[name].metadata.get("implied") if given is None else given
+
+
+@dataclass(frozen=True)
+class FigureSettings(RunSettings):
+    """A run, and how a still figure of it looks."""
+
+    lang: str = _one_of("en", language_codes(), "The language on screen. Default: en.")
+    theme: str = _one_of("dark", ("dark", "light"), "Default: dark.")
+    symbol: str = _one_of("theta", ("theta", "beta", "w"), "The parameters' letter. Default: theta.")
+    heights: str | tuple[float, ...] | None = _setting(
+        None, parse.heights, "linear|log|A,B", "How a function's heights are drawn."
+    )
+    title: str = _setting("", parse.title, "TEXT", "A line at the top.")
+    size: tuple[int, int] | None = _setting(
+        None, parse.frame_size, "WxH", "In pixels. Default: 1920x1080; a GIF 800x450."
+    )
+
+
+@dataclass(frozen=True)
+class LookSettings(FigureSettings):
+    """A run, and how its clip looks."""
+
+    fps: int | None = _setting(None, parse.between(1, 120, whole=True), "N", "Frames a second. Default: 30.")
+    draft: bool = _on_off("A quick look: 854x480 at 15 frames a second.")
+    caption_track: bool = _on_off("Leave the captions out of the picture, and keep them as a track.")
+    duration: float | None = _setting(
+        None, parse.between(0.1, MOST_SECONDS), "SECONDS", "Default: as long as the captions need."
+    )
+    orbit: float | None = _setting(
+        None, parse.between(-720, 720), "DEGREES", "How far 3D views turn in the clip."
+    )
+
+    @property
+    def _usual_frames(self) -> tuple[tuple[int, int], int]:
+        return ((854, 480), 15) if self.draft else ((1920, 1080), 30)
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        """The frame's size, made even because H.264 halves the colour planes."""
+        width, height = self.size or self._usual_frames[0]
+        return width + width % 2, height + height % 2
+
+    @property
+    def frame_rate(self) -> int:
+        return self.fps or self._usual_frames[1]
+
+
+@dataclass(frozen=True)
+class Settings(LookSettings):
+    """All that, and which files to write."""
+
+    format: tuple[str, ...] = _setting(
+        (),
+        parse.several(parse.choice(FORMATS)),
+        "|".join(FORMATS),
+        "Repeat for more. Default: mp4.",
+        repeats=True,
+    )
+    max_size: int | None = _setting(
+        None, parse.file_size, "SIZE", "The most that a video or GIF may take: 2MB."
+    )
+    web: bool = _on_off("Write a bundle for a blog: MP4, WebM, poster, captions and a snippet.")
+    slider: bool = _on_off("A bundle for each value of the repeated setting, and a page with a slider.")
+    base_url: str = _setting("", parse.base_url, "URL", "Where the snippet finds the bundle's files.")
+    at: float | None = _setting(
+        None, parse.between(0), "SECONDS", "The moment a PNG shows. Default: the end."
+    )
+    sheet: bool = _on_off("Make the PNG a contact sheet of the clip.")
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.web or self.slider
+
+    @property
+    def _usual_frames(self) -> tuple[tuple[int, int], int]:
+        # A GIF counts in hundredths of a second, which 25 frames a second divide evenly.
+        return ((800, 450), 25) if self.format == ("gif",) and not self.draft else super()._usual_frames
+
+
+def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
+    """The files that some checked settings name, by setting."""
+    names = {"data": values.get("data"), "path": values.get("path")}
+    return {
+        setting: home_expanded(name)
+        for setting, name in names.items()
+        if isinstance(name, str) and not (setting == "data" and name in DATA_NAMES)
+    }
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+_RIVALS = {"steps": "epochs", "epochs": "steps", "data": "function", "function": "data"}
+
+
+def checked(
+    given: Mapping[str, Any], kind: type[RunSettings], label: Callable[[str], str] = flag
+) -> tuple[dict[str, Any], list[str]]:
+    """The sound values among those given for the fields of `kind`, and a complaint for each of the rest."""
+    allowed = [setting.name for setting in fields(kind)]
+    readers = {setting.name: setting.metadata["read"] for setting in fields(Settings)}
+    values, complaints = {}, []
+    y = given.get("y", "")
+    if given.get("data") is None and parse.is_several(y):
+        given = {**given, "data": (given.get("x"), given["y"]), "x": None, "y": None}
+    for name, value in given.items():
+        if name not in readers:
+            complaints.append(f"'{name}' is not a setting. {suggest(name, allowed)}")
+        elif name not in allowed:
+            complaints.append(f"'{name}' cannot take effect here. Pass it to render.")
+        elif value is not None and not (isinstance(value, list | tuple) and not value):
+            try:
+                values[name] = value if isinstance(value, Supplied) else readers[name](value)
+            except ValueError as error:
+                shown = ", ".join(map(str, value[:20])) if isinstance(value, list | tuple) else str(value)
+                complaints.append(f"{label(name)} cannot be '{' '.join(shown.split())[:40]}'. {error}")
+    for name in ("steps", "data"):
+        if name in values and _RIVALS[name] in values:
+            complaints.append(f"{label(name)} and {label(_RIVALS[name])} exclude each other. Leave one out.")
+    return values, complaints
+
+
+def sound(given: Mapping[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
+    """The checked values, or an error with every complaint."""
+    values, complaints = checked(given, kind)
+    if complaints:
+        raise GdvizError("\n".join(complaints))
+    return values
+
+
+def laid_over(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    """Two layers of checked values. The upper one also displaces what cannot go with it."""
+    displaced = {_RIVALS.get(name) for name in upper}
+    if upper.get("data", lower.get("data")) != lower.get("data"):
+        displaced |= set(OF_THE_TABLE) if "data" in lower else set()
+    if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
+        displaced |= {"range", "heights", "gradient"}
+    return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)
+
+
+def for_scene(
+    values: Mapping[str, Any], scene: SceneInfo, remembered: Mapping[str, Any] | None = None
+) -> Settings:
+    """Checked values, over a scene's defaults or those that a recipe remembers."""
+    if unused := [name for name in values if name in scene.ignores]:
+        raise NoEffect(
+            f"{flag(unused[0])} has no effect on {scene.name}. Leave it out, or use another scene.", *unused
+        )
+    if remembered is None:
+        return Settings(**laid_over(scene_defaults(values, scene), values))
+    # Someone may have typed other data into the recipe.
+    is_edited = any(
+        values[name] != remembered[name] for name in OF_THE_PROBLEM & values.keys() & remembered.keys()
+    )
+    return Settings(**laid_over(_for_any_problem(remembered) if is_edited else remembered, values))
+
+
+def scene_defaults(values: Mapping[str, Any], scene: SceneInfo) -> dict[str, Any]:
+    """Those that still hold beside some checked values."""
+    defaults, complaints = checked(scene.defaults, Settings)
+    if complaints:
+        raise GdvizError("\n".join(f"{scene.name}'s defaults: {complaint}" for complaint in complaints))
+    is_another = any(values[name] != defaults.get(name) for name in OF_THE_PROBLEM & values.keys())
+    return _for_any_problem(defaults) if is_another else defaults
+
+
+def _for_any_problem(defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Numbers that were chosen for one problem would not suit another."""
+    named_eta = all(isinstance(eta, str) for eta in defaults.get("eta", ()))
+    return {
+        name: value
+        for name, value in defaults.items()
+        if name not in SUITED_TO_THE_PROBLEM or (name == "eta" and named_eta)
+    }

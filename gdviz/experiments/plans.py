@@ -1,0 +1,81 @@
+"""A run before it is recorded, and how many steps it gets."""
+
+from typing import NamedTuple
+
+from gdviz.arrays import Array
+from gdviz.config.settings import MOST_STEPS, RunSettings
+from gdviz.errors import GdvizError
+from gdviz.experiments.problem import Problem
+from gdviz.optim import tuning
+from gdviz.optim.batching import Batching
+from gdviz.optim.loop import NEVER, Stopping, record
+from gdviz.optim.objective import Objective
+from gdviz.optim.rules import Rule
+from gdviz.optim.trace import Trace
+
+STEPS_FOR_A_STOPPING_RULE = 10_000
+MOST_RECORDED_VALUES = 20_000_000
+MOST_ROW_PASSES = 50_000_000_000
+"""Of rows × steps, for a loss that needs every row at every step."""
+
+
+class Plan(NamedTuple):
+    rule: Rule
+    eta_as_given: float | str
+    eta: float
+    batching: Batching
+    schedule: str
+    start: Array
+
+    def record(self, problem: Problem, steps: int, stopping: Stopping) -> Trace:
+        return record(
+            problem.objective,
+            self.start,
+            self.eta,
+            steps,
+            rule=self.rule,
+            batching=self.batching,
+            schedule=self.schedule,
+            metric=problem.metric,
+            stopping=stopping,
+            parameters=problem.parameters,
+        )
+
+
+def lengths_of(
+    plans: list[Plan], settings: RunSettings, objective: Objective, stopping: Stopping
+) -> list[int]:
+    """Each run's number of steps. Runs get the same steps or epochs, but one that blows up is cut short."""
+    if settings.steps is not None:
+        return [settings.steps] * len(plans)
+    epochs = settings.epochs
+    if epochs is None and (noisy := [plan for plan in plans if not plan.batching.is_full]):
+        epochs = max(tuning.automatic_epochs(objective, plan.eta, plan.batching, plan.rule) for plan in noisy)
+        if len({plan.batching.size for plan in plans}) > 1 and objective.coordinates.rows <= 100_000:
+            epochs = max(epochs, 3)
+    if epochs is not None:
+        return [epochs * plan.batching.steps_an_epoch for plan in plans]
+    if stopping != NEVER:
+        return [STEPS_FOR_A_STOPPING_RULE] * len(plans)
+    own = [
+        (tuning.SLOW_STEPS, False)
+        if plan.eta_as_given == "slow"
+        else tuning.automatic_steps(objective, plan.start, plan.eta, plan.schedule, plan.rule)
+        for plan in plans
+    ]
+    # A run that creeps does not set the length, if another one ends.
+    lasting = [steps for steps, blows_up in own if not blows_up]
+    patience = 15 if len(settings.optimizer) == 1 else 100
+    common = max([steps for steps in lasting if steps <= 8 * max(min(lasting), patience)], default=0)
+    return [steps if blows_up else common for steps, blows_up in own]
+
+
+def check_limits(problem: Problem, steps: int) -> None:
+    coordinates = problem.objective.coordinates
+    most = min(MOST_STEPS, MOST_RECORDED_VALUES // coordinates.dimensions)
+    if problem.objective.reads_every_row or problem.metric.reads_every_row:
+        most = min(most, MOST_ROW_PASSES // coordinates.rows)
+    if steps > most:
+        raise GdvizError(
+            f"that takes {steps} steps, and here the limit is {most}. Lower --steps or --epochs."
+        )

@@ -1,0 +1,57 @@
+"""Further runs about the learning rate: a schedule, and the stopping rules."""
+
+import math
+from dataclasses import replace
+
+from gdviz.experiments.comparisons import NO_STOPPING, first_of_each
+from gdviz.narration.story import Story
+
+_SCHEDULE_STEPS = 30
+_MOST_STEPS_TO_A_STOP = 2000
+
+
+def constant_against_schedule(story: Story) -> Story:
+    """At an η so near its limit that, held constant, it is slow to settle."""
+    run, settings = story.run, story.study.settings
+    limit = run.trace.eta_limit
+    eta = "oscillating" if limit is None or run.is_noisy else float(f"{0.975 * limit:.3g}")
+    schedules = [name for name in settings.schedule if name != "constant"][:2] or ["exponential"]
+    changes = {"eta": (eta,), "schedule": ("constant", *schedules), "steps": _SCHEDULE_STEPS, "epochs": None}
+    return story.about(story.study.vary(**first_of_each(story) | NO_STOPPING | changes))
+
+
+def stopping_rules(story: Story) -> Story:
+    """One run, ended by each rule in turn: at the user's thresholds, or at ones that fire apart."""
+    settings, objective = story.study.settings, story.run.objective
+    arriving = [run.eta for run in story.study.runs if run.trace.verdict == "at-minimum"]
+    common = first_of_each(story) | NO_STOPPING
+    common |= {
+        "eta": (min(arriving, default="good"),),
+        "schedule": ("constant",),
+        "steps": None,
+        "epochs": None,
+    }
+    pilot = story.study.vary(**common).runs[0]
+    trace, metric = pilot.trace, pilot.problem.metric
+    floor = metric.value(pilot.goal)
+    thresholds = {
+        "stop_loss": _rounded_up(floor + 0.0003 * abs(trace.metric[0] - floor)),
+        "stop_change": _power_of_ten(1e-4 * (trace.loss[0] - objective.least)),
+        "stop_gradient": _power_of_ten(2e-3 * math.hypot(*pilot.slope(0))),
+    }
+    common["steps"] = min(max(2 * trace.steps, 30), _MOST_STEPS_TO_A_STOP)
+    runs = []
+    for rule, threshold in thresholds.items():
+        given = getattr(settings, rule)
+        (run,) = story.study.vary(**common | {rule: threshold if given is None else given}).runs
+        runs.append(replace(run, known_by=(rule,)))
+    return story.about(story.study.of(*runs))
+
+
+def _power_of_ten(value: float) -> float:
+    return 10.0 ** math.floor(math.log10(value)) if value > 1e-100 else 1e-9
+
+
+def _rounded_up(value: float) -> float:
+    unit = _power_of_ten(abs(value)) / 10
+    return float(f"{math.ceil(value / unit) * unit:.3g}")

@@ -1,0 +1,83 @@
+"""One recorded run, with the problem that it was recorded on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.data.dataset import Dataset
+from gdviz.experiments.problem import Problem
+from gdviz.optim.batching import Batching
+from gdviz.optim.loop import Retrace, Stopping
+from gdviz.optim.model import Coordinates
+from gdviz.optim.objective import Objective
+from gdviz.optim.rules import PLAIN, Rule
+from gdviz.optim.trace import Trace
+from gdviz.optim.verdict import near_floor
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    problem: Problem
+    eta: float
+    batching: Batching
+    stopping: Stopping
+    trace: Trace
+    rule: Rule = PLAIN
+    known_by: tuple[str, ...] = ()
+    """The settings that tell it from the other runs of its study."""
+    eta_as_given: float | str = ""
+    letter: str = ""
+    style: int | None = None
+    """Its colour and marker, if not those of its place in the study."""
+
+    @property
+    def data(self) -> Dataset:
+        return self.problem.data
+
+    @property
+    def objective(self) -> Objective:
+        return self.problem.objective
+
+    @property
+    def coordinates(self) -> Coordinates:
+        return self.objective.coordinates
+
+    @property
+    def is_noisy(self) -> bool:
+        return not self.batching.is_full
+
+    @property
+    def is_plain(self) -> bool:
+        return self.rule == PLAIN
+
+    @property
+    def is_recorded(self) -> bool:
+        return isinstance(self.rule, Retrace)
+
+    @cached_property
+    def goal(self) -> Array:
+        """The minimum nearest its end; failing that a local one, or the lowest point in view."""
+        trace = self.trace
+        end, objective = trace.position[0 if trace.verdict == "diverging" else -1], self.objective
+        goal = objective.goal_near(end) if objective.lowest else objective.floor_near(end)
+        return objective.minimum if goal is None else goal
+
+    @cached_property
+    def arrival(self) -> int | None:
+        """The step from which the run stays at the minimum."""
+        trace = self.trace
+        if trace.verdict != "at-minimum":
+            return None
+        away = np.flatnonzero(
+            ~near_floor(self.objective, self.goal, trace.position[0], trace.position, trace.loss)
+        )
+        return int(away[-1]) + 1 if away.size else 0
+
+    def slope(self, step: int) -> Array:
+        """The gradient of the full loss at any recorded point, the last one included."""
+        trace = self.trace
+        if step < trace.steps and not self.is_noisy:
+            return np.asarray(trace.gradient[step])
+        return self.objective.gradient(trace.position[step])

@@ -1,0 +1,238 @@
+"""From settings to recorded runs: fill in what was left open, and descend."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from itertools import product
+from typing import Any, cast
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.config.catalog import SceneInfo
+from gdviz.config.derived import Choices
+from gdviz.config.parsers import Supplied
+from gdviz.config.settings import (
+    COMPARABLE,
+    MOST_RUNS,
+    MOST_SLIDER_STOPS,
+    OF_THE_RULE,
+    RunSettings,
+    Settings,
+    flag,
+)
+from gdviz.errors import GdvizError, Misfit, NoEffect
+from gdviz.experiments.plans import Plan, check_limits, lengths_of
+from gdviz.experiments.problem import Problem, pose
+from gdviz.experiments.run import Run
+from gdviz.optim import tuning
+from gdviz.optim.batching import RANDOM_ORDERS, Batching
+from gdviz.optim.loop import Retrace, Stopping
+from gdviz.optim.objective import Objective
+from gdviz.optim.rules import RULES, Rule
+from gdviz.optim.trace import Trace
+
+_OF_DESCENDING = (*COMPARABLE, "epochs", "stop_loss", "stop_change", "stop_gradient")
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Runs on one problem that are shown together."""
+
+    settings: RunSettings
+    problem: Problem
+    runs: tuple[Run, ...]
+    notes: tuple[str, ...] = ()
+
+    def vary(self, **changes: Any) -> "Study":
+        """Other runs on the same problem. The changes are in the form that `RunSettings` holds."""
+        return _study(replace(self.settings, **changes), self.problem)
+
+    def standardized(self) -> "Study":
+        """The same runs from the same starts, on standardized features."""
+        starts = (run.trace.theta[0, -run.coordinates.dimensions :].tolist() for run in self.runs)
+        settings = replace(self.settings, scale="standard", start=tuple(dict.fromkeys(map(tuple, starts))))
+        return _study(settings, self.problem.standardized())
+
+    def of(self, *runs: Run) -> "Study":
+        return replace(self, runs=runs)
+
+    def one_by_one(self) -> list["Study"]:
+        """Each run of a comparison of one setting as a study of its own, η from small to large."""
+        (name,) = self.runs[0].known_by
+        pairs = sorted(
+            zip(getattr(self.settings, name), self.runs, strict=True),
+            key=lambda pair: pair[1].eta * (name == "eta"),
+        )
+        alone: list[tuple[dict[str, Any], Run]] = [({name: (value,)}, run) for value, run in pairs]
+        return [
+            replace(self, settings=replace(self.settings, **change), runs=(replace(run, known_by=()),))
+            for change, run in alone
+        ]
+
+    @property
+    def lead(self) -> Run:
+        """The run whose steps are the clock."""
+        return max(self.runs, key=lambda run: run.trace.steps)
+
+    @property
+    def by_rows(self) -> bool:
+        """Whether the runs keep pace by rows seen, rather than step for step."""
+        return self.settings.steps is None and len({run.batching.size for run in self.runs}) > 1
+
+    def follow(self, run: Run, clock: float) -> float:
+        """The step that a run has reached when the lead is at `clock`."""
+        if not self.by_rows or run.batching.size == self.lead.batching.size:
+            return min(clock, run.trace.steps)
+        if clock >= self.lead.trace.steps:
+            return run.trace.steps
+        lead, own = self.lead.batching, run.batching
+        epochs, batches = divmod(clock, lead.steps_an_epoch)
+        whole = int(batches)
+        rows = whole * lead.size + (batches - whole) * min(lead.size, lead.rows - whole * lead.size)
+        done, into = divmod(rows, own.size)
+        # A run stands still until it has read nearly all of its batch.
+        moving = max(0.0, 6 * into / min(own.size, own.rows - done * own.size) - 5)
+        return min(epochs * own.steps_an_epoch + done + moving, run.trace.steps)
+
+
+def perform(settings: Settings, scene: SceneInfo, choices: Choices | None = None) -> Study:
+    compared = [name for name in COMPARABLE if len(getattr(settings, name)) > 1]
+    if settings.slider and (
+        len(compared) != 1 or len(set(values := getattr(settings, compared[0]))) < len(values)
+    ):
+        raise NoEffect(
+            "--slider needs different values of one setting, as in --eta 0.02 --eta 0.1 --eta 0.2.", "slider"
+        )
+    most = MOST_SLIDER_STOPS if settings.slider else MOST_RUNS
+    if compared and not (scene.compares or settings.slider):
+        raise Misfit(f"{scene.name} shows one run. Give {flag(compared[0])} once.", *compared)
+    if (count := np.prod([len(getattr(settings, name)) for name in compared])) > most:
+        raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
+    for name in OF_THE_RULE:
+        users = [known for known, kind in RULES.items() if name in kind.__dataclass_fields__]
+        if getattr(settings, name) is not None and not set(users) & set(settings.optimizer):
+            cure = f"Add --optimizer {users[0]}." + " The learning rate is --eta." * (name == "alpha")
+            raise NoEffect(f"{flag(name)} has no effect on this rule. {cure}", name)
+    problem = pose(settings, scene, choices or Choices())
+    study = _study(settings, problem) if problem.path is None else _retraced(settings, problem, problem.path)
+    if not any(run.is_noisy for run in study.runs) and "batch_size" not in scene.defaults:
+        for name in ("order", "seed"):
+            if getattr(settings, name) is not None:
+                raise NoEffect(
+                    f"{flag(name)} has no effect when each step uses every row. Add --batch-size.", name
+                )
+    if settings.seed is not None and settings.order not in (None, *RANDOM_ORDERS):
+        raise NoEffect(f"--seed has no effect on the order '{settings.order}'. Leave it out.", "seed")
+    return study
+
+
+def _study(settings: RunSettings, problem: Problem) -> Study:
+    objective, rows = problem.objective, problem.objective.coordinates.rows
+    notes = list(problem.notes)
+    batchings = [
+        Batching(rows, _batch_size(size, rows), settings.value("order"), settings.value("seed"))
+        for size in settings.batch_size
+    ]
+    if any(isinstance(size, int) and size > rows for size in settings.batch_size):
+        notes.append(f"the data has only {rows} rows, so a larger batch is all of them.")
+    starts = [problem.start(settings, given) for given in settings.start or [None]]
+    # A named η is worked out once, so that the runs differ only in what was repeated.
+    smallest = min(batchings, key=lambda batching: batching.size)
+    wanted = list(product(map(partial(_rule, settings), settings.optimizer), settings.eta))
+
+    def rates() -> list[float]:
+        return [
+            tuning.named_eta(eta, objective, starts[0], smallest, rule) if isinstance(eta, str) else eta
+            for rule, eta in wanted
+        ]
+
+    any_named = any(isinstance(eta, str) for eta in settings.eta)
+    etas = problem.choices.settle(settings, "eta", (len(wanted),), rates) if any_named else rates()
+    plans = [
+        Plan(rule, name, eta, batching, schedule, start)
+        for ((rule, name), eta), batching, schedule, start in product(
+            zip(wanted, etas, strict=True), batchings, settings.schedule, starts
+        )
+    ]
+    stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
+    work_out = partial(lengths_of, plans, settings, objective, stopping)
+    left_open = settings.steps is None and settings.epochs is None
+    lengths = problem.choices.settle(settings, "steps", (len(plans),), work_out) if left_open else work_out()
+    check_limits(problem, max(lengths))
+    known_by, runs = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1), []
+    for plan, steps in zip(plans, lengths, strict=True):
+        trace = plan.record(problem, steps, stopping)
+        if (
+            left_open
+            and plan.schedule == "constant"
+            and trace.verdict == "diverging"
+            and not plan.batching.is_full
+        ):
+            blown = np.flatnonzero(trace.loss / 1000 > max(trace.loss[0], objective.baseline))
+            trace = plan.record(problem, int(blown[0]), stopping) if blown.size else trace
+        notes += _notes(plan, trace, objective)
+        runs.append(
+            Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by, plan.eta_as_given)
+        )
+    return _with_notes(settings, problem, runs, notes)
+
+
+def _with_notes(settings: RunSettings, problem: Problem, runs: list[Run], notes: list[str]) -> Study:
+    said = tuple(dict.fromkeys(notes))
+    return Study(
+        settings, problem, tuple(replace(run, trace=replace(run.trace, notes=said)) for run in runs), said
+    )
+
+
+def _notes(plan: Plan, trace: Trace, objective: Objective) -> Iterator[str]:
+    if trace.verdict == "diverging" and trace.eta_limit:
+        cure = f"On this {'data' if trace.rows else 'function'} it shrinks for η below {trace.eta_limit:.4g}"
+        cure += "" if plan.batching.is_full else ", and batches can need less"
+        yield f"the loss grows at η = {plan.eta:g}. {cure}."
+    if plan.eta_as_given == "diverging" and (objective.has_bounded_slope or plan.rule.adapts):
+        name = objective.name if objective.has_bounded_slope else plan.rule.name
+        yield f"{name} cannot blow up, so η = {plan.eta:g} gives a large oscillation instead."
+
+
+def _rule(settings: RunSettings, name: str | Supplied) -> Rule:
+    if isinstance(name, Supplied):
+        return cast(Rule, name.content)
+    given = {each.name: getattr(settings, each.name) for each in fields(RULES[name])}
+    return cast(Rule, RULES[name](**{key: value for key, value in given.items() if value is not None}))
+
+
+def _retraced(settings: RunSettings, problem: Problem, thetas: Array) -> Study:
+    """The loss and the gradient are worked out along a recorded path; its η is not known."""
+    if idle := [name for name in _OF_DESCENDING if getattr(settings, name) != getattr(RunSettings, name)]:
+        raise NoEffect(f"{flag(idle[0])} has no effect on a recorded path. Leave it out.", *idle)
+    coordinates, names = problem.objective.coordinates, problem.parameters
+    if thetas.shape[1] != len(names):
+        raise Misfit(
+            f"the path has {thetas.shape[1]} parameters, and needs {len(names)} ({', '.join(names)}). "
+            "Give a column for each, in that order.",
+            "path",
+        )
+    thetas = thetas[: None if settings.steps is None else settings.steps + 1]
+    check_limits(problem, len(thetas) - 1)
+    positions = np.array([coordinates.position(theta[-coordinates.dimensions :]) for theta in thetas])
+    if coordinates.intercept == "center" and not np.allclose(coordinates.theta(positions), thetas, atol=0):
+        raise Misfit(
+            "this scene has no axis left for the path's intercept. Use a scene that has, such as plane.",
+            "path",
+        )
+    batching, rule = Batching(coordinates.rows, coordinates.rows), Retrace(positions)
+    trace = Plan(rule, np.nan, np.nan, batching, "constant", positions[0]).record(
+        problem, len(thetas) - 1, Stopping()
+    )
+    notes = [f"the path is cut at step {trace.steps}, after which its loss is not finite."] * (
+        trace.steps < len(thetas) - 1
+    )
+    return _with_notes(
+        settings, problem, [Run(problem, np.nan, batching, Stopping(), trace, rule)], [*problem.notes, *notes]
+    )
+
+
+def _batch_size(size: int | str, rows: int) -> int:
+    named = {"full": rows, "mini": min(32, max(2, rows // 8))}
+    return min(named[size] if isinstance(size, str) else size, rows)

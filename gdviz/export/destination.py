@@ -1,0 +1,106 @@
+"""Which files a render writes, and under what names."""
+
+import re
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gdviz.config.parsers import Supplied
+from gdviz.config.resolver import Order
+from gdviz.config.settings import FORMATS, OF_THE_FILES, Settings, named_files
+from gdviz.errors import GdvizError, NoEffect
+from gdviz.files import home_expanded
+
+Output = str | PathLike[str] | None
+
+_LONGEST_TAG = 40
+
+
+@dataclass(frozen=True)
+class Destination:
+    folder: Path
+    stem: str
+    named: Path | None = None
+    """The one file that -o named, with the suffix as it was typed."""
+
+    def file(self, suffix: str) -> Path:
+        if self.named and self.named.suffix.lower() == f".{suffix}":
+            return self.named
+        return self.folder / f"{self.stem}.{suffix}"
+
+    def numbered(self, number: int) -> "Destination":
+        return Destination(self.folder, f"{self.stem}-{number}")
+
+
+def destination(order: Order, output: Output, suffixes: tuple[str, ...] = FORMATS) -> Destination:
+    source = order.recipe.source
+    stem = order.info.name if source is None else re.sub(r"\.recipe\d*$", "", source.stem) + _tag(order)
+    if output is None:
+        return Destination(Path("renders") if source is None else source.parent, stem)
+    path = home_expanded(output)
+    if path.is_dir() or str(output).endswith("/"):
+        return Destination(path, stem)
+    if path.suffix.lower()[1:] in suffixes:
+        return Destination(path.parent, path.stem, path)
+    if path.suffix:
+        raise GdvizError(f"cannot write '{path.name}'. End the name in .{', .'.join(suffixes)}.")
+    return Destination(path.parent, path.name)
+
+
+def _tag(order: Order) -> str:
+    """What was changed, for a new name: -eta-0.2."""
+
+    def words(value: Any) -> str:
+        if isinstance(value, tuple):
+            return "-".join(map(words, value))
+        if isinstance(value, bool):
+            return "" if value else "off"
+        if isinstance(value, Supplied):
+            return "own"
+        return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+    changes = {name: value for name, value in order.changes.items() if name not in OF_THE_FILES}
+    changes |= {name: path.stem for name, path in named_files(changes).items()}
+    exact = "".join(
+        f"-{name.replace('_', '-')}-{words(value)}".rstrip("-") for name, value in changes.items()
+    )
+    tag = re.sub(r"[^\w.-]+", "-", exact)[:_LONGEST_TAG].rstrip(".-")
+    return tag if tag == exact else f"{tag}-{sha256(exact.encode()).hexdigest()[:4]}"
+
+
+def with_formats(order: Order, place: Destination) -> Order:
+    """The order with every format spelled out. A choice of format displaces the recipe's."""
+    flags, named = order.flags, place.named.suffix.lower()[1:] if place.named else None
+    if named and flags.get("format") and named not in flags["format"]:
+        raise GdvizError(
+            f"-o names a .{named} file, but --format asks for {flags['format'][0]}. Make them agree."
+        )
+    chooses = flags.keys() & {"format", "at", "sheet"} or (
+        named and named not in order.recipe.given.get("format", ("mp4",))
+    )
+    if chooses:
+        order = order.without_its_files()
+    given = order.given
+    formats = [*[named] * bool(named), *given.get("format", ())]
+    formats += ["mp4", "webm"] * bool(given.get("web") or given.get("slider"))
+    formats = formats or ["png" if given.get("sheet") or "at" in given else "mp4"]
+    return replace(order, flags=flags | {"format": tuple(dict.fromkeys(formats))})
+
+
+def check_outputs(settings: Settings) -> None:
+    if settings.sheet and settings.at is not None:
+        raise GdvizError("--at picks one moment and --sheet shows them all. Leave one out.")
+    if (settings.sheet or settings.at is not None) and "png" not in settings.format:
+        raise GdvizError("--at and --sheet make a PNG. End -o in .png, or add --format png.")
+    if settings.max_size and settings.format == ("png",):
+        raise NoEffect("--max-size limits videos and GIFs, and this is a picture. Leave it out.", "max_size")
+    if settings.base_url and not settings.is_bundled:
+        raise NoEffect("--base-url goes into the snippet that --web writes. Add --web.", "base_url")
+
+
+def protect_inputs(output: Path, order: Order) -> None:
+    for source in named_files(order.given).values():
+        if output.exists() and source.exists() and output.samefile(source):
+            raise GdvizError(f"{output} is the data file, and would be overwritten. Give -o another name.")

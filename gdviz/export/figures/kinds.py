@@ -1,0 +1,180 @@
+"""The four figures."""
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator
+
+from gdviz.arrays import Array
+from gdviz.errors import GdvizError
+from gdviz.export.figures.sheet import Sheet
+from gdviz.graphics.level_sets import LevelSets, profile
+from gdviz.graphics.scale import needs_logarithm, padded
+from gdviz.graphics.trajectory import Route
+from gdviz.narration.notation import as_text
+from gdviz.narration.story import Story
+from gdviz.optim.local_minima import grid_over
+from gdviz.panels.fit.rows import drawn_rows
+from gdviz.phrases import formula, plain
+
+_MOST_DOTS, _MOST_POINTS, _LEVELS = 60, 4000, 10
+
+
+def usual_kind(story: Story, scene: str) -> str:
+    if scene in ("plane", "losses"):
+        return "fit"
+    return (
+        "loss"
+        if scene == "rates"
+        else {1: "parabola", 2: "path"}.get(story.run.coordinates.dimensions, "loss")
+    )
+
+
+def loss_by_step(sheet: Sheet) -> None:
+    story, axes, word = sheet.story, sheet.axes, sheet.notation.word
+    by_rows = story.study.by_rows
+    for each in story.each:
+        trace = each.run.trace
+        along = np.append(0, trace.rows_seen) if by_rows else np.arange(trace.steps + 1)
+        style = {"drawstyle": "steps-post"} if by_rows else {}
+        sheet.run(
+            each, np.column_stack([along, trace.metric]), dots=trace.steps <= _MOST_DOTS, named=True, **style
+        )
+    name, series = (
+        sheet.notation.loss_name(story.run.trace.metric_name),
+        [run.trace.metric for run in story.study.runs],
+    )
+    lowest, highest = min(map(np.min, series)), max(map(np.max, series))
+    if needs_logarithm(series):
+        name = word("label.log-scale", name=name)
+        # matplotlib's logarithmic axes overflow near the largest number.
+        axes.set_ylim(max(lowest, 1e-9 * series[0][0], 1e-200) / 2, 2 * min(highest, 1e100))
+        axes.set_yscale("log")
+    elif lowest >= 0:
+        axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    sheet.name_axes(word("label.rows-seen" if by_rows else "label.step"), name)
+
+
+def _paths(sheet: Sheet, columns: slice) -> None:
+    """Each run's recorded points, as far as the edge of the picture."""
+    starts, escapes = [], []
+    for each in sheet.story.each:
+        route, trace = Route(each.run, sheet.ground), each.run.trace
+        steps = route.steps if route.last_inside > _MOST_POINTS else np.arange(route.last_inside + 1)
+        points = np.column_stack([trace.position, trace.loss])[steps, columns]
+        sheet.run(each, points, dots=len(points) <= _MOST_DOTS, zorder=2 if route.zigzags else 2.1)
+        starts.append(points[0])
+        if route.escapes:
+            escapes.append(route.points[-1, columns])
+            sheet.run(each, np.array([points[-1], escapes[-1]]), named=False, marker="", linestyle="--")
+    sheet.mark(np.array(starts), "start", "o", 12, fillstyle="none")
+    objective = sheet.story.run.objective
+    if floors := objective.lowest or objective.valleys:
+        marked = np.column_stack([floors, objective.values(np.array(floors))])[:, columns]
+        sheet.mark(marked, "minimum" if objective.lowest else "local-minimum", "x")
+    if escapes:
+        sheet.mark(np.array(escapes), "escaped", "^", clip_on=False)
+
+
+def _needs(story: Story, count: int, kind: str) -> None:
+    if (has := story.run.coordinates.dimensions) != count:
+        other = {1: "parabola", 2: "path"}.get(has, "loss")
+        needed = "one parameter" if count == 1 else "two parameters"
+        raise GdvizError(
+            f"the {kind} figure draws {needed}, and this run descends {has}. Use --figure {other}."
+        )
+
+
+def parabola(sheet: Sheet) -> None:
+    _needs(sheet.story, 1, "parabola")
+    ground = sheet.ground
+    curve = profile(sheet.story.run.objective, ground)
+    sheet.axes.plot(*curve.T, color=sheet.theme["loss"], linewidth=2.5)
+    _paths(sheet, slice(None))
+    if ground.knee is not None:
+        sheet.axes.set_yscale("asinh", linear_width=ground.knee)
+    margin = 0.06 * (ground.knee or ground.high - ground.low)
+    sheet.axes.set(xlim=padded(curve[:, 0], 0.04), ylim=(ground.low - margin, ground.high))
+    sheet.name_axes(sheet.notation.axis_name(0), sheet.notation.named_loss())
+
+
+def path(sheet: Sheet) -> None:
+    _needs(sheet.story, 2, "path")
+    run, ground, theme, axes = sheet.story.run, sheet.ground, sheet.theme, sheet.axes
+    shades = LinearSegmentedColormap.from_list("", [theme["valley"], theme["rim"]])(
+        np.linspace(0, 0.6, _LEVELS)
+    )
+    if ground.window is None:
+        sets = LevelSets(run.problem.fit, ground.high)
+        rings = sets.curves(sets.evenly_wide(_LEVELS))[..., :2]
+        for ring, shade in zip(rings[::-1], shades[::-1], strict=True):
+            axes.fill(*ring.T, facecolor=shade, edgecolor=(*theme["mesh"], 0.35), linewidth=0.8)
+        if np.ptp(rings[-1], axis=0).max() < 2 * np.ptp(rings[-1], axis=0).min():
+            axes.set_aspect("equal", "datalim")
+    else:
+        grid = grid_over(ground.window, 240)
+        heights = (*np.moveaxis(grid, -1, 0), np.clip(ground.share(run.objective.values(grid)), 0, 1))
+        levels = np.linspace(0, 1, _LEVELS + 1) ** (2 if run.objective.curvatures is not None else 1)
+        axes.contourf(*heights, levels, colors=shades)
+        axes.contour(*heights, levels[1:-1], colors=[(*theme["mesh"], 0.35)], linewidths=0.8)
+        axes.grid(False)
+    _paths(sheet, slice(2))
+    sheet.name_axes(sheet.notation.axis_name(0), sheet.notation.axis_name(1))
+
+
+def fit(sheet: Sheet) -> None:
+    """With one feature, the line through the data. With more, each row's y against its prediction."""
+    story, notation, theme, axes = sheet.story, sheet.notation, sheet.theme, sheet.axes
+    if not story.has_data:
+        raise GdvizError("a function has no data to fit. Use --figure loss, path or parabola.")
+    model, data = story.run.problem.fit.model, story.run.data
+    (x, y), sheet.draws_rows = drawn_rows(story.run), True
+    size, target = float(np.clip(400 / len(y) ** 0.6, 12, 60)), notation.column(data.y_name)
+    limits = padded(np.append(y, model.predict(story.run.objective.minimum, x)), 0.1)
+
+    def predicted(position: Array, at: Array) -> Array:
+        return np.clip(model.predict(position, at), -1e100, 1e100)
+
+    if model.features > 1:
+        axes.plot(limits, limits, color=theme["axis"], label="y = ŷ")
+        for each in story.each:
+            points = np.column_stack([predicted(each.run.trace.position[-1], x), y])
+            color = theme[each.notation.role if story.compares else "data"]
+            sheet.run(each, points, linestyle="", markersize=size**0.5, color=color)
+        axes.set(xlim=limits, ylim=limits)
+        sheet.name_axes(notation.word("label.predicted", name=target), target)
+        return
+    ends = np.array(padded(x, 0.06))[:, None]
+    axes.scatter(
+        x[:, 0],
+        y,
+        size,
+        color=theme["data"],
+        zorder=3 if len(y) < 30 else 1.5,
+        label=as_text(notation.word("part.data")),
+    )
+    for each in story.each:
+        trace, own = each.run.trace, each.notation
+        line = np.column_stack([ends, predicted(trace.position[-1], ends)])
+        if story.compares:
+            sheet.run(each, line)
+            continue
+        feet = np.column_stack([x, predicted(trace.position[-1], x)])
+        axes.add_collection(
+            LineCollection(
+                list(np.stack([np.column_stack([x, y]), feet], 1)),
+                color=theme["residual"],
+                linewidth=1.1,
+                zorder=1.2,
+            )
+        )
+        *level, slope = (gauge(value) for gauge, value in zip(own.theta_gauges, trace.theta[-1], strict=True))
+        terms = " + ".join([*level, slope]).replace("+ −", "− ")
+        equation = (*formula(r"\hat{y}"), *plain(f" = {terms}·"), *own.column(data.x_names[0], short=True))
+        sheet.run(each, line, marker="", linewidth=2.5, label=as_text(equation))
+    axes.set(xlim=ends[:, 0], ylim=limits)
+    sheet.name_axes(notation.column(data.x_names[0]), target)
+
+
+KINDS = {"loss": loss_by_step, "path": path, "fit": fit, "parabola": parabola}

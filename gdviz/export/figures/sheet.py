@@ -1,0 +1,134 @@
+"""A figure of one pair of axes, in a theme and a language."""
+
+import io
+import textwrap
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from matplotlib import style
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import Formatter, NullFormatter
+
+from gdviz.arrays import Array
+from gdviz.config.settings import Settings
+from gdviz.graphics.bounds import ground_for
+from gdviz.graphics.theme import THEMES
+from gdviz.narration import equations
+from gdviz.narration.notation import as_text
+from gdviz.narration.numbers import brief, power_of_ten, tick_labels
+from gdviz.narration.quotes import treatment
+from gdviz.narration.story import Story
+from gdviz.phrases import Phrase
+
+_SHORT_SIDE_INCHES = 4.5
+_MARKERS = "osD^v*"
+_LETTERS_AN_INCH = 10
+
+
+def own_style() -> AbstractContextManager[None]:
+    """None of the caller's style, and no markup: every text here may hold the user's words."""
+    own = {"text.parse_math": False, "font.size": 11.5, "svg.hashsalt": "gdviz", "pdf.fonttype": 42}
+    own |= {"figure.constrained_layout.w_pad": 0.12, "figure.constrained_layout.h_pad": 0.08}
+    return style.context(["default", own])
+
+
+class _InlineFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Jupyter shows a plain Figure only after pyplot has been used."""
+        self.savefig(image := io.BytesIO(), format="png", dpi=130)
+        return image.getvalue()
+
+
+class _Numbers(Formatter):
+    def __init__(self, mark: str, log: bool) -> None:
+        self._mark, self._log = mark, log
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return brief(x, self._mark)
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        if not self._log and len(values):
+            return tick_labels(list(values), self._mark)
+        by_power = any(not 1e-4 <= x < 1e6 for x in values) and min(values) > 0
+        return [power_of_ten(round(np.log10(x))) if by_power else self(x) for x in values]
+
+
+class Sheet:
+    def __init__(self, story: Story, settings: Settings) -> None:
+        self.story, self.notation, self.theme, self._title = (
+            story,
+            story.notation,
+            THEMES[settings.theme],
+            settings.title,
+        )
+        width, height = settings.size or (1600, 900)
+        dpi = min(width, height) / _SHORT_SIDE_INCHES
+        # matplotlib rounds a size in pixels down.
+        inches = ((width + 1e-6) / dpi, (height + 1e-6) / dpi)
+        self.figure = _InlineFigure(inches, dpi, facecolor=self.theme["background"], layout="constrained")
+        self.axes = self.figure.add_subplot(facecolor=self.theme["background"], axisbelow=True)
+        self.axes.spines[["top", "right"]].set_visible(False)
+        self.axes.spines[:].set_color(self.theme["axis"])
+        self.axes.tick_params(which="both", color=self.theme["axis"], labelcolor=self.theme["muted"])
+        self.axes.grid(color=self.theme["grid"])
+        self.draws_rows, self.ground = False, ground_for(story.study.runs, settings.heights)
+
+    def name_axes(self, across: Phrase, up: Phrase) -> None:
+        self.axes.set_xlabel(as_text(across), color=self.theme["text"])
+        self.axes.set_ylabel(as_text(up), color=self.theme["text"])
+
+    def run(
+        self, story: Story, points: Array, *, dots: bool = True, named: bool = True, **style: Any
+    ) -> None:
+        """A line through a run's points, in its colour and with its marker."""
+        notation = story.notation
+        self.axes.plot(
+            *points.T,
+            **{
+                "color": self.theme[notation.role],
+                "marker": _MARKERS[notation.index],
+                "markersize": 5,
+                "markevery": None if dots else 0.14,
+                "linewidth": 1.8 if dots else 1.3,
+                "label": self.name_of(story) if named else None,
+                **style,
+            },
+        )
+
+    def name_of(self, story: Story) -> str:
+        run, notation = story.run, story.notation
+        if story.compares:
+            return as_text(notation.label)[2:]
+        traits = ["optimizer"] * (not run.is_plain) + ["eta"] * (not run.is_recorded)
+        return " · ".join(as_text(notation.trait(name)) for name in traits)
+
+    def mark(self, points: Array, word: str, marker: str, size: float = 9, **style: Any) -> None:
+        label, color = as_text(self.notation.word(f"label.{word}")), self.theme["text"]
+        self.axes.plot(
+            *np.atleast_2d(points).T, marker, color=color, label=label, ms=size, mew=1.8, zorder=3, **style
+        )
+
+    def finish(self) -> None:
+        figure, axes, letters = self.figure, self.axes, int(self.figure.get_figwidth() * _LETTERS_AN_INCH)
+        axis: Axis
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(_Numbers(self.story.language.decimal_mark, axis.get_scale() != "linear"))
+            axis.set_minor_formatter(NullFormatter())
+        if self._title:
+            figure.suptitle(textwrap.fill(self._title, int(0.85 * letters)), color=self.theme["text"])
+        if notes := as_text(treatment(self.notation, self.draws_rows)):
+            axes.set_title(textwrap.fill(notes, letters), color=self.theme["muted"], size=9.5)
+        if definition := equations.function_definition(self.notation):
+            # Its mathematics was written by gdviz, and a formula that parses has no $ of its own inside.
+            words = "".join(
+                f"${span.text}$" if span.math else span.text.replace("$", "") for span in definition
+            )
+            title = axes.set_title(
+                words, color=self.theme["text"], parse_math=True, math_fontfamily="cm", size=13
+            )
+            title.set_fontsize(min(13, 13 * 0.8 * figure.bbox.width / title.get_window_extent().width))
+        labels = axes.get_legend_handles_labels()[1]
+        columns = max(1, letters // (max(map(len, labels)) + 6))
+        figure.legend(loc="outside lower center", ncols=columns, frameon=False, labelcolor=self.theme["text"])

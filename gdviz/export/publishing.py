@@ -1,0 +1,134 @@
+"""From scenes that are ready to draw to their files: videos, stills, the recipe and the web bundle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gdviz.config.recipes import Recipe
+from gdviz.config.recipes.writing import recipe_text, write_recipe
+from gdviz.errors import GdvizError
+from gdviz.export import web
+from gdviz.export.captions import vtt
+from gdviz.export.destination import Destination
+from gdviz.export.encoding import Advance, write_film
+from gdviz.export.film import Cue, Film
+from gdviz.export.stills import SHEET_COLUMNS, SHEET_ROWS, write_png, write_sheet
+from gdviz.files import write_text
+from gdviz.graphics.theme import THEMES, as_bytes
+from gdviz.narration.description import describe, slider_words
+from gdviz.narration.notation import as_text
+
+if TYPE_CHECKING:
+    from gdviz.rendering.scene import DescentScene
+
+
+@dataclass
+class Written:
+    paths: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    recipe: Path | None = None
+
+
+def publish(
+    scenes: Sequence["DescentScene"], recipe: Recipe, place: Destination, advance: Advance
+) -> Written:
+    settings, written, exhibits = scenes[0].settings, Written(), []
+    stills, text = _still_frames(scenes[0]), recipe_text(recipe, place.folder)
+    moving = [kind for kind in settings.format if kind != "png"]
+    for index, scene in enumerate(scenes):
+        own = place.numbered(index + 1) if settings.slider else place
+        written.paths += map(own.file, settings.format)
+        if moving:
+            written.notes += write_film(
+                film_of(scene, text),
+                [own.file(kind) for kind in moving],
+                settings.max_size,
+                lambda done, total, before=index: advance(before * total + done, len(scenes) * total),  # type: ignore[misc]
+            )
+        if "png" in settings.format and settings.sheet:
+            write_sheet(own.file("png"), (scene.draw(frame)[0] for frame in stills), settings.pixels)
+        elif "png" in settings.format:
+            write_png(own.file("png"), scene.draw(stills[0])[0])
+        if settings.is_bundled or (moving and settings.caption_track):
+            written.paths.append(write_text(own.file("vtt"), vtt(cues_of(scene), scene.caption_top)))
+        if settings.is_bundled:
+            exhibits.append(_bundle(scene, recipe.scene, own, written))
+    if settings.slider:
+        words, values = slider_words([scene.asked for scene in scenes])
+        colors = {role: "#" + bytes(as_bytes(color)).hex() for role, color in THEMES[settings.theme].items()}
+        page = web.slider_page(exhibits, values, words, colors)
+        written.paths.append(write_text(place.file("slider.html"), page))
+    if moving:
+        written.recipe = write_recipe(place.file("toml"), text)
+        if written.recipe != place.file("toml"):
+            written.notes.append(
+                f"left your {place.stem}.toml alone; the full recipe is {written.recipe.name}."
+            )
+    return written
+
+
+def film_of(scene: "DescentScene", recipe: str) -> Film:
+    settings, timeline = scene.settings, scene.timeline
+    film = Film(
+        settings.pixels,
+        settings.frame_rate,
+        timeline.frame_count,
+        scene.draw,
+        {"comment": recipe} | ({"title": settings.title} if settings.title else {}),
+        colors=[as_bytes(color) for color in THEMES[settings.theme].values()],
+        turns=bool(scene.turn),
+    )
+    if settings.caption_track:
+        return replace(film, subtitles=cues_of(scene), language=scene.story.language.wording["language.code"])
+    return film
+
+
+def cues_of(scene: "DescentScene") -> list[Cue]:
+    """The captions, with the title over the first."""
+    (start, end, first), *rest = (
+        (start, end, as_text(words)) for start, end, words in scene.timeline.captions
+    )
+    return [(start, end, f"{scene.settings.title}\n{first}".strip()), *(cue for cue in rest if cue[2])]
+
+
+def _bundle(scene: "DescentScene", name: str, place: Destination, written: Written) -> web.Exhibit:
+    settings = scene.settings
+    said = describe(scene.story, name, settings.title, [passage.phrase for passage in scene.passages])
+    exhibit = web.Exhibit(
+        videos=sorted(map(place.file, ("mp4", "webm")), key=lambda path: path.stat().st_size),
+        poster=place.file("poster.png"),
+        track=place.file("vtt"),
+        size=settings.pixels,
+        seconds=scene.timeline.seconds,
+        language=settings.lang,
+        language_name=scene.story.language.wording["language.name"],
+        title=said.title,
+        summary=f"{said.picture} {said.conclusion}",
+        conclusion=said.conclusion,
+        cues=cues_of(scene),
+        caption_top=scene.caption_top,
+        base_url=settings.base_url,
+    )
+    write_png(exhibit.poster, scene.draw(scene.timeline.frame_count - 1)[0])
+    # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
+    written.paths += [
+        exhibit.poster,
+        write_text(place.file("description.txt"), said.text),
+        write_text(place.file("snippet.html"), web.snippet(exhibit)),
+        write_text(place.file("snippet.md"), web.markdown(exhibit)),
+    ]
+    return exhibit
+
+
+def _still_frames(scene: "DescentScene") -> list[int]:
+    settings, timeline = scene.settings, scene.timeline
+    if settings.sheet:
+        return timeline.telling_frames(SHEET_COLUMNS * SHEET_ROWS)
+    if settings.at is None:
+        return [timeline.frame_count - 1]
+    if settings.at > timeline.seconds + 0.05:
+        raise GdvizError(
+            f"--at {settings.at:g} is past the end. The clip lasts {timeline.seconds:.1f} seconds."
+        )
+    return [min(round(settings.at * timeline.fps), timeline.frame_count - 1)]

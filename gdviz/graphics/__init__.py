@@ -1,0 +1,1 @@
+"""What panels draw with: marks, text, axes, projection and colours."""

@@ -1,0 +1,103 @@
+"""Marks that mean the same in every panel."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.geometry import Box, rounded
+from gdviz.graphics.marks import FAINTEST, Dots, Fill, Label, Mark, Stroke, label
+from gdviz.graphics.projection import View
+from gdviz.graphics.text import Text
+from gdviz.narration.notation import Notation
+
+
+def ball(at: Array, run: Notation, shown: float, opacity: float = 1.0) -> Iterator[Mark]:
+    """Where the parameters are now."""
+    opacity *= bool(shown)
+    yield Dots(at, "sheet", 24 * shown, 0.2 * opacity * run.alone)
+    # Later runs are a little smaller, so that all show when they meet.
+    yield Dots(
+        at, run.role, (13 if run.alone else 15 - 1.5 * run.index) * shown, opacity, 2.5 * shown, run.index
+    )
+
+
+def kept_within(text: Label, box: Box) -> Label:
+    ink = text.box
+    across = max(box.left - ink.left, 0) + min(box.right - ink.right, 0)
+    down = max(box.top - ink.top, 0) + min(box.bottom - ink.bottom, 0)
+    return replace(text, left=text.left + across, baseline=text.baseline + down)
+
+
+def uncrowded(signs: Iterable[Label]) -> list[Label]:
+    """The signs that are visible and clear of those before them."""
+    kept: list[Label] = []
+    for sign in signs:
+        if sign.opacity > FAINTEST and all(sign.box.gap(other.box) > 2 for other in kept):
+            kept.append(sign)
+    return kept
+
+
+def arrowhead(trail: Array, role: str) -> Fill:
+    """Marks where a trail leaves the picture."""
+    along = trail[-1] - trail[-2]
+    along /= np.hypot(*along) or 1.0
+    across = np.array([-along[1], along[0]])
+    return Fill(
+        [trail[-1] + np.array([8 * along, 14 * across - 24 * along, -14 * across - 24 * along])], role
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Sign:
+    """Words that follow a point of a three-dimensional scene, on one side of it."""
+
+    text: Text
+    anchor: Array
+    side: tuple[float, float]
+    role: str = "text"
+
+    def seen_in(self, view: View, box: Box) -> Label:
+        across, down = self.side
+        at = view.project(self.anchor) + (across * (4 if down else 30), down * 28)
+        return kept_within(label(self.text, at, self.side, self.role, halo=True), box.inset(4, 4, 4, 4))
+
+
+def ink_under(box: Box, lines: Sequence[Array]) -> int:
+    """A measure of how much of some lines a text would cover."""
+    ink = np.vstack([np.linspace(line[:-1], line[1:], 12).reshape(-1, 2) for line in lines])
+    return int(box.inset(-8, -8, -8, -8).holds(ink).sum())
+
+
+def clearest(
+    options: Sequence[Sign], view: View, box: Box, lines: Sequence[Array], taken: Sequence[Box]
+) -> Sign:
+    """The first of the signs that cover least of some lines and of other text."""
+
+    def cost(sign: Sign) -> float:
+        area = sign.seen_in(view, box).box
+        return ink_under(area, lines) + 1e4 * sum(area.gap(other) < 18 for other in taken)
+
+    return min(options, key=cost)
+
+
+def walker(feet: Array, role: str, shown: float, step: float, facing: int) -> Iterator[Mark]:
+    """A blindfolded figure with a stick, whose legs swing once a step."""
+    swing = 7 + 9 * np.sin(np.pi * (step % 1))
+
+    def at(*points: tuple[float, float]) -> Array:
+        return np.asarray(feet + shown * np.array(points) * (facing, -1))
+
+    body = [at((-swing, 0), (0, 30), (swing, 0)), at((0, 30), (2, 58)), at((-13, 34), (2, 54), (20, 42))]
+    yield Stroke(body, "background", 11 * shown)
+    yield Dots(at((3, 72)), role, 12 * shown, edge=2.5)
+    yield Stroke(body, role, 6 * shown)
+    yield Stroke([at((17, 48), (36, 0))], "text", 2.5 * shown)
+    yield Stroke([at((-9, 74), (-21, 66)), at((-9, 74), (-22, 77))], "text", 3.5 * shown)
+    yield Stroke([at((15, 74), (-9, 74))], "background", 7 * shown)
+
+
+def spotlight(box: Box, role: str, shown: float) -> Stroke:
+    """A frame round the panel that is spoken of."""
+    return Stroke([rounded(box.inset(2, 2, 2, 2), 14)], role, 3, shown, closed=True)

@@ -1,0 +1,109 @@
+"""Two-dimensional axes in a box."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import uncrowded
+from gdviz.graphics.geometry import Box, clip_segment
+from gdviz.graphics.marks import Label, Mark, Stroke, label
+from gdviz.graphics.scale import FAR, Scale
+from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.theme import NORMAL, SMALL
+
+_ABOVE, _TICKS, _NAME = 68, 48, 48
+
+
+class Chart:
+    def __init__(self, box: Box, x: Scale, y: Scale, gutter: float = 0.0) -> None:
+        """`gutter` is the least room for the y axis's labels, so that two charts can share a plot area."""
+        self.box, self.x, self.y = box, x, y
+        below = _TICKS + _NAME * bool(x.name)
+        above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 32)
+        self._y_ticks = y.ticks(box.height - above - below, across=False)
+        self.gutter = max(gutter, *(text.width + 20 for _, text in self._y_ticks), 40)
+        self.plot = box.inset(self.gutter, above, 22, below)
+        self._x_ticks = x.ticks(self.plot.width, across=True)
+
+    def place(self, x: Array | float, y: Array | float) -> Array:
+        return self._at(np.clip(self.x.share(x), -FAR, FAR), np.clip(self.y.share(y), -FAR, FAR))
+
+    def place_line(self, x: Array, y: Array) -> Array:
+        """Two points of a line. If they are very far away it is made less steep about the same crossing."""
+        middle = (self.y.low + self.y.high) / 2
+        excess = max(1.0, float(np.abs(y - middle).max()) / FAR / (self.y.high - self.y.low) * 2)
+        return self.place(x, middle + (y - middle) / excess)
+
+    def tangent(self, point: Array, slope: float, reach: float) -> Array:
+        """A line through a point, so far to each side on the canvas."""
+        rise = slope * (self.x.high - self.x.low) / (self.y.high - self.y.low)
+        along = np.array([self.plot.width, -rise * self.plot.height])
+        along *= reach / np.hypot(*along)
+        touch = self.place(point[0], point[1])
+        return clip_segment(touch - along, touch + along, self.plot)
+
+    def zoomed(self, other: "Chart", progress: float) -> "Chart":
+        """On the way to another chart of the same plot area, at a steady rate of magnification."""
+        if progress in (0, 1):
+            return other if progress else self
+        ratios = [
+            (last.high - last.low) / (first.high - first.low)
+            for first, last in ((self.x, other.x), (self.y, other.y))
+        ]
+        ratio = max(ratios, key=lambda ratio: abs(np.log(ratio)))
+        share = progress if abs(ratio - 1) < 1e-6 else (ratio**progress - 1) / (ratio - 1)
+        chart = copy(self)
+        chart.x, chart.y = (
+            replace(
+                first,
+                low=first.low + share * (last.low - first.low),
+                high=first.high + share * (last.high - first.high),
+            )
+            for first, last in ((self.x, other.x), (self.y, other.y))
+        )
+        return chart
+
+    def _at(self, across: Array | float, up: Array | float) -> Array:
+        plot = self.plot
+        points = np.empty((*np.broadcast(across, up).shape, 2))
+        points[..., 0], points[..., 1] = plot.left + across * plot.width, plot.bottom - up * plot.height
+        return points
+
+    def frame(self, opacity: float, *, upright: bool = True) -> Iterator[Mark]:
+        """The axes and their names."""
+        plot = self.plot
+        corners = self._at(np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0]))
+        yield Stroke([corners if upright else corners[1:]], "axis", 2.5, opacity)
+        x_name = fitted(self.x.name, NORMAL, plot.width, SMALL)
+        yield label(x_name, (plot.centre[0], plot.bottom + 56), (0, 1), opacity=opacity)
+        y_name = fitted(self.y.name, NORMAL, self.box.width - 4, SMALL)
+        left = max(self.box.left + 2, min(plot.left - y_name.width / 2, self.box.right - y_name.width))
+        yield Label(y_name, left, plot.top - 30, opacity=opacity)
+
+    def ticks(
+        self, opacity: float, seen_in: "Chart | None" = None, *, grid: bool = True, axes: str = "xy"
+    ) -> Iterator[Mark]:
+        """The ticks, where they fall in this chart or in one that zooms away from it."""
+        chart, signs = seen_in or self, []
+        for axis in axes:
+            own, seen, ticks = (
+                (self.x, chart.x, self._x_ticks) if axis == "x" else (self.y, chart.y, self._y_ticks)
+            )
+            for share, text in ticks:
+                along = float(seen.share(own.low + share * (own.high - own.low)))
+                if -1e-6 <= along <= 1 + 1e-6:
+                    ends = np.array([0.0, 1.0])
+                    line, side = (
+                        (self._at(along, ends), (0, 1)) if axis == "x" else (self._at(ends, along), (-1, 0))
+                    )
+                    yield Stroke([line], "grid", 1.6, opacity * (grid and along > 0.005))
+                    signs.append(label(text, line[0] + np.multiply(side, 16), side, "muted", opacity))
+        yield from uncrowded(sign for sign in signs if self.box.margin(sign.box) >= 0)
+
+    def marks(self, opacity: float) -> Iterator[Mark]:
+        if opacity:
+            yield from self.ticks(opacity)
+            yield from self.frame(opacity)

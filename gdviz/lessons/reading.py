@@ -1,0 +1,105 @@
+"""Reading a lesson file: shared settings, then scenes."""
+
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from gdviz.config.catalog import scene_info
+from gdviz.config.documents import Reader, parse_toml
+from gdviz.config.parsers import LONGEST_TITLE
+from gdviz.config.settings import LookSettings
+from gdviz.errors import GdvizError, suggest
+from gdviz.files import home_expanded, read_text
+
+LESSON_NAMES = ("regression", "intuition")
+FORMAT_VERSION = 1
+MOST_SCENES = 40
+WHOLE_LESSON = ("size", "fps", "draft")
+_TOP_KEYS = ("version", "title", "settings", "scenes")
+
+
+@dataclass(frozen=True)
+class Chapter:
+    where: str
+    """How messages refer to it."""
+    scene: str
+    title: str
+    captions: tuple[str, ...]
+    settings: dict[str, Any]
+
+
+@dataclass
+class Lesson:
+    """What is sound in a lesson file, and a complaint for everything else."""
+
+    name: str
+    source: str
+    is_built_in: bool
+    title: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    chapters: list[Chapter] = field(default_factory=list)
+    complaints: list[str] = field(default_factory=list)
+
+
+def built_in_text(name: str) -> str:
+    if name not in LESSON_NAMES:
+        raise GdvizError(f"'{name}' is not a built-in lesson. {suggest(name, LESSON_NAMES)}")
+    return files("gdviz.lessons").joinpath(f"{name}.toml").read_text(encoding="utf-8")
+
+
+def lesson_file(target: str) -> Path:
+    path = home_expanded(target)
+    if target.lower() in LESSON_NAMES or path.suffix.lower() == ".toml":
+        return path
+    if not (path := Path(f"{path}.toml")).exists():
+        raise GdvizError(f"'{target}' is neither a .toml file nor a lesson. {suggest(target, LESSON_NAMES)}")
+    return path
+
+
+def read_lesson(target: str) -> Lesson:
+    path, is_built_in = lesson_file(target), target.lower() in LESSON_NAMES
+    lesson = Lesson(target.lower() if is_built_in else path.stem, path.name, is_built_in)
+    text = built_in_text(lesson.name) if is_built_in else read_text(path, megabytes=1)
+    _read(lesson, Reader(path.parent, lesson.complaints), parse_toml(text, path.name))
+    return lesson
+
+
+def _read(lesson: Lesson, reader: Reader, table: dict[str, Any]) -> None:
+    source = lesson.source
+    table = reader.plain_keys(source, table)
+    if "scene" in table and "scenes" not in table:
+        raise GdvizError(f"{source} is the recipe of one clip. Make it with gdviz render.")
+    reader.check_version(source, table, "lesson", FORMAT_VERSION)
+    for key in [key for key in table if key not in _TOP_KEYS]:
+        reader.complain(
+            source, f"'{key}' has no place at the top. Settings go under [settings], scenes under [[scenes]]."
+        )
+    lesson.title = reader.text(source, "title", table.get("title", ""), LONGEST_TITLE)
+    shared, scenes = reader.section(source, table, "settings"), table.get("scenes")
+    lesson.settings = reader.settings(f"{source}, [settings]", shared, LookSettings)
+    if not isinstance(scenes, list) or not scenes or not all(isinstance(entry, dict) for entry in scenes):
+        reader.complain(
+            source, 'it has no scenes. Begin each with [[scenes]], and then scene = "parabola" or the like.'
+        )
+    elif len(scenes) > MOST_SCENES:
+        reader.complain(source, f"it has {len(scenes)} scenes, and the limit is {MOST_SCENES}.")
+    else:
+        chapters = [_chapter(reader, f"{source}, scene {n}", entry) for n, entry in enumerate(scenes, 1)]
+        lesson.chapters = [chapter for chapter in chapters if chapter.scene]
+
+
+def _chapter(reader: Reader, where: str, entry: dict[str, Any]) -> Chapter:
+    entry, scene = reader.plain_keys(where, entry), ""
+    try:
+        scene = scene_info(entry.pop("scene")).name
+        where = f"{where} ({scene})"
+    except KeyError:
+        reader.complain(where, 'it names no scene. Add scene = "parabola" or the like.')
+    except GdvizError as error:
+        reader.complain(where, str(error))
+    title = reader.text(where, "chapter", entry.pop("chapter", ""), LONGEST_TITLE)
+    captions = reader.captions(where, entry.pop("captions", []))
+    for name in [name for name in WHOLE_LESSON if entry.pop(name, None) is not None]:
+        reader.complain(where, f"{name} is the same for the whole video. Move it under [settings].")
+    return Chapter(where, scene, title, captions, reader.settings(where, entry, LookSettings))

@@ -1,0 +1,65 @@
+"""A built-in lesson or scene, written out with comments for its new author."""
+
+import re
+from pathlib import Path
+
+from gdviz.config.catalog import SCENE_NAMES, scene_info
+from gdviz.config.placeholders import QUOTABLE
+from gdviz.errors import GdvizError, suggest
+from gdviz.files import home_expanded, write_text
+from gdviz.lessons.reading import LESSON_NAMES, built_in_text
+
+_PREAMBLE = f"""\
+# A gdviz lesson. Build it with `gdviz build` and this file's name; add --draft for a quick look.
+version = 1
+# title = "My lesson"
+
+# Any flag of `gdviz build`, without its dashes. Each goes to the scenes that it fits.
+[settings]
+# lang = "pt"
+# theme = "light"
+# symbol = "beta"
+# data = "houses.csv"    # beside this file
+# x = "area"
+# y = "price"
+
+# The scenes, in order. Under each you can put:
+#   chapter = "Its title card"
+#   eta = [0.02, 0.2]    # or any other setting; a list compares runs
+#   captions = ["We start at {{start}}.", "After {{steps}} steps the loss is {{loss}}."]
+# Your captions replace the scene's own, spread from its opening to its conclusion. They can quote
+# {" ".join(f"{{{name}}}" for name in QUOTABLE)}.
+"""
+
+_SCENE_PREAMBLE = """\
+# A gdviz scene. Give this file to `gdviz render`, with any of its flags; --sheet shows it at a glance.
+# `layout` places panels, and `script` yields beats. A beat can say your own words, as in
+#   yield Beat(say="After {steps} steps the loss is {loss}.")
+# Each panel's docstring lists the parts that a beat can reveal.
+
+"""
+
+
+def write_starter(name: str, source: str) -> Path:
+    source, known = source.lower().replace("_", "-"), (*LESSON_NAMES, *SCENE_NAMES)
+    if source not in known:
+        raise GdvizError(f"'{source}' is neither a lesson nor a scene. {suggest(source, known)}")
+    suffix = ".toml" if source in LESSON_NAMES else ".py"
+    path = home_expanded(name if name.lower().endswith(suffix) else name + suffix)
+    if path.exists():
+        raise GdvizError(f"{path} already exists. Choose another name.")
+    return write_text(path, _lesson(source) if suffix == ".toml" else _scene(source, path.stem))
+
+
+def _lesson(source: str) -> str:
+    scenes = built_in_text(source).split("\n", 1)[1]
+    return _PREAMBLE + re.sub(
+        r'\[\[scenes]]\nscene = "(.*)"', lambda m: f"# {scene_info(m[1]).summary}\n{m[0]}", scenes
+    )
+
+
+def _scene(source: str, name: str) -> str:
+    info, own = scene_info(source), re.sub(r"[\W_]", "", name.title())
+    # The suffix keeps the class from hiding a name that the file imports.
+    own = f"{own}Scene" if own.isidentifier() and own != "Descent" else "MyScene"
+    return _SCENE_PREAMBLE + info.source.replace(f"class {info.class_name}(", f"class {own}(")

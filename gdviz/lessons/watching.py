@@ -1,0 +1,35 @@
+"""Waiting for a lesson or its data to be saved."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gdviz.config.settings import named_files
+from gdviz.errors import GdvizError
+from gdviz.files import digest
+from gdviz.lessons.reading import lesson_file, read_lesson
+
+_SECONDS_BETWEEN_LOOKS = 0.3
+
+
+def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:
+    """Yields at once, and then after each change, which may have come while the caller was at work."""
+    file = lesson_file(lesson)
+    while True:
+        paths = {file, *named_files(flags).values()}
+        with suppress(GdvizError):
+            read = read_lesson(lesson)
+            for settings in (read.settings, *(chapter.settings for chapter in read.chapters)):
+                paths.update(named_files(settings).values())
+        built = seen = _state(paths)
+        yield
+        # A file that is still being written is left to settle.
+        while (state := _state(paths)) == built or state != seen:
+            seen = state
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+def _state(paths: set[Path]) -> dict[Path, str | None]:
+    return {path: digest(path) for path in paths}

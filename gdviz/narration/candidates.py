@@ -1,0 +1,123 @@
+"""Models to hold against the data before anything is descended: rivals, one to score, and a sweep."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdviz.arrays import Array
+from gdviz.narration import equations
+from gdviz.narration.numbers import Gauge
+from gdviz.narration.story import Story
+from gdviz.optim.losses import loss_named
+from gdviz.optim.model import LinearModel
+from gdviz.optim.objective import DataObjective
+from gdviz.phrases import Phrase, plain
+
+_ROWS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Candidates:
+    story: Story
+
+    @property
+    def _model(self) -> LinearModel:
+        return self.story.run.problem.fit.model
+
+    @cached_property
+    def axis(self) -> int:
+        """The slope that matters most to the best fit."""
+        model = self._model
+        effects = np.abs(model.least_squares) * model.design.std(axis=0)
+        return model.dimensions - model.features + int(effects[-model.features :].argmax())
+
+    @cached_property
+    def sweep(self) -> tuple[Array, Array]:
+        """Two positions on either side of the least-squares fit, which differ along `axis` alone."""
+        model = self._model
+        by_loss = np.sqrt(6 * model.least_mean_square) / np.linalg.norm(model.root[:, self.axis])
+        reach = (max(0.8 * abs(model.least_squares[self.axis]), by_loss) or 1.0) * np.eye(model.dimensions)[
+            self.axis
+        ]
+        return model.least_squares - reach, model.least_squares + reach
+
+    @cached_property
+    def objectives(self) -> tuple[DataObjective, DataObjective]:
+        """The absolute loss, and the squared one or whichever other is in use."""
+        own, model = self.story.run.problem.fit, self._model
+        other = DataObjective(model, loss_named("mse")) if own.name == "mae" else own
+        return DataObjective(model, loss_named("mae")), other
+
+    def lowest(self, which: int) -> Array:
+        """The point of the sweep's line at which one of the `objectives` is least."""
+        model, position = self._model, self._model.least_squares.copy()
+        position[self.axis] = 0
+        along = LinearModel(model.design[:, [self.axis]], model.residuals(position))
+        position[self.axis] = DataObjective(along, self.objectives[which].loss).minimum[0]
+        return position
+
+    @cached_property
+    def rivals(self) -> Array:
+        first, last = self.sweep
+        rivals = first + np.outer([0.1, 0.75, 0.3, 0.92, 0.44, 0.6], last - first)
+        if self._model.dimensions > 1:
+            other = (self.axis + 1) % self._model.dimensions
+            shift = self._model.y.std() / np.linalg.norm(self._model.root[:, other])
+            rivals[:, other] += shift * np.array([0.5, -0.4, -0.3, 0.2, 0.35, -0.1])
+        return np.asarray(rivals)
+
+    def _cancels(self, position: Array) -> bool:
+        residuals = self._model.residuals(position)
+        size = np.abs(residuals).sum()
+        return bool(abs(residuals.sum()) < 0.3 * size and size > 1e-6 * np.abs(self._model.y).sum())
+
+    @cached_property
+    def chosen(self) -> Array:
+        """The one to score: the user's start, or else a poor fit whose residuals cancel."""
+        model, start = self._model, self.story.run.trace.position[0]
+        if self.story.study.settings.start:
+            return np.asarray(start)
+        flat = np.eye(model.dimensions)[0] * model.y.mean() * (model.intercept == "learn")
+        means, best = model.design.mean(axis=0), model.least_squares
+        balanced = best + means * model.residuals(best).mean() / (means @ means or 1.0)
+        # Rounded, so that the table can be checked with the numbers on screen.
+        options = [
+            np.array([float(f"{value:.3g}") for value in position]) for position in (start, flat, balanced)
+        ]
+        return np.asarray(next(filter(self._cancels, options), self.rivals[0]))
+
+    @property
+    def signed_sum(self) -> str:
+        """The caption for the sum of the chosen one's residuals."""
+        return "sum-cancels" if self._cancels(self.chosen) else "sum-could-cancel"
+
+    @cached_property
+    def residuals(self) -> Array:
+        return self._model.residuals(self.chosen)
+
+    @cached_property
+    def sample(self) -> NDArray[np.int_]:
+        """A few rows, with residuals of both signs and several sizes; the extremes come first."""
+        order = np.argsort(self.residuals, kind="stable")
+        if len(order) <= _ROWS_SHOWN:
+            return np.arange(len(order))
+        return order.take([round(share * (len(order) - 1)) for share in (0.95, 0.05, 0.6, 0.3)])
+
+    @cached_property
+    def gauge(self) -> Gauge:
+        return Gauge.around(float(np.abs(self.residuals).mean()), 4, self.story.language.decimal_mark)
+
+    @property
+    def quotes(self) -> dict[str, Phrase]:
+        notation = self.story.notation
+        return {
+            "chosen": notation.rough_point(self.chosen),
+            "model": equations.model(notation),
+            "sum": plain(self.gauge(self.residuals.sum())),
+            "total": plain(self.gauge(np.abs(self.residuals).sum())),
+            "swept": notation.theta(self.axis),
+            "absolute_name": notation.loss_name("mae"),
+            "squared_name": notation.loss_name("mse"),
+        }

@@ -1,0 +1,93 @@
+"""The model, the loss, a function and the update rule, written out in a run's notation."""
+
+import re
+
+from gdviz.formulas.tree import Node
+from gdviz.formulas.typesetting import terms
+from gdviz.narration.notation import ETA, GRADIENT, LOSS, Notation
+from gdviz.optim.rules import Adam
+from gdviz.phrases import Phrase, formula, joined, plain
+
+_LOSS_FORMULAS = {
+    "mse": (r"\frac{1}{n}\,\Sigma\,", r"(y-\hat{y})^2"),
+    "half-mse": (r"\frac{1}{2n}\,\Sigma\,", r"(y-\hat{y})^2"),
+    "mae": (r"\frac{1}{n}\,\Sigma\,", r"|y-\hat{y}|"),
+    "rmse": (r"\sqrt{\frac{1}{n}\,\Sigma\,(y-\hat{y})^2}", ""),
+    "huber": (r"\frac{1}{n}\,\Sigma\;\mathrm{Huber}_\delta", r"(y-\hat{y})"),
+}
+
+
+def feature_symbol(notation: Notation, index: str) -> Phrase:
+    """A feature as it is descended on."""
+    coordinates = notation.run.coordinates
+    suffix = f"_{index}" if index else ""
+    if coordinates.intercept == "center" and not coordinates.standardized:
+        return formula(rf"(x{suffix}-\bar{{x}}{suffix})", "data")
+    return formula("x" + r"^{\!\prime}" * coordinates.standardized + suffix, "data")
+
+
+def model(notation: Notation) -> Phrase:
+    """ŷ in terms of the descended parameters."""
+    intercept, count = notation.run.coordinates.intercept, len(notation.run.data.x_names)
+    terms = {"learn": [notation.theta(0)], "center": [formula(r"\bar{y}")], "none": []}[intercept]
+    for feature in range(count):
+        terms.append(
+            (
+                *notation.theta(feature + (intercept == "learn")),
+                *feature_symbol(notation, str(feature + 1) * (count > 1)),
+            )
+        )
+    return (*formula(r"\hat{y}"), *plain(" = "), *joined(terms, " + "))
+
+
+def loss_definition(notation: Notation, name: str | None = None, label: Phrase = ()) -> Phrase:
+    if notation.run.problem.is_function:
+        return notation.named_loss()
+    mean, residual = _LOSS_FORMULAS[name or notation.run.trace.loss_name]
+    return (
+        *(label or (notation.loss_name(name) if name else notation.named_loss())),
+        *plain(" = "),
+        *formula(mean),
+        *plain("\N{THIN SPACE}"),
+        *formula(residual, "residual"),
+    )
+
+
+def expression(notation: Notation, tree: Node) -> Phrase | None:
+    """A formula that can break between its terms, or None if it is too intricate to set."""
+    if (found := terms(tree, notation.language.decimal_mark)) is None:
+        return None
+    signs = {"": "", "+": " + ", "-": " − "}
+    return tuple(span for sign, term in found for span in (*plain(signs[sign]), *formula(term)) if span.text)
+
+
+def function_definition(notation: Notation, *, as_typed: bool = False) -> Phrase:
+    problem = notation.run.problem
+    if problem.formula is None:
+        return ()
+    variables = joined(map(notation.theta, range(notation.run.coordinates.dimensions)), ", ")
+    body = (not as_typed and expression(notation, problem.formula.tree)) or plain(problem.function_text)
+    return (*LOSS, *plain("("), *variables, *plain(") = "), *body)
+
+
+def rule_lines(notation: Notation, eta: Phrase = ETA) -> list[Phrase]:
+    """The rule in use. Its text stays text, but for the symbols that gdviz knows."""
+    gradient = formula(r"\nabla L_B", "gradient") if notation.run.is_noisy else GRADIENT
+    symbols = {"θ": notation.theta(), "η": eta, "∇L": gradient, "ε": formula(r"\epsilon")}
+    symbols |= {
+        "m̂": formula(r"\hat{m}"),
+        "ŝ": formula(r"\hat{s}"),
+        **{name: formula(name) for name in "msv"},
+    }
+
+    def piece(text: str) -> Phrase:
+        return symbols.get(text) or plain(text.replace(".", notation.language.decimal_mark))
+
+    lines = [re.split(r"(θ|η|∇L|ε|m̂|ŝ|\b[msv]\b)", line[:60]) for line in notation.run.rule.formula()[:4]]
+    return [tuple(span for text in line if text for span in piece(text)) for line in lines]
+
+
+def rule_note(notation: Notation) -> Phrase:
+    if not isinstance(notation.run.rule, Adam):
+        return ()
+    return notation.word("note.corrected", m=formula(r"\hat{m}"), s=formula(r"\hat{s}"))

@@ -1,0 +1,36 @@
+"""All on-screen wording. A language is one TOML file in this folder."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from gdviz.phrases import Phrase, Span, tinted
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    decimal_mark: str
+    wording: Mapping[str, str]
+
+    def phrase(self, key: str, values: Mapping[str, Phrase] | None = None) -> Phrase:
+        """Fill in a template, where `{name}` is a value and `[role:words]` colours the words.
+
+        Values go in after the template is split, so nothing in them is taken for markup.
+        """
+        spans: list[Span] = []
+        for role, coloured, plain in re.findall(r"\[(\w+):([^]]*)]|([^[]+)", self.wording[key]):
+            for index, piece in enumerate(re.split(r"{(\w+)}", coloured or plain)):
+                spans += tinted((values or {})[piece] if index % 2 else [Span(piece)], role)
+        return tuple(span for span in spans if span.text)
+
+
+@cache
+def language(code: str) -> Language:
+    table = tomllib.loads(files(__name__).joinpath(f"{code}.toml").read_text(encoding="utf-8"))
+    decimal_mark = table.pop("decimal-mark")
+    return Language(
+        decimal_mark, {f"{part}.{key}": text for part in table for key, text in table[part].items()}
+    )

@@ -1,0 +1,245 @@
+"""The symbols, names and numbers of one run, in one language."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.experiments.run import Run
+from gdviz.formulas.parser import GREEK
+from gdviz.formulas.typesetting import variable
+from gdviz.narration.languages import Language
+from gdviz.narration.numbers import Gauge, brief
+from gdviz.optim.objective import Objective
+from gdviz.phrases import Phrase, formula, joined, plain, tinted
+
+MARKERS = "●■◆▲▼★"
+_SPELLINGS = {
+    **{f"\\{name}": letter for name, letter in GREEK.items()},
+    r"\eta": "η",
+    r"\nabla ": "∇",
+    r"\partial ": "∂",
+    r"\hat{y}": "ŷ",
+    r"\bar{y}": "ȳ",
+    r"\bar{x}": "x̄",
+    r"^{\!\prime}": "′",
+}
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_RULE_NAMES = {
+    "momentum": "Momentum",
+    "nesterov": "Nesterov",
+    "adagrad": "AdaGrad",
+    "rmsprop": "RMSProp",
+    "adam": "Adam",
+}
+_LETTERS = {"theta": r"\theta", "beta": r"\beta", "w": "w"}
+
+
+def as_text(phrase: Phrase) -> str:
+    """A phrase in plain Unicode, for a caption track."""
+
+    def spelled(source: str) -> str:
+        source = re.sub(r"_{?(\d+)}?", lambda index: index[1].translate(_LOWERED), source)
+        for command, character in _SPELLINGS.items():
+            source = source.replace(command, character)
+        return source
+
+    return "".join(spelled(span.text) if span.math else span.text for span in phrase)
+
+
+ETA = formula(r"\eta", "eta")
+LOSS = formula("L", "loss")
+GRADIENT = formula(r"\nabla L", "gradient")
+_SYMBOLS = {
+    "eta": ETA,
+    "nabla": GRADIENT,
+    "L": LOSS,
+    "x": formula("x"),
+    "y": formula("y"),
+    "y_hat": formula(r"\hat{y}"),
+}
+
+
+@dataclass(frozen=True)
+class Notation:
+    run: Run
+    language: Language
+    symbol: str
+    index: int = 0
+    """The run's place in its study, which gives it its colour and its marker."""
+    alone: bool = True
+
+    @property
+    def role(self) -> str:
+        return "parameter" if self.index == 0 else f"run-{self.index}"
+
+    @property
+    def marker(self) -> Phrase:
+        return plain(MARKERS[self.index], self.role)
+
+    @property
+    def label(self) -> Phrase:
+        """The run's marker, and what tells it from the others."""
+        run = self.run
+        # Each rule has an η of its own.
+        known_by = ("optimizer", "eta") if run.known_by == ("optimizer",) else run.known_by
+        traits = [plain(run.letter)] if run.letter else [self.trait(name) for name in known_by]
+        return tinted((*self.marker, *plain("\N{NO-BREAK SPACE}"), *joined(traits, " · ")), self.role)
+
+    def trait(self, setting: str) -> Phrase:
+        run = self.run
+        if setting == "eta":
+            phrase = (*ETA, *plain(" = "), *self.eta)
+        elif setting == "optimizer":
+            name = run.rule.name
+            phrase = (
+                self.word(f"rule.{name}")
+                if run.is_plain or run.is_recorded
+                else plain(_RULE_NAMES.get(name, name[:24]))
+            )
+        elif setting == "scale":
+            phrase = self.word("label.standardized" if run.coordinates.standardized else "label.raw")
+        elif setting == "start":
+            phrase = self.word("label.from", start=self.rough_point(run.trace.position[0]))
+        elif setting == "schedule":
+            phrase = self.word(f"schedule.{run.trace.schedule}")
+        elif setting == "batch_size":
+            kind = "full" if run.batching.is_full else "one" if run.batching.size == 1 else "mini"
+            phrase = self.word(f"label.batch-{kind}", size=plain(str(run.batching.size)))
+        else:
+            rule = setting.removeprefix("stop_")
+            threshold = self.number(getattr(run.stopping, rule))
+            phrase = self.word(
+                f"label.stop-{rule}", threshold=threshold, metric_name=self.loss_name(run.trace.metric_name)
+            )
+        return tuple(replace(span, role="") for span in phrase)
+
+    def word(self, key: str, **values: Phrase) -> Phrase:
+        return self.language.phrase(key, {"theta": self.theta(), **_SYMBOLS, **values})
+
+    def number(self, value: float, role: str = "", digits: int = 4) -> Phrase:
+        return plain(brief(value, self.language.decimal_mark, digits), role)
+
+    def column(self, name: str, *, short: bool = False) -> Phrase:
+        if match := re.fullmatch(r"([xy])([0-9]?)", name):
+            return formula(f"{match[1]}_{match[2]}" if match[2] else match[1])
+        name, longest = " ".join(name.split()), 24 if short else 48
+        return plain(name if len(name) <= longest else name[: longest - 1].rstrip() + "…")
+
+    def theta(self, axis: int | None = None) -> Phrase:
+        """The descended parameters, or one of them. A prime marks those of standardized features."""
+        model, written = self.run.coordinates, self.run.problem.formula
+        if written and (axis is not None or model.dimensions == 1):
+            return formula(variable(written.variables[min(axis or 0, model.dimensions - 1)]), "parameter")
+        alone = model.intercept == "none" if model.dimensions == 1 else axis is None
+        index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
+        return formula(_LETTERS[self.symbol] + r"^{\!\prime}" * model.standardized + index, "parameter")
+
+    def coefficient(self, index: int) -> Phrase:
+        """The symbol of one column of the trace's `theta`."""
+        model = self.run.problem.fit.model
+        alone = model.features == 1 and model.intercept == "none"
+        suffix = "" if alone else f"_{{{index + (model.intercept == 'none')}}}"
+        return formula(_LETTERS[self.symbol] + suffix, "parameter")
+
+    def axis_name(self, axis: int) -> Phrase:
+        """A descended parameter, with the column that it multiplies."""
+        model = self.run.coordinates
+        if self.run.problem.is_function:
+            return self.theta(axis)
+        feature = axis - (model.intercept == "learn")
+        level = "label.mean-prediction" if model.standardized else "label.intercept"
+        meaning = self.word(level) if feature < 0 else self.column(self.run.data.x_names[feature])
+        symbol = self.theta(axis)
+        return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
+
+    def loss_name(self, name: str) -> Phrase:
+        return LOSS if name == "function" else tinted(self.word(f"loss.{name}"), "loss")
+
+    def named_loss(self) -> Phrase:
+        if self.run.trace.loss_name == "function":
+            return tinted(self.word("label.loss"), "loss")
+        name = self.loss_name(self.run.trace.loss_name)
+        return (
+            name if self.run.problem.is_function else tinted(self.word("label.loss-named", name=name), "loss")
+        )
+
+    def vector(self, texts: Sequence[str], role: str = "") -> Phrase:
+        separator = "; " if self.language.decimal_mark == "," else ", "
+        return plain(f"({separator.join(texts)})" if len(texts) > 1 else texts[0], role)
+
+    def point(self, position: Array) -> Phrase:
+        gauges = self.position_gauges
+        return self.vector([gauge(value) for gauge, value in zip(gauges, position, strict=True)], self.role)
+
+    def rough_point(self, position: Array, role: str = "") -> Phrase:
+        return self.vector([self.number(value)[0].text for value in position], role or self.role)
+
+    def partial(self, axis: int) -> Phrase:
+        """∂L/∂θ for one parameter."""
+        return formula(r"\partial L/\partial " + self.theta(axis)[0].text, "gradient")
+
+    def _gauge(self, size: float, digits: int) -> Gauge:
+        return Gauge.around(size, digits, self.language.decimal_mark)
+
+    def _parameter_gauges(self, best: Array, values: Array) -> list[Gauge]:
+        # A best value that is next to zero takes its size from the first steps.
+        early = np.abs(values[:3]).max(axis=0)
+        sizes = np.where(np.abs(best) > 1e-7 * np.minimum(early, np.abs(best).max()), np.abs(best), early)
+        return [self._gauge(float(size), 4) for size in sizes]
+
+    @cached_property
+    def theta_gauges(self) -> list[Gauge]:
+        run = self.run
+        return self._parameter_gauges(run.coordinates.theta(run.goal), run.trace.theta)
+
+    @cached_property
+    def position_gauges(self) -> list[Gauge]:
+        return self._parameter_gauges(self.run.goal, self.run.trace.position)
+
+    @cached_property
+    def slope_gauge(self) -> Gauge:
+        """With enough decimals that η × slope accounts for the last digit of θ."""
+        own = self._gauge(float(np.abs(self.run.slope(0)).max()), 4)
+        if not self.run.is_plain:
+            return own
+        needed = self.position_gauges[0].decimals + math.ceil(math.log10(self.run.eta))
+        return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
+
+    def _height_gauge(self, objective: Objective) -> Gauge:
+        least = abs(objective.value(self.run.objective.minimum))
+        if not self.run.problem.is_function:
+            return self._gauge(max(least, 1e-5 * objective.baseline), 3)
+        return replace(self._gauge(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
+
+    @cached_property
+    def loss_gauge(self) -> Gauge:
+        return self._height_gauge(self.run.objective)
+
+    @cached_property
+    def metric_gauge(self) -> Gauge:
+        return self._height_gauge(self.run.problem.metric)
+
+    @cached_property
+    def eta_gauge(self) -> Gauge:
+        return self._gauge(self.run.eta, 4)
+
+    @property
+    def eta(self) -> Phrase:
+        if self.run.is_recorded:
+            return plain("?", "eta")
+        return self.number(self.run.eta, "eta", max(6, self._limit_digits))
+
+    @property
+    def limit(self) -> Phrase:
+        return self.number(self.run.trace.eta_limit or 0.0, digits=self._limit_digits)
+
+    @property
+    def _limit_digits(self) -> int:
+        """Enough digits that η and its limit do not look equal when they differ."""
+        eta, limit = self.run.eta, self.run.trace.eta_limit or 0.0
+        return next((digits for digits in range(4, 13) if f"{eta:.{digits}g}" != f"{limit:.{digits}g}"), 4)

@@ -1,0 +1,85 @@
+"""The numbers that captions can quote: gdviz's own captions, and a lesson author's."""
+
+from collections.abc import Mapping
+
+from gdviz.config.placeholders import PLACEHOLDER, unknown_placeholders
+from gdviz.errors import GdvizError
+from gdviz.narration.notation import Notation
+from gdviz.narration.story import Story
+from gdviz.phrases import Phrase, joined, plain
+
+MOST_ROWS_DRAWN = 400
+
+
+def quotable(notation: Notation) -> Mapping[str, Phrase]:
+    """The numbers and names that a caption can quote."""
+    run, trace = notation.run, notation.run.trace
+    return {
+        "steps": plain(str(trace.steps)),
+        "arrival": plain(str(run.arrival)),
+        "label": notation.label,
+        "rule_name": notation.trait("optimizer"),
+        "rows": plain(str(trace.rows)),
+        "size": plain(str(run.batching.size)),
+        "first": notation.theta(0),
+        "second": notation.theta(1),
+        "start": notation.point(trace.position[0]),
+        "best": notation.point(run.goal),
+        "eta_value": notation.eta,
+        "limit": notation.limit,
+        "loss_name": notation.loss_name(trace.loss_name),
+        "metric_name": notation.loss_name(trace.metric_name),
+        "last_metric": plain(notation.metric_gauge(trace.metric[-1]), "loss"),
+    }
+
+
+def treatment(notation: Notation, draws_rows: bool) -> Phrase:
+    """What a picture has to say of how the data was treated."""
+    model, notes = notation.run.coordinates, []
+    if model.standardized:
+        notes.append(notation.word("note.standardized"))
+    if model.intercept == "center":
+        notes.append(notation.word("note.centred"))
+    if notation.run.eta_as_given == "fast":
+        notes.append(notation.word("note.tried"))
+    if notation.run.is_recorded:
+        notes.append(notation.word("note.recorded"))
+    if draws_rows and model.rows > MOST_ROWS_DRAWN:
+        notes.append(
+            notation.word("note.sample", drawn=plain(str(MOST_ROWS_DRAWN)), rows=plain(str(model.rows)))
+        )
+    return joined(notes, "  ·  ")
+
+
+def own_caption(text: str, story: Story) -> Phrase:
+    """An author's caption. `{loss}` is the run's loss and `{loss:2}` the second run's; the rest is text."""
+    if unknown := unknown_placeholders(text):
+        raise GdvizError("\n".join(unknown))
+    phrase: Phrase = ()
+    done = 0
+    for match in PLACEHOLDER.finditer(text):
+        phrase += plain(text[done : match.start()])
+        done, number = match.end(), match[2] or str(story.index + 1)
+        if match[1] is None:
+            phrase += plain(match[0][0])
+        elif number in [str(each.index + 1) for each in story.each]:
+            phrase += _number(match[1], story.each[int(number) - 1].notation)
+        else:
+            raise GdvizError(
+                f"a caption quotes {match[0]}, but the runs are numbered 1 to {len(story.each)}."
+            )
+    return tuple(span for span in phrase + plain(text[done:]) if span.text)
+
+
+def _number(name: str, notation: Notation) -> Phrase:
+    trace = notation.run.trace
+    held = {"limit": trace.eta_limit, "rows": trace.rows, "minimum": trace.minimum}
+    if held.get(name, name) is None or (name == "eta" and notation.run.is_recorded):
+        raise GdvizError(f"a caption quotes {{{name}}}, which this run does not have. Take it out.")
+    points = {"start": trace.theta[0], "theta": trace.theta[-1], "minimum": trace.minimum or ()}
+    if name in points:
+        texts = [gauge(value) for gauge, value in zip(notation.theta_gauges, points[name], strict=True)]
+        return notation.vector(texts, notation.role)
+    if name in ("first_loss", "loss"):
+        return plain(notation.loss_gauge(trace.loss[0 if name == "first_loss" else -1]), "loss")
+    return quotable(notation)[{"eta": "eta_value", "metric": "last_metric"}.get(name, name)]

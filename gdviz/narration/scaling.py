@@ -1,0 +1,58 @@
+"""What may truly be said of one descent on raw features, and the same on standardized ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdviz.narration.story import Story
+from gdviz.phrases import Phrase, plain
+from gdviz.storyboard.beats import Beat
+
+_NARROW = 2.0
+"""The ratio of a level curve's length to its width from which it is called a valley."""
+
+
+@dataclass(frozen=True)
+class Scaled:
+    story: Story
+
+    def _length(self, run: int) -> float:
+        return float(np.sqrt(self.story.study.runs[run].problem.fit.model.condition))
+
+    def ratio(self, run: int) -> dict[str, Phrase]:
+        return {"ratio": self.story.notation.number(self._length(run), digits=2)}
+
+    @property
+    def sizes(self) -> str:
+        sizes = np.linalg.norm(self.story.run.problem.fit.model.design, axis=0)
+        return "sizes-differ" if sizes.max() > 3 * sizes.min() else "sizes-alike"
+
+    @property
+    def method(self) -> str:
+        return "standardize" if self.story.run.coordinates.intercept == "learn" else "rescale"
+
+    @property
+    def raw_shape(self) -> str:
+        return "valley-narrow" if self._length(0) > _NARROW else "valley-round"
+
+    @property
+    def standardized_shape(self) -> str:
+        return "bowl-narrow" if self._length(1) > _NARROW else "bowl-round"
+
+    @property
+    def hindrance(self) -> str | None:
+        raw = self.story.run
+        held_back = (
+            raw.trace.eta_limit is not None and raw.trace.eta_limit / 3 < raw.eta < raw.trace.eta_limit
+        )
+        return "steep-side" if held_back and self._length(0) > 2 * _NARROW else None
+
+    def conclusion(self) -> Iterator[Beat]:
+        raw, standardized = self.story.study.runs
+        if raw.arrival and standardized.arrival:
+            yield Beat(say="same-fit", run=1, quote={"other": plain(str(raw.arrival))}, rest=1)
+        elif standardized.arrival and raw.trace.verdict == "on-its-way":
+            yield Beat(say="raw-lags", run=1, quote={"other": plain(str(raw.trace.steps))}, rest=1)
+        else:
+            yield from self.story.conclusion()

@@ -1,0 +1,1 @@
+"""The parts of the picture, and how they share a frame."""

@@ -1,0 +1,1 @@
+"""Panels of words and numbers: working, tables and diagrams."""

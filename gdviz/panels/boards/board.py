@@ -1,0 +1,92 @@
+"""Lines of working, written one under another as on a blackboard."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gdviz.graphics.geometry import Box, rounded
+from gdviz.graphics.marks import Fill, Label, Mark
+from gdviz.graphics.text import Text, typeset, wrapped
+from gdviz.graphics.theme import SMALL
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import Phrase
+
+
+class Line(NamedTuple):
+    part: str
+    phrase: Phrase
+    note: Phrase = ()
+    """Smaller words over the line."""
+    indent: int = 0
+
+
+class Board(Panel):
+    aspect = 1.3
+    least_size = (640, 380)
+    largest = 46
+
+    def lines(self) -> list[Line]:
+        raise NotImplementedError
+
+    def lit(self, now: Now) -> int | None:
+        """The line that is pointed at."""
+        return None
+
+    def arrange_contents(self) -> None:
+        self._lines, room = self.lines(), self.box.inset(20, 8, 20, 8)
+        options = [
+            (self._set(size, room.width, notes), size)
+            for notes in (True, False)
+            for size in range(self.largest, SMALL - 1, -1)
+        ]
+
+        def height(option: tuple[list[list[Text]], int]) -> float:
+            return sum(_pitch(text) for block in option[0] for text in block)
+
+        def breaks(option: tuple[list[list[Text]], int]) -> float:
+            return sum(map(len, option[0])) - option[1] / 5
+
+        fitting = [
+            option for option in options if height(option) + 8 * len(self._lines) <= room.height
+        ] or options[-1:]
+        with_notes = [option for option in fitting if option in options[: len(options) // 2]]
+        chosen = min(with_notes or fitting, key=breaks)
+        gap = max(0.0, min(40, (room.height - height(chosen)) / len(self._lines)))
+        indents = [line.indent * chosen[1] * 1.3 for line in self._lines]
+        width = max(
+            text.width + indent for block, indent in zip(chosen[0], indents, strict=True) for text in block
+        )
+        left, top = (
+            room.centre[0] - width / 2,
+            room.centre[1] - (height(chosen) + gap * (len(self._lines) - 1)) / 2,
+        )
+        self._blocks: list[tuple[Box, list[Label]]] = []
+        for block, indent, line in zip(chosen[0], indents, self._lines, strict=True):
+            labels, first = list[Label](), top
+            for text in block:
+                is_note = bool(line.note) and text.size == SMALL and not labels and len(block) > 1
+                baseline = top + (_pitch(text) + max(text.ascent, 0.73 * text.size) - text.descent) / 2
+                labels.append(Label(text, left + indent, baseline, "muted" if is_note else "text"))
+                top += _pitch(text)
+            self._blocks.append((Box(left - 16, first - 4, left + width + 16, top + 4), labels))
+            top += gap
+
+    def _set(self, size: int, width: float, notes: bool) -> list[list[Text]]:
+        blocks = []
+        for line in self._lines:
+            note = [typeset(line.note, SMALL)] if notes and line.note else []
+            note = [text for text in note if text.width <= width]
+            blocks.append(note + wrapped(line.phrase, size, width - line.indent * size * 1.3))
+        return blocks
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        lit = self.lit(now)
+        for index, (line, (box, labels)) in enumerate(zip(self._lines, self._blocks, strict=True)):
+            shown = now.shown(line.part)
+            yield Fill([rounded(box, 10)], "grid", shown * (index == lit))
+            for text in labels:
+                yield Label(text.text, text.left, text.baseline, text.role, shown)
+
+
+def _pitch(text: Text) -> float:
+    return max(1.3 * text.size, text.ascent + text.descent + 10)

@@ -1,0 +1,104 @@
+"""Data, model, loss and optimizer: four cards, and the arrows between them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.geometry import Box, rounded
+from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
+from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.theme import LARGE, NORMAL, SMALL
+from gdviz.narration import equations
+from gdviz.narration.notation import LOSS
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import formula, plain
+
+PARTS = ("data", "model", "loss", "optimizer")
+_ROLES = ("data", "parameter", "loss", "gradient")
+_GAP, _LOOP = 70, 110
+_POINTS = np.array([[0.08, 0.2], [0.28, 0.12], [0.42, 0.62], [0.62, 0.4], [0.76, 0.92], [0.94, 0.72]])
+
+
+class FourParts(Panel):
+    """Parts: data, model, loss, optimizer."""
+
+    aspect = 2.2
+
+    def arrange_contents(self) -> None:
+        box = self.box.inset(6, 6, 6, 6)
+        self._in_a_row = box.width > 1.5 * box.height
+        across, down = (4, 1) if self._in_a_row else (2, 2)
+        width = (box.width - _GAP * (across - 1)) / across
+        height = min((box.height - _GAP * (down - 1) - _LOOP * self._in_a_row) / down, 1.3 * width)
+        top = box.centre[1] - (down * height + (_LOOP if self._in_a_row else _GAP)) / 2
+        # In a square the cards go round clockwise.
+        places = [(0, 0), (1, 0), (2, 0), (3, 0)] if self._in_a_row else [(0, 0), (1, 0), (1, 1), (0, 1)]
+        corners = [(box.left + i * (width + _GAP), top + j * (height + _GAP)) for i, j in places]
+        self._cards = [Box(x, y, x + width, y + height) for x, y in corners]
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        notation = self.notation
+        formulas = [
+            formula(r"(x,\,y)"),
+            equations.model(notation)
+            if typeset(equations.model(notation), SMALL).width < self._cards[1].width - 20
+            else (*formula("x"), *plain(" → "), *formula(r"\hat{y}")),
+            (*LOSS, *plain("("), *notation.theta(), *plain(")")),
+            equations.rule_lines(notation)[0],
+        ]
+        for index, (part, card) in enumerate(zip(PARTS, self._cards, strict=True)):
+            shown, middle = now.shown(part), card.centre[0]
+            yield Fill([rounded(card, 20)], "grid", 0.45 * shown)
+            name = fitted(notation.word(f"part.{part}"), LARGE, card.width - 20, SMALL)
+            yield label(name, (middle, card.top + 50), role=_ROLES[index], opacity=shown)
+            yield label(
+                fitted(formulas[index], NORMAL + 4, card.width - 20, SMALL),
+                (middle, card.bottom - 48),
+                opacity=shown,
+            )
+            yield from _sketch(part, card.inset(0.16 * card.width, 108, 0.16 * card.width, 112), shown)
+            if index:
+                yield from arrow(*_between(self._cards[index - 1], card), "muted", shown, 5)
+        model, optimizer, shown = self._cards[1], self._cards[3], now.shown("optimizer")
+        if self._in_a_row:
+            start, end, y = optimizer.centre[0], model.centre[0], model.bottom + 60
+            yield Stroke([np.array([[start, model.bottom + 10], [start, y], [end, y]])], "muted", 5, shown)
+            yield from arrow(np.array([end, y]), np.array([end, model.bottom + 8]), "muted", shown, 5)
+            words = fitted(notation.word("label.adjusts"), SMALL + 2, start - end, SMALL)
+            yield label(words, ((start + end) / 2, y + 18), (0, 1), "muted", shown)
+        else:
+            yield from arrow(
+                np.array([optimizer.right, optimizer.top]),
+                np.array([model.left, model.bottom]),
+                "muted",
+                shown,
+                5,
+            )
+
+
+def _between(first: Box, second: Box) -> tuple[Array, Array]:
+    middle, way = (
+        np.add(first.centre, second.centre) / 2,
+        np.sign(np.round(np.subtract(second.centre, first.centre))),
+    )
+    return middle - way * (_GAP / 2 - 10), middle + way * (_GAP / 2 - 10)
+
+
+def _sketch(part: str, box: Box, shown: float) -> Iterator[Mark]:
+    def at(points: Array) -> Array:
+        return np.asarray((box.left, box.bottom) + points * (box.width, -box.height))
+
+    if part == "optimizer":
+        across = np.linspace(0, 1, 40)
+        yield Stroke([at(np.column_stack([across, 4 * (across - 0.5) ** 2]))], "loss", 5, shown)
+        steps = 0.5 - 0.46 * 0.6 ** np.arange(6)
+        yield Dots(at(np.column_stack([steps, 4 * (steps - 0.5) ** 2])), "parameter", 9, shown, 2)
+        return
+    if part == "loss":
+        feet = np.column_stack([_POINTS[:, 0], 0.1 + 0.75 * _POINTS[:, 0]])
+        yield Stroke(list(at(np.stack([_POINTS, feet], axis=1))), "residual", 6, shown)
+    if part != "data":
+        yield Stroke([at(np.array([[0, 0.1], [1, 0.85]]))], "parameter", 5, shown)
+    yield Dots(at(_POINTS), "data", 9, shown * (0.4 if part == "model" else 1))

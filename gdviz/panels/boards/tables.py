@@ -1,0 +1,112 @@
+"""What the tables say."""
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.experiments.batches import batch_loss_variance, jitter_variance
+from gdviz.narration.candidates import Candidates
+from gdviz.narration.numbers import Gauge
+from gdviz.panels.boards.table import Column, Row, Table
+from gdviz.phrases import Phrase, formula, plain
+
+
+class Residuals(Table):
+    """A few rows under one candidate. Parts: table, signed, absolute, squared, sum, mean."""
+
+    least_size = (800, 330)
+
+    def contents(self) -> tuple[list[Column], list[Row]]:
+        word, mark, y = self.notation.word, self.notation.language.decimal_mark, self.run.data.y
+        candidates = Candidates(self.stage.story)
+        residuals, shown = candidates.residuals, candidates.sample
+        gauge = candidates.gauge
+        squares = Gauge.around(float(np.mean(residuals**2)), 4, mark)
+        columns = [
+            Column(word("label.row")),
+            Column(formula("y"), optional=True),
+            Column(formula(r"\hat{y}"), optional=True),
+            Column(formula(r"y-\hat{y}", "residual"), "signed"),
+            Column(formula(r"|y-\hat{y}|", "residual"), "absolute"),
+            Column(formula(r"(y-\hat{y})^2", "residual"), "squared"),
+        ]
+
+        def misses(values: Array, role: str) -> list[Phrase]:
+            signed, absolute, squared = values
+            return [plain(gauge(signed), role), plain(gauge(absolute), role), plain(squares(squared), role)]
+
+        rows = [
+            Row(
+                [
+                    plain(str(row + 1), "muted"),
+                    plain(gauge(y[row]), "data"),
+                    plain(gauge(y[row] - miss), "parameter"),
+                    *misses(np.array([miss, abs(miss), miss**2]), "residual"),
+                ],
+                optional=index > 1,
+            )
+            for index, (row, miss) in enumerate(zip(shown, residuals[shown], strict=True))
+        ]
+        totals = np.array([residuals.sum(), np.abs(residuals).sum(), (residuals**2).sum()])
+        name = word("label.sum") if len(shown) == len(y) else word("label.sum-of", rows=plain(str(len(y))))
+        rows.append(Row([name, (), (), *misses(totals, "text")], "sum", ruled=True))
+        rows.append(Row([word("label.mean"), (), (), (), *misses(totals / len(y), "loss")[1:]], "mean"))
+        return columns, rows
+
+
+class Results(Table):
+    """Where each run ended. Parts: table, and result-0 and so on for the rows."""
+
+    least_size = (760, 200)
+
+    def contents(self) -> tuple[list[Column], list[Row]]:
+        notation, by_rows = self.notation, self.stage.story.study.by_rows
+        word, best = notation.word, self.run.goal
+        columns = [
+            Column(()),
+            *[Column(word("label.rows-a-step"), optional=True)] * by_rows,
+            Column(word("label.steps")),
+            Column(notation.theta(), optional=True),
+            Column(notation.loss_name(self.run.trace.metric_name)),
+        ]
+        rows = []
+        for lane in self.stage.lanes:
+            trace, own = lane.run.trace, lane.notation
+            cells = [
+                own.label,
+                *[plain(str(lane.run.batching.size))] * by_rows,
+                plain(str(trace.steps)),
+                own.point(trace.position[-1]),
+            ]
+            rows.append(
+                Row([*cells, plain(notation.metric_gauge(trace.metric[-1]), "loss")], f"result-{lane.index}")
+            )
+        if not self.run.objective.lowest:
+            return columns, rows
+        exact = [word("label.minimum"), *[()] * (1 + by_rows), plain(notation.point(best)[0].text)]
+        rows.append(
+            Row(
+                [*exact, plain(notation.metric_gauge(self.run.problem.metric.value(best)), "loss")],
+                ruled=True,
+                optional=True,
+            )
+        )
+        return columns, rows
+
+
+class Variances(Table):
+    """How much the batch loss and the parameters vary, at each batch size. Part: table."""
+
+    aspect = 1.2
+    least_size = (620, 200)
+
+    def contents(self) -> tuple[list[Column], list[Row]]:
+        notation, lanes = self.notation, self.stage.lanes
+        sizes = [(*lane.notation.marker, *plain(f" {lane.run.batching.size}", lane.role)) for lane in lanes]
+        rows = [
+            Row([notation.word(key), *(notation.number(measure(lane.run), lane.role, 3) for lane in lanes)])
+            for key, measure in (
+                ("label.variance-of-loss", batch_loss_variance),
+                ("label.variance-of-theta", jitter_variance),
+            )
+        ]
+        return [Column(notation.word("label.rows-a-step")), *map(Column, sizes)], rows

@@ -1,0 +1,160 @@
+"""What the boards say: the gradient's formula, the loop, and one stochastic step."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.formulas.calculus import derivative
+from gdviz.graphics.text import is_settable
+from gdviz.graphics.theme import NORMAL
+from gdviz.narration import equations
+from gdviz.narration.notation import ETA, GRADIENT, LOSS
+from gdviz.panels.boards.board import Board, Line
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import formula, joined, plain
+
+_RESIDUAL = r"(y-\hat{y})"
+_DERIVATIVES = {
+    "mse": (r"-\frac{2}{n}\,\Sigma", _RESIDUAL),
+    "half-mse": (r"-\frac{1}{n}\,\Sigma", _RESIDUAL),
+    "rmse": (r"-\frac{1}{nL}\,\Sigma", _RESIDUAL),
+    "mae": (r"-\frac{1}{n}\,\Sigma\;\mathrm{sign}", _RESIDUAL),
+    "huber": (r"-\frac{1}{n}\,\Sigma\;\mathrm{clip}_{\pm\delta}", _RESIDUAL),
+}
+_SPACE, _EQUALS = plain("\N{THIN SPACE}"), plain(" = ")
+
+
+class Derivation(Board):
+    """Parts: line-model, line-loss, line-partial, line-gradient."""
+
+    largest = 66
+
+    def lines(self) -> list[Line]:
+        notation, run = self.notation, self.run
+        values = notation.vector([notation.slope_gauge(slope) for slope in run.slope(0)], "gradient")
+        here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
+        result = Line("line-gradient", (*GRADIENT, *_EQUALS, *values), here)
+        return [*(self._of_a_function() if run.problem.is_function else self._of_a_fit()), result]
+
+    def _of_a_function(self) -> Iterator[Line]:
+        notation, written = self.notation, self.run.problem.formula
+        partials = joined(map(notation.partial, (0, 1)), ", ")
+        yield Line("line-loss", (*GRADIENT, *plain(" = ("), *partials, *plain(")")))
+        for axis, slope in enumerate(self.run.slope(0)):
+            exact = written and equations.expression(
+                notation, derivative(written.tree, written.variables[axis])
+            )
+            if not exact or not is_settable(exact, NORMAL, self.box.width - 60, most_lines=2):
+                exact = plain(notation.slope_gauge(slope), "gradient")
+            yield Line("line-partial", (*notation.partial(axis), *_EQUALS, *exact))
+
+    def _of_a_fit(self) -> list[Line]:
+        notation, run = self.notation, self.run
+        intercept, prime = run.coordinates.intercept, r"^{\!\prime}" * run.coordinates.standardized
+        mean, residual = _DERIVATIVES[run.trace.loss_name]
+        any_feature = equations.feature_symbol(notation, "j")
+        partial = formula(rf"\partial L/\partial {notation.theta()[0].text}_j", "gradient")
+        general = (
+            *partial,
+            *_EQUALS,
+            *formula(mean),
+            *_SPACE,
+            *formula(residual, "residual"),
+            *_SPACE,
+            *any_feature,
+        )
+        if intercept == "learn":
+            general += (*plain("   "), *formula(f"(x{prime}_0 = 1)", "muted"))
+        return [
+            Line(
+                "line-model",
+                equations.model(notation),
+                notation.word("part.model"),
+            ),
+            Line("line-loss", equations.loss_definition(notation, label=LOSS), notation.named_loss()),
+            Line("line-partial", general, notation.word("label.partial")),
+        ]
+
+
+class Pseudocode(Board):
+    """Part: code. While the steps are slow, it points at the line that is running."""
+
+    largest = 42
+    least_size = (560, 300)
+
+    def lines(self) -> list[Line]:
+        notation, trace = self.notation, self.run.trace
+        eta = ETA if trace.schedule != "constant" or not self.run.is_plain else (*notation.eta, *plain(" ×"))
+        updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
+        return [
+            Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
+            Line("code", notation.word("label.repeat", steps=plain(str(trace.steps)))),
+            Line("code", notation.word("label.gradient-at", g=GRADIENT), indent=1),
+            *(Line("code", update, indent=1) for update in updates),
+            Line("code", notation.word("label.return")),
+        ]
+
+    def lit(self, now: Now) -> int | None:
+        step, last = self.stage.lanes[0].step(now), len(self._lines) - 1
+        if step in (0, self.run.trace.steps):
+            return last if step else 0
+        return 1 if step > 3 else last - 1 if step % 1 else 2
+
+
+class OneRow(Board):
+    """The first stochastic step. Parts: line-row, line-residual, line-gradient, line-step."""
+
+    largest = 38
+
+    def lines(self) -> list[Line]:
+        notation, run, trace = self.notation, self.run, self.run.trace
+        fit, word, number = run.problem.fit, notation.word, notation.number
+        row = int(trace.rows_used(0)[0])
+        residual = fit.model.target[row] - fit.model.design[row] @ trace.position[0]
+        y = run.data.y[row]
+
+        x_symbol = formula("x" + r"^{\!\prime}" * run.coordinates.standardized, "data")
+        x = notation.rough_point(fit.model.design[row], "data")
+        gradient = notation.rough_point(trace.gradient[0], "gradient")
+        # On one row the loss's derivative is 2r, r, or r cut down to its sign or to δ.
+        factor = residual if fit.name == "mse" else float(fit.loss.derivative(np.array([residual]))[0])
+        pull = (
+            *plain("−2 × " if fit.name == "mse" else "−"),
+            *plain("("),
+            *number(factor, "residual"),
+            *plain(") × "),
+        )
+        given = (*x_symbol, *_EQUALS, *x, *plain("    "), *formula("y"), *_EQUALS, *number(y, digits=5))
+        miss = (
+            *formula(r"y-\hat{y}", "residual"),
+            *_EQUALS,
+            *number(y, digits=5),
+            *plain(" − ("),
+            *number(y - residual, digits=5),
+            *plain(")"),
+        )
+        step = (
+            *notation.point(trace.position[0]),
+            *plain(" − "),
+            *notation.eta,
+            *plain(" × "),
+            *formula(r"\nabla L_B", "gradient"),
+        )
+        return [
+            Line(
+                "line-row",
+                given,
+                word("label.row-drawn", row=plain(str(row + 1)), rows=plain(str(trace.rows))),
+            ),
+            Line(
+                "line-residual",
+                (*miss, *_EQUALS, *number(residual, "residual")),
+                word("label.its-residual", model=equations.model(notation)),
+            ),
+            Line(
+                "line-gradient",
+                (*formula(r"\nabla L_B", "gradient"), *_EQUALS, *pull, *x_symbol, *_EQUALS, *gradient),
+                word("label.its-gradient"),
+            ),
+            Line("line-step", (*step, *_EQUALS, *notation.point(trace.position[1])), word("label.new")),
+        ]

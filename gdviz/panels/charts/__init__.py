@@ -1,0 +1,1 @@
+"""Panels that chart a quantity of the run."""

@@ -1,0 +1,56 @@
+"""A dial that reads the walker's height."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.marks import Dots, Mark, Stroke, label
+from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.theme import LARGE, SMALL
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import plain
+
+
+class Altimeter(Panel):
+    """Part: altimeter. It follows the last run whose ball is shown."""
+
+    aspect = 1.5
+
+    def arrange_contents(self) -> None:
+        self._radius = min(self.box.width / 2 - 20, self.box.height - 135, 190)
+        self._pivot = np.array(self.box.centre) + (0, self._radius / 2 - 40)
+
+    def _at(self, share: Array | float, length: float) -> Array:
+        angle = np.pi * np.clip(share, 0, 1)
+        return np.asarray(
+            self._pivot + length * self._radius * np.stack([-np.cos(angle), -np.sin(angle)], axis=-1)
+        )
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        shown = now.shown("altimeter")
+        yield Stroke([self._at(np.linspace(0, shown, 60), 1)], "loss", 6, shown)
+        yield Stroke(
+            [np.array([self._at(share, 0.88), self._at(share, 1)]) for share in np.linspace(0, 1, 11)],
+            "loss",
+            3,
+            shown,
+        )
+        name = typeset(self.notation.word("label.altimeter"), SMALL)
+        yield label(name, self._pivot + (0, 74), (0, 1), "muted", shown)
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        lanes = [lane for lane in self.stage.lanes if lane.shown(now, "ball")]
+        if not lanes or not (shown := now.shown("altimeter")):
+            return
+        lane = lanes[-1]
+        losses, step = lane.run.trace.loss, lane.step(now)
+        nearby = losses[int(step) : int(step) + 2]
+        height = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
+        yield Stroke(
+            [np.array([self._pivot, self._at(self.stage.ground.share(height), 0.82)])], lane.role, 6, shown
+        )
+        yield Dots(self._pivot, lane.role, 10, shown)
+        reading = fitted(plain(lane.notation.loss_gauge(nearby[0])), LARGE, self.box.width, SMALL)
+        yield label(reading, self._pivot + (0, 26), (0, 1), "loss", shown * now.in_step)

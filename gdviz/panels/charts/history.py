@@ -1,0 +1,162 @@
+"""Quantities by step, or by rows seen."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.marks import Dots, Mark, Stroke, Within
+from gdviz.graphics.scale import Scale, needs_logarithm, padded
+from gdviz.graphics.trajectory import thinned
+from gdviz.narration.notation import ETA
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import Lane
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import Phrase, tinted
+
+_STEP_ZERO = -0.4
+"""Where it stands on a logarithmic axis."""
+_POINTS_DOWN = 4
+
+
+class LossByStep(Panel):
+    """Part: history."""
+
+    aspect = 1.4
+    least_size = (300, 190)
+    role = "loss"
+
+    def series(self, lane: Lane) -> Array:
+        return lane.run.trace.metric
+
+    def quantity(self) -> Phrase:
+        return self.notation.loss_name(self.run.trace.metric_name)
+
+    def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
+        return needs_logarithm(series)
+
+    def arrange_contents(self) -> None:
+        lanes, word, mark = self.stage.framed, self.notation.word, self.notation.language.decimal_mark
+        self._by_rows = self.stage.story.study.by_rows
+        series = [self.series(lane) for lane in lanes]
+        name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
+        is_log = self.reads_better_on_a_log_scale(series)
+        self._by_log = not self._by_rows and _is_over_at_once(series, is_log)
+        if self._by_log:
+            across_name = word("label.log-scale", name=across_name)
+        elif self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
+            name, across_name = word("label.by-step", name=name), ()
+        top = max(float(values.max()) for values in series)
+        if is_log:
+            floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
+            series = [np.log10(np.maximum(values, floor / 100)) for values in series]
+            name = tinted(word("label.log-scale", name=name), self.role)
+            up = Scale(float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3, name, mark, log=True)
+        else:
+            bottom = min(0.0, *(float(values.min()) for values in series))
+            if self.run.problem.is_function and self.role == "loss":  # Its zero means nothing.
+                floors = [point[-1] for point in self.stage.minima[:1]]
+                bottom = min([*floors, *(float(values.min()) for values in series)])
+                bottom -= 0.04 * (top - bottom) * (bottom != 0)
+            up = Scale(
+                bottom,
+                max(padded(np.array([bottom, top]), 0.06)[1], bottom + 1e-9 * abs(bottom)),
+                tinted(name, self.role),
+                mark,
+            )
+        reach = max(float(self._along(lane, np.array(float(lane.run.trace.steps)))) for lane in lanes)
+        across = Scale(
+            _STEP_ZERO * self._by_log,
+            max(reach, 1),
+            across_name,
+            mark,
+            whole=True,
+            log=self._by_rows or self._by_log,
+        )
+        self.chart = Chart(self.box, across, up)
+        self._series = [series[lanes.index(lane)] for lane in self.stage.lanes]
+        self._lines = list(map(self._line, self.stage.lanes, self._series))
+
+    def _along(self, lane: Lane, steps: Array) -> Array:
+        if self._by_log:
+            return np.asarray(np.log10(np.maximum(steps, 1)) + _STEP_ZERO * np.maximum(1 - steps, 0))
+        if not self._by_rows:
+            return steps
+        batching = lane.run.batching
+        epochs, batches = np.divmod(steps, batching.steps_an_epoch)
+        return np.asarray(np.log10(np.maximum(epochs * batching.rows + batches * batching.size, 1)))
+
+    def _line(self, lane: Lane, values: Array) -> tuple[Array, Array]:
+        """The steps that are drawn, and their points. By rows seen, a value holds until the next step."""
+        last = lane.run.trace.steps
+        steps = np.union1d(thinned(last), np.linspace(0, last, 120).astype(int))
+        points = self.chart.place(self._along(lane, steps.astype(float)), values[steps])
+        if self._by_rows:
+            steps, stairs = np.repeat(steps, 2)[1:], np.repeat(points, 2, axis=0)
+            points = np.column_stack([stairs[1:, 0], stairs[:-1, 1]])
+        return steps.astype(float), points
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        return self.chart.marks(now.shown("history"))
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        lanes, heads = self.stage.lanes, []
+        for lane, values, (steps, points) in zip(lanes, self._series, self._lines, strict=True):
+            if not (shown := now.shown("history") * lane.shown(now, "loss")):
+                continue
+            step = lane.step(now)
+            nearby = values[int(step) : int(step) + 2]
+            value = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
+            lead = self.stage.lead
+            # A run that waits for its rows still moves along the axis.
+            along = self._along(lead, np.array(lead.step(now) if self._by_rows else step))
+            here = self.chart.place(along, nearby[0] if self._by_rows else value)
+            behind = points[steps <= step]
+            role = self.role if lane.notation.alone else lane.role
+            dash = lane.dash if len(lanes) > 1 else ()
+            width, plot = 3 if lane.run.is_noisy or not lane.run.is_plain else 4.5, self.chart.plot
+            line = Stroke([np.vstack([behind, here])], role, width, shown * lane.strength(now), dash)
+            yield Within(plot.inset(-6, -6, -6, -3), [line])
+            if len(lanes) == 1 and lane.run.trace.steps * 13 <= self.chart.plot.width:
+                yield Dots(behind[behind[:, 1] <= plot.bottom + 1], role, 5.5, shown)
+            heads.append(
+                Dots(
+                    np.minimum(here, (np.inf, plot.bottom)),
+                    lane.role,
+                    9 if len(lanes) == 1 else 12 - lane.index,
+                    shown,
+                    2.5,
+                    _POINTS_DOWN if here[1] > plot.bottom + 1 else lane.shape,
+                )
+            )
+        yield from heads
+
+
+def _is_over_at_once(series: list[Array], is_log: bool) -> bool:
+    """Whether a curve would fall along the upright axis, unless the early steps are given more room."""
+    longest = max(map(len, series))
+    early = [values[: longest // 25 + 1] for values in series]
+    if is_log:
+        return longest > 100 and any(
+            values[-1] < values[0] and 8 * len(values) < longest for values in series
+        )
+    falls = [
+        (values[0] - first.min(), values[0] - values.min())
+        for values, first in zip(series, early, strict=True)
+    ]
+    return longest > 100 and all(soon > 0.9 * ever for soon, ever in falls)
+
+
+class EtaByStep(LossByStep):
+    role = "eta"
+
+    def series(self, lane: Lane) -> Array:
+        etas = lane.run.trace.eta
+        return np.append(etas, etas[-1] if len(etas) else lane.run.eta)
+
+    def quantity(self) -> Phrase:
+        return ETA
+
+    def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
+        return False

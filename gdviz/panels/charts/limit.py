@@ -1,0 +1,71 @@
+"""Where η stands against the limit above which descent diverges."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import kept_within
+from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
+from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.theme import LARGE, NORMAL, SMALL
+from gdviz.narration.notation import ETA
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import plain
+
+_ZONES = ("direct", "zigzag", "diverges")
+"""Each is half the limit wide: a step overshoots once η is above half the limit."""
+
+
+class EtaLimit(Panel):
+    """Parts: limit, which works it out, and eta, which places this run."""
+
+    aspect = 2.2
+    least_size = (460, 240)
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        curvatures, limit, notation = self.run.objective.curvatures, self.run.trace.eta_limit, self.notation
+        if curvatures is None or limit is None or not (shown := now.shown("limit")):
+            return
+        box = self.box
+        left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] + 8
+        numbers = {"curvature": notation.number(float(curvatures[0]), digits=6), "limit": notation.limit}
+        if "×" in numbers["curvature"][0].text:
+            numbers["curvature"] = (*plain("("), *numbers["curvature"], *plain(")"))
+        lines = [notation.word("label.limit", **numbers)]
+        if typeset(lines[0], SMALL).width > box.width:
+            lines = [notation.word("label.limit-short", **numbers)]
+        yield label(fitted(lines[0], NORMAL, box.width - 4, SMALL), (box.centre[0], top - 106), opacity=shown)
+        for index, zone in enumerate(_ZONES):
+            start, end = left + index * width, left + (index + 1) * width
+            corners = np.array([[start + 2, top], [end - 2, top], [end - 2, top + 56], [start + 2, top + 56]])
+            yield Fill([corners], "eta", shown * (0.07, 0.17, 0.32)[index])
+            words = fitted(notation.word(f"label.zone-{zone}"), SMALL + 1, width - 8, SMALL)
+            yield label(words, (start + width / 2, top + 27), opacity=shown)
+            value = notation.limit if index == 2 else notation.number(index * limit / 2)
+            tick = label(
+                typeset(value, SMALL), (start, top + 76), (0, 1), "text" if index == 2 else "muted", shown
+            )
+            yield kept_within(tick, box)
+        yield Stroke(
+            [np.array([[left + 2 * width, top - 6], [left + 2 * width, top + 68]])], "text", 3.5, shown
+        )
+        if placed := now.shown("eta"):
+            yield from self._pointers(limit, np.array([left, top - 3]), width, placed)
+
+    def _pointers(self, limit: float, origin: Array, width: float, placed: float) -> Iterator[Mark]:
+        for lane in self.stage.lanes:
+            halves = min(lane.run.eta / limit * 2, 3.0)
+            tip = origin + (placed * halves * width, 0)
+            if not lane.notation.alone:
+                yield Dots(tip - (0, 18), lane.role, 12, placed, 2, lane.shape)
+                continue
+            if halves == 3 and placed == 1:
+                yield from arrow(tip + (-50, -14), tip + (8, -14), "eta", width=5)
+            else:
+                yield Fill([tip + np.array([[0, 0], [-12, -22], [12, -22]])], "eta", placed)
+            value = typeset((*ETA, *plain(" = ", "eta"), *lane.notation.eta), LARGE - 4)
+            yield kept_within(
+                label(value, tip - (0, 36), (0, -1), opacity=placed), self.box.inset(2, 0, 2, 0)
+            )

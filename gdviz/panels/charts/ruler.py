@@ -1,0 +1,49 @@
+"""Each input's values along one axis, before and after they are standardized."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.marks import Dots, Mark, label
+from gdviz.graphics.scale import Scale, padded
+from gdviz.graphics.text import fitted
+from gdviz.graphics.theme import LARGE, SMALL
+from gdviz.narration.quotes import MOST_ROWS_DRAWN
+from gdviz.panels.fit.rows import dot_radius
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import Now
+
+
+class FeatureRuler(Panel):
+    """Of a raw run and a standardized one. Parts: data, standardized, and then closer."""
+
+    aspect = 2.0
+    draws_rows = True
+
+    def arrange_contents(self) -> None:
+        notation, run, random = self.notation, self.run, np.random.default_rng(0)
+        rows = random.permutation(run.coordinates.rows)[:MOST_ROWS_DRAWN]
+        self._values = [lane.run.problem.fit.model.design[rows] for lane in self.stage.lanes]
+        mark, name = notation.language.decimal_mark, notation.word("label.value")
+        self._charts = [
+            Chart(self.box, Scale(*padded(values, 0.05), name, mark), Scale(0, 1, (), mark), 60)
+            for values in (np.array(self._values), self._values[1])
+        ]
+        self._names = [notation.word("label.constant")] * (run.coordinates.intercept == "learn")
+        self._names += map(notation.column, run.data.x_names)
+        self._heights = np.array([0.7, 0.22]) + random.uniform(-0.1, 0.1, (len(rows), 2))
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        shown, zoom, (raw, scaled) = now.shown("data"), now.shown("closer"), self._values
+        chart = self._charts[0].zoomed(self._charts[1], zoom)
+        yield from self._charts[int(zoom > 0.5)].ticks(
+            shown * max(0.0, 4 * abs(zoom - 0.5) - 1), seen_in=chart, axes="x"
+        )
+        yield from self._charts[0].frame(shown, upright=False)
+        dots = chart.place(raw + now.shown("standardized") * (scaled - raw), self._heights)
+        dots = dots[: int(np.ceil(shown * len(raw)))]
+        yield Dots(dots, "data", 1.3 * dot_radius(len(raw)), 0.85 * bool(len(dots)), edge=1)
+        for name, height in zip(self._names, (0.84, 0.36), strict=True):
+            at = (chart.plot.left + 10, chart.place(0.0, height)[1])
+            yield label(fitted(name, LARGE + 4, chart.plot.width - 20, SMALL), at, (1, -1), "data", shown)

@@ -1,0 +1,228 @@
+"""The data of two features, with the plane that is fitted to it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import kept_within
+from gdviz.graphics.axes3d import FLOOR, Cage
+from gdviz.graphics.geometry import Box, clip_polygon, convex_region
+from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, label
+from gdviz.graphics.projection import View, orbit_samples
+from gdviz.graphics.scale import FAR, Scale, padded
+from gdviz.graphics.text import fitted
+from gdviz.graphics.theme import SMALL
+from gdviz.narration.candidates import Candidates
+from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import Now
+from gdviz.storyboard.timeline import ease
+
+_OBLIQUE_ELEVATION = 20.0
+_HEADING_HEIGHT = 44
+
+
+class FittedPlane(Panel):
+    """The oblique view. Parts: data, model, residuals, candidates."""
+
+    aspect = 1.0
+    features, needs_data = (2,), True
+    draws_rows = True
+    turns = True
+    heading = "label.oblique"
+    room_below = 0
+
+    def arrange_contents(self) -> None:
+        run, notation = self.run, self.notation
+        self._x, y = drawn_rows(run)
+        mark = notation.language.decimal_mark
+        ranges = [padded(column, 0.04) for column in self._x.T]
+        self._corners = np.array([[ranges[0][int(i > 0)], ranges[1][int(j > 0)]] for i, j, _ in FLOOR])
+        starts = np.array([lane.run.trace.position[0] for lane in self.stage.framed])
+        ranges.append(y_range(run, y, self._corners, starts, most_growth=0.6))
+        names = (*run.data.x_names, run.data.y_name)
+        scales = [Scale(*ends, notation.column(name), mark) for ends, name in zip(ranges, names, strict=True)]
+        room = self.box.inset(0, _HEADING_HEIGHT, 0, self.room_below)
+        self.cage = Cage(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
+        self._points = self.cage.world(np.column_stack([self._x, y]))
+        self._best_normal = _normal(self._sheet(run.objective.minimum))
+        self._oblique = _oblique_view(self._best_normal, self.stage.orbit)
+        self._frame_views()
+
+    def _height_for(self, room: Box) -> float:
+        return 3 * (room.height - 130) / (room.width - 110) - 1
+
+    def _frame_views(self) -> None:
+        sweep = [self._oblique.turned(turn) for turn in orbit_samples(self.stage.orbit)]
+        self._view = replace(self.cage.framed(sweep, self._points), azimuth=self._oblique.azimuth)
+
+    def view(self, now: Now) -> tuple[View, bool]:
+        """The view, and whether it is moving."""
+        if not (orbit := self.stage.orbit):
+            return self._view, False
+        return self._view.turned(orbit * (now.progress - 0.5)), True
+
+    def opacity(self, now: Now) -> float:
+        return min(1.0, 2 * now.shown("data"))
+
+    def _sheet(self, position: Array) -> Array:
+        """The plane's corners. One that is very far away is made less steep about the same crossing."""
+        up = self.cage.scales[2]
+        middle = (up.low + up.high) / 2
+        offsets = self.run.problem.fit.model.predict(position, self._corners) - middle
+        excess = max(1.0, 2 * float(np.abs(offsets).max()) / FAR / (up.high - up.low))
+        return self.cage.world(np.column_stack([self._corners, middle + offsets / excess]))
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        if opacity := self.opacity(now):
+            view, moving = self.view(now)
+            yield from self.cage.marks(view, opacity)
+            yield from self.cage.labels(view, opacity, moving=moving)
+            words = fitted(self.notation.word(self.heading), SMALL + 2, self.box.width, SMALL)
+            yield label(
+                words, (self.box.centre[0], self.box.top + 10), (0, 1), "muted", self.heading_opacity(now)
+            )
+
+    def heading_opacity(self, now: Now) -> float:
+        return self.opacity(now)
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        if not (opacity := self.opacity(now)):
+            return
+        view, _ = self.view(now)
+        points = self._points[: int(np.ceil(now.shown("data") * len(self._points)))]
+        dots = view.project(points)
+        radius = dot_radius(len(self._points)) * float(np.clip(view.zoom / 230, 0.7, 1))
+        lanes, drawn = self.stage.lanes, now.shown("model") * opacity
+        if offered := now.shown("candidates"):
+            rivals = Candidates(self.stage.story).rivals[::2]
+            for index, rival in enumerate(rivals):
+                yield from self._bare(
+                    rival, view, "parameter", 0.7 * float(np.clip(offered * len(rivals) - index, 0, 1))
+                )
+        if len(lanes) > 1 or not drawn:
+            yield Dots(dots, "data", radius, opacity, edge=1)
+            for lane in lanes if drawn else ():
+                yield from self._bare(lane.position(now), view, lane.role, drawn, lane.dash)
+            return
+        sheet = self._sheet(self.stage.position(lanes[0], now))
+        normal = _normal(sheet)
+        heights = (points - sheet.mean(axis=0)) @ normal / normal[2]
+        feet = points.copy()
+        feet[:, 2] = np.clip(points[:, 2] - heights, 0, self.cage.height)
+        grown = now.shown("residuals")
+        residuals = np.stack([dots, dots + grown * (view.project(feet) - dots)], axis=1)
+        visible = clip_polygon(sheet, 2, 0, self.cage.height)
+        outline = view.project(visible)
+        behind = heights * (normal @ view.toward_camera) < 0
+        covered = behind & convex_region(outline)(dots)
+        width = 3.5 if len(points) <= 20 else 1.8
+
+        yield Stroke(list(residuals[behind]), "residual", width, 0.55 * opacity * bool(grown))
+        yield Dots(dots[covered], "data", radius, opacity * (1 - 0.4 * drawn))
+        yield Dots(dots[behind & ~covered], "data", radius, opacity, edge=1)
+        if len(outline):
+            yield Fill([outline], "sheet", 0.24 * drawn, smooth=False)
+            yield Stroke(self._ruling(sheet, view), "parameter", 1.3, 0.3 * drawn)
+            yield Stroke([outline], "parameter", 2.5, drawn, closed=True)
+        yield Stroke(list(residuals[~behind]), "residual", width, 0.9 * opacity * bool(grown))
+        yield Dots(dots[~behind], "data", radius, opacity, edge=1)
+        edges = np.stack([visible, np.roll(visible, 1, axis=0)], axis=1)
+        near = edges.mean(axis=1)[:, :2] @ view.toward_camera[:2] > 0.3
+        yield Stroke(list(view.project(edges[near])), "parameter", 3.5, drawn)
+        if self.turns and not len(outline):
+            words = fitted(self.notation.word("label.escaped"), SMALL, self.box.width - 8, SMALL)
+            yield label(
+                words, view.project(np.array([0, 0, 0.8 * self.cage.height])), role="parameter", halo=True
+            )
+
+    def _bare(
+        self, position: Array, view: View, role: str, opacity: float, dash: tuple[float, ...] = ()
+    ) -> Iterator[Mark]:
+        """One plane among several: nearly clear, so that it hides nothing."""
+        outline = view.project(clip_polygon(self._sheet(position), 2, 0, self.cage.height))
+        yield Fill([outline], role, 0.07 * opacity, smooth=False)
+        yield Stroke([outline], role, 3.5, opacity, dash, closed=True)
+
+    def _ruling(self, sheet: Array, view: View) -> list[Array]:
+        """Lines across the plane, which show its tilt."""
+        lines = []
+        for a, b, c, d in (sheet, np.roll(sheet, 1, axis=0)):
+            for share in (0.25, 0.5, 0.75):
+                line = np.array([a + share * (b - a), d + share * (c - d)])
+                lines.append(view.project(clip_polygon(line, 2, 0, self.cage.height)))
+        return lines
+
+
+class PlaneEdgeOn(FittedPlane):
+    """The view in which the best plane is a line. Its part, edge-on, turns to it from the oblique view."""
+
+    turns = False
+    heading = "label.edge-on"
+    room_below = 36
+
+    def _frame_views(self) -> None:
+        start, end = self._oblique, _edge_on_view(self._best_normal, self._oblique.azimuth)
+        turn = np.linspace((end.azimuth, end.elevation), (start.azimuth, start.elevation), 5)
+        views = [
+            self.cage.framed([View(*angles)], self._points, settle_ticks=not index)
+            for index, angles in enumerate(turn)
+        ]
+        self._turn = np.array(
+            [(view.azimuth, view.elevation, view.zoom, *view.origin) for view in views[::-1]]
+        )
+
+    def view(self, now: Now) -> tuple[View, bool]:
+        turned = now.shown("edge-on")
+        stops = np.linspace(0, 1, len(self._turn))
+        azimuth, elevation, zoom, x, y = (float(np.interp(turned, stops, column)) for column in self._turn.T)
+        return View(azimuth, elevation, zoom, (x, y)), turned < 1
+
+    def opacity(self, now: Now) -> float:
+        return min(1.0, 12 * now.shown("edge-on"))
+
+    def heading_opacity(self, now: Now) -> float:
+        return now.shown("edge-on") ** 8
+
+    def _height_for(self, room: Box) -> float:
+        return 2.6 * (room.height - 75) / (room.width - 100)
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        yield from super().backdrop(now)
+        if opacity := self.heading_opacity(now):
+            first, second = (scale.name for scale in self.cage.scales[:2])
+            mix = fitted(
+                self.notation.word("label.mix", first=first, second=second), SMALL, self.box.width - 8, SMALL
+            )
+            floor = self.view(now)[0].project(FLOOR)
+            sign = label(
+                mix, (floor[:, 0].mean(), floor[:, 1].max() + 16), (0, 1), opacity=ease(opacity * 3 - 2)
+            )
+            yield kept_within(sign, self.box)
+
+
+def _normal(sheet: Array) -> Array:
+    normal = np.cross(sheet[1] - sheet[0], sheet[3] - sheet[0])
+    return np.asarray(normal / np.linalg.norm(normal))
+
+
+def _reads_backward(view: View, normal: Array) -> bool:
+    """Whether the feature that matters more grows to the left, which would make a rise look like a fall."""
+    return bool(view.project(np.eye(3)[np.abs(normal[:2]).argmax()])[0] < 0)
+
+
+def _oblique_view(normal: Array, orbit: float) -> View:
+    """A view that sees the upper face of the best plane at a slant, and both floor axes."""
+    slack = max(0.0, 18 - abs(orbit) / 3)
+    azimuths = np.add.outer([-45.0, -135, 45, 135], np.linspace(-slack, slack, 3)).ravel()
+    views = [View(float(azimuth), _OBLIQUE_ELEVATION) for azimuth in azimuths]
+    return min(views, key=lambda view: abs(normal @ view.toward_camera - 0.6) + _reads_backward(view, normal))
+
+
+def _edge_on_view(normal: Array, near: float) -> View:
+    """A level view whose line of sight lies in the plane, at most half a turn from an azimuth."""
+    downhill = np.degrees(np.arctan2(normal[1], normal[0]))
+    turns = [float(downhill + side * 90 - near + 180) % 360 - 180 for side in (-1, 1)]
+    return min((View(near + turn, 0.0) for turn in turns), key=lambda view: _reads_backward(view, normal))

@@ -1,0 +1,28 @@
+"""The rows that a picture of the fit draws, and the range of y that it needs."""
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.experiments.run import Run
+from gdviz.graphics.scale import padded
+from gdviz.narration.quotes import MOST_ROWS_DRAWN
+
+
+def drawn_rows(run: Run) -> tuple[Array, Array]:
+    """x and y of every row, or of a fixed random sample, from left to right."""
+    x, y = run.data.x, run.data.y
+    rows = np.random.default_rng(0).choice(len(y), min(len(y), MOST_ROWS_DRAWN), replace=False)
+    rows = rows[np.argsort(x[rows, 0], kind="stable")]
+    return x[rows], y[rows]
+
+
+def dot_radius(count: int) -> float:
+    return float(np.clip(21 / count**0.25, 4.5, 12))
+
+
+def y_range(run: Run, y: Array, corners: Array, positions: Array, most_growth: float) -> tuple[float, float]:
+    """Holds the data, the best fit, and the fits at `positions` as far as `most_growth` allows."""
+    near = np.concatenate([y, run.problem.fit.model.predict(run.objective.minimum, corners)])
+    low, high = padded(near, most_growth)
+    fits = [np.clip(run.problem.fit.model.predict(position, corners), low, high) for position in positions]
+    return padded(np.concatenate([near, *fits]), 0.06)

@@ -1,0 +1,166 @@
+"""The strip under the picture: cards of numbers, and notes on how the data was treated."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.graphics.geometry import Box, rounded
+from gdviz.graphics.marks import Fill, Label, Mark, label
+from gdviz.graphics.text import typeset, wrapped
+from gdviz.graphics.theme import LARGE, NORMAL, SMALL
+from gdviz.graphics.trajectory import thinned
+from gdviz.narration import equations
+from gdviz.narration.quotes import treatment
+from gdviz.optim.trace import Trace
+from gdviz.panels.cards import Card
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import Stage
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import Phrase, joined
+
+_ROW, _NOTE_LINE, _PADDING, _GAP = 120, 42, 22, 14
+_ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
+
+
+@dataclass(frozen=True)
+class _Slots:
+    """A card's measurements at one size of text."""
+
+    card: Card
+    size: float
+    unit_widths: tuple[float, ...]
+
+    @property
+    def heading_size(self) -> float:
+        return min(NORMAL, self.size) if self.card.large_headings else SMALL
+
+    @cached_property
+    def widths(self) -> list[float]:
+        headings = (typeset(cell.heading, self.heading_size).width for cell in self.card.cells)
+        return [
+            max(heading, self.size * unit) for heading, unit in zip(headings, self.unit_widths, strict=True)
+        ]
+
+    @property
+    def width(self) -> float:
+        return max(sum(self.widths), typeset(self.card.heading, SMALL).width) + 2 * _PADDING
+
+    def broken(self, width: float) -> Iterator["_Slots"]:
+        """Itself, or pieces of it if it is wider than a row."""
+        count = len(self.widths)
+        if self.width <= width or count == 1:
+            yield self
+            return
+        for part in (slice(count // 2 + 1 - (count == 2)), slice(count // 2 + 1 - (count == 2), None)):
+            card = replace(self.card, cells=self.card.cells[part])
+            yield from _Slots(card, self.size, self.unit_widths[part]).broken(width)
+
+
+class Footer(Panel):
+    def __init__(self, stage: Stage, room: Box, cards: Iterable[Card], *, draws_rows: bool) -> None:
+        """It takes what it needs of the bottom of `room`."""
+        measured = [(card, _measured(card, _telling_steps(card.lane.run.trace))) for card in cards]
+        sizes = range(LARGE, SMALL, -2)
+        options = [
+            _flowed((_Slots(card, size, units) for card, units in measured), room.width) for size in sizes
+        ]
+        # The fewest pieces and rows, in the largest type that gives so few.
+        self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
+        notes = treatment(stage.lanes[-1].notation, draws_rows)
+        self._notes = [(line, "model") for line in wrapped(notes, SMALL, room.width) if notes]
+        if any(card.part == "rule" and card.heading for card, _ in measured):
+            notation = stage.lead.notation
+            state = lines[:-1] if len(lines := equations.rule_lines(notation)) > 2 else []
+            notes = joined(filter(None, (*state, equations.rule_note(notation))), "  ·  ")
+            self._notes[:0] = [(line, "rule") for line in wrapped(notes, SMALL, room.width) if notes]
+        height = _ROW * len(self._rows) + _NOTE_LINE * len(self._notes)
+        super().__init__(stage, room._replace(top=room.bottom - max(height, 1)))
+
+    def _placed(self) -> Iterator[tuple[_Slots, Box]]:
+        for index, row in enumerate(self._rows):
+            left, top = self.box.centre[0] - _row_width(row) / 2, self.box.top + index * _ROW
+            for slots in row:
+                yield slots, Box(left, top + 6, left + slots.width, top + _ROW - 4)
+                left += slots.width + _GAP
+
+    def _cells(self, now: Now) -> Iterator[tuple[_Slots, int, Box, float]]:
+        for slots, box in self._placed():
+            if opacity := _opacity(slots.card, now):
+                edges = box.centre[0] - sum(slots.widths) / 2 + np.cumsum([0, *slots.widths])
+                for index in range(len(slots.widths)):
+                    yield slots, index, box._replace(left=edges[index], right=edges[index + 1]), opacity
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        for slots, box in self._placed():
+            opacity = _opacity(slots.card, now)
+            yield Fill([rounded(box, 14)], "grid", 0.45 * opacity)
+            yield label(
+                typeset(slots.card.heading, SMALL),
+                (box.centre[0], box.top + 29),
+                role="muted",
+                opacity=opacity,
+            )
+        for slots, index, box, opacity in self._cells(now):
+            heading = typeset(slots.card.cells[index].heading, slots.heading_size)
+            alone = len(slots.widths) == 1 and slots.card.cells[0].live
+            left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
+            yield Label(heading, left, box.top + 40, "muted", opacity)
+        for index, (line, part) in enumerate(reversed(self._notes)):
+            at = (self.box.centre[0], self.box.bottom - 12 - index * _NOTE_LINE)
+            yield label(
+                line, at, (0, -1), "muted", max(now.shown(part), now.shown("loss-axes") * (part == "model"))
+            )
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        for slots, index, box, opacity in self._cells(now):
+            value = typeset(slots.card.cells[index].value(slots.card.lane.whole_step(now)), slots.size)
+            widest = slots.size * slots.unit_widths[index]
+            right = box.right if len(slots.widths) == 1 else box.centre[0] + widest / 2
+            yield Label(
+                value,
+                right - value.width,
+                box.top + 92,
+                opacity=opacity * (1 if slots.card.part == "rule" else now.in_step),
+            )
+
+
+def _opacity(card: Card, now: Now) -> float:
+    """While a sweep carries the picture away from the run, there are no numbers for it."""
+    return card.lane.shown(now, card.part) * now.ask(
+        lambda moment: max(0.0, 1 - 20 * moment.parts.get("sweep", 0))
+    )
+
+
+def _telling_steps(trace: Trace) -> list[int]:
+    """Steps among which every number is at its widest."""
+    series = np.column_stack([trace.theta, trace.position, trace.loss, trace.metric])
+    extremes = [*series.argmin(axis=0), *series.argmax(axis=0), *np.abs(series).argmin(axis=0)]
+    return sorted({*thinned(trace.steps), *map(int, extremes)})
+
+
+def _measured(card: Card, steps: Sequence[int]) -> tuple[float, ...]:
+    """The width of each cell's widest value, at a text size of 1. All digits are equally wide."""
+
+    def shape(phrase: Phrase) -> Phrase:
+        return tuple(
+            span if span.math else replace(span, text=span.text.translate(_ZEROS)) for span in phrase
+        )
+
+    shapes = [{shape(cell.value(step)) for step in steps} for cell in card.cells]
+    return tuple(max(typeset(phrase, 1).width for phrase in phrases) for phrases in shapes)
+
+
+def _row_width(row: Sequence[_Slots]) -> float:
+    return sum(slots.width + _GAP for slots in row) - _GAP
+
+
+def _flowed(cards: Iterable[_Slots], width: float) -> list[list[_Slots]]:
+    rows: list[list[_Slots]] = []
+    for whole in cards:
+        for slots in whole.broken(width):
+            if not rows or _row_width([*rows[-1], slots]) > width:
+                rows.append([])
+            rows[-1].append(slots)
+    return rows

@@ -1,0 +1,69 @@
+"""The strip over the picture: the user's title, the caption, and a function's formula."""
+
+from collections.abc import Iterable, Iterator
+
+from gdviz.graphics.geometry import Box
+from gdviz.graphics.marks import Label, Mark, label
+from gdviz.graphics.text import Text, fitted, is_settable, wrapped
+from gdviz.graphics.theme import HEADLINE, LARGE, NORMAL, SMALL
+from gdviz.narration import equations
+from gdviz.narration.notation import Notation
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import Stage
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import Phrase, joined, plain
+
+_LEADING = 1.32
+
+
+class Header(Panel):
+    def __init__(self, stage: Stage, room: Box, title: str, captions: Iterable[Phrase], blank: bool) -> None:
+        """It takes what it needs of the top of `room`. All captions share one size.
+
+        With `blank` their room is left empty, for a player's track.
+        """
+        self._blank = blank
+        self._title = wrapped(plain(title), NORMAL, room.width) if title else []
+        captions = list(captions)
+        options = [
+            (max(len(wrapped(phrase, size, room.width)) for phrase in captions), -size)
+            for size in range(HEADLINE, LARGE - 1, -2)
+        ]
+        lines, self._size = min(options)[0], -min(options)[1]
+        self.caption_top = room.top + len(self._title) * NORMAL * _LEADING
+        self._caption_bottom = self.caption_top + lines * self._size * _LEADING + 16
+        self._formula = _formula(stage.story.notation, room.width)
+        height = sum(line.ascent + line.descent + 14 for line in self._formula)
+        super().__init__(stage, room._replace(bottom=self._caption_bottom + height))
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        for index, line in enumerate(self._title):
+            yield label(
+                line, (self.box.centre[0], self.box.top + (index + 0.5) * NORMAL * _LEADING), role="muted"
+            )
+        top = self._caption_bottom
+        for line in self._formula:
+            yield Label(line, self.box.centre[0] - line.width / 2, top + line.ascent + 2)
+            top += line.ascent + line.descent + 14
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        if self._blank:
+            return
+        phrase, opacity = now.caption
+        lines = wrapped(phrase, self._size, self.box.width)
+        middle = (self.caption_top + self._caption_bottom) / 2 - 2
+        for index, line in enumerate(lines):
+            at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self._size * _LEADING)
+            yield label(line, at, opacity=opacity)
+
+
+def _formula(notation: Notation, width: float) -> list[Text]:
+    if not (definition := equations.function_definition(notation)):
+        return []
+    if notation.run.coordinates.dimensions == 2:
+        pair = joined(map(notation.theta, (0, 1)), ",\N{NO-BREAK SPACE}")
+        definition += (*plain("        "), *notation.theta(), *plain(" = ("), *pair, *plain(")"))
+    for size, most in ((LARGE, 1), (NORMAL, 2), (SMALL, 3)):
+        if is_settable(definition, size, width, most):
+            return wrapped(definition, size, width)
+    return [fitted(equations.function_definition(notation, as_typed=True), NORMAL, width, SMALL)]

@@ -1,0 +1,110 @@
+"""Sharing the frame among panels."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise, product
+
+from gdviz.arrays import Array
+from gdviz.graphics.geometry import Box
+from gdviz.narration.story import Story
+from gdviz.panels.cards import Readout
+from gdviz.panels.panel import Panel
+
+_GAP = 30
+_COST_OF_TURNING, _COST_OF_EVENING = 0.35, 1.0
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A panel, of all the runs or of one."""
+
+    panel: type[Panel]
+    run: int | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    parts: Sequence["Picture"]
+    weights: Sequence[float]
+    side_by_side: bool
+
+
+Picture = Split | Slot | type[Panel]
+Placement = list[tuple[Slot, Box]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A scene's picture, and the numbers under it."""
+
+    picture: Picture
+    below: Sequence[Readout] = ()
+    opens_on: Sequence[type[Panel]] = ()
+    """Panels that begin large and in the middle. Reveal the part "aside" before any other panel."""
+    story: Story | None = None
+    """The runs that it shows, if they are not the scene's own."""
+    tour: Sequence[tuple[str, Array]] = ()
+    """Parts that each carry the model to a position of their own, away from the run."""
+
+    @property
+    def panel_classes(self) -> list[type[Panel]]:
+        return list(_panel_classes(self.picture))
+
+
+def row(*parts: Picture, widths: Sequence[float] = ()) -> Split:
+    return Split(parts, widths or [1] * len(parts), side_by_side=True)
+
+
+def column(*parts: Picture, heights: Sequence[float] = ()) -> Split:
+    return Split(parts, heights or [1] * len(parts), side_by_side=False)
+
+
+def grid(cells: Sequence[Picture]) -> Split:
+    """A row of cells, in two halves, so that a squarer frame can stack them."""
+    half = (len(cells) + 1) // 2
+    return (
+        row(*cells)
+        if len(cells) < 4
+        else row(row(*cells[:half]), row(*cells[half:]), widths=(half, len(cells) - half))
+    )
+
+
+def place(picture: Picture, box: Box) -> Placement:
+    """A box for each panel. Rows turn into columns, and back, where that suits the frame's shape."""
+    return _best(picture, box)[1]
+
+
+def _best(picture: Picture, box: Box) -> tuple[float, Placement]:
+    return min(_placements(picture, box), key=lambda option: option[0])
+
+
+def _panel_classes(picture: Picture) -> Iterator[type[Panel]]:
+    if isinstance(picture, Split):
+        for part in picture.parts:
+            yield from _panel_classes(part)
+    else:
+        yield picture.panel if isinstance(picture, Slot) else picture
+
+
+def _placements(picture: Picture, box: Box) -> Iterator[tuple[float, Placement]]:
+    if not isinstance(picture, Split):
+        slot = picture if isinstance(picture, Slot) else Slot(picture)
+        misshapen = math.log(max(box.width, 1) / max(box.height, 1) / slot.panel.aspect) ** 2
+        cramped = max(1 - box.width / slot.panel.least_size[0], 1 - box.height / slot.panel.least_size[1], 0)
+        yield misshapen + 30 * cramped, [(slot, box)]
+        return
+    for side_by_side, weights in product((True, False), {tuple(picture.weights), (1,) * len(picture.parts)}):
+        start, end = (box.left, box.right) if side_by_side else (box.top, box.bottom)
+        unit = (end - start + _GAP) / sum(weights)
+        edges = [start + unit * weight for weight in accumulate(weights, initial=0)]
+        boxes = [
+            box._replace(left=near, right=far - _GAP)
+            if side_by_side
+            else box._replace(top=near, bottom=far - _GAP)
+            for near, far in pairwise(edges)
+        ]
+        change = _COST_OF_TURNING * (side_by_side != picture.side_by_side)
+        change += _COST_OF_EVENING * (weights != tuple(picture.weights))
+        choice = list(map(_best, picture.parts, boxes))
+        yield change + sum(cost for cost, _ in choice), [item for _, items in choice for item in items]

@@ -1,0 +1,1 @@
+"""Panels that draw the loss over its parameters."""

@@ -1,0 +1,12 @@
+"""The panel that suits a run."""
+
+from gdviz.narration.story import Story
+from gdviz.panels.loss.bowl import LossBowl
+from gdviz.panels.loss.parabola import LossParabola
+from gdviz.panels.loss.terrain import Terrain
+from gdviz.panels.panel import Panel
+
+
+def landscape_of(story: Story) -> type[Panel]:
+    """The loss as a curve, a bowl or a function's surface."""
+    return LossParabola if story.landscape != "bowl" else LossBowl if story.has_data else Terrain

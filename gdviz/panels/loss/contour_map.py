@@ -1,0 +1,304 @@
+"""The loss of two parameters from above: its level curves, and the paths over them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from contourpy import FillType, contour_generator
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import arrowhead, ball, ink_under, kept_within, spotlight, uncrowded
+from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.geometry import clip_segment, leading
+from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
+from gdviz.graphics.scale import Scale
+from gdviz.graphics.text import Text, typeset
+from gdviz.graphics.theme import SMALL
+from gdviz.graphics.trajectory import spaced
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import Lane
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import plain
+
+_GRID, _FINE_GRID, _BANDS = 70, 150, 12
+_MOST_ZOOM = 300
+_MARGIN, _THINNEST = 0.62, 10
+RECENT_STEPS = 150
+
+
+class _Sheet:
+    """A chart, with the level curves that fall in it."""
+
+    def __init__(self, panel: "ContourMap", chart: Chart) -> None:
+        self.chart = chart
+        objective = panel.run.objective
+        ground = panel.stage.ground
+        cells = _GRID // 2 if objective.reads_every_row and objective.coordinates.rows > 10_000 else _GRID
+        cells = cells if ground.window is None else _FINE_GRID
+        axes = [np.linspace(scale.low, scale.high, cells) for scale in (chart.x, chart.y)]
+        heights = objective.values(np.dstack(np.meshgrid(*axes)))
+        if objective.curvatures is not None:  # The root of a squared loss puts its curves equally far apart.
+            heights = np.sqrt(np.maximum(heights - objective.least, 0))
+        elif ground.window is not None:
+            # A map may reach past the window, where fewer curves will do.
+            shares = ground.share(heights)
+            heights = np.clip(shares, 0, 1) + 0.25 * np.arcsinh(
+                4 * np.clip(shares - np.clip(shares, 0, 1), -20, 20)
+            )
+        levels = np.linspace(
+            np.nanmin(heights), np.nanmax(heights) + 1e-12 * abs(np.nanmax(heights)) + 1e-300, _BANDS + 1
+        )
+        finder = contour_generator(axes[0], axes[1], heights, fill_type=FillType.OuterOffset)
+        self._lines = [np.asarray(line) for level in levels[1:-1] for line in finder.lines(level)]
+        self._bands = []
+        for low, high in zip([-np.inf, *levels[1:-1]], [*levels[1:-1], np.inf], strict=True):
+            outlines, offsets = finder.filled(low, high)[:2]
+            self._bands.append(
+                [
+                    ring
+                    for points, cuts in zip(outlines, offsets, strict=True)
+                    for ring in np.split(np.asarray(points), np.asarray(cuts)[1:-1])
+                ]
+            )
+
+    def marks(self, seen_in: Chart, opacity: float) -> Iterator[Mark]:
+        for index, rings in enumerate(self._bands):
+            tint = ("rim", 0.55 * index / _BANDS)
+            yield Fill(
+                [seen_in.place(*ring.T) for ring in rings], "valley", 0.6 * opacity, tint, smooth=False
+            )
+        yield Stroke([seen_in.place(*line.T) for line in self._lines], "mesh", 1.6, 0.32 * opacity)
+
+
+class ContourMap(Panel):
+    """Parts: loss-axes, contours, minimum, ball, downhill, slope, and zoom, onto the latest steps."""
+
+    aspect = 1.15
+    parameters = (2,)
+    zooms = False
+    has_a_key = False
+    """Whether a key shares the line of the upright axis's name, which is then kept short."""
+    keeps_to_the_range = True
+
+    def landmarks(self) -> Array:
+        """The points that have to be in the picture."""
+        if (window := self.stage.ground.window) is not None:
+            return np.asarray(window.mean(axis=0) + (window - window.mean(axis=0)) * 0.5 / _MARGIN)
+        return np.vstack([self.run.goal, *(lane.route.points[:, :2] for lane in self.stage.framed)])
+
+    def arrange_contents(self) -> None:
+        wide = self._chart_around(self.landmarks(), 0.0)
+        charts = [wide]
+        if self.zooms:
+            best = self.run.objective.minimum
+            latest = (
+                np.vstack([lane.run.trace.position[-4 * RECENT_STEPS :] for lane in self.stage.lanes]) - best
+            )
+            reach = np.maximum(
+                np.abs(latest).max(axis=0),
+                (wide.y.high - wide.y.low) / _MOST_ZOOM * self._units / self._units[1],
+            )
+            gutter = max(wide.gutter, self._chart_around(best + np.array([-reach, reach]), 0.0).gutter)
+            charts = [
+                self._chart_around(points, gutter)
+                for points in (self.landmarks(), best + np.array([-reach, reach]))
+            ]
+        self._sheets = [_Sheet(self, chart) for chart in charts]
+
+    @cached_property
+    def _named_floors(self) -> list[tuple[Text, Array, Array]]:
+        """The minimum, and a higher valley that a run ends in: words, place, and a clear side."""
+        chart, runs = self._sheets[0].chart, [lane.run for lane in self.stage.framed]
+        floors = [(self.stage.minimum_name, point[:2]) for point in self.stage.minima[:1]]
+        stuck = [run.trace.position[-1] for run in runs if run.trace.verdict == "in-another-valley"]
+        floors += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.lowest]
+        paths = [chart.place(*lane.route.points[:, :2].T) for lane in self.stage.framed]
+        named = []
+        for key, floor in floors:
+            words, at = typeset(self.notation.word(key), SMALL), chart.place(*floor)
+            sides = [
+                np.array(side) * far
+                for far in (22, 34)
+                for side in ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1))
+            ]
+            boxes = [label(words, at + side, np.sign(side)).box for side in sides]
+            costs = [
+                ink_under(box, paths) + 1e4 * (chart.plot.margin(box) < 0) + 0.1 * np.abs(side).max()
+                for box, side in zip(boxes, sides, strict=True)
+            ]
+            named.append((words, floor, sides[int(np.argmin(costs))]))
+        return named
+
+    @property
+    def _units(self) -> Array:
+        """Lengths on the two axes that look the same. If they can be they are equal, to keep angles true."""
+        if (window := self.stage.ground.window) is None:
+            extents = np.linalg.norm(np.linalg.inv(self.run.problem.fit.model.root), axis=1)
+        else:
+            extents = np.ptp(window, axis=0)
+        return np.ones(2) if extents.max() < 2 * extents.min() else np.asarray(extents / extents.max())
+
+    def _chart_around(self, points: Array, gutter: float) -> Chart:
+        notation, units = self.notation, self._units
+        low, high = points.min(axis=0), points.max(axis=0)
+        middle, mark = (low + high) / 2, notation.language.decimal_mark
+        size = float(np.abs(points / units).max()) or 1.0
+        least_span = 1e-4 * size if np.ptp(points, axis=0).any() else size
+        heading = notation.theta(1) if self.has_a_key else notation.axis_name(1)
+        if self.stage.only is not None:
+            options = [(*name, *plain("    "), *notation.label) for name in (heading, notation.theta(1))]
+            heading = options[typeset(options[0], SMALL).width > self.box.width - 8]
+        plot = self.box.inset(90, 68, 22, 96)
+        for _ in range(2):  # The labels' width, and so the plot's, depends on the ranges.
+            sides = np.maximum([plot.width, plot.height], 40)
+            halves = (np.maximum((high - low) / units, least_span) / sides).max() * sides * units * _MARGIN
+            if self.stage.story.study.settings.range and self.keeps_to_the_range:
+                middle, halves = (low + high) / 2, np.maximum((high - low) * _MARGIN, halves * (high == low))
+            x = Scale(middle[0] - halves[0], middle[0] + halves[0], notation.axis_name(0), mark)
+            chart = Chart(
+                self.box, x, Scale(middle[1] - halves[1], middle[1] + halves[1], heading, mark), gutter
+            )
+            plot = chart.plot
+        return chart
+
+    def chart(self, now: Now) -> Chart:
+        wide, close = self._sheets[0].chart, self._sheets[-1].chart
+        return wide.zoomed(close, now.shown("zoom")) if self.zooms else wide
+
+    def _shown(self, now: Now, part: str) -> float:
+        return now.shown(part) if self.stage.only is None else self.stage.lanes[0].shown(now, part)
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        chart, zoom = self.chart(now), now.shown("zoom") * self.zooms
+        drawn, axes = (self._shown(now, part) for part in ("contours", "loss-axes"))
+        sheets = [(self._sheets[0], min(1.0, 4 * (1 - zoom))), (self._sheets[-1], max(0.0, 4 * zoom - 3))]
+        marks = [
+            mark for sheet, share in sheets if share * drawn for mark in sheet.marks(chart, share * drawn)
+        ]
+        yield Within(chart.plot, marks, drawn)
+        nearer = self._sheets[-1 if zoom > 0.5 else 0].chart
+        yield from nearer.frame(axes)
+        yield from nearer.ticks(axes * max(0.0, 8 * abs(zoom - 0.5) - 3), seen_in=chart, grid=False)
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        chart = self.chart(now)
+        lanes = [lane for lane in self.stage.lanes if lane.shown(now, "ball")]
+        # The noisiest path goes underneath.
+        marks = [
+            mark
+            for lane in sorted(lanes, key=lambda lane: lane.run.batching.size)
+            for mark in self._path(lane, chart, now)
+        ]
+        minima = [
+            at for at in (chart.place(*point[:2]) for point in self.stage.minima) if chart.plot.holds(at)
+        ]
+        marked = self._shown(now, "minimum") * bool(minima)
+        marks += [cross(at, marked, 9) for at in minima]
+        signs = []
+        if self.stage.only is None:
+            crowded = min(1.0, max((lane.step(now) for lane in lanes if lane.run.is_noisy), default=0) / 10)
+            for words, floor, side in self._named_floors:
+                at = chart.place(*floor)
+                opacity = self._shown(now, "minimum") * (1 - crowded) * bool(chart.plot.holds(at))
+                signs.append(label(words, at + side, np.sign(side), opacity=opacity, halo=True))
+                marks.append(cross(at, opacity, 9))
+        for lane in lanes:
+            step = lane.step(now)
+            trail, gone = self._trail(lane, chart, step)
+            if gone:
+                marks.append(arrowhead(trail, lane.role))
+                words = typeset(self.notation.word("label.escaped"), SMALL)
+                inward = 1 if trail[-1, 0] < chart.plot.centre[0] else -1
+                if 2 * words.width < chart.plot.width and len(self.stage.lanes) == 1:
+                    signs.append(
+                        label(words, trail[-1] + (34 * inward, 0), (inward, 0), lane.role, halo=True)
+                    )
+            else:
+                marks += self.arrows(lane, chart, now)
+                marks += ball(trail[-1], lane.notation, lane.shown(now, "ball"), lane.strength(now))
+            if named := lane.shown(now, "slope") * lane.run.is_noisy:
+                words = typeset(self.notation.word("label.exact"), SMALL)
+                signs.append(label(words, trail[0] + (0, 34), (0.6, 1), "gradient", named, halo=True))
+        if len(lanes) == 1 and lanes[0].route.zigzags and lanes[0].run.is_plain and not lanes[0].run.is_noisy:
+            signs += self._numbers(lanes[0], chart, now)
+        yield Within(chart.plot, marks, float(bool(lanes or marked)))
+        yield spotlight(chart.plot, self.notation.role, self.stage.lanes[0].shown(now, "focus"))
+        yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)
+
+    def _numbers(self, lane: Lane, chart: Chart, now: Now) -> Iterator[Label]:
+        """The first landings are numbered, because on a round bowl a zigzag lies along one line."""
+        for step, at in enumerate(chart.place(*lane.route.footprints(min(lane.step(now), 4))[:, :2].T)):
+            number, side = typeset(plain(str(step)), SMALL), 1 if step % 4 < 2 else -1
+            yield label(number, at + (16 * side, 0), (side, 0), lane.role, lane.shown(now, "ball"), halo=True)
+
+    def _trail(self, lane: Lane, chart: Chart, step: float) -> tuple[Array, bool]:
+        """The path so far, and whether it has left, which from above it does at the side."""
+        route, positions = lane.route, lane.run.trace.position
+        if not route.escapes or step <= route.last_inside:
+            return chart.place(*route.trail(step)[:, :2].T), False
+        inside = chart.place(*route.trail(route.last_inside)[:, :2].T)
+        later = chart.place(*positions[route.last_inside : int(step) + 2].T)
+        later = leading(later, min(1.0, (step - route.last_inside) / (len(later) - 1)))
+        room = chart.plot.inset(10, 10, 10, 10)
+        if not (outside := np.flatnonzero(~room.holds(later[1:]))).size:
+            return np.vstack([inside, later[1:]]), False
+        first = int(outside[0])
+        way_out = clip_segment(later[first], later[first + 1], room)
+        return np.vstack([inside, later[1 : first + 1], way_out[1:]]), True
+
+    def _path(self, lane: Lane, chart: Chart, now: Now) -> Iterator[Mark]:
+        route, step, shown = lane.route, lane.step(now), lane.shown(now, "ball") * lane.strength(now)
+        zoom, busy = now.shown("zoom") * self.zooms, len(route.steps) > 40 and route.zigzags
+        trail = self._trail(lane, chart, step)[0]
+        yield Stroke(
+            [trail], lane.role, 1.9 if busy else 4, shown * (0.7 if busy else 1) * max(0.0, 1 - 2 * zoom)
+        )
+        if zoom:
+            recent = np.vstack(
+                [
+                    lane.run.trace.position[max(0, int(step) - RECENT_STEPS) : int(step) + 1],
+                    lane.position(now),
+                ]
+            )
+            yield Stroke([chart.place(*recent.T)], lane.role, 2.6, 0.9 * zoom)
+        elif not (busy and lane.run.is_noisy):
+            prints = spaced(chart.place(*route.footprints(lane.last_print(step))[:, :2].T), 12)
+            yield Dots(prints, lane.role, 6.5, shown, 1.2, lane.shape)
+
+    def arrows(self, lane: Lane, chart: Chart, now: Now) -> list[Mark]:
+        if not (shown := lane.shown(now, "downhill")):
+            return []
+        point, gradient, firmness = lane.route.footing(lane.step(now))
+        start = chart.place(*point[:2])
+        return arrow(start, start - shown * self.on_screen(gradient, chart, 150), "gradient", firmness, 7)
+
+    def on_screen(self, gradient: Array, chart: Chart, length: float) -> Array:
+        """A gradient as an arrow, of this length at the start and shorter where it is smaller."""
+        spans = np.array([chart.x.high - chart.x.low, chart.y.low - chart.y.high])
+        arrows = np.array([gradient, self.run.slope(0)]) / spans * (chart.plot.width, chart.plot.height)
+        return np.asarray(arrows[0] * length / (np.hypot(*arrows.T).max() or 1.0))
+
+
+class CloseUpMap(ContourMap):
+    """Only the steps themselves, wherever the minimum is."""
+
+    def landmarks(self) -> Array:
+        return super().landmarks()[1:]
+
+
+class JitterMap(ContourMap):
+    zooms = True
+
+
+class TrueMap(ContourMap):
+    """Both axes at one scale, unless that would make a valley too thin to see a path in."""
+
+    aspect = 1.3
+
+    def landmarks(self) -> Array:
+        """And as far again beyond the minimum, so that the level curves are seen to close."""
+        return np.vstack([super().landmarks(), 1.7 * self.run.goal - 0.7 * self.run.trace.position[0]])
+
+    @property
+    def _units(self) -> Array:
+        return np.minimum(1, _THINNEST * super()._units)

@@ -1,0 +1,192 @@
+"""The gradient taken apart: cuts through the bowl, their slopes, and the arrow that they make."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import ball, kept_within, uncrowded
+from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.geometry import leading, unbroken
+from gdviz.graphics.marks import DASHED, Fill, Label, Mark, Stroke, arrow, label
+from gdviz.graphics.scale import Scale, padded
+from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.theme import LARGE, NORMAL, SMALL
+from gdviz.narration.notation import GRADIENT
+from gdviz.panels.loss.bowl import LossBowl
+from gdviz.panels.loss.bowl_image import BowlImage
+from gdviz.panels.loss.contour_map import ContourMap
+from gdviz.panels.loss.landscape import FLAT, Landscape, line_in_depth
+from gdviz.panels.loss.terrain import Terrain
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import Stage
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import formula, plain
+
+_CUT_ROLES = ("run-1", "run-2")
+
+
+def _cut(stage: Stage, axis: int) -> Array:
+    """The points of the bowl, up to its rim, that differ from the start in one parameter alone."""
+    run, ends = stage.story.run, []
+    start, direction = run.trace.position[0], np.eye(2)[axis]
+    if (window := stage.ground.window) is not None:
+        positions = start + np.outer(np.linspace(window[0], window[1], 240)[:, axis] - start[axis], direction)
+        heights = run.objective.values(positions)
+        # Only the stretch that holds the start, if the function has gaps.
+        stretches = unbroken(np.column_stack([positions, np.where(np.abs(heights) < 1e100, heights, np.nan)]))
+        return min(
+            stretches,
+            key=lambda part: np.abs(part[:, axis] - start[axis]).min(),
+            default=np.tile(np.append(start, run.trace.loss[0]), (2, 1)),
+        )
+    scale = np.sqrt(stage.ceiling) / np.linalg.norm(run.problem.fit.model.root[:, axis])
+    for sign in (-1, 1):
+        near, far = 0.0, sign * scale
+        while run.objective.value(start + far * direction) < stage.ceiling:
+            far *= 4
+        for _ in range(50):
+            middle = (near + far) / 2
+            near, far = (
+                (middle, far)
+                if run.objective.value(start + middle * direction) < stage.ceiling
+                else (near, middle)
+            )
+        ends.append(near)
+    positions = start + np.outer(np.linspace(ends[0], ends[1], 80), direction)
+    return np.column_stack([positions, run.objective.values(positions)])
+
+
+class _Cut(Landscape):
+    """Further parts: cut-0 and cut-1."""
+
+    def arrange_contents(self) -> None:
+        super().arrange_contents()
+        self._cuts = [self.cage.world(_cut(self.stage, axis)) for axis in (0, 1)]
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        for axis, (cut, role) in enumerate(zip(self._cuts, _CUT_ROLES, strict=True)):
+            if drawn := now.shown(f"cut-{axis}"):
+                view, image, part = self.view(now), self.image(now), leading(cut, drawn)
+                if isinstance(image, BowlImage):
+                    floor = view.project(part * FLAT)
+                    yield Fill([view.project(cut)], role, 0.16 * drawn**4)
+                    yield from line_in_depth(floor, image.hides_floor(floor), role, 2.5, 0.7)
+                yield from line_in_depth(view.project(part), image.hides(part), role, 4.5)
+        yield from super().action(now)
+
+
+class CutBowl(_Cut, LossBowl):
+    pass
+
+
+class CutTerrain(_Cut, Terrain):
+    pass
+
+
+class FirstCut(Panel):
+    """The loss along one parameter. Parts: cut-0 and partial-0."""
+
+    aspect = 1.7
+    axis = 0
+
+    def arrange_contents(self) -> None:
+        notation, mark = self.notation, self.notation.language.decimal_mark
+        cut = _cut(self.stage, self.axis)[:, [self.axis, 2]]
+        heading = notation.word("label.held", held=notation.theta(1 - self.axis))
+        across = Scale(*padded(cut[:, 0], 0.04), notation.axis_name(self.axis), mark)
+        low, high = 0.0, self.stage.ceiling
+        if self.run.problem.is_function:  # With room under the curve for its slope.
+            low, high = padded(cut[:, 1], 90 / max(self.box.height - 250, 90))[0], padded(cut[:, 1], 0.05)[1]
+        self.chart = Chart(self.box, across, Scale(low, high, heading, mark))
+        self._curve = self.chart.place(*cut.T)
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        if drawn := now.shown(f"cut-{self.axis}"):
+            yield from self.chart.marks(min(1.0, 3 * drawn))
+            yield Stroke([leading(self._curve, drawn)], _CUT_ROLES[self.axis], 5)
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        trace, chart, notation = self.run.trace, self.chart, self.notation
+        point, slope = np.array([trace.position[0, self.axis], trace.loss[0]]), self.run.slope(0)[self.axis]
+        if touching := now.shown(f"partial-{self.axis}"):
+            yield Stroke([chart.tangent(point, slope, 130 * touching)], "gradient", 5.5)
+            value = (*notation.partial(self.axis), *plain(f" = {notation.slope_gauge(slope)}"))
+            words = fitted(value, NORMAL, chart.plot.width - 16, SMALL)
+            low = self._curve[:, 1].max() > chart.plot.bottom - 70 and not self.run.problem.is_function
+            at = (chart.plot.centre[0], chart.plot.top + 22 if low else chart.plot.bottom - 30)
+            yield label(words, at, role="gradient", opacity=touching, halo=True)
+        yield from ball(chart.place(*point), notation, now.shown(f"cut-{self.axis}") ** 4)
+
+
+class SecondCut(FirstCut):
+    axis = 1
+
+
+class GradientMap(ContourMap):
+    """Further parts: components, uphill and turned."""
+
+    keeps_to_the_range = False
+
+    @property
+    def _units(self) -> Array:
+        """Only with both axes at one scale does the gradient cross the level curves at right angles."""
+        return np.ones(2)
+
+    def landmarks(self) -> Array:
+        start, best = self.run.trace.position[0], self.run.goal
+        if (window := self.stage.ground.window) is not None:
+            return np.vstack([best, start + np.outer([-0.25, 0.25], np.ptp(window, axis=0))])
+        return np.array([best, start + 0.7 * (start - best)])
+
+    def _still_rising(self, arrow: Array, chart: Chart) -> float:
+        """The share of an arrow along which the ground goes up; beyond a summit it would mislead."""
+        shares, sides = np.linspace(0, 1, 30), (chart.plot.width, -chart.plot.height)
+        way = arrow / sides * (chart.x.high - chart.x.low, chart.y.high - chart.y.low)
+        rises = np.diff(self.run.objective.values(self.run.trace.position[0] + np.outer(shares, way))) > 0
+        return 1.0 if rises.all() else max(0.4, float(shares[rises.argmin()]))
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        chart, notation = self.chart(now), self.notation
+        here = chart.place(*self.run.trace.position[0])
+        room = min(
+            chart.plot.margin(chart.plot._replace(left=here[0], right=here[0], top=here[1], bottom=here[1]))
+            - 20,
+            270,
+        )
+        uphill = self.on_screen(self.run.slope(0), chart, max(room, 60))
+        uphill *= self._still_rising(uphill, chart)
+        parts, summed, turned = (now.shown(part) for part in ("components", "uphill", "turned"))
+        signs = []
+        for axis, role in enumerate(_CUT_ROLES):
+            along, fading = uphill * np.eye(2)[axis], 1 - turned
+            yield from arrow(here, here + parts * along, role, parts * fading, 5)
+            yield Stroke([here + np.array([along, uphill])], role, 2, 0.6 * summed * fading, DASHED)
+            side = -np.sign(uphill[1 - axis] or 1) * np.eye(2)[1 - axis]
+            words = typeset(formula(notation.partial(axis)[0].text, role), NORMAL)
+            signs.append(
+                label(
+                    words,
+                    here + 0.65 * along + 26 * side + (np.sign(along[0]) * 40, 0),
+                    side,
+                    opacity=parts * fading,
+                    halo=True,
+                )
+            )
+        angle = np.pi * turned
+        swung = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) @ uphill
+        yield from arrow(here, here + uphill, "gradient", 0.35 * turned, 8)
+        yield from arrow(here, here + summed * swung, "gradient", summed, 8)
+        for way, text, opacity in (
+            (uphill, GRADIENT, summed),
+            (-uphill, (*plain("−", "gradient"), *GRADIENT), turned**6),
+        ):
+            side = (np.sign(way[0] or 1), 0)
+            signs.insert(
+                0,
+                label(typeset(text, LARGE), here + way + (20 * side[0], 0), side, opacity=opacity, halo=True),
+            )
+        marks = list(super().action(now))
+        yield from (mark for mark in marks if not isinstance(mark, Label))
+        signs += [mark for mark in marks if isinstance(mark, Label)]
+        yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)

@@ -1,0 +1,68 @@
+"""The curve that a loss draws as one parameter is swept."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.graphics.annotations import ball, kept_within
+from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.geometry import leading
+from gdviz.graphics.marks import Mark, Stroke, cross, label
+from gdviz.graphics.scale import Scale, padded
+from gdviz.graphics.text import fitted
+from gdviz.graphics.theme import SMALL
+from gdviz.narration import equations
+from gdviz.narration.candidates import Candidates
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import Now
+from gdviz.phrases import plain
+
+
+class AbsoluteSweep(Panel):
+    """Parts: loss-axes, traced and minimum. The ball follows the tour."""
+
+    aspect = 2.0
+    which = 0
+
+    def arrange_contents(self) -> None:
+        candidates, notation = Candidates(self.stage.story), self.notation
+        self._axis, self._objective = candidates.axis, candidates.objectives[self.which]
+        self._best = candidates.lowest(self.which)
+        positions = np.linspace(*candidates.sweep, 121)
+        losses, mark = self._objective.values(positions), notation.language.decimal_mark
+        across = Scale(*padded(positions[:, self._axis], 0.03), notation.axis_name(self._axis), mark)
+        up = Scale(
+            0, 1.05 * float(losses.max()), equations.loss_definition(notation, self._objective.name), mark
+        )
+        self.chart = Chart(self.box, across, up, gutter=110)
+        self._curve = self.chart.place(positions[:, self._axis], losses)
+
+    def backdrop(self, now: Now) -> Iterator[Mark]:
+        return self.chart.marks(now.shown("loss-axes"))
+
+    def action(self, now: Now) -> Iterator[Mark]:
+        chart, notation = self.chart, self.notation
+        if traced := now.shown("traced"):
+            yield Stroke([leading(self._curve, traced)], "loss", 5)
+        if marked := now.shown("minimum"):
+            lowest = chart.place(self._best[self._axis], self._objective.value(self._best))
+            yield cross(lowest, marked)
+            value = plain(notation.position_gauges[self._axis](self._best[self._axis]), "parameter")
+            words = notation.word("label.lowest-at", parameter=notation.theta(self._axis), value=value)
+            sign = label(
+                fitted(words, SMALL, chart.plot.width - 8, SMALL),
+                (lowest[0], chart.plot.top + 20),
+                opacity=marked,
+                halo=True,
+            )
+            yield kept_within(sign, chart.plot.inset(4, 0, 4, 0))
+        position = self.stage.position(self.stage.lanes[0], now)
+        yield from ball(
+            chart.place(position[self._axis], self._objective.value(position)),
+            notation,
+            now.shown("loss-axes"),
+        )
+
+
+class SquaredSweep(AbsoluteSweep):
+    which = 1

@@ -1,0 +1,49 @@
+"""A layout made real: its panels, and where each of them is at a moment."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.graphics.geometry import Box
+from gdviz.panels.footer import Footer
+from gdviz.panels.layout import Layout, place
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import Stage
+from gdviz.storyboard.timeline import Moment
+
+_MOST_OPENING_ZOOM = 1.5
+
+
+class Page:
+    def __init__(self, layout: Layout, stage: Stage, room: Box) -> None:
+        draws_rows = any(panel.draws_rows for panel in layout.panel_classes)
+        footer, *others = (
+            Footer(
+                each,
+                room,
+                [card for readout in layout.below for card in readout(each)],
+                draws_rows=draws_rows,
+            )
+            for each in (stage, *(replace(stage, story=peer) for peer in stage.peers))
+        )
+        self._middle = room._replace(bottom=min(each.box.top for each in (footer, *others)) - 6)
+        placed = place(layout.picture, self._middle)
+        self.panels = [*(slot.panel(stage.of_run(slot.run), box) for slot, box in placed), footer]
+        self._openers = [panel for panel in self.panels if type(panel) in layout.opens_on]
+
+    def places(self, moment: Moment) -> Iterator[tuple[Panel, Box]]:
+        central = 1 - moment.parts.get("aside", 0.0)
+        for panel in self.panels:
+            yield (
+                panel,
+                self._opening(panel.box, central) if central and panel in self._openers else panel.box,
+            )
+
+    def _opening(self, box: Box, central: float) -> Box:
+        group, middle = Box.around(panel.box for panel in self._openers), self._middle
+        largest = min(middle.width / group.width, middle.height / group.height, _MOST_OPENING_ZOOM)
+        centre = group.centre + central * np.subtract(middle.centre, group.centre)
+        return Box(
+            *((np.reshape(box, (2, 2)) - group.centre) * (1 + central * (largest - 1)) + centre).ravel()
+        )

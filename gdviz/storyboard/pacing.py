@@ -1,0 +1,71 @@
+"""How long each passage lasts, and which captions a short clip keeps."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.storyboard.beats import Passage
+
+FINAL_REST = 1.0
+
+
+def natural_length(passage: Passage) -> float:
+    return max(passage.motion, passage.reading) + 0.25 + passage.rest
+
+
+def natural_duration(passages: list[Passage]) -> float:
+    return sum(map(natural_length, passages)) + FINAL_REST
+
+
+def paced(passages: list[Passage], duration: float | None) -> tuple[list[Passage], list[float], set[int]]:
+    """The passages, their lengths, and the indices of those that keep their caption."""
+    lengths, kept = _fit(passages, duration)
+    if not any(passages[index].takes_steps for index in kept):
+        passages = _steps_under_one_caption(passages)
+        lengths, kept = _fit(passages, duration)
+    return passages, lengths, kept
+
+
+def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
+    """Join each run of passages that take steps under its last caption, which speaks of all the steps."""
+    joined: list[Passage] = []
+    for passage in passages:
+        if joined and joined[-1].takes_steps and passage.takes_steps and joined[-1].page == passage.page:
+            passage = replace(passage, beats=joined.pop().beats + passage.beats)
+        joined.append(passage)
+    return joined
+
+
+def _fit(passages: list[Passage], duration: float | None) -> tuple[list[float], set[int]]:
+    """Each passage's length, and which of them keep their caption."""
+    natural = [natural_length(passage) for passage in passages]
+    natural[-1] += FINAL_REST
+    everything = {index for index, passage in enumerate(passages) if passage.phrase}
+    if duration is None or duration >= sum(natural):
+        return [length * (duration or sum(natural)) / sum(natural) for length in natural], everything
+
+    last = len(passages) - 1
+    motion = np.array([passage.motion for passage in passages])
+    motion[last] += 2 * FINAL_REST
+    reading = np.array([passage.reading for passage in passages])
+    paces = np.geomspace(1e-4, 4, 2000)
+
+    def lengths(kept: set[int], pace: Array | float) -> Array:
+        needed = reading * [index in kept for index in range(last + 1)]
+        return np.asarray(np.maximum(np.multiply.outer(pace, motion), needed))
+
+    def slowest_pace(kept: set[int]) -> float:
+        return float(paces[lengths(kept, paces).sum(axis=1) <= duration].max(initial=0))
+
+    # The conclusion comes first; then the captions of the steps; then those that cost the motion least.
+    kept = {last} & everything if reading[last] <= 0.6 * duration else set()
+    least_pace = min(0.7, 0.65 * slowest_pace(kept))
+    for index in sorted(
+        everything - {last},
+        key=lambda index: (not passages[index].takes_steps, reading[index] - least_pace * motion[index]),
+    ):
+        if slowest_pace(kept | {index}) >= least_pace:
+            kept.add(index)
+    fitted = lengths(kept, slowest_pace(kept))
+    return (fitted * duration / fitted.sum()).tolist(), kept

@@ -1,0 +1,192 @@
+"""From a script to the state of any frame. A frame depends on its number alone."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import accumulate, groupby, pairwise
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.phrases import Phrase
+from gdviz.storyboard.beats import CAPTION_FADE, Beat, Passage, reading_time
+from gdviz.storyboard.pacing import natural_length, paced
+
+PAGE_FADE = 0.3
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Everything that a panel may know of one frame."""
+
+    steps: Mapping[int | None, float] = field(default_factory=dict)
+    """The shared clock under None, and each run that moves alone. Fractional while a step is under way."""
+    progress: float = 0.0
+    """From 0 to 1 over the clip; it turns the camera."""
+    caption: Phrase = ()
+    caption_opacity: float = 0.0
+    parts: Mapping[str, float] = field(default_factory=dict)
+    """How far each named part has been drawn in, from 0 to 1."""
+    flight: float = 0.0
+    """Rises to 1 in the middle of a slow step, when the picture is between two sets of numbers."""
+    page: str = ""
+    veil: float = 0.0
+    """Rises to 1 as one page gives way to the next."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    start: float
+    end: float
+    phrase: Phrase
+
+
+@dataclass(frozen=True)
+class _Page:
+    name: str
+    start: float
+    end: float
+    beats: list[tuple[float, float, Beat]]
+    """Each with its start and its length."""
+
+
+def ease(fraction: float) -> float:
+    fraction = min(max(fraction, 0.0), 1.0)
+    return fraction * fraction * (3 - 2 * fraction)
+
+
+def of_run(part: str, run: int | None) -> str:
+    """The name under which a part is revealed for one run alone."""
+    return part if run is None else f"{part}:{run}"
+
+
+class Timeline:
+    def __init__(
+        self,
+        passages: list[Passage],
+        strides: Callable[[str, int | None], Array],
+        *,
+        fps: float,
+        duration: float | None,
+        heading: Phrase,
+        most_turns: float = 0,
+    ) -> None:
+        """`strides` gives the steps' lengths for a page and a run. `heading` replaces captions left out.
+
+        A camera that turns is moved about `most_turns` times, if that is less than once a frame.
+        """
+        passages, lengths, kept = paced(passages, duration)
+        self.fps = fps
+        self.frame_count = max(1, round(sum(lengths) * fps))
+        self.seconds = self.frame_count / fps
+        self._frames_a_turn = max(1, int(self.frame_count / most_turns)) if most_turns else 1
+        self._clock = cache(lambda page, run: _step_clock(strides(page, run)))
+        starts = [0.0, *accumulate(lengths)]
+        self._length = starts[-1]
+        self._pages = []
+        for name, group in groupby(range(len(passages)), lambda index: passages[index].page):
+            indices = list(group)
+            beats = [
+                beat for index in indices for beat in _timed(passages[index], starts[index], lengths[index])
+            ]
+            self._pages.append(_Page(name, starts[indices[0]], starts[indices[-1] + 1], beats))
+        said = [Cue(starts[index], starts[index + 1], passages[index].phrase) for index in sorted(kept)]
+        self.cues = _with_heading(said, heading, self._length)
+
+    @property
+    def captions(self) -> list[tuple[float, float, Phrase]]:
+        """The cues in the video's own time, which is a whole number of frames."""
+        scale = self.seconds / self._length
+        return [(cue.start * scale, cue.end * scale, cue.phrase) for cue in self.cues]
+
+    def moment(self, frame: int) -> Moment:
+        time = (frame + 1) / self.frame_count * self._length
+        progress = (
+            1 - (self.frame_count - 1 - frame) // self._frames_a_turn * self._frames_a_turn / self.frame_count
+        )
+        page = self._pages[max(0, bisect_right(self._pages, time, key=lambda page: page.start) - 1)]
+        flight, steps, parts = 0.0, dict[int | None, float](), dict[str, float]()
+        for start, seconds, beat in page.beats:
+            if start >= time:
+                break
+            fraction = 1.0 if time >= start + seconds - 1e-9 else (time - start) / seconds
+            # Parts come and go at the beginning of a run of steps.
+            change = ease(fraction if beat.to_step is None else 8 * fraction)
+            parts |= {of_run(part, beat.run): change for part in beat.reveal}
+            for part in (of_run(part, beat.run) for part in beat.hide):
+                parts[part] = parts.get(part, 0.0) * (1 - change)
+            if beat.to_step is not None:
+                clock = self._clock(page.name, beat.run)
+                step, share = _step(clock, int(steps.get(beat.run, 0)), beat.to_step, fraction)
+                steps[beat.run] = step
+                flight = ease(5 * min(step % 1, 1 - step % 1)) * ease(share * seconds * 3 - 1.5)
+        cue = self.cues[max(0, bisect_right(self.cues, time, key=lambda cue: cue.start) - 1)]
+        caption = self._opacity(time, cue.start, cue.end, CAPTION_FADE)
+        veil = 1 - self._opacity(time, page.start, page.end, min(PAGE_FADE, (page.end - page.start) / 5))
+        return Moment(steps, progress, cue.phrase, caption, parts, flight, page.name, veil)
+
+    def _opacity(self, time: float, start: float, end: float, fade: float) -> float:
+        """Of something that fades in and out, but not at the ends of the clip."""
+        fading_in = (time - start) / fade if start else 1.0
+        return ease(min(fading_in, (end - time) / fade if end < self._length - 1e-9 else 1.0))
+
+    def telling_frames(self, count: int) -> list[int]:
+        """Frames spread over the clip and ending on its last, each at rest if it can be."""
+
+        def calm(frame: int) -> float:
+            moment = self.moment(frame)
+            return (
+                moment.caption_opacity
+                - moment.flight
+                - moment.veil
+                - sum(0 < shown < 1 for shown in moment.parts.values())
+            )
+
+        last = self.frame_count - 1
+        still_from = self._pages[-1].beats[-1][0] / self._length * last
+        marks = np.linspace(0, still_from, count).round().astype(int).tolist()
+        tries = (
+            np.linspace(end, (start + 2 * end) / 3, 8).astype(int).tolist() for start, end in pairwise(marks)
+        )
+        return [*(max(frames, key=calm) for frames in tries), last]
+
+
+def _timed(passage: Passage, start: float, length: float) -> list[tuple[float, float, Beat]]:
+    natural = natural_length(passage)
+    moving = length * (1 - (passage.rest + 0.25) / natural)
+    # Motion slows a little to fill the time that reading takes; the rest is a pause.
+    stretch = min(moving / passage.motion, 1.5 * max(1.0, length / natural))
+    starts = accumulate((seconds * stretch for _, seconds in passage.beats), initial=start)
+    return [
+        (begin, seconds * stretch, beat)
+        for begin, (beat, seconds) in zip(starts, passage.beats, strict=False)
+    ]
+
+
+def _step(clock: Array, first: int, last: int, fraction: float) -> tuple[float, float]:
+    """The step reached, and the share of the beat that the step under way takes."""
+    if fraction >= 1 or last == first:
+        return float(last), 0.0
+    span = clock[last] - clock[first]
+    now = clock[first] + fraction * span
+    whole = min(int(np.searchsorted(clock, now, side="right")) - 1, last - 1)
+    length = clock[whole + 1] - clock[whole]
+    # The ball lands early, so that each step's numbers are seen at rest.
+    return whole + ease(1.35 * float((now - clock[whole]) / length)), float(length / span)
+
+
+def _step_clock(strides: Array) -> Array:
+    """When each step begins, in arbitrary units: later and shorter steps pass more quickly."""
+    weights = 0.08 + np.sqrt(np.minimum(strides, strides[:1]) / (strides[:1].max(initial=0) or 1.0))
+    return np.concatenate([[0.0], np.cumsum(weights / (1 + np.arange(len(strides)) / 8))])
+
+
+def _with_heading(said: list[Cue], heading: Phrase, length: float) -> list[Cue]:
+    cues, time = list[Cue](), 0.0
+    for cue in [*said, Cue(length, length, ())]:
+        if cue.start - time >= reading_time(heading) or (not cues and cue.start > 0):
+            cues.append(Cue(time, cue.start, heading))
+        cues.append(cue)
+        time = cue.end
+    return cues[:-1]

@@ -1,1 +1,0 @@
-"""Panels that draw a run, and the camera that paints them."""

@@ -1,0 +1,192 @@
+"""The bundle and the slider: their text, and then in a real browser."""
+
+import os
+import re
+import shutil
+import threading
+from functools import partial
+from html import unescape
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+from conftest import AWKWARD_TITLE, TINY
+from markdown_it import MarkdownIt
+from selenium import webdriver
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+import gdviz
+from gdviz.api.clips import _staged
+from gdviz.api.targets import read_order
+from gdviz.config.settings import Settings
+
+HOSTILE_TITLE = AWKWARD_TITLE + ' </script>"{{ x }} {% y %} [a](b) *c* --> &amp;'
+ETAS = [0.02, 0.1, 0.2, 0.25]
+
+
+def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
+    Path("index.md").write_text("my post")
+    clip = gdviz.render("parabola", output="index.mp4", web=True, title=HOSTILE_TITLE, lang="pt", **TINY)
+    texts = {path.name[6:]: path.read_text("utf-8", "replace") for path in clip.paths}
+    assert list(texts) == [
+        "mp4",
+        "webm",
+        "vtt",
+        "poster.png",
+        "description.txt",
+        "snippet.html",
+        "snippet.md",
+    ]
+    assert Path("index.md").read_text() == "my post"
+    assert HOSTILE_TITLE in unescape(texts["vtt"])
+    assert texts["description.txt"].startswith(HOSTILE_TITLE)
+    assert "θ vai de −20,000 a 1,914" in texts["description.txt"]
+    for name in ("snippet.html", "snippet.md"):
+        assert not re.search(r"{[{%]|<script|<b>|//", texts[name])
+    picture, caption = (token.children for token in MarkdownIt().parse(texts["snippet.md"]) if token.children)
+    assert [token.type for token in picture] == ["link_open", "image", "link_close"]
+    assert [(token.type, token.content) for token in caption] == [("text", HOSTILE_TITLE)]
+
+
+def test_a_base_url_goes_before_every_address():
+    clip = gdviz.render(
+        "parabola", output="aula (1).mp4", web=True, base_url="https://example.org/é a", **TINY
+    )
+    addresses = re.findall(r'(?:src|poster|href)="([^"]*)"', clip.paths[-2].read_text())
+    addresses += re.findall(r"]\(([^)]*)\)", clip.paths[-1].read_text("utf-8"))
+    assert len(addresses) == 7
+    assert all(address.startswith("https://example.org/%C3%A9%20a/aula%20%281%29.") for address in addresses)
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("parabola", {"eta": ETAS}),
+        ("overshoot", {"eta": ETAS, "duration": 9}),
+        ("bowl-and-fit", {"eta": ["slow", "good", "diverging"]}),
+        ("bowl", {"start": ["2,1", "80,150"], "lang": "es"}),
+    ],
+)
+def test_a_sliders_clips_are_framed_and_timed_alike(name, given):
+    scenes = _staged(read_order(name, {"slider": True, "size": "320x180", "fps": 2, **given}, Settings))[2]
+
+    def frame(scene):
+        scene.seek(int(0.7 * scene.timeline.frame_count))
+        axes = [getattr(panel, "chart", None) or getattr(panel, "cage", None) for panel in scene.panels[1:-1]]
+        scales = [getattr(each, "scales", None) or (each.x, each.y) for each in axes if each]
+        views = [getattr(panel, "middle_view", None) for panel in scene.panels]
+        times = np.round([(cue.start, cue.end) for cue in scene.timeline.cues], 6).tolist()
+        return scales, views, [panel.box for panel in scene.panels[:-1]], times
+
+    assert frame(scenes[0])[0]
+    assert all(frame(scene) == frame(scenes[0]) for scene in scenes[1:])
+
+
+class Files(SimpleHTTPRequestHandler):
+    """Serves ranges as real hosts do; under /plain/ it does not, like `python -m http.server`."""
+
+    def do_GET(self):
+        if self.path.startswith("/plain/") or "Range" not in self.headers:
+            self.path = self.path.removeprefix("/plain")
+            return super().do_GET()
+        content = Path(self.translate_path(self.path)).read_bytes()
+        first = int(re.search(r"\d+", self.headers["Range"])[0])
+        self.send_response(206)
+        self.send_header("Content-Range", f"bytes {first}-{len(content) - 1}/{len(content)}")
+        self.send_header("Content-Length", len(content) - first)
+        self.end_headers()
+        return self.wfile.write(content[first:])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    look = {"size": "320x180", "fps": 5, "duration": 12, "title": HOSTILE_TITLE, "caption_track": True}
+    gdviz.render("overshoot", output=folder / "aula d'água.mp4", eta=ETAS[::-1], slider=True, **look)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (program and driver):
+        pytest.skip("no browser test: chromium and chromedriver are not on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    quiet = (
+        "headless disable-gpu disable-background-networking disable-component-update disable-dev-shm-usage"
+    )
+    for name in [
+        *quiet.split(),
+        "autoplay-policy=no-user-gesture-required",
+        *["no-sandbox"] * (os.geteuid() == 0),
+    ]:
+        options.add_argument(f"--{name}")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
+        yield chromium
+
+
+class Page:
+    def __init__(self, browser, address, width):
+        screen = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        browser.get(address)
+        self.browser = browser
+
+    def ask(self, expression):
+        video = "const video = document.querySelector('video.shown') || document.querySelector('video');"
+        return self.browser.execute_script(f"{video} return {expression}")
+
+    def wait(self, expression):
+        return WebDriverWait(self.browser, 40, 0.05).until(lambda _: self.ask(expression), expression)
+
+    def assert_fits_and_keeps_to_itself(self):
+        assert self.ask("document.documentElement.scrollWidth <= innerWidth")
+        assert self.ask("video.clientWidth / video.clientHeight") == pytest.approx(16 / 9, abs=0.02)
+        assert self.ask("performance.getEntriesByType('resource').every(r => r.name.includes(location.host))")
+
+
+@pytest.mark.parametrize(("kind", "width"), [("mp4", 1000), ("webm", 360)])
+def test_the_snippet_plays_seeks_and_shows_captions(kind, width, browser, site):
+    page = Page(browser, f"{site[1]}/" + quote("aula d'água-4.snippet.html"), width)
+    page.ask(f"""video.querySelector('source:not([type$={kind}])').remove(), video.load(), video.play()""")
+    page.wait(f"video.currentTime > 0.3 && video.videoWidth == 320 && video.currentSrc.endsWith('{kind}')")
+    assert HOSTILE_TITLE in page.wait("video.textTracks[0].cues?.[0]?.getCueAsHTML().textContent")
+    page.ask("video.pause(), video.currentTime = 11")
+    page.wait("!video.seeking && video.currentTime == 11 && video.textTracks[0].mode == 'showing'")
+    page.wait("video.textTracks[0].activeCues[0]?.text.includes('0.25 is too large')")
+    assert page.ask("document.querySelector('figcaption').textContent") == HOSTILE_TITLE
+    assert page.ask("document.scripts.length") == 0
+    page.assert_fits_and_keeps_to_itself()
+
+
+@pytest.mark.parametrize(("place", "width"), [("host", 1000), ("plain host", 1000), ("folder", 360)])
+def test_the_slider_switches_clips_at_the_same_moment(place, width, browser, site):
+    root = {"host": site[1], "plain host": f"{site[1]}/plain", "folder": site[0].as_uri()}[place]
+    page = Page(browser, f"{root}/" + quote("aula d'água.slider.html"), width)
+    page.wait("video.seekable.length && video.seekable.end(0) > 11")
+    page.ask("video.currentTime = 11")
+    slider = browser.find_element("id", "slider")
+    for key, index in ((Keys.ARROW_RIGHT, 1), (Keys.END, 3)):
+        slider.send_keys(key)
+        page.wait(f"video == document.querySelectorAll('video')[{index}]")
+        assert page.ask("[video.currentTime, video.paused]") == [11, True]
+        assert slider.get_attribute("aria-valuetext") == str(ETAS[index])
+    page.wait("video.textTracks[0].activeCues[0]?.text.includes('0.25 is too large')")
+
+    page.ask("video.currentTime = 2")
+    browser.find_element("tag name", "button").send_keys(Keys.SPACE)
+    slider.send_keys(Keys.HOME)
+    page.wait("video == document.querySelector('video') && !video.paused && video.currentTime >= 2")
+    assert page.ask("[...document.querySelectorAll('video')].filter(each => !each.paused).length") == 1
+    assert (browser.title, page.ask("document.querySelector('h1').textContent")) == (HOSTILE_TITLE,) * 2
+    page.assert_fits_and_keeps_to_itself()

@@ -1,0 +1,205 @@
+"""Formulas, named functions and Python callables."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import study_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+import gdviz
+from gdviz import GdvizError
+from gdviz.formulas.calculus import derivative
+from gdviz.formulas.parser import parse
+from gdviz.formulas.tree import FUNCTIONS, evaluator
+from gdviz.formulas.typesetting import terms
+from gdviz.narration.languages import language
+from gdviz.narration.story import Story
+
+X, Y = 0.7, 1.3
+
+
+def at(text, *point, slope_for=None):
+    formula = parse(text)
+    tree = formula.tree if slope_for is None else derivative(formula.tree, formula.variables[slope_for])
+    return evaluator([tree], formula.variables)(np.array(point or (X, Y)))[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("x^2 + 10 sin(y)", X**2 + 10 * math.sin(Y)),
+        ("2x**2", 2 * X**2),
+        ("abs(x)", X),
+        ("f(x, y) = 3xy − |x − y|", 3 * X * Y - abs(X - Y)),
+        ("z = x² + y⁻¹", X**2 + 1 / Y),
+        ("-x^2", -(X**2)),
+        ("2^-x^2", 2 ** -(X**2)),
+        ("x^2y", X**2 * Y),
+        ("(x+1)(y-1)x", (X + 1) * (Y - 1) * X),
+        ("sen 2x cos y", math.sin(2 * X) * math.cos(Y)),
+        ("xsinx + sin^2(y)", X * math.sin(X) + math.sin(Y) ** 2),
+        ("√x·π + e^y", X**0.5 * math.pi + math.exp(Y)),
+        ("1e-2x + 2e^x", 0.01 * X + 2 * math.exp(X)),
+        ("np.log(X) + log10(x)", math.log(X) + math.log10(X)),
+        ("w_2 - 2 w1", Y - 2 * X),
+        ("θ₁ / theta0", Y / X),
+        ("b - a/2*b", Y - X / 2 * Y),
+        ("max(0, 1 - x) + ||x| - 2|", 0.3 + 1.3),
+        (r"$x^{2} \cdot \sin(y)$", X**2 * math.sin(Y)),
+    ],
+)
+def test_a_formula_means_what_people_mean(text, value):
+    assert at(text) == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("3", "no variable"),
+        ("9**9**9", "no variable"),
+        ("x + 9**9**9", "no finite values"),
+        ("x.real", "has no meaning"),
+        ('open("f", "w")', "not a function"),
+        ("__import__('os')", "has no meaning"),
+        ("x + y + z", "3 variables"),
+        ("sinn(x)", "Did you mean 'sin"),
+        ("cot(x)", "not a function"),
+        ("price^2", "one letter"),
+        ("0,5x", "with a point"),
+        ("1/2x", "two ways"),
+        ("(x + 1", "closing"),
+        ("x 2", "an operator"),
+        ("sin^-1(x)", "arcsin"),
+        ("x - x", "level"),
+        ("", "needs a number"),
+        ("x" + "+x" * 200, "at most 300 characters"),
+        ("(" * 21 + "x" + ")" * 21, "at most 20 deep"),
+        ("-" * 250 + "x", "at most 20 deep"),
+    ],
+)
+def test_a_bad_formula_is_refused_and_nothing_is_run(text, message):
+    with pytest.raises(GdvizError, match=message):
+        gdviz.descend(function=text)
+    assert list(Path().iterdir()) == []
+
+
+def test_a_start_where_the_function_is_undefined_is_refused():
+    with pytest.raises(GdvizError, match="not defined at -1"):
+        gdviz.descend(function="log(x)", start=-1)
+
+
+FORMULAS = st.recursive(
+    st.sampled_from(["x", "y", "x", "2", "0.5", "pi"]),
+    lambda inner: st.one_of(
+        st.builds("({} {} {})".format, inner, st.sampled_from("+-*/^"), inner),
+        st.builds("{}({})".format, st.sampled_from([*FUNCTIONS][:-2] + ["-"]), inner),
+        st.builds("{}({}, {})".format, st.sampled_from(["max", "min"]), inner, inner),
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(FORMULAS)
+def test_derivatives_match_differences(text):
+    text, nudge = f"{text} + x y", 1e-6
+    for axis, way in enumerate(np.eye(2) * nudge):
+        before, here, after = (float(at(text, *((X, Y) + side * way))) for side in (-1, 0, 1))
+        exact = at(text, slope_for=axis)
+        if abs(here) < 1e4 and abs(before + after - 2 * here) < 1e-9 and np.isfinite(exact):
+            assert exact == pytest.approx((after - before) / (2 * nudge), rel=1e-4, abs=1e-4)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(
+        st.sampled_from([*"xxyy129.+-*/^(())||, e_²$\\{}", "sin", "sqrt", "max", "pi", "1e308"]), max_size=12
+    )
+    | FORMULAS.map(list)
+)
+def test_any_text_is_parsed_and_typeset_or_refused(pieces):
+    from gdviz.graphics.glyphs import formula
+
+    try:
+        parsed = parse("".join(pieces))
+    except ValueError as error:
+        assert str(error).endswith((".", "?"))
+    else:
+        for tree in (parsed.tree, derivative(parsed.tree, parsed.variables[0])):
+            assert all(formula(term).advance > 0 for _, term in terms(tree, ",") or ())
+
+
+@pytest.mark.parametrize(
+    ("function", "minimum"),
+    [
+        ("rosenbrock", (1, 1)),
+        ("Himmelblau", (3, 2)),
+        ("beale", (3, 0.5)),
+        ("ravine", (0, 0)),
+        ("saddle", None),
+        ("(x - 300)^2", (300,)),
+        ("abs(x - 1) + abs(y)", (1, 0)),
+        ("x^3 - 3x", None),
+        ("-1/x^2", None),
+    ],
+)
+def test_the_minimum_is_found_where_there_is_one(function, minimum):
+    assert gdviz.descend(function=function).minimum == (minimum and pytest.approx(minimum, abs=1e-6))
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [
+        ({"function": "x^2 + 10 sin(y)"}, "at-minimum"),
+        ({"function": "(x - y)^2", "start": (2, -0.37)}, "at-minimum"),
+        ({"function": "double well", "start": 1.5}, "other-valley"),
+        ({"function": "x^3 - 3x", "start": 2}, "other-valley"),
+        ({"function": "saddle"}, "runs-off"),
+        ({"function": "saddle", "eta": 0.3, "steps": 5000}, "runs-off"),
+        ({"function": "saddle", "start": (1, 0)}, "level"),
+        ({"function": "log(x)", "start": 1, "eta": 0.3}, "undefined"),
+        ({"function": "2x^2", "eta": 0.51}, "diverges"),
+        ({"function": "x^4", "eta": "diverging"}, "blows-up"),
+        ({"function": "rosenbrock"}, "on-its-way"),
+    ],
+)
+def test_the_conclusion_fits_the_function(given, verdict):
+    assert Story(study_of(given), language("en"), "theta").verdict == verdict
+
+
+def test_rosenbrock_overflows_and_the_clip_says_so(gdviz_command):
+    flags = "--function rosenbrock --start -1.5,2 --eta 0.01 --steps 100 --size 160x90 --duration 3 --web"
+    status, output, notes = gdviz_command("render", "bowl", *flags.split())
+    assert (status, notes) == (0, "")
+    assert "diverging after 6 steps" in output
+    assert "the descent diverges" in Path("renders/bowl.description.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"function": lambda x, y: x**2 + 10 * math.sin(y)},
+        {"function": lambda p: p[0] ** 2 + 10 * np.sin(p[1])},
+        {
+            "function": lambda x, y: x**2 + 10 * math.sin(y),
+            "gradient": lambda x, y: (2 * x, 10 * math.cos(y)),
+        },
+    ],
+)
+def test_a_callable_descends_as_its_formula_does(given):
+    run = {"start": (2, 0.5), "eta": 0.05, "steps": 30}
+    trace = gdviz.descend(**given, **run)
+    assert_allclose(trace.theta, gdviz.descend(function="x^2 + 10 sin(y)", **run).theta, atol=1e-8)
+    assert ("central differences" in "".join(trace.notes)) == ("gradient" not in given)
+
+
+def test_a_callable_may_be_undefined_in_places_and_a_wrong_gradient_is_noticed():
+    trace = gdviz.descend(function=lambda x: x - math.log(x), gradient=lambda x: 1 + 1 / x, steps=0)
+    assert "but the function's slope is" in trace.notes[0]
+    assert gdviz.descend(function=lambda x: x - math.log(x)).theta[-1, 0] == pytest.approx(1, abs=1e-3)
+    with pytest.raises(GdvizError, match="has to take one or two numbers"):
+        gdviz.descend(function=lambda a, b, c: a)

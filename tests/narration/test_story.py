@@ -1,0 +1,138 @@
+"""Captions are true of the run that they are said of."""
+
+import re
+
+import numpy as np
+import pytest
+from conftest import study_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gdviz.config.names import LOSS_NAMES, language_codes
+from gdviz.narration.languages import language
+from gdviz.narration.numbers import Gauge, brief, tick_labels
+from gdviz.narration.story import Story
+
+
+def story_of(given):
+    return Story(study_of(given), language("en"), "theta")
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(
+    data=st.sampled_from(["three-points", "plane"]),
+    loss=st.sampled_from(["mse", "mse", *LOSS_NAMES]),
+    eta=st.floats(-3, 1.5).map(lambda power: 10**power),
+    start=st.lists(st.floats(-200, 200), min_size=2, max_size=2),
+    steps=st.sampled_from([0, 1, 2, 7, 60, 400]),
+)
+def test_captions_hold_for_any_run(data, loss, eta, start, steps):
+    story = story_of(
+        {"data": data, "loss": loss, "eta": eta, "start": start[: 1 + (data == "plane")], "steps": steps},
+    )
+    run, trace = story.run, story.run.trace
+    changes, rounding = np.diff(trace.loss), 1e-11 * trace.loss[0]
+    wording = language("en").wording
+    for key in (story.verdict, story.habit, story.fitting, story.first_step, story.downhill, story.limit):
+        assert key is None or f"say.{key}" in wording
+    if "minimum" in wording[f"say.{story.verdict}"]:
+        assert trace.loss[-1] <= 1.002 * run.objective.least
+    if story.verdict in ("diverges", "will-diverge"):
+        assert eta > trace.eta_limit
+        assert story.verdict == "will-diverge" or changes[-1] > 0
+    if story.verdict in ("settling", "too-slow"):
+        assert eta < trace.eta_limit
+    if story.habit in ("shrinking", "falling", "creeping", "zigzagging"):
+        assert (changes <= rounding).all()
+    if story.habit == "climbing":
+        assert (changes > 0).all()
+    if story.habit == "zigzagging":
+        assert trace.gradient[0] @ trace.gradient[1] < 0
+    if story.first_step == "first-step-higher":
+        assert changes[0] > 0
+    if story.downhill == "slope-negative":
+        assert trace.theta[0, 0] < trace.minimum[0]
+
+
+@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@given(
+    seed=st.integers(0, 1000),
+    scale=st.sampled_from([1e-6, 1, 1e9]),
+    etas=st.lists(st.floats(-3, 1).map(lambda power: 10**power), min_size=1, max_size=3, unique=True),
+    batch_size=st.sampled_from(["full", "full", 1, 5]),
+    schedule=st.sampled_from(["constant", "constant", "cosine", "step"]),
+    steps=st.sampled_from([1, 9, 80, 600]),
+)
+def test_only_a_run_at_the_minimum_is_said_to_be_there(
+    tmp_path_factory, seed, scale, etas, batch_size, schedule, steps
+):
+    random = np.random.default_rng(seed)
+    x = random.normal(random.normal(), 1, (12, 1 + seed % 2))
+    y = scale * (x.sum(axis=1) + random.normal(2, 0.5, 12))
+    path = tmp_path_factory.mktemp("data") / "rows.csv"
+    np.savetxt(path, np.column_stack([x, y]), delimiter=",")
+    best, (least,), *_ = np.linalg.lstsq(np.column_stack([np.ones(12), x]), y)
+    story = story_of(
+        {"data": path, "eta": etas, "batch_size": batch_size, "schedule": schedule, "steps": steps}
+    )
+    for beat in story.conclusion():
+        if beat.say:
+            trace, said = story.study.runs[beat.run or 0].trace, language("en").wording[f"say.{beat.say}"]
+            if re.search("minimum|converge|very near", said):
+                assert trace.loss[-1] <= 1.002 * least / 12
+                assert np.abs(trace.theta[-1] - best).max() <= 0.02 * np.abs(best).max()
+            if "diverges" in said:
+                assert trace.loss[-1] > trace.loss.min()
+                assert trace.verdict == "diverging"
+            if "lowest final" in said:
+                assert trace.loss[-1] == min(run.trace.loss[-1] for run in story.study.runs)
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [
+        ({}, "at-minimum"),
+        ({"eta": 1e6}, "diverges"),
+        ({"eta": 1e-12}, "too-slow"),
+        ({"start": 1.9144285714285716}, "began-at-minimum"),
+        ({"function": "hills", "start": (-0.5, 2.3)}, "other-valley"),
+        ({"data": "plane", "batch_size": 1, "eta": 0.1}, "jitters"),
+        ({"data": "plane", "batch_size": 1, "eta": "diverging"}, "diverges"),
+        ({"steps": 0}, "no-steps"),
+        ({"eta": 0.2, "steps": 5}, "settling"),
+        ({"eta": 3 / 14}, "unsettled"),
+        ({"stop_loss": 500}, "stopped-early"),
+        ({"loss": "mae", "eta": "diverging"}, "bounded"),
+        ({"loss": "mae"}, "hopping"),
+        ({"data": "plane", "eta": 0.94, "steps": 2}, "will-diverge"),
+    ],
+)
+def test_the_conclusion_fits_the_run(given, verdict):
+    assert story_of(given).verdict == verdict
+
+
+def test_a_low_loss_in_a_narrow_valley_is_not_the_minimum(houses):
+    assert story_of({"data": houses, "scale": "none"}).verdict == "narrow-valley"
+
+
+@pytest.mark.parametrize("code", language_codes())
+def test_every_language_has_the_same_keys_and_placeholders(code):
+    def placeholders(wording):
+        return {key: set(re.findall(r"{\w+}", text)) for key, text in wording.items()}
+
+    assert placeholders(language(code).wording) == placeholders(language("en").wording)
+
+
+def test_numbers_are_written_for_the_language():
+    assert [brief(value, ",") for value in (0.1, -2242.96, 2.963e-7, 1e6)] == [
+        "0,1",
+        "−2243",
+        "2,963×10⁻⁷",
+        "10⁶",
+    ]
+    assert [Gauge.around(3.78, 3, ".")(value) for value in (101.0079, -1e-9, 1e300)] == [
+        "101.01",
+        "0.00",
+        "1.00×10³⁰⁰",
+    ]
+    assert tick_labels([1999.5, 2000.0, 2000.5], ".") == ["1999.5", "2000", "2000.5"]
