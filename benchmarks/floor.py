@@ -14,7 +14,7 @@ import av
 import numpy as np
 
 from gdviz.api.clips import build_scene
-from gdviz.api.targets import read_order
+from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 from gdviz.export.encoding import write_film
 from gdviz.export.publishing import film_of
@@ -23,8 +23,8 @@ _LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32) * 219 / 255
 
 
 def main() -> None:
-    order = read_order(sys.argv[1], json.loads(sys.argv[2]), Settings)
-    film = film_of(build_scene(order.info, order.settings, order.perform()), "")
+    request = read_request(sys.argv[1], json.loads(sys.argv[2]), Settings)
+    film = film_of(build_scene(request.info, request.settings, request.run_experiment()), "")
     frames = [(pixels.copy(), changed) for pixels, changed in map(film.draw, range(film.frame_count))]
     with tempfile.TemporaryDirectory() as folder:
         times, clip = [], Path(folder, "clip.mp4")

@@ -4,7 +4,7 @@ from typing import Any
 
 from gdviz.config.catalog import SceneInfo
 from gdviz.config.derived import key_of
-from gdviz.config.settings import FigureSettings, for_scene, sound
+from gdviz.config.settings import FigureSettings, for_scene, validate
 from gdviz.experiments.batches import JITTER_STEPS, jitter, one_row_at_a_time
 from gdviz.experiments.comparisons import (
     against_plain_descent,
@@ -15,7 +15,7 @@ from gdviz.experiments.comparisons import (
     three_strides,
 )
 from gdviz.experiments.rates import constant_against_schedule, stopping_rules
-from gdviz.experiments.study import perform
+from gdviz.experiments.study import run_experiment
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.theme import THEMES
 from gdviz.narration.candidates import Candidates
@@ -45,7 +45,7 @@ from gdviz.panels.loss.terrain import Terrain
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
 from gdviz.rendering.camera import PanelCamera
-from gdviz.rendering.mobjects import Guest
+from gdviz.rendering.mobjects import PanelMobject
 from gdviz.rendering.scene import DescentScene
 from gdviz.storyboard.beats import Beat
 
@@ -111,14 +111,14 @@ __all__ = [
 ]
 
 
-def panel(kind: type[Panel], **settings: Any) -> Guest:
+def panel(kind: type[Panel], **settings: Any) -> PanelMobject:
     """A panel for a plain Manim scene whose camera is `PanelCamera`. The keywords are those of `plot`."""
-    values = sound(settings, FigureSettings)
+    values = validate(settings, FigureSettings)
     info = SceneInfo(
         kind.__name__, parameters=kind.parameters, features=kind.features, needs_data=kind.needs_data
     )
     chosen = for_scene(values, info)
-    story = Story(perform(chosen, info), language(chosen.lang), chosen.symbol)
+    story = Story(run_experiment(chosen, info), language(chosen.lang), chosen.symbol)
     box = Box(0, 0, *(chosen.size or (round(800 * kind.aspect), 800)))
     description = f"{kind.__name__} {key_of(chosen)} {sorted(values.items())}"
-    return Guest(kind(Stage(story, THEMES[chosen.theme], heights=chosen.heights), box), description)
+    return PanelMobject(kind(Stage(story, THEMES[chosen.theme], heights=chosen.heights), box), description)

@@ -45,7 +45,8 @@ class Race(DescentScene):
         yield Beat(run=0, reveal={"ball"}, seconds=0.5)
         for racer in story.each:
             run, steps = racer.index, racer.run.trace.steps
-            yield Beat(say=racer.idea, run=run, reveal={"rule", "arrows", *["ball"] * run}, seconds=0.7)
+            parts = {"rule", "arrows", "ball"} if run else {"rule", "arrows"}
+            yield Beat(say=racer.idea, run=run, reveal=parts, seconds=0.7)
             for step in racer.first_steps(3):
                 yield Beat(run=run, to_step=step, seconds=1.0)
             if run == 1 and story.landscape == "bowl":

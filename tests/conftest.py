@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from gdviz.api.clips import build_scene
-from gdviz.api.targets import read_order
+from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
@@ -11,7 +11,7 @@ AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
 
 
 def study_of(given):
-    return read_order(None, given, Settings).perform()
+    return read_request(None, given, Settings).run_experiment()
 
 
 def decoded(path):
@@ -31,8 +31,8 @@ def thumbnail():
     """Builds a scene with small frames."""
 
     def build(name, **given):
-        order = read_order(name, {"size": "320x180", "fps": 5, **given}, Settings)
-        return build_scene(order.info, order.settings, order.perform())
+        request = read_request(name, {"size": "320x180", "fps": 5, **given}, Settings)
+        return build_scene(request.info, request.settings, request.run_experiment())
 
     return build
 

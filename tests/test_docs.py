@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gdviz.api.targets import read_order
+from gdviz.api.targets import read_request
 from gdviz.cli import commands as cli
 from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.settings import Settings, flag
@@ -49,8 +49,8 @@ def test_the_gallery_shows_each_scene_with_the_command_of_its_recipe():
     for name, command in shown.items():
         options = cli.render.make_context("render", shlex.split(command)).params
         typed, kept = (
-            read_order(options["target"], cli._given(options), Settings),
-            read_order(ROOT / f"renders/gallery/{name}.toml", {}, Settings),
+            read_request(options["target"], cli._given(options), Settings),
+            read_request(ROOT / f"renders/gallery/{name}.toml", {}, Settings),
         )
         assert typed.info == kept.info
         assert typed.given == {

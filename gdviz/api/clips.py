@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gdviz.api.targets import Target, read_order
+from gdviz.api.targets import Target, read_request
 from gdviz.config.catalog import SceneInfo
-from gdviz.config.resolver import Order
+from gdviz.config.resolver import Request
 from gdviz.config.settings import RunSettings, Settings
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def descend(**settings: Any) -> Trace:
     """Run gradient descent and return every step. The keywords are the flags of `gdviz trace`."""
-    runs = read_order(None, settings, RunSettings).perform().runs
+    runs = read_request(None, settings, RunSettings).run_experiment().runs
     if len(runs) > 1:
         raise GdvizError(
             f"descend returns one trace, and {runs[0].known_by[0]} has several values. Call it for each."
@@ -42,18 +42,18 @@ def make_clip(
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> Clip:
     """`tell` gets each note as soon as it is known, and `advance` the count of frames."""
-    order = read_order(target, given, Settings)
-    place = destination(order, output)
-    order, study, scenes = with_formats(order, place).attempt(_staged)
-    for kind in order.settings.format:
-        protect_inputs(place.file(kind), order)
-    notes = notes_on(order.settings, study)
+    request = read_request(target, given, Settings)
+    place = destination(request, output)
+    request, study, scenes = with_formats(request, place).attempt(_staged)
+    for kind in request.settings.format:
+        protect_inputs(place.file(kind), request)
+    notes = notes_on(request.settings, study)
     for note in notes:
         tell(note)
 
     from gdviz.export.publishing import publish
 
-    recipe = order.record(scenes[0].story.study, scenes[0].turn)
+    recipe = request.record(scenes[0].story.study, scenes[0].turn)
     written = publish(scenes, recipe, place, advance)
     for note in written.notes:
         tell(note)
@@ -63,21 +63,21 @@ def make_clip(
     )
 
 
-def _staged(order: Order) -> tuple[Order, Study, list["DescentScene"]]:
+def _staged(request: Request) -> tuple[Request, Study, list["DescentScene"]]:
     """One scene; or for a slider, one for each value."""
-    settings = order.settings
+    settings = request.settings
     check_outputs(settings)
-    study = order.perform()
+    study = request.run_experiment()
     studies = study.one_by_one() if settings.slider else [study]
-    scenes = [build_scene(order.info, settings, each, order.recipe.captions) for each in studies]
+    scenes = [build_scene(request.info, settings, each, request.recipe.captions) for each in studies]
     for scene in scenes if settings.slider else ():
         scene.arrange(scenes)
-    return order, study, scenes
+    return request, study, scenes
 
 
 def notes_on(settings: Settings, study: Study) -> tuple[str, ...]:
     evened = "made the size {}x{}, because video needs even sides.".format(*settings.pixels)
-    return (evened,) * (settings.size not in (None, settings.pixels)) + study.notes
+    return study.notes if settings.size in (None, settings.pixels) else (evened, *study.notes)
 
 
 def build_scene(

@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from gdviz.api.targets import Target, read_order
-from gdviz.config.resolver import Order
+from gdviz.api.targets import Target, read_request
+from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings
 from gdviz.errors import GdvizError, suggest
 from gdviz.export.destination import Output, destination
@@ -22,29 +22,29 @@ _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": 
 
 def plot(target: Target, *, figure: str | None = None, output: Output = None, **settings: Any) -> Figure:
     """Draw a still figure, and save it if `output` is given. The keywords are the flags of `gdviz plot`."""
-    order = read_order(target, settings, FigureSettings).without_its_files()
-    drawn, kind = _draw(order, figure, lambda note: None)
+    request = read_request(target, settings, FigureSettings).without_its_files()
+    drawn, kind = _draw(request, figure, lambda note: None)
     if output is not None:
-        _save(drawn, _path(order, kind, output))
+        _save(drawn, _path(request, kind, output))
     return drawn
 
 
 def write_figure(
     target: Target, figure: str | None, given: Mapping[str, Any], output: Output, tell: Callable[[str], None]
 ) -> Path:
-    order = read_order(target, given, FigureSettings).without_its_files()
-    drawn, kind = _draw(order, figure, tell)
-    return _save(drawn, _path(order, kind, output))
+    request = read_request(target, given, FigureSettings).without_its_files()
+    drawn, kind = _draw(request, figure, tell)
+    return _save(drawn, _path(request, kind, output))
 
 
-def _draw(order: Order, figure: str | None, tell: Callable[[str], None]) -> tuple[Figure, str]:
+def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> tuple[Figure, str]:
     if figure is not None and str(figure).lower() not in KINDS:
         raise GdvizError(f"--figure cannot be '{figure}'. {suggest(str(figure), KINDS)}")
-    study, settings = order.attempt(lambda fitting: (fitting.perform(), fitting.settings))
+    study, settings = request.attempt(lambda fitting: (fitting.run_experiment(), fitting.settings))
     for note in study.notes:
         tell(note)
     story = Story(study, language(settings.lang), settings.symbol)
-    kind = figure.lower() if figure else usual_kind(story, order.info.name)
+    kind = figure.lower() if figure else usual_kind(story, request.info.name)
     with own_style():
         sheet = Sheet(story, settings)
         KINDS[kind](sheet)
@@ -52,8 +52,8 @@ def _draw(order: Order, figure: str | None, tell: Callable[[str], None]) -> tupl
     return sheet.figure, kind
 
 
-def _path(order: Order, kind: str, output: Output) -> Path:
-    place = destination(order, output, tuple(_UNDATED))
+def _path(request: Request, kind: str, output: Output) -> Path:
+    place = destination(request, output, tuple(_UNDATED))
     return place.named or place.folder / f"{place.stem}-{kind}.png"
 
 

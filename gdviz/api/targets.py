@@ -9,13 +9,13 @@ from typing import Any
 from gdviz.config.catalog import SceneInfo, scene_info
 from gdviz.config.recipes import Recipe
 from gdviz.config.recipes.reading import RECIPE_SUFFIXES, read_recipe
-from gdviz.config.resolver import Order
+from gdviz.config.resolver import Request
 from gdviz.config.settings import (
     RunSettings,
     flag,
-    laid_over,
+    merge,
     named_files,
-    sound,
+    validate,
 )
 from gdviz.errors import GdvizError
 from gdviz.files import digest, home_expanded
@@ -24,23 +24,23 @@ from gdviz.rendering.own_scenes import read_own_scene
 Target = str | PathLike[str]
 
 
-def read_order(target: Target | None, given: Mapping[str, Any], kind: type[RunSettings]) -> Order:
-    flags = sound(given, kind)
+def read_request(target: Target | None, given: Mapping[str, Any], kind: type[RunSettings]) -> Request:
+    flags = validate(given, kind)
     if target is None:
-        return Order(SceneInfo(), Recipe(""), flags)
+        return Request(SceneInfo(), Recipe(""), flags)
     path = home_expanded(target)
     if (suffix := path.suffix.lower()) == ".npz":
         raise GdvizError(f"a trace holds no data to draw it over. Name a scene, and add --path {path.name}.")
     if suffix not in RECIPE_SUFFIXES:
         info = read_own_scene(path) if suffix == ".py" else scene_info(fspath(target))
-        return Order(info, Recipe(info.name), flags)
+        return Request(info, Recipe(info.name), flags)
     recipe = read_recipe(path)
     if lacking := [name for name in recipe.lacks if name not in flags]:
         raise GdvizError(
             f"{path.name} was made with {' and '.join(lacking)} from a Python program, which a recipe cannot "
             f"hold. Pass {lacking[0]}= to gdviz.render again."
         )
-    return Order(scene_info(recipe.scene), _with_its_files(recipe, flags), flags)
+    return Request(scene_info(recipe.scene), _with_its_files(recipe, flags), flags)
 
 
 def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
@@ -53,7 +53,7 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
             # The same table in another place, or brought up to date, keeps its choice of columns.
             if offered[name].name == path.name or (wanted and digest(offered[name]) == wanted):
                 given[name] = flags[name]
-        elif wanted and name in laid_over(given, flags) and name not in flags:
+        elif wanted and name in merge(given, flags) and name not in flags:
             places = (path, recipe.source.parent / path.name, Path.cwd() / path.name)
             if found := next((place for place in places if digest(place) == wanted), None):
                 given[name] = str(found)

@@ -70,7 +70,7 @@ def _result(trace: "Trace") -> str:
     values = ", ".join(
         f"{name} = {value:.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)
     )
-    steps = f"{trace.steps} step{'s' * (trace.steps != 1)}"
+    steps = "1 step" if trace.steps == 1 else f"{trace.steps} steps"
     rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
     end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
     return f"{rule}{_VERDICTS[trace.verdict]} after {steps}: {end}"
@@ -119,12 +119,12 @@ def render(target: str, output: str | None, **options: Any) -> None:
 @_options(RunSettings)
 def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
-    from gdviz.api.targets import read_order
-    from gdviz.config.resolver import Order
+    from gdviz.api.targets import read_request
+    from gdviz.config.resolver import Request
     from gdviz.export.destination import protect_inputs
 
-    order = read_order(target, _given(options), RunSettings).without_its_files()
-    study = order.attempt(Order.perform)
+    request = read_request(target, _given(options), RunSettings).without_its_files()
+    study = request.attempt(Request.run_experiment)
     traces = [run.trace for run in study.runs]
     for note in study.notes:
         _tell(note)
@@ -133,7 +133,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
         numbered = [named.parent / f"{named.stem}-{index + 1}{named.suffix}" for index in range(len(traces))]
         paths = numbered if len(traces) > 1 else [named]
         for path in paths:
-            protect_inputs(path, order)
+            protect_inputs(path, request)
         for path, run in zip(paths, traces, strict=True):
             run.save(path)
             click.echo(path, err=as_json)

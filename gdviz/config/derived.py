@@ -28,11 +28,11 @@ def key_of(settings: RunSettings) -> str:
 
 
 @dataclass(frozen=True)
-class Choices:
+class DerivedValues:
     remembered: Derived = field(default_factory=dict)
     made: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    def settle(
+    def value_for(
         self, settings: RunSettings, name: str, shape: tuple[int, ...], work_out: Callable[[], Value]
     ) -> Value:
         key = key_of(settings)

@@ -28,7 +28,7 @@ class Supplied:
     content: Any
 
 
-Reader = Callable[[Any], Any]
+Parser = Callable[[Any], Any]
 """Turns what the user gave into a setting's value, or raises ValueError with the cure."""
 
 
@@ -45,17 +45,17 @@ def number(value: Any) -> float:
     return found
 
 
-def between(low: float, high: float = math.inf, *, whole: bool = False) -> Reader:
-    def read(value: Any) -> float:
+def between(low: float, high: float = math.inf, *, whole: bool = False) -> Parser:
+    def parse(value: Any) -> float:
         if whole and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", str(value)):
             raise ValueError("Give a whole number, with no thousands mark.")
         found = number(value)
         if not low <= found <= high or (whole and not found.is_integer()):
             span = f"of {low} or more" if high == math.inf else f"from {low} to {high}"
-            raise ValueError(f"Give a {'whole ' * whole}number {span}.")
+            raise ValueError(f"Give a {'whole number' if whole else 'number'} {span}.")
         return int(found) if whole else found
 
-    return read
+    return parse
 
 
 def positive(value: Any) -> float:
@@ -64,24 +64,24 @@ def positive(value: Any) -> float:
     return found
 
 
-def choice(choices: Iterable[str]) -> Reader:
-    def read(value: Any) -> str:
+def choice(choices: Iterable[str]) -> Parser:
+    def parse(value: Any) -> str:
         if (word := str(value).strip().lower()) not in choices:
             raise ValueError(suggest(word, choices))
         return word
 
-    return read
+    return parse
 
 
 def is_several(value: Any) -> bool:
     return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
 
 
-def several(reader: Reader) -> Reader:
-    def read(value: Any) -> tuple[Any, ...]:
-        return tuple(map(reader, value if is_several(value) else [value]))
+def several(parser: Parser) -> Parser:
+    def parse(value: Any) -> tuple[Any, ...]:
+        return tuple(map(parser, value if is_several(value) else [value]))
 
-    return read
+    return parse
 
 
 def batch_size(value: Any) -> int | str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from gdviz.config.catalog import SceneInfo
-from gdviz.config.derived import Choices
+from gdviz.config.derived import DerivedValues
 from gdviz.config.recipes import Recipe
 from gdviz.config.settings import (
     OF_THE_FILES,
@@ -15,12 +15,12 @@ from gdviz.config.settings import (
     Settings,
     flag,
     for_scene,
-    laid_over,
+    merge,
     named_files,
     scene_defaults,
 )
 from gdviz.errors import NoEffect
-from gdviz.experiments.study import Study, perform
+from gdviz.experiments.study import Study, run_experiment
 from gdviz.files import digest
 from gdviz.optim.batching import RANDOM_ORDERS
 from gdviz.optim.rules import RULES
@@ -29,20 +29,20 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Order:
+class Request:
     info: SceneInfo
     recipe: Recipe
     """What the target holds. For a scene's name it is empty."""
     flags: dict[str, Any]
-    withheld: dict[str, str] = field(default_factory=dict)
+    ignored: dict[str, str] = field(default_factory=dict)
     """Settings of the recipe that the flags leave without effect, each with a note or none."""
 
     def _from_recipe(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in values.items() if name not in self.withheld}
+        return {name: value for name, value in values.items() if name not in self.ignored}
 
     @cached_property
     def given(self) -> dict[str, Any]:
-        return laid_over(self._from_recipe(self.recipe.given), self.flags)
+        return merge(self._from_recipe(self.recipe.given), self.flags)
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -69,15 +69,15 @@ class Order:
             defaults = {name: value for name, value in defaults.items() if name not in ("size", "fps")}
         return for_scene(self.given, self.info, defaults)
 
-    def without_its_files(self) -> "Order":
+    def without_its_files(self) -> "Request":
         """Without what the recipe says of the files to write."""
-        return replace(self, withheld=self.withheld | dict.fromkeys(OF_THE_FILES, ""))
+        return replace(self, ignored=self.ignored | dict.fromkeys(OF_THE_FILES, ""))
 
-    def perform(self) -> Study:
-        study = perform(self.settings, self.info, Choices(self.recipe.derived))
-        return replace(study, notes=(*filter(None, self.withheld.values()), *study.notes))
+    def run_experiment(self) -> Study:
+        study = run_experiment(self.settings, self.info, DerivedValues(self.recipe.derived))
+        return replace(study, notes=(*filter(None, self.ignored.values()), *study.notes))
 
-    def attempt(self, work: Callable[["Order"], Result]) -> Result:
+    def attempt(self, work: Callable[["Request"], Result]) -> Result:
         """Do some work, without what the recipe holds and the flags have made idle."""
         try:
             return work(self)
@@ -85,12 +85,12 @@ class Order:
             idle = {
                 name: f"left out the recipe's {flag(name)}, which now has no effect." * (name in self.given)
                 for name in misfit.settings
-                if name not in self.flags and name not in self.withheld
+                if name not in self.flags and name not in self.ignored
                 if (self.changes if name in self.given else name in (self.recipe.defaults or {}))
             }
             if not idle:
                 raise
-            return replace(self, withheld=self.withheld | idle).attempt(work)
+            return replace(self, ignored=self.ignored | idle).attempt(work)
 
     def record(self, study: Study, orbit: float | None) -> Recipe:
         """The recipe of what was made. `orbit` is None if nothing could turn."""
@@ -116,5 +116,5 @@ class Order:
             if name not in self.given and value not in (None, (), "") and value is not False
         }
         return Recipe(
-            self.info.target, self.given, defaults, study.problem.choices.made, captions=self.recipe.captions
+            self.info.target, self.given, defaults, study.problem.derived.made, captions=self.recipe.captions
         )

@@ -35,9 +35,9 @@ OF_THE_PROBLEM = {"data", "function", "intercept", "scale"}
 SUITED_TO_THE_PROBLEM = {"start", "eta", "epochs"}
 
 
-def _setting(default: Any, reader: parse.Reader, metavar: str, help: str, **extra: Any) -> Any:
+def _setting(default: Any, parser: parse.Parser, metavar: str, help: str, **extra: Any) -> Any:
     """`implied` is what None stands for, where giving the setting without a use for it is an error."""
-    return field(default=default, metadata={"read": reader, "metavar": metavar, "help": help, **extra})
+    return field(default=default, metadata={"parse": parser, "metavar": metavar, "help": help, **extra})
 
 
 def _one_of(default: str | None, choices: Iterable[str], help: str, **extra: Any) -> Any:
@@ -262,21 +262,21 @@ _RIVALS = {"steps": "epochs", "epochs": "steps", "data": "function", "function":
 def checked(
     given: Mapping[str, Any], kind: type[RunSettings], label: Callable[[str], str] = flag
 ) -> tuple[dict[str, Any], list[str]]:
-    """The sound values among those given for the fields of `kind`, and a complaint for each of the rest."""
+    """The valid values among those given for the fields of `kind`, and a complaint for each of the rest."""
     allowed = [setting.name for setting in fields(kind)]
-    readers = {setting.name: setting.metadata["read"] for setting in fields(Settings)}
+    parsers = {setting.name: setting.metadata["parse"] for setting in fields(Settings)}
     values, complaints = {}, []
     y = given.get("y", "")
     if given.get("data") is None and parse.is_several(y):
         given = {**given, "data": (given.get("x"), given["y"]), "x": None, "y": None}
     for name, value in given.items():
-        if name not in readers:
+        if name not in parsers:
             complaints.append(f"'{name}' is not a setting. {suggest(name, allowed)}")
         elif name not in allowed:
             complaints.append(f"'{name}' cannot take effect here. Pass it to render.")
         elif value is not None and not (isinstance(value, list | tuple) and not value):
             try:
-                values[name] = value if isinstance(value, Supplied) else readers[name](value)
+                values[name] = value if isinstance(value, Supplied) else parsers[name](value)
             except ValueError as error:
                 shown = ", ".join(map(str, value[:20])) if isinstance(value, list | tuple) else str(value)
                 complaints.append(f"{label(name)} cannot be '{' '.join(shown.split())[:40]}'. {error}")
@@ -286,7 +286,7 @@ def checked(
     return values, complaints
 
 
-def sound(given: Mapping[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
+def validate(given: Mapping[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
     """The checked values, or an error with every complaint."""
     values, complaints = checked(given, kind)
     if complaints:
@@ -294,7 +294,7 @@ def sound(given: Mapping[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
     return values
 
 
-def laid_over(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     """Two layers of checked values. The upper one also displaces what cannot go with it."""
     displaced = {_RIVALS.get(name) for name in upper}
     if upper.get("data", lower.get("data")) != lower.get("data"):
@@ -313,12 +313,12 @@ def for_scene(
             f"{flag(unused[0])} has no effect on {scene.name}. Leave it out, or use another scene.", *unused
         )
     if remembered is None:
-        return Settings(**laid_over(scene_defaults(values, scene), values))
+        return Settings(**merge(scene_defaults(values, scene), values))
     # Someone may have typed other data into the recipe.
     is_edited = any(
         values[name] != remembered[name] for name in OF_THE_PROBLEM & values.keys() & remembered.keys()
     )
-    return Settings(**laid_over(_for_any_problem(remembered) if is_edited else remembered, values))
+    return Settings(**merge(_for_any_problem(remembered) if is_edited else remembered, values))
 
 
 def scene_defaults(values: Mapping[str, Any], scene: SceneInfo) -> dict[str, Any]:

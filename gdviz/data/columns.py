@@ -32,12 +32,12 @@ def dataset_from(table: Table, x: tuple[str, ...], y: str | None, decimal: str |
     ]
     if count := int(missing.sum()):
         lines = _listed([table.lines[index] for index in np.flatnonzero(missing)[:6]])
-        said.append(f"left out {count} row{'s' * (count > 1)} with a missing value ({lines})")
+        said.append(f"left out {count} row{'s' if count > 1 else ''} with a missing value ({lines})")
     if table.skipped:
         said.append(f"skipped {_listed(table.skipped)}, taken for a title, units, a total or a footnote")
     wordy = [name for column, name in enumerate(table.names or []) if name and column not in table.numeric]
     if wordy and not (x and y):
-        said.append(f"passed over {', '.join(map(repr, wordy))}, with few or no numbers")
+        said.append(f"ignored {', '.join(map(repr, wordy))}, with few or no numbers")
     if table.names:
         x_names = tuple(table.names[column] or f"x{column + 1}" for column in x_columns)
         y_name = table.names[y_column] or "y"
@@ -45,7 +45,7 @@ def dataset_from(table: Table, x: tuple[str, ...], y: str | None, decimal: str |
         x_names = ("x",) if len(x_columns) == 1 else tuple(f"x{column + 1}" for column in x_columns)
         y_name = "y"
     form = ", ".join([*table.form, *reader.form])
-    note = f"read {len(complete)} rows of {table.source}{f' ({form})' * bool(form)}: {'; '.join(said)}."
+    note = f"read {len(complete)} rows of {table.source}{f' ({form})' if form else ''}: {'; '.join(said)}."
     return Dataset(complete[:, :-1], complete[:, -1], x_names, y_name, notes=(note,))
 
 
@@ -59,7 +59,8 @@ def value_columns(table: Table) -> list[int]:
 
 
 def _listed(lines: Sequence[int]) -> str:
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{', …' * (len(lines) > 5)}"
+    word, more = "lines" if len(lines) > 1 else "line", ", …" if len(lines) > 5 else ""
+    return f"{word} {', '.join(map(str, lines[:5]))}{more}"
 
 
 def _plain(name: str) -> str:

@@ -58,7 +58,7 @@ def decimal_marks(cell: str) -> str:
     if isinstance(cell, Stored):
         return ".,"
     bare = _bare(cell)
-    return "." * bool(_PATTERNS["."].fullmatch(bare)) + "," * bool(_PATTERNS[","].fullmatch(bare))
+    return "".join(mark for mark in ".," if _PATTERNS[mark].fullmatch(bare))
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:

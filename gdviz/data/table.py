@@ -92,7 +92,7 @@ def _given_header(source: str, rows: list[Row], width: int, line: int | str) -> 
         raise GdvizError(f"{source}, line {line} is empty. Give --header the line of the columns' names.")
     names = rows[index].cells
     if len(names) < width - 1 or any(names[width:]):
-        raise _misfit_header(source, rows[index], width)
+        raise _header_mismatch(source, rows[index], width)
     return _with_every_name(source, rows, width, index, index + 1)
 
 
@@ -125,7 +125,7 @@ def _header(source: str, rows: list[Row], width: int, numeric: list[int]) -> _He
         )
     if names is None:
         if index and sum(map(bool, rows[index - 1].cells)) > 1:
-            raise _misfit_header(source, rows[index - 1], width)
+            raise _header_mismatch(source, rows[index - 1], width)
         return None, None, index
     return _with_every_name(source, rows, width, header, first)
 
@@ -138,7 +138,7 @@ def _with_every_name(source: str, rows: list[Row], width: int, header: int, firs
     if not any(any(row.cells[width - 1 :]) for row in body):  # Each row ends in a separator.
         return [*names, ""], header, first
     if len({row.cells[0] for row in body}) < len(body):
-        raise _misfit_header(source, rows[header], width)
+        raise _header_mismatch(source, rows[header], width)
     return ["", *names], header, first  # R leaves out the name of its row labels.
 
 
@@ -152,7 +152,7 @@ def _are_units(cells: Sequence[str], above: Sequence[str]) -> bool:
     return sum(map(bool, above)) > 2 or all(_UNIT.fullmatch(cell) for cell in cells)
 
 
-def _misfit_header(source: str, row: Row, width: int) -> GdvizError:
+def _header_mismatch(source: str, row: Row, width: int) -> GdvizError:
     return GdvizError(
         f"{source}, line {row.line} has {sum(map(bool, row.cells))} names, but the rows have {width} fields. "
         "Name each column once; with decimal commas, separate the columns with ';'."

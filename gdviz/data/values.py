@@ -28,9 +28,9 @@ class Values:
     @property
     def form(self) -> list[str]:
         """What was found of decimal commas in the columns that were read."""
-        return ["decimal commas and points" if len(self._commas) > 1 else "decimal commas"] * (
-            True in self._commas
-        )
+        if True not in self._commas:
+            return []
+        return ["decimal commas and points" if len(self._commas) > 1 else "decimal commas"]
 
     def of(self, column: int) -> Array:
         """With NaN where a value is missing."""

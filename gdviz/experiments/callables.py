@@ -48,7 +48,7 @@ def fields_of(
     estimate = differences(probe)
     disagrees = np.abs(slope(probe) - estimate).max() > 1e-3 * np.abs(estimate).max() + 1e-6
     note = f"at {probe} the gradient gives {slope(probe)}, but the function's slope is {estimate}."
-    return values, slope, names, [note] * bool(disagrees)
+    return values, slope, names, [note] if disagrees else []
 
 
 def _first_way(

@@ -24,7 +24,7 @@ def from_both_sides(story: Story) -> Story:
     study, run = story.study, story.run
     if not story.compares:
         start = run.trace.position[0]
-        best = run.objective.floor_near(run.trace.position[-1] if run.arrival else start)
+        best = run.objective.local_minimum_near(run.trace.position[-1] if run.arrival else start)
         if best is None:
             return story
         away = (run.problem.usual_start() if story.starts_at_minimum else start) - best
@@ -65,10 +65,12 @@ def three_strides(story: Story) -> Story:
     if (
         isinstance(hills, Hills)
         and runs[-1].trace.verdict in ("at-minimum", "in-another-valley")
-        and len(hills.valleys) == 2
+        and len(hills.local_minima) == 2
         and hills.leaves(np.array(hills.starts)) is None
     ):
-        ends_low = np.linalg.norm(np.array(hills.valleys) - runs[-1].trace.position[-1], axis=1).argmin() == 0
+        ends_low = (
+            np.linalg.norm(np.array(hills.local_minima) - runs[-1].trace.position[-1], axis=1).argmin() == 0
+        )
         other = study.vary(
             eta=(runs[-1].eta,), start=(hills.starts[int(ends_low)],), steps=runs[-1].trace.steps, epochs=None
         )

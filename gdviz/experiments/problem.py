@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.catalog import SceneInfo
-from gdviz.config.derived import Choices
+from gdviz.config.derived import DerivedValues
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import OF_THE_TABLE, RunSettings, Settings, flag, named_files
 from gdviz.data.cells import Overrides
@@ -32,7 +32,7 @@ class Problem:
     """For a function it has no rows, and only names the variables."""
     objective: Objective
     metric: Objective
-    choices: Choices
+    derived: DerivedValues
     notes: tuple[str, ...] = ()
     path: Array | None = None
     """Parameters that were recorded elsewhere, to be followed in place of descending."""
@@ -53,7 +53,8 @@ class Problem:
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        return ("intercept",) * (self.objective.coordinates.intercept != "none") + self.data.x_names
+        names = self.data.x_names
+        return names if self.objective.coordinates.intercept == "none" else ("intercept", *names)
 
     def usual_start(self) -> Array:
         return (
@@ -65,7 +66,7 @@ class Problem:
         if given is None and (self.data.start is None or coordinates.intercept == "learn"):
             shape = (coordinates.dimensions,)
             return np.array(
-                self.choices.settle(settings, "start", shape, lambda: self.usual_start().tolist()), float
+                self.derived.value_for(settings, "start", shape, lambda: self.usual_start().tolist()), float
             )
         start = np.array(given or self.data.start, float)
         if len(start) != coordinates.dimensions:
@@ -86,10 +87,10 @@ class Problem:
         )
 
 
-def pose(settings: Settings, scene: SceneInfo, choices: Choices) -> Problem:
+def build_problem(settings: Settings, scene: SceneInfo, derived: DerivedValues) -> Problem:
     path, notes = read_path(settings)
     if settings.function is not None:
-        return _function(settings, scene, choices, path, notes)
+        return _function(settings, scene, derived, path, notes)
     for name in ("range", "heights", "gradient"):
         if getattr(settings, name) is not None:
             raise NoEffect(f"{flag(name)} has no effect on data. Give --function, or leave it out.", name)
@@ -102,7 +103,7 @@ def pose(settings: Settings, scene: SceneInfo, choices: Choices) -> Problem:
             settings = replace(settings, intercept="none")
         elif not _has_no_axis_left(scene, data):
             settings = replace(settings, intercept="learn")
-    model = _model(settings, data, scene, choices, notes)
+    model = _model(settings, data, scene, derived, notes)
     if settings.huber_delta is not None and "huber" not in (settings.loss, settings.metric):
         raise NoEffect(
             "--huber-delta has no effect on this loss. Add --loss huber, or leave it out.", "huber_delta"
@@ -111,11 +112,11 @@ def pose(settings: Settings, scene: SceneInfo, choices: Choices) -> Problem:
         DataObjective(model, loss_named(name, settings.value("huber_delta")))
         for name in (settings.loss, settings.metric or settings.loss)
     )
-    return Problem(data, objective, metric, choices, tuple(notes), path)
+    return Problem(data, objective, metric, derived, tuple(notes), path)
 
 
 def _function(
-    settings: Settings, scene: SceneInfo, choices: Choices, path: Array | None, notes: list[str]
+    settings: Settings, scene: SceneInfo, derived: DerivedValues, path: Array | None, notes: list[str]
 ) -> Problem:
     if scene.needs_data:
         raise Misfit(
@@ -132,7 +133,7 @@ def _function(
         data,
         found.surface,
         found.surface,
-        choices,
+        derived,
         (*notes, *found.notes),
         path,
         found.formula,
@@ -167,7 +168,7 @@ def _has_no_axis_left(scene: SceneInfo, data: Dataset) -> bool:
 
 
 def _model(
-    settings: RunSettings, data: Dataset, scene: SceneInfo, choices: Choices, notes: list[str]
+    settings: RunSettings, data: Dataset, scene: SceneInfo, derived: DerivedValues, notes: list[str]
 ) -> LinearModel:
     from_file, no_axis_left = settings.data not in BUILT_IN, _has_no_axis_left(scene, data)
     intercept = settings.intercept or ("none" if not from_file else "center" if no_axis_left else "learn")
@@ -199,7 +200,7 @@ def _model(
     narrow = raw.condition > max(BAD_CONDITION, 2 * standard.condition)
     if (
         left_open
-        and choices.settle(settings, "scale", (), lambda: "standard" if narrow else "none") == "standard"
+        and derived.value_for(settings, "scale", (), lambda: "standard" if narrow else "none") == "standard"
     ):
         notes.append(
             f"standardized the features, because the raw loss is a narrow valley (condition number "

@@ -37,7 +37,7 @@ def read_path(settings: RunSettings) -> tuple[Array | None, list[str]]:
     note = f"the trace descended {source.loss_name}, and is shown over {settings.loss}. --loss changes that."
     if source.theta.ndim != 2 or not np.isfinite(source.theta).all():
         raise GdvizError("the trace's parameters are damaged. Save it again as .npz.")
-    return source.theta, [note] * other_loss
+    return source.theta, [note] if other_loss else []
 
 
 def _from_table(table: Table) -> tuple[Array, list[str]]:
@@ -58,5 +58,6 @@ def _from_table(table: Table) -> tuple[Array, list[str]]:
             f"{table.source}, line {table.lines[int(whole.argmin())]}: a parameter is missing. Fill it in."
         )
     said = [f"the parameters are {', '.join(map(table.label, columns))}", *reader.guesses]
-    said += [f"left out the last {len(whole) - count} rows, which are not finite"] * (count < len(whole))
+    if count < len(whole):
+        said.append(f"left out the last {len(whole) - count} rows, which are not finite")
     return thetas[:count], [f"read a path of {count - 1} steps from {table.source}: {'; '.join(said)}."]

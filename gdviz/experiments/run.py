@@ -61,7 +61,7 @@ class Run:
         """The minimum nearest its end; failing that a local one, or the lowest point in view."""
         trace = self.trace
         end, objective = trace.position[0 if trace.verdict == "diverging" else -1], self.objective
-        goal = objective.goal_near(end) if objective.lowest else objective.floor_near(end)
+        goal = objective.goal_near(end) if objective.lowest else objective.local_minimum_near(end)
         return objective.minimum if goal is None else goal
 
     @cached_property

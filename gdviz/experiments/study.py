@@ -10,7 +10,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.catalog import SceneInfo
-from gdviz.config.derived import Choices
+from gdviz.config.derived import DerivedValues
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import (
     COMPARABLE,
@@ -23,7 +23,7 @@ from gdviz.config.settings import (
 )
 from gdviz.errors import GdvizError, Misfit, NoEffect
 from gdviz.experiments.plans import Plan, check_limits, lengths_of
-from gdviz.experiments.problem import Problem, pose
+from gdviz.experiments.problem import Problem, build_problem
 from gdviz.experiments.run import Run
 from gdviz.optim import tuning
 from gdviz.optim.batching import RANDOM_ORDERS, Batching
@@ -96,7 +96,7 @@ class Study:
         return min(epochs * own.steps_an_epoch + done + moving, run.trace.steps)
 
 
-def perform(settings: Settings, scene: SceneInfo, choices: Choices | None = None) -> Study:
+def run_experiment(settings: Settings, scene: SceneInfo, derived: DerivedValues | None = None) -> Study:
     compared = [name for name in COMPARABLE if len(getattr(settings, name)) > 1]
     if settings.slider and (
         len(compared) != 1 or len(set(values := getattr(settings, compared[0]))) < len(values)
@@ -114,7 +114,7 @@ def perform(settings: Settings, scene: SceneInfo, choices: Choices | None = None
         if getattr(settings, name) is not None and not set(users) & set(settings.optimizer):
             cure = f"Add --optimizer {users[0]}." + " The learning rate is --eta." * (name == "alpha")
             raise NoEffect(f"{flag(name)} has no effect on this rule. {cure}", name)
-    problem = pose(settings, scene, choices or Choices())
+    problem = build_problem(settings, scene, derived or DerivedValues())
     study = _study(settings, problem) if problem.path is None else _retraced(settings, problem, problem.path)
     if not any(run.is_noisy for run in study.runs) and "batch_size" not in scene.defaults:
         for name in ("order", "seed"):
@@ -148,7 +148,7 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
         ]
 
     any_named = any(isinstance(eta, str) for eta in settings.eta)
-    etas = problem.choices.settle(settings, "eta", (len(wanted),), rates) if any_named else rates()
+    etas = problem.derived.value_for(settings, "eta", (len(wanted),), rates) if any_named else rates()
     plans = [
         Plan(rule, name, eta, batching, schedule, start)
         for ((rule, name), eta), batching, schedule, start in product(
@@ -158,7 +158,9 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
     work_out = partial(lengths_of, plans, settings, objective, stopping)
     left_open = settings.steps is None and settings.epochs is None
-    lengths = problem.choices.settle(settings, "steps", (len(plans),), work_out) if left_open else work_out()
+    lengths = (
+        problem.derived.value_for(settings, "steps", (len(plans),), work_out) if left_open else work_out()
+    )
     check_limits(problem, max(lengths))
     known_by, runs = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1), []
     for plan, steps in zip(plans, lengths, strict=True):

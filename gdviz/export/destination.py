@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.config.parsers import Supplied
-from gdviz.config.resolver import Order
+from gdviz.config.resolver import Request
 from gdviz.config.settings import FORMATS, OF_THE_FILES, Settings, named_files
 from gdviz.errors import GdvizError, NoEffect
 from gdviz.files import home_expanded
@@ -34,9 +34,9 @@ class Destination:
         return Destination(self.folder, f"{self.stem}-{number}")
 
 
-def destination(order: Order, output: Output, suffixes: tuple[str, ...] = FORMATS) -> Destination:
-    source = order.recipe.source
-    stem = order.info.name if source is None else re.sub(r"\.recipe\d*$", "", source.stem) + _tag(order)
+def destination(request: Request, output: Output, suffixes: tuple[str, ...] = FORMATS) -> Destination:
+    source = request.recipe.source
+    stem = request.info.name if source is None else re.sub(r"\.recipe\d*$", "", source.stem) + _tag(request)
     if output is None:
         return Destination(Path("renders") if source is None else source.parent, stem)
     path = home_expanded(output)
@@ -49,7 +49,7 @@ def destination(order: Order, output: Output, suffixes: tuple[str, ...] = FORMAT
     return Destination(path.parent, path.name)
 
 
-def _tag(order: Order) -> str:
+def _tag(request: Request) -> str:
     """What was changed, for a new name: -eta-0.2."""
 
     def words(value: Any) -> str:
@@ -61,7 +61,7 @@ def _tag(order: Order) -> str:
             return "own"
         return f"{value:.12g}" if isinstance(value, float) else str(value)
 
-    changes = {name: value for name, value in order.changes.items() if name not in OF_THE_FILES}
+    changes = {name: value for name, value in request.changes.items() if name not in OF_THE_FILES}
     changes |= {name: path.stem for name, path in named_files(changes).items()}
     exact = "".join(
         f"-{name.replace('_', '-')}-{words(value)}".rstrip("-") for name, value in changes.items()
@@ -70,23 +70,25 @@ def _tag(order: Order) -> str:
     return tag if tag == exact else f"{tag}-{sha256(exact.encode()).hexdigest()[:4]}"
 
 
-def with_formats(order: Order, place: Destination) -> Order:
-    """The order with every format spelled out. A choice of format displaces the recipe's."""
-    flags, named = order.flags, place.named.suffix.lower()[1:] if place.named else None
+def with_formats(request: Request, place: Destination) -> Request:
+    """The request with every format spelled out. A choice of format displaces the recipe's."""
+    flags, named = request.flags, place.named.suffix.lower()[1:] if place.named else None
     if named and flags.get("format") and named not in flags["format"]:
         raise GdvizError(
             f"-o names a .{named} file, but --format asks for {flags['format'][0]}. Make them agree."
         )
     chooses = flags.keys() & {"format", "at", "sheet"} or (
-        named and named not in order.recipe.given.get("format", ("mp4",))
+        named and named not in request.recipe.given.get("format", ("mp4",))
     )
     if chooses:
-        order = order.without_its_files()
-    given = order.given
-    formats = [*[named] * bool(named), *given.get("format", ())]
-    formats += ["mp4", "webm"] * bool(given.get("web") or given.get("slider"))
+        request = request.without_its_files()
+    given = request.given
+    formats = [named] if named else []
+    formats += given.get("format", ())
+    if given.get("web") or given.get("slider"):
+        formats += ["mp4", "webm"]
     formats = formats or ["png" if given.get("sheet") or "at" in given else "mp4"]
-    return replace(order, flags=flags | {"format": tuple(dict.fromkeys(formats))})
+    return replace(request, flags=flags | {"format": tuple(dict.fromkeys(formats))})
 
 
 def check_outputs(settings: Settings) -> None:
@@ -100,7 +102,7 @@ def check_outputs(settings: Settings) -> None:
         raise NoEffect("--base-url goes into the snippet that --web writes. Add --web.", "base_url")
 
 
-def protect_inputs(output: Path, order: Order) -> None:
-    for source in named_files(order.given).values():
+def protect_inputs(output: Path, request: Request) -> None:
+    for source in named_files(request.given).values():
         if output.exists() and source.exists() and output.samefile(source):
             raise GdvizError(f"{output} is the data file, and would be overwritten. Give -o another name.")

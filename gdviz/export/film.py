@@ -27,13 +27,13 @@ class Film:
 
 
 @dataclass(frozen=True)
-class Grade:
+class Quality:
     """How much of a film a file keeps."""
 
     scale: float = 1.0
     stride: int = 1
     """It keeps one frame in so many."""
-    softness: int = 0
+    compression: int = 0
     """Each unit makes a video about a third smaller, by compressing it harder."""
 
     def size(self, film: Film) -> tuple[int, int]:

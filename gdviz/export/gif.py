@@ -13,7 +13,7 @@ from av.filter import Graph
 from PIL import Image
 
 from gdviz.arrays import Pixels
-from gdviz.export.film import Film, Grade
+from gdviz.export.film import Film, Quality
 from gdviz.export.video import Sink
 
 _CENTISECOND = Fraction(1, 100)
@@ -41,8 +41,8 @@ def _palette(film: Film) -> av.VideoFrame:
 
 
 @contextmanager
-def gif_sink(name: str, film: Film, grade: Grade) -> Iterator[Sink]:
-    width, height = grade.size(film)
+def gif_sink(name: str, film: Film, quality: Quality) -> Iterator[Sink]:
+    width, height = quality.size(film)
     graph = Graph()
     pictures, palettes = (
         graph.add_buffer(width=across, height=down, format=av.VideoFormat("rgba"), time_base=_CENTISECOND)
@@ -79,7 +79,7 @@ def gif_sink(name: str, film: Film, grade: Grade) -> Iterator[Sink]:
                 pictures.push(picture)
                 picture = result.pull()  # type: ignore[assignment]
                 held[:] = stream.encode(picture)
-            index += grade.stride
+            index += quality.stride
 
         yield lambda pixels: partial(add, None if pixels is None else pixels.copy())
         release(index)

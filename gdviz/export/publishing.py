@@ -33,7 +33,7 @@ class Written:
 def publish(
     scenes: Sequence["DescentScene"], recipe: Recipe, place: Destination, advance: Advance
 ) -> Written:
-    settings, written, exhibits = scenes[0].settings, Written(), []
+    settings, written, web_clips = scenes[0].settings, Written(), []
     stills, text = _still_frames(scenes[0]), recipe_text(recipe, place.folder)
     moving = [kind for kind in settings.format if kind != "png"]
     for index, scene in enumerate(scenes):
@@ -53,11 +53,11 @@ def publish(
         if settings.is_bundled or (moving and settings.caption_track):
             written.paths.append(write_text(own.file("vtt"), vtt(cues_of(scene), scene.caption_top)))
         if settings.is_bundled:
-            exhibits.append(_bundle(scene, recipe.scene, own, written))
+            web_clips.append(_bundle(scene, recipe.scene, own, written))
     if settings.slider:
         words, values = slider_words([scene.asked for scene in scenes])
         colors = {role: "#" + bytes(as_bytes(color)).hex() for role, color in THEMES[settings.theme].items()}
-        page = web.slider_page(exhibits, values, words, colors)
+        page = web.slider_page(web_clips, values, words, colors)
         written.paths.append(write_text(place.file("slider.html"), page))
     if moving:
         written.recipe = write_recipe(place.file("toml"), text)
@@ -92,10 +92,10 @@ def cues_of(scene: "DescentScene") -> list[Cue]:
     return [(start, end, f"{scene.settings.title}\n{first}".strip()), *(cue for cue in rest if cue[2])]
 
 
-def _bundle(scene: "DescentScene", name: str, place: Destination, written: Written) -> web.Exhibit:
+def _bundle(scene: "DescentScene", name: str, place: Destination, written: Written) -> web.WebClip:
     settings = scene.settings
     said = describe(scene.story, name, settings.title, [passage.phrase for passage in scene.passages])
-    exhibit = web.Exhibit(
+    web_clip = web.WebClip(
         videos=sorted(map(place.file, ("mp4", "webm")), key=lambda path: path.stat().st_size),
         poster=place.file("poster.png"),
         track=place.file("vtt"),
@@ -110,15 +110,15 @@ def _bundle(scene: "DescentScene", name: str, place: Destination, written: Writt
         caption_top=scene.caption_top,
         base_url=settings.base_url,
     )
-    write_png(exhibit.poster, scene.draw(scene.timeline.frame_count - 1)[0])
+    write_png(web_clip.poster, scene.draw(scene.timeline.frame_count - 1)[0])
     # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
     written.paths += [
-        exhibit.poster,
+        web_clip.poster,
         write_text(place.file("description.txt"), said.text),
-        write_text(place.file("snippet.html"), web.snippet(exhibit)),
-        write_text(place.file("snippet.md"), web.markdown(exhibit)),
+        write_text(place.file("snippet.html"), web.snippet(web_clip)),
+        write_text(place.file("snippet.md"), web.markdown(web_clip)),
     ]
-    return exhibit
+    return web_clip
 
 
 def _still_frames(scene: "DescentScene") -> list[int]:

@@ -14,7 +14,7 @@ from av.container import OutputContainer
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from gdviz.arrays import Pixels
-from gdviz.export.film import Cue, Film, Grade
+from gdviz.export.film import Cue, Film, Quality
 from gdviz.export.yuv import Converter, Patch, Patcher
 from gdviz.files import complete_file
 
@@ -30,32 +30,32 @@ def _open(name: str, kind: str) -> OutputContainer:
     return av.open(f"file:{name}", "w", format=kind, options=options)
 
 
-def _codec(kind: str, softness: int, rate: Fraction, turns: bool) -> tuple[str, dict[str, str]]:
+def _codec(kind: str, compression: int, rate: Fraction, turns: bool) -> tuple[str, dict[str, str]]:
     if kind == "mp4":
         # A constant quantizer suits flat drawings, and spares x264 its look-ahead, a third of its time.
         # Only a turning view gains from a search for motion finer than a pixel.
         parameters = (
             f"bframes=0:weightp=0:scenecut=0:psy=0:me=dia:partitions=none:chroma-me=0:subme={turns:d}"
         )
-        return "libx264", {"preset": "veryfast", "qp": str(21 + 5 * softness), "x264-params": parameters}
+        return "libx264", {"preset": "veryfast", "qp": str(21 + 5 * compression), "x264-params": parameters}
     quick = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "lag-in-frames": "0"}
-    return "libvpx-vp9", quick | {"crf": str(28 + 8 * softness), "b": "0", "g": str(round(8 * rate))}
+    return "libvpx-vp9", quick | {"crf": str(28 + 8 * compression), "b": "0", "g": str(round(8 * rate))}
 
 
 @contextmanager
-def video_sink(name: str, kind: str, film: Film, grade: Grade) -> Iterator[Sink]:
+def video_sink(name: str, kind: str, film: Film, quality: Quality) -> Iterator[Sink]:
     with _open(name, kind) as container:
         container.metadata.update(film.tags)
-        rate = Fraction(film.fps, grade.stride)
-        codec_name, options = _codec(kind, grade.softness, rate, film.turns)
+        rate = Fraction(film.fps, quality.stride)
+        codec_name, options = _codec(kind, quality.compression, rate, film.turns)
         stream = container.add_stream(codec_name, rate=rate, options=options)
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
-        (codec.width, codec.height), codec.pix_fmt = grade.size(film), "yuv420p"
+        (codec.width, codec.height), codec.pix_fmt = quality.size(film), "yuv420p"
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         codec.thread_type = "FRAME"
-        converter, patcher, index = Converter(*grade.size(film)), Patcher(), 0
+        converter, patcher, index = Converter(*quality.size(film)), Patcher(), 0
         subtitles = _Subtitles(container, kind, film.subtitles, film.language)
 
         def add(patches: list[Patch]) -> None:

@@ -14,7 +14,7 @@ from gdviz.export.film import Cue
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class WebClip:
     """A clip's files, and its words in plain text."""
 
     videos: Sequence[Path]
@@ -49,7 +49,7 @@ def _markdown(text: str) -> str:
     return re.sub(marks, lambda match: f"&#{ord(match[0])};", text)
 
 
-def snippet(clip: Exhibit) -> str:
+def snippet(clip: WebClip) -> str:
     def url(path: Path) -> str:
         return _html(clip.url(path))
 
@@ -61,7 +61,7 @@ def snippet(clip: Exhibit) -> str:
         f'    poster="{url(clip.poster)}" lang="{clip.language}" aria-label="{_html(clip.summary)}">',
         *(f'    <source src="{url(path)}" type="video/{path.suffix.lower()[1:]}">' for path in clip.videos),
         f'    <track kind="captions" src="{url(clip.track)}" srclang="{clip.language}" '
-        f'label="{_html(clip.language_name)}"{" default" * (clip.caption_top is not None)}>',
+        f'label="{_html(clip.language_name)}"{"" if clip.caption_top is None else " default"}>',
         f'    <a href="{url(clip.videos[0])}">{_html(clip.summary)}</a>',
         "  </video>",
         f'  <figcaption lang="{clip.language}">{_html(clip.title)}</figcaption>',
@@ -70,7 +70,7 @@ def snippet(clip: Exhibit) -> str:
     return "\n".join([*lines, ""])
 
 
-def markdown(clip: Exhibit) -> str:
+def markdown(clip: WebClip) -> str:
     """Markdown has no video, so the poster links to it."""
     video = next(path for path in clip.videos if path.suffix.lower() == ".mp4")
     poster = f"![{_markdown(clip.summary)}]({clip.url(clip.poster)})"
@@ -78,7 +78,7 @@ def markdown(clip: Exhibit) -> str:
 
 
 def slider_page(
-    clips: Sequence[Exhibit], values: Sequence[str], words: Mapping[str, str], colors: Mapping[str, str]
+    clips: Sequence[WebClip], values: Sequence[str], words: Mapping[str, str], colors: Mapping[str, str]
 ) -> str:
     """The cues are in the page, because a browser loads no track from a plain folder."""
     first = clips[0]

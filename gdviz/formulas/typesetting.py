@@ -13,7 +13,8 @@ _SHOWN = {"log10": r"\log_{10}", "log2": r"\log_2"}
 
 def variable(name: str) -> str:
     letters, index = name.rstrip("0123456789"), re.sub(r"\D", "", name)
-    return "\\" * (letters in GREEK) + letters + f"_{{{index}}}" * bool(index)
+    symbol = f"\\{letters}" if letters in GREEK else letters
+    return f"{symbol}_{{{index}}}" if index else symbol
 
 
 def terms(tree: Node, mark: str) -> list[tuple[str, str]] | None:
@@ -77,7 +78,9 @@ def _written(node: Node, mark: str, least: int = _SUM, *, raised: bool = False) 
             joint = (
                 r"\cdot "
                 if re.match(r"\d|\\frac", second) or (raised and "/" in first)
-                else r"\," * second.startswith("\\")
+                else r"\,"
+                if second.startswith("\\")
+                else ""
             )
             text = first + joint + second
         case "/":

@@ -30,12 +30,12 @@ def kept_within(text: Label, box: Box) -> Label:
     return replace(text, left=text.left + across, baseline=text.baseline + down)
 
 
-def uncrowded(signs: Iterable[Label]) -> list[Label]:
-    """The signs that are visible and clear of those before them."""
+def uncrowded(labels: Iterable[Label]) -> list[Label]:
+    """The labels that are visible and clear of those before them."""
     kept: list[Label] = []
-    for sign in signs:
-        if sign.opacity > FAINTEST and all(sign.box.gap(other.box) > 2 for other in kept):
-            kept.append(sign)
+    for tag in labels:
+        if tag.opacity > FAINTEST and all(tag.box.gap(other.box) > 2 for other in kept):
+            kept.append(tag)
     return kept
 
 
@@ -50,7 +50,7 @@ def arrowhead(trail: Array, role: str) -> Fill:
 
 
 @dataclass(frozen=True, eq=False)
-class Sign:
+class Annotation:
     """Words that follow a point of a three-dimensional scene, on one side of it."""
 
     text: Text
@@ -71,12 +71,12 @@ def ink_under(box: Box, lines: Sequence[Array]) -> int:
 
 
 def clearest(
-    options: Sequence[Sign], view: View, box: Box, lines: Sequence[Array], taken: Sequence[Box]
-) -> Sign:
-    """The first of the signs that cover least of some lines and of other text."""
+    options: Sequence[Annotation], view: View, box: Box, lines: Sequence[Array], taken: Sequence[Box]
+) -> Annotation:
+    """The first of the annotations that cover least of some lines and of other text."""
 
-    def cost(sign: Sign) -> float:
-        area = sign.seen_in(view, box).box
+    def cost(tag: Annotation) -> float:
+        area = tag.seen_in(view, box).box
         return ink_under(area, lines) + 1e4 * sum(area.gap(other) < 18 for other in taken)
 
     return min(options, key=cost)

@@ -17,9 +17,9 @@ from gdviz.graphics.theme import NORMAL, SMALL
 _ABOVE, _TICKS, _NAME = 68, 48, 48
 
 
-class Chart:
+class Axes2D:
     def __init__(self, box: Box, x: Scale, y: Scale, gutter: float = 0.0) -> None:
-        """`gutter` is the least room for the y axis's labels, so that two charts can share a plot area."""
+        """`gutter` is the least room for the y axis's labels, so that two axes can share a plot area."""
         self.box, self.x, self.y = box, x, y
         below = _TICKS + _NAME * bool(x.name)
         above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 32)
@@ -45,8 +45,8 @@ class Chart:
         touch = self.place(point[0], point[1])
         return clip_segment(touch - along, touch + along, self.plot)
 
-    def zoomed(self, other: "Chart", progress: float) -> "Chart":
-        """On the way to another chart of the same plot area, at a steady rate of magnification."""
+    def zoomed(self, other: "Axes2D", progress: float) -> "Axes2D":
+        """On the way to other axes of the same plot area, at a steady rate of magnification."""
         if progress in (0, 1):
             return other if progress else self
         ratios = [
@@ -55,8 +55,8 @@ class Chart:
         ]
         ratio = max(ratios, key=lambda ratio: abs(np.log(ratio)))
         share = progress if abs(ratio - 1) < 1e-6 else (ratio**progress - 1) / (ratio - 1)
-        chart = copy(self)
-        chart.x, chart.y = (
+        axes = copy(self)
+        axes.x, axes.y = (
             replace(
                 first,
                 low=first.low + share * (last.low - first.low),
@@ -64,7 +64,7 @@ class Chart:
             )
             for first, last in ((self.x, other.x), (self.y, other.y))
         )
-        return chart
+        return axes
 
     def _at(self, across: Array | float, up: Array | float) -> Array:
         plot = self.plot
@@ -84,13 +84,13 @@ class Chart:
         yield Label(y_name, left, plot.top - 30, opacity=opacity)
 
     def ticks(
-        self, opacity: float, seen_in: "Chart | None" = None, *, grid: bool = True, axes: str = "xy"
+        self, opacity: float, seen_in: "Axes2D | None" = None, *, grid: bool = True, which: str = "xy"
     ) -> Iterator[Mark]:
-        """The ticks, where they fall in this chart or in one that zooms away from it."""
-        chart, signs = seen_in or self, []
-        for axis in axes:
+        """The ticks, where they fall in these axes or in others that zoom away from them."""
+        axes, labels = seen_in or self, []
+        for axis in which:
             own, seen, ticks = (
-                (self.x, chart.x, self._x_ticks) if axis == "x" else (self.y, chart.y, self._y_ticks)
+                (self.x, axes.x, self._x_ticks) if axis == "x" else (self.y, axes.y, self._y_ticks)
             )
             for share, text in ticks:
                 along = float(seen.share(own.low + share * (own.high - own.low)))
@@ -100,8 +100,8 @@ class Chart:
                         (self._at(along, ends), (0, 1)) if axis == "x" else (self._at(ends, along), (-1, 0))
                     )
                     yield Stroke([line], "grid", 1.6, opacity * (grid and along > 0.005))
-                    signs.append(label(text, line[0] + np.multiply(side, 16), side, "muted", opacity))
-        yield from uncrowded(sign for sign in signs if self.box.margin(sign.box) >= 0)
+                    labels.append(label(text, line[0] + np.multiply(side, 16), side, "muted", opacity))
+        yield from uncrowded(tag for tag in labels if self.box.margin(tag.box) >= 0)
 
     def marks(self, opacity: float) -> Iterator[Mark]:
         if opacity:

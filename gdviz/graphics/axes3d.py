@@ -18,7 +18,7 @@ _LEADING = 46
 FLOOR = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
 
 
-class Cage:
+class Axes3D:
     """Round a cloud of points it has two far walls, which a solid does without."""
 
     def __init__(self, box: Box, scales: Sequence[Scale], height: float) -> None:
@@ -44,16 +44,16 @@ class Cage:
         ]
 
     def world(self, points: Array) -> Array:
-        """From the data's units to the cage's."""
+        """From the data's units to those of the floor, which is 2 wide."""
         x, y, z = (
             np.clip(scale.share(points[..., axis]), -FAR, FAR) for axis, scale in enumerate(self.scales)
         )
         return np.stack([2 * x - 1, 2 * y - 1, self.height * z], axis=-1)
 
     def framed(self, views: Sequence[View], contents: Array, *, settle_ticks: bool = True) -> View:
-        """The first view, zoomed and centred so that the cage and its contents fit in all the views."""
+        """The first view, zoomed and centred so that the axes and their contents fit in all the views."""
         top = FLOOR + (0, 0, self.height)
-        points = np.vstack([FLOOR, contents.reshape(-1, 3), *[top] * self.walls])
+        points = np.vstack([FLOOR, contents.reshape(-1, 3), *([top] if self.walls else [])])
         room, zoom = self.box.inset(9, 9, 9, 9), min(self.box.width, self.box.height) / 3
         for attempt in range(7):
             if attempt == 2 and settle_ticks:

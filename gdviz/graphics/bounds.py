@@ -18,11 +18,11 @@ _CLIMB_SHOWN, _CLIMB_AMONG_OTHERS = 7, 3.2
 """A diverging run is followed until its excess loss is this many times the first."""
 _MOST_GROWTH = 2.2
 _SKEWED = 0.16
-"""Heights are drawn by their logarithm if half the ground lies under this share of them."""
+"""Heights are drawn by their logarithm if half the surface lies under this share of them."""
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class Bounds:
     low: float
     high: float
     window: Array | None = None
@@ -41,17 +41,17 @@ class Ground:
         if self.window is None:
             return losses <= self.high
         inside = ((positions >= self.window[0]) & (positions <= self.window[1])).all(axis=-1)
-        # A surface is levelled off at its top and its bottom, where a curve just leaves the chart.
+        # A surface is levelled off at its top and its bottom, where a curve just leaves the axes.
         if positions.shape[-1] == 1:
             inside &= (losses <= self.high) & (losses >= self.low - 0.1 * (self.high - self.low))
         return np.asarray(inside & np.isfinite(losses))
 
 
-def ground_for(runs: Sequence[Run], heights: Heights = None) -> Ground:
+def bounds_for(runs: Sequence[Run], heights: Heights = None) -> Bounds:
     objective = runs[0].objective
     climb = _CLIMB_SHOWN if all(run.trace.verdict == "diverging" for run in runs) else _CLIMB_AMONG_OTHERS
     if objective.domain is None:
-        return Ground(
+        return Bounds(
             objective.least, objective.least + max(_headroom(run, climb, objective.least) for run in runs)
         )
     window = objective.domain if runs[0].problem.has_own_range else _grown(objective.domain, runs)
@@ -71,16 +71,16 @@ def ground_for(runs: Sequence[Run], heights: Heights = None) -> Ground:
             raise GdvizError(
                 f"the start's height, {starts[0]:.4g}, is outside --heights. Widen them, or move --start."
             )
-        return Ground(heights[0], heights[1], window)
+        return Bounds(heights[0], heights[1], window)
     if window.shape[1] == 1 and heights != "log":
-        floors = np.array(objective.valleys or [objective.minimum])[:, 0]
+        floors = np.array(objective.local_minima or [objective.minimum])[:, 0]
         ridge = np.nanmax(values[(grid[:, 0] >= floors.min()) & (grid[:, 0] <= floors.max())], initial=low)
         needed = max(1.2 * (ridge - low), *(_headroom(run, climb, low) for run in runs))
-        return Ground(low, low + min(needed, 1.1 * (max(high, *starts) - low)), window)
+        return Bounds(low, low + min(needed, 1.1 * (max(high, *starts) - low)), window)
     skewed = np.median(known) - low < _SKEWED * (high - low)
     if heights == "log" or (heights is None and skewed):
-        return Ground(low, high, window, max(float(np.quantile(known, 0.06)) - low, 1e-12 * (high - low)))
-    return Ground(low, high, window)
+        return Bounds(low, high, window, max(float(np.quantile(known, 0.06)) - low, 1e-12 * (high - low)))
+    return Bounds(low, high, window)
 
 
 def _grown(domain: Array, runs: Sequence[Run]) -> Array:
@@ -99,10 +99,10 @@ def _headroom(run: Run, climb: float, low: float) -> float:
     excess = trace.loss - low
     first = float(excess[0])
     if begins_at_rest(objective, trace.position[0]) or first <= 0:
-        first = max(first, objective.least - objective.datum, objective.baseline) or 1.0
+        first = max(first, objective.least - objective.reference_loss, objective.baseline) or 1.0
     if trace.verdict != "diverging":
-        return 1.3 * max(first, float(excess.max()), 1e-4 * (objective.least - objective.datum))
+        return 1.3 * max(first, float(excess.max()), 1e-4 * (objective.least - objective.reference_loss))
     beyond = np.flatnonzero(excess / climb > first)
     shown = excess[: beyond[0]] if beyond.size else excess
     # Room above the last landing, for the jump that leaves the picture.
-    return max(1.22 * float(shown.max()), 1.8 * first, 1e-4 * (objective.least - objective.datum))
+    return max(1.22 * float(shown.max()), 1.8 * first, 1e-4 * (objective.least - objective.reference_loss))

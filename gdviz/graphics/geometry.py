@@ -77,8 +77,8 @@ def clip_segment(start: Array, end: Array, box: Box) -> Array:
 
 def clip_polygon(corners: Array, axis: int, low: float, high: float) -> Array:
     """The part of a convex polygon whose coordinate `axis` lies between two bounds."""
-    for sign, bound in ((1, low), (-1, high)):
-        room = sign * (corners[:, axis] - bound)
+    for tag, bound in ((1, low), (-1, high)):
+        room = tag * (corners[:, axis] - bound)
         kept = []
         for index, corner in enumerate(corners):
             if (room[index - 1] < 0) != (room[index] < 0):

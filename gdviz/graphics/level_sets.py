@@ -3,7 +3,7 @@
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.bounds import Ground
+from gdviz.graphics.bounds import Bounds
 from gdviz.optim.local_minima import grid_over
 from gdviz.optim.objective import DataObjective, Objective
 
@@ -25,23 +25,23 @@ def reach(objective: DataObjective, directions: Array, level: float) -> Array:
     return np.asarray(lengths)
 
 
-def profile(objective: Objective, ground: Ground) -> Array:
+def profile(objective: Objective, bounds: Bounds) -> Array:
     """The curve of a loss of one parameter: pairs of the parameter and the loss, which is NaN in a gap."""
-    if ground.window is None:
+    if bounds.window is None:
         assert isinstance(objective, DataObjective)
-        left, right = reach(objective, np.array([[-1.0], [1.0]]), ground.high)
+        left, right = reach(objective, np.array([[-1.0], [1.0]]), bounds.high)
         thetas = objective.minimum[0] + np.concatenate(
             [np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]]
         )
         return np.column_stack([thetas, objective.values(thetas[:, None])])
-    thetas = np.union1d(grid_over(ground.window, 601), np.ravel(objective.valleys))
-    return with_gaps(np.column_stack([thetas, objective.values(thetas[:, None])]), ground)
+    thetas = np.union1d(grid_over(bounds.window, 601), np.ravel(objective.local_minima))
+    return with_gaps(np.column_stack([thetas, objective.values(thetas[:, None])]), bounds)
 
 
-def with_gaps(curve: Array, ground: Ground) -> Array:
+def with_gaps(curve: Array, bounds: Bounds) -> Array:
     """A curve that is broken where it jumps at a pole, and goes no further off the picture than it must."""
-    span = ground.high - ground.low
-    heights = np.clip(curve[:, 1], ground.low - span, ground.high + span)
+    span = bounds.high - bounds.low
+    heights = np.clip(curve[:, 1], bounds.low - span, bounds.high + span)
     heights[1:][np.abs(np.diff(heights)) > 1.2 * span] = np.nan
     return np.column_stack([curve[:, 0], heights])
 

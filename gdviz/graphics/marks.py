@@ -157,8 +157,8 @@ class Dots:
 
     def paint(self, pen: Pen, theme: Theme) -> None:
         centres = self.centres.reshape(-1, 2).tolist()
-        discs = [(self.radius + self.edge, "background")] * bool(self.edge) + [(self.radius, self.role)]
-        for radius, role in discs:
+        ring = [(self.radius + self.edge, "background")] if self.edge else []
+        for radius, role in (*ring, (self.radius, self.role)):
             _set_color(pen, theme[role], self.opacity)
             for x, y in centres:
                 if self.shape:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.bounds import Ground
+from gdviz.graphics.bounds import Bounds
 from gdviz.graphics.text import Text, typeset
 from gdviz.graphics.theme import SMALL
 from gdviz.narration.numbers import brief, power_of_ten, tick_labels
@@ -62,21 +62,21 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Relief(Scale):
+class AsinhScale(Scale):
     """A function's heights, which may be drawn by their logarithm, and are levelled off at the ends."""
 
-    ground: Ground = field(kw_only=True)
+    bounds: Bounds = field(kw_only=True)
 
     def share(self, values: Array | float) -> Array:
-        return np.clip(self.ground.share(values), 0, 1)
+        return np.clip(self.bounds.share(values), 0, 1)
 
     def ticks(self, length: float, *, across: bool) -> list[tuple[float, Text]]:
-        if self.ground.knee is None:
+        if self.bounds.knee is None:
             return super().ticks(length, across=across)
         top = math.floor(math.log10(max(abs(self.low), abs(self.high))))
         powers = [sign * 10.0**power for power in range(top, top - 15, -1) for sign in (1, -1)]
         values = [
-            value for value in (0.0, *powers) if self.low - 1e-9 * self.ground.knee <= value <= self.high
+            value for value in (0.0, *powers) if self.low - 1e-9 * self.bounds.knee <= value <= self.high
         ]
         options = [
             (float(self.share(value)), typeset(plain(brief(value, self.decimal_mark)), SMALL))

@@ -79,7 +79,7 @@ def _lines(phrase: Phrase, size: float, width: float) -> list[Text]:
     for word in _words(phrase):
         too_long = typeset(_joined(word), size).width > width
         for index, part in enumerate([[letter] for letter in word] if too_long else [word]):
-            longer = [*line, *[Span(" ")] * bool(line and not index), *part]
+            longer = [*line, Span(" "), *part] if line and not index else [*line, *part]
             if line and typeset(_joined(longer), size).width > width:
                 lines.append(line)
                 longer = part

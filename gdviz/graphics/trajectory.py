@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.experiments.run import Run
-from gdviz.graphics.bounds import Ground
+from gdviz.graphics.bounds import Bounds
 from gdviz.optim.verdict import turns_back
 
 _EVERY_STEP_UNTIL, _EVERY_SMOOTH_STEP_UNTIL = 80, 320
@@ -22,22 +22,22 @@ def thinned(steps: int, every_until: int = _EVERY_STEP_UNTIL) -> list[int]:
     return list(np.unique(np.concatenate([early, later, later - 1, [steps]])).tolist())
 
 
-class Route:
+class Trajectory:
     """Points here are a position followed by its loss."""
 
-    def __init__(self, run: Run, ground: Ground) -> None:
+    def __init__(self, run: Run, bounds: Bounds) -> None:
         self._run = run
         trace, objective = run.trace, run.objective
-        beyond = np.flatnonzero(~ground.holds(trace.position[1:], trace.loss[1:]))
+        beyond = np.flatnonzero(~bounds.holds(trace.position[1:], trace.loss[1:]))
         self.last_inside = int(beyond[0]) if beyond.size else trace.steps
         self.escapes = self.last_inside < trace.steps
         # Momentum swings for hundreds of steps, and a path round a bend must not cut the corner.
-        winds = not run.is_noisy and (ground.window is not None or not run.is_plain)
+        winds = not run.is_noisy and (bounds.window is not None or not run.is_plain)
         self._every_until = _EVERY_SMOOTH_STEP_UNTIL if winds else _EVERY_STEP_UNTIL
         self.steps = np.array(thinned(self.last_inside, self._every_until))
         self.corners = np.column_stack([trace.position[self.steps], trace.loss[self.steps]])
         self.zigzags = run.is_noisy or 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
-        on_foot = ground.window is not None and run.coordinates.dimensions == 2
+        on_foot = bounds.window is not None and run.coordinates.dimensions == 2
         stations, points = [0.0], [self.corners[0]]
         stride = np.abs(self.corners[:, :-1] - run.goal).max(axis=0) / 60 + 1e-300
         for index, step in enumerate(self.steps[1:], 1):
@@ -47,29 +47,29 @@ class Route:
             between = before + np.outer(fractions, after - before)
             if pieces > 1 and (on_foot or not self.leaps(self.steps[index - 1])):
                 heights = objective.values(between[:-1, :-1])
-                if ground.holds(between[:-1, :-1], heights).all():
+                if bounds.holds(between[:-1, :-1], heights).all():
                     between[:-1, -1] = heights
             stations += (step - (1 - fractions) * (step - self.steps[index - 1])).tolist()
             points += list(between)
         if self.escapes:
             stations += (self.last_inside + np.arange(1, _PIECES + 1) / _PIECES).tolist()
-            points += list(self._way_out(ground, on_foot)[1:])
+            points += list(self._way_out(bounds, on_foot)[1:])
         self._stations, self.points = np.array(stations), np.array(points)
 
-    def _way_out(self, ground: Ground, on_foot: bool) -> Array:
+    def _way_out(self, bounds: Bounds, on_foot: bool) -> Array:
         """The part of the first step out that is still in the picture."""
         last, lost = self.corners[-1], self._recorded(self.last_inside + 1)
-        lows, highs = ([], []) if ground.window is None else ground.window.tolist()
+        lows, highs = ([], []) if bounds.window is None else bounds.window.tolist()
         lows += [-np.inf] * (len(last) - 1 - len(lows)) + [
-            -np.inf if on_foot else ground.low - 0.1 * (ground.high - ground.low)
+            -np.inf if on_foot else bounds.low - 0.1 * (bounds.high - bounds.low)
         ]
-        highs += [np.inf] * (len(last) - 1 - len(highs)) + [np.inf if on_foot else ground.high]
+        highs += [np.inf] * (len(last) - 1 - len(highs)) + [np.inf if on_foot else bounds.high]
         moves = lost != last
         share = ((np.clip(lost, lows, highs) - last)[moves] / (lost - last)[moves]).min(initial=1)
         way = np.linspace(last, last + max(share, 0) * (lost - last), _PIECES + 1)
-        if on_foot or (ground.window is not None and lost[-1] < last[-1]):
+        if on_foot or (bounds.window is not None and lost[-1] < last[-1]):
             heights = self._run.objective.values(way[:, :-1])
-            way[:, -1] = np.where(ground.holds(way[:, :-1], heights), heights, way[:, -1])
+            way[:, -1] = np.where(bounds.holds(way[:, :-1], heights), heights, way[:, -1])
         return way
 
     def _recorded(self, step: int) -> Array:
@@ -95,10 +95,10 @@ class Route:
     def trail(self, step: float) -> Array:
         return np.vstack([self.points[self._stations < min(step, self._stations[-1])], self.at(step)])
 
-    def footprints(self, step: float) -> Array:
+    def landings(self, step: float) -> Array:
         return self.corners[self.steps <= step]
 
-    def footing(self, step: float) -> tuple[Array, Array, float]:
+    def slope_at(self, step: float) -> tuple[Array, Array, float]:
         """Where the slope is felt, the gradient there, and how firmly: it fades during a jump."""
         step = min(step, self.last_inside + 1)
         whole, fraction = int(step), step % 1

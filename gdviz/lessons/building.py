@@ -12,7 +12,7 @@ from typing import Any
 
 from gdviz.config.recipes.reading import read_comment
 from gdviz.config.recipes.writing import recipe_text, write_recipe
-from gdviz.config.settings import LookSettings, Settings, checked, laid_over
+from gdviz.config.settings import LookSettings, Settings, checked, merge
 from gdviz.errors import GdvizError
 from gdviz.export.captions import vtt
 from gdviz.export.encoding import Advance, write_film
@@ -22,7 +22,7 @@ from gdviz.export.video import join_mp4
 from gdviz.files import complete_file, home_expanded, write_text
 from gdviz.lessons.planning import Planned, plan_lesson
 from gdviz.lessons.reading import Lesson, read_lesson
-from gdviz.lessons.title_card import Interlude
+from gdviz.lessons.title_card import TitleCard
 from gdviz.narration.languages import language
 from gdviz.narration.notation import as_text
 from gdviz.phrases import Phrase, plain
@@ -50,7 +50,7 @@ def build_lesson(
     recipes = [recipe_text(plan.recipe, folder) for plan in plans]
     if kept := _render_clips(plans, clips, recipes, advance):
         tell(f"kept {kept} of {len(plans)} clips, which had not changed.")
-    seconds = _join(lesson, plans, Settings(**laid_over(lesson.settings, flags)), clips, recipes, video)
+    seconds = _join(lesson, plans, Settings(**merge(lesson.settings, flags)), clips, recipes, video)
     return [video, video.with_suffix(".vtt"), *clips], seconds
 
 
@@ -98,17 +98,17 @@ def _join(
     ]
     cues, counts, cards = list[Cue](), list[int](), list[Path]()
     for index, (plan, name) in enumerate(zip(plans, names, strict=True)):
-        interlude = Interlude(shared, title, name, index + 1, len(plans))
+        card = TitleCard(shared, title, name, index + 1, len(plans))
         state = (shared.theme, title, name, index, len(plans), recipes[max(index - 1, 0) : index + 1])
         cards.append(video.parent / _CARDS / f"{sha256(repr(state).encode()).hexdigest()[:16]}.mp4")
         if not cards[-1].exists():
             earlier = plans[index - 1].scene
             before = earlier.draw(earlier.timeline.frame_count - 1)[0] if index else None
-            draw = interlude.between(before, plan.scene.draw(0)[0])
-            write_film(Film(shared.pixels, fps, interlude.frame_count, draw), cards[-1:])
-        on_cards = [(begin, end, as_text(phrase)) for begin, end, phrase in interlude.cues]
+            draw = card.between(before, plan.scene.draw(0)[0])
+            write_film(Film(shared.pixels, fps, card.frame_count, draw), cards[-1:])
+        on_cards = [(begin, end, as_text(phrase)) for begin, end, phrase in card.cues]
         for count, said in (
-            (interlude.frame_count, on_cards),
+            (card.frame_count, on_cards),
             (plan.scene.timeline.frame_count, cues_of(plan.scene)),
         ):
             cues += [(sum(counts) / fps + begin, sum(counts) / fps + end, text) for begin, end, text in said]
@@ -118,7 +118,13 @@ def _join(
     parts = [part for pair in zip(cards, clips, strict=True) for part in pair]
     top = next((plan.scene.caption_top for plan in plans if plan.scene.caption_top is not None), None)
     join_mp4(
-        video, parts, fps, as_text(title), chapters, cues * (top is not None), words.wording["language.code"]
+        video,
+        parts,
+        fps,
+        as_text(title),
+        chapters,
+        [] if top is None else cues,
+        words.wording["language.code"],
     )
     write_text(video.with_suffix(".vtt"), vtt(cues, top))
     for stale in set(cards[0].parent.glob("*.mp4")) - set(cards):

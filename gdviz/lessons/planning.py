@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from gdviz.api.clips import build_scene, notes_on
 from gdviz.config.catalog import scene_info
 from gdviz.config.recipes import Recipe
-from gdviz.config.resolver import Order
-from gdviz.config.settings import laid_over
+from gdviz.config.resolver import Request
+from gdviz.config.settings import merge
 from gdviz.errors import GdvizError, Misfit
 from gdviz.lessons.reading import Chapter, Lesson
 
@@ -21,7 +21,7 @@ class Planned:
     recipe: Recipe
     scene: "DescentScene"
     notes: tuple[str, ...]
-    withheld: dict[str, str]
+    ignored: dict[str, str]
     """Shared settings that do not fit this scene, each with the reason."""
 
 
@@ -39,8 +39,8 @@ def plan_lesson(lesson: Lesson, flags: dict[str, Any], complaints: list[str]) ->
         for message, places in failures.items()
     ]
     if plans and not failures:
-        unused = [name for name in plans[0].withheld if all(name in plan.withheld for plan in plans)]
-        reasons = dict.fromkeys(plans[0].withheld[name] for name in unused)
+        unused = [name for name in plans[0].ignored if all(name in plan.ignored for plan in plans)]
+        reasons = dict.fromkeys(plans[0].ignored[name] for name in unused)
         complaints += [
             f"{lesson.source}: a shared setting fits none of its scenes: {reason}" for reason in reasons
         ]
@@ -51,19 +51,18 @@ def plan_lesson(lesson: Lesson, flags: dict[str, Any], complaints: list[str]) ->
 
 def _plan_chapter(chapter: Chapter, shared: dict[str, Any], flags: dict[str, Any]) -> Planned:
     """Flags come before the scene's own settings, and those before the shared ones."""
-    info, withheld, notes = scene_info(chapter.scene), dict[str, str](), list[str]()
+    info, ignored, notes = scene_info(chapter.scene), dict[str, str](), list[str]()
     if "function" in chapter.settings:
-        withheld["data"] = f"{info.name} is set to draw a function."
+        ignored["data"] = f"{info.name} is set to draw a function."
     while True:
         lower, upper = (
-            {name: value for name, value in layer.items() if name not in withheld}
-            for layer in (shared, flags)
+            {name: value for name, value in layer.items() if name not in ignored} for layer in (shared, flags)
         )
-        given = laid_over(laid_over(lower, chapter.settings), upper) | {"format": ("mp4",)}
-        order = Order(info, Recipe(info.name, captions=chapter.captions), given)
+        given = merge(merge(lower, chapter.settings), upper) | {"format": ("mp4",)}
+        request = Request(info, Recipe(info.name, captions=chapter.captions), given)
         try:
-            study = order.perform()
-            scene = build_scene(info, order.settings, study, chapter.captions)
+            study = request.run_experiment()
+            scene = build_scene(info, request.settings, study, chapter.captions)
         except Misfit as misfit:
             from_outside = [
                 name
@@ -72,10 +71,10 @@ def _plan_chapter(chapter: Chapter, shared: dict[str, Any], flags: dict[str, Any
             ]
             if not from_outside:
                 raise
-            withheld |= dict.fromkeys(from_outside, str(misfit))
+            ignored |= dict.fromkeys(from_outside, str(misfit))
             if "data" in from_outside:
                 notes.append(f"{chapter.where} keeps its own data: {misfit}")
         else:
-            withheld = {name: reason for name, reason in withheld.items() if name in shared or name in flags}
-            recipe = order.record(scene.story.study, scene.turn)
-            return Planned(chapter, recipe, scene, (*notes_on(order.settings, study), *notes), withheld)
+            ignored = {name: reason for name, reason in ignored.items() if name in shared or name in flags}
+            recipe = request.record(scene.story.study, scene.turn)
+            return Planned(chapter, recipe, scene, (*notes_on(request.settings, study), *notes), ignored)

@@ -31,7 +31,7 @@ class Chapter:
 
 @dataclass
 class Lesson:
-    """What is sound in a lesson file, and a complaint for everything else."""
+    """What is valid in a lesson file, and a complaint for everything else."""
 
     name: str
     source: str

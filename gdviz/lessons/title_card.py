@@ -19,15 +19,15 @@ from gdviz.storyboard.timeline import ease
 _FADE = 0.3
 
 
-class Interlude:
+class TitleCard:
     """From one scene's last frame to the next one's first, by way of a title card, or at first two."""
 
     def __init__(
         self, settings: Settings, lesson: Phrase, chapter: Phrase, number: int, chapters: int
     ) -> None:
         self._settings, self._chapters = settings, chapters
-        opening: list[tuple[Phrase, Phrase, int]] = [((), lesson, 0)]
-        self._cards = opening * (number == 1) + [(lesson, chapter, number)]
+        opening: list[tuple[Phrase, Phrase, int]] = [((), lesson, 0)] if number == 1 else []
+        self._cards = [*opening, (lesson, chapter, number)]
         holds = [max(1.3, reading_time(title) - _FADE) for _, title, _ in self._cards]
         # Fade out; for each card fade in, hold and fade out; fade in.
         lengths = [_FADE, *(length for hold in holds for length in (_FADE, hold, _FADE)), _FADE]

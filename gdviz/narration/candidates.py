@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gdviz.arrays import Array
 from gdviz.narration import equations
-from gdviz.narration.numbers import Gauge
+from gdviz.narration.numbers import NumberFormat
 from gdviz.narration.story import Story
 from gdviz.optim.losses import loss_named
 from gdviz.optim.model import LinearModel
@@ -106,8 +106,8 @@ class Candidates:
         return order.take([round(share * (len(order) - 1)) for share in (0.95, 0.05, 0.6, 0.3)])
 
     @cached_property
-    def gauge(self) -> Gauge:
-        return Gauge.around(float(np.abs(self.residuals).mean()), 4, self.story.language.decimal_mark)
+    def number_format(self) -> NumberFormat:
+        return NumberFormat.around(float(np.abs(self.residuals).mean()), 4, self.story.language.decimal_mark)
 
     @property
     def quotes(self) -> dict[str, Phrase]:
@@ -115,8 +115,8 @@ class Candidates:
         return {
             "chosen": notation.rough_point(self.chosen),
             "model": equations.model(notation),
-            "sum": plain(self.gauge(self.residuals.sum())),
-            "total": plain(self.gauge(np.abs(self.residuals).sum())),
+            "sum": plain(self.number_format(self.residuals.sum())),
+            "total": plain(self.number_format(np.abs(self.residuals).sum())),
             "swept": notation.theta(self.axis),
             "absolute_name": notation.loss_name("mae"),
             "squared_name": notation.loss_name("mse"),

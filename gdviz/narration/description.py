@@ -42,7 +42,7 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
             "fact.path" if each.run.is_recorded else "fact.run",
             **quotable(own),
             last=own.point(trace.position[-1]),
-            first_metric=plain(own.metric_gauge(trace.metric[0])),
+            first_metric=plain(own.metric_format(trace.metric[0])),
         )
         if not (story.compares or each.run.is_plain or each.run.is_recorded):
             fact = (*own.trait("optimizer"), *plain(". "), *fact)

@@ -23,7 +23,7 @@ def feature_symbol(notation: Notation, index: str) -> Phrase:
     suffix = f"_{index}" if index else ""
     if coordinates.intercept == "center" and not coordinates.standardized:
         return formula(rf"(x{suffix}-\bar{{x}}{suffix})", "data")
-    return formula("x" + r"^{\!\prime}" * coordinates.standardized + suffix, "data")
+    return formula("x" + notation.prime + suffix, "data")
 
 
 def model(notation: Notation) -> Phrase:
@@ -34,7 +34,7 @@ def model(notation: Notation) -> Phrase:
         terms.append(
             (
                 *notation.theta(feature + (intercept == "learn")),
-                *feature_symbol(notation, str(feature + 1) * (count > 1)),
+                *feature_symbol(notation, str(feature + 1) if count > 1 else ""),
             )
         )
     return (*formula(r"\hat{y}"), *plain(" = "), *joined(terms, " + "))

@@ -13,7 +13,7 @@ from gdviz.experiments.run import Run
 from gdviz.formulas.parser import GREEK
 from gdviz.formulas.typesetting import variable
 from gdviz.narration.languages import Language
-from gdviz.narration.numbers import Gauge, brief
+from gdviz.narration.numbers import NumberFormat, brief
 from gdviz.optim.objective import Objective
 from gdviz.phrases import Phrase, formula, joined, plain, tinted
 
@@ -130,14 +130,19 @@ class Notation:
         name, longest = " ".join(name.split()), 24 if short else 48
         return plain(name if len(name) <= longest else name[: longest - 1].rstrip() + "…")
 
+    @property
+    def prime(self) -> str:
+        """The mathtext that marks a symbol as belonging to standardized features."""
+        return r"^{\!\prime}" if self.run.coordinates.standardized else ""
+
     def theta(self, axis: int | None = None) -> Phrase:
-        """The descended parameters, or one of them. A prime marks those of standardized features."""
+        """The descended parameters, or one of them."""
         model, written = self.run.coordinates, self.run.problem.formula
         if written and (axis is not None or model.dimensions == 1):
             return formula(variable(written.variables[min(axis or 0, model.dimensions - 1)]), "parameter")
         alone = model.intercept == "none" if model.dimensions == 1 else axis is None
         index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
-        return formula(_LETTERS[self.symbol] + r"^{\!\prime}" * model.standardized + index, "parameter")
+        return formula(_LETTERS[self.symbol] + self.prime + index, "parameter")
 
     def coefficient(self, index: int) -> Phrase:
         """The symbol of one column of the trace's `theta`."""
@@ -173,8 +178,10 @@ class Notation:
         return plain(f"({separator.join(texts)})" if len(texts) > 1 else texts[0], role)
 
     def point(self, position: Array) -> Phrase:
-        gauges = self.position_gauges
-        return self.vector([gauge(value) for gauge, value in zip(gauges, position, strict=True)], self.role)
+        formats = self.position_formats
+        return self.vector(
+            [number_format(value) for number_format, value in zip(formats, position, strict=True)], self.role
+        )
 
     def rough_point(self, position: Array, role: str = "") -> Phrase:
         return self.vector([self.number(value)[0].text for value in position], role or self.role)
@@ -183,50 +190,50 @@ class Notation:
         """∂L/∂θ for one parameter."""
         return formula(r"\partial L/\partial " + self.theta(axis)[0].text, "gradient")
 
-    def _gauge(self, size: float, digits: int) -> Gauge:
-        return Gauge.around(size, digits, self.language.decimal_mark)
+    def _format(self, size: float, digits: int) -> NumberFormat:
+        return NumberFormat.around(size, digits, self.language.decimal_mark)
 
-    def _parameter_gauges(self, best: Array, values: Array) -> list[Gauge]:
+    def _parameter_formats(self, best: Array, values: Array) -> list[NumberFormat]:
         # A best value that is next to zero takes its size from the first steps.
         early = np.abs(values[:3]).max(axis=0)
         sizes = np.where(np.abs(best) > 1e-7 * np.minimum(early, np.abs(best).max()), np.abs(best), early)
-        return [self._gauge(float(size), 4) for size in sizes]
+        return [self._format(float(size), 4) for size in sizes]
 
     @cached_property
-    def theta_gauges(self) -> list[Gauge]:
+    def theta_formats(self) -> list[NumberFormat]:
         run = self.run
-        return self._parameter_gauges(run.coordinates.theta(run.goal), run.trace.theta)
+        return self._parameter_formats(run.coordinates.theta(run.goal), run.trace.theta)
 
     @cached_property
-    def position_gauges(self) -> list[Gauge]:
-        return self._parameter_gauges(self.run.goal, self.run.trace.position)
+    def position_formats(self) -> list[NumberFormat]:
+        return self._parameter_formats(self.run.goal, self.run.trace.position)
 
     @cached_property
-    def slope_gauge(self) -> Gauge:
+    def slope_format(self) -> NumberFormat:
         """With enough decimals that η × slope accounts for the last digit of θ."""
-        own = self._gauge(float(np.abs(self.run.slope(0)).max()), 4)
+        own = self._format(float(np.abs(self.run.slope(0)).max()), 4)
         if not self.run.is_plain:
             return own
-        needed = self.position_gauges[0].decimals + math.ceil(math.log10(self.run.eta))
+        needed = self.position_formats[0].decimals + math.ceil(math.log10(self.run.eta))
         return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
 
-    def _height_gauge(self, objective: Objective) -> Gauge:
+    def _height_format(self, objective: Objective) -> NumberFormat:
         least = abs(objective.value(self.run.objective.minimum))
         if not self.run.problem.is_function:
-            return self._gauge(max(least, 1e-5 * objective.baseline), 3)
-        return replace(self._gauge(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
+            return self._format(max(least, 1e-5 * objective.baseline), 3)
+        return replace(self._format(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
 
     @cached_property
-    def loss_gauge(self) -> Gauge:
-        return self._height_gauge(self.run.objective)
+    def loss_format(self) -> NumberFormat:
+        return self._height_format(self.run.objective)
 
     @cached_property
-    def metric_gauge(self) -> Gauge:
-        return self._height_gauge(self.run.problem.metric)
+    def metric_format(self) -> NumberFormat:
+        return self._height_format(self.run.problem.metric)
 
     @cached_property
-    def eta_gauge(self) -> Gauge:
-        return self._gauge(self.run.eta, 4)
+    def eta_format(self) -> NumberFormat:
+        return self._format(self.run.eta, 4)
 
     @property
     def eta(self) -> Phrase:

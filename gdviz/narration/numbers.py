@@ -34,7 +34,7 @@ def brief(value: float, mark: str, digits: int = 4) -> str:
 
 
 @dataclass(frozen=True)
-class Gauge:
+class NumberFormat:
     """The format of a number that changes: its decimals are fixed, so that its digits stay put."""
 
     decimals: int
@@ -44,7 +44,7 @@ class Gauge:
     """Whether a number too small for its decimals is written as a power of ten."""
 
     @classmethod
-    def around(cls, size: float, digits: int, mark: str) -> "Gauge":
+    def around(cls, size: float, digits: int, mark: str) -> "NumberFormat":
         """Enough decimals to show `digits` digits of a number of this size."""
         decimals = digits - 1 - math.floor(math.log10(size or 1.0))
         return cls(max(decimals, 2 if size < 1000 else 0), digits, mark)

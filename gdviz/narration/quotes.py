@@ -29,7 +29,7 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
         "limit": notation.limit,
         "loss_name": notation.loss_name(trace.loss_name),
         "metric_name": notation.loss_name(trace.metric_name),
-        "last_metric": plain(notation.metric_gauge(trace.metric[-1]), "loss"),
+        "last_metric": plain(notation.metric_format(trace.metric[-1]), "loss"),
     }
 
 
@@ -78,8 +78,11 @@ def _number(name: str, notation: Notation) -> Phrase:
         raise GdvizError(f"a caption quotes {{{name}}}, which this run does not have. Take it out.")
     points = {"start": trace.theta[0], "theta": trace.theta[-1], "minimum": trace.minimum or ()}
     if name in points:
-        texts = [gauge(value) for gauge, value in zip(notation.theta_gauges, points[name], strict=True)]
+        texts = [
+            number_format(value)
+            for number_format, value in zip(notation.theta_formats, points[name], strict=True)
+        ]
         return notation.vector(texts, notation.role)
     if name in ("first_loss", "loss"):
-        return plain(notation.loss_gauge(trace.loss[0 if name == "first_loss" else -1]), "loss")
+        return plain(notation.loss_format(trace.loss[0 if name == "first_loss" else -1]), "loss")
     return quotable(notation)[{"eta": "eta_value", "metric": "last_metric"}.get(name, name)]

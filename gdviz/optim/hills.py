@@ -32,7 +32,7 @@ def _gradient(position: Array) -> Array:
 class Hills(Surface):
     """A shallow basin, plus two Gaussian dips and three Gaussian hills. Its heights are above sea level."""
 
-    name, datum = "height", 0.0
+    name, reference_loss = "height", 0.0
     starts = ((0.2, 2.3), (-0.5, 2.3))
     """One above each valley, the deeper first."""
 

@@ -9,7 +9,7 @@ from gdviz.arrays import Array
 
 Field = Callable[[Array], Array]
 
-_MOST_VALLEYS = 16
+_MOST_MINIMA = 16
 _LENGTHS = 4.0 ** np.arange(-14, 1)
 
 
@@ -30,7 +30,7 @@ def _around(spans: Array) -> Array:
     return np.array([way * spans for way in product((-1, 0, 1), repeat=len(spans)) if any(way)])
 
 
-def floor_from(
+def minimum_from(
     values: Field, gradient: Field, position: Array, spans: Array, stride: float, rounds: int
 ) -> Array:
     """Where the way down from a point ends, by steps of at most `stride` spans.
@@ -55,8 +55,8 @@ def floor_from(
     return position
 
 
-def is_valley(values: Field, position: Array, spans: Array, yardstick: float) -> bool:
-    """Whether the ground is defined all round, is nowhere lower, and does not plunge as at a pole."""
+def is_local_minimum(values: Field, position: Array, spans: Array, yardstick: float) -> bool:
+    """Whether the function is defined all round, is nowhere lower, and does not plunge as at a pole."""
     with np.errstate(all="ignore"):
         near, far = (values(position + share * _around(spans)) - values(position) for share in (1e-7, 1e-2))
     return bool(
@@ -64,7 +64,7 @@ def is_valley(values: Field, position: Array, spans: Array, yardstick: float) ->
     )
 
 
-def hollows(heights: Array) -> list[tuple[int, ...]]:
+def grid_minima(heights: Array) -> list[tuple[int, ...]]:
     """The lowest of a grid's inner points that are no higher than their neighbours."""
     inner = heights[(slice(1, -1),) * heights.ndim]
     shifts = product(range(3), repeat=heights.ndim)
@@ -72,4 +72,4 @@ def hollows(heights: Array) -> list[tuple[int, ...]]:
     found = np.argwhere((inner <= near).all(axis=0) & (inner < near).any(axis=0)) + 1
     central = np.abs(found - len(heights) // 2).sum(axis=1)
     order = np.lexsort((central, heights[tuple(found.T)]))
-    return [tuple(index) for index in found[order[:_MOST_VALLEYS]].tolist()]
+    return [tuple(index) for index in found[order[:_MOST_MINIMA]].tolist()]

@@ -45,12 +45,12 @@ class Objective(ABC):
         return self.value(self.minimum)
 
     @cached_property
-    def valleys(self) -> list[Array]:
+    def local_minima(self) -> list[Array]:
         """Every local minimum, the lowest first."""
         return [self.minimum]
 
     @property
-    def datum(self) -> float:
+    def reference_loss(self) -> float:
         """The height from which tolerances are measured. A function's own zero means nothing."""
         return 0.0
 
@@ -67,14 +67,14 @@ class Objective(ABC):
     @cached_property
     def lowest(self) -> list[Array]:
         """The minima that nothing is lower than. A saddle has none, and some functions have several."""
-        return [floor for floor in self.valleys if self.is_lowest(floor)]
+        return [floor for floor in self.local_minima if self.is_lowest(floor)]
 
-    def floor_near(self, position: Array) -> Array | None:
+    def local_minimum_near(self, position: Array) -> Array | None:
         """The local minimum that a point would be taken to be approaching."""
-        return _nearest(self.valleys, position)
+        return _nearest(self.local_minima, position)
 
     def goal_near(self, position: Array) -> Array | None:
-        floor = self.floor_near(position)
+        floor = self.local_minimum_near(position)
         return floor if floor is not None and self.is_lowest(floor) else _nearest(self.lowest, position)
 
     @cached_property

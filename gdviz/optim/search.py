@@ -50,7 +50,7 @@ def eta_by_search(name: str, objective: Objective, start: Array, batching: Batch
     longest = 0.7 if name == "fast" else 0.33
     if rule.adapts:  # Its first step has one length on every axis, and a long one can be a lucky hit.
         longest = 0.2
-    if not objective.valleys:
+    if not objective.local_minima:
         longest = 0.1
     options = range(min(edge, int(np.searchsorted(_STRIDES, longest))))
     if name != "fast" and rule == PLAIN:
@@ -58,7 +58,8 @@ def eta_by_search(name: str, objective: Objective, start: Array, batching: Batch
     # A good η shows its worth in the steps that a clip has time for.
     horizon = _STEPS * 2 if name == "fast" or rule != PLAIN else 40
     costs = [
-        _cost(objective, trials[index].loss[:horizon]) if objective.valleys else -index for index in options
+        _cost(objective, trials[index].loss[:horizon]) if objective.local_minima else -index
+        for index in options
     ]
     best = float(etas[np.argmin(costs)])
     return best / 20 if name == "slow" else best

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.optim.local_minima import Field, curvature, floor_from, grid_over, hollows, is_valley
+from gdviz.optim.local_minima import Field, curvature, grid_minima, grid_over, is_local_minimum, minimum_from
 from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
 
@@ -14,7 +14,7 @@ _FIRST_LOOK = 5.0
 
 
 class Surface(Objective):
-    """Its valleys are those in its domain; one is lowest if a coarse look further out finds nothing lower."""
+    """Its local minima lie in its domain. One is lowest if a coarse look further out finds none lower."""
 
     name = "function"
     domain: Array
@@ -49,19 +49,19 @@ class Surface(Objective):
         low, middle, high = np.nanquantile(self._survey[1], (0.01, 0.5, 0.99))
         return float(middle - low or high - low or 1.0)
 
-    def _floor_from(self, position: Array, stride: float, rounds: int = 80) -> Array | None:
-        floor = floor_from(self.values, self.gradient, position, self.spans, stride, rounds)
-        if not is_valley(self.values, floor, self.spans, self.baseline):
+    def _minimum_from(self, position: Array, stride: float, rounds: int = 80) -> Array | None:
+        floor = minimum_from(self.values, self.gradient, position, self.spans, stride, rounds)
+        if not is_local_minimum(self.values, floor, self.spans, self.baseline):
             return None
         # Rounding left in the search would print as 0.9999999999 or 3e-17.
         tidy = np.round(floor, 9 - int(np.log10(self.spans.min()))) + 0.0
         return tidy if self.value(tidy) <= self.value(floor) + 1e-15 * self.baseline else floor
 
     @cached_property
-    def valleys(self) -> list[Array]:
+    def local_minima(self) -> list[Array]:
         grid, heights = self._survey
         found: list[Array] = []
-        for floor in (self._floor_from(grid[index], 0.05) for index in hollows(heights)):
+        for floor in (self._minimum_from(grid[index], 0.05) for index in grid_minima(heights)):
             if (
                 floor is not None
                 and self.leaves(floor[None]) is None
@@ -75,14 +75,17 @@ class Surface(Objective):
 
     @cached_property
     def minimum(self) -> Array:
-        """The lowest valley; or the lowest point of the domain, where that is lower or there is no valley."""
+        """The lowest local minimum; or the lowest point of the domain, if that is lower or there is none."""
         grid, heights = self._survey
-        if self.valleys and self.value(self.valleys[0]) <= np.nanmin(heights) + 1e-9 * self.baseline:
-            return self.valleys[0]
+        if (
+            self.local_minima
+            and self.value(self.local_minima[0]) <= np.nanmin(heights) + 1e-9 * self.baseline
+        ):
+            return self.local_minima[0]
         return np.asarray(grid[np.unravel_index(np.nanargmin(heights), heights.shape)])
 
     @property
-    def datum(self) -> float:
+    def reference_loss(self) -> float:
         return self.least
 
     @cached_property
@@ -96,12 +99,12 @@ class Surface(Objective):
             super().is_lowest(floor) and self.value(floor) <= self._least_further_out + 1e-9 * self.baseline
         )
 
-    def floor_near(self, position: Array) -> Array | None:
+    def local_minimum_near(self, position: Array) -> Array | None:
         """A run may also end outside the domain, or anywhere along a level trough."""
-        known = super().floor_near(position)
+        known = super().local_minimum_near(position)
         if known is not None and not self._apart(known, position) and not self._is_level(position, 1e-7):
             return known
-        found = self._floor_from(position, 0.01, rounds=8) if self._is_level(position, 1e-2) else None
+        found = self._minimum_from(position, 0.01, rounds=8) if self._is_level(position, 1e-2) else None
         return known if found is None else found
 
     def _is_level(self, position: Array, share: float) -> bool:
@@ -118,10 +121,10 @@ class Surface(Objective):
         if not np.isfinite(bends).all() or np.ptp(bends, axis=0).max() > 1e-7 * np.abs(bends).max():
             return None
         sizes = np.array([float(f"{size:.12g}") for size in np.linalg.eigvalsh(bends[0])[::-1]])
-        return sizes if sizes[-1] > 1e-9 * sizes[0] and self.valleys else None
+        return sizes if sizes[-1] > 1e-9 * sizes[0] and self.local_minima else None
 
     def well_framed(self, starts: Array) -> "Surface":
-        """Over a domain that holds the starts, and the valleys that are lowest and nearest."""
+        """Over a domain that holds the starts, and the minima that are lowest and nearest."""
         reach = max(_FIRST_LOOK, 1.3 * np.abs(starts).max(initial=0))
         wide = self.over(np.outer([-reach, reach], np.ones(len(self.spans))))
         for _ in range(4):
@@ -129,13 +132,13 @@ class Surface(Objective):
         if not len(wide.defined):
             return wide
         floors = (
-            wide.valleys[:4]
+            wide.local_minima[:4]
             if len(wide.lowest) < 5
             else sorted(wide.lowest, key=lambda floor: np.abs(floor).sum())[:4]
         )
         if (
             not floors
-            and (far := wide._floor_from(wide.minimum, 1000.0)) is not None
+            and (far := wide._minimum_from(wide.minimum, 1000.0)) is not None
             and np.abs(far).max() < 1e6
         ):
             floors = [far]

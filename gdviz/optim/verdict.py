@@ -18,7 +18,7 @@ ROUNDING = 1e-12
 def near_floor(objective: Objective, floor: Array, start: Array, positions: Array, losses: Array) -> Mask:
     """Both tests are needed: along a narrow valley the loss is low far from its floor."""
     least = objective.least if floor is objective.minimum else objective.value(floor)
-    size = abs(least - objective.datum)
+    size = abs(least - objective.reference_loss)
     low = np.abs(losses - least) <= LOSS_TOLERANCE * size + PERFECT_FIT_TOLERANCE * objective.baseline
     way = max(np.abs(start - floor).max(), np.abs(floor).max())
     close = np.abs(positions - floor).max(axis=-1) <= DISTANCE_TOLERANCE * way
@@ -28,7 +28,7 @@ def near_floor(objective: Objective, floor: Array, start: Array, positions: Arra
 
 def floor_reached(objective: Objective, start: Array, position: Array, loss: float) -> Array | None:
     """The local minimum that a point is at."""
-    floor = objective.floor_near(position)
+    floor = objective.local_minimum_near(position)
     return (
         floor if floor is not None and near_floor(objective, floor, start, position, np.array(loss)) else None
     )
@@ -42,7 +42,7 @@ def is_blowing_up(objective: Objective, losses: Array, above_limit: bool | None)
     """`above_limit` tells of the last η, and is None where no limit applies."""
     if objective.has_bounded_slope or len(losses) < 2:
         return False
-    losses = losses - objective.datum
+    losses = losses - objective.reference_loss
     if above_limit is None:
         earlier = max(losses[0], objective.baseline, losses[len(losses) // 2])
         return bool(losses[-1] / 20 > max(losses[0], objective.baseline) and losses[-1] > earlier)

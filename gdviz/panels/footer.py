@@ -17,7 +17,7 @@ from gdviz.optim.trace import Trace
 from gdviz.panels.cards import Card
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, joined
 
 _ROW, _NOTE_LINE, _PADDING, _GAP = 120, 42, 22, 14
@@ -61,19 +61,19 @@ class _Slots:
 class Footer(Panel):
     def __init__(self, stage: Stage, room: Box, cards: Iterable[Card], *, draws_rows: bool) -> None:
         """It takes what it needs of the bottom of `room`."""
-        measured = [(card, _measured(card, _telling_steps(card.lane.run.trace))) for card in cards]
+        measured = [(card, _measured(card, _telling_steps(card.run_view.run.trace))) for card in cards]
         sizes = range(LARGE, SMALL, -2)
         options = [
             _flowed((_Slots(card, size, units) for card, units in measured), room.width) for size in sizes
         ]
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
-        notes = treatment(stage.lanes[-1].notation, draws_rows)
+        notes = treatment(stage.run_views[-1].notation, draws_rows)
         self._notes = [(line, "model") for line in wrapped(notes, SMALL, room.width) if notes]
         if any(card.part == "rule" and card.heading for card, _ in measured):
             notation = stage.lead.notation
-            state = lines[:-1] if len(lines := equations.rule_lines(notation)) > 2 else []
-            notes = joined(filter(None, (*state, equations.rule_note(notation))), "  ·  ")
+            earlier = lines[:-1] if len(lines := equations.rule_lines(notation)) > 2 else []
+            notes = joined(filter(None, (*earlier, equations.rule_note(notation))), "  ·  ")
             self._notes[:0] = [(line, "rule") for line in wrapped(notes, SMALL, room.width) if notes]
         height = _ROW * len(self._rows) + _NOTE_LINE * len(self._notes)
         super().__init__(stage, room._replace(top=room.bottom - max(height, 1)))
@@ -85,16 +85,16 @@ class Footer(Panel):
                 yield slots, Box(left, top + 6, left + slots.width, top + _ROW - 4)
                 left += slots.width + _GAP
 
-    def _cells(self, now: Now) -> Iterator[tuple[_Slots, int, Box, float]]:
+    def _cells(self, state: TrackedState) -> Iterator[tuple[_Slots, int, Box, float]]:
         for slots, box in self._placed():
-            if opacity := _opacity(slots.card, now):
+            if opacity := _opacity(slots.card, state):
                 edges = box.centre[0] - sum(slots.widths) / 2 + np.cumsum([0, *slots.widths])
                 for index in range(len(slots.widths)):
                     yield slots, index, box._replace(left=edges[index], right=edges[index + 1]), opacity
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         for slots, box in self._placed():
-            opacity = _opacity(slots.card, now)
+            opacity = _opacity(slots.card, state)
             yield Fill([rounded(box, 14)], "grid", 0.45 * opacity)
             yield label(
                 typeset(slots.card.heading, SMALL),
@@ -102,7 +102,7 @@ class Footer(Panel):
                 role="muted",
                 opacity=opacity,
             )
-        for slots, index, box, opacity in self._cells(now):
+        for slots, index, box, opacity in self._cells(state):
             heading = typeset(slots.card.cells[index].heading, slots.heading_size)
             alone = len(slots.widths) == 1 and slots.card.cells[0].live
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
@@ -110,26 +110,30 @@ class Footer(Panel):
         for index, (line, part) in enumerate(reversed(self._notes)):
             at = (self.box.centre[0], self.box.bottom - 12 - index * _NOTE_LINE)
             yield label(
-                line, at, (0, -1), "muted", max(now.shown(part), now.shown("loss-axes") * (part == "model"))
+                line,
+                at,
+                (0, -1),
+                "muted",
+                max(state.shown(part), state.shown("loss-axes") * (part == "model")),
             )
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        for slots, index, box, opacity in self._cells(now):
-            value = typeset(slots.card.cells[index].value(slots.card.lane.whole_step(now)), slots.size)
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        for slots, index, box, opacity in self._cells(state):
+            value = typeset(slots.card.cells[index].value(slots.card.run_view.whole_step(state)), slots.size)
             widest = slots.size * slots.unit_widths[index]
             right = box.right if len(slots.widths) == 1 else box.centre[0] + widest / 2
             yield Label(
                 value,
                 right - value.width,
                 box.top + 92,
-                opacity=opacity * (1 if slots.card.part == "rule" else now.in_step),
+                opacity=opacity * (1 if slots.card.part == "rule" else state.in_step),
             )
 
 
-def _opacity(card: Card, now: Now) -> float:
+def _opacity(card: Card, state: TrackedState) -> float:
     """While a sweep carries the picture away from the run, there are no numbers for it."""
-    return card.lane.shown(now, card.part) * now.ask(
-        lambda moment: max(0.0, 1 - 20 * moment.parts.get("sweep", 0))
+    return card.run_view.shown(state, card.part) * state.ask(
+        lambda frame_state: max(0.0, 1 - 20 * frame_state.parts.get("sweep", 0))
     )
 
 

@@ -10,7 +10,7 @@ from gdviz.narration import equations
 from gdviz.narration.notation import Notation
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, joined, plain
 
 _LEADING = 1.32
@@ -36,7 +36,7 @@ class Header(Panel):
         height = sum(line.ascent + line.descent + 14 for line in self._formula)
         super().__init__(stage, room._replace(bottom=self._caption_bottom + height))
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         for index, line in enumerate(self._title):
             yield label(
                 line, (self.box.centre[0], self.box.top + (index + 0.5) * NORMAL * _LEADING), role="muted"
@@ -46,10 +46,10 @@ class Header(Panel):
             yield Label(line, self.box.centre[0] - line.width / 2, top + line.ascent + 2)
             top += line.ascent + line.descent + 14
 
-    def action(self, now: Now) -> Iterator[Mark]:
+    def action(self, state: TrackedState) -> Iterator[Mark]:
         if self._blank:
             return
-        phrase, opacity = now.caption
+        phrase, opacity = state.caption
         lines = wrapped(phrase, self._size, self.box.width)
         middle = (self.caption_top + self._caption_bottom) / 2 - 2
         for index, line in enumerate(lines):

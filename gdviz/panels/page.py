@@ -1,4 +1,4 @@
-"""A layout made real: its panels, and where each of them is at a moment."""
+"""A layout made real: its panels, and where each of them is in a frame."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from gdviz.panels.footer import Footer
 from gdviz.panels.layout import Layout, place
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
-from gdviz.storyboard.timeline import Moment
+from gdviz.storyboard.timeline import FrameState
 
 _MOST_OPENING_ZOOM = 1.5
 
@@ -32,8 +32,8 @@ class Page:
         self.panels = [*(slot.panel(stage.of_run(slot.run), box) for slot, box in placed), footer]
         self._openers = [panel for panel in self.panels if type(panel) in layout.opens_on]
 
-    def places(self, moment: Moment) -> Iterator[tuple[Panel, Box]]:
-        central = 1 - moment.parts.get("aside", 0.0)
+    def places(self, frame_state: FrameState) -> Iterator[tuple[Panel, Box]]:
+        central = 1 - frame_state.parts.get("aside", 0.0)
         for panel in self.panels:
             yield (
                 panel,

@@ -1,4 +1,4 @@
-"""A panel: a mobject that turns a moment into marks."""
+"""A panel: a mobject that turns a frame's state into marks."""
 
 from collections.abc import Callable, Iterable
 from typing import Self
@@ -8,8 +8,8 @@ from manim import VMobject
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import FAINTEST, Mark
 from gdviz.panels.stage import Stage
-from gdviz.panels.tracked_state import Now
-from gdviz.storyboard.timeline import Moment
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.storyboard.timeline import FrameState
 
 
 class PanelHolder(VMobject):
@@ -21,16 +21,16 @@ class PanelHolder(VMobject):
 
 
 class _Layer:
-    def __init__(self, draw: Callable[[Now], Iterable[Mark]]) -> None:
+    def __init__(self, draw: Callable[[TrackedState], Iterable[Mark]]) -> None:
         self._draw = draw
-        self._drawn_for: Now | None = None
+        self._drawn_for: TrackedState | None = None
         self.marks: list[Mark] = []
 
-    def seek(self, moment: Moment) -> None:
-        if self._drawn_for is None or not self._drawn_for.agrees_with(moment):
-            now = Now(moment)
-            marks = [mark for mark in self._draw(now) if mark.opacity > FAINTEST]
-            self._drawn_for, self.marks = now, marks if marks or self.marks else self.marks
+    def seek(self, frame_state: FrameState) -> None:
+        if self._drawn_for is None or not self._drawn_for.agrees_with(frame_state):
+            state = TrackedState(frame_state)
+            marks = [mark for mark in self._draw(state) if mark.opacity > FAINTEST]
+            self._drawn_for, self.marks = state, marks if marks or self.marks else self.marks
 
 
 class Panel(PanelHolder):
@@ -56,7 +56,7 @@ class Panel(PanelHolder):
     def __init__(self, stage: Stage, box: Box) -> None:
         super().__init__(stroke_width=0)
         self.stage, self.box = stage, box
-        self.run, self.notation = stage.lanes[0].run, stage.lanes[0].notation
+        self.run, self.notation = stage.run_views[0].run, stage.run_views[0].notation
         self.layers = _Layer(self.backdrop), _Layer(self.action)
         self.opacity_on_page = 1.0
         self.arrange_contents()
@@ -65,17 +65,17 @@ class Panel(PanelHolder):
         return self, self.opacity_on_page
 
     def arrange_contents(self) -> None:
-        """Work out all that does not depend on the moment."""
+        """Work out all that does not depend on the frame."""
 
-    def backdrop(self, now: Now) -> Iterable[Mark]:
+    def backdrop(self, state: TrackedState) -> Iterable[Mark]:
         return ()
 
-    def action(self, now: Now) -> Iterable[Mark]:
+    def action(self, state: TrackedState) -> Iterable[Mark]:
         return ()
 
-    def seek(self, moment: Moment) -> Self:
+    def seek(self, frame_state: FrameState) -> Self:
         for layer in self.layers:
-            layer.seek(moment)
+            layer.seek(frame_state)
         return self
 
     @property

@@ -1,4 +1,4 @@
-"""What the panels of a page share: the runs, each in its own lane, and the look."""
+"""What the panels of a page share: the runs and the look."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,58 +7,58 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.bounds import Ground, Heights, ground_for
+from gdviz.graphics.bounds import Bounds, Heights, bounds_for
 from gdviz.graphics.theme import Theme
-from gdviz.graphics.trajectory import Route
+from gdviz.graphics.trajectory import Trajectory
 from gdviz.narration.story import Story
-from gdviz.panels.tracked_state import Now
-from gdviz.storyboard.timeline import Moment, of_run
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.storyboard.timeline import FrameState, of_run
 
 _MOST_MINIMA_MARKED = 9
 _DASHES = ((), (16.0, 11.0), (2.0, 10.0), (22.0, 10.0, 2.0, 10.0), (8.0, 10.0), (30.0, 10.0))
 
 
-class Lane:
+class RunView:
     """One run as the panels follow it."""
 
-    def __init__(self, story: Story, ground: Ground) -> None:
+    def __init__(self, story: Story, bounds: Bounds) -> None:
         self.run, self.notation, self.index = story.run, story.notation, story.index
         self.role, self.dash = (
             self.notation.role,
             () if story.run.is_noisy or story.jumps else _DASHES[story.index],
         )
         self.shape = self.notation.index
-        self._study, self._ground = story.study, ground
+        self._study, self._bounds = story.study, bounds
 
     @cached_property
-    def route(self) -> Route:
-        return Route(self.run, self._ground)
+    def trajectory(self) -> Trajectory:
+        return Trajectory(self.run, self._bounds)
 
-    def _step(self, moment: Moment) -> float:
-        own = moment.steps.get(self.index)
-        return self._study.follow(self.run, moment.steps.get(None, 0.0)) if own is None else own
+    def _step(self, frame_state: FrameState) -> float:
+        own = frame_state.steps.get(self.index)
+        return self._study.follow(self.run, frame_state.steps.get(None, 0.0)) if own is None else own
 
-    def step(self, now: Now) -> float:
-        return now.ask(self._step)
+    def step(self, state: TrackedState) -> float:
+        return state.ask(self._step)
 
-    def whole_step(self, now: Now) -> int:
+    def whole_step(self, state: TrackedState) -> int:
         """The step whose numbers are printed."""
-        return now.ask(lambda moment: int(self._step(moment)))
+        return state.ask(lambda frame_state: int(self._step(frame_state)))
 
-    def shown(self, now: Now, part: str) -> float:
-        return max(now.shown(part), now.shown(of_run(part, self.index)))
+    def shown(self, state: TrackedState, part: str) -> float:
+        return max(state.shown(part), state.shown(of_run(part, self.index)))
 
-    def strength(self, now: Now) -> float:
+    def strength(self, state: TrackedState) -> float:
         """The opacity of a trail, which drops once the scene has moved on to another run."""
-        return 1 - 0.68 * self.shown(now, "past")
+        return 1 - 0.68 * self.shown(state, "past")
 
-    def last_print(self, step: float) -> float:
+    def last_dot(self, step: float) -> float:
         """Where rules swing about, only the first steps get a dot each, or the dots would hide the lines."""
         return min(step, 14) if "optimizer" in self.run.known_by else step
 
-    def position(self, now: Now) -> Array:
+    def position(self, state: TrackedState) -> Array:
         """The parameters, as they glide from one recorded step to the next."""
-        step = self.step(now)
+        step = self.step(state)
         ends = self.run.trace.position[int(step) : int(step) + 2]
         return np.asarray(ends[0] + step % 1 * (ends[-1] - ends[0]))
 
@@ -81,21 +81,22 @@ class Stage:
         return [story for whole in wholes for story in whole.each if self.only in (None, story.index)]
 
     @cached_property
-    def ground(self) -> Ground:
-        return ground_for([story.run for story in self._stories(self.story, *self.peers)], self.heights)
+    def bounds(self) -> Bounds:
+        return bounds_for([story.run for story in self._stories(self.story, *self.peers)], self.heights)
 
     @property
     def ceiling(self) -> float:
         """The highest loss in the picture."""
-        return self.ground.high
+        return self.bounds.high
 
     @cached_property
     def minima(self) -> list[Array]:
         """Those to mark, each as a position and its loss; first the one that the runs make for."""
-        run = min((lane.run for lane in self.framed), key=lambda run: run.trace.loss[-1])
+        run = min((run_view.run for run_view in self.framed), key=lambda run: run.trace.loss[-1])
         objective = run.objective
         floors = sorted(
-            objective.lowest or objective.valleys, key=lambda floor: float(np.abs(floor - run.goal).max())
+            objective.lowest or objective.local_minima,
+            key=lambda floor: float(np.abs(floor - run.goal).max()),
         )
         return [np.append(floor, objective.value(floor)) for floor in floors[:_MOST_MINIMA_MARKED]]
 
@@ -104,26 +105,30 @@ class Stage:
         return "label.minimum" if self.story.run.objective.lowest else "label.local-minimum"
 
     @cached_property
-    def lanes(self) -> list[Lane]:
-        return [Lane(story, self.ground) for story in self._stories(self.story)]
+    def run_views(self) -> list[RunView]:
+        return [RunView(story, self.bounds) for story in self._stories(self.story)]
 
     @cached_property
-    def framed(self) -> list[Lane]:
+    def framed(self) -> list[RunView]:
         """The runs that the picture has to have room for, in one order whichever of them it shows."""
-        lanes = self.lanes + [Lane(story, self.ground) for story in self._stories(*self.peers)]
-        return sorted(lanes, key=lambda lane: lane.run.trace.position[:2].tolist()) if self.peers else lanes
+        run_views = self.run_views + [RunView(story, self.bounds) for story in self._stories(*self.peers)]
+        return (
+            sorted(run_views, key=lambda run_view: run_view.run.trace.position[:2].tolist())
+            if self.peers
+            else run_views
+        )
 
     @property
-    def lead(self) -> Lane:
-        return max(self.lanes, key=lambda lane: lane.run.trace.steps)
+    def lead(self) -> RunView:
+        return max(self.run_views, key=lambda run_view: run_view.run.trace.steps)
 
-    def is_touring(self, now: Now) -> bool:
-        return any(now.shown(part) for part, _ in self.tour)
+    def is_touring(self, state: TrackedState) -> bool:
+        return any(state.shown(part) for part, _ in self.tour)
 
-    def position(self, lane: Lane, now: Now) -> Array:
-        """The parameters that the picture shows: the run's, unless the first lane is away on the tour."""
-        position = lane.position(now)
-        for part, stop in self.tour if lane is self.lanes[0] else ():
-            share = now.shown(part)
+    def position(self, run_view: RunView, state: TrackedState) -> Array:
+        """The parameters that the picture shows: the run's, unless the first run is away on the tour."""
+        position = run_view.position(state)
+        for part, stop in self.tour if run_view is self.run_views[0] else ():
+            share = state.shown(part)
             position = stop if share == 1 else position + share * (stop - position)
         return position

@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any, Self
 
 from gdviz.panels.panel import Panel, PanelHolder
-from gdviz.storyboard.timeline import Moment
+from gdviz.storyboard.timeline import FrameState
 
 _WHOLE_PICTURE = dict.fromkeys(
     (
@@ -25,7 +25,7 @@ _WHOLE_PICTURE = dict.fromkeys(
 )
 
 
-class Guest(PanelHolder):
+class PanelMobject(PanelHolder):
     """It moves, scales and fades like any mobject. `steps` is the run's length."""
 
     def __init__(self, panel: Panel, description: str) -> None:
@@ -43,7 +43,7 @@ class Guest(PanelHolder):
         return self
 
     def to_paint(self) -> tuple[Panel, float]:
-        panel = self.panel().seek(Moment({None: self._step}, 0.5, parts=_WHOLE_PICTURE))
+        panel = self.panel().seek(FrameState({None: self._step}, 0.5, parts=_WHOLE_PICTURE))
         return panel, float(self.get_stroke_opacity())
 
 

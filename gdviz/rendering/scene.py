@@ -11,7 +11,7 @@ from gdviz.arrays import Array, Pixels
 from gdviz.config.catalog import DECLARED, SceneInfo
 from gdviz.config.settings import Settings, for_scene
 from gdviz.errors import NoEffect
-from gdviz.experiments.study import Study, perform
+from gdviz.experiments.study import Study, run_experiment
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.theme import THEMES, canvas_size
 from gdviz.narration.languages import language
@@ -71,7 +71,7 @@ class DescentScene(Scene):
         if given is None:
             info = SceneInfo(type(self).__name__, **{name: getattr(self, name) for name in DECLARED})
             settings = for_scene({}, info)
-            study = perform(settings, info)
+            study = run_experiment(settings, info)
             width, height, self._fps = config.pixel_width, config.pixel_height, config.frame_rate
         else:
             settings, study = given
@@ -167,15 +167,15 @@ class DescentScene(Scene):
         return self.camera
 
     def seek(self, frame: int) -> None:
-        moment = self.timeline.moment(frame)
-        page = self._pages[moment.page]
+        frame_state = self.timeline.state_at(frame)
+        page = self._pages[frame_state.page]
         self.panels = [self._header, *page.panels]
         for panel in self._every_panel[1:]:
-            panel.opacity_on_page = max(1 - moment.veil, 1e-6) * (panel in page.panels)
-        for panel, box in page.places(moment):
+            panel.opacity_on_page = max(1 - frame_state.fade, 1e-6) * (panel in page.panels)
+        for panel, box in page.places(frame_state):
             self._put(panel, box)
         for panel in self.panels:
-            panel.seek(moment)
+            panel.seek(frame_state)
 
     def draw(self, frame: int) -> tuple[Pixels, bool]:
         """A frame's RGBA pixels, which the next call overwrites, and whether they changed."""

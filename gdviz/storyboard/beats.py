@@ -83,7 +83,7 @@ def in_time_with(own: list[Passage], scripts: Sequence[list[Passage]]) -> list[P
     timed = []
     for passage, *counterparts in zip(own, *scripts, strict=True):
         pause = max(other.motion for other in counterparts) - passage.motion
-        beats = passage.beats + [(Beat(), pause)] * (pause > 0)
+        beats = [*passage.beats, (Beat(), pause)] if pause > 0 else passage.beats
         timed.append(
             replace(passage, beats=beats, least_reading=max(other.reading for other in counterparts))
         )

@@ -17,7 +17,7 @@ PAGE_FADE = 0.3
 
 
 @dataclass(frozen=True)
-class Moment:
+class FrameState:
     """Everything that a panel may know of one frame."""
 
     steps: Mapping[int | None, float] = field(default_factory=dict)
@@ -31,7 +31,7 @@ class Moment:
     flight: float = 0.0
     """Rises to 1 in the middle of a slow step, when the picture is between two sets of numbers."""
     page: str = ""
-    veil: float = 0.0
+    fade: float = 0.0
     """Rises to 1 as one page gives way to the next."""
 
 
@@ -100,7 +100,7 @@ class Timeline:
         scale = self.seconds / self._length
         return [(cue.start * scale, cue.end * scale, cue.phrase) for cue in self.cues]
 
-    def moment(self, frame: int) -> Moment:
+    def state_at(self, frame: int) -> FrameState:
         time = (frame + 1) / self.frame_count * self._length
         progress = (
             1 - (self.frame_count - 1 - frame) // self._frames_a_turn * self._frames_a_turn / self.frame_count
@@ -123,8 +123,8 @@ class Timeline:
                 flight = ease(5 * min(step % 1, 1 - step % 1)) * ease(share * seconds * 3 - 1.5)
         cue = self.cues[max(0, bisect_right(self.cues, time, key=lambda cue: cue.start) - 1)]
         caption = self._opacity(time, cue.start, cue.end, CAPTION_FADE)
-        veil = 1 - self._opacity(time, page.start, page.end, min(PAGE_FADE, (page.end - page.start) / 5))
-        return Moment(steps, progress, cue.phrase, caption, parts, flight, page.name, veil)
+        fade = 1 - self._opacity(time, page.start, page.end, min(PAGE_FADE, (page.end - page.start) / 5))
+        return FrameState(steps, progress, cue.phrase, caption, parts, flight, page.name, fade)
 
     def _opacity(self, time: float, start: float, end: float, fade: float) -> float:
         """Of something that fades in and out, but not at the ends of the clip."""
@@ -135,12 +135,12 @@ class Timeline:
         """Frames spread over the clip and ending on its last, each at rest if it can be."""
 
         def calm(frame: int) -> float:
-            moment = self.moment(frame)
+            frame_state = self.state_at(frame)
             return (
-                moment.caption_opacity
-                - moment.flight
-                - moment.veil
-                - sum(0 < shown < 1 for shown in moment.parts.values())
+                frame_state.caption_opacity
+                - frame_state.flight
+                - frame_state.fade
+                - sum(0 < shown < 1 for shown in frame_state.parts.values())
             )
 
         last = self.frame_count - 1

@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 
 import gdviz
 from gdviz import GdvizError
-from gdviz.api.targets import read_order
+from gdviz.api.targets import read_request
 from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.recipes.reading import parse_recipe
 from gdviz.config.settings import Settings
@@ -63,8 +63,8 @@ def test_naming_a_scenes_own_data_keeps_its_start_the_second_time_too():
 
 def test_a_default_orbit_is_not_carried_from_data_to_a_function():
     recipe = gdviz.render("bowl", **TINY).recipe
-    assert read_order(recipe, {"eta": 0.1}, Settings).settings.orbit == 24
-    assert read_order(recipe, {"function": "ravine"}, Settings).settings.orbit is None
+    assert read_request(recipe, {"eta": 0.1}, Settings).settings.orbit == 24
+    assert read_request(recipe, {"function": "ravine"}, Settings).settings.orbit is None
 
 
 def test_later_defaults_and_methods_do_not_alter_an_old_clip(monkeypatch, houses):
@@ -128,7 +128,7 @@ def test_a_recipe_names_the_data_and_holds_neither_its_path_nor_its_rows(houses,
     Path(houses).rename("moved.csv")
     with pytest.raises(GdvizError, match=r"needs the file houses\.csv"):
         gdviz.render(clip.path)
-    assert read_order(clip.path, {"data": "moved.csv"}, Settings).settings.x == ("area",)
+    assert read_request(clip.path, {"data": "moved.csv"}, Settings).settings.x == ("area",)
     shutil.copy("moved.csv", "renders/houses.csv")
     assert gdviz.render(clip.path, format="png").trace.rows == 4
     Path("renders/houses.csv").write_text(Path("moved.csv").read_text() + "3000,560000\n")

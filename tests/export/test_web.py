@@ -20,7 +20,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 import gdviz
 from gdviz.api.clips import _staged
-from gdviz.api.targets import read_order
+from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 
 HOSTILE_TITLE = AWKWARD_TITLE + ' </script>"{{ x }} {% y %} [a](b) *c* --> &amp;'
@@ -71,11 +71,11 @@ def test_a_base_url_goes_before_every_address():
     ],
 )
 def test_a_sliders_clips_are_framed_and_timed_alike(name, given):
-    scenes = _staged(read_order(name, {"slider": True, "size": "320x180", "fps": 2, **given}, Settings))[2]
+    scenes = _staged(read_request(name, {"slider": True, "size": "320x180", "fps": 2, **given}, Settings))[2]
 
     def frame(scene):
         scene.seek(int(0.7 * scene.timeline.frame_count))
-        axes = [getattr(panel, "chart", None) or getattr(panel, "cage", None) for panel in scene.panels[1:-1]]
+        axes = [getattr(panel, "axes", None) for panel in scene.panels[1:-1]]
         scales = [getattr(each, "scales", None) or (each.x, each.y) for each in axes if each]
         views = [getattr(panel, "middle_view", None) for panel in scene.panels]
         times = np.round([(cue.start, cue.end) for cue in scene.timeline.cues], 6).tolist()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gdviz.config.names import LOSS_NAMES, language_codes
 from gdviz.narration.languages import language
-from gdviz.narration.numbers import Gauge, brief, tick_labels
+from gdviz.narration.numbers import NumberFormat, brief, tick_labels
 from gdviz.narration.story import Story
 
 
@@ -130,7 +130,7 @@ def test_numbers_are_written_for_the_language():
         "2,963×10⁻⁷",
         "10⁶",
     ]
-    assert [Gauge.around(3.78, 3, ".")(value) for value in (101.0079, -1e-9, 1e300)] == [
+    assert [NumberFormat.around(3.78, 3, ".")(value) for value in (101.0079, -1e-9, 1e300)] == [
         "101.01",
         "0.00",
         "1.00×10³⁰⁰",

@@ -264,11 +264,11 @@ def test_the_frame_says_how_the_data_was_treated(table, thumbnail):
 @pytest.mark.parametrize("loss", ["mse", "mae", "huber"])
 def test_the_bowl_and_the_path_lie_on_the_loss(loss, thumbnail):
     bowl = panel_of(thumbnail("bowl", loss=loss), LossBowl)
-    objective, corners = bowl.run.objective, bowl.stage.lanes[0].route.corners
+    objective, corners = bowl.run.objective, bowl.stage.run_views[0].trajectory.corners
     assert_allclose(corners[:, 2], objective.values(corners[:, :2]))
-    shares = (bowl._rings * (0.5, 0.5, 1 / bowl.cage.height)) + (0.5, 0.5, 0)
+    shares = (bowl._rings * (0.5, 0.5, 1 / bowl.axes.height)) + (0.5, 0.5, 0)
     points = np.dstack(
-        [s.low + shares[..., axis] * (s.high - s.low) for axis, s in enumerate(bowl.cage.scales)]
+        [s.low + shares[..., axis] * (s.high - s.low) for axis, s in enumerate(bowl.axes.scales)]
     )
     assert_allclose(points[..., 2], objective.values(points[..., :2]), atol=0.004 * bowl.stage.ceiling)
 
@@ -323,6 +323,6 @@ def test_text_has_enough_contrast(theme):
         "loss",
         *(f"run-{n}" for n in range(1, 6)),
     ):
-        for ground in (theme["background"], card):
-            dark, light = sorted([luminance(theme[role]), luminance(ground)])
+        for bounds in (theme["background"], card):
+            dark, light = sorted([luminance(theme[role]), luminance(bounds)])
             assert (light + 0.05) / (dark + 0.05) >= 4.5, role

@@ -2,7 +2,7 @@ import pytest
 
 from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.names import language_codes
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.storyboard.beats import reading_time
 
 
@@ -25,8 +25,13 @@ def test_any_duration_is_met_with_readable_captions_and_ends_on_the_last_step(na
     assert timeline.frame_count == round(30 * duration)
     assert all(cue.end - cue.start >= reading_time(cue.phrase) - 1e-6 for cue in timeline.cues if cue.start)
     scene.seek(timeline.frame_count - 1)
-    now, lanes = Now(timeline.moment(timeline.frame_count - 1)), scene.panels[-1].stage.lanes
-    assert name == "batches" or [lane.step(now) for lane in lanes] == [lane.run.trace.steps for lane in lanes]
+    state, run_views = (
+        TrackedState(timeline.state_at(timeline.frame_count - 1)),
+        scene.panels[-1].stage.run_views,
+    )
+    assert name == "batches" or [run_view.step(state) for run_view in run_views] == [
+        run_view.run.trace.steps for run_view in run_views
+    ]
 
 
 def test_a_short_clip_keeps_fewer_captions_and_its_conclusion(thumbnail):
@@ -38,7 +43,7 @@ def test_a_short_clip_keeps_fewer_captions_and_its_conclusion(thumbnail):
 
 def test_steps_begin_slowly_and_never_go_back(thumbnail):
     timeline = thumbnail("bowl", steps=1500, eta=0.002, fps=30).timeline
-    steps = [timeline.moment(frame).steps.get(None, 0) for frame in range(timeline.frame_count)]
+    steps = [timeline.state_at(frame).steps.get(None, 0) for frame in range(timeline.frame_count)]
     assert steps == sorted(steps)
     assert sum(0 < step < 1 for step in steps) >= 25
     assert sum(750 < step < 1500 for step in steps) < 40

@@ -68,7 +68,7 @@ def parse_recipe(text: str, path: Path) -> Recipe:
 
 
 def _derived(reader: Reader, where: str, table: dict[str, Any]) -> Derived:
-    def sound(name: str, value: Any) -> bool:
+    def is_valid(name: str, value: Any) -> bool:
         each = value if isinstance(value, list) and name != "start" else [value]
         results = [checked({name: item}, Settings) for item in each]
         flat = isinstance(value, list) and all(type(item) in (int, float) for item in value)
@@ -76,7 +76,7 @@ def _derived(reader: Reader, where: str, table: dict[str, Any]) -> Derived:
         shaped = {"eta": flat, "start": flat, "steps": flat and exact and float not in map(type, each)}
         return shaped.get(name, exact) and not any(complaints for _, complaints in results)
 
-    if all(isinstance(entry, dict) and all(map(sound, entry, entry.values())) for entry in table.values()):
+    if all(isinstance(entry, dict) and all(map(is_valid, entry, entry.values())) for entry in table.values()):
         return table
     reader.complain(where, "these values are damaged. Delete the table, and gdviz works them out again.")
     return {}

@@ -92,7 +92,8 @@ def _is_supplied(value: Any) -> bool:
 
 
 def _table(name: str, comment: str, entries: Mapping[str, Any]) -> list[str]:
-    return ["", f"[{name}]" + f"  # {comment}" * bool(comment), *_lines(entries)] if entries else []
+    heading = f"[{name}]  # {comment}" if comment else f"[{name}]"
+    return ["", heading, *_lines(entries)] if entries else []
 
 
 def _lines(entries: Mapping[str, Any]) -> Iterator[str]:

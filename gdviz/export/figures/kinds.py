@@ -10,7 +10,7 @@ from gdviz.errors import GdvizError
 from gdviz.export.figures.sheet import Sheet
 from gdviz.graphics.level_sets import LevelSets, profile
 from gdviz.graphics.scale import needs_logarithm, padded
-from gdviz.graphics.trajectory import Route
+from gdviz.graphics.trajectory import Trajectory
 from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
 from gdviz.optim.local_minima import grid_over
@@ -60,17 +60,21 @@ def _paths(sheet: Sheet, columns: slice) -> None:
     """Each run's recorded points, as far as the edge of the picture."""
     starts, escapes = [], []
     for each in sheet.story.each:
-        route, trace = Route(each.run, sheet.ground), each.run.trace
-        steps = route.steps if route.last_inside > _MOST_POINTS else np.arange(route.last_inside + 1)
+        trajectory, trace = Trajectory(each.run, sheet.bounds), each.run.trace
+        steps = (
+            trajectory.steps
+            if trajectory.last_inside > _MOST_POINTS
+            else np.arange(trajectory.last_inside + 1)
+        )
         points = np.column_stack([trace.position, trace.loss])[steps, columns]
-        sheet.run(each, points, dots=len(points) <= _MOST_DOTS, zorder=2 if route.zigzags else 2.1)
+        sheet.run(each, points, dots=len(points) <= _MOST_DOTS, zorder=2 if trajectory.zigzags else 2.1)
         starts.append(points[0])
-        if route.escapes:
-            escapes.append(route.points[-1, columns])
+        if trajectory.escapes:
+            escapes.append(trajectory.points[-1, columns])
             sheet.run(each, np.array([points[-1], escapes[-1]]), named=False, marker="", linestyle="--")
     sheet.mark(np.array(starts), "start", "o", 12, fillstyle="none")
     objective = sheet.story.run.objective
-    if floors := objective.lowest or objective.valleys:
+    if floors := objective.lowest or objective.local_minima:
         marked = np.column_stack([floors, objective.values(np.array(floors))])[:, columns]
         sheet.mark(marked, "minimum" if objective.lowest else "local-minimum", "x")
     if escapes:
@@ -88,33 +92,33 @@ def _needs(story: Story, count: int, kind: str) -> None:
 
 def parabola(sheet: Sheet) -> None:
     _needs(sheet.story, 1, "parabola")
-    ground = sheet.ground
-    curve = profile(sheet.story.run.objective, ground)
+    bounds = sheet.bounds
+    curve = profile(sheet.story.run.objective, bounds)
     sheet.axes.plot(*curve.T, color=sheet.theme["loss"], linewidth=2.5)
     _paths(sheet, slice(None))
-    if ground.knee is not None:
-        sheet.axes.set_yscale("asinh", linear_width=ground.knee)
-    margin = 0.06 * (ground.knee or ground.high - ground.low)
-    sheet.axes.set(xlim=padded(curve[:, 0], 0.04), ylim=(ground.low - margin, ground.high))
+    if bounds.knee is not None:
+        sheet.axes.set_yscale("asinh", linear_width=bounds.knee)
+    margin = 0.06 * (bounds.knee or bounds.high - bounds.low)
+    sheet.axes.set(xlim=padded(curve[:, 0], 0.04), ylim=(bounds.low - margin, bounds.high))
     sheet.name_axes(sheet.notation.axis_name(0), sheet.notation.named_loss())
 
 
 def path(sheet: Sheet) -> None:
     _needs(sheet.story, 2, "path")
-    run, ground, theme, axes = sheet.story.run, sheet.ground, sheet.theme, sheet.axes
+    run, bounds, theme, axes = sheet.story.run, sheet.bounds, sheet.theme, sheet.axes
     shades = LinearSegmentedColormap.from_list("", [theme["valley"], theme["rim"]])(
         np.linspace(0, 0.6, _LEVELS)
     )
-    if ground.window is None:
-        sets = LevelSets(run.problem.fit, ground.high)
+    if bounds.window is None:
+        sets = LevelSets(run.problem.fit, bounds.high)
         rings = sets.curves(sets.evenly_wide(_LEVELS))[..., :2]
         for ring, shade in zip(rings[::-1], shades[::-1], strict=True):
             axes.fill(*ring.T, facecolor=shade, edgecolor=(*theme["mesh"], 0.35), linewidth=0.8)
         if np.ptp(rings[-1], axis=0).max() < 2 * np.ptp(rings[-1], axis=0).min():
             axes.set_aspect("equal", "datalim")
     else:
-        grid = grid_over(ground.window, 240)
-        heights = (*np.moveaxis(grid, -1, 0), np.clip(ground.share(run.objective.values(grid)), 0, 1))
+        grid = grid_over(bounds.window, 240)
+        heights = (*np.moveaxis(grid, -1, 0), np.clip(bounds.share(run.objective.values(grid)), 0, 1))
         levels = np.linspace(0, 1, _LEVELS + 1) ** (2 if run.objective.curvatures is not None else 1)
         axes.contourf(*heights, levels, colors=shades)
         axes.contour(*heights, levels[1:-1], colors=[(*theme["mesh"], 0.35)], linewidths=0.8)
@@ -169,7 +173,10 @@ def fit(sheet: Sheet) -> None:
                 zorder=1.2,
             )
         )
-        *level, slope = (gauge(value) for gauge, value in zip(own.theta_gauges, trace.theta[-1], strict=True))
+        *level, slope = (
+            number_format(value)
+            for number_format, value in zip(own.theta_formats, trace.theta[-1], strict=True)
+        )
         terms = " + ".join([*level, slope]).replace("+ −", "− ")
         equation = (*formula(r"\hat{y}"), *plain(f" = {terms}·"), *own.column(data.x_names[0], short=True))
         sheet.run(each, line, marker="", linewidth=2.5, label=as_text(equation))

@@ -13,7 +13,7 @@ from matplotlib.ticker import Formatter, NullFormatter
 
 from gdviz.arrays import Array
 from gdviz.config.settings import Settings
-from gdviz.graphics.bounds import ground_for
+from gdviz.graphics.bounds import bounds_for
 from gdviz.graphics.theme import THEMES
 from gdviz.narration import equations
 from gdviz.narration.notation import as_text
@@ -73,7 +73,7 @@ class Sheet:
         self.axes.spines[:].set_color(self.theme["axis"])
         self.axes.tick_params(which="both", color=self.theme["axis"], labelcolor=self.theme["muted"])
         self.axes.grid(color=self.theme["grid"])
-        self.draws_rows, self.ground = False, ground_for(story.study.runs, settings.heights)
+        self.draws_rows, self.bounds = False, bounds_for(story.study.runs, settings.heights)
 
     def name_axes(self, across: Phrase, up: Phrase) -> None:
         self.axes.set_xlabel(as_text(across), color=self.theme["text"])
@@ -101,7 +101,7 @@ class Sheet:
         run, notation = story.run, story.notation
         if story.compares:
             return as_text(notation.label)[2:]
-        traits = ["optimizer"] * (not run.is_plain) + ["eta"] * (not run.is_recorded)
+        traits = ["optimizer"] if run.is_recorded else ["eta"] if run.is_plain else ["optimizer", "eta"]
         return " · ".join(as_text(notation.trait(name)) for name in traits)
 
     def mark(self, points: Array, word: str, marker: str, size: float = 9, **style: Any) -> None:

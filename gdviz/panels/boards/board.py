@@ -8,7 +8,7 @@ from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
 from gdviz.graphics.theme import SMALL
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase
 
 
@@ -28,7 +28,7 @@ class Board(Panel):
     def lines(self) -> list[Line]:
         raise NotImplementedError
 
-    def lit(self, now: Now) -> int | None:
+    def lit(self, state: TrackedState) -> int | None:
         """The line that is pointed at."""
         return None
 
@@ -79,10 +79,10 @@ class Board(Panel):
             blocks.append(note + wrapped(line.phrase, size, width - line.indent * size * 1.3))
         return blocks
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        lit = self.lit(now)
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        lit = self.lit(state)
         for index, (line, (box, labels)) in enumerate(zip(self._lines, self._blocks, strict=True)):
-            shown = now.shown(line.part)
+            shown = state.shown(line.part)
             yield Fill([rounded(box, 10)], "grid", shown * (index == lit))
             for text in labels:
                 yield Label(text.text, text.left, text.baseline, text.role, shown)

@@ -12,7 +12,7 @@ from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.narration import equations
 from gdviz.narration.notation import LOSS
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import formula, plain
 
 PARTS = ("data", "model", "loss", "optimizer")
@@ -38,7 +38,7 @@ class FourParts(Panel):
         corners = [(box.left + i * (width + _GAP), top + j * (height + _GAP)) for i, j in places]
         self._cards = [Box(x, y, x + width, y + height) for x, y in corners]
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         notation = self.notation
         formulas = [
             formula(r"(x,\,y)"),
@@ -49,7 +49,7 @@ class FourParts(Panel):
             equations.rule_lines(notation)[0],
         ]
         for index, (part, card) in enumerate(zip(PARTS, self._cards, strict=True)):
-            shown, middle = now.shown(part), card.centre[0]
+            shown, middle = state.shown(part), card.centre[0]
             yield Fill([rounded(card, 20)], "grid", 0.45 * shown)
             name = fitted(notation.word(f"part.{part}"), LARGE, card.width - 20, SMALL)
             yield label(name, (middle, card.top + 50), role=_ROLES[index], opacity=shown)
@@ -61,7 +61,7 @@ class FourParts(Panel):
             yield from _sketch(part, card.inset(0.16 * card.width, 108, 0.16 * card.width, 112), shown)
             if index:
                 yield from arrow(*_between(self._cards[index - 1], card), "muted", shown, 5)
-        model, optimizer, shown = self._cards[1], self._cards[3], now.shown("optimizer")
+        model, optimizer, shown = self._cards[1], self._cards[3], state.shown("optimizer")
         if self._in_a_row:
             start, end, y = optimizer.centre[0], model.centre[0], model.bottom + 60
             yield Stroke([np.array([[start, model.bottom + 10], [start, y], [end, y]])], "muted", 5, shown)

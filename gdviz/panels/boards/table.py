@@ -9,7 +9,7 @@ from gdviz.graphics.marks import Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase
 
 _LEAST_GAP, _LEAST_PITCH = 34, 44
@@ -64,10 +64,10 @@ class Table(Panel):
         ]
         self._rows = rows
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         top = self.box.centre[1] - self._pitch * len(self._rows) / 2
         for number, row in enumerate(self._rows):
-            y, shown = top + number * self._pitch, now.shown(row.part) * now.shown("table")
+            y, shown = top + number * self._pitch, state.shown(row.part) * state.shown("table")
             if row.ruled:
                 yield Stroke(
                     [np.array([[self._columns[0][2], y], [self._columns[-1][3], y]])], "axis", 2, shown
@@ -76,5 +76,9 @@ class Table(Panel):
                 text = fitted(row.cells[index], self._size, right - left, SMALL)
                 at = (right if index else left, y + self._pitch / 2)
                 yield label(
-                    text, at, (-1 if index else 1, 0), "text" if number else "muted", shown * now.shown(part)
+                    text,
+                    at,
+                    (-1 if index else 1, 0),
+                    "text" if number else "muted",
+                    shown * state.shown(part),
                 )

@@ -5,7 +5,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.experiments.batches import batch_loss_variance, jitter_variance
 from gdviz.narration.candidates import Candidates
-from gdviz.narration.numbers import Gauge
+from gdviz.narration.numbers import NumberFormat
 from gdviz.panels.boards.table import Column, Row, Table
 from gdviz.phrases import Phrase, formula, plain
 
@@ -19,8 +19,8 @@ class Residuals(Table):
         word, mark, y = self.notation.word, self.notation.language.decimal_mark, self.run.data.y
         candidates = Candidates(self.stage.story)
         residuals, shown = candidates.residuals, candidates.sample
-        gauge = candidates.gauge
-        squares = Gauge.around(float(np.mean(residuals**2)), 4, mark)
+        number_format = candidates.number_format
+        squares = NumberFormat.around(float(np.mean(residuals**2)), 4, mark)
         columns = [
             Column(word("label.row")),
             Column(formula("y"), optional=True),
@@ -32,14 +32,18 @@ class Residuals(Table):
 
         def misses(values: Array, role: str) -> list[Phrase]:
             signed, absolute, squared = values
-            return [plain(gauge(signed), role), plain(gauge(absolute), role), plain(squares(squared), role)]
+            return [
+                plain(number_format(signed), role),
+                plain(number_format(absolute), role),
+                plain(squares(squared), role),
+            ]
 
         rows = [
             Row(
                 [
                     plain(str(row + 1), "muted"),
-                    plain(gauge(y[row]), "data"),
-                    plain(gauge(y[row] - miss), "parameter"),
+                    plain(number_format(y[row]), "data"),
+                    plain(number_format(y[row] - miss), "parameter"),
                     *misses(np.array([miss, abs(miss), miss**2]), "residual"),
                 ],
                 optional=index > 1,
@@ -63,29 +67,32 @@ class Results(Table):
         word, best = notation.word, self.run.goal
         columns = [
             Column(()),
-            *[Column(word("label.rows-a-step"), optional=True)] * by_rows,
+            *([Column(word("label.rows-a-step"), optional=True)] if by_rows else []),
             Column(word("label.steps")),
             Column(notation.theta(), optional=True),
             Column(notation.loss_name(self.run.trace.metric_name)),
         ]
         rows = []
-        for lane in self.stage.lanes:
-            trace, own = lane.run.trace, lane.notation
+        for run_view in self.stage.run_views:
+            trace, own = run_view.run.trace, run_view.notation
             cells = [
                 own.label,
-                *[plain(str(lane.run.batching.size))] * by_rows,
+                *([plain(str(run_view.run.batching.size))] if by_rows else []),
                 plain(str(trace.steps)),
                 own.point(trace.position[-1]),
             ]
             rows.append(
-                Row([*cells, plain(notation.metric_gauge(trace.metric[-1]), "loss")], f"result-{lane.index}")
+                Row(
+                    [*cells, plain(notation.metric_format(trace.metric[-1]), "loss")],
+                    f"result-{run_view.index}",
+                )
             )
         if not self.run.objective.lowest:
             return columns, rows
-        exact = [word("label.minimum"), *[()] * (1 + by_rows), plain(notation.point(best)[0].text)]
+        exact = [word("label.minimum"), *[()] * (len(columns) - 3), plain(notation.point(best)[0].text)]
         rows.append(
             Row(
-                [*exact, plain(notation.metric_gauge(self.run.problem.metric.value(best)), "loss")],
+                [*exact, plain(notation.metric_format(self.run.problem.metric.value(best)), "loss")],
                 ruled=True,
                 optional=True,
             )
@@ -100,10 +107,18 @@ class Variances(Table):
     least_size = (620, 200)
 
     def contents(self) -> tuple[list[Column], list[Row]]:
-        notation, lanes = self.notation, self.stage.lanes
-        sizes = [(*lane.notation.marker, *plain(f" {lane.run.batching.size}", lane.role)) for lane in lanes]
+        notation, run_views = self.notation, self.stage.run_views
+        sizes = [
+            (*run_view.notation.marker, *plain(f" {run_view.run.batching.size}", run_view.role))
+            for run_view in run_views
+        ]
         rows = [
-            Row([notation.word(key), *(notation.number(measure(lane.run), lane.role, 3) for lane in lanes)])
+            Row(
+                [
+                    notation.word(key),
+                    *(notation.number(measure(run_view.run), run_view.role, 3) for run_view in run_views),
+                ]
+            )
             for key, measure in (
                 ("label.variance-of-loss", batch_loss_variance),
                 ("label.variance-of-theta", jitter_variance),

@@ -10,7 +10,7 @@ from gdviz.graphics.theme import NORMAL
 from gdviz.narration import equations
 from gdviz.narration.notation import ETA, GRADIENT, LOSS
 from gdviz.panels.boards.board import Board, Line
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import formula, joined, plain
 
 _RESIDUAL = r"(y-\hat{y})"
@@ -31,7 +31,7 @@ class Derivation(Board):
 
     def lines(self) -> list[Line]:
         notation, run = self.notation, self.run
-        values = notation.vector([notation.slope_gauge(slope) for slope in run.slope(0)], "gradient")
+        values = notation.vector([notation.slope_format(slope) for slope in run.slope(0)], "gradient")
         here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
         result = Line("line-gradient", (*GRADIENT, *_EQUALS, *values), here)
         return [*(self._of_a_function() if run.problem.is_function else self._of_a_fit()), result]
@@ -45,12 +45,12 @@ class Derivation(Board):
                 notation, derivative(written.tree, written.variables[axis])
             )
             if not exact or not is_settable(exact, NORMAL, self.box.width - 60, most_lines=2):
-                exact = plain(notation.slope_gauge(slope), "gradient")
+                exact = plain(notation.slope_format(slope), "gradient")
             yield Line("line-partial", (*notation.partial(axis), *_EQUALS, *exact))
 
     def _of_a_fit(self) -> list[Line]:
         notation, run = self.notation, self.run
-        intercept, prime = run.coordinates.intercept, r"^{\!\prime}" * run.coordinates.standardized
+        intercept, prime = run.coordinates.intercept, notation.prime
         mean, residual = _DERIVATIVES[run.trace.loss_name]
         any_feature = equations.feature_symbol(notation, "j")
         partial = formula(rf"\partial L/\partial {notation.theta()[0].text}_j", "gradient")
@@ -94,8 +94,8 @@ class Pseudocode(Board):
             Line("code", notation.word("label.return")),
         ]
 
-    def lit(self, now: Now) -> int | None:
-        step, last = self.stage.lanes[0].step(now), len(self._lines) - 1
+    def lit(self, state: TrackedState) -> int | None:
+        step, last = self.stage.run_views[0].step(state), len(self._lines) - 1
         if step in (0, self.run.trace.steps):
             return last if step else 0
         return 1 if step > 3 else last - 1 if step % 1 else 2
@@ -113,7 +113,7 @@ class OneRow(Board):
         residual = fit.model.target[row] - fit.model.design[row] @ trace.position[0]
         y = run.data.y[row]
 
-        x_symbol = formula("x" + r"^{\!\prime}" * run.coordinates.standardized, "data")
+        x_symbol = formula("x" + notation.prime, "data")
         x = notation.rough_point(fit.model.design[row], "data")
         gradient = notation.rough_point(trace.gradient[0], "gradient")
         # On one row the loss's derivative is 2r, r, or r cut down to its sign or to δ.

@@ -9,7 +9,7 @@ from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
 
@@ -28,8 +28,8 @@ class Altimeter(Panel):
             self._pivot + length * self._radius * np.stack([-np.cos(angle), -np.sin(angle)], axis=-1)
         )
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        shown = now.shown("altimeter")
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        shown = state.shown("altimeter")
         yield Stroke([self._at(np.linspace(0, shown, 60), 1)], "loss", 6, shown)
         yield Stroke(
             [np.array([self._at(share, 0.88), self._at(share, 1)]) for share in np.linspace(0, 1, 11)],
@@ -40,17 +40,20 @@ class Altimeter(Panel):
         name = typeset(self.notation.word("label.altimeter"), SMALL)
         yield label(name, self._pivot + (0, 74), (0, 1), "muted", shown)
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        lanes = [lane for lane in self.stage.lanes if lane.shown(now, "ball")]
-        if not lanes or not (shown := now.shown("altimeter")):
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        run_views = [run_view for run_view in self.stage.run_views if run_view.shown(state, "ball")]
+        if not run_views or not (shown := state.shown("altimeter")):
             return
-        lane = lanes[-1]
-        losses, step = lane.run.trace.loss, lane.step(now)
+        run_view = run_views[-1]
+        losses, step = run_view.run.trace.loss, run_view.step(state)
         nearby = losses[int(step) : int(step) + 2]
         height = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
         yield Stroke(
-            [np.array([self._pivot, self._at(self.stage.ground.share(height), 0.82)])], lane.role, 6, shown
+            [np.array([self._pivot, self._at(self.stage.bounds.share(height), 0.82)])],
+            run_view.role,
+            6,
+            shown,
         )
-        yield Dots(self._pivot, lane.role, 10, shown)
-        reading = fitted(plain(lane.notation.loss_gauge(nearby[0])), LARGE, self.box.width, SMALL)
-        yield label(reading, self._pivot + (0, 26), (0, 1), "loss", shown * now.in_step)
+        yield Dots(self._pivot, run_view.role, 10, shown)
+        reading = fitted(plain(run_view.notation.loss_format(nearby[0])), LARGE, self.box.width, SMALL)
+        yield label(reading, self._pivot + (0, 26), (0, 1), "loss", shown * state.in_step)

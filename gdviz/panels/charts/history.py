@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.marks import Dots, Mark, Stroke, Within
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.trajectory import thinned
 from gdviz.narration.notation import ETA
 from gdviz.panels.panel import Panel
-from gdviz.panels.stage import Lane
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.stage import RunView
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, tinted
 
 _STEP_ZERO = -0.4
@@ -27,8 +27,8 @@ class LossByStep(Panel):
     least_size = (300, 190)
     role = "loss"
 
-    def series(self, lane: Lane) -> Array:
-        return lane.run.trace.metric
+    def series(self, run_view: RunView) -> Array:
+        return run_view.run.trace.metric
 
     def quantity(self) -> Phrase:
         return self.notation.loss_name(self.run.trace.metric_name)
@@ -37,9 +37,9 @@ class LossByStep(Panel):
         return needs_logarithm(series)
 
     def arrange_contents(self) -> None:
-        lanes, word, mark = self.stage.framed, self.notation.word, self.notation.language.decimal_mark
+        run_views, word, mark = self.stage.framed, self.notation.word, self.notation.language.decimal_mark
         self._by_rows = self.stage.story.study.by_rows
-        series = [self.series(lane) for lane in lanes]
+        series = [self.series(run_view) for run_view in run_views]
         name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
         is_log = self.reads_better_on_a_log_scale(series)
         self._by_log = not self._by_rows and _is_over_at_once(series, is_log)
@@ -65,7 +65,9 @@ class LossByStep(Panel):
                 tinted(name, self.role),
                 mark,
             )
-        reach = max(float(self._along(lane, np.array(float(lane.run.trace.steps)))) for lane in lanes)
+        reach = max(
+            float(self._along(run_view, np.array(float(run_view.run.trace.steps)))) for run_view in run_views
+        )
         across = Scale(
             _STEP_ZERO * self._by_log,
             max(reach, 1),
@@ -74,60 +76,60 @@ class LossByStep(Panel):
             whole=True,
             log=self._by_rows or self._by_log,
         )
-        self.chart = Chart(self.box, across, up)
-        self._series = [series[lanes.index(lane)] for lane in self.stage.lanes]
-        self._lines = list(map(self._line, self.stage.lanes, self._series))
+        self.axes = Axes2D(self.box, across, up)
+        self._series = [series[run_views.index(run_view)] for run_view in self.stage.run_views]
+        self._lines = list(map(self._line, self.stage.run_views, self._series))
 
-    def _along(self, lane: Lane, steps: Array) -> Array:
+    def _along(self, run_view: RunView, steps: Array) -> Array:
         if self._by_log:
             return np.asarray(np.log10(np.maximum(steps, 1)) + _STEP_ZERO * np.maximum(1 - steps, 0))
         if not self._by_rows:
             return steps
-        batching = lane.run.batching
+        batching = run_view.run.batching
         epochs, batches = np.divmod(steps, batching.steps_an_epoch)
         return np.asarray(np.log10(np.maximum(epochs * batching.rows + batches * batching.size, 1)))
 
-    def _line(self, lane: Lane, values: Array) -> tuple[Array, Array]:
+    def _line(self, run_view: RunView, values: Array) -> tuple[Array, Array]:
         """The steps that are drawn, and their points. By rows seen, a value holds until the next step."""
-        last = lane.run.trace.steps
+        last = run_view.run.trace.steps
         steps = np.union1d(thinned(last), np.linspace(0, last, 120).astype(int))
-        points = self.chart.place(self._along(lane, steps.astype(float)), values[steps])
+        points = self.axes.place(self._along(run_view, steps.astype(float)), values[steps])
         if self._by_rows:
             steps, stairs = np.repeat(steps, 2)[1:], np.repeat(points, 2, axis=0)
             points = np.column_stack([stairs[1:, 0], stairs[:-1, 1]])
         return steps.astype(float), points
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        return self.chart.marks(now.shown("history"))
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        return self.axes.marks(state.shown("history"))
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        lanes, heads = self.stage.lanes, []
-        for lane, values, (steps, points) in zip(lanes, self._series, self._lines, strict=True):
-            if not (shown := now.shown("history") * lane.shown(now, "loss")):
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        run_views, heads = self.stage.run_views, []
+        for run_view, values, (steps, points) in zip(run_views, self._series, self._lines, strict=True):
+            if not (shown := state.shown("history") * run_view.shown(state, "loss")):
                 continue
-            step = lane.step(now)
+            step = run_view.step(state)
             nearby = values[int(step) : int(step) + 2]
             value = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
             lead = self.stage.lead
             # A run that waits for its rows still moves along the axis.
-            along = self._along(lead, np.array(lead.step(now) if self._by_rows else step))
-            here = self.chart.place(along, nearby[0] if self._by_rows else value)
+            along = self._along(lead, np.array(lead.step(state) if self._by_rows else step))
+            here = self.axes.place(along, nearby[0] if self._by_rows else value)
             behind = points[steps <= step]
-            role = self.role if lane.notation.alone else lane.role
-            dash = lane.dash if len(lanes) > 1 else ()
-            width, plot = 3 if lane.run.is_noisy or not lane.run.is_plain else 4.5, self.chart.plot
-            line = Stroke([np.vstack([behind, here])], role, width, shown * lane.strength(now), dash)
+            role = self.role if run_view.notation.alone else run_view.role
+            dash = run_view.dash if len(run_views) > 1 else ()
+            width, plot = 3 if run_view.run.is_noisy or not run_view.run.is_plain else 4.5, self.axes.plot
+            line = Stroke([np.vstack([behind, here])], role, width, shown * run_view.strength(state), dash)
             yield Within(plot.inset(-6, -6, -6, -3), [line])
-            if len(lanes) == 1 and lane.run.trace.steps * 13 <= self.chart.plot.width:
+            if len(run_views) == 1 and run_view.run.trace.steps * 13 <= self.axes.plot.width:
                 yield Dots(behind[behind[:, 1] <= plot.bottom + 1], role, 5.5, shown)
             heads.append(
                 Dots(
                     np.minimum(here, (np.inf, plot.bottom)),
-                    lane.role,
-                    9 if len(lanes) == 1 else 12 - lane.index,
+                    run_view.role,
+                    9 if len(run_views) == 1 else 12 - run_view.index,
                     shown,
                     2.5,
-                    _POINTS_DOWN if here[1] > plot.bottom + 1 else lane.shape,
+                    _POINTS_DOWN if here[1] > plot.bottom + 1 else run_view.shape,
                 )
             )
         yield from heads
@@ -151,9 +153,9 @@ def _is_over_at_once(series: list[Array], is_log: bool) -> bool:
 class EtaByStep(LossByStep):
     role = "eta"
 
-    def series(self, lane: Lane) -> Array:
-        etas = lane.run.trace.eta
-        return np.append(etas, etas[-1] if len(etas) else lane.run.eta)
+    def series(self, run_view: RunView) -> Array:
+        etas = run_view.run.trace.eta
+        return np.append(etas, etas[-1] if len(etas) else run_view.run.eta)
 
     def quantity(self) -> Phrase:
         return ETA

@@ -11,7 +11,7 @@ from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.narration.notation import ETA
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
 _ZONES = ("direct", "zigzag", "diverges")
@@ -24,9 +24,9 @@ class EtaLimit(Panel):
     aspect = 2.2
     least_size = (460, 240)
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         curvatures, limit, notation = self.run.objective.curvatures, self.run.trace.eta_limit, self.notation
-        if curvatures is None or limit is None or not (shown := now.shown("limit")):
+        if curvatures is None or limit is None or not (shown := state.shown("limit")):
             return
         box = self.box
         left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] + 8
@@ -51,21 +51,21 @@ class EtaLimit(Panel):
         yield Stroke(
             [np.array([[left + 2 * width, top - 6], [left + 2 * width, top + 68]])], "text", 3.5, shown
         )
-        if placed := now.shown("eta"):
+        if placed := state.shown("eta"):
             yield from self._pointers(limit, np.array([left, top - 3]), width, placed)
 
     def _pointers(self, limit: float, origin: Array, width: float, placed: float) -> Iterator[Mark]:
-        for lane in self.stage.lanes:
-            halves = min(lane.run.eta / limit * 2, 3.0)
+        for run_view in self.stage.run_views:
+            halves = min(run_view.run.eta / limit * 2, 3.0)
             tip = origin + (placed * halves * width, 0)
-            if not lane.notation.alone:
-                yield Dots(tip - (0, 18), lane.role, 12, placed, 2, lane.shape)
+            if not run_view.notation.alone:
+                yield Dots(tip - (0, 18), run_view.role, 12, placed, 2, run_view.shape)
                 continue
             if halves == 3 and placed == 1:
                 yield from arrow(tip + (-50, -14), tip + (8, -14), "eta", width=5)
             else:
                 yield Fill([tip + np.array([[0, 0], [-12, -22], [12, -22]])], "eta", placed)
-            value = typeset((*ETA, *plain(" = ", "eta"), *lane.notation.eta), LARGE - 4)
+            value = typeset((*ETA, *plain(" = ", "eta"), *run_view.notation.eta), LARGE - 4)
             yield kept_within(
                 label(value, tip - (0, 36), (0, -1), opacity=placed), self.box.inset(2, 0, 2, 0)
             )

@@ -11,7 +11,7 @@ from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import SMALL
 from gdviz.optim.batching import Batching
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
 _MOST_LIT = 400
@@ -24,33 +24,33 @@ class RowsInUse(Panel):
     least_size = (500, 230)
 
     def arrange_contents(self) -> None:
-        self._epoch = lru_cache(maxsize=len(self.stage.lanes))(Batching.epoch)
-        count, box = len(self.stage.lanes), self.box.inset(8, 4, 8, 4)
+        self._epoch = lru_cache(maxsize=len(self.stage.run_views))(Batching.epoch)
+        count, box = len(self.stage.run_views), self.box.inset(8, 4, 8, 4)
         pitch = min(box.height / count, 110)
         tops = box.centre[1] + pitch * (np.arange(count) - count / 2)
         self._named = pitch >= 62
         self._strips = [Box(box.left, top + 42 * self._named, box.right, top + pitch - 12) for top in tops]
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        for lane, strip in zip(self.stage.lanes, self._strips, strict=True):
-            shown = lane.shown(now, "rows")
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        for run_view, strip in zip(self.stage.run_views, self._strips, strict=True):
+            shown = run_view.shown(state, "rows")
             yield Fill([strip.corners], "grid", shown)
-            name = fitted(lane.notation.label, SMALL, 0.6 * strip.width, SMALL)
+            name = fitted(run_view.notation.label, SMALL, 0.6 * strip.width, SMALL)
             yield label(name, (strip.left, strip.top - 11), (1, -1), opacity=shown * self._named)
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        for lane, strip in zip(self.stage.lanes, self._strips, strict=True):
-            if not (shown := lane.shown(now, "rows")):
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        for run_view, strip in zip(self.stage.run_views, self._strips, strict=True):
+            if not (shown := run_view.shown(state, "rows")):
                 continue
-            batching, step = lane.run.batching, lane.whole_step(now)
+            batching, step = run_view.run.batching, run_view.whole_step(state)
             count = typeset((*self.notation.word("label.step"), *plain(f" {step}")), SMALL)
             yield label(count, (strip.right, strip.top - 11), (-1, -1), "muted", shown * self._named)
-            epoch, batch = divmod(max(0, min(step, lane.run.trace.steps - 1)), batching.steps_an_epoch)
+            epoch, batch = divmod(max(0, min(step, run_view.run.trace.steps - 1)), batching.steps_an_epoch)
             if batching.is_full:
-                yield Fill([strip.corners], lane.role, 0.85 * shown)
+                yield Fill([strip.corners], run_view.role, 0.85 * shown)
                 continue
             rows = self._epoch(batching, epoch)[batch * batching.size :][: min(batching.size, _MOST_LIT)]
             width = max(3.0, strip.width / batching.rows - 1)
             across = strip.left + width / 2 + rows / max(batching.rows - 1, 1) * (strip.width - width)
             cells = [strip._replace(left=x - width / 2, right=x + width / 2).corners for x in across]
-            yield from (Fill([cell], lane.role, shown) for cell in cells)
+            yield from (Fill([cell], run_view.role, shown) for cell in cells)

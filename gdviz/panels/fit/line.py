@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import kept_within, uncrowded
-from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import clip_segment, leading
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.scale import Scale, padded
@@ -16,7 +16,7 @@ from gdviz.graphics.theme import SMALL
 from gdviz.narration.candidates import Candidates
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
 
@@ -34,9 +34,9 @@ class FittedLine(Panel):
         self._x, self._y = drawn_rows(run)
         # A line without an intercept turns about the origin, which is shown if it is near.
         pivot = run.coordinates.intercept == "none" and np.abs(self._x).min() <= np.ptp(self._x)
-        ends = padded(np.append(self._x, [0.0] * int(pivot)), 0.06)
+        ends = padded(np.append(self._x, 0.0) if pivot else self._x, 0.06)
         self._ends = np.array(ends)[:, None]
-        early = np.vstack([lane.route.corners[:8, :-1] for lane in self.stage.framed])
+        early = np.vstack([run_view.trajectory.corners[:8, :-1] for run_view in self.stage.framed])
         if self.follows_tour_alone:
             early = np.array([stop for _, stop in self.stage.tour])
         wide = y_range(run, self._y, self._ends, early, most_growth=30)
@@ -46,46 +46,46 @@ class FittedLine(Panel):
         mark = notation.language.decimal_mark
         across = Scale(*ends, notation.column(run.data.x_names[0]), mark)
         ups = [Scale(*limits, notation.column(run.data.y_name), mark) for limits in (close, wide)]
-        gutter = max(Chart(self.box, across, up).gutter for up in ups)
-        self._close, self._wide = (Chart(self.box, across, up, gutter) for up in ups)
+        gutter = max(Axes2D(self.box, across, up).gutter for up in ups)
+        self._close, self._wide = (Axes2D(self.box, across, up, gutter) for up in ups)
 
-    def _zoom(self, now: Now) -> float:
-        return now.shown("wide") if self._close.y != self._wide.y else 0.0
+    def _zoom(self, state: TrackedState) -> float:
+        return state.shown("wide") if self._close.y != self._wide.y else 0.0
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        shown, zoom = min(1.0, 2 * now.shown("data")), self._zoom(now)
-        nearer, chart = self._wide if zoom > 0.5 else self._close, self._close.zoomed(self._wide, zoom)
-        yield from nearer.ticks(shown * max(0.0, 4 * abs(zoom - 0.5) - 1), seen_in=chart, axes="y")
-        yield from self._close.ticks(shown, axes="x")
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        shown, zoom = min(1.0, 2 * state.shown("data")), self._zoom(state)
+        nearer, axes = self._wide if zoom > 0.5 else self._close, self._close.zoomed(self._wide, zoom)
+        yield from nearer.ticks(shown * max(0.0, 4 * abs(zoom - 0.5) - 1), seen_in=axes, which="y")
+        yield from self._close.ticks(shown, which="x")
         yield from self._close.frame(shown)
 
-    def _line(self, chart: Chart, position: Array) -> Array:
-        ends = chart.place_line(self._ends[:, 0], self.run.problem.fit.model.predict(position, self._ends))
-        return clip_segment(ends[0], ends[1], chart.plot)
+    def _line(self, axes: Axes2D, position: Array) -> Array:
+        ends = axes.place_line(self._ends[:, 0], self.run.problem.fit.model.predict(position, self._ends))
+        return clip_segment(ends[0], ends[1], axes.plot)
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        chart, stage = self._close.zoomed(self._wide, self._zoom(now)), self.stage
-        points, few = chart.place(self._x[:, 0], self._y), len(self._y) <= 20
-        if len(stage.lanes) == 1 and (grown := now.shown("residuals")):
-            fitted = self.run.problem.fit.model.predict(stage.position(stage.lanes[0], now), self._x)
-            feet = chart.place(self._x[:, 0], fitted)
-            feet[:, 1] = np.clip(feet[:, 1], chart.plot.top, chart.plot.bottom)
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        axes, stage = self._close.zoomed(self._wide, self._zoom(state)), self.stage
+        points, few = axes.place(self._x[:, 0], self._y), len(self._y) <= 20
+        if len(stage.run_views) == 1 and (grown := state.shown("residuals")):
+            fitted = self.run.problem.fit.model.predict(stage.position(stage.run_views[0], state), self._x)
+            feet = axes.place(self._x[:, 0], fitted)
+            feet[:, 1] = np.clip(feet[:, 1], axes.plot.top, axes.plot.bottom)
             residuals = np.stack([points, points + grown * (feet - points)], axis=1)
             yield Stroke(list(residuals), "residual", 4.5 if few else 2, 1.0 if few else 0.75)
         fits: list[Mark] = []
-        if offered := now.shown("candidates"):
+        if offered := state.shown("candidates"):
             rivals = Candidates(stage.story).rivals
             shares = np.clip(offered * len(rivals) - np.arange(len(rivals)), 0, 1)
             fits += [
-                Stroke([self._line(chart, rival)], "parameter", 3, 0.6 * share)
+                Stroke([self._line(axes, rival)], "parameter", 3, 0.6 * share)
                 for rival, share in zip(rivals, shares, strict=True)
             ]
-        for lane in stage.lanes:
-            if (drawn := lane.shown(now, "model")) and len(
-                line := self._line(chart, stage.position(lane, now))
+        for run_view in stage.run_views:
+            if (drawn := run_view.shown(state, "model")) and len(
+                line := self._line(axes, stage.position(run_view, state))
             ):
-                fits.append(Stroke([leading(line, drawn)], lane.role, 5.5, dash=lane.dash))
-        count = int(np.ceil(now.shown("data") * len(points)))
+                fits.append(Stroke([leading(line, drawn)], run_view.role, 5.5, dash=run_view.dash))
+        count = int(np.ceil(state.shown("data") * len(points)))
         dots = [Dots(points[:count], "data", dot_radius(len(points)), float(count > 0), edge=1.2)]
         yield from (*fits, *dots) if few else (*dots, *fits)
 
@@ -99,14 +99,14 @@ class TouringLine(FittedLine):
     def _listed(self) -> list[int]:
         return [int(row) for row in Candidates(self.stage.story).sample]
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        yield from super().action(now)
-        if shown := now.shown("table"):
-            chart, data = self._close.zoomed(self._wide, self._zoom(now)), self.run.data
-            places = chart.place(data.x[self._listed, 0], data.y[self._listed])
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        yield from super().action(state)
+        if shown := state.shown("table"):
+            axes, data = self._close.zoomed(self._wide, self._zoom(state)), self.run.data
+            places = axes.place(data.x[self._listed, 0], data.y[self._listed])
             yield Dots(places, "text", 8, shown * (len(data.y) > len(places)), edge=3)
-            signs = (
+            labels = (
                 label(typeset(plain(str(row + 1)), SMALL), at - (18, 0), (-1, 0), opacity=shown, halo=True)
                 for row, at in zip(self._listed, places, strict=True)
             )
-            yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)
+            yield from uncrowded(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import kept_within
-from gdviz.graphics.axes3d import FLOOR, Cage
+from gdviz.graphics.axes3d import FLOOR, Axes3D
 from gdviz.graphics.geometry import Box, clip_polygon, convex_region
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, label
 from gdviz.graphics.projection import View, orbit_samples
@@ -17,7 +17,7 @@ from gdviz.graphics.theme import SMALL
 from gdviz.narration.candidates import Candidates
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.storyboard.timeline import ease
 
 _OBLIQUE_ELEVATION = 20.0
@@ -40,13 +40,13 @@ class FittedPlane(Panel):
         mark = notation.language.decimal_mark
         ranges = [padded(column, 0.04) for column in self._x.T]
         self._corners = np.array([[ranges[0][int(i > 0)], ranges[1][int(j > 0)]] for i, j, _ in FLOOR])
-        starts = np.array([lane.run.trace.position[0] for lane in self.stage.framed])
+        starts = np.array([run_view.run.trace.position[0] for run_view in self.stage.framed])
         ranges.append(y_range(run, y, self._corners, starts, most_growth=0.6))
         names = (*run.data.x_names, run.data.y_name)
         scales = [Scale(*ends, notation.column(name), mark) for ends, name in zip(ranges, names, strict=True)]
         room = self.box.inset(0, _HEADING_HEIGHT, 0, self.room_below)
-        self.cage = Cage(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
-        self._points = self.cage.world(np.column_stack([self._x, y]))
+        self.axes = Axes3D(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
+        self._points = self.axes.world(np.column_stack([self._x, y]))
         self._best_normal = _normal(self._sheet(run.objective.minimum))
         self._oblique = _oblique_view(self._best_normal, self.stage.orbit)
         self._frame_views()
@@ -56,65 +56,65 @@ class FittedPlane(Panel):
 
     def _frame_views(self) -> None:
         sweep = [self._oblique.turned(turn) for turn in orbit_samples(self.stage.orbit)]
-        self._view = replace(self.cage.framed(sweep, self._points), azimuth=self._oblique.azimuth)
+        self._view = replace(self.axes.framed(sweep, self._points), azimuth=self._oblique.azimuth)
 
-    def view(self, now: Now) -> tuple[View, bool]:
+    def view(self, state: TrackedState) -> tuple[View, bool]:
         """The view, and whether it is moving."""
         if not (orbit := self.stage.orbit):
             return self._view, False
-        return self._view.turned(orbit * (now.progress - 0.5)), True
+        return self._view.turned(orbit * (state.progress - 0.5)), True
 
-    def opacity(self, now: Now) -> float:
-        return min(1.0, 2 * now.shown("data"))
+    def opacity(self, state: TrackedState) -> float:
+        return min(1.0, 2 * state.shown("data"))
 
     def _sheet(self, position: Array) -> Array:
         """The plane's corners. One that is very far away is made less steep about the same crossing."""
-        up = self.cage.scales[2]
+        up = self.axes.scales[2]
         middle = (up.low + up.high) / 2
         offsets = self.run.problem.fit.model.predict(position, self._corners) - middle
         excess = max(1.0, 2 * float(np.abs(offsets).max()) / FAR / (up.high - up.low))
-        return self.cage.world(np.column_stack([self._corners, middle + offsets / excess]))
+        return self.axes.world(np.column_stack([self._corners, middle + offsets / excess]))
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        if opacity := self.opacity(now):
-            view, moving = self.view(now)
-            yield from self.cage.marks(view, opacity)
-            yield from self.cage.labels(view, opacity, moving=moving)
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        if opacity := self.opacity(state):
+            view, moving = self.view(state)
+            yield from self.axes.marks(view, opacity)
+            yield from self.axes.labels(view, opacity, moving=moving)
             words = fitted(self.notation.word(self.heading), SMALL + 2, self.box.width, SMALL)
             yield label(
-                words, (self.box.centre[0], self.box.top + 10), (0, 1), "muted", self.heading_opacity(now)
+                words, (self.box.centre[0], self.box.top + 10), (0, 1), "muted", self.heading_opacity(state)
             )
 
-    def heading_opacity(self, now: Now) -> float:
-        return self.opacity(now)
+    def heading_opacity(self, state: TrackedState) -> float:
+        return self.opacity(state)
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        if not (opacity := self.opacity(now)):
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        if not (opacity := self.opacity(state)):
             return
-        view, _ = self.view(now)
-        points = self._points[: int(np.ceil(now.shown("data") * len(self._points)))]
+        view, _ = self.view(state)
+        points = self._points[: int(np.ceil(state.shown("data") * len(self._points)))]
         dots = view.project(points)
         radius = dot_radius(len(self._points)) * float(np.clip(view.zoom / 230, 0.7, 1))
-        lanes, drawn = self.stage.lanes, now.shown("model") * opacity
-        if offered := now.shown("candidates"):
+        run_views, drawn = self.stage.run_views, state.shown("model") * opacity
+        if offered := state.shown("candidates"):
             rivals = Candidates(self.stage.story).rivals[::2]
             for index, rival in enumerate(rivals):
                 yield from self._bare(
                     rival, view, "parameter", 0.7 * float(np.clip(offered * len(rivals) - index, 0, 1))
                 )
-        if len(lanes) > 1 or not drawn:
+        if len(run_views) > 1 or not drawn:
             yield Dots(dots, "data", radius, opacity, edge=1)
-            for lane in lanes if drawn else ():
-                yield from self._bare(lane.position(now), view, lane.role, drawn, lane.dash)
+            for run_view in run_views if drawn else ():
+                yield from self._bare(run_view.position(state), view, run_view.role, drawn, run_view.dash)
             return
-        sheet = self._sheet(self.stage.position(lanes[0], now))
+        sheet = self._sheet(self.stage.position(run_views[0], state))
         normal = _normal(sheet)
         heights = (points - sheet.mean(axis=0)) @ normal / normal[2]
         feet = points.copy()
-        feet[:, 2] = np.clip(points[:, 2] - heights, 0, self.cage.height)
-        grown = now.shown("residuals")
+        feet[:, 2] = np.clip(points[:, 2] - heights, 0, self.axes.height)
+        grown = state.shown("residuals")
         residuals = np.stack([dots, dots + grown * (view.project(feet) - dots)], axis=1)
-        visible = clip_polygon(sheet, 2, 0, self.cage.height)
+        visible = clip_polygon(sheet, 2, 0, self.axes.height)
         outline = view.project(visible)
         behind = heights * (normal @ view.toward_camera) < 0
         covered = behind & convex_region(outline)(dots)
@@ -135,14 +135,14 @@ class FittedPlane(Panel):
         if self.turns and not len(outline):
             words = fitted(self.notation.word("label.escaped"), SMALL, self.box.width - 8, SMALL)
             yield label(
-                words, view.project(np.array([0, 0, 0.8 * self.cage.height])), role="parameter", halo=True
+                words, view.project(np.array([0, 0, 0.8 * self.axes.height])), role="parameter", halo=True
             )
 
     def _bare(
         self, position: Array, view: View, role: str, opacity: float, dash: tuple[float, ...] = ()
     ) -> Iterator[Mark]:
         """One plane among several: nearly clear, so that it hides nothing."""
-        outline = view.project(clip_polygon(self._sheet(position), 2, 0, self.cage.height))
+        outline = view.project(clip_polygon(self._sheet(position), 2, 0, self.axes.height))
         yield Fill([outline], role, 0.07 * opacity, smooth=False)
         yield Stroke([outline], role, 3.5, opacity, dash, closed=True)
 
@@ -152,7 +152,7 @@ class FittedPlane(Panel):
         for a, b, c, d in (sheet, np.roll(sheet, 1, axis=0)):
             for share in (0.25, 0.5, 0.75):
                 line = np.array([a + share * (b - a), d + share * (c - d)])
-                lines.append(view.project(clip_polygon(line, 2, 0, self.cage.height)))
+                lines.append(view.project(clip_polygon(line, 2, 0, self.axes.height)))
         return lines
 
 
@@ -167,40 +167,40 @@ class PlaneEdgeOn(FittedPlane):
         start, end = self._oblique, _edge_on_view(self._best_normal, self._oblique.azimuth)
         turn = np.linspace((end.azimuth, end.elevation), (start.azimuth, start.elevation), 5)
         views = [
-            self.cage.framed([View(*angles)], self._points, settle_ticks=not index)
+            self.axes.framed([View(*angles)], self._points, settle_ticks=not index)
             for index, angles in enumerate(turn)
         ]
         self._turn = np.array(
             [(view.azimuth, view.elevation, view.zoom, *view.origin) for view in views[::-1]]
         )
 
-    def view(self, now: Now) -> tuple[View, bool]:
-        turned = now.shown("edge-on")
+    def view(self, state: TrackedState) -> tuple[View, bool]:
+        turned = state.shown("edge-on")
         stops = np.linspace(0, 1, len(self._turn))
         azimuth, elevation, zoom, x, y = (float(np.interp(turned, stops, column)) for column in self._turn.T)
         return View(azimuth, elevation, zoom, (x, y)), turned < 1
 
-    def opacity(self, now: Now) -> float:
-        return min(1.0, 12 * now.shown("edge-on"))
+    def opacity(self, state: TrackedState) -> float:
+        return min(1.0, 12 * state.shown("edge-on"))
 
-    def heading_opacity(self, now: Now) -> float:
-        return now.shown("edge-on") ** 8
+    def heading_opacity(self, state: TrackedState) -> float:
+        return state.shown("edge-on") ** 8
 
     def _height_for(self, room: Box) -> float:
         return 2.6 * (room.height - 75) / (room.width - 100)
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        yield from super().backdrop(now)
-        if opacity := self.heading_opacity(now):
-            first, second = (scale.name for scale in self.cage.scales[:2])
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        yield from super().backdrop(state)
+        if opacity := self.heading_opacity(state):
+            first, second = (scale.name for scale in self.axes.scales[:2])
             mix = fitted(
                 self.notation.word("label.mix", first=first, second=second), SMALL, self.box.width - 8, SMALL
             )
-            floor = self.view(now)[0].project(FLOOR)
-            sign = label(
+            floor = self.view(state)[0].project(FLOOR)
+            tag = label(
                 mix, (floor[:, 0].mean(), floor[:, 1].max() + 16), (0, 1), opacity=ease(opacity * 3 - 2)
             )
-            yield kept_within(sign, self.box)
+            yield kept_within(tag, self.box)
 
 
 def _normal(sheet: Array) -> Array:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.axes3d import Cage
+from gdviz.graphics.axes3d import Axes3D
 from gdviz.graphics.geometry import convex_region
 from gdviz.graphics.level_sets import LevelSets
 from gdviz.graphics.marks import Dots, Mark, Stroke, cross
@@ -15,8 +15,8 @@ from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.scale import Scale
 from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.loss.landscape import FLAT, Landscape, line_in_depth
-from gdviz.panels.stage import Lane
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.stage import RunView
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import tinted
 
 _RINGS = 48
@@ -38,9 +38,9 @@ class LossBowl(Landscape):
         mark = notation.language.decimal_mark
         floor = [Scale(*ends, notation.axis_name(axis), mark) for axis, ends in enumerate(_floor(rings[-1]))]
 
-        unit = Cage(self.box, [*floor, Scale(least, ceiling, (), mark)], 1.0).world
-        paths = np.vstack([lane.route.points for lane in stage.framed])
-        zigzags = any(lane.route.zigzags and not lane.run.is_noisy for lane in stage.framed)
+        unit = Axes3D(self.box, [*floor, Scale(least, ceiling, (), mark)], 1.0).world
+        paths = np.vstack([run_view.trajectory.points for run_view in stage.framed])
+        zigzags = any(run_view.trajectory.zigzags and not run_view.run.is_noisy for run_view in stage.framed)
         # A narrow box has height to spare, which a higher camera and a deeper bowl put to use.
         elevation = float(np.interp(self.box.width / self.box.height, (1.0, 1.4), (42, 34)))
         view, depth = _viewpoint(unit(rings[-1]), unit(lowest), unit(paths), elevation, stage.orbit, zigzags)
@@ -49,61 +49,66 @@ class LossBowl(Landscape):
         upright = Scale(
             least - rise * _CLEARANCE / depth, ceiling, name, mark, least_tick=max(0, least - rise / 9)
         )
-        self.cage = cage = Cage(self.box, [*floor, upright], _CLEARANCE + depth)
-        self._rings, self.lowest = cage.world(rings), cage.world(lowest)
-        cage.stand_beside(self._rings[-1], self.lowest)
+        self.axes = axes = Axes3D(self.box, [*floor, upright], _CLEARANCE + depth)
+        self._rings, self.lowest = axes.world(rings), axes.world(lowest)
+        axes.stand_beside(self._rings[-1], self.lowest)
         turns = orbit_samples(stage.orbit)
-        self.middle_view = cage.framed([view.turned(turn) for turn in turns], self._rings[-1]).turned(
+        self.middle_view = axes.framed([view.turned(turn) for turn in turns], self._rings[-1]).turned(
             -turns[0]
         )
 
-        ticks = cage.tick_levels()
-        self._contours = cage.world(sets.curves(_contour_levels(ticks, least, ceiling)))
-        self._named_contours = cage.world(sets.curves(np.clip(ticks, least, ceiling)))[ticks > least]
+        ticks = axes.tick_levels()
+        self._contours = axes.world(sets.curves(_contour_levels(ticks, least, ceiling)))
+        self._named_contours = axes.world(sets.curves(np.clip(ticks, least, ceiling)))[ticks > least]
         self._image = lru_cache(maxsize=1)(lambda view, grown: BowlImage(self._rings, view, grown))
-        self.place_signs([cage.world(paths) * FLAT, self._rings[-1]], [self.lowest * FLAT])
+        self.place_annotations([axes.world(paths) * FLAT, self._rings[-1]], [self.lowest * FLAT])
 
-    def image(self, now: Now) -> BowlImage:
-        return self._image(self.view(now), now.shown("landscape"))
+    def image(self, state: TrackedState) -> BowlImage:
+        return self._image(self.view(state), state.shown("landscape"))
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        if not (axes := now.shown("loss-axes")):
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        if not (axes_shown := state.shown("loss-axes")):
             return
-        view, marked = self.view(now), now.shown("minimum")
-        yield from self.cage.marks(view, axes)
-        if contours := now.shown("contours"):
+        view, marked = self.view(state), state.shown("minimum")
+        yield from self.axes.marks(view, axes_shown)
+        if contours := state.shown("contours"):
             # The level curves come down from the bowl to the floor.
             fallen = self._contours * (1, 1, 1 - contours)
             yield Stroke(list(view.project(fallen)), "loss", 1.8, 0.5 * contours, closed=True)
         yield cross(view.project(self.lowest * FLAT), 0.8 * marked, 7)
-        if grown := now.shown("landscape"):
-            image = self.image(now)
+        if grown := state.shown("landscape"):
+            image = self.image(state)
             yield from image.marks(self._contours, min(1.0, 30 * grown))
-            yield self._leaders(view, axes * grown**8)
+            yield self._leaders(view, axes_shown * grown**8)
             yield cross(
                 view.project(self.lowest), marked * (0.45 if image.hides(self.lowest[None])[0] else 1), 10
             )
-        yield from self.axis_labels(view, axes)
+        yield from self.axis_labels(view, axes_shown)
 
-    def shadow(self, lane: Lane, path: Array, now: Now) -> Iterator[Mark]:
-        if not (opacity := now.shown("contours") * lane.shown(now, "ball")):
+    def shadow(self, run_view: RunView, path: Array, state: TrackedState) -> Iterator[Mark]:
+        if not (opacity := state.shown("contours") * run_view.shown(state, "ball")):
             return
-        view, hides = self.view(now), self.image(now).hides_floor
+        view, hides = self.view(state), self.image(state).hides_floor
         shadow = view.project(path * FLAT)
         yield from line_in_depth(
-            shadow, hides(shadow), lane.role, 2 if lane.route.zigzags else 3, 0.75 * opacity
+            shadow, hides(shadow), run_view.role, 2 if run_view.trajectory.zigzags else 3, 0.75 * opacity
         )
-        if not lane.route.is_gone(lane.step(now)):
+        if not run_view.trajectory.is_gone(run_view.step(state)):
             plumb = np.linspace(view.project(path[-1]), shadow[-1], 40)
-            yield from line_in_depth(plumb, hides(plumb), lane.role, 1.8, 0.55 * opacity)
+            yield from line_in_depth(plumb, hides(plumb), run_view.role, 1.8, 0.55 * opacity)
             yield Dots(
-                shadow[-1], lane.role, 7, opacity * (0.4 if hides(shadow[-1:])[0] else 0.9), 0, lane.shape
+                shadow[-1],
+                run_view.role,
+                7,
+                opacity * (0.4 if hides(shadow[-1:])[0] else 0.9),
+                0,
+                run_view.shape,
             )
 
     def _leaders(self, view: View, opacity: float) -> Stroke:
         """Join each tick to its level curve. Heights cannot be read across a slanted view without that."""
         rings = view.project(self._named_contours)
-        posts = view.project(self.cage.foot(view) + self._named_contours[:, 0] * (0, 0, 1))
+        posts = view.project(self.axes.foot(view) + self._named_contours[:, 0] * (0, 0, 1))
         leaders = [
             np.array([post, ring[ring[:, 0].argmin()]]) for post, ring in zip(posts, rings, strict=True)
         ]

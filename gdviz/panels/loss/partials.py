@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import ball, kept_within, uncrowded
-from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import leading, unbroken
 from gdviz.graphics.marks import DASHED, Fill, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.scale import Scale, padded
@@ -20,7 +20,7 @@ from gdviz.panels.loss.landscape import FLAT, Landscape, line_in_depth
 from gdviz.panels.loss.terrain import Terrain
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import formula, plain
 
 _CUT_ROLES = ("run-1", "run-2")
@@ -30,7 +30,7 @@ def _cut(stage: Stage, axis: int) -> Array:
     """The points of the bowl, up to its rim, that differ from the start in one parameter alone."""
     run, ends = stage.story.run, []
     start, direction = run.trace.position[0], np.eye(2)[axis]
-    if (window := stage.ground.window) is not None:
+    if (window := stage.bounds.window) is not None:
         positions = start + np.outer(np.linspace(window[0], window[1], 240)[:, axis] - start[axis], direction)
         heights = run.objective.values(positions)
         # Only the stretch that holds the start, if the function has gaps.
@@ -62,18 +62,18 @@ class _Cut(Landscape):
 
     def arrange_contents(self) -> None:
         super().arrange_contents()
-        self._cuts = [self.cage.world(_cut(self.stage, axis)) for axis in (0, 1)]
+        self._cuts = [self.axes.world(_cut(self.stage, axis)) for axis in (0, 1)]
 
-    def action(self, now: Now) -> Iterator[Mark]:
+    def action(self, state: TrackedState) -> Iterator[Mark]:
         for axis, (cut, role) in enumerate(zip(self._cuts, _CUT_ROLES, strict=True)):
-            if drawn := now.shown(f"cut-{axis}"):
-                view, image, part = self.view(now), self.image(now), leading(cut, drawn)
+            if drawn := state.shown(f"cut-{axis}"):
+                view, image, part = self.view(state), self.image(state), leading(cut, drawn)
                 if isinstance(image, BowlImage):
                     floor = view.project(part * FLAT)
                     yield Fill([view.project(cut)], role, 0.16 * drawn**4)
                     yield from line_in_depth(floor, image.hides_floor(floor), role, 2.5, 0.7)
                 yield from line_in_depth(view.project(part), image.hides(part), role, 4.5)
-        yield from super().action(now)
+        yield from super().action(state)
 
 
 class CutBowl(_Cut, LossBowl):
@@ -98,25 +98,25 @@ class FirstCut(Panel):
         low, high = 0.0, self.stage.ceiling
         if self.run.problem.is_function:  # With room under the curve for its slope.
             low, high = padded(cut[:, 1], 90 / max(self.box.height - 250, 90))[0], padded(cut[:, 1], 0.05)[1]
-        self.chart = Chart(self.box, across, Scale(low, high, heading, mark))
-        self._curve = self.chart.place(*cut.T)
+        self.axes = Axes2D(self.box, across, Scale(low, high, heading, mark))
+        self._curve = self.axes.place(*cut.T)
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        if drawn := now.shown(f"cut-{self.axis}"):
-            yield from self.chart.marks(min(1.0, 3 * drawn))
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        if drawn := state.shown(f"cut-{self.axis}"):
+            yield from self.axes.marks(min(1.0, 3 * drawn))
             yield Stroke([leading(self._curve, drawn)], _CUT_ROLES[self.axis], 5)
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        trace, chart, notation = self.run.trace, self.chart, self.notation
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        trace, axes, notation = self.run.trace, self.axes, self.notation
         point, slope = np.array([trace.position[0, self.axis], trace.loss[0]]), self.run.slope(0)[self.axis]
-        if touching := now.shown(f"partial-{self.axis}"):
-            yield Stroke([chart.tangent(point, slope, 130 * touching)], "gradient", 5.5)
-            value = (*notation.partial(self.axis), *plain(f" = {notation.slope_gauge(slope)}"))
-            words = fitted(value, NORMAL, chart.plot.width - 16, SMALL)
-            low = self._curve[:, 1].max() > chart.plot.bottom - 70 and not self.run.problem.is_function
-            at = (chart.plot.centre[0], chart.plot.top + 22 if low else chart.plot.bottom - 30)
+        if touching := state.shown(f"partial-{self.axis}"):
+            yield Stroke([axes.tangent(point, slope, 130 * touching)], "gradient", 5.5)
+            value = (*notation.partial(self.axis), *plain(f" = {notation.slope_format(slope)}"))
+            words = fitted(value, NORMAL, axes.plot.width - 16, SMALL)
+            low = self._curve[:, 1].max() > axes.plot.bottom - 70 and not self.run.problem.is_function
+            at = (axes.plot.centre[0], axes.plot.top + 22 if low else axes.plot.bottom - 30)
             yield label(words, at, role="gradient", opacity=touching, halo=True)
-        yield from ball(chart.place(*point), notation, now.shown(f"cut-{self.axis}") ** 4)
+        yield from ball(axes.place(*point), notation, state.shown(f"cut-{self.axis}") ** 4)
 
 
 class SecondCut(FirstCut):
@@ -135,36 +135,36 @@ class GradientMap(ContourMap):
 
     def landmarks(self) -> Array:
         start, best = self.run.trace.position[0], self.run.goal
-        if (window := self.stage.ground.window) is not None:
+        if (window := self.stage.bounds.window) is not None:
             return np.vstack([best, start + np.outer([-0.25, 0.25], np.ptp(window, axis=0))])
         return np.array([best, start + 0.7 * (start - best)])
 
-    def _still_rising(self, arrow: Array, chart: Chart) -> float:
-        """The share of an arrow along which the ground goes up; beyond a summit it would mislead."""
-        shares, sides = np.linspace(0, 1, 30), (chart.plot.width, -chart.plot.height)
-        way = arrow / sides * (chart.x.high - chart.x.low, chart.y.high - chart.y.low)
+    def _still_rising(self, arrow: Array, axes: Axes2D) -> float:
+        """The share of an arrow along which the loss rises; beyond a summit it would mislead."""
+        shares, sides = np.linspace(0, 1, 30), (axes.plot.width, -axes.plot.height)
+        way = arrow / sides * (axes.x.high - axes.x.low, axes.y.high - axes.y.low)
         rises = np.diff(self.run.objective.values(self.run.trace.position[0] + np.outer(shares, way))) > 0
         return 1.0 if rises.all() else max(0.4, float(shares[rises.argmin()]))
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        chart, notation = self.chart(now), self.notation
-        here = chart.place(*self.run.trace.position[0])
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        axes, notation = self.axes(state), self.notation
+        here = axes.place(*self.run.trace.position[0])
         room = min(
-            chart.plot.margin(chart.plot._replace(left=here[0], right=here[0], top=here[1], bottom=here[1]))
+            axes.plot.margin(axes.plot._replace(left=here[0], right=here[0], top=here[1], bottom=here[1]))
             - 20,
             270,
         )
-        uphill = self.on_screen(self.run.slope(0), chart, max(room, 60))
-        uphill *= self._still_rising(uphill, chart)
-        parts, summed, turned = (now.shown(part) for part in ("components", "uphill", "turned"))
-        signs = []
+        uphill = self.on_screen(self.run.slope(0), axes, max(room, 60))
+        uphill *= self._still_rising(uphill, axes)
+        parts, summed, turned = (state.shown(part) for part in ("components", "uphill", "turned"))
+        labels = []
         for axis, role in enumerate(_CUT_ROLES):
             along, fading = uphill * np.eye(2)[axis], 1 - turned
             yield from arrow(here, here + parts * along, role, parts * fading, 5)
             yield Stroke([here + np.array([along, uphill])], role, 2, 0.6 * summed * fading, DASHED)
             side = -np.sign(uphill[1 - axis] or 1) * np.eye(2)[1 - axis]
             words = typeset(formula(notation.partial(axis)[0].text, role), NORMAL)
-            signs.append(
+            labels.append(
                 label(
                     words,
                     here + 0.65 * along + 26 * side + (np.sign(along[0]) * 40, 0),
@@ -182,11 +182,11 @@ class GradientMap(ContourMap):
             (-uphill, (*plain("−", "gradient"), *GRADIENT), turned**6),
         ):
             side = (np.sign(way[0] or 1), 0)
-            signs.insert(
+            labels.insert(
                 0,
                 label(typeset(text, LARGE), here + way + (20 * side[0], 0), side, opacity=opacity, halo=True),
             )
-        marks = list(super().action(now))
+        marks = list(super().action(state))
         yield from (mark for mark in marks if not isinstance(mark, Label))
-        signs += [mark for mark in marks if isinstance(mark, Label)]
-        yield from uncrowded(kept_within(sign, chart.plot.inset(4, 4, 4, 4)) for sign in signs)
+        labels += [mark for mark in marks if isinstance(mark, Label)]
+        yield from uncrowded(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.marks import Mark, arrow, label
 from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import SMALL
@@ -14,8 +14,8 @@ from gdviz.narration import equations
 from gdviz.panels.boards.board import Board, Line
 from gdviz.panels.loss.contour_map import ContourMap
 from gdviz.panels.panel import Panel
-from gdviz.panels.stage import Lane
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.stage import RunView
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, joined, plain, tinted
 from gdviz.storyboard.timeline import of_run
 
@@ -29,7 +29,7 @@ class _OneRule(Board):
         notation, part = self.notation, of_run("rule", self.stage.only)
         name = notation.label if self.run.known_by else notation.trait("optimizer")
         has_room = self.box.width > 1300 or self.box.height > 220
-        note = equations.rule_note(notation) * has_room
+        note = equations.rule_note(notation) if has_room else ()
         note = note and tinted((*plain("     "), *note), "muted")
         lines = [
             Line(part, (*name, *note)),
@@ -52,11 +52,13 @@ class RuleInUse(Panel):
     least_size = (900, 100)
 
     def arrange_contents(self) -> None:
-        self._boards = [_OneRule(self.stage.of_run(lane.index), self.box) for lane in self.stage.lanes]
+        self._boards = [
+            _OneRule(self.stage.of_run(run_view.index), self.box) for run_view in self.stage.run_views
+        ]
 
-    def action(self, now: Now) -> Iterator[Mark]:
+    def action(self, state: TrackedState) -> Iterator[Mark]:
         for board in self._boards:
-            yield from board.action(now)
+            yield from board.action(state)
 
 
 class StepMap(ContourMap):
@@ -68,15 +70,17 @@ class StepMap(ContourMap):
     def landmarks(self) -> Array:
         if self.stage.story.study.settings.range:
             return super().landmarks()
-        return np.vstack([self.run.goal, *(lane.route.points[:, :2] for lane in self.stage.framed)])
+        return np.vstack(
+            [self.run.goal, *(run_view.trajectory.points[:, :2] for run_view in self.stage.framed)]
+        )
 
-    def arrows(self, lane: Lane, chart: Chart, now: Now) -> list[Mark]:
-        trace, step = lane.run.trace, lane.step(now)
-        if not (shown := lane.shown(now, "arrows")) or (whole := int(step)) >= trace.steps:
+    def arrows(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> list[Mark]:
+        trace, step = run_view.run.trace, run_view.step(state)
+        if not (shown := run_view.shown(state, "arrows")) or (whole := int(step)) >= trace.steps:
             return []
         opacity = shown * min(1.0, 5 * (1 - step % 1))
-        here, there = chart.place(*trace.position[whole : whole + 2].T)
-        downhill = -self.on_screen(trace.gradient[whole], chart, 1)
+        here, there = axes.place(*trace.position[whole : whole + 2].T)
+        downhill = -self.on_screen(trace.gradient[whole], axes, 1)
         marks = []
         for way, role, width in ((downhill, "gradient", 9), (there - here, "eta", 5)):
             if 1e-9 < (length := float(np.hypot(*way))) < np.inf:
@@ -84,15 +88,18 @@ class StepMap(ContourMap):
                 marks += arrow(here, here + way * drawn / length, role, opacity, width)
         return marks
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        yield from super().action(now)
-        shown, right = max(lane.shown(now, "arrows") for lane in self.stage.lanes), self.chart(now).plot.right
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        yield from super().action(state)
+        shown, right = (
+            max(run_view.shown(state, "arrows") for run_view in self.stage.run_views),
+            self.axes(state).plot.right,
+        )
         keys = (
             (self.notation.word("label.step-taken"), "eta"),
             (self.notation.word("label.way-down"), "gradient"),
         )
         for words, role in keys if self.box.width > 700 else ():
-            sign = label(typeset(words, SMALL + 2), (right, self.box.top + 30), (-1, 0), role, shown)
-            tip = np.array([sign.left - 12, self.box.top + 30])
-            yield from (sign, *arrow(tip - (48, 0), tip, role, shown, 5))
+            tag = label(typeset(words, SMALL + 2), (right, self.box.top + 30), (-1, 0), role, shown)
+            tip = np.array([tag.left - 12, self.box.top + 30])
+            yield from (tag, *arrow(tip - (48, 0), tip, role, shown, 5))
             right = tip[0] - 80

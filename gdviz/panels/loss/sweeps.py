@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.graphics.annotations import ball, kept_within
-from gdviz.graphics.axes2d import Chart
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import leading
 from gdviz.graphics.marks import Mark, Stroke, cross, label
 from gdviz.graphics.scale import Scale, padded
@@ -14,7 +14,7 @@ from gdviz.graphics.theme import SMALL
 from gdviz.narration import equations
 from gdviz.narration.candidates import Candidates
 from gdviz.panels.panel import Panel
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
 
@@ -34,33 +34,33 @@ class AbsoluteSweep(Panel):
         up = Scale(
             0, 1.05 * float(losses.max()), equations.loss_definition(notation, self._objective.name), mark
         )
-        self.chart = Chart(self.box, across, up, gutter=110)
-        self._curve = self.chart.place(positions[:, self._axis], losses)
+        self.axes = Axes2D(self.box, across, up, gutter=110)
+        self._curve = self.axes.place(positions[:, self._axis], losses)
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        return self.chart.marks(now.shown("loss-axes"))
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        return self.axes.marks(state.shown("loss-axes"))
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        chart, notation = self.chart, self.notation
-        if traced := now.shown("traced"):
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        axes, notation = self.axes, self.notation
+        if traced := state.shown("traced"):
             yield Stroke([leading(self._curve, traced)], "loss", 5)
-        if marked := now.shown("minimum"):
-            lowest = chart.place(self._best[self._axis], self._objective.value(self._best))
+        if marked := state.shown("minimum"):
+            lowest = axes.place(self._best[self._axis], self._objective.value(self._best))
             yield cross(lowest, marked)
-            value = plain(notation.position_gauges[self._axis](self._best[self._axis]), "parameter")
+            value = plain(notation.position_formats[self._axis](self._best[self._axis]), "parameter")
             words = notation.word("label.lowest-at", parameter=notation.theta(self._axis), value=value)
-            sign = label(
-                fitted(words, SMALL, chart.plot.width - 8, SMALL),
-                (lowest[0], chart.plot.top + 20),
+            tag = label(
+                fitted(words, SMALL, axes.plot.width - 8, SMALL),
+                (lowest[0], axes.plot.top + 20),
                 opacity=marked,
                 halo=True,
             )
-            yield kept_within(sign, chart.plot.inset(4, 0, 4, 0))
-        position = self.stage.position(self.stage.lanes[0], now)
+            yield kept_within(tag, axes.plot.inset(4, 0, 4, 0))
+        position = self.stage.position(self.stage.run_views[0], state)
         yield from ball(
-            chart.place(position[self._axis], self._objective.value(position)),
+            axes.place(position[self._axis], self._objective.value(position)),
             notation,
-            now.shown("loss-axes"),
+            state.shown("loss-axes"),
         )
 
 

@@ -7,14 +7,14 @@ import numpy as np
 from contourpy import contour_generator
 
 from gdviz.arrays import Array, Mask
-from gdviz.graphics.axes3d import FLOOR, Cage
+from gdviz.graphics.axes3d import FLOOR, Axes3D
 from gdviz.graphics.geometry import split_line
 from gdviz.graphics.marks import Fill, Mark, Mesh, Stroke, cross
 from gdviz.graphics.projection import View, orbit_samples
-from gdviz.graphics.scale import Relief, Scale
+from gdviz.graphics.scale import AsinhScale, Scale
 from gdviz.optim.local_minima import grid_over
 from gdviz.panels.loss.landscape import FLAT, Landscape
-from gdviz.panels.tracked_state import Now
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import tinted
 
 _HEIGHT = 0.8
@@ -30,14 +30,14 @@ class TerrainImage:
         self._heights, self._view = heights, view
 
     def hides(self, points: Array) -> Mask:
-        """March from each point toward the camera, and see whether the ray goes under the ground."""
+        """March from each point toward the camera, and see whether the ray goes under the surface."""
         toward = self._view.toward_camera
         lengths = np.linspace(0.04, _HEIGHT / toward[2], _RAY_SAMPLES)
         rays = points[:, None] + lengths[:, None] * toward
         cells = np.rint((rays[..., :2] + 1) / 2 * (len(self._heights) - 1)).astype(int)
         over_land = (np.abs(rays[..., :2]) <= 1).all(axis=-1)
-        ground = self._heights[tuple(np.moveaxis(np.clip(cells, 0, len(self._heights) - 1), -1, 0))]
-        return np.asarray((over_land & (rays[..., 2] < ground - 0.02)).any(axis=1))
+        surface = self._heights[tuple(np.moveaxis(np.clip(cells, 0, len(self._heights) - 1), -1, 0))]
+        return np.asarray((over_land & (rays[..., 2] < surface - 0.02)).any(axis=1))
 
 
 class Terrain(Landscape):
@@ -45,22 +45,22 @@ class Terrain(Landscape):
 
     def arrange_contents(self) -> None:
         objective, notation, stage = self.run.objective, self.notation, self.stage
-        ground = stage.ground
-        assert ground.window is not None
-        positions = grid_over(ground.window, 1 + (_TURNING_CELLS if stage.orbit else _STILL_CELLS))
+        bounds = stage.bounds
+        assert bounds.window is not None
+        positions = grid_over(bounds.window, 1 + (_TURNING_CELLS if stage.orbit else _STILL_CELLS))
         mark = notation.language.decimal_mark
         floor = [
             Scale(low, high, notation.axis_name(axis), mark)
-            for axis, (low, high) in enumerate(ground.window.T)
+            for axis, (low, high) in enumerate(bounds.window.T)
         ]
         name = notation.loss_name(objective.name)
-        name = name if ground.knee is None else tinted(notation.word("label.log-scale", name=name), "loss")
-        self.cage = Cage(
-            self.box, [*floor, Relief(ground.low, ground.high, name, mark, ground=ground)], _HEIGHT
+        name = name if bounds.knee is None else tinted(notation.word("label.log-scale", name=name), "loss")
+        self.axes = Axes3D(
+            self.box, [*floor, AsinhScale(bounds.low, bounds.high, name, mark, bounds=bounds)], _HEIGHT
         )
-        self.cage.walls = False
-        self._grid = self.cage.world(np.dstack([positions, objective.values(positions)]))
-        self.lowest = self.cage.world(
+        self.axes.walls = False
+        self._grid = self.axes.world(np.dstack([positions, objective.values(positions)]))
+        self.lowest = self.axes.world(
             stage.minima[0] if stage.minima else np.append(objective.minimum, objective.least)
         )
         lines = contour_generator(*np.moveaxis(self._grid, -1, 0))
@@ -71,7 +71,9 @@ class Terrain(Landscape):
         ]
         self._image = lru_cache(maxsize=1)(lambda view: TerrainImage(self._grid[..., 2], view))
 
-        paths = np.vstack([self.lowest, *(self.cage.world(lane.route.points) for lane in stage.framed)])
+        paths = np.vstack(
+            [self.lowest, *(self.axes.world(run_view.trajectory.points) for run_view in stage.framed)]
+        )
         paths = paths[:: 1 + len(paths) // 300]
         views = [View(azimuth, elevation) for elevation in _ELEVATIONS for azimuth in _AZIMUTHS]
 
@@ -95,15 +97,15 @@ class Terrain(Landscape):
         # The walker's head needs room too.
         contents = np.vstack([np.nan_to_num(self._grid[::6, ::6].reshape(-1, 3)), paths + (0, 0, 0.22)])
         sweep = [best.turned(turn) for turn in orbit_samples(stage.orbit)]
-        self.middle_view = self.cage.framed(sweep, contents).turned(best.azimuth - sweep[0].azimuth)
-        self.place_signs([], [self.lowest])
+        self.middle_view = self.axes.framed(sweep, contents).turned(best.azimuth - sweep[0].azimuth)
+        self.place_annotations([], [self.lowest])
 
-    def image(self, now: Now) -> TerrainImage:
-        return self._image(self.view(now))
+    def image(self, state: TrackedState) -> TerrainImage:
+        return self._image(self.view(state))
 
-    def backdrop(self, now: Now) -> Iterator[Mark]:
-        view, image = self.view(now), self.image(now)
-        yield from self.cage.marks(view, 1.0)
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        view, image = self.view(state), self.image(state)
+        yield from self.axes.marks(view, 1.0)
         yield self._mesh(view)
         seen = [
             part for line in self._contours for part in split_line(view.project(line), image.hides(line))[0]
@@ -122,16 +124,16 @@ class Terrain(Landscape):
                 yield Stroke(split_line(view.project(edge), image.hides(edge))[0], "loss", 2, 0.8)
         yield from self.axis_labels(view, 1.0)
 
-    def action(self, now: Now) -> Iterator[Mark]:
-        # The mesh is too dear to paint again as it fades in, so a cover over it fades out.
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        # Painting the mesh in every frame of a fade would be slow, so a cover over it fades out.
         yield Fill(
-            [self.box.inset(-9, -9, -9, -9).corners], "background", 1 - now.shown("landscape"), smooth=False
+            [self.box.inset(-9, -9, -9, -9).corners], "background", 1 - state.shown("landscape"), smooth=False
         )
-        if marked := now.shown("minimum"):
-            for point in map(self.cage.world, self.stage.minima):
-                hidden = self.image(now).hides(point[None])[0]
-                yield cross(self.view(now).project(point), marked * (0.45 if hidden else 1), 10)
-        yield from super().action(now)
+        if marked := state.shown("minimum"):
+            for point in map(self.axes.world, self.stage.minima):
+                hidden = self.image(state).hides(point[None])[0]
+                yield cross(self.view(state).project(point), marked * (0.45 if hidden else 1), 10)
+        yield from super().action(state)
 
     def _mesh(self, view: View) -> Mesh:
         grid = self._grid
