@@ -13,24 +13,26 @@ from pathlib import Path
 import av
 import numpy as np
 
-from gdviz.api.clips import build_scene
+from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
+from gdviz.experiments.experiment import run_experiment
 from gdviz.export.encoding import write_film
 from gdviz.export.publishing import film_of
+from gdviz.rendering.workers import Workers
 
 _LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32) * 219 / 255
 
 
 def main() -> None:
     request = read_request(sys.argv[1], json.loads(sys.argv[2]), Settings)
-    film = film_of(build_scene(request.info, request.settings, request.run_experiment()), "")
+    film = film_of(stage_request(*run_experiment(request)).clips[0], "")
     frames = [(pixels.copy(), changed) for pixels, changed in map(film.draw, range(film.frame_count))]
     with tempfile.TemporaryDirectory() as folder:
         times, clip = [], Path(folder, "clip.mp4")
         for _ in range(3):
             start = time.perf_counter()
-            write_film(replace(film, draw=frames.__getitem__), [clip])
+            write_film(replace(film, draw=frames.__getitem__), [clip], Workers())
             times.append(time.perf_counter() - start)
         with av.open(clip) as container:
             errors = [

@@ -8,16 +8,9 @@ class GdvizError(Exception):
     """Bad input. The message names the cause and the cure."""
 
 
-class Misfit(GdvizError):
-    """Settings that are sound, but cannot take effect here. A lesson then keeps them from this scene."""
-
-    def __init__(self, message: str, *settings: str) -> None:
-        super().__init__(message)
-        self.settings = settings
-
-
-class NoEffect(Misfit):
-    """Settings that have nothing to act on, so that leaving them out changes nothing else."""
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The known word that is most like this one, however little."""
+    return get_close_matches(word.lower(), sorted(known), n=1, cutoff=0)[0]
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -1,22 +1,20 @@
 """What scenes are written with. Like the names in `gdviz` itself, these are public."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from gdviz.config.catalog import SceneInfo
 from gdviz.config.derived import key_of
-from gdviz.config.settings import FigureSettings, for_scene, validate
-from gdviz.experiments.batches import JITTER_STEPS, jitter, one_row_at_a_time
-from gdviz.experiments.comparisons import (
-    against_plain_descent,
-    from_both_sides,
-    range_of_etas,
-    raw_and_standardized,
-    three_batch_sizes,
-    three_strides,
-)
-from gdviz.experiments.rates import constant_against_schedule, stopping_rules
-from gdviz.experiments.study import run_experiment
+from gdviz.config.recipes import Recipe
+from gdviz.config.resolver import Request
+from gdviz.config.settings import FigureSettings, validate
+from gdviz.experiments import batches, comparisons, rates
+from gdviz.experiments.batches import JITTER_STEPS
+from gdviz.experiments.experiment import run_experiment
+from gdviz.experiments.study import Study
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.marks import Dots, Fill, Stroke
 from gdviz.graphics.theme import THEMES
 from gdviz.narration.candidates import Candidates
 from gdviz.narration.languages import language
@@ -46,6 +44,7 @@ from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.mobjects import PanelMobject
+from gdviz.rendering.outlines import MathText
 from gdviz.rendering.scene import DescentScene
 from gdviz.storyboard.beats import Beat
 
@@ -61,9 +60,11 @@ __all__ = [
     "CutTerrain",
     "Derivation",
     "DescentScene",
+    "Dots",
     "EtaByStep",
     "EtaLimit",
     "FeatureRuler",
+    "Fill",
     "FirstCut",
     "FittedLine",
     "FittedPlane",
@@ -74,7 +75,9 @@ __all__ = [
     "LossBowl",
     "LossByStep",
     "LossParabola",
+    "MathText",
     "OneRow",
+    "Panel",
     "PanelCamera",
     "PlaneEdgeOn",
     "Pseudocode",
@@ -88,6 +91,7 @@ __all__ = [
     "SquaredSweep",
     "StepMap",
     "Story",
+    "Stroke",
     "Terrain",
     "TouringLine",
     "TrueMap",
@@ -111,14 +115,44 @@ __all__ = [
 ]
 
 
+def _of_stories(compare: Callable[[Study], Study]) -> Callable[[Story], Story]:
+    return wraps(compare, assigned=("__name__", "__doc__"))(lambda story: story.about(compare(story.study)))
+
+
+against_plain_descent = _of_stories(comparisons.against_plain_descent)
+from_both_sides = _of_stories(comparisons.from_both_sides)
+range_of_etas = _of_stories(comparisons.range_of_etas)
+raw_and_standardized = _of_stories(comparisons.raw_and_standardized)
+three_batch_sizes = _of_stories(comparisons.three_batch_sizes)
+three_strides = _of_stories(comparisons.three_strides)
+constant_against_schedule = _of_stories(rates.constant_against_schedule)
+stopping_rules = _of_stories(rates.stopping_rules)
+one_row_at_a_time = _of_stories(batches.one_row_at_a_time)
+
+
+def jitter(story: Story) -> Story | None:
+    """Two batch sizes that both settle into a jitter, or None if there are no such."""
+    return story.about(found) if (found := batches.jitter(story.study)) else None
+
+
 def panel(kind: type[Panel], **settings: Any) -> PanelMobject:
     """A panel for a plain Manim scene whose camera is `PanelCamera`. The keywords are those of `plot`."""
     values = validate(settings, FigureSettings)
     info = SceneInfo(
-        kind.__name__, parameters=kind.parameters, features=kind.features, needs_data=kind.needs_data
+        kind.__name__,
+        defaults={} if values.keys() & {"data", "function", "intercept", "path"} else kind.defaults,
+        parameters=kind.parameters,
+        features=kind.features,
+        needs_data=kind.needs_data,
     )
-    chosen = for_scene(values, info)
-    story = Story(run_experiment(chosen, info), language(chosen.lang), chosen.symbol)
-    box = Box(0, 0, *(chosen.size or (round(800 * kind.aspect), 800)))
+    request, study = run_experiment(Request(info, Recipe(), values))
+    chosen = request.settings
+    story = Story(kind.comparisons(study), language(chosen.lang), chosen.symbol)
+    box = Box(0, 0, *(chosen.size or _usual_size(kind.aspect)))
     description = f"{kind.__name__} {key_of(chosen)} {sorted(values.items())}"
     return PanelMobject(kind(Stage(story, THEMES[chosen.theme], heights=chosen.heights), box), description)
+
+
+def _usual_size(aspect: float) -> tuple[int, int]:
+    """In canvas units. It fits a frame of 1920 by 1080."""
+    return min(round(800 * aspect), 1800), min(round(1800 / aspect), 800)

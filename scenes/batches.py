@@ -34,21 +34,18 @@ class Batches(DescentScene):
     ignores = ("path", "optimizer")
     heading = "batches"
 
-    def cast(self, story: Story) -> Story:
-        return three_batch_sizes(story)
+    def comparisons(self, story: Story) -> dict[str, Story | None]:
+        sizes = three_batch_sizes(story)
+        return {"race": sizes, "one-row": one_row_at_a_time(sizes), "jitter": jitter(sizes)}
 
     def layout(self, story: Story) -> dict[str, Layout]:
         legend = [cards.step_count, cards.losses]
-        pages = {
-            "one-row": Layout(
-                row(CloseUpMap, OneRow, widths=(4, 5)), story=one_row_at_a_time(story), opens_on=[CloseUpMap]
-            ),
+        return {
+            "one-row": Layout(row(CloseUpMap, OneRow, widths=(4, 5)), opens_on=[CloseUpMap]),
             "race": Layout(row(ContourMap, column(RowsInUse, LossByStep, heights=(4, 5))), below=legend),
             "table": Layout(Results),
+            "jitter": Layout(row(JitterMap, Variances), opens_on=[JitterMap]),
         }
-        if close_up := jitter(story):
-            pages["jitter"] = Layout(row(JitterMap, Variances), story=close_up, opens_on=[JitterMap])
-        return pages
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(page="one-row", say="map", reveal=MAP | {"ball"}, rest=1)

@@ -23,7 +23,7 @@ class Hiker(DescentScene):
     ignores = ("path",)
     heading = "hiker"
 
-    def cast(self, story: Story) -> Story:
+    def comparisons(self, story: Story) -> Story:
         return three_strides(story)
 
     def layout(self, story: Story) -> Layout:

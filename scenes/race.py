@@ -26,7 +26,7 @@ class Race(DescentScene):
     ignores = ("path",)
     heading = "race"
 
-    def cast(self, story: Story) -> Story:
+    def comparisons(self, story: Story) -> Story:
         return against_plain_descent(story)
 
     def layout(self, story: Story) -> dict[str, Layout]:

@@ -31,8 +31,9 @@ class Rates(DescentScene):
     ignores = ("path",)
     heading = "rates"
 
-    def cast(self, story: Story) -> Story:
-        return range_of_etas(story)
+    def comparisons(self, story: Story) -> dict[str, Story]:
+        etas = range_of_etas(story)
+        return {"grid": etas, "schedule": constant_against_schedule(etas), "stopping": stopping_rules(etas)}
 
     def layout(self, story: Story) -> dict[str, Layout]:
         ground = ContourMap if story.landscape == "bowl" else LossParabola
@@ -42,12 +43,8 @@ class Rates(DescentScene):
         legend = [cards.step_count, cards.losses]
         return {
             "grid": Layout(grid(cells), below=legend),
-            "schedule": Layout(
-                row(ground, column(EtaByStep, LossByStep), widths=(3, 2)),
-                below=legend,
-                story=constant_against_schedule(story),
-            ),
-            "stopping": Layout(row(LossByStep, Results), story=stopping_rules(story)),
+            "schedule": Layout(row(ground, column(EtaByStep, LossByStep), widths=(3, 2)), below=legend),
+            "stopping": Layout(row(LossByStep, Results)),
         }
 
     def script(self, story: Story) -> Iterator[Beat]:

@@ -28,7 +28,7 @@ class Scaling(DescentScene):
     ignores = ("scale", "path")
     heading = "scaling"
 
-    def cast(self, story: Story) -> Story:
+    def comparisons(self, story: Story) -> Story:
         return raw_and_standardized(story)
 
     def layout(self, story: Story) -> dict[str, Layout]:

@@ -19,7 +19,7 @@ class Slope(DescentScene):
     ignores = ("path", "optimizer")
     heading = "slope"
 
-    def cast(self, story: Story) -> Story:
+    def comparisons(self, story: Story) -> Story:
         return from_both_sides(story)
 
     def layout(self, story: Story) -> Layout:

@@ -1,17 +1,37 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import av
 import numpy as np
 import pytest
 
-from gdviz.api.clips import build_scene
+from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
+from gdviz.experiments.experiment import run_experiment
+from gdviz.rendering.isolation import import_manim
+
+# Before a command can defer parts of it, because tests run users' scenes in the same process.
+import_manim()
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
 
 
 def study_of(given):
-    return read_request(None, given, Settings).run_experiment()
+    return run_experiment(read_request(None, given, Settings))[1]
+
+
+def clips_of(target, **given):
+    return stage_request(*run_experiment(read_request(target, given, Settings))).clips
+
+
+def panels_at(frames, frame):
+    """The header, the page's panels and the footer, with the marks of one frame."""
+    state = frames.timeline.state_at(frame % frames.frame_count)
+    return [placed.panel.seek(state) for placed in frames.scene.picture.placed(state)]
 
 
 def decoded(path):
@@ -28,11 +48,10 @@ def scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def thumbnail():
-    """Builds a scene with small frames."""
+    """Gives a scene's frames, small."""
 
     def build(name, **given):
-        request = read_request(name, {"size": "320x180", "fps": 5, **given}, Settings)
-        return build_scene(request.info, request.settings, request.run_experiment())
+        return clips_of(name, **{"size": "320x180", "fps": 5, **given})[0]
 
     return build
 
@@ -67,3 +86,23 @@ def gdviz_command(monkeypatch, capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+def example(name):
+    """Saves one of the manual's examples as a file."""
+    text = re.search(
+        rf"```python\n(# {name}\n.*?)```",
+        (Path(__file__).parents[1] / "docs/extending.md").read_text(),
+        re.DOTALL,
+    )[1]
+    Path(name).write_text(text)
+    return Path(name)
+
+
+def under_plain_manim(source, fps):
+    """The frames that `manim render` makes of a file's one scene."""
+    subprocess.run(
+        [sys.executable, "-m", "manim", "render", "-r", "320,180", "--fps", str(fps), source], check=True
+    )
+    (video,) = Path("media/videos").glob("*/*/*.mp4")
+    return decoded(video)

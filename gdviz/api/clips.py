@@ -1,27 +1,34 @@
 """From settings to finished files."""
 
-from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from gdviz.api.targets import Target, read_request
-from gdviz.config.catalog import SceneInfo
+from gdviz.config import parsers
+from gdviz.config.conflicts import no_effect
+from gdviz.config.recipes import Recipe
+from gdviz.config.recipes.recording import recipe_of
 from gdviz.config.resolver import Request
 from gdviz.config.settings import RunSettings, Settings
 from gdviz.errors import GdvizError
+from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.export.clip import Clip
 from gdviz.export.destination import Output, check_outputs, destination, protect_inputs, with_formats
 from gdviz.optim.trace import Trace
-from gdviz.rendering.isolation import manim_in_isolation
+from gdviz.rendering.isolation import import_manim
+from gdviz.rendering.workers import Workers, usual_worker_count
 
 if TYPE_CHECKING:
-    from gdviz.rendering.scene import DescentScene
+    from gdviz.rendering.frames import Frames
+
+MOST_WORKERS = 64
 
 
 def descend(**settings: Any) -> Trace:
     """Run gradient descent and return every step. The keywords are the flags of `gdviz trace`."""
-    runs = read_request(None, settings, RunSettings).run_experiment().runs
+    runs = run_experiment(read_request(None, settings, RunSettings))[1].runs
     if len(runs) > 1:
         raise GdvizError(
             f"descend returns one trace, and {runs[0].known_by[0]} has several values. Call it for each."
@@ -29,61 +36,79 @@ def descend(**settings: Any) -> Trace:
     return runs[0].trace
 
 
-def render(target: Target, *, output: Output = None, **settings: Any) -> Clip:
+def render(target: Target, *, output: Output = None, workers: int | None = None, **settings: Any) -> Clip:
     """Render a scene, a recipe or a clip. The keywords are the flags of `gdviz render`."""
-    return make_clip(target, settings, output)
+    return make_clip(target, settings, output, workers)
 
 
 def make_clip(
     target: Target,
     given: Mapping[str, Any],
     output: Output,
+    workers: int | str | None = None,
     tell: Callable[[str], None] = lambda note: None,
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> Clip:
     """`tell` gets each note as soon as it is known, and `advance` the count of frames."""
-    request = read_request(target, given, Settings)
+    count, request = worker_count(workers), read_request(target, given, Settings)
     place = destination(request, output)
-    request, study, scenes = with_formats(request, place).attempt(_staged)
-    for kind in request.settings.format:
+    request = with_formats(request, place)
+    check_outputs(request.settings)
+    request, study = run_experiment(request)
+    settings = request.settings
+    for kind in settings.format:
         protect_inputs(place.file(kind), request)
-    notes = notes_on(request.settings, study)
-    for note in notes:
-        tell(note)
+    count = count or usual_worker_count(settings, len(study.runs) if settings.slider else 1)
+    with Workers(1 if settings.format == ("png",) else count) as pool:
+        staged = stage_request(request, study)
+        for note in staged.notes:
+            tell(note)
+        from gdviz.export.publishing import publish
 
-    from gdviz.export.publishing import publish
-
-    recipe = request.record(scenes[0].story.study, scenes[0].turn)
-    written = publish(scenes, recipe, place, advance)
-    for note in written.notes:
+        written = publish(staged.clips, staged.recipe, place, pool, advance)
+    for note in (later_notes := (*written.notes, *pool.notes)):
         tell(note)
-    traces = tuple(run.trace for scene in scenes for run in scene.story.study.runs)
+    traces = tuple(run.trace for frames in staged.clips for run in frames.scene.story.study.runs)
     return Clip(
-        tuple(written.paths), traces, scenes[0].timeline.seconds, (*notes, *written.notes), written.recipe
+        tuple(written.paths), traces, staged.clips[0].seconds, (*staged.notes, *later_notes), written.recipe
     )
 
 
-def _staged(request: Request) -> tuple[Request, Study, list["DescentScene"]]:
-    """One scene; or for a slider, one for each value."""
+def worker_count(given: int | str | None) -> int | None:
+    try:
+        return None if given is None else int(parsers.between(1, MOST_WORKERS, whole=True)(given))
+    except ValueError as error:
+        raise GdvizError(f"--workers cannot be '{given}'. {error}") from None
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A request that is ready to draw."""
+
+    request: Request
+    clips: list["Frames"]
+    """One; or for a slider, one for each value."""
+    recipe: Recipe
+    notes: tuple[str, ...]
+
+
+def stage_request(request: Request, study: Study) -> Staged:
+    import_manim()
+    from gdviz.rendering.frames import frames_of
+    from gdviz.rendering.jobs import SceneJob
+    from gdviz.rendering.staging import orbit_of
+
     settings = request.settings
-    check_outputs(settings)
-    study = request.run_experiment()
     studies = study.one_by_one() if settings.slider else [study]
-    scenes = [build_scene(request.info, settings, each, request.recipe.captions) for each in studies]
-    for scene in scenes if settings.slider else ():
-        scene.arrange(scenes)
-    return request, study, scenes
-
-
-def notes_on(settings: Settings, study: Study) -> tuple[str, ...]:
-    evened = "made the size {}x{}, because video needs even sides.".format(*settings.pixels)
-    return study.notes if settings.size in (None, settings.pixels) else (evened, *study.notes)
-
-
-def build_scene(
-    info: SceneInfo, settings: Settings, study: Study, captions: Sequence[str] = ()
-) -> "DescentScene":
-    with manim_in_isolation():
-        kind = info.own_class or getattr(import_module(f"gdviz.scenes.{info.module}"), info.class_name)
-        scene: DescentScene = kind(given=(settings, study), captions=captions)
-    return scene
+    clips = frames_of(SceneJob(request.info, settings, studies, request.recipe.captions))
+    # Only the layout tells whether anything can turn. If nothing can, the orbit has changed nothing so far.
+    if (orbit := orbit_of(clips[0].scene)) is None and settings.orbit:
+        request = request.without(
+            no_effect("orbit", "turns a 3D view, and this clip has none. Leave it out.")
+        )
+    uses_batches = any(run.is_noisy for run in clips[0].scene.story.study.runs)
+    notes = [*request.notes, *study.notes, *(note for frames in clips for note in frames.notes)]
+    if settings.size not in (None, settings.pixels):
+        notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))
+    recipe = recipe_of(request, study.problem.derived.made, uses_batches=uses_batches, orbit=orbit)
+    return Staged(request, clips, recipe, tuple(dict.fromkeys(notes)))

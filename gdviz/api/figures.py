@@ -10,6 +10,7 @@ from gdviz.api.targets import Target, read_request
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings
 from gdviz.errors import GdvizError, suggest
+from gdviz.experiments.experiment import run_experiment
 from gdviz.export.destination import Output, destination
 from gdviz.export.figures.kinds import KINDS, usual_kind
 from gdviz.export.figures.sheet import Sheet, own_style
@@ -40,8 +41,9 @@ def write_figure(
 def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> tuple[Figure, str]:
     if figure is not None and str(figure).lower() not in KINDS:
         raise GdvizError(f"--figure cannot be '{figure}'. {suggest(str(figure), KINDS)}")
-    study, settings = request.attempt(lambda fitting: (fitting.run_experiment(), fitting.settings))
-    for note in study.notes:
+    request, study = run_experiment(request)
+    settings = request.settings
+    for note in (*request.notes, *study.notes):
         tell(note)
     story = Story(study, language(settings.lang), settings.symbol)
     kind = figure.lower() if figure else usual_kind(story, request.info.name)

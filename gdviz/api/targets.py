@@ -24,15 +24,19 @@ from gdviz.rendering.own_scenes import read_own_scene
 Target = str | PathLike[str]
 
 
+def is_own_scene(target: Target) -> bool:
+    return home_expanded(target).suffix.lower() == ".py"
+
+
 def read_request(target: Target | None, given: Mapping[str, Any], kind: type[RunSettings]) -> Request:
     flags = validate(given, kind)
     if target is None:
-        return Request(SceneInfo(), Recipe(""), flags)
+        return Request(SceneInfo(), Recipe(), flags)
     path = home_expanded(target)
     if (suffix := path.suffix.lower()) == ".npz":
         raise GdvizError(f"a trace holds no data to draw it over. Name a scene, and add --path {path.name}.")
     if suffix not in RECIPE_SUFFIXES:
-        info = read_own_scene(path) if suffix == ".py" else scene_info(fspath(target))
+        info = read_own_scene(path) if is_own_scene(target) else scene_info(fspath(target))
         return Request(info, Recipe(info.name), flags)
     recipe = read_recipe(path)
     if lacking := [name for name in recipe.lacks if name not in flags]:

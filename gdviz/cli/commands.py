@@ -50,6 +50,11 @@ def _options(kind: type[RunSettings]) -> Callable[[Command], Command]:
     return decorate
 
 
+_workers_option = click.option(
+    "--workers", metavar="N", help="Processes that draw. Default: the cores available, within memory."
+)
+
+
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     """The settings that were typed. Click would keep the last of a repeated flag in silence."""
     given = {}
@@ -100,13 +105,17 @@ def cli() -> None:
 @click.option(
     "-o", "--output", metavar="FILE", help="A .mp4, .webm, .gif or .png file, or a folder. Default: renders/."
 )
+@_workers_option
 @_options(Settings)
-def render(target: str, output: str | None, **options: Any) -> None:
+def render(target: str, output: str | None, workers: str | None, **options: Any) -> None:
     """Make a video or a picture. TARGET is a scene, a recipe, a clip, or your own scene's .py file."""
     from gdviz.api.clips import make_clip
+    from gdviz.api.targets import is_own_scene
 
+    if not is_own_scene(target):
+        quick_start.ask_for_it()
     with _progress() as advance:
-        clip = make_clip(target, _given(options), output, _tell, advance)
+        clip = make_clip(target, _given(options), output, workers, _tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
         click.echo(path)
     click.echo("\n".join(map(_result, clip.traces)))
@@ -120,13 +129,13 @@ def render(target: str, output: str | None, **options: Any) -> None:
 def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
     from gdviz.api.targets import read_request
-    from gdviz.config.resolver import Request
+    from gdviz.experiments.experiment import run_experiment
     from gdviz.export.destination import protect_inputs
 
     request = read_request(target, _given(options), RunSettings).without_its_files()
-    study = request.attempt(Request.run_experiment)
+    request, study = run_experiment(request)
     traces = [run.trace for run in study.runs]
-    for note in study.notes:
+    for note in (*request.notes, *study.notes):
         _tell(note)
     if output is not None:
         named = home_expanded(output)
@@ -168,17 +177,25 @@ def plot(target: str, output: str | None, figure: str | None, **options: Any) ->
 @click.argument("lesson")
 @click.option("-o", "--output", metavar="FOLDER", help="Default: renders/LESSON/.")
 @click.option("--watch", is_flag=True, help="Build again whenever the lesson or its data is saved.")
+@click.option("--allow-code", is_flag=True, help="Run the lesson's own scenes, which are Python files.")
+@_workers_option
 @_options(LookSettings)
-def build(lesson: str, output: str | None, watch: bool, **options: Any) -> None:
+def build(
+    lesson: str, output: str | None, watch: bool, allow_code: bool, workers: str | None, **options: Any
+) -> None:
     """Join scenes into one video. LESSON is a built-in lesson's name, or a .toml file."""
     from gdviz.lessons.building import build_lesson
     from gdviz.lessons.watching import changes_to
 
     given = _given(options)
+    if not allow_code:
+        quick_start.ask_for_it()
 
     def build_once() -> None:
         with _progress() as advance:
-            paths, seconds = build_lesson(lesson, given, output, _tell, advance)
+            paths, seconds = build_lesson(
+                lesson, given, output, _tell, advance, workers=workers, allow_code=allow_code
+            )
         click.echo("\n".join(map(str, paths)))
         click.echo(f"the lesson lasts {round(seconds) // 60}:{round(seconds) % 60:02}")
 
@@ -222,7 +239,6 @@ def main() -> None:
     # Importing Manim makes many lasting objects, which the collector would scan again and again.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    quick_start.ask_for_it()
     # The matrices here are small, and idle BLAS threads would spin on the cores that the encoder needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Leaving by an exception lets a half-written file be removed.

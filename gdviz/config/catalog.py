@@ -3,7 +3,8 @@
 import ast
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from gdviz.errors import GdvizError, suggest
 
@@ -26,6 +27,11 @@ SCENE_NAMES = (
 DECLARED = ("defaults", "parameters", "features", "compares", "needs_data", "ignores")
 
 
+class OwnCode(NamedTuple):
+    path: Path
+    text: str
+
+
 @dataclass(frozen=True)
 class SceneInfo:
     """What a scene's class declares, in literals."""
@@ -42,11 +48,12 @@ class SceneInfo:
     ignores: tuple[str, ...] = ()
     """Settings that have no effect on it."""
     own_class: type | None = None
-    """The scene itself, if it comes from the user's file."""
+    own_code: OwnCode | None = None
+    """The scene itself and its code, if it comes from the user's file."""
 
     @property
     def target(self) -> str:
-        return f"{self.name}.py" if self.own_class else self.name
+        return f"{self.name}.py" if self.own_code else self.name
 
     @property
     def module(self) -> str:

@@ -36,7 +36,7 @@ class DerivedValues:
         self, settings: RunSettings, name: str, shape: tuple[int, ...], work_out: Callable[[], Value]
     ) -> Value:
         key = key_of(settings)
-        value: Any = self.remembered.get(key, {}).get(name)
+        value: Any = {**self.remembered.get(key, {}), **self.made.get(key, {})}.get(name)
         chosen: Value = work_out() if value is None or np.shape(value) != shape else value
         self.made.setdefault(key, {})[name] = chosen
         return chosen

@@ -1,48 +1,50 @@
-"""What is asked for: a scene, or a recipe, with flags laid over it."""
+"""The one place where settings are resolved: a scene's defaults, a lesson's or a recipe's, then flags."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from gdviz.config.catalog import SceneInfo
-from gdviz.config.derived import DerivedValues
+from gdviz.config.conflicts import Conflict, conflicts_among, no_effect
 from gdviz.config.recipes import Recipe
 from gdviz.config.settings import (
     OF_THE_FILES,
     OF_THE_PROBLEM,
     SUITED_TO_THE_PROBLEM,
     Settings,
+    checked,
     flag,
-    for_scene,
     merge,
     named_files,
-    scene_defaults,
 )
-from gdviz.errors import NoEffect
-from gdviz.experiments.study import Study, run_experiment
+from gdviz.errors import GdvizError
 from gdviz.files import digest
-from gdviz.optim.batching import RANDOM_ORDERS
-from gdviz.optim.rules import RULES
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Request:
+    """What is asked of one scene. All its values have been checked one by one."""
+
     info: SceneInfo
     recipe: Recipe
-    """What the target holds. For a scene's name it is empty."""
+    """The target's own settings: a recipe's, or those under a lesson's scene. A scene's name has none."""
     flags: dict[str, Any]
+    shared: dict[str, Any] | None = None
+    """A lesson's settings for all its scenes; None outside a lesson."""
     ignored: dict[str, str] = field(default_factory=dict)
-    """Settings of the recipe that the flags leave without effect, each with a note or none."""
+    """The settings that were dropped, each with the reason."""
+    notes: tuple[str, ...] = ()
 
-    def _from_recipe(self, values: Mapping[str, Any]) -> dict[str, Any]:
+    def _kept(self, values: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in values.items() if name not in self.ignored}
 
     @cached_property
     def given(self) -> dict[str, Any]:
-        return merge(self._from_recipe(self.recipe.given), self.flags)
+        """What the user set. A recipe gives way to flags, and what a lesson shares gives way to its scene."""
+        if self.shared is None:
+            return merge(self._kept(self.recipe.given), self.flags)
+        return merge(merge(self._kept(self.shared), self.recipe.given), self._kept(self.flags))
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -55,66 +57,86 @@ class Request:
 
     @cached_property
     def settings(self) -> Settings:
-        if self.recipe.defaults is None:
-            return for_scene(self.given, self.info)
-        defaults = self._from_recipe(self.recipe.defaults)
+        own = scene_defaults(self.given, self.info)
+        return Settings(**merge(own if self.recipe.defaults is None else self._remembered(own), self.given))
+
+    def _remembered(self, own: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults that a recipe holds, less those that its changes have outdated."""
+        given, defaults = self.given, self._kept(self.recipe.defaults or {})
         if self.changes.keys() & OF_THE_PROBLEM:
             afresh = {*OF_THE_PROBLEM, *SUITED_TO_THE_PROBLEM, "orbit"}
             defaults = {name: value for name, value in defaults.items() if name not in afresh}
-            defaults |= {
-                name: value for name, value in scene_defaults(self.given, self.info).items() if name in afresh
-            }
-        only_gif = [values.get("format") == ("gif",) for values in (self.given, self.recipe.given)]
-        if self.given.get("draft") or only_gif[0] != only_gif[1]:
+            defaults |= {name: value for name, value in own.items() if name in afresh}
+        only_gif = [values.get("format") == ("gif",) for values in (given, self.recipe.given)]
+        if given.get("draft") or only_gif[0] != only_gif[1]:
             defaults = {name: value for name, value in defaults.items() if name not in ("size", "fps")}
-        return for_scene(self.given, self.info, defaults)
+        # Someone may have typed other data into the recipe.
+        is_edited = any(
+            given[name] != defaults[name] for name in OF_THE_PROBLEM & given.keys() & defaults.keys()
+        )
+        return _for_any_problem(defaults) if is_edited else defaults
 
     def without_its_files(self) -> "Request":
         """Without what the recipe says of the files to write."""
         return replace(self, ignored=self.ignored | dict.fromkeys(OF_THE_FILES, ""))
 
-    def run_experiment(self) -> Study:
-        study = run_experiment(self.settings, self.info, DerivedValues(self.recipe.derived))
-        return replace(study, notes=(*filter(None, self.ignored.values()), *study.notes))
-
-    def attempt(self, work: Callable[["Request"], Result]) -> Result:
-        """Do some work, without what the recipe holds and the flags have made idle."""
-        try:
-            return work(self)
-        except NoEffect as misfit:
-            idle = {
-                name: f"left out the recipe's {flag(name)}, which now has no effect." * (name in self.given)
-                for name in misfit.settings
-                if name not in self.flags and name not in self.ignored
-                if (self.changes if name in self.given else name in (self.recipe.defaults or {}))
-            }
-            if not idle:
-                raise
-            return replace(self, ignored=self.ignored | idle).attempt(work)
-
-    def record(self, study: Study, orbit: float | None) -> Recipe:
-        """The recipe of what was made. `orbit` is None if nothing could turn."""
-        settings, noisy = self.settings, any(run.is_noisy for run in study.runs)
-        effective = {
-            setting.name: getattr(settings, setting.name)
-            for setting in fields(Settings)
-            if setting.name not in self.info.ignores or setting.name in self.info.defaults
-            if not (study.problem.is_function and setting.metadata.get("of_data"))
-        }
-        in_use = {
-            "huber_delta": "huber" in (settings.loss, settings.metric),
-            "order": noisy,
-            "seed": noisy and settings.value("order") in RANDOM_ORDERS,
-        }
-        rules = [RULES[name] for name in settings.optimizer if name in RULES]
-        in_use |= {each.name: True for rule in rules for each in fields(rule)}
-        effective |= {name: settings.value(name) for name, used in in_use.items() if used}
-        effective |= {} if settings.draft else {"size": settings.pixels, "fps": settings.frame_rate}
-        defaults = {
-            name: value
-            for name, value in (effective | {"orbit": orbit}).items()
-            if name not in self.given and value not in (None, (), "") and value is not False
-        }
-        return Recipe(
-            self.info.target, self.given, defaults, study.problem.derived.made, captions=self.recipe.captions
+    def without(self, conflict: Conflict) -> "Request":
+        """Drop the conflict's settings that were not meant for this very clip, or raise it if all were."""
+        names = [
+            name for name in conflict.settings if name not in self.ignored and self._gives_way(name, conflict)
+        ]
+        if not names:
+            raise GdvizError(conflict.message)
+        notes = [
+            f"left out the recipe's {flag(name)}, which now has no effect."
+            for name in names
+            if self.shared is None and name in self.given
+        ]
+        return replace(
+            self, ignored=self.ignored | dict.fromkeys(names, conflict.message), notes=(*self.notes, *notes)
         )
+
+    def _gives_way(self, name: str, conflict: Conflict) -> bool:
+        if self.shared is not None:
+            return name in self.flags or (name in self.shared and name not in self.recipe.given)
+        if name in self.flags or not conflict.is_harmless:
+            return False
+        # A recipe's setting is dropped only if new flags made it irrelevant; otherwise it is a mistake.
+        return bool(self.changes) if name in self.given else name in (self.recipe.defaults or {})
+
+
+def resolve(
+    request: Request, further_conflicts: Callable[[Settings, SceneInfo], Iterator[Conflict]]
+) -> Request:
+    """The request with every setting that does not apply dropped, or an error for one that cannot be."""
+
+    def conflicts(request: Request) -> Iterator[Conflict]:
+        scene = request.info
+        for name in (name for name in request.given if name in scene.ignores):
+            yield no_effect(name, f"has no effect on {scene.name}. Leave it out, or use another scene.")
+        yield from conflicts_among(request.settings, scene)
+        yield from further_conflicts(request.settings, scene)
+
+    # Dropping one setting can strand another, as --x is stranded without its --data.
+    while conflict := next(conflicts(request), None):
+        request = request.without(conflict)
+    return request
+
+
+def scene_defaults(values: Mapping[str, Any], scene: SceneInfo) -> dict[str, Any]:
+    """Those that still hold beside some checked values."""
+    defaults, complaints = checked(scene.defaults, Settings)
+    if complaints:
+        raise GdvizError("\n".join(f"{scene.name}'s defaults: {complaint}" for complaint in complaints))
+    is_another = any(values[name] != defaults.get(name) for name in OF_THE_PROBLEM & values.keys())
+    return _for_any_problem(defaults) if is_another else defaults
+
+
+def _for_any_problem(defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Numbers that were chosen for one problem would not suit another."""
+    named_eta = all(isinstance(eta, str) for eta in defaults.get("eta", ()))
+    return {
+        name: value
+        for name, value in defaults.items()
+        if name not in SUITED_TO_THE_PROBLEM or (name == "eta" and named_eta)
+    }

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.config import parsers as parse
-from gdviz.config.catalog import SceneInfo
 from gdviz.config.names import (
     DATA_NAMES,
     ETA_NAMES,
@@ -17,7 +16,7 @@ from gdviz.config.names import (
     language_codes,
 )
 from gdviz.config.parsers import Supplied
-from gdviz.errors import GdvizError, NoEffect, suggest
+from gdviz.errors import GdvizError, suggest
 from gdviz.files import home_expanded
 from gdviz.formulas.named import FUNCTION_NAMES
 
@@ -302,39 +301,3 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
         displaced |= {"range", "heights", "gradient"}
     return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)
-
-
-def for_scene(
-    values: Mapping[str, Any], scene: SceneInfo, remembered: Mapping[str, Any] | None = None
-) -> Settings:
-    """Checked values, over a scene's defaults or those that a recipe remembers."""
-    if unused := [name for name in values if name in scene.ignores]:
-        raise NoEffect(
-            f"{flag(unused[0])} has no effect on {scene.name}. Leave it out, or use another scene.", *unused
-        )
-    if remembered is None:
-        return Settings(**merge(scene_defaults(values, scene), values))
-    # Someone may have typed other data into the recipe.
-    is_edited = any(
-        values[name] != remembered[name] for name in OF_THE_PROBLEM & values.keys() & remembered.keys()
-    )
-    return Settings(**merge(_for_any_problem(remembered) if is_edited else remembered, values))
-
-
-def scene_defaults(values: Mapping[str, Any], scene: SceneInfo) -> dict[str, Any]:
-    """Those that still hold beside some checked values."""
-    defaults, complaints = checked(scene.defaults, Settings)
-    if complaints:
-        raise GdvizError("\n".join(f"{scene.name}'s defaults: {complaint}" for complaint in complaints))
-    is_another = any(values[name] != defaults.get(name) for name in OF_THE_PROBLEM & values.keys())
-    return _for_any_problem(defaults) if is_another else defaults
-
-
-def _for_any_problem(defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """Numbers that were chosen for one problem would not suit another."""
-    named_eta = all(isinstance(eta, str) for eta in defaults.get("eta", ()))
-    return {
-        name: value
-        for name, value in defaults.items()
-        if name not in SUITED_TO_THE_PROBLEM or (name == "eta" and named_eta)
-    }

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from gdviz.arrays import Array
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+
 MOST_MEGABYTES, MOST_ROWS = 250, 10_000_000
 
 

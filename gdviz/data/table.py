@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from gdviz.data.cells import Overrides, Row, Table
+from gdviz.data.cells import WORKBOOK_SUFFIXES, Overrides, Row, Table
 from gdviz.data.numerals import decimal_marks, is_missing, mostly_numbers
 from gdviz.data.separated import read_separated
-from gdviz.errors import GdvizError, NoEffect
+from gdviz.errors import GdvizError
 
 _SAMPLE_ROWS = 200
 _SUMMARY = re.compile(
@@ -60,11 +60,7 @@ def _rows(path: Path, overrides: Overrides) -> tuple[str, str, list[Row]]:
         raise GdvizError(
             f"{path.name} is a kind of workbook that gdviz does not read. Save it as .xlsx or CSV."
         )
-    is_workbook = suffix in (".xlsx", ".xlsm")
-    for name in ("separator", "encoding") if is_workbook else ("worksheet",):
-        if getattr(overrides, name) is not None:
-            raise NoEffect(f"--{name} has no effect on {path.name}. Leave it out.", name)
-    if is_workbook:
+    if suffix in WORKBOOK_SUFFIXES:
         from gdviz.data.workbook import read_workbook
 
         sheet, rows = read_workbook(path, overrides.worksheet)

@@ -1,16 +1,19 @@
-"""From --function to a surface: a name, a formula or a Python callable, over a range that suits it."""
+"""From --function to a problem: a name, a formula or a Python callable, over a range that suits it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.catalog import SceneInfo
+from gdviz.config.derived import DerivedValues
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import RunSettings
-from gdviz.errors import GdvizError, Misfit
+from gdviz.errors import GdvizError
 from gdviz.experiments.callables import fields_of
+from gdviz.experiments.inputs import Inputs
+from gdviz.experiments.problem import Problem
 from gdviz.formulas.calculus import derivative
 from gdviz.formulas.named import NAMED, Named
 from gdviz.formulas.parser import Formula, parse
@@ -31,37 +34,54 @@ class Function:
     notes: tuple[str, ...] = ()
 
 
-def function_for(settings: RunSettings, scene: SceneInfo, path: Array | None) -> Function:
-    points = [*map(np.array, settings.start), *(() if path is None else path[:: 1 + len(path) // 500])]
-    counts = [len(points[0])] if points else [2] if len(settings.range or ()) == 4 else list(scene.parameters)
-    found = _as_given(settings, points[0] if points else None, counts)
-    surface, variables = found.surface, found.variables
-    _check_fits(scene, variables)
-    starts = np.array([point for point in points if len(point) == len(variables)]).reshape(-1, len(variables))
+def function_problem(
+    settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived: DerivedValues
+) -> Problem:
+    path, path_notes = inputs.path(settings)
+    found = function_as_given(settings, scene, path)
+    surface, start, starts = found.surface, found.start, np.array(points_given(settings, path))
+    starts = starts.reshape(-1, len(found.variables))
     if path is not None:  # A path that blows up should not drag the picture after it.
         starts = starts[np.abs(starts).max(axis=1) <= 10 * np.abs(starts[:1]).max(initial=1)]
     if settings.range:
-        surface = surface.over(_domain(settings.range, variables))
-        if surface.leaves(starts if path is None else starts[:1]) is not None:
-            raise Misfit("the start is outside --range. Move it, or widen the range.", "start", "range")
-        start = found.start if found.start and surface.leaves(np.array([found.start])) is None else None
-        found = replace(found, start=start, has_own_range=True)
+        surface = surface.over(domain_of(settings.range, found.variables))
+        start = start if start and surface.leaves(np.array([start])) is None else None
     elif found.has_own_range:
         off = starts[((starts < surface.domain[0]) | (starts > surface.domain[1])).any(axis=1)]
         reach = np.vstack([surface.domain, off - 0.08 * surface.spans, off + 0.08 * surface.spans])
         surface = surface.over(np.array([reach.min(axis=0), reach.max(axis=0)]))
     else:
         surface = surface.well_framed(starts)
-    return replace(found, surface=surface, notes=(*found.notes, *_survey(surface, bool(settings.range))))
+    return Problem(
+        surface,
+        surface,
+        found.variables,
+        derived,
+        (*path_notes, *found.notes, *_survey(surface, bool(settings.range))),
+        path,
+        start,
+        formula=found.formula,
+        function_text=found.text,
+        has_own_range=found.has_own_range or bool(settings.range),
+    )
 
 
-def _as_given(settings: RunSettings, probe: Array | None, counts: list[int]) -> Function:
-    """`counts` are the numbers of variables that would suit, where a function leaves that open."""
+def points_given(settings: RunSettings, path: Array | None) -> list[Array]:
+    """The starts, and a sample of the recorded path."""
+    return [*map(np.array, settings.start), *(() if path is None else path[:: 1 + len(path) // 500])]
+
+
+def function_as_given(settings: RunSettings, scene: SceneInfo, path: Array | None) -> Function:
+    """Before a range is chosen for it. Where it leaves its number of variables open, the settings decide."""
+    probe = next(iter(points_given(settings, path)), None)
+    counts = (
+        [len(probe)] if probe is not None else [2] if len(settings.range or ()) == 4 else scene.parameters
+    )
     wanted, anywhere = settings.function, (-1.0, 1.0)
     if isinstance(wanted, Supplied):
         given = settings.gradient.content if settings.gradient else None
         values, gradient, variables, notes = fields_of(wanted.content, given, probe, counts)
-        surface = Surface(values, gradient, _domain(anywhere, variables))
+        surface = Surface(values, gradient, domain_of(anywhere, variables))
         return Function(surface, variables, getattr(wanted.content, "__name__", "f"), notes=tuple(notes))
     if settings.gradient is not None:
         raise GdvizError(
@@ -72,7 +92,7 @@ def _as_given(settings: RunSettings, probe: Array | None, counts: list[int]) -> 
     forms = NAMED.get(str(wanted)) or [Named(str(wanted), anywhere, ())]
     text, ends, start = next((form for form in forms if len(form.start) in counts), forms[0])
     formula = parse(text)
-    surface = Surface(*_fields(formula), _domain(ends, formula.variables))
+    surface = Surface(*_fields(formula), domain_of(ends, formula.variables))
     return Function(surface, formula.variables, text, formula, start or None, has_own_range=wanted in NAMED)
 
 
@@ -86,18 +106,8 @@ def _fields(formula: Formula) -> tuple[Field, Field]:
     return values, lambda position: np.array(slopes(list(position)))
 
 
-def _domain(ends: tuple[float, ...], variables: tuple[str, ...]) -> Array:
-    if len(ends) > 2 * len(variables):
-        raise Misfit(f"--range has two pairs, and {variables[0]} is the only variable. Give one.", "range")
+def domain_of(ends: tuple[float, ...], variables: tuple[str, ...]) -> Array:
     return np.resize(np.array(ends, float), (len(variables), 2)).T
-
-
-def _check_fits(scene: SceneInfo, variables: tuple[str, ...]) -> None:
-    if scene.parameters and len(variables) not in scene.parameters:
-        has, cure = ("one variable", "parabola") if len(variables) == 1 else ("two variables", "bowl")
-        raise Misfit(
-            f"{scene.name} cannot draw a function of {has} ({', '.join(variables)}). Use {cure}.", "function"
-        )
 
 
 def _survey(surface: Surface, range_is_given: bool) -> list[str]:
@@ -107,6 +117,6 @@ def _survey(surface: Surface, range_is_given: bool) -> list[str]:
     heights = surface.values(surface.defined[:: 1 + len(surface.defined) // 997])
     if np.ptp(heights) <= max(1e-12 * np.abs(heights).max(), 1e-90):
         raise GdvizError("the function is level in its range, so there is nothing to descend. Check it.")
-    if surface.lowest:
+    if surface.optima:
         return []
     return ["the function goes lower at the edge of its range or beyond, so no point is called its minimum."]

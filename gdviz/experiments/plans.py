@@ -1,5 +1,6 @@
 """A run before it is recorded, and how many steps it gets."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from gdviz.arrays import Array
@@ -26,20 +27,25 @@ class Plan(NamedTuple):
     batching: Batching
     schedule: str
     start: Array
+    rule_key: Hashable = None
+    """What tells its rule from others. A user's rule need not be hashable itself."""
 
     def record(self, problem: Problem, steps: int, stopping: Stopping) -> Trace:
-        return record(
-            problem.objective,
-            self.start,
-            self.eta,
-            steps,
-            rule=self.rule,
-            batching=self.batching,
-            schedule=self.schedule,
-            metric=problem.metric,
-            stopping=stopping,
-            parameters=problem.parameters,
-        )
+        key = (self.rule_key, self.eta, self.batching, self.schedule, self.start.tobytes(), steps, stopping)
+        if key not in problem.recorded:
+            problem.recorded[key] = record(
+                problem.objective,
+                self.start,
+                self.eta,
+                steps,
+                rule=self.rule,
+                batching=self.batching,
+                schedule=self.schedule,
+                metric=problem.metric,
+                stopping=stopping,
+                parameters=problem.parameters,
+            )
+        return problem.recorded[key]
 
 
 def lengths_of(
@@ -79,3 +85,8 @@ def check_limits(problem: Problem, steps: int) -> None:
         raise GdvizError(
             f"that takes {steps} steps, and here the limit is {most}. Lower --steps or --epochs."
         )
+
+
+def rows_in_a_batch(size: int | str, rows: int) -> int:
+    named = {"full": rows, "mini": min(32, max(2, rows // 8))}
+    return min(named[size] if isinstance(size, str) else size, rows)

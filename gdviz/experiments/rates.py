@@ -4,34 +4,34 @@ import math
 from dataclasses import replace
 
 from gdviz.experiments.comparisons import NO_STOPPING, first_of_each
-from gdviz.narration.story import Story
+from gdviz.experiments.study import Study
 
 _SCHEDULE_STEPS = 30
 _MOST_STEPS_TO_A_STOP = 2000
 
 
-def constant_against_schedule(story: Story) -> Story:
+def constant_against_schedule(study: Study) -> Study:
     """At an η so near its limit that, held constant, it is slow to settle."""
-    run, settings = story.run, story.study.settings
+    run, settings = study.runs[0], study.settings
     limit = run.trace.eta_limit
     eta = "oscillating" if limit is None or run.is_noisy else float(f"{0.975 * limit:.3g}")
     schedules = [name for name in settings.schedule if name != "constant"][:2] or ["exponential"]
     changes = {"eta": (eta,), "schedule": ("constant", *schedules), "steps": _SCHEDULE_STEPS, "epochs": None}
-    return story.about(story.study.vary(**first_of_each(story) | NO_STOPPING | changes))
+    return study.vary(**first_of_each(study) | NO_STOPPING | changes)
 
 
-def stopping_rules(story: Story) -> Story:
+def stopping_rules(study: Study) -> Study:
     """One run, ended by each rule in turn: at the user's thresholds, or at ones that fire apart."""
-    settings, objective = story.study.settings, story.run.objective
-    arriving = [run.eta for run in story.study.runs if run.trace.verdict == "at-minimum"]
-    common = first_of_each(story) | NO_STOPPING
+    settings, objective = study.settings, study.runs[0].objective
+    arriving = [run.eta for run in study.runs if run.trace.verdict == "at-minimum"]
+    common = first_of_each(study) | NO_STOPPING
     common |= {
         "eta": (min(arriving, default="good"),),
         "schedule": ("constant",),
         "steps": None,
         "epochs": None,
     }
-    pilot = story.study.vary(**common).runs[0]
+    pilot = study.vary(**common).runs[0]
     trace, metric = pilot.trace, pilot.problem.metric
     floor = metric.value(pilot.goal)
     thresholds = {
@@ -43,9 +43,9 @@ def stopping_rules(story: Story) -> Story:
     runs = []
     for rule, threshold in thresholds.items():
         given = getattr(settings, rule)
-        (run,) = story.study.vary(**common | {rule: threshold if given is None else given}).runs
+        (run,) = study.vary(**common | {rule: threshold if given is None else given}).runs
         runs.append(replace(run, known_by=(rule,)))
-    return story.about(story.study.of(*runs))
+    return study.of(*runs)
 
 
 def _power_of_ten(value: float) -> float:

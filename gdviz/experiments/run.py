@@ -14,7 +14,7 @@ from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.trace import Trace
-from gdviz.optim.verdict import near_floor
+from gdviz.optim.verdict import begins_at_rest, near_floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class Run:
 
     @property
     def data(self) -> Dataset:
+        """For the code that only ever meets data."""
+        assert self.problem.data is not None
         return self.problem.data
 
     @property
@@ -61,7 +63,7 @@ class Run:
         """The minimum nearest its end; failing that a local one, or the lowest point in view."""
         trace = self.trace
         end, objective = trace.position[0 if trace.verdict == "diverging" else -1], self.objective
-        goal = objective.goal_near(end) if objective.lowest else objective.local_minimum_near(end)
+        goal = objective.goal_near(end) if objective.optima else objective.local_minimum_near(end)
         return objective.minimum if goal is None else goal
 
     @cached_property
@@ -74,6 +76,11 @@ class Run:
             ~near_floor(self.objective, self.goal, trace.position[0], trace.position, trace.loss)
         )
         return int(away[-1]) + 1 if away.size else 0
+
+    @cached_property
+    def starts_at_minimum(self) -> bool:
+        """Or on level ground of another kind."""
+        return begins_at_rest(self.objective, self.trace.position[0]) or not self.slope(0).any()
 
     def slope(self, step: int) -> Array:
         """The gradient of the full loss at any recorded point, the last one included."""

@@ -1,4 +1,4 @@
-"""From settings to recorded runs: fill in what was left open, and descend."""
+"""Runs that are shown together, and recording them: fill in what was left open, and descend."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
@@ -9,30 +9,20 @@ from typing import Any, cast
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.config.catalog import SceneInfo
-from gdviz.config.derived import DerivedValues
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import (
     COMPARABLE,
-    MOST_RUNS,
-    MOST_SLIDER_STOPS,
-    OF_THE_RULE,
     RunSettings,
-    Settings,
-    flag,
 )
-from gdviz.errors import GdvizError, Misfit, NoEffect
-from gdviz.experiments.plans import Plan, check_limits, lengths_of
-from gdviz.experiments.problem import Problem, build_problem
+from gdviz.experiments.plans import Plan, check_limits, lengths_of, rows_in_a_batch
+from gdviz.experiments.problem import Problem
 from gdviz.experiments.run import Run
 from gdviz.optim import tuning
-from gdviz.optim.batching import RANDOM_ORDERS, Batching
+from gdviz.optim.batching import Batching
 from gdviz.optim.loop import Retrace, Stopping
 from gdviz.optim.objective import Objective
 from gdviz.optim.rules import RULES, Rule
 from gdviz.optim.trace import Trace
-
-_OF_DESCENDING = (*COMPARABLE, "epochs", "stop_loss", "stop_change", "stop_gradient")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +42,7 @@ class Study:
         """The same runs from the same starts, on standardized features."""
         starts = (run.trace.theta[0, -run.coordinates.dimensions :].tolist() for run in self.runs)
         settings = replace(self.settings, scale="standard", start=tuple(dict.fromkeys(map(tuple, starts))))
-        return _study(settings, self.problem.standardized())
+        return _study(settings, self.problem.standardized)
 
     def of(self, *runs: Run) -> "Study":
         return replace(self, runs=runs)
@@ -69,6 +59,10 @@ class Study:
             replace(self, settings=replace(self.settings, **change), runs=(replace(run, known_by=()),))
             for change, run in alone
         ]
+
+    @property
+    def compares(self) -> bool:
+        return len(self.runs) > 1
 
     @property
     def lead(self) -> Run:
@@ -96,42 +90,15 @@ class Study:
         return min(epochs * own.steps_an_epoch + done + moving, run.trace.steps)
 
 
-def run_experiment(settings: Settings, scene: SceneInfo, derived: DerivedValues | None = None) -> Study:
-    compared = [name for name in COMPARABLE if len(getattr(settings, name)) > 1]
-    if settings.slider and (
-        len(compared) != 1 or len(set(values := getattr(settings, compared[0]))) < len(values)
-    ):
-        raise NoEffect(
-            "--slider needs different values of one setting, as in --eta 0.02 --eta 0.1 --eta 0.2.", "slider"
-        )
-    most = MOST_SLIDER_STOPS if settings.slider else MOST_RUNS
-    if compared and not (scene.compares or settings.slider):
-        raise Misfit(f"{scene.name} shows one run. Give {flag(compared[0])} once.", *compared)
-    if (count := np.prod([len(getattr(settings, name)) for name in compared])) > most:
-        raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
-    for name in OF_THE_RULE:
-        users = [known for known, kind in RULES.items() if name in kind.__dataclass_fields__]
-        if getattr(settings, name) is not None and not set(users) & set(settings.optimizer):
-            cure = f"Add --optimizer {users[0]}." + " The learning rate is --eta." * (name == "alpha")
-            raise NoEffect(f"{flag(name)} has no effect on this rule. {cure}", name)
-    problem = build_problem(settings, scene, derived or DerivedValues())
-    study = _study(settings, problem) if problem.path is None else _retraced(settings, problem, problem.path)
-    if not any(run.is_noisy for run in study.runs) and "batch_size" not in scene.defaults:
-        for name in ("order", "seed"):
-            if getattr(settings, name) is not None:
-                raise NoEffect(
-                    f"{flag(name)} has no effect when each step uses every row. Add --batch-size.", name
-                )
-    if settings.seed is not None and settings.order not in (None, *RANDOM_ORDERS):
-        raise NoEffect(f"--seed has no effect on the order '{settings.order}'. Leave it out.", "seed")
-    return study
+def record_study(settings: RunSettings, problem: Problem) -> Study:
+    return _study(settings, problem) if problem.path is None else _retraced(settings, problem, problem.path)
 
 
 def _study(settings: RunSettings, problem: Problem) -> Study:
     objective, rows = problem.objective, problem.objective.coordinates.rows
     notes = list(problem.notes)
     batchings = [
-        Batching(rows, _batch_size(size, rows), settings.value("order"), settings.value("seed"))
+        Batching(rows, rows_in_a_batch(size, rows), settings.value("order"), settings.value("seed"))
         for size in settings.batch_size
     ]
     if any(isinstance(size, int) and size > rows for size in settings.batch_size):
@@ -149,8 +116,9 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
 
     any_named = any(isinstance(eta, str) for eta in settings.eta)
     etas = problem.derived.value_for(settings, "eta", (len(wanted),), rates) if any_named else rates()
+    supplied = {id(each.content): each for each in settings.optimizer if isinstance(each, Supplied)}
     plans = [
-        Plan(rule, name, eta, batching, schedule, start)
+        Plan(rule, name, eta, batching, schedule, start, supplied.get(id(rule), rule))
         for ((rule, name), eta), batching, schedule, start in product(
             zip(wanted, etas, strict=True), batchings, settings.schedule, starts
         )
@@ -206,35 +174,15 @@ def _rule(settings: RunSettings, name: str | Supplied) -> Rule:
 
 def _retraced(settings: RunSettings, problem: Problem, thetas: Array) -> Study:
     """The loss and the gradient are worked out along a recorded path; its η is not known."""
-    if idle := [name for name in _OF_DESCENDING if getattr(settings, name) != getattr(RunSettings, name)]:
-        raise NoEffect(f"{flag(idle[0])} has no effect on a recorded path. Leave it out.", *idle)
-    coordinates, names = problem.objective.coordinates, problem.parameters
-    if thetas.shape[1] != len(names):
-        raise Misfit(
-            f"the path has {thetas.shape[1]} parameters, and needs {len(names)} ({', '.join(names)}). "
-            "Give a column for each, in that order.",
-            "path",
-        )
+    coordinates = problem.objective.coordinates
     thetas = thetas[: None if settings.steps is None else settings.steps + 1]
     check_limits(problem, len(thetas) - 1)
     positions = np.array([coordinates.position(theta[-coordinates.dimensions :]) for theta in thetas])
-    if coordinates.intercept == "center" and not np.allclose(coordinates.theta(positions), thetas, atol=0):
-        raise Misfit(
-            "this scene has no axis left for the path's intercept. Use a scene that has, such as plane.",
-            "path",
-        )
     batching, rule = Batching(coordinates.rows, coordinates.rows), Retrace(positions)
     trace = Plan(rule, np.nan, np.nan, batching, "constant", positions[0]).record(
         problem, len(thetas) - 1, Stopping()
     )
-    notes = [f"the path is cut at step {trace.steps}, after which its loss is not finite."] * (
-        trace.steps < len(thetas) - 1
-    )
-    return _with_notes(
-        settings, problem, [Run(problem, np.nan, batching, Stopping(), trace, rule)], [*problem.notes, *notes]
-    )
-
-
-def _batch_size(size: int | str, rows: int) -> int:
-    named = {"full": rows, "mini": min(32, max(2, rows // 8))}
-    return min(named[size] if isinstance(size, str) else size, rows)
+    notes = list(problem.notes)
+    if trace.steps < len(thetas) - 1:
+        notes.append(f"the path is cut at step {trace.steps}, after which its loss is not finite.")
+    return _with_notes(settings, problem, [Run(problem, np.nan, batching, Stopping(), trace, rule)], notes)

@@ -10,7 +10,7 @@ from typing import Any
 from gdviz.config.parsers import Supplied
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FORMATS, OF_THE_FILES, Settings, named_files
-from gdviz.errors import GdvizError, NoEffect
+from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
 
 Output = str | PathLike[str] | None
@@ -96,10 +96,6 @@ def check_outputs(settings: Settings) -> None:
         raise GdvizError("--at picks one moment and --sheet shows them all. Leave one out.")
     if (settings.sheet or settings.at is not None) and "png" not in settings.format:
         raise GdvizError("--at and --sheet make a PNG. End -o in .png, or add --format png.")
-    if settings.max_size and settings.format == ("png",):
-        raise NoEffect("--max-size limits videos and GIFs, and this is a picture. Leave it out.", "max_size")
-    if settings.base_url and not settings.is_bundled:
-        raise NoEffect("--base-url goes into the snippet that --web writes. Add --web.", "base_url")
 
 
 def protect_inputs(output: Path, request: Request) -> None:

@@ -1,26 +1,31 @@
 """One drawing of a film, into several files at once, each within a limit of size."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
-from gdviz.arrays import Pixels
 from gdviz.errors import GdvizError
-from gdviz.export.film import Film, Quality
-from gdviz.export.gif import gif_sink
-from gdviz.export.video import video_sink
+from gdviz.export.film import Film, Format, Packet, Quality
+from gdviz.export.gif import Gif
+from gdviz.export.stretches import encode_stretch
+from gdviz.export.video import Video
 from gdviz.files import complete_file
+from gdviz.rendering.workers import Task, Tick, Workers
 
 Advance = Callable[[int, int], None]
+"""Is told how many frames are done, and of how many."""
 
-_FRAMES_WAITING = 8
+ENCODINGS: dict[str, Callable[[Film, Quality], Format]] = {
+    "mp4": partial(Video, "mp4"),
+    "webm": partial(Video, "webm"),
+    "gif": Gif,
+}
+"""The formats of moving pictures, by suffix."""
+
 _GIF_BESIDE_VIDEO = 800, 25
 """The longest side and the highest rate of a GIF that shares a video's frames."""
 _FASTEST_GIF = 50
@@ -56,7 +61,11 @@ class _Output:
 
 
 def write_film(
-    film: Film, paths: Sequence[Path], limit: int | None = None, advance: Advance = lambda done, total: None
+    film: Film,
+    paths: Sequence[Path],
+    workers: Workers,
+    limit: int | None = None,
+    advance: Advance = lambda done, total: None,
 ) -> list[str]:
     """No file appears unless all do. Returns a note for each that gave something up."""
     with ExitStack() as stack:
@@ -66,12 +75,24 @@ def write_film(
             )
             for path in paths
         ]
-        _encode(film, outputs, advance)
+        encode = partial(_encode, film, workers, advance)
+        encode(outputs)
         return [
-            _shrink(film, output, limit, advance)
+            _shrink(film, output, limit, encode)
             for output in outputs
             if limit and output.size_in_bytes > limit
         ]
+
+
+def write_mp4s(films: Mapping[Path, Film], workers: Workers, advance: Advance) -> Iterator[Path]:
+    """Yields each as it is complete. Workers go on to the next film without waiting for the one before."""
+    formats = {path: [ENCODINGS["mp4"](film, Quality())] for path, film in films.items()}
+    tasks = [task for path, film in films.items() for task in _tasks(film, formats[path])]
+    results = workers.run(tasks, _ticker(advance, sum(film.frame_count for film in films.values())))
+    for path, film in films.items():
+        with complete_file(path) as file:
+            _write(formats[path], [file.name], islice(results, len(film.stretches)))
+        yield path
 
 
 def _first_quality(film: Film, path: Path, files: int) -> Quality:
@@ -81,42 +102,32 @@ def _first_quality(film: Film, path: Path, files: int) -> Quality:
     return Quality(min(1.0, side / max(film.size)), math.ceil(film.fps / rate))
 
 
-def _encode(film: Film, outputs: Sequence[_Output], advance: Advance) -> None:
-    """Frames are drawn on this thread, and each file is encoded on another."""
+def _encode(film: Film, workers: Workers, advance: Advance, outputs: Sequence[_Output]) -> None:
+    formats = [ENCODINGS[output.kind](film, output.quality) for output in outputs]
+    results = workers.run(_tasks(film, formats), _ticker(advance, film.frame_count))
+    _write(formats, [output.partial for output in outputs], results)
+
+
+def _tasks(film: Film, formats: Sequence[Format]) -> list[Task]:
+    subject = film, formats
+    return [Task(partial(encode_stretch, frames), subject) for frames in film.stretches]
+
+
+def _ticker(advance: Advance, total: int) -> Tick:
+    done = count(1)
+    return lambda: advance(min(next(done), total), total)
+
+
+def _write(formats: Sequence[Format], names: Sequence[str], stretches: Iterable[list[list[Packet]]]) -> None:
     with ExitStack() as stack:
-        sinks = [
-            stack.enter_context(
-                gif_sink(output.partial, film, output.quality)
-                if output.kind == "gif"
-                else video_sink(output.partial, output.kind, film, output.quality)
-            )
-            for output in outputs
-        ]
-        workers = [stack.enter_context(ThreadPoolExecutor(1)) for _ in outputs]
-        waiting, behind = deque[Future[None]](), set(range(len(outputs)))
-        for frame in range(film.frame_count):
-            if takers := [index for index, output in enumerate(outputs) if output.quality.keeps(frame, film)]:
-                pixels, changed = film.draw(frame)
-                behind = set(range(len(outputs))) if changed else behind
-            for index in takers:
-                news = _resized(pixels, outputs[index].quality.size(film)) if index in behind else None
-                waiting.append(workers[index].submit(sinks[index](news)))
-                behind.discard(index)
-            while len(waiting) > _FRAMES_WAITING * len(outputs):
-                waiting.popleft().result()
-            advance(frame + 1, film.frame_count)
-        for job in waiting:
-            job.result()
+        writers = [stack.enter_context(each.writer(name)) for each, name in zip(formats, names, strict=True)]
+        for stretch in stretches:
+            for write, packets in zip(writers, stretch, strict=True):
+                for packet in packets:
+                    write(packet)
 
 
-def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    if pixels.shape[1::-1] == size:
-        return pixels
-    opaque = Image.frombuffer("RGBX", (pixels.shape[1], len(pixels)), pixels.tobytes())
-    return np.array(opaque.resize(size, Image.Resampling.HAMMING))
-
-
-def _shrink(film: Film, output: _Output, limit: int, advance: Advance) -> str:
+def _shrink(film: Film, output: _Output, limit: int, encode: Callable[[Sequence[_Output]], None]) -> str:
     first = output.quality
     qualities = dict.fromkeys(
         Quality(
@@ -135,7 +146,7 @@ def _shrink(film: Film, output: _Output, limit: int, advance: Advance) -> str:
         estimate *= 0.62 ** (quality.compression - output.quality.compression)
         if quality != output.quality and (output.size_in_bytes * estimate <= limit or quality == last):
             output = replace(output, quality=quality)
-            _encode(film, [output], advance)
+            encode([output])
             if output.size_in_bytes <= limit:
                 return f"{output.path.name} fits in {_bytes(limit)} with {_losses(film, first, quality)}."
     raise GdvizError(

@@ -1,7 +1,9 @@
 """What an encoder is told of a clip, besides its pixels."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 from gdviz.arrays import Pixels
 
@@ -13,9 +15,10 @@ Cue = tuple[float, float, str]
 class Film:
     size: tuple[int, int]
     fps: int
-    frame_count: int
     draw: Callable[[int], tuple[Pixels, bool]]
-    """A frame's RGBA pixels, and whether they differ from those of the call before."""
+    """A frame's RGBA pixels, and whether they differ from those of the call before. It is pickled."""
+    stretches: Sequence[range]
+    """All its frames, in pieces that are encoded apart."""
     tags: Mapping[str, str] = field(default_factory=dict)
     subtitles: Sequence[Cue] = ()
     language: str = "und"
@@ -24,6 +27,10 @@ class Film:
     """Those that a palette has to hold exactly."""
     turns: bool = False
     """Whether a view orbits."""
+
+    @property
+    def frame_count(self) -> int:
+        return self.stretches[-1].stop
 
 
 @dataclass(frozen=True)
@@ -43,3 +50,34 @@ class Quality:
     def keeps(self, frame: int, film: Film) -> bool:
         """The last of each group of frames stands for it, so the clip still ends on its result."""
         return (frame + 1) % self.stride == 0 or frame == film.frame_count - 1
+
+
+class Packet(NamedTuple):
+    """One encoded frame."""
+
+    position: int
+    """Among the frames that the file keeps."""
+    data: bytes
+    is_keyframe: bool
+
+
+class Encoder(Protocol):
+    """Encodes one stretch."""
+
+    def take(self, position: int, pixels: Pixels | None) -> Callable[[], None]:
+        """Copy what is needed of a frame (None is the same again), and return the rest of the work."""
+
+    def finish(self) -> list[Packet]: ...
+
+
+class Format(Protocol):
+    """A kind of file, set up for one film."""
+
+    quality: Quality
+    builds_on_the_frame_before: bool
+    """Whether its encoder first gets the frame before its stretch, whose packet is then left out."""
+
+    def encoder(self) -> Encoder: ...
+
+    def writer(self, name: str) -> AbstractContextManager[Callable[[Packet], None]]:
+        """Opens the file, and takes the packets of all the stretches in order."""

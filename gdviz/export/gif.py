@@ -1,7 +1,7 @@
 """Frames to GIF: one fitted palette, no dithering, and delays that add up to the clip's length."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
@@ -13,14 +13,14 @@ from av.filter import Graph
 from PIL import Image
 
 from gdviz.arrays import Pixels
-from gdviz.export.film import Film, Quality
-from gdviz.export.video import Sink
+from gdviz.export.film import Film, Packet, Quality
+from gdviz.export.video import mux
 
 _CENTISECOND = Fraction(1, 100)
 _FRAMES_SAMPLED = 10
 
 
-def _palette(film: Film) -> av.VideoFrame:
+def _palette(film: Film) -> Pixels:
     """The film's own colours, then fitted ones, then a clear one for the pixels that do not change."""
     counts = Counter[Any]()
     for frame in np.unique(np.linspace(0, film.frame_count - 1, _FRAMES_SAMPLED + 1)[1:].astype(int)):
@@ -35,51 +35,81 @@ def _palette(film: Film) -> av.VideoFrame:
     entries = np.full((256, 4), 255, np.uint8)
     entries[:, :3] = np.resize([*np.ravel(own), *fitted], (256, 3))
     entries[-1] = (0, 255, 0, 0)
-    palette = av.VideoFrame.from_ndarray(entries.reshape(16, 16, 4), format="rgba")
-    palette.pts, palette.time_base = 0, _CENTISECOND
-    return palette
+    return entries.reshape(16, 16, 4)
 
 
-@contextmanager
-def gif_sink(name: str, film: Film, quality: Quality) -> Iterator[Sink]:
-    width, height = quality.size(film)
-    graph = Graph()
-    pictures, palettes = (
-        graph.add_buffer(width=across, height=down, format=av.VideoFormat("rgba"), time_base=_CENTISECOND)
-        for across, down in ((width, height), (16, 16))
-    )
-    indexed, result = graph.add("paletteuse", "dither=none:diff_mode=rectangle"), graph.add("buffersink")
-    pictures.link_to(indexed, 0, 0)
-    palettes.link_to(indexed, 0, 1)
-    indexed.link_to(result)
-    graph.configure()
-    palettes.push(_palette(film))
-    palettes.push(None)
+class Gif:
+    """Each packet holds only what differs from the frame before, and a frame that is held has none."""
 
-    with av.open(f"file:{name}", "w", format="gif") as container:
-        stream = container.add_stream("gif", rate=100)
-        codec = stream.codec_context
-        codec.width, codec.height, codec.pix_fmt = width, height, "pal8"
-        held: list[av.Packet[av.VideoStream]] = []
-        index = 0
+    builds_on_the_frame_before = True
 
-        def release(frame: int) -> int:
-            """Write the picture that was on show until this frame. A held one just gets a longer delay."""
-            time = round(100 * min(frame, film.frame_count) / film.fps)
-            for packet in held:
-                packet.duration = time - (packet.pts or 0)
-                container.mux(packet)
-            return time
+    def __init__(self, film: Film, quality: Quality) -> None:
+        self._film, self.quality, self._palette = film, quality, _palette(film)
 
-        def add(pixels: Pixels | None) -> None:
-            nonlocal index
-            if pixels is not None:
-                picture = av.VideoFrame.from_numpy_buffer(pixels, format="rgba")
-                picture.pts, picture.time_base = release(index), _CENTISECOND
-                pictures.push(picture)
-                picture = result.pull()  # type: ignore[assignment]
-                held[:] = stream.encode(picture)
-            index += quality.stride
+    def _configure(self, codec: av.VideoCodecContext) -> None:
+        (codec.width, codec.height), codec.pix_fmt = self.quality.size(self._film), "pal8"
+        codec.time_base = _CENTISECOND
 
-        yield lambda pixels: partial(add, None if pixels is None else pixels.copy())
-        release(index)
+    def encoder(self) -> "_Encoder":
+        codec = av.CodecContext.create("gif", "w")
+        self._configure(codec)
+        return _Encoder(codec, self._palette)
+
+    @contextmanager
+    def writer(self, name: str) -> Iterator[Callable[[Packet], None]]:
+        film, stride = self._film, self.quality.stride
+        with av.open(f"file:{name}", "w", format="gif") as container:
+            stream = container.add_stream("gif", rate=100)
+            self._configure(stream.codec_context)
+            on_show: list[Packet] = []
+
+            def write_until(frame: int) -> None:
+                for packet in on_show:
+                    start, end = (round(100 * each / film.fps) for each in (packet.position * stride, frame))
+                    mux(stream, packet, start, end - start, _CENTISECOND)
+
+            def write(packet: Packet) -> None:
+                write_until(packet.position * stride)
+                on_show[:] = [packet]
+
+            yield write
+            write_until(film.frame_count)
+
+
+class _Encoder:
+    def __init__(self, codec: av.VideoCodecContext, palette: Pixels) -> None:
+        self._codec, self._graph, self._packets = codec, Graph(), list[Packet]()
+        self._pictures, palettes = (
+            self._graph.add_buffer(
+                width=width, height=height, format=av.VideoFormat("rgba"), time_base=_CENTISECOND
+            )
+            for width, height in ((codec.width, codec.height), (16, 16))
+        )
+        indexed = self._graph.add("paletteuse", "dither=none:diff_mode=rectangle")
+        self._result = self._graph.add("buffersink")
+        self._pictures.link_to(indexed, 0, 0)
+        palettes.link_to(indexed, 0, 1)
+        indexed.link_to(self._result)
+        self._graph.configure()
+        palettes.push(_frame(palette, 0))
+        palettes.push(None)
+
+    def take(self, position: int, pixels: Pixels | None) -> Callable[[], None]:
+        return (lambda: None) if pixels is None else partial(self._encode, position, pixels.copy())
+
+    def _encode(self, position: int, pixels: Pixels) -> None:
+        self._pictures.push(_frame(pixels, position))
+        indexed = self._result.pull()
+        assert isinstance(indexed, av.VideoFrame)
+        self._packets += [
+            Packet(position, bytes(each), each.is_keyframe) for each in self._codec.encode(indexed)
+        ]
+
+    def finish(self) -> list[Packet]:
+        return self._packets
+
+
+def _frame(pixels: Pixels, position: int) -> av.VideoFrame:
+    frame = av.VideoFrame.from_numpy_buffer(pixels, format="rgba")
+    frame.pts, frame.time_base = position, _CENTISECOND
+    return frame

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gdviz.config.recipes import Recipe
 from gdviz.config.recipes.writing import recipe_text, write_recipe
@@ -18,9 +17,9 @@ from gdviz.files import write_text
 from gdviz.graphics.theme import THEMES, as_bytes
 from gdviz.narration.description import describe, slider_words
 from gdviz.narration.notation import as_text
-
-if TYPE_CHECKING:
-    from gdviz.rendering.scene import DescentScene
+from gdviz.rendering.frames import Frames
+from gdviz.rendering.staging import orbit_of
+from gdviz.rendering.workers import Workers
 
 
 @dataclass
@@ -31,31 +30,34 @@ class Written:
 
 
 def publish(
-    scenes: Sequence["DescentScene"], recipe: Recipe, place: Destination, advance: Advance
+    clips: Sequence[Frames], recipe: Recipe, place: Destination, workers: Workers, advance: Advance
 ) -> Written:
-    settings, written, web_clips = scenes[0].settings, Written(), []
-    stills, text = _still_frames(scenes[0]), recipe_text(recipe, place.folder)
+    settings, written, web_clips = clips[0].settings, Written(), []
+    stills, text = _still_frames(clips[0]), recipe_text(recipe, place.folder)
     moving = [kind for kind in settings.format if kind != "png"]
-    for index, scene in enumerate(scenes):
+    for index, frames in enumerate(clips):
         own = place.numbered(index + 1) if settings.slider else place
         written.paths += map(own.file, settings.format)
         if moving:
             written.notes += write_film(
-                film_of(scene, text),
+                film_of(frames, text),
                 [own.file(kind) for kind in moving],
+                workers,
                 settings.max_size,
-                lambda done, total, before=index: advance(before * total + done, len(scenes) * total),  # type: ignore[misc]
+                lambda done, total, before=index: advance(before * total + done, len(clips) * total),  # type: ignore[misc]
             )
         if "png" in settings.format and settings.sheet:
-            write_sheet(own.file("png"), (scene.draw(frame)[0] for frame in stills), settings.pixels)
+            write_sheet(own.file("png"), (frames.draw(frame)[0] for frame in stills), settings.pixels)
         elif "png" in settings.format:
-            write_png(own.file("png"), scene.draw(stills[0])[0])
+            write_png(own.file("png"), frames.draw(stills[0])[0])
         if settings.is_bundled or (moving and settings.caption_track):
-            written.paths.append(write_text(own.file("vtt"), vtt(cues_of(scene), scene.caption_top)))
+            written.paths.append(
+                write_text(own.file("vtt"), vtt(cues_of(frames), frames.scene.picture.caption_top))
+            )
         if settings.is_bundled:
-            web_clips.append(_bundle(scene, recipe.scene, own, written))
+            web_clips.append(_bundle(frames, recipe.scene, own, written))
     if settings.slider:
-        words, values = slider_words([scene.asked for scene in scenes])
+        words, values = slider_words([each.scene.story.about(each.study) for each in clips])
         colors = {role: "#" + bytes(as_bytes(color)).hex() for role, color in THEMES[settings.theme].items()}
         page = web.slider_page(web_clips, values, words, colors)
         written.paths.append(write_text(place.file("slider.html"), page))
@@ -68,49 +70,55 @@ def publish(
     return written
 
 
-def film_of(scene: "DescentScene", recipe: str) -> Film:
-    settings, timeline = scene.settings, scene.timeline
+def film_of(frames: Frames, recipe: str) -> Film:
+    settings = frames.settings
     film = Film(
         settings.pixels,
         settings.frame_rate,
-        timeline.frame_count,
-        scene.draw,
+        frames.draw,
+        frames.stretches,
         {"comment": recipe} | ({"title": settings.title} if settings.title else {}),
         colors=[as_bytes(color) for color in THEMES[settings.theme].values()],
-        turns=bool(scene.turn),
+        turns=bool(orbit_of(frames.scene)),
     )
     if settings.caption_track:
-        return replace(film, subtitles=cues_of(scene), language=scene.story.language.wording["language.code"])
+        return replace(
+            film, subtitles=cues_of(frames), language=frames.scene.story.language.wording["language.code"]
+        )
     return film
 
 
-def cues_of(scene: "DescentScene") -> list[Cue]:
+def cues_of(frames: Frames) -> list[Cue]:
     """The captions, with the title over the first."""
-    (start, end, first), *rest = (
-        (start, end, as_text(words)) for start, end, words in scene.timeline.captions
+    cues = [(start, end, as_text(words)) for start, end, words in frames.captions]
+    titled = [(start, end, f"{frames.settings.title}\n{text}".strip()) for start, end, text in cues[:1]]
+    return [*titled, *(cue for cue in cues[1:] if cue[2])]
+
+
+def _bundle(frames: Frames, name: str, place: Destination, written: Written) -> web.WebClip:
+    settings = frames.settings
+    said = describe(
+        frames.scene.story,
+        name,
+        settings.title,
+        [passage.phrase for passage in frames.scene.storyboard.script.passages],
     )
-    return [(start, end, f"{scene.settings.title}\n{first}".strip()), *(cue for cue in rest if cue[2])]
-
-
-def _bundle(scene: "DescentScene", name: str, place: Destination, written: Written) -> web.WebClip:
-    settings = scene.settings
-    said = describe(scene.story, name, settings.title, [passage.phrase for passage in scene.passages])
     web_clip = web.WebClip(
         videos=sorted(map(place.file, ("mp4", "webm")), key=lambda path: path.stat().st_size),
         poster=place.file("poster.png"),
         track=place.file("vtt"),
         size=settings.pixels,
-        seconds=scene.timeline.seconds,
+        seconds=frames.seconds,
         language=settings.lang,
-        language_name=scene.story.language.wording["language.name"],
+        language_name=frames.scene.story.language.wording["language.name"],
         title=said.title,
         summary=f"{said.picture} {said.conclusion}",
         conclusion=said.conclusion,
-        cues=cues_of(scene),
-        caption_top=scene.caption_top,
+        cues=cues_of(frames),
+        caption_top=frames.scene.picture.caption_top,
         base_url=settings.base_url,
     )
-    write_png(web_clip.poster, scene.draw(scene.timeline.frame_count - 1)[0])
+    write_png(web_clip.poster, frames.draw(frames.frame_count - 1)[0])
     # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
     written.paths += [
         web_clip.poster,
@@ -121,14 +129,14 @@ def _bundle(scene: "DescentScene", name: str, place: Destination, written: Writt
     return web_clip
 
 
-def _still_frames(scene: "DescentScene") -> list[int]:
-    settings, timeline = scene.settings, scene.timeline
+def _still_frames(frames: Frames) -> list[int]:
+    settings = frames.settings
     if settings.sheet:
-        return timeline.telling_frames(SHEET_COLUMNS * SHEET_ROWS)
+        return frames.telling_frames(SHEET_COLUMNS * SHEET_ROWS)
     if settings.at is None:
-        return [timeline.frame_count - 1]
-    if settings.at > timeline.seconds + 0.05:
+        return [frames.frame_count - 1]
+    if settings.at > frames.seconds + 0.05:
         raise GdvizError(
-            f"--at {settings.at:g} is past the end. The clip lasts {timeline.seconds:.1f} seconds."
+            f"--at {settings.at:g} is past the end. The clip lasts {frames.seconds:.1f} seconds."
         )
-    return [min(round(settings.at * timeline.fps), timeline.frame_count - 1)]
+    return [min(round(settings.at * settings.frame_rate), frames.frame_count - 1)]

@@ -7,19 +7,17 @@ from fractions import Fraction
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import av
+from av.codec.context import Flags
 from av.container import OutputContainer
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
 from gdviz.arrays import Pixels
-from gdviz.export.film import Cue, Film, Quality
+from gdviz.export.film import Cue, Film, Packet, Quality
 from gdviz.export.yuv import Converter, Patch, Patcher
 from gdviz.files import complete_file
-
-Sink = Callable[[Pixels | None], Callable[[], None]]
-"""Copies what it needs of the next frame (None is the same again), and returns the rest of the work."""
 
 _MILLISECOND = Fraction(1, 1000)
 
@@ -42,31 +40,70 @@ def _codec(kind: str, compression: int, rate: Fraction, turns: bool) -> tuple[st
     return "libvpx-vp9", quick | {"crf": str(28 + 8 * compression), "b": "0", "g": str(round(8 * rate))}
 
 
-@contextmanager
-def video_sink(name: str, kind: str, film: Film, quality: Quality) -> Iterator[Sink]:
-    with _open(name, kind) as container:
-        container.metadata.update(film.tags)
-        rate = Fraction(film.fps, quality.stride)
-        codec_name, options = _codec(kind, quality.compression, rate, film.turns)
-        stream = container.add_stream(codec_name, rate=rate, options=options)
-        assert isinstance(stream, av.VideoStream)
-        codec = stream.codec_context
-        (codec.width, codec.height), codec.pix_fmt = quality.size(film), "yuv420p"
+class Video:
+    builds_on_the_frame_before = False
+
+    def __init__(self, kind: str, film: Film, quality: Quality) -> None:
+        self._kind, self._film, self.quality = kind, film, quality
+        self._rate = Fraction(film.fps, quality.stride)
+        self._codec_name, self._options = _codec(kind, quality.compression, self._rate, film.turns)
+
+    def _configure(self, codec: av.VideoCodecContext) -> None:
+        (codec.width, codec.height), codec.pix_fmt = self.quality.size(self._film), "yuv420p"
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-        codec.thread_type = "FRAME"
-        converter, patcher, index = Converter(*quality.size(film)), Patcher(), 0
-        subtitles = _Subtitles(container, kind, film.subtitles, film.language)
+        codec.time_base, codec.framerate, codec.options = 1 / self._rate, self._rate, dict(self._options)
+        # Workers use the other cores, and x264's output would depend on its number of threads.
+        codec.thread_count = 1
 
-        def add(patches: list[Patch]) -> None:
-            nonlocal index
-            subtitles.write_until((index + 1) / rate)
-            frame = converter.update(patches)
-            frame.pts, index = index, index + 1
-            container.mux(stream.encode(frame))
+    def encoder(self) -> "_Encoder":
+        codec = av.CodecContext.create(self._codec_name, "w")
+        assert isinstance(codec, av.VideoCodecContext)
+        self._configure(codec)
+        codec.flags |= Flags.global_header
+        return _Encoder(codec)
 
-        yield lambda pixels: partial(add, [] if pixels is None else patcher.changes(pixels))
-        container.mux(stream.encode())
+    @contextmanager
+    def writer(self, name: str) -> Iterator[Callable[[Packet], None]]:
+        with _open(name, self._kind) as container:
+            container.metadata.update(self._film.tags)
+            # This encoder gets no frames. It gives the file the header that all the stretches share.
+            stream = container.add_stream(self._codec_name, rate=self._rate)
+            assert isinstance(stream, av.VideoStream)
+            self._configure(stream.codec_context)
+            subtitles = _Subtitles(container, self._kind, self._film.subtitles, self._film.language)
+
+            def write(packet: Packet) -> None:
+                subtitles.write_until((packet.position + 1) / self._rate)
+                mux(stream, packet, packet.position, 1, 1 / self._rate)
+
+            yield write
+
+
+class _Encoder:
+    def __init__(self, codec: av.VideoCodecContext) -> None:
+        self._codec, self._patcher, self._converter = codec, Patcher(), Converter(codec.width, codec.height)
+        self._packets: list[av.Packet[Any]] = []
+
+    def take(self, position: int, pixels: Pixels | None) -> Callable[[], None]:
+        return partial(self._encode, position, [] if pixels is None else self._patcher.changes(pixels))
+
+    def _encode(self, position: int, patches: list[Patch]) -> None:
+        frame = self._converter.update(patches)
+        frame.pts = position
+        self._packets += self._codec.encode(frame)
+
+    def finish(self) -> list[Packet]:
+        self._packets += self._codec.encode(None)
+        return [Packet(each.pts or 0, bytes(each), each.is_keyframe) for each in self._packets]
+
+
+def mux(stream: av.VideoStream, packet: Packet, start: int, duration: int, tick: Fraction) -> None:
+    """The start and the duration are in ticks."""
+    own: av.Packet[Any] = av.Packet(packet.data)
+    own.stream, own.time_base, own.is_keyframe = stream, tick, packet.is_keyframe
+    own.pts, own.dts, own.duration = start, start, duration
+    cast(OutputContainer, stream.container).mux(own)
 
 
 class _Subtitles:

@@ -13,12 +13,16 @@ from gdviz.graphics.text import Text
 from gdviz.narration.notation import Notation
 
 
+class Ball(Dots):
+    """It has a class of its own, so that it can be told from its trail."""
+
+
 def ball(at: Array, run: Notation, shown: float, opacity: float = 1.0) -> Iterator[Mark]:
     """Where the parameters are now."""
     opacity *= bool(shown)
-    yield Dots(at, "sheet", 24 * shown, 0.2 * opacity * run.alone)
+    yield Ball(at, "sheet", 24 * shown, 0.2 * opacity * run.alone)
     # Later runs are a little smaller, so that all show when they meet.
-    yield Dots(
+    yield Ball(
         at, run.role, (13 if run.alone else 15 - 1.5 * run.index) * shown, opacity, 2.5 * shown, run.index
     )
 

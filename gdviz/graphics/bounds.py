@@ -59,12 +59,12 @@ def bounds_for(runs: Sequence[Run], heights: Heights = None) -> Bounds:
     values = objective.values(grid)
     known = np.sort(values[np.abs(values) < 1e100])
     low, high = float(known[0]), float(known[-1])
-    if objective.lowest:
+    if objective.optima:
         low = min(low, objective.least)
     # A pole would flatten all the rest.
     bottom, top = np.quantile(known, (0.2, 0.8))
     starts = [run.trace.loss[0] for run in runs]
-    if not objective.lowest and top > bottom and bottom - low > 7 * (top - bottom):
+    if not objective.optima and top > bottom and bottom - low > 7 * (top - bottom):
         low = float(min(bottom - 1.5 * (top - bottom), *starts))
     if isinstance(heights, tuple):
         if window.shape[1] == 1 and not heights[0] <= min(starts) <= max(starts) <= heights[1]:

@@ -25,7 +25,7 @@ def _polygon(radii: Sequence[float], turn: float) -> Array:
     return np.asarray(np.column_stack([np.sin(angles), -np.cos(angles)]) * np.array(radii)[:, None])
 
 
-_SHAPES = [
+MARKER_OUTLINES = [
     _polygon([1.28] * 4, 45),
     _polygon([1.3] * 4, 0),
     _polygon([1.45] * 3, 0),
@@ -162,7 +162,7 @@ class Dots:
             _set_color(pen, theme[role], self.opacity)
             for x, y in centres:
                 if self.shape:
-                    _trace(pen, [_SHAPES[self.shape - 1] * radius + (x, y)], closed=True)
+                    _trace(pen, [MARKER_OUTLINES[self.shape - 1] * radius + (x, y)], closed=True)
                 else:
                     pen.arc(x, y, radius, 0, math.tau)
                 pen.fill()

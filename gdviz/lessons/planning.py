@@ -3,23 +3,25 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from gdviz.api.clips import build_scene, notes_on
+from gdviz.api.clips import stage_request
 from gdviz.config.catalog import scene_info
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
-from gdviz.config.settings import merge
-from gdviz.errors import GdvizError, Misfit
+from gdviz.errors import GdvizError
+from gdviz.experiments.experiment import run_experiment
+from gdviz.experiments.inputs import Inputs
 from gdviz.lessons.reading import Chapter, Lesson
+from gdviz.rendering.own_scenes import read_own_scene
 
 if TYPE_CHECKING:
-    from gdviz.rendering.scene import DescentScene
+    from gdviz.rendering.frames import Frames
 
 
 @dataclass(frozen=True)
 class Planned:
     chapter: Chapter
     recipe: Recipe
-    scene: "DescentScene"
+    frames: "Frames"
     notes: tuple[str, ...]
     ignored: dict[str, str]
     """Shared settings that do not fit this scene, each with the reason."""
@@ -27,10 +29,10 @@ class Planned:
 
 def plan_lesson(lesson: Lesson, flags: dict[str, Any], complaints: list[str]) -> list[Planned]:
     """Every scene, ready to draw. All mistakes are raised together."""
-    plans, failures = [], dict[str, list[str]]()
+    plans, failures, inputs = [], dict[str, list[str]](), Inputs()
     for chapter in lesson.chapters:
         try:
-            plans.append(_plan_chapter(chapter, lesson.settings, flags))
+            plans.append(_plan_chapter(chapter, lesson.settings, flags, inputs))
         except GdvizError as error:
             failures.setdefault(str(error), []).append(chapter.where)
     complaints = [*complaints, *lesson.complaints]
@@ -49,32 +51,13 @@ def plan_lesson(lesson: Lesson, flags: dict[str, Any], complaints: list[str]) ->
     return plans
 
 
-def _plan_chapter(chapter: Chapter, shared: dict[str, Any], flags: dict[str, Any]) -> Planned:
-    """Flags come before the scene's own settings, and those before the shared ones."""
-    info, ignored, notes = scene_info(chapter.scene), dict[str, str](), list[str]()
-    if "function" in chapter.settings:
-        ignored["data"] = f"{info.name} is set to draw a function."
-    while True:
-        lower, upper = (
-            {name: value for name, value in layer.items() if name not in ignored} for layer in (shared, flags)
-        )
-        given = merge(merge(lower, chapter.settings), upper) | {"format": ("mp4",)}
-        request = Request(info, Recipe(info.name, captions=chapter.captions), given)
-        try:
-            study = request.run_experiment()
-            scene = build_scene(info, request.settings, study, chapter.captions)
-        except Misfit as misfit:
-            from_outside = [
-                name
-                for name in misfit.settings
-                if name in upper or (name in lower and name not in chapter.settings)
-            ]
-            if not from_outside:
-                raise
-            ignored |= dict.fromkeys(from_outside, str(misfit))
-            if "data" in from_outside:
-                notes.append(f"{chapter.where} keeps its own data: {misfit}")
-        else:
-            ignored = {name: reason for name, reason in ignored.items() if name in shared or name in flags}
-            recipe = request.record(scene.story.study, scene.turn)
-            return Planned(chapter, recipe, scene, (*notes_on(request.settings, study), *notes), ignored)
+def _plan_chapter(chapter: Chapter, shared: dict[str, Any], flags: dict[str, Any], inputs: Inputs) -> Planned:
+    info = read_own_scene(chapter.file) if chapter.file else scene_info(chapter.scene)
+    own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, captions=chapter.captions)
+    unwanted = {"data": f"{info.name} is set to draw a function."} if "function" in chapter.settings else {}
+    staged = stage_request(*run_experiment(Request(info, own, flags, shared, unwanted), inputs))
+    ignored = {name: reason for name, reason in staged.request.ignored.items() if name in shared | flags}
+    notes = staged.notes
+    if "data" in ignored and not unwanted:
+        notes += (f"{chapter.where} keeps its own data: {ignored['data']}",)
+    return Planned(chapter, staged.recipe, staged.clips[0], notes, ignored)

@@ -27,6 +27,8 @@ class Chapter:
     title: str
     captions: tuple[str, ...]
     settings: dict[str, Any]
+    file: Path | None = None
+    """That of the user's own scene."""
 
 
 @dataclass
@@ -57,11 +59,17 @@ def lesson_file(target: str) -> Path:
     return path
 
 
-def read_lesson(target: str) -> Lesson:
+def read_lesson(target: str, *, allow_code: bool = False) -> Lesson:
     path, is_built_in = lesson_file(target), target.lower() in LESSON_NAMES
     lesson = Lesson(target.lower() if is_built_in else path.stem, path.name, is_built_in)
     text = built_in_text(lesson.name) if is_built_in else read_text(path, megabytes=1)
     _read(lesson, Reader(path.parent, lesson.complaints), parse_toml(text, path.name))
+    for chapter in [chapter for chapter in lesson.chapters if chapter.file and not allow_code]:
+        lesson.chapters.remove(chapter)
+        lesson.complaints.append(
+            f"{chapter.where}: this scene is Python code, which can do anything on your computer. "
+            "If you trust it, add --allow-code."
+        )
     return lesson
 
 
@@ -90,10 +98,12 @@ def _read(lesson: Lesson, reader: Reader, table: dict[str, Any]) -> None:
 
 
 def _chapter(reader: Reader, where: str, entry: dict[str, Any]) -> Chapter:
-    entry, scene = reader.plain_keys(where, entry), ""
+    entry, scene, file = reader.plain_keys(where, entry), "", None
     try:
-        scene = scene_info(entry.pop("scene")).name
-        where = f"{where} ({scene})"
+        if str(named := entry.pop("scene")).lower().endswith(".py"):
+            file = reader.folder / home_expanded(named)
+        scene = file.stem if file else scene_info(named).name
+        where = f"{where} ({file.name if file else scene})"
     except KeyError:
         reader.complain(where, 'it names no scene. Add scene = "parabola" or the like.')
     except GdvizError as error:
@@ -102,4 +112,4 @@ def _chapter(reader: Reader, where: str, entry: dict[str, Any]) -> Chapter:
     captions = reader.captions(where, entry.pop("captions", []))
     for name in [name for name in WHOLE_LESSON if entry.pop(name, None) is not None]:
         reader.complain(where, f"{name} is the same for the whole video. Move it under [settings].")
-    return Chapter(where, scene, title, captions, reader.settings(where, entry, LookSettings))
+    return Chapter(where, scene, title, captions, reader.settings(where, entry, LookSettings), file)

@@ -35,7 +35,7 @@ _SCENE_PREAMBLE = """\
 # A gdviz scene. Give this file to `gdviz render`, with any of its flags; --sheet shows it at a glance.
 # `layout` places panels, and `script` yields beats. A beat can say your own words, as in
 #   yield Beat(say="After {steps} steps the loss is {loss}.")
-# Each panel's docstring lists the parts that a beat can reveal.
+# A panel's `parts` and `optional_parts` are the names that a beat can reveal.
 
 """
 

@@ -1,6 +1,8 @@
 """The cards between a lesson's scenes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import cairo
 import numpy as np
@@ -16,6 +18,9 @@ from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import reading_time
 from gdviz.storyboard.timeline import ease
 
+if TYPE_CHECKING:
+    from gdviz.rendering.frames import Frames
+
 _FADE = 0.3
 
 
@@ -23,9 +28,12 @@ class TitleCard:
     """From one scene's last frame to the next one's first, by way of a title card, or at first two."""
 
     def __init__(
-        self, settings: Settings, lesson: Phrase, chapter: Phrase, number: int, chapters: int
+        self, settings: Settings, lesson: Phrase, chapter: Phrase, number: int, clips: Sequence["Frames"]
     ) -> None:
-        self._settings, self._chapters = settings, chapters
+        """`number` counts from 1, among the lesson's `clips`."""
+        self._settings, self._chapters = settings, len(clips)
+        self._before, self._after = clips[number - 2] if number > 1 else None, clips[number - 1]
+        self._shown: tuple[float, float] | None = None
         opening: list[tuple[Phrase, Phrase, int]] = [((), lesson, 0)] if number == 1 else []
         self._cards = [*opening, (lesson, chapter, number)]
         holds = [max(1.3, reading_time(title) - _FADE) for _, title, _ in self._cards]
@@ -38,28 +46,23 @@ class TitleCard:
             for index, (_, title, _) in enumerate(self._cards)
         ]
 
-    def between(self, before: Pixels | None, after: Pixels) -> Callable[[int], tuple[Pixels, bool]]:
-        """What draws a frame, and says whether it differs from the one drawn before."""
-        blank = self._painted(())
+    def key_images(self) -> list[Image.Image]:
+        """It fades from each of these to the next."""
+        blank, before = self._painted(()), self._before
         cards = [
             self._painted(_card(self._canvas, over, title, number, self._chapters))
             for over, title, number in self._cards
         ]
-        keys = [blank if before is None else Image.fromarray(before), blank]
-        keys += [*(image for card in cards for image in (card, card, blank)), Image.fromarray(after)]
-        shown, pixels = None, after
+        first = Image.fromarray(before.draw(before.frame_count - 1)[0].copy()) if before else blank
+        last = Image.fromarray(self._after.draw(0)[0].copy())
+        return [first, blank, *(image for card in cards for image in (card, card, blank)), last]
 
-        def draw(frame: int) -> tuple[Pixels, bool]:
-            nonlocal shown, pixels
-            time = (frame + 0.5) / self._settings.frame_rate
-            index, share = divmod(float(np.interp(time, self._times, range(len(keys)))), 1)
-            first, second = keys[int(index)], keys[int(index) + 1]
-            state = (index, 0.0 if first is second else ease(share))
-            if changed := state != shown:
-                shown, pixels = state, np.array(Image.blend(first, second, state[1]))
-            return pixels, changed
-
-        return draw
+    def draw(self, frame: int) -> tuple[Pixels, bool]:
+        keys, time = _key_images(self), (frame + 0.5) / self._settings.frame_rate
+        index, share = divmod(float(np.interp(time, self._times, range(len(keys)))), 1)
+        state = (index, 0.0 if keys[int(index)] is keys[int(index) + 1] else ease(share))
+        changed, self._shown = state != self._shown, state
+        return _blend(self, int(index), state[1]), changed
 
     @property
     def _canvas(self) -> Box:
@@ -75,6 +78,16 @@ class TitleCard:
         for mark in (Fill([self._canvas.corners], "background", smooth=False), *marks):
             mark.paint(pen, theme)
         return Image.fromarray(pixels)
+
+
+# Only the latest card's images are kept, because a lesson can have forty cards.
+_key_images = lru_cache(maxsize=1)(TitleCard.key_images)
+
+
+@lru_cache(maxsize=1)
+def _blend(card: TitleCard, index: int, share: float) -> Pixels:
+    first, second = _key_images(card)[index : index + 2]
+    return np.array(Image.blend(first, second, share))
 
 
 def _card(canvas: Box, over: Phrase, title: Phrase, chapter: int, chapters: int) -> Iterator[Mark]:

@@ -1,4 +1,4 @@
-"""Waiting for a lesson or its data to be saved."""
+"""Waiting for a lesson, its data or its own scenes to be saved."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -20,7 +20,8 @@ def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:
     while True:
         paths = {file, *named_files(flags).values()}
         with suppress(GdvizError):
-            read = read_lesson(lesson)
+            read = read_lesson(lesson, allow_code=True)  # Reading it runs nothing.
+            paths.update(chapter.file for chapter in read.chapters if chapter.file)
             for settings in (read.settings, *(chapter.settings for chapter in read.chapters)):
                 paths.update(named_files(settings).values())
         built = seen = _state(paths)

@@ -27,9 +27,9 @@ class Description:
 
 
 def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -> Description:
-    notation, data = story.notation, story.run.data
+    notation, data = story.notation, story.run.problem.data
     known = scene if f"about.{scene}" in story.language.wording else "other"
-    if story.run.problem.is_function:
+    if data is None:
         facts = [notation.word("fact.function", name=plain(story.run.problem.function_text))]
     else:
         features = joined(map(plain, data.x_names), ", ")

@@ -41,9 +41,9 @@ def model(notation: Notation) -> Phrase:
 
 
 def loss_definition(notation: Notation, name: str | None = None, label: Phrase = ()) -> Phrase:
-    if notation.run.problem.is_function:
+    if (known := _LOSS_FORMULAS.get(name or notation.run.trace.loss_name)) is None:
         return notation.named_loss()
-    mean, residual = _LOSS_FORMULAS[name or notation.run.trace.loss_name]
+    mean, residual = known
     return (
         *(label or (notation.loss_name(name) if name else notation.named_loss())),
         *plain(" = "),

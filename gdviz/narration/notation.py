@@ -137,9 +137,7 @@ class Notation:
 
     def theta(self, axis: int | None = None) -> Phrase:
         """The descended parameters, or one of them."""
-        model, written = self.run.coordinates, self.run.problem.formula
-        if written and (axis is not None or model.dimensions == 1):
-            return formula(variable(written.variables[min(axis or 0, model.dimensions - 1)]), "parameter")
+        model = self.run.coordinates
         alone = model.intercept == "none" if model.dimensions == 1 else axis is None
         index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
         return formula(_LETTERS[self.symbol] + self.prime + index, "parameter")
@@ -154,8 +152,6 @@ class Notation:
     def axis_name(self, axis: int) -> Phrase:
         """A descended parameter, with the column that it multiplies."""
         model = self.run.coordinates
-        if self.run.problem.is_function:
-            return self.theta(axis)
         feature = axis - (model.intercept == "learn")
         level = "label.mean-prediction" if model.standardized else "label.intercept"
         meaning = self.word(level) if feature < 0 else self.column(self.run.data.x_names[feature])
@@ -163,15 +159,10 @@ class Notation:
         return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
 
     def loss_name(self, name: str) -> Phrase:
-        return LOSS if name == "function" else tinted(self.word(f"loss.{name}"), "loss")
+        return tinted(self.word(f"loss.{name}"), "loss")
 
     def named_loss(self) -> Phrase:
-        if self.run.trace.loss_name == "function":
-            return tinted(self.word("label.loss"), "loss")
-        name = self.loss_name(self.run.trace.loss_name)
-        return (
-            name if self.run.problem.is_function else tinted(self.word("label.loss-named", name=name), "loss")
-        )
+        return tinted(self.word("label.loss-named", name=self.loss_name(self.run.trace.loss_name)), "loss")
 
     def vector(self, texts: Sequence[str], role: str = "") -> Phrase:
         separator = "; " if self.language.decimal_mark == "," else ", "
@@ -219,7 +210,7 @@ class Notation:
 
     def _height_format(self, objective: Objective) -> NumberFormat:
         least = abs(objective.value(self.run.objective.minimum))
-        if not self.run.problem.is_function:
+        if objective.has_true_zero:
             return self._format(max(least, 1e-5 * objective.baseline), 3)
         return replace(self._format(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
 
@@ -250,3 +241,23 @@ class Notation:
         """Enough digits that η and its limit do not look equal when they differ."""
         eta, limit = self.run.eta, self.run.trace.eta_limit or 0.0
         return next((digits for digits in range(4, 13) if f"{eta:.{digits}g}" != f"{limit:.{digits}g}"), 4)
+
+
+class FunctionNotation(Notation):
+    """A function names its own variables, which multiply no column. Its value is L, unless it has a name."""
+
+    def theta(self, axis: int | None = None) -> Phrase:
+        count, written = self.run.coordinates.dimensions, self.run.problem.formula
+        if written is None or (axis is None and count > 1):
+            return super().theta(axis)
+        return formula(variable(written.variables[min(axis or 0, count - 1)]), "parameter")
+
+    def axis_name(self, axis: int) -> Phrase:
+        return self.theta(axis)
+
+    def loss_name(self, name: str) -> Phrase:
+        return LOSS if name == "function" else super().loss_name(name)
+
+    def named_loss(self) -> Phrase:
+        name = self.run.trace.loss_name
+        return tinted(self.word("label.loss"), "loss") if name == "function" else self.loss_name(name)

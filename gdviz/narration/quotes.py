@@ -7,6 +7,7 @@ from gdviz.errors import GdvizError
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, joined, plain
+from gdviz.storyboard.beats import Beat
 
 MOST_ROWS_DRAWN = 400
 
@@ -86,3 +87,11 @@ def _number(name: str, notation: Notation) -> Phrase:
     if name in ("first_loss", "loss"):
         return plain(notation.loss_format(trace.loss[0 if name == "first_loss" else -1]), "loss")
     return quotable(notation)[{"eta": "eta_value", "metric": "last_metric"}.get(name, name)]
+
+
+def caption_of(beat: Beat, story: Story) -> Phrase:
+    """What a beat says, of the run that it speaks of."""
+    story = story.each[beat.run or 0]
+    if beat.say not in story.language.caption_keys:
+        return own_caption(beat.say or "", story)
+    return story.notation.word(f"say.{beat.say}", **{**quotable(story.notation), **beat.quote})

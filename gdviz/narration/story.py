@@ -11,9 +11,9 @@ from gdviz.experiments.problem import BAD_CONDITION
 from gdviz.experiments.run import Run
 from gdviz.experiments.study import Study
 from gdviz.narration.languages import Language
-from gdviz.narration.notation import Notation
+from gdviz.narration.notation import FunctionNotation, Notation
 from gdviz.optim.rules import RULES
-from gdviz.optim.verdict import ROUNDING, begins_at_rest, turns_back
+from gdviz.optim.verdict import ROUNDING, turns_back
 from gdviz.storyboard.beats import Beat
 
 _STEPS_EXAMINED = 300
@@ -34,7 +34,8 @@ class Story:
     @cached_property
     def notation(self) -> Notation:
         style = self.index if self.run.style is None else self.run.style
-        return Notation(self.run, self.language, self.symbol, style, alone=not self.compares)
+        kind = Notation if self.has_data else FunctionNotation
+        return kind(self.run, self.language, self.symbol, style, alone=not self.compares)
 
     @cached_property
     def each(self) -> list["Story"]:
@@ -46,7 +47,7 @@ class Story:
 
     @property
     def compares(self) -> bool:
-        return len(self.study.runs) > 1
+        return self.study.compares
 
     @property
     def steps(self) -> int:
@@ -54,7 +55,7 @@ class Story:
 
     @property
     def has_data(self) -> bool:
-        return not self.run.problem.is_function
+        return self.run.problem.data is not None
 
     @property
     def starts_differ(self) -> bool:
@@ -62,7 +63,7 @@ class Story:
 
     @property
     def start(self) -> str:
-        return "starts" if self.starts_differ else "start" if self.run.objective.lowest else "start-plainly"
+        return "starts" if self.starts_differ else "start" if self.run.objective.optima else "start-plainly"
 
     @property
     def guess(self) -> str:
@@ -150,10 +151,10 @@ class Story:
     def _mishap(self) -> str | None:
         """The ways in which only a run on a function can end."""
         trace, objective = self.run.trace, self.run.objective
-        if self.has_data or trace.verdict in ("at-minimum", "in-another-valley"):
+        if objective.is_convex or trace.verdict in ("at-minimum", "in-another-valley"):
             return None
         above = trace.loss[[0, -1]] - objective.least
-        is_lower = above[1] < (-1e-6 * objective.baseline if objective.lowest else above[0])
+        is_lower = above[1] < (-1e-6 * objective.baseline if objective.optima else above[0])
         if is_lower and objective.leaves(trace.position[-1:]) is not None:
             return "runs-off"
         if trace.verdict == "diverging":
@@ -187,11 +188,9 @@ class Story:
             return "parabola" if squared else "curve"
         return "bowl"
 
-    @cached_property
+    @property
     def starts_at_minimum(self) -> bool:
-        """Or on level ground of another kind."""
-        run = self.run
-        return begins_at_rest(run.objective, run.trace.position[0]) or not run.slope(0).any()
+        return self.run.starts_at_minimum
 
     @property
     def downhill(self) -> str:
@@ -283,7 +282,7 @@ class Story:
             return "noisy"
         changes = np.diff(trace.loss[: count + 1])
         # Only of plain descent on a bowl do the longer captions hold.
-        is_simple = self.run.is_plain and (self.has_data or trace.eta_limit is not None)
+        is_simple = self.run.is_plain and (self.run.objective.is_convex or trace.eta_limit is not None)
         if trace.verdict == "diverging" and not self._mishap:
             if (changes > 0).all():
                 return "climbing" if self.run.is_plain else "rising"
@@ -381,6 +380,6 @@ class Story:
             return "too-slow"
         curvatures = self.run.objective.curvatures
         narrow = curvatures is not None and curvatures[0] > BAD_CONDITION * curvatures[-1]
-        if not self.run.objective.lowest:
+        if not self.run.objective.optima:
             return "still-going"
         return "narrow-valley" if narrow and self.steps >= 100 else "on-its-way"

@@ -20,6 +20,9 @@ class Objective(ABC):
     """Two corners of the part that is drawn, for a landscape that is not a bowl."""
     reads_every_row = False
     has_bounded_slope = False
+    is_convex = False
+    has_true_zero = False
+    """Whether a height of zero means something, as it does for a loss: no error at all."""
 
     @abstractmethod
     def values(self, positions: Array) -> Array:
@@ -65,7 +68,7 @@ class Objective(ABC):
         return self.value(floor) <= self.least + 1e-9 * self.baseline
 
     @cached_property
-    def lowest(self) -> list[Array]:
+    def optima(self) -> list[Array]:
         """The minima that nothing is lower than. A saddle has none, and some functions have several."""
         return [floor for floor in self.local_minima if self.is_lowest(floor)]
 
@@ -75,7 +78,7 @@ class Objective(ABC):
 
     def goal_near(self, position: Array) -> Array | None:
         floor = self.local_minimum_near(position)
-        return floor if floor is not None and self.is_lowest(floor) else _nearest(self.lowest, position)
+        return floor if floor is not None and self.is_lowest(floor) else _nearest(self.optima, position)
 
     @cached_property
     def named_etas(self) -> dict[str, float]:
@@ -98,6 +101,8 @@ def _nearest(points: list[Array], position: Array) -> Array | None:
 
 
 class DataObjective(Objective):
+    is_convex = has_true_zero = True
+
     def __init__(self, model: LinearModel, loss: Loss) -> None:
         self.model = self.coordinates = model
         self.loss, self.name = loss, loss.name

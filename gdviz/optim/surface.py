@@ -133,8 +133,8 @@ class Surface(Objective):
             return wide
         floors = (
             wide.local_minima[:4]
-            if len(wide.lowest) < 5
-            else sorted(wide.lowest, key=lambda floor: np.abs(floor).sum())[:4]
+            if len(wide.optima) < 5
+            else sorted(wide.optima, key=lambda floor: np.abs(floor).sum())[:4]
         )
         if (
             not floors

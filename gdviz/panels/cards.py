@@ -100,7 +100,7 @@ def equation(stage: Stage) -> Iterator[Card]:
         return
     run_view = stage.run_views[0]
     run, notation = run_view.run, run_view.notation
-    if run.problem.is_function:
+    if not stage.story.has_data:
         yield from parameters(stage)
         return
     scaled = run.coordinates.standardized

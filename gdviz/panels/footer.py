@@ -59,6 +59,9 @@ class _Slots:
 
 
 class Footer(Panel):
+    parts = ("model", "loss", "rule", "components")
+    optional_parts = ("sweep",)
+
     def __init__(self, stage: Stage, room: Box, cards: Iterable[Card], *, draws_rows: bool) -> None:
         """It takes what it needs of the bottom of `room`."""
         measured = [(card, _measured(card, _telling_steps(card.run_view.run.trace))) for card in cards]

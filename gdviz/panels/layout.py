@@ -25,12 +25,12 @@ class Slot:
 
 @dataclass(frozen=True)
 class Split:
-    parts: Sequence["Picture"]
+    parts: Sequence["Arrangement"]
     weights: Sequence[float]
     side_by_side: bool
 
 
-Picture = Split | Slot | type[Panel]
+Arrangement = Split | Slot | type[Panel]
 Placement = list[tuple[Slot, Box]]
 
 
@@ -38,12 +38,12 @@ Placement = list[tuple[Slot, Box]]
 class Layout:
     """A scene's picture, and the numbers under it."""
 
-    picture: Picture
+    picture: Arrangement
     below: Sequence[Readout] = ()
     opens_on: Sequence[type[Panel]] = ()
     """Panels that begin large and in the middle. Reveal the part "aside" before any other panel."""
     story: Story | None = None
-    """The runs that it shows, if they are not the scene's own."""
+    """The runs that it shows, in place of those that the scene's `comparisons` give for its page."""
     tour: Sequence[tuple[str, Array]] = ()
     """Parts that each carry the model to a position of their own, away from the run."""
 
@@ -52,15 +52,15 @@ class Layout:
         return list(_panel_classes(self.picture))
 
 
-def row(*parts: Picture, widths: Sequence[float] = ()) -> Split:
+def row(*parts: Arrangement, widths: Sequence[float] = ()) -> Split:
     return Split(parts, widths or [1] * len(parts), side_by_side=True)
 
 
-def column(*parts: Picture, heights: Sequence[float] = ()) -> Split:
+def column(*parts: Arrangement, heights: Sequence[float] = ()) -> Split:
     return Split(parts, heights or [1] * len(parts), side_by_side=False)
 
 
-def grid(cells: Sequence[Picture]) -> Split:
+def grid(cells: Sequence[Arrangement]) -> Split:
     """A row of cells, in two halves, so that a squarer frame can stack them."""
     half = (len(cells) + 1) // 2
     return (
@@ -70,16 +70,16 @@ def grid(cells: Sequence[Picture]) -> Split:
     )
 
 
-def place(picture: Picture, box: Box) -> Placement:
+def place(picture: Arrangement, box: Box) -> Placement:
     """A box for each panel. Rows turn into columns, and back, where that suits the frame's shape."""
     return _best(picture, box)[1]
 
 
-def _best(picture: Picture, box: Box) -> tuple[float, Placement]:
+def _best(picture: Arrangement, box: Box) -> tuple[float, Placement]:
     return min(_placements(picture, box), key=lambda option: option[0])
 
 
-def _panel_classes(picture: Picture) -> Iterator[type[Panel]]:
+def _panel_classes(picture: Arrangement) -> Iterator[type[Panel]]:
     if isinstance(picture, Split):
         for part in picture.parts:
             yield from _panel_classes(part)
@@ -87,7 +87,7 @@ def _panel_classes(picture: Picture) -> Iterator[type[Panel]]:
         yield picture.panel if isinstance(picture, Slot) else picture
 
 
-def _placements(picture: Picture, box: Box) -> Iterator[tuple[float, Placement]]:
+def _placements(picture: Arrangement, box: Box) -> Iterator[tuple[float, Placement]]:
     if not isinstance(picture, Split):
         slot = picture if isinstance(picture, Slot) else Slot(picture)
         misshapen = math.log(max(box.width, 1) / max(box.height, 1) / slot.panel.aspect) ** 2

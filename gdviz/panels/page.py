@@ -8,9 +8,9 @@ import numpy as np
 from gdviz.graphics.geometry import Box
 from gdviz.panels.footer import Footer
 from gdviz.panels.layout import Layout, place
-from gdviz.panels.panel import Panel
+from gdviz.panels.panel import Placed
 from gdviz.panels.stage import Stage
-from gdviz.storyboard.timeline import FrameState
+from gdviz.storyboard.state import FrameState
 
 _MOST_OPENING_ZOOM = 1.5
 
@@ -32,13 +32,11 @@ class Page:
         self.panels = [*(slot.panel(stage.of_run(slot.run), box) for slot, box in placed), footer]
         self._openers = [panel for panel in self.panels if type(panel) in layout.opens_on]
 
-    def places(self, frame_state: FrameState) -> Iterator[tuple[Panel, Box]]:
+    def placed(self, frame_state: FrameState) -> Iterator[Placed]:
         central = 1 - frame_state.parts.get("aside", 0.0)
         for panel in self.panels:
-            yield (
-                panel,
-                self._opening(panel.box, central) if central and panel in self._openers else panel.box,
-            )
+            box = self._opening(panel.box, central) if central and panel in self._openers else panel.box
+            yield Placed(panel, box, max(1 - frame_state.fade, 1e-6))
 
     def _opening(self, box: Box, central: float) -> Box:
         group, middle = Box.around(panel.box for panel in self._openers), self._middle

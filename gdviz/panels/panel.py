@@ -1,23 +1,24 @@
-"""A panel: a mobject that turns a frame's state into marks."""
+"""A panel: a rectangle of the picture, which turns a frame's state into marks."""
 
 from collections.abc import Callable, Iterable
-from typing import Self
+from typing import Any, NamedTuple, Self
 
-from manim import VMobject
+import numpy as np
 
+from gdviz.arrays import Array
+from gdviz.errors import GdvizError
+from gdviz.experiments.study import Study
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import Box
-from gdviz.graphics.marks import FAINTEST, Mark
+from gdviz.graphics.marks import FAINTEST, Mark, label
+from gdviz.graphics.scale import Scale, padded
+from gdviz.graphics.text import fitted
+from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.narration.story import Story
 from gdviz.panels.stage import Stage
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.storyboard.timeline import FrameState
-
-
-class PanelHolder(VMobject):
-    """A mobject that `PanelCamera` paints as a panel, within the bounds of its points."""
-
-    def to_paint(self) -> tuple["Panel", float]:
-        """The panel, and its opacity."""
-        raise NotImplementedError
+from gdviz.phrases import plain
+from gdviz.storyboard.state import FrameState
 
 
 class _Layer:
@@ -33,36 +34,62 @@ class _Layer:
             self._drawn_for, self.marks = state, marks if marks or self.marks else self.marks
 
 
-class Panel(PanelHolder):
-    """A rectangle of the frame, drawn as a backdrop that seldom changes and the action over it.
+class Panel:
+    """It is drawn as a backdrop that seldom changes, and the action over it.
 
-    Its points are the rectangle's corners, so Manim moves and scales it like any other mobject.
     A layer's list of marks is the same object for as long as it stays valid, which lets the
     camera keep what it has painted.
     """
 
+    parts: tuple[str, ...] = ()
+    """The names that a beat can reveal in it. Outside a script, they are all shown."""
+    optional_parts: tuple[str, ...] = ()
+    """Further names, for what is shown only when it is asked for."""
     aspect = 1.3
     """The ratio of width to height that suits it best."""
     least_size = (330, 220)
     parameters: tuple[int, ...] = ()
     features: tuple[int, ...] = ()
     needs_data = False
-    """These three say what it can draw, as a scene's do."""
+    needs_function = False
+    """These four say what it can draw, as a scene's do."""
+    defaults: dict[str, Any] = {}
+    """What it draws outside a script, if it is not told."""
     turns = False
     """Whether it follows the orbit."""
+    is_slow_to_turn = False
+    """Whether it has to be painted more coarsely to turn, and so turns only when --orbit is given."""
     draws_rows = False
     """Whether it draws rows of the data, of which it may then show a sample."""
 
     def __init__(self, stage: Stage, box: Box) -> None:
-        super().__init__(stroke_width=0)
+        self._check_it_can_draw(stage.story)
         self.stage, self.box = stage, box
         self.run, self.notation = stage.run_views[0].run, stage.run_views[0].notation
         self.layers = _Layer(self.backdrop), _Layer(self.action)
-        self.opacity_on_page = 1.0
         self.arrange_contents()
 
-    def to_paint(self) -> tuple["Panel", float]:
-        return self, self.opacity_on_page
+    def _check_it_can_draw(self, story: Story) -> None:
+        name = type(self).__name__
+        if self.needs_data and not story.has_data:
+            raise GdvizError(f"{name} draws data, not a function. Give it data, or use another panel.")
+        if self.needs_function and story.has_data:
+            raise GdvizError(f"{name} draws a function, not data. Give it a function, or use another panel.")
+        counts = {
+            "parameters": story.run.coordinates.dimensions,
+            "features": len(story.run.problem.variables),
+        }
+        for what, count in counts.items():
+            if (allowed := getattr(self, what)) and count not in allowed:
+                raise GdvizError(
+                    f"the number of {what} is {count}, and {name} draws {' or '.join(map(str, allowed))}. "
+                    "Change the data, or use another panel."
+                )
+
+    @classmethod
+    def comparisons(cls, study: Study) -> Study:
+        """The runs that it shows outside a script, given those that were asked for."""
+        return study
 
     def arrange_contents(self) -> None:
         """Work out all that does not depend on the frame."""
@@ -73,6 +100,32 @@ class Panel(PanelHolder):
     def action(self, state: TrackedState) -> Iterable[Mark]:
         return ()
 
+    def place_of_position(self, position: Array, state: TrackedState) -> Array | None:
+        """Where it draws the loss at these descended parameters, if it draws that."""
+        return None
+
+    def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array | None:
+        """Where it draws these features with this value of y, if it draws data."""
+        return None
+
+    def step(self, state: TrackedState) -> float:
+        """The step that its run has reached. It is fractional while a step is under way."""
+        return self.stage.run_views[0].step(state)
+
+    def make_axes(
+        self, x: tuple[float, float], y: tuple[float, float], x_name: str = "", y_name: str = ""
+    ) -> Axes2D:
+        """Axes over two ranges, which fill the panel. A range of no length is widened."""
+        across, up = (
+            Scale(*padded(np.array(ends), 0.04), plain(name), self.notation.language.decimal_mark)
+            for ends, name in ((x, x_name), (y, y_name))
+        )
+        return Axes2D(self.box, across, up)
+
+    def text(self, words: str, at: Array, role: str = "text", opacity: float = 1.0) -> Mark:
+        """One line of plain text, centred on a point."""
+        return label(fitted(plain(words), NORMAL, self.box.width, SMALL), at, role=role, opacity=opacity)
+
     def seek(self, frame_state: FrameState) -> Self:
         for layer in self.layers:
             layer.seek(frame_state)
@@ -80,4 +133,12 @@ class Panel(PanelHolder):
 
     @property
     def marks(self) -> list[Mark]:
-        return [mark for layer in self.layers for mark in layer.marks] if self.opacity_on_page else []
+        return [mark for layer in self.layers for mark in layer.marks]
+
+
+class Placed(NamedTuple):
+    """A panel, with where it stands in one frame."""
+
+    panel: Panel
+    box: Box
+    opacity: float = 1.0

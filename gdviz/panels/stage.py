@@ -12,7 +12,7 @@ from gdviz.graphics.theme import Theme
 from gdviz.graphics.trajectory import Trajectory
 from gdviz.narration.story import Story
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.storyboard.timeline import FrameState, of_run
+from gdviz.storyboard.state import FrameState, of_run
 
 _MOST_MINIMA_MARKED = 9
 _DASHES = ((), (16.0, 11.0), (2.0, 10.0), (22.0, 10.0, 2.0, 10.0), (8.0, 10.0), (30.0, 10.0))
@@ -95,14 +95,14 @@ class Stage:
         run = min((run_view.run for run_view in self.framed), key=lambda run: run.trace.loss[-1])
         objective = run.objective
         floors = sorted(
-            objective.lowest or objective.local_minima,
+            objective.optima or objective.local_minima,
             key=lambda floor: float(np.abs(floor - run.goal).max()),
         )
         return [np.append(floor, objective.value(floor)) for floor in floors[:_MOST_MINIMA_MARKED]]
 
     @property
     def minimum_name(self) -> str:
-        return "label.minimum" if self.story.run.objective.lowest else "label.local-minimum"
+        return "label.minimum" if self.story.run.objective.optima else "label.local-minimum"
 
     @cached_property
     def run_views(self) -> list[RunView]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from gdviz.phrases import Phrase
-from gdviz.storyboard.timeline import FrameState
+from gdviz.storyboard.state import FrameState
 
 Answer = TypeVar("Answer")
 

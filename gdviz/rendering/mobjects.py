@@ -1,60 +1,111 @@
-"""One of gdviz's panels as a mobject in someone else's Manim scene."""
+"""Panels as Manim mobjects: a scene's whole picture, and one panel alone."""
 
-from collections.abc import Callable
-from copy import copy
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
-from gdviz.panels.panel import Panel, PanelHolder
-from gdviz.storyboard.timeline import FrameState
+import numpy as np
+from manim import VMobject
 
-_WHOLE_PICTURE = dict.fromkeys(
-    (
-        "loss-axes",
-        "landscape",
-        "contours",
-        "minimum",
-        "ball",
-        "loss",
-        "history",
-        "data",
-        "model",
-        "residuals",
-        "edge-on",
-    ),
-    1.0,
-)
+from gdviz.arrays import Array
+from gdviz.errors import GdvizError, suggest
+from gdviz.graphics.geometry import Box
+from gdviz.panels.panel import Panel, Placed
+from gdviz.panels.picture import Picture
+from gdviz.rendering.places import Places
+from gdviz.storyboard.state import FrameState, of_run
+from gdviz.storyboard.timeline import Timeline
+
+Content = TypeVar("Content")
+
+
+class _Hidden(Generic[Content]):
+    """Manim copies and hashes all that a mobject holds. This hides its content from both."""
+
+    __slots__ = ("content",)
+
+    def __init__(self, content: Content) -> None:
+        self.content = content
+
+    def __deepcopy__(self, _: dict[int, Any]) -> Self:
+        return self
+
+
+class PanelHolder(VMobject):
+    """A rectangle in which `PanelCamera` paints panels. It moves, scales and fades like any mobject."""
+
+    def __init__(self, canvas: Box, width: float) -> None:
+        super().__init__(stroke_width=0, stroke_opacity=1)
+        self.canvas = canvas
+        corners = (canvas.corners - canvas.centre) * (width / canvas.width)
+        self.set_points_as_corners([(x, -y, 0) for x, y in (*corners, corners[0])])
+
+    def frame_state(self) -> FrameState:
+        raise NotImplementedError
+
+    def placed(self, frame_state: FrameState) -> list[Placed]:
+        raise NotImplementedError
+
+    @property
+    def places(self) -> Places:
+        return Places(self)
+
+    def from_canvas(self, points: Array) -> Array:
+        """From canvas units, in which y grows downward, to Manim's coordinates."""
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        across, up = (high - low)[:2] / (self.canvas.width, self.canvas.height)
+        return np.asarray(
+            (points - self.canvas.centre) @ np.array([[across, 0, 0], [0, -up, 0]]) + (low + high) / 2
+        )
+
+
+class PictureMobject(PanelHolder):
+    """It shows the frame of its storyboard whose number is `frame`."""
+
+    def __init__(self, picture: Picture, timeline: Timeline, canvas: Box, width: float) -> None:
+        super().__init__(canvas, width)
+        self._picture, self._timeline = _Hidden(picture), _Hidden(timeline)
+        self.frame: float = 0
+        self.caption_top = picture.caption_top
+        self._first_points = self.points.copy()
+
+    def frame_state(self) -> FrameState:
+        return self._timeline.content.state_at(self.frame)
+
+    def placed(self, frame_state: FrameState) -> list[Placed]:
+        return self._picture.content.placed(frame_state)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether no animation has moved or faded it."""
+        return bool(self.get_stroke_opacity() == 1 and np.array_equal(self.points, self._first_points))
 
 
 class PanelMobject(PanelHolder):
-    """It moves, scales and fades like any mobject. `steps` is the run's length."""
+    """One panel in someone else's Manim scene. `steps` is the run's length."""
 
     def __init__(self, panel: Panel, description: str) -> None:
-        super().__init__(stroke_width=0, stroke_opacity=1)
-        # Manim copies and hashes all that a mobject holds. The wrapper hides the panel from both, and the
-        # description tells its cache when the run has changed.
-        self.panel: Callable[[], Panel] = _Opaque(panel)
-        self.description, self.steps, self._step = description, panel.stage.story.steps, 0.0
-        corners = (panel.box.corners - panel.box.centre) / 135
-        self.set_points_as_corners([(x, -y, 0) for x, y in (*corners, corners[0])])
+        """The description tells Manim's cache when the run has changed."""
+        super().__init__(panel.box, panel.box.width / 135)
+        self._panel, self.description = _Hidden(panel), description
+        self.steps, self._step = panel.stage.story.steps, 0.0
+        self._shown = dict.fromkeys(panel.parts, 1.0)
 
     def go_to(self, step: float) -> Self:
         """Show a step of the run, or a moment between two."""
         self._step = min(max(float(step), 0.0), self.steps)
         return self
 
-    def to_paint(self) -> tuple[Panel, float]:
-        panel = self.panel().seek(FrameState({None: self._step}, 0.5, parts=_WHOLE_PICTURE))
-        return panel, float(self.get_stroke_opacity())
+    def reveal(self, part: str, share: float = 1.0) -> Self:
+        """Draw a part in, as far as `share`. At 0 it is hidden."""
+        panel = self._panel.content
+        if part not in (known := (*panel.parts, *panel.optional_parts)):
+            raise GdvizError(f"{type(panel).__name__} has no part '{part}'. {suggest(part, known)}")
+        self._shown[part] = min(max(float(share), 0.0), 1.0)
+        return self
 
+    def frame_state(self) -> FrameState:
+        # What can be shown for only one run at a time is shown for the first.
+        parts = {of_run(part, run): share for part, share in self._shown.items() for run in (None, 0)}
+        return FrameState({None: self._step}, 0.5, parts=parts)
 
-class _Opaque:
-    __slots__ = ("_panel",)
-
-    def __init__(self, panel: Panel) -> None:
-        self._panel = panel
-
-    def __call__(self) -> Panel:
-        return self._panel
-
-    def __deepcopy__(self, _: dict[int, Any]) -> Self:
-        return copy(self)
+    def placed(self, frame_state: FrameState) -> list[Placed]:
+        return [Placed(self._panel.content, self.canvas)]

@@ -1,7 +1,7 @@
 """Importing Manim without the libraries that only its graphs, code listings and rotations use.
 
-They take two thirds of its import time. They still work, because a stand-in imports the real thing
-when it is used. Only the `gdviz` program asks for this; a caller's own Manim is left as it is.
+They take half of its import time. A stand-in imports the real thing when it is used, but it is not the
+real class. So the `gdviz` program asks for this only in a process that will run none of the user's code.
 """
 
 import sys
@@ -18,6 +18,10 @@ _deferred: list[str] = []
 
 def ask_for_it() -> None:
     _deferred[:] = _LIBRARIES
+
+
+def is_asked_for() -> bool:
+    return bool(_deferred)
 
 
 @contextmanager

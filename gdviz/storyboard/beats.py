@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from gdviz.phrases import Phrase
 
@@ -27,6 +28,10 @@ class Beat:
     """Turns to another of the scene's layouts, on which nothing is revealed yet."""
     quote: Mapping[str, Phrase] = field(default_factory=dict)
     """Values for the caption, besides the run's own."""
+    id: str = ""
+    """Its name, in small letters, digits and hyphens. By default it is named after what it says or does."""
+    play: Callable[[Any], Any] | None = None
+    """Given the picture's `Places`, it returns Manim animations, which last as long as the beat does."""
 
 
 @dataclass
@@ -68,10 +73,10 @@ def passages(script: Iterable[Beat], wording: Callable[[Beat, str], Phrase]) -> 
             page, reached = beat.page, {}
         steps = 0
         if beat.to_step is not None:
-            steps, reached[beat.run] = beat.to_step - reached.get(beat.run, 0), beat.to_step
+            steps, reached[beat.run] = abs(beat.to_step - reached.get(beat.run, 0)), beat.to_step
         if beat.say or beat.page or not found:
             found.append(Passage(wording(beat, page) if beat.say else (), page))
-        drawing = 0.9 if beat.reveal or beat.hide else 0.01
+        drawing = 1.0 if beat.play else 0.9 if beat.reveal or beat.hide else 0.01
         found[-1].beats.append((beat, beat.seconds or (min(0.6 + 0.5 * steps, 5.5) if steps else drawing)))
     return found
 
@@ -104,7 +109,9 @@ def reworded(own: Sequence[Passage], captions: Sequence[Phrase]) -> list[Passage
         ]
         if here:
             result.append(replace(passage, phrase=here[0], beats=list(passage.beats)))
-            result += [Passage(phrase, passage.page, [(Beat(), 0.01)]) for phrase in here[1:]]
+            for number, phrase in enumerate(here[1:], 1):
+                pause = Beat(id=f"{passage.beats[0][0].id}_{number}")
+                result.append(Passage(phrase, passage.page, [(pause, 0.01)]))
         elif result[-1].page == passage.page:
             result[-1].beats += passage.beats
         else:

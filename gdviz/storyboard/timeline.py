@@ -1,8 +1,9 @@
 """From a script to the state of any frame. A frame depends on its number alone."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, groupby, pairwise
 
@@ -12,27 +13,9 @@ from gdviz.arrays import Array
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import CAPTION_FADE, Beat, Passage, reading_time
 from gdviz.storyboard.pacing import natural_length, paced
+from gdviz.storyboard.state import FrameState, of_run
 
 PAGE_FADE = 0.3
-
-
-@dataclass(frozen=True)
-class FrameState:
-    """Everything that a panel may know of one frame."""
-
-    steps: Mapping[int | None, float] = field(default_factory=dict)
-    """The shared clock under None, and each run that moves alone. Fractional while a step is under way."""
-    progress: float = 0.0
-    """From 0 to 1 over the clip; it turns the camera."""
-    caption: Phrase = ()
-    caption_opacity: float = 0.0
-    parts: Mapping[str, float] = field(default_factory=dict)
-    """How far each named part has been drawn in, from 0 to 1."""
-    flight: float = 0.0
-    """Rises to 1 in the middle of a slow step, when the picture is between two sets of numbers."""
-    page: str = ""
-    fade: float = 0.0
-    """Rises to 1 as one page gives way to the next."""
 
 
 @dataclass(frozen=True)
@@ -43,22 +26,34 @@ class Cue:
 
 
 @dataclass(frozen=True)
-class _Page:
+class TimedBeat:
+    beat: Beat
+    start: float
+    seconds: float
+    """How long its motion lasts. A pause for reading may follow."""
+    words: Phrase = ()
+    """The caption that appears with it."""
+
+    @property
+    def id(self) -> str:
+        return self.beat.id
+
+
+@dataclass(frozen=True)
+class TimedPage:
     name: str
     start: float
     end: float
-    beats: list[tuple[float, float, Beat]]
-    """Each with its start and its length."""
+    beats: list[TimedBeat]
+
+    @property
+    def fade_seconds(self) -> float:
+        return min(PAGE_FADE, (self.end - self.start) / 5)
 
 
 def ease(fraction: float) -> float:
     fraction = min(max(fraction, 0.0), 1.0)
     return fraction * fraction * (3 - 2 * fraction)
-
-
-def of_run(part: str, run: int | None) -> str:
-    """The name under which a part is revealed for one run alone."""
-    return part if run is None else f"{part}:{run}"
 
 
 class Timeline:
@@ -84,13 +79,15 @@ class Timeline:
         self._clock = cache(lambda page, run: _step_clock(strides(page, run)))
         starts = [0.0, *accumulate(lengths)]
         self._length = starts[-1]
-        self._pages = []
+        self.pages = []
         for name, group in groupby(range(len(passages)), lambda index: passages[index].page):
             indices = list(group)
             beats = [
-                beat for index in indices for beat in _timed(passages[index], starts[index], lengths[index])
+                beat
+                for index in indices
+                for beat in _timed(passages[index], starts[index], lengths[index], index in kept)
             ]
-            self._pages.append(_Page(name, starts[indices[0]], starts[indices[-1] + 1], beats))
+            self.pages.append(TimedPage(name, starts[indices[0]], starts[indices[-1] + 1], beats))
         said = [Cue(starts[index], starts[index + 1], passages[index].phrase) for index in sorted(kept)]
         self.cues = _with_heading(said, heading, self._length)
 
@@ -100,14 +97,23 @@ class Timeline:
         scale = self.seconds / self._length
         return [(cue.start * scale, cue.end * scale, cue.phrase) for cue in self.cues]
 
-    def state_at(self, frame: int) -> FrameState:
+    def frame_at(self, time: float) -> float:
+        """The number of a frame that would show this moment, which as a rule falls between two."""
+        return (time + 1e-9) / self._length * self.frame_count - 1
+
+    def frames_before(self, time: float) -> int:
+        """How many frames show a moment before this one. The last frame shows the very end."""
+        return min(max(math.ceil(self.frame_at(time) - 1e-6), 0), self.frame_count - 1)
+
+    def state_at(self, frame: float) -> FrameState:
         time = (frame + 1) / self.frame_count * self._length
         progress = (
             1 - (self.frame_count - 1 - frame) // self._frames_a_turn * self._frames_a_turn / self.frame_count
         )
-        page = self._pages[max(0, bisect_right(self._pages, time, key=lambda page: page.start) - 1)]
+        page = self.pages[max(0, bisect_right(self.pages, time, key=lambda page: page.start) - 1)]
         flight, steps, parts = 0.0, dict[int | None, float](), dict[str, float]()
-        for start, seconds, beat in page.beats:
+        for timed in page.beats:
+            start, seconds, beat = timed.start, timed.seconds, timed.beat
             if start >= time:
                 break
             fraction = 1.0 if time >= start + seconds - 1e-9 else (time - start) / seconds
@@ -123,7 +129,7 @@ class Timeline:
                 flight = ease(5 * min(step % 1, 1 - step % 1)) * ease(share * seconds * 3 - 1.5)
         cue = self.cues[max(0, bisect_right(self.cues, time, key=lambda cue: cue.start) - 1)]
         caption = self._opacity(time, cue.start, cue.end, CAPTION_FADE)
-        fade = 1 - self._opacity(time, page.start, page.end, min(PAGE_FADE, (page.end - page.start) / 5))
+        fade = 1 - self._opacity(time, page.start, page.end, page.fade_seconds)
         return FrameState(steps, progress, cue.phrase, caption, parts, flight, page.name, fade)
 
     def _opacity(self, time: float, start: float, end: float, fade: float) -> float:
@@ -144,7 +150,9 @@ class Timeline:
             )
 
         last = self.frame_count - 1
-        still_from = self._pages[-1].beats[-1][0] / self._length * last
+        closing = self.pages[-1].beats[-1]
+        moves = closing.beat.to_step is not None or closing.beat.play is not None
+        still_from = (closing.start + (closing.seconds if moves else 0)) / self._length * last
         marks = np.linspace(0, still_from, count).round().astype(int).tolist()
         tries = (
             np.linspace(end, (start + 2 * end) / 3, 8).astype(int).tolist() for start, end in pairwise(marks)
@@ -152,15 +160,15 @@ class Timeline:
         return [*(max(frames, key=calm) for frames in tries), last]
 
 
-def _timed(passage: Passage, start: float, length: float) -> list[tuple[float, float, Beat]]:
+def _timed(passage: Passage, start: float, length: float, is_captioned: bool) -> list[TimedBeat]:
     natural = natural_length(passage)
     moving = length * (1 - (passage.rest + 0.25) / natural)
     # Motion slows a little to fill the time that reading takes; the rest is a pause.
     stretch = min(moving / passage.motion, 1.5 * max(1.0, length / natural))
     starts = accumulate((seconds * stretch for _, seconds in passage.beats), initial=start)
     return [
-        (begin, seconds * stretch, beat)
-        for begin, (beat, seconds) in zip(starts, passage.beats, strict=False)
+        TimedBeat(beat, begin, seconds * stretch, passage.phrase if is_captioned and not index else ())
+        for index, (begin, (beat, seconds)) in enumerate(zip(starts, passage.beats, strict=False))
     ]
 
 
@@ -170,10 +178,10 @@ def _step(clock: Array, first: int, last: int, fraction: float) -> tuple[float, 
         return float(last), 0.0
     span = clock[last] - clock[first]
     now = clock[first] + fraction * span
-    whole = min(int(np.searchsorted(clock, now, side="right")) - 1, last - 1)
+    whole = min(int(np.searchsorted(clock, now, side="right")) - 1, max(first, last) - 1)
     length = clock[whole + 1] - clock[whole]
     # The ball lands early, so that each step's numbers are seen at rest.
-    return whole + ease(1.35 * float((now - clock[whole]) / length)), float(length / span)
+    return whole + ease(1.35 * float((now - clock[whole]) / length)), float(length / abs(span))
 
 
 def _step_clock(strides: Array) -> Array:

@@ -101,6 +101,7 @@ def test_list_names_every_scene(gdviz_command):
         ("build regresion", "Did you mean 'regression'?"),
         ("new mine --from nothing", "Choose from regression"),
         ("render bowl --size 99999x10", "from 16 to 7680"),
+        ("render bowl --workers 0", "from 1 to 64"),
         ("render bowl --lang fr", "en, es, pt"),
         ("render bowl -o clip.avi", "End the name in"),
         ("render bowl -o clip.mp4 --format png", "Make them agree"),

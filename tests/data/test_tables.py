@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import gdviz
 from gdviz import GdvizError
 from gdviz.config.settings import Settings, checked
-from gdviz.experiments.problem import _load
+from gdviz.experiments.inputs import read_dataset
 
 CLEAN = "área,preço\n50.5,100.25\n60,-131\n82.5,1600.5\n"
 X, Y = [50.5, 60, 82.5], [100.25, -131, 1600.5]
@@ -52,7 +52,7 @@ SAME_TABLE = {
 
 
 def read(path, x=(), y=None, **overrides):
-    return _load(Settings(**checked({"data": path, "x": x, "y": y, **overrides}, Settings)[0]))
+    return read_dataset(Settings(**checked({"data": path, "x": x, "y": y, **overrides}, Settings)[0]))
 
 
 @pytest.mark.parametrize("form", SAME_TABLE)

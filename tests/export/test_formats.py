@@ -21,13 +21,13 @@ def gif_frames(path):
 
 
 def test_all_formats_come_from_one_drawing(monkeypatch, thumbnail):
-    from gdviz.rendering.scene import DescentScene
+    from gdviz.rendering.frames import Frames
 
-    drawn, draw = [], DescentScene.draw
-    monkeypatch.setattr(DescentScene, "draw", lambda scene, frame: drawn.append(frame) or draw(scene, frame))
-    clip = gdviz.render("bowl", format=["mp4", "webm", "gif"], **TINY | {"duration": 8})
-    assert drawn[-40:] == list(range(40))
-    assert len(drawn) <= 50  # Ten for the palette.
+    drawn, draw = [], Frames.draw
+    monkeypatch.setattr(Frames, "draw", lambda scene, frame: drawn.append(frame) or draw(scene, frame))
+    clip = gdviz.render("bowl", format=["mp4", "webm", "gif"], workers=1, **TINY | {"duration": 8})
+    assert set(drawn) == set(range(40))
+    assert len(drawn) <= 52  # Ten for the palette, and for the GIF one before each later stretch.
     last = thumbnail("bowl", duration=8).draw(39)[0][..., :3]
     for path in clip.paths:
         assert np.abs(decoded(path)[-1] - last).mean() < 3

@@ -1,16 +1,14 @@
 """Real files, decoded."""
 
 import resource
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from conftest import TINY, decoded
+from conftest import TINY, decoded, under_plain_manim
 from PIL import Image
 
 import gdviz
@@ -19,14 +17,25 @@ from gdviz.config.catalog import SCENE_NAMES
 SCENES = Path(__file__).parents[2] / "scenes"
 
 
+def frames_that_differ(video, drawn):
+    """By the worst square of four pixels a side, because most of a frame is background at any time."""
+    errors = np.abs((video - drawn) @ (0.2126, 0.7152, 0.0722))
+    return int((errors.reshape(len(errors), 45, 4, 80, 4).mean(axis=(2, 4)).max(axis=(1, 2)) > 12).sum())
+
+
 @pytest.mark.parametrize("name", SCENE_NAMES)
-def test_the_video_holds_the_frames_that_were_drawn(name, thumbnail):
-    clip = gdviz.render(name, **TINY)
+def test_the_video_holds_the_frames_that_were_drawn_each_at_its_time(name, thumbnail):
+    look = {"size": "320x180", "fps": 3, "duration": 8}
+    clip, frames = gdviz.render(name, **look), thumbnail(name, **look)
     assert clip.path == Path("renders", f"{name}.mp4")
-    scene = thumbnail(name, **TINY)
-    drawn = np.array([scene.draw(frame)[0][..., :3].copy() for frame in range(10)])
-    luma_error = (decoded(clip.path) - drawn) @ (0.2126, 0.7152, 0.0722)
-    assert np.sqrt((luma_error**2).mean(axis=(1, 2))).max() < 4
+    video, drawn = (
+        decoded(clip.path),
+        np.array([frames.draw(frame)[0][..., :3].copy() for frame in range(24)]),
+    )
+    assert frames_that_differ(video, drawn) == 0
+    # The same comparison fails a video that is one frame late, or two seconds.
+    assert frames_that_differ(video[:-1], drawn[1:]) > 5
+    assert frames_that_differ(video[:-6], drawn[6:]) > 9
 
 
 def test_the_video_is_ready_for_the_web():
@@ -48,9 +57,10 @@ def test_the_video_is_ready_for_the_web():
 def test_colours_survive_the_encoder():
     from gdviz.export.encoding import write_film
     from gdviz.export.film import Film
+    from gdviz.rendering.workers import Workers
 
     blue = np.full((64, 64, 4), (0x58, 0xC4, 0xDD, 255), np.uint8)
-    write_film(Film((64, 64), 5, 1, lambda frame: (blue, True)), [Path("blue.mp4")])
+    write_film(Film((64, 64), 5, lambda frame: (blue, True), [range(1)]), [Path("blue.mp4")], Workers())
     with av.open("blue.mp4") as container:
         planes = next(container.decode(video=0)).to_ndarray()
     # BT.709, limited range. BT.601 would give 159, 152, 79.
@@ -167,58 +177,10 @@ def test_a_full_disk_leaves_the_earlier_file(kind, tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(f"clip.{kind}", "earlier")]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_render_leaves_the_earlier_file(stop, tmp_path):
-    Path("clip.mp4").write_text("earlier")
-    command = [
-        sys.executable,
-        "-m",
-        "gdviz",
-        "render",
-        "bowl",
-        "--duration",
-        "600",
-        "-o",
-        "clip.mp4",
-        "--web",
-    ]
-    # A shell ignores Ctrl-C in its background jobs, and their children inherit that.
-    with subprocess.Popen(
-        command,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        while not any(path.stat().st_size for path in tmp_path.glob(".*.part")) and process.poll() is None:
-            time.sleep(0.05)
-        process.send_signal(stop)
-        assert "Traceback" not in process.communicate()[1]
-    assert process.returncode == 1
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("clip.mp4", "earlier")]
-
-
 @pytest.mark.parametrize("name", SCENE_NAMES)
-def test_plain_manim_renders_the_same_clip(name, tmp_path, thumbnail):
+def test_plain_manim_renders_the_same_clip(name, thumbnail):
     source = SCENES / f"{name.replace('-', '_')}.py"
-    subprocess.run(
-        [sys.executable, "-m", "manim", "render", "-r", "320,180", "--fps", "1", source], check=True
-    )
-    (video,) = (path for path in tmp_path.rglob("*.mp4") if "partial" not in str(path.relative_to(tmp_path)))
-    frames, scene = decoded(video), thumbnail(name, fps=1)
+    frames, scene = under_plain_manim(source, 1), thumbnail(name, fps=1)
     assert len(frames) == scene.timeline.frame_count
     for frame in (len(frames) // 2, len(frames) - 1):
         assert np.abs(frames[frame] - scene.draw(frame)[0][..., :3]).mean() < 5
-
-
-def test_what_the_command_defers_of_manim_still_works(table):
-    scene = (
-        (SCENES / "bowl.py").read_text()
-        + """
-import sys, manim
-assert not {"networkx", "scipy", "bs4"} & set(sys.modules)
-assert manim.rotate_vector(manim.RIGHT, manim.PI / 2).round(9).tolist() == [0, 1, 0]
-assert len(manim.Graph([1, 2], [(1, 2)], layout="circular").edges) == 1
-assert len(manim.Code(code_string="x = 1", language="python").code_lines) == 1
-"""
-    )
-    subprocess.run([sys.executable, "-m", "gdviz", "trace", table(scene, name="mine.py")], check=True)

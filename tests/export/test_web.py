@@ -12,16 +12,13 @@ from urllib.parse import quote
 
 import numpy as np
 import pytest
-from conftest import AWKWARD_TITLE, TINY
+from conftest import AWKWARD_TITLE, TINY, clips_of, panels_at
 from markdown_it import MarkdownIt
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 import gdviz
-from gdviz.api.clips import _staged
-from gdviz.api.targets import read_request
-from gdviz.config.settings import Settings
 
 HOSTILE_TITLE = AWKWARD_TITLE + ' </script>"{{ x }} {% y %} [a](b) *c* --> &amp;'
 ETAS = [0.02, 0.1, 0.2, 0.25]
@@ -71,15 +68,15 @@ def test_a_base_url_goes_before_every_address():
     ],
 )
 def test_a_sliders_clips_are_framed_and_timed_alike(name, given):
-    scenes = _staged(read_request(name, {"slider": True, "size": "320x180", "fps": 2, **given}, Settings))[2]
+    scenes = clips_of(name, slider=True, size="320x180", fps=2, **given)
 
     def frame(scene):
-        scene.seek(int(0.7 * scene.timeline.frame_count))
-        axes = [getattr(panel, "axes", None) for panel in scene.panels[1:-1]]
+        panels = panels_at(scene, int(0.7 * scene.frame_count))
+        axes = [getattr(panel, "axes", None) for panel in panels[1:-1]]
         scales = [getattr(each, "scales", None) or (each.x, each.y) for each in axes if each]
-        views = [getattr(panel, "middle_view", None) for panel in scene.panels]
+        views = [getattr(panel, "middle_view", None) for panel in panels]
         times = np.round([(cue.start, cue.end) for cue in scene.timeline.cues], 6).tolist()
-        return scales, views, [panel.box for panel in scene.panels[:-1]], times
+        return scales, views, [panel.box for panel in panels[:-1]], times
 
     assert frame(scenes[0])[0]
     assert all(frame(scene) == frame(scenes[0]) for scene in scenes[1:])

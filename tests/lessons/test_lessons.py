@@ -7,6 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from conftest import example
 
 from gdviz.config.names import language_codes
 from gdviz.lessons.planning import plan_lesson
@@ -68,8 +69,8 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
 def test_a_built_in_lesson_lasts_three_to_six_minutes_and_its_track_is_plain_text(name, lang):
     plans = plan_lesson(read_lesson(name), {"lang": lang, "size": (160, 90)}, [])
     title_cards = 3.0 * (len(plans) + 1)
-    assert 180 <= sum(plan.scene.timeline.seconds for plan in plans) <= 360 - title_cards
-    said = " ".join(as_text(cue.phrase) for plan in plans for cue in plan.scene.timeline.cues)
+    assert 180 <= sum(plan.frames.timeline.seconds for plan in plans) <= 360 - title_cards
+    said = " ".join(as_text(cue.phrase) for plan in plans for cue in plan.frames.timeline.cues)
     assert "θ" in said
     assert not re.search(r"[\\{}_^]", said)
 
@@ -94,10 +95,12 @@ def test_new_keeps_an_existing_file(gdviz_command):
 def test_flags_beat_a_scenes_settings_which_beat_shared_ones(table):
     text = 'version = 1\n[settings]\neta = 0.1\nsteps = 3\norbit = 9\n[[scenes]]\nscene = "losses"\n'
     text += '[[scenes]]\nscene = "parabola"\n[[scenes]]\nScene = "Bowl"\nLR = 0.2\nepochs = 7\n'
-    _, parabola, bowl = (plan.scene.settings for plan in planned(text, table, size=(160, 90)))
-    assert (parabola.eta, parabola.steps, parabola.orbit) == ((0.1,), 3, None)
+    plans = planned(text, table, size=(160, 90))
+    _, parabola, bowl = (plan.frames.settings for plan in plans)
+    assert (parabola.eta, parabola.steps) == ((0.1,), 3)
+    assert ["orbit" in plan.recipe.given for plan in plans] == [False, False, True]
     assert (bowl.eta, bowl.steps, bowl.epochs, bowl.orbit) == ((0.2,), None, 7, 9)
-    assert planned(text, table, eta=(0.05,))[2].scene.settings.eta == (0.05,)
+    assert planned(text, table, eta=(0.05,))[2].frames.settings.eta == (0.05,)
 
 
 def test_shared_data_goes_to_the_scenes_that_it_fits(table):
@@ -105,7 +108,7 @@ def test_shared_data_goes_to_the_scenes_that_it_fits(table):
     scenes = '[[scenes]]\nscene = "parabola"\n[[scenes]]\nscene = "bowl"\n'
     scenes += '[[scenes]]\nscene = "hiker"\nfunction = "hills"\n'
     parabola, bowl, hiker = planned(f'version = 1\n[settings]\ndata = "two.csv"\ny = "y"\n{scenes}', table)
-    assert [plan.scene.story.run.trace.rows for plan in (parabola, bowl, hiker)] == [3, 4, None]
+    assert [plan.frames.scene.story.run.trace.rows for plan in (parabola, bowl, hiker)] == [3, 4, None]
     assert "keeps its own data" in parabola.notes[-1]
 
 
@@ -232,3 +235,35 @@ def test_watching_builds_after_each_save_and_outlives_a_mistake(table, houses):
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0
+
+
+def test_a_lessons_own_scene_runs_only_with_allow_code_and_is_never_stale(gdviz_command, table):
+    source = example("ten_steps.py")
+    source.write_text(source.read_text() + "\nopen('ran', 'w')\n")
+    lesson = table('version = 1\n[[scenes]]\nscene = "ten_steps.py"\nsteps = 3', name="mine.toml")
+    status, _, errors = gdviz_command("build", lesson, *TINY)
+    assert (status, "--allow-code" in errors, Path("ran").exists()) == (2, True, False)
+
+    def build():
+        status, output, _ = gdviz_command("build", lesson, "--allow-code", "--size", "160x90", "--fps", "2")
+        assert (status, output.splitlines()[2]) == (0, "renders/mine/01-ten_steps.mp4")
+        return Path("renders/mine/mine.vtt").read_text(), lumas("renders/mine/mine.mp4")
+
+    track, before = build()
+    assert "ten steps\n" in track
+    source.write_text(source.read_text().replace("row(LossParabola, LossByStep)", "LossParabola"))
+    assert np.abs(build()[1][-1] - before[-1]).max() > 100
+
+
+def test_a_lesson_reads_its_table_once(table, houses, monkeypatch):
+    from gdviz.data import table as tables
+
+    reads, read = [], tables.read_table
+    monkeypatch.setattr(tables, "read_table", lambda *given: reads.append(given) or read(*given))
+    scenes = "".join(f'[[scenes]]\nscene = "{name}"\n' for name in ("parabola", "bowl", "losses"))
+    planned(
+        f'version = 1\n[settings]\ndata = "houses.csv"\norbit = 5\nseed = 1\nbatch-size = 2\n{scenes}',
+        table,
+        size=(160, 90),
+    )
+    assert len(reads) == 1

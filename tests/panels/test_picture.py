@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from conftest import AWKWARD_TITLE
+from conftest import AWKWARD_TITLE, panels_at
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gdviz.config.catalog import SCENE_NAMES, scene_info
@@ -22,8 +22,7 @@ CORE_SCENES = SCENE_NAMES[:5]
 
 
 def labels(scene, frame=-1):
-    scene.seek(frame % scene.timeline.frame_count)
-    marks = ((panel, mark) for panel in scene.panels for mark in panel.marks)
+    marks = ((panel, mark) for panel in panels_at(scene, frame) for mark in panel.marks)
     return [(panel, mark) for panel, mark in marks if isinstance(mark, Label) and str(mark.text).strip()]
 
 
@@ -32,8 +31,7 @@ def words(scene, frame=-1):
 
 
 def panel_of(scene, kind):
-    scene.seek(scene.timeline.frame_count - 1)
-    return next(panel for panel in scene.panels if isinstance(panel, kind))
+    return next(panel for panel in panels_at(scene, -1) if isinstance(panel, kind))
 
 
 def shapes(mark):
@@ -45,15 +43,16 @@ def shapes(mark):
 
 def assert_tidy(scene, frames=9):
     """Text is large enough, whole and apart, and no coordinate is wild."""
+    canvas = scene.scene.picture.canvas
     for frame in np.linspace(0, scene.timeline.frame_count - 1, frames).astype(int):
         found = labels(scene, frame)
         for panel, mark in found:
-            assert scene.canvas.margin(panel.box) >= 0
+            assert canvas.margin(panel.box) >= 0
             assert panel.box.margin(mark.box) > -1, f"'{mark.text}' is cut off in frame {frame}"
-            assert mark.text.size >= 0.025 * min(scene.canvas.width, scene.canvas.height)
+            assert mark.text.size >= 0.025 * min(canvas.width, canvas.height)
         for (_, one), (_, other) in combinations(found, 2):
             assert one.box.gap(other.box) > -1, f"'{one.text}' overlaps '{other.text}' in frame {frame}"
-        for mark in (mark for panel in scene.panels for mark in panel.marks):
+        for mark in (mark for panel in panels_at(scene, frame) for mark in panel.marks):
             assert all((np.abs(shape) < 1e4).all() for shape in shapes(mark))
     assert scene.draw(frame)[0][..., :3].std() > 5
 
@@ -115,7 +114,7 @@ def test_the_longer_scenes_are_tidy_on_their_own_data_and_on_a_file(name, given,
 def test_compared_runs_have_a_legend_and_differ_by_more_than_hue(name, given, thumbnail):
     scene = thumbnail(name, **given)
     assert_tidy(scene)
-    runs = len(scene.story.each)
+    runs = len(scene.scene.story.each)
     seen = " ".join(words(scene, scene.timeline.frame_count // 3 if name == "rates" else -1))
     assert runs == np.prod([len(value) for value in given.values() if isinstance(value, list)])
     assert all(marker in seen for marker in "●■◆▲"[:runs])
@@ -124,9 +123,10 @@ def test_compared_runs_have_a_legend_and_differ_by_more_than_hue(name, given, th
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_keeping_what_did_not_change_gives_the_frames_of_a_full_repaint(name, thumbnail):
     quick, whole = (thumbnail(name, fps=1, **SMALL_DATA.get(name, {})) for _ in range(2))
+    whole = whole.scene
     for frame in range(quick.timeline.frame_count):
-        whole.seek(frame)
-        whole.camera.reset().capture_mobjects(whole.mobjects)
+        whole.picture.frame = frame
+        whole.camera.reset().capture_mobjects([whole.picture])
         assert_allclose(quick.draw(frame)[0], whole.camera.pixel_array, atol=6, err_msg=f"frame {frame}")
 
 
@@ -230,10 +230,11 @@ def test_the_last_frame_shows_the_published_result(name, thumbnail):
 
 def test_every_frame_prints_one_recorded_step_in_fixed_places(thumbnail):
     scene = thumbnail("bowl")
-    trace, right_edges = scene.story.run.trace, set()
+    trace, right_edges = scene.scene.story.run.trace, set()
     for frame in range(scene.timeline.frame_count // 2, scene.timeline.frame_count):
-        scene.seek(frame)
-        numbers = [mark for mark in scene.panels[-1].layers[1].marks if str(mark.text)[0].isdigit()][:4]
+        numbers = [
+            mark for mark in panels_at(scene, frame)[-1].layers[1].marks if str(mark.text)[0].isdigit()
+        ][:4]
         step = int(str(numbers[0].text))
         printed = [float(str(mark.text)) for mark in numbers[1:]]
         assert_allclose(printed, [*trace.theta[step], trace.loss[step]], atol=0.005)
@@ -291,7 +292,6 @@ def test_a_circle_in_a_bowl_is_hidden_exactly_where_the_near_wall_blocks_the_vie
 
 def test_the_best_plane_is_a_line_when_seen_edge_on(thumbnail):
     scene = thumbnail("plane", steps=200)
-    scene.seek(scene.timeline.frame_count - 1)
     outline = next(
         mark for mark in panel_of(scene, PlaneEdgeOn).layers[1].marks if getattr(mark, "closed", False)
     )

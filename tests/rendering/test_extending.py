@@ -1,27 +1,18 @@
 """The user's own scenes, and our panels in theirs."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TINY, decoded
+from conftest import TINY, decoded, example, panels_at, under_plain_manim
 from numpy.testing import assert_array_equal
 
 import gdviz
 from gdviz import GdvizError
 
 ROOT = Path(__file__).parents[2]
-
-
-def example(name):
-    text = re.search(rf"```python\n(# {name}\n.*?)```", (ROOT / "docs/extending.md").read_text(), re.DOTALL)[
-        1
-    ]
-    Path(name).write_text(text)
-    return Path(name)
 
 
 @pytest.mark.parametrize(("scene", "name"), [("bowl", "mine"), ("race", "2ª aula"), ("slope", "layout")])
@@ -54,20 +45,14 @@ def test_the_manuals_scene_says_its_own_words_and_its_recipe_runs_no_code():
         ("import gdviz\nclass A(gdviz.DescentScene): defaults = {'etta': 1}", "Did you mean 'eta'"),
     ],
 )
-def test_a_file_without_a_sound_scene_is_refused(text, message, table):
+def test_a_file_without_a_valid_scene_is_refused(text, message, table):
     with pytest.raises(GdvizError, match=message):
         gdviz.render(table(text, name="mine.py"))
 
 
 def test_a_panel_fades_moves_and_descends_in_plain_manim_and_is_never_stale():
-    def frames():
-        subprocess.run(
-            [sys.executable, "-m", "manim", "render", "-r", "320,180", "--fps", "3", source], check=True
-        )
-        return decoded(next(Path("media").rglob("WithManim.mp4")))
-
     source = example("with_manim.py")
-    first = frames()
+    first = under_plain_manim(source, 3)
     columns = (first[:, :, :240, 2] > 60).sum(axis=1)
     middle = columns @ np.arange(240) / np.maximum(columns.sum(axis=1), 1)
     assert columns[0].sum() == 0 < columns[2].sum()
@@ -75,4 +60,58 @@ def test_a_panel_fades_moves_and_descends_in_plain_manim_and_is_never_stale():
     assert np.abs(first[-1] - first[6]).max() > 100
     assert first[-1, 65:115, 245:300].max() > 150  # Manim's own square.
     source.write_text(source.read_text().replace("eta=0.1", "eta=0.8"))
-    assert np.abs(frames()[-1] - first[-1]).max() > 100
+    assert np.abs(under_plain_manim(source, 3)[-1] - first[-1]).max() > 100
+
+
+@pytest.mark.parametrize("name", ["residual.py", "strides.py"])
+def test_the_manuals_scenes_look_the_same_under_gdviz_and_under_manim(name, gdviz_command):
+    source = example(name)
+    assert gdviz_command("render", source, "--size", "320x180", "--fps", "3", "-o", "a.mp4")[::2] == (0, "")
+    ours, manims = decoded("a.mp4"), under_plain_manim(source, 3)
+    assert ours.shape == manims.shape
+    errors = np.abs(ours - manims).mean(axis=-1).reshape(len(ours), 30, 6, 40, 8).mean(axis=(2, 4))
+    assert errors.max() < 20
+    assert np.abs(ours[-1] - ours[len(ours) // 2]).max() > 100
+
+
+def test_the_manuals_brace_and_formula_stand_beside_the_residual_and_then_go(thumbnail):
+    source = example("residual.py")
+    frames = thumbnail(source, size="640x360")
+    source.write_text(source.read_text().replace("[FadeIn(self.brace), Write(formula)]", "None"))
+    bare = thumbnail(source, size="640x360")
+    frame = 10 + frames.timeline.frames_before(frames.scene.storyboard.beats[2].start)
+    rows, columns = np.nonzero((frames.draw(frame)[0] != bare.draw(frame)[0]).any(axis=-1))
+    frames.scene.picture.frame = frame - 10
+    on = frames.scene.picture.places
+    (x, top), (_, bottom) = (
+        point[:2] * (45, -45) + (320, 180) for point in (on.data_point(1), on.prediction(1))
+    )
+    assert (rows.min(), rows.max()) == pytest.approx((top, bottom), abs=2)
+    assert columns.max() == pytest.approx(x - 9, abs=3)
+    assert columns.min() < x - 60
+    assert_array_equal(frames.draw(frames.frame_count - 1)[0], bare.draw(frames.frame_count - 1)[0])
+
+
+def test_the_manuals_panel_draws_each_steps_length(thumbnail):
+    frames = thumbnail(example("strides.py"))
+    panel = panels_at(frames, -1)[2]
+    heights = np.array([np.ptp(mark.lines[0][:, 1]) for mark in panel.layers[1].marks[::2]])
+    assert heights[1:] / heights[:-1] == pytest.approx([1 - 0.03 * 28 / 3] * 9)
+
+
+def test_a_users_scene_meets_the_real_libraries_of_manim_in_every_process(table):
+    scene = (
+        (ROOT / "scenes/bowl.py").read_text()
+        + """
+import manim, networkx
+from scipy.spatial.transform import Rotation
+
+assert issubclass(networkx.DiGraph, manim.mobject.graph.nx.Graph)
+assert manim.utils.space_ops.Rotation is Rotation
+"""
+    )
+    table(scene, name="mine.py")
+    table('version = 1\n[[scenes]]\nscene = "parabola"\n[[scenes]]\nscene = "mine.py"', name="both.toml")
+    for command in ("render mine.py", "build both.toml --allow-code --workers 2"):
+        arguments = [sys.executable, "-m", "gdviz", *command.split(), "--size", "160x90", "--fps", "2"]
+        assert subprocess.run(arguments, capture_output=True, text=True, check=True).stderr == ""

@@ -1,4 +1,5 @@
 import pytest
+from conftest import panels_at
 
 from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.names import language_codes
@@ -24,10 +25,9 @@ def test_any_duration_is_met_with_readable_captions_and_ends_on_the_last_step(na
     timeline = scene.timeline
     assert timeline.frame_count == round(30 * duration)
     assert all(cue.end - cue.start >= reading_time(cue.phrase) - 1e-6 for cue in timeline.cues if cue.start)
-    scene.seek(timeline.frame_count - 1)
     state, run_views = (
         TrackedState(timeline.state_at(timeline.frame_count - 1)),
-        scene.panels[-1].stage.run_views,
+        panels_at(scene, -1)[-1].stage.run_views,
     )
     assert name == "batches" or [run_view.step(state) for run_view in run_views] == [
         run_view.run.trace.steps for run_view in run_views

@@ -12,7 +12,7 @@ FROM_PYTHON = "(an object from Python)"
 
 @dataclass(frozen=True)
 class Recipe:
-    scene: str
+    scene: str = ""
     given: dict[str, Any] = field(default_factory=dict)
     """Checked settings, as the user gave them."""
     defaults: dict[str, Any] | None = None

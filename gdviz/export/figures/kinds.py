@@ -74,9 +74,9 @@ def _paths(sheet: Sheet, columns: slice) -> None:
             sheet.run(each, np.array([points[-1], escapes[-1]]), named=False, marker="", linestyle="--")
     sheet.mark(np.array(starts), "start", "o", 12, fillstyle="none")
     objective = sheet.story.run.objective
-    if floors := objective.lowest or objective.local_minima:
+    if floors := objective.optima or objective.local_minima:
         marked = np.column_stack([floors, objective.values(np.array(floors))])[:, columns]
-        sheet.mark(marked, "minimum" if objective.lowest else "local-minimum", "x")
+        sheet.mark(marked, "minimum" if objective.optima else "local-minimum", "x")
     if escapes:
         sheet.mark(np.array(escapes), "escaped", "^", clip_on=False)
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 from gdviz.phrases import Phrase, Span, tinted
@@ -14,6 +14,10 @@ from gdviz.phrases import Phrase, Span, tinted
 class Language:
     decimal_mark: str
     wording: Mapping[str, str]
+
+    @cached_property
+    def caption_keys(self) -> frozenset[str]:
+        return frozenset(key.removeprefix("say.") for key in self.wording if key.startswith("say."))
 
     def phrase(self, key: str, values: Mapping[str, Phrase] | None = None) -> Phrase:
         """Fill in a template, where `{name}` is a value and `[role:words]` colours the words.

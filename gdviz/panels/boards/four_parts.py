@@ -22,8 +22,10 @@ _POINTS = np.array([[0.08, 0.2], [0.28, 0.12], [0.42, 0.62], [0.62, 0.4], [0.76,
 
 
 class FourParts(Panel):
-    """Parts: data, model, loss, optimizer."""
+    """The cards stand in a row, or in a square if the frame is narrow."""
 
+    parts = ("data", "model", "loss", "optimizer")
+    needs_data = True
     aspect = 2.2
 
     def arrange_contents(self) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.settings import MOST_RUNS
 from gdviz.experiments.batches import batch_loss_variance, jitter_variance
 from gdviz.narration.candidates import Candidates
 from gdviz.narration.numbers import NumberFormat
@@ -11,8 +12,10 @@ from gdviz.phrases import Phrase, formula, plain
 
 
 class Residuals(Table):
-    """A few rows under one candidate. Parts: table, signed, absolute, squared, sum, mean."""
+    """A few rows under one candidate."""
 
+    parts = ("table", "signed", "absolute", "squared", "sum", "mean")
+    needs_data = True
     least_size = (800, 330)
 
     def contents(self) -> tuple[list[Column], list[Row]]:
@@ -58,8 +61,9 @@ class Residuals(Table):
 
 
 class Results(Table):
-    """Where each run ended. Parts: table, and result-0 and so on for the rows."""
+    """Where each run ended."""
 
+    parts = ("table", *(f"result-{index}" for index in range(MOST_RUNS)))
     least_size = (760, 200)
 
     def contents(self) -> tuple[list[Column], list[Row]]:
@@ -87,7 +91,7 @@ class Results(Table):
                     f"result-{run_view.index}",
                 )
             )
-        if not self.run.objective.lowest:
+        if not self.run.objective.optima:
             return columns, rows
         exact = [word("label.minimum"), *[()] * (len(columns) - 3), plain(notation.point(best)[0].text)]
         rows.append(
@@ -101,8 +105,11 @@ class Results(Table):
 
 
 class Variances(Table):
-    """How much the batch loss and the parameters vary, at each batch size. Part: table."""
+    """How much the batch loss and the parameters vary, at each batch size."""
 
+    parts = ("table",)
+    needs_data = True
+    defaults = {"data": "plane", "batch_size": [2, 20]}
     aspect = 1.2
     least_size = (620, 200)
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz.experiments.batches import one_row_at_a_time
+from gdviz.experiments.study import Study
 from gdviz.formulas.calculus import derivative
 from gdviz.graphics.text import is_settable
 from gdviz.graphics.theme import NORMAL
@@ -25,8 +27,9 @@ _SPACE, _EQUALS = plain("\N{THIN SPACE}"), plain(" = ")
 
 
 class Derivation(Board):
-    """Parts: line-model, line-loss, line-partial, line-gradient."""
+    """From the loss to its gradient at the start."""
 
+    parts = ("line-model", "line-loss", "line-partial", "line-gradient")
     largest = 66
 
     def lines(self) -> list[Line]:
@@ -34,11 +37,11 @@ class Derivation(Board):
         values = notation.vector([notation.slope_format(slope) for slope in run.slope(0)], "gradient")
         here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
         result = Line("line-gradient", (*GRADIENT, *_EQUALS, *values), here)
-        return [*(self._of_a_function() if run.problem.is_function else self._of_a_fit()), result]
+        return [*(self._of_a_fit() if self.stage.story.has_data else self._of_a_function()), result]
 
     def _of_a_function(self) -> Iterator[Line]:
         notation, written = self.notation, self.run.problem.formula
-        partials = joined(map(notation.partial, (0, 1)), ", ")
+        partials = joined(map(notation.partial, range(self.run.coordinates.dimensions)), ", ")
         yield Line("line-loss", (*GRADIENT, *plain(" = ("), *partials, *plain(")")))
         for axis, slope in enumerate(self.run.slope(0)):
             exact = written and equations.expression(
@@ -77,8 +80,9 @@ class Derivation(Board):
 
 
 class Pseudocode(Board):
-    """Part: code. While the steps are slow, it points at the line that is running."""
+    """While the steps are slow, it points at the line that is running."""
 
+    parts = ("code",)
     largest = 42
     least_size = (560, 300)
 
@@ -102,9 +106,16 @@ class Pseudocode(Board):
 
 
 class OneRow(Board):
-    """The first stochastic step. Parts: line-row, line-residual, line-gradient, line-step."""
+    """The first stochastic step."""
 
+    parts = ("line-row", "line-residual", "line-gradient", "line-step")
+    needs_data = True
     largest = 38
+
+    @classmethod
+    def comparisons(cls, study: Study) -> Study:
+        run = study.runs[0]
+        return study if run.batching.size == 1 and run.trace.steps else one_row_at_a_time(study)
 
     def lines(self) -> list[Line]:
         notation, run, trace = self.notation, self.run, self.run.trace

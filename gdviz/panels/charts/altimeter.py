@@ -14,8 +14,9 @@ from gdviz.phrases import plain
 
 
 class Altimeter(Panel):
-    """Part: altimeter. It follows the last run whose ball is shown."""
+    """It follows the last run whose ball is shown."""
 
+    parts = ("altimeter", "ball")
     aspect = 1.5
 
     def arrange_contents(self) -> None:

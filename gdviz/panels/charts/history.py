@@ -21,8 +21,10 @@ _POINTS_DOWN = 4
 
 
 class LossByStep(Panel):
-    """Part: history."""
+    """Its part "history" is the axes, and "loss" the curves."""
 
+    parts = ("history", "loss")
+    optional_parts = ("past",)
     aspect = 1.4
     least_size = (300, 190)
     role = "loss"
@@ -55,7 +57,7 @@ class LossByStep(Panel):
             up = Scale(float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3, name, mark, log=True)
         else:
             bottom = min(0.0, *(float(values.min()) for values in series))
-            if self.run.problem.is_function and self.role == "loss":  # Its zero means nothing.
+            if self.role == "loss" and not self.run.objective.has_true_zero:
                 floors = [point[-1] for point in self.stage.minima[:1]]
                 bottom = min([*floors, *(float(values.min()) for values in series)])
                 bottom -= 0.04 * (top - bottom) * (bottom != 0)

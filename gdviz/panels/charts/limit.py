@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.errors import GdvizError
+from gdviz.experiments.study import Study
 from gdviz.graphics.annotations import kept_within
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
 from gdviz.graphics.text import fitted, typeset
@@ -19,10 +21,19 @@ _ZONES = ("direct", "zigzag", "diverges")
 
 
 class EtaLimit(Panel):
-    """Parts: limit, which works it out, and eta, which places this run."""
+    """Its part "limit" works the limit out, and "eta" places this run."""
 
+    parts = ("limit", "eta")
     aspect = 2.2
     least_size = (460, 240)
+
+    @classmethod
+    def comparisons(cls, study: Study) -> Study:
+        if study.runs[0].trace.eta_limit is None:
+            raise GdvizError(
+                "EtaLimit has nothing to draw: η has a limit only in plain descent on a squared loss."
+            )
+        return study
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         curvatures, limit, notation = self.run.objective.curvatures, self.run.trace.eta_limit, self.notation

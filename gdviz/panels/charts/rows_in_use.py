@@ -18,8 +18,11 @@ _MOST_LIT = 400
 
 
 class RowsInUse(Panel):
-    """Part: rows, for each run."""
+    """A strip for each run."""
 
+    parts = ("rows",)
+    needs_data = True
+    defaults = {"data": "plane", "batch_size": "mini"}
     aspect = 2.4
     least_size = (500, 230)
 

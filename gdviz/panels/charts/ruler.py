@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz.experiments.comparisons import first_of_each, raw_and_standardized
+from gdviz.experiments.study import Study
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.marks import Dots, Mark, label
 from gdviz.graphics.scale import Scale, padded
@@ -16,10 +18,19 @@ from gdviz.panels.tracked_state import TrackedState
 
 
 class FeatureRuler(Panel):
-    """Of a raw run and a standardized one. Parts: data, standardized, and then closer."""
+    """Of a raw run and a standardized one."""
 
+    parts = ("data",)
+    optional_parts = ("standardized", "closer")
+    needs_data = True
+    parameters = (2,)
+    defaults = {"data": "two-scales"}
     aspect = 2.0
     draws_rows = True
+
+    @classmethod
+    def comparisons(cls, study: Study) -> Study:
+        return raw_and_standardized(study.vary(**first_of_each(study)))
 
     def arrange_contents(self) -> None:
         notation, run, random = self.notation, self.run, np.random.default_rng(0)

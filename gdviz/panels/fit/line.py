@@ -21,8 +21,10 @@ from gdviz.phrases import plain
 
 
 class FittedLine(Panel):
-    """Parts: data, model, residuals, candidates, and wide, which zooms out to take in the early lines."""
+    """Its part "wide" zooms out, to take in the early lines."""
 
+    parts = ("data", "model", "residuals")
+    optional_parts: tuple[str, ...] = ("candidates", "wide")
     aspect = 1.15
     features, needs_data = (1,), True
     draws_rows = True
@@ -52,6 +54,12 @@ class FittedLine(Panel):
     def _zoom(self, state: TrackedState) -> float:
         return state.shown("wide") if self._close.y != self._wide.y else 0.0
 
+    def _axes_at(self, state: TrackedState) -> Axes2D:
+        return self._close.zoomed(self._wide, self._zoom(state))
+
+    def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
+        return self._axes_at(state).place(x[0], y)
+
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         shown, zoom = min(1.0, 2 * state.shown("data")), self._zoom(state)
         nearer, axes = self._wide if zoom > 0.5 else self._close, self._close.zoomed(self._wide, zoom)
@@ -64,7 +72,7 @@ class FittedLine(Panel):
         return clip_segment(ends[0], ends[1], axes.plot)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        axes, stage = self._close.zoomed(self._wide, self._zoom(state)), self.stage
+        axes, stage = self._axes_at(state), self.stage
         points, few = axes.place(self._x[:, 0], self._y), len(self._y) <= 20
         if len(stage.run_views) == 1 and (grown := state.shown("residuals")):
             fitted = self.run.problem.fit.model.predict(stage.position(stage.run_views[0], state), self._x)
@@ -91,8 +99,9 @@ class FittedLine(Panel):
 
 
 class TouringLine(FittedLine):
-    """Further part: table, which marks the rows that the table of residuals lists."""
+    """Its part "table" marks the rows that the table of residuals lists."""
 
+    optional_parts = (*FittedLine.optional_parts, "table")
     follows_tour_alone = True
 
     @cached_property
@@ -102,7 +111,7 @@ class TouringLine(FittedLine):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         yield from super().action(state)
         if shown := state.shown("table"):
-            axes, data = self._close.zoomed(self._wide, self._zoom(state)), self.run.data
+            axes, data = self._axes_at(state), self.run.data
             places = axes.place(data.x[self._listed, 0], data.y[self._listed])
             yield Dots(places, "text", 8, shown * (len(data.y) > len(places)), edge=3)
             labels = (

@@ -25,8 +25,11 @@ _HEADING_HEIGHT = 44
 
 
 class FittedPlane(Panel):
-    """The oblique view. Parts: data, model, residuals, candidates."""
+    """The oblique view."""
 
+    parts: tuple[str, ...] = ("data", "model", "residuals")
+    optional_parts = ("candidates",)
+    defaults = {"data": "plane"}
     aspect = 1.0
     features, needs_data = (2,), True
     draws_rows = True
@@ -63,6 +66,9 @@ class FittedPlane(Panel):
         if not (orbit := self.stage.orbit):
             return self._view, False
         return self._view.turned(orbit * (state.progress - 0.5)), True
+
+    def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
+        return self.view(state)[0].project(self.axes.world(np.append(x, y)))
 
     def opacity(self, state: TrackedState) -> float:
         return min(1.0, 2 * state.shown("data"))
@@ -157,8 +163,9 @@ class FittedPlane(Panel):
 
 
 class PlaneEdgeOn(FittedPlane):
-    """The view in which the best plane is a line. Its part, edge-on, turns to it from the oblique view."""
+    """The view in which the best plane is a line. Its part "edge-on" turns to it from the oblique view."""
 
+    parts = (*FittedPlane.parts, "edge-on")
     turns = False
     heading = "label.edge-on"
     room_below = 36

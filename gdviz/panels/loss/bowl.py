@@ -25,8 +25,9 @@ _CLEARANCE = 0.62
 
 
 class LossBowl(Landscape):
-    """Further part: contours."""
+    """Seen from above its rim."""
 
+    defaults = {"data": "plane"}
     aspect = 1.15
     needs_data = True
 

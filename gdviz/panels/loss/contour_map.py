@@ -71,8 +71,11 @@ class _Sheet:
 
 
 class ContourMap(Panel):
-    """Parts: loss-axes, contours, minimum, ball, downhill, slope, and zoom, onto the latest steps."""
+    """Level curves, with the paths over them."""
 
+    parts: tuple[str, ...] = ("loss-axes", "contours", "minimum", "ball")
+    optional_parts: tuple[str, ...] = ("downhill", "slope", "past", "focus", "zoom")
+    defaults = {"data": "plane"}
     aspect = 1.15
     parameters = (2,)
     zooms = False
@@ -116,7 +119,7 @@ class ContourMap(Panel):
         axes, runs = self._sheets[0].axes, [run_view.run for run_view in self.stage.framed]
         floors = [(self.stage.minimum_name, point[:2]) for point in self.stage.minima[:1]]
         stuck = [run.trace.position[-1] for run in runs if run.trace.verdict == "in-another-valley"]
-        floors += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.lowest]
+        floors += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.optima]
         paths = [axes.place(*run_view.trajectory.points[:, :2].T) for run_view in self.stage.framed]
         named = []
         for key, floor in floors:
@@ -166,15 +169,18 @@ class ContourMap(Panel):
             plot = axes.plot
         return axes
 
-    def axes(self, state: TrackedState) -> Axes2D:
+    def axes_at(self, state: TrackedState) -> Axes2D:
         wide, close = self._sheets[0].axes, self._sheets[-1].axes
         return wide.zoomed(close, state.shown("zoom")) if self.zooms else wide
+
+    def place_of_position(self, position: Array, state: TrackedState) -> Array:
+        return self.axes_at(state).place(*position)
 
     def _shown(self, state: TrackedState, part: str) -> float:
         return state.shown(part) if self.stage.only is None else self.stage.run_views[0].shown(state, part)
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        axes, zoom = self.axes(state), state.shown("zoom") * self.zooms
+        axes, zoom = self.axes_at(state), state.shown("zoom") * self.zooms
         drawn, axes_shown = (self._shown(state, part) for part in ("contours", "loss-axes"))
         sheets = [(self._sheets[0], min(1.0, 4 * (1 - zoom))), (self._sheets[-1], max(0.0, 4 * zoom - 3))]
         marks = [
@@ -186,7 +192,7 @@ class ContourMap(Panel):
         yield from nearer.ticks(axes_shown * max(0.0, 8 * abs(zoom - 0.5) - 3), seen_in=axes, grid=False)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        axes = self.axes(state)
+        axes = self.axes_at(state)
         run_views = [run_view for run_view in self.stage.run_views if run_view.shown(state, "ball")]
         # The noisiest path goes underneath.
         marks = [
@@ -314,6 +320,8 @@ class CloseUpMap(ContourMap):
 
 
 class JitterMap(ContourMap):
+    """Its part "zoom" closes in on the latest steps."""
+
     zooms = True
 
 

@@ -43,8 +43,10 @@ def line_in_depth(
 
 
 class Landscape(Panel):
-    """Parts: loss-axes, landscape, minimum, and for each run ball, walker, downhill and slope."""
+    """A surface over two parameters, with the runs on it."""
 
+    parts: tuple[str, ...] = ("loss-axes", "landscape", "contours", "minimum", "ball")
+    optional_parts: tuple[str, ...] = ("downhill", "slope", "walker", "past")
     turns = True
     parameters = (2,)
     axes: Axes3D
@@ -62,6 +64,11 @@ class Landscape(Panel):
             self.middle_view.turned(self.stage.orbit * (state.progress - 0.5))
             if self.stage.orbit
             else self.middle_view
+        )
+
+    def place_of_position(self, position: Array, state: TrackedState) -> Array:
+        return self.view(state).project(
+            self.axes.world(np.append(position, self.run.objective.value(position)))
         )
 
     def place_annotations(self, lines: list[Array], other_anchors: list[Array]) -> None:

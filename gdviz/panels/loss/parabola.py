@@ -22,8 +22,10 @@ from gdviz.phrases import plain
 
 
 class LossParabola(Panel):
-    """Parts: loss-axes, landscape, minimum, ball, downhill, slope, stride, and traced, for a tour."""
+    """Its part "traced" draws the curve as far as a tour has gone."""
 
+    parts = ("loss-axes", "landscape", "minimum", "ball")
+    optional_parts = ("downhill", "slope", "stride", "traced", "focus")
     parameters = (1,)
 
     def arrange_contents(self) -> None:
@@ -34,7 +36,7 @@ class LossParabola(Panel):
         # The curve stands clear of the axis, which leaves room to name the minimum.
         floor = bounds.low - 0.13 * (bounds.high - bounds.low)
         up: Scale = Scale(
-            floor, bounds.high, heading, mark, least_tick=0 if bounds.window is None else -np.inf
+            floor, bounds.high, heading, mark, least_tick=0 if self.run.objective.has_true_zero else -np.inf
         )
         if bounds.knee is not None:
             up = AsinhScale(
@@ -48,9 +50,12 @@ class LossParabola(Panel):
     def _place(self, points: Array) -> Array:
         return self.axes.place(points[..., 0], points[..., 1])
 
+    def place_of_position(self, position: Array, state: TrackedState) -> Array:
+        return self.axes.place(position[0], self.run.objective.value(position))
+
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         yield from self.axes.marks(state.shown("loss-axes"))
-        drawn, traced = state.shown("landscape"), state.shown("traced")
+        drawn, traced = state.shown("landscape"), state.shown("traced") if self.stage.tour else 0.0
         if drawn or traced:
             # What a tour has traced grows outward to the whole curve.
             start = self.run.trace.position[0, 0]
@@ -86,8 +91,7 @@ class LossParabola(Panel):
     def _here(self, run_view: RunView, state: TrackedState) -> Array:
         if not self.stage.is_touring(state):
             return self._place(run_view.trajectory.at(run_view.step(state)))
-        position = self.stage.position(run_view, state)
-        return self.axes.place(position[0], self.run.objective.value(position))
+        return self.place_of_position(self.stage.position(run_view, state), state)
 
     def _descent(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
         if not (shown := run_view.shown(state, "ball")):

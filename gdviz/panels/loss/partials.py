@@ -58,7 +58,9 @@ def _cut(stage: Stage, axis: int) -> Array:
 
 
 class _Cut(Landscape):
-    """Further parts: cut-0 and cut-1."""
+    """A landscape with a cut through the start along each parameter."""
+
+    parts = (*Landscape.parts, "cut-0", "cut-1")
 
     def arrange_contents(self) -> None:
         super().arrange_contents()
@@ -85,8 +87,11 @@ class CutTerrain(_Cut, Terrain):
 
 
 class FirstCut(Panel):
-    """The loss along one parameter. Parts: cut-0 and partial-0."""
+    """The loss along one parameter."""
 
+    parts = ("cut-0", "partial-0")
+    parameters = (2,)
+    defaults = {"data": "plane"}
     aspect = 1.7
     axis = 0
 
@@ -96,7 +101,7 @@ class FirstCut(Panel):
         heading = notation.word("label.held", held=notation.theta(1 - self.axis))
         across = Scale(*padded(cut[:, 0], 0.04), notation.axis_name(self.axis), mark)
         low, high = 0.0, self.stage.ceiling
-        if self.run.problem.is_function:  # With room under the curve for its slope.
+        if not self.run.objective.has_true_zero:  # With room under the curve for its slope.
             low, high = padded(cut[:, 1], 90 / max(self.box.height - 250, 90))[0], padded(cut[:, 1], 0.05)[1]
         self.axes = Axes2D(self.box, across, Scale(low, high, heading, mark))
         self._curve = self.axes.place(*cut.T)
@@ -113,19 +118,24 @@ class FirstCut(Panel):
             yield Stroke([axes.tangent(point, slope, 130 * touching)], "gradient", 5.5)
             value = (*notation.partial(self.axis), *plain(f" = {notation.slope_format(slope)}"))
             words = fitted(value, NORMAL, axes.plot.width - 16, SMALL)
-            low = self._curve[:, 1].max() > axes.plot.bottom - 70 and not self.run.problem.is_function
+            low = self._curve[:, 1].max() > axes.plot.bottom - 70 and self.run.objective.has_true_zero
             at = (axes.plot.centre[0], axes.plot.top + 22 if low else axes.plot.bottom - 30)
             yield label(words, at, role="gradient", opacity=touching, halo=True)
         yield from ball(axes.place(*point), notation, state.shown(f"cut-{self.axis}") ** 4)
 
 
 class SecondCut(FirstCut):
+    """The loss along the other."""
+
+    parts = ("cut-1", "partial-1")
     axis = 1
 
 
 class GradientMap(ContourMap):
-    """Further parts: components, uphill and turned."""
+    """The gradient at the start: its components, their sum, and that turned round."""
 
+    parts = (*ContourMap.parts, "components", "uphill")
+    optional_parts = (*ContourMap.optional_parts, "turned")
     keeps_to_the_range = False
 
     @property
@@ -147,7 +157,7 @@ class GradientMap(ContourMap):
         return 1.0 if rises.all() else max(0.4, float(shares[rises.argmin()]))
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        axes, notation = self.axes(state), self.notation
+        axes, notation = self.axes_at(state), self.notation
         here = axes.place(*self.run.trace.position[0])
         room = min(
             axes.plot.margin(axes.plot._replace(left=here[0], right=here[0], top=here[1], bottom=here[1]))

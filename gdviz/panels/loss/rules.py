@@ -17,7 +17,7 @@ from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, joined, plain, tinted
-from gdviz.storyboard.timeline import of_run
+from gdviz.storyboard.state import of_run
 
 _SHORTEST_STEP, _GRADIENT_ARROW = 70, 120
 
@@ -46,8 +46,9 @@ def _unbroken(phrase: Phrase) -> Phrase:
 
 
 class RuleInUse(Panel):
-    """Part, for one run at a time: rule."""
+    """It shows one rule at a time, so reveal its part for one run."""
 
+    parts = ("rule",)
     aspect = 8.0
     least_size = (900, 100)
 
@@ -62,8 +63,9 @@ class RuleInUse(Panel):
 
 
 class StepMap(ContourMap):
-    """Further part: arrows. The gradient's gives its direction; a step too short to see is lengthened."""
+    """Of its two arrows, the gradient's gives only a direction. A step too short to see is lengthened."""
 
+    parts = (*ContourMap.parts, "arrows")
     aspect = 1.2
     has_a_key = True
 
@@ -92,7 +94,7 @@ class StepMap(ContourMap):
         yield from super().action(state)
         shown, right = (
             max(run_view.shown(state, "arrows") for run_view in self.stage.run_views),
-            self.axes(state).plot.right,
+            self.axes_at(state).plot.right,
         )
         keys = (
             (self.notation.word("label.step-taken"), "eta"),

@@ -19,8 +19,11 @@ from gdviz.phrases import plain
 
 
 class AbsoluteSweep(Panel):
-    """Parts: loss-axes, traced and minimum. The ball follows the tour."""
+    """Its ball follows the tour."""
 
+    parts = ("loss-axes", "traced", "minimum")
+    needs_data = True
+    defaults = {"start": 0.5}
     aspect = 2.0
     which = 0
 

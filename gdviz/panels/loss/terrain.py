@@ -41,6 +41,10 @@ class TerrainImage:
 
 
 class Terrain(Landscape):
+    """A function's surface."""
+
+    needs_function = is_slow_to_turn = True
+    defaults = {"function": "hills"}
     aspect = 1.5
 
     def arrange_contents(self) -> None:

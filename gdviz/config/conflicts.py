@@ -1,0 +1,126 @@
+"""When a setting does not apply. Nothing here needs the data; `experiments.suitability` has the rest."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+from gdviz.config.catalog import SceneInfo
+from gdviz.config.names import DATA_NAMES
+from gdviz.config.parsers import Supplied
+from gdviz.config.settings import COMPARABLE, OF_THE_RULE, RunSettings, Settings, flag, named_files
+from gdviz.data.cells import WORKBOOK_SUFFIXES
+from gdviz.optim.batching import RANDOM_ORDERS
+from gdviz.optim.rules import RULES
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Valid settings that cannot take effect here. The message names the cause and the cure."""
+
+    message: str
+    settings: tuple[str, ...]
+    is_harmless: bool = False
+    """Whether they merely have nothing to act on, so that leaving them out changes nothing else."""
+
+
+def no_effect(name: str, message: str) -> Conflict:
+    return Conflict(f"{flag(name)} {message}", (name,), is_harmless=True)
+
+
+class _Need(NamedTuple):
+    """What some settings need in order to have an effect, and what is said of one that lacks it."""
+
+    settings: tuple[str, ...]
+    is_met: Callable[[Settings], bool]
+    message: str
+
+
+def _compared(settings: Settings) -> list[str]:
+    return [name for name in COMPARABLE if len(getattr(settings, name)) > 1]
+
+
+def _varies_one_setting(settings: Settings) -> bool:
+    values = [getattr(settings, name) for name in _compared(settings)]
+    return len(values) == 1 and len(set(values[0])) == len(values[0])
+
+
+def _need_of_a_rule(name: str) -> _Need:
+    users = [rule for rule, kind in RULES.items() if name in kind.__dataclass_fields__]
+    hint = " The learning rate is --eta." if name == "alpha" else ""
+    return _Need(
+        (name,),
+        lambda settings: any(rule in settings.optimizer for rule in users),
+        f"has no effect on this rule. Add --optimizer {users[0]}.{hint}",
+    )
+
+
+_NOT_A_FILE = "tells how to read a file, and this data is not one. Add --data."
+_NEEDS = (
+    _Need(
+        ("max_size",),
+        lambda settings: settings.format != ("png",),
+        "limits videos and GIFs, and this is a picture. Leave it out.",
+    ),
+    _Need(
+        ("base_url",),
+        lambda settings: settings.is_bundled,
+        "goes into the snippet that --web writes. Add --web.",
+    ),
+    _Need(
+        ("slider",),
+        _varies_one_setting,
+        "needs different values of one setting, as in --eta 0.02 --eta 0.1 --eta 0.2.",
+    ),
+    *map(_need_of_a_rule, OF_THE_RULE),
+    _Need(
+        tuple(setting.name for setting in fields(RunSettings) if setting.metadata.get("of_data")),
+        lambda settings: settings.function is None,
+        "has no effect on the function. Give --data, or leave it out.",
+    ),
+    _Need(
+        ("range", "heights", "gradient"),
+        lambda settings: settings.function is not None,
+        "has no effect on data. Give --function, or leave it out.",
+    ),
+    _Need(("x", "y", "decimal"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE),
+    _Need(
+        ("separator", "header", "encoding", "worksheet"),
+        lambda settings: settings.data not in DATA_NAMES and not isinstance(settings.data, Supplied),
+        _NOT_A_FILE,
+    ),
+    _Need(
+        ("huber_delta",),
+        lambda settings: "huber" in (settings.loss, settings.metric),
+        "has no effect on this loss. Add --loss huber, or leave it out.",
+    ),
+    _Need(
+        (*COMPARABLE, "epochs", "stop_loss", "stop_change", "stop_gradient"),
+        lambda settings: settings.path is None,
+        "has no effect on a recorded path. Leave it out.",
+    ),
+    _Need(
+        ("seed",),
+        lambda settings: settings.value("order") in RANDOM_ORDERS,
+        "has no effect on an order that is not random. Leave it out.",
+    ),
+)
+
+
+def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
+    if settings.function is not None and scene.needs_data:
+        message = f"{scene.name} draws a fit to data, not a function. Use bowl, hiker or parabola."
+        yield Conflict(message, ("function",))
+    for need in _NEEDS:
+        for name in need.settings:
+            if getattr(settings, name) != getattr(Settings, name) and not need.is_met(settings):
+                yield no_effect(name, need.message)
+    if file := named_files({"data": settings.data}).get("data"):
+        for name in ("separator", "encoding") if file.suffix.lower() in WORKBOOK_SUFFIXES else ("worksheet",):
+            if getattr(settings, name) is not None:
+                yield no_effect(name, f"has no effect on {file.name}. Leave it out.")
+    if (compared := _compared(settings)) and not (scene.compares or settings.slider):
+        yield Conflict(f"{scene.name} shows one run. Give {flag(compared[0])} once.", tuple(compared))
+    if settings.function is None and (settings.stop_loss or 0) < 0:
+        yield Conflict(
+            "--stop-loss is below zero, and a loss on data never is. Give 0 or more.", ("stop_loss",)
+        )

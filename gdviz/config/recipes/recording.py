@@ -1,0 +1,36 @@
+"""The recipe of a clip that was made: what was given, and every other setting that was in effect."""
+
+from dataclasses import fields
+
+from gdviz.config.derived import Derived
+from gdviz.config.recipes import Recipe
+from gdviz.config.resolver import Request
+from gdviz.config.settings import Settings
+from gdviz.optim.batching import RANDOM_ORDERS
+from gdviz.optim.rules import RULES
+
+
+def recipe_of(request: Request, derived: Derived, *, uses_batches: bool, orbit: float | None) -> Recipe:
+    """`orbit` is None if nothing could turn."""
+    settings, scene = request.settings, request.info
+    effective = {
+        setting.name: getattr(settings, setting.name)
+        for setting in fields(Settings)
+        if setting.name not in scene.ignores or setting.name in scene.defaults
+        if settings.function is None or not setting.metadata.get("of_data")
+    }
+    in_use = {
+        "huber_delta": "huber" in (settings.loss, settings.metric),
+        "order": uses_batches,
+        "seed": uses_batches and settings.value("order") in RANDOM_ORDERS,
+    }
+    rules = [RULES[name] for name in settings.optimizer if name in RULES]
+    in_use |= {each.name: True for rule in rules for each in fields(rule)}
+    effective |= {name: settings.value(name) for name, used in in_use.items() if used}
+    effective |= {} if settings.draft else {"size": settings.pixels, "fps": settings.frame_rate}
+    defaults = {
+        name: value
+        for name, value in (effective | {"orbit": orbit}).items()
+        if name not in request.given and value not in (None, (), "") and value is not False
+    }
+    return Recipe(scene.target, request.given, defaults, derived, captions=request.recipe.captions)

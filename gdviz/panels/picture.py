@@ -1,0 +1,49 @@
+"""A scene's whole picture: the header, and its pages of panels."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from gdviz.config.settings import Settings
+from gdviz.graphics.geometry import Box
+from gdviz.panels.header import Header
+from gdviz.panels.layout import Layout
+from gdviz.panels.page import Page
+from gdviz.panels.panel import Panel, Placed
+from gdviz.panels.stage import Stage
+from gdviz.phrases import Phrase
+from gdviz.storyboard.state import FrameState
+
+
+class Picture:
+    def __init__(
+        self,
+        canvas: Box,
+        pages: Mapping[str, tuple[Layout, Stage]],
+        whole: Stage,
+        settings: Settings,
+        captions: Iterable[Phrase],
+    ) -> None:
+        """`whole` is the stage of the scene's own runs. The header leaves room for any of `captions`."""
+        room = canvas.inset(36, 24, 36, 20)
+        self._header = Header(whole, room, settings.title, captions, settings.caption_track)
+        room = room._replace(top=self._header.box.bottom + 6)
+        self._pages = {name: Page(layout, stage, room) for name, (layout, stage) in pages.items()}
+        self.caption_top = self._header.caption_top / canvas.height if settings.caption_track else None
+        """Where the room for a caption track begins, as a share of the height; None if captions are drawn."""
+
+    def placed(self, frame_state: FrameState) -> list[Placed]:
+        return [Placed(self._header, self._header.box), *self._pages[frame_state.page].placed(frame_state)]
+
+
+def known_parts(layouts: Iterable[Layout]) -> set[str]:
+    """With those of gdviz's other panels, because one script may serve layouts of different panels."""
+    kinds = [kind for kind in _descendants(Panel) if kind.__module__.startswith("gdviz.")]
+    parts = {"aside"}
+    for layout in layouts:
+        kinds += layout.panel_classes
+        parts |= {part for part, _ in layout.tour}
+    return parts.union(*((*kind.parts, *kind.optional_parts) for kind in kinds))
+
+
+def _descendants(kind: type[Panel]) -> Iterator[type[Panel]]:
+    for child in kind.__subclasses__():
+        yield from (child, *_descendants(child))

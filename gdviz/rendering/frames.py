@@ -1,0 +1,174 @@
+"""A scene's frames by number, in any order and in any process."""
+
+import pickle
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any, cast
+
+import cloudpickle
+
+from gdviz.arrays import Pixels
+from gdviz.config.catalog import OwnCode, SceneInfo
+from gdviz.config.settings import MOST_SECONDS
+from gdviz.errors import GdvizError
+from gdviz.phrases import Phrase, plain
+from gdviz.rendering.camera import PanelCamera
+from gdviz.rendering.compositor import Compositor
+from gdviz.rendering.jobs import SceneJob
+from gdviz.rendering.own_scenes import run_own_code
+from gdviz.rendering.player import Player
+from gdviz.rendering.scene import DescentScene
+from gdviz.storyboard.cuts import stretches
+
+
+def frames_of(job: SceneJob) -> list["Frames"]:
+    return [_frames(job, index, scene) for index, scene in enumerate(job.scenes())]
+
+
+def _frames(job: SceneJob, index: int, scene: DescentScene) -> "Frames":
+    plays = any(timed.beat.play for timed in scene.storyboard.beats)
+    kind = AnimatedFrames if plays or scene.mobjects or _overrides_construct(scene) else Frames
+    return kind(job, index, scene)
+
+
+def _overrides_construct(scene: DescentScene) -> bool:
+    return any(
+        getattr(type(scene), name) is not getattr(DescentScene, name) for name in ("setup", "construct")
+    )
+
+
+class Frames:
+    """Those of a scene that has only panels, so that each frame comes straight from the storyboard."""
+
+    def __init__(self, job: SceneJob, index: int, scene: DescentScene) -> None:
+        self._job, self._index, self.scene, self.settings = job, index, scene, job.settings
+        self.timeline = timeline = scene.storyboard.timeline
+        self.frame_count, self.captions = timeline.frame_count, timeline.captions
+        self.study = job.studies[index]
+        """The runs that were asked for, before the scene's comparisons."""
+        self.notes = scene.storyboard.script.notes
+        self._beat_starts = [timeline.frames_before(timed.start) for timed in scene.storyboard.beats]
+
+    @cached_property
+    def _compositor(self) -> Compositor:
+        return Compositor(cast(PanelCamera, self.scene.camera))
+
+    @property
+    def seconds(self) -> float:
+        return self.frame_count / self.settings.frame_rate
+
+    @property
+    def stretches(self) -> list[range]:
+        return stretches(self.frame_count, self.settings.frame_rate, self._beat_starts)
+
+    def telling_frames(self, count: int) -> list[int]:
+        return self.timeline.telling_frames(count)
+
+    def draw(self, frame: int) -> tuple[Pixels, bool]:
+        """A frame's RGBA pixels, which the next call overwrites, and whether they changed."""
+        self.scene.picture.frame = frame
+        changed = self._compositor.refresh(self.scene.picture)
+        return self._compositor.camera.pixel_array, changed
+
+    def __reduce__(self) -> tuple[Callable[..., "Frames"], tuple[Any, ...]]:
+        """A worker gets the scene's code and its recorded runs, and builds the scene again."""
+        return _rebuild, (self._job.info.own_code, self._packed_job, self._index)
+
+    @cached_property
+    def _packed_job(self) -> bytes:
+        return bytes(cloudpickle.dumps(replace(self._job, info=SceneInfo(self._job.info.name))))
+
+
+@lru_cache(maxsize=2)  # A title card needs the scenes on both sides of it.
+def _rebuild(own_code: OwnCode | None, packed_job: bytes, index: int) -> Frames:
+    # The code is run first, because the job may hold objects of modules that it imports.
+    info = run_own_code(own_code) if own_code else None
+    job: SceneJob = pickle.loads(packed_job)
+    job = replace(job, info=info or job.info)
+    return _frames(job, index, job.scenes()[index])
+
+
+class AnimatedFrames(Frames):
+    """Those of a scene that plays Manim animations. To go back, it plays a new scene from the start."""
+
+    def __init__(self, job: SceneJob, index: int, scene: DescentScene) -> None:
+        super().__init__(job, index, scene)
+        self._playing, self._showed_only_panels = scene, False
+        self._abandon = weakref.finalize(self, self._player.abandon)
+        if _overrides_construct(scene):
+            self._measure()
+
+    @property
+    def _player(self) -> Player:
+        return cast(Player, self._playing.renderer)
+
+    @cached_property
+    def _compositor(self) -> Compositor:
+        return Compositor(self._job.camera())
+
+    def _measure(self) -> None:
+        """Only playing `construct` through tells how long it is, and where the storyboard falls in it."""
+        player, fps = self._player, self.settings.frame_rate
+        if player.run_to(self._playing, self.frame_count + MOST_SECONDS * fps):
+            raise GdvizError(
+                f"the scene's own animations last over the limit of {MOST_SECONDS} seconds. Shorten them."
+            )
+        if player.frame < 0:
+            raise GdvizError("the scene's construct plays nothing. Call super().construct() in it.")
+        self.frame_count, starts = player.frame + 1, player.storyboard_starts
+        self._beat_starts = [
+            *player.play_starts,
+            *(start + frame for start in starts for frame in self._beat_starts),
+        ]
+        cues: list[tuple[float, float, Phrase]] = [
+            (start / fps + begin, start / fps + end, words)
+            for start in starts
+            for begin, end, words in self.captions
+        ]
+        cues += [
+            (cue.start.total_seconds(), cue.end.total_seconds(), plain(" ".join(cue.content.split())))
+            for cue in player.file_writer.subcaptions
+        ]
+        self.captions = sorted(cues, key=lambda cue: cue[0])
+        if player.file_writer.includes_sound:
+            self.notes += ("the scene's sounds are left out, because gdviz's clips are silent.",)
+        self._start_again()
+
+    def _start_again(self) -> None:
+        self._abandon()
+        self._playing = self._job.afresh().scenes()[self._index]
+        self._abandon = weakref.finalize(self, self._player.abandon)
+
+    def telling_frames(self, count: int) -> list[int]:
+        if not _overrides_construct(self.scene):
+            return super().telling_frames(count)
+        return [(self.frame_count - 1) * number // count for number in range(1, count + 1)]
+
+    def draw(self, frame: int) -> tuple[Pixels, bool]:
+        if frame < self._player.frame:
+            self._start_again()
+        scene, panels = self._playing, self._compositor.camera
+        if not self._player.run_to(scene, frame):
+            raise GdvizError(
+                "the scene does not last equally long each time it is played. Seed what is random in it."
+            )
+        camera = cast(PanelCamera, scene.camera)
+        mobjects = camera.get_mobjects_to_display([*scene.mobjects, *scene.foreground_mobjects])
+        showed_only_panels, self._showed_only_panels = self._showed_only_panels, False
+        # Where the picture lies under all else, only its panels that changed have to be painted again.
+        if (
+            mobjects[:1] == [scene.picture]
+            and scene.picture.is_untouched
+            and camera.background_color == panels.background_color
+        ):
+            changed = self._compositor.refresh(scene.picture)
+            if not (mobjects := mobjects[1:]):
+                self._showed_only_panels = True
+                return panels.pixel_array, changed or not showed_only_panels
+            camera.set_pixel_array(panels.pixel_array)
+        else:
+            camera.reset()
+        camera.capture_mobjects(mobjects, include_submobjects=False)
+        return camera.pixel_array, True

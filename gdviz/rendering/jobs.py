@@ -1,0 +1,51 @@
+"""Building a scene under gdviz, from its settings and its recorded runs."""
+
+from dataclasses import dataclass, replace
+from importlib import import_module
+
+from manim import ManimColor
+
+from gdviz.config.catalog import SceneInfo
+from gdviz.config.settings import Settings
+from gdviz.experiments.study import Study
+from gdviz.graphics.theme import THEMES
+from gdviz.rendering.camera import PanelCamera
+from gdviz.rendering.isolation import Isolation
+from gdviz.rendering.own_scenes import run_own_code
+from gdviz.rendering.player import Player
+from gdviz.rendering.scene import DescentScene
+from gdviz.rendering.staging import stage
+
+
+@dataclass(frozen=True)
+class SceneJob:
+    """All that is needed to build a scene: once, or for a slider once for each study."""
+
+    info: SceneInfo
+    settings: Settings
+    studies: list[Study]
+    captions: tuple[str, ...] = ()
+
+    def camera(self) -> PanelCamera:
+        (width, height), background = self.settings.pixels, THEMES[self.settings.theme]["background"]
+        return PanelCamera(
+            pixel_width=width,
+            pixel_height=height,
+            frame_rate=self.settings.frame_rate,
+            background_color=ManimColor.from_rgb(background),
+        )
+
+    def scenes(self) -> list[DescentScene]:
+        info = self.info
+        with Isolation(self.settings.frame_rate):
+            kind = info.own_class or getattr(import_module(f"gdviz.scenes.{info.module}"), info.class_name)
+            scenes = [
+                kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0)
+                for _ in self.studies
+            ]
+            stage(scenes, self.studies, self.captions)
+        return scenes
+
+    def afresh(self) -> "SceneJob":
+        """With the user's file run again, in case its animations have changed a mobject that it holds."""
+        return replace(self, info=run_own_code(self.info.own_code)) if self.info.own_code else self

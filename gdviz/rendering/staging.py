@@ -1,0 +1,87 @@
+"""Taking a scene through its steps: comparisons, layouts, the storyboard, and the picture."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from manim import Camera
+
+from gdviz.experiments.study import Study
+from gdviz.graphics.geometry import Box
+from gdviz.graphics.theme import THEMES, canvas_size
+from gdviz.narration.languages import language
+from gdviz.narration.quotes import caption_of, own_caption
+from gdviz.narration.story import Story
+from gdviz.panels.layout import Layout
+from gdviz.panels.picture import Picture, known_parts
+from gdviz.panels.stage import Stage
+from gdviz.rendering.mobjects import PictureMobject
+from gdviz.storyboard.compiling import Script, compile_storyboard, write_script
+
+if TYPE_CHECKING:
+    from gdviz.rendering.scene import DescentScene
+
+_DEGREE_PIXELS_A_TURN = 80
+"""At 1080 pixels a view turns 0.07° at a time or more, which moves the rim of a bowl half a pixel."""
+
+
+def stage(scenes: Sequence["DescentScene"], studies: Sequence[Study], captions: Sequence[str] = ()) -> None:
+    """Several scenes are those that a slider switches between. They are timed and framed alike."""
+    for scene, study in zip(scenes, studies, strict=True):
+        _lay_out(scene, study)
+    scripts = [_script(scene, captions) for scene in scenes]
+    for scene, script in zip(scenes, scripts, strict=True):
+        camera = cast(Camera, scene.camera)
+        scene.storyboard = compile_storyboard(
+            script,
+            scripts,
+            fps=camera.frame_rate,
+            duration=scene.settings.duration,
+            heading=scene.story.notation.word(f"heading.{scene.heading}"),
+            most_turns=abs(orbit_of(scene) or 0) * min(camera.pixel_array.shape[:2]) / _DEGREE_PIXELS_A_TURN,
+        )
+    for scene in scenes:
+        scene.picture = _picture(scene, scenes)
+
+
+def orbit_of(scene: "DescentScene") -> float | None:
+    """The orbit in use, or None if no panel can turn."""
+    turning = [panel for page in scene.layouts.values() for panel in page.panel_classes if panel.turns]
+    if not turning:
+        return None
+    usual = 0 if any(panel.is_slow_to_turn for panel in turning) else scene.orbit
+    return float(usual if scene.settings.orbit is None else scene.settings.orbit)
+
+
+def _lay_out(scene: "DescentScene", study: Study) -> None:
+    asked = Story(study, language(scene.settings.lang), scene.settings.symbol)
+    found = scene.comparisons(asked)
+    by_page = {"": found} if isinstance(found, Story) else found
+    scene.page_stories = {page: story for page, story in by_page.items() if story}
+    scene.story = next(iter(scene.page_stories.values()), asked)
+    layouts = scene.layout(scene.story)
+    layouts = {"": layouts} if isinstance(layouts, Layout) else layouts
+    scene.layouts = {page: layout for page, layout in layouts.items() if by_page.get(page, asked)}
+    scene.page_stories |= {page: layout.story for page, layout in layouts.items() if layout.story}
+
+
+def _script(scene: "DescentScene", captions: Sequence[str]) -> Script:
+    return write_script(
+        scene.script(scene.story),
+        {page: scene.story_of(page).study for page in scene.layouts},
+        lambda beat, page: caption_of(beat, scene.story_of(page)),
+        parts=known_parts(scene.layouts.values()),
+        caption_keys=scene.story.language.caption_keys,
+        captions=[own_caption(text, scene.story) for text in captions],
+    )
+
+
+def _picture(scene: "DescentScene", family: Sequence["DescentScene"]) -> PictureMobject:
+    settings, camera = scene.settings, cast(Camera, scene.camera)
+    theme, orbit, pages = THEMES[settings.theme], orbit_of(scene) or 0.0, {}
+    for page, layout in scene.layouts.items():
+        peers = [other.story_of(page) for other in family if other is not scene and page in other.layouts]
+        pages[page] = layout, Stage(scene.story_of(page), theme, orbit, layout.tour, peers, settings.heights)
+    canvas = Box(0, 0, *canvas_size(camera.pixel_width, camera.pixel_height))
+    captions = [cue.phrase for each in family for cue in each.storyboard.timeline.cues]
+    picture = Picture(canvas, pages, Stage(scene.story, theme), settings, captions)
+    return PictureMobject(picture, scene.storyboard.timeline, canvas, camera.frame_width)

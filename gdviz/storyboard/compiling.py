@@ -1,0 +1,80 @@
+"""From a scene's beats and its runs to its storyboard: plain data that every output reads."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.experiments.study import Study
+from gdviz.phrases import Phrase
+from gdviz.storyboard.beats import Beat, Passage, in_time_with, passages, reworded
+from gdviz.storyboard.checks import check_beats, misspellings
+from gdviz.storyboard.ids import with_ids
+from gdviz.storyboard.pacing import natural_duration
+from gdviz.storyboard.timeline import TimedBeat, Timeline
+
+
+@dataclass(frozen=True)
+class Script:
+    """Beats that have been named, checked and put into words, but not yet timed."""
+
+    passages: list[Passage]
+    pages: Mapping[str, Study]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Storyboard:
+    script: Script
+    timeline: Timeline
+
+    @property
+    def beats(self) -> list[TimedBeat]:
+        """The pauses that keep a slider's clips in time are not beats of the script, and have no id."""
+        return [beat for page in self.timeline.pages for beat in page.beats if beat.id]
+
+
+def write_script(
+    beats: Iterable[Beat],
+    pages: Mapping[str, Study],
+    wording: Callable[[Beat, str], Phrase],
+    *,
+    parts: Collection[str],
+    caption_keys: Collection[str],
+    captions: Sequence[Phrase] = (),
+) -> Script:
+    """`wording` gives a beat's caption on a page. An author's `captions` replace the scene's own."""
+    named = with_ids(beats)
+    check_beats(named, pages)
+    own, notes = passages(named, wording), dict.fromkeys(misspellings(named, parts, caption_keys))
+    return Script(reworded(own, captions) if captions else own, pages, tuple(notes))
+
+
+def compile_storyboard(
+    script: Script,
+    family: Sequence[Script],
+    *,
+    fps: float,
+    duration: float | None,
+    heading: Phrase,
+    most_turns: float = 0,
+) -> Storyboard:
+    """It keeps time with its `family`: itself, and any other clips that a slider switches between."""
+    all_passages = [each.passages for each in family]
+    duration = duration or max(natural_duration(in_time_with(each, all_passages)) for each in all_passages)
+    own = in_time_with(script.passages, all_passages)
+    timeline = Timeline(
+        own, partial(_strides, family), fps=fps, duration=duration, heading=heading, most_turns=most_turns
+    )
+    return Storyboard(script, timeline)
+
+
+def _strides(family: Sequence[Script], page: str, run: int | None) -> Array:
+    """The lengths of the steps that set the pace on a page: those of the longest run."""
+    studies = [script.pages[page] for script in family if page in script.pages]
+    runs = [study.lead if run is None else study.runs[min(run, len(study.runs) - 1)] for study in studies]
+    chosen = max(runs, key=lambda run: run.trace.steps)
+    lengths = np.abs(np.diff(chosen.trace.position, axis=0)).max(axis=1, initial=0)
+    return np.ones(len(lengths)) if chosen.is_noisy else np.asarray(lengths)

@@ -1,0 +1,165 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from conftest import decoded, example
+
+import gdviz
+from gdviz.config.settings import Settings
+from gdviz.rendering.workers import Workers, usual_worker_count
+
+
+class Sign(gdviz.Rule):
+    def step(self, at, state):
+        return -at.eta * np.sign(at.gradient), state
+
+
+SMALL = {"size": "320x180", "fps": 5}
+
+
+@pytest.fixture
+def answers(monkeypatch):
+    """This process waits in its first frame for a worker's answer, which a small clip would not."""
+    heard, run = [], Workers.run
+
+    def patient_run(workers, tasks, tick):
+        put = workers._events.put
+
+        def wait_then_tick():
+            while workers._count > 1 and not workers.notes and not {"done", "failed"} & set(heard):
+                waiting = [workers._events.get() for _ in range(workers._events.qsize())]
+                heard.extend(event[0] for event in waiting)
+                list(map(put, (event for event in waiting if event[0] != "tick")))
+                time.sleep(0.02)
+            tick()
+
+        return run(workers, tasks, wait_then_tick)
+
+    monkeypatch.setattr(Workers, "run", patient_run)
+    return heard
+
+
+@pytest.mark.parametrize(
+    ("target", "given"),
+    [
+        ("bowl", {"format": ["mp4", "webm", "gif"], "duration": 12, "fps": 10}),
+        ("race", {"duration": 12, "function": lambda x: x**4, "optimizer": ["gd", Sign()], "eta": 0.01}),
+        ("rates", {"eta": [0.02, 0.1], "slider": True, "duration": 6}),
+        ("residual.py", {}),
+    ],
+)
+def test_the_files_are_the_same_for_any_number_of_workers(target, given, answers):
+    target = example(target) if target.endswith(".py") else target
+    one, three = (
+        gdviz.render(target, output=f"{count}/", workers=count, **SMALL | given) for count in (1, 3)
+    )
+    assert "done" in answers
+    assert one.notes == three.notes
+    assert [path.read_bytes() for path in one.paths] == [path.read_bytes() for path in three.paths]
+
+
+def test_a_lesson_is_the_same_for_any_number_of_workers(gdviz_command, table, answers):
+    example("strides.py")
+    lesson = table(
+        'version = 1\n[[scenes]]\nscene = "slope"\n[[scenes]]\nscene = "strides.py"', name="a.toml"
+    )
+    for count in (1, 2):
+        flags = f"--allow-code --workers {count} -o {count} --size 160x90 --fps 3 --duration 6"
+        assert gdviz_command("build", lesson, *flags.split())[::2] == (0, "")
+    assert "done" in answers
+    assert Path("1/a.mp4").read_bytes() == Path("2/a.mp4").read_bytes()
+
+
+def test_a_worker_descends_nothing_again(thumbnail, monkeypatch):
+    import pickle
+
+    frames = thumbnail("rates")
+    packed = pickle.dumps(frames)
+    monkeypatch.setattr("gdviz.experiments.plans.record", None)
+    monkeypatch.setattr("gdviz.optim.tuning.record", None)
+    assert pickle.loads(packed).draw(150)[0].tobytes() == frames.draw(150)[0].tobytes()
+
+
+def test_an_object_that_cannot_be_sent_is_drawn_in_one_process_with_a_note():
+    lock = threading.Lock()
+    clip = gdviz.render("parabola", function=lambda x: lock and x * x, workers=2, duration=6, **SMALL)
+    assert "drew in one process" in clip.notes[-1]
+    assert len(decoded(clip.path)) == 30
+
+
+def test_a_script_needs_no_main_guard_and_its_folder_cannot_shadow_a_workers_modules(tmp_path):
+    Path("pickle.py").write_text("open('ran', 'w')")
+    Path("own").mkdir()
+    Path("own/script.py").write_text(
+        "import gdviz\nprint('once')\n"
+        "own = {'function': lambda x: x * x, 'gradient': lambda x: 2 * x}\n"
+        "print(gdviz.render('parabola', draft=True, workers=2, **own).notes)"
+    )
+    done = subprocess.run([sys.executable, "own/script.py"], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("once\n()\n", "")
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("how", ["ctrl-c", "terminate", "worker dies", "main process dies"])
+def test_a_render_that_is_stopped_leaves_no_process_and_the_earlier_file(how, tmp_path):
+    Path("clip.mp4").write_text("earlier")
+    with subprocess.Popen(
+        [
+            sys.executable,
+            "-m",
+            "gdviz",
+            "render",
+            "bowl",
+            "--draft",
+            "--duration",
+            "900",
+            "--workers",
+            "2",
+            "-o",
+            "clip.mp4",
+            "--web",
+        ],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell ignores Ctrl-C in its background jobs, and their children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not any(path.stat().st_size for path in tmp_path.glob(".*.part")) and process.poll() is None:
+            time.sleep(0.05)
+        (worker,) = psutil.Process(process.pid).children()
+        if how == "ctrl-c":
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            {"terminate": process.terminate, "worker dies": worker.kill, "main process dies": process.kill}[
+                how
+            ]()
+        errors = process.communicate()[1]
+    assert Path("clip.mp4").read_text() == "earlier"
+    if how == "main process dies":
+        while psutil.pid_exists(worker.pid) and worker.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
+        return
+    assert (process.returncode, worker.is_running(), "Traceback" in errors) == (1, False, False)
+    assert ("a worker process died" in errors) == (how == "worker dies")
+    assert [path.name for path in tmp_path.iterdir()] == ["clip.mp4"]
+
+
+def test_the_usual_number_of_workers_is_held_by_cores_memory_and_the_size_of_the_job(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(6), raising=False)
+    memory = psutil.virtual_memory()
+    for available, settings, count in [
+        (64e9, Settings(), 6),
+        (1e9, Settings(), 3),
+        (1e6, Settings(), 1),
+        (64e9, Settings(draft=True, duration=2), 1),
+    ]:
+        monkeypatch.setattr(psutil, "virtual_memory", lambda free=available: memory._replace(available=free))
+        assert usual_worker_count(settings) == count
