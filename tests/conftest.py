@@ -11,10 +11,6 @@ from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 from gdviz.experiments.experiment import run_experiment
-from gdviz.rendering.isolation import import_manim
-
-# Before a command can defer parts of it, because tests run users' scenes in the same process.
-import_manim()
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
@@ -78,6 +74,7 @@ def gdviz_command(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr("sys.argv", ["gdviz", *map(str, arguments)])
         monkeypatch.setattr("signal.signal", lambda *_: None)
+        monkeypatch.setattr("gdviz.rendering.quick_start.ask_for_it", lambda: None)
         try:
             main()
             status = 0

@@ -89,9 +89,10 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True, soft_wrap=True), transient=True, refresh_per_second=5) as bar:
+    # Refreshing by itself would take a thread, and workers could then not be forked.
+    with Progress(console=Console(stderr=True, soft_wrap=True), transient=True, auto_refresh=False) as bar:
         task = bar.add_task("Rendering", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=done % 15 == 1)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import cairo
+import numpy as np
 from manim import Camera, VMobject
 
 from gdviz.graphics.marks import Mark, Pen
@@ -48,10 +49,11 @@ class PanelCamera(Camera):
 def panels_to_paint(holder: PanelHolder, pen: Pen) -> Iterator[tuple[Panel, Sides, float]]:
     """Each panel that shows, with its marks brought up to date, and its opacity."""
     frame_state, whole = holder.frame_state(), float(holder.get_stroke_opacity())
-    for panel, box, opacity in holder.placed(frame_state) if whole else ():
-        (left, top, _), _, (right, bottom, _), _ = holder.from_canvas(box.corners)
-        sides = (*pen.user_to_device(left, top), *pen.user_to_device(right, bottom))
-        if sides[0] != sides[2] and sides[1] != sides[3]:  # An animation may grow it from a point.
+    placed = holder.placed(frame_state)
+    corners = holder.from_canvas(np.reshape([each.box for each in placed], (-1, 2, 2)))[..., :2].tolist()
+    for (panel, _, opacity), (first, last) in zip(placed, corners, strict=True):
+        sides = (*pen.user_to_device(*first), *pen.user_to_device(*last))
+        if whole and sides[0] != sides[2] and sides[1] != sides[3]:  # An animation may grow it from a point.
             yield panel.seek(frame_state), sides, whole * opacity
 
 

@@ -1,23 +1,19 @@
-"""Sharing tasks between this process and worker processes.
-
-Workers are new interpreters on every platform. They do not import the caller's main module, as those
-of `multiprocessing` would, so a script needs no `__main__` guard and a notebook works like a script.
-"""
+"""Sharing tasks between this process and worker processes."""
 
 import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Thread, active_count
 from typing import Any, NamedTuple, Self
 
 import cloudpickle
 
 from gdviz.config.settings import LookSettings
 from gdviz.rendering import quick_start
+from gdviz.rendering.worker import Worker, fork, spawn
 
 Tick = Callable[[], None]
 """Called for each frame that is done."""
@@ -53,61 +49,52 @@ class Workers:
     """`count` includes this process. Enter it early, so that the others start while this one is busy."""
 
     def __init__(self, count: int = 1) -> None:
-        self._count, self._stack = count, ExitStack()
+        self._count, self._stack, self._is_started = count, ExitStack(), False
         self._waiting = SimpleQueue[tuple[int, Callable[..., Any], bytes] | None]()
         self._events = SimpleQueue[tuple[str, int, Any]]()
         self.notes: list[str] = []
 
     def __enter__(self) -> Self:
-        # With -P and this path, a worker imports what this process does, and nothing from the working folder.
-        command = [sys.executable, "-P", "-m", "gdviz.rendering.worker"]
-        if quick_start.is_asked_for():
-            command.append("--quick-start")
-        paths = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
-        environment = {**os.environ, "PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
+        # Forking is safe only on Linux, and only if none of the user's code has run, with its libraries.
+        if sys.platform != "linux" or not quick_start.is_asked_for():
+            self._start(may_fork=False)
+        return self
+
+    def _start(self, *, may_fork: bool) -> None:
+        started, self._is_started = list[Worker](), True
         with ExitStack() as stack:
             for _ in range(self._count - 1):
-                process = subprocess.Popen(
-                    command,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env=environment,
-                )
-                stack.callback(self._stop, process)
-                Thread(target=self._serve, args=[process], daemon=True).start()
+                started.append(fork(started) if may_fork else spawn())
+                stack.callback(self._waiting.put, None)
+                stack.callback(started[-1].kill)
             self._stack = stack.pop_all()
-        return self
+        for worker in started:
+            Thread(target=self._serve, args=[worker], daemon=True).start()
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def _stop(self, process: "subprocess.Popen[bytes]") -> None:
-        """A worker writes no file, so there is nothing for it to finish."""
-        process.kill()
-        process.wait()
-        self._waiting.put(None)
-
-    def _serve(self, process: "subprocess.Popen[bytes]") -> None:
+    def _serve(self, worker: Worker) -> None:
         """Hand one worker its tasks, and pass on what it says."""
-        assert process.stdin and process.stdout
         try:
-            with process.stdin, process.stdout:
-                pickle.load(process.stdout)  # It gets no task until it has started.
+            with worker.tasks, worker.answers:
+                pickle.load(worker.answers)  # It gets no task until it has started.
                 held = None
                 while task := self._waiting.get():
                     index, work, subject = task
-                    pickle.dump((work, None if subject is held else subject), process.stdin)
-                    process.stdin.flush()
+                    pickle.dump((work, None if subject is held else subject), worker.tasks)
+                    worker.tasks.flush()
                     kind, held = "tick", subject
                     while kind == "tick":
-                        kind, result = pickle.load(process.stdout)
+                        kind, result = pickle.load(worker.answers)
                         self._events.put((kind, index, result))
         except (EOFError, OSError, pickle.UnpicklingError):
             self._events.put(("died", 0, None))
 
     def run(self, tasks: Sequence[Task], tick: Tick) -> Iterator[Any]:
         """The tasks' results, in order."""
+        if not self._is_started:
+            self._start(may_fork=active_count() == 1)
         results, own, packed = dict[int, Any](), list[int](), dict[int, bytes | None]()
         for index, (work, subject) in enumerate(tasks):
             if id(subject) not in packed:

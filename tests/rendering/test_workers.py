@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -107,25 +108,22 @@ def test_a_script_needs_no_main_guard_and_its_folder_cannot_shadow_a_workers_mod
     assert not Path("ran").exists()
 
 
+def test_the_commands_forked_workers_write_what_one_process_does():
+    for count in "13":
+        flags = f"--size 640x360 --fps 15 --format mp4 --format gif --workers {count} -o {count}/"
+        subprocess.run([sys.executable, "-m", "gdviz", "render", "overshoot", *flags.split()], check=True)
+    assert all(path.read_bytes() == Path("3", path.name).read_bytes() for path in Path("1").iterdir())
+
+
 @pytest.mark.parametrize("how", ["ctrl-c", "terminate", "worker dies", "main process dies"])
-def test_a_render_that_is_stopped_leaves_no_process_and_the_earlier_file(how, tmp_path):
+@pytest.mark.parametrize(
+    "target", ["bowl", Path(__file__).parents[2] / "scenes/bowl.py"], ids=["forked", "spawned"]
+)
+def test_a_render_that_is_stopped_leaves_no_process_and_the_earlier_file(how, target, tmp_path):
     Path("clip.mp4").write_text("earlier")
+    flags = "--size 320x180 --fps 10 --duration 900 --workers 2 -o clip.mp4 --web"
     with subprocess.Popen(
-        [
-            sys.executable,
-            "-m",
-            "gdviz",
-            "render",
-            "bowl",
-            "--draft",
-            "--duration",
-            "900",
-            "--workers",
-            "2",
-            "-o",
-            "clip.mp4",
-            "--web",
-        ],
+        [sys.executable, "-m", "gdviz", "render", target, *flags.split()],
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
@@ -144,8 +142,9 @@ def test_a_render_that_is_stopped_leaves_no_process_and_the_earlier_file(how, tm
         errors = process.communicate()[1]
     assert Path("clip.mp4").read_text() == "earlier"
     if how == "main process dies":
-        while psutil.pid_exists(worker.pid) and worker.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.05)
+        with suppress(psutil.NoSuchProcess):
+            while worker.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.05)
         return
     assert (process.returncode, worker.is_running(), "Traceback" in errors) == (1, False, False)
     assert ("a worker process died" in errors) == (how == "worker dies")
