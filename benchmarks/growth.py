@@ -54,7 +54,14 @@ def memory() -> None:
         row(f"`bowl {flags}`", f"{run.seconds:.1f} s", f"{run.peak_megabytes:.0f} MB")
 
 
-PARTS = {part.__name__: part for part in (scenes, ratios, memory)}
+def workers() -> None:
+    heading("Command", "One worker", "Two workers", "Two cores busy")
+    for command in ("build regression", "build intuition", "render bowl"):
+        one, two = (measure([*GDVIZ, *command.split(), "--workers", count]) for count in "12")
+        row(f"`{command}`", f"{one.seconds:.1f} s", f"{two.seconds:.1f} s", f"{two.busy_cores / 2:.0%}")
+
+
+PARTS = {part.__name__: part for part in (scenes, ratios, memory, workers)}
 
 
 @click.command(help=__doc__)

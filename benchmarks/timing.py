@@ -18,7 +18,10 @@ GDVIZ = (sys.executable, "-m", "gdviz")
 @dataclass(frozen=True)
 class Measure:
     seconds: float
+    busy_cores: float
+    """Processor time, workers included, over the time that passed."""
     peak_megabytes: float
+    """Of the largest process."""
     file_kilobytes: float
     clip_seconds: float
 
@@ -33,10 +36,11 @@ def measure(command: Sequence[str]) -> Measure:
         if status:
             raise click.ClickException(f"this failed: {' '.join(command)}")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+        busy = (usage.ru_utime + usage.ru_stime) / seconds
         if not (clip := Path(folder, "clip.mp4")).exists():
-            return Measure(seconds, peak, 0, 0)
+            return Measure(seconds, busy, peak, 0, 0)
         with av.open(clip) as container:
-            return Measure(seconds, peak, clip.stat().st_size / 1e3, (container.duration or 0) / 1e6)
+            return Measure(seconds, busy, peak, clip.stat().st_size / 1e3, (container.duration or 0) / 1e6)
 
 
 def render(flags: str) -> Measure:

@@ -1,4 +1,7 @@
-"""Finding the local minima of a function of one or two variables. These searches are never shown."""
+"""Finding the local minima of a function of one or two variables. These searches are never shown.
+
+They do without `scipy.optimize`, which takes longer to import than all of `gdviz trace` takes to run.
+"""
 
 from collections.abc import Callable
 from itertools import product

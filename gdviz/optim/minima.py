@@ -1,4 +1,8 @@
-"""Exact minima of the losses that least squares does not solve."""
+"""Exact minima of the losses that least squares does not solve.
+
+SciPy's `linprog` finds the same least absolute error, but takes four to ten times as long, and importing
+`scipy.optimize` takes longer than all of `gdviz trace`.
+"""
 
 import numpy as np
 
