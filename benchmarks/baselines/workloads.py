@@ -10,7 +10,7 @@ MESH = 48
 X1 = np.array([1.0, 2.0, 3.0])
 Y1 = np.array([0.519, 5.577, 5.043])
 
-_table = np.loadtxt(Path(__file__).parents[2] / "gdviz/inputs/plane.csv", delimiter=",", skiprows=1)
+_table = np.loadtxt(Path(__file__).parents[2] / "gdviz/data/plane.csv", delimiter=",", skiprows=1)
 X2, Y2 = _table[:, :2], _table[:, 2]
 
 
