@@ -35,7 +35,7 @@ def _digest(path: Path, *_state: int) -> str:
 
 
 def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
     try:
         with path.open("rb") as file:
@@ -44,11 +44,12 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
         raise GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.") from error
     if len(content) > megabytes * 10**6:
         raise GdvizError(f"{path.name} is over the limit of {megabytes} MB. Make it smaller.")
-    # A named encoding is taken however odd its result looks.
-    allowed, oddness = ([encoding], 100.0) if encoding else (["utf_8", "utf_16", "cp1252"], 0.2)
-    if (decoded := from_bytes(content, cp_isolation=allowed, threshold=oddness).best()) is None:
-        raise GdvizError(f"{path.name} does not look like text. Save it as text in UTF-8.")
-    return str(decoded)
+    if encoding is None:
+        return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    try:
+        return content.decode(encoding).removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
+    except UnicodeError as error:
+        raise GdvizError(f"{path.name} is not in {encoding}. Give another --encoding, or none.") from error
 
 
 @contextmanager

@@ -110,5 +110,6 @@ def stage_request(request: Request, study: Study) -> Staged:
     notes = [*request.notes, *study.notes, *(note for frames in clips for note in frames.notes)]
     if settings.size not in (None, settings.pixels):
         notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))
-    recipe = recipe_of(request, study.problem.derived.made, uses_batches=uses_batches, orbit=orbit)
+    columns = study.problem.data.columns if study.problem.data else None
+    recipe = recipe_of(request, study.problem.derived.made, columns, uses_batches=uses_batches, orbit=orbit)
     return Staged(request, clips, recipe, tuple(dict.fromkeys(notes)))

@@ -82,7 +82,7 @@ _NEEDS = (
         lambda settings: settings.function is not None,
         "has no effect on data. Give --function, or leave it out.",
     ),
-    _Need(("x", "y", "decimal"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE),
+    _Need(("x", "y", "decimal", "date_order"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE),
     _Need(
         ("separator", "header", "encoding", "worksheet"),
         lambda settings: settings.data not in DATA_NAMES and not isinstance(settings.data, Supplied),

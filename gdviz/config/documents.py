@@ -1,5 +1,6 @@
 """What recipes and lessons share: TOML as people type it, with every mistake reported at once."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,7 @@ MOST_CAPTIONS, LONGEST_CAPTION = 60, 200
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads("\n".join(re.split(r"\r\n?", text)))
     except (ValueError, RecursionError) as error:
         hint = "Text needs straight quotes, numbers a decimal point, and paths forward slashes."
         raise GdvizError(f"{source} is not valid TOML: {error}. {hint}") from None

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from encodings.aliases import aliases
 from os import PathLike, fspath
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -232,12 +233,12 @@ def header(value: Any) -> int | str:
 
 
 def encoding(value: Any) -> str:
-    from charset_normalizer.utils import iana_name
-
     try:
-        return iana_name(codecs.lookup(str(value)).name.removesuffix("-sig"))
+        name = codecs.lookup(str(value)).name.removesuffix("-sig").replace("-", "_")
+        "".encode(name)  # Some codecs, such as base64, are not of text.
     except (LookupError, ValueError):
         raise ValueError("Give a name such as utf-8, windows-1252 or mac-roman.") from None
+    return aliases.get(name, name)
 
 
 def file_size(value: Any) -> int:

@@ -11,6 +11,7 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.settings import (
     OF_THE_FILES,
     OF_THE_PROBLEM,
+    OF_THE_TABLE,
     SUITED_TO_THE_PROBLEM,
     Settings,
     checked,
@@ -18,6 +19,7 @@ from gdviz.config.settings import (
     merge,
     named_files,
 )
+from gdviz.data.dataset import Columns
 from gdviz.errors import GdvizError
 from gdviz.files import digest
 
@@ -54,6 +56,12 @@ class Request:
             if self.recipe.digests.get(name, digest(path)) != digest(path):
                 held.pop(name, None)
         return {name: value for name, value in self.flags.items() if held.get(name, False) != value}
+
+    @property
+    def columns(self) -> Columns | None:
+        """Those that the recipe remembers, while its table is read as it was."""
+        is_same_table = "data" in self.recipe.digests and self.given.get("data") == self.recipe.given["data"]
+        return self.recipe.columns if is_same_table and not self.changes.keys() & set(OF_THE_TABLE) else None
 
     @cached_property
     def settings(self) -> Settings:

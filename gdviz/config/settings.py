@@ -26,7 +26,7 @@ MOST_SECONDS = 1200
 FORMATS = ("mp4", "webm", "gif", "png")
 FIGURES = ("loss", "path", "fit", "parabola")
 COMPARABLE = ("optimizer", "eta", "batch_size", "schedule", "start")
-OF_THE_TABLE = ("x", "y", "separator", "decimal", "header", "encoding", "worksheet")
+OF_THE_TABLE = ("x", "y", "separator", "decimal", "date_order", "header", "encoding", "worksheet")
 OF_THE_RULE = ("momentum", "alpha", "betas", "eps")
 OF_THE_FILES = ("format", "web", "slider", "base_url", "at", "sheet")
 """Changing these makes other files of the same clip."""
@@ -55,7 +55,7 @@ class RunSettings:
         "three-points",
         parse.data,
         "NAME|FILE",
-        f"A CSV or .xlsx file, or {', '.join(DATA_NAMES)}.",
+        f"A CSV file, a workbook, or {', '.join(DATA_NAMES)}.",
         of_data=True,
     )
     function: str | Supplied | None = _setting(
@@ -85,6 +85,7 @@ class RunSettings:
     decimal: str | None = _setting(
         None, parse.decimal, "point|comma", "The table's decimal mark.", of_data=True
     )
+    date_order: str | None = _one_of(None, ("dmy", "mdy"), "Of dates such as 01/02/2024.", of_data=True)
     header: int | str | None = _setting(None, parse.header, "LINE|none", "Where the names are.", of_data=True)
     encoding: str | None = _setting(None, parse.encoding, "NAME", "The table's encoding.", of_data=True)
     worksheet: str | None = _setting(None, str, "NAME", "Default: the first with a table.", of_data=True)

@@ -1,12 +1,13 @@
 """What every reader of tables shares: the user's overrides, rows of cells, and the table that results."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gdviz.arrays import Array
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 MOST_MEGABYTES, MOST_ROWS = 250, 10_000_000
 
@@ -28,6 +29,20 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Grid:
+    """A file's rows that are not empty, before any is known to be the header."""
+
+    source: str
+    rows: list[Row]
+    form: str
+    """How it was read, in a few words."""
+    separator: str = ""
+    quotes_first_field: bool = False
+    percent: Collection[int] = ()
+    """The columns that a workbook shows as percentages."""
+
+
+@dataclass(frozen=True)
 class Table:
     source: str
     names: list[str] | None
@@ -37,11 +52,34 @@ class Table:
     lines: Sequence[int]
     numeric: list[int]
     """The columns that hold mostly numbers."""
+    dates: list[int]
+    """The columns that hold mostly dates. One such as 11.2023 is numeric too."""
     separator: str = ""
     form: tuple[str, ...] = ()
-    """How it was read, in a few words each."""
-    skipped: Sequence[int] = ()
-    """The lines that were taken for a title, units, a total or a footnote."""
+    """How a file was read, in a few words each."""
+    skipped: Mapping[int, str] = field(default_factory=dict)
+    """The lines that are neither the header nor data, each with what it was taken for."""
+    percent: Collection[int] = ()
+
+    @property
+    def is_from_a_file(self) -> bool:
+        return bool(self.form)
+
+    def name(self, column: int) -> str:
+        return self.names[column] if self.names else ""
 
     def label(self, column: int) -> str:
-        return f"'{self.names[column]}'" if self.names and self.names[column] else f"column {column + 1}"
+        return f"'{self.name(column)}'" if self.name(column) else f"column {column + 1}"
+
+
+def folded(text: str) -> str:
+    """Without its case, its accents and its stray spaces."""
+    letters = (letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return " ".join("".join(letters).casefold().split())
+
+
+def lines_in_words(lines: Sequence[int]) -> str:
+    if len(lines) > 2 and lines[-1] - lines[0] == len(lines) - 1:
+        return f"lines {lines[0]} to {lines[-1]}"
+    more = f" and {len(lines) - 5} more" if len(lines) > 5 else ""
+    return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:5]))}{more}"

@@ -1,107 +1,88 @@
-"""From a table to a dataset: which of its columns to use."""
+"""From a table to a dataset, with a note that accounts for every row and column."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
-from gdviz.data.cells import Table
-from gdviz.data.dataset import Dataset
+from gdviz.arrays import Array
+from gdviz.data.cells import Table, lines_in_words
+from gdviz.data.choosing import as_remembered, choose, has_columns, unused_columns
+from gdviz.data.dataset import Columns, Dataset
+from gdviz.data.summaries import SUMMARY, summary_rows
 from gdviz.data.values import Values
 from gdviz.errors import GdvizError
 
-MOST_FEATURES = 200
-_INDEX_NAME = re.compile(
-    r"|#|id|idx|index|indice|rows?|rownames?|row\.names|linha|fila|obs|no\.|unnamed: \d+"
-)
+Item = TypeVar("Item")
 
 
-def dataset_from(table: Table, x: tuple[str, ...], y: str | None, decimal: str | None) -> Dataset:
-    x_columns, y_column = _choose(table, x, y)
-    reader = Values(table, decimal)
-    values = np.column_stack([reader.of(column) for column in (*x_columns, y_column)])
-    missing = np.isnan(values).any(axis=1)
-    if len(complete := values[~missing]) < 2:
+def dataset_from(reader: Values, given: Columns, remembered: Columns | None = None) -> Dataset:
+    table = reader.table
+    x_columns, y_column = choose(table, given, remembered)
+    used = [*x_columns, y_column]
+    if reader.holds_dates(y_column):
+        raise GdvizError(f"{table.label(y_column)} holds dates, which can be x but not y. Give another --y.")
+    values = np.column_stack([reader.of(column) for column in used])
+    is_summary, doubts = summary_rows(table, values)
+    is_incomplete = np.isnan(values).any(axis=1) & ~is_summary
+    if len(complete := values[~is_incomplete & ~is_summary]) < 2:
         found = "one complete row" if len(complete) else "no complete row"
         raise GdvizError(f"{table.source} has {found}. A fit needs two or more.")
-    said = [
-        f"x is {', '.join(map(table.label, x_columns))}",
-        f"y is {table.label(y_column)}",
-        *reader.guesses,
+    missing = [table.lines[index] for index in np.flatnonzero(is_incomplete).tolist()]
+    if len(missing) >= max(3, len(complete)) and not (remembered or (given.x and given.y)):
+        _ask_about_missing_values(table, used, values, len(missing))
+
+    said = [f"x is {', '.join(map(table.label, x_columns))}", f"y is {table.label(y_column)}"]
+    if remembered and remembered.y and not has_columns(table, remembered):
+        said.append("chose them anew, because the recipe's columns are gone")
+    said += reader.remarks
+    if missing:
+        rows = "1 row" if len(missing) == 1 else f"{len(missing)} rows"
+        said.append(f"left out {rows} with a missing value ({lines_in_words(missing)})")
+    skipped = {
+        **table.skipped,
+        **{table.lines[index]: SUMMARY for index in np.flatnonzero(is_summary).tolist()},
+    }
+    said += [
+        f"skipped {lines_in_words(lines)}, taken for {why}"
+        for why, lines in _by_reason(sorted(skipped.items()))
     ]
-    if count := int(missing.sum()):
-        lines = _listed([table.lines[index] for index in np.flatnonzero(missing)[:6]])
-        said.append(f"left out {count} row{'s' if count > 1 else ''} with a missing value ({lines})")
-    if table.skipped:
-        said.append(f"skipped {_listed(table.skipped)}, taken for a title, units, a total or a footnote")
-    wordy = [name for column, name in enumerate(table.names or []) if name and column not in table.numeric]
-    if wordy and not (x and y):
-        said.append(f"ignored {', '.join(map(repr, wordy))}, with few or no numbers")
-    if table.names:
-        x_names = tuple(table.names[column] or f"x{column + 1}" for column in x_columns)
-        y_name = table.names[y_column] or "y"
-    else:
-        x_names = ("x",) if len(x_columns) == 1 else tuple(f"x{column + 1}" for column in x_columns)
-        y_name = "y"
+    said += doubts
+    for why, columns in _by_reason(unused_columns(table, used)):
+        more = f" and {len(columns) - 12} more" if len(columns) > 12 else ""
+        said.append(f"ignored {', '.join(map(table.label, columns[:12]))}{more} ({why})")
     form = ", ".join([*table.form, *reader.form])
     note = f"read {len(complete)} rows of {table.source}{f' ({form})' if form else ''}: {'; '.join(said)}."
-    return Dataset(complete[:, :-1], complete[:, -1], x_names, y_name, notes=(note,))
 
-
-def value_columns(table: Table) -> list[int]:
-    """The numeric columns that are not an index."""
-    return [
-        column
-        for column in table.numeric
-        if not (table.names and _INDEX_NAME.fullmatch(_plain(table.names[column])))
-    ]
-
-
-def _listed(lines: Sequence[int]) -> str:
-    word, more = "lines" if len(lines) > 1 else "line", ", …" if len(lines) > 5 else ""
-    return f"{word} {', '.join(map(str, lines[:5]))}{more}"
-
-
-def _plain(name: str) -> str:
-    """A name without its case, its accents and its stray spaces."""
-    letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-    return " ".join("".join(letters).casefold().split())
-
-
-def _choose(table: Table, x: tuple[str, ...], y: str | None) -> tuple[list[int], int]:
-    x_columns = [_find(table, wanted, "--x") for wanted in x]
-    free = [column for column in value_columns(table) if column not in x_columns]
-    y_column = _find(table, y, "--y") if y is not None else next(reversed(free), None)
-    x_columns = x_columns or [column for column in free if column != y_column]
-    if y_column is None or not x_columns:
-        found = ", ".join(map(table.label, table.numeric)) or "none"
-        raise GdvizError(
-            f"{table.source} needs two columns of numbers besides an index (found: {found}). "
-            "Check its values, or give --separator, --x and --y."
-        )
-    if len({*x_columns, y_column}) <= len(x_columns):
-        raise GdvizError("a column is named twice by --x and --y. Use each column once.")
-    if len(x_columns) > MOST_FEATURES:
-        raise GdvizError(
-            f"{table.source} has over {MOST_FEATURES} features, the limit. Choose some with --x."
-        )
-    return x_columns, y_column
-
-
-def _find(table: Table, wanted: str, flag: str) -> int:
-    names, width = table.names or [], len(table.columns)
-    matches = [index for index, name in enumerate(names) if name == wanted]
-    matches = matches or [index for index, name in enumerate(names) if _plain(name) == _plain(wanted)]
-    if len(matches) > 1:
-        raise GdvizError(
-            f"{table.source} has several columns named '{wanted}'. Give {flag} a column's number."
-        )
-    if matches:
-        return matches[0]
-    if re.fullmatch(r"\d{1,9}", wanted.strip()) and 1 <= int(wanted) <= width:
-        return int(wanted) - 1
-    named = f"one of {', '.join(repr(name) for name in names if name)}, or " if names else ""
-    raise GdvizError(
-        f"{table.source} has no column '{wanted}'. Give {flag} {named}a number from 1 to {width}."
+    x_names = [table.name(column) or f"x{column + 1}" for column in x_columns]
+    x_names = ["x"] if not table.names and len(x_columns) == 1 else x_names
+    return Dataset(
+        complete[:, :-1],
+        complete[:, -1],
+        tuple(x_names),
+        table.name(y_column) or "y",
+        notes=(note,),
+        dates={
+            name: reader.dates[column]
+            for name, column in zip(x_names, used, strict=False)
+            if column in reader.dates
+        },
+        columns=as_remembered(table, x_columns, y_column),
     )
+
+
+def _by_reason(pairs: Iterable[tuple[Item, str]]) -> Iterator[tuple[str, list[Item]]]:
+    groups = defaultdict[str, list[Item]](list)
+    for item, reason in pairs:
+        groups[reason].append(item)
+    yield from groups.items()
+
+
+def _ask_about_missing_values(table: Table, used: list[int], values: Array, missing: int) -> None:
+    if table.is_from_a_file:
+        emptiest = table.label(used[int(np.isnan(values).sum(axis=0).argmax())])
+        raise GdvizError(
+            f"{missing} of the {len(values)} rows of {table.source} lack a value, mostly in {emptiest}. "
+            "Name the columns with --x and --y, and gdviz uses the rows that are complete in those."
+        )

@@ -1,11 +1,32 @@
 """Named columns of numbers, built in or from a file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
 from gdviz.arrays import Array
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A table's columns by name or by number from 1, as --x and --y take them."""
+
+    x: tuple[str, ...] = ()
+    y: str | None = None
+
+
+AS_IN_RELEASE_0_2 = Columns()
+"""What a recipe remembers if it was saved before recipes held their columns."""
+
+
+class Elapsed(NamedTuple):
+    """How dates were turned into numbers."""
+
+    unit: str
+    since: str
 
 
 @dataclass(frozen=True)
@@ -17,6 +38,9 @@ class Dataset:
     start: tuple[float, ...] | None = None
     """A start that suits built-in data when it has no intercept."""
     notes: tuple[str, ...] = ()
+    dates: Mapping[str, Elapsed] = field(default_factory=dict)
+    """By the feature's name."""
+    columns: Columns | None = None
 
 
 def _three_points() -> Dataset:
@@ -25,7 +49,7 @@ def _three_points() -> Dataset:
 
 def _plane() -> Dataset:
     """From scikit-learn: make_regression(100, 2, n_informative=2, random_state=0, noise=4)."""
-    with files("gdviz.data").joinpath("plane.csv").open() as file:
+    with files("gdviz.data").joinpath("plane.csv").open(encoding="utf-8") as file:
         table = np.loadtxt(file, delimiter=",", skiprows=1)
     return Dataset(table[:, :2], table[:, 2], ("x1", "x2"), "y", (2, 1))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.data.cells import MOST_ROWS, Table
+from gdviz.data.dates import mostly_dates
 from gdviz.data.numerals import Stored, mostly_numbers
 
 
@@ -35,7 +36,12 @@ def table_of(data: Any) -> Table:
         if isinstance(cells, np.ndarray) or mostly_numbers(cells[:200])
     ]
     names = [name for name, _ in named]
-    return Table("the data", names if any(names) else None, columns, range(1, rows + 1), numeric)
+    dates = [
+        index
+        for index, cells in enumerate(columns)
+        if index not in numeric and mostly_dates(list(cells[:200]), names[index], is_numeric=False)
+    ]
+    return Table("the data", names if any(names) else None, columns, range(1, rows + 1), numeric, dates)
 
 
 def _named_columns(data: Any) -> list[tuple[str, np.ndarray]]:

@@ -3,11 +3,21 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
+from gdviz.arrays import Array
+
 _MISSING = {
     "",
     "na",
     "n/a",
     "nan",
+    "nat",
+    "s/d",
+    "..",
+    "...",
+    "…",
+    "--",
     "null",
     "none",
     "#n/a",
@@ -22,7 +32,8 @@ _MISSING = {
     ".",
 }
 _UNIT = r"(?:R\$|US\$|[$€£%])"
-_DECORATION = re.compile(rf"(?:(?<=^[+-])|^){_UNIT}\s*|\s*{_UNIT}$")
+_DECORATION = re.compile(rf"(?:(?<=^[-+(])|^)\s*{_UNIT}\s*|\s*{_UNIT}(?=\)?$)")
+_DASHES = str.maketrans("−–—‐‑", "-----")
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -40,25 +51,47 @@ class Stored(str):
     __slots__ = ()
 
 
+class Unsaved(str):
+    """A formula in a workbook that holds no value for it. It counts as a number that cannot be read."""
+
+    __slots__ = ()
+
+    def __new__(cls) -> "Unsaved":
+        return super().__new__(cls, "=")
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
 
 def _bare(cell: str) -> str:
-    """Without a currency or percent sign, and with an accountant's brackets turned into a minus."""
+    """Without a currency or percent sign. An accountant's brackets are a minus, and `$ -` is zero."""
     if cell[:1].isdigit() and cell[-1].isdigit():
         return cell
-    if cell.startswith("(") and cell.endswith(")"):
-        cell = "-" + cell[1:-1]
-    return _DECORATION.sub("", cell.replace("−", "-"))
+    bare = _DECORATION.sub("", cell.translate(_DASHES))
+    if bare == "-" and len(cell) > 1:
+        return "0"
+    return "-" + bare[1:-1] if bare.startswith("(") and bare.endswith(")") else bare
 
 
 def decimal_marks(cell: str) -> str:
     """The decimal marks with which `cell` is a number: none, one or both of "." and ","."""
-    if isinstance(cell, Stored):
+    if isinstance(cell, Stored | Unsaved):
         return ".,"
     bare = _bare(cell)
     return "".join(mark for mark in ".," if _PATTERNS[mark].fullmatch(bare))
+
+
+def has_number(cells: Iterable[str]) -> bool:
+    return any(map(decimal_marks, cells))
+
+
+def counts_rows(cells: Iterable[str] | Array) -> bool:
+    """Whether they are 1, 2, 3 and so on, or from 0, in any order and with few left out."""
+    texts = [f"{cell:.12g}" for cell in cells] if isinstance(cells, np.ndarray) else list(cells)
+    numbers = [int(text) for cell in texts if (text := cell.removesuffix(".")).isdecimal() and len(text) < 10]
+    is_whole = len(set(numbers)) == len(numbers) > 1 and len(numbers) >= 0.6 * len(texts)
+    return is_whole and min(numbers) <= 1 and max(numbers) <= 1.2 * len(texts)
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:

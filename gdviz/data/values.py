@@ -9,7 +9,9 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.data.cells import Table
-from gdviz.data.numerals import Stored, decimal_marks, is_missing, settled_mark, to_number
+from gdviz.data.dataset import Elapsed
+from gdviz.data.dates import DateError, time_elapsed
+from gdviz.data.numerals import Stored, Unsaved, decimal_marks, is_missing, settled_mark, to_number
 from gdviz.errors import GdvizError
 
 LARGEST_VALUE = 1e30
@@ -21,8 +23,12 @@ class Values:
     table: Table
     decimal: str | None
     """The mark that the user named for every column."""
+    date_order: str | None = None
     any_size: bool = False
-    guesses: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What was assumed, and units that the file does not make plain."""
+    dates: dict[int, Elapsed] = field(default_factory=dict)
+    """Of the columns that were read."""
     _commas: set[bool] = field(default_factory=set)
 
     @property
@@ -32,10 +38,20 @@ class Values:
             return []
         return ["decimal commas and points" if len(self._commas) > 1 else "decimal commas"]
 
+    def holds_dates(self, column: int) -> bool:
+        """Naming the decimal mark makes 11.2023 a number."""
+        return column in self.table.dates and not (self.decimal and column in self.table.numeric)
+
     def of(self, column: int) -> Array:
         """With NaN where a value is missing."""
         cells = self.table.columns[column]
-        values = cells if isinstance(cells, np.ndarray) else self._parsed(column, cells)
+        if isinstance(cells, np.ndarray):
+            values = cells
+        elif self.holds_dates(column) and not self.any_size:
+            return self._elapsed(column, cells)
+        else:
+            values = self._parsed(column, cells)
+            self._check_percentages(column, cells, values)
         if self.any_size:
             return values
         sizes = np.abs(values)
@@ -46,6 +62,33 @@ class Values:
                 column, int(odd[0]), "is beyond the sizes 1e-30 to 1e30. Change the column's unit"
             )
         return values
+
+    def _elapsed(self, column: int, cells: Sequence[str]) -> Array:
+        try:
+            values, elapsed = time_elapsed(cells, self.date_order)
+        except DateError as error:
+            raise self._fault(column, *error.args) from None
+        self.dates[column] = elapsed
+        cure = " (--decimal point reads them as numbers)" if column in self.table.numeric else ""
+        self.remarks.append(
+            f"read the dates in {self.table.label(column)} as {elapsed.unit} since {elapsed.since}{cure}"
+        )
+        return values
+
+    def _check_percentages(self, column: int, cells: Sequence[str], values: Array) -> None:
+        label = self.table.label(column)
+        if "%" in "".join(cells):
+            bare = (
+                index
+                for index in np.flatnonzero((values != 0) & (np.abs(values) < 1)).tolist()
+                if "%" not in cells[index]
+            )
+            if (index := next(bare, None)) is not None:
+                fault = "has no percent sign, and other rows have one. Write the whole column one way"
+                raise self._fault(column, int(index), fault)
+            self.remarks.append(f"{label} is in percent, so 5% is 5")
+        elif column in self.table.percent:
+            self.remarks.append(f"{label} is shown in percent and stored as a fraction, so 5% is 0.05")
 
     def _parsed(self, column: int, cells: Sequence[str]) -> Array:
         text = "\n".join(cell for cell in cells if not isinstance(cell, Stored))
@@ -61,6 +104,11 @@ class Values:
                 values[index] = number
             elif self.any_size and cell.lower().lstrip("+-") == "inf":
                 values[index] = np.inf
+            elif isinstance(cell, Unsaved):
+                raise GdvizError(
+                    f"{self.table.source} has no saved values for the formulas in {self.table.label(column)} "
+                    f"(line {self.table.lines[index]}). Open it in a spreadsheet program, and save it."
+                )
             elif decimal_marks(cell):
                 source = "--decimal" if self.decimal else "other rows"
                 raise self._fault(
@@ -105,7 +153,7 @@ class Values:
         else:
             mark, reason = "," if "," in doubtful else ".", "with nothing else to go by"
         number = to_number(doubtful, mark)
-        self.guesses.append(
+        self.remarks.append(
             f"read '{doubtful}' in {table.label(column)} as {number:.12g}, {reason} (--decimal overrides)"
         )
         return mark

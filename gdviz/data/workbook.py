@@ -1,37 +1,35 @@
-"""An Excel workbook as rows of cells. A formula gives the value that Excel saved, and is never worked out."""
+"""A workbook as rows of cells. A formula gives the value that was saved, and is never worked out."""
 
-import re
+import struct
 import zlib
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from gdviz.data.cells import MOST_MEGABYTES, Row
+from gdviz.data.cells import Grid, Row
 from gdviz.data.numerals import Stored, decimal_marks
+from gdviz.data.workbook_details import Details, check_size, details_of
 from gdviz.errors import GdvizError
 
-_MOST_CELLS = 50_000_000
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{2,3})\d+"[^>/]*>')
+_DAMAGE = (BadZipFile, CalamineError, EOFError, LookupError, OSError, ParseError, RuntimeError, ValueError)
 
 
-def read_workbook(path: Path, wanted: str | None) -> tuple[str, list[Row]]:
-    """A worksheet's name and rows: the one that is asked for, or the first on show that holds a table."""
+def read_workbook(path: Path, wanted: str | None) -> Grid:
+    """The worksheet that is asked for, or the first on show that holds a table."""
     try:
-        _check_size(path)
+        check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
             for name in names if wanted is None else [_named(path, book.sheet_names, wanted)]:
-                sheet = book.get_sheet_by_name(name)
-                first = sheet.start[0] + 1 if sheet.start else 1
-                found = (
-                    Row(line, tuple(map(_text, cells))) for line, cells in enumerate(sheet.to_python(), first)
-                )
-                rows = [row for row in found if any(row.cells)]
-                if wanted or sum(sum(map(bool, map(decimal_marks, row.cells))) > 1 for row in rows[:200]) > 1:
-                    return name, rows
-    except (BadZipFile, CalamineError, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+                rows, percent = _rows(book.get_sheet_by_name(name), details_of(path, name))
+                if wanted or sum(map(_could_be_data, rows[:200])) > 1:
+                    among = f" of {len(names)}" if len(names) > 1 else ""
+                    return Grid(path.name, rows, f"worksheet '{name}'{among}", percent=percent)
+    except (*_DAMAGE, struct.error, zlib.error) as error:
         raise GdvizError(
             f"cannot read {path.name} as a workbook: {error}. Save it again as .xlsx, with no password."
         ) from error
@@ -40,25 +38,35 @@ def read_workbook(path: Path, wanted: str | None) -> tuple[str, list[Row]]:
     )
 
 
-def _check_size(path: Path) -> None:
-    """The reader makes room for every cell up to the farthest, and would take the process down with it."""
-    with ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > 2 * MOST_MEGABYTES * 10**6:
-            raise GdvizError(
-                f"{path.name} unpacks to over the limit of {2 * MOST_MEGABYTES} MB. Save the sheet as CSV."
+def _could_be_data(row: Row) -> bool:
+    """It has two numbers, or a number and what may be a date."""
+    with_digits = [cell for cell in row.cells if cell[-1:].isdigit() or decimal_marks(cell)]
+    return len(with_digits) > 1 and any(map(decimal_marks, with_digits))
+
+
+def _rows(sheet: CalamineSheet, details: Details) -> tuple[list[Row], set[int]]:
+    """Columns count from the first that holds anything. Also gives those that are shown as percentages."""
+    top, left = sheet.start or (0, 0)
+    rows = {top + index: list(map(_text, cells)) for index, cells in enumerate(sheet.to_python())}
+    width = max(map(len, rows.values()), default=0)
+    if unread := details.unread:
+        shift = max(0, left - min(column for _, column in unread))
+        left -= shift
+        width = max(width + shift, max(column for _, column in unread) + 1 - left)
+        rows = {line: ([""] * shift + cells + [""] * width)[:width] for line, cells in rows.items()}
+        for (line, column), text in unread.items():
+            rows.setdefault(line, [""] * width)[column - left] = text
+    for (first_line, first), (last_line, last) in [*(sheet.merged_cell_ranges or ()), *details.merged]:
+        if first_line in rows and 0 <= first - left < width:
+            value = rows[first_line][first - left]
+            # Text that spans columns is a title, and would pass for a row of names.
+            span = slice(
+                first - left, min(last + 1 - left, width) if decimal_marks(value) else first + 1 - left
             )
-        for part in (name for name in archive.namelist() if "worksheets/" in name and name.endswith(".xml")):
-            content = archive.read(part)
-            if far := max(
-                _FILLED_CELL.findall(content), key=lambda letters: (len(letters), letters), default=b""
-            ):
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(far)))
-                height = max(map(int, re.findall(rb'\br="[A-Z]+(\d{1,9})"[^>/]*>', content)), default=0)
-                if width * height > _MOST_CELLS:
-                    raise GdvizError(
-                        f"{path.name} reaches {far.decode()}{height}, past the limit of {_MOST_CELLS} cells. "
-                        "Delete the stray cells far from the table."
-                    )
+            for line in (line for line in range(first_line, last_line + 1) if any(rows.get(line, ()))):
+                rows[line][span] = [value] * (span.stop - span.start)
+    filled = [Row(line + 1, tuple(rows[line])) for line in sorted(rows) if any(rows[line])]
+    return filled, {column - left for column in details.percent}
 
 
 def _named(path: Path, names: list[str], wanted: str) -> str:
@@ -72,5 +80,5 @@ def _named(path: Path, names: list[str], wanted: str) -> str:
     )
 
 
-def _text(cell: object) -> str:
+def _text(cell: Any) -> str:
     return Stored(str(cell).removesuffix(".0")) if type(cell) in (int, float) else str(cell).strip()

@@ -16,7 +16,7 @@ from gdviz.experiments.suitability import conflicts_with
 
 def run_experiment(request: Request, inputs: Inputs | None = None) -> tuple[Request, Study]:
     """The request as it was resolved, and its runs."""
-    inputs = inputs or Inputs()
+    inputs = (inputs or Inputs()).remembering(request.columns)
     request = resolve(request, partial(conflicts_with, inputs))
     settings = request.settings
     most = MOST_SLIDER_STOPS if settings.slider else MOST_RUNS

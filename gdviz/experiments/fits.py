@@ -22,7 +22,10 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
         notes.append(
             f"{scene.name} has no axis left for the intercept, so it is solved by centring the data."
         )
-    model = _model(settings, data, intercept, derived, notes)
+    try:
+        model = _model(settings, data, intercept, derived, notes)
+    except GdvizError as error:  # The cause may lie in how the table was read.
+        raise GdvizError(" ".join([str(error), *(f"gdviz {note}" for note in data.notes)])) from None
     objective, metric = (
         DataObjective(model, loss_named(name, settings.value("huber_delta")))
         for name in (settings.loss, settings.metric or settings.loss)
@@ -51,6 +54,11 @@ def _model(
             raise GdvizError(
                 f"'{name}' is {column[0]:g} in every row, so it has no slope. Choose another --x."
             )
+    if not np.ptp(data.y) and (intercept != "none" or not data.y[0]):
+        raise GdvizError(
+            f"y, '{data.y_name}', is constant: it is {data.y[0]:g} in every row, so there is nothing to "
+            "predict. Choose another column with --y."
+        )
     standard = LinearModel(data.x, data.y, intercept, standardized=True)
     if not standard.has_one_best_fit:
         raise GdvizError(

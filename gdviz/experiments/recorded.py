@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import RunSettings, named_files
 from gdviz.data.cells import Overrides, Table
-from gdviz.data.columns import value_columns
+from gdviz.data.choosing import value_columns
 from gdviz.data.values import Values
 from gdviz.errors import GdvizError
 from gdviz.optim.trace import Trace
@@ -57,7 +57,8 @@ def _from_table(table: Table) -> tuple[Array, list[str]]:
         raise GdvizError(
             f"{table.source}, line {table.lines[int(whole.argmin())]}: a parameter is missing. Fill it in."
         )
-    said = [f"the parameters are {', '.join(map(table.label, columns))}", *reader.guesses]
+    said = [f"the parameters are {', '.join(map(table.label, columns))}", *reader.remarks]
     if count < len(whole):
         said.append(f"left out the last {len(whole) - count} rows, which are not finite")
+    said += [f"skipped line {line}, taken for {reason}" for line, reason in list(table.skipped.items())[:5]]
     return thetas[:count], [f"read a path of {count - 1} steps from {table.source}: {'; '.join(said)}."]

@@ -106,13 +106,20 @@ def mux(stream: av.VideoStream, packet: Packet, start: int, duration: int, tick:
     cast(OutputContainer, stream.container).mux(own)
 
 
+def _timed_text(container: OutputContainer) -> Any:
+    """This encoder gets no cues. Only it writes the whole sample entry that 3GPP TS 26.245 requires."""
+    track: Any = container.add_stream("mov_text")
+    track.codec_context.subtitle_header, track.codec_context.time_base = b"[Script Info]\n", _MILLISECOND
+    return track
+
+
 class _Subtitles:
     """A track whose cues are written as the video reaches them."""
 
     def __init__(self, container: OutputContainer, kind: str, cues: Sequence[Cue], language: str) -> None:
         self._container, self._kind, self._cues = container, kind, deque(cues)
         if cues:
-            self._track = container.add_mux_stream("mov_text" if kind == "mp4" else "webvtt")
+            self._track = _timed_text(container) if kind == "mp4" else container.add_mux_stream("webvtt")
             self._track.time_base, self._track.metadata["language"] = _MILLISECOND, language
 
     def write_until(self, seconds: Fraction) -> None:

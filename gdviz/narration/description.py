@@ -32,7 +32,9 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
     if data is None:
         facts = [notation.word("fact.function", name=plain(story.run.problem.function_text))]
     else:
-        features = joined(map(plain, data.x_names), ", ")
+        features = joined(
+            (notation.column(name) if name in data.dates else plain(name) for name in data.x_names), ", "
+        )
         facts = [
             notation.word("fact.data", **quotable(notation), target=plain(data.y_name), features=features)
         ]

@@ -125,6 +125,9 @@ class Notation:
         return plain(brief(value, self.language.decimal_mark, digits), role)
 
     def column(self, name: str, *, short: bool = False) -> Phrase:
+        if elapsed := self.run.data.dates.get(name):
+            unit = self.word(f"unit.{elapsed.unit}")
+            return unit if short else self.word("label.since", unit=unit, date=plain(elapsed.since))
         if match := re.fullmatch(r"([xy])([0-9]?)", name):
             return formula(f"{match[1]}_{match[2]}" if match[2] else match[1])
         name, longest = " ".join(name.split()), 24 if short else 48

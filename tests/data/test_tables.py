@@ -125,7 +125,7 @@ def test_one_line_says_what_was_read_and_assumed(table):
         "y is 'preço'; read '250.000' in 'preço' as 250000, as the other columns suggest "
         "(--decimal overrides); "
         "left out 1 row with a missing value (line 6); "
-        "skipped line 1, taken for a title, units, a total or a footnote.",
+        "skipped line 1, taken for a title or units.",
     )
 
 
@@ -178,7 +178,7 @@ def test_a_workbook_is_read_like_its_text():
     path = workbook(Capa=[["Leia-me"]], Casas=houses, Outra=[["a", "b"], [1, 1.234], [2, 2.345]])
     data = read(path)
     assert (data.x_names, data.x.T.tolist(), data.y.tolist()) == (("área",), [X], Y)
-    assert "worksheet 'Casas', header on line 3" in data.notes[0]
+    assert "worksheet 'Casas' of 3, header on line 3" in data.notes[0]
     assert read(path, worksheet="outra ", decimal="comma").y.tolist() == [1.234, 2.345]
     with pytest.raises(GdvizError, match="'Capa', 'Casas', 'Outra'"):
         read(path, worksheet="Nada")

@@ -79,7 +79,7 @@ def test_the_manuals_brace_and_formula_stand_beside_the_residual_and_then_go(thu
     frames = thumbnail(source, size="640x360")
     source.write_text(source.read_text().replace("[FadeIn(self.brace), Write(formula)]", "None"))
     bare = thumbnail(source, size="640x360")
-    frame = 10 + frames.timeline.frames_before(frames.scene.storyboard.beats[3].start)
+    frame = 9 + frames.timeline.frames_before(frames.scene.storyboard.beats[3].start)
     rows, columns = np.nonzero((frames.draw(frame)[0] != bare.draw(frame)[0]).any(axis=-1))
     frames.scene.picture.frame = frame - 10
     on = frames.scene.picture.places

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.config.derived import Derived
+from gdviz.data.dataset import Columns
 
 FORMAT_VERSION = 1
 FROM_PYTHON = "(an object from Python)"
@@ -25,3 +26,5 @@ class Recipe:
     """Settings that were objects in the caller's program."""
     source: Path | None = None
     """The file that it was read from."""
+    columns: Columns | None = None
+    """Those that its table's x and y were. A file has them among its defaults."""

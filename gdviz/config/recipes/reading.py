@@ -7,6 +7,7 @@ from gdviz.config.derived import Derived
 from gdviz.config.documents import Reader, parse_toml
 from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
 from gdviz.config.settings import Settings, checked, named_files
+from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.errors import GdvizError
 from gdviz.files import read_text
 
@@ -52,6 +53,8 @@ def parse_recipe(text: str, path: Path) -> Recipe:
     )
     defaults = reader.settings(f"{source}, [defaults]", reader.section(source, table, "defaults"), Settings)
     by_path = {path.parent / name: value for name, value in reader.section(source, table, "sha256").items()}
+    chosen = {name: given.get(name, defaults.pop(name, None)) for name in ("x", "y")}
+    columns = Columns(chosen["x"], chosen["y"]) if chosen["x"] and chosen["y"] else AS_IN_RELEASE_0_2
     recipe = Recipe(
         str(scene),
         given,
@@ -61,6 +64,7 @@ def parse_recipe(text: str, path: Path) -> Recipe:
         reader.captions(source, table.get("captions", [])),
         lacks,
         path,
+        None if columns == AS_IN_RELEASE_0_2 and table.get("gdviz") != "0.2.0" else columns,
     )
     if reader.complaints:
         raise GdvizError("\n".join(reader.complaints))

@@ -6,11 +6,14 @@ from gdviz.config.derived import Derived
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import Settings
+from gdviz.data.dataset import Columns
 from gdviz.optim.batching import RANDOM_ORDERS
 from gdviz.optim.rules import RULES
 
 
-def recipe_of(request: Request, derived: Derived, *, uses_batches: bool, orbit: float | None) -> Recipe:
+def recipe_of(
+    request: Request, derived: Derived, columns: Columns | None, *, uses_batches: bool, orbit: float | None
+) -> Recipe:
     """`orbit` is None if nothing could turn."""
     settings, scene = request.settings, request.info
     effective = {
@@ -28,6 +31,8 @@ def recipe_of(request: Request, derived: Derived, *, uses_batches: bool, orbit: 
     in_use |= {each.name: True for rule in rules for each in fields(rule)}
     effective |= {name: settings.value(name) for name, used in in_use.items() if used}
     effective |= {} if settings.draft else {"size": settings.pixels, "fps": settings.frame_rate}
+    if columns and isinstance(settings.data, str):
+        effective |= {"x": columns.x, "y": columns.y}
     defaults = {
         name: value
         for name, value in (effective | {"orbit": orbit}).items()

@@ -1,0 +1,151 @@
+"""Dates as people write them in tables, and a column of them as the time since its first."""
+
+import re
+from calendar import monthrange
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.data.cells import folded
+from gdviz.data.dataset import Elapsed
+from gdviz.data.numerals import is_missing
+
+_MONTH_NAMES = (
+    "january janeiro enero|february fevereiro febrero|march marco marzo|april abril|may maio mayo|"
+    "june junho junio|july julho julio|august agosto|september sept setembro septiembre|"
+    "october outubro octubre|november novembro noviembre|december dezembro diciembre"
+)
+_MONTHS = {
+    spelling: number
+    for number, names in enumerate(_MONTH_NAMES.split("|"), 1)
+    for name in names.split()
+    for spelling in (name, name[:3])
+}
+_YEAR, _NAMED, _GAP = r"(?P<year>[12]\d{3}|\d\d)", r"(?P<named>[a-z]{3,10})\.?", r"(?: de |, |[-/ ])"
+_TIME = r"(?:[t, ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?(?: ?(z|utc|[-+]\d\d:?\d\d))?)?"
+_FORMS = [
+    re.compile(form + _TIME)
+    for form in (
+        r"(?P<year>[12]\d{3})(?P<gap>[-/.])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)",
+        rf"(?P<first>\d\d?)(?P<gap>[-/.])(?P<second>\d\d?)(?P=gap){_YEAR}",
+        r"(?P<year>[12]\d{3})[-/m](?P<month>\d\d?)",
+        r"(?P<month>\d\d?)[-/.](?P<year>(?:19|20)\d\d)",
+        rf"(?:(?P<day>\d\d?){_GAP})?{_NAMED}{_GAP}{_YEAR}",
+        rf"{_NAMED} (?P<day>\d\d?),? {_YEAR}",
+        r"(?P<year>[12]\d{3})[- ]?[qt](?P<quarter>[1-4])",
+        r"[qt](?P<quarter>[1-4])[-/ ](?P<year>[12]\d{3})",
+        r"(?P<year>(?:19|20)\d\d)\.?(?P<month>\d\d)(?P<day>\d\d)?",
+    )
+]
+_SERIAL = re.compile(r"[34][0-9]{4}")
+"""How a spreadsheet shows a day from 1982 to 2036 when the cell has lost its format."""
+_NAME_OF_DATES = re.compile(r"\b(date|data|fecha|datum|day|dia|month|mes|monat|period[oe]?|yyyymm(dd)?)\b")
+_SECONDS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
+
+
+class _Readings(NamedTuple):
+    """They differ for a date such as 01/02/2024, and one may not exist."""
+
+    day_first: datetime | None
+    month_first: datetime | None
+
+
+def _match(cell: str) -> re.Match[str] | None:
+    text = cell.lower() if cell.isascii() else folded(cell)
+    return next(filter(None, (form.fullmatch(text) for form in _FORMS)), None) if len(text) < 40 else None
+
+
+def _readings(cell: str) -> _Readings:
+    if _SERIAL.fullmatch(cell):
+        return _Readings(day := datetime(1899, 12, 30) + timedelta(int(cell)), day)
+    if (match := _match(cell)) is None:
+        return _Readings(None, None)
+    parts, (hour, minute, second, half, zone) = match.groupdict(), match.groups()[-5:]
+    year = int(parts["year"])
+    year += 0 if year > 99 else 2000 if year < 30 else 1900  # As Excel completes a year of two digits.
+    hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour or 0)
+
+    def moment(day: int, month: int) -> datetime | None:
+        with suppress(ValueError):
+            seconds, fraction = divmod(float(second or 0), 1)
+            local = datetime(year, month, day, hours, int(minute or 0), int(seconds), int(1e6 * fraction))
+            offset = datetime.strptime(zone, "%z").utcoffset() if zone and zone[0] in "+-" else None
+            return local - offset if offset and hour else local
+        return None
+
+    if "first" in parts:
+        first, other = int(parts["first"]), int(parts["second"])
+        # Nobody who puts the month first writes a date with points.
+        return _Readings(moment(first, other), None if parts["gap"] == "." else moment(other, first))
+    if "quarter" in parts:
+        month = 3 * int(parts["quarter"]) - 2
+    else:
+        month = _MONTHS.get(parts["named"], 0) if "named" in parts else int(parts["month"])
+    only = moment(int(parts.get("day") or 1), month)
+    return _Readings(only, only)
+
+
+def is_date(cell: str) -> bool:
+    return any(_readings(cell))
+
+
+def mostly_dates(cells: Sequence[str], name: str, *, is_numeric: bool) -> bool:
+    """Numbers are dates only if all of them can be, and those such as 202311 only under a date's name."""
+    filled = [cell for cell in cells if not is_missing(cell)]
+    if is_numeric:
+        filled = [cell for cell in filled if cell[0].isdigit() or cell[-1].isdigit()]
+        if not all(map(is_date, filled)):
+            return False
+        if any(cell[:4].isdigit() for cell in filled):
+            return bool(_NAME_OF_DATES.search(folded(name).replace("_", " ")))
+    return bool(filled) and 2 * sum(map(is_date, filled)) >= len(filled)
+
+
+class DateError(ValueError):
+    """Its arguments are the index of the cell, and what is wrong with it."""
+
+
+def time_elapsed(cells: Sequence[str], order: str | None) -> tuple[Array, Elapsed]:
+    """With NaN where a date is missing. `order` is "dmy" or "mdy", or None if the column has to settle it."""
+    readings = {cell: _readings(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)}
+    wanted = {"dmy": [0], "mdy": [1], None: [0, 1]}[order]
+    for cell, found in readings.items():
+        if not any(found):
+            raise DateError(
+                cells.index(cell), "is not a date. Correct it, or empty the cell to leave the row out"
+            )
+        if not (wanted := [way for way in wanted if found[way]]):
+            source = "--date-order" if order else "other rows"
+            raise DateError(cells.index(cell), f"does not have its day and month in the order of {source}")
+    doubtful = (cell for cell, found in readings.items() if found[0] != found[1])
+    if len(wanted) > 1 and (cell := next(doubtful, "")):
+        raise DateError(
+            cells.index(cell), "could have the day first or the month. Give --date-order dmy or mdy"
+        )
+    moments = {cell: moment for cell, found in readings.items() if (moment := found[wanted[0]])}
+    times, elapsed = _since_the_first(list(moments.values()))
+    by_cell = dict(zip(moments, times, strict=True))
+    return np.array([by_cell.get(cell, np.nan) for cell in cells]), elapsed
+
+
+def _since_the_first(moments: list[datetime]) -> tuple[list[float], Elapsed]:
+    """Monthly and yearly dates are counted by the calendar, so that they are evenly spaced."""
+    first = min(moments)
+    span, at_one_time = (max(moments) - first).total_seconds(), len({each.time() for each in moments}) == 1
+    same_day = len({each.day for each in moments}) == 1
+    if at_one_time and (
+        same_day or all(each.day == monthrange(each.year, each.month)[1] for each in moments)
+    ):
+        months = [12.0 * (each.year - first.year) + each.month - first.month for each in moments]
+        if all(month % 12 == 0 for month in months):
+            return [month / 12 for month in months], Elapsed("years", str(first.year))
+        return months, Elapsed("months", first.isoformat()[:7])
+    unit = (
+        "days" if at_one_time else next((unit for unit in _SECONDS if span >= 3 * _SECONDS[unit]), "seconds")
+    )
+    since = first.isoformat(" ").removesuffix(":00").removesuffix(" 00:00")
+    return [(each - first).total_seconds() / _SECONDS[unit] for each in moments], Elapsed(unit, since)

@@ -1,0 +1,130 @@
+"""Which of a file's rows is its header, and which name belongs to which column."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from gdviz.data.cells import Grid, Row
+from gdviz.data.dates import is_date
+from gdviz.data.numerals import counts_rows, decimal_marks, has_number, is_missing
+from gdviz.errors import GdvizError
+
+_UNIT = re.compile(r"(?i)|[(\[].*[)\]]|.*[$€£%°²³/].*|[kcm]?[mgl]|s|h|min|usd|eur|brl|un(it|idade?)s?")
+_SPLIT_NUMBER = re.compile(r"[-+R$€£ ]*\d+(\.\d{3})*,(\d+|\d{3}\.\d+)[%$€ ]*")
+
+
+class Header(NamedTuple):
+    names: Sequence[str] | None
+    row: int | None
+    first_of_data: int
+
+
+def given_header(grid: Grid, width: int, line: int | str) -> Header:
+    rows = grid.rows
+    if line == "none":
+        fitting = (
+            index for index, row in enumerate(rows) if len(row.cells) >= width and has_number(row.cells)
+        )
+        return Header(None, None, next(fitting, 0))
+    if (index := next((index for index, row in enumerate(rows) if row.line == line), None)) is None:
+        raise GdvizError(
+            f"{grid.source}, line {line} is empty. Give --header the line of the columns' names."
+        )
+    names = rows[index].cells
+    if len(names) < width - 1 or any(names[width:]):
+        raise _mismatch(grid, rows[index], width)
+    return _with_every_name(grid, width, index, index + 1, is_confirmed=True)
+
+
+def find_header(
+    grid: Grid, width: int, numeric: list[int], dates: list[int], *, is_confirmed: bool
+) -> Header:
+    """`is_confirmed` accepts a first field that counts the rows as their index, if there is a doubt."""
+    rows = grid.rows
+    if list(rows[0].cells) == ["", *map(str, range(width - 1))]:  # What pandas writes for unnamed columns.
+        return Header(rows[0].cells, 0, 1)
+    names, header, first, mixed = None, 0, 0, None
+    for index, row in enumerate(rows):
+        cells = row.cells
+        if len(cells) >= width and not any(cells[width:]):
+            cells = cells[:width]
+            filled = [cells[column] for column in numeric if not is_missing(cells[column])]
+            numbers = sum(bool(decimal_marks(cell)) for cell in filled)
+            if filled and numbers == len(filled) and (names or len(filled) > 1 or len(numeric) < 3):
+                break
+            is_unfilled = names is not None and not filled and any(cells[column] for column in numeric)
+            if is_unfilled or any(is_date(cells[column]) for column in dates):
+                break
+            if numbers and len(filled) > 1:
+                mixed = mixed or row
+                continue
+        if _could_be_names(cells, width, numeric):
+            under_header = names is not None and row.line == rows[first - 1].line + 1
+            if not (names and under_header and _are_units(cells, names)):
+                names, header = cells, index
+            first, mixed = index + 1, None
+    else:
+        index = 0
+    if names is None and mixed:
+        raise GdvizError(
+            f"{grid.source}, line {mixed.line} mixes numbers and text, so it could be the header or a row. "
+            f"Give --header {mixed.line} if it is the header, or correct the value."
+        )
+    if names is None:
+        if index and sum(map(bool, rows[index - 1].cells)) > 1:
+            raise _mismatch(grid, rows[index - 1], width)
+        return Header(None, None, index)
+    # Nearer to the data, a row of words with another number of fields is the header, and does not fit.
+    for row in rows[first:index]:
+        if sum(map(bool, row.cells)) > width and not has_number(row.cells):
+            raise _mismatch(grid, row, width)
+    return _with_every_name(grid, width, header, first, is_confirmed=is_confirmed)
+
+
+def _with_every_name(grid: Grid, width: int, header: int, first: int, *, is_confirmed: bool) -> Header:
+    names = list(grid.rows[header].cells[:width])
+    names[0] = names[0].removeprefix("# ")  # NumPy writes its header as a comment.
+    if len(names) == width:
+        return Header(names, header, first)
+    body = [row.cells for row in grid.rows[first:] if len(row.cells) >= width]
+    if not any(any(cells[width - 1 :]) for cells in body):  # Each row ends in a separator.
+        return Header([*names, ""], header, first)
+    # R leaves out the name of its row labels. A number that a comma has split looks much the same.
+    labels = [cells[0] for cells in body]
+    are_labels = len(set(labels)) == len(labels) and (grid.quotes_first_field or not has_number(labels))
+    may_be_split = grid.separator == "," and any(
+        all(_SPLIT_NUMBER.fullmatch(f"{cells[left]},{cells[right]}") for cells in body)
+        for left, right in pairwise(range(width))
+    )
+    hides_a_name = grid.separator == "\t" and len(" ".join(names).split()) == width
+    if (may_be_split or hides_a_name) and not (is_confirmed or grid.quotes_first_field):
+        cure = f" If the first field labels the rows, give --header {grid.rows[header].line}."
+        raise _mismatch(grid, grid.rows[header], width, cure if are_labels or counts_rows(labels) else "")
+    if not (are_labels or counts_rows(labels)):
+        raise _mismatch(grid, grid.rows[header], width)
+    return Header(["", *names], header, first)
+
+
+def _could_be_names(cells: Sequence[str], width: int, numeric: list[int]) -> bool:
+    named = sum(map(bool, cells))
+    return len(cells) in (width, width - 1) and named >= max(2, len(numeric) - 1) and not has_number(cells)
+
+
+def _are_units(cells: Sequence[str], above: Sequence[str]) -> bool:
+    """Whether a second row of words belongs to the header above it, which is then no title."""
+    return sum(map(bool, above)) > 2 or all(_UNIT.fullmatch(cell) for cell in cells)
+
+
+def _mismatch(grid: Grid, row: Row, width: int, cure: str = "") -> GdvizError:
+    names = sum(map(bool, row.cells))
+    if names > width:
+        cause = "If each record is wrapped over several lines, join them. If that line is no header, give "
+        cause += "--header none."
+    elif grid.separator == ",":
+        cause = "A decimal comma or a thousands mark needs quotes round its number, or ';' between columns."
+    else:
+        cause = "Name each column once, or give --header none."
+    return GdvizError(
+        f"{grid.source}, line {row.line} has {names} names, but the rows have {width} fields. {cause}{cure}"
+    )

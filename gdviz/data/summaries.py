@@ -1,0 +1,226 @@
+"""Rows that sum up other rows: totals, means, deviations. A label alone seldom tells; the numbers do."""
+
+import re
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.arrays import Array, Mask
+from gdviz.data.cells import Table, folded, lines_in_words
+from gdviz.errors import GdvizError
+
+SUMMARY = "a total or another summary"
+
+_WORDS = {
+    "sum": r"(?:sub[- ]?)?tot(?:als?|ais|ales)|sums?|s[ou]mas?|somatorio|sumatoria|summe|somme|gesamt|∑",
+    "mean": r"means?|averages?|avg|medias?|promedios?|mittelwert|moyenne",
+    "rank": r"mediana?|m(?:in|ax)(?:imum|imo)?|count|contagem|recuento",
+    "spread": r"(?:std|st|standard)\.? ?(?:dev(?:iation)?|err(?:or)?)|std|sd|d\.?p|desv(?:io|iacion|pad)?|"
+    r"var(?:iance|iancia|ianza)?|range|amplitude|rango",
+}
+_WORD = re.compile(
+    f"(?<![a-z])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _WORDS.items())})(?![a-z])"
+)
+_QUALIFIER = re.compile(r"grand?|geral|general|overall|padrao|estandar|tipica|[\W_]")
+_EDGE, _MOST_TESTED = 12, 60
+
+
+class Label(NamedTuple):
+    word: str
+    statistic: str
+    stands_alone: bool
+    """Whether the cell says nothing else, unlike "North total" or "Total Recall"."""
+
+    @property
+    def is_sum(self) -> bool:
+        return self.statistic == "sum"
+
+
+_BLANK = Label("", "sum", stands_alone=False)
+
+
+def summary_label(cell: str) -> Label | None:
+    text = cell.lower() if cell.isascii() else folded(cell)
+    if (match := _WORD.search(text)) is None:
+        return None
+    return Label(match[0], match.lastgroup or "", not _QUALIFIER.sub("", text.replace(match[0], "")))
+
+
+def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
+    """Which rows of the columns in use are summaries, and remarks on any that look so but were kept."""
+    labels, found = _labels(table), np.zeros(len(values), bool)
+    places, groups = sorted(labels), defaultdict[Label, list[int]](list)
+    for row in places:
+        groups[labels[row]].append(row)
+    for label, rows in groups.items():
+        tested = rows[:: 1 + len(rows) // _MOST_TESTED]
+        borne_out = [
+            row
+            for row in tested
+            if any(_fits(label, values[row], others) for others in _summed_up(row, places, labels, values))
+        ]
+        # A word such as "average" can also name a class, and then fits only now and then, by chance.
+        if 3 * len(borne_out) > 2 * len(tested) and (label.stands_alone or len(tested) < len(rows)):
+            found[rows] = True
+        elif label.is_sum or len(rows) == 1:
+            found[borne_out] = True
+        # At an edge, "Total" may also be that of more rows than the table lists.
+        if label.is_sum and label.stands_alone and len(rows) == 1:
+            found[rows] |= _is_at_an_edge(rows[0], places, len(values))
+    if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # It is a first name too.
+        found[:] = False
+    if table.is_from_a_file:
+        for rest in (np.flatnonzero(~found), np.flatnonzero(~found)[::-1]):
+            found[rest[len(rest) - _unlabelled_at_the_end(values[rest]) :]] = True
+        _check_for_subtotals(table, values, found)
+    return found, list(_doubts(table, values, found, groups))
+
+
+def _labels(table: Table) -> dict[int, Label]:
+    """The rows whose text names a summary, or which have no text where most rows do."""
+    skipped = {*table.numeric, *table.dates}
+    texts = [cells for column, cells in enumerate(table.columns) if column not in skipped and any(cells)]
+    labels = {}
+    if texts and table.is_from_a_file:
+        blank = [row for row, cells in enumerate(zip(*texts, strict=True)) if not any(cells)]
+        labels = dict.fromkeys(blank if 2 * len(blank) < len(table.lines) else [], _BLANK)
+    for cells in texts[:3]:
+        if named := {cell: label for cell in set(cells) if (label := summary_label(cell))}:
+            labels |= {row: named[cell] for row, cell in enumerate(cells) if cell in named}
+    return labels
+
+
+def _is_at_an_edge(row: int, places: list[int], count: int) -> bool:
+    """Whether only labelled rows come before it, or after it."""
+    rank = bisect(places, row) - 1
+    return rank == row or len(places) - rank == count - row
+
+
+def _summed_up(row: int, places: list[int], labels: dict[int, Label], values: Array) -> Iterator[Array]:
+    """What a row might sum up: the block above it or below it, and near an edge the whole table."""
+    before = after = bisect(places, row) - 1
+    while before and places[before - 1] == places[before] - 1 and row - places[before] < _EDGE:
+        before -= 1
+    while after + 1 < len(places) and places[after + 1] == places[after] + 1 and places[after] - row < _EDGE:
+        after += 1
+    yield values[places[before - 1] + 1 if before else 0 : places[before]]
+    yield values[places[after] + 1 : places[after + 1] if after + 1 < len(places) else None]
+    if min(row, len(values) - row) < _EDGE:
+        yield np.delete(values, places, axis=0)
+        yield np.delete(values, [row, *(place for place in places if labels[place].stands_alone)], axis=0)
+        yield np.delete(values, places[before : after + 1], axis=0)
+
+
+def _rounding(value: float) -> float:
+    """Half a unit of its last digit."""
+    decimals = len(np.format_float_positional(value, 12, fractional=False).partition(".")[2].rstrip("0"))
+    return max(0.5 * 10.0**-decimals, 1e-9 * abs(value))
+
+
+def _statistics(value: float, column: Array) -> set[str]:
+    """The names of those statistics of a column that a value could be, as far as its digits tell."""
+    if not len(column := column[~np.isnan(column)]):
+        return set()
+    slack = _rounding(value)
+    # A sum of rounded parts is further off, and a sum of whole numbers is exact.
+    slack_of_sum = slack + (
+        min(map(_rounding, column[:20])) * len(column) ** 0.5 if (column % 1).any() else 0
+    )
+    found = {"sum"} if abs(value - column.sum()) <= slack_of_sum else set()
+    if len(column) > 1:
+        spreads = [column.var(), column.var(ddof=1)]
+        known = {
+            "mean": [column.mean()],
+            "spread": [*spreads, *np.sqrt(spreads), np.sqrt(spreads[1] / len(column)), np.ptp(column)],
+            "rank": [np.median(column), column.min(), column.max(), len(column)],
+        }
+        found |= {name for name, each in known.items() if np.abs(value - np.array(each)).min() <= slack}
+    return found
+
+
+def _statistics_of_row(row: Array, others: Array) -> list[set[str]]:
+    return [_statistics(value, others[:, column]) for column, value in enumerate(row) if not np.isnan(value)]
+
+
+def _chance(row: Array, others: Array) -> float:
+    """Roughly how likely a row is to match given values, to its digits, by accident."""
+    complete, filled = others[~np.isnan(others).any(axis=1)], ~np.isnan(row)
+    spreads = complete.std(axis=0)[filled] if len(complete) else 0.0
+    return float(np.prod(np.array(list(map(_rounding, row[filled]))) / (spreads + 1e-30)))
+
+
+def _fits(label: Label, row: Array, others: Array) -> bool:
+    cells = _statistics_of_row(row, others)
+    if not cells or not np.nan_to_num(row).any():
+        return False
+    if not label.is_sum:
+        is_telling = label.stands_alone or _chance(row, others) < 0.01
+        return is_telling and all(label.statistic in cell for cell in cells)
+    # Beside one column's sum, another may have its mean, or a year that only goes on counting.
+    sums = sum("sum" in cell for cell in cells)
+    if label.word:
+        return sums == len(cells) or (len(others) > 1 and sums > 0 and (label.stands_alone or all(cells)))
+    return len(others) > 1 and all(cell - {"rank"} for cell in cells) and (sums > 0 or len(others) > 3)
+
+
+def _unlabelled_at_the_end(values: Array) -> int:
+    """How many last rows are statistics of the rest, by more than could be chance."""
+    for count in range(min(5, len(values) - 3), 0, -1):
+        rest, last = values[:-count], values[-count:]
+        if all(all(_statistics_of_row(row, rest)) for row in last[::-1]) and any(
+            _is_no_chance(row, rest) for row in last
+        ):
+            return count
+    return 0
+
+
+def _is_no_chance(row: Array, rest: Array) -> bool:
+    complete = rest[~np.isnan(rest).any(axis=1)]
+    if np.isnan(row).any() or not row.all() or len(complete) < 3:
+        return False
+    cells = _statistics_of_row(row, rest)
+    if any("sum" in cell for cell in cells) and all(cell & {"sum", "mean"} for cell in cells):
+        # In a short price list, 6 may follow 1, 2 and 3, and then the prices add up as well.
+        return len(rest) > 4 or np.linalg.matrix_rank(complete) > 1
+    return all("mean" in cell for cell in cells) and len(rest) > 4 and _chance(row, complete) < 1e-4
+
+
+def _check_for_subtotals(table: Table, values: Array, found: Mask) -> None:
+    """Where the other rows add up to twice the total, each has been counted twice."""
+    kept = np.nan_to_num(values[~found])
+    for row in (0, len(values) - 1) if len(kept) > 5 else ():
+        total = np.nan_to_num(values[row])
+        others = kept.sum(axis=0) - (0 if found[row] else total)
+        if total.all() and np.allclose(others, 2 * total, rtol=1e-9, atol=0):
+            raise GdvizError(
+                f"{table.source}, line {table.lines[row]} is half the sum of the other rows, so it seems to "
+                "be a total, with subtotals among them. Delete those rows."
+            )
+
+
+def _doubts(table: Table, values: Array, found: Mask, groups: dict[Label, list[int]]) -> Iterator[str]:
+    def lines(rows: Iterable[int]) -> str:
+        return lines_in_words(sorted(table.lines[row] for row in rows))
+
+    alone: Sequence[int] = [
+        row
+        for label, rows in groups.items()
+        for row in rows
+        if not found[row] and label.word and (label.is_sum or (label.stands_alone and len(rows) == 1))
+    ]
+    if alone:
+        yield f"kept {lines(alone)}, labelled like a summary, because the numbers are not one"
+    summaries = np.flatnonzero(found)
+    if summaries.size and 0 < len(values) - 1 - summaries[-1] < min(_EDGE, summaries[0]):
+        yield f"kept {lines(range(summaries[-1] + 1, len(values)))}, below a summary"
+    last_is_used = not (found[-1] or np.isnan(values[-1]).any())
+    if (
+        last_is_used
+        and len(values) > 4
+        and values[-1, -1]
+        and "sum" in _statistics(values[-1, -1], values[:-1, -1])
+    ):
+        yield f"kept {lines([len(values) - 1])}, though its y is the sum of those above"
