@@ -1,16 +1,20 @@
 """Reading the user's text files, and writing files that appear only when they are complete."""
 
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from hashlib import file_digest
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
 from gdviz.errors import GdvizError
+
+_SECONDS_UNTIL_ABANDONED = 24 * 3600
 
 
 def home_expanded(name: str | PathLike[str]) -> Path:
@@ -54,21 +58,41 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
 
 @contextmanager
 def complete_file(path: Path) -> Iterator[BinaryIO]:
-    """Open a hidden neighbour of `path`, which replaces it if the block ends without an error."""
-    partial = path.parent / f".gdviz-{uuid4().hex}.part"
+    """Open a hidden neighbour of `path`, which replaces it if the block ends without an error.
+
+    If `path` is a link, the file that it leads to is replaced.
+    """
+    target = Path(os.path.realpath(path))
+    partial = target.parent / f".gdviz-{uuid4().hex}.part"
     try:
-        if path.is_dir():
-            raise GdvizError(f"{path} is a folder. Give -o a file name.")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists() and not target.is_file():
+            raise GdvizError(f"{path} is a {'folder' if target.is_dir() else 'device'}. Give -o a file name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned_parts(target.parent)
         file = partial.open("w+b")
     except OSError as error:
         raise GdvizError(f"cannot write {path}: {error.strerror}. Give -o another place.") from error
     try:
         with file:
             yield file
-        partial.replace(path)
+        try:
+            partial.replace(target)
+        except PermissionError as error:  # Windows does not replace a file that a player has open.
+            others = (target.with_stem(f"{target.stem}-new{number}") for number in chain([""], count(2)))
+            kept = partial.rename(next(other for other in others if not other.exists()))
+            raise GdvizError(
+                f"cannot replace {path}, which another program may have open. The new file is {kept.name}."
+            ) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _remove_abandoned_parts(folder: Path) -> None:
+    """A process that is killed outright, as by closing its window on Windows, cannot remove its own."""
+    for part in folder.glob(f".gdviz-{'[0-9a-f]' * 32}.part"):
+        with suppress(OSError):
+            if time.time() - part.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
+                part.unlink()
 
 
 def write_text(path: Path, text: str) -> Path:

@@ -71,7 +71,7 @@ class Losses(DescentScene):
         yield Beat(reveal={"residuals", "aside"})
         yield Beat(reveal={"table", "signed"}, rest=2)
         yield Beat(say=candidates.signed_sum, quote=quote, reveal={"sum"}, rest=1)
-        yield Beat(say="absolute", reveal={"absolute"}, rest=1.5)
+        yield Beat(say="absolute-total", quote=quote, reveal={"absolute"}, rest=1.5)
         yield Beat(say="squared", reveal={"squared"}, rest=1.5)
         yield Beat(say="means", quote=quote, reveal={"mean"}, rest=1)
 

@@ -17,7 +17,7 @@ from gdviz.experiments.study import Study
 from gdviz.export.clip import Clip
 from gdviz.export.destination import Output, check_outputs, destination, protect_inputs, with_formats
 from gdviz.optim.trace import Trace
-from gdviz.rendering.isolation import import_manim
+from gdviz.rendering.isolation import import_manim, one_at_a_time
 from gdviz.rendering.workers import Workers, usual_worker_count
 
 if TYPE_CHECKING:
@@ -38,7 +38,8 @@ def descend(**settings: Any) -> Trace:
 
 def render(target: Target, *, output: Output = None, workers: int | None = None, **settings: Any) -> Clip:
     """Render a scene, a recipe or a clip. The keywords are the flags of `gdviz render`."""
-    return make_clip(target, settings, output, workers)
+    with one_at_a_time():
+        return make_clip(target, settings, output, workers)
 
 
 def make_clip(
@@ -54,7 +55,7 @@ def make_clip(
     place = destination(request, output)
     request = with_formats(request, place)
     check_outputs(request.settings)
-    request, study = run_experiment(request)
+    request, study = run_experiment(request, tell=tell)
     settings = request.settings
     for kind in settings.format:
         protect_inputs(place.file(kind), request)

@@ -1,6 +1,8 @@
 """From settings to a still figure."""
 
+import io
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +16,11 @@ from gdviz.experiments.experiment import run_experiment
 from gdviz.export.destination import Output, destination
 from gdviz.export.figures.kinds import KINDS, usual_kind
 from gdviz.export.figures.sheet import Sheet, own_style
+from gdviz.export.outputs import Outputs
 from gdviz.files import complete_file
 from gdviz.narration.languages import language
 from gdviz.narration.story import Story
+from gdviz.rendering.isolation import one_at_a_time
 
 _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -24,9 +28,10 @@ _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": 
 def plot(target: Target, *, figure: str | None = None, output: Output = None, **settings: Any) -> Figure:
     """Draw a still figure, and save it if `output` is given. The keywords are the flags of `gdviz plot`."""
     request = read_request(target, settings, FigureSettings).without_its_files()
-    drawn, kind = _draw(request, figure, lambda note: None)
-    if output is not None:
-        _save(drawn, _path(request, kind, output))
+    with one_at_a_time():
+        drawn, kind = _draw(request, figure, lambda note: None)
+        if output is not None:
+            _write(drawn, request, kind, output, lambda note: None)
     return drawn
 
 
@@ -35,13 +40,13 @@ def write_figure(
 ) -> Path:
     request = read_request(target, given, FigureSettings).without_its_files()
     drawn, kind = _draw(request, figure, tell)
-    return _save(drawn, _path(request, kind, output))
+    return _write(drawn, request, kind, output, tell)
 
 
 def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> tuple[Figure, str]:
     if figure is not None and str(figure).lower() not in KINDS:
         raise GdvizError(f"--figure cannot be '{figure}'. {suggest(str(figure), KINDS)}")
-    request, study = run_experiment(request)
+    request, study = run_experiment(request, tell=tell)
     settings = request.settings
     for note in (*request.notes, *study.notes):
         tell(note)
@@ -54,13 +59,19 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
     return sheet.figure, kind
 
 
-def _path(request: Request, kind: str, output: Output) -> Path:
+def _write(figure: Figure, request: Request, kind: str, output: Output, tell: Callable[[str], None]) -> Path:
     place = destination(request, output, tuple(_UNDATED))
-    return place.named or place.folder / f"{place.stem}-{kind}.png"
-
-
-def _save(figure: Figure, path: Path) -> Path:
-    kind = path.suffix.lower()[1:]
-    with own_style(), complete_file(path) as file:
-        figure.savefig(file, format=kind, metadata=_UNDATED[kind])
+    place = place if place.named else replace(place, stem=f"{place.stem}-{kind}")
+    suffix = place.named.suffix.lower()[1:] if place.named else "png"
+    outputs = Outputs(place.folder, place.stem, named=place.files_named([suffix]))
+    path, content = outputs.place_for(suffix), io.BytesIO()
+    # In memory first, because matplotlib's PDF writer raises a second error over that of a full disk.
+    with own_style():
+        figure.savefig(content, format=suffix, metadata=_UNDATED[suffix])
+    with complete_file(path) as file:
+        file.write(content.getvalue())
+    if suffix == "png":
+        outputs.seal()
+    for note in outputs.notes:
+        tell(note)
     return path

@@ -1,10 +1,6 @@
 """The commands. Each imports what it needs, to keep `--help` quick."""
 
-import atexit
-import gc
 import json
-import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gdviz.cli import process
 from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
 from gdviz.errors import GdvizError
@@ -30,7 +27,7 @@ _VERDICTS = {
     "at-minimum": "at the minimum",
     "on-its-way": "still on its way",
     "oscillating": "oscillating",
-    "in-another-valley": "in another valley",
+    "in-another-valley": "at a local minimum",
     "diverging": "diverging",
 }
 
@@ -134,7 +131,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     from gdviz.export.destination import protect_inputs
 
     request = read_request(target, _given(options), RunSettings).without_its_files()
-    request, study = run_experiment(request)
+    request, study = run_experiment(request, tell=_tell)
     traces = [run.trace for run in study.runs]
     for note in (*request.notes, *study.notes):
         _tell(note)
@@ -237,15 +234,10 @@ def list_scenes() -> None:
 
 
 def main() -> None:
-    # Importing Manim makes many lasting objects, which the collector would scan again and again.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    # The matrices here are small, and idle BLAS threads would spin on the cores that the encoder needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Leaving by an exception lets a half-written file be removed.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    process.set_up()
     try:
-        cli.main(prog_name="gdviz", standalone_mode=False)
+        # On Windows click would take a formula such as x*y for a pattern of file names.
+        cli.main(prog_name="gdviz", standalone_mode=False, windows_expand_args=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.UsageError as error:

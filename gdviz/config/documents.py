@@ -55,6 +55,12 @@ class Reader:
 
     def settings(self, where: str, table: dict[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
         plain = self.plain_keys(where, table)
+        if plain.pop("captions", None) is not None:
+            self.complain(
+                where,
+                "captions are not a setting. In a recipe they go above [settings], and in a lesson under "
+                "their own [[scenes]].",
+            )
         values, complaints = checked(plain, kind, label=lambda name: name.replace("_", "-"))
         self.complain(where, *complaints)
         return values | {name: str(self.folder / path) for name, path in named_files(values).items()}

@@ -1,5 +1,6 @@
 """The runs that a scene adds to a lone one, so that there is something to compare."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.config.settings import COMPARABLE
+from gdviz.experiments.run import Run
 from gdviz.experiments.study import Study
 from gdviz.optim.hills import Hills
 
@@ -48,7 +50,13 @@ def range_of_etas(study: Study) -> Study:
         return study
     etas = dict.fromkeys(["slow", *study.settings.eta, "oscillating", "diverging"])
     study = study.vary(eta=("slow", "good", "oscillating", "diverging") if len(etas) < 4 else tuple(etas))
-    return study.of(*sorted(study.runs, key=lambda run: run.eta))
+    return study.of(*sorted(_with_distinct_etas(study.runs), key=lambda run: run.eta))
+
+
+def _with_distinct_etas(runs: Sequence[Run]) -> list[Run]:
+    """Two names can come to one number. The run that lives up to its name is kept."""
+    kept = {run.eta: run for run in sorted(runs, key=lambda run: run.unmet_name is None)}
+    return [run for run in runs if kept[run.eta] is run]
 
 
 def three_strides(study: Study) -> Study:
@@ -57,7 +65,7 @@ def three_strides(study: Study) -> Study:
         return study
     own = study.settings.eta[0]
     study = study.vary(eta=("slow", "oscillating", "good" if own in ("slow", "oscillating") else own))
-    runs, hills = list(study.runs), study.problem.objective
+    runs, hills = _with_distinct_etas(study.runs), study.problem.objective
     if (
         isinstance(hills, Hills)
         and runs[-1].trace.verdict in ("at-minimum", "in-another-valley")

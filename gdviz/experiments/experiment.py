@@ -1,6 +1,7 @@
 """From a request to its recorded runs."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 from gdviz.config.derived import DerivedValues
@@ -10,12 +11,17 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.fits import fit_problem
 from gdviz.experiments.functions import function_problem
 from gdviz.experiments.inputs import Inputs
+from gdviz.experiments.plans import check_limits
 from gdviz.experiments.study import Study, record_study
 from gdviz.experiments.suitability import conflicts_with
 
+_SLOW_ROWS = 20_000
 
-def run_experiment(request: Request, inputs: Inputs | None = None) -> tuple[Request, Study]:
-    """The request as it was resolved, and its runs."""
+
+def run_experiment(
+    request: Request, inputs: Inputs | None = None, tell: Callable[[str], None] = lambda note: None
+) -> tuple[Request, Study]:
+    """The request as it was resolved, and its runs. `tell` gets a warning if they will be slow."""
     inputs = (inputs or Inputs()).remembering(request.columns)
     request = resolve(request, partial(conflicts_with, inputs))
     settings = request.settings
@@ -24,4 +30,11 @@ def run_experiment(request: Request, inputs: Inputs | None = None) -> tuple[Requ
         raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
     build_problem = fit_problem if settings.function is None else function_problem
     problem = build_problem(settings, request.info, inputs, DerivedValues(request.recipe.derived))
+    # A scene about batches adds stochastic descent to a lone run, with a step for every row.
+    if "batch_size" in request.info.defaults and count == 1 and settings.epochs:
+        check_limits(problem, settings.epochs * problem.objective.coordinates.rows)
+    rows = problem.objective.coordinates.rows
+    for slow in [each for each in (problem.objective, problem.metric) if each.reads_every_row][:1]:
+        if rows >= _SLOW_ROWS:
+            tell(f"working out {slow.name} on {rows} rows at every step, which takes a while…")
     return request, record_study(settings, problem)

@@ -1,5 +1,6 @@
 """From --function to a problem: a name, a formula or a Python callable, over a range that suits it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -93,7 +94,19 @@ def function_as_given(settings: RunSettings, scene: SceneInfo, path: Array | Non
     text, ends, start = next((form for form in forms if len(form.start) in counts), forms[0])
     formula = parse(text)
     surface = Surface(*_fields(formula), domain_of(ends, formula.variables))
-    return Function(surface, formula.variables, text, formula, start or None, has_own_range=wanted in NAMED)
+    remarks = (*formula.notes, *_order_of_values(settings, formula)) if wanted not in NAMED else ()
+    return Function(surface, formula.variables, text, formula, start or None, wanted in NAMED, remarks)
+
+
+def _order_of_values(settings: RunSettings, formula: Formula) -> Iterator[str]:
+    if formula.written_order == formula.variables:
+        return
+    first, second = formula.variables
+    for start in (start for start in settings.start[:1] if len(start) == 2):
+        values = f"{first} = {start[0]:g} and {second} = {start[1]:g}"
+        yield f"--start takes the variables in alphabetical order: {values}."
+    if len(settings.range or ()) == 4 or settings.path is not None:
+        yield f"ranges and paths take the variables in alphabetical order: {first}, then {second}."
 
 
 def _fields(formula: Formula) -> tuple[Field, Field]:

@@ -69,6 +69,8 @@ def lengths_of(
         else tuning.automatic_steps(objective, plan.start, plan.eta, plan.schedule, plan.rule)
         for plan in plans
     ]
+    if getattr(settings, "slider", False):  # Each run has a clip of its own.
+        return [steps for steps, _ in own]
     # A run that creeps does not set the length, if another one ends.
     lasting = [steps for steps, blows_up in own if not blows_up]
     patience = 15 if len(settings.optimizer) == 1 else 100

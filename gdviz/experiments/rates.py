@@ -15,8 +15,11 @@ def constant_against_schedule(study: Study) -> Study:
     run, settings = study.runs[0], study.settings
     limit = run.trace.eta_limit
     eta = "oscillating" if limit is None or run.is_noisy else float(f"{0.975 * limit:.3g}")
-    schedules = [name for name in settings.schedule if name != "constant"][:2] or ["exponential"]
-    changes = {"eta": (eta,), "schedule": ("constant", *schedules), "steps": _SCHEDULE_STEPS, "epochs": None}
+    # Schedules that are being compared stay in their order, and so keep their colours.
+    given = settings.schedule if len(settings.schedule) > 1 else ("constant", *settings.schedule)
+    schedules = tuple(dict.fromkeys([*given, "constant"]))
+    schedules += ("exponential",) if len(schedules) == 1 else ()
+    changes = {"eta": (eta,), "schedule": schedules, "steps": _SCHEDULE_STEPS, "epochs": None}
     return study.vary(**first_of_each(study) | NO_STOPPING | changes)
 
 

@@ -82,6 +82,23 @@ class Run:
         """Or on level ground of another kind."""
         return begins_at_rest(self.objective, self.trace.position[0]) or not self.slope(0).any()
 
+    @cached_property
+    def unmet_name(self) -> str | None:
+        """What its η was named for and does not do: "descends", "oscillates" or "diverges"."""
+        trace, name = self.trace, self.eta_as_given
+        if not isinstance(name, str) or not name or trace.schedule != "constant" or self.starts_at_minimum:
+            return None
+        climbs = trace.loss[-1] > trace.loss[0]
+        if name in ("slow", "good", "fast"):
+            return "descends" if climbs and (trace.verdict == "diverging" or trace.steps > 20) else None
+        if trace.eta_limit is not None or trace.steps < 3:
+            return None
+        if name == "diverging":
+            is_climbing = (np.diff(trace.loss[-4:]) > 0).all() and trace.loss[-1] == trace.loss.max()
+            return None if is_climbing or (climbs and trace.verdict == "diverging") else "diverges"
+        signs = np.sign(np.diff(trace.position, axis=0))
+        return None if (signs[1:] * signs[:-1] < 0).any() else "oscillates"
+
     def slope(self, step: int) -> Array:
         """The gradient of the full loss at any recorded point, the last one included."""
         trace = self.trace

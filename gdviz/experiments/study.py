@@ -20,9 +20,7 @@ from gdviz.experiments.run import Run
 from gdviz.optim import tuning
 from gdviz.optim.batching import Batching
 from gdviz.optim.loop import Retrace, Stopping
-from gdviz.optim.objective import Objective
 from gdviz.optim.rules import RULES, Rule
-from gdviz.optim.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +101,10 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
     ]
     if any(isinstance(size, int) and size > rows for size in settings.batch_size):
         notes.append(f"the data has only {rows} rows, so a larger batch is all of them.")
+    if settings.steps or settings.epochs:  # Before any trial runs.
+        check_limits(
+            problem, settings.steps or (settings.epochs or 0) * max(each.steps_an_epoch for each in batchings)
+        )
     starts = [problem.start(settings, given) for given in settings.start or [None]]
     # A named η is worked out once, so that the runs differ only in what was repeated.
     smallest = min(batchings, key=lambda batching: batching.size)
@@ -141,10 +143,10 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
         ):
             blown = np.flatnonzero(trace.loss / 1000 > max(trace.loss[0], objective.baseline))
             trace = plan.record(problem, int(blown[0]), stopping) if blown.size else trace
-        notes += _notes(plan, trace, objective)
         runs.append(
             Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by, plan.eta_as_given)
         )
+        notes += _notes(runs[-1])
     return _with_notes(settings, problem, runs, notes)
 
 
@@ -155,14 +157,26 @@ def _with_notes(settings: RunSettings, problem: Problem, runs: list[Run], notes:
     )
 
 
-def _notes(plan: Plan, trace: Trace, objective: Objective) -> Iterator[str]:
+def _notes(run: Run) -> Iterator[str]:
+    trace, objective = run.trace, run.objective
     if trace.verdict == "diverging" and trace.eta_limit:
         cure = f"On this {'data' if trace.rows else 'function'} it shrinks for η below {trace.eta_limit:.4g}"
-        cure += "" if plan.batching.is_full else ", and batches can need less"
-        yield f"the loss grows at η = {plan.eta:g}. {cure}."
-    if plan.eta_as_given == "diverging" and (objective.has_bounded_slope or plan.rule.adapts):
-        name = objective.name if objective.has_bounded_slope else plan.rule.name
-        yield f"{name} cannot blow up, so η = {plan.eta:g} gives a large oscillation instead."
+        cure += ", and batches can need less" if run.is_noisy else ""
+        yield f"the loss grows at η = {run.eta:g}. {cure}.{_offer_to_standardize(run)}"
+    elif trace.verdict == "diverging" and (offer := _offer_to_standardize(run)):
+        yield f"the loss grows at η = {run.eta:g}. Lower it.{offer}"
+    if run.eta_as_given == "diverging" and (objective.has_bounded_slope or run.rule.adapts):
+        name = objective.name if objective.has_bounded_slope else run.rule.name
+        yield f"{name} cannot blow up, so η = {run.eta:g} gives a large oscillation instead."
+    elif run.unmet_name:
+        yield f"found no η that {run.unmet_name} here, so '{run.eta_as_given}' is only {run.eta:g}."
+
+
+def _offer_to_standardize(run: Run) -> str:
+    if run.problem.data is None or run.coordinates.standardized or isinstance(run.eta_as_given, str):
+        return ""
+    raw, standard = (problem.fit.model.moments[0] for problem in (run.problem, run.problem.standardized))
+    return " With --scale standard, a far larger η works." if raw > 10 * standard else ""
 
 
 def _rule(settings: RunSettings, name: str | Supplied) -> Rule:

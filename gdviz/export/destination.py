@@ -1,6 +1,8 @@
 """Which files a render writes, and under what names."""
 
+import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from os import PathLike
@@ -24,29 +26,41 @@ class Destination:
     stem: str
     named: Path | None = None
     """The one file that -o named, with the suffix as it was typed."""
+    source: Path | None = None
+    """The recipe or the clip that is being made again."""
+    is_chosen: bool = True
+    """Whether the user chose the name, by -o or as a scene's. Otherwise it comes from the source's."""
 
     def file(self, suffix: str) -> Path:
         if self.named and self.named.suffix.lower() == f".{suffix}":
             return self.named
         return self.folder / f"{self.stem}.{suffix}"
 
-    def numbered(self, number: int) -> "Destination":
-        return Destination(self.folder, f"{self.stem}-{number}")
+    def files_named(self, formats: Iterable[str]) -> list[Path]:
+        """Those that the user named. A clip that is made again is one only if -o names that very file."""
+        files = map(self.file, formats if self.is_chosen else ())
+        return [path for path in files if path == self.named or not _is_same(path, self.source)]
+
+
+def _is_same(path: Path, other: Path | None) -> bool:
+    return other is not None and path.exists() and other.exists() and path.samefile(other)
 
 
 def destination(request: Request, output: Output, suffixes: tuple[str, ...] = FORMATS) -> Destination:
     source = request.recipe.source
     stem = request.info.name if source is None else re.sub(r"\.recipe\d*$", "", source.stem) + _tag(request)
     if output is None:
-        return Destination(Path("renders") if source is None else source.parent, stem)
+        return Destination(
+            Path("renders") if source is None else source.parent, stem, None, source, not source
+        )
     path = home_expanded(output)
-    if path.is_dir() or str(output).endswith("/"):
-        return Destination(path, stem)
+    if path.is_dir() or str(output).endswith(("/", os.sep)):
+        return Destination(path, stem, None, source, not source)
     if path.suffix.lower()[1:] in suffixes:
-        return Destination(path.parent, path.stem, path)
+        return Destination(path.parent, path.stem, path, source)
     if path.suffix:
         raise GdvizError(f"cannot write '{path.name}'. End the name in .{', .'.join(suffixes)}.")
-    return Destination(path.parent, path.name)
+    return Destination(path.parent, path.name, None, source)
 
 
 def _tag(request: Request) -> str:
@@ -100,5 +114,5 @@ def check_outputs(settings: Settings) -> None:
 
 def protect_inputs(output: Path, request: Request) -> None:
     for source in named_files(request.given).values():
-        if output.exists() and source.exists() and output.samefile(source):
+        if _is_same(output, source):
             raise GdvizError(f"{output} is the data file, and would be overwritten. Give -o another name.")

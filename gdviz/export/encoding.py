@@ -11,6 +11,7 @@ from pathlib import Path
 from gdviz.errors import GdvizError
 from gdviz.export.film import Film, Format, Packet, Quality
 from gdviz.export.gif import Gif
+from gdviz.export.seal import seal_size
 from gdviz.export.stretches import encode_stretch
 from gdviz.export.video import Video
 from gdviz.files import complete_file
@@ -57,7 +58,7 @@ class _Output:
 
     @property
     def size_in_bytes(self) -> int:
-        return Path(self.partial).stat().st_size
+        return Path(self.partial).stat().st_size + seal_size(f".{self.kind}")
 
 
 def write_film(

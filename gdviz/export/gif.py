@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import av
@@ -14,6 +15,7 @@ from PIL import Image
 
 from gdviz.arrays import Pixels
 from gdviz.export.film import Film, Packet, Quality
+from gdviz.export.seal import gif_comment
 from gdviz.export.video import mux
 
 _CENTISECOND = Fraction(1, 100)
@@ -74,6 +76,17 @@ class Gif:
 
             yield write
             write_until(film.frame_count)
+        if comment := film.tags.get("comment"):
+            _add_comment(Path(name), comment)
+
+
+def _add_comment(path: Path, comment: str) -> None:
+    """FFmpeg writes none. It goes before the first frame, where readers look for it."""
+    content = path.read_bytes()
+    start = 13 + (3 << (content[10] & 7) + 1 if content[10] & 0x80 else 0)  # The header and the palette.
+    if content[start : start + 2] == b"\x21\xff":  # The block that makes it loop has to come first.
+        start += 19
+    path.write_bytes(content[:start] + gif_comment(comment.encode()) + content[start:])
 
 
 class _Encoder:

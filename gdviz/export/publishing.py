@@ -1,19 +1,20 @@
 """From scenes that are ready to draw to their files: videos, stills, the recipe and the web bundle."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gdviz.config.recipes import Recipe
 from gdviz.config.recipes.writing import recipe_text, write_recipe
+from gdviz.config.settings import MOST_SLIDER_STOPS
 from gdviz.errors import GdvizError
 from gdviz.export import web
 from gdviz.export.captions import vtt
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
 from gdviz.export.film import Cue, Film
+from gdviz.export.outputs import Outputs
 from gdviz.export.stills import SHEET_COLUMNS, SHEET_ROWS, write_png, write_sheet
-from gdviz.files import write_text
 from gdviz.graphics.theme import THEMES, as_bytes
 from gdviz.narration.description import describe, slider_words
 from gdviz.narration.notation import as_text
@@ -34,40 +35,58 @@ def publish(
 ) -> Written:
     settings, written, web_clips = clips[0].settings, Written(), []
     stills, text = _still_frames(clips[0]), recipe_text(recipe, place.folder)
-    moving = [kind for kind in settings.format if kind != "png"]
-    for index, frames in enumerate(clips):
-        own = place.numbered(index + 1) if settings.slider else place
-        written.paths += map(own.file, settings.format)
-        if moving:
+    # A slider's clips are numbered, so their names are never the user's own.
+    slider = f"slider {place.stem}"
+    page = Outputs(place.folder, place.stem, named=place.files_named(settings.format), source=place.source)
+    numbered = [
+        Outputs(place.folder, f"{place.stem}-{n}", slider)
+        for n in range(1, MOST_SLIDER_STOPS + 1)
+        if settings.slider
+    ]
+    each_clips = numbered[: len(clips)] or [page]
+    for index, (frames, outputs) in enumerate(zip(clips, each_clips, strict=True)):
+        paths = {kind: outputs.place_for(kind) for kind in settings.format}
+        written.paths += paths.values()
+        if moving := [path for kind, path in paths.items() if kind != "png"]:
             written.notes += write_film(
                 film_of(frames, text),
-                [own.file(kind) for kind in moving],
+                moving,
                 workers,
                 settings.max_size,
                 lambda done, total, before=index: advance(before * total + done, len(clips) * total),  # type: ignore[misc]
             )
-        if "png" in settings.format and settings.sheet:
-            write_sheet(own.file("png"), (frames.draw(frame)[0] for frame in stills), settings.pixels)
-        elif "png" in settings.format:
-            write_png(own.file("png"), frames.draw(stills[0])[0])
+        if "png" in paths and settings.sheet:
+            write_sheet(paths["png"], (frames.draw(frame)[0] for frame in stills), settings.pixels)
+        elif "png" in paths:
+            write_png(paths["png"], frames.draw(stills[0])[0])
         if settings.is_bundled or (moving and settings.caption_track):
-            written.paths.append(
-                write_text(own.file("vtt"), vtt(cues_of(frames), frames.scene.picture.caption_top))
-            )
+            paths["vtt"] = outputs.write_text("vtt", vtt(cues_of(frames), frames.scene.picture.caption_top))
+            written.paths.append(paths["vtt"])
         if settings.is_bundled:
-            web_clips.append(_bundle(frames, recipe.scene, own, written))
-    if settings.slider:
-        words, values = slider_words([each.scene.story.about(each.study) for each in clips])
-        colors = {role: "#" + bytes(as_bytes(color)).hex() for role, color in THEMES[settings.theme].items()}
-        page = web.slider_page(web_clips, values, words, colors)
-        written.paths.append(write_text(place.file("slider.html"), page))
+            web_clips.append(_bundle(frames, recipe.scene, paths, outputs, written))
+        if settings.slider and index == len(clips) - 1:
+            for other in numbered:
+                page.shares_seals_with(other)
+            written.paths.append(page.write_text("slider.html", _slider_page(clips, web_clips)))
+        outputs.seal()
+    for stale in numbered[len(clips) :]:
+        stale.remove()
+    written.notes += [note for outputs in (page, *numbered) for note in outputs.notes]
     if moving:
-        written.recipe = write_recipe(place.file("toml"), text)
-        if written.recipe != place.file("toml"):
-            written.notes.append(
-                f"left your {place.stem}.toml alone; the full recipe is {written.recipe.name}."
-            )
+        # The recipe stands beside its clip, under the clip's new name if it got one.
+        usual = place.file("toml") if settings.slider else moving[0].with_suffix(".toml")
+        written.recipe = write_recipe(usual, text, settings.format)
+        if written.recipe != usual:
+            written.notes.append(f"left your {usual.name} alone; the full recipe is {written.recipe.name}.")
     return written
+
+
+def _slider_page(clips: Sequence[Frames], web_clips: Sequence[web.WebClip]) -> str:
+    words, values = slider_words([each.scene.story.about(each.study) for each in clips])
+    theme = THEMES[clips[0].settings.theme]
+    return web.slider_page(
+        web_clips, values, words, {role: "#" + bytes(as_bytes(color)).hex() for role, color in theme.items()}
+    )
 
 
 def film_of(frames: Frames, recipe: str) -> Film:
@@ -95,7 +114,9 @@ def cues_of(frames: Frames) -> list[Cue]:
     return [*titled, *(cue for cue in cues[1:] if cue[2])]
 
 
-def _bundle(frames: Frames, name: str, place: Destination, written: Written) -> web.WebClip:
+def _bundle(
+    frames: Frames, name: str, paths: Mapping[str, Path], outputs: Outputs, written: Written
+) -> web.WebClip:
     settings = frames.settings
     said = describe(
         frames.scene.story,
@@ -104,9 +125,9 @@ def _bundle(frames: Frames, name: str, place: Destination, written: Written) -> 
         [passage.phrase for passage in frames.scene.storyboard.script.passages],
     )
     web_clip = web.WebClip(
-        videos=sorted(map(place.file, ("mp4", "webm")), key=lambda path: path.stat().st_size),
-        poster=place.file("poster.png"),
-        track=place.file("vtt"),
+        videos=sorted([paths["mp4"], paths["webm"]], key=lambda path: path.stat().st_size),
+        poster=outputs.place_for("poster.png"),
+        track=paths["vtt"],
         size=settings.pixels,
         seconds=frames.seconds,
         language=settings.lang,
@@ -122,9 +143,9 @@ def _bundle(frames: Frames, name: str, place: Destination, written: Written) -> 
     # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
     written.paths += [
         web_clip.poster,
-        write_text(place.file("description.txt"), said.text),
-        write_text(place.file("snippet.html"), web.snippet(web_clip)),
-        write_text(place.file("snippet.md"), web.markdown(web_clip)),
+        outputs.write_text("description.txt", said.text),
+        outputs.write_text("snippet.html", web.snippet(web_clip)),
+        outputs.write_text("snippet.md", web.markdown(web_clip)),
     ]
     return web_clip
 

@@ -151,7 +151,7 @@ def join_mp4(
     """
     tick = Fraction(1, fps)
     with complete_file(path) as file, _open(file.name, "mp4") as container:
-        container.metadata["title"] = title
+        container.metadata.update(title=title, comment="A lesson made with gdviz.")
         container.set_chapters(
             [
                 {"id": index, "start": start, "end": end, "time_base": tick, "metadata": {"title": name}}

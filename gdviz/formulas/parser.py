@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gdviz.errors import suggest
 from gdviz.formulas.tree import CONSTANTS, FUNCTIONS, Node, in_order
@@ -22,11 +23,13 @@ _OTHER_NAMES = {
     "sgn": "sign",
 }
 _OTHER_NAMES |= {"asin": "arcsin", "arcsen": "arcsin", "acos": "arccos", "atan": "arctan", "arctg": "arctan"}
-_NAMES = sorted([*FUNCTIONS, *_OTHER_NAMES, *GREEK, "pi"], key=len, reverse=True)
-_SPELLINGS = {"**": "^", "π": " pi ", "√": " sqrt ", "\\cdot": "*", "\\left": "", "\\right": "", "\\": " "}
+_NAMES = sorted([*FUNCTIONS, *_OTHER_NAMES, *GREEK, "pi", "frac"], key=len, reverse=True)
+_SPELLINGS = {"**": "^", "π": " pi ", "√": " sqrt ", "\\cdot": "*", "\\left": "", "\\right": ""}
+_SPELLINGS |= {"\\times": "*", "\\,": " ", "\\;": " ", "\\dfrac": "\\frac", "\\tfrac": "\\frac", "\\": " "}
 _SPELLINGS |= dict(zip("−–·×⋅÷[]{}ˆ", "--***/()()^", strict=True)) | {
     letter: f" {name}" for name, letter in GREEK.items()
 }
+_INDEXED = re.compile(r"([a-z]+)\(([0-9])\)")
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _TOKEN = re.compile(
     r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)|([a-z]+)(?:_?([0-9]+)|_\(([0-9]+)\))?|([-+*/^(),|])|(\S)"
@@ -38,33 +41,74 @@ class Formula:
     tree: Node
     variables: tuple[str, ...]
     """In alphabetical order."""
+    written_order: tuple[str, ...] = ()
+    """The variables as they first appear, on the left of any equals sign too."""
+    notes: tuple[str, ...] = ()
+    """On what could have been meant otherwise."""
 
 
 def parse(text: str) -> Formula:
     if len(text) > LONGEST_FORMULA:
         raise ValueError(f"A formula may have at most {LONGEST_FORMULA} characters.")
-    tree = _Parser(list(_tokens(_plain(text)))).whole()
+    heading, body = _plain(text)
+    tokens = list(_tokens(body))
+    tree = (parser := _Parser(tokens)).whole()
     variables = sorted({node.value for node in in_order([tree]) if node.kind == "variable"})
     if not variables:
         raise ValueError("It has no variable, so there is nothing to descend. Try x^2.")
     if len(variables) > 2:
         raise ValueError(f"It has {len(variables)} variables ({', '.join(variables)}). Use one or two.")
-    return Formula(tree, tuple(variables))
+    declared = re.findall(r"[a-z]+\d*", heading.partition("(")[2].replace("_", ""))
+    written = dict.fromkeys(
+        name for name in (*declared, *(token.value for token in tokens)) if name in variables
+    )
+    return Formula(
+        tree,
+        tuple(variables),
+        tuple(written),
+        (*dict.fromkeys(parser.notes), *_possible_powers(body, variables)),
+    )
 
 
-def _plain(text: str) -> str:
+def _possible_powers(text: str, variables: list[str]) -> Iterator[str]:
+    """A formula that was pasted from a page may have lost its raised digits."""
+    typed = (re.fullmatch(r"([a-z]+)([2-9])", name) for name in variables if name in text)
+    if lone := [name for name in typed if name and f"{name[1]}{int(name[2]) - 1}" not in variables]:
+        powers = "squares" if all(name[2] == "2" for name in lone) else "powers"
+        yield (
+            f"read {' and '.join(name[0] for name in lone)} as {'variables' if lone[1:] else 'a variable'}. "
+            f"Did you mean {powers}? Then write {' and '.join(f'{name[1]}^{name[2]}' for name in lone)}."
+        )
+
+
+def _plain(text: str) -> tuple[str, str]:
+    """Any heading such as f(x) =, and the formula itself."""
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text)
     text = unicodedata.normalize("NFKC", text).lower().strip("$ ")
+    if re.search(r"sqrt\s*\[[^]]*]\s*[{(]", text):
+        raise ValueError("Write another root as a power, as in x^(1/3).")
     for typed, meant in _SPELLINGS.items():
         text = text.replace(typed, meant)
-    text = re.sub(r"^\s*[a-z]+\s*(\([\w\s,;]*\))?\s*=", "", text)
-    return re.sub(r"\b(np|numpy|math|torch)\.(?=[a-z])", "", text)
+    # An index, as in x[0] or x(1). Brackets of every shape are round by now.
+    text = _INDEXED.sub(
+        lambda match: match[0] if _ends_in_a_function(match[1]) else f"{match[1]}_{match[2]} ", text
+    )
+    heading = re.match(r"\s*[a-z]+\s*(\([\w\s,;]*\))?\s*=|", text)
+    assert heading
+    return heading[0], re.sub(r"\b(np|numpy|math|torch)\.(?=[a-z])", "", text[heading.end() :])
+
+
+def _ends_in_a_function(word: str) -> bool:
+    last = re.findall("|".join([*_NAMES, "."]), word)[-1]
+    return last == "e" or (len(word) > 1 and last not in (*GREEK, *"xyzw"))
 
 
 def _tokens(text: str) -> Iterator[Node]:
     """Leaves, and operators and functions as nodes that have no parts yet."""
     for match in _TOKEN.finditer(text):
         number, word, index, bracketed, symbol, stray = match.groups()
+        if re.search(r"[\w)]\s+$", text[: match.start()]) and word:
+            yield Node("space")
         if stray:
             raise ValueError(f"'{stray}' has no meaning in a formula. Write one like x^2 + 10 sin(y).")
         if symbol:
@@ -94,8 +138,8 @@ def _word(word: str, index: str, *, called: bool) -> Iterator[Node]:
         raise ValueError(f"'{word}' is not a function that gdviz knows. {hint}")
     for place, kind in enumerate(kinds, 1):
         own = index if place == len(kinds) else ""
-        if kind in FUNCTIONS or kind in CONSTANTS:
-            yield Node(kind) if kind in FUNCTIONS else Node("constant", value=kind)
+        if kind in FUNCTIONS or kind in CONSTANTS or kind == "frac":
+            yield Node("constant", value=kind) if kind in CONSTANTS else Node(kind)
             if own:
                 raise ValueError(f"Put brackets after {word}, as in {word}({own}x).")
         else:
@@ -104,7 +148,9 @@ def _word(word: str, index: str, *, called: bool) -> Iterator[Node]:
 
 class _Parser:
     def __init__(self, tokens: list[Node]) -> None:
-        self._tokens, self._depth, self._in_bars = [Node("end"), *reversed(tokens)], 0, False
+        self._tokens = [Node("end"), *(token for token in reversed(tokens) if token.kind != "space")]
+        self._spaced = {id(after) for before, after in pairwise(tokens) if before.kind == "space"}
+        self._depth, self._in_bars, self.notes = 0, False, list[str]()
 
     @property
     def _next(self) -> str:
@@ -144,7 +190,7 @@ class _Parser:
         return node
 
     def _begins_factor(self) -> bool:
-        return self._next in ("variable", "constant", "(", *FUNCTIONS) or (
+        return self._next in ("variable", "constant", "(", "frac", *FUNCTIONS) or (
             self._next == "|" and not self._in_bars
         )
 
@@ -161,13 +207,37 @@ class _Parser:
             node = self._nested(self._signed)
             return Node("negative", (node,)) if sign == "-" else node
         base = self._atom()
-        return Node("^", (base, self._nested(self._signed))) if self._take("^") else base
+        return Node("^", (base, self._exponent(base))) if self._take("^") else base
+
+    def _exponent(self, base: Node) -> Node:
+        """Whoever types e^-2x means e^(-2x). With another base, as in x^2y, the product is outside."""
+        is_bracketed = next(token.kind for token in reversed(self._tokens) if token.kind not in "+-") == "("
+        exponent = self._nested(self._signed)
+        if is_bracketed or base.kind not in ("constant", "number"):
+            return exponent
+        while True:
+            is_number = all(node.kind != "variable" for node in in_order([exponent]))
+            joins = self._next == "variable" or self._tokens[-1].value == "pi"
+            if not (
+                (joins and (is_number or id(self._tokens[-1]) not in self._spaced))
+                or (is_number and self._next == "(")
+            ):
+                return exponent
+            if base.value != "e":
+                self.notes.append("took one factor for the exponent, as in (2^3)x. For 2^(3x), add brackets.")
+                return exponent
+            self.notes.append(
+                "took the whole product after e^ for the exponent, as in e^(2x). For (e^2)x, add brackets."
+            )
+            exponent = Node("*", (exponent, self._nested(self._signed)))
 
     def _atom(self) -> Node:
         if self._next in ("number", "constant", "variable"):
             return self._tokens.pop()
         if self._take("("):
             return self._enclosed(")")[0]
+        if self._take("frac"):
+            return Node("/", (self._nested(self._atom), self._nested(self._atom)))
         if self._take("|"):
             return Node("abs", self._enclosed("|"))
         if name := self._take(*FUNCTIONS):

@@ -32,7 +32,7 @@ class Bounds:
 
     def share(self, heights: Array | float) -> Array:
         """How far up the picture some heights lie: 0 at the bottom and 1 at the top."""
-        rise = np.asarray(heights - self.low)
+        rise = np.asarray(np.clip(heights - self.low, -1e200, 1e200))
         if self.knee is None:
             return np.asarray(rise / (self.high - self.low))
         return np.asarray(np.arcsinh(rise / self.knee) / math.asinh((self.high - self.low) / self.knee))

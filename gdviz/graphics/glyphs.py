@@ -13,13 +13,20 @@ import numpy as np
 from matplotlib.font_manager import FontProperties
 from matplotlib.ft2font import FT2Font, Kerning, LoadFlags
 from matplotlib.path import Path as Outline
-from matplotlib.textpath import text_to_path
+from matplotlib.textpath import TextToPath
 
 EM = 1000
 """The font size at which outlines are kept."""
 _MATH_SCALE = 1.16
 """Computer Modern's letters are small beside DejaVu's."""
 _MATH_BEARING = 45
+_TEXT_TO_PATH = TextToPath()
+"""Not matplotlib's shared one, which remembers formulas that were set with the user's settings."""
+_USUAL_FONT_SETTINGS = {
+    name: value
+    for name, value in matplotlib.rcParamsDefault.items()
+    if name.startswith(("font.", "mathtext.", "text."))
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +63,10 @@ def kerning(first: str, second: str) -> float:
 @lru_cache(maxsize=512)
 def formula(source: str) -> Glyph:
     """A whole mathtext formula as one glyph. `source` is never the user's text."""
-    font = FontProperties(family="DejaVu Sans", math_fontfamily="cm")
-    points, codes = text_to_path.get_text_path(font, f"${source}$", ismath=True)
-    vertices = np.array(points, dtype=float) * EM * _MATH_SCALE / text_to_path.FONT_SCALE
+    with matplotlib.rc_context(_USUAL_FONT_SETTINGS):
+        font = FontProperties(family="DejaVu Sans", math_fontfamily="cm")
+        points, codes = _TEXT_TO_PATH.get_text_path(font, f"${source}$", ismath=True)
+    vertices = np.array(points, dtype=float) * EM * _MATH_SCALE / _TEXT_TO_PATH.FONT_SCALE
     ink = vertices[np.asarray(codes) != Outline.CLOSEPOLY, 0]
     vertices[:, 0] += _MATH_BEARING - ink.min()
     return _glyph(Outline(vertices, codes), float(np.ptp(ink)) + 2 * _MATH_BEARING, thin=True)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdviz.arrays import Array
 from gdviz.experiments.run import Run
@@ -10,7 +11,7 @@ from gdviz.graphics.bounds import Bounds
 from gdviz.optim.verdict import turns_back
 
 _EVERY_STEP_UNTIL, _EVERY_SMOOTH_STEP_UNTIL = 80, 320
-_PIECES = 12
+_PIECES, _MOST_RETURNS = 12, 10
 
 
 def thinned(steps: int, every_until: int = _EVERY_STEP_UNTIL) -> list[int]:
@@ -23,22 +24,22 @@ def thinned(steps: int, every_until: int = _EVERY_STEP_UNTIL) -> list[int]:
 
 
 class Trajectory:
-    """Points here are a position followed by its loss."""
+    """One stay in the picture, from step `first` on. Points here are a position followed by its loss."""
 
-    def __init__(self, run: Run, bounds: Bounds) -> None:
-        self._run = run
+    def __init__(self, run: Run, bounds: Bounds, first: int = 0) -> None:
+        self._run, self.first = run, first
         trace, objective = run.trace, run.objective
-        beyond = np.flatnonzero(~bounds.holds(trace.position[1:], trace.loss[1:]))
-        self.last_inside = int(beyond[0]) if beyond.size else trace.steps
+        beyond = np.flatnonzero(~bounds.holds(trace.position[first + 1 :], trace.loss[first + 1 :]))
+        self.last_inside = first + int(beyond[0]) if beyond.size else trace.steps
         self.escapes = self.last_inside < trace.steps
         # Momentum swings for hundreds of steps, and a path round a bend must not cut the corner.
         winds = not run.is_noisy and (bounds.window is not None or not run.is_plain)
         self._every_until = _EVERY_SMOOTH_STEP_UNTIL if winds else _EVERY_STEP_UNTIL
-        self.steps = np.array(thinned(self.last_inside, self._every_until))
+        self.steps = first + np.array(thinned(self.last_inside - first, self._every_until))
         self.corners = np.column_stack([trace.position[self.steps], trace.loss[self.steps]])
         self.zigzags = run.is_noisy or 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
         on_foot = bounds.window is not None and run.coordinates.dimensions == 2
-        stations, points = [0.0], [self.corners[0]]
+        stations, points = [float(first)], [self.corners[0]]
         stride = np.abs(self.corners[:, :-1] - run.goal).max(axis=0) / 60 + 1e-300
         for index, step in enumerate(self.steps[1:], 1):
             before, after = self.corners[index - 1], self.corners[index]
@@ -87,7 +88,7 @@ class Trajectory:
 
     def at(self, step: float) -> Array:
         whole = int(step)
-        if self._every_until <= whole < self.last_inside:
+        if self.first + self._every_until <= whole < self.last_inside:
             before = self._recorded(whole)
             return before + (step - whole) * (self._recorded(whole + 1) - before)
         return np.array([np.interp(step, self._stations, column) for column in self.points.T])
@@ -96,7 +97,7 @@ class Trajectory:
         return np.vstack([self.points[self._stations < min(step, self._stations[-1])], self.at(step)])
 
     def landings(self, step: float) -> Array:
-        return self.corners[self.steps <= step]
+        return np.asarray(self.corners[self.steps <= step])
 
     def slope_at(self, step: float) -> tuple[Array, Array, float]:
         """Where the slope is felt, the gradient there, and how firmly: it fades during a jump."""
@@ -108,6 +109,25 @@ class Trajectory:
             return self._recorded(nearest), self._run.slope(nearest), firmness
         before, after = self._run.slope(whole), self._run.slope(whole + 1)
         return self.at(step), before + fraction * (after - before), 1.0
+
+
+def stays_in_picture(run: Run, bounds: Bounds) -> list[Trajectory]:
+    """The run until it first leaves, and after each return. Of many returns: the longest, and the last."""
+    inside = np.append(True, bounds.holds(run.trace.position[1:], run.trace.loss[1:]))
+    edges = np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2)[1:]
+    longest = edges[np.argsort(edges[:, 0] - edges[:, 1], kind="stable")[:_MOST_RETURNS]]
+    return [
+        Trajectory(run, bounds, first)
+        for first in sorted({0, *longest[:, 0].tolist(), *edges[-1:, 0].tolist()})
+    ]
+
+
+def with_extremes(values: Array, parts: int) -> NDArray[np.int_]:
+    """The steps of the highest and the lowest value in each of some equal parts."""
+    size = -(-len(values) // parts)
+    table = np.pad(values, (0, -len(values) % size), "edge").reshape(-1, size)
+    found = size * np.arange(len(table)) + np.array([table.argmin(axis=1), table.argmax(axis=1)])
+    return np.unique(found)
 
 
 def spaced(points: Array, gap: float) -> Array:

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Collection
-from contextlib import suppress
 from hashlib import sha256
 from itertools import accumulate
 from pathlib import Path
@@ -10,14 +9,15 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from gdviz.config.recipes.reading import read_comment
-from gdviz.config.recipes.writing import recipe_text
+from gdviz.config.recipes.writing import is_untouched, public_name, recipe_text, write_recipe
 from gdviz.config.settings import Settings
 from gdviz.errors import GdvizError
 from gdviz.export.captions import vtt
 from gdviz.export.film import Cue, Film
+from gdviz.export.outputs import Outputs, is_owned
 from gdviz.export.publishing import cues_of, film_of
 from gdviz.export.video import join_mp4
-from gdviz.files import complete_file, write_text
+from gdviz.files import complete_file
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import Lesson
 from gdviz.lessons.title_card import TitleCard
@@ -30,40 +30,61 @@ _CARDS = ".title-cards"
 
 class Assembly:
     def __init__(self, lesson: Lesson, plans: list[Planned], shared: Settings, folder: Path) -> None:
-        self._plans, self._shared, self.video = plans, shared, folder / f"{lesson.name}.mp4"
+        self._plans, self._shared, self._folder = plans, shared, folder
+        # Two lessons may share a folder, and even a name.
+        self._owner = f"lesson {lesson.name if lesson.file is None else public_name(lesson.file, folder)}"
+        stems = [f"{number:02}-{plan.chapter.scene}" for number, plan in enumerate(plans, 1)]
+        if lesson.name in stems:
+            raise GdvizError(
+                f"the lesson would overwrite its own clip {lesson.name}.mp4. Rename {lesson.source}."
+            )
+        self._outputs: dict[Path, Outputs] = {}
+        self.video = self._place_for(folder, lesson.name)
         self.recipes = {
-            folder / f"{number:02}-{plan.chapter.scene}.mp4": recipe_text(plan.recipe, folder)
-            for number, plan in enumerate(plans, 1)
+            self._place_for(folder, stem): recipe_text(plan.recipe, folder)
+            for stem, plan in zip(stems, plans, strict=True)
         }
         """By the path of their clip."""
-        if self.video in self.recipes:
-            raise GdvizError(
-                f"the lesson would overwrite its own clip {self.video.name}. Rename {lesson.source}."
-            )
         # A recipe names the release and hashes the data, but cannot tell all that a user's code depends on.
         self._fingerprints = [
             uuid4().hex if plan.chapter.file else text
             for plan, text in zip(plans, self.recipes.values(), strict=True)
         ]
         words = language(shared.lang)
-        own_title = words.phrase(f"lesson.{lesson.name}" if lesson.is_built_in else "chapter.other")
+        own_title = words.phrase(f"lesson.{lesson.name}" if lesson.file is None else "chapter.other")
         self._title = plain(lesson.title) if lesson.title else own_title
         self._names = [_name(plan, shared) for plan in plans]
         self._cards: dict[Path, TitleCard] = {}
         for index, name in enumerate(self._names):
             neighbours = self._fingerprints[max(index - 1, 0) : index + 1]
-            state = repr((shared.theme, self._title, name, index, len(plans), neighbours))
-            path = folder / _CARDS / f"{sha256(state.encode()).hexdigest()[:16]}.mp4"
+            state = repr((self._owner, shared.theme, self._title, name, index, len(plans), neighbours))
+            path = self._place_for(folder / _CARDS, sha256(state.encode()).hexdigest()[:16])
             self._cards[path] = TitleCard(
                 shared, self._title, name, index + 1, [plan.frames for plan in plans]
             )
 
+    def _place_for(self, folder: Path, stem: str) -> Path:
+        outputs = Outputs(folder, stem, self._owner)
+        self._outputs[path := outputs.place_for("mp4")] = outputs
+        return path
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for outputs in self._outputs.values() for note in outputs.notes]
+
+    def finish(self, path: Path) -> None:
+        """Once a clip or a title card has been written."""
+        self._outputs[path].seal()
+        if path in self.recipes:
+            write_recipe(path.with_suffix(".toml"), self.recipes[path], ["mp4"])
+
     def reuse_clips(self) -> list[Path]:
         """The clips that an earlier build has made, which are put under their new names if they moved."""
-        carried = {}
-        for path in self.video.parent.glob("[0-9][0-9]-*.mp4"):
-            with suppress(GdvizError):
-                carried[path] = read_comment(path)
+        carried = {
+            path: read_comment(path)
+            for path in self._folder.glob("[0-9][0-9]-*.mp4")
+            if is_owned(path, self._owner)
+        }
         holders = {recipe: path for path, recipe in carried.items()}
         kept = {
             clip: text for clip, text in zip(self.recipes, self._fingerprints, strict=True) if text in holders
@@ -78,6 +99,8 @@ class Assembly:
             for clip, copy in moved.items():
                 with complete_file(clip) as file, copy.open("rb") as source:
                     shutil.copyfileobj(source, file)
+        for clip in kept:
+            write_recipe(clip.with_suffix(".toml"), self.recipes[clip], ["mp4"])
         return list(kept)
 
     def films(self, kept: Collection[Path]) -> dict[Path, Film]:
@@ -86,14 +109,14 @@ class Assembly:
         for (path, card), (clip, recipe), plan in zip(
             self._cards.items(), self.recipes.items(), self._plans, strict=True
         ):
-            if not path.exists():
+            if not is_owned(path, self._owner):
                 films[path] = Film(shared.pixels, shared.frame_rate, card.draw, [range(card.frame_count)])
             if clip not in kept:
                 films[clip] = film_of(plan.frames, recipe)
         return films
 
-    def join(self) -> float:
-        """Write the video and its captions, and give its length in seconds."""
+    def join(self) -> tuple[Path, float]:
+        """Write the video and its captions. Gives the captions' file, and the length in seconds."""
         fps, cues, counts = self._shared.frame_rate, list[Cue](), list[int]()
         for card, plan in zip(self._cards.values(), self._plans, strict=True):
             on_card = [(begin, end, as_text(phrase)) for begin, end, phrase in card.cues]
@@ -114,10 +137,18 @@ class Assembly:
             language(self._shared.lang).wording["language.code"],
         )
         join_mp4(self.video, parts, fps, as_text(self._title), chapters, [] if top is None else cues, code)
-        write_text(self.video.with_suffix(".vtt"), vtt(cues, top))
-        for stale in set((self.video.parent / _CARDS).glob("*.mp4")) - set(self._cards):
-            stale.unlink()
-        return starts[-1] / fps
+        track = self._outputs[self.video].write_text("vtt", vtt(cues, top))
+        self._outputs[self.video].seal()
+        return track, starts[-1] / fps
+
+    def remove_stale_files(self) -> None:
+        """The clips and title cards that an earlier build of this lesson made, and this one does not use."""
+        earlier = {*self._folder.glob("[0-9][0-9]-*.mp4"), *(self._folder / _CARDS).glob("*.mp4")}
+        for path in earlier - set(self._outputs):
+            if is_owned(path, self._owner):
+                path.unlink()
+                if is_untouched(recipe := path.with_suffix(".toml")):
+                    recipe.unlink()
 
 
 def _name(plan: Planned, shared: Settings) -> Phrase:

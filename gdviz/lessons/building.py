@@ -1,12 +1,10 @@
 """From a lesson to its video: render the clips that have changed, and join them with title cards."""
 
 from collections.abc import Callable, Mapping
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from gdviz.api.clips import worker_count
-from gdviz.config.recipes.writing import write_recipe
 from gdviz.config.settings import LookSettings, Settings, checked, merge
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
@@ -34,7 +32,7 @@ def build_lesson(
     if folder.suffix.lower() == ".mp4":
         raise GdvizError(f"a lesson is several files. Give -o a folder, such as {folder.with_suffix('')}.")
     with Workers(count or usual_worker_count(shared, len(lesson.chapters))) as pool:
-        plans = plan_lesson(lesson, flags, complaints)
+        plans = plan_lesson(lesson, flags, complaints, tell)
         for note in dict.fromkeys(note for plan in plans for note in plan.notes):
             tell(note)
         # These import Manim, which planning has now done in isolation.
@@ -45,10 +43,10 @@ def build_lesson(
         kept = assembly.reuse_clips()
         if kept:
             tell(f"kept {len(kept)} of {len(plans)} clips, which had not changed.")
-        for clip in chain(kept, write_mp4s(assembly.films(kept), pool, advance)):
-            if clip in assembly.recipes:
-                write_recipe(clip.with_suffix(".toml"), assembly.recipes[clip])
-    for note in pool.notes:
+        for path in write_mp4s(assembly.films(kept), pool, advance):
+            assembly.finish(path)
+    track, seconds = assembly.join()
+    assembly.remove_stale_files()
+    for note in (*pool.notes, *assembly.notes):
         tell(note)
-    seconds = assembly.join()
-    return [assembly.video, assembly.video.with_suffix(".vtt"), *assembly.recipes], seconds
+    return [assembly.video, track, *assembly.recipes], seconds

@@ -1,6 +1,8 @@
 """A lesson's scenes, checked and ready to draw, each with the shared settings that fit it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from gdviz.api.clips import stage_request
@@ -27,12 +29,18 @@ class Planned:
     """Shared settings that do not fit this scene, each with the reason."""
 
 
-def plan_lesson(lesson: Lesson, flags: dict[str, Any], complaints: list[str]) -> list[Planned]:
+def plan_lesson(
+    lesson: Lesson,
+    flags: dict[str, Any],
+    complaints: list[str],
+    tell: Callable[[str], None] = lambda note: None,
+) -> list[Planned]:
     """Every scene, ready to draw. All mistakes are raised together."""
+    tell = cache(tell)  # Several scenes may say the same.
     plans, failures, inputs = [], dict[str, list[str]](), Inputs()
     for chapter in lesson.chapters:
         try:
-            plans.append(_plan_chapter(chapter, lesson.settings, flags, inputs))
+            plans.append(_plan_chapter(chapter, lesson.settings, flags, inputs, tell))
         except GdvizError as error:
             failures.setdefault(str(error), []).append(chapter.where)
     complaints = [*complaints, *lesson.complaints]
@@ -51,13 +59,21 @@ def plan_lesson(lesson: Lesson, flags: dict[str, Any], complaints: list[str]) ->
     return plans
 
 
-def _plan_chapter(chapter: Chapter, shared: dict[str, Any], flags: dict[str, Any], inputs: Inputs) -> Planned:
+def _plan_chapter(
+    chapter: Chapter,
+    shared: dict[str, Any],
+    flags: dict[str, Any],
+    inputs: Inputs,
+    tell: Callable[[str], None],
+) -> Planned:
     info = read_own_scene(chapter.file) if chapter.file else scene_info(chapter.scene)
     own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, captions=chapter.captions)
     unwanted = {"data": f"{info.name} is set to draw a function."} if "function" in chapter.settings else {}
-    staged = stage_request(*run_experiment(Request(info, own, flags, shared, unwanted), inputs))
+    staged = stage_request(*run_experiment(Request(info, own, flags, shared, unwanted), inputs, tell))
     ignored = {name: reason for name, reason in staged.request.ignored.items() if name in shared | flags}
     notes = staged.notes
-    if "data" in ignored and not unwanted:
-        notes += (f"{chapter.where} keeps its own data: {ignored['data']}",)
+    if "data" in ignored:
+        notes += (f"{chapter.where} keeps its own {'function' if unwanted else 'data'}: {ignored['data']}",)
+    elif "data" in shared and "data" not in flags and "data" in chapter.settings:
+        notes += (f"{chapter.where} keeps its own data, which the lesson names under it.",)
     return Planned(chapter, staged.recipe, staged.clips[0], notes, ignored)

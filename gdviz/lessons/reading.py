@@ -37,7 +37,8 @@ class Lesson:
 
     name: str
     source: str
-    is_built_in: bool
+    file: Path | None
+    """None for a built-in lesson."""
     title: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
     chapters: list[Chapter] = field(default_factory=list)
@@ -61,7 +62,7 @@ def lesson_file(target: str) -> Path:
 
 def read_lesson(target: str, *, allow_code: bool = False) -> Lesson:
     path, is_built_in = lesson_file(target), target.lower() in LESSON_NAMES
-    lesson = Lesson(target.lower() if is_built_in else path.stem, path.name, is_built_in)
+    lesson = Lesson(target.lower() if is_built_in else path.stem, path.name, None if is_built_in else path)
     text = built_in_text(lesson.name) if is_built_in else read_text(path, megabytes=1)
     _read(lesson, Reader(path.parent, lesson.complaints), parse_toml(text, path.name))
     for chapter in [chapter for chapter in lesson.chapters if chapter.file and not allow_code]:

@@ -15,6 +15,7 @@ from gdviz.formulas.typesetting import variable
 from gdviz.narration.languages import Language
 from gdviz.narration.numbers import NumberFormat, brief
 from gdviz.optim.objective import Objective
+from gdviz.optim.verdict import PARAMETER_DIGITS, parameter_sizes
 from gdviz.phrases import Phrase, formula, joined, plain, tinted
 
 MARKERS = "●■◆▲▼★"
@@ -188,10 +189,7 @@ class Notation:
         return NumberFormat.around(size, digits, self.language.decimal_mark)
 
     def _parameter_formats(self, best: Array, values: Array) -> list[NumberFormat]:
-        # A best value that is next to zero takes its size from the first steps.
-        early = np.abs(values[:3]).max(axis=0)
-        sizes = np.where(np.abs(best) > 1e-7 * np.minimum(early, np.abs(best).max()), np.abs(best), early)
-        return [self._format(float(size), 4) for size in sizes]
+        return [self._format(float(size), PARAMETER_DIGITS) for size in parameter_sizes(best, values)]
 
     @cached_property
     def theta_formats(self) -> list[NumberFormat]:
@@ -214,7 +212,8 @@ class Notation:
     def _height_format(self, objective: Objective) -> NumberFormat:
         least = abs(objective.value(self.run.objective.minimum))
         if objective.has_true_zero:
-            return self._format(max(least, 1e-5 * objective.baseline), 3)
+            usual = self._format(max(least, 1e-5 * objective.baseline), 3)
+            return replace(usual, never_zero=True, noise=objective.rounding_error)
         return replace(self._format(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
 
     @cached_property

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from gdviz.optim.verdict import decimals_shown
+
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST_PLAIN = 9
 
@@ -42,14 +44,16 @@ class NumberFormat:
     mark: str
     never_zero: bool = False
     """Whether a number too small for its decimals is written as a power of ten."""
+    noise: float = 0.0
+    """The size up to which a number is only the rounding error of a zero."""
 
     @classmethod
     def around(cls, size: float, digits: int, mark: str) -> "NumberFormat":
         """Enough decimals to show `digits` digits of a number of this size."""
-        decimals = digits - 1 - math.floor(math.log10(size or 1.0))
-        return cls(max(decimals, 2 if size < 1000 else 0), digits, mark)
+        return cls(decimals_shown(size, digits), digits, mark)
 
     def __call__(self, value: float) -> str:
+        value = value if abs(value) > self.noise else 0.0
         text = f"{value:z.{min(self.decimals, 12)}f}"
         if (
             abs(value) >= 1e7

@@ -41,7 +41,9 @@ def treatment(notation: Notation, draws_rows: bool) -> Phrase:
         notes.append(notation.word("note.standardized"))
     if model.intercept == "center":
         notes.append(notation.word("note.centred"))
-    if notation.run.eta_as_given == "fast":
+    if unmet := notation.run.unmet_name:
+        notes.append(notation.word(f"note.none-{unmet}"))
+    elif notation.run.eta_as_given == "fast":
         notes.append(notation.word("note.tried"))
     if notation.run.is_recorded:
         notes.append(notation.word("note.recorded"))
@@ -94,4 +96,7 @@ def caption_of(beat: Beat, story: Story) -> Phrase:
     story = story.each[beat.run or 0]
     if beat.say not in story.language.caption_keys:
         return own_caption(beat.say or "", story)
-    return story.notation.word(f"say.{beat.say}", **{**quotable(story.notation), **beat.quote})
+    key, quotes = story.truthfully(beat.say), {**quotable(story.notation), **beat.quote}
+    if key == "settled-earlier":
+        quotes["settled"] = plain(str(story.evidence.exact_from))
+    return story.notation.word(f"say.{key}", **quotes)

@@ -38,7 +38,11 @@ class Scaled:
 
     @property
     def standardized_shape(self) -> str:
-        return "bowl-narrow" if self._length(1) > _NARROW else "bowl-round"
+        if self._length(1) <= _NARROW:
+            return "bowl-round"
+        x = self.story.run.data.x
+        are_correlated = np.ptp(x, axis=0).all() and abs(np.corrcoef(x.T).flat[1 % x.shape[1]]) > 0.5
+        return "bowl-narrow" if x.shape[1] > 1 and are_correlated else "bowl-narrow-plainly"
 
     @property
     def hindrance(self) -> str | None:

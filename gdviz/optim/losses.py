@@ -78,7 +78,7 @@ class Absolute(Loss):
     """L = mean(|r|). A residual of zero adds nothing to the gradient."""
 
     def value(self, residuals: Array) -> Array:
-        return np.asarray(np.mean(np.abs(residuals), axis=-1))
+        return np.asarray(np.abs(residuals).sum(axis=-1) / residuals.shape[-1])
 
     def derivative(self, residuals: Array) -> Array:
         return np.sign(residuals) / len(residuals)
@@ -93,7 +93,7 @@ class Huber(Loss):
     def value(self, residuals: Array) -> Array:
         size = np.abs(residuals)
         inner = np.minimum(size, self.delta)
-        return np.asarray(np.mean(inner * (size - inner / 2), axis=-1))
+        return np.asarray((inner * (size - inner / 2)).sum(axis=-1) / residuals.shape[-1])
 
     def derivative(self, residuals: Array) -> Array:
         return np.clip(residuals, -self.delta, self.delta) / len(residuals)

@@ -9,8 +9,9 @@ from gdviz.arrays import Array
 from gdviz.optim.losses import Absolute, Huber, Loss, OfMeanSquare, Squared
 from gdviz.optim.minima import least_absolute, least_huber
 from gdviz.optim.model import Coordinates, LinearModel
+from gdviz.optim.piecewise import Piecewise
 
-_RESIDUALS_AT_ONCE = 500_000
+_RESIDUALS_AT_ONCE, _MANY_ROWS = 500_000, 5000
 
 
 class Objective(ABC):
@@ -55,6 +56,11 @@ class Objective(ABC):
     @property
     def reference_loss(self) -> float:
         """The height from which tolerances are measured. A function's own zero means nothing."""
+        return 0.0
+
+    @property
+    def rounding_error(self) -> float:
+        """A height up to this is zero, but for the limits of floating point."""
         return 0.0
 
     def leaves(self, positions: Array) -> int | None:
@@ -113,6 +119,9 @@ class DataObjective(Objective):
         if isinstance(self.loss, OfMeanSquare):
             return self.loss.outer(self._mean_square(positions))
         flat = positions.reshape(-1, self.model.dimensions)
+        # Sums about a far centre would round away the loss of a position near the data.
+        if self.model.rows >= _MANY_ROWS and np.abs(flat @ self.model.root.T).max(initial=0) < self._far:
+            return (self._pieces.values(flat) / self.model.rows).reshape(positions.shape[:-1])
         batches = np.array_split(flat, min(len(flat), len(flat) * self.model.rows // _RESIDUALS_AT_ONCE) or 1)
         found = [self.loss.value(self.model.residuals(batch)) for batch in batches]
         return np.concatenate(found).reshape(positions.shape[:-1])
@@ -123,7 +132,30 @@ class DataObjective(Objective):
             offset = model.root @ (position - model.least_squares)
             slope = self.loss.outer_slope(model.least_mean_square + float(offset @ offset))
             return 2 * slope * (offset @ model.root)
-        return -self.loss.derivative(model.residuals(position)) @ model.design
+        if model.rows < _MANY_ROWS:
+            return -self.loss.derivative(model.residuals(position)) @ model.design
+        offset = position - self.minimum
+        near = (pieces for reach, pieces in self._near_the_minimum if (np.abs(offset) <= reach).all())
+        return (
+            pieces.gradient(offset) if (pieces := next(near, None)) else self._pieces.gradient(position)
+        ) / model.rows
+
+    @cached_property
+    def _pieces(self) -> Piecewise:
+        delta = self.loss.delta if isinstance(self.loss, Huber) else 0.0
+        return Piecewise.of_all_rows(delta, np.ascontiguousarray(self.model.design.T), self.model.target)
+
+    @cached_property
+    def _far(self) -> float:
+        return float(1e3 * np.sqrt(self.model.least_mean_square))
+
+    @cached_property
+    def _near_the_minimum(self) -> list[tuple[Array, Piecewise]]:
+        """Where runs spend most of their steps: ever wider surroundings, each with its reach."""
+        unit = np.sqrt(self.model.least_mean_square) / np.linalg.norm(self.model.root, axis=0)
+        return [
+            (share * unit, self._pieces.near(self.minimum, share * unit)) for share in (0.005, 0.03, 0.15)
+        ]
 
     def _mean_square(self, positions: Array) -> Array:
         offset = (positions - self.model.least_squares) @ self.model.root.T
@@ -143,6 +175,10 @@ class DataObjective(Objective):
         """The loss of always guessing the mean of y."""
         y = self.model.y
         return float(self.loss.value(y - y.mean() if np.ptp(y) else y))
+
+    @property
+    def rounding_error(self) -> float:
+        return float(self.loss.value(1e-13 * self.model.y))
 
     @cached_property
     def curvatures(self) -> Array | None:

@@ -12,6 +12,7 @@ from gdviz.optim.rules import PLAIN, Position, Rule
 from gdviz.optim.trace import Trace
 
 _STEPS, _MOST_ROWS_READ = 160, 60_000_000
+_MOST_SHORTENINGS = 8
 _STRIDES = np.geomspace(2e-3, 20, 33)
 """Lengths of the first step that are tried, as shares of the way to go."""
 
@@ -28,10 +29,18 @@ def eta_by_search(name: str, objective: Objective, start: Array, batching: Batch
     with np.errstate(all="ignore"):
         first = rule.step(Position(start, objective.gradient(start), 1.0, 1), rule.start(start.copy()))[0]
         unit = np.float64(way) / np.linalg.norm(first)
-    etas = two_digits(_STRIDES * (unit if 1e-90 < unit < 1e90 else 1.0))
-    read = objective.coordinates.rows * objective.reads_every_row * len(etas)
+    unit, strides = unit if 1e-90 < unit < 1e90 else np.float64(1), _STRIDES
+    read = objective.coordinates.rows * objective.reads_every_row * len(strides)
     steps = int(np.clip(_MOST_ROWS_READ // max(read, 1), 20, _STEPS * (1 + (name == "fast"))))
     run = partial(record, objective, start, steps=steps, rule=rule, batching=batching)
+    # In a narrow valley the way is long, and even the shortest of those strides can be too long.
+    for _ in range(_MOST_SHORTENINGS):
+        if _is_calm(objective, run(float(two_digits(strides[:1] * unit)[0]))):
+            break
+        strides = strides / 100
+    else:
+        strides = _STRIDES
+    etas = two_digits(strides * unit)
     trials = [run(eta) for eta in etas]
     calm = np.array([_is_calm(objective, trial) for trial in trials])
     # Beyond the first η that goes wild, a good result is luck.
@@ -39,20 +48,20 @@ def eta_by_search(name: str, objective: Objective, start: Array, batching: Batch
 
     if name == "diverging":
         if not any(wild := [_blows_up(trial) for trial in trials]):
-            return float(etas[min(edge + 1, int(np.searchsorted(_STRIDES, 2)))])
+            return float(etas[min(edge + 1, int(np.searchsorted(strides, 2)), len(etas) - 1)])
         # Just past the limit, a run climbs for a few steps before it leaves the picture.
         lowest = float(etas[wild.index(True)])
         return float(
             next((eta for eta in two_digits(lowest * np.linspace(0.75, 1, 9)) if _blows_up(run(eta))), lowest)
         )
     if name == "oscillating":
-        return float(etas[min(edge - 1, int(np.searchsorted(_STRIDES, 1.5)))])
+        return float(etas[min(edge - 1, int(np.searchsorted(strides, 1.5)))])
     longest = 0.7 if name == "fast" else 0.33
     if rule.adapts:  # Its first step has one length on every axis, and a long one can be a lucky hit.
         longest = 0.2
     if not objective.local_minima:
         longest = 0.1
-    options = range(min(edge, int(np.searchsorted(_STRIDES, longest))))
+    options = range(min(edge, int(np.searchsorted(strides, longest))))
     if name != "fast" and rule == PLAIN:
         options = range(max(1, sum(_only_falls(trials[index]) for index in options) - 1))
     # A good η shows its worth in the steps that a clip has time for.
@@ -70,8 +79,12 @@ def _is_calm(objective: Objective, trial: Trace) -> bool:
     off = objective.leaves(trial.position)
     rise = trial.loss[: None if off is None else off + 1] - trial.loss[0]
     height = max(trial.loss[0] - objective.least, 1e-3 * objective.baseline)
+    is_stable = trial.eta_limit is None or (trial.eta < trial.eta_limit).all()
     return bool(
-        trial.steps and rise.max() <= 0.3 * height and (off is None or trial.loss[-1] < objective.least)
+        is_stable
+        and trial.steps
+        and rise.max() <= 0.3 * height
+        and (off is None or trial.loss[-1] < objective.least)
     )
 
 

@@ -101,11 +101,40 @@ class Surface(Objective):
 
     def local_minimum_near(self, position: Array) -> Array | None:
         """A run may also end outside the domain, or anywhere along a level trough."""
+        if self._is_level(position, 1e-2) and (foot := self._foot_of_trough(position)) is not None:
+            return foot
         known = super().local_minimum_near(position)
         if known is not None and not self._apart(known, position) and not self._is_level(position, 1e-7):
             return known
-        found = self._minimum_from(position, 0.01, rounds=8) if self._is_level(position, 1e-2) else None
-        return known if found is None else found
+        if not self._is_level(position, 1e-2):
+            return known
+        found = self._minimum_from(position, 0.01, rounds=8)
+        is_found = found is not None and (self.leaves(found[None]) is None or self._has_two_sides(found))
+        return found if is_found else known
+
+    def _foot_of_trough(self, position: Array) -> Array | None:
+        """The point of a level trough straight below. A search for the lowest would wander along it."""
+        for _ in range(8):
+            bend = curvature(self.gradient, position, 1e-6 * self.spans)
+            if len(bend) < 2 or not np.isfinite(bend).all():
+                return None
+            sizes, axes = np.linalg.eigh(bend)
+            if not abs(sizes[0]) < 0.02 * sizes[1]:
+                return None
+            position = position - axes[:, 1] * (self.gradient(position) @ axes[:, 1]) / sizes[1]
+        is_foot = self._is_level(position, 1e-9) and abs(sizes[0]) < 1e-6 * sizes[1]
+        return (
+            position
+            if is_foot and is_local_minimum(self.values, position, self.spans, self.baseline)
+            else None
+        )
+
+    def _has_two_sides(self, floor: Array) -> bool:
+        """Far along an asymptote, rounding makes a floor from which the ground rises only backward."""
+        shifts = np.diag(0.1 * np.maximum(np.abs(floor), self.spans))
+        with np.errstate(all="ignore"):
+            rises = self.values(floor + np.array([shifts, -shifts])) - self.value(floor)
+        return bool((rises > 0).all(axis=0).any() and not (rises < 0).any())
 
     def _is_level(self, position: Array, share: float) -> bool:
         return bool((np.abs(self.gradient(position)) < share * self.baseline / self.spans).all())
@@ -140,6 +169,7 @@ class Surface(Objective):
             not floors
             and (far := wide._minimum_from(wide.minimum, 1000.0)) is not None
             and np.abs(far).max() < 1e6
+            and wide._has_two_sides(far)
         ):
             floors = [far]
         centres = np.array(floors or [np.zeros(len(self.spans))])
@@ -161,12 +191,16 @@ class Surface(Objective):
         ]
         spread = self.defined[np.linspace(0, len(self.defined) - 1, 11)[1:-1].astype(int)]
         digits = 1 - int(np.floor(np.log10(self.spans.min() / 3)))
-        for options in (np.round(self.domain[0] + shares * self.spans, digits), spread):
+        inner = 0.5 + (shares - 0.5) * np.array([[[0.5]], [[0.2]]])
+        usual, *closer = (np.round(self.domain[0] + each * self.spans, digits) for each in (shares, *inner))
+        for options in (usual, *closer, spread):
             usable = [
                 option
                 for option in options
                 if abs(self.value(option)) < 1e100 and 0 < np.abs(self.gradient(option)).max() < np.inf
             ]
-            if usable:
-                return np.asarray(max(usable, key=self.value))
+            # On ground that is all but flat, the first step would need an enormous η.
+            sloping = [option for option in usable if not self._is_level(option, 0.03)]
+            if sloping or (usable and options is spread):
+                return np.asarray(max(sloping or usable, key=self.value))
         return np.asarray(spread[0])

@@ -91,7 +91,9 @@ class Trace:
             raise GdvizError(f"cannot save a trace as '{path.name}'. End the name in .npz or .csv.")
         with complete_file(path) as file:
             if suffix == ".csv":
-                file.write(self._table().encode())
+                # Without a byte order mark, Excel misreads accents.
+                table = self._table()
+                file.write(table.encode("ascii" if table.isascii() else "utf-8-sig"))
                 return
             entries: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(self)}
             arrays = {name: entries.pop(name) for name in _BY_POINT + _BY_STEP}

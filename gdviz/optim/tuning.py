@@ -8,7 +8,7 @@ from gdviz.optim.loop import record
 from gdviz.optim.objective import DataObjective, Objective
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.search import eta_by_search, two_digits
-from gdviz.optim.verdict import begins_at_rest, drifts_down, floor_reached, near_floor
+from gdviz.optim.verdict import begins_at_rest, drifts_down, floor_reached, near_floor, shown_alike
 
 SLOW_STEPS = 40
 MOST_AUTOMATIC_STEPS = 2000
@@ -108,10 +108,12 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             finest = np.where(at_zero, 5e-5 * errors.max(), 1e-7 * errors.max(axis=0))
             settled = (errors <= 5e-5 * np.abs(best) + finest).all(axis=1)
             settled &= near_floor(objective, floor, start, pilot.position, pilot.loss)
+            exact = settled & shown_alike(objective.coordinates, floor, pilot.position)
+            settled = exact if exact[-1] or steps < MOST_AUTOMATIC_STEPS else settled
+            if settled[-1]:  # It may swing through the minimum before it settles there.
+                return int(np.flatnonzero(~settled).max(initial=-1)) + 1
             if rule == PLAIN and settled.any():
                 return int(settled.argmax())
-            if settled[-1]:  # Other rules may swing through the minimum before they settle there.
-                return int(np.flatnonzero(~settled).max(initial=-1)) + 1
         earlier, latest = np.array_split(excess, 4)[2:]
         still = np.ptp(pilot.position[-len(latest) :], axis=0).max() <= 1e-9 * np.abs(start).max()
         # Momentum swings, and a winding valley is slow, while the run is still getting somewhere.

@@ -1,8 +1,11 @@
 """What a run shows at its end, judged with stated tolerances."""
 
+import math
+
 import numpy as np
 
 from gdviz.arrays import Array, Mask
+from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
 from gdviz.optim.trace import Verdict
 
@@ -13,6 +16,7 @@ LOSS_TOLERANCE = 1e-3
 PERFECT_FIT_TOLERANCE = 1e-7
 """Of the loss of guessing the mean; it takes over where the least loss is next to zero."""
 ROUNDING = 1e-12
+PARAMETER_DIGITS = 4
 
 
 def near_floor(objective: Objective, floor: Array, start: Array, positions: Array, losses: Array) -> Mask:
@@ -24,6 +28,30 @@ def near_floor(objective: Objective, floor: Array, start: Array, positions: Arra
     close = np.abs(positions - floor).max(axis=-1) <= DISTANCE_TOLERANCE * way
     # An absolute loss can have a flat bottom.
     return np.asarray(low & (close | (np.abs(losses - least) <= ROUNDING * size)))
+
+
+def decimals_shown(size: float, digits: int) -> int:
+    """Enough for `digits` digits of a number of this size, and at least two unless it is in the thousands."""
+    return max(digits - 1 - math.floor(math.log10(size or 1.0)), 2 if size < 1000 else 0)
+
+
+def parameter_sizes(best: Array, values: Array) -> Array:
+    """Those by which their digits are counted. A best value next to zero takes that of the first steps."""
+    early = np.abs(values[:3]).max(axis=0)
+    return np.where(np.abs(best) > 1e-7 * np.minimum(early, np.abs(best).max()), np.abs(best), early)
+
+
+def shown_alike(coordinates: Coordinates, floor: Array, positions: Array) -> Mask:
+    """Where the parameters read as the floor's do, both as descended and in the data's units."""
+    best, values = (np.concatenate([each, coordinates.theta(each)], axis=-1) for each in (floor, positions))
+    units = [
+        # From ten million on, a number is written with a power of ten.
+        10.0 ** (math.floor(math.log10(size)) - 3 if size >= 1e7 else -decimals_shown(size, PARAMETER_DIGITS))
+        for size in parameter_sizes(best, values)
+    ]
+    with np.errstate(all="ignore"):
+        same = (np.round(values / units) == np.round(best / units)) | (np.abs(values - best) / units < 1e-3)
+    return np.asarray(same.all(axis=1))
 
 
 def floor_reached(objective: Objective, start: Array, position: Array, loss: float) -> Array | None:
@@ -43,9 +71,8 @@ def is_blowing_up(objective: Objective, losses: Array, above_limit: bool | None)
     if objective.has_bounded_slope or len(losses) < 2:
         return False
     losses = losses - objective.reference_loss
-    if above_limit is None:
-        earlier = max(losses[0], objective.baseline, losses[len(losses) // 2])
-        return bool(losses[-1] / 20 > max(losses[0], objective.baseline) and losses[-1] > earlier)
+    if losses[-1] / 20 > max(losses[0], objective.baseline):
+        return True
     # Above the limit of η, a squared loss that has begun to rise never falls again.
     return bool(above_limit and losses[-1] - losses[-2] > ROUNDING * max(losses[-2], objective.baseline))
 

@@ -9,7 +9,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.bounds import Bounds, Heights, bounds_for
 from gdviz.graphics.theme import Theme
-from gdviz.graphics.trajectory import Trajectory
+from gdviz.graphics.trajectory import Trajectory, stays_in_picture
 from gdviz.narration.story import Story
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.storyboard.state import FrameState, of_run
@@ -31,8 +31,20 @@ class RunView:
         self._study, self._bounds = story.study, bounds
 
     @cached_property
+    def stays(self) -> list[Trajectory]:
+        return stays_in_picture(self.run, self._bounds)
+
+    @property
     def trajectory(self) -> Trajectory:
-        return Trajectory(self.run, self._bounds)
+        """Until it first leaves the picture."""
+        return self.stays[0]
+
+    def stays_until(self, step: float) -> list[Trajectory]:
+        return [stay for stay in self.stays if stay.first <= step]
+
+    def stay_at(self, step: float) -> Trajectory:
+        """The stay that it is on, or has last left."""
+        return self.stays_until(step)[-1]
 
     def _step(self, frame_state: FrameState) -> float:
         own = frame_state.steps.get(self.index)

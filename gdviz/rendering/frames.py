@@ -16,6 +16,7 @@ from gdviz.errors import GdvizError
 from gdviz.phrases import Phrase, plain
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.compositor import Compositor
+from gdviz.rendering.isolation import Isolation
 from gdviz.rendering.jobs import SceneJob
 from gdviz.rendering.own_scenes import run_own_code
 from gdviz.rendering.player import Player
@@ -106,7 +107,8 @@ class AnimatedFrames(Frames):
 
     @cached_property
     def _compositor(self) -> Compositor:
-        return Compositor(self._job.camera())
+        with Isolation():
+            return Compositor(self._job.camera())
 
     def _measure(self) -> None:
         """Only playing `construct` through tells how long it is, and where the storyboard falls in it."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from manim import CairoRenderer, Scene
 
-from gdviz.rendering.isolation import Isolation
+from gdviz.rendering.isolation import SCENE_THREAD, Isolation
 from gdviz.rendering.playback import ShowFrames, finish_animations
 
 
@@ -38,7 +38,7 @@ class Player(CairoRenderer):
         self._isolation = self._isolation or Isolation(self.camera.frame_rate)
         with self._isolation:
             if is_new:
-                Thread(target=self._construct, args=[scene], daemon=True).start()
+                Thread(target=self._construct, name=SCENE_THREAD, args=[scene], daemon=True).start()
             else:
                 self._resume.put(True)
             outcome = self._paused.get()

@@ -49,6 +49,11 @@ def write_script(
     named = with_ids(beats)
     check_beats(named, pages)
     own, notes = passages(named, wording), dict.fromkeys(misspellings(named, parts, caption_keys))
+    if len(captions) != len(own) and not all(captions):
+        notes[
+            f"there are {len(captions)} captions for the scene's {len(own)}, so they are spread out, and "
+            '"" keeps the caption on which it falls. To replace them one for one, give as many.'
+        ] = None
     return Script(reworded(own, captions) if captions else own, pages, tuple(notes))
 
 

@@ -154,8 +154,8 @@ def test_the_minimum_is_found_where_there_is_one(function, minimum):
 @pytest.mark.parametrize(
     ("given", "verdict"),
     [
-        ({"function": "x^2 + 10 sin(y)"}, "at-minimum"),
-        ({"function": "(x - y)^2", "start": (2, -0.37)}, "at-minimum"),
+        ({"function": "x^2 + 10 sin(y)"}, "at-a-minimum"),
+        ({"function": "(x - y)^2", "start": (2, -0.37)}, "at-a-minimum"),
         ({"function": "double well", "start": 1.5}, "other-valley"),
         ({"function": "x^3 - 3x", "start": 2}, "other-valley"),
         ({"function": "saddle"}, "runs-off"),
@@ -164,7 +164,7 @@ def test_the_minimum_is_found_where_there_is_one(function, minimum):
         ({"function": "log(x)", "start": 1, "eta": 0.3}, "undefined"),
         ({"function": "2x^2", "eta": 0.51}, "diverges"),
         ({"function": "x^4", "eta": "diverging"}, "blows-up"),
-        ({"function": "rosenbrock"}, "on-its-way"),
+        ({"function": "rosenbrock"}, "not-there"),
     ],
 )
 def test_the_conclusion_fits_the_function(given, verdict):
@@ -203,3 +203,38 @@ def test_a_callable_may_be_undefined_in_places_and_a_wrong_gradient_is_noticed()
     assert gdviz.descend(function=lambda x: x - math.log(x)).theta[-1, 0] == pytest.approx(1, abs=1e-3)
     with pytest.raises(GdvizError, match="has to take one or two numbers"):
         gdviz.descend(function=lambda a, b, c: a)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant", "note"),
+    [
+        ("e^-2x + x", "exp(-2*x) + x", "whole product"),
+        ("e^2x - x", "exp(2*x) - x", "whole product"),
+        ("e^-xy", "exp(-x*y)", "whole product"),
+        ("e^x y", "exp(x)*y", ""),
+        ("e^-x sin(x)", "exp(-x)*sin(x)", ""),
+        ("x^2y", "(x^2)*y", ""),
+        ("10^-3x", "0.001*x", "one factor"),
+        ("x2+y2", "x+y", "Did you mean squares"),
+        ("x1+x2", "x+y", ""),
+        ("x[0]^2+3x[1]^2", "x^2+3y^2", ""),
+        ("theta(1)^2+sin(2)theta(2)", "x^2+y*sin(2)", ""),
+        (r"\frac{x^2}{2}", "x^2/2", ""),
+        (r"\frac{1}{2}x^2 \times \dfrac{3}{1+y}", "1.5*x^2/(1+y)", ""),
+    ],
+)
+def test_a_formula_is_read_as_it_was_meant(typed, meant, note):
+    start = (0.7, 1.3)[: len(parse(meant).variables)]
+    found, wanted = (gdviz.descend(function=text, start=start, eta=0.01, steps=3) for text in (typed, meant))
+    assert found.loss == pytest.approx(wanted.loss)
+    assert [note in each for each in parse(typed).notes] == ([True] if note else [])
+
+
+def test_a_root_with_an_index_is_not_taken_for_a_product():
+    with pytest.raises(ValueError, match="as a power"):
+        parse(r"\sqrt[3]{x}")
+
+
+def test_a_note_says_which_variable_got_which_value():
+    trace = gdviz.descend(function="L(w,b) = (b-1)^2 + w^2", start=(1, 2))
+    assert trace.notes == ("--start takes the variables in alphabetical order: b = 1 and w = 2.",)

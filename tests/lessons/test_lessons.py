@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from conftest import example
 
+import gdviz
+from gdviz import GdvizError
 from gdviz.config.names import language_codes
 from gdviz.lessons.planning import plan_lesson
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
@@ -259,7 +261,9 @@ def test_a_lesson_reads_its_table_once(table, houses, monkeypatch):
     from gdviz.data import table as tables
 
     reads, read = [], tables.read_table
-    monkeypatch.setattr(tables, "read_table", lambda *given: reads.append(given) or read(*given))
+    monkeypatch.setattr(
+        tables, "read_table", lambda *given, **more: reads.append(given) or read(*given, **more)
+    )
     scenes = "".join(f'[[scenes]]\nscene = "{name}"\n' for name in ("parabola", "bowl", "losses"))
     planned(
         f'version = 1\n[settings]\ndata = "houses.csv"\norbit = 5\nseed = 1\nbatch-size = 2\n{scenes}',
@@ -267,3 +271,20 @@ def test_a_lesson_reads_its_table_once(table, houses, monkeypatch):
         size=(160, 90),
     )
     assert len(reads) == 1
+
+
+def test_a_scene_that_keeps_its_function_says_so(houses, gdviz_command):
+    notes = gdviz_command(
+        "build", "intuition", "--data", houses, "--size", "160x90", "--fps", 1, "--duration", 1
+    )[2]
+    assert "(hiker) keeps its own function" in notes
+
+
+def test_captions_in_the_wrong_place_or_number_are_pointed_out(table):
+    head, size = 'version = 1\nscene = "parabola"\n', '[settings]\nsize = "160x90"\n'
+    with pytest.raises(GdvizError, match=r"captions.*go above \[settings]"):
+        gdviz.render(table(head + size + 'captions = ["One"]\n', name="a.toml"))
+    clip = gdviz.render(
+        table(head + 'captions = ["One", "", "Three"]\n' + size, name="a.toml"), output="a.png"
+    )
+    assert "3 captions for the scene's 7" in clip.notes[0]

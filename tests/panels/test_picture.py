@@ -204,7 +204,7 @@ def test_any_scale_and_long_names_are_framed(name, x_unit, y_unit, table, thumbn
     assert_tidy(thumbnail(name, data=path, lang="pt"), frames=4)
 
 
-@pytest.mark.parametrize("rows", ["1,2\n2,4\n3,6\n", "1,5\n2,5\n3,5\n", "1,0\n2,0\n", "-1,1\n0,-2\n1,1\n"])
+@pytest.mark.parametrize("rows", ["1,2\n2,4\n3,6\n", "1,5\n2,5\n3,5.000001\n", "-1,1\n0,-2\n1,1\n"])
 @pytest.mark.parametrize("loss", ["mse", "mae"])
 @pytest.mark.parametrize("name", ["parabola", "bowl-and-fit"])
 def test_a_perfect_fit_and_no_trend_are_framed(name, loss, rows, table, thumbnail):

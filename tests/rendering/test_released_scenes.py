@@ -17,9 +17,9 @@ RUNS = json.loads((FOLDER / "runs.json").read_text())
 @pytest.mark.parametrize("name", RUNS)
 def test_a_released_scene_renders_the_runs_that_it_did(name):
     clip = gdviz.render(FOLDER / f"{name}.py", size="320x180", fps=2, duration=6)
-    assert [[trace.verdict, trace.steps, trace.loss[-1]] for trace in clip.traces] == [
-        [verdict, steps, pytest.approx(loss)] for verdict, steps, loss in RUNS[name]
-    ]
+    # A run may go on for longer, until its digits are those of the minimum.
+    for trace, (verdict, steps, loss) in zip(clip.traces, RUNS[name], strict=True):
+        assert (trace.verdict, trace.loss[steps]) == (verdict, pytest.approx(loss))
     assert not [note for note in clip.notes if "Did you mean" in note]
     pictures = decoded(clip.path)[:, 30:]
     assert len(pictures) == 12

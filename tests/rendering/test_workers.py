@@ -115,7 +115,9 @@ def test_the_commands_forked_workers_write_what_one_process_does():
     assert all(path.read_bytes() == Path("3", path.name).read_bytes() for path in Path("1").iterdir())
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "terminate", "worker dies", "main process dies"])
+@pytest.mark.parametrize(
+    "how", ["ctrl-c", "terminate", "terminal closes", "worker dies", "main process dies"]
+)
 @pytest.mark.parametrize(
     "target", ["bowl", Path(__file__).parents[2] / "scenes/bowl.py"], ids=["forked", "spawned"]
 )
@@ -127,14 +129,14 @@ def test_a_render_that_is_stopped_leaves_no_process_and_the_earlier_file(how, ta
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        # A shell ignores Ctrl-C in its background jobs, and their children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        # A shell ignores Ctrl-C in its background jobs, as nohup does a hangup, and children inherit that.
+        preexec_fn=lambda: [signal.signal(each, signal.SIG_DFL) for each in (signal.SIGINT, signal.SIGHUP)],
     ) as process:
         while not any(path.stat().st_size for path in tmp_path.glob(".*.part")) and process.poll() is None:
             time.sleep(0.05)
         (worker,) = psutil.Process(process.pid).children()
-        if how == "ctrl-c":
-            os.killpg(process.pid, signal.SIGINT)
+        if how in ("ctrl-c", "terminal closes"):
+            os.killpg(process.pid, signal.SIGINT if how == "ctrl-c" else signal.SIGHUP)
         else:
             {"terminate": process.terminate, "worker dies": worker.kill, "main process dies": process.kill}[
                 how

@@ -1,5 +1,6 @@
 """Opening a recipe, alone or in a clip. It is only ever data."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +19,19 @@ _TOP_KEYS = ("version", "gdviz", "scene", "captions", "settings", "defaults", "s
 def read_recipe(path: Path) -> Recipe:
     if not path.is_file():
         raise GdvizError(f"there is no file '{path}'. Check its name and its folder.")
-    if (suffix := path.suffix.lower()) == ".gif":
-        if not path.with_suffix(".toml").is_file():
-            raise GdvizError(f"a GIF carries no recipe, and there is no {path.stem}.toml beside {path.name}.")
-        return read_recipe(path.with_suffix(".toml"))
-    if suffix == ".toml":
+    if (suffix := path.suffix.lower()) == ".toml":
         return parse_recipe(read_text(path, megabytes=1), path)
-
-    if "gdviz" not in (text := read_comment(path)):
+    if "gdviz" in (text := read_comment(path)) and "\nscene = " in text:
+        return parse_recipe(text, path)
+    if suffix != ".gif":
         raise GdvizError(f"{path.name} carries no recipe. Give the .toml file that it was made from.")
-    return parse_recipe(text, path)
+    # The GIFs of release 0.2.0 carry none, and an optimizer may strip it.
+    if not (beside := path.with_suffix(".toml")).is_file():
+        raise GdvizError(f"this GIF carries no recipe, and there is no {beside.name} beside {path.name}.")
+    recipe = read_recipe(beside)
+    if recipe.defaults is not None and "gif" not in recipe.given.get("format", ()):
+        raise GdvizError(f"{path.name} carries no recipe, and {beside.name} is that of another clip.")
+    return recipe
 
 
 def parse_recipe(text: str, path: Path) -> Recipe:
@@ -64,7 +68,7 @@ def parse_recipe(text: str, path: Path) -> Recipe:
         reader.captions(source, table.get("captions", [])),
         lacks,
         path,
-        None if columns == AS_IN_RELEASE_0_2 and table.get("gdviz") != "0.2.0" else columns,
+        None if columns == AS_IN_RELEASE_0_2 and "gdviz" not in table else columns,
     )
     if reader.complaints:
         raise GdvizError("\n".join(reader.complaints))
@@ -88,14 +92,19 @@ def _derived(reader: Reader, where: str, table: dict[str, Any]) -> Derived:
 
 def read_comment(path: Path) -> str:
     """The one tag of free text that MP4 keeps. WebM returns its name in capitals."""
-    import av  # Only a clip needs it, and `gdviz trace` should start quickly.
+    import av  # Only a clip needs these, and `gdviz trace` should start quickly.
+    from PIL import Image
 
     kind = path.suffix.lower()[1:]
     try:
         # The format is named, or a playlist under this suffix could lead to other files.
+        if kind == "gif":
+            with suppress(OSError), Image.open(path, formats=["GIF"]) as image:
+                return str(image.info.get("comment", b"").decode(errors="replace"))
+            return ""
         with path.open("rb") as file, av.open(file, "r", format=kind) as container:
             return {key.lower(): value for key, value in container.metadata.items()}.get("comment", "")
-    except (av.FFmpegError, OSError, UnicodeError) as error:
+    except (av.FFmpegError, Image.DecompressionBombError, OSError, UnicodeError) as error:
         raise GdvizError(
             f"cannot read {path} as a video. Give the .toml file that it was made from."
         ) from error

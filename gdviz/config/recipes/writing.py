@@ -1,7 +1,8 @@
 """Writing a recipe, which gets published, and never over one that the user wrote."""
 
 import os
-from collections.abc import Iterator, Mapping
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields
 from hashlib import sha256
 from importlib.metadata import version
@@ -55,15 +56,26 @@ def public_name(path: Path, folder: Path) -> str:
     return relative if "." in relative else f"./{relative}"
 
 
-def write_recipe(path: Path, text: str) -> Path:
-    """Where it was written: at `path`, unless a file of the user's is there."""
+def write_recipe(path: Path, text: str, formats: Collection[str]) -> Path:
+    """Where it was written: at `path`, unless what is there is the user's, or another clip's recipe."""
+
+    def may_replace(one: Path) -> bool:
+        if not is_untouched(one):
+            return False
+        earlier = tomllib.loads(one.read_text(encoding="utf-8"))
+        kinds = earlier.get("settings", {}).get("format", [])
+        kinds = {*([kinds] if isinstance(kinds, str) else kinds)} - {"png"}
+        remaining = {kind for kind in kinds - set(formats) if path.with_suffix(f".{kind}").exists()}
+        is_only_copy = "gif" in remaining and earlier.get("gdviz") == "0.2.0"
+        return not (is_only_copy or (remaining and earlier["scene"] != tomllib.loads(text)["scene"]))
+
     others = (path.with_suffix(f".recipe{number if number > 1 else ''}.toml") for number in count(1))
     return write_text(
-        next(one for one in chain([path], others) if not one.exists() or _is_untouched(one)), text
+        next(one for one in chain([path], others) if not one.exists() or may_replace(one)), text
     )
 
 
-def _is_untouched(path: Path) -> bool:
+def is_untouched(path: Path) -> bool:
     text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
     body, _, checksum = text.rpartition(_SEAL)
     return checksum.strip() == _checksum(body)

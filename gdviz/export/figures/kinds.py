@@ -10,7 +10,7 @@ from gdviz.errors import GdvizError
 from gdviz.export.figures.sheet import Sheet
 from gdviz.graphics.level_sets import LevelSets, profile
 from gdviz.graphics.scale import needs_logarithm, padded
-from gdviz.graphics.trajectory import Trajectory
+from gdviz.graphics.trajectory import stays_in_picture
 from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
 from gdviz.optim.local_minima import grid_over
@@ -58,21 +58,23 @@ def loss_by_step(sheet: Sheet) -> None:
 
 def _paths(sheet: Sheet, columns: slice) -> None:
     """Each run's recorded points, as far as the edge of the picture."""
-    starts, escapes = [], []
+    starts, ends, escapes = [], [], []
     for each in sheet.story.each:
-        trajectory, trace = Trajectory(each.run, sheet.bounds), each.run.trace
-        steps = (
-            trajectory.steps
-            if trajectory.last_inside > _MOST_POINTS
-            else np.arange(trajectory.last_inside + 1)
-        )
-        points = np.column_stack([trace.position, trace.loss])[steps, columns]
-        sheet.run(each, points, dots=len(points) <= _MOST_DOTS, zorder=2 if trajectory.zigzags else 2.1)
-        starts.append(points[0])
-        if trajectory.escapes:
-            escapes.append(trajectory.points[-1, columns])
-            sheet.run(each, np.array([points[-1], escapes[-1]]), named=False, marker="", linestyle="--")
+        recorded = np.column_stack([each.run.trace.position, each.run.trace.loss])[:, columns]
+        starts.append(recorded[0])
+        for stay in stays_in_picture(each.run, sheet.bounds):
+            is_long = stay.last_inside - stay.first > _MOST_POINTS
+            points = recorded[stay.steps] if is_long else recorded[stay.first : stay.last_inside + 1]
+            order = 2 if stay.zigzags else 2.1
+            sheet.run(each, points, dots=len(points) <= _MOST_DOTS, named=not stay.first, zorder=order)
+            if stay.escapes:
+                escapes.append(stay.points[-1, columns])
+                sheet.run(each, np.array([points[-1], escapes[-1]]), named=False, marker="", linestyle="--")
+            else:
+                ends.append(points[-1])
     sheet.mark(np.array(starts), "start", "o", 12, fillstyle="none")
+    if ends:
+        sheet.mark(np.array(ends), "end", "s", 12, fillstyle="none")
     objective = sheet.story.run.objective
     if floors := objective.optima or objective.local_minima:
         marked = np.column_stack([floors, objective.values(np.array(floors))])[:, columns]

@@ -90,7 +90,10 @@ class Sheet:
                 "color": self.theme[notation.role],
                 "marker": _MARKERS[notation.index],
                 "markersize": 5,
-                "markevery": None if dots else 0.14,
+                # A few markers tell the runs apart, and each is a recorded step, the last among them.
+                "markevery": None
+                if dots
+                else np.unique(np.geomspace(1, len(points), 9).round().astype(int) - 1).tolist(),
                 "linewidth": 1.8 if dots else 1.3,
                 "label": self.name_of(story) if named else None,
                 **style,

@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.marks import Dots, Mark, Stroke, Within
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
-from gdviz.graphics.trajectory import thinned
+from gdviz.graphics.trajectory import thinned, with_extremes
 from gdviz.narration.notation import ETA
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
@@ -94,7 +94,7 @@ class LossByStep(Panel):
     def _line(self, run_view: RunView, values: Array) -> tuple[Array, Array]:
         """The steps that are drawn, and their points. By rows seen, a value holds until the next step."""
         last = run_view.run.trace.steps
-        steps = np.union1d(thinned(last), np.linspace(0, last, 120).astype(int))
+        steps = np.union1d(thinned(last), with_extremes(values, 120))
         points = self.axes.place(self._along(run_view, steps.astype(float)), values[steps])
         if self._by_rows:
             steps, stairs = np.repeat(steps, 2)[1:], np.repeat(points, 2, axis=0)

@@ -94,7 +94,7 @@ class LossBowl(Landscape):
         yield from line_in_depth(
             shadow, hides(shadow), run_view.role, 2 if run_view.trajectory.zigzags else 3, 0.75 * opacity
         )
-        if not run_view.trajectory.is_gone(run_view.step(state)):
+        if not run_view.stay_at(step := run_view.step(state)).is_gone(step):
             plumb = np.linspace(view.project(path[-1]), shadow[-1], 40)
             yield from line_in_depth(plumb, hides(plumb), run_view.role, 1.8, 0.55 * opacity)
             yield Dots(

@@ -262,7 +262,7 @@ class ContourMap(Panel):
 
     def _trail(self, run_view: RunView, axes: Axes2D, step: float) -> tuple[Array, bool]:
         """The path so far, and whether it has left, which from above it does at the side."""
-        trajectory, positions = run_view.trajectory, run_view.run.trace.position
+        trajectory, positions = run_view.stay_at(step), run_view.run.trace.position
         if not trajectory.escapes or step <= trajectory.last_inside:
             return axes.place(*trajectory.trail(step)[:, :2].T), False
         inside = axes.place(*trajectory.trail(trajectory.last_inside)[:, :2].T)
@@ -282,9 +282,12 @@ class ContourMap(Panel):
             run_view.shown(state, "ball") * run_view.strength(state),
         )
         zoom, busy = state.shown("zoom") * self.zooms, len(trajectory.steps) > 40 and trajectory.zigzags
-        trail = self._trail(run_view, axes, step)[0]
+        earlier = [axes.place(*stay.points[:, :2].T) for stay in run_view.stays_until(step)[:-1]]
         yield Stroke(
-            [trail], run_view.role, 1.9 if busy else 4, shown * (0.7 if busy else 1) * max(0.0, 1 - 2 * zoom)
+            [*earlier, self._trail(run_view, axes, step)[0]],
+            run_view.role,
+            1.9 if busy else 4,
+            shown * (0.7 if busy else 1) * max(0.0, 1 - 2 * zoom),
         )
         if zoom:
             recent = np.vstack(
@@ -295,13 +298,14 @@ class ContourMap(Panel):
             )
             yield Stroke([axes.place(*recent.T)], run_view.role, 2.6, 0.9 * zoom)
         elif not (busy and run_view.run.is_noisy):
-            dots = spaced(axes.place(*trajectory.landings(run_view.last_dot(step))[:, :2].T), 12)
+            landings = np.vstack([stay.landings(run_view.last_dot(step)) for stay in run_view.stays])
+            dots = spaced(axes.place(*landings[:, :2].T), 12)
             yield Dots(dots, run_view.role, 6.5, shown, 1.2, run_view.shape)
 
     def arrows(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> list[Mark]:
         if not (shown := run_view.shown(state, "downhill")):
             return []
-        point, gradient, firmness = run_view.trajectory.slope_at(run_view.step(state))
+        point, gradient, firmness = run_view.stay_at(step := run_view.step(state)).slope_at(step)
         start = axes.place(*point[:2])
         return arrow(start, start - shown * self.on_screen(gradient, axes, 150), "gradient", firmness, 7)
 

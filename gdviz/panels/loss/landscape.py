@@ -15,7 +15,7 @@ from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.projection import View
 from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import NORMAL, SMALL
-from gdviz.graphics.trajectory import spaced
+from gdviz.graphics.trajectory import Trajectory, spaced
 from gdviz.narration.notation import GRADIENT
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
@@ -74,7 +74,7 @@ class Landscape(Panel):
     def place_annotations(self, lines: list[Array], other_anchors: list[Array]) -> None:
         """Put the words for the minimum and for escapes where they cover least of the paths and `lines`."""
         view, word = self.middle_view, self.notation.word
-        paths = [self.axes.world(run_view.trajectory.points) for run_view in self.stage.run_views]
+        paths = [self.axes.world(run_view.stays[-1].points) for run_view in self.stage.run_views]
         drawn = [view.project(points) for points in (*paths, *lines)]
         taken = [text.box for text in self.axes.labels(view, 1.0, moving=False)]
         words = typeset(word(self.stage.minimum_name), SMALL)
@@ -87,7 +87,7 @@ class Landscape(Panel):
         self._escape_annotations: dict[int, Annotation] = {}
         for run_view, path in zip(self.stage.run_views, paths, strict=True):
             if (
-                run_view.trajectory.escapes and not self._escape_annotations
+                run_view.stays[-1].escapes and not self._escape_annotations
             ):  # The arrowheads tell of any others.
                 words = typeset(word("label.escaped"), SMALL)
                 sides = ((0.8, -1), (-0.8, -1), (1, 0), (-1, 0), (0.8, 1), (-0.8, 1))
@@ -121,23 +121,22 @@ class Landscape(Panel):
     @cached_property
     def _hidden(self) -> Callable[..., Mask]:
         """Which points of a whole path are hidden. It holds while the camera stands still."""
-        remember = lru_cache(maxsize=len(self.stage.run_views))
-        return remember(lambda image, run_view: image.hides(self.axes.world(run_view.trajectory.points)))
+        remember = lru_cache(maxsize=sum(len(run_view.stays) for run_view in self.stage.run_views))
+        return remember(lambda image, stay: image.hides(self.axes.world(stay.points)))
 
     def _path(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
-        view, image, trajectory, step = (
-            self.view(state),
-            self.image(state),
-            run_view.trajectory,
-            run_view.step(state),
-        )
+        for stay in run_view.stays_until(run_view.step(state)):
+            yield from self._stay(run_view, stay, state)
+
+    def _stay(self, run_view: RunView, trajectory: Trajectory, state: TrackedState) -> Iterator[Mark]:
+        view, image, step = self.view(state), self.image(state), run_view.step(state)
         path, shown = (
             self.axes.world(trajectory.trail(step)),
             run_view.shown(state, "ball") * run_view.strength(state),
         )
         yield from self.shadow(run_view, path, state)
         style = (2.6, 0.8 * shown) if trajectory.zigzags else (4.5, shown)
-        hidden = np.append(self._hidden(image, run_view)[: len(path) - 1], image.hides(path[-1:]))
+        hidden = np.append(self._hidden(image, trajectory)[: len(path) - 1], image.hides(path[-1:]))
         yield from line_in_depth(view.project(path), hidden, run_view.role, *style)
         dots = self.axes.world(
             trajectory.landings(min(step, 12) if run_view.run.is_noisy else run_view.last_dot(step))
@@ -147,11 +146,12 @@ class Landscape(Panel):
         yield Dots(spaced(view.project(dots[~hidden]), 11), run_view.role, 6, shown, 1.2, run_view.shape)
 
     def _head(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
-        view, trajectory, step = self.view(state), run_view.trajectory, run_view.step(state)
+        view, step = self.view(state), run_view.step(state)
+        trajectory = run_view.stay_at(step)
         path = self.axes.world(trajectory.trail(step))
         if trajectory.is_gone(step):
             yield arrowhead(view.project(path[-2:]), run_view.role)
-            if tag := self._escape_annotations.get(run_view.index):
+            if (tag := self._escape_annotations.get(run_view.index)) and trajectory is run_view.stays[-1]:
                 yield tag.seen_in(view, self.box)
             return
         yield from self._arrow(
@@ -177,7 +177,7 @@ class Landscape(Panel):
         """Along the surface, against the gradient, and shorter where that is smaller."""
         if not shown:
             return
-        point, gradient, firmness = run_view.trajectory.slope_at(step)
+        point, gradient, firmness = run_view.stay_at(step).slope_at(step)
         slope, first_slope = float(np.abs(gradient).max()), float(np.abs(run_view.run.slope(0)).max())
         if not (slope and first_slope):
             return

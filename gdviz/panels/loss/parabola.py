@@ -78,9 +78,8 @@ class LossParabola(Panel):
         marks = [mark for run_view in self.stage.run_views for mark in self._descent(run_view, state)]
         yield from (mark for mark in marks if not isinstance(mark, Label))
         for run_view in self.stage.run_views:
-            if (shown := run_view.shown(state, "ball")) and not run_view.trajectory.is_gone(
-                run_view.step(state)
-            ):
+            step = run_view.step(state)
+            if (shown := run_view.shown(state, "ball")) and not run_view.stay_at(step).is_gone(step):
                 yield from ball(self._here(run_view, state), run_view.notation, shown)
         name = typeset(self.notation.word(self.stage.minimum_name), SMALL)
         named = state.shown("minimum") * (self.stage.only is None) * bool(self._minima)
@@ -90,13 +89,18 @@ class LossParabola(Panel):
 
     def _here(self, run_view: RunView, state: TrackedState) -> Array:
         if not self.stage.is_touring(state):
-            return self._place(run_view.trajectory.at(run_view.step(state)))
+            return self._place(run_view.stay_at(step := run_view.step(state)).at(step))
         return self.place_of_position(self.stage.position(run_view, state), state)
 
     def _descent(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
         if not (shown := run_view.shown(state, "ball")):
             return
-        trajectory, step, role = run_view.trajectory, run_view.step(state), run_view.role
+        step, role = run_view.step(state), run_view.role
+        *earlier, trajectory = run_view.stays_until(step)
+        for stay in earlier:
+            yield Stroke([self._place(stay.points)], role, 2.5 if stay.zigzags else 4)
+            yield Dots(spaced(self._place(stay.corners), 9), role, 7, shown, 1.5, run_view.shape)
+            yield arrowhead(self._place(stay.points), role)
         trail, here = self._place(trajectory.trail(step)), self._here(run_view, state)
         if not trajectory.is_gone(step) and not state.shown("minimum"):
             yield Stroke([np.array([here, (here[0], self.axes.plot.bottom)])], role, 2, 0.55 * shown, DASHED)
@@ -106,26 +110,29 @@ class LossParabola(Panel):
             yield Stroke([self.axes.tangent(point, gradient[0], 190 * touching)], "gradient", 5.5, firmness)
         yield Dots(spaced(self._place(trajectory.landings(step)), 9), role, 7, shown, 1.5, run_view.shape)
         yield from self._stride(run_view, step, run_view.shown(state, "stride"))
-        inward = 1 if trail[0, 0] < self._lowest[0] else -1
+        start = self._place(run_view.trajectory.points[0])
+        inward = 1 if start[0] < self._lowest[0] else -1
         if run_view.run.letter:
             letter = typeset(plain(run_view.run.letter), LARGE)
-            yield label(letter, trail[0] + (-30 * inward, 18), (-inward, 0), role, shown, halo=True)
+            yield label(letter, start + (-30 * inward, 18), (-inward, 0), role, shown, halo=True)
         if quoted := run_view.shown(state, "slope"):
             value = plain(run_view.notation.slope_format(run_view.run.slope(0)[0]))
             words = typeset(self.notation.word("label.slope-is", value=value), SMALL + 2)
-            yield label(words, trail[0] + (44 * inward, -38), (inward, 0), "gradient", quoted, halo=True)
+            yield label(words, start + (44 * inward, -38), (inward, 0), "gradient", quoted, halo=True)
         if trajectory.is_gone(step):
             yield arrowhead(trail, role)
             words = typeset(self.notation.word("label.escaped"), SMALL)
             side = 1 if trail[-1, 0] >= trail[-2, 0] - 1 else -1
-            is_first = run_view is next(each for each in self.stage.run_views if each.trajectory.escapes)
+            is_first = run_view is next(
+                each for each in self.stage.run_views if each.stays[-1].escapes or each is run_view
+            )
             if is_first and 2 * words.width < self.axes.plot.width:
                 yield label(words, trail[-1] + (30 * side, 0), (side, 0), role, halo=True)
 
     def _stride(self, run_view: RunView, step: float, shown: float) -> Iterator[Mark]:
         """The step that is about to be taken: sideways, then to the curve."""
         trace, whole, plot = run_view.run.trace, int(step), self.axes.plot
-        if whole >= trace.steps or whole > run_view.trajectory.last_inside or not shown:
+        if whole >= trace.steps or whole > run_view.stay_at(step).last_inside or not shown:
             return
         start, landing = self.axes.place(trace.position[whole : whole + 2, 0], trace.loss[whole : whole + 2])
         turn = np.array([np.clip(landing[0], plot.left, plot.right), start[1]])

@@ -1,0 +1,128 @@
+"""The one rule for what may be replaced, reused or removed.
+
+A file that the user named is replaced. Any other has to be gdviz's own, made for the same purpose and
+unchanged since; if it is not, it is left alone and the new file gets another name.
+"""
+
+import glob
+from collections.abc import Callable, Collection, Iterator
+from itertools import count
+from pathlib import Path
+
+from gdviz.export.seal import SEALED_SUFFIXES, add_seal, read_seal, short_hash
+from gdviz.export.unsealed import is_cut_short, is_from_release_0_2
+from gdviz.files import write_text
+
+_TEXT_SUFFIXES = (".vtt", ".txt", ".html", ".md")
+
+
+def _key(purpose: str) -> str:
+    return short_hash(purpose.encode(errors="replace"))
+
+
+def _text_hash(path: Path) -> str:
+    """Git and Windows change line ends by themselves."""
+    return short_hash(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
+
+
+class Outputs:
+    """The files that are written under one name, which only their suffixes tell apart.
+
+    `owner` is the lesson or the slider that they belong to, if any. `source` is the clip being made again.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        stem: str,
+        owner: str = "",
+        *,
+        named: Collection[Path] = (),
+        source: Path | None = None,
+    ) -> None:
+        self._folder, self._stem, self._owner, self._named, self._source = folder, stem, owner, named, source
+        self._unsealed: dict[Path, str] = {}
+        self._guests: list[Outputs] = []
+        self.notes: list[str] = []
+        seals = [seal for path in self._existing(SEALED_SUFFIXES) if (seal := read_seal(path, verify=False))]
+        own = [seal for seal in seals if seal.owner in (self._key(True), self._key(False))]
+        self._known_texts = {each for seal in own for each in seal.companions}
+        # With no seal to ask, the text files beside a clip that may be replaced go with it.
+        video, recipe = (folder / f"{stem}.{suffix}" for suffix in ("mp4", "toml"))
+        self._takes_every_text = not seals and (
+            (bool(named) and recipe.is_file()) or (video.is_file() and is_from_release_0_2(video))
+        )
+
+    def _existing(self, suffixes: tuple[str, ...]) -> Iterator[Path]:
+        for pattern in (".*", "-new.*", "-new[0-9]*.*"):
+            found = self._folder.glob(glob.escape(self._stem) + pattern)
+            yield from (path for path in found if path.suffix.lower() in suffixes and path.is_file())
+
+    def _first_free(self, suffix: str, may_replace: Callable[[Path, bool], bool]) -> tuple[Path, bool]:
+        """A path, and whether it is the usual one."""
+        usual = self._folder / f"{self._stem}.{suffix}"
+        if not usual.is_file() or may_replace(usual, True):
+            return usual, True
+        others = (
+            self._folder / f"{self._stem}-new{number if number > 1 else ''}.{suffix}" for number in count(1)
+        )
+        path = next(
+            path for path in others if not path.exists() or (path.is_file() and may_replace(path, False))
+        )
+        self.notes.append(f"left {usual.name} alone, as it may hold other work, and wrote {path.name}.")
+        return path, False
+
+    def _key(self, is_usual: bool) -> str:
+        return _key(self._owner or ("" if is_usual else self._stem))
+
+    def place_for(self, suffix: str) -> Path:
+        """Where a video or a picture may be written. Call `seal` once it is there."""
+
+        def may_replace(path: Path, is_usual: bool) -> bool:
+            if seal := read_seal(path):
+                return seal.owner == self._key(is_usual) or bool(self._source and path.samefile(self._source))
+            is_poster = suffix == "poster.png" and self._takes_every_text
+            return is_cut_short(path) or (is_usual and (is_poster or is_from_release_0_2(path)))
+
+        named = [path for path in self._named if path.name.lower() == f"{self._stem}.{suffix}".lower()]
+        path, is_usual = (named[0], True) if named else self._first_free(suffix, may_replace)
+        self._unsealed[path] = self._key(is_usual)
+        return path
+
+    def shares_seals_with(self, other: "Outputs") -> None:
+        """For text files that have no video of their own name: they are listed in the other's seals."""
+        self._known_texts |= other._known_texts
+        self._takes_every_text |= other._takes_every_text
+        other._guests.append(self)
+
+    def write_text(self, suffix: str, text: str) -> Path:
+        new = short_hash(text.encode())
+        self._known_texts.add(new)
+
+        def may_replace(path: Path, is_usual: bool) -> bool:
+            return _text_hash(path) in self._known_texts or (is_usual and self._takes_every_text)
+
+        return write_text(self._first_free(suffix, may_replace)[0], text)
+
+    def seal(self) -> None:
+        texts = [path for each in (self, *self._guests) for path in each._own_texts()]
+        for path, owner in self._unsealed.items():
+            # A snippet names its files, so the poster lists it, and a video is the same under any name.
+            is_poster = path.name.endswith(".poster.png")
+            add_seal(path, owner, {_text_hash(text) for text in texts if is_poster or text.suffix == ".vtt"})
+        self._unsealed.clear()
+
+    def remove(self) -> None:
+        """Remove the owner's files under this name."""
+        owned = [path for path in self._existing(SEALED_SUFFIXES) if is_owned(path, self._owner)]
+        for path in [*self._own_texts(), *owned] if owned else ():
+            path.unlink()
+
+    def _own_texts(self) -> list[Path]:
+        return [path for path in self._existing(_TEXT_SUFFIXES) if _text_hash(path) in self._known_texts]
+
+
+def is_owned(path: Path, owner: str) -> bool:
+    """Whether it is unchanged since gdviz wrote it for this lesson or slider."""
+    seal = read_seal(path, verify=False)
+    return seal is not None and seal.owner == _key(owner) and read_seal(path) is not None

@@ -1,0 +1,265 @@
+"""Each caption that claims something of a run, with the condition under which it is true.
+
+A caption that is not listed holds of every run, or only names things.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gdviz.experiments.problem import BAD_CONDITION
+
+if TYPE_CHECKING:
+    from gdviz.narration.story import Story
+
+Condition = Callable[["Story"], object]
+
+
+def _first_step_falls(story: "Story") -> bool:
+    return bool(story.evidence.changes[0] < 0)
+
+
+def _first_step_passes_a_bottom(story: "Story") -> bool:
+    heights = story.evidence.first_step_ground
+    return bool(story.evidence.overshoots[0] or not (np.diff(heights) <= 1e-12 * np.abs(heights[1:])).all())
+
+
+def _first_step_is_unbroken(story: "Story") -> bool:
+    """It crosses no gap or pole."""
+    heights = story.evidence.first_step_ground
+    return bool(np.abs(np.diff(heights)).max() < 0.5 * np.ptp(heights))
+
+
+def _is_constant(story: "Story") -> bool:
+    return story.run.trace.schedule == "constant"
+
+
+def _is_sure_to_arrive(story: "Story") -> bool:
+    return story.side_of_limit == "below-limit" and not story.run.is_noisy and not story.evidence.has_settled
+
+
+def _is_narrow(story: "Story") -> bool:
+    curvatures = story.run.objective.curvatures
+    return curvatures is not None and bool(curvatures[0] > BAD_CONDITION * curvatures[-1])
+
+
+def _is_restless(story: "Story") -> bool:
+    return not (story.evidence.has_settled or story.run.is_noisy or story.evidence.blows_up)
+
+
+def _jitters(story: "Story") -> bool:
+    return story.run.is_noisy and story.evidence.still_swings and not story.evidence.blows_up
+
+
+def _is_one_minimum(story: "Story") -> bool:
+    return len(story.run.objective.optima) < 2
+
+
+def _settled_long_ago(story: "Story") -> bool:
+    exact_from = story.evidence.exact_from
+    return bool(exact_from and story.run.trace.steps > 1.3 * exact_from + 5)
+
+
+def _rank_of_eta(story: "Story") -> tuple[bool, bool]:
+    """Whether another run has a smaller η, and whether one has a larger."""
+    etas = [run.eta for run in story.study.runs if story.run.known_by == ("eta",)]
+    return any(eta < story.run.eta for eta in etas), any(eta > story.run.eta for eta in etas)
+
+
+def _valleys_differ_by_start(story: "Story") -> bool:
+    higher = [each.run for each in story.each if each.holds("brief-in-another-valley")]
+    return any(
+        run.eta == other.eta
+        and run.rule == other.rule
+        and (run.trace.position[0] != other.trace.position[0]).any()
+        for run in higher
+        for other in story.study.runs
+        if other.trace.verdict == "at-minimum"
+    )
+
+
+def _points_line_up(story: "Story") -> bool:
+    model = story.run.problem.fit.model
+    return bool(model.least_mean_square < 0.3 * model.y.var())
+
+
+_OF_THE_START: dict[str, Condition] = {
+    "no-way-down": lambda story: story.evidence.begins_at_rest,
+    "no-slope": lambda story: not story.run.slope(0).any(),
+    "slope-negative": lambda story: story.run.slope(0)[0] < 0,
+    "slope-positive": lambda story: story.run.slope(0)[0] > 0,
+    "moves-right": lambda story: story.evidence.count and story.run.trace.gradient[0, 0] < 0,
+    "moves-left": lambda story: story.evidence.count and story.run.trace.gradient[0, 0] > 0,
+    "first-step-short": lambda story: _first_step_falls(story) and not _first_step_passes_a_bottom(story),
+    "first-step-higher": lambda story: story.evidence.changes[0] > 0 and not story.run.is_recorded,
+    "first-step-over": lambda story: (
+        story.evidence.changes[0] <= 0
+        and _first_step_passes_a_bottom(story)
+        and _first_step_is_unbroken(story)
+    ),
+    "first-step-lower": _first_step_falls,
+    "edge-on": _points_line_up,
+}
+
+_OF_THE_STEPS: dict[str, Condition] = {
+    "noisy": lambda story: story.run.is_noisy,
+    "climbing": lambda story: story.run.is_plain and story.evidence.rises and story.evidence.steps_grow(),
+    "rising": lambda story: story.evidence.rises,
+    "climbing-later": lambda story: (
+        story.evidence.keeps_growing
+        and story.run.coordinates.dimensions > 1
+        and story.evidence.changes[0] < 0
+        and story.evidence.still_bounces
+        and story.evidence.steps_grow(last=3)
+    ),
+    "scheduled": lambda story: story.run.trace.eta[-1] < story.run.trace.eta[0],
+    "zigzagging": lambda story: (
+        story.evidence.falls and story.evidence.overshoots.all() and story.evidence.bounces
+    ),
+    "creeping": lambda story: (
+        story.evidence.falls
+        and story.run.objective.optima
+        and not (story.evidence.has_settled or story.evidence.runs_off)
+        and 0 < story.evidence.covered(5) < 0.15
+        and story.evidence.lengths.max() <= 1.5 * story.evidence.lengths[0]
+    ),
+    "shrinking": lambda story: (
+        story.run.is_plain
+        and _is_constant(story)
+        and story.evidence.falls
+        and story.evidence.steps_shrink
+        and not story.evidence.jumps
+    ),
+    "falling": lambda story: story.evidence.falls,
+    "bouncing": lambda story: story.evidence.bounces,
+    "hopping-later": lambda story: story.evidence.stops_improving and story.evidence.overshoots.any(),
+    "uneven": lambda story: (story.evidence.changes > 0).any(),
+    "stepping": lambda story: not story.run.is_recorded,
+}
+
+_OF_THE_END: dict[str, Condition] = {
+    "no-steps": lambda story: not story.run.trace.steps and story.run.trace.outcome != "diverged",
+    "began-at-minimum": lambda story: story.run.arrival == 0,
+    "jitters": lambda story: _jitters(story) and story.evidence.ends_close,
+    "wanders": _jitters,
+    "at-a-minimum": lambda story: story.evidence.arrives and not _is_one_minimum(story),
+    "settled-earlier": _settled_long_ago,
+    "at-minimum": lambda story: story.evidence.exact_from is not None,
+    "near-minimum": lambda story: story.evidence.arrives,
+    "other-valley": lambda story: story.run.trace.verdict == "in-another-valley",
+    "levels-off": lambda story: story.evidence.levels_off,
+    "runs-off": lambda story: story.evidence.runs_off and story.evidence.has_no_bottom_ahead,
+    "runs-off-plainly": lambda story: story.evidence.runs_off,
+    "undefined": lambda story: story.evidence.is_undefined_next,
+    "path-blows-up": lambda story: story.evidence.blows_up and story.run.is_recorded,
+    "diverges": lambda story: story.evidence.keeps_growing and story.side_of_limit == "above-limit",
+    "blows-up": lambda story: story.evidence.keeps_growing,
+    "blew-up": lambda story: story.evidence.blows_up and story.evidence.ends_far_higher,
+    "level": lambda story: story.evidence.is_on_level_ground,
+    "stalls": lambda story: story.evidence.stalls,
+    "will-diverge": lambda story: (
+        story.side_of_limit == "above-limit"
+        and _is_constant(story)
+        and not story.run.is_noisy
+        and story.evidence.feels_the_steepest_curvature
+    ),
+    "stopped-early": lambda story: story.run.trace.outcome == "converged" and story.run.objective.optima,
+    "settling": lambda story: _is_sure_to_arrive(story) and story.evidence.still_bounces,
+    "hopping": lambda story: (
+        _is_restless(story) and story.evidence.still_swings and story.evidence.ends_close
+    ),
+    "bounded": lambda story: (
+        _is_restless(story)
+        and story.run.objective.has_bounded_slope
+        and story.run.is_plain
+        and story.evidence.still_bounces
+        and not story.evidence.falls
+    ),
+    "unsettled": lambda story: _is_restless(story) and story.evidence.still_bounces,
+    "swinging": lambda story: _is_restless(story) and story.evidence.still_swings,
+    "too-slow": lambda story: (
+        _is_sure_to_arrive(story) and story.run.eta < (story.run.trace.eta_limit or 0) / 8
+    ),
+    "narrow-valley": lambda story: (
+        _is_narrow(story) and story.run.trace.steps >= 100 and story.evidence.ends_lower
+    ),
+    "on-its-way": lambda story: _is_sure_to_arrive(story) and _is_constant(story),
+    "still-going": lambda story: (
+        not story.run.objective.optima
+        and story.evidence.last_change < 0
+        and story.evidence.has_no_bottom_ahead
+    ),
+    "ends-higher": lambda story: (
+        story.run.trace.loss[-1] > story.run.trace.loss[0] and story.loss_reads_otherwise
+    ),
+    "not-there": lambda story: story.run.objective.optima and story.evidence.ends_lower,
+}
+
+_IN_BRIEF: dict[str, Condition] = {
+    "brief-at-a-minimum": _OF_THE_END["at-a-minimum"],
+    "brief-zigzags-in": lambda story: story.evidence.arrives and story.habit_alone == "zigzagging",
+    "brief-at-minimum": _OF_THE_END["near-minimum"],
+    "brief-in-another-valley": lambda story: (
+        story.holds("other-valley") and story.evidence.has_a_lower_valley
+    ),
+    "brief-local-minimum": _OF_THE_END["other-valley"],
+    "brief-levels-off": _OF_THE_END["levels-off"],
+    "brief-runs-off": _OF_THE_END["runs-off-plainly"],
+    "brief-undefined": _OF_THE_END["undefined"],
+    "brief-diverging": _OF_THE_END["blows-up"],
+    "brief-blew-up": _OF_THE_END["blew-up"],
+    "brief-level": _OF_THE_END["level"],
+    "brief-stalls": _OF_THE_END["stalls"],
+    "brief-jitter": _OF_THE_END["jitters"],
+    "brief-wanders": _jitters,
+    "brief-oscillating": _OF_THE_END["unsettled"],
+    "brief-swinging": _OF_THE_END["swinging"],
+    "brief-on-its-way": _OF_THE_END["not-there"],
+}
+
+_OF_A_COMPARISON: dict[str, Condition] = {
+    "racing": lambda story: "optimizer" in story.run.known_by and not story.starts_differ,
+    "comparing": lambda story: story.compares and "optimizer" not in story.run.known_by,
+    "comparing-plainly": lambda story: story.compares,
+    "stride-elsewhere": lambda story: (
+        story.run.known_by == ("start",)
+        and story.index
+        and story.study.runs[story.index - 1].eta == story.run.eta
+    ),
+    "stride-short": lambda story: (
+        _rank_of_eta(story) == (False, True)
+        and story.evidence.falls
+        and not (story.evidence.has_settled or story.evidence.jumps or story.evidence.runs_off)
+    ),
+    "stride-long": lambda story: _rank_of_eta(story)[0] and (story.evidence.blows_up or story.evidence.jumps),
+    "stride-right": lambda story: all(_rank_of_eta(story)) and story.evidence.has_settled,
+    "only-local": _valleys_differ_by_start,
+    "all-arrive": lambda story: (
+        story.compares and _is_one_minimum(story) and all(each.evidence.arrives for each in story.each)
+    ),
+    "each-arrives": lambda story: story.compares and all(each.evidence.arrives for each in story.each),
+    "schedule-shrinks": lambda story: len(story.study.runs) == 2,
+    "batch-trade": lambda story: story.ends_alike and len({run.is_noisy for run in story.study.runs}) == 2,
+    "idea-momentum": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
+    "idea-nesterov": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
+}
+
+CONDITIONS = _OF_THE_START | _OF_THE_STEPS | _OF_THE_END | _IN_BRIEF | _OF_A_COMPARISON
+"""Those of the first step assume that there is one, and those of the steps that there are two."""
+
+PLAINER = {
+    "edge-on": "edge-on-plainly",
+    "racing": "comparing-plainly",
+    "comparing": "comparing-plainly",
+    "comparing-plainly": "one-run",
+    "only-local": "only-local-plainly",
+    "all-arrive": "each-arrives",
+    "each-arrives": "near-minimum",
+    "near-minimum": "ends",
+    "schedule-shrinks": "schedules-shrink",
+    "batch-trade": "batch-results",
+    "idea-momentum": "idea-own",
+    "idea-nesterov": "idea-own",
+}
+"""What is said in place of a caption that a scene names for itself, when it is not true of the run."""

@@ -1,0 +1,273 @@
+"""What one run's trace shows, as plain facts. The conditions of captions are made of these."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array, Mask
+from gdviz.experiments.run import Run
+from gdviz.optim.local_minima import curvature
+from gdviz.optim.verdict import ROUNDING, begins_at_rest, shown_alike
+
+_RECENT_STEPS, _POINTS_ALONG_A_STEP = 10, 65
+
+
+def _directions(vectors: Array) -> Array:
+    """Scaled first, so that a run which blows up does not overflow."""
+    scaled = vectors / np.maximum(np.abs(vectors).max(axis=1, keepdims=True, initial=0), 1e-300)
+    return np.asarray(scaled / np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    run: Run
+
+    # The steps
+
+    @cached_property
+    def _all_lengths(self) -> Array:
+        return np.asarray(np.hypot.reduce(np.abs(np.diff(self.run.trace.position, axis=0)), axis=1))
+
+    @cached_property
+    def count(self) -> int:
+        """The steps up to the last that is more than rounding."""
+        lengths = self._all_lengths
+        return int(np.flatnonzero(lengths > 1e-7 * lengths[:3].max(initial=0)).max(initial=-1)) + 1
+
+    @property
+    def lengths(self) -> Array:
+        return self._all_lengths[: self.count]
+
+    @cached_property
+    def moves(self) -> Array:
+        return _directions(np.diff(self.run.trace.position[: self.count + 1], axis=0))
+
+    @cached_property
+    def changes(self) -> Array:
+        """Of the loss: −1, 1, or 0 where it is only rounding."""
+        losses = self.run.trace.loss[: self.count + 1]
+        changes, sizes = np.diff(losses), np.maximum(np.abs(losses[:-1]), 1e-12 * self.run.objective.baseline)
+        return np.asarray(np.sign(changes) * (np.abs(changes) > ROUNDING * sizes))
+
+    @property
+    def falls(self) -> bool:
+        """At every step, until it has nothing left to lose."""
+        lowering = np.trim_zeros(self.changes, "b")
+        is_done = len(lowering) == self.count or self.has_settled
+        return bool(len(lowering) and (lowering < 0).all() and is_done)
+
+    @property
+    def rises(self) -> bool:
+        return bool(self.count and (self.changes > 0).all())
+
+    @property
+    def last_change(self) -> float:
+        return float(self.changes[-1]) if self.count == self.run.trace.steps > 0 else 0.0
+
+    @cached_property
+    def overshoots(self) -> Mask:
+        """The steps that end heading uphill. A batch's gradient does not tell, so a noisy run has none."""
+        run = self.run
+        if run.is_noisy or not self.count:
+            return np.zeros(self.count, bool)
+        slopes = _directions(np.vstack([run.trace.gradient[: self.count], run.slope(self.count)]))
+        before, after = ((self.moves * each).sum(axis=1) for each in (slopes[:-1], slopes[1:]))
+        return np.asarray((before < 0) & (after > 0))
+
+    @cached_property
+    def reversals(self) -> Mask:
+        """The steps after which the path turns back, wholly or from side to side."""
+        products = self.moves[:-1] * self.moves[1:]
+        return np.asarray((products.sum(axis=1) < 0) | (products < -0.05).any(axis=1))
+
+    @property
+    def jumps(self) -> bool:
+        """Whether most steps overshoot."""
+        return bool(2 * self.overshoots.sum() > self.count)
+
+    @property
+    def bounces(self) -> bool:
+        return bool(2 * self.reversals.sum() > len(self.reversals) > 0)
+
+    @property
+    def still_bounces(self) -> bool:
+        recent = self.reversals[-_RECENT_STEPS:]
+        return bool(self.count == self.run.trace.steps and 2 * recent.sum() > len(recent) > 0)
+
+    @property
+    def still_swings(self) -> bool:
+        """It has turned back twice or more of late, however slowly."""
+        recent = self.reversals[-max(_RECENT_STEPS, min(self.count // 2, 60)) :]
+        return self.still_bounces or bool(self.count == self.run.trace.steps and recent.sum() > 1)
+
+    @property
+    def steps_shrink(self) -> bool:
+        lengths = self.lengths
+        return bool((lengths[1:] <= lengths[:-1] * (1 + 1e-6)).all() and lengths[-1] < lengths[0] / 2)
+
+    def steps_grow(self, last: int = 0) -> bool:
+        return bool((np.diff(self.lengths[-last:]) > 0).all())
+
+    @property
+    def stops_improving(self) -> bool:
+        early, late = np.array_split(self.run.trace.loss, 2)
+        gain = early[0] - early.min()
+        return bool(len(late) > 2 and late.max() < early[0] and early.min() - late.min() < 0.002 * gain)
+
+    @cached_property
+    def first_step_ground(self) -> Array:
+        """The heights along the first step."""
+        start, landing = self.run.trace.position[:2]
+        with np.errstate(all="ignore"):
+            return self.run.objective.values(np.linspace(start, landing, _POINTS_ALONG_A_STEP))
+
+    # How far it got
+
+    @property
+    def arrives(self) -> bool:
+        return self.run.trace.verdict == "at-minimum"
+
+    @property
+    def has_settled(self) -> bool:
+        return self.run.trace.verdict in ("at-minimum", "in-another-valley")
+
+    @cached_property
+    def begins_at_rest(self) -> bool:
+        return begins_at_rest(self.run.objective, self.run.trace.position[0])
+
+    @cached_property
+    def exact_from(self) -> int | None:
+        """The step from which its parameters read as the minimum's do."""
+        run = self.run
+        if not self.arrives or not (alike := shown_alike(run.coordinates, run.goal, run.trace.position))[-1]:
+            return None
+        return max(int(np.flatnonzero(~alike).max(initial=-1)) + 1, run.arrival or 0)
+
+    def covered(self, step: int) -> float:
+        """The share of the way to the minimum that is behind at this step."""
+        ends = self.run.trace.position[[0, min(step, self.run.trace.steps)]]
+        first, later = np.hypot.reduce(np.abs(ends - self.run.goal), axis=1).tolist()
+        return float(1 - later / first) if first else 0.0
+
+    @property
+    def ends_close(self) -> bool:
+        """Whether its last two points are nine tenths of the way to a minimum."""
+        steps = self.run.trace.steps
+        is_near = min(self.covered(max(steps - 1, 0)), self.covered(steps)) > 0.9
+        return self.arrives or (is_near and bool(self.run.objective.optima))
+
+    @property
+    def ends_lower(self) -> bool:
+        return bool(self.run.trace.loss[-1] < self.run.trace.loss[0])
+
+    @property
+    def ends_far_higher(self) -> bool:
+        first, last = self.run.trace.loss[[0, -1]] - self.run.objective.reference_loss
+        return bool(last / 20 > max(first, self.run.objective.baseline))
+
+    @property
+    def is_undefined_next(self) -> bool:
+        """Only a function can end so: the recording stopped, though the loss had not blown up."""
+        trace = self.run.trace
+        is_cut_short = trace.outcome == "diverged" and trace.eta_limit is None and not self.ends_far_higher
+        return is_cut_short and not self.run.objective.is_convex
+
+    @property
+    def blows_up(self) -> bool:
+        return self.run.trace.verdict == "diverging" and not self.is_undefined_next and not self.runs_off
+
+    @property
+    def keeps_growing(self) -> bool:
+        """It blows up, and shows no sign of coming back."""
+        trace = self.run.trace
+        if not self.blows_up or trace.steps < 2 or trace.loss[-1] > 1e100:
+            return self.blows_up
+        tail = (
+            trace.loss[trace.steps // 2 :]
+            if trace.eta_limit is None or self.run.is_noisy
+            else trace.loss[-2:]
+        )
+        is_lowered = trace.eta[-1] < trace.eta[0] and not trace.eta[-1] > (trace.eta_limit or np.inf)
+        return bool(tail[-1] > tail[0]) and not is_lowered
+
+    @property
+    def feels_the_steepest_curvature(self) -> bool:
+        """A start that is level along the steepest direction stays so, whatever η is."""
+        objective = self.run.objective
+        bends = curvature(objective.gradient, objective.minimum, 1 + np.abs(objective.minimum))
+        slope = _directions(self.run.slope(0)[None])[0]
+        return bool(abs(slope @ np.linalg.eigh(bends)[1][:, -1]) > 1e-9)
+
+    # The ground where a run on a function ends
+
+    @cached_property
+    def runs_off(self) -> bool:
+        """It has left the range, and is lower than any minimum in it."""
+        trace, objective = self.run.trace, self.run.objective
+        if self.has_settled or objective.leaves(trace.position[-1:]) is None:
+            return False
+        below = objective.least - 1e-6 * objective.baseline if objective.optima else trace.loss[0]
+        return bool(trace.loss[-1] < below and (self.changes[-1:] <= 0).all())
+
+    @cached_property
+    def _drops_ahead(self) -> Array:
+        """How far the ground falls, straight on, over stretches that are each four times the one before."""
+        objective, end = self.run.objective, self.run.trace.position[-1]
+        if objective.domain is None or not self.count:
+            return np.full(2, np.nan)
+        reach = max(np.ptp(objective.domain, axis=0).max(), np.abs(end).max())
+        with np.errstate(all="ignore"):
+            ahead = end + np.outer([0, *4.0 ** np.arange(-4, 5)], reach * self.moves[-1])
+            drops = -np.diff(objective.values(ahead))
+        # Where heights overflow, what came before has to tell.
+        return np.asarray(drops[np.logical_and.accumulate(np.isfinite(drops))])
+
+    @property
+    def has_no_bottom_ahead(self) -> bool:
+        drops = self._drops_ahead
+        return bool(len(drops) > 1 and (drops > 0).all() and drops[-1] > 0.9 * drops[-2])
+
+    @property
+    def levels_off(self) -> bool:
+        """The ground ahead falls for ever, but by little, and its slope has already faded."""
+        drops, losses = self._drops_ahead, self.run.trace.loss
+        fades = len(drops) > 8 and (drops >= 0).all() and drops[-1] <= 0.6 * drops[-2]
+        return bool(fades and not self.has_settled and drops.sum() < 0.5 * (losses[0] - losses[-1]))
+
+    def _tilt(self, position: Array) -> float:
+        """The rise that the slope would give across the range, against the function's own heights."""
+        objective = self.run.objective
+        if objective.domain is None:
+            return np.inf
+        with np.errstate(all="ignore"):
+            rises = np.abs(objective.gradient(position)) * np.ptp(objective.domain, axis=0)
+        return float(rises.max() / objective.baseline)
+
+    @property
+    def is_on_level_ground(self) -> bool:
+        return not self.has_settled and self._tilt(self.run.trace.position[-1]) < 1e-6
+
+    @cached_property
+    def stalls(self) -> bool:
+        """It creeps up to a place where the slope is zero, and beyond which the ground falls again."""
+        objective, trace = self.run.objective, self.run.trace
+        place = end = trace.position[-1]
+        if objective.domain is None or self.has_settled or not self.falls or not self._tilt(end) < 0.1:
+            return False
+        spans = np.ptp(objective.domain, axis=0)
+        for _ in range(12):  # Newton's method, for a zero of the slope.
+            if not np.isfinite(bends := curvature(objective.gradient, place, 1e-6 * spans)).all():
+                return False
+            place = place - np.linalg.pinv(bends) @ objective.gradient(place)
+        if not ((np.abs(place - end) < 0.05 * spans).all() and self._tilt(place) < 1e-6):
+            return False
+        around = place + 0.03 * spans * np.vstack([way := np.linalg.eigh(bends)[1].T, -way])
+        height, is_slowing = objective.value(place), self.lengths[-1] < self.lengths[-2:][0]
+        return bool(is_slowing and height <= trace.loss[-1] and (objective.values(around) < height).any())
+
+    @property
+    def has_a_lower_valley(self) -> bool:
+        objective = self.run.objective
+        lowest = min(map(objective.value, objective.local_minima), default=np.inf)
+        return bool(lowest < self.run.trace.loss[-1] - 1e-3 * objective.baseline)

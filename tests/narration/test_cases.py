@@ -1,0 +1,145 @@
+"""Settings for which release 0.2.0 said or showed something false."""
+
+import numpy as np
+import pytest
+from conftest import clips_of, panels_at, study_of
+
+import gdviz
+from gdviz.graphics.marks import Label, Stroke, Within
+from gdviz.narration.notation import as_text
+from gdviz.narration.quotes import treatment
+
+YEARS = "year,temp\n" + "".join(f"{2000 + k},{14 + 0.02 * k + 0.05 * (-1) ** k:.2f}\n" for k in range(24))
+HOUSES = "area,price\n" + "".join(f"{70 + 3 * k},{2000 * (70 + 3 * k) + 9000 * (k % 7)}\n" for k in range(60))
+
+
+def frames_of(scene, **given):
+    return clips_of(scene, size="640x360", fps=2, **given)[0]
+
+
+def said(frames):
+    return " | ".join(as_text(passage.phrase) for passage in frames.scene.storyboard.script.passages)
+
+
+def texts_at(frames, frame):
+    marks = (mark for panel in panels_at(frames, frame) for layer in panel.layers for mark in layer.marks)
+    return [as_text(mark.text.phrase) for mark in marks if isinstance(mark, Label)]
+
+
+@pytest.mark.parametrize(
+    ("scene", "given", "wanted", "unwanted"),
+    [
+        ("parabola", {"eta": 0.5, "schedule": "cosine", "steps": 20}, "blew up", "needs more"),
+        ("overshoot", {"function": "sin(x)"}, "lands higher than it began", "does not overshoot"),
+        ("bowl", {"function": "(x-y)^2"}, "one of its equally low minima", "not there"),
+        ("bowl", {"function": "(x^2+y^2-1)^2"}, "one of its equally low minima", "not there"),
+        ("parabola", {"function": "x^3 + x^4/4", "start": 1, "eta": 0.02}, "flat shelf", "needs more"),
+        ("parabola", {"function": "-exp(-x^2)"}, "the loss goes down", "shrink"),
+        ("parabola", {"function": "tanh(x)"}, "levels off", "no bottom"),
+        ("parabola", {"function": "x^3", "start": -1, "eta": 0.1}, "no bottom", "levels off"),
+        ("parabola", {"function": "cos(x)", "start": 0}, "slope is zero", "hardly any way down"),
+        ("hiker", {"function": "x^3-3x+y^2"}, "there is lower ground", "another valley"),
+        ("slope", {"function": "x+1/x", "eta": 0.1}, "stops in a valley", "lowest final"),
+        ("race", {"function": "x^2+y^2", "steps": 10}, "not there yet", "back and forth"),
+        ("race", {"function": "x^2-ln(x)", "eta": 1}, "no finite value", "lowest final"),
+        ("race", {"function": "exp(x^2)", "eta": 0.5}, "no finite value", "back and forth"),
+        ("rates", {"schedule": ["cosine", "step", "constant"]}, "In the others", "A schedule shrinks"),
+        ("rates", {"optimizer": ["gd", "adam"]}, "Several runs", "same rule"),
+        ("parabola", {"steps": 500}, "By step 35", "Step 500"),
+    ],
+)
+def test_the_caption_fits_the_run(scene, given, wanted, unwanted):
+    frames = frames_of(scene, **given)
+    assert wanted in said(frames)
+    assert unwanted not in said(frames)
+    assert frames.draw(frames.frame_count - 1)[0].std() > 0
+
+
+@pytest.mark.parametrize(
+    ("scene", "given"), [("scaling", {}), ("bowl", {"scale": "none", "optimizer": "momentum"})]
+)
+def test_a_named_eta_descends_a_very_narrow_valley(scene, given, table):
+    for run in frames_of(scene, data=table(YEARS), **given).scene.story.study.runs:
+        assert run.trace.loss[-1] < 1e-3 * run.trace.loss[0]
+
+
+def test_the_frame_says_when_no_eta_lives_up_to_its_name():
+    story = frames_of("overshoot", function="sin(x)").scene.story
+    assert as_text(treatment(story.notation, False)) == "no η was found that blows up"
+
+
+def test_nothing_wins_when_every_run_diverges(table):
+    frames = frames_of("batches", data=table(HOUSES), eta=0.001)
+    assert {run.trace.verdict for run in frames.scene.story.study.runs} == {"diverging"}
+    assert "lowest" not in said(frames)
+
+
+def test_compared_runs_are_distinct_and_keep_their_colours():
+    etas = [
+        run.eta for run in frames_of("rates", function="x^3-3x+y^2", schedule="step").scene.story.study.runs
+    ]
+    assert len(set(etas)) == len(etas) > 1
+    scene = frames_of("rates", schedule=["cosine", "step", "constant"]).scene
+    first, second = (
+        {each.run.trace.schedule: each.notation.role for each in scene.story_of(page).each}
+        for page in ("grid", "schedule")
+    )
+    assert first == second
+
+
+def test_each_clip_of_a_slider_settles_at_its_own_step():
+    clips = clips_of("parabola", eta=[0.02, 0.1, 0.2], slider=True, size="320x180")
+    assert [said(clip).split(" | ")[-1][:8] for clip in clips] == ["Step 60:", "Step 5: ", "Step 88:"]
+
+
+def test_at_the_minimum_the_digits_are_those_of_the_exact_fit(table):
+    frames = frames_of("plane", data=table("x,y\n1,30100\n2,41000\n3,49700\n4,61200\n"))
+    story = frames.scene.story
+    shown = [
+        show(value)
+        for show, value in zip(story.notation.theta_formats, story.run.trace.theta[-1], strict=True)
+    ]
+    assert (shown, story.verdict) == (["20000", "10200"], "at-minimum")
+
+
+def test_a_small_loss_does_not_read_as_zero(table):
+    assert said(frames_of("plane", data=table("x,y\n1,3\n2,5\n"), eta=0.05, steps=1000)).endswith(
+        "very near the minimum. MSE = 1.3×10⁻⁹."
+    )
+
+
+def test_divergence_on_large_numbers_offers_to_standardize(table):
+    assert "--scale standard" in gdviz.descend(data=table(HOUSES), eta=0.1).notes[-1]
+    assert "--scale" not in gdviz.descend(eta=0.3).notes[-1]
+
+
+def test_a_path_that_returns_past_a_pole_is_drawn_and_its_curve_keeps_its_extremes():
+    frames = frames_of("parabola", function="1/x", start=-1, eta=0.003, steps=2000, range=(-2, 2))
+    _, curve, history, *_ = panels_at(frames, -1)
+    trace, middle = frames.scene.story.run.trace, curve.axes.place(0.0, 0.0)[0]
+    paths = [mark.lines[0] for mark in curve.layers[1].marks if isinstance(mark, Stroke)]
+    assert any(len(line) > 20 and line[:, 0].min() > middle for line in paths)
+    (line,) = (mark.marks[0].lines[0] for mark in history.layers[1].marks if isinstance(mark, Within))
+    extremes = history.axes.place(np.zeros(2), np.array([trace.loss.max(), trace.loss.min()]))[:, 1]
+    assert [line[:, 1].min(), line[:, 1].max()] == pytest.approx(extremes)
+
+
+@pytest.mark.parametrize("function", ["1/(1+x^2)", "exp(-x^2)", "1/(1+x^2+y^2)", "arctan(x)"])
+def test_a_start_is_where_the_function_has_shape(function):
+    run = study_of({"function": function}).runs[0]
+    assert np.abs(run.trace.position[0]).max() < 3
+    assert run.eta < 100
+
+
+def test_the_misses_add_up_to_a_total_that_is_on_screen():
+    frames = frames_of("losses", lang="pt")
+    ((_, end, words),) = (cue for cue in frames.captions if "eles somam" in as_text(cue[2]))
+    assert as_text(words).split()[-1].rstrip(".") in texts_at(frames, int(2 * end) - 1)
+
+
+def test_a_figure_marks_the_last_step(table):
+    given = {"data": table(YEARS), "eta": 0.01, "steps": 150, "scale": "standard"}
+    lines, trace = gdviz.plot("bowl", **given).axes[0].lines, gdviz.descend(**given)
+    (end,) = (line for line in lines if line.get_label() == "last step")
+    assert end.get_xydata().tolist() == [trace.position[-1].tolist()]
+    assert lines[0].get_markevery()[-1] == 150

@@ -1,0 +1,260 @@
+"""Random clips say nothing false.
+
+The checks go by a caption's English words and the raw trace, and share no code with what chose the caption.
+GDVIZ_TRUTH_CASES=4000 runs more cases than the usual few.
+"""
+
+import os
+import re
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from conftest import clips_of
+
+from gdviz import GdvizError
+from gdviz.narration.notation import as_text
+
+CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "96")), 8
+CURVES = """x^2 x^4-3x^2+x sin(x) tanh(x) -exp(-x^2) 1/(1+x^2) x+1/x x^3+x^4/4 x^3 |x| exp(x) ln(x) x^2-ln(x)
+    exp(x^2) sqrt(|x|) x^4 x^2/10+sin(3x) -x^2 max(x,0) 100(x-40)^2 x*exp(-x) double-well""".split()  # noqa: SIM905
+SURFACES = """x^2+y^2 x^2+10y^2 (x-y)^2 (x^2+y^2-1)^2 x^3-3x+y^2 |x|+|y| sin(x)cos(y) x+y x^2+xy+y^2 x^2y^2
+    -exp(-x^2-y^2) x^2+10sin(y) rosenbrock himmelblau beale saddle ravine hills""".split()  # noqa: SIM905
+SCENES = {
+    1: ["parabola", "slope", "overshoot", "rates", "race"],
+    2: ["bowl", "gradient", "hiker", "overshoot", "rates", "race"],
+    "data": ["parabola", "slope", "overshoot", "bowl", "plane", "bowl-and-fit", "hiker", "rates", "race"],
+    "data only": ["batches", "scaling", "losses", "gradient"],
+}
+
+
+def random_case(seed):
+    random, given = Random(seed), {}
+
+    def sometimes(chance, name, *options):
+        if random.random() < chance:
+            count = random.choice([1] * 5 + [2, 3]) if name in ("eta", "optimizer", "schedule") else 1
+            given[name] = random.sample(options, count) if count > 1 else random.choice(options)
+
+    kind = random.choice([1, 2, "data", "data", "data only"])
+    if kind in (1, 2):
+        given["function"] = random.choice(CURVES if kind == 1 else SURFACES)
+        sometimes(0.4, "start", *([random.choice([0, 1, -1, 0.3, 2.5, -2]) for _ in range(kind)],))
+    else:
+        numbers, rows = np.random.default_rng(seed), random.choice([3, 8, 40])
+        x = numbers.normal(
+            random.choice([0, 3, 2000]), random.choice([1, 1, 30]), (rows, random.choice([1, 2]))
+        )
+        y = (2 + x.sum(axis=1) + numbers.normal(0, random.choice([0, 0.5, 5]), rows)) * 10.0 ** random.choice(
+            [0, 0, -3, 4]
+        )
+        np.savetxt("rows.csv", np.column_stack([x, y]), delimiter=",")
+        given["data"] = "rows.csv"
+        sometimes(0.3, "loss", "half-mse", "mae", "rmse", "huber")
+        sometimes(0.25, "batch_size", 1, 2, 5)
+        sometimes(0.15, "scale", "none", "standard")
+    etas = [float(f"{10 ** random.uniform(-3.5, 0.7):.2g}") for _ in range(5)]
+    sometimes(0.75, "eta", *etas, "slow", "good", "fast", "oscillating", "diverging")
+    sometimes(0.3, "optimizer", "gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
+    sometimes(0.2, "schedule", "constant", "step", "exponential", "inverse-time", "cosine")
+    sometimes(0.4, "steps", 0, 1, 2, 3, 7, 20, 60, 400)
+    sometimes(0.05, "stop_change", 1e-6, 0.1)
+    return random.choice(SCENES[kind]), given
+
+
+class Facts:
+    """Of the run that a caption speaks of."""
+
+    def __init__(self, study, index):
+        self.runs, self.run = study.runs, study.runs[index]
+        self.trace, self.ground = self.run.trace, self.run.objective
+        self.loss, self.path = self.trace.loss, self.trace.position
+        self.moves, self.changes = np.diff(self.path, axis=0), np.diff(self.loss)
+        self.lengths = np.hypot.reduce(np.abs(self.moves), axis=1)
+        self.noise = 1e-9 * max(abs(self.loss[0]), self.ground.baseline)
+        self.turns = (np.sign(self.moves[1:]) * np.sign(self.moves[:-1]) < 0).any(axis=1)
+
+    def heights_around(self, share):
+        span = (
+            10 * np.abs(self.path[[0, -1]]).max()
+            if self.ground.domain is None
+            else np.ptp(self.ground.domain)
+        )
+        shifts = np.random.default_rng(0).uniform(-1, 1, (400, self.path.shape[1]))
+        return self.ground.values(self.path[-1] + share * span * shifts)
+
+    def is_in_a_valley(self, step=-1):
+        drop = max(self.loss[0] - self.loss[step], self.ground.baseline)
+        return np.nanmin(self.heights_around(0.02)) > self.loss[step] - 2e-3 * max(drop, abs(self.loss[step]))
+
+    def is_lowest(self, step=-1):
+        if self.trace.rows and self.trace.loss_name == "mse":
+            model = self.ground.model
+            least = np.mean(
+                (model.target - model.design @ np.linalg.lstsq(model.design, model.target)[0]) ** 2
+            )
+            return self.loss[step] <= 1.002 * least + 1e-6 * model.y.var()
+        slack = 2e-3 * abs(self.loss[step]) + 1e-5 * self.ground.baseline
+        return self.is_in_a_valley(step) and np.nanmin(self.heights_around(1)) > self.loss[step] - slack
+
+    def ahead(self, distance):
+        way = self.moves[np.flatnonzero(self.lengths)[-1]]
+        return self.ground.value(self.path[-1] + distance * way / np.abs(way).max())
+
+    def shows_the_best(self):
+        return np.allclose(
+            self.trace.theta[-1], self.trace.minimum, 1e-3, 0.011 * np.abs(self.trace.theta[:3]).max()
+        )
+
+
+def first_step(facts):
+    return np.diff(facts.ground.values(np.linspace(*facts.path[:2], 3000)))
+
+
+def never_rises(facts):
+    return (facts.changes <= facts.noise).all() and facts.loss[-1] < facts.loss[0]
+
+
+def blew_up(facts):
+    is_past_its_limit = facts.trace.eta_limit and facts.run.eta > facts.trace.eta_limit
+    return facts.loss[-1] > facts.loss[0] + 5 * facts.ground.baseline or (
+        is_past_its_limit and (facts.trace.steps == 0 or facts.changes[-1] > 0)
+    )
+
+
+def grows_in_the_end(facts):
+    position = facts.path[-1]
+    for _ in range(20_000):
+        position = position - facts.run.eta * facts.ground.gradient(position)
+        if facts.ground.value(position) > facts.loss.max():
+            return True
+    return facts.run.eta < 1.001 * facts.trace.eta_limit
+
+
+def soonest(facts, step):
+    def rows_to_arrive(run):
+        return np.inf if run.arrival is None else run.arrival * run.batching.size
+
+    others = [run for run in facts.runs if run is not facts.run]
+    by_steps = all(run.arrival is None or run.arrival > step for run in others)
+    by_rows = all(rows_to_arrive(run) > rows_to_arrive(facts.run) for run in others)
+    return facts.is_lowest(step) and (by_steps or by_rows)
+
+
+CHECKS = {
+    r"[Ss]ettled at the minimum": lambda f: f.is_lowest() and f.shows_the_best(),
+    r"very near the minimum\.|leads to the minimum|already at the minimum": Facts.is_lowest,
+    r"equally low minima|one of the minima": lambda f: f.is_lowest() and not f.trace.rows,
+    r"already at the minimum": lambda f: abs(f.loss[0] - f.loss[-1]) <= 3e-3 * abs(f.loss[0]) + 1e3 * f.noise,
+    r"very near.* from step (\d+)": lambda f, step: f.is_lowest(int(step)),
+    r"First to settle.* step (\d+)": lambda f, step: soonest(f, int(step)),
+    r"lowest final": lambda f: (
+        f.loss[-1] < f.loss[0]
+        and all(run.trace.loss[-1] > f.loss[-1] + 1e-3 * f.noise for run in f.runs if run is not f.run)
+    ),
+    r"not there yet|slow going": lambda f: (
+        f.loss[-1] <= f.loss[0]
+        and (
+            f.trace.rows or f.loss[-1] > f.ground.least + 1e-12 * f.ground.baseline or not f.shows_the_best()
+        )
+    ),
+    r"needs more steps|larger η would": lambda f: f.run.eta < f.trace.eta_limit and never_rises(f),
+    r"larger η would": lambda f: 4 * f.run.eta < f.trace.eta_limit,
+    r"bottom of a valley, but|stops in a": lambda f: (
+        f.is_in_a_valley() and min(np.nanmin(f.heights_around(share)) for share in (1, 5, 40)) < f.loss[-1]
+    ),
+    r"another valley": lambda f: len(f.ground.local_minima) > 1,
+    r"start decides": lambda f: len({tuple(run.trace.position[0]) for run in f.runs}) > 1,
+    r"diverges|blows up|blew up": blew_up,
+    r"grows in the end": grows_in_the_end,
+    r"ends higher": lambda f: f.loss[-1] > f.loss[0],
+    r"no bottom in sight": lambda f: not f.ahead(300) > f.ahead(30) - 0.01 * f.ground.baseline,
+    r"runs? off downhill": lambda f: f.loss[-1] < f.loss[0],
+    r"levels off": lambda f: not f.loss[-1] - f.ahead(1000) > 0.6 * (f.loss[0] - f.loss[-1]),
+    r"no finite value": lambda f: f.trace.outcome == "diverged",
+    r"level ground|slope is zero": lambda f: (
+        np.abs([f.run.slope(0), f.run.slope(f.trace.steps)]).max(axis=1).min() < 1e-3 * f.ground.baseline
+    ),
+    r"flat shelf": lambda f: (
+        f.lengths[-1] < f.lengths.max() and np.nanmin(f.heights_around(0.2)) < f.loss[-1]
+    ),
+    r"[Ss]till (?:zigzagging|jumping|swinging|making small hops)|keep bouncing|jitter(?:ing|s there)|throw": (
+        lambda f: f.turns[-60:].any() or "line" in f.text or "plane" in f.text
+    ),
+    r"closing in": lambda f: f.changes[-1] <= f.noise,
+    r"lose to|close, but|gets close": lambda f: (
+        f.is_lowest()
+        or np.linalg.norm(f.trace.position[-1] - f.run.goal) < 0.11 * np.linalg.norm(f.path[0] - f.run.goal)
+    ),
+    r"does not overshoot": lambda f: f.changes[0] < 0 and (first_step(f) <= f.noise).all(),
+    r"but overshoots the bottom": lambda f: (
+        f.changes[0] <= f.noise
+        and ((first_step(f) > 0).any() or f.ground.gradient(f.path[1]) @ f.moves[0] > 0)
+    ),
+    r"lands higher than it began": lambda f: f.changes[0] > 0,
+    r"first step lands lower": lambda f: f.changes[0] < 0,
+    r"steps shrink": lambda f: never_rises(f) and (np.diff(f.lengths) <= 1e-5 * f.lengths[0]).all(),
+    r"Step after step|Each step lowers|yet lands lower": never_rises,
+    r"Every step overshoots": lambda f: f.turns[:3].all(),
+    r"from side to side|swings back and forth": lambda f: f.turns.any(),
+    r"gains little ground": lambda f: f.lengths.max() < 0.25 * np.linalg.norm(f.path[0] - f.run.goal),
+    r"stops improving": lambda f: (
+        f.loss[-1] < f.loss[0]
+        and f.loss[len(f.loss) // 2 :].min() > f.loss[: len(f.loss) // 2 + 1].min() - 0.01 * np.ptp(f.loss)
+    ),
+    r"each one lands higher|Each step lands higher|further from the data": lambda f: (f.changes > 0).all(),
+    r"longer jump": lambda f: (np.diff(f.lengths) > 0).all(),
+    r"falls at first": lambda f: f.changes[0] < 0 < f.changes[-1],
+    r"will not fall at every": lambda f: (f.changes > 0).any(),
+    r"schedule lowers": lambda f: f.trace.eta[-1] < f.trace.eta[0],
+    r"slope(?: of the loss)? is negative": lambda f: f.ground.gradient(f.path[0])[0] < 0,
+    r"slope(?: of the loss)? is positive": lambda f: f.ground.gradient(f.path[0])[0] > 0,
+    r"moves .* to the right": lambda f: f.moves[0, 0] > 0,
+    r"moves .* to the left": lambda f: f.moves[0, 0] < 0,
+    r"hardly any way down": lambda f: (
+        f.loss[0] - f.loss.min() <= 3e-3 * abs(f.loss[0]) + 1e3 * f.noise
+        or f.run.eta > 0.5
+        or not f.trace.rows
+    ),
+    r"same rule, different": lambda f: len({run.rule for run in f.runs}) == 1 < len(f.runs),
+    r"same start, different rules": lambda f: (
+        len({run.rule for run in f.runs}) > 1 and len({tuple(run.trace.position[0]) for run in f.runs}) == 1
+    ),
+    r"very short strides": lambda f: f.run.eta == min(run.eta for run in f.runs),
+    r"very long strides": lambda f: f.run.eta > min(run.eta for run in f.runs),
+    r"middling": lambda f: min(run.eta for run in f.runs) < f.run.eta < max(run.eta for run in f.runs),
+    r"A schedule shrinks it step": lambda f: len(f.runs) == 2,
+    r"^Step (\d+):": lambda f, step: int(step) == f.trace.steps,
+    r"(?:MSE|MAE|Huber|L) = 0(?:\.0*)?(?:\.$| at)": lambda f: (
+        abs(f.trace.metric[-1]) <= 1e-12 * np.abs(getattr(f.run.problem.data, "y", 0)).max()
+    ),
+}
+
+
+def false_captions(scene, given):
+    (frames,) = clips_of(scene, **given, size="320x180", fps=1)
+    script = frames.scene.storyboard.script
+    for passage in script.passages:
+        facts = Facts(script.pages[passage.page], passage.beats[0][0].run or 0)
+        facts.text = as_text(passage.phrase)
+        for pattern, check in CHECKS.items():
+            with np.errstate(all="ignore"):
+                if (said := re.search(pattern, facts.text)) and not check(facts, *said.groups()):
+                    yield facts.text
+    frames.draw(frames.frame_count - 1)
+
+
+@pytest.mark.parametrize("group", range(GROUPS))
+def test_random_clips_say_nothing_false(group):
+    faults, made = [], 0
+    for seed in range(group, CASES, GROUPS):
+        scene, given = random_case(seed)
+        try:
+            faults += [(seed, scene, given, text) for text in false_captions(scene, given)]
+            made += 1
+        except GdvizError as error:
+            assert "beat" not in str(error), (seed, scene, given)
+        Path("rows.csv").unlink(missing_ok=True)
+    assert not faults
+    assert made > CASES / GROUPS / 3
