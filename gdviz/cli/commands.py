@@ -128,7 +128,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
     from gdviz.api.targets import read_request
     from gdviz.experiments.experiment import run_experiment
-    from gdviz.export.destination import protect_inputs
+    from gdviz.export.destination import numbered_traces, protect_inputs
 
     request = read_request(target, _given(options), RunSettings).without_its_files()
     request, study = run_experiment(request, tell=_tell)
@@ -137,8 +137,9 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
         _tell(note)
     if output is not None:
         named = home_expanded(output)
-        numbered = [named.parent / f"{named.stem}-{index + 1}{named.suffix}" for index in range(len(traces))]
-        paths = numbered if len(traces) > 1 else [named]
+        paths = numbered_traces(named, len(traces)) if len(traces) > 1 and named.name else [named]
+        if len(paths) > 1 and paths[0].stem != f"{named.stem}-1":
+            _tell(f"left the files named like {named.stem}-1{named.suffix} alone, as not all are traces.")
         for path in paths:
             protect_inputs(path, request)
         for path, run in zip(paths, traces, strict=True):

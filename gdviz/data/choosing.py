@@ -38,7 +38,7 @@ def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[li
         found = ", ".join(map(table.label, table.numeric)) or "none"
         raise GdvizError(
             f"{table.source} needs two columns of numbers besides an index (found: {found}). "
-            "Check its values, or give --separator, --x and --y."
+            f"{_what_else_it_holds(table)}Check its values, or give --separator, --x and --y."
         )
     if len({*x_columns, y_column}) <= len(x_columns):
         raise GdvizError("a column is named twice by --x and --y. Use each column once.")
@@ -47,6 +47,15 @@ def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[li
             f"{table.source} has over {MOST_FEATURES} features, the limit. Choose some with --x."
         )
     return x_columns, y_column
+
+
+def _what_else_it_holds(table: Table) -> str:
+    others = (column for column in range(len(table.columns)) if column not in (*table.numeric, *table.dates))
+    samples = [(column, str(table.columns[column][0])[:30]) for column in others if len(table.lines)]
+    return "".join(
+        f"'{cell}' in {table.label(column)} is not a number. "
+        for column, cell in [sample for sample in samples if re.search(r"\d", sample[1])][:2]
+    )
 
 
 def has_columns(table: Table, columns: Columns) -> bool:

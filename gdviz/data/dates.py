@@ -5,6 +5,7 @@ from calendar import monthrange
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,21 @@ def _readings(cell: str) -> _Readings:
 
 
 def is_date(cell: str) -> bool:
-    return any(_readings(cell))
+    return any(_readings(cell)) or _is_school_year(cell) or _lacks_its_year(cell)
+
+
+def _is_school_year(cell: str) -> bool:
+    years = re.fullmatch(r"((?:19|20)\d\d)[-/](?:19|20)?(\d\d)", cell)
+    return bool(years and (int(years[1]) + 1) % 100 == int(years[2]))
+
+
+def _lacks_its_year(cell: str) -> bool:
+    parts = re.fullmatch(r"\d\d?(?: de |[-/ ])([a-z]+)\.?|([a-z]+)\.? \d\d?", folded(cell[:30]))
+    return bool(parts and (parts[1] or parts[2]) in _MONTHS)
+
+
+def _is_day_and_month(cell: str) -> bool:
+    return bool(re.fullmatch(r"(0[1-9]|[12]\d|3[01])\.(0[1-9]|1[012])", cell))
 
 
 def mostly_dates(cells: Sequence[str], name: str, *, is_numeric: bool) -> bool:
@@ -98,10 +113,13 @@ def mostly_dates(cells: Sequence[str], name: str, *, is_numeric: bool) -> bool:
     filled = [cell for cell in cells if not is_missing(cell)]
     if is_numeric:
         filled = [cell for cell in filled if cell[0].isdigit() or cell[-1].isdigit()]
+        is_named = bool(_NAME_OF_DATES.search(folded(name).replace("_", " ")))
+        if is_named and all(map(_is_day_and_month, filled)):
+            return True
         if not all(map(is_date, filled)):
             return False
         if any(cell[:4].isdigit() for cell in filled):
-            return bool(_NAME_OF_DATES.search(folded(name).replace("_", " ")))
+            return is_named
     return bool(filled) and 2 * sum(map(is_date, filled)) >= len(filled)
 
 
@@ -112,6 +130,9 @@ class DateError(ValueError):
 def time_elapsed(cells: Sequence[str], order: str | None) -> tuple[Array, Elapsed]:
     """With NaN where a date is missing. `order` is "dmy" or "mdy", or None if the column has to settle it."""
     readings = {cell: _readings(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)}
+    if all(map(_is_school_year, readings)):
+        readings = {cell: _Readings(first := datetime(int(cell[:4]), 1, 1), first) for cell in readings}
+    _check_for_years(cells, readings)
     wanted = {"dmy": [0], "mdy": [1], None: [0, 1]}[order]
     for cell, found in readings.items():
         if not any(found):
@@ -130,6 +151,21 @@ def time_elapsed(cells: Sequence[str], order: str | None) -> tuple[Array, Elapse
     times, elapsed = _since_the_first(list(moments.values()))
     by_cell = dict(zip(moments, times, strict=True))
     return np.array([by_cell.get(cell, np.nan) for cell in cells]), elapsed
+
+
+def _check_for_years(cells: Sequence[str], readings: dict[str, _Readings]) -> None:
+    """March 15 is of the year 2015 only if the column then goes month by month, or quarter by quarter."""
+    doubtful = [
+        cell
+        for cell in readings
+        if _lacks_its_year(cell.replace("-", " ").replace("/", " ")) or _is_day_and_month(cell)
+    ]
+    moments = sorted(filter(None, (readings[cell][0] for cell in doubtful)))
+    gaps = [(later - earlier).days for earlier, later in pairwise(moments)]
+    if doubtful and (len(moments) < len(doubtful) or (gaps and np.median(gaps) > 100)):
+        raise DateError(
+            cells.index(doubtful[0]), "seems to have no year. Write each date with its year in full"
+        )
 
 
 def _since_the_first(moments: list[datetime]) -> tuple[list[float], Elapsed]:

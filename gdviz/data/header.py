@@ -11,6 +11,7 @@ from gdviz.data.numerals import counts_rows, decimal_marks, has_number, is_missi
 from gdviz.errors import GdvizError
 
 _UNIT = re.compile(r"(?i)|[(\[].*[)\]]|.*[$€£%°²³/].*|[kcm]?[mgl]|s|h|min|usd|eur|brl|un(it|idade?)s?")
+_YEAR = re.compile(r"19[5-9]\d|20[0-4]\d")
 _SPLIT_NUMBER = re.compile(r"[-+R$€£ ]*\d+(\.\d{3})*,(\d+|\d{3}\.\d+)[%$€ ]*")
 
 
@@ -51,6 +52,16 @@ def find_header(
             cells = cells[:width]
             filled = [cells[column] for column in numeric if not is_missing(cells[column])]
             numbers = sum(bool(decimal_marks(cell)) for cell in filled)
+            below = [each.cells for each in rows[index + 1 : index + 6] if len(each.cells) >= width]
+            if names is None and _are_years_over_other_numbers(cells, below, numeric):
+                return _with_every_name(grid, width, index, index + 1, is_confirmed=is_confirmed)
+            if (
+                names is None
+                and sum(map(bool, cells)) == 1
+                and below
+                and _could_be_names(below[0], width, numeric)
+            ):
+                continue  # A title, though it may be a number.
             if filled and numbers == len(filled) and (names or len(filled) > 1 or len(numeric) < 3):
                 break
             is_unfilled = names is not None and not filled and any(cells[column] for column in numeric)
@@ -109,6 +120,18 @@ def _with_every_name(grid: Grid, width: int, header: int, first: int, *, is_conf
 def _could_be_names(cells: Sequence[str], width: int, numeric: list[int]) -> bool:
     named = sum(map(bool, cells))
     return len(cells) in (width, width - 1) and named >= max(2, len(numeric) - 1) and not has_number(cells)
+
+
+def _are_years_over_other_numbers(
+    cells: Sequence[str], below: list[Sequence[str]], numeric: list[int]
+) -> bool:
+    years = [cells[column] for column in numeric]
+    is_of_years = len(set(years)) == len(years) > 1 and all(map(_YEAR.fullmatch, years))
+    return (
+        is_of_years
+        and len(below) > 1
+        and not any(re.fullmatch(r"\d{4}", row[column]) for row in below for column in numeric)
+    )
 
 
 def _are_units(cells: Sequence[str], above: Sequence[str]) -> bool:

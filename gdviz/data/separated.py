@@ -138,4 +138,8 @@ def _candidates(sample: list[str]) -> list[str]:
     spaced_numbers = sum(
         bool(re.fullmatch(r"\s*(?:[-+\d.,eE]*\d\s+)+[-+\d.,eE]*\d\s*", line)) for line in unquoted
     )
-    return [" "] if 2 * spaced_numbers > len(sample) else [",", " "]
+    if 2 * spaced_numbers > len(sample):
+        return [" "]
+    # Spaces within a date or a name are no separator, unless there are numbers between them.
+    may_be_spaced = sum(sum(bool(decimal_marks(part)) for part in line.split()) > 0 for line in unquoted)
+    return [",", " "] if 2 * may_be_spaced > len(sample) else [","]

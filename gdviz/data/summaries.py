@@ -10,21 +10,29 @@ import numpy as np
 
 from gdviz.arrays import Array, Mask
 from gdviz.data.cells import Table, folded, lines_in_words
+from gdviz.data.dates import is_date
 from gdviz.errors import GdvizError
 
 SUMMARY = "a total or another summary"
 
 _WORDS = {
     "sum": r"(?:sub[- ]?)?tot(?:als?|ais|ales)|sums?|s[ou]mas?|somatorio|sumatoria|summe|somme|gesamt|∑",
-    "mean": r"means?|averages?|avg|medias?|promedios?|mittelwert|moyenne",
-    "rank": r"mediana?|m(?:in|ax)(?:imum|imo)?|count|contagem|recuento",
+    "other": r"correla(?:tion|cao|cion)|(?:weighted (?:mean|average)|media ponderada|promedio ponderado)|"
+    r"(?:first |third |[13][oa]? )?(?:quartile?|cuartil)|points possible|max(?:imum)? (?:points|marks)|out of|"
+    r"(?:valor|puntaje) maximo|(?:pontuacao|puntuacion) maxima|"
+    r"coef\w*\.? (?:de |of )?varia(?:tion|cao|cion)",
+    "mean": r"means?|averages?|avg|medias?|med|promedios?|mittelwert|moyenne",
+    "rank": r"mediana?|mod[ea]|m(?:in|ax)(?:imum|im[oa])?|highest|lowest|ma[iy]or|menor|mas (?:alt|baj)[oa]|"
+    r"count|contagem|recuento",
     "spread": r"(?:std|st|standard)\.? ?(?:dev(?:iation)?|err(?:or)?)|std|sd|d\.?p|desv(?:io|iacion|pad)?|"
-    r"var(?:iance|iancia|ianza)?|range|amplitude|rango",
+    r"error? (?:padrao|estandar|tipico)|var(?:iance|iancia|ianza)?|range|amplitude|rango",
 }
 _WORD = re.compile(
     f"(?<![a-z])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _WORDS.items())})(?![a-z])"
 )
-_QUALIFIER = re.compile(r"grand?|geral|general|overall|padrao|estandar|tipica|[\W_]")
+_QUALIFIER = re.compile(
+    r"grand?|geral|general|overall|padrao|estandar|tipica|nota|score|grade|valor|value|[\W_]"
+)
 _EDGE, _MOST_TESTED = 12, 60
 
 
@@ -43,7 +51,7 @@ _BLANK = Label("", "sum", stands_alone=False)
 
 
 def summary_label(cell: str) -> Label | None:
-    text = cell.lower() if cell.isascii() else folded(cell)
+    text = cell.lower() if cell.isascii() else folded(cell.replace("x̄", "mean"))
     if (match := _WORD.search(text)) is None:
         return None
     return Label(match[0], match.lastgroup or "", not _QUALIFIER.sub("", text.replace(match[0], "")))
@@ -67,13 +75,18 @@ def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
             found[rows] = True
         elif label.is_sum or len(rows) == 1:
             found[borne_out] = True
-        # At an edge, "Total" may also be that of more rows than the table lists.
-        if label.is_sum and label.stands_alone and len(rows) == 1:
+        # At an edge, "Total" may also be that of more rows than the table lists, and no pupil is "Out of".
+        if label.statistic in ("sum", "other") and label.stands_alone and len(rows) == 1:
             found[rows] |= _is_at_an_edge(rows[0], places, len(values))
     if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # It is a first name too.
         found[:] = False
+    # Formulas that were filled down past the last name give rows of zeros.
+    blank = [row for row in groups.get(_BLANK, []) if _is_at_an_edge(row, places, len(values))]
+    found[blank] |= ~np.nan_to_num(values[blank]).any(axis=1)
     if table.is_from_a_file:
         for rest in (np.flatnonzero(~found), np.flatnonzero(~found)[::-1]):
+            if len(rest) and any(is_date(str(table.columns[column][rest[-1]])) for column in table.dates):
+                continue
             found[rest[len(rest) - _unlabelled_at_the_end(values[rest]) :]] = True
         _check_for_subtotals(table, values, found)
     return found, list(_doubts(table, values, found, groups))
@@ -120,6 +133,11 @@ def _rounding(value: float) -> float:
     return max(0.5 * 10.0**-decimals, 1e-9 * abs(value))
 
 
+def _mode(column: Array) -> float:
+    found, counts = np.unique(column, return_counts=True)
+    return float(found[counts.argmax()])
+
+
 def _statistics(value: float, column: Array) -> set[str]:
     """The names of those statistics of a column that a value could be, as far as its digits tell."""
     if not len(column := column[~np.isnan(column)]):
@@ -135,7 +153,7 @@ def _statistics(value: float, column: Array) -> set[str]:
         known = {
             "mean": [column.mean()],
             "spread": [*spreads, *np.sqrt(spreads), np.sqrt(spreads[1] / len(column)), np.ptp(column)],
-            "rank": [np.median(column), column.min(), column.max(), len(column)],
+            "rank": [np.median(column), column.min(), column.max(), len(column), _mode(column)],
         }
         found |= {name for name, each in known.items() if np.abs(value - np.array(each)).min() <= slack}
     return found
@@ -205,17 +223,24 @@ def _doubts(table: Table, values: Array, found: Mask, groups: dict[Label, list[i
     def lines(rows: Iterable[int]) -> str:
         return lines_in_words(sorted(table.lines[row] for row in rows))
 
+    places = sorted(row for rows in groups.values() for row in rows)
     alone: Sequence[int] = [
         row
         for label, rows in groups.items()
         for row in rows
-        if not found[row] and label.word and (label.is_sum or (label.stands_alone and len(rows) == 1))
+        if not found[row] and label.word
+        if label.is_sum
+        or (len(rows) == 1 and (label.stands_alone or _is_at_an_edge(row, places, len(values))))
     ]
     if alone:
         yield f"kept {lines(alone)}, labelled like a summary, because the numbers are not one"
     summaries = np.flatnonzero(found)
     if summaries.size and 0 < len(values) - 1 - summaries[-1] < min(_EDGE, summaries[0]):
         yield f"kept {lines(range(summaries[-1] + 1, len(values)))}, below a summary"
+    elif table.is_from_a_file and len(gaps := np.flatnonzero(np.diff(table.lines) > 1)) == 1:
+        apart = [row for row in range(gaps[0] + 1, len(values))[:_EDGE] if not found[row]]
+        if 0 < len(apart) <= min(5, gaps[0]) and table.lines[gaps[0]] + 1 not in table.skipped:
+            yield f"kept {lines(apart)}, below an empty line"
     last_is_used = not (found[-1] or np.isnan(values[-1]).any())
     if (
         last_is_used

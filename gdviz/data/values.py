@@ -93,6 +93,8 @@ class Values:
     def _parsed(self, column: int, cells: Sequence[str]) -> Array:
         text = "\n".join(cell for cell in cells if not isinstance(cell, Stored))
         mark = self.decimal or (self._mark(column, cells) if "." in text or "," in text else ".")
+        if "'" in text and not self.decimal and not re.search(r"[.,]|'\d+'", text):
+            self.remarks.append(f"took the apostrophes in {self.table.label(column)} for thousands marks")
         if mark in text:
             self._commas.add(mark == ",")
         if _ONLY_PLAIN[mark].fullmatch(text):  # The usual case, which NumPy reads ten times as fast.

@@ -56,15 +56,11 @@ def _rows(sheet: CalamineSheet, details: Details) -> tuple[list[Row], set[int]]:
         rows = {line: ([""] * shift + cells + [""] * width)[:width] for line, cells in rows.items()}
         for (line, column), text in unread.items():
             rows.setdefault(line, [""] * width)[column - left] = text
-    for (first_line, first), (last_line, last) in [*(sheet.merged_cell_ranges or ()), *details.merged]:
+    # A range counts once in each of its rows. One that spans columns is a title, or heads a group.
+    for (first_line, first), (last_line, _) in [*(sheet.merged_cell_ranges or ()), *details.merged]:
         if first_line in rows and 0 <= first - left < width:
-            value = rows[first_line][first - left]
-            # Text that spans columns is a title, and would pass for a row of names.
-            span = slice(
-                first - left, min(last + 1 - left, width) if decimal_marks(value) else first + 1 - left
-            )
             for line in (line for line in range(first_line, last_line + 1) if any(rows.get(line, ()))):
-                rows[line][span] = [value] * (span.stop - span.start)
+                rows[line][first - left] = rows[first_line][first - left]
     filled = [Row(line + 1, tuple(rows[line])) for line in sorted(rows) if any(rows[line])]
     return filled, {column - left for column in details.percent}
 

@@ -1,5 +1,6 @@
 """Which files a render writes, and under what names."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -31,6 +32,10 @@ class Destination:
     is_chosen: bool = True
     """Whether the user chose the name, by -o or as a scene's. Otherwise it comes from the source's."""
 
+    @property
+    def is_made_of_changes(self) -> bool:
+        return not self.is_chosen and self.source is not None and not self.source.stem.startswith(self.stem)
+
     def file(self, suffix: str) -> Path:
         if self.named and self.named.suffix.lower() == f".{suffix}":
             return self.named
@@ -39,7 +44,7 @@ class Destination:
     def files_named(self, formats: Iterable[str]) -> list[Path]:
         """Those that the user named. A clip that is made again is one only if -o names that very file."""
         files = map(self.file, formats if self.is_chosen else ())
-        return [path for path in files if path == self.named or not _is_same(path, self.source)]
+        return [self.named] if self.named else [path for path in files if not _is_same(path, self.source)]
 
 
 def _is_same(path: Path, other: Path | None) -> bool:
@@ -110,6 +115,22 @@ def check_outputs(settings: Settings) -> None:
         raise GdvizError("--at picks one moment and --sheet shows them all. Leave one out.")
     if (settings.sheet or settings.at is not None) and "png" not in settings.format:
         raise GdvizError("--at and --sheet make a PNG. End -o in .png, or add --format png.")
+
+
+def numbered_traces(named: Path, count: int) -> list[Path]:
+    """For several runs. Nobody named these files, so any that is not a trace is left alone."""
+
+    def is_free(path: Path) -> bool:
+        if not path.is_file():
+            return True
+        with path.open("rb") as file:
+            return bool(
+                re.match(rb"(\xef\xbb\xbf)?step,\"?theta_|PK.{28}header\.npy", file.read(50), re.DOTALL)
+            )
+
+    marks = itertools.chain(["", "-new"], (f"-new{number}" for number in itertools.count(2)))
+    options = ([named.with_stem(f"{named.stem}{mark}-{n}") for n in range(1, count + 1)] for mark in marks)
+    return next(paths for paths in options if all(map(is_free, paths)))
 
 
 def protect_inputs(output: Path, request: Request) -> None:

@@ -20,6 +20,11 @@ def _key(purpose: str) -> str:
     return short_hash(purpose.encode(errors="replace"))
 
 
+def _owner_key(owner: str, path: Path) -> str:
+    """With the file's name, because a copy under another name is the user's."""
+    return _key(f"{owner}/{path.name}")
+
+
 def _text_hash(path: Path) -> str:
     """Git and Windows change line ends by themselves."""
     return short_hash(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
@@ -44,9 +49,10 @@ class Outputs:
         self._unsealed: dict[Path, str] = {}
         self._guests: list[Outputs] = []
         self.notes: list[str] = []
-        seals = [seal for path in self._existing(SEALED_SUFFIXES) if (seal := read_seal(path, verify=False))]
-        own = [seal for seal in seals if seal.owner in (self._key(True), self._key(False))]
-        self._known_texts = {each for seal in own for each in seal.companions}
+        found = ((path, read_seal(path, verify=False)) for path in self._existing(SEALED_SUFFIXES))
+        seals = {path: seal for path, seal in found if seal}
+        own = [seal for path, seal in seals.items() if seal.owner == self._key(path)]
+        self._known_texts, self._has_seals = {each for seal in own for each in seal.companions}, bool(seals)
         # With no seal to ask, the text files beside a clip that may be replaced go with it.
         video, recipe = (folder / f"{stem}.{suffix}" for suffix in ("mp4", "toml"))
         self._takes_every_text = not seals and (
@@ -58,11 +64,11 @@ class Outputs:
             found = self._folder.glob(glob.escape(self._stem) + pattern)
             yield from (path for path in found if path.suffix.lower() in suffixes and path.is_file())
 
-    def _first_free(self, suffix: str, may_replace: Callable[[Path, bool], bool]) -> tuple[Path, bool]:
-        """A path, and whether it is the usual one."""
+    def _first_free(self, suffix: str, may_replace: Callable[[Path, bool], bool]) -> Path:
+        """`may_replace` is also told whether the path is the usual one."""
         usual = self._folder / f"{self._stem}.{suffix}"
         if not usual.is_file() or may_replace(usual, True):
-            return usual, True
+            return usual
         others = (
             self._folder / f"{self._stem}-new{number if number > 1 else ''}.{suffix}" for number in count(1)
         )
@@ -70,29 +76,32 @@ class Outputs:
             path for path in others if not path.exists() or (path.is_file() and may_replace(path, False))
         )
         self.notes.append(f"left {usual.name} alone, as it may hold other work, and wrote {path.name}.")
-        return path, False
+        return path
 
-    def _key(self, is_usual: bool) -> str:
-        return _key(self._owner or ("" if is_usual else self._stem))
+    def _key(self, path: Path) -> str:
+        if self._owner:
+            return _owner_key(self._owner, path)
+        return _key("" if path.name.startswith(f"{self._stem}.") else self._stem)
 
-    def place_for(self, suffix: str) -> Path:
+    def place_for(self, suffix: str, is_same_clip: Callable[[Path], bool] = lambda path: True) -> Path:
         """Where a video or a picture may be written. Call `seal` once it is there."""
 
         def may_replace(path: Path, is_usual: bool) -> bool:
             if seal := read_seal(path):
-                return seal.owner == self._key(is_usual) or bool(self._source and path.samefile(self._source))
+                is_own = seal.owner == self._key(path) and is_same_clip(path)
+                return is_own or bool(self._source and path.samefile(self._source))
             is_poster = suffix == "poster.png" and self._takes_every_text
             return is_cut_short(path) or (is_usual and (is_poster or is_from_release_0_2(path)))
 
         named = [path for path in self._named if path.name.lower() == f"{self._stem}.{suffix}".lower()]
-        path, is_usual = (named[0], True) if named else self._first_free(suffix, may_replace)
-        self._unsealed[path] = self._key(is_usual)
+        path = named[0] if named else self._first_free(suffix, may_replace)
+        self._unsealed[path] = self._key(path)
         return path
 
     def shares_seals_with(self, other: "Outputs") -> None:
         """For text files that have no video of their own name: they are listed in the other's seals."""
         self._known_texts |= other._known_texts
-        self._takes_every_text |= other._takes_every_text
+        self._takes_every_text = other._takes_every_text or (self._takes_every_text and not other._has_seals)
         other._guests.append(self)
 
     def write_text(self, suffix: str, text: str) -> Path:
@@ -102,7 +111,7 @@ class Outputs:
         def may_replace(path: Path, is_usual: bool) -> bool:
             return _text_hash(path) in self._known_texts or (is_usual and self._takes_every_text)
 
-        return write_text(self._first_free(suffix, may_replace)[0], text)
+        return write_text(self._first_free(suffix, may_replace), text)
 
     def seal(self) -> None:
         texts = [path for each in (self, *self._guests) for path in each._own_texts()]
@@ -125,4 +134,4 @@ class Outputs:
 def is_owned(path: Path, owner: str) -> bool:
     """Whether it is unchanged since gdviz wrote it for this lesson or slider."""
     seal = read_seal(path, verify=False)
-    return seal is not None and seal.owner == _key(owner) and read_seal(path) is not None
+    return seal is not None and seal.owner == _owner_key(owner, path) and read_seal(path) is not None

@@ -1,10 +1,13 @@
 """From scenes that are ready to draw to their files: videos, stills, the recipe and the web bundle."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from gdviz.config.recipes import Recipe
+from gdviz.config.recipes.reading import read_comment
 from gdviz.config.recipes.writing import recipe_text, write_recipe
 from gdviz.config.settings import MOST_SLIDER_STOPS
 from gdviz.errors import GdvizError
@@ -43,9 +46,11 @@ def publish(
         for n in range(1, MOST_SLIDER_STOPS + 1)
         if settings.slider
     ]
+    # A name that is made of the changes can come out alike for different clips.
+    is_same_clip = partial(_has_the_subject_of, text) if place.is_made_of_changes else lambda path: True
     each_clips = numbered[: len(clips)] or [page]
     for index, (frames, outputs) in enumerate(zip(clips, each_clips, strict=True)):
-        paths = {kind: outputs.place_for(kind) for kind in settings.format}
+        paths = {kind: outputs.place_for(kind, is_same_clip) for kind in settings.format}
         written.paths += paths.values()
         if moving := [path for kind, path in paths.items() if kind != "png"]:
             written.notes += write_film(
@@ -79,6 +84,13 @@ def publish(
         if written.recipe != usual:
             written.notes.append(f"left your {usual.name} alone; the full recipe is {written.recipe.name}.")
     return written
+
+
+def _has_the_subject_of(recipe: str, clip: Path) -> bool:
+    def subject(text: str) -> list[str]:
+        return re.findall(r"(?m)^(?:scene|data|function|path) = .*", text)
+
+    return clip.suffix.lower() == ".png" or subject(read_comment(clip)) == subject(recipe)
 
 
 def _slider_page(clips: Sequence[Frames], web_clips: Sequence[web.WebClip]) -> str:

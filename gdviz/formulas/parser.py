@@ -213,6 +213,8 @@ class _Parser:
         """Whoever types e^-2x means e^(-2x). With another base, as in x^2y, the product is outside."""
         is_bracketed = next(token.kind for token in reversed(self._tokens) if token.kind not in "+-") == "("
         exponent = self._nested(self._signed)
+        if not is_bracketed and self._next == "/" and 1 in (node.value for node in in_order([exponent])):
+            self.notes.append("divided after raising to the power, as in (x^1)/2. For x^(1/2), add brackets.")
         if is_bracketed or base.kind not in ("constant", "number"):
             return exponent
         while True:
@@ -272,6 +274,8 @@ class _Parser:
             raise self._fault(f"a bracket, as in {name}(x, 0)")
         # Without brackets it takes a plain product, as in sin 2x.
         argument = self._nested(self._signed)
+        if name == "sqrt" and self._next == "variable":
+            self.notes.append("took the root of one factor, as in sqrt(2)x. For sqrt(2x), add brackets.")
         while name != "sqrt" and self._next in ("variable", "constant"):
             argument = Node("*", (argument, self._signed()))
         return Node(name, (argument,))

@@ -48,7 +48,10 @@ class Trajectory:
             between = before + np.outer(fractions, after - before)
             if pieces > 1 and (on_foot or not self.leaps(self.steps[index - 1])):
                 heights = objective.values(between[:-1, :-1])
-                if bounds.holds(between[:-1, :-1], heights).all():
+                # On a curve, a step that passes over a hill or a valley is a jump too.
+                changes = np.diff([before[-1], *heights, after[-1]])
+                slides = on_foot or bounds.window is None or (changes <= 0).all() or (changes >= 0).all()
+                if slides and bounds.holds(between[:-1, :-1], heights).all():
                     between[:-1, -1] = heights
             stations += (step - (1 - fractions) * (step - self.steps[index - 1])).tolist()
             points += list(between)

@@ -99,6 +99,7 @@ class Assembly:
             for clip, copy in moved.items():
                 with complete_file(clip) as file, copy.open("rb") as source:
                     shutil.copyfileobj(source, file)
+                self._outputs[clip].seal()
         for clip in kept:
             write_recipe(clip.with_suffix(".toml"), self.recipes[clip], ["mp4"])
         return list(kept)

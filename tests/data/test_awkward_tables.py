@@ -57,6 +57,9 @@ SUMMARIES = {
     "unlabelled subtotals": ROWS.replace("c,", ",3,6\nc,") + ",8,15\n",
     "means of groups": ROWS.replace("c,", "Mean,1.5,3\nc,") + "Mean,4,7.5\n",
     "of more rows than are listed": ROWS + "TOTAL:,100,300\n",
+    "full marks": ROWS.replace("y\n", "y\nPoints Possible,10,100\n"),
+    "other statistics": ROWS + "Erro padrão,0.85,1.38\nCorrelação,0.94,1\nMaior nota,5,8\nMenor nota,1,2\n",
+    "formulas that were filled down": ROWS + ",0,0\n,0,0\n",
     "in a column of numbers": "x,y\n1,2\n2,4\nSoma,6\n3,7\n5,8\nMedia,5.25\n",
 }
 
@@ -75,6 +78,7 @@ def test_summaries_are_left_out_with_a_note(form, table):
         "x,y\n1,10\n2,20\n3,30\n6,60\n",
         "x,y\n-2,-4\n-1,-2\n1,2\n2,4\n0,0\n",
         "x,y\n1,1\n2,2\n4,4\n8,8\n16,16\n",
+        "month,y\nJan-24,10\nFeb-24,20\nMar-24,30\nApr-24,60\n",
         ROWS + "Max,5,8\n",
         ROWS + "Total Recall,4,9\nMean Girls,2,3\n",
         ROWS + "Sumatra,4,9\n",
@@ -138,6 +142,9 @@ def test_every_column_is_read(text, table):
         ("day,y\n01/02/2024,2\n01/03/2024,4\n01/04/2024,7\n", "--date-order"),
         ("day,y\n13/02/2024,2\n02/14/2024,4\n15/02/2024,7\n", "line 3.*order"),
         ("day,y\n2024-02-28,2\n2024-02-30,4\n2024-03-01,7\n", "line 3.*not a date"),
+        ("date,y\nMarch 15,1\nMarch 22,3\nMarch 29,4\nApril 12,9\n", "no year"),
+        ("fecha;y\n15.03;1,5\n22.03;3,2\n05.04;7\n", "no year"),
+        ("time,y\n1:30,1\n2:15,3\n2:45,4\n", "'1:30' in 'time' is not a number"),
         ("t,level,err\n1,3.1,0.2\n2,3.9,0.2\n3,5.2,0.2\n", "constant.*--y"),
     ],
 )
@@ -205,6 +212,7 @@ def test_numbers_as_they_are_typeset(text, table):
         ("2/28/24|3/1/24|2/27/24", [1, 3, 0], "days since 2024-02-27"),
         ("28 de febrero de 2024|1 de marzo de 2024|2 de marzo de 2024", [0, 2, 3], "days since 2024-02-28"),
         ("45350|45352|45353", [0, 2, 3], "days since 2024-02-28"),
+        ("2010/11|2011/12|2013/14", [0, 1, 3], "years since 2010"),
         ("01.07.2020|01.07.2021|01.07.2024", [0, 1, 4], "years since 2020"),
         (
             "2024-01-01T11:30|2024-01-01 1:00 PM|2024-01-01T18:30+02:00",
@@ -268,3 +276,30 @@ def test_a_recipe_of_release_0_2_keeps_the_counter_that_it_took_for_a_feature():
     clip = gdviz.render("old/clip.toml", output="again.mp4")
     assert (clip.trace.parameters, clip.trace.eta[0]) == (("intercept", "No", "size"), 0.125)
     assert gdviz.render(clip.recipe, output="a.png").trace.theta.tolist() == clip.trace.theta.tolist()
+
+
+def test_years_can_name_columns_and_a_merged_number_is_no_data_point(table):
+    assert read(table("Aluno;2023;2024\nAna;2;5\nBia;3;6\nCaio;5;7\n")).x_names == ("2023",)
+    book = openpyxl.Workbook()
+    for row in ([2024], ["h", "n"], [2, 5], [3, 6], [2025], [5, 7]):
+        book.active.append(row)
+    book.active.merge_cells("A1:B1")
+    book.active.merge_cells("A5:B5")
+    book.save("data.xlsx")
+    assert points(read("data.xlsx")) == [[2, 5], [3, 6], [5, 7]]
+
+
+def test_a_time_with_spaces_in_it_does_not_split_its_row(table):
+    data = read(table("Date,y\n3/15/2024 11:00 AM,1\n3/15/2024 1:00 PM,3\n3/15/2024 4:00 PM,4\n"))
+    assert data.x[:, 0].tolist() == [0, 2, 5]
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        (ROWS + "\nz,5,2\n", "kept line 7, below an empty line"),
+        ("x;y\n1;5'125\n2;6'250\n3;8\n", "apostrophes"),
+    ],
+)
+def test_a_doubt_that_is_no_reason_to_stop_is_noted(text, remark, table):
+    assert remark in read(table(text)).notes[0]

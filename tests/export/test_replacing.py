@@ -163,6 +163,9 @@ def test_a_build_makes_damaged_and_edited_clips_again(gdviz_command):
 def test_lessons_share_a_folder_and_each_removes_only_its_own_stale_files(gdviz_command):
     gdviz_command("build", lesson("one/a.toml", 'parabola"', 'slope"'), "-o", "out", *SMALL)
     Path("out/09-mine.mp4").write_text("mine")
+    shutil.copy("out/01-parabola.mp4", "out/01-parabola-v1.mp4")
+    gdviz_command("build", "one/a.toml", "-o", "out", *SMALL, "--eta", 0.05)
+    assert Path("out/01-parabola-v1.mp4").exists()
     first = {path: path.read_bytes() for path in Path("out").rglob("*.*") if path.is_file()}
     for scenes in (['parabola"\neta = 0.1', 'overshoot"'], ['overshoot"', 'parabola"\neta = 0.1']):
         status, _, notes = gdviz_command("build", lesson("two/a.toml", *scenes), "-o", "out", *SMALL)
@@ -214,3 +217,36 @@ def test_an_mp4s_subtitle_track_has_a_whole_sample_entry():
     content = gdviz.render("parabola", caption_track=True, **TINY).path.read_bytes()
     start = content.index(b"tx3g") - 4
     assert b"ftab" in content[start : start + int.from_bytes(content[start : start + 4])]
+
+
+def test_only_the_file_that_was_named_is_replaced_whatever_it_holds(gdviz_command):
+    mine = [Path(name) for name in ("c.webm", "c.gif", "notas-2.csv")]
+    for path in mine:
+        path.write_text("mine")
+    gdviz.render("parabola", output="c.mp4", web=True, format=["mp4", "gif"], **TINY)
+    for kind in ("csv", "csv", "npz", "npz"):
+        gdviz_command("trace", "--eta", 0.1, "--eta", 0.2, "-o", f"notas.{kind}")
+    assert {path.read_text() for path in mine} == {"mine"}
+    assert [name for name in names() if "new" in name] == [
+        "c-new.gif",
+        "c-new.webm",
+        "notas-new-1.csv",
+        "notas-new-2.csv",
+    ]
+
+
+def test_an_edited_slider_page_is_kept():
+    for _ in range(2):
+        gdviz.render("parabola", output="s.mp4", slider=True, eta=[0.02, 0.1], **TINY)
+        Path("s.slider.html").write_text("mine")
+    assert Path("s-new.slider.html").exists()
+
+
+def test_different_clips_do_not_share_a_name_that_is_made_of_their_changes():
+    gdviz.render("parabola", output="c.mp4", **TINY)
+    made = []
+    for folder in "aab":
+        Path(folder).mkdir(exist_ok=True)
+        Path(folder, "n.csv").write_text("x,y\n1,2\n2,5\n3,6\n")
+        made.append(gdviz.render("c.mp4", data=f"{folder}/n.csv").path.name)
+    assert made == ["c-data-n.mp4", "c-data-n.mp4", "c-data-n-new.mp4"]

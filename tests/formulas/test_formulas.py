@@ -216,6 +216,8 @@ def test_a_callable_may_be_undefined_in_places_and_a_wrong_gradient_is_noticed()
         ("x^2y", "(x^2)*y", ""),
         ("10^-3x", "0.001*x", "one factor"),
         ("x2+y2", "x+y", "Did you mean squares"),
+        ("sqrt 2x", "sqrt(2)*x", "one factor"),
+        ("x^1/2", "0.5x", "divided after"),
         ("x1+x2", "x+y", ""),
         ("x[0]^2+3x[1]^2", "x^2+3y^2", ""),
         ("theta(1)^2+sin(2)theta(2)", "x^2+y*sin(2)", ""),

@@ -273,6 +273,12 @@ class ContourMap(Panel):
             return np.vstack([inside, later[1:]]), False
         first = int(outside[0])
         way_out = clip_segment(later[first], later[first + 1], room)
+        # Where it has only touched the edge of the picture, its next step still gives the arrow's direction.
+        way_out = (
+            way_out
+            if len(way_out)
+            else np.array([later[first], later[first] + 1e-6 * (later[first + 1] - later[first])])
+        )
         return np.vstack([inside, later[1 : first + 1], way_out[1:]]), True
 
     def _path(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> Iterator[Mark]:

@@ -127,7 +127,13 @@ class LossParabola(Panel):
                 each for each in self.stage.run_views if each.stays[-1].escapes or each is run_view
             )
             if is_first and 2 * words.width < self.axes.plot.width:
-                yield label(words, trail[-1] + (30 * side, 0), (side, 0), role, halo=True)
+                at, plot = trail[-1] + (30 * side, 0), self.axes.plot
+                if (
+                    not plot.left < at[0] + side * words.width < plot.right
+                ):  # It would be pushed onto the path.
+                    under = trail[np.abs(trail[:, 0] - trail[-1, 0]) < words.width + 40, 1]
+                    at[1] = under.min() - 40 if under.min() - 70 > plot.top else under.max() + 40
+                yield label(words, at, (side, 0), role, halo=True)
 
     def _stride(self, run_view: RunView, step: float, shown: float) -> Iterator[Mark]:
         """The step that is about to be taken: sideways, then to the curve."""
