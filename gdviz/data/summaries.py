@@ -18,8 +18,8 @@ SUMMARY = "a total or another summary"
 _WORDS = {
     "sum": r"(?:sub[- ]?)?tot(?:als?|ais|ales)|sums?|s[ou]mas?|somatorio|sumatoria|summe|somme|gesamt|∑",
     "other": r"correla(?:tion|cao|cion)|(?:weighted (?:mean|average)|media ponderada|promedio ponderado)|"
-    r"(?:first |third |[13][oa]? )?(?:quartile?|cuartil)|points possible|max(?:imum)? (?:points|marks)|out of|"
-    r"(?:valor|puntaje) maximo|(?:pontuacao|puntuacion) maxima|"
+    r"(?:first |third |[13][oa]? )?(?:quartile?|cuartil)|points possible|max(?:imum)? (?:points|marks)|"
+    r"out of|(?:valor|puntaje) maximo|(?:pontuacao|puntuacion) maxima|"
     r"coef\w*\.? (?:de |of )?varia(?:tion|cao|cion)",
     "mean": r"means?|averages?|avg|medias?|med|promedios?|mittelwert|moyenne",
     "rank": r"mediana?|mod[ea]|m(?:in|ax)(?:imum|im[oa])?|highest|lowest|ma[iy]or|menor|mas (?:alt|baj)[oa]|"

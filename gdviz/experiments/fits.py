@@ -22,6 +22,11 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
         notes.append(
             f"{scene.name} has no axis left for the intercept, so it is solved by centring the data."
         )
+    if intercept == "center" and settings.loss in ("mae", "huber"):
+        notes.append(
+            f"centring holds the fit through the data's mean, so a free intercept may give a lower "
+            f"{settings.loss}. The plane scene learns one."
+        )
     try:
         model = _model(settings, data, intercept, derived, notes)
     except GdvizError as error:  # The cause may lie in how the table was read.

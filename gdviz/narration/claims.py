@@ -49,7 +49,7 @@ def _is_restless(story: "Story") -> bool:
 
 
 def _jitters(story: "Story") -> bool:
-    return story.run.is_noisy and story.evidence.still_swings and not story.evidence.blows_up
+    return story.evidence.jitters and not story.evidence.blows_up
 
 
 def _is_one_minimum(story: "Story") -> bool:
@@ -89,8 +89,12 @@ _OF_THE_START: dict[str, Condition] = {
     "no-slope": lambda story: not story.run.slope(0).any(),
     "slope-negative": lambda story: story.run.slope(0)[0] < 0,
     "slope-positive": lambda story: story.run.slope(0)[0] > 0,
-    "moves-right": lambda story: story.evidence.count and story.run.trace.gradient[0, 0] < 0,
-    "moves-left": lambda story: story.evidence.count and story.run.trace.gradient[0, 0] > 0,
+    "moves-right": lambda story: (
+        story.evidence.count and max(story.run.trace.gradient[0, 0], story.run.slope(0)[0]) < 0
+    ),
+    "moves-left": lambda story: (
+        story.evidence.count and min(story.run.trace.gradient[0, 0], story.run.slope(0)[0]) > 0
+    ),
     "first-step-short": lambda story: _first_step_falls(story) and not _first_step_passes_a_bottom(story),
     "first-step-higher": lambda story: story.evidence.changes[0] > 0 and not story.run.is_recorded,
     "first-step-over": lambda story: (
@@ -104,6 +108,7 @@ _OF_THE_START: dict[str, Condition] = {
 
 _OF_THE_STEPS: dict[str, Condition] = {
     "noisy": lambda story: story.run.is_noisy,
+    "other-metric": lambda story: story.evidence.metric_goes_its_own_way,
     "climbing": lambda story: story.run.is_plain and story.evidence.rises and story.evidence.steps_grow(),
     "rising": lambda story: story.evidence.rises,
     "climbing-later": lambda story: (
@@ -121,8 +126,7 @@ _OF_THE_STEPS: dict[str, Condition] = {
         story.evidence.falls
         and story.run.objective.optima
         and not (story.evidence.has_settled or story.evidence.runs_off)
-        and 0 < story.evidence.covered(5) < 0.15
-        and story.evidence.lengths.max() <= 1.5 * story.evidence.lengths[0]
+        and story.evidence.creeps
     ),
     "shrinking": lambda story: (
         story.run.is_plain
@@ -140,9 +144,10 @@ _OF_THE_STEPS: dict[str, Condition] = {
 
 _OF_THE_END: dict[str, Condition] = {
     "no-steps": lambda story: not story.run.trace.steps and story.run.trace.outcome != "diverged",
-    "began-at-minimum": lambda story: story.run.arrival == 0,
+    "began-at-minimum": lambda story: story.run.arrival == 0 and not story.evidence.has_another_metric,
     "jitters": lambda story: _jitters(story) and story.evidence.ends_close,
-    "wanders": _jitters,
+    "wanders": lambda story: _jitters(story) and story.run.trace.verdict == "oscillating",
+    "minimum-of-the-loss": lambda story: story.evidence.arrives and story.evidence.has_another_metric,
     "at-a-minimum": lambda story: story.evidence.arrives and not _is_one_minimum(story),
     "settled-earlier": _settled_long_ago,
     "at-minimum": lambda story: story.evidence.exact_from is not None,
@@ -197,6 +202,7 @@ _OF_THE_END: dict[str, Condition] = {
 }
 
 _IN_BRIEF: dict[str, Condition] = {
+    "brief-jitter": lambda story: story.holds("jitters") and story.run.trace.outcome != "converged",
     "brief-at-a-minimum": _OF_THE_END["at-a-minimum"],
     "brief-zigzags-in": lambda story: story.evidence.arrives and story.habit_alone == "zigzagging",
     "brief-at-minimum": _OF_THE_END["near-minimum"],
@@ -211,8 +217,8 @@ _IN_BRIEF: dict[str, Condition] = {
     "brief-blew-up": _OF_THE_END["blew-up"],
     "brief-level": _OF_THE_END["level"],
     "brief-stalls": _OF_THE_END["stalls"],
-    "brief-jitter": _OF_THE_END["jitters"],
-    "brief-wanders": _jitters,
+    "brief-stopped": lambda story: story.run.trace.outcome == "converged",
+    "brief-wanders": _OF_THE_END["wanders"],
     "brief-oscillating": _OF_THE_END["unsettled"],
     "brief-swinging": _OF_THE_END["swinging"],
     "brief-on-its-way": _OF_THE_END["not-there"],
@@ -240,6 +246,8 @@ _OF_A_COMPARISON: dict[str, Condition] = {
     ),
     "each-arrives": lambda story: story.compares and all(each.evidence.arrives for each in story.each),
     "schedule-shrinks": lambda story: len(story.study.runs) == 2,
+    "stopping-trade": lambda story: any(run.trace.outcome == "converged" for run in story.study.runs),
+    "kind-mini": lambda story: story.run.batching.rows % story.run.batching.size == 0,
     "batch-trade": lambda story: story.ends_alike and len({run.is_noisy for run in story.study.runs}) == 2,
     "idea-momentum": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
     "idea-nesterov": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
@@ -258,6 +266,8 @@ PLAINER = {
     "each-arrives": "near-minimum",
     "near-minimum": "ends",
     "schedule-shrinks": "schedules-shrink",
+    "stopping-trade": "batch-results",
+    "kind-mini": "kind-mini-at-most",
     "batch-trade": "batch-results",
     "idea-momentum": "idea-own",
     "idea-nesterov": "idea-own",

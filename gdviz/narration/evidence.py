@@ -93,13 +93,24 @@ class Evidence:
     @property
     def still_bounces(self) -> bool:
         recent = self.reversals[-_RECENT_STEPS:]
-        return bool(self.count == self.run.trace.steps and 2 * recent.sum() > len(recent) > 0)
+        return bool(self.count == self.run.trace.steps and 2 * recent.sum() > len(recent) > 0 and recent[-1])
 
     @property
     def still_swings(self) -> bool:
-        """It has turned back twice or more of late, however slowly."""
-        recent = self.reversals[-max(_RECENT_STEPS, min(self.count // 2, 60)) :]
-        return self.still_bounces or bool(self.count == self.run.trace.steps and recent.sum() > 1)
+        """However slowly: it has turned back twice or more, and its next turn is not overdue."""
+        turns = np.flatnonzero(self.reversals)
+        if self.count < self.run.trace.steps or len(turns) < 2:
+            return self.still_bounces
+        return bool(len(self.reversals) - turns[-1] <= 1.3 * np.diff(turns[-3:]).max())
+
+    @property
+    def jitters(self) -> bool:
+        """Its batches still turn it about and raise its loss, and no schedule has stilled it."""
+        etas, recent = self.run.trace.eta, slice(-2 * _RECENT_STEPS, None)
+        is_restless = self.reversals[recent].sum() > 1 and (self.changes[recent] > 0).any()
+        return bool(
+            self.run.is_noisy and is_restless and self.count == len(etas) and etas[-1] > 0.05 * etas[0]
+        )
 
     @property
     def steps_shrink(self) -> bool:
@@ -113,7 +124,28 @@ class Evidence:
     def stops_improving(self) -> bool:
         early, late = np.array_split(self.run.trace.loss, 2)
         gain = early[0] - early.min()
-        return bool(len(late) > 2 and late.max() < early[0] and early.min() - late.min() < 0.002 * gain)
+        rebound = (self.run.trace.loss - np.minimum.accumulate(self.run.trace.loss)).max()
+        return bool(len(late) > 2 and rebound < 0.05 * gain and early.min() - late.min() < 0.002 * gain)
+
+    @property
+    def creeps(self) -> bool:
+        """Its first steps gain little, in distance and in loss, and it is no quicker later."""
+        trace = self.run.trace
+        excess = trace.loss - self.run.objective.value(self.run.goal)
+        begins_slowly = 0 < self.covered(5) < 0.15 and excess[:6].min() > 0.7 * excess[0]
+        return bool(begins_slowly and self.covered(40) < 0.6 and self.lengths.max() <= 1.5 * self.lengths[0])
+
+    @property
+    def has_another_metric(self) -> bool:
+        """One whose minimum may lie elsewhere than the loss's."""
+        names = {self.run.trace.loss_name, self.run.trace.metric_name}
+        return len(names) > 1 and not names <= {"mse", "half-mse", "rmse"}
+
+    @property
+    def metric_goes_its_own_way(self) -> bool:
+        metrics = self.run.trace.metric[: self.count + 1]
+        is_visible = np.abs(np.diff(metrics)) > 1e-4 * np.ptp(metrics)
+        return self.has_another_metric and bool((is_visible & (np.diff(metrics) * self.changes < 0)).any())
 
     @cached_property
     def first_step_ground(self) -> Array:

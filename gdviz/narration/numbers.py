@@ -55,6 +55,8 @@ class NumberFormat:
     def __call__(self, value: float) -> str:
         value = value if abs(value) > self.noise else 0.0
         text = f"{value:z.{min(self.decimals, 12)}f}"
+        if 0.01 <= abs(value) < 1e5 and len(text.lstrip("-")) > _LONGEST_PLAIN:  # Fewer decimals, not ×10⁰.
+            text = f"{value:.{_LONGEST_PLAIN - 1 - len(str(int(abs(value))))}f}"
         if (
             abs(value) >= 1e7
             or len(text.lstrip("-")) > _LONGEST_PLAIN

@@ -40,7 +40,9 @@ def treatment(notation: Notation, draws_rows: bool) -> Phrase:
     if model.standardized:
         notes.append(notation.word("note.standardized"))
     if model.intercept == "center":
-        notes.append(notation.word("note.centred"))
+        notes.append(
+            notation.word("note.through-mean" if notation.run.objective.reads_every_row else "note.centred")
+        )
     if unmet := notation.run.unmet_name:
         notes.append(notation.word(f"note.none-{unmet}"))
     elif notation.run.eta_as_given == "fast":

@@ -15,6 +15,11 @@ def winner(stories: Sequence["Story"], *, by_loss: bool) -> tuple[str, int] | No
         return None
     runs = [story.run for story in stories]
     paces = [run.batching.size if stories[0].study.by_rows else 1 for run in runs]
+    stops = [run.trace.steps if run.trace.outcome == "converged" else None for run in runs]
+    if any(step is not None for step in stops):
+        return _soonest("first-to-stop", stops, paces)
+    # The step from which a run that jitters stays near the minimum is a matter of luck.
+    by_loss = by_loss or any(story.evidence.jitters for story in stories)
     if not by_loss and any(run.arrival is not None for run in runs):
         return _soonest("first-there", [run.arrival for run in runs], paces)
     if any(story.evidence.runs_off for story in stories):

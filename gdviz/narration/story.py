@@ -20,11 +20,12 @@ from gdviz.storyboard.beats import Beat
 # Of each list the first that is true is said, so the most telling come first.
 _FIRST_STEPS = "first-step-short first-step-higher first-step-over first-step-lower"
 _HABITS = """
-    noisy climbing rising climbing-later scheduled zigzagging creeping shrinking falling bouncing
-    hopping-later uneven stepping
+    noisy other-metric climbing rising climbing-later scheduled zigzagging creeping shrinking falling
+    bouncing hopping-later uneven stepping
 """
 _ENDINGS = """
-    began-at-minimum no-steps jitters at-a-minimum settled-earlier at-minimum near-minimum other-valley
+    began-at-minimum no-steps jitters minimum-of-the-loss
+    at-a-minimum settled-earlier at-minimum near-minimum other-valley
     levels-off runs-off runs-off-plainly undefined path-blows-up diverges blows-up blew-up level stalls
     wanders will-diverge stopped-early settling hopping bounded unsettled swinging too-slow narrow-valley
     on-its-way still-going ends-higher not-there

@@ -52,6 +52,7 @@ def random_case(seed):
         np.savetxt("rows.csv", np.column_stack([x, y]), delimiter=",")
         given["data"] = "rows.csv"
         sometimes(0.3, "loss", "half-mse", "mae", "rmse", "huber")
+        sometimes(0.1, "metric", "mae", "rmse")
         sometimes(0.25, "batch_size", 1, 2, 5)
         sometimes(0.15, "scale", "none", "standard")
     etas = [float(f"{10 ** random.uniform(-3.5, 0.7):.2g}") for _ in range(5)]
@@ -144,7 +145,7 @@ def soonest(facts, step):
 
 CHECKS = {
     r"[Ss]ettled at the minimum": lambda f: f.is_lowest() and f.shows_the_best(),
-    r"very near the minimum\.|leads to the minimum|already at the minimum": Facts.is_lowest,
+    r"very near the minimum[. ][^f]|leads to the minimum|already at the minimum": Facts.is_lowest,
     r"equally low minima|one of the minima": lambda f: f.is_lowest() and not f.trace.rows,
     r"already at the minimum": lambda f: abs(f.loss[0] - f.loss[-1]) <= 3e-3 * abs(f.loss[0]) + 1e3 * f.noise,
     r"very near.* from step (\d+)": lambda f, step: f.is_lowest(int(step)),
@@ -181,6 +182,12 @@ CHECKS = {
     ),
     r"[Ss]till (?:zigzagging|jumping|swinging|making small hops)|keep bouncing|jitter(?:ing|s there)|throw": (
         lambda f: f.turns[-60:].any() or "line" in f.text or "plane" in f.text
+    ),
+    r"[Ss]till (?:zigzagging|jumping)|keep bouncing": lambda f: f.turns[-1],
+    r"batches (?:still|keep)|by its batches|jitters there": lambda f: (f.changes[-20:] > 0).any(),
+    r"meets? the stopping rule": lambda f: f.trace.outcome == "converged",
+    r"stops improving|gains little": lambda f: (
+        (f.loss - np.minimum.accumulate(f.loss)).max() < 0.1 * np.ptp(f.loss)
     ),
     r"closing in": lambda f: f.changes[-1] <= f.noise,
     r"lose to|close, but|gets close": lambda f: (
