@@ -9,15 +9,15 @@ from gdviz.config.derived import key_of
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings, validate
+from gdviz.config.themes import theme_named
 from gdviz.experiments import batches, comparisons, rates
 from gdviz.experiments.batches import JITTER_STEPS
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
+from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Dots, Fill, Stroke
-from gdviz.graphics.theme import THEMES
 from gdviz.narration.candidates import Candidates
-from gdviz.narration.languages import language
 from gdviz.narration.scaling import Scaled
 from gdviz.narration.story import Story
 from gdviz.panels import cards
@@ -147,10 +147,11 @@ def panel(kind: type[Panel], **settings: Any) -> PanelMobject:
     )
     request, study = run_experiment(Request(info, Recipe(), values))
     chosen = request.settings
-    story = Story(kind.comparisons(study), language(chosen.lang), chosen.symbol)
+    story = Story.of(kind.comparisons(study), chosen)
     box = Box(0, 0, *(chosen.size or _usual_size(kind.aspect)))
     description = f"{kind.__name__} {key_of(chosen)} {sorted(values.items())}"
-    return PanelMobject(kind(Stage(story, THEMES[chosen.theme], heights=chosen.heights), box), description)
+    with using_font_of(theme := theme_named(chosen.theme)):
+        return PanelMobject(kind(Stage(story, theme, heights=chosen.heights), box), description)
 
 
 def _usual_size(aspect: float) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
 from gdviz.config import parsers
 from gdviz.config.conflicts import no_effect
@@ -11,6 +12,7 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.recipes.recording import recipe_of
 from gdviz.config.resolver import Request
 from gdviz.config.settings import RunSettings, Settings
+from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
@@ -55,6 +57,7 @@ def make_clip(
     place = destination(request, output)
     request = with_formats(request, place)
     check_outputs(request.settings)
+    theme_named(request.settings.theme)  # Its mistakes are reported before the work.
     request, study = run_experiment(request, tell=tell)
     settings = request.settings
     for kind in settings.format:
@@ -101,7 +104,7 @@ def stage_request(request: Request, study: Study) -> Staged:
 
     settings = request.settings
     studies = study.one_by_one() if settings.slider else [study]
-    clips = frames_of(SceneJob(request.info, settings, studies, request.recipe.captions))
+    clips = frames_of(SceneJob(request.info, settings, studies, request.recipe.edits))
     # Only the layout tells whether anything can turn. If nothing can, the orbit has changed nothing so far.
     if (orbit := orbit_of(clips[0].scene)) is None and settings.orbit:
         request = request.without(
@@ -109,6 +112,7 @@ def stage_request(request: Request, study: Study) -> Staged:
         )
     uses_batches = any(run.is_noisy for run in clips[0].scene.story.study.runs)
     notes = [*request.notes, *study.notes, *(note for frames in clips for note in frames.notes)]
+    notes += notes_on_the_look(request, study, *request.recipe.edits.texts)
     if settings.size not in (None, settings.pixels):
         notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))
     columns = study.problem.data.columns if study.problem.data else None

@@ -8,6 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings
@@ -18,7 +19,6 @@ from gdviz.export.figures.kinds import KINDS, usual_kind
 from gdviz.export.figures.sheet import Sheet, own_style
 from gdviz.export.outputs import Outputs
 from gdviz.files import complete_file
-from gdviz.narration.languages import language
 from gdviz.narration.story import Story
 from gdviz.rendering.isolation import one_at_a_time
 
@@ -48,9 +48,9 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
         raise GdvizError(f"--figure cannot be '{figure}'. {suggest(str(figure), KINDS)}")
     request, study = run_experiment(request, tell=tell)
     settings = request.settings
-    for note in (*request.notes, *study.notes):
+    for note in (*request.notes, *study.notes, *notes_on_the_look(request, study)):
         tell(note)
-    story = Story(study, language(settings.lang), settings.symbol)
+    story = Story.of(study, settings)
     kind = figure.lower() if figure else usual_kind(story, request.info.name)
     with own_style():
         sheet = Sheet(story, settings)

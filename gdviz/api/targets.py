@@ -61,7 +61,9 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
             places = (path, recipe.source.parent / path.name, Path.cwd() / path.name)
             if found := next((place for place in places if digest(place) == wanted), None):
                 given[name] = str(found)
-            elif changed := next((place for place in places if place.is_file()), None):
+            elif (changed := next((place for place in places if place.is_file()), None)) and name == "theme":
+                given[name] = str(changed)  # It alters no number, and is edited in order to be used.
+            elif changed:
                 raise GdvizError(
                     f"{path.name} has changed since {source} was made. To use it as it is now, "
                     f"give {flag(name)} with its path, {changed}."

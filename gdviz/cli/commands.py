@@ -11,6 +11,7 @@ import click
 
 from gdviz.cli import process
 from gdviz.config.catalog import SCENE_NAMES, scene_info
+from gdviz.config.names import THEME_NAMES
 from gdviz.config.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
@@ -49,6 +50,9 @@ def _options(kind: type[RunSettings]) -> Callable[[Command], Command]:
 
 _workers_option = click.option(
     "--workers", metavar="N", help="Processes that draw. Default: the cores available, within memory."
+)
+_allow_code_option = click.option(
+    "--allow-code", is_flag=True, help="Run the lesson's own scenes, which are Python files."
 )
 
 
@@ -176,7 +180,7 @@ def plot(target: str, output: str | None, figure: str | None, **options: Any) ->
 @click.argument("lesson")
 @click.option("-o", "--output", metavar="FOLDER", help="Default: renders/LESSON/.")
 @click.option("--watch", is_flag=True, help="Build again whenever the lesson or its data is saved.")
-@click.option("--allow-code", is_flag=True, help="Run the lesson's own scenes, which are Python files.")
+@_allow_code_option
 @_workers_option
 @_options(LookSettings)
 def build(
@@ -211,10 +215,35 @@ def build(
 
 
 @cli.command()
+@click.argument("target")
+@click.option("--json", "as_json", is_flag=True, help="Print the beats as one JSON object.")
+@_allow_code_option
+@_options(LookSettings)
+def script(target: str, as_json: bool, allow_code: bool, **options: Any) -> None:
+    """List the beats of TARGET, a scene, a recipe or a lesson, with their ids and captions."""
+    from gdviz.lessons.scripts import scripts_of
+
+    scenes = scripts_of(target, _given(options), _tell, allow_code=allow_code)
+    if as_json:
+        beats = [
+            {"id": "-".join(filter(None, [scene.name, name])), "caption": caption, "speech": None}
+            for scene in scenes
+            for name, caption in scene.captions.items()
+        ]
+        click.echo(json.dumps({"beats": beats}))
+        return
+    for scene in scenes:
+        width = max(map(len, scene.captions)) + 2
+        lines = [f"{name:<{width}}{caption}" for name, caption in scene.captions.items()]
+        heading = [f"[{scene.name}]"] if scene.name else []
+        click.echo("\n".join([*heading, *lines, f"Panels: {', '.join(scene.panels)}", ""]))
+
+
+@cli.command()
 @click.argument("name")
-@click.option("--from", "source", required=True, metavar="SCENE|LESSON", help="See gdviz list.")
+@click.option("--from", "source", required=True, metavar="SCENE|LESSON|THEME", help="See gdviz list.")
 def new(name: str, source: str) -> None:
-    """Copy a scene to NAME.py, or a lesson to NAME.toml, for you to edit."""
+    """Copy a scene to NAME.py, or a lesson or a theme to NAME.toml, for you to edit."""
     from gdviz.lessons.starters import write_starter
 
     click.echo(write_starter(name, source))
@@ -227,7 +256,7 @@ def list_scenes() -> None:
 
     for name in SCENE_NAMES:
         click.echo(f"{name:<14}{scene_info(name).summary}")
-    click.echo(f"\nFunctions: {', '.join(FUNCTION_NAMES)}.\n")
+    click.echo(f"\nFunctions: {', '.join(FUNCTION_NAMES)}.\nThemes: {', '.join(THEME_NAMES)}.\n")
     for name in LESSON_NAMES:
         click.echo(
             f"{name:<14}A lesson: {', '.join(chapter.scene for chapter in read_lesson(name).chapters)}."

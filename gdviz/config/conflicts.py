@@ -78,6 +78,11 @@ _NEEDS = (
         "has no effect on the function. Give --data, or leave it out.",
     ),
     _Need(
+        ("label",),
+        lambda settings: settings.function is None,
+        "names a column, and a function has none. Leave it out.",
+    ),
+    _Need(
         ("range", "heights", "gradient"),
         lambda settings: settings.function is not None,
         "has no effect on data. Give --function, or leave it out.",
@@ -118,6 +123,10 @@ def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
         for name in ("separator", "encoding") if file.suffix.lower() in WORKBOOK_SUFFIXES else ("worksheet",):
             if getattr(settings, name) is not None:
                 yield no_effect(name, f"has no effect on {file.name}. Leave it out.")
+    for name, other in (("rate_symbol", "symbol"), ("loss_symbol", "symbol"), ("rate_symbol", "loss_symbol")):
+        if settings.value(name) == settings.value(other):
+            message = f"{flag(name)} and {flag(other)} are both {settings.value(name)}. Change one."
+            yield Conflict(message, (name, other))
     if (compared := _compared(settings)) and not (scene.compares or settings.slider):
         yield Conflict(f"{scene.name} shows one run. Give {flag(compared[0])} once.", tuple(compared))
     if settings.function is None and (settings.stop_loss or 0) < 0:

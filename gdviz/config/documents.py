@@ -6,11 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gdviz.config.placeholders import unknown_placeholders
 from gdviz.config.settings import RunSettings, checked, named_files
 from gdviz.errors import GdvizError
-
-MOST_CAPTIONS, LONGEST_CAPTION = 60, 200
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
@@ -55,11 +52,12 @@ class Reader:
 
     def settings(self, where: str, table: dict[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
         plain = self.plain_keys(where, table)
-        if plain.pop("captions", None) is not None:
+        for name in [name for name in ("captions", "math", "beats", "hide_panels") if name in plain]:
+            del plain[name]
             self.complain(
                 where,
-                "captions are not a setting. In a recipe they go above [settings], and in a lesson under "
-                "their own [[scenes]].",
+                f"'{name.replace('_', '-')}' is not a setting. In a recipe such lines go above [settings], "
+                "and in a lesson under their own [[scenes]].",
             )
         values, complaints = checked(plain, kind, label=lambda name: name.replace("_", "-"))
         self.complain(where, *complaints)
@@ -70,13 +68,3 @@ class Reader:
             return " ".join(value.split())
         self.complain(where, f"{what} should be text in quotes, of at most {longest} characters.")
         return ""
-
-    def captions(self, where: str, listed: Any) -> tuple[str, ...]:
-        listed = listed if isinstance(listed, list) else [listed]
-        if len(listed) > MOST_CAPTIONS:
-            self.complain(where, f"it has {len(listed)} captions, and the limit is {MOST_CAPTIONS}.")
-        captions = []
-        for text in (self.text(where, "a caption", text, LONGEST_CAPTION) for text in listed[:MOST_CAPTIONS]):
-            self.complain(where, *(unknown := unknown_placeholders(text)))
-            captions.append("" if unknown else text)
-        return tuple(captions)

@@ -8,6 +8,11 @@ ETA_NAMES = ("slow", "good", "fast", "oscillating", "diverging")
 RULE_NAMES = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
 SCHEDULE_NAMES = ("constant", "step", "exponential", "inverse-time", "cosine")
 ORDERS = ("shuffle", "contiguous", "interleaved", "replace")
+THEME_NAMES = ("dark", "light")
+GREEK_SYMBOLS = {
+    **dict(zip(("alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta"), "αβγδεηθ", strict=True)),
+    **dict(zip(("kappa", "lambda", "mu", "nu", "rho", "tau", "phi", "ell"), "κλμνρτφℓ", strict=True)),
+}
 
 
 def language_codes() -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from os import PathLike, fspath
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from gdviz.config.names import ETA_NAMES, RULE_NAMES
+from gdviz.config.names import ETA_NAMES, GREEK_SYMBOLS, RULE_NAMES, THEME_NAMES
 from gdviz.errors import suggest
 from gdviz.formulas.named import FUNCTION_NAMES
 
@@ -130,6 +130,44 @@ def title(value: Any) -> str:
     if len(line := " ".join(str(value).encode(errors="replace").decode().split())) > LONGEST_TITLE:
         raise ValueError(f"Shorten it to {LONGEST_TITLE} characters.")
     return line
+
+
+def symbol(value: Any) -> str:
+    """A Greek letter comes back as its name."""
+    typed = str(value).strip().removeprefix("\\")
+    by_letter = {letter: name for name, letter in GREEK_SYMBOLS.items()}
+    if (name := by_letter.get(typed, typed.lower())) in GREEK_SYMBOLS:
+        return name
+    if not re.fullmatch(r"[A-Za-z]{1,3}", typed):
+        raise ValueError("Give a Greek letter, such as alpha or α, or up to three Latin letters, such as J.")
+    return typed
+
+
+def loss_name(value: Any) -> str:
+    if not 0 < len(name := title(value)) <= 30:
+        raise ValueError("Give a name of up to 30 characters, such as cost.")
+    return name
+
+
+def label(value: Any) -> str:
+    column, _, text = (part.strip() for part in title(value).partition("="))
+    if not (column and text):
+        raise ValueError("Give a column, '=' and its name on screen, as in 'area=Area (m²)'.")
+    return f"{column}={text}"
+
+
+def labels(value: Any) -> tuple[str, ...]:
+    """A recipe or a program may also give them as a table."""
+    listed = [f"{name}={text}" for name, text in value.items()] if isinstance(value, dict) else value
+    return tuple(several(label)(listed))
+
+
+def theme(value: Any) -> str:
+    if (name := str(value).strip().lower()) in THEME_NAMES:
+        return name
+    if not isinstance(value, str | PathLike) or not name.endswith(".toml"):
+        raise ValueError(f"{suggest(name, THEME_NAMES)} Or give a theme's .toml file.")
+    return _file_name(value)
 
 
 def _file_name(value: str | PathLike[str]) -> str:

@@ -10,9 +10,18 @@ QUOTABLE = ("steps", "eta", "limit", "start", "theta", "minimum", "first_loss", 
 PLACEHOLDER = re.compile(r"{{|}}|{([^{}:]*)(?::([^{}]*))?}")
 
 
-def unknown_placeholders(text: str) -> list[str]:
+def words_and_formulas(text: str, *, math: bool) -> list[str]:
+    """Words come first, and then formulas and words take turns. With `math`, \\$ is a plain dollar sign."""
+    if not math:
+        return [text]
+    pieces = re.split(r"(?<!\\)\$((?:[^$\\]|\\.)+)\$", text)
+    return [piece if index % 2 else piece.replace("\\$", "$") for index, piece in enumerate(pieces)]
+
+
+def unknown_placeholders(text: str, *, math: bool = False) -> list[str]:
     """A complaint for each placeholder in an author's caption that names no number."""
-    names = [match[1] for match in PLACEHOLDER.finditer(text) if match[1] is not None]
+    words = " ".join(words_and_formulas(text, math=math)[::2])
+    names = [match[1] for match in PLACEHOLDER.finditer(words) if match[1] is not None]
     return [
         f"a caption quotes {{{name}}}, which is not a number of the run. {suggest(name, QUOTABLE)} "
         "For plain braces, write them twice."

@@ -13,6 +13,7 @@ from gdviz.config.names import (
     ORDERS,
     RULE_NAMES,
     SCHEDULE_NAMES,
+    THEME_NAMES,
     language_codes,
 )
 from gdviz.config.parsers import Supplied
@@ -170,8 +171,21 @@ class FigureSettings(RunSettings):
     """A run, and how a still figure of it looks."""
 
     lang: str = _one_of("en", language_codes(), "The language on screen. Default: en.")
-    theme: str = _one_of("dark", ("dark", "light"), "Default: dark.")
+    theme: str = _setting("dark", parse.theme, "dark|light|FILE", "Colours, font and logo. Default: dark.")
     symbol: str = _one_of("theta", ("theta", "beta", "w"), "The parameters' letter. Default: theta.")
+    rate_symbol: str | None = _setting(
+        None, parse.symbol, "LETTER", "For the learning rate, as alpha. Default: eta.", implied="eta"
+    )
+    loss_symbol: str | None = _setting(
+        None, parse.symbol, "LETTER", "For the loss, as J. Default: L.", implied="L"
+    )
+    loss_name: str | None = _setting(None, parse.loss_name, "WORD", "What captions call the loss, as cost.")
+    label: tuple[str, ...] = _setting(
+        (), parse.labels, "COLUMN=TEXT", "A column's name on screen. Repeat for more.", repeats=True
+    )
+    digits: int | None = _setting(
+        None, parse.between(1, 8, whole=True), "N", "Significant digits shown. Default: 4, and 3 of a loss."
+    )
     heights: str | tuple[float, ...] | None = _setting(
         None, parse.heights, "linear|log|A,B", "How a function's heights are drawn."
     )
@@ -244,11 +258,11 @@ class Settings(LookSettings):
 
 def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
     """The files that some checked settings name, by setting."""
-    names = {"data": values.get("data"), "path": values.get("path")}
+    built_in = {"data": DATA_NAMES, "path": (), "theme": THEME_NAMES}
     return {
         setting: home_expanded(name)
-        for setting, name in names.items()
-        if isinstance(name, str) and not (setting == "data" and name in DATA_NAMES)
+        for setting, names in built_in.items()
+        if isinstance(name := values.get(setting), str) and name not in names
     }
 
 
@@ -298,7 +312,7 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     """Two layers of checked values. The upper one also displaces what cannot go with it."""
     displaced = {_RIVALS.get(name) for name in upper}
     if upper.get("data", lower.get("data")) != lower.get("data"):
-        displaced |= set(OF_THE_TABLE) if "data" in lower else set()
+        displaced |= {*OF_THE_TABLE, "label"} if "data" in lower else set()
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
         displaced |= {"range", "heights", "gradient"}
     return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)

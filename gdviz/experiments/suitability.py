@@ -1,6 +1,6 @@
 """When settings do not suit the data, the function or the path. It reads them, and descends nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from gdviz.arrays import Array
 from gdviz.config.catalog import SceneInfo
 from gdviz.config.conflicts import Conflict, no_effect
 from gdviz.config.settings import RunSettings
+from gdviz.data.cells import folded
 from gdviz.data.dataset import Dataset
 from gdviz.experiments.fits import intercept_for
 from gdviz.experiments.functions import domain_of, function_as_given
@@ -24,6 +25,7 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
         data = inputs.dataset(settings)
         intercept, rows = intercept_for(settings, scene, data, path), len(data.y)
         yield from _with_the_features(scene, data, intercept)
+        yield from _with_the_labels(getattr(settings, "label", ()), data)
         yield from _with_the_parameters(settings, data.x_names, intercept, path)
         if path is not None and intercept == "center":
             yield from _with_a_centred_intercept(
@@ -65,6 +67,16 @@ def _with_the_features(scene: SceneInfo, data: Dataset, intercept: str) -> Itera
             "Use --intercept learn, or the parabola scene.",
             ("data",) if data.start else ("intercept",),
         )
+
+
+def _with_the_labels(labels: Iterable[str], data: Dataset) -> Iterator[Conflict]:
+    names = (*data.x_names, data.y_name)
+    for column in (label.partition("=")[0] for label in labels):
+        if folded(column) not in map(folded, names):
+            listed = ", ".join(map(repr, names))
+            yield no_effect(
+                "label", f"names '{column}', and the columns in use are {listed}. Name one of those."
+            )
 
 
 def _with_the_variables(scene: SceneInfo, variables: tuple[str, ...]) -> Iterator[Conflict]:

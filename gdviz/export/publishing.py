@@ -10,6 +10,7 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.recipes.reading import read_comment
 from gdviz.config.recipes.writing import recipe_text, write_recipe
 from gdviz.config.settings import MOST_SLIDER_STOPS
+from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.export import web
 from gdviz.export.captions import vtt
@@ -18,7 +19,7 @@ from gdviz.export.encoding import Advance, write_film
 from gdviz.export.film import Cue, Film
 from gdviz.export.outputs import Outputs
 from gdviz.export.stills import SHEET_COLUMNS, SHEET_ROWS, write_png, write_sheet
-from gdviz.graphics.theme import THEMES, as_bytes
+from gdviz.graphics.theme import as_bytes
 from gdviz.narration.description import describe, slider_words
 from gdviz.narration.notation import as_text
 from gdviz.rendering.frames import Frames
@@ -95,9 +96,12 @@ def _has_the_subject_of(recipe: str, clip: Path) -> bool:
 
 def _slider_page(clips: Sequence[Frames], web_clips: Sequence[web.WebClip]) -> str:
     words, values = slider_words([each.scene.story.about(each.study) for each in clips])
-    theme = THEMES[clips[0].settings.theme]
+    theme = theme_named(clips[0].settings.theme)
     return web.slider_page(
-        web_clips, values, words, {role: "#" + bytes(as_bytes(color)).hex() for role, color in theme.items()}
+        web_clips,
+        values,
+        words,
+        {role: "#" + bytes(as_bytes(color)).hex() for role, color in theme.colors.items()},
     )
 
 
@@ -109,7 +113,7 @@ def film_of(frames: Frames, recipe: str) -> Film:
         frames.draw,
         frames.stretches,
         {"comment": recipe} | ({"title": settings.title} if settings.title else {}),
-        colors=[as_bytes(color) for color in THEMES[settings.theme].values()],
+        colors=[as_bytes(color) for color in theme_named(settings.theme).colors.values()],
         turns=bool(orbit_of(frames.scene)),
     )
     if settings.caption_track:

@@ -1,11 +1,10 @@
-"""Outlines of letters and formulas, from the fonts that come with matplotlib.
+"""Outlines of letters and formulas.
 
-Bundled fonts make a clip the same on every machine, and need no LaTeX.
+The usual fonts come with matplotlib, so they make a clip the same on every machine, and need no LaTeX.
 """
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from pathlib import Path
 
 import cairo
 import matplotlib
@@ -15,8 +14,8 @@ from matplotlib.ft2font import FT2Font, Kerning, LoadFlags
 from matplotlib.path import Path as Outline
 from matplotlib.textpath import TextToPath
 
-EM = 1000
-"""The font size at which outlines are kept."""
+from gdviz.graphics.fonts import EM, USUAL_FONT, font_with, opened
+
 _MATH_SCALE = 1.16
 """Computer Modern's letters are small beside DejaVu's."""
 _MATH_BEARING = 45
@@ -38,31 +37,31 @@ class Glyph:
     thin: bool = False
 
 
-@cache
-def _font() -> FT2Font:
-    font = FT2Font(str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")))
-    font.set_size(EM, 72)
+def _font(character: str, preferred: str) -> FT2Font:
+    font = opened(font_with(character, preferred) or USUAL_FONT)
+    assert font
     return font
 
 
 @cache
-def letter(character: str) -> Glyph:
-    font = _font()
+def letter(character: str, preferred: str) -> Glyph:
+    font = _font(character, preferred)
     font.clear()
     metrics = font.load_glyph(font.get_char_index(ord(character)), LoadFlags.NO_HINTING)
     return _glyph(Outline(*font.get_path()), metrics.linearHoriAdvance / 65536)
 
 
 @cache
-def kerning(first: str, second: str) -> float:
-    font = _font()
+def kerning(first: str, second: str, preferred: str) -> float:
+    if (font := _font(first, preferred)) is not _font(second, preferred):
+        return 0.0
     left, right = font.get_char_index(ord(first)), font.get_char_index(ord(second))
     return float(font.get_kerning(left, right, Kerning.UNFITTED)) / 64
 
 
 @lru_cache(maxsize=512)
 def formula(source: str) -> Glyph:
-    """A whole mathtext formula as one glyph. `source` is never the user's text."""
+    """A whole mathtext formula as one glyph."""
     with matplotlib.rc_context(_USUAL_FONT_SETTINGS):
         font = FontProperties(family="DejaVu Sans", math_fontfamily="cm")
         points, codes = _TEXT_TO_PATH.get_text_path(font, f"${source}$", ismath=True)

@@ -6,9 +6,9 @@ from itertools import groupby
 
 import cairo
 
-from gdviz.graphics.glyphs import EM
+from gdviz.config.themes import Color
+from gdviz.graphics.fonts import EM
 from gdviz.graphics.text import Text
-from gdviz.graphics.theme import Color
 
 _PLACES_A_PIXEL = 4
 

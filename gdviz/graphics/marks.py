@@ -8,11 +8,11 @@ from typing import TypeAlias
 import cairo
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Pixels
+from gdviz.config.themes import Color, Theme
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.lettering import paint_text
 from gdviz.graphics.text import Text
-from gdviz.graphics.theme import Color, Theme
 
 Pen: TypeAlias = "cairo.Context[cairo.ImageSurface]"
 
@@ -191,6 +191,25 @@ class Label:
 
 
 @dataclass(frozen=True, eq=False)
+class Bitmap:
+    pixels: Pixels
+    """RGBA, with the colours multiplied by the alpha."""
+    box: Box
+    opacity: float = 1.0
+
+    def paint(self, pen: Pen, theme: Theme) -> None:
+        height, width = self.pixels.shape[:2]
+        pen.save()
+        pen.translate(self.box.left, self.box.top)
+        pen.scale(self.box.width / width, self.box.height / height)
+        pen.set_source_surface(
+            cairo.ImageSurface.create_for_data(self.pixels.data, cairo.FORMAT_ARGB32, width, height)
+        )
+        pen.paint_with_alpha(self.opacity)
+        pen.restore()
+
+
+@dataclass(frozen=True, eq=False)
 class Within:
     """Marks that are cut off at a box."""
 
@@ -215,7 +234,7 @@ class Within:
         pen.restore()
 
 
-Mark = Stroke | Fill | Mesh | Dots | Label | Within
+Mark = Stroke | Fill | Mesh | Dots | Label | Bitmap | Within
 
 
 def label(

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gdviz.graphics import glyphs
-from gdviz.graphics.glyphs import EM, Glyph
+from gdviz.graphics.fonts import EM, font_in_use
+from gdviz.graphics.glyphs import Glyph
 from gdviz.phrases import Phrase, Span
 
 
@@ -25,14 +26,18 @@ class Text:
         return "".join(span.text for span in self.phrase)
 
 
-@lru_cache(maxsize=4096)
 def typeset(phrase: Phrase, size: float) -> Text:
+    return _typeset(phrase, size, font_in_use())
+
+
+@lru_cache(maxsize=4096)
+def _typeset(phrase: Phrase, size: float, font: str) -> Text:
     pieces, pen = [], 0.0
     for span in phrase:
         previous = ""
         for item in [span.text] if span.math else unicodedata.normalize("NFC", span.text):
-            glyph = glyphs.formula(item) if span.math else glyphs.letter(item)
-            pen += glyphs.kerning(previous, item) if previous.isalpha() else 0
+            glyph = glyphs.formula(item) if span.math else glyphs.letter(item, font)
+            pen += glyphs.kerning(previous, item, font) if previous.isalpha() else 0
             pieces.append((glyph, pen, span.role))
             pen, previous = pen + glyph.advance, item
     ascent = max((glyph.ascent for glyph, _, _ in pieces), default=0)

@@ -11,13 +11,14 @@ from uuid import uuid4
 from gdviz.config.recipes.reading import read_comment
 from gdviz.config.recipes.writing import is_untouched, public_name, recipe_text, write_recipe
 from gdviz.config.settings import Settings
+from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.export.captions import vtt
 from gdviz.export.film import Cue, Film
 from gdviz.export.outputs import Outputs, is_owned
 from gdviz.export.publishing import cues_of, film_of
 from gdviz.export.video import join_mp4
-from gdviz.files import complete_file
+from gdviz.files import complete_file, digest
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import Lesson
 from gdviz.lessons.title_card import TitleCard
@@ -50,14 +51,16 @@ class Assembly:
             uuid4().hex if plan.chapter.file else text
             for plan, text in zip(plans, self.recipes.values(), strict=True)
         ]
-        words = language(shared.lang)
+        words = language(shared.lang, shared.loss_name)
         own_title = words.phrase(f"lesson.{lesson.name}" if lesson.file is None else "chapter.other")
         self._title = plain(lesson.title) if lesson.title else own_title
         self._names = [_name(plan, shared) for plan in plans]
+        theme = theme_named(shared.theme)
+        look = theme.colors, theme.font, list(map(digest, theme.files))
         self._cards: dict[Path, TitleCard] = {}
         for index, name in enumerate(self._names):
             neighbours = self._fingerprints[max(index - 1, 0) : index + 1]
-            state = repr((self._owner, shared.theme, self._title, name, index, len(plans), neighbours))
+            state = repr((self._owner, look, self._title, name, index, len(plans), neighbours))
             path = self._place_for(folder / _CARDS, sha256(state.encode()).hexdigest()[:16])
             self._cards[path] = TitleCard(
                 shared, self._title, name, index + 1, [plan.frames for plan in plans]
@@ -156,4 +159,4 @@ def _name(plan: Planned, shared: Settings) -> Phrase:
     chapter = plan.chapter
     if chapter.title or chapter.file:
         return plain(chapter.title or chapter.scene.replace("_", " "))
-    return language(shared.lang).phrase(f"chapter.{chapter.scene}")
+    return language(shared.lang, shared.loss_name).phrase(f"chapter.{chapter.scene}")

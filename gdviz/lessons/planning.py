@@ -67,7 +67,7 @@ def _plan_chapter(
     tell: Callable[[str], None],
 ) -> Planned:
     info = read_own_scene(chapter.file) if chapter.file else scene_info(chapter.scene)
-    own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, captions=chapter.captions)
+    own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, edits=chapter.edits)
     unwanted = {"data": f"{info.name} is set to draw a function."} if "function" in chapter.settings else {}
     staged = stage_request(*run_experiment(Request(info, own, flags, shared, unwanted), inputs, tell))
     ignored = {name: reason for name, reason in staged.request.ignored.items() if name in shared | flags}

@@ -1,12 +1,14 @@
 """Reading a lesson file: shared settings, then scenes."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from gdviz.config.catalog import scene_info
 from gdviz.config.documents import Reader, parse_toml
+from gdviz.config.edits import Edits, read_edits
 from gdviz.config.parsers import LONGEST_TITLE
 from gdviz.config.settings import LookSettings
 from gdviz.errors import GdvizError, suggest
@@ -25,7 +27,7 @@ class Chapter:
     """How messages refer to it."""
     scene: str
     title: str
-    captions: tuple[str, ...]
+    edits: Edits
     settings: dict[str, Any]
     file: Path | None = None
     """That of the user's own scene."""
@@ -110,7 +112,12 @@ def _chapter(reader: Reader, where: str, entry: dict[str, Any]) -> Chapter:
     except GdvizError as error:
         reader.complain(where, str(error))
     title = reader.text(where, "chapter", entry.pop("chapter", ""), LONGEST_TITLE)
-    captions = reader.captions(where, entry.pop("captions", []))
+    edits = read_edits(reader, where, entry)
+    # `gdviz script --json` gives ids that begin with the clip's name.
+    beats = {
+        re.sub(rf"^\d\d-{re.escape(scene.lower())}-", "", name): edit for name, edit in edits.beats.items()
+    }
+    edits = replace(edits, beats=beats)
     for name in [name for name in WHOLE_LESSON if entry.pop(name, None) is not None]:
         reader.complain(where, f"{name} is the same for the whole video. Move it under [settings].")
-    return Chapter(where, scene, title, captions, reader.settings(where, entry, LookSettings), file)
+    return Chapter(where, scene, title, edits, reader.settings(where, entry, LookSettings), file)

@@ -1,9 +1,11 @@
-"""A built-in lesson or scene, written out with comments for its new author."""
+"""A built-in lesson, scene or theme, written out with comments for its new author."""
 
+import json
 import re
 from pathlib import Path
 
 from gdviz.config.catalog import SCENE_NAMES, scene_info
+from gdviz.config.palettes import MEANINGS, PALETTES
 from gdviz.config.placeholders import QUOTABLE
 from gdviz.errors import GdvizError, suggest
 from gdviz.files import home_expanded, write_text
@@ -19,6 +21,8 @@ version = 1
 # lang = "pt"
 # theme = "light"
 # symbol = "beta"
+# rate-symbol = "alpha"
+# loss-symbol = "J"
 # data = "houses.csv"    # beside this file
 # x = "area"
 # y = "price"
@@ -29,6 +33,9 @@ version = 1
 #   captions = ["We start at {{start}}.", "After {{steps}} steps the loss is {{loss}}."]
 # Your captions replace the scene's own, spread from its opening to its conclusion. They can quote
 # {" ".join(f"{{{name}}}" for name in QUOTABLE)}.
+# To change one beat, find its id with `gdviz script`, and write under its scene:
+#   beats.conclusion = {{ say = "That is the best line.", longer = 2 }}
+#   beats.rule = {{ skip = true }}
 """
 
 _SCENE_PREAMBLE = """\
@@ -41,14 +48,33 @@ _SCENE_PREAMBLE = """\
 
 
 def write_starter(name: str, source: str) -> Path:
-    source, known = source.lower().replace("_", "-"), (*LESSON_NAMES, *SCENE_NAMES)
+    source, known = source.lower().replace("_", "-"), (*LESSON_NAMES, *SCENE_NAMES, *PALETTES, "theme")
     if source not in known:
-        raise GdvizError(f"'{source}' is neither a lesson nor a scene. {suggest(source, known)}")
-    suffix = ".toml" if source in LESSON_NAMES else ".py"
+        raise GdvizError(f"'{source}' is neither a lesson nor a scene nor a theme. {suggest(source, known)}")
+    suffix = ".py" if source in SCENE_NAMES else ".toml"
     path = home_expanded(name if name.lower().endswith(suffix) else name + suffix)
     if path.exists():
         raise GdvizError(f"{path} already exists. Choose another name.")
-    return write_text(path, _lesson(source) if suffix == ".toml" else _scene(source, path.stem))
+    if source in SCENE_NAMES:
+        return write_text(path, _scene(source, path.stem))
+    return write_text(
+        path, _lesson(source) if source in LESSON_NAMES else _theme(source if source in PALETTES else "dark")
+    )
+
+
+def _theme(base: str) -> str:
+    colors = (
+        f"# {f'{role} = {json.dumps(code)}':<24}# {MEANINGS[role]}\n" for role, code in PALETTES[base].items()
+    )
+    return f"""\
+# A gdviz theme. Give this file to --theme. Paths start at its folder.
+version = 1
+base = "{base}"    # dark or light: it gives every colour that is not set below
+# font = "Liberation Sans"    # an installed family, or a .ttf or .otf file
+# logo = "logo.png"
+
+[colors]
+{"".join(colors)}"""
 
 
 def _lesson(source: str) -> str:

@@ -10,10 +10,13 @@ from PIL import Image
 
 from gdviz.arrays import Array, Pixels
 from gdviz.config.settings import Settings
+from gdviz.config.themes import theme_named
+from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.logo import logo_in
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, label
 from gdviz.graphics.text import wrapped
-from gdviz.graphics.theme import LARGE, THEMES, canvas_size
+from gdviz.graphics.theme import LARGE, MARGINS, canvas_size
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import reading_time
 from gdviz.storyboard.timeline import ease
@@ -69,14 +72,16 @@ class TitleCard:
         return Box(0, 0, *canvas_size(*self._settings.pixels))
 
     def _painted(self, marks: Iterable[Mark]) -> Image.Image:
-        (width, height), theme = self._settings.pixels, THEMES[self._settings.theme]
+        (width, height), theme = self._settings.pixels, theme_named(self._settings.theme)
         pixels = np.zeros((height, width, 4), np.uint8)
         pen = cairo.Context(
             cairo.ImageSurface.create_for_data(pixels.data, cairo.FORMAT_ARGB32, width, height)
         )
         pen.scale(width / self._canvas.width, height / self._canvas.height)
-        for mark in (Fill([self._canvas.corners], "background", smooth=False), *marks):
-            mark.paint(pen, theme)
+        logo = filter(None, [logo_in(self._canvas.inset(*MARGINS), theme)])
+        with using_font_of(theme):
+            for mark in (Fill([self._canvas.corners], "background", smooth=False), *logo, *marks):
+                mark.paint(pen, theme)
         return Image.fromarray(pixels)
 
 

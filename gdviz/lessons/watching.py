@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.config.settings import named_files
+from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.files import digest
 from gdviz.lessons.reading import lesson_file, read_lesson
@@ -24,6 +25,8 @@ def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:
             paths.update(chapter.file for chapter in read.chapters if chapter.file)
             for settings in (read.settings, *(chapter.settings for chapter in read.chapters)):
                 paths.update(named_files(settings).values())
+            for theme in [each["theme"] for each in (flags, read.settings) if "theme" in each]:
+                paths.update(theme_named(theme).files)
         built = seen = _state(paths)
         yield
         # A file that is still being written is left to settle.

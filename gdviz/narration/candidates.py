@@ -107,7 +107,7 @@ class Candidates:
 
     @cached_property
     def number_format(self) -> NumberFormat:
-        return NumberFormat.around(float(np.abs(self.residuals).mean()), 4, self.story.language.decimal_mark)
+        return self.story.notation.format_around(float(np.abs(self.residuals).mean()), 4)
 
     @property
     def quotes(self) -> dict[str, Phrase]:

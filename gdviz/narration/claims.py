@@ -58,7 +58,7 @@ def _is_one_minimum(story: "Story") -> bool:
 
 def _settled_long_ago(story: "Story") -> bool:
     exact_from = story.evidence.exact_from
-    return bool(exact_from and story.run.trace.steps > 1.3 * exact_from + 5)
+    return bool(exact_from and not story.symbols.digits and story.run.trace.steps > 1.3 * exact_from + 5)
 
 
 def _rank_of_eta(story: "Story") -> tuple[bool, bool]:
@@ -120,7 +120,10 @@ _OF_THE_STEPS: dict[str, Condition] = {
     ),
     "scheduled": lambda story: story.run.trace.eta[-1] < story.run.trace.eta[0],
     "zigzagging": lambda story: (
-        story.evidence.falls and story.evidence.overshoots.all() and story.evidence.bounces
+        story.evidence.falls
+        and story.evidence.overshoots.all()
+        and story.evidence.bounces
+        and story.run.objective.local_minima
     ),
     "creeping": lambda story: (
         story.evidence.falls
@@ -150,7 +153,7 @@ _OF_THE_END: dict[str, Condition] = {
     "minimum-of-the-loss": lambda story: story.evidence.arrives and story.evidence.has_another_metric,
     "at-a-minimum": lambda story: story.evidence.arrives and not _is_one_minimum(story),
     "settled-earlier": _settled_long_ago,
-    "at-minimum": lambda story: story.evidence.exact_from is not None,
+    "at-minimum": lambda story: story.reads_as_the_minimum,
     "near-minimum": lambda story: story.evidence.arrives,
     "other-valley": lambda story: story.run.trace.verdict == "in-another-valley",
     "levels-off": lambda story: story.evidence.levels_off,
@@ -179,10 +182,14 @@ _OF_THE_END: dict[str, Condition] = {
         and story.run.objective.has_bounded_slope
         and story.run.is_plain
         and story.evidence.still_bounces
-        and not story.evidence.falls
+        and not (story.evidence.falls or story.evidence.still_gains)
     ),
     "unsettled": lambda story: _is_restless(story) and story.evidence.still_bounces,
-    "swinging": lambda story: _is_restless(story) and story.evidence.still_swings,
+    "swinging": lambda story: (
+        _is_restless(story)
+        and story.evidence.still_swings
+        and not (story.run.is_plain and story.evidence.still_gains)
+    ),
     "too-slow": lambda story: (
         _is_sure_to_arrive(story) and story.run.eta < (story.run.trace.eta_limit or 0) / 8
     ),
@@ -246,6 +253,13 @@ _OF_A_COMPARISON: dict[str, Condition] = {
     ),
     "each-arrives": lambda story: story.compares and all(each.evidence.arrives for each in story.each),
     "schedule-shrinks": lambda story: len(story.study.runs) == 2,
+    "limit-steepest": lambda story: (
+        not any(
+            each.side_of_limit == "above-limit" and not each.evidence.feels_the_steepest_curvature
+            for each in story.each
+        )
+    ),
+    "epochs": lambda story: story.run.batching.order != "replace",
     "stopping-trade": lambda story: any(run.trace.outcome == "converged" for run in story.study.runs),
     "kind-mini": lambda story: story.run.batching.rows % story.run.batching.size == 0,
     "batch-trade": lambda story: story.ends_alike and len({run.is_noisy for run in story.study.runs}) == 2,
@@ -267,6 +281,8 @@ PLAINER = {
     "near-minimum": "ends",
     "schedule-shrinks": "schedules-shrink",
     "stopping-trade": "batch-results",
+    "limit-steepest": "limit-most-starts",
+    "epochs": "epochs-drawn",
     "kind-mini": "kind-mini-at-most",
     "batch-trade": "batch-results",
     "idea-momentum": "idea-own",

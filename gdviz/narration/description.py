@@ -29,14 +29,20 @@ class Description:
 def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -> Description:
     notation, data = story.notation, story.run.problem.data
     known = scene if f"about.{scene}" in story.language.wording else "other"
+
+    def named(column: str) -> Phrase:
+        return (
+            notation.column(column)
+            if data and column in data.dates
+            else plain(story.symbols.label(column) or column)
+        )
+
     if data is None:
         facts = [notation.word("fact.function", name=plain(story.run.problem.function_text))]
     else:
-        features = joined(
-            (notation.column(name) if name in data.dates else plain(name) for name in data.x_names), ", "
-        )
+        features = joined((named(name) for name in data.x_names), ", ")
         facts = [
-            notation.word("fact.data", **quotable(notation), target=plain(data.y_name), features=features)
+            notation.word("fact.data", **quotable(notation), target=named(data.y_name), features=features)
         ]
     for each in (each for each in story.each if each.run.trace.steps):
         own, trace = each.notation, each.run.trace

@@ -4,7 +4,7 @@ import re
 
 from gdviz.formulas.tree import Node
 from gdviz.formulas.typesetting import terms
-from gdviz.narration.notation import ETA, GRADIENT, LOSS, Notation
+from gdviz.narration.notation import Notation
 from gdviz.optim.rules import Adam
 from gdviz.phrases import Phrase, formula, joined, plain
 
@@ -67,13 +67,13 @@ def function_definition(notation: Notation, *, as_typed: bool = False) -> Phrase
         return ()
     variables = joined(map(notation.theta, range(notation.run.coordinates.dimensions)), ", ")
     body = (not as_typed and expression(notation, problem.formula.tree)) or plain(problem.function_text)
-    return (*LOSS, *plain("("), *variables, *plain(") = "), *body)
+    return (*notation.loss, *plain("("), *variables, *plain(") = "), *body)
 
 
-def rule_lines(notation: Notation, eta: Phrase = ETA) -> list[Phrase]:
+def rule_lines(notation: Notation, eta: Phrase = ()) -> list[Phrase]:
     """The rule in use. Its text stays text, but for the symbols that gdviz knows."""
-    gradient = formula(r"\nabla L_B", "gradient") if notation.run.is_noisy else GRADIENT
-    symbols = {"θ": notation.theta(), "η": eta, "∇L": gradient, "ε": formula(r"\epsilon")}
+    gradient = notation.gradient(of_a_batch=notation.run.is_noisy)
+    symbols = {"θ": notation.theta(), "η": eta or notation.rate, "∇L": gradient, "ε": formula(r"\epsilon")}
     symbols |= {
         "m̂": formula(r"\hat{m}"),
         "ŝ": formula(r"\hat{s}"),

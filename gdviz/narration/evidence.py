@@ -93,7 +93,21 @@ class Evidence:
     @property
     def still_bounces(self) -> bool:
         recent = self.reversals[-_RECENT_STEPS:]
-        return bool(self.count == self.run.trace.steps and 2 * recent.sum() > len(recent) > 0 and recent[-1])
+        is_lasting = self.count == self.run.trace.steps and 2 * recent.sum() > len(recent) > 0
+        return bool(is_lasting and recent[-1] and self._may_turn_next)
+
+    @property
+    def _may_turn_next(self) -> bool:
+        """Only in plain descent does the slope tell the next step."""
+        products = self.moves[-1] * _directions(-self.run.slope(self.count)[None])[0]
+        return not self.run.is_plain or self.run.is_noisy or bool((products < 0).any())
+
+    @property
+    def still_gains(self) -> bool:
+        """The last quarter of its losses lies clearly under the quarter before."""
+        excess = self.run.trace.loss - self.run.objective.least
+        earlier, later = np.array_split(excess, 4)[2:]
+        return len(later) > 3 and bool(later.mean() < 0.95 * earlier.mean())
 
     @property
     def still_swings(self) -> bool:
@@ -101,7 +115,8 @@ class Evidence:
         turns = np.flatnonzero(self.reversals)
         if self.count < self.run.trace.steps or len(turns) < 2:
             return self.still_bounces
-        return bool(len(self.reversals) - turns[-1] <= 1.3 * np.diff(turns[-3:]).max())
+        period = np.diff(turns[-3:]).max()
+        return bool(len(self.reversals) - turns[-1] <= 1.3 * period and (period > 1 or self._may_turn_next))
 
     @property
     def jitters(self) -> bool:
@@ -174,7 +189,12 @@ class Evidence:
         run = self.run
         if not self.arrives or not (alike := shown_alike(run.coordinates, run.goal, run.trace.position))[-1]:
             return None
-        return max(int(np.flatnonzero(~alike).max(initial=-1)) + 1, run.arrival or 0)
+        step = max(int(np.flatnonzero(~alike).max(initial=-1)) + 1, run.arrival or 0)
+        # A rule with momentum may be passing through at speed.
+        is_passing = not run.is_plain and self._all_lengths[-1:].sum() > 0.01 * self._all_lengths.max(
+            initial=0
+        )
+        return None if is_passing else step
 
     def covered(self, step: int) -> float:
         """The share of the way to the minimum that is behind at this step."""
@@ -184,10 +204,12 @@ class Evidence:
 
     @property
     def ends_close(self) -> bool:
-        """Whether its last two points are nine tenths of the way to a minimum."""
+        """Whether its last two points are nine tenths of the way to a minimum, and its last losses low."""
         steps = self.run.trace.steps
         is_near = min(self.covered(max(steps - 1, 0)), self.covered(steps)) > 0.9
-        return self.arrives or (is_near and bool(self.run.objective.optima))
+        objective = self.run.objective
+        is_low = self.run.trace.loss[-4:].max() - objective.least < 0.2 * objective.baseline
+        return self.arrives or bool(is_near and is_low and objective.optima)
 
     @property
     def ends_lower(self) -> bool:
@@ -265,7 +287,11 @@ class Evidence:
         """The ground ahead falls for ever, but by little, and its slope has already faded."""
         drops, losses = self._drops_ahead, self.run.trace.loss
         fades = len(drops) > 8 and (drops >= 0).all() and drops[-1] <= 0.6 * drops[-2]
-        return bool(fades and not self.has_settled and drops.sum() < 0.5 * (losses[0] - losses[-1]))
+        return bool(
+            fades
+            and not self.has_settled
+            and drops.sum() < min(0.5 * (losses[0] - losses[-1]), self.run.objective.baseline)
+        )
 
     def _tilt(self, position: Array) -> float:
         """The rise that the slope would give across the range, against the function's own heights."""

@@ -9,21 +9,29 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.names import GREEK_SYMBOLS
 from gdviz.experiments.run import Run
 from gdviz.formulas.parser import GREEK
 from gdviz.formulas.typesetting import variable
 from gdviz.narration.languages import Language
 from gdviz.narration.numbers import NumberFormat, brief
+from gdviz.narration.symbols import Symbols
 from gdviz.optim.objective import Objective
 from gdviz.optim.verdict import PARAMETER_DIGITS, parameter_sizes
 from gdviz.phrases import Phrase, formula, joined, plain, tinted
 
 MARKERS = "●■◆▲▼★"
 _SPELLINGS = {
-    **{f"\\{name}": letter for name, letter in GREEK.items()},
-    r"\eta": "η",
+    **{f"\\{name}": letter for name, letter in (GREEK | GREEK_SYMBOLS).items()},
     r"\nabla ": "∇",
+    r"\nabla": "∇",
     r"\partial ": "∂",
+    r"\partial": "∂",
+    r"\sum": "Σ",
+    r"\cdot": "·",
+    r"\times": "×",
+    r"\leftarrow": "←",
+    r"\sqrt": "√",
     r"\hat{y}": "ŷ",
     r"\bar{y}": "ȳ",
     r"\bar{x}": "x̄",
@@ -37,7 +45,6 @@ _RULE_NAMES = {
     "rmsprop": "RMSProp",
     "adam": "Adam",
 }
-_LETTERS = {"theta": r"\theta", "beta": r"\beta", "w": "w"}
 
 
 def as_text(phrase: Phrase) -> str:
@@ -47,29 +54,18 @@ def as_text(phrase: Phrase) -> str:
         source = re.sub(r"_{?(\d+)}?", lambda index: index[1].translate(_LOWERED), source)
         for command, character in _SPELLINGS.items():
             source = source.replace(command, character)
-        return source
+        # What is left is in an author's own formula.
+        source = re.sub(r"\\frac{([^{}]*)}{([^{}]*)}", r"(\1)/(\2)", source).replace("^2", "²")
+        return re.sub(r"\\(?:left|right|mathrm|[,;!])|\\", "", source).replace("{", "(").replace("}", ")")
 
     return "".join(spelled(span.text) if span.math else span.text for span in phrase)
-
-
-ETA = formula(r"\eta", "eta")
-LOSS = formula("L", "loss")
-GRADIENT = formula(r"\nabla L", "gradient")
-_SYMBOLS = {
-    "eta": ETA,
-    "nabla": GRADIENT,
-    "L": LOSS,
-    "x": formula("x"),
-    "y": formula("y"),
-    "y_hat": formula(r"\hat{y}"),
-}
 
 
 @dataclass(frozen=True)
 class Notation:
     run: Run
     language: Language
-    symbol: str
+    symbols: Symbols
     index: int = 0
     """The run's place in its study, which gives it its colour and its marker."""
     alone: bool = True
@@ -94,7 +90,7 @@ class Notation:
     def trait(self, setting: str) -> Phrase:
         run = self.run
         if setting == "eta":
-            phrase = (*ETA, *plain(" = "), *self.eta)
+            phrase = (*self.rate, *plain(" = "), *self.eta)
         elif setting == "optimizer":
             name = run.rule.name
             phrase = (
@@ -120,13 +116,28 @@ class Notation:
         return tuple(replace(span, role="") for span in phrase)
 
     def word(self, key: str, **values: Phrase) -> Phrase:
-        return self.language.phrase(key, {"theta": self.theta(), **_SYMBOLS, **values})
+        symbols = {"theta": self.theta(), "eta": self.rate, "nabla": self.gradient(), "L": self.loss}
+        symbols |= {"x": formula("x"), "y": formula("y"), "y_hat": formula(r"\hat{y}")}
+        return self.language.phrase(key, symbols | values)
+
+    @property
+    def rate(self) -> Phrase:
+        """The symbol of the learning rate. `eta` is its value."""
+        return formula(self.symbols.rate, "eta")
+
+    @property
+    def loss(self) -> Phrase:
+        return formula(self.symbols.loss, "loss")
+
+    def gradient(self, *, of_a_batch: bool = False) -> Phrase:
+        return formula(rf"\nabla {self.symbols.loss}" + ("_B" if of_a_batch else ""), "gradient")
 
     def number(self, value: float, role: str = "", digits: int = 4) -> Phrase:
         return plain(brief(value, self.language.decimal_mark, digits), role)
 
     def column(self, name: str, *, short: bool = False) -> Phrase:
-        if elapsed := self.run.data.dates.get(name):
+        elapsed, name = self.run.data.dates.get(name), (label := self.symbols.label(name)) or name
+        if elapsed and not label:
             unit = self.word(f"unit.{elapsed.unit}")
             return unit if short else self.word("label.since", unit=unit, date=plain(elapsed.since))
         if match := re.fullmatch(r"([xy])([0-9]?)", name):
@@ -144,14 +155,14 @@ class Notation:
         model = self.run.coordinates
         alone = model.intercept == "none" if model.dimensions == 1 else axis is None
         index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
-        return formula(_LETTERS[self.symbol] + self.prime + index, "parameter")
+        return formula(self.symbols.parameter + self.prime + index, "parameter")
 
     def coefficient(self, index: int) -> Phrase:
         """The symbol of one column of the trace's `theta`."""
         model = self.run.problem.fit.model
         alone = model.features == 1 and model.intercept == "none"
         suffix = "" if alone else f"_{{{index + (model.intercept == 'none')}}}"
-        return formula(_LETTERS[self.symbol] + suffix, "parameter")
+        return formula(self.symbols.parameter + suffix, "parameter")
 
     def axis_name(self, axis: int) -> Phrase:
         """A descended parameter, with the column that it multiplies."""
@@ -183,13 +194,16 @@ class Notation:
 
     def partial(self, axis: int) -> Phrase:
         """∂L/∂θ for one parameter."""
-        return formula(r"\partial L/\partial " + self.theta(axis)[0].text, "gradient")
+        return formula(rf"\partial {self.symbols.loss}/\partial " + self.theta(axis)[0].text, "gradient")
 
-    def _format(self, size: float, digits: int) -> NumberFormat:
-        return NumberFormat.around(size, digits, self.language.decimal_mark)
+    def format_around(self, size: float, digits: int) -> NumberFormat:
+        if (wanted := self.symbols.digits) is None:
+            return NumberFormat.around(size, digits, self.language.decimal_mark)
+        decimals = max(0, wanted - 1 - math.floor(math.log10(size or 1.0)))
+        return NumberFormat(decimals, wanted, self.language.decimal_mark)
 
     def _parameter_formats(self, best: Array, values: Array) -> list[NumberFormat]:
-        return [self._format(float(size), PARAMETER_DIGITS) for size in parameter_sizes(best, values)]
+        return [self.format_around(float(size), PARAMETER_DIGITS) for size in parameter_sizes(best, values)]
 
     @cached_property
     def theta_formats(self) -> list[NumberFormat]:
@@ -203,7 +217,7 @@ class Notation:
     @cached_property
     def slope_format(self) -> NumberFormat:
         """With enough decimals that η × slope accounts for the last digit of θ."""
-        own = self._format(float(np.abs(self.run.slope(0)).max()), 4)
+        own = self.format_around(float(np.abs(self.run.slope(0)).max()), 4)
         if not self.run.is_plain:
             return own
         needed = self.position_formats[0].decimals + math.ceil(math.log10(self.run.eta))
@@ -212,9 +226,9 @@ class Notation:
     def _height_format(self, objective: Objective) -> NumberFormat:
         least = abs(objective.value(self.run.objective.minimum))
         if objective.has_true_zero:
-            usual = self._format(max(least, 1e-5 * objective.baseline), 3)
+            usual = self.format_around(max(least, 1e-5 * objective.baseline), 3)
             return replace(usual, never_zero=True, noise=objective.rounding_error)
-        return replace(self._format(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
+        return replace(self.format_around(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
 
     @cached_property
     def loss_format(self) -> NumberFormat:
@@ -226,7 +240,7 @@ class Notation:
 
     @cached_property
     def eta_format(self) -> NumberFormat:
-        return self._format(self.run.eta, 4)
+        return self.format_around(self.run.eta, 4)
 
     @property
     def eta(self) -> Phrase:
@@ -258,7 +272,7 @@ class FunctionNotation(Notation):
         return self.theta(axis)
 
     def loss_name(self, name: str) -> Phrase:
-        return LOSS if name == "function" else super().loss_name(name)
+        return self.loss if name == "function" else super().loss_name(name)
 
     def named_loss(self) -> Phrase:
         name = self.run.trace.loss_name

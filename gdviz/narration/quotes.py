@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from gdviz.config.placeholders import PLACEHOLDER, unknown_placeholders
+from gdviz.config.placeholders import PLACEHOLDER, unknown_placeholders, words_and_formulas
 from gdviz.errors import GdvizError
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
-from gdviz.phrases import Phrase, joined, plain
+from gdviz.phrases import Phrase, formula, joined, plain
 from gdviz.storyboard.beats import Beat
 
 MOST_ROWS_DRAWN = 400
@@ -56,7 +56,16 @@ def treatment(notation: Notation, draws_rows: bool) -> Phrase:
     return joined(notes, "  ·  ")
 
 
-def own_caption(text: str, story: Story) -> Phrase:
+def own_caption(text: str, story: Story, *, math: bool = False) -> Phrase:
+    pieces = enumerate(words_and_formulas(text, math=math))
+    return tuple(
+        span
+        for index, piece in pieces
+        for span in (formula(piece.strip()) if index % 2 else _own_words(piece, story))
+    )
+
+
+def _own_words(text: str, story: Story) -> Phrase:
     """An author's caption. `{loss}` is the run's loss and `{loss:2}` the second run's; the rest is text."""
     if unknown := unknown_placeholders(text):
         raise GdvizError("\n".join(unknown))

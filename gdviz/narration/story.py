@@ -7,13 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.settings import FigureSettings
 from gdviz.experiments.run import Run
 from gdviz.experiments.study import Study
 from gdviz.narration.claims import CONDITIONS, PLAINER
 from gdviz.narration.evidence import Evidence
-from gdviz.narration.languages import Language
+from gdviz.narration.languages import Language, language
 from gdviz.narration.notation import FunctionNotation, Notation
 from gdviz.narration.ranking import winner
+from gdviz.narration.symbols import Symbols
 from gdviz.optim.rules import RULES
 from gdviz.storyboard.beats import Beat
 
@@ -33,15 +35,48 @@ _ENDINGS = """
 _BRIEF_ENDINGS = " ".join(key for key in CONDITIONS if key.startswith("brief-"))
 _STRIDES = "stride-elsewhere stride-short stride-long stride-right"
 
+_BY_TOPIC = {
+    "first-step": _FIRST_STEPS,
+    "descent": f"{_HABITS} racing comparing comparing-plainly tilting-line tilting-plane swinging-line "
+    "swinging-plane flailing-line flailing-plane",
+    "conclusion": f"{_ENDINGS} ends all-arrive only-local same-fit raw-lags",
+    "winner": "first-there first-out first-to-stop lowest-loss",
+    "result": f"{_BRIEF_ENDINGS} brief-ends",
+    "try": f"{_STRIDES} stride-any",
+    "start": "start starts start-plainly",
+    "guess": "guess guess-plainly",
+    "question": "question-line question-plane question-eta question-etas",
+    "landscape": "landscape-parabola landscape-curve landscape-bowl function-curve function-surface "
+    "every-line every-plane",
+    "one-point": "one-point-line one-point-plane",
+    "downhill": "no-way-down no-slope slope-negative slope-positive slopes arrow",
+    "slope": "at-no-way-down at-no-slope at-slope-negative at-slope-positive",
+    "move": "moves-right moves-left",
+    "rule": "rule-slope rule-gradient rule-batches rule-fit rules-differ idea-own idea-recorded "
+    + " ".join(f"idea-{name}" for name in RULES),
+    "limit": "limit limit-steepest limit-batches no-limit",
+    "stop": "stop-loss stop-change stop-gradient never-stops",
+    "kind": "kind-full kind-one kind-mini",
+    "sum": "sum-cancels sum-could-cancel",
+    "sizes": "sizes-differ sizes-alike",
+    "shape": "valley-narrow valley-round bowl-round bowl-narrow bowl-narrow-plainly",
+}
+TOPICS = {caption: topic for topic, captions in _BY_TOPIC.items() for caption in captions.split()}
+"""Captions that stand in for one another give a beat one id, so that it holds whatever the run does."""
+
 
 @dataclass(frozen=True)
 class Story:
     study: Study
     language: Language
-    symbol: str
+    symbols: Symbols
     index: int = 0
     """The run that is spoken of."""
     is_of_one_run: bool = False
+
+    @classmethod
+    def of(cls, study: Study, settings: FigureSettings) -> "Story":
+        return cls(study, language(settings.lang, settings.loss_name), Symbols.of(settings))
 
     @property
     def run(self) -> Run:
@@ -51,7 +86,7 @@ class Story:
     def notation(self) -> Notation:
         style = self.index if self.run.style is None else self.run.style
         kind = Notation if self.has_data else FunctionNotation
-        return kind(self.run, self.language, self.symbol, style, alone=not self.compares)
+        return kind(self.run, self.language, self.symbols, style, alone=not self.compares)
 
     @cached_property
     def each(self) -> list["Story"]:
@@ -144,6 +179,14 @@ class Story:
     @property
     def ends_close(self) -> bool:
         return self.evidence.ends_close
+
+    @property
+    def reads_as_the_minimum(self) -> bool:
+        """In the digits that are shown, which the teacher may have raised."""
+        run, formats = self.run, self.notation.theta_formats
+        ends = zip(formats, run.trace.theta[-1], run.coordinates.theta(run.goal), strict=True)
+        is_alike = not self.symbols.digits or all(show(last) == show(best) for show, last, best in ends)
+        return is_alike and self.evidence.exact_from is not None
 
     @property
     def loss_reads_otherwise(self) -> bool:

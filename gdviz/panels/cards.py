@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from gdviz.narration import equations
-from gdviz.narration.notation import ETA
 from gdviz.panels.stage import RunView, Stage
 from gdviz.phrases import Phrase, formula, plain, tinted
 
@@ -154,8 +153,10 @@ def gradient(stage: Stage) -> Iterator[Card]:
 def _eta(run_view: RunView) -> Cell:
     notation, trace = run_view.notation, run_view.run.trace
     if trace.schedule == "constant":
-        return _fixed(notation.eta, ETA)
-    return Cell(ETA, lambda k: plain(notation.eta_format(trace.eta[k]) if k < trace.steps else "…", "eta"))
+        return _fixed(notation.eta, notation.rate)
+    return Cell(
+        notation.rate, lambda k: plain(notation.eta_format(trace.eta[k]) if k < trace.steps else "…", "eta")
+    )
 
 
 def rule(stage: Stage) -> Iterator[Card]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.logo import logo_in
 from gdviz.graphics.marks import Label, Mark, label
 from gdviz.graphics.text import Text, fitted, is_settable, wrapped
 from gdviz.graphics.theme import HEADLINE, LARGE, NORMAL, SMALL
@@ -22,7 +23,12 @@ class Header(Panel):
 
         With `blank` their room is left empty, for a player's track.
         """
-        self._blank = blank
+        self._blank, self._logo, whole = blank, logo_in(room, stage.theme), room
+        if self._logo and room.width > 1.4 * room.height:
+            room = room.inset(self._logo.box.width + 20, 0, self._logo.box.width + 20, 0)
+        elif self._logo:  # A narrow frame has no room beside the captions.
+            room = room._replace(top=self._logo.box.bottom + 8)
+        self._room = room
         self._title = wrapped(plain(title), NORMAL, room.width) if title else []
         captions = list(captions)
         options = [
@@ -34,12 +40,14 @@ class Header(Panel):
         self._caption_bottom = self.caption_top + lines * self._size * _LEADING + 16
         self._formula = _formula(stage.story.notation, room.width)
         height = sum(line.ascent + line.descent + 14 for line in self._formula)
-        super().__init__(stage, room._replace(bottom=self._caption_bottom + height))
+        bottom = max(self._caption_bottom + height, self._logo.box.bottom + 1 if self._logo else 0)
+        super().__init__(stage, whole._replace(bottom=bottom))
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        yield from filter(None, [self._logo])
         for index, line in enumerate(self._title):
             yield label(
-                line, (self.box.centre[0], self.box.top + (index + 0.5) * NORMAL * _LEADING), role="muted"
+                line, (self.box.centre[0], self._room.top + (index + 0.5) * NORMAL * _LEADING), role="muted"
             )
         top = self._caption_bottom
         for line in self._formula:
@@ -50,7 +58,7 @@ class Header(Panel):
         if self._blank:
             return
         phrase, opacity = state.caption
-        lines = wrapped(phrase, self._size, self.box.width)
+        lines = wrapped(phrase, self._size, self._room.width)
         middle = (self.caption_top + self._caption_bottom) / 2 - 2
         for index, line in enumerate(lines):
             at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self._size * _LEADING)

@@ -9,6 +9,7 @@ from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import FAINTEST, Mark, label
 from gdviz.graphics.scale import Scale, padded
@@ -127,8 +128,9 @@ class Panel:
         return label(fitted(plain(words), NORMAL, self.box.width, SMALL), at, role=role, opacity=opacity)
 
     def seek(self, frame_state: FrameState) -> Self:
-        for layer in self.layers:
-            layer.seek(frame_state)
+        with using_font_of(self.stage.theme):
+            for layer in self.layers:
+                layer.seek(frame_state)
         return self
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from gdviz.config.settings import Settings
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.theme import MARGINS
 from gdviz.panels.header import Header
 from gdviz.panels.layout import Layout
 from gdviz.panels.page import Page
@@ -23,7 +24,7 @@ class Picture:
         captions: Iterable[Phrase],
     ) -> None:
         """`whole` is the stage of the scene's own runs. The header leaves room for any of `captions`."""
-        room = canvas.inset(36, 24, 36, 20)
+        room = canvas.inset(*MARGINS)
         self._header = Header(whole, room, settings.title, captions, settings.caption_track)
         room = room._replace(top=self._header.box.bottom + 6)
         self._pages = {name: Page(layout, stage, room) for name, (layout, stage) in pages.items()}

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.themes import Theme
 from gdviz.graphics.bounds import Bounds, Heights, bounds_for
-from gdviz.graphics.theme import Theme
 from gdviz.graphics.trajectory import Trajectory, stays_in_picture
 from gdviz.narration.story import Story
 from gdviz.panels.tracked_state import TrackedState

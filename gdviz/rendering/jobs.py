@@ -1,14 +1,15 @@
 """Building a scene under gdviz, from its settings and its recorded runs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 
 from manim import ManimColor
 
 from gdviz.config.catalog import SceneInfo
+from gdviz.config.edits import Edits
 from gdviz.config.settings import Settings
+from gdviz.config.themes import theme_named
 from gdviz.experiments.study import Study
-from gdviz.graphics.theme import THEMES
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.isolation import Isolation
 from gdviz.rendering.own_scenes import run_own_code
@@ -24,10 +25,10 @@ class SceneJob:
     info: SceneInfo
     settings: Settings
     studies: list[Study]
-    captions: tuple[str, ...] = ()
+    edits: Edits = field(default_factory=Edits)
 
     def camera(self) -> PanelCamera:
-        (width, height), background = self.settings.pixels, THEMES[self.settings.theme]["background"]
+        (width, height), background = self.settings.pixels, theme_named(self.settings.theme)["background"]
         return PanelCamera(
             pixel_width=width,
             pixel_height=height,
@@ -43,7 +44,7 @@ class SceneJob:
                 kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0)
                 for _ in self.studies
             ]
-            stage(scenes, self.studies, self.captions)
+            stage(scenes, self.studies, self.edits)
         return scenes
 
     def afresh(self) -> "SceneJob":

@@ -7,11 +7,12 @@ import numpy as np
 from manim import WHITE, Circle, ManimColor, ParsableManimColor, VGroup, VMobject
 
 from gdviz.arrays import Array
+from gdviz.config.themes import Theme
 from gdviz.errors import GdvizError
 from gdviz.graphics import glyphs
-from gdviz.graphics.glyphs import EM, Glyph
+from gdviz.graphics.fonts import EM
+from gdviz.graphics.glyphs import Glyph
 from gdviz.graphics.marks import MARKER_OUTLINES, Dots, Fill, Label, Mark, Stroke
-from gdviz.graphics.theme import Theme
 
 _WIDTHS_A_UNIT = 100
 """Manim measures a stroke's width in hundredths of its unit of length."""

@@ -10,8 +10,8 @@ from gdviz.config.catalog import DECLARED, SceneInfo
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import Settings
+from gdviz.config.themes import theme_named
 from gdviz.experiments.experiment import run_experiment
-from gdviz.graphics.theme import THEMES
 from gdviz.narration.story import Story
 from gdviz.panels.layout import Layout
 from gdviz.rendering.camera import PanelCamera
@@ -80,7 +80,7 @@ class DescentScene(Scene):
         info = SceneInfo(type(self).__name__, **{name: getattr(self, name) for name in DECLARED})
         request, study = run_experiment(Request(info, Recipe(), {}))
         self.settings = request.settings
-        background = ManimColor.from_rgb(THEMES[self.settings.theme]["background"])
+        background = ManimColor.from_rgb(theme_named(self.settings.theme)["background"])
         super().__init__(
             *manim_arguments, **{"camera_class": partial(PanelCamera, background_color=background), **options}
         )

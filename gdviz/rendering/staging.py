@@ -1,34 +1,45 @@
 """Taking a scene through its steps: comparisons, layouts, the storyboard, and the picture."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
 from manim import Camera
 
+from gdviz.config.edits import Edits
+from gdviz.config.themes import theme_named
+from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
+from gdviz.graphics import glyphs
+from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
-from gdviz.graphics.theme import THEMES, canvas_size
-from gdviz.narration.languages import language
+from gdviz.graphics.theme import canvas_size
 from gdviz.narration.quotes import caption_of, own_caption
-from gdviz.narration.story import Story
+from gdviz.narration.story import TOPICS, Story
+from gdviz.panels.hiding import without_panels
 from gdviz.panels.layout import Layout
 from gdviz.panels.picture import Picture, known_parts
 from gdviz.panels.stage import Stage
+from gdviz.phrases import Phrase
 from gdviz.rendering.mobjects import PictureMobject
 from gdviz.storyboard.compiling import Script, compile_storyboard, write_script
+from gdviz.storyboard.editing import edited
 
 if TYPE_CHECKING:
     from gdviz.rendering.scene import DescentScene
 
+_DEEPEST_FORMULA = 5
 _DEGREE_PIXELS_A_TURN = 80
 """At 1080 pixels a view turns 0.07° at a time or more, which moves the rim of a bowl half a pixel."""
 
 
-def stage(scenes: Sequence["DescentScene"], studies: Sequence[Study], captions: Sequence[str] = ()) -> None:
+def stage(scenes: Sequence["DescentScene"], studies: Sequence[Study], edits: Edits | None = None) -> None:
     """Several scenes are those that a slider switches between. They are timed and framed alike."""
+    edits = edits or Edits()
     for scene, study in zip(scenes, studies, strict=True):
         _lay_out(scene, study)
-    scripts = [_script(scene, captions) for scene in scenes]
+    scripts = [_script(scene, edits) for scene in scenes]
     for scene, script in zip(scenes, scripts, strict=True):
         camera = cast(Camera, scene.camera)
         scene.storyboard = compile_storyboard(
@@ -53,7 +64,7 @@ def orbit_of(scene: "DescentScene") -> float | None:
 
 
 def _lay_out(scene: "DescentScene", study: Study) -> None:
-    asked = Story(study, language(scene.settings.lang), scene.settings.symbol)
+    asked = Story.of(study, scene.settings)
     found = scene.comparisons(asked)
     by_page = {"": found} if isinstance(found, Story) else found
     scene.page_stories = {page: story for page, story in by_page.items() if story}
@@ -64,24 +75,51 @@ def _lay_out(scene: "DescentScene", study: Study) -> None:
     scene.page_stories |= {page: layout.story for page, layout in layouts.items() if layout.story}
 
 
-def _script(scene: "DescentScene", captions: Sequence[str]) -> Script:
-    return write_script(
+def _script(scene: "DescentScene", edits: Edits) -> Script:
+    def own_words(text: str, page: str | None = None, run: int | None = None) -> Phrase:
+        story = scene.story if page is None else scene.story_of(page).each[run or 0]
+        return _settable(own_caption(text, story, math=edits.math))
+
+    parts = known_parts(scene.layouts.values())
+    scene.layouts, notes = without_panels(scene.layouts, edits.hide_panels)
+    script = write_script(
         scene.script(scene.story),
         {page: scene.story_of(page).study for page in scene.layouts},
         lambda beat, page: caption_of(beat, scene.story_of(page)),
-        parts=known_parts(scene.layouts.values()),
+        parts=parts,
         caption_keys=scene.story.language.caption_keys,
-        captions=[own_caption(text, scene.story) for text in captions],
+        topics=TOPICS,
+        captions=list(map(own_words, edits.captions)),
     )
+    return edited(replace(script, notes=(*script.notes, *notes)), edits.beats, own_words)
+
+
+def _settable(phrase: Phrase) -> Phrase:
+    for source in (span.text for span in phrase if span.math):
+        # mathtext's time grows steeply with nesting.
+        depths = accumulate(
+            (mark == "{") - (mark == "}") for mark in source.replace(r"\left", "{").replace(r"\right", "}")
+        )
+        try:
+            if max(depths) > _DEEPEST_FORMULA:
+                raise ValueError(f"it is nested over {_DEEPEST_FORMULA} deep")
+            glyphs.formula(source)
+        except (RecursionError, ValueError) as error:
+            raise GdvizError(
+                f"a caption's formula ${source}$ cannot be set: {str(error).strip().splitlines()[-1]}. "
+                "For a plain dollar sign, put a backslash before it."
+            ) from None
+    return phrase
 
 
 def _picture(scene: "DescentScene", family: Sequence["DescentScene"]) -> PictureMobject:
     settings, camera = scene.settings, cast(Camera, scene.camera)
-    theme, orbit, pages = THEMES[settings.theme], orbit_of(scene) or 0.0, {}
+    theme, orbit, pages = theme_named(settings.theme), orbit_of(scene) or 0.0, {}
     for page, layout in scene.layouts.items():
         peers = [other.story_of(page) for other in family if other is not scene and page in other.layouts]
         pages[page] = layout, Stage(scene.story_of(page), theme, orbit, layout.tour, peers, settings.heights)
     canvas = Box(0, 0, *canvas_size(camera.pixel_width, camera.pixel_height))
     captions = [cue.phrase for each in family for cue in each.storyboard.timeline.cues]
-    picture = Picture(canvas, pages, Stage(scene.story, theme), settings, captions)
+    with using_font_of(theme):
+        picture = Picture(canvas, pages, Stage(scene.story, theme), settings, captions)
     return PictureMobject(picture, scene.storyboard.timeline, canvas, camera.frame_width)

@@ -42,6 +42,12 @@ class Passage:
     page: str
     beats: list[tuple[Beat, float]] = field(default_factory=list)
     least_reading: float = 0.0
+    name: str = ""
+    """Its id, if beats of a passage that was skipped come before its own."""
+
+    @property
+    def id(self) -> str:
+        return self.name or self.beats[0][0].id
 
     @property
     def reading(self) -> float:

@@ -43,10 +43,11 @@ def write_script(
     *,
     parts: Collection[str],
     caption_keys: Collection[str],
+    topics: Mapping[str, str] | None = None,
     captions: Sequence[Phrase] = (),
 ) -> Script:
     """`wording` gives a beat's caption on a page. An author's `captions` replace the scene's own."""
-    named = with_ids(beats)
+    named = with_ids(beats, topics or {})
     check_beats(named, pages)
     own, notes = passages(named, wording), dict.fromkeys(misspellings(named, parts, caption_keys))
     if len(captions) != len(own) and not all(captions):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, count
 
@@ -12,7 +12,7 @@ from gdviz.storyboard.beats import Beat
 _LONGEST = 60
 
 
-def with_ids(script: Iterable[Beat]) -> list[Beat]:
+def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
     """A beat without an id is named after what it says or does, so adding a beat seldom renames another."""
     beats, taken = list(script), set[str]()
     for name in (beat.id for beat in beats if beat.id):
@@ -27,8 +27,11 @@ def with_ids(script: Iterable[Beat]) -> list[Beat]:
     named, page = [], ""
     for beat in beats:
         page = beat.page or page
-        run = "" if beat.run is None else f"run {beat.run}"
-        stem = _slug(f"{page} {_slug(_subject(beat))[:40]} {run}") or "caption"
+        subject = _slug(topics.get(beat.say or "") or _subject(beat))[:40]
+        # Which run wins depends on the settings.
+        run = "" if beat.run is None or subject == "winner" else f"run {beat.run}"
+        place = "" if subject.startswith(page.removesuffix("s")) else page
+        stem = _slug(f"{place} {subject} {run}") or "caption"
         options = chain([stem], (f"{stem}-{number}" for number in count(2)))
         named.append(replace(beat, id=beat.id or next(name for name in options if name not in taken)))
         taken.add(named[-1].id)

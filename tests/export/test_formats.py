@@ -10,7 +10,8 @@ from conftest import AWKWARD_TITLE, TINY, decoded
 from PIL import Image, ImageSequence
 
 import gdviz
-from gdviz.graphics.theme import THEMES, as_bytes
+from gdviz.config.themes import THEMES
+from gdviz.graphics.theme import as_bytes
 
 
 def gif_frames(path):

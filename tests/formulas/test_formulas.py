@@ -12,11 +12,11 @@ from numpy.testing import assert_allclose
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.config.settings import Settings
 from gdviz.formulas.calculus import derivative
 from gdviz.formulas.parser import parse
 from gdviz.formulas.tree import FUNCTIONS, evaluator
 from gdviz.formulas.typesetting import terms
-from gdviz.narration.languages import language
 from gdviz.narration.story import Story
 
 X, Y = 0.7, 1.3
@@ -168,7 +168,7 @@ def test_the_minimum_is_found_where_there_is_one(function, minimum):
     ],
 )
 def test_the_conclusion_fits_the_function(given, verdict):
-    assert Story(study_of(given), language("en"), "theta").verdict == verdict
+    assert Story.of(study_of(given), Settings()).verdict == verdict
 
 
 def test_rosenbrock_overflows_and_the_clip_says_so(gdviz_command):

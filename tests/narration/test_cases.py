@@ -56,6 +56,27 @@ def texts_at(frames, frame):
         ("rates", {"function": "rosenbrock"}, "Where each run ended", "trades"),
         ("rates", {"function": "abs(x-1)+x^2/10"}, "back and forth", "blew up"),
         ("parabola", {"function": "x^4", "start": 1}, "x = 1.00", "×10⁰"),
+        ("parabola", {"function": "exp(x)", "start": 10, "eta": 1e-5, "steps": 100}, "ends at", "levels off"),
+        (
+            "parabola",
+            {"function": "x^2", "start": 1, "eta": 0.5, "optimizer": "momentum", "steps": 1},
+            "near",
+            "settled",
+        ),
+        (
+            "parabola",
+            {"function": "x^2", "start": 3, "eta": 0.9, "schedule": "cosine", "steps": 3},
+            "not there",
+            "still",
+        ),
+        (
+            "plane",
+            {"loss": "mae", "start": (-3000, 5000), "eta": 150, "steps": 400},
+            "Step 400",
+            "small hops",
+        ),
+        ("bowl", {"function": "x+10y^2", "start": (1, 1), "eta": 0.095, "steps": 15}, "goes down", "inward"),
+        ("overshoot", {"function": "x^2+10y^2", "start": (2, 0), "eta": 0.4}, "Most starts", "sets a limit"),
         ("parabola", {"steps": 500}, "By step 35", "Step 500"),
     ],
 )

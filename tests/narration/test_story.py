@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gdviz.config.names import LOSS_NAMES, language_codes
+from gdviz.config.settings import Settings
 from gdviz.narration.languages import language
 from gdviz.narration.numbers import NumberFormat, brief, tick_labels
 from gdviz.narration.story import Story
 
 
 def story_of(given):
-    return Story(study_of(given), language("en"), "theta")
+    return Story.of(study_of(given), Settings())
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)

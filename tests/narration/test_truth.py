@@ -171,7 +171,7 @@ CHECKS = {
     r"grows in the end": grows_in_the_end,
     r"ends higher": lambda f: f.loss[-1] > f.loss[0],
     r"no bottom in sight": lambda f: not f.ahead(300) > f.ahead(30) - 0.01 * f.ground.baseline,
-    r"runs? off downhill": lambda f: f.loss[-1] < f.loss[0],
+    r"runs? off downhill|the picture downhill": lambda f: f.loss[-1] < f.loss[0],
     r"levels off": lambda f: not f.loss[-1] - f.ahead(1000) > 0.6 * (f.loss[0] - f.loss[-1]),
     r"no finite value": lambda f: f.trace.outcome == "diverged",
     r"level ground|slope is zero": lambda f: (

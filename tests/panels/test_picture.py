@@ -8,10 +8,10 @@ from conftest import AWKWARD_TITLE, panels_at
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gdviz.config.catalog import SCENE_NAMES, scene_info
+from gdviz.config.themes import THEMES
 from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.graphics.marks import Label, Within
 from gdviz.graphics.projection import View
-from gdviz.graphics.theme import THEMES
 from gdviz.panels.fit.plane import PlaneEdgeOn
 from gdviz.panels.loss.bowl import LossBowl
 from gdviz.panels.loss.bowl_image import BowlImage

@@ -9,8 +9,9 @@ from numpy.testing import assert_array_equal
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.config.themes import THEMES
 from gdviz.export.publishing import cues_of
-from gdviz.graphics.theme import THEMES, as_bytes
+from gdviz.graphics.theme import as_bytes
 from gdviz.kit import MathText
 
 HEAD = """

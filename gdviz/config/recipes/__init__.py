@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.config.derived import Derived
+from gdviz.config.edits import Edits
 from gdviz.data.dataset import Columns
 
 FORMAT_VERSION = 1
@@ -21,7 +22,7 @@ class Recipe:
     derived: Derived = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
     """Of the files that settings name, by setting."""
-    captions: tuple[str, ...] = ()
+    edits: Edits = field(default_factory=Edits)
     lacks: tuple[str, ...] = ()
     """Settings that were objects in the caller's program."""
     source: Path | None = None

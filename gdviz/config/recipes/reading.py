@@ -6,6 +6,7 @@ from typing import Any
 
 from gdviz.config.derived import Derived
 from gdviz.config.documents import Reader, parse_toml
+from gdviz.config.edits import read_edits
 from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
 from gdviz.config.settings import Settings, checked, named_files
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
@@ -13,7 +14,7 @@ from gdviz.errors import GdvizError
 from gdviz.files import read_text
 
 RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".gif")
-_TOP_KEYS = ("version", "gdviz", "scene", "captions", "settings", "defaults", "sha256", "derived")
+_TOP_KEYS = ("version", "gdviz", "scene", "settings", "defaults", "sha256", "derived")
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -42,6 +43,7 @@ def parse_recipe(text: str, path: Path) -> Recipe:
     reader.check_version(source, table, "recipe", FORMAT_VERSION)
     if not isinstance(scene := table.get("scene"), str):
         reader.complain(source, 'it names no scene. Add scene = "parabola" or the like.')
+    edits = read_edits(reader, source, table)
     # Someone who types a recipe may well leave out the line [settings].
     loose = {key: value for key, value in table.items() if key not in _TOP_KEYS}
     listed = reader.plain_keys(source, reader.section(source, table, "settings"))
@@ -65,7 +67,7 @@ def parse_recipe(text: str, path: Path) -> Recipe:
         defaults if "defaults" in table else None,
         _derived(reader, f"{source}, [derived]", reader.section(source, table, "derived")),
         {name: str(by_path[file]) for name, file in named_files(given).items() if file in by_path},
-        reader.captions(source, table.get("captions", [])),
+        edits,
         lacks,
         path,
         None if columns == AS_IN_RELEASE_0_2 and "gdviz" not in table else columns,

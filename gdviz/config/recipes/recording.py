@@ -38,4 +38,4 @@ def recipe_of(
         for name, value in (effective | {"orbit": orbit}).items()
         if name not in request.given and value not in (None, (), "") and value is not False
     }
-    return Recipe(scene.target, request.given, defaults, derived, captions=request.recipe.captions)
+    return Recipe(scene.target, request.given, defaults, derived, edits=request.recipe.edits)

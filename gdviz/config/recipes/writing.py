@@ -15,6 +15,7 @@ import tomlkit
 from gdviz.config.parsers import Supplied
 from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
 from gdviz.config.settings import Settings, named_files
+from gdviz.config.themes import theme_named
 from gdviz.files import digest, write_text
 
 _SEAL = "# gdviz replaces this file only while this checksum holds: "
@@ -23,6 +24,12 @@ _SEAL = "# gdviz replaces this file only while this checksum holds: "
 def recipe_text(recipe: Recipe, folder: Path) -> str:
     files = named_files(recipe.given)
     names = {setting: public_name(path, folder) for setting, path in files.items()}
+    hashed = {names[setting]: path for setting, path in files.items()}
+    # With these, a build notices a new logo or font.
+    hashed |= {
+        public_name(path, folder): path for path in theme_named(recipe.given.get("theme", "dark")).files
+    }
+    edits, beats = recipe.edits.as_typed()
     head = {"version": FORMAT_VERSION, "gdviz": version("gdviz"), "scene": recipe.scene}
     # Nothing tells whether an object that is passed again is the same one.
     derived = (
@@ -30,12 +37,11 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
     )
     blocks = [
         "# A gdviz recipe. Give it to `gdviz render`, with any flags to change, to make the clip again.",
-        *_lines(head | ({"captions": list(recipe.captions)} if recipe.captions else {})),
+        *_lines(head | edits),
+        *_table("beats", "", beats),
         *_table("settings", "What was asked for", _spelled(recipe.given | names)),
         *_table("defaults", "What was left as it was", _spelled(recipe.defaults or {})),
-        *_table(
-            "sha256", "", {names[setting]: digest(path) for setting, path in files.items() if digest(path)}
-        ),
+        *_table("sha256", "", {name: digest(path) for name, path in hashed.items() if digest(path)}),
         *_table("derived", "What gdviz worked out. It does so again when a setting changes", derived),
     ]
     # A file's name may hold bytes that are not text.

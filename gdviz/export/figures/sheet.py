@@ -3,18 +3,23 @@
 import io
 import textwrap
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib import style
+from matplotlib import font_manager, style
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import Formatter, NullFormatter
+from PIL import Image
 
 from gdviz.arrays import Array
 from gdviz.config.settings import Settings
+from gdviz.config.themes import theme_named
 from gdviz.graphics.bounds import bounds_for
-from gdviz.graphics.theme import THEMES
+from gdviz.graphics.fonts import USUAL_FONT, font_of, font_with
+from gdviz.graphics.logo import logo_image
 from gdviz.narration import equations
 from gdviz.narration.notation import as_text
 from gdviz.narration.numbers import brief, power_of_ten, tick_labels
@@ -60,7 +65,7 @@ class Sheet:
         self.story, self.notation, self.theme, self._title = (
             story,
             story.notation,
-            THEMES[settings.theme],
+            theme_named(settings.theme),
             settings.title,
         )
         width, height = settings.size or (1600, 900)
@@ -120,7 +125,10 @@ class Sheet:
             axis.set_major_formatter(_Numbers(self.story.language.decimal_mark, axis.get_scale() != "linear"))
             axis.set_minor_formatter(NullFormatter())
         if self._title:
-            figure.suptitle(textwrap.fill(self._title, int(0.85 * letters)), color=self.theme["text"])
+            figure.suptitle(
+                textwrap.fill(self._title, int(0.85 * letters) - (20 if self.theme.logo else 0)),
+                color=self.theme["text"],
+            )
         if notes := as_text(treatment(self.notation, self.draws_rows)):
             axes.set_title(textwrap.fill(notes, letters), color=self.theme["muted"], size=9.5)
         if definition := equations.function_definition(self.notation):
@@ -135,3 +143,34 @@ class Sheet:
         labels = axes.get_legend_handles_labels()[1]
         columns = max(1, letters // (max(map(len, labels)) + 6))
         figure.legend(loc="outside lower center", ncols=columns, frameon=False, labelcolor=self.theme["text"])
+        self._set_fonts()
+        if logo := logo_image(self.theme):
+            self._add_logo(logo)
+
+    def _set_fonts(self) -> None:
+        """Ticks that matplotlib makes later copy the font of the first."""
+        preferred = font_of(self.theme)
+        for text in self.figure.findobj(Text):
+            needed = (font_with(letter, preferred) for letter in text.get_text() if letter.isprintable())
+            if (files := dict.fromkeys(filter(None, [preferred, USUAL_FONT, *needed]))).keys() != {
+                USUAL_FONT
+            }:
+                text.set_fontfamily(list(map(_family, files)))
+
+    def _add_logo(self, logo: Image.Image) -> None:
+        """Beside the title, or on a strip of its own."""
+        width, height = self.figure.get_size_inches()
+        scale, margin = min(0.92 / logo.width, 0.32 / logo.height), 0.08
+        across, up = scale * logo.width / width, scale * logo.height / height
+        corner = self.figure.add_axes((1 - across - margin / width, 1 - up - margin / height, across, up))
+        corner.imshow(logo)
+        corner.set_axis_off()
+        if not self._title:
+            self.figure.set_layout_engine("constrained", rect=(0, 0, 1, 1 - up - margin / height))
+
+
+@cache
+def _family(file: str) -> str:
+    if all(font.fname != file for font in font_manager.fontManager.ttflist):
+        font_manager.fontManager.addfont(file)
+    return font_manager.FontProperties(fname=file).get_name()

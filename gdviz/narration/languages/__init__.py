@@ -14,6 +14,8 @@ from gdviz.phrases import Phrase, Span, tinted
 class Language:
     decimal_mark: str
     wording: Mapping[str, str]
+    loss_name: str = ""
+    """The teacher's word for the loss, which stands where the wording has `{loss_word}`."""
 
     @cached_property
     def caption_keys(self) -> frozenset[str]:
@@ -25,16 +27,24 @@ class Language:
         Values go in after the template is split, so nothing in them is taken for markup.
         """
         spans: list[Span] = []
+        values = {"loss_word": (Span(self.loss_name),), **(values or {})}
         for role, coloured, plain in re.findall(r"\[(\w+):([^]]*)]|([^[]+)", self.wording[key]):
             for index, piece in enumerate(re.split(r"{(\w+)}", coloured or plain)):
-                spans += tinted((values or {})[piece] if index % 2 else [Span(piece)], role)
+                spans += tinted(values[piece] if index % 2 else [Span(piece)], role)
         return tuple(span for span in spans if span.text)
 
 
 @cache
-def language(code: str) -> Language:
+def language(code: str, loss_name: str | None = None) -> Language:
     table = tomllib.loads(files(__name__).joinpath(f"{code}.toml").read_text(encoding="utf-8"))
-    decimal_mark = table.pop("decimal-mark")
-    return Language(
-        decimal_mark, {f"{part}.{key}": text for part in table for key, text in table[part].items()}
-    )
+    decimal_mark, noun = table.pop("decimal-mark"), table.pop("loss-noun")
+    name = loss_name or noun["word"]
+    is_masculine = not re.match(noun["feminine"], name, re.IGNORECASE)
+
+    def agreeing(text: str) -> str:
+        text = re.sub(r"‹([^|]*)\|([^›]*)›", lambda forms: forms[2 if is_masculine else 1], text)
+        # In English the word is also a role, as in [loss:…], and begins placeholders.
+        return re.sub(rf"(?<![\[{{\w]){noun['word']}(?![\w}}])", "{loss_word}", text)
+
+    wording = {f"{part}.{key}": agreeing(text) for part in table for key, text in table[part].items()}
+    return Language(decimal_mark, wording, re.sub(rf"(?i)^(?:{noun['articles']}) ", "", name))

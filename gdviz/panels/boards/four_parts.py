@@ -10,7 +10,6 @@ from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.narration import equations
-from gdviz.narration.notation import LOSS
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import formula, plain
@@ -47,7 +46,7 @@ class FourParts(Panel):
             equations.model(notation)
             if typeset(equations.model(notation), SMALL).width < self._cards[1].width - 20
             else (*formula("x"), *plain(" → "), *formula(r"\hat{y}")),
-            (*LOSS, *plain("("), *notation.theta(), *plain(")")),
+            (*notation.loss, *plain("("), *notation.theta(), *plain(")")),
             equations.rule_lines(notation)[0],
         ]
         for index, (part, card) in enumerate(zip(PARTS, self._cards, strict=True)):

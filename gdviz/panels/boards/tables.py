@@ -6,7 +6,6 @@ from gdviz.arrays import Array
 from gdviz.config.settings import MOST_RUNS
 from gdviz.experiments.batches import batch_loss_variance, jitter_variance
 from gdviz.narration.candidates import Candidates
-from gdviz.narration.numbers import NumberFormat
 from gdviz.panels.boards.table import Column, Row, Table
 from gdviz.phrases import Phrase, formula, plain
 
@@ -19,11 +18,11 @@ class Residuals(Table):
     least_size = (800, 330)
 
     def contents(self) -> tuple[list[Column], list[Row]]:
-        word, mark, y = self.notation.word, self.notation.language.decimal_mark, self.run.data.y
+        word, y = self.notation.word, self.run.data.y
         candidates = Candidates(self.stage.story)
         residuals, shown = candidates.residuals, candidates.sample
         number_format = candidates.number_format
-        squares = NumberFormat.around(float(np.mean(residuals**2)), 4, mark)
+        squares = self.notation.format_around(float(np.mean(residuals**2)), 4)
         columns = [
             Column(word("label.row")),
             Column(formula("y"), optional=True),

@@ -10,7 +10,6 @@ from gdviz.formulas.calculus import derivative
 from gdviz.graphics.text import is_settable
 from gdviz.graphics.theme import NORMAL
 from gdviz.narration import equations
-from gdviz.narration.notation import ETA, GRADIENT, LOSS
 from gdviz.panels.boards.board import Board, Line
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import formula, joined, plain
@@ -36,13 +35,13 @@ class Derivation(Board):
         notation, run = self.notation, self.run
         values = notation.vector([notation.slope_format(slope) for slope in run.slope(0)], "gradient")
         here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
-        result = Line("line-gradient", (*GRADIENT, *_EQUALS, *values), here)
+        result = Line("line-gradient", (*self.notation.gradient(), *_EQUALS, *values), here)
         return [*(self._of_a_fit() if self.stage.story.has_data else self._of_a_function()), result]
 
     def _of_a_function(self) -> Iterator[Line]:
         notation, written = self.notation, self.run.problem.formula
         partials = joined(map(notation.partial, range(self.run.coordinates.dimensions)), ", ")
-        yield Line("line-loss", (*GRADIENT, *plain(" = ("), *partials, *plain(")")))
+        yield Line("line-loss", (*self.notation.gradient(), *plain(" = ("), *partials, *plain(")")))
         for axis, slope in enumerate(self.run.slope(0)):
             exact = written and equations.expression(
                 notation, derivative(written.tree, written.variables[axis])
@@ -56,7 +55,9 @@ class Derivation(Board):
         intercept, prime = run.coordinates.intercept, notation.prime
         mean, residual = _DERIVATIVES[run.trace.loss_name]
         any_feature = equations.feature_symbol(notation, "j")
-        partial = formula(rf"\partial L/\partial {notation.theta()[0].text}_j", "gradient")
+        partial = formula(
+            rf"\partial {notation.symbols.loss}/\partial {notation.theta()[0].text}_j", "gradient"
+        )
         general = (
             *partial,
             *_EQUALS,
@@ -74,7 +75,11 @@ class Derivation(Board):
                 equations.model(notation),
                 notation.word("part.model"),
             ),
-            Line("line-loss", equations.loss_definition(notation, label=LOSS), notation.named_loss()),
+            Line(
+                "line-loss",
+                equations.loss_definition(notation, label=self.notation.loss),
+                notation.named_loss(),
+            ),
             Line("line-partial", general, notation.word("label.partial")),
         ]
 
@@ -88,12 +93,16 @@ class Pseudocode(Board):
 
     def lines(self) -> list[Line]:
         notation, trace = self.notation, self.run.trace
-        eta = ETA if trace.schedule != "constant" or not self.run.is_plain else (*notation.eta, *plain(" ×"))
+        eta = (
+            self.notation.rate
+            if trace.schedule != "constant" or not self.run.is_plain
+            else (*notation.eta, *plain(" ×"))
+        )
         updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
         return [
             Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
             Line("code", notation.word("label.repeat", steps=plain(str(trace.steps)))),
-            Line("code", notation.word("label.gradient-at", g=GRADIENT), indent=1),
+            Line("code", notation.word("label.gradient-at", g=self.notation.gradient()), indent=1),
             *(Line("code", update, indent=1) for update in updates),
             Line("code", notation.word("label.return")),
         ]
@@ -149,7 +158,7 @@ class OneRow(Board):
             *plain(" − "),
             *notation.eta,
             *plain(" × "),
-            *formula(r"\nabla L_B", "gradient"),
+            *self.notation.gradient(of_a_batch=True),
         )
         return [
             Line(
@@ -164,7 +173,7 @@ class OneRow(Board):
             ),
             Line(
                 "line-gradient",
-                (*formula(r"\nabla L_B", "gradient"), *_EQUALS, *pull, *x_symbol, *_EQUALS, *gradient),
+                (*self.notation.gradient(of_a_batch=True), *_EQUALS, *pull, *x_symbol, *_EQUALS, *gradient),
                 word("label.its-gradient"),
             ),
             Line("line-step", (*step, *_EQUALS, *notation.point(trace.position[1])), word("label.new")),

@@ -9,7 +9,6 @@ from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.marks import Dots, Mark, Stroke, Within
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.trajectory import thinned, with_extremes
-from gdviz.narration.notation import ETA
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -160,7 +159,7 @@ class EtaByStep(LossByStep):
         return np.append(etas, etas[-1] if len(etas) else run_view.run.eta)
 
     def quantity(self) -> Phrase:
-        return ETA
+        return self.notation.rate
 
     def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
         return False

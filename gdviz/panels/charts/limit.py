@@ -11,7 +11,6 @@ from gdviz.graphics.annotations import kept_within
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
-from gdviz.narration.notation import ETA
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
@@ -76,7 +75,7 @@ class EtaLimit(Panel):
                 yield from arrow(tip + (-50, -14), tip + (8, -14), "eta", width=5)
             else:
                 yield Fill([tip + np.array([[0, 0], [-12, -22], [12, -22]])], "eta", placed)
-            value = typeset((*ETA, *plain(" = ", "eta"), *run_view.notation.eta), LARGE - 4)
+            value = typeset((*self.notation.rate, *plain(" = ", "eta"), *run_view.notation.eta), LARGE - 4)
             yield kept_within(
                 label(value, tip - (0, 36), (0, -1), opacity=placed), self.box.inset(2, 0, 2, 0)
             )

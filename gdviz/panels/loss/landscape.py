@@ -16,7 +16,6 @@ from gdviz.graphics.projection import View
 from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.graphics.trajectory import Trajectory, spaced
-from gdviz.narration.notation import GRADIENT
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -191,7 +190,7 @@ class Landscape(Panel):
         tail, tip = view.project(np.array([start, start + along * shown * length / np.linalg.norm(along)]))
         yield from arrow(tail, tip, "gradient", firmness, 7)
         side = 1 if tip[0] > tail[0] else -1
-        words = typeset((*plain("−", "gradient"), *GRADIENT), NORMAL)
+        words = typeset((*plain("−", "gradient"), *self.notation.gradient()), NORMAL)
         tag = label(
             words, (tail + tip) / 2 + (24 * side, -18), (side, 0), opacity=named * firmness, halo=True
         )

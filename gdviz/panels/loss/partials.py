@@ -12,7 +12,6 @@ from gdviz.graphics.marks import DASHED, Fill, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
-from gdviz.narration.notation import GRADIENT
 from gdviz.panels.loss.bowl import LossBowl
 from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.loss.contour_map import ContourMap
@@ -188,8 +187,8 @@ class GradientMap(ContourMap):
         yield from arrow(here, here + uphill, "gradient", 0.35 * turned, 8)
         yield from arrow(here, here + summed * swung, "gradient", summed, 8)
         for way, text, opacity in (
-            (uphill, GRADIENT, summed),
-            (-uphill, (*plain("−", "gradient"), *GRADIENT), turned**6),
+            (uphill, self.notation.gradient(), summed),
+            (-uphill, (*plain("−", "gradient"), *self.notation.gradient()), turned**6),
         ):
             side = (np.sign(way[0] or 1), 0)
             labels.insert(

@@ -1,0 +1,16 @@
+"""Checking a theme, and the letters that the user's own text needs, before anything is drawn."""
+
+from gdviz.config.resolver import Request
+from gdviz.config.themes import theme_named
+from gdviz.experiments.study import Study
+
+
+def notes_on_the_look(request: Request, study: Study, *texts: str) -> tuple[str, ...]:
+    from gdviz.graphics.fonts import note_on_missing_letters  # matplotlib is slow to import.
+    from gdviz.narration.symbols import Symbols
+
+    settings, data = request.settings, study.problem.data
+    theme, label = theme_named(settings.theme), Symbols.of(settings).label
+    columns = [label(name) or name for name in ((*data.x_names, data.y_name) if data else ())]
+    text = "".join([settings.title, settings.loss_name or "", *columns, *texts])
+    return (*theme.notes, *note_on_missing_letters(text, theme))

@@ -1,0 +1,112 @@
+"""Which font each letter comes from: the theme's, then DejaVu Sans, then any that is installed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
+
+from gdviz.config.themes import Theme
+from gdviz.errors import GdvizError, nearest
+
+EM = 1000
+"""The font size at which outlines are kept."""
+USUAL_FONT = str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+
+_IN_USE = ContextVar("font", default=USUAL_FONT)
+
+
+def font_in_use() -> str:
+    return _IN_USE.get()
+
+
+@contextmanager
+def using_font_of(theme: Theme) -> Iterator[None]:
+    """Text is set deep inside panels, and this spares each of them the passing on of a font."""
+    token = _IN_USE.set(font_of(theme))
+    try:
+        yield
+    finally:
+        _IN_USE.reset(token)
+
+
+def font_of(theme: Theme) -> str:
+    if theme.font is None:
+        return USUAL_FONT
+    file = str(theme.font) if isinstance(theme.font, Path) else _of_family(theme.font)
+    if file is None:
+        near = nearest(str(theme.font), {font.name for font in font_manager.fontManager.ttflist})
+        raise GdvizError(
+            f"{theme.source}: no font called '{theme.font}' is installed. Did you mean '{near}'? "
+            "Or give the path of a .ttf or .otf file."
+        )
+    if opened(file) is None:
+        raise GdvizError(
+            f"{theme.source}: cannot read {Path(file).name} as a font. Give a .ttf or .otf file."
+        )
+    return file
+
+
+@cache
+def opened(file: str) -> FT2Font | None:
+    """None if it is not a font of outlines."""
+    with suppress(OSError, RuntimeError):
+        font = FT2Font(file)
+        font.set_size(EM, 72)
+        return font if font.scalable else None
+    return None
+
+
+@cache
+def _installed() -> list[font_manager.FontEntry]:
+    """The upright ones of ordinary weight first. matplotlib's list may be older than some of them."""
+    known = {font.fname: font for font in reversed(font_manager.fontManager.ttflist)}
+    for file in set(font_manager.findSystemFonts()) - set(known):
+        with suppress(OSError, RuntimeError):
+            known[file] = font_manager.ttfFontProperty(FT2Font(file))
+
+    def oddness(font: font_manager.FontEntry) -> tuple[bool, bool, int, bool, str]:
+        weight = font.weight if isinstance(font.weight, int) else 400
+        return (
+            font.style != "normal",
+            font.stretch != "normal",
+            abs(weight - 400),
+            "Sans" not in font.name,
+            font.fname,
+        )
+
+    return sorted((font for font in known.values() if "Last Resort" not in font.name), key=oddness)
+
+
+@cache
+def _of_family(name: str) -> str | None:
+    return next((font.fname for font in _installed() if font.name.lower() == name.lower()), None)
+
+
+@cache
+def font_with(letter: str, preferred: str) -> str | None:
+    def has_it(file: str) -> bool:
+        return bool((font := opened(file)) and font.get_char_index(ord(letter)))
+
+    def installed_has_it(file: str) -> bool:
+        """It keeps no file open, since there may be thousands."""
+        with suppress(OSError, RuntimeError):
+            return bool(FT2Font(file).get_char_index(ord(letter))) and has_it(file)
+        return False
+
+    own = next(filter(has_it, (preferred, USUAL_FONT)), None)
+    return own or next(filter(installed_has_it, (font.fname for font in _installed())), None)
+
+
+def note_on_missing_letters(text: str, theme: Theme) -> tuple[str, ...]:
+    preferred = font_of(theme)
+    letters = [
+        letter for letter in dict.fromkeys(text) if letter.isprintable() and not font_with(letter, preferred)
+    ]
+    if not letters:
+        return ()
+    return (f"no installed font has {' '.join(letters[:8])}, so boxes show. Install one, such as Noto Sans.",)

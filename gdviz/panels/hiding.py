@@ -1,0 +1,54 @@
+"""Leaving panels out of a scene's layouts. The others share the room."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from gdviz.errors import GdvizError
+from gdviz.panels.layout import Arrangement, Layout, Slot, Split
+
+NUMBERS = "numbers"
+"""The strip under the panels."""
+
+
+def _plain(name: str) -> str:
+    """LossByStep and loss-by-step are one name."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def panel_names(layouts: Mapping[str, Layout]) -> list[str]:
+    names = [kind.__name__ for layout in layouts.values() for kind in layout.panel_classes]
+    return [*dict.fromkeys(names), *([NUMBERS] if any(layout.below for layout in layouts.values()) else [])]
+
+
+def without_panels(layouts: dict[str, Layout], names: Collection[str]) -> tuple[dict[str, Layout], list[str]]:
+    """Also gives a note for each name that no panel has."""
+    known, hidden, result = panel_names(layouts), set(map(_plain, names)), {}
+    for page, layout in layouts.items():
+        if (picture := _pruned(layout.picture, hidden)) is None:
+            raise GdvizError(
+                f"hide-panels leaves {f'the page {page!r}' if page else 'the scene'} with no panel. Keep one."
+            )
+        result[page] = replace(layout, picture=picture, below=() if NUMBERS in hidden else layout.below)
+    notes = [
+        f"this clip has no panel '{name}' to hide. It has {', '.join(known)}."
+        for name in names
+        if _plain(name) not in map(_plain, known)
+    ]
+    return result, notes
+
+
+def _pruned(picture: Arrangement, hidden: set[str]) -> Arrangement | None:
+    if not isinstance(picture, Split):
+        return (
+            None
+            if _plain((picture.panel if isinstance(picture, Slot) else picture).__name__) in hidden
+            else picture
+        )
+    pruned = zip((_pruned(part, hidden) for part in picture.parts), picture.weights, strict=True)
+    kept = [(part, weight) for part, weight in pruned if part is not None]
+    return (
+        replace(picture, parts=[part for part, _ in kept], weights=[weight for _, weight in kept])
+        if kept
+        else None
+    )

@@ -1,0 +1,102 @@
+"""The teacher's notation reaches everything that is written."""
+
+import re
+from pathlib import Path
+
+import pytest
+from conftest import TINY, clips_of, panels_at
+
+import gdviz
+from gdviz import GdvizError
+from gdviz.config.catalog import SCENE_NAMES
+from gdviz.graphics.marks import Label, Within
+from gdviz.narration.languages import language
+from gdviz.narration.notation import as_text
+
+OWN = {"rate_symbol": "α", "loss_symbol": "J", "loss_name": "custo", "lang": "pt"}
+
+
+def everything_written(frames):
+    def labels(marks):
+        for mark in marks:
+            yield from (
+                labels(mark.marks) if isinstance(mark, Within) else [mark] if isinstance(mark, Label) else []
+            )
+
+    shown = {
+        as_text(label.text.phrase)
+        for frame in frames.telling_frames(12)
+        for panel in panels_at(frames, frame)
+        for label in labels(panel.marks)
+    }
+    return " | ".join([*shown, *(as_text(words) for *_, words in frames.captions)])
+
+
+@pytest.mark.parametrize("name", SCENE_NAMES)
+def test_no_scene_keeps_the_usual_symbols_or_name(name, thumbnail):
+    written = everything_written(thumbnail(name, **OWN, **({"data": "plane"} if name == "batches" else {})))
+    assert not re.search(r"η|(?<![A-Za-z])L(?![a-zA-Z])|perda|[‹›{}]", written)
+    assert re.search("α|custo", written)
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "sentence"),
+    [
+        ("pt", None, "A curvatura da perda impõe"),
+        ("pt", "custo", "A curvatura do custo impõe"),
+        ("pt", "função de custo", "A curvatura da função de custo impõe"),
+        ("pt", "o problema", "A curvatura do problema impõe"),
+        ("es", "coste", "La curvatura del coste impone"),
+        ("es", "función de coste", "La curvatura de la función de coste impone"),
+        ("en", "[cost] {eta}", "The curvature of the [cost] {eta} sets"),
+    ],
+)
+def test_articles_agree_with_the_name_and_it_stays_text(code, name, sentence):
+    assert as_text(language(code, name).phrase("say.limit", {"eta": (), "limit": ()})).startswith(sentence)
+
+
+@pytest.mark.parametrize(("code", "article"), [("pt", "a|da|na|uma|mesma|sua"), ("es", "la|una|misma")])
+def test_no_feminine_article_is_left_before_a_masculine_name(code, article):
+    texts = language(code, "erro").wording.values()
+    assert not [
+        text for text in texts if re.search(rf"(?i)\b({article}) (menor )?(\[loss:)?{{loss_word", text)
+    ]
+    assert not [text for text in texts if re.search("perda|pérdida", text)]
+
+
+def test_labels_and_digits_reach_frames_figures_pages_and_recipes(houses):
+    given = {"data": houses, "label": {"AREA": "Área (m²)", "price": "R$ 5 $"}, "digits": 6, **OWN}
+    written = everything_written(clips_of("plane", **given, size="640x360")[0])
+    assert all(text in written for text in ("Área (m²)", "R$ 5 $", "204,000"))
+    axes = gdviz.plot("plane", **given).axes[0]
+    assert (axes.get_xlabel(), axes.get_ylabel(), axes.lines[0].get_label()[-9:]) == (
+        "Área (m²)",
+        "R$ 5 $",
+        "Área (m²)",
+    )
+    clip = gdviz.render("plane", output="a", web=True, **given, **TINY)
+    assert re.search("(?s)Área .m².*α = .*custo", Path("a.description.txt").read_text(encoding="utf-8"))
+    assert gdviz.render(clip.recipe, output="b").path.read_bytes() == clip.path.read_bytes()
+
+
+def test_with_more_digits_than_have_settled_the_run_is_only_near_the_minimum(thumbnail):
+    assert [thumbnail("parabola", digits=digits).scene.story.verdict for digits in (2, 8)] == [
+        "at-minimum",
+        "near-minimum",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"rate_symbol": r"\frac"}, "Greek letter"),
+        ({"rate_symbol": "beta", "symbol": "beta"}, "are both beta"),
+        ({"label": "area"}, "a column, '='"),
+        ({"label": "size=Area"}, "columns in use are 'x', 'y'"),
+        ({"label": "x=Area", "function": "x^2"}, "a function has none"),
+        ({"digits": 0}, "from 1 to 8"),
+    ],
+)
+def test_a_bad_notation_is_refused(given, message):
+    with pytest.raises(GdvizError, match=message):
+        gdviz.render("parabola", **given)
