@@ -29,6 +29,7 @@ class Rates(DescentScene):
     defaults = {"data": "three-points"}
     parameters = (1, 2)
     ignores = ("path",)
+    shows_more_by_loss = True
     heading = "rates"
 
     def comparisons(self, story: Story) -> dict[str, Story]:
@@ -36,14 +37,16 @@ class Rates(DescentScene):
         return {"grid": etas, "schedule": constant_against_schedule(etas), "stopping": stopping_rules(etas)}
 
     def layout(self, story: Story) -> dict[str, Layout]:
-        ground = ContourMap if story.landscape == "bowl" else LossParabola
-        cells = [
-            column(Slot(ground, run.index), Slot(LossByStep, run.index), heights=(3, 2)) for run in story.each
-        ]
-        legend = [cards.step_count, cards.losses]
+        curves, legend = [Slot(LossByStep, run.index) for run in story.each], [cards.step_count, cards.losses]
+        if story.run.coordinates.dimensions > 2:
+            etas, schedules = row(LossByStep), row(EtaByStep, LossByStep)
+        else:
+            ground = ContourMap if story.landscape == "bowl" else LossParabola
+            etas = grid([column(Slot(ground, curve.run), curve, heights=(3, 2)) for curve in curves])
+            schedules = row(ground, column(EtaByStep, LossByStep), widths=(3, 2))
         return {
-            "grid": Layout(grid(cells), below=legend),
-            "schedule": Layout(row(ground, column(EtaByStep, LossByStep), widths=(3, 2)), below=legend),
+            "grid": Layout(etas, below=legend),
+            "schedule": Layout(schedules, below=legend),
             "stopping": Layout(row(LossByStep, Results)),
         }
 

@@ -6,6 +6,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 "$python" -m build --outdir "$scratch/dist" . >"$scratch/build.log" 2>&1 || { cat "$scratch/build.log"; exit 1; }
+for needed in tests/conftest.py tests/samples/recipe-v1.toml docs/extending.md; do
+    tar -tzf "$scratch"/dist/*.tar.gz | grep -q "/$needed$" || { echo "The sdist lacks $needed."; exit 1; }
+done
 "$python" -m venv "$scratch/venv"
 cd "$scratch"
 venv/bin/python -m pip install --quiet --disable-pip-version-check dist/*.whl

@@ -1,7 +1,7 @@
 """The built-in scenes. Their files are read, not imported, so that listing them needs no Manim."""
 
 import ast
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ SCENE_NAMES = (
     "scaling",
 )
 
-DECLARED = ("defaults", "parameters", "features", "compares", "needs_data", "ignores")
+DECLARED = ("defaults", "parameters", "features", "compares", "needs_data", "ignores", "shows_more_by_loss")
 
 
 class OwnCode(NamedTuple):
@@ -47,9 +47,16 @@ class SceneInfo:
     """Whether it cannot draw a function."""
     ignores: tuple[str, ...] = ()
     """Settings that have no effect on it."""
+    shows_more_by_loss: bool = False
+    """Whether it takes more features than it has axes for, and then shows only the loss."""
     own_class: type | None = None
     own_code: OwnCode | None = None
     """The scene itself and its code, if it comes from the user's file."""
+
+    def for_features(self, count: int) -> "SceneInfo":
+        """What it can draw of data with so many."""
+        is_beyond = self.shows_more_by_loss and count > max(self.parameters, default=count)
+        return replace(self, parameters=()) if is_beyond else self
 
     @property
     def target(self) -> str:

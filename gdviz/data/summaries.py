@@ -138,20 +138,23 @@ def _mode(column: Array) -> float:
     return float(found[counts.argmax()])
 
 
-def _statistics(value: float, column: Array) -> set[str]:
-    """The names of those statistics of a column that a value could be, as far as its digits tell."""
+def _statistics(value: float, column: Array, *, quickly: bool = False) -> set[str]:
+    """The names of those statistics of a column that a value could be, as far as its digits tell.
+
+    `quickly` tries only the sum and the mean.
+    """
     if not len(column := column[~np.isnan(column)]):
         return set()
     slack = _rounding(value)
     # A sum of rounded parts is further off, and a sum of whole numbers is exact.
     slack_of_sum = slack + (
-        min(map(_rounding, column[:20])) * len(column) ** 0.5 if (column % 1).any() else 0
+        min(map(_rounding, column[:20])) * len(column) ** 0.5 if (column[:1000] % 1).any() else 0
     )
     found = {"sum"} if abs(value - column.sum()) <= slack_of_sum else set()
-    if len(column) > 1:
+    found |= {"mean"} if len(column) > 1 and abs(value - column.mean()) <= slack else set()
+    if len(column) > 1 and not quickly:
         spreads = [column.var(), column.var(ddof=1)]
         known = {
-            "mean": [column.mean()],
             "spread": [*spreads, *np.sqrt(spreads), np.sqrt(spreads[1] / len(column)), np.ptp(column)],
             "rank": [np.median(column), column.min(), column.max(), len(column), _mode(column)],
         }
@@ -188,16 +191,17 @@ def _unlabelled_at_the_end(values: Array) -> int:
     """How many last rows are statistics of the rest, by more than could be chance."""
     for count in range(min(5, len(values) - 3), 0, -1):
         rest, last = values[:-count], values[-count:]
-        if all(all(_statistics_of_row(row, rest)) for row in last[::-1]) and any(
-            _is_no_chance(row, rest) for row in last
+        if any(_is_no_chance(row, rest) for row in last) and all(
+            all(_statistics_of_row(row, rest)) for row in last
         ):
             return count
     return 0
 
 
 def _is_no_chance(row: Array, rest: Array) -> bool:
-    complete = rest[~np.isnan(rest).any(axis=1)]
-    if np.isnan(row).any() or not row.all() or len(complete) < 3:
+    if np.isnan(row).any() or not row.all() or not _statistics(row[-1], rest[:, -1], quickly=True):
+        return False
+    if len(complete := rest[~np.isnan(rest).any(axis=1)]) < 3:
         return False
     cells = _statistics_of_row(row, rest)
     if any("sum" in cell for cell in cells) and all(cell & {"sum", "mean"} for cell in cells):
@@ -246,6 +250,6 @@ def _doubts(table: Table, values: Array, found: Mask, groups: dict[Label, list[i
         last_is_used
         and len(values) > 4
         and values[-1, -1]
-        and "sum" in _statistics(values[-1, -1], values[:-1, -1])
+        and "sum" in _statistics(values[-1, -1], values[:-1, -1], quickly=True)
     ):
         yield f"kept {lines([len(values) - 1])}, though its y is the sum of those above"

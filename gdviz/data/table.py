@@ -104,7 +104,12 @@ def _body(
     for row in rows:
         cells = row.cells
         # Most rows begin their values with a digit, and need no closer look.
-        if len(cells) == width and of_values and cells[of_values[0]][:1].isdigit():
+        if (
+            len(cells) == width
+            and of_values
+            and cells[of_values[0]].lstrip("-")[:1].isdigit()
+            and cells != names
+        ):
             body.append(row)
         elif reason := "the header again" if cells == names else _reason(grid, row, width, of_values):
             skipped[row.line] = reason

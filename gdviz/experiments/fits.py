@@ -41,7 +41,7 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
 
 def intercept_for(settings: RunSettings, scene: SceneInfo, data: Dataset, path: Array | None) -> str:
     features = len(data.x_names)
-    has_axis_left = not scene.parameters or features < max(scene.parameters)
+    has_axis_left = features < max(scene.for_features(features).parameters, default=features + 1)
     if settings.intercept:
         return settings.intercept
     if path is not None and path.shape[1] == features:

@@ -24,7 +24,7 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
     if settings.function is None:
         data = inputs.dataset(settings)
         intercept, rows = intercept_for(settings, scene, data, path), len(data.y)
-        yield from _with_the_features(scene, data, intercept)
+        yield from _with_the_features(scene.for_features(len(data.x_names)), data, intercept)
         yield from _with_the_labels(getattr(settings, "label", ()), data)
         yield from _with_the_parameters(settings, data.x_names, intercept, path)
         if path is not None and intercept == "center":

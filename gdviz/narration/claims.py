@@ -228,6 +228,9 @@ _IN_BRIEF: dict[str, Condition] = {
     "brief-wanders": _OF_THE_END["wanders"],
     "brief-oscillating": _OF_THE_END["unsettled"],
     "brief-swinging": _OF_THE_END["swinging"],
+    "brief-low": lambda story: (
+        story.run.objective.has_true_zero and story.run.trace.loss[-1] < 1.01 * story.run.objective.least
+    ),
     "brief-on-its-way": _OF_THE_END["not-there"],
 }
 

@@ -72,7 +72,7 @@ def texts_at(frames, frame):
         (
             "plane",
             {"loss": "mae", "start": (-3000, 5000), "eta": 150, "steps": 400},
-            "Step 400",
+            "keep bouncing",
             "small hops",
         ),
         ("bowl", {"function": "x+10y^2", "start": (1, 1), "eta": 0.095, "steps": 15}, "goes down", "inward"),

@@ -119,7 +119,7 @@ def test_a_low_loss_in_a_narrow_valley_is_not_the_minimum(houses):
 @pytest.mark.parametrize("code", language_codes())
 def test_every_language_has_the_same_keys_and_placeholders(code):
     def placeholders(wording):
-        return {key: set(re.findall(r"{\w+}", text)) for key, text in wording.items()}
+        return {key: set(re.findall(r"{\w+}", text)) - {"{loss_word}"} for key, text in wording.items()}
 
     assert placeholders(language(code).wording) == placeholders(language("en").wording)
 

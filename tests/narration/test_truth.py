@@ -189,6 +189,7 @@ CHECKS = {
     r"stops improving|gains little": lambda f: (
         (f.loss - np.minimum.accumulate(f.loss)).max() < 0.1 * np.ptp(f.loss)
     ),
+    r"within 1% of": lambda f: f.loss[-1] < 1.01 * f.ground.value(f.ground.minimum),
     r"closing in": lambda f: f.changes[-1] <= f.noise,
     r"lose to|close, but|gets close": lambda f: (
         f.is_lowest()

@@ -326,3 +326,12 @@ def test_text_has_enough_contrast(theme):
         for bounds in (theme["background"], card):
             dark, light = sorted([luminance(theme[role]), luminance(bounds)])
             assert (light + 0.05) / (dark + 0.05) >= 4.5, role
+
+
+@pytest.mark.parametrize("size", ["640x360", "360x640"])
+def test_rates_shows_five_features_by_their_loss(size, thumbnail):
+    x = np.random.default_rng(0).normal(size=(50, 5))
+    frames = thumbnail("rates", data=(x, x @ np.arange(5) + np.sin(range(50))), size=size)
+    assert len(frames.scene.story.run.trace.parameters) == 6
+    assert [run.trace.verdict for run in frames.scene.story.study.runs][1::2] == ["at-minimum", "diverging"]
+    assert_tidy(frames)
