@@ -103,6 +103,8 @@ _OF_THE_START: dict[str, Condition] = {
         and _first_step_is_unbroken(story)
     ),
     "first-step-lower": _first_step_falls,
+    "arrow": lambda story: story.evidence.gradient_shows_the_way,
+    "turn-round": lambda story: story.evidence.gradient_shows_the_way,
     "edge-on": _points_line_up,
 }
 
@@ -226,6 +228,7 @@ _IN_BRIEF: dict[str, Condition] = {
     "brief-stalls": _OF_THE_END["stalls"],
     "brief-stopped": lambda story: story.run.trace.outcome == "converged",
     "brief-wanders": _OF_THE_END["wanders"],
+    "brief-hopping": _OF_THE_END["hopping"],
     "brief-oscillating": _OF_THE_END["unsettled"],
     "brief-swinging": _OF_THE_END["swinging"],
     "brief-low": lambda story: (
@@ -248,7 +251,9 @@ _OF_A_COMPARISON: dict[str, Condition] = {
         and story.evidence.falls
         and not (story.evidence.has_settled or story.evidence.jumps or story.evidence.runs_off)
     ),
-    "stride-long": lambda story: _rank_of_eta(story)[0] and (story.evidence.blows_up or story.evidence.jumps),
+    "stride-long": lambda story: (
+        _rank_of_eta(story) == (True, False) and (story.evidence.blows_up or story.evidence.jumps)
+    ),
     "stride-right": lambda story: all(_rank_of_eta(story)) and story.evidence.has_settled,
     "only-local": _valleys_differ_by_start,
     "all-arrive": lambda story: (
@@ -262,6 +267,7 @@ _OF_A_COMPARISON: dict[str, Condition] = {
             for each in story.each
         )
     ),
+    "limit": lambda story: all(map(_is_constant, story.each)),
     "epochs": lambda story: story.run.batching.order != "replace",
     "stopping-trade": lambda story: any(run.trace.outcome == "converged" for run in story.study.runs),
     "kind-mini": lambda story: story.run.batching.rows % story.run.batching.size == 0,
@@ -274,6 +280,9 @@ CONDITIONS = _OF_THE_START | _OF_THE_STEPS | _OF_THE_END | _IN_BRIEF | _OF_A_COM
 """Those of the first step assume that there is one, and those of the steps that there are two."""
 
 PLAINER = {
+    "arrow": "corner",
+    "turn-round": "corner",
+    "limit": "limit-constant",
     "edge-on": "edge-on-plainly",
     "racing": "comparing-plainly",
     "comparing": "comparing-plainly",

@@ -169,6 +169,17 @@ class Evidence:
         with np.errstate(all="ignore"):
             return self.run.objective.values(np.linspace(start, landing, _POINTS_ALONG_A_STEP))
 
+    @property
+    def gradient_shows_the_way(self) -> bool:
+        """At a corner, the way against it may lead uphill."""
+        objective, start = self.run.objective, self.run.trace.position[0]
+        if objective.domain is None:
+            return True
+        nudge = 1e-6 * np.ptp(objective.domain, axis=0).min() * _directions(self.run.slope(0)[None])[0]
+        return not objective.value(start - nudge) > self.run.trace.loss[0] + ROUNDING * abs(
+            self.run.trace.loss[0]
+        )
+
     # How far it got
 
     @property
@@ -321,7 +332,10 @@ class Evidence:
         if not ((np.abs(place - end) < 0.05 * spans).all() and self._tilt(place) < 1e-6):
             return False
         around = place + 0.03 * spans * np.vstack([way := np.linalg.eigh(bends)[1].T, -way])
-        height, is_slowing = objective.value(place), self.lengths[-1] < self.lengths[-2:][0]
+        height, is_slowing = (
+            objective.value(place),
+            self.lengths[-1] < min(self.lengths[-2:][0], 0.1 * self.lengths.max()),
+        )
         return bool(is_slowing and height <= trace.loss[-1] and (objective.values(around) < height).any())
 
     @property

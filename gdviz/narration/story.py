@@ -309,7 +309,8 @@ class Story:
             return "no-limit" if self.run.objective.has_bounded_slope else None
         if any(run.is_noisy for run in self.study.runs):
             return "limit-batches"
-        return "limit" if self.run.coordinates.dimensions == 1 else "limit-steepest"
+        is_scheduled = any(run.trace.schedule != "constant" for run in self.study.runs)
+        return "limit" if self.run.coordinates.dimensions == 1 or is_scheduled else "limit-steepest"
 
     @property
     def verdict(self) -> str:

@@ -13,7 +13,7 @@ from gdviz.optim.batching import Batching
 from gdviz.optim.objective import DataObjective, Objective
 from gdviz.optim.rules import PLAIN, Position, Rule
 from gdviz.optim.schedules import scheduled
-from gdviz.optim.trace import Outcome, Trace
+from gdviz.optim.trace import Outcome, Trace, Verdict
 from gdviz.optim.verdict import is_blowing_up, judge
 
 _STEPS_BETWEEN_CHECKS = 512
@@ -115,6 +115,17 @@ def record(
     above_limit = None if noisy or limit is None else bool(etas[taken - 1] > limit)
     blowing_up = outcome == "diverged" or (not rule.adapts and is_blowing_up(objective, losses, above_limit))
     goal = objective.goal_near(positions[0 if blowing_up else -1])
+    verdict: Verdict = "diverging" if blowing_up else judge(objective, positions, losses, noisy)
+    # At a corner, a run can land on the minimum at every other step, and leave it again.
+    if (
+        verdict in ("at-minimum", "in-another-valley")
+        and taken
+        and rule == PLAIN
+        and not noisy
+        and limit is None
+    ):
+        way = np.abs([positions[-1], positions[0] - positions[-1]]).max()
+        verdict = "oscillating" if etas[taken - 1] * np.abs(gradients[taken]).max() > 0.02 * way else verdict
     return Trace(
         theta=coordinates.theta(positions),
         position=positions,
@@ -136,7 +147,7 @@ def record(
         eta_limit=limit,
         optimizer=rule.name,
         outcome="diverged" if blowing_up and outcome == "max-steps" else outcome,
-        verdict="diverging" if blowing_up else judge(objective, positions, losses, noisy),
+        verdict=verdict,
     )
 
 

@@ -91,7 +91,7 @@ class Surface(Objective):
     @cached_property
     def _least_further_out(self) -> float:
         middle, points = self.domain.mean(axis=0), _POINTS[len(self.spans)] // 2
-        grids = (grid_over(middle + growth * (self.domain - middle), points) for growth in (3, 30))
+        grids = (grid_over(middle + growth * (self.domain - middle), points) for growth in (3, 30, 1000))
         return min(float(np.nanmin(self.values(grid), initial=np.inf)) for grid in grids)
 
     def is_lowest(self, floor: Array) -> bool:
@@ -101,7 +101,8 @@ class Surface(Objective):
 
     def local_minimum_near(self, position: Array) -> Array | None:
         """A run may also end outside the domain, or anywhere along a level trough."""
-        if self._is_level(position, 1e-2) and (foot := self._foot_of_trough(position)) is not None:
+        foot = self._foot_of_trough(position) if self._is_level(position, 1e-2) else None
+        if foot is not None and self._is_no_asymptote(foot):
             return foot
         known = super().local_minimum_near(position)
         if known is not None and not self._apart(known, position) and not self._is_level(position, 1e-7):
@@ -109,8 +110,7 @@ class Surface(Objective):
         if not self._is_level(position, 1e-2):
             return known
         found = self._minimum_from(position, 0.01, rounds=8)
-        is_found = found is not None and (self.leaves(found[None]) is None or self._has_two_sides(found))
-        return found if is_found else known
+        return found if found is not None and self._is_no_asymptote(found) else known
 
     def _foot_of_trough(self, position: Array) -> Array | None:
         """The point of a level trough straight below. A search for the lowest would wander along it."""
@@ -129,12 +129,17 @@ class Surface(Objective):
             else None
         )
 
-    def _has_two_sides(self, floor: Array) -> bool:
-        """Far along an asymptote, rounding makes a floor from which the ground rises only backward."""
-        shifts = np.diag(0.1 * np.maximum(np.abs(floor), self.spans))
+    def _is_no_asymptote(self, floor: Array) -> bool:
+        """Far along one, rounding makes a floor from which the ground rises only backward."""
+        if self.leaves(floor[None]) is None:
+            return True
+        shifts, height = np.diag(np.maximum(np.abs(floor), self.spans)), self.value(floor)
         with np.errstate(all="ignore"):
-            rises = self.values(floor + np.array([shifts, -shifts])) - self.value(floor)
-        return bool((rises > 0).all(axis=0).any() and not (rises < 0).any())
+            near, far = (
+                self.values(floor + share * np.array([shifts, -shifts])) - height for share in (0.01, 1)
+            )
+        is_level = np.abs(far) <= 1e-9 * self.baseline
+        return not (near < 0).any() and not (is_level[0] != is_level[1]).any() and not is_level.all()
 
     def _is_level(self, position: Array, share: float) -> bool:
         return bool((np.abs(self.gradient(position)) < share * self.baseline / self.spans).all())
@@ -169,7 +174,7 @@ class Surface(Objective):
             not floors
             and (far := wide._minimum_from(wide.minimum, 1000.0)) is not None
             and np.abs(far).max() < 1e6
-            and wide._has_two_sides(far)
+            and wide._is_no_asymptote(far)
         ):
             floors = [far]
         centres = np.array(floors or [np.zeros(len(self.spans))])

@@ -77,6 +77,13 @@ def texts_at(frames, frame):
         ),
         ("bowl", {"function": "x+10y^2", "start": (1, 1), "eta": 0.095, "steps": 15}, "goes down", "inward"),
         ("overshoot", {"function": "x^2+10y^2", "start": (2, 0), "eta": 0.4}, "Most starts", "sets a limit"),
+        ("parabola", {"function": "max(3x,-x)", "start": 1, "eta": 0.25, "steps": 20}, "still", "settled"),
+        ("race", {"function": "exp(-x)+y^2", "start": (0, 1)}, "downhill", "minim"),
+        ("hiker", {"function": "exp(-x)+y^2", "start": (0, 1)}, "at step 40", "shelf"),
+        ("bowl", {"function": "|x|+0.5x+(y-1)^2", "start": (0, 0.9), "eta": 0.1}, "a corner", "the way down"),
+        ("parabola", {"function": "x^2+0.01x^3", "start": 1}, "there is lower ground", "settled"),
+        ("overshoot", {"eta": 0.24, "schedule": "cosine", "steps": 20}, "A constant η", "sets a limit"),
+        ("rates", {"loss": "mae"}, "small hops", "0.2: not there"),
         ("parabola", {"steps": 500}, "By step 35", "Step 500"),
     ],
 )

@@ -18,9 +18,10 @@ from gdviz.narration.notation import as_text
 
 CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "96")), 8
 CURVES = """x^2 x^4-3x^2+x sin(x) tanh(x) -exp(-x^2) 1/(1+x^2) x+1/x x^3+x^4/4 x^3 |x| exp(x) ln(x) x^2-ln(x)
-    exp(x^2) sqrt(|x|) x^4 x^2/10+sin(3x) -x^2 max(x,0) 100(x-40)^2 x*exp(-x) double-well""".split()  # noqa: SIM905
+    exp(x^2) sqrt(|x|) x^4 x^2/10+sin(3x) -x^2 max(x,0) max(3x,-x) 100(x-40)^2 x*exp(-x) double-well""".split()  # noqa: SIM905
 SURFACES = """x^2+y^2 x^2+10y^2 (x-y)^2 (x^2+y^2-1)^2 x^3-3x+y^2 |x|+|y| sin(x)cos(y) x+y x^2+xy+y^2 x^2y^2
-    -exp(-x^2-y^2) x^2+10sin(y) rosenbrock himmelblau beale saddle ravine hills""".split()  # noqa: SIM905
+    exp(-x)+y^2 -exp(-x^2-y^2) x^2+10sin(y)
+    rosenbrock himmelblau beale saddle ravine hills""".split()  # noqa: SIM905
 SCENES = {
     1: ["parabola", "slope", "overshoot", "rates", "race"],
     2: ["bowl", "gradient", "hiker", "overshoot", "rates", "race"],
@@ -190,6 +191,12 @@ CHECKS = {
         (f.loss - np.minimum.accumulate(f.loss)).max() < 0.1 * np.ptp(f.loss)
     ),
     r"within 1% of": lambda f: f.loss[-1] < 1.01 * f.ground.value(f.ground.minimum),
+    r"settled at|equally low": lambda f: (
+        not f.run.is_plain
+        or f.run.is_noisy
+        or not f.trace.steps
+        or f.trace.eta[-1] * np.abs(f.ground.gradient(f.path[-1])).max() <= 0.05 * np.abs(f.path).max()
+    ),
     r"closing in": lambda f: f.changes[-1] <= f.noise,
     r"lose to|close, but|gets close": lambda f: (
         f.is_lowest()
