@@ -37,10 +37,12 @@ def stopping_rules(study: Study) -> Study:
     pilot = study.vary(**common).runs[0]
     trace, metric = pilot.trace, pilot.problem.metric
     floor = metric.value(pilot.goal)
+    # From a start that is very far off, shares of its loss would end the run long before the minimum.
+    share = min(1.0, 1000 * objective.baseline / (abs(trace.loss[0] - objective.least) or 1.0))
     thresholds = {
-        "stop_loss": _rounded_up(floor + 0.0003 * abs(trace.metric[0] - floor)),
-        "stop_change": _power_of_ten(1e-4 * (trace.loss[0] - objective.least)),
-        "stop_gradient": _power_of_ten(2e-3 * math.hypot(*pilot.slope(0))),
+        "stop_loss": _rounded_up(floor + 0.0003 * share * abs(trace.metric[0] - floor)),
+        "stop_change": _power_of_ten(1e-4 * share * (trace.loss[0] - objective.least)),
+        "stop_gradient": _power_of_ten(2e-3 * share**0.5 * math.hypot(*pilot.slope(0))),
     }
     common["steps"] = min(max(2 * trace.steps, 30), _MOST_STEPS_TO_A_STOP)
     runs = []

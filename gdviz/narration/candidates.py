@@ -1,5 +1,6 @@
 """Models to hold against the data before anything is descended: rivals, one to score, and a sweep."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -86,7 +87,12 @@ class Candidates:
         options = [
             np.array([float(f"{value:.3g}") for value in position]) for position in (start, flat, balanced)
         ]
-        return np.asarray(next(filter(self._cancels, options), self.rivals[0]))
+        spreads = (model.y.std() or 1.0) / np.linalg.norm(model.root, axis=0)
+        rival = [
+            round(value, 2 - math.floor(math.log10(spread)))
+            for value, spread in zip(self.rivals[0], spreads, strict=True)
+        ]
+        return np.asarray(next(filter(self._cancels, options), np.array(rival)))
 
     @property
     def signed_sum(self) -> str:
@@ -113,7 +119,9 @@ class Candidates:
     def quotes(self) -> dict[str, Phrase]:
         notation = self.story.notation
         return {
-            "chosen": notation.rough_point(self.chosen),
+            "chosen": notation.vector(
+                [notation.number(value, digits=9)[0].text for value in self.chosen], notation.role
+            ),
             "model": equations.model(notation),
             "sum": plain(self.number_format(self.residuals.sum())),
             "total": plain(self.number_format(np.abs(self.residuals).sum())),

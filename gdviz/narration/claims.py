@@ -105,6 +105,7 @@ _OF_THE_START: dict[str, Condition] = {
     "first-step-lower": _first_step_falls,
     "arrow": lambda story: story.evidence.gradient_shows_the_way,
     "turn-round": lambda story: story.evidence.gradient_shows_the_way,
+    "sizes-differ": lambda story: len(story.run.problem.variables) > 1,
     "edge-on": _points_line_up,
 }
 
@@ -143,6 +144,8 @@ _OF_THE_STEPS: dict[str, Condition] = {
     "falling": lambda story: story.evidence.falls,
     "bouncing": lambda story: story.evidence.bounces,
     "hopping-later": lambda story: story.evidence.stops_improving and story.evidence.overshoots.any(),
+    "tilting-line": lambda story: story.evidence.tilts_toward_the_best,
+    "tilting-plane": lambda story: story.evidence.tilts_toward_the_best,
     "uneven": lambda story: (story.evidence.changes > 0).any(),
     "stepping": lambda story: not story.run.is_recorded,
 }
@@ -184,7 +187,7 @@ _OF_THE_END: dict[str, Condition] = {
         and story.run.objective.has_bounded_slope
         and story.run.is_plain
         and story.evidence.still_bounces
-        and not (story.evidence.falls or story.evidence.still_gains)
+        and not (story.evidence.falls or story.evidence.rises or story.evidence.still_gains)
     ),
     "unsettled": lambda story: _is_restless(story) and story.evidence.still_bounces,
     "swinging": lambda story: (
@@ -280,6 +283,9 @@ CONDITIONS = _OF_THE_START | _OF_THE_STEPS | _OF_THE_END | _IN_BRIEF | _OF_A_COM
 """Those of the first step assume that there is one, and those of the steps that there are two."""
 
 PLAINER = {
+    "tilting-line": "falling",
+    "tilting-plane": "falling",
+    "sizes-differ": "sizes-alike",
     "arrow": "corner",
     "turn-round": "corner",
     "limit": "limit-constant",

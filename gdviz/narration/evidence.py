@@ -180,6 +180,13 @@ class Evidence:
             self.run.trace.loss[0]
         )
 
+    @property
+    def tilts_toward_the_best(self) -> bool:
+        slopes = slice(-len(self.run.problem.variables), None)
+        ends, best = self.run.trace.position[[0, -1], slopes], self.run.goal[slopes]
+        first, last = np.abs(ends - best).max(axis=1)
+        return bool(last < first and first > 1e-6 * np.abs(self.run.trace.position[0] - self.run.goal).max())
+
     # How far it got
 
     @property
@@ -205,7 +212,9 @@ class Evidence:
         is_passing = not run.is_plain and self._all_lengths[-1:].sum() > 0.01 * self._all_lengths.max(
             initial=0
         )
-        return None if is_passing else step
+        # One that adapts may rest for a while, and burst out again.
+        bursts = run.rule.adapts and (np.convolve(alike[:step], np.ones(5)) == 5).any() if step else False
+        return None if is_passing or bursts else step
 
     def covered(self, step: int) -> float:
         """The share of the way to the minimum that is behind at this step."""
@@ -301,7 +310,7 @@ class Evidence:
         return bool(
             fades
             and not self.has_settled
-            and drops.sum() < min(0.5 * (losses[0] - losses[-1]), self.run.objective.baseline)
+            and drops.sum() < min(0.12 * (losses[0] - losses[-1]), self.run.objective.baseline)
         )
 
     def _tilt(self, position: Array) -> float:
@@ -315,7 +324,8 @@ class Evidence:
 
     @property
     def is_on_level_ground(self) -> bool:
-        return not self.has_settled and self._tilt(self.run.trace.position[-1]) < 1e-6
+        is_coasting = not self.run.is_plain and self.count == self.run.trace.steps > 0
+        return not (self.has_settled or is_coasting) and self._tilt(self.run.trace.position[-1]) < 1e-6
 
     @cached_property
     def stalls(self) -> bool:

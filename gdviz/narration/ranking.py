@@ -22,7 +22,7 @@ def winner(stories: Sequence["Story"], *, by_loss: bool) -> tuple[str, int] | No
     by_loss = by_loss or any(story.evidence.jitters for story in stories)
     if not by_loss and any(run.arrival is not None for run in runs):
         return _soonest("first-there", [run.arrival for run in runs], paces)
-    if any(story.evidence.runs_off for story in stories):
+    if any(story.evidence.runs_off and not story.evidence.levels_off for story in stories):
         exits = [
             run.objective.leaves(run.trace.position) if story.evidence.runs_off else None
             for story, run in zip(stories, runs, strict=True)

@@ -14,7 +14,7 @@ from gdviz.optim.objective import DataObjective, Objective
 from gdviz.optim.rules import PLAIN, Position, Rule
 from gdviz.optim.schedules import scheduled
 from gdviz.optim.trace import Outcome, Trace, Verdict
-from gdviz.optim.verdict import is_blowing_up, judge
+from gdviz.optim.verdict import floor_reached, is_blowing_up, judge
 
 _STEPS_BETWEEN_CHECKS = 512
 """Full losses are computed for many steps at once, and steps past the run's end are dropped."""
@@ -124,8 +124,9 @@ def record(
         and not noisy
         and limit is None
     ):
-        way = np.abs([positions[-1], positions[0] - positions[-1]]).max()
-        verdict = "oscillating" if etas[taken - 1] * np.abs(gradients[taken]).max() > 0.02 * way else verdict
+        following = positions[-1] - etas[taken - 1] * gradients[taken]
+        stays = floor_reached(objective, positions[0], following, objective.value(following)) is not None
+        verdict = verdict if stays else "oscillating"
     return Trace(
         theta=coordinates.theta(positions),
         position=positions,

@@ -26,8 +26,11 @@ def near_floor(objective: Objective, floor: Array, start: Array, positions: Arra
     low = np.abs(losses - least) <= LOSS_TOLERANCE * size + PERFECT_FIT_TOLERANCE * objective.baseline
     way = max(np.abs(start - floor).max(), np.abs(floor).max())
     close = np.abs(positions - floor).max(axis=-1) <= DISTANCE_TOLERANCE * way
-    # An absolute loss can have a flat bottom.
-    return np.asarray(low & (close | (np.abs(losses - least) <= ROUNDING * size)))
+    # A bottom can be flat. But on a function, a slope may pass through the same height elsewhere.
+    on_the_flat = np.array((np.abs(losses - least) <= ROUNDING * size) & ~close)
+    for index in () if objective.is_convex else map(tuple, np.argwhere(on_the_flat)):
+        on_the_flat[index] = not objective.gradient(positions[index]).any()
+    return np.asarray(low & (close | on_the_flat))
 
 
 def decimals_shown(size: float, digits: int) -> int:

@@ -1,5 +1,7 @@
 """Settings for which release 0.2.0 said or showed something false."""
 
+import re
+
 import numpy as np
 import pytest
 from conftest import clips_of, panels_at, study_of
@@ -38,7 +40,7 @@ def texts_at(frames, frame):
         ("parabola", {"function": "tanh(x)"}, "levels off", "no bottom"),
         ("parabola", {"function": "x^3", "start": -1, "eta": 0.1}, "no bottom", "levels off"),
         ("parabola", {"function": "cos(x)", "start": 0}, "slope is zero", "hardly any way down"),
-        ("hiker", {"function": "x^3-3x+y^2"}, "there is lower ground", "another valley"),
+        ("hiker", {"function": "x^3-3x+y^2"}, "there is lower ground", "not the lowest"),
         ("slope", {"function": "x+1/x", "eta": 0.1}, "stops in a valley", "lowest final"),
         ("race", {"function": "x^2+y^2", "steps": 10}, "not there yet", "back and forth"),
         ("race", {"function": "x^2-ln(x)", "eta": 1}, "no finite value", "lowest final"),
@@ -84,6 +86,16 @@ def texts_at(frames, frame):
         ("parabola", {"function": "x^2+0.01x^3", "start": 1}, "there is lower ground", "settled"),
         ("overshoot", {"eta": 0.24, "schedule": "cosine", "steps": 20}, "A constant η", "sets a limit"),
         ("rates", {"loss": "mae"}, "small hops", "0.2: not there"),
+        ("parabola", {"function": "x^3-3x", "start": -2}, "slope of the loss is positive", "hardly any"),
+        ("bowl", {"function": "sqrt(x^2+y^2)", "start": (3, 4), "eta": 0.1, "steps": 60}, "hops", "settled"),
+        (
+            "parabola",
+            {"function": "1-exp(-x^2)", "start": 0.7, "eta": 5, "optimizer": "momentum", "steps": 10},
+            "higher",
+            "stuck",
+        ),
+        ("plane", {"data": ([-2, -1, 0, 1, 2], [4, 1, 0, 1, 4])}, "the loss goes down", "tilts"),
+        ("parabola", {"function": "max(0,x)", "start": 2, "eta": 0.7}, "minim", "levels off"),
         ("parabola", {"steps": 500}, "By step 35", "Step 500"),
     ],
 )
@@ -182,3 +194,10 @@ def test_a_figure_marks_the_last_step(table):
     (end,) = (line for line in lines if line.get_label() == "last step")
     assert end.get_xydata().tolist() == [trace.position[-1].tolist()]
     assert lines[0].get_markevery()[-1] == 150
+
+
+def test_the_line_that_is_scored_is_the_one_that_is_quoted():
+    x, y = np.arange(1.0, 6), 2000 + np.array([1, 3, 2, 6, 5])
+    text = said(frames_of("losses", data=(x, y), scale="none")).replace("−", "-")
+    level, slope, total = map(float, re.search(r"= \((.*), (.*)\)\. A res.* up to ([\d.]+)\.", text).groups())
+    assert np.abs(y - level - slope * x).sum() == pytest.approx(total, rel=1e-3)

@@ -18,9 +18,10 @@ from gdviz.narration.notation import as_text
 
 CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "96")), 8
 CURVES = """x^2 x^4-3x^2+x sin(x) tanh(x) -exp(-x^2) 1/(1+x^2) x+1/x x^3+x^4/4 x^3 |x| exp(x) ln(x) x^2-ln(x)
-    exp(x^2) sqrt(|x|) x^4 x^2/10+sin(3x) -x^2 max(x,0) max(3x,-x) 100(x-40)^2 x*exp(-x) double-well""".split()  # noqa: SIM905
+    exp(x^2) sqrt(|x|) x^4 x^2/10+sin(3x) -x^2 max(x,0) max(3x,-x) x^3-3x
+    100(x-40)^2 x*exp(-x) double-well""".split()  # noqa: SIM905
 SURFACES = """x^2+y^2 x^2+10y^2 (x-y)^2 (x^2+y^2-1)^2 x^3-3x+y^2 |x|+|y| sin(x)cos(y) x+y x^2+xy+y^2 x^2y^2
-    exp(-x)+y^2 -exp(-x^2-y^2) x^2+10sin(y)
+    exp(-x)+y^2 -exp(-x^2-y^2) x^2+10sin(y) sqrt(x^2+y^2)
     rosenbrock himmelblau beale saddle ravine hills""".split()  # noqa: SIM905
 SCENES = {
     1: ["parabola", "slope", "overshoot", "rates", "race"],
@@ -77,18 +78,20 @@ class Facts:
         self.noise = 1e-9 * max(abs(self.loss[0]), self.ground.baseline)
         self.turns = (np.sign(self.moves[1:]) * np.sign(self.moves[:-1]) < 0).any(axis=1)
 
-    def heights_around(self, share):
+    def heights_around(self, share, step=-1):
         span = (
             10 * np.abs(self.path[[0, -1]]).max()
             if self.ground.domain is None
             else np.ptp(self.ground.domain)
         )
         shifts = np.random.default_rng(0).uniform(-1, 1, (400, self.path.shape[1]))
-        return self.ground.values(self.path[-1] + share * span * shifts)
+        return self.ground.values(self.path[step] + share * span * shifts)
 
     def is_in_a_valley(self, step=-1):
         drop = max(self.loss[0] - self.loss[step], self.ground.baseline)
-        return np.nanmin(self.heights_around(0.02)) > self.loss[step] - 2e-3 * max(drop, abs(self.loss[step]))
+        return np.nanmin(self.heights_around(0.02, step)) > self.loss[step] - 2e-3 * max(
+            drop, abs(self.loss[step])
+        )
 
     def is_lowest(self, step=-1):
         if self.trace.rows and self.trace.loss_name == "mse":
@@ -166,7 +169,7 @@ CHECKS = {
     r"bottom of a valley, but|stops in a": lambda f: (
         f.is_in_a_valley() and min(np.nanmin(f.heights_around(share)) for share in (1, 5, 40)) < f.loss[-1]
     ),
-    r"another valley": lambda f: len(f.ground.local_minima) > 1,
+    r"not the lowest": lambda f: len(f.ground.local_minima) > 1,
     r"start decides": lambda f: len({tuple(run.trace.position[0]) for run in f.runs}) > 1,
     r"diverges|blows up|blew up": blew_up,
     r"grows in the end": grows_in_the_end,
@@ -227,11 +230,7 @@ CHECKS = {
     r"slope(?: of the loss)? is positive": lambda f: f.ground.gradient(f.path[0])[0] > 0,
     r"moves .* to the right": lambda f: f.moves[0, 0] > 0,
     r"moves .* to the left": lambda f: f.moves[0, 0] < 0,
-    r"hardly any way down": lambda f: (
-        f.loss[0] - f.loss.min() <= 3e-3 * abs(f.loss[0]) + 1e3 * f.noise
-        or f.run.eta > 0.5
-        or not f.trace.rows
-    ),
+    r"hardly any way down": lambda f: f.is_in_a_valley(0),
     r"same rule, different": lambda f: len({run.rule for run in f.runs}) == 1 < len(f.runs),
     r"same start, different rules": lambda f: (
         len({run.rule for run in f.runs}) > 1 and len({tuple(run.trace.position[0]) for run in f.runs}) == 1
