@@ -168,7 +168,7 @@ _OF_THE_END: dict[str, Condition] = {
     "path-blows-up": lambda story: story.evidence.blows_up and story.run.is_recorded,
     "diverges": lambda story: story.evidence.keeps_growing and story.side_of_limit == "above-limit",
     "blows-up": lambda story: story.evidence.keeps_growing,
-    "blew-up": lambda story: story.evidence.blows_up and story.evidence.ends_far_higher,
+    "blew-up": lambda story: story.evidence.has_exploded,
     "level": lambda story: story.evidence.is_on_level_ground,
     "stalls": lambda story: story.evidence.stalls,
     "will-diverge": lambda story: (
@@ -210,7 +210,11 @@ _OF_THE_END: dict[str, Condition] = {
     "ends-higher": lambda story: (
         story.run.trace.loss[-1] > story.run.trace.loss[0] and story.loss_reads_otherwise
     ),
-    "not-there": lambda story: story.run.objective.optima and story.evidence.ends_lower,
+    "not-there": lambda story: (
+        story.run.objective.optima
+        and story.evidence.ends_lower
+        and (story.run.objective.is_convex or story.evidence.covered(story.run.trace.steps) > 0)
+    ),
 }
 
 _IN_BRIEF: dict[str, Condition] = {

@@ -88,7 +88,7 @@ class Evidence:
 
     @property
     def bounces(self) -> bool:
-        return bool(2 * self.reversals.sum() > len(self.reversals) > 0)
+        return bool(2 * self.reversals.sum() > len(self.reversals) > 1)
 
     @property
     def still_bounces(self) -> bool:
@@ -130,7 +130,11 @@ class Evidence:
     @property
     def steps_shrink(self) -> bool:
         lengths = self.lengths
-        return bool((lengths[1:] <= lengths[:-1] * (1 + 1e-6)).all() and lengths[-1] < lengths[0] / 2)
+        return bool(
+            (lengths[1:] <= lengths[:-1] * (1 + 1e-6)).all()
+            and lengths[-1] < lengths[0] / 2
+            and lengths[len(lengths) // 2] < 0.9 * lengths[0]
+        )
 
     def steps_grow(self, last: int = 0) -> bool:
         return bool((np.diff(self.lengths[-last:]) > 0).all())
@@ -212,9 +216,9 @@ class Evidence:
         is_passing = not run.is_plain and self._all_lengths[-1:].sum() > 0.01 * self._all_lengths.max(
             initial=0
         )
-        # One that adapts may rest for a while, and burst out again.
+        # One that adapts may rest for a while, and burst out again. RMSProp always does in the end.
         bursts = run.rule.adapts and (np.convolve(alike[:step], np.ones(5)) == 5).any() if step else False
-        return None if is_passing or bursts else step
+        return None if is_passing or bursts or run.rule.name == "rmsprop" else step
 
     def covered(self, step: int) -> float:
         """The share of the way to the minimum that is behind at this step."""
@@ -255,15 +259,25 @@ class Evidence:
     def keeps_growing(self) -> bool:
         """It blows up, and shows no sign of coming back."""
         trace = self.run.trace
-        if not self.blows_up or trace.steps < 2 or trace.loss[-1] > 1e100:
+        if not self.blows_up or trace.loss[-1] > 1e100 or not trace.steps:
             return self.blows_up
-        tail = (
-            trace.loss[trace.steps // 2 :]
-            if trace.eta_limit is None or self.run.is_noisy
-            else trace.loss[-2:]
-        )
-        is_lowered = trace.eta[-1] < trace.eta[0] and not trace.eta[-1] > (trace.eta_limit or np.inf)
-        return bool(tail[-1] > tail[0]) and not is_lowered
+        if trace.eta_limit is not None and trace.eta[-1] > trace.eta_limit:
+            return bool(trace.loss[-1] > trace.loss[0 if self.run.is_noisy else -2])
+        if trace.eta[-1] < trace.eta[0] or self.count < 4:
+            return False
+        if self.run.is_noisy:
+            return bool(trace.loss[-1] > 1000 * trace.loss[: trace.steps // 2 + 1].min())
+        # Momentum can climb for a while and come back, and on a function a climb can end in a cycle.
+        growth = np.diff(np.log(self.lengths[-3:] + 1e-300))
+        return bool(growth[1] > 0.02 and growth[1] > 0.95 * growth[0])
+
+    @property
+    def has_exploded(self) -> bool:
+        """A function's own heights are a poor yardstick if its range is tiny, so it has to rise further."""
+        trace, objective = self.run.trace, self.run.objective
+        first, last = trace.loss[[0, -1]] - objective.reference_loss
+        is_clear = objective.domain is None or last / 1e4 > max(first, objective.baseline)
+        return bool(self.blows_up and self.ends_far_higher and (is_clear or objective.curvatures is not None))
 
     @property
     def feels_the_steepest_curvature(self) -> bool:
@@ -292,7 +306,7 @@ class Evidence:
             return np.full(2, np.nan)
         reach = max(np.ptp(objective.domain, axis=0).max(), np.abs(end).max())
         with np.errstate(all="ignore"):
-            ahead = end + np.outer([0, *4.0 ** np.arange(-4, 5)], reach * self.moves[-1])
+            ahead = end + np.outer([0, *4.0 ** np.arange(-4, 9)], reach * self.moves[-1])
             drops = -np.diff(objective.values(ahead))
         # Where heights overflow, what came before has to tell.
         return np.asarray(drops[np.logical_and.accumulate(np.isfinite(drops))])
@@ -324,7 +338,8 @@ class Evidence:
 
     @property
     def is_on_level_ground(self) -> bool:
-        is_coasting = not self.run.is_plain and self.count == self.run.trace.steps > 0
+        is_moving = self.count == self.run.trace.steps > 0
+        is_coasting = is_moving and (not self.run.is_plain or self.lengths[-1] > 0.5 * self.lengths.max())
         return not (self.has_settled or is_coasting) and self._tilt(self.run.trace.position[-1]) < 1e-6
 
     @cached_property

@@ -34,10 +34,14 @@ class Scaled:
 
     @property
     def raw_shape(self) -> str:
+        if self.story.run.objective.reads_every_row:  # The ratios are those of a squared loss.
+            return "shape-raw"
         return "valley-narrow" if self._length(0) > _NARROW else "valley-round"
 
     @property
     def standardized_shape(self) -> str:
+        if self.story.run.objective.reads_every_row:
+            return "shape-standardized"
         if self._length(1) <= _NARROW:
             return "bowl-round"
         x = self.story.run.data.x

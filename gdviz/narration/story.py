@@ -59,7 +59,8 @@ _BY_TOPIC = {
     "kind": "kind-full kind-one kind-mini",
     "sum": "sum-cancels sum-could-cancel",
     "sizes": "sizes-differ sizes-alike",
-    "shape": "valley-narrow valley-round bowl-round bowl-narrow bowl-narrow-plainly",
+    "shape": "shape-raw shape-standardized valley-narrow valley-round bowl-round bowl-narrow "
+    "bowl-narrow-plainly",
 }
 TOPICS = {caption: topic for topic, captions in _BY_TOPIC.items() for caption in captions.split()}
 """Captions that stand in for one another give a beat one id, so that it holds whatever the run does."""

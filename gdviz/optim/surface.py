@@ -92,7 +92,14 @@ class Surface(Objective):
     def _least_further_out(self) -> float:
         middle, points = self.domain.mean(axis=0), _POINTS[len(self.spans)] // 2
         grids = (grid_over(middle + growth * (self.domain - middle), points) for growth in (3, 30, 1000))
-        return min(float(np.nanmin(self.values(grid), initial=np.inf)) for grid in grids)
+        # A search that ends at a pole finds no minimum, but shows how low the function goes.
+        survey, heights = self._survey
+        ends = [
+            minimum_from(self.values, self.gradient, survey[index], self.spans, 0.05, 80)[None]
+            for index in grid_minima(heights)
+            if all(self._apart(survey[index], floor) for floor in self.local_minima)
+        ]
+        return min(float(np.nanmin(self.values(grid), initial=np.inf)) for grid in (*grids, *ends))
 
     def is_lowest(self, floor: Array) -> bool:
         return (

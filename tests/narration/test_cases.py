@@ -96,6 +96,13 @@ def texts_at(frames, frame):
         ),
         ("plane", {"data": ([-2, -1, 0, 1, 2], [4, 1, 0, 1, 4])}, "the loss goes down", "tilts"),
         ("parabola", {"function": "max(0,x)", "start": 2, "eta": 0.7}, "minim", "levels off"),
+        ("overshoot", {"optimizer": "momentum", "eta": 0.4, "steps": 5}, "ends far above", "diverges"),
+        ("overshoot", {"optimizer": "momentum", "eta": 0.6}, "diverges", "ends far above"),
+        ("overshoot", {"function": "ln(1+x^2)", "start": 0.01, "eta": 1.2}, "ends higher", "diverges"),
+        ("scaling", {"loss": "mae"}, "level curves", "times as long"),
+        ("parabola", {"function": "x^2+ln(|x-3|)", "start": -2, "range": (-3, 4)}, "lower ground", "settled"),
+        ("bowl", {"function": "-cos(x)cos(y)exp(-(x-pi)^2-(y-pi)^2)", "start": (0, 0)}, "12", "stuck"),
+        ("bowl", {"optimizer": "rmsprop"}, "very near", "settled"),
         ("parabola", {"steps": 500}, "By step 35", "Step 500"),
     ],
 )

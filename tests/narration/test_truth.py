@@ -15,6 +15,7 @@ from conftest import clips_of
 
 from gdviz import GdvizError
 from gdviz.narration.notation import as_text
+from gdviz.optim.loop import record
 
 CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "96")), 8
 CURVES = """x^2 x^4-3x^2+x sin(x) tanh(x) -exp(-x^2) 1/(1+x^2) x+1/x x^3+x^4/4 x^3 |x| exp(x) ln(x) x^2-ln(x)
@@ -137,6 +138,14 @@ def grows_in_the_end(facts):
     return facts.run.eta < 1.001 * facts.trace.eta_limit
 
 
+def never_comes_back(facts):
+    run = facts.run
+    if run.is_noisy or facts.trace.schedule != "constant":
+        return True
+    longer = record(facts.ground, facts.path[0], run.eta, facts.trace.steps + 400, rule=run.rule)
+    return longer.steps < facts.trace.steps + 400 or longer.loss[-2:].max() > facts.loss.max()
+
+
 def soonest(facts, step):
     def rows_to_arrive(run):
         return np.inf if run.arrival is None else run.arrival * run.batching.size
@@ -200,6 +209,7 @@ CHECKS = {
         or not f.trace.steps
         or f.trace.eta[-1] * np.abs(f.ground.gradient(f.path[-1])).max() <= 0.05 * np.abs(f.path).max()
     ),
+    r"descent diverges|It diverges": never_comes_back,
     r"closing in": lambda f: f.changes[-1] <= f.noise,
     r"lose to|close, but|gets close": lambda f: (
         f.is_lowest()
