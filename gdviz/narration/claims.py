@@ -86,7 +86,8 @@ def _points_line_up(story: "Story") -> bool:
 
 _OF_THE_START: dict[str, Condition] = {
     "no-way-down": lambda story: story.evidence.begins_at_rest,
-    "no-slope": lambda story: not story.run.slope(0).any(),
+    "no-slope": lambda story: not (story.run.slope(0).any() or story.evidence.is_at_a_corner(0)),
+    "start-plainly": lambda story: not story.starts_at_minimum or story.compares,
     "slope-negative": lambda story: story.run.slope(0)[0] < 0,
     "slope-positive": lambda story: story.run.slope(0)[0] > 0,
     "moves-right": lambda story: (
@@ -177,7 +178,12 @@ _OF_THE_END: dict[str, Condition] = {
         and not story.run.is_noisy
         and story.evidence.feels_the_steepest_curvature
     ),
-    "stopped-early": lambda story: story.run.trace.outcome == "converged" and story.run.objective.optima,
+    "stopped-early": lambda story: (
+        story.run.trace.outcome == "converged"
+        and story.run.objective.optima
+        and story.evidence.covered(story.run.trace.steps) < 0.99
+    ),
+    "stopped": lambda story: story.run.trace.outcome == "converged",
     "settling": lambda story: _is_sure_to_arrive(story) and story.evidence.still_bounces,
     "hopping": lambda story: (
         _is_restless(story) and story.evidence.still_swings and story.evidence.ends_close
@@ -275,6 +281,8 @@ _OF_A_COMPARISON: dict[str, Condition] = {
         )
     ),
     "limit": lambda story: all(map(_is_constant, story.each)),
+    "first-there": lambda story: not story.study.by_rows,
+    "first-to-stop": lambda story: not story.study.by_rows,
     "epochs": lambda story: story.run.batching.order != "replace",
     "stopping-trade": lambda story: any(run.trace.outcome == "converged" for run in story.study.runs),
     "kind-mini": lambda story: story.run.batching.rows % story.run.batching.size == 0,
@@ -290,6 +298,9 @@ PLAINER = {
     "tilting-line": "falling",
     "tilting-plane": "falling",
     "sizes-differ": "sizes-alike",
+    "start-plainly": "start-only",
+    "first-there": "first-there-by-rows",
+    "first-to-stop": "first-to-stop-by-rows",
     "arrow": "corner",
     "turn-round": "corner",
     "limit": "limit-constant",

@@ -144,7 +144,12 @@ class Evidence:
         early, late = np.array_split(self.run.trace.loss, 2)
         gain = early[0] - early.min()
         rebound = (self.run.trace.loss - np.minimum.accumulate(self.run.trace.loss)).max()
-        return bool(len(late) > 2 and rebound < 0.05 * gain and early.min() - late.min() < 0.002 * gain)
+        return bool(
+            len(late) > 2
+            and rebound < 0.05 * gain
+            and (np.diff(late) >= 0).any()
+            and early.min() - late.min() < 0.002 * gain
+        )
 
     @property
     def creeps(self) -> bool:
@@ -336,11 +341,23 @@ class Evidence:
             rises = np.abs(objective.gradient(position)) * np.ptp(objective.domain, axis=0)
         return float(rises.max() / objective.baseline)
 
+    def is_at_a_corner(self, step: int) -> bool:
+        """Where slopes on two sides cancel, the gradient is zero though the ground is not level."""
+        if (domain := self.run.objective.domain) is None:
+            return False
+        shifts = 1e-9 * np.diag(np.ptp(domain, axis=0))
+        return any(self._tilt(self.run.trace.position[step] + shift) > 0.01 for shift in (*shifts, *-shifts))
+
     @property
     def is_on_level_ground(self) -> bool:
         is_moving = self.count == self.run.trace.steps > 0
         is_coasting = is_moving and (not self.run.is_plain or self.lengths[-1] > 0.5 * self.lengths.max())
-        return not (self.has_settled or is_coasting) and self._tilt(self.run.trace.position[-1]) < 1e-6
+        slopes = np.abs([self.run.slope(0), self.run.slope(self.run.trace.steps)]).max(axis=1)
+        is_sloping = (is_moving and slopes[1] > 1e-3 * slopes[0]) or self.is_at_a_corner(-1)
+        return (
+            not (self.has_settled or is_coasting or is_sloping)
+            and self._tilt(self.run.trace.position[-1]) < 1e-6
+        )
 
     @cached_property
     def stalls(self) -> bool:

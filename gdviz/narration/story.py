@@ -26,11 +26,10 @@ _HABITS = """
     bouncing hopping-later uneven stepping
 """
 _ENDINGS = """
-    began-at-minimum no-steps jitters minimum-of-the-loss
-    at-a-minimum settled-earlier at-minimum near-minimum other-valley
-    levels-off runs-off runs-off-plainly undefined path-blows-up diverges blows-up blew-up level stalls
-    wanders will-diverge stopped-early settling hopping bounded unsettled swinging too-slow narrow-valley
-    on-its-way still-going ends-higher not-there
+    began-at-minimum no-steps jitters minimum-of-the-loss at-a-minimum settled-earlier at-minimum
+    near-minimum other-valley levels-off runs-off runs-off-plainly undefined path-blows-up diverges
+    blows-up blew-up level stalls wanders will-diverge stopped-early stopped settling hopping bounded
+    unsettled swinging too-slow narrow-valley on-its-way still-going ends-higher not-there
 """
 _BRIEF_ENDINGS = " ".join(key for key in CONDITIONS if key.startswith("brief-"))
 _STRIDES = "stride-elsewhere stride-short stride-long stride-right"
@@ -49,8 +48,8 @@ _BY_TOPIC = {
     "landscape": "landscape-parabola landscape-curve landscape-bowl function-curve function-surface "
     "every-line every-plane",
     "one-point": "one-point-line one-point-plane",
-    "downhill": "no-way-down no-slope slope-negative slope-positive slopes arrow",
-    "slope": "at-no-way-down at-no-slope at-slope-negative at-slope-positive",
+    "downhill": "no-way-down no-slope slopes-cancel slope-negative slope-positive slopes arrow",
+    "slope": "at-no-way-down at-no-slope at-slopes-cancel at-slope-negative at-slope-positive",
     "move": "moves-right moves-left",
     "rule": "rule-slope rule-gradient rule-batches rule-fit rules-differ idea-own idea-recorded "
     + " ".join(f"idea-{name}" for name in RULES),
@@ -228,7 +227,7 @@ class Story:
 
     @property
     def slope_sign(self) -> str:
-        return self._first_true("no-way-down no-slope slope-negative slope-positive") or "no-slope"
+        return self._first_true("no-way-down no-slope slope-negative slope-positive") or "slopes-cancel"
 
     @property
     def any_jumps(self) -> bool:

@@ -60,8 +60,11 @@ def minimum_from(
 
 def is_local_minimum(values: Field, position: Array, spans: Array, yardstick: float) -> bool:
     """Whether the function is defined all round, is nowhere lower, and does not plunge as at a pole."""
+    # The way down may be a narrow wedge, as from Peano's saddle.
+    angles = np.linspace(0, 2 * np.pi, 360, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * spans if len(spans) == 2 else _around(spans)
     with np.errstate(all="ignore"):
-        near, far = (values(position + share * _around(spans)) - values(position) for share in (1e-7, 1e-2))
+        near, far = (values(position + share * ring) - values(position) for share in (1e-7, 1e-2))
     return bool(
         (far >= -1e-13 * yardstick).all() and far.max() > 0 and (np.abs(near) < 1e-2 * yardstick).all()
     )

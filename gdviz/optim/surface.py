@@ -182,6 +182,10 @@ class Surface(Objective):
             and (far := wide._minimum_from(wide.minimum, 1000.0)) is not None
             and np.abs(far).max() < 1e6
             and wide._is_no_asymptote(far)
+            # In a valley that bends away for ever, a second search goes further.
+            and np.allclose(
+                minimum_from(self.values, self.gradient, far, wide.spans, 1000.0, 80), far, 1e-3, 1e-3
+            )
         ):
             floors = [far]
         centres = np.array(floors or [np.zeros(len(self.spans))])

@@ -103,6 +103,15 @@ def texts_at(frames, frame):
         ("parabola", {"function": "x^2+ln(|x-3|)", "start": -2, "range": (-3, 4)}, "lower ground", "settled"),
         ("bowl", {"function": "-cos(x)cos(y)exp(-(x-pi)^2-(y-pi)^2)", "start": (0, 0)}, "12", "stuck"),
         ("bowl", {"optimizer": "rmsprop"}, "very near", "settled"),
+        ("bowl", {"function": "(x*y-1)^2+x^2", "start": (1, 1), "eta": 0.05, "steps": 12}, "0.41", "stuck"),
+        ("parabola", {"function": "-|x|", "start": 0}, "slopes cancel", "level ground"),
+        ("bowl", {"function": "(y-x^2)(y-3x^2)", "start": (0, 1), "eta": 0.1}, "ste", "bottom of a valley"),
+        (
+            "bowl",
+            {"function": "himmelblau", "start": (-1, -1), "stop_gradient": 0.1},
+            "ends the run.",
+            "before",
+        ),
         ("parabola", {"steps": 500}, "By step 35", "Step 500"),
     ],
 )
