@@ -201,7 +201,7 @@ def _unlabelled_at_the_end(values: Array) -> int:
 def _is_no_chance(row: Array, rest: Array) -> bool:
     if np.isnan(row).any() or not row.all() or not _statistics(row[-1], rest[:, -1], quickly=True):
         return False
-    if len(complete := rest[~np.isnan(rest).any(axis=1)]) < 3:
+    if len(complete := rest[~np.isnan(rest).any(axis=1)]) < 3 or (complete == row).all(axis=1).any():
         return False
     cells = _statistics_of_row(row, rest)
     if any("sum" in cell for cell in cells) and all(cell & {"sum", "mean"} for cell in cells):

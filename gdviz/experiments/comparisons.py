@@ -78,7 +78,8 @@ def three_strides(study: Study) -> Study:
         other = study.vary(
             eta=(runs[-1].eta,), start=(hills.starts[int(ends_low)],), steps=runs[-1].trace.steps, epochs=None
         )
-        runs.append(replace(other.runs[0], known_by=("start",)))
+        if (other.runs[0].trace.position[0] != runs[-1].trace.position[0]).any():
+            runs.append(replace(other.runs[0], known_by=("start",)))
     return study.of(*runs)
 
 

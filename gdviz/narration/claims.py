@@ -167,7 +167,9 @@ _OF_THE_END: dict[str, Condition] = {
     "runs-off-plainly": lambda story: story.evidence.runs_off,
     "undefined": lambda story: story.evidence.is_undefined_next,
     "path-blows-up": lambda story: story.evidence.blows_up and story.run.is_recorded,
-    "diverges": lambda story: story.evidence.keeps_growing and story.side_of_limit == "above-limit",
+    "diverges": lambda story: (
+        story.evidence.keeps_growing and story.side_of_limit == "above-limit" and not story.run.is_noisy
+    ),
     "blows-up": lambda story: story.evidence.keeps_growing,
     "blew-up": lambda story: story.evidence.has_exploded,
     "level": lambda story: story.evidence.is_on_level_ground,

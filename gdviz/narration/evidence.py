@@ -8,7 +8,7 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.experiments.run import Run
 from gdviz.optim.local_minima import curvature
-from gdviz.optim.verdict import ROUNDING, begins_at_rest, shown_alike
+from gdviz.optim.verdict import ROUNDING, begins_at_rest, loss_shown_alike, shown_alike
 
 _RECENT_STEPS, _POINTS_ALONG_A_STEP = 10, 65
 
@@ -54,7 +54,7 @@ class Evidence:
     def falls(self) -> bool:
         """At every step, until it has nothing left to lose."""
         lowering = np.trim_zeros(self.changes, "b")
-        is_done = len(lowering) == self.count or self.has_settled
+        is_done = self.has_settled or len(lowering) == self.count > self.run.trace.steps / 2
         return bool(len(lowering) and (lowering < 0).all() and is_done)
 
     @property
@@ -214,7 +214,10 @@ class Evidence:
     def exact_from(self) -> int | None:
         """The step from which its parameters read as the minimum's do."""
         run = self.run
-        if not self.arrives or not (alike := shown_alike(run.coordinates, run.goal, run.trace.position))[-1]:
+        if not self.arrives:
+            return None
+        alike = shown_alike(run.coordinates, run.goal, run.trace.position)
+        if not (alike := alike & loss_shown_alike(run.objective, run.trace.loss))[-1]:
             return None
         step = max(int(np.flatnonzero(~alike).max(initial=-1)) + 1, run.arrival or 0)
         # A rule with momentum may be passing through at speed.
@@ -319,7 +322,9 @@ class Evidence:
     @property
     def has_no_bottom_ahead(self) -> bool:
         drops = self._drops_ahead
-        return bool(len(drops) > 1 and (drops > 0).all() and drops[-1] > 0.9 * drops[-2])
+        # Few drops mean that the function ends ahead, unless it has plunged past all bounds.
+        is_open = len(drops) > 12 or drops.sum() > 1e6 * self.run.objective.baseline
+        return bool(is_open and len(drops) > 1 and (drops > 0).all() and drops[-1] > 0.9 * drops[-2])
 
     @property
     def levels_off(self) -> bool:

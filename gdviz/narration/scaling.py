@@ -54,11 +54,15 @@ class Scaled:
         held_back = (
             raw.trace.eta_limit is not None and raw.trace.eta_limit / 3 < raw.eta < raw.trace.eta_limit
         )
-        return "steep-side" if held_back and self._length(0) > 2 * _NARROW else None
+        is_round = self._length(1) < self._length(0) / 2 and raw.eta < self.story.study.runs[1].eta
+        return "steep-side" if held_back and is_round and self._length(0) > 2 * _NARROW else None
 
     def conclusion(self) -> Iterator[Beat]:
         raw, standardized = self.story.study.runs
-        if raw.arrival and standardized.arrival:
+        # MAE and Huber can have a flat bottom, on which two runs stop at different fits.
+        fits = [run.problem.fit.model.residuals(run.trace.position[-1]) for run in (raw, standardized)]
+        are_alike = np.abs(fits[0] - fits[1]).max() < 0.02 * np.abs(raw.data.y).max()
+        if raw.arrival and raw.arrival > 1 and standardized.arrival and are_alike:
             yield Beat(say="same-fit", run=1, quote={"other": plain(str(raw.arrival))}, rest=1)
         elif standardized.arrival and raw.trace.verdict == "on-its-way":
             yield Beat(say="raw-lags", run=1, quote={"other": plain(str(raw.trace.steps))}, rest=1)

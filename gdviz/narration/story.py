@@ -306,7 +306,7 @@ class Story:
     @property
     def limit(self) -> str | None:
         if self.run.trace.eta_limit is None or not all(run.is_plain for run in self.study.runs):
-            return "no-limit" if self.run.objective.has_bounded_slope else None
+            return "no-limit" if self.run.objective.has_bounded_slope and not self.evidence.rises else None
         if any(run.is_noisy for run in self.study.runs):
             return "limit-batches"
         is_scheduled = any(run.trace.schedule != "constant" for run in self.study.runs)

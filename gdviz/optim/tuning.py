@@ -8,7 +8,14 @@ from gdviz.optim.loop import record
 from gdviz.optim.objective import DataObjective, Objective
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.search import eta_by_search, two_digits
-from gdviz.optim.verdict import begins_at_rest, drifts_down, floor_reached, near_floor, shown_alike
+from gdviz.optim.verdict import (
+    begins_at_rest,
+    drifts_down,
+    floor_reached,
+    loss_shown_alike,
+    near_floor,
+    shown_alike,
+)
 
 SLOW_STEPS = 40
 MOST_AUTOMATIC_STEPS = 2000
@@ -109,6 +116,7 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             settled = (errors <= 5e-5 * np.abs(best) + finest).all(axis=1)
             settled &= near_floor(objective, floor, start, pilot.position, pilot.loss)
             exact = settled & shown_alike(objective.coordinates, floor, pilot.position)
+            exact &= loss_shown_alike(objective, pilot.loss)
             settled = exact if exact[-1] or steps < MOST_AUTOMATIC_STEPS else settled
             if settled[-1]:  # It may swing through the minimum before it settles there.
                 return int(np.flatnonzero(~settled).max(initial=-1)) + 1

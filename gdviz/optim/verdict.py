@@ -57,6 +57,12 @@ def shown_alike(coordinates: Coordinates, floor: Array, positions: Array) -> Mas
     return np.asarray(same.all(axis=1))
 
 
+def loss_shown_alike(objective: Objective, losses: Array) -> Mask:
+    """A fit that is nearly perfect has a least loss whose digits settle later than the parameters'."""
+    has_digits = objective.has_true_zero and objective.least > 1e-16 * objective.baseline
+    return losses <= ((1 + 2 * LOSS_TOLERANCE) * objective.least if has_digits else np.inf)
+
+
 def floor_reached(objective: Objective, start: Array, position: Array, loss: float) -> Array | None:
     """The local minimum that a point is at."""
     floor = objective.local_minimum_near(position)

@@ -79,6 +79,7 @@ def test_summaries_are_left_out_with_a_note(form, table):
         "x,y\n-2,-4\n-1,-2\n1,2\n2,4\n0,0\n",
         "x,y\n1,1\n2,2\n4,4\n8,8\n16,16\n",
         "month,y\nJan-24,10\nFeb-24,20\nMar-24,30\nApr-24,60\n",
+        "x,y\n" + "-1,-2\n1,2\n" * 4,
         ROWS + "Max,5,8\n",
         ROWS + "Total Recall,4,9\nMean Girls,2,3\n",
         ROWS + "Sumatra,4,9\n",

@@ -112,6 +112,20 @@ def texts_at(frames, frame):
             "ends the run.",
             "before",
         ),
+        (
+            "scaling",
+            {"data": ([1, 1, 2, 2, 5, 5], [1, 20, 3, 23, 2, 27]), "loss": "huber"},
+            "very near",
+            "same fit in",
+        ),
+        (
+            "plane",
+            {"data": (list(range(12)), [50000 + 1000 * k + 0.1 * (-1) ** k for k in range(12)])},
+            "MSE = 0.01",
+            "near",
+        ),
+        ("parabola", {"function": "x^2", "path": [[2], [1.5], *[[1]] * 30]}, "not there", "Step after step"),
+        ("parabola", {"function": "x^1.5", "start": 2, "eta": 0.05, "steps": 25}, "25", "no bottom"),
         ("parabola", {"steps": 500}, "By step 35", "Step 500"),
     ],
 )

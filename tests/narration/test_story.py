@@ -98,7 +98,7 @@ def test_only_a_run_at_the_minimum_is_said_to_be_there(
         ({"start": 1.9144285714285716}, "began-at-minimum"),
         ({"function": "hills", "start": (-0.5, 2.3)}, "other-valley"),
         ({"data": "plane", "batch_size": 1, "eta": 0.1}, "jitters"),
-        ({"data": "plane", "batch_size": 1, "eta": "diverging"}, "diverges"),
+        ({"data": "plane", "batch_size": 1, "eta": "diverging"}, "blows-up"),
         ({"steps": 0}, "no-steps"),
         ({"eta": 0.2, "steps": 5}, "settling"),
         ({"eta": 3 / 14}, "unsettled"),
