@@ -132,4 +132,4 @@ def _survey(surface: Surface, range_is_given: bool) -> list[str]:
         raise GdvizError("the function is level in its range, so there is nothing to descend. Check it.")
     if surface.optima:
         return []
-    return ["the function goes lower than any valley that was found, so no point is called its minimum."]
+    return ["found no lowest point of the function in its range, so no point is marked as its minimum."]

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gdviz.experiments.problem import BAD_CONDITION
-
 if TYPE_CHECKING:
     from gdviz.narration.story import Story
 
@@ -39,13 +37,14 @@ def _is_sure_to_arrive(story: "Story") -> bool:
     return story.side_of_limit == "below-limit" and not story.run.is_noisy and not story.evidence.has_settled
 
 
-def _is_narrow(story: "Story") -> bool:
-    curvatures = story.run.objective.curvatures
-    return curvatures is not None and bool(curvatures[0] > BAD_CONDITION * curvatures[-1])
-
-
 def _is_restless(story: "Story") -> bool:
-    return not (story.evidence.has_settled or story.run.is_noisy or story.evidence.blows_up)
+    climbs = (
+        story.evidence.count > 3
+        and (story.evidence.changes[-4:] > 0).all()
+        and story.evidence.steps_grow(last=4)
+    )
+    climbs = climbs and not story.evidence.ends_lower
+    return not (story.evidence.has_settled or story.run.is_noisy or story.evidence.blows_up or climbs)
 
 
 def _jitters(story: "Story") -> bool:
@@ -207,7 +206,7 @@ _OF_THE_END: dict[str, Condition] = {
         _is_sure_to_arrive(story) and story.run.eta < (story.run.trace.eta_limit or 0) / 8
     ),
     "narrow-valley": lambda story: (
-        _is_narrow(story) and story.run.trace.steps >= 100 and story.evidence.ends_lower
+        story.evidence.is_on_a_narrow_floor and story.run.trace.steps >= 100 and story.evidence.ends_lower
     ),
     "on-its-way": lambda story: _is_sure_to_arrive(story) and _is_constant(story),
     "still-going": lambda story: (
@@ -290,6 +289,7 @@ _OF_A_COMPARISON: dict[str, Condition] = {
     "kind-mini": lambda story: story.run.batching.rows % story.run.batching.size == 0,
     "batch-trade": lambda story: story.ends_alike and len({run.is_noisy for run in story.study.runs}) == 2,
     "idea-momentum": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
+    "idea-adam": lambda story: getattr(story.run.rule, "betas", (0,))[0] > 0,
     "idea-nesterov": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
 }
 
@@ -322,5 +322,6 @@ PLAINER = {
     "batch-trade": "batch-results",
     "idea-momentum": "idea-own",
     "idea-nesterov": "idea-own",
+    "idea-adam": "idea-own",
 }
 """What is said in place of a caption that a scene names for itself, when it is not true of the run."""

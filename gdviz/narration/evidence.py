@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array, Mask
+from gdviz.experiments.problem import BAD_CONDITION
 from gdviz.experiments.run import Run
 from gdviz.optim.local_minima import curvature
 from gdviz.optim.verdict import ROUNDING, begins_at_rest, loss_shown_alike, shown_alike
@@ -277,7 +278,13 @@ class Evidence:
             return bool(trace.loss[-1] > 1000 * trace.loss[: trace.steps // 2 + 1].min())
         # Momentum can climb for a while and come back, and on a function a climb can end in a cycle.
         growth = np.diff(np.log(self.lengths[-3:] + 1e-300))
-        return bool(growth[1] > 0.02 and growth[1] > 0.95 * growth[0])
+        objective, further = (
+            self.run.objective,
+            trace.position[-1] + 100 * (trace.position[-1] - trace.position[-2]),
+        )
+        with np.errstate(all="ignore"):
+            flattens = objective.value(further) - objective.least < 2000 * (trace.loss[-1] - objective.least)
+        return bool(growth[1] > 0.02 and growth[1] > 0.95 * growth[0] and not flattens)
 
     @property
     def has_exploded(self) -> bool:
@@ -286,6 +293,22 @@ class Evidence:
         first, last = trace.loss[[0, -1]] - objective.reference_loss
         is_clear = objective.domain is None or last / 1e4 > max(first, objective.baseline)
         return bool(self.blows_up and self.ends_far_higher and (is_clear or objective.curvatures is not None))
+
+    @property
+    def is_on_a_narrow_floor(self) -> bool:
+        """Along the way down, the ground curves far less than across it."""
+        objective, end = self.run.objective, self.run.trace.position[-1]
+        if (curvatures := objective.curvatures) is None or curvatures[0] < BAD_CONDITION * curvatures[-1]:
+            return False
+        left = end - objective.minimum
+        return bool(
+            objective.gradient(end) @ left < curvatures[0] / 10 * (left @ left) and self.covered_in_loss > 0.5
+        )
+
+    @property
+    def covered_in_loss(self) -> float:
+        first, last = self.run.trace.loss[[0, -1]] - self.run.objective.least
+        return float(1 - last / first) if first else 0.0
 
     @property
     def feels_the_steepest_curvature(self) -> bool:

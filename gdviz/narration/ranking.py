@@ -21,7 +21,20 @@ def winner(stories: Sequence["Story"], *, by_loss: bool) -> tuple[str, int] | No
     # The step from which a run that jitters stays near the minimum is a matter of luck.
     by_loss = by_loss or any(story.evidence.jitters for story in stories)
     if not by_loss and any(run.arrival is not None for run in runs):
-        return _soonest("first-there", [run.arrival for run in runs], paces)
+        first = min(
+            run.arrival * pace for run, pace in zip(runs, paces, strict=True) if run.arrival is not None
+        )
+        # A run that was given fewer steps might still have won.
+        unfinished = (
+            run.trace.steps * pace
+            for run, pace in zip(runs, paces, strict=True)
+            if run.trace.verdict == "on-its-way"
+        )
+        return (
+            _soonest("first-there", [run.arrival for run in runs], paces)
+            if first <= min(unfinished, default=first)
+            else None
+        )
     if any(story.evidence.runs_off and not story.evidence.levels_off for story in stories):
         exits = [
             run.objective.leaves(run.trace.position) if story.evidence.runs_off else None

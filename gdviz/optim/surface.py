@@ -140,10 +140,11 @@ class Surface(Objective):
         """Far along one, rounding makes a floor from which the ground rises only backward."""
         if self.leaves(floor[None]) is None:
             return True
+        # The long shift is no round multiple of the place, at which a periodic function would be level.
         shifts, height = np.diag(np.maximum(np.abs(floor), self.spans)), self.value(floor)
         with np.errstate(all="ignore"):
             near, far = (
-                self.values(floor + share * np.array([shifts, -shifts])) - height for share in (0.01, 1)
+                self.values(floor + share * np.array([shifts, -shifts])) - height for share in (0.01, 1.07)
             )
         is_level = np.abs(far) <= 1e-9 * self.baseline
         return not (near < 0).any() and not (is_level[0] != is_level[1]).any() and not is_level.all()

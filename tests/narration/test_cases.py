@@ -126,6 +126,21 @@ def texts_at(frames, frame):
         ),
         ("parabola", {"function": "x^2", "path": [[2], [1.5], *[[1]] * 30]}, "not there", "Step after step"),
         ("parabola", {"function": "x^1.5", "start": 2, "eta": 0.05, "steps": 25}, "25", "no bottom"),
+        ("overshoot", {"function": "min(x^2,100)", "start": 1, "eta": 1.1}, "ends higher", "diverges"),
+        (
+            "bowl",
+            {"function": "x^2+100y^2", "start": (0, 2), "eta": 0.001, "optimizer": "adagrad", "steps": 151},
+            "not there",
+            "narrow",
+        ),
+        ("parabola", {"function": "tan(x)^2", "start": 1.4, "eta": 0.1}, "equally low minima", "stuck"),
+        ("parabola", {"optimizer": "adam", "betas": (0, 0), "steps": 5}, "follow the rule", "averages"),
+        (
+            "parabola",
+            {"function": "x^2", "start": 3, "eta": 0.7, "optimizer": "nesterov", "steps": 11},
+            "ends higher",
+            "still",
+        ),
         ("parabola", {"steps": 500}, "By step 35", "Step 500"),
     ],
 )
