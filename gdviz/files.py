@@ -56,6 +56,11 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
         raise GdvizError(f"{path.name} is not in {encoding}. Give another --encoding, or none.") from error
 
 
+def new_stems(stem: str) -> Iterator[str]:
+    """The names to try in turn when a file's usual one is taken: NAME-new, NAME-new2 and so on."""
+    return (f"{stem}-new{number}" for number in chain([""], count(2)))
+
+
 @contextmanager
 def complete_file(path: Path) -> Iterator[BinaryIO]:
     """Open a hidden neighbour of `path`, which replaces it if the block ends without an error.
@@ -78,7 +83,7 @@ def complete_file(path: Path) -> Iterator[BinaryIO]:
         try:
             partial.replace(target)
         except PermissionError as error:  # Windows does not replace a file that a player has open.
-            others = (target.with_stem(f"{target.stem}-new{number}") for number in chain([""], count(2)))
+            others = map(target.with_stem, new_stems(target.stem))
             kept = partial.rename(next(other for other in others if not other.exists()))
             raise GdvizError(
                 f"cannot replace {path}, which another program may have open. The new file is {kept.name}."

@@ -98,12 +98,14 @@ def unused_columns(table: Table, used: list[int]) -> Iterator[tuple[int, str]]:
 
 
 def _features(table: Table) -> list[int]:
+    values = value_columns(table)
+
     def is_counter(column: int) -> bool:
         name = re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", table.name(column))
-        is_first = column == table.numeric[0] or column == value_columns(table)[0]
+        is_first = column == table.numeric[0] or column == values[0]
         return is_first and bool(_COUNTER_NAME.fullmatch(folded(name))) and counts_rows(table.columns[column])
 
-    return [column for column in value_columns(table) if column not in table.dates and not is_counter(column)]
+    return [column for column in values if column not in table.dates and not is_counter(column)]
 
 
 def _as_in_release_0_2(table: Table) -> list[int]:

@@ -1,11 +1,11 @@
 """Which files a render writes, and under what names."""
 
-import itertools
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from gdviz.config.parsers import Supplied
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FORMATS, OF_THE_FILES, Settings, named_files
 from gdviz.errors import GdvizError
-from gdviz.files import home_expanded
+from gdviz.files import home_expanded, new_stems
 
 Output = str | PathLike[str] | None
 
@@ -128,8 +128,8 @@ def numbered_traces(named: Path, count: int) -> list[Path]:
                 re.match(rb"(\xef\xbb\xbf)?step,\"?theta_|PK.{28}header\.npy", file.read(50), re.DOTALL)
             )
 
-    marks = itertools.chain(["", "-new"], (f"-new{number}" for number in itertools.count(2)))
-    options = ([named.with_stem(f"{named.stem}{mark}-{n}") for n in range(1, count + 1)] for mark in marks)
+    stems = chain([named.stem], new_stems(named.stem))
+    options = ([named.with_stem(f"{stem}-{n}") for n in range(1, count + 1)] for stem in stems)
     return next(paths for paths in options if all(map(is_free, paths)))
 
 

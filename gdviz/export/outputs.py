@@ -6,23 +6,22 @@ unchanged since; if it is not, it is left alone and the new file gets another na
 
 import glob
 from collections.abc import Callable, Collection, Iterator
-from itertools import count
 from pathlib import Path
 
 from gdviz.export.seal import SEALED_SUFFIXES, add_seal, read_seal, short_hash
 from gdviz.export.unsealed import is_cut_short, is_from_release_0_2
-from gdviz.files import write_text
+from gdviz.files import new_stems, write_text
 
 _TEXT_SUFFIXES = (".vtt", ".txt", ".html", ".md")
 
 
-def _key(purpose: str) -> str:
+def _hash_of(purpose: str) -> str:
     return short_hash(purpose.encode(errors="replace"))
 
 
 def _owner_key(owner: str, path: Path) -> str:
     """With the file's name, because a copy under another name is the user's."""
-    return _key(f"{owner}/{path.name}")
+    return _hash_of(f"{owner}/{path.name}")
 
 
 def _text_hash(path: Path) -> str:
@@ -47,11 +46,12 @@ class Outputs:
     ) -> None:
         self._folder, self._stem, self._owner, self._named, self._source = folder, stem, owner, named, source
         self._unsealed: dict[Path, str] = {}
-        self._guests: list[Outputs] = []
+        self._also_lists: list[Outputs] = []
+        """Other outputs whose text files its seals list."""
         self.notes: list[str] = []
         found = ((path, read_seal(path, verify=False)) for path in self._existing(SEALED_SUFFIXES))
         seals = {path: seal for path, seal in found if seal}
-        own = [seal for path, seal in seals.items() if seal.owner == self._key(path)]
+        own = [seal for path, seal in seals.items() if seal.owner == self._owner_of(path)]
         self._known_texts, self._has_seals = {each for seal in own for each in seal.companions}, bool(seals)
         # With no seal to ask, the text files beside a clip that may be replaced go with it.
         video, recipe = (folder / f"{stem}.{suffix}" for suffix in ("mp4", "toml"))
@@ -69,40 +69,38 @@ class Outputs:
         usual = self._folder / f"{self._stem}.{suffix}"
         if not usual.is_file() or may_replace(usual, True):
             return usual
-        others = (
-            self._folder / f"{self._stem}-new{number if number > 1 else ''}.{suffix}" for number in count(1)
-        )
+        others = (self._folder / f"{stem}.{suffix}" for stem in new_stems(self._stem))
         path = next(
             path for path in others if not path.exists() or (path.is_file() and may_replace(path, False))
         )
         self.notes.append(f"left {usual.name} alone, as it may hold other work, and wrote {path.name}.")
         return path
 
-    def _key(self, path: Path) -> str:
+    def _owner_of(self, path: Path) -> str:
         if self._owner:
             return _owner_key(self._owner, path)
-        return _key("" if path.name.startswith(f"{self._stem}.") else self._stem)
+        return _hash_of("" if path.name.startswith(f"{self._stem}.") else self._stem)
 
     def place_for(self, suffix: str, is_same_clip: Callable[[Path], bool] = lambda path: True) -> Path:
         """Where a video or a picture may be written. Call `seal` once it is there."""
 
         def may_replace(path: Path, is_usual: bool) -> bool:
             if seal := read_seal(path):
-                is_own = seal.owner == self._key(path) and is_same_clip(path)
+                is_own = seal.owner == self._owner_of(path) and is_same_clip(path)
                 return is_own or bool(self._source and path.samefile(self._source))
             is_poster = suffix == "poster.png" and self._takes_every_text
             return is_cut_short(path) or (is_usual and (is_poster or is_from_release_0_2(path)))
 
         named = [path for path in self._named if path.name.lower() == f"{self._stem}.{suffix}".lower()]
         path = named[0] if named else self._first_free(suffix, may_replace)
-        self._unsealed[path] = self._key(path)
+        self._unsealed[path] = self._owner_of(path)
         return path
 
     def shares_seals_with(self, other: "Outputs") -> None:
         """For text files that have no video of their own name: they are listed in the other's seals."""
         self._known_texts |= other._known_texts
         self._takes_every_text = other._takes_every_text or (self._takes_every_text and not other._has_seals)
-        other._guests.append(self)
+        other._also_lists.append(self)
 
     def write_text(self, suffix: str, text: str) -> Path:
         new = short_hash(text.encode())
@@ -114,7 +112,7 @@ class Outputs:
         return write_text(self._first_free(suffix, may_replace), text)
 
     def seal(self) -> None:
-        texts = [path for each in (self, *self._guests) for path in each._own_texts()]
+        texts = [path for each in (self, *self._also_lists) for path in each._own_texts()]
         for path, owner in self._unsealed.items():
             # A snippet names its files, so the poster lists it, and a video is the same under any name.
             is_poster = path.name.endswith(".poster.png")

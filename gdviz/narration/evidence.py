@@ -9,7 +9,7 @@ from gdviz.arrays import Array, Mask
 from gdviz.experiments.problem import BAD_CONDITION
 from gdviz.experiments.run import Run
 from gdviz.optim.local_minima import curvature
-from gdviz.optim.verdict import ROUNDING, begins_at_rest, loss_shown_alike, shown_alike
+from gdviz.optim.verdict import ROUNDING, begins_at_rest, ends_far_higher, loss_shown_alike, shown_alike
 
 _RECENT_STEPS, _POINTS_ALONG_A_STEP = 10, 65
 
@@ -35,6 +35,10 @@ class Evidence:
         """The steps up to the last that is more than rounding."""
         lengths = self._all_lengths
         return int(np.flatnonzero(lengths > 1e-7 * lengths[:3].max(initial=0)).max(initial=-1)) + 1
+
+    @property
+    def _is_still_moving(self) -> bool:
+        return self.count == self.run.trace.steps > 0
 
     @property
     def lengths(self) -> Array:
@@ -64,7 +68,7 @@ class Evidence:
 
     @property
     def last_change(self) -> float:
-        return float(self.changes[-1]) if self.count == self.run.trace.steps > 0 else 0.0
+        return float(self.changes[-1]) if self._is_still_moving else 0.0
 
     @cached_property
     def overshoots(self) -> Mask:
@@ -94,7 +98,7 @@ class Evidence:
     @property
     def still_bounces(self) -> bool:
         recent = self.reversals[-_RECENT_STEPS:]
-        is_lasting = self.count == self.run.trace.steps and 2 * recent.sum() > len(recent) > 0
+        is_lasting = self._is_still_moving and 2 * recent.sum() > len(recent) > 0
         return bool(is_lasting and recent[-1] and self._may_turn_next)
 
     @property
@@ -114,7 +118,7 @@ class Evidence:
     def still_swings(self) -> bool:
         """However slowly: it has turned back twice or more, and its next turn is not overdue."""
         turns = np.flatnonzero(self.reversals)
-        if self.count < self.run.trace.steps or len(turns) < 2:
+        if not self._is_still_moving or len(turns) < 2:
             return self.still_bounces
         period = np.diff(turns[-3:]).max()
         return bool(len(self.reversals) - turns[-1] <= 1.3 * period and (period > 1 or self._may_turn_next))
@@ -124,9 +128,7 @@ class Evidence:
         """Its batches still turn it about and raise its loss, and no schedule has stilled it."""
         etas, recent = self.run.trace.eta, slice(-2 * _RECENT_STEPS, None)
         is_restless = self.reversals[recent].sum() > 1 and (self.changes[recent] > 0).any()
-        return bool(
-            self.run.is_noisy and is_restless and self.count == len(etas) and etas[-1] > 0.05 * etas[0]
-        )
+        return bool(self.run.is_noisy and is_restless and self._is_still_moving and etas[-1] > 0.05 * etas[0])
 
     @property
     def steps_shrink(self) -> bool:
@@ -250,8 +252,7 @@ class Evidence:
 
     @property
     def ends_far_higher(self) -> bool:
-        first, last = self.run.trace.loss[[0, -1]] - self.run.objective.reference_loss
-        return bool(last / 20 > max(first, self.run.objective.baseline))
+        return ends_far_higher(self.run.objective, self.run.trace.loss)
 
     @property
     def is_undefined_next(self) -> bool:
@@ -378,10 +379,11 @@ class Evidence:
 
     @property
     def is_on_level_ground(self) -> bool:
-        is_moving = self.count == self.run.trace.steps > 0
-        is_coasting = is_moving and (not self.run.is_plain or self.lengths[-1] > 0.5 * self.lengths.max())
+        is_coasting = self._is_still_moving and (
+            not self.run.is_plain or self.lengths[-1] > 0.5 * self.lengths.max()
+        )
         slopes = np.abs([self.run.slope(0), self.run.slope(self.run.trace.steps)]).max(axis=1)
-        is_sloping = (is_moving and slopes[1] > 1e-3 * slopes[0]) or self.is_at_a_corner(-1)
+        is_sloping = (self._is_still_moving and slopes[1] > 1e-3 * slopes[0]) or self.is_at_a_corner(-1)
         return (
             not (self.has_settled or is_coasting or is_sloping)
             and self._tilt(self.run.trace.position[-1]) < 1e-6

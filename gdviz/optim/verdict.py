@@ -75,15 +75,20 @@ def begins_at_rest(objective: Objective, start: Array) -> bool:
     return floor_reached(objective, start, start, objective.value(start)) is not None
 
 
+def ends_far_higher(objective: Objective, losses: Array) -> bool:
+    first, last = losses[[0, -1]] - objective.reference_loss
+    return bool(last / 20 > max(first, objective.baseline))
+
+
 def is_blowing_up(objective: Objective, losses: Array, above_limit: bool | None) -> bool:
     """`above_limit` tells of the last η, and is None where no limit applies."""
     if objective.has_bounded_slope or len(losses) < 2:
         return False
-    losses = losses - objective.reference_loss
+    is_far_higher, losses = ends_far_higher(objective, losses), losses - objective.reference_loss
     # On a function, a run that is thrown high and stays at that height is only bouncing.
     has_levelled = above_limit is None and not objective.is_convex and len(losses) > 8
     has_levelled = has_levelled and losses[-2:].max() <= 1.01 * losses[: -len(losses) // 4].max()
-    if losses[-1] / 20 > max(losses[0], objective.baseline) and not has_levelled:
+    if is_far_higher and not has_levelled:
         return True
     # Above the limit of η, a squared loss that has begun to rise never falls again.
     return bool(above_limit and losses[-1] - losses[-2] > ROUNDING * max(losses[-2], objective.baseline))
