@@ -18,11 +18,13 @@ from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Dots, Fill, Stroke
 from gdviz.narration.candidates import Candidates
+from gdviz.narration.prediction import Prediction
 from gdviz.narration.scaling import Scaled
 from gdviz.narration.story import Story
 from gdviz.panels import cards
 from gdviz.panels.boards.four_parts import FourParts
 from gdviz.panels.boards.tables import Residuals, Results, Variances
+from gdviz.panels.boards.working import Working
 from gdviz.panels.boards.workings import Derivation, OneRow, Pseudocode
 from gdviz.panels.charts.altimeter import Altimeter
 from gdviz.panels.charts.history import EtaByStep, LossByStep
@@ -31,13 +33,14 @@ from gdviz.panels.charts.rows_in_use import RowsInUse
 from gdviz.panels.charts.ruler import FeatureRuler
 from gdviz.panels.fit.line import FittedLine, TouringLine
 from gdviz.panels.fit.plane import FittedPlane, PlaneEdgeOn
-from gdviz.panels.layout import Layout, Slot, column, grid, row
+from gdviz.panels.layout import Layout, Shots, Slot, column, grid, row
 from gdviz.panels.loss.bowl import LossBowl
 from gdviz.panels.loss.choosing import landscape_of
 from gdviz.panels.loss.contour_map import CloseUpMap, ContourMap, JitterMap, TrueMap
 from gdviz.panels.loss.parabola import LossParabola
 from gdviz.panels.loss.partials import CutBowl, CutTerrain, FirstCut, GradientMap, SecondCut
 from gdviz.panels.loss.rules import RuleInUse, StepMap
+from gdviz.panels.loss.stretching_bowl import StretchingBowl
 from gdviz.panels.loss.sweeps import AbsoluteSweep, SquaredSweep
 from gdviz.panels.loss.terrain import Terrain
 from gdviz.panels.panel import Panel
@@ -46,13 +49,16 @@ from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.mobjects import PanelMobject
 from gdviz.rendering.outlines import MathText
 from gdviz.rendering.scene import DescentScene
+from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.beats import Beat
+from gdviz.storyboard.camera import CameraMove
 
 __all__ = [
     "JITTER_STEPS",
     "AbsoluteSweep",
     "Altimeter",
     "Beat",
+    "CameraMove",
     "Candidates",
     "CloseUpMap",
     "ContourMap",
@@ -80,6 +86,7 @@ __all__ = [
     "Panel",
     "PanelCamera",
     "PlaneEdgeOn",
+    "Prediction",
     "Pseudocode",
     "Residuals",
     "Results",
@@ -87,15 +94,18 @@ __all__ = [
     "RuleInUse",
     "Scaled",
     "SecondCut",
+    "Shots",
     "Slot",
     "SquaredSweep",
     "StepMap",
     "Story",
+    "StretchingBowl",
     "Stroke",
     "Terrain",
     "TouringLine",
     "TrueMap",
     "Variances",
+    "Working",
     "against_plain_descent",
     "cards",
     "column",
@@ -112,6 +122,7 @@ __all__ = [
     "stopping_rules",
     "three_batch_sizes",
     "three_strides",
+    "with_a_zigzag",
 ]
 
 
@@ -128,6 +139,11 @@ three_strides = _of_stories(comparisons.three_strides)
 constant_against_schedule = _of_stories(rates.constant_against_schedule)
 stopping_rules = _of_stories(rates.stopping_rules)
 one_row_at_a_time = _of_stories(batches.one_row_at_a_time)
+
+
+def with_a_zigzag(story: Story) -> Story | None:
+    """A lone run that diverges, and then one that zigzags in. None if there is no such pair."""
+    return story.about(found) if (found := comparisons.with_a_zigzag(story.study)) else None
 
 
 def jitter(story: Story) -> Story | None:
@@ -151,7 +167,9 @@ def panel(kind: type[Panel], **settings: Any) -> PanelMobject:
     box = Box(0, 0, *(chosen.size or _usual_size(kind.aspect)))
     description = f"{kind.__name__} {key_of(chosen)} {sorted(values.items())}"
     with using_font_of(theme := theme_named(chosen.theme)):
-        return PanelMobject(kind(Stage(story, theme, heights=chosen.heights), box), description)
+        return PanelMobject(
+            kind(Stage(story, theme, heights=chosen.heights, writer=ManimWriter()), box), description
+        )
 
 
 def _usual_size(aspect: float) -> tuple[int, int]:

@@ -15,7 +15,6 @@ from gdviz.kit import (
     Story,
     Variances,
     cards,
-    column,
     jitter,
     one_row_at_a_time,
     row,
@@ -39,18 +38,20 @@ class Batches(DescentScene):
         return {"race": sizes, "one-row": one_row_at_a_time(sizes), "jitter": jitter(sizes)}
 
     def layout(self, story: Story) -> dict[str, Layout]:
-        legend = [cards.step_count, cards.losses]
+        legend = [cards.legend]
         return {
-            "one-row": Layout(row(CloseUpMap, OneRow, widths=(4, 5)), opens_on=[CloseUpMap]),
-            "race": Layout(row(ContourMap, column(RowsInUse, LossByStep, heights=(4, 5))), below=legend),
+            "one-row": Layout({"map": CloseUpMap, "working": row(CloseUpMap, OneRow, widths=(4, 5))}),
+            "race": Layout(
+                {"rows": row(ContourMap, RowsInUse), "losses": row(ContourMap, LossByStep)}, below=legend
+            ),
             "table": Layout(Results),
-            "jitter": Layout(row(JitterMap, Variances), opens_on=[JitterMap]),
+            "jitter": Layout({"map": JitterMap, "table": row(JitterMap, Variances)}, below=legend),
         }
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(page="one-row", say="map", reveal=MAP | {"ball"}, rest=1)
         yield Beat(say="every-row", reveal={"downhill", "slope"})
-        yield Beat(say="one-row", reveal={"aside"})
+        yield Beat(say="one-row", shot="working")
         yield Beat(reveal={"line-row"})
         yield Beat(reveal={"line-residual"}, seconds=1.5, rest=2)
         yield Beat(say="its-gradient", reveal={"line-gradient"}, seconds=1.5)
@@ -63,29 +64,29 @@ class Batches(DescentScene):
                 page=None if kind.index else "race",
                 say=kind.batch_kind,
                 run=kind.index,
-                reveal={"rows", "ball", "loss"},
+                seconds=0.01,
             )
-            yield Beat(reveal=set() if kind.index else MAP | {"history", "model"}, rest=0.5)
+            yield Beat(reveal=set() if kind.index else MAP | {"history", "model"}, seconds=0.01)
+            yield Beat(run=kind.index, reveal={"rows", "ball", "loss"}, seconds=1.4, rest=0.5)
         epoch = min(story.steps, story.study.lead.batching.steps_an_epoch)
         yield Beat(say="same-pace" if story.study.by_rows else "comparing", to_step=epoch, seconds=7)
         if story.steps > epoch:
-            yield Beat(say="epochs", to_step=story.steps, seconds=3.5)
+            yield Beat(say="epochs", shot="losses")
+            yield Beat(to_step=story.steps, seconds=3.5)
 
         if "jitter" in self.layouts:
-            small, large = self.story_of("jitter").each
-            steps, quote = small.steps, {"other": large.notation.label}
+            steps = self.story_of("jitter").steps
             yield Beat(
                 page="jitter",
                 say="zoom-in",
-                quote=quote,
-                reveal=MAP | {"ball"},
+                reveal=MAP | {"ball", "loss"},
                 to_step=steps - JITTER_STEPS,
                 seconds=2,
             )
             yield Beat(reveal={"zoom"}, seconds=1.6)
             yield Beat(to_step=steps - JITTER_STEPS // 2, seconds=3)
-            yield Beat(say="less-jitter", reveal={"aside"})
-            yield Beat(reveal={"table"}, to_step=steps, seconds=4.5, rest=1)
+            yield Beat(say="less-jitter", shot="table", reveal={"table"})
+            yield Beat(to_step=steps, seconds=4.5, rest=1)
 
         yield Beat(
             page="table",

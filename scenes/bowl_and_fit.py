@@ -7,11 +7,11 @@ from gdviz.kit import (
     FittedPlane,
     Layout,
     LossBowl,
-    LossByStep,
     PlaneEdgeOn,
+    Prediction,
+    Shots,
     Story,
     cards,
-    column,
     row,
 )
 
@@ -23,28 +23,35 @@ class BowlAndFit(DescentScene):
     parameters = (2,)
     needs_data = True
     heading = "fit"
+    predicts = True
 
     def layout(self, story: Story) -> Layout:
-        if story.shape == "plane":
-            picture = row(
-                LossBowl, FittedPlane, column(PlaneEdgeOn, LossByStep, heights=(5, 3)), widths=(9, 6, 5)
-            )
-        else:
-            picture = row(LossBowl, column(FittedLine, LossByStep, heights=(5, 3)), widths=(5, 4))
-        return Layout(picture, below=cards.ALL, opens_on=[FittedLine, FittedPlane, PlaneEdgeOn])
+        if story.shape == "line":
+            both = row(LossBowl, FittedLine)
+            return Layout({"fit": FittedLine, "both": both, "all": both}, below=[cards.legend])
+        shots: Shots = {
+            "fit": FittedPlane,
+            "both": row(LossBowl, FittedPlane, widths=(6, 5)),
+            "all": row(LossBowl, FittedPlane, PlaneEdgeOn, widths=(9, 6, 5)),
+        }
+        return Layout(shots, below=[cards.legend])
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say=f"question-{story.shape}", reveal={"data"}, seconds=1.2)
-        yield Beat(reveal={"edge-on"}, seconds=1.5 if story.shape == "plane" else 0.1)
-        yield Beat(reveal={"aside"})
-        yield Beat(say=f"every-{story.shape}", reveal={"loss-axes"}, seconds=0.4)
+        yield Beat(reveal={"wide", "model", "equation"})
+        yield Beat(say=f"every-{story.shape}", shot="both", reveal={"loss-axes"})
         yield Beat(reveal={"landscape"}, seconds=1.4)
         yield Beat(reveal={"contours", "minimum"})
-        yield Beat(say=f"one-point-{story.shape}", reveal={"wide", "model", "ball"})
-        yield Beat(reveal={"residuals", "loss"})
+        yield Beat(say=f"one-point-{story.shape}", travel=("model", "ball"), reveal={"ball"}, seconds=1.8)
+        yield Beat(reveal={"residuals", "loss", "loss-value"})
         yield Beat(say=story.downhill, reveal={"downhill", "slope"})
-        yield Beat(say=story.rule, reveal={"rule", "history"}, hide={"slope"})
+        yield Beat(say=story.rule, reveal={"step-count"}, hide={"slope"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
-        yield Beat(say=story.fitting, to_step=story.steps, hide={"downhill"} if story.any_jumps else set())
+        yield Beat(say=story.fitting, shot="all", hide={"downhill"} if story.any_jumps else set())
+        if story.shape == "plane":
+            yield Beat(reveal={"edge-on"}, seconds=1.5)
+        yield Beat(to_step=story.steps)
         yield from story.conclusion(hide={"wide"} if story.ends_near_the_data else set())
+        if self.settings.predict:
+            yield from Prediction(story).beats(shot="fit")

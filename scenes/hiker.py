@@ -6,9 +6,9 @@ from gdviz.kit import (
     DescentScene,
     Layout,
     LossByStep,
+    Shots,
     Story,
     cards,
-    column,
     landscape_of,
     row,
     three_strides,
@@ -27,15 +27,18 @@ class Hiker(DescentScene):
         return three_strides(story)
 
     def layout(self, story: Story) -> Layout:
-        return Layout(
-            row(landscape_of(story), column(Altimeter, LossByStep, heights=(4, 5)), widths=(5, 2)),
-            below=[cards.losses],
-        )
+        ground = landscape_of(story)
+        shots: Shots = {
+            "land": ground,
+            "walk": row(ground, Altimeter, widths=(4, 1)),
+            "all": row(ground, LossByStep, widths=(2, 1)),
+        }
+        return Layout(shots, below=[cards.legend])
 
     def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(say="blindfolded", reveal={"loss-axes", "landscape", "contours"}, seconds=1.3)
+        yield Beat(say="blindfolded", reveal={"loss-axes", "landscape", "contours"}, seconds=1.8)
         yield Beat(run=0, reveal={"ball", "walker"})
-        yield Beat(say="altimeter", reveal={"altimeter", "history"})
+        yield Beat(say="altimeter", shot="walk", reveal={"altimeter", "history"})
         yield Beat(say=story.plainly("feel-the-ground"), run=0, reveal={"downhill"})
         for walk in story.each:
             run, steps = walk.index, walk.run.trace.steps
@@ -52,6 +55,7 @@ class Hiker(DescentScene):
                 other.arrival is None for other in story.study.runs[:run]
             ):
                 yield Beat(reveal={"minimum"})
+        yield Beat(shot="all")
         if any(run.trace.verdict == "in-another-valley" for run in story.study.runs):
             yield Beat(say="only-local")
         else:

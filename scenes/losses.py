@@ -48,7 +48,8 @@ class Losses(DescentScene):
         return {
             "parts": Layout(FourParts),
             "table": Layout(
-                row(fit, Residuals, widths=(2, 3)), opens_on=[fit], tour=[("chosen", candidates.chosen)]
+                {"fit": fit, "table": row(fit, Residuals, widths=(4, 5))},
+                tour=[("chosen", candidates.chosen)],
             ),
             "sweep": Layout(
                 row(fit, column(AbsoluteSweep, SquaredSweep)),
@@ -68,21 +69,21 @@ class Losses(DescentScene):
         yield Beat(reveal={"data"})
         yield Beat(reveal={"candidates"}, seconds=1.8, rest=0.7)
         yield Beat(say="score-one", quote=quote, hide={"candidates"}, reveal={"model"})
-        yield Beat(reveal={"residuals", "aside"})
-        yield Beat(reveal={"table", "signed"}, rest=2)
+        yield Beat(reveal={"residuals"})
+        yield Beat(shot="table", reveal={"table", "signed"}, rest=2)
         yield Beat(say=candidates.signed_sum, quote=quote, reveal={"sum"}, rest=1)
         yield Beat(say="absolute-total", quote=quote, reveal={"absolute"}, rest=1.5)
-        yield Beat(say="squared", reveal={"squared"}, rest=1.5)
-        yield Beat(say="means", quote=quote, reveal={"mean"}, rest=1)
+        yield Beat(say="squared", reveal={"squared", "squares"}, seconds=1.5, rest=1.5)
+        yield Beat(say="means", quote=quote, reveal={"mean", "mean-square"}, seconds=1.8, rest=1.5)
 
         alone = story.run.coordinates.dimensions == 1
         yield Beat(
             page="sweep",
             say="sweep" if alone else "sweep-one",
             quote=quote,
-            reveal={"first", "wide"},
+            reveal={"first", "wide", "data", "model", "residuals", "loss-axes"},
             seconds=0.01,
         )
-        yield Beat(reveal={"data", "model", "residuals", "loss-axes"})
+        yield Beat(seconds=1.3)
         yield Beat(reveal={"traced"}, seconds=5)
         yield Beat(say="lowest-is-best", reveal={"settled", "minimum"}, seconds=1.5, rest=1)

@@ -2,10 +2,12 @@ from collections.abc import Iterator
 
 from gdviz.kit import (
     Beat,
+    CameraMove,
     DescentScene,
     Layout,
     LossByStep,
     RuleInUse,
+    Shots,
     StepMap,
     Story,
     against_plain_descent,
@@ -31,18 +33,21 @@ class Race(DescentScene):
 
     def layout(self, story: Story) -> dict[str, Layout]:
         ground = landscape_of(story)
-        if story.landscape == "bowl":
-            alone, together = row(ground, StepMap), row(ground, StepMap, LossByStep, widths=(8, 7, 4))
-        else:
-            alone, together = row(ground), row(ground, LossByStep, widths=(3, 2))
+        above = StepMap if story.landscape == "bowl" else ground
+        alone: Shots = {"ground": ground, "rule": column(above, RuleInUse, heights=(9, 2))}
+        together: Shots = {"ground": ground, "losses": row(ground, LossByStep, widths=(3, 2))}
         return {
-            "alone": Layout(column(alone, RuleInUse, heights=(9, 2))),
-            "race": Layout(together, below=[cards.step_count, cards.losses]),
+            "alone": Layout(alone),
+            "race": Layout(together, below=[cards.legend]),
         }
 
     def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="alone", say=story.start, reveal=GROUND, seconds=1.4)
+        yield Beat(page="alone", say=story.start, reveal=GROUND, seconds=1.6)
         yield Beat(run=0, reveal={"ball"}, seconds=0.5)
+        yield Beat(seconds=1.5)
+        if story.landscape == "bowl":
+            yield Beat(camera=CameraMove(rise=1))
+        yield Beat(shot="rule")
         for racer in story.each:
             run, steps = racer.index, racer.run.trace.steps
             parts = {"rule", "arrows", "ball"} if run else {"rule", "arrows"}
@@ -57,5 +62,6 @@ class Race(DescentScene):
             yield Beat(run=run, reveal={"past"}, hide={"rule"}, seconds=0.4)
 
         yield Beat(page="race", say=story.habit, reveal=GROUND | {"ball", "model", "loss", "history"})
-        yield Beat(to_step=story.steps, seconds=8)
+        yield Beat(to_step=story.steps, seconds=7)
+        yield Beat(shot="losses")
         yield from story.ranking() if story.compares else story.conclusion()

@@ -37,17 +37,20 @@ class Rates(DescentScene):
         return {"grid": etas, "schedule": constant_against_schedule(etas), "stopping": stopping_rules(etas)}
 
     def layout(self, story: Story) -> dict[str, Layout]:
-        curves, legend = [Slot(LossByStep, run.index) for run in story.each], [cards.step_count, cards.losses]
+        curves, legend = [Slot(LossByStep, run.index) for run in story.each], [cards.legend]
         if story.run.coordinates.dimensions > 2:
-            etas, schedules = row(LossByStep), row(EtaByStep, LossByStep)
+            etas, schedules = {"all": row(LossByStep)}, row(EtaByStep, LossByStep)
         else:
             ground = ContourMap if story.landscape == "bowl" else LossParabola
-            etas = grid([column(Slot(ground, curve.run), curve, heights=(3, 2)) for curve in curves])
+            etas = {"all": grid([Slot(ground, curve.run) for curve in curves])}
+            etas |= {
+                f"run-{curve.run}": row(Slot(ground, curve.run), curve, widths=(3, 2)) for curve in curves
+            }
             schedules = row(ground, column(EtaByStep, LossByStep), widths=(3, 2))
         return {
             "grid": Layout(etas, below=legend),
             "schedule": Layout(schedules, below=legend),
-            "stopping": Layout(row(LossByStep, Results)),
+            "stopping": Layout({"curve": LossByStep, "table": row(LossByStep, Results)}),
         }
 
     def script(self, story: Story) -> Iterator[Beat]:
@@ -56,9 +59,9 @@ class Rates(DescentScene):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=story.steps)
         for run in story.each:
-            yield Beat(say=run.in_brief, run=run.index, reveal={"focus"}, seconds=0.3, rest=0.6)
-            yield Beat(seconds=2.4)
-            yield Beat(run=run.index, hide={"focus"}, seconds=0.3)
+            shot = f"run-{run.index}" if f"run-{run.index}" in self.layouts["grid"].shots else None
+            yield Beat(say=run.in_brief, run=run.index, shot=shot, seconds=1, rest=0.6)
+            yield Beat(seconds=2.2)
 
         scheduled = self.story_of("schedule")
         yield Beat(page="schedule", say="schedule", reveal=GROUND, seconds=1.3)
@@ -71,5 +74,5 @@ class Rates(DescentScene):
             ended = rule.run.trace.outcome == "converged"
             yield Beat(say=rule.run.known_by[0].replace("_", "-") if ended else "never-stops", run=rule.index)
             yield Beat(to_step=rule.run.trace.steps, seconds=2)
-            yield Beat(reveal={f"result-{rule.index}"}, rest=1)
+            yield Beat(shot="table", reveal={f"result-{rule.index}"}, rest=1)
         yield Beat(say="stopping-trade", rest=1)

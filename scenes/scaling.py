@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from gdviz.kit import (
     Beat,
+    CameraMove,
     DescentScene,
     FeatureRuler,
     Layout,
@@ -9,6 +10,7 @@ from gdviz.kit import (
     Scaled,
     Slot,
     Story,
+    StretchingBowl,
     TrueMap,
     cards,
     raw_and_standardized,
@@ -35,10 +37,10 @@ class Scaling(DescentScene):
         maps = row(Slot(TrueMap, 0), Slot(TrueMap, 1))
         return {
             "ruler": Layout(FeatureRuler),
+            "bowl": Layout(StretchingBowl),
             "maps": Layout(
-                row(maps, LossByStep, widths=(5, 2)),
-                below=[cards.step_count, cards.losses],
-                opens_on=[TrueMap],
+                {"maps": maps, "losses": row(maps, LossByStep, widths=(5, 2))},
+                below=[cards.legend],
             ),
         }
 
@@ -48,12 +50,17 @@ class Scaling(DescentScene):
         yield Beat(say=scaled.method, reveal={"standardized"}, seconds=2.2)
         yield Beat(reveal={"closer"}, seconds=1.5, rest=1)
 
-        yield Beat(page="maps", say=scaled.raw_shape, quote=scaled.ratio(0), run=0, reveal=MAP, rest=1)
-        yield Beat(say=scaled.standardized_shape, quote=scaled.ratio(1), run=1, reveal=MAP, rest=1)
-        yield Beat(say="same-fit-first", reveal={"aside"})
+        yield Beat(page="bowl", say=scaled.raw_shape, quote=scaled.ratio(0), run=0, seconds=0.6)
+        yield Beat(reveal={"landscape"}, seconds=1.4)
+        yield Beat(camera=CameraMove(turn=14), rest=0.5)
+        yield Beat(say=scaled.standardized_shape, quote=scaled.ratio(1), run=1, seconds=0.3)
+        yield Beat(reveal={"stretched"}, seconds=2.6, rest=1)
+
+        yield Beat(page="maps", say="same-fit-first", reveal=MAP)
         yield Beat(reveal={"ball", "model", "loss", "history"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=min(story.steps, story.each[1].run.trace.steps), seconds=3)
         yield Beat(say=scaled.hindrance, to_step=story.steps, seconds=5)
+        yield Beat(shot="losses")
         yield from scaled.conclusion()

@@ -5,9 +5,13 @@ from gdviz.kit import (
     DescentScene,
     Layout,
     LossParabola,
+    Slot,
     Story,
+    Working,
     cards,
+    column,
     from_both_sides,
+    row,
 )
 
 
@@ -23,7 +27,13 @@ class Slope(DescentScene):
         return from_both_sides(story)
 
     def layout(self, story: Story) -> Layout:
-        return Layout(LossParabola, below=[cards.worked_rules])
+        if len(story.each) > 2:
+            return Layout({"curve": LossParabola, "rule": LossParabola}, below=[cards.worked_rules])
+        workings = column(*(Slot(Working, point.index) for point in story.each))
+        return Layout(
+            {"curve": LossParabola, "rule": row(LossParabola, workings, widths=(4, 3))},
+            below=[cards.legend],
+        )
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say="which-way", reveal={"loss-axes", "landscape"}, seconds=1.3)
@@ -31,15 +41,16 @@ class Slope(DescentScene):
             yield Beat(say=f"at-{point.slope_sign}", run=point.index, reveal={"ball"}, seconds=0.5)
             yield Beat(run=point.index, reveal={"downhill", "slope"})
         if story.steps:
-            yield Beat(say="subtract-the-slope", reveal={"rule"}, rest=1.5)
-            for point in story.each:
-                yield Beat(run=point.index, hide={"slope"}, seconds=0.8)
+            yield Beat(say="subtract-the-slope", shot="rule")
+            yield Beat(reveal={"rule"}, seconds=1.4, rest=0.5)
         for point in story.each if story.steps else ():
-            yield Beat(say=point.first_move, run=point.index, reveal={"stride"}, rest=1)
+            yield Beat(say=point.first_move, run=point.index, reveal={"worked"}, seconds=1.6)
+            yield Beat(run=point.index, reveal={"stride"}, hide={"slope"}, rest=1)
         for step in story.first_steps(2):
             yield Beat(say="one-rule" if step == 1 else None, to_step=step, seconds=1.5)
         for point in story.each:
             yield Beat(run=point.index, hide={"stride", "downhill"}, seconds=0.25)
+        yield Beat(shot="curve", reveal={"position", "loss-value", "step-count", "model", "loss"})
         yield Beat(to_step=story.steps, seconds=2.5)
         if all(run.trace.verdict == "at-minimum" for run in story.study.runs):
             yield Beat(say="all-arrive", reveal={"minimum"})

@@ -24,7 +24,16 @@ SCENE_NAMES = (
     "scaling",
 )
 
-DECLARED = ("defaults", "parameters", "features", "compares", "needs_data", "ignores", "shows_more_by_loss")
+DECLARED = (
+    "defaults",
+    "parameters",
+    "features",
+    "compares",
+    "needs_data",
+    "ignores",
+    "shows_more_by_loss",
+    "predicts",
+)
 
 
 class OwnCode(NamedTuple):
@@ -49,6 +58,8 @@ class SceneInfo:
     """Settings that have no effect on it."""
     shows_more_by_loss: bool = False
     """Whether it takes more features than it has axes for, and then shows only the loss."""
+    predicts: bool = False
+    """Whether it takes --predict."""
     own_class: type | None = None
     own_code: OwnCode | None = None
     """The scene itself and its code, if it comes from the user's file."""

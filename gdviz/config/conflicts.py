@@ -7,7 +7,15 @@ from typing import NamedTuple
 from gdviz.config.catalog import SceneInfo
 from gdviz.config.names import DATA_NAMES
 from gdviz.config.parsers import Supplied
-from gdviz.config.settings import COMPARABLE, OF_THE_RULE, RunSettings, Settings, flag, named_files
+from gdviz.config.settings import (
+    COMPARABLE,
+    MOST_SECONDS_OF_A_SHORT,
+    OF_THE_RULE,
+    RunSettings,
+    Settings,
+    flag,
+    named_files,
+)
 from gdviz.data.cells import WORKBOOK_SUFFIXES
 from gdviz.optim.batching import RANDOM_ORDERS
 from gdviz.optim.rules import RULES
@@ -71,6 +79,16 @@ _NEEDS = (
         _varies_one_setting,
         "needs different values of one setting, as in --eta 0.02 --eta 0.1 --eta 0.2.",
     ),
+    _Need(
+        ("short",),
+        lambda settings: (settings.duration or 0) <= MOST_SECONDS_OF_A_SHORT,
+        f"lasts {MOST_SECONDS_OF_A_SHORT} seconds at most. Lower --duration, or use --size 1080x1920.",
+    ),
+    _Need(
+        ("short",),
+        lambda settings: settings.pixels[0] < settings.pixels[1],
+        "is a vertical clip. Give a --size that is taller than it is wide, or none.",
+    ),
     *map(_need_of_a_rule, OF_THE_RULE),
     _Need(
         tuple(setting.name for setting in fields(RunSettings) if setting.metadata.get("of_data")),
@@ -115,6 +133,8 @@ def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
     if settings.function is not None and scene.needs_data:
         message = f"{scene.name} draws a fit to data, not a function. Use bowl, hiker or parabola."
         yield Conflict(message, ("function",))
+    if settings.predict and not scene.predicts:
+        yield no_effect("predict", f"has no effect on {scene.name}. Use plane or bowl-and-fit.")
     for need in _NEEDS:
         for name in need.settings:
             if getattr(settings, name) != getattr(Settings, name) and not need.is_met(settings):

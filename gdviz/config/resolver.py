@@ -76,7 +76,7 @@ class Request:
             defaults = {name: value for name, value in defaults.items() if name not in afresh}
             defaults |= {name: value for name, value in own.items() if name in afresh}
         only_gif = [values.get("format") == ("gif",) for values in (given, self.recipe.given)]
-        if given.get("draft") or only_gif[0] != only_gif[1]:
+        if given.get("draft") or "short" in self.changes or only_gif[0] != only_gif[1]:
             defaults = {name: value for name, value in defaults.items() if name not in ("size", "fps")}
         # Someone may have typed other data into the recipe.
         is_edited = any(

@@ -23,7 +23,7 @@ from gdviz.formulas.named import FUNCTION_NAMES
 
 MOST_STEPS = 1_000_000
 MOST_RUNS, MOST_SLIDER_STOPS = 6, 12
-MOST_SECONDS = 1200
+MOST_SECONDS, MOST_SECONDS_OF_A_SHORT = 1200, 59
 FORMATS = ("mp4", "webm", "gif", "png")
 FIGURES = ("loss", "path", "fit", "parabola")
 COMPARABLE = ("optimizer", "eta", "batch_size", "schedule", "start")
@@ -209,6 +209,11 @@ class LookSettings(FigureSettings):
         None, parse.between(-720, 720), "DEGREES", "How far 3D views turn in the clip."
     )
 
+    predict: tuple[float, ...] | None = _setting(
+        None, parse.numbers, "A[,B]", "The new x that the fit ends by predicting from."
+    )
+    short: bool = _on_off("A vertical clip of under a minute, which opens on the action.")
+
     @property
     def _usual_frames(self) -> tuple[tuple[int, int], int]:
         return ((854, 480), 15) if self.draft else ((1920, 1080), 30)
@@ -216,7 +221,7 @@ class LookSettings(FigureSettings):
     @property
     def pixels(self) -> tuple[int, int]:
         """The frame's size, made even because H.264 halves the colour planes."""
-        width, height = self.size or self._usual_frames[0]
+        width, height = self.size or self._usual_frames[0][:: -1 if self.short else 1]
         return width + width % 2, height + height % 2
 
     @property
@@ -312,7 +317,7 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     """Two layers of checked values. The upper one also displaces what cannot go with it."""
     displaced = {_RIVALS.get(name) for name in upper}
     if upper.get("data", lower.get("data")) != lower.get("data"):
-        displaced |= {*OF_THE_TABLE, "label"} if "data" in lower else set()
+        displaced |= {*OF_THE_TABLE, "label", "predict"} if "data" in lower else set()
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
         displaced |= {"range", "heights", "gradient"}
     return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)

@@ -53,6 +53,15 @@ def range_of_etas(study: Study) -> Study:
     return study.of(*sorted(_with_distinct_etas(study.runs), key=lambda run: run.eta))
 
 
+def with_a_zigzag(study: Study) -> Study | None:
+    if study.compares or study.settings.eta != ("diverging",) or study.runs[0].trace.verdict != "diverging":
+        return None
+    (first,), (second,) = study.runs, study.vary(eta=("oscillating",)).runs
+    if second.unmet_name or second.eta >= first.eta or second.trace.loss[-1] >= second.trace.loss[0]:
+        return None
+    return study.of(*(replace(run, known_by=("eta",)) for run in (first, second)))
+
+
 def _with_distinct_etas(runs: Sequence[Run]) -> list[Run]:
     """Two names can come to one number. The run that lives up to its name is kept."""
     kept = {run.eta: run for run in sorted(runs, key=lambda run: run.unmet_name is None)}

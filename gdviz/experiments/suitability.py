@@ -26,6 +26,7 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
         intercept, rows = intercept_for(settings, scene, data, path), len(data.y)
         yield from _with_the_features(scene.for_features(len(data.x_names)), data, intercept)
         yield from _with_the_labels(getattr(settings, "label", ()), data)
+        yield from _with_the_new_x(getattr(settings, "predict", None), data)
         yield from _with_the_parameters(settings, data.x_names, intercept, path)
         if path is not None and intercept == "center":
             yield from _with_a_centred_intercept(
@@ -77,6 +78,21 @@ def _with_the_labels(labels: Iterable[str], data: Dataset) -> Iterator[Conflict]
             yield no_effect(
                 "label", f"names '{column}', and the columns in use are {listed}. Name one of those."
             )
+
+
+def _with_the_new_x(new: tuple[float, ...] | None, data: Dataset) -> Iterator[Conflict]:
+    if new is None:
+        return
+    if len(new) != len(data.x_names):
+        yield Conflict(
+            f"--predict needs a number for each feature ({', '.join(data.x_names)}), not {len(new)}. "
+            "Write decimals with a point, and commas between the numbers.",
+            ("predict",),
+        )
+    if (np.abs(new - data.x.mean(axis=0)) > 100 * np.abs(data.x).max(axis=0)).any():
+        yield Conflict(
+            "--predict is too far from the data to be drawn with it. Check its units.", ("predict",)
+        )
 
 
 def _with_the_variables(scene: SceneInfo, variables: tuple[str, ...]) -> Iterator[Conflict]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.geometry import Box, rounded
-from gdviz.graphics.marks import FAINTEST, Dots, Fill, Label, Mark, Stroke, label
+from gdviz.graphics.geometry import Box, ramp, resampled, rounded
+from gdviz.graphics.marks import FAINTEST, Dots, Fill, Label, Mark, Stroke, Within, label
 from gdviz.graphics.projection import View
 from gdviz.graphics.text import Text
 from gdviz.narration.notation import Notation
@@ -20,10 +20,11 @@ class Ball(Dots):
 def ball(at: Array, run: Notation, shown: float, opacity: float = 1.0) -> Iterator[Mark]:
     """Where the parameters are now."""
     opacity *= bool(shown)
-    yield Ball(at, "sheet", 24 * shown, 0.2 * opacity * run.alone)
+    for radius in (36, 29, 23) if run.alone else ():
+        yield Ball(at, "sheet", radius * shown, 0.09 * opacity)
     # Later runs are a little smaller, so that all show when they meet.
     yield Ball(
-        at, run.role, (13 if run.alone else 15 - 1.5 * run.index) * shown, opacity, 2.5 * shown, run.index
+        at, run.role, (16 if run.alone else 18 - 1.5 * run.index) * shown, opacity, 2.5 * shown, run.index
     )
 
 
@@ -41,6 +42,35 @@ def uncrowded(labels: Iterable[Label]) -> list[Label]:
         if tag.opacity > FAINTEST and all(tag.box.gap(other.box) > 2 for other in kept):
             kept.append(tag)
     return kept
+
+
+def giving_way(labels: Iterable[Label], room: Box, gap: float = 2.0) -> list[Label]:
+    """Labels that move. Each fades as it nears one before it, or the side of the room."""
+    kept: list[tuple[Label, Box]] = []
+    for tag in (tag for tag in labels if tag.opacity > FAINTEST):
+        box = tag.box
+        opacity = tag.opacity * ramp(room.margin(box), -1, 1)
+        for other, taken in kept:
+            # One that is only just appearing has less right of way.
+            opacity *= 1 - ramp(box.gap(taken), gap + 6, gap) * ramp(other.opacity, 0, 0.25)
+        if opacity > FAINTEST:
+            kept.append((replace(tag, opacity=opacity), box))
+    return [tag for tag, _ in kept]
+
+
+def faded(marks: Sequence[Mark], box: Box, opacity: float) -> Iterator[Mark]:
+    """The marks within a box. Labels stay apart from the rest, so that they can give way to others."""
+    yield Within(box, [mark for mark in marks if not isinstance(mark, Label)], opacity)
+    yield from (replace(tag, opacity=tag.opacity * opacity) for tag in marks if isinstance(tag, Label))
+
+
+def dissolve(before: Sequence[Mark], after: Sequence[Mark], box: Box, share: float) -> Iterator[Mark]:
+    """One drawing turns into another of the same thing. Their texts are never seen together."""
+    mixed, cover = ramp(share, 0.3, 0.7), Fill([box.corners], "background", smooth=False)
+    yield Within(box, [mark for mark in before if not isinstance(mark, Label)], float(mixed < 1))
+    yield Within(box, [cover, *(mark for mark in after if not isinstance(mark, Label))], mixed)
+    marks, opacity = (before, ramp(share, 0.3, 0)) if share < 0.5 else (after, ramp(share, 0.7, 1))
+    yield from (replace(tag, opacity=tag.opacity * opacity) for tag in marks if isinstance(tag, Label))
 
 
 def arrowhead(trail: Array, role: str) -> Fill:
@@ -68,9 +98,17 @@ class Annotation:
         return kept_within(label(self.text, at, self.side, self.role, halo=True), box.inset(4, 4, 4, 4))
 
 
-def ink_under(box: Box, lines: Sequence[Array]) -> int:
-    """A measure of how much of some lines a text would cover."""
-    ink = np.vstack([np.linspace(line[:-1], line[1:], 12).reshape(-1, 2) for line in lines])
+def ink_of(lines: Sequence[Array]) -> Array:
+    """Points along some lines, about ten units apart."""
+    lengths = [float(np.hypot(*np.diff(line, axis=0).T).sum()) for line in lines]
+    points = [
+        resampled(line, 2 + int(min(length, 2e4) / 10)) for line, length in zip(lines, lengths, strict=True)
+    ]
+    return np.vstack([np.empty((0, 2)), *points])
+
+
+def ink_under(box: Box, ink: Array) -> int:
+    """A measure of how much of it a text would cover."""
     return int(box.inset(-8, -8, -8, -8).holds(ink).sum())
 
 
@@ -79,9 +117,11 @@ def clearest(
 ) -> Annotation:
     """The first of the annotations that cover least of some lines and of other text."""
 
+    ink = ink_of(lines)
+
     def cost(tag: Annotation) -> float:
         area = tag.seen_in(view, box).box
-        return ink_under(area, lines) + 1e4 * sum(area.gap(other) < 18 for other in taken)
+        return ink_under(area, ink) + 1e4 * sum(area.gap(other) < 18 for other in taken)
 
     return min(options, key=cost)
 

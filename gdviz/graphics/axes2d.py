@@ -1,6 +1,6 @@
 """Two-dimensional axes in a box."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 
@@ -14,18 +14,21 @@ from gdviz.graphics.scale import FAR, Scale
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import NORMAL, SMALL
 
-_ABOVE, _TICKS, _NAME = 68, 48, 48
+_ABOVE, _TICKS, _NAME = 76, 56, 54
 
 
 class Axes2D:
     def __init__(self, box: Box, x: Scale, y: Scale, gutter: float = 0.0) -> None:
         """`gutter` is the least room for the y axis's labels, so that two axes can share a plot area."""
         self.box, self.x, self.y = box, x, y
-        below = _TICKS + _NAME * bool(x.name)
-        above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 32)
+        # A symbol stands at the end of its axis, which leaves more height for the plot.
+        beside = typeset(x.name, NORMAL).width if all(span.math for span in x.name) else 0.0
+        self._is_named_beside = 0 < beside < 70
+        below = _TICKS + _NAME * bool(x.name and not self._is_named_beside)
+        above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 36)
         self._y_ticks = y.ticks(box.height - above - below, across=False)
         self.gutter = max(gutter, *(text.width + 20 for _, text in self._y_ticks), 40)
-        self.plot = box.inset(self.gutter, above, 22, below)
+        self.plot = box.inset(self.gutter, above, beside + 16 if self._is_named_beside else 26, below)
         self._x_ticks = x.ticks(self.plot.width, across=True)
 
     def place(self, x: Array | float, y: Array | float) -> Array:
@@ -78,10 +81,13 @@ class Axes2D:
         corners = self._at(np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0]))
         yield Stroke([corners if upright else corners[1:]], "axis", 2.5, opacity)
         x_name = fitted(self.x.name, NORMAL, plot.width, SMALL)
-        yield label(x_name, (plot.centre[0], plot.bottom + 56), (0, 1), opacity=opacity)
+        if self._is_named_beside:
+            yield label(x_name, (plot.right + 12, plot.bottom - 16), (1, 0), opacity=opacity)
+        else:
+            yield label(x_name, (plot.centre[0], plot.bottom + 64), (0, 1), opacity=opacity)
         y_name = fitted(self.y.name, NORMAL, self.box.width - 4, SMALL)
         left = max(self.box.left + 2, min(plot.left - y_name.width / 2, self.box.right - y_name.width))
-        yield Label(y_name, left, plot.top - 30, opacity=opacity)
+        yield Label(y_name, left, plot.top - 34, opacity=opacity)
 
     def ticks(
         self, opacity: float, seen_in: "Axes2D | None" = None, *, grid: bool = True, which: str = "xy"
@@ -107,3 +113,31 @@ class Axes2D:
         if opacity:
             yield from self.ticks(opacity)
             yield from self.frame(opacity)
+
+
+class ZoomingAxes:
+    """Axes of one plot area, with other ranges at some zooms of the camera: −1, 0 and 1."""
+
+    def __init__(self, box: Box, ranges: Mapping[int, tuple[Scale, Scale]]) -> None:
+        gutter = max(Axes2D(box, *scales).gutter for scales in ranges.values())
+        self.stops = {zoom: Axes2D(box, *scales, gutter) for zoom, scales in ranges.items()}
+        self.plot = self.stops[0].plot
+
+    def leg(self, zoom: float) -> tuple[int, float]:
+        """The stop that the camera is on its way to from stop 0, and how far it has come."""
+        stop = 1 if zoom > 0 else -1
+        return (stop, abs(zoom)) if stop in self.stops else (0, 0.0)
+
+    def at(self, zoom: float) -> Axes2D:
+        stop, share = self.leg(zoom)
+        return self.stops[0].zoomed(self.stops[stop], share)
+
+    def marks(self, zoom: float, opacity: float, *, grid: bool = True) -> Iterator[Mark]:
+        """One stop's ticks fade out as they move, and the other's fade in."""
+        stop, share = self.leg(zoom)
+        wide, near = self.stops[0], self.stops[stop if share > 0.5 else 0]
+        for axis in "xy" if opacity else ():
+            holds = getattr(wide, axis) == getattr(self.stops[stop], axis)
+            steadiness = 1.0 if holds else max(0.0, 4 * abs(share - 0.5) - 1)
+            yield from near.ticks(opacity * steadiness, self.at(zoom), grid=grid, which=axis)
+        yield from wide.frame(opacity)

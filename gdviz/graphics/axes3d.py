@@ -14,7 +14,7 @@ from gdviz.graphics.text import Text, fitted, typeset, wrapped
 from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.phrases import Phrase, joined
 
-_LEADING = 46
+_LEADING = 50
 FLOOR = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
 
 
@@ -71,7 +71,7 @@ class Axes3D:
         origin = room.centre[0] - used.centre[0], room.centre[1] - used.centre[1]
         return replace(views[0], zoom=zoom, origin=origin)
 
-    def marks(self, view: View, opacity: float) -> Iterator[Mark]:
+    def marks(self, view: View, opacity: float, upright: float = 1.0) -> Iterator[Mark]:
         floor = view.project(FLOOR)
         yield Fill([floor], "grid", 0.3 * opacity, smooth=False)
         lines = []
@@ -89,7 +89,7 @@ class Axes3D:
         foot, steadiness = self._upright(view)
         post = view.project(np.array([foot, foot + (0, 0, self.height)]))
         notches = [post[0] + share * (post[1] - post[0]) + [(0, 0), (-8, 0)] for share, _ in self._ticks[2]]
-        yield Stroke([post, *notches], "axis", 2, opacity * steadiness)
+        yield Stroke([post, *notches], "axis", 2, opacity * steadiness * upright)
 
     def labels(
         self, view: View, opacity: float, *, moving: bool, avoid: Sequence[Box] = ()
@@ -144,7 +144,7 @@ class Axes3D:
             ]
             start, end = view.project(ends)
             length = float(np.hypot(*(end - start)))
-            if (opacity := min(1.0, abs(facing) / 0.06, (length - 90) / 30, (view.elevation - 9) / 6)) <= 0:
+            if (opacity := min(1.0, abs(facing) / 0.06, (length - 90) / 30, (view.elevation - 7) / 6)) <= 0:
                 continue
             outward = np.array([start[1] - end[1], end[0] - start[0]]) / length
             outward *= 1 if outward @ ((start + end) / 2 - view.origin) > 0 else -1

@@ -143,3 +143,23 @@ def unbroken(points: Array) -> list[Array]:
     gaps = np.flatnonzero(np.isnan(points).any(axis=1))
     stretches = (points[first + 1 : last] for first, last in pairwise([-1, *gaps, len(points)]))
     return [stretch for stretch in stretches if len(stretch) > 1]
+
+
+def between(first: Box, last: Box, share: float) -> Box:
+    return Box(*(a + share * (b - a) for a, b in zip(first, last, strict=True)))
+
+
+def box_of(points: Array) -> Box:
+    flat = points.reshape(-1, 2)
+    return Box(*flat.min(axis=0).tolist(), *flat.max(axis=0).tolist())
+
+
+def resampled(line: Array, count: int) -> Array:
+    """Points that are evenly spread along a polyline."""
+    along = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
+    return np.column_stack([np.interp(np.linspace(0, along[-1], count), along, column) for column in line.T])
+
+
+def ramp(value: float, start: float, end: float) -> float:
+    """0 until `start` and 1 from `end` on, which may be the smaller of the two."""
+    return min(max((value - start) / (end - start), 0.0), 1.0)

@@ -8,10 +8,11 @@ from typing import TypeAlias
 import cairo
 import numpy as np
 
-from gdviz.arrays import Array, Pixels
+from gdviz.arrays import Array, Indices, Pixels
 from gdviz.config.themes import Color, Theme
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.lettering import paint_text
+from gdviz.graphics.shading import Tones, paint_mesh
 from gdviz.graphics.text import Text
 
 Pen: TypeAlias = "cairo.Context[cairo.ImageSurface]"
@@ -80,8 +81,6 @@ class Fill:
     opacity: float = 1.0
     blend: tuple[str, float] | None = None
     """Another role, and how much of it is mixed in."""
-    ramp: tuple[tuple[float, float], ...] = ()
-    """Pairs of x and opacity, from left to right, for shading."""
     smooth: bool = True
     """Without antialiasing a fill is several times quicker, where its edge will not show."""
 
@@ -92,56 +91,50 @@ class Fill:
             (r, g, b), share = theme[self.blend[0]], self.blend[1]
             red, green, blue = red + share * (r - red), green + share * (g - green), blue + share * (b - blue)
         _set_color(pen, (red, green, blue), self.opacity)
-        if self.ramp:
-            pen.set_source(self._shading(pen, (red, green, blue)))
         pen.set_fill_rule(cairo.FILL_RULE_EVEN_ODD)
         pen.set_antialias(cairo.ANTIALIAS_DEFAULT if self.smooth else cairo.ANTIALIAS_NONE)
         pen.fill()
         pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
         pen.set_fill_rule(cairo.FILL_RULE_WINDING)
 
-    def _shading(self, pen: Pen, color: Color) -> cairo.Pattern:
-        """One row of pixels, repeated, which Cairo paints several times as fast as its own gradients."""
-        places = [pen.user_to_device(x, 0)[0] for x, _ in self.ramp]
-        opacities = np.interp(
-            np.arange(pen.get_target().get_width()) + 0.5, places, [each for _, each in self.ramp]
-        )
-        row = np.outer(255 * self.opacity * opacities, (*color, 1)).round().astype(np.uint8)
-        pattern = cairo.SurfacePattern(
-            cairo.ImageSurface.create_for_data(row.data, cairo.FORMAT_ARGB32, len(row), 1)
-        )
-        pattern.set_extend(cairo.EXTEND_REPEAT)
-        pattern.set_filter(cairo.FILTER_NEAREST)
-        pattern.set_matrix(pen.get_matrix())
-        return pattern
-
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Four-sided faces, painted in order. Each has a height and a shade from 0 to 1, for its colour."""
+    """Smoothly shaded triangles, painted in order."""
 
-    faces: Array
-    heights: Array
-    shades: Array
-    smooth: bool
+    points: Array
+    triangles: Indices
+    tones: Tones
+    opacity: float = 1.0
+    outline: Array | None = None
+    """With one, the shading is worked out small, and enlarged within this crisp edge."""
+
+    def paint(self, pen: Pen, theme: Theme) -> None:
+        paint_mesh(pen, self.points, self.triangles, self.tones.colors(theme), self.opacity, self.outline)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Part of a formula that Manim is animating: cubic curves of four points each, filled and outlined."""
+
+    curves: Array
+    color: Color
+    filling: float
+    edge: float
     opacity: float = 1.0
 
     def paint(self, pen: Pen, theme: Theme) -> None:
-        valley, rim, shade = (np.array(theme[role]) for role in ("valley", "rim", "shade"))
-        colors = valley + self.heights[:, None] * (rim - valley)
-        colors += self.shades[:, None] * (shade - colors)
-        faces = self.faces
-        if self.smooth:  # Antialiased faces have to overlap, or the background shows in the seams.
-            outward = faces - faces.mean(axis=1, keepdims=True)
-            pixel = abs(pen.device_to_user_distance(1, 0)[0])
-            faces = faces + outward * pixel / (np.linalg.norm(outward, axis=-1, keepdims=True) + 1e-9)
-        pen.set_antialias(cairo.ANTIALIAS_DEFAULT if self.smooth else cairo.ANTIALIAS_NONE)
-        for (red, green, blue), corners in zip(colors.tolist(), faces.tolist(), strict=True):
-            for x, y in corners:
-                pen.line_to(x, y)
-            pen.set_source_rgb(blue, green, red)
-            pen.fill()
-        pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
+        here = None
+        for start, first, second, end in self.curves.tolist():
+            if here is None or abs(here[0] - start[0]) + abs(here[1] - start[1]) > 1e-3:
+                pen.move_to(*start)
+            pen.curve_to(*first, *second, *(here := end))
+        _set_color(pen, self.color, self.filling)
+        pen.fill_preserve()
+        _set_color(pen, self.color, self.opacity)
+        pen.set_line_width(self.edge)
+        pen.set_dash(())
+        pen.stroke()
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +204,7 @@ class Bitmap:
 
 @dataclass(frozen=True, eq=False)
 class Within:
-    """Marks that are cut off at a box."""
+    """Marks that are cut off at a box, and fade as one."""
 
     box: Box
     marks: Sequence["Mark"]
@@ -228,13 +221,18 @@ class Within:
         pen.rectangle(corners[0], corners[1], corners[2] - corners[0], corners[3] - corners[1])
         pen.clip()
         pen.set_matrix(matrix)
+        if self.opacity < 1:
+            pen.push_group()
         for mark in self.marks:
             if mark.opacity > FAINTEST:
                 mark.paint(pen, theme)
+        if self.opacity < 1:
+            pen.pop_group_to_source()
+            pen.paint_with_alpha(self.opacity)
         pen.restore()
 
 
-Mark = Stroke | Fill | Mesh | Dots | Label | Bitmap | Within
+Mark = Stroke | Fill | Mesh | Shape | Dots | Label | Bitmap | Within
 
 
 def label(

@@ -16,6 +16,8 @@ class View:
     elevation: float
     zoom: float = 1.0
     origin: tuple[float, float] = (0.0, 0.0)
+    stretch: float = 1.0
+    """How much larger the zoom is upward than across."""
 
     @cached_property
     def toward_camera(self) -> Array:
@@ -28,10 +30,25 @@ class View:
         azimuth, elevation = math.radians(self.azimuth), math.radians(self.elevation)
         across, along, tilt = math.sin(azimuth), math.cos(azimuth), math.sin(elevation)
         rows = [[-across, along * tilt], [along, across * tilt], [0, -math.cos(elevation)]]
-        return np.multiply(rows, self.zoom)
+        return np.multiply(rows, (self.zoom, self.zoom * self.stretch))
 
     def turned(self, degrees: float) -> "View":
         return replace(self, azimuth=self.azimuth + degrees)
+
+    def toward(self, other: "View", share: float, pivot: Array) -> "View":
+        """On the way to another view, with `pivot` going straight from its place in one to that in the other.
+
+        It turns early and zooms late, so that the scene stays in the frame for most of the way.
+        """
+        turn, late = (other.azimuth - self.azimuth + 180) % 360 - 180, share**3
+        view = View(
+            self.azimuth + share * turn,
+            self.elevation + share * (other.elevation - self.elevation),
+            self.zoom * (other.zoom / self.zoom) ** late,
+            stretch=self.stretch * (other.stretch / self.stretch) ** late,
+        )
+        x, y = (1 - late) * self.project(pivot) + late * other.project(pivot) - view.project(pivot)
+        return replace(view, origin=(float(x), float(y)))
 
     def project(self, points: Array) -> Array:
         flat = points.reshape(-1, 3).dot(self._matrix)

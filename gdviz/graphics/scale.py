@@ -40,8 +40,8 @@ class Scale:
             values = [index * spacing for index in range(first, last + 1)]
             texts = [typeset(plain(text), SMALL) for text in self._labels(values)] if values else []
             room = length * spacing / span
-            legible = max((text.width for text in texts), default=0) + 24 if across else SMALL + 10
-            comfortable = 125 if across else 85
+            legible = max((text.width for text in texts), default=0) + 30 if across else SMALL + 10
+            comfortable = 170 if across else 115
             if found and (room < legible or (room < comfortable and len(found) >= 3) or len(values) > 8):
                 break
             found = list(zip(self.share(np.array(values)).tolist(), texts, strict=True))

@@ -4,11 +4,13 @@ Lengths everywhere in the views are canvas units: the frame's shorter side is 10
 """
 
 from gdviz.config.themes import Color
+from gdviz.graphics.geometry import Box
 
 SHORT_SIDE = 1080
 MARGINS = 36, 24, 36, 20
 """Left, top, right and bottom."""
-SMALL, NORMAL, LARGE, HEADLINE = 29, 34, 40, 46
+SMALL, NORMAL, LARGE, HEADLINE = 36, 40, 44, 52
+"""The smallest is 3.3% of the shorter side, which can be read on a phone."""
 
 
 def canvas_size(width: int, height: int) -> tuple[float, float]:
@@ -19,3 +21,11 @@ def canvas_size(width: int, height: int) -> tuple[float, float]:
 def as_bytes(color: Color) -> tuple[int, int, int]:
     red, green, blue = (round(255 * part) for part in color)
     return red, green, blue
+
+
+def safe_area(canvas: Box) -> Box:
+    """What a player's controls leave in view. An upright video has more of them, and some at its right."""
+    left, top, right, _ = MARGINS
+    if canvas.height > 1.2 * canvas.width:
+        return canvas.inset(left, 0.04 * canvas.height, 0.12 * canvas.width, 0.2 * canvas.height)
+    return canvas.inset(left, top, right, 0.12 * canvas.height)

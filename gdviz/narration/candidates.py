@@ -115,6 +115,10 @@ class Candidates:
     def number_format(self) -> NumberFormat:
         return self.story.notation.format_around(float(np.abs(self.residuals).mean()), 4)
 
+    @cached_property
+    def format_of_squares(self) -> NumberFormat:
+        return self.story.notation.format_around(float(np.mean(self.residuals**2)), 4)
+
     @property
     def quotes(self) -> dict[str, Phrase]:
         notation = self.story.notation

@@ -23,7 +23,7 @@ def feature_symbol(notation: Notation, index: str) -> Phrase:
     suffix = f"_{index}" if index else ""
     if coordinates.intercept == "center" and not coordinates.standardized:
         return formula(rf"(x{suffix}-\bar{{x}}{suffix})", "data")
-    return formula("x" + notation.prime + suffix, "data")
+    return formula("x" + suffix, "data")
 
 
 def model(notation: Notation) -> Phrase:
@@ -38,6 +38,23 @@ def model(notation: Notation) -> Phrase:
             )
         )
     return (*formula(r"\hat{y}"), *plain(" = "), *joined(terms, " + "))
+
+
+def fitted_terms(notation: Notation, step: int) -> list[Phrase]:
+    """ŷ at a step, in the data's own units. Each term begins with its sign."""
+    run = notation.run
+    names = run.data.x_names if run.coordinates.intercept == "none" else ("", *run.data.x_names)
+    found: list[Phrase] = []
+    for name, number_format, value in zip(names, notation.theta_formats, run.trace.theta[step], strict=True):
+        number = number_format(value)
+        sign = (
+            plain("− " if number.startswith("−") else "+ ")
+            if found
+            else (*formula(r"\hat{y}"), *plain(" = "))
+        )
+        factor = (*plain("·"), *notation.column(name, short=True)) if name else ()
+        found.append((*sign, *plain(number.lstrip("−") if found else number, "parameter"), *factor))
+    return found
 
 
 def loss_definition(notation: Notation, name: str | None = None, label: Phrase = ()) -> Phrase:

@@ -14,7 +14,7 @@ from gdviz.experiments.run import Run
 from gdviz.formulas.parser import GREEK
 from gdviz.formulas.typesetting import variable
 from gdviz.narration.languages import Language
-from gdviz.narration.numbers import NumberFormat, brief
+from gdviz.narration.numbers import NumberFormat, brief, count
 from gdviz.narration.symbols import Symbols
 from gdviz.optim.objective import Objective
 from gdviz.optim.verdict import PARAMETER_DIGITS, parameter_sizes
@@ -35,7 +35,6 @@ _SPELLINGS = {
     r"\hat{y}": "ŷ",
     r"\bar{y}": "ȳ",
     r"\bar{x}": "x̄",
-    r"^{\!\prime}": "′",
 }
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RULE_NAMES = {
@@ -106,7 +105,7 @@ class Notation:
             phrase = self.word(f"schedule.{run.trace.schedule}")
         elif setting == "batch_size":
             kind = "full" if run.batching.is_full else "one" if run.batching.size == 1 else "mini"
-            phrase = self.word(f"label.batch-{kind}", size=plain(str(run.batching.size)))
+            phrase = self.word(f"label.batch-{kind}", size=self.count(run.batching.size))
         else:
             rule = setting.removeprefix("stop_")
             threshold = self.number(getattr(run.stopping, rule))
@@ -135,6 +134,9 @@ class Notation:
     def number(self, value: float, role: str = "", digits: int = 4) -> Phrase:
         return plain(brief(value, self.language.decimal_mark, digits), role)
 
+    def count(self, value: int, role: str = "") -> Phrase:
+        return plain(count(value, self.language.decimal_mark), role)
+
     def column(self, name: str, *, short: bool = False) -> Phrase:
         elapsed, name = self.run.data.dates.get(name), (label := self.symbols.label(name)) or name
         if elapsed and not label:
@@ -145,17 +147,12 @@ class Notation:
         name, longest = " ".join(name.split()), 24 if short else 48
         return plain(name if len(name) <= longest else name[: longest - 1].rstrip() + "…")
 
-    @property
-    def prime(self) -> str:
-        """The mathtext that marks a symbol as belonging to standardized features."""
-        return r"^{\!\prime}" if self.run.coordinates.standardized else ""
-
     def theta(self, axis: int | None = None) -> Phrase:
         """The descended parameters, or one of them."""
         model = self.run.coordinates
         alone = model.intercept == "none" if model.dimensions == 1 else axis is None
         index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
-        return formula(self.symbols.parameter + self.prime + index, "parameter")
+        return formula(self.symbols.parameter + index, "parameter")
 
     def coefficient(self, index: int) -> Phrase:
         """The symbol of one column of the trace's `theta`."""
@@ -227,7 +224,8 @@ class Notation:
         least = abs(objective.value(self.run.objective.minimum))
         if objective.has_true_zero:
             usual = self.format_around(max(least, 1e-5 * objective.baseline), 3)
-            return replace(usual, never_zero=True, noise=objective.rounding_error)
+            is_usual = self.symbols.digits is None
+            return replace(usual, never_zero=True, noise=objective.rounding_error, drops_decimals=is_usual)
         return replace(self.format_around(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
 
     @cached_property

@@ -1,6 +1,7 @@
-"""Numbers as they are printed on screen. There is no thousands mark: it would be misread abroad."""
+"""Numbers as they are printed on screen."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from gdviz.optim.verdict import decimals_shown
@@ -13,8 +14,16 @@ def power_of_ten(exponent: int) -> str:
     return "10" + str(exponent).translate(_RAISED)
 
 
-def _localized(text: str, mark: str) -> str:
-    return text.replace(".", mark).replace("-", "−")
+def _localized(text: str, mark: str, *, grouped: bool = True) -> str:
+    """Beside a decimal comma thousands are parted by a space, which no country takes for a decimal mark."""
+    whole, point, decimals = text.replace("-", "−").partition(".")
+    if grouped:
+        whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", "," if mark == "." else "\N{NARROW NO-BREAK SPACE}", whole)
+    return whole + (mark if point else "") + decimals
+
+
+def count(value: int, mark: str) -> str:
+    return _localized(str(value), mark)
 
 
 def _scientific(value: float, digits: int, mark: str, *, trim: bool) -> str:
@@ -25,14 +34,14 @@ def _scientific(value: float, digits: int, mark: str, *, trim: bool) -> str:
     return factor + power_of_ten(int(exponent))
 
 
-def brief(value: float, mark: str, digits: int = 4) -> str:
-    """A lone number, with no trailing zeros: 0.1, 2243, 2.963×10⁻⁷."""
+def brief(value: float, mark: str, digits: int = 4, *, grouped: bool = True) -> str:
+    """A lone number, with no trailing zeros: 0.1, 22.43, 2.963×10⁻⁷."""
     if value == 0:
         return "0"
     if not 1e-4 <= abs(value) < 1e6:
         return _scientific(value, digits, mark, trim=True)
     text = f"{value:.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
-    return _localized(text.rstrip("0").rstrip(".") if "." in text else text, mark)
+    return _localized(text.rstrip("0").rstrip(".") if "." in text else text, mark, grouped=grouped)
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,9 @@ class NumberFormat:
     noise: float = 0.0
     """The size up to which a number is only the rounding error of a zero."""
 
+    drops_decimals: bool = False
+    """Whether a number far larger than the format was made for is written with fewer decimals."""
+
     @classmethod
     def around(cls, size: float, digits: int, mark: str) -> "NumberFormat":
         """Enough decimals to show `digits` digits of a number of this size."""
@@ -54,7 +66,10 @@ class NumberFormat:
 
     def __call__(self, value: float) -> str:
         value = value if abs(value) > self.noise else 0.0
-        text = f"{value:z.{min(self.decimals, 12)}f}"
+        decimals = min(self.decimals, 12)
+        if self.drops_decimals and abs(value) >= 100:
+            decimals = min(decimals, int(abs(value) < 1000))
+        text = f"{value:z.{decimals}f}"
         if 0.01 <= abs(value) < 1e5 and len(text.lstrip("-")) > _LONGEST_PLAIN:  # Fewer decimals, not ×10⁰.
             text = f"{value:.{_LONGEST_PLAIN - 1 - len(str(int(abs(value))))}f}"
         if (
@@ -75,11 +90,12 @@ class NumberFormat:
 def tick_labels(values: list[float], mark: str) -> list[str]:
     """Labels with the fewest digits that still give each value."""
     spacing = values[1] - values[0] if len(values) > 1 else abs(values[0]) or 1.0
+    may_be_years = all(1000 <= value < 2500 for value in values)
 
     def label(value: float) -> str:
         if abs(value) < spacing * 1e-6:
             return "0"
         digits = next((n for n in range(1, 17) if abs(float(f"{value:.{n}g}") - value) < spacing / 1000), 17)
-        return brief(value, mark, digits)
+        return brief(value, mark, digits, grouped=not may_be_years)
 
     return [label(value) for value in values]

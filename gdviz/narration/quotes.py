@@ -16,12 +16,12 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
     """The numbers and names that a caption can quote."""
     run, trace = notation.run, notation.run.trace
     return {
-        "steps": plain(str(trace.steps)),
-        "arrival": plain(str(run.arrival)),
+        "steps": notation.count(trace.steps),
+        "arrival": notation.count(run.arrival or 0),
         "label": notation.label,
         "rule_name": notation.trait("optimizer"),
-        "rows": plain(str(trace.rows)),
-        "size": plain(str(run.batching.size)),
+        "rows": notation.count(trace.rows or 0),
+        "size": notation.count(run.batching.size),
         "first": notation.theta(0),
         "second": notation.theta(1),
         "start": notation.point(trace.position[0]),
@@ -51,7 +51,9 @@ def treatment(notation: Notation, draws_rows: bool) -> Phrase:
         notes.append(notation.word("note.recorded"))
     if draws_rows and model.rows > MOST_ROWS_DRAWN:
         notes.append(
-            notation.word("note.sample", drawn=plain(str(MOST_ROWS_DRAWN)), rows=plain(str(model.rows)))
+            notation.word(
+                "note.sample", drawn=notation.count(MOST_ROWS_DRAWN), rows=notation.count(model.rows)
+            )
         )
     return joined(notes, "  ·  ")
 
@@ -109,5 +111,5 @@ def caption_of(beat: Beat, story: Story) -> Phrase:
         return own_caption(beat.say or "", story)
     key, quotes = story.truthfully(beat.say), {**quotable(story.notation), **beat.quote}
     if key == "settled-earlier":
-        quotes["settled"] = plain(str(story.evidence.exact_from))
+        quotes["settled"] = story.notation.count(story.evidence.exact_from or 0)
     return story.notation.word(f"say.{key}", **quotes)

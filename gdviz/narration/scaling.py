@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.narration.story import Story
-from gdviz.phrases import Phrase, plain
+from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import Beat
 
 _NARROW = 2.0
@@ -63,8 +63,10 @@ class Scaled:
         fits = [run.problem.fit.model.residuals(run.trace.position[-1]) for run in (raw, standardized)]
         are_alike = np.abs(fits[0] - fits[1]).max() < 0.02 * np.abs(raw.data.y).max()
         if raw.arrival and raw.arrival > 1 and standardized.arrival and are_alike:
-            yield Beat(say="same-fit", run=1, quote={"other": plain(str(raw.arrival))}, rest=1)
+            yield Beat(say="same-fit", run=1, quote={"other": self.story.notation.count(raw.arrival)}, rest=1)
         elif standardized.arrival and raw.trace.verdict == "on-its-way":
-            yield Beat(say="raw-lags", run=1, quote={"other": plain(str(raw.trace.steps))}, rest=1)
+            yield Beat(
+                say="raw-lags", run=1, quote={"other": self.story.notation.count(raw.trace.steps)}, rest=1
+            )
         else:
             yield from self.story.conclusion()

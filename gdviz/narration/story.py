@@ -19,6 +19,9 @@ from gdviz.narration.symbols import Symbols
 from gdviz.optim.rules import RULES
 from gdviz.storyboard.beats import Beat
 
+_NEAR = 0.14
+"""The share of its way that a run has left when the camera closes in."""
+
 # Of each list the first that is true is said, so the most telling come first.
 _FIRST_STEPS = "first-step-short first-step-higher first-step-over first-step-lower"
 _HABITS = """
@@ -195,6 +198,27 @@ class Story:
 
     def first_steps(self, count: int) -> range:
         return range(1, min(count, self.run.trace.steps if self.is_of_one_run else self.steps) + 1)
+
+    @cached_property
+    def home_stretch(self) -> int | None:
+        """The step from which a lone run stays so near the minimum that the camera has to close in."""
+        run = self.run
+        if self.compares or run.is_noisy or self.starts_at_minimum or run.trace.verdict == "diverging":
+            return None
+        away = np.abs(run.trace.position - run.goal)
+        first = int(np.flatnonzero((away >= _NEAR * away.max(axis=0)).any(axis=1))[-1]) + 1
+        first = max(first, 3)
+        is_seen = first + 3 <= self.steps and (away[first:].max(axis=0) > 1e-3 * away.max(axis=0)).any()
+        return first if is_seen else None
+
+    @cached_property
+    def on_the_floor(self) -> int:
+        """The step from which there is hardly any height left to see the ball lose."""
+        heights = self.run.trace.loss - self.run.objective.value(self.run.goal)
+        high = np.flatnonzero(heights >= 0.03 * heights[0])
+        if self.compares or not high.size:
+            return self.steps
+        return min(max(int(high[-1]) + 1, 3), self.home_stretch or self.steps)
 
     @property
     def shape(self) -> str:

@@ -42,25 +42,24 @@ def _metric(run_view: RunView, heading: Phrase, role: str) -> Cell:
 def _last_step(run_view: RunView) -> Cell:
     last = run_view.run.trace.steps
     return Cell(
-        (), lambda k: run_view.notation.word("label.until", steps=plain(str(last))) if k == last else ()
+        (),
+        lambda k: (
+            run_view.notation.word("label.until", steps=run_view.notation.count(last)) if k == last else ()
+        ),
     )
 
 
 def step_count(stage: Stage) -> Iterator[Card]:
     """The step; with batches also the epoch, and the rows seen where the runs keep pace by those."""
     run_view = stage.lead
-    word, run = run_view.notation.word, run_view.run
+    word, count, run = run_view.notation.word, run_view.notation.count, run_view.run
     if stage.story.study.by_rows:
-        seen = Cell(
-            word("label.rows-seen"), lambda k: plain(str(int(run.trace.rows_seen[k - 1]) if k else 0))
-        )
+        seen = Cell(word("label.rows-seen"), lambda k: count(int(run.trace.rows_seen[k - 1]) if k else 0))
         yield Card(run_view, "model", (seen,))
     else:
-        yield Card(run_view, "model", (Cell(word("label.step"), lambda k: plain(str(k))),))
+        yield Card(run_view, "model", (Cell(word("label.step"), count),))
     if run.is_noisy:
-        epoch = Cell(
-            word("label.epoch"), lambda k: plain(str(max(k - 1, 0) // run.batching.steps_an_epoch + 1))
-        )
+        epoch = Cell(word("label.epoch"), lambda k: count(max(k - 1, 0) // run.batching.steps_an_epoch + 1))
         yield Card(run_view, "model", (epoch,))
 
 
@@ -91,6 +90,25 @@ def losses(stage: Stage) -> Iterator[Card]:
     )
     if trace.metric_name != trace.loss_name:
         yield Card(run_view, "loss", (_metric(run_view, name, "loss"),))
+
+
+def legend(stage: Stage) -> Iterator[Card]:
+    """If there are several runs, a line with the step and each run's metric."""
+    if not stage.story.compares:
+        return
+    for card in step_count(stage):
+        (cell,) = card.cells
+        yield replace(
+            card, cells=(_fixed((*tinted(cell.heading, "muted"), *plain(" "))), Cell((), cell.value))
+        )
+    name = stage.lead.notation.loss_name(stage.lead.run.trace.metric_name)
+    for each in stage.run_views:
+        first = (*name, *plain(":   ", "loss")) if each is stage.run_views[0] else ()
+        yield Card(
+            each,
+            "loss",
+            (_fixed((*first, *each.notation.label, *plain(":  ", each.role))), _metric(each, (), "text")),
+        )
 
 
 def equation(stage: Stage) -> Iterator[Card]:

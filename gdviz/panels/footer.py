@@ -10,18 +10,16 @@ from gdviz.graphics.geometry import Box, rounded
 from gdviz.graphics.marks import Fill, Label, Mark, label
 from gdviz.graphics.text import typeset, wrapped
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
-from gdviz.graphics.trajectory import thinned
 from gdviz.narration import equations
 from gdviz.narration.quotes import treatment
-from gdviz.optim.trace import Trace
 from gdviz.panels.cards import Card
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
+from gdviz.panels.tags import telling_steps, widest
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.phrases import Phrase, joined
+from gdviz.phrases import joined
 
-_ROW, _NOTE_LINE, _PADDING, _GAP = 120, 42, 22, 14
-_ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
+_ROW, _PLAIN_ROW, _NOTE_LINE, _PADDING, _GAP = 116, 62, 46, 20, 12
 
 
 @dataclass(frozen=True)
@@ -62,10 +60,14 @@ class Footer(Panel):
     parts = ("model", "loss", "rule", "components")
     optional_parts = ("sweep",)
 
-    def __init__(self, stage: Stage, room: Box, cards: Iterable[Card], *, draws_rows: bool) -> None:
-        """It takes what it needs of the bottom of `room`."""
-        measured = [(card, _measured(card, _telling_steps(card.run_view.run.trace))) for card in cards]
-        sizes = range(LARGE, SMALL, -2)
+    def __init__(
+        self, stage: Stage, room: Box, bottom: float, cards: Iterable[Card], *, draws_rows: bool
+    ) -> None:
+        """Its cards take what they need of the bottom of `room`. Its notes follow, down to `bottom`."""
+        measured = [(card, _measured(card, telling_steps(card.run_view.run.trace))) for card in cards]
+        has_headings = any(card.heading or any(cell.heading for cell in card.cells) for card, _ in measured)
+        self._pitch = _ROW if has_headings else _PLAIN_ROW
+        sizes = range(LARGE if has_headings else NORMAL, SMALL - 1, -2)
         options = [
             _flowed((_Slots(card, size, units) for card, units in measured), room.width) for size in sizes
         ]
@@ -78,14 +80,16 @@ class Footer(Panel):
             earlier = lines[:-1] if len(lines := equations.rule_lines(notation)) > 2 else []
             notes = joined(filter(None, (*earlier, equations.rule_note(notation))), "  ·  ")
             self._notes[:0] = [(line, "rule") for line in wrapped(notes, SMALL, room.width) if notes]
-        height = _ROW * len(self._rows) + _NOTE_LINE * len(self._notes)
-        super().__init__(stage, room._replace(top=room.bottom - max(height, 1)))
+        self._notes_top = min(room.bottom, bottom - _NOTE_LINE * len(self._notes) - 10)
+        super().__init__(
+            stage, room._replace(top=self._notes_top - self._pitch * len(self._rows), bottom=bottom)
+        )
 
     def _placed(self) -> Iterator[tuple[_Slots, Box]]:
         for index, row in enumerate(self._rows):
-            left, top = self.box.centre[0] - _row_width(row) / 2, self.box.top + index * _ROW
+            left, top = self.box.centre[0] - _row_width(row) / 2, self.box.top + index * self._pitch
             for slots in row:
-                yield slots, Box(left, top + 6, left + slots.width, top + _ROW - 4)
+                yield slots, Box(left, top + 6, left + slots.width, top + self._pitch - 4)
                 left += slots.width + _GAP
 
     def _cells(self, state: TrackedState) -> Iterator[tuple[_Slots, int, Box, float]]:
@@ -98,10 +102,10 @@ class Footer(Panel):
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         for slots, box in self._placed():
             opacity = _opacity(slots.card, state)
-            yield Fill([rounded(box, 14)], "grid", 0.45 * opacity)
+            yield Fill([rounded(box, 14)], "grid", 0.45 * opacity * (self._pitch == _ROW))
             yield label(
                 typeset(slots.card.heading, SMALL),
-                (box.centre[0], box.top + 29),
+                (box.centre[0], box.top + 27),
                 role="muted",
                 opacity=opacity,
             )
@@ -110,25 +114,25 @@ class Footer(Panel):
             alone = len(slots.widths) == 1 and slots.card.cells[0].live
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
-        for index, (line, part) in enumerate(reversed(self._notes)):
-            at = (self.box.centre[0], self.box.bottom - 12 - index * _NOTE_LINE)
+        for index, (line, part) in enumerate(self._notes):
+            at = (self.box.centre[0], self._notes_top + (index + 1) * _NOTE_LINE - 4)
             yield label(
                 line,
                 at,
                 (0, -1),
                 "muted",
-                max(state.shown(part), state.shown("loss-axes") * (part == "model")),
+                max(map(state.shown, ("model", "loss-axes") if part == "model" else (part,))),
             )
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         for slots, index, box, opacity in self._cells(state):
             value = typeset(slots.card.cells[index].value(slots.card.run_view.whole_step(state)), slots.size)
-            widest = slots.size * slots.unit_widths[index]
-            right = box.right if len(slots.widths) == 1 else box.centre[0] + widest / 2
+            width = slots.size * slots.unit_widths[index]
+            right = box.right if len(slots.widths) == 1 else box.centre[0] + width / 2
             yield Label(
                 value,
                 right - value.width,
-                box.top + 92,
+                box.bottom - (16 if self._pitch == _ROW else 12),
                 opacity=opacity * (1 if slots.card.part == "rule" else state.in_step),
             )
 
@@ -140,23 +144,8 @@ def _opacity(card: Card, state: TrackedState) -> float:
     )
 
 
-def _telling_steps(trace: Trace) -> list[int]:
-    """Steps among which every number is at its widest."""
-    series = np.column_stack([trace.theta, trace.position, trace.loss, trace.metric])
-    extremes = [*series.argmin(axis=0), *series.argmax(axis=0), *np.abs(series).argmin(axis=0)]
-    return sorted({*thinned(trace.steps), *map(int, extremes)})
-
-
 def _measured(card: Card, steps: Sequence[int]) -> tuple[float, ...]:
-    """The width of each cell's widest value, at a text size of 1. All digits are equally wide."""
-
-    def shape(phrase: Phrase) -> Phrase:
-        return tuple(
-            span if span.math else replace(span, text=span.text.translate(_ZEROS)) for span in phrase
-        )
-
-    shapes = [{shape(cell.value(step)) for step in steps} for cell in card.cells]
-    return tuple(max(typeset(phrase, 1).width for phrase in phrases) for phrases in shapes)
+    return tuple(widest(map(cell.value, steps)) for cell in card.cells)
 
 
 def _row_width(row: Sequence[_Slots]) -> float:

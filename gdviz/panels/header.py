@@ -14,7 +14,7 @@ from gdviz.panels.stage import Stage
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, joined, plain
 
-_LEADING = 1.32
+_LEADING = 1.26
 
 
 class Header(Panel):
@@ -33,7 +33,7 @@ class Header(Panel):
         captions = list(captions)
         options = [
             (max(len(wrapped(phrase, size, room.width)) for phrase in captions), -size)
-            for size in range(HEADLINE, LARGE - 1, -2)
+            for size in range(HEADLINE, NORMAL + 1, -2)
         ]
         lines, self._size = min(options)[0], -min(options)[1]
         self.caption_top = room.top + len(self._title) * NORMAL * _LEADING

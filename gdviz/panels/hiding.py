@@ -8,7 +8,7 @@ from gdviz.errors import GdvizError
 from gdviz.panels.layout import Arrangement, Layout, Slot, Split
 
 NUMBERS = "numbers"
-"""The strip under the panels."""
+"""Those beside the things that they measure, and the strip under the panels."""
 
 
 def _plain(name: str) -> str:
@@ -16,19 +16,25 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
+def shows_numbers(hidden: Collection[str]) -> bool:
+    return NUMBERS not in map(_plain, hidden)
+
+
 def panel_names(layouts: Mapping[str, Layout]) -> list[str]:
     names = [kind.__name__ for layout in layouts.values() for kind in layout.panel_classes]
-    return [*dict.fromkeys(names), *([NUMBERS] if any(layout.below for layout in layouts.values()) else [])]
+    return [*dict.fromkeys(names), NUMBERS]
 
 
 def without_panels(layouts: dict[str, Layout], names: Collection[str]) -> tuple[dict[str, Layout], list[str]]:
     """Also gives a note for each name that no panel has."""
     known, hidden, result = panel_names(layouts), set(map(_plain, names)), {}
     for page, layout in layouts.items():
-        if (picture := _pruned(layout.picture, hidden)) is None:
+        shots = {name: _pruned(picture, hidden) for name, picture in layout.shots.items()}
+        if not (kept := [picture for picture in shots.values() if picture]):
             raise GdvizError(
                 f"hide-panels leaves {f'the page {page!r}' if page else 'the scene'} with no panel. Keep one."
             )
+        picture = {name: picture or kept[0] for name, picture in shots.items()}
         result[page] = replace(layout, picture=picture, below=() if NUMBERS in hidden else layout.below)
     notes = [
         f"this clip has no panel '{name}' to hide. It has {', '.join(known)}."

@@ -1,7 +1,7 @@
 """Sharing the frame among panels."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 
@@ -31,6 +31,7 @@ class Split:
 
 
 Arrangement = Split | Slot | type[Panel]
+Shots = Mapping[str, Arrangement]
 Placement = list[tuple[Slot, Box]]
 
 
@@ -38,7 +39,8 @@ Placement = list[tuple[Slot, Box]]
 class Layout:
     """A scene's picture, and the numbers under it."""
 
-    picture: Arrangement
+    picture: Arrangement | Shots
+    """One arrangement, or several by the name of their shot. The page opens on the first."""
     below: Sequence[Readout] = ()
     opens_on: Sequence[type[Panel]] = ()
     """Panels that begin large and in the middle. Reveal the part "aside" before any other panel."""
@@ -49,7 +51,11 @@ class Layout:
 
     @property
     def panel_classes(self) -> list[type[Panel]]:
-        return list(_panel_classes(self.picture))
+        return [kind for picture in self.shots.values() for kind in _panel_classes(picture)]
+
+    @property
+    def shots(self) -> Shots:
+        return self.picture if isinstance(self.picture, Mapping) else {"": self.picture}
 
 
 def row(*parts: Arrangement, widths: Sequence[float] = ()) -> Split:
@@ -91,6 +97,7 @@ def _placements(picture: Arrangement, box: Box) -> Iterator[tuple[float, Placeme
     if not isinstance(picture, Split):
         slot = picture if isinstance(picture, Slot) else Slot(picture)
         misshapen = math.log(max(box.width, 1) / max(box.height, 1) / slot.panel.aspect) ** 2
+        misshapen = misshapen if slot.panel.minds_its_shape else 0.0
         cramped = max(1 - box.width / slot.panel.least_size[0], 1 - box.height / slot.panel.least_size[1], 0)
         yield misshapen + 30 * cramped, [(slot, box)]
         return

@@ -19,6 +19,7 @@ from gdviz.narration.story import Story
 from gdviz.panels.stage import Stage
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
+from gdviz.storyboard.camera import Pose, pose_after
 from gdviz.storyboard.state import FrameState
 
 
@@ -48,6 +49,8 @@ class Panel:
     """Further names, for what is shown only when it is asked for."""
     aspect = 1.3
     """The ratio of width to height that suits it best."""
+    minds_its_shape = True
+    """Whether a box of another aspect suits it less."""
     least_size = (330, 220)
     parameters: tuple[int, ...] = ()
     features: tuple[int, ...] = ()
@@ -62,6 +65,8 @@ class Panel:
     """Whether it has to be painted more coarsely to turn, and so turns only when --orbit is given."""
     draws_rows = False
     """Whether it draws rows of the data, of which it may then show a sample."""
+    subject = ""
+    """Panels of one subject turn into one another when the shot changes."""
 
     def __init__(self, stage: Stage, box: Box) -> None:
         self._check_it_can_draw(stage.story)
@@ -109,6 +114,20 @@ class Panel:
         """Where it draws these features with this value of y, if it draws data."""
         return None
 
+    def lines_of(self, part: str, state: TrackedState) -> list[Array]:
+        """The lines of a part that can travel to another panel, or arrive from one."""
+        return []
+
+    def area(self, state: TrackedState) -> Box:
+        """What is stretched to its new size when the shot changes. By default the panel only moves."""
+        x, y = self.box.centre
+        axes = getattr(self, "axes", None)
+        return axes.plot if isinstance(axes, Axes2D) else Box(x - 1, y - 1, x + 1, y + 1)
+
+    def pose(self, state: TrackedState) -> Pose:
+        """Where its camera is."""
+        return state.ask(lambda frame_state: pose_after(frame_state.camera, self))
+
     def step(self, state: TrackedState) -> float:
         """The step that its run has reached. It is fractional while a step is under way."""
         return self.stage.run_views[0].step(state)
@@ -143,4 +162,3 @@ class Placed(NamedTuple):
 
     panel: Panel
     box: Box
-    opacity: float = 1.0

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from gdviz.config.settings import Settings
 from gdviz.graphics.geometry import Box
-from gdviz.graphics.theme import MARGINS
+from gdviz.graphics.theme import safe_area
 from gdviz.panels.header import Header
 from gdviz.panels.layout import Layout
 from gdviz.panels.page import Page
 from gdviz.panels.panel import Panel, Placed
 from gdviz.panels.stage import Stage
+from gdviz.panels.transition import Transition
 from gdviz.phrases import Phrase
 from gdviz.storyboard.state import FrameState
 
@@ -24,15 +25,25 @@ class Picture:
         captions: Iterable[Phrase],
     ) -> None:
         """`whole` is the stage of the scene's own runs. The header leaves room for any of `captions`."""
-        room = canvas.inset(*MARGINS)
+        room = safe_area(canvas)
         self._header = Header(whole, room, settings.title, captions, settings.caption_track)
         room = room._replace(top=self._header.box.bottom + 6)
-        self._pages = {name: Page(layout, stage, room) for name, (layout, stage) in pages.items()}
+        bottom = canvas.bottom - 16
+        self._pages = {name: Page(layout, stage, room, bottom) for name, (layout, stage) in pages.items()}
+        self._transition = Transition(
+            whole, canvas._replace(top=room.top, right=room.right + 20), self._on_page
+        )
         self.caption_top = self._header.caption_top / canvas.height if settings.caption_track else None
         """Where the room for a caption track begins, as a share of the height; None if captions are drawn."""
 
     def placed(self, frame_state: FrameState) -> list[Placed]:
-        return [Placed(self._header, self._header.box), *self._pages[frame_state.page].placed(frame_state)]
+        header = Placed(self._header, self._header.box)
+        if frame_state.leaving or frame_state.travel:
+            return [header, Placed(self._transition, self._transition.box)]
+        return [header, *self._on_page(frame_state)]
+
+    def _on_page(self, frame_state: FrameState) -> list[Placed]:
+        return list(self._pages[frame_state.page].placed(frame_state))
 
 
 def known_parts(layouts: Iterable[Layout]) -> set[str]:

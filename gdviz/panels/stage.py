@@ -1,7 +1,8 @@
 """What the panels of a page share: the runs and the look."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from gdviz.arrays import Array
 from gdviz.config.themes import Theme
 from gdviz.graphics.bounds import Bounds, Heights, bounds_for
 from gdviz.graphics.trajectory import Trajectory, stays_in_picture
+from gdviz.graphics.writer import Writer
 from gdviz.narration.story import Story
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.storyboard.state import FrameState, of_run
@@ -57,6 +59,9 @@ class RunView:
         """The step whose numbers are printed."""
         return state.ask(lambda frame_state: int(self._step(frame_state)))
 
+    def steps_begun(self, state: TrackedState) -> int:
+        return state.ask(lambda frame_state: math.ceil(self._step(frame_state)))
+
     def shown(self, state: TrackedState, part: str) -> float:
         return max(state.shown(part), state.shown(of_run(part, self.index)))
 
@@ -84,6 +89,11 @@ class Stage:
     peers: Sequence[Story] = ()
     """The stories of the other clips of a slider, which are framed alike."""
     heights: Heights = None
+    is_tall: bool = False
+    """Whether the frame stands upright, as on a phone."""
+    shows_numbers: bool = True
+    """Whether numbers stand beside the things that they measure."""
+    writer: Writer = field(default_factory=Writer)
     only: int | None = None
 
     def of_run(self, index: int | None) -> "Stage":
@@ -133,6 +143,13 @@ class Stage:
     @property
     def lead(self) -> RunView:
         return max(self.run_views, key=lambda run_view: run_view.run.trace.steps)
+
+    @cached_property
+    def home_stretch(self) -> Array | None:
+        """The positions that a camera closes in on, with the minimum. None if there is no such ending."""
+        if self.peers or (first := self.story.home_stretch) is None:
+            return None
+        return np.vstack([self.story.run.goal, self.story.run.trace.position[first:]])
 
     def is_touring(self, state: TrackedState) -> bool:
         return any(state.shown(part) for part, _ in self.tour)

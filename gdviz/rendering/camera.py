@@ -51,10 +51,10 @@ def panels_to_paint(holder: PanelHolder, pen: Pen) -> Iterator[tuple[Panel, Side
     frame_state, whole = holder.frame_state(), float(holder.get_stroke_opacity())
     placed = holder.placed(frame_state)
     corners = holder.from_canvas(np.reshape([each.box for each in placed], (-1, 2, 2)))[..., :2].tolist()
-    for (panel, _, opacity), (first, last) in zip(placed, corners, strict=True):
+    for (panel, _), (first, last) in zip(placed, corners, strict=True):
         sides = (*pen.user_to_device(*first), *pen.user_to_device(*last))
         if whole and sides[0] != sides[2] and sides[1] != sides[3]:  # An animation may grow it from a point.
-            yield panel.seek(frame_state), sides, whole * opacity
+            yield panel.seek(frame_state), sides, whole
 
 
 def paint_marks(panel: Panel, sides: Sides, marks: Iterable[Mark], pen: Pen) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gdviz.arrays import Pixels
-from gdviz.graphics.marks import Fill, Mark
+from gdviz.graphics.marks import Mark
 from gdviz.rendering.camera import PanelCamera, Sides, paint_marks, panels_to_paint
 from gdviz.rendering.mobjects import PanelHolder
 
@@ -16,7 +16,6 @@ class _Painted:
 
     backdrop: list[Mark] | None = None
     action: list[Mark] | None = None
-    opacity: float = 1.0
     was_reused: bool = False
     under_action: Pixels | None = None
 
@@ -37,12 +36,12 @@ class Compositor:
         if (every_side := {id(panel): sides for panel, sides, _ in panels}) != self._sides:
             self.camera.reset()
             self._painted, self._sides, changed = {}, every_side, True
-        for panel, sides, opacity in panels:
+        for panel, sides, _ in panels:
             painted = self._painted.setdefault(id(panel), _Painted())
             backdrop, action = (layer.marks for layer in panel.layers)
             holds = painted.backdrop is backdrop and painted.action is action
             is_empty = not (backdrop or action or painted.backdrop or painted.action)
-            if is_empty or (holds and painted.opacity == opacity):
+            if is_empty or holds:
                 continue
             left, top, right, bottom = (round(side) for side in sides)
             area = (slice(top, bottom), slice(left, right))
@@ -55,9 +54,6 @@ class Compositor:
                 lasts = painted.backdrop is backdrop or painted.was_reused
                 painted.under_action = pixels[area].copy() if lasts else None
             paint_marks(panel, sides, action, pen)
-            if opacity < 1 and (backdrop or action):
-                corners = [panel.box.inset(-9, -9, -9, -9).corners]
-                paint_marks(panel, sides, [Fill(corners, "background", 1 - opacity, smooth=False)], pen)
             painted.was_reused = painted.backdrop is backdrop
-            painted.backdrop, painted.action, painted.opacity, changed = backdrop, action, opacity, True
+            painted.backdrop, painted.action, changed = backdrop, action, True
         return changed

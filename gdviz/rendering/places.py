@@ -1,6 +1,7 @@
 """Where panels draw things, in Manim's coordinates, so that animations can point at them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -105,7 +106,7 @@ class Places:
         raise GdvizError(f"a beat points at {what}, which no panel on its page draws. Add one that does.")
 
     def _panels(self) -> list[Placed]:
-        every = self._holder.placed(self._holder.frame_state())
+        every = self._holder.placed(replace(self._holder.frame_state(), leaving=None, travel=None))
         if not (found := [placed for placed in every if isinstance(placed.panel, self._kind)]):
             raise GdvizError(f"a beat points into {self._kind.__name__}, which is not on its page.")
         return found

@@ -26,7 +26,7 @@ class DescentScene(Scene):
     """Comparisons, layouts of panels, and a script of beats, which are asked for in that order.
 
     Under `manim render` it has its own defaults, and Manim's size and rate. `SceneInfo` explains the
-    first seven fields.
+    first eight fields.
     """
 
     defaults: ClassVar[dict[str, Any]] = {}
@@ -36,6 +36,7 @@ class DescentScene(Scene):
     needs_data: ClassVar[bool] = False
     ignores: ClassVar[tuple[str, ...]] = ()
     shows_more_by_loss: ClassVar[bool] = False
+    predicts: ClassVar[bool] = False
     heading: ClassVar[str] = "descent"
     """The key of what stands at the top when there is no time for captions."""
     orbit: ClassVar[float] = 0

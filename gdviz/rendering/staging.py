@@ -17,12 +17,13 @@ from gdviz.graphics.geometry import Box
 from gdviz.graphics.theme import canvas_size
 from gdviz.narration.quotes import caption_of, own_caption
 from gdviz.narration.story import TOPICS, Story
-from gdviz.panels.hiding import without_panels
+from gdviz.panels.hiding import shows_numbers, without_panels
 from gdviz.panels.layout import Layout
 from gdviz.panels.picture import Picture, known_parts
 from gdviz.panels.stage import Stage
 from gdviz.phrases import Phrase
 from gdviz.rendering.mobjects import PictureMobject
+from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.compiling import Script, compile_storyboard, write_script
 from gdviz.storyboard.editing import edited
 
@@ -48,10 +49,11 @@ def stage(scenes: Sequence["DescentScene"], studies: Sequence[Study], edits: Edi
             fps=camera.frame_rate,
             duration=scene.settings.duration,
             heading=scene.story.notation.word(f"heading.{scene.heading}"),
+            short=scene.settings.short,
             most_turns=abs(orbit_of(scene) or 0) * min(camera.pixel_array.shape[:2]) / _DEGREE_PIXELS_A_TURN,
         )
     for scene in scenes:
-        scene.picture = _picture(scene, scenes)
+        scene.picture = _picture(scene, scenes, edits)
 
 
 def orbit_of(scene: "DescentScene") -> float | None:
@@ -88,6 +90,7 @@ def _script(scene: "DescentScene", edits: Edits) -> Script:
         lambda beat, page: caption_of(beat, scene.story_of(page)),
         parts=parts,
         caption_keys=scene.story.language.caption_keys,
+        shots={page: layout.shots.keys() for page, layout in scene.layouts.items()},
         topics=TOPICS,
         captions=list(map(own_words, edits.captions)),
     )
@@ -112,12 +115,25 @@ def _settable(phrase: Phrase) -> Phrase:
     return phrase
 
 
-def _picture(scene: "DescentScene", family: Sequence["DescentScene"]) -> PictureMobject:
+def _picture(scene: "DescentScene", family: Sequence["DescentScene"], edits: Edits) -> PictureMobject:
     settings, camera = scene.settings, cast(Camera, scene.camera)
     theme, orbit, pages = theme_named(settings.theme), orbit_of(scene) or 0.0, {}
     for page, layout in scene.layouts.items():
         peers = [other.story_of(page) for other in family if other is not scene and page in other.layouts]
-        pages[page] = layout, Stage(scene.story_of(page), theme, orbit, layout.tour, peers, settings.heights)
+        pages[page] = (
+            layout,
+            Stage(
+                scene.story_of(page),
+                theme,
+                orbit,
+                layout.tour,
+                peers,
+                settings.heights,
+                is_tall=camera.pixel_height > 1.2 * camera.pixel_width,
+                shows_numbers=shows_numbers(edits.hide_panels),
+                writer=ManimWriter(),
+            ),
+        )
     canvas = Box(0, 0, *canvas_size(camera.pixel_width, camera.pixel_height))
     captions = [cue.phrase for each in family for cue in each.storyboard.timeline.cues]
     with using_font_of(theme):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gdviz.phrases import Phrase
+from gdviz.storyboard.camera import CameraMove
 
 CHARACTERS_A_SECOND = 15
 CAPTION_FADE = 0.2
@@ -32,6 +33,17 @@ class Beat:
     """Its name, in small letters, digits and hyphens. By default it is named after what it says or does."""
     play: Callable[[Any], Any] | None = None
     """Given the picture's `Places`, it returns Manim animations, which last as long as the beat does."""
+    shot: str | None = None
+    """Moves to another of the page's arrangements of panels. What is revealed stays so."""
+    camera: CameraMove | None = None
+    travel: tuple[str, str] | None = None
+    """A copy of the first part flies to another panel, where it becomes the second."""
+    numbered: bool = True
+    """Whether an author's list of `captions`, which goes by position, counts its caption."""
+
+    @property
+    def moves_the_view(self) -> bool:
+        return bool(self.shot or self.camera or self.travel)
 
 
 @dataclass
@@ -44,6 +56,12 @@ class Passage:
     least_reading: float = 0.0
     name: str = ""
     """Its id, if beats of a passage that was skipped come before its own."""
+    is_preview: bool = False
+
+    @property
+    def take(self) -> tuple[str, bool]:
+        """Passages of one take follow on from one another. The next take begins with nothing revealed."""
+        return self.page, self.is_preview
 
     @property
     def id(self) -> str:
@@ -82,9 +100,18 @@ def passages(script: Iterable[Beat], wording: Callable[[Beat, str], Phrase]) -> 
             steps, reached[beat.run] = abs(beat.to_step - reached.get(beat.run, 0)), beat.to_step
         if beat.say or beat.page or not found:
             found.append(Passage(wording(beat, page) if beat.say else (), page))
-        drawing = 1.0 if beat.play else 0.9 if beat.reveal or beat.hide else 0.01
-        found[-1].beats.append((beat, beat.seconds or (min(0.6 + 0.5 * steps, 5.5) if steps else drawing)))
+        found[-1].beats.append((beat, beat.seconds or _usual_seconds(beat, steps)))
     return found
+
+
+def _usual_seconds(beat: Beat, steps: int) -> float:
+    if steps:
+        return max(min(0.6 + 0.5 * steps, 5.5), 2.0 if beat.camera else 0.0)
+    if beat.camera:
+        return 2.0
+    if beat.play or beat.moves_the_view:
+        return 1.0
+    return 0.9 if beat.reveal or beat.hide else 0.01
 
 
 def in_time_with(own: list[Passage], scripts: Sequence[list[Passage]]) -> list[Passage]:
@@ -99,27 +126,3 @@ def in_time_with(own: list[Passage], scripts: Sequence[list[Passage]]) -> list[P
             replace(passage, beats=beats, least_reading=max(other.reading for other in counterparts))
         )
     return timed
-
-
-def reworded(own: Sequence[Passage], captions: Sequence[Phrase]) -> list[Passage]:
-    """The passages under an author's captions, which are spread from the first passage to the last.
-
-    An empty caption keeps the scene's own. Captions beyond the passages' number get a pause each.
-    """
-    last = len(own) - 1
-    places = [round(index * last / max(len(captions) - 1, 1)) for index in range(len(captions))]
-    result: list[Passage] = []
-    for index, passage in enumerate(own):
-        here = [
-            phrase or passage.phrase for phrase, place in zip(captions, places, strict=True) if place == index
-        ]
-        if here:
-            result.append(replace(passage, phrase=here[0], beats=list(passage.beats)))
-            for number, phrase in enumerate(here[1:], 1):
-                pause = Beat(id=f"{passage.beats[0][0].id}_{number}")
-                result.append(Passage(phrase, passage.page, [(pause, 0.01)]))
-        elif result[-1].page == passage.page:
-            result[-1].beats += passage.beats
-        else:
-            result.append(Passage((), passage.page, list(passage.beats)))
-    return result

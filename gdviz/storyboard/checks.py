@@ -10,7 +10,9 @@ from gdviz.experiments.study import Study
 from gdviz.storyboard.beats import Beat
 
 
-def check_beats(beats: Sequence[Beat], pages: Mapping[str, Study]) -> None:
+def check_beats(
+    beats: Sequence[Beat], pages: Mapping[str, Study], shots: Mapping[str, Collection[str]]
+) -> None:
     if not beats:
         raise GdvizError("the scene's script has no beats. Yield at least one Beat.")
     page = ""
@@ -20,6 +22,11 @@ def check_beats(beats: Sequence[Beat], pages: Mapping[str, Study]) -> None:
                 raise GdvizError(f"the first beat names no page. Add page='{next(iter(pages))}' or the like.")
             cure = suggest(page, pages) if any(pages) else "Return a dict of layouts, by page."
             raise GdvizError(f"beat '{beat.id}' turns to '{page}', which is not a page of the layout. {cure}")
+        if beat.shot and beat.shot not in (known := shots.get(page, ())):
+            cure = suggest(beat.shot, known) if any(known) else "Give Layout a dict of arrangements, by shot."
+            raise GdvizError(
+                f"beat '{beat.id}' moves to '{beat.shot}', which is not a shot of its page. {cure}"
+            )
         runs = pages[page].runs
         if beat.run is not None and beat.run not in range(len(runs)):
             raise GdvizError(
@@ -39,7 +46,7 @@ def misspellings(
     beats: Sequence[Beat], parts: Collection[str], caption_keys: Collection[str]
 ) -> Iterator[str]:
     for beat in beats:
-        for part in sorted({*beat.reveal, *beat.hide}):
+        for part in sorted({*beat.reveal, *beat.hide, *(beat.travel or ())}):
             if (name := re.sub(r":\d+$", "", part)) not in parts:
                 yield (
                     f"no panel has a part '{part}', so beat '{beat.id}' ignores it. "

@@ -7,12 +7,15 @@ from functools import partial
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.settings import MOST_SECONDS_OF_A_SHORT
 from gdviz.experiments.study import Study
 from gdviz.phrases import Phrase
-from gdviz.storyboard.beats import Beat, Passage, in_time_with, passages, reworded
+from gdviz.storyboard.beats import Beat, Passage, in_time_with, passages
+from gdviz.storyboard.caption_lists import numbered, reworded
 from gdviz.storyboard.checks import check_beats, misspellings
 from gdviz.storyboard.ids import with_ids
 from gdviz.storyboard.pacing import natural_duration
+from gdviz.storyboard.preview import with_preview
 from gdviz.storyboard.timeline import TimedBeat, Timeline
 
 
@@ -43,16 +46,17 @@ def write_script(
     *,
     parts: Collection[str],
     caption_keys: Collection[str],
+    shots: Mapping[str, Collection[str]] | None = None,
     topics: Mapping[str, str] | None = None,
     captions: Sequence[Phrase] = (),
 ) -> Script:
     """`wording` gives a beat's caption on a page. An author's `captions` replace the scene's own."""
     named = with_ids(beats, topics or {})
-    check_beats(named, pages)
+    check_beats(named, pages, shots or {})
     own, notes = passages(named, wording), dict.fromkeys(misspellings(named, parts, caption_keys))
-    if len(captions) != len(own) and not all(captions):
+    if len(captions) != (count := len(numbered(own))) and not all(captions):
         notes[
-            f"there are {len(captions)} captions for the scene's {len(own)}, so they are spread out, and "
+            f"there are {len(captions)} captions for the scene's {count}, so they are spread out, and "
             '"" keeps the caption on which it falls. To replace them one for one, give as many.'
         ] = None
     return Script(reworded(own, captions) if captions else own, pages, tuple(notes))
@@ -66,11 +70,15 @@ def compile_storyboard(
     duration: float | None,
     heading: Phrase,
     most_turns: float = 0,
+    short: bool = False,
 ) -> Storyboard:
     """It keeps time with its `family`: itself, and any other clips that a slider switches between."""
-    all_passages = [each.passages for each in family]
-    duration = duration or max(natural_duration(in_time_with(each, all_passages)) for each in all_passages)
-    own = in_time_with(script.passages, all_passages)
+    own, *others = (
+        with_preview(each.passages, heading) if short else each.passages for each in (script, *family)
+    )
+    natural = max(natural_duration(in_time_with(each, others)) for each in others)
+    duration = duration or (min(natural, MOST_SECONDS_OF_A_SHORT) if short else natural)
+    own = in_time_with(own, others)
     timeline = Timeline(
         own, partial(_strides, family), fps=fps, duration=duration, heading=heading, most_turns=most_turns
     )

@@ -58,5 +58,12 @@ def _edited_page(
 
 def _briefly(passage: Passage) -> Iterator[tuple[Beat, float]]:
     for beat, seconds in passage.beats:
-        if beat.reveal or beat.hide or beat.play or beat.page or beat.to_step is not None:
+        if (
+            beat.reveal
+            or beat.hide
+            or beat.play
+            or beat.page
+            or beat.moves_the_view
+            or beat.to_step is not None
+        ):
             yield replace(beat, rest=0.0), min(seconds, _BRIEF_SECONDS * (1 if beat.to_step is None else 3))

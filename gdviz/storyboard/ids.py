@@ -45,6 +45,8 @@ def _subject(beat: Beat) -> str:
         return "steps"
     if beat.reveal or beat.hide:
         return " ".join(["reveal", *sorted(beat.reveal)] if beat.reveal else ["hide", *sorted(beat.hide)])
+    if beat.moves_the_view:
+        return beat.shot or ("camera" if beat.camera else "travel")
     return "play" if beat.play else "pause"
 
 

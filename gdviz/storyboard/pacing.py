@@ -31,7 +31,7 @@ def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
     """Join each run of passages that take steps under its last caption, which speaks of all the steps."""
     joined: list[Passage] = []
     for passage in passages:
-        if joined and joined[-1].takes_steps and passage.takes_steps and joined[-1].page == passage.page:
+        if joined and joined[-1].takes_steps and passage.takes_steps and joined[-1].take == passage.take:
             passage = replace(passage, beats=joined.pop().beats + passage.beats)
         joined.append(passage)
     return joined

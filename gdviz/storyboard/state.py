@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gdviz.phrases import Phrase
+from gdviz.storyboard.camera import CameraMove
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,16 @@ class FrameState:
     flight: float = 0.0
     """Rises to 1 in the middle of a slow step, when the picture is between two sets of numbers."""
     page: str = ""
-    fade: float = 0.0
-    """Rises to 1 as one page gives way to the next."""
+    shot: str = ""
+    """Which of the page's arrangements of panels. Empty for its first."""
+    camera: tuple[tuple[CameraMove, float], ...] = ()
+    """The camera's moves on this page so far, each with the share of it that has been made."""
+    travel: tuple[str, str, float] | None = None
+    """A part that is on its way to become a part of another panel, and how far it has come."""
+    leaving: "FrameState | None" = None
+    """The shot or page that is giving way to this one."""
+    arrival: float = 1.0
+    """How far this one has taken over from `leaving`."""
 
 
 def of_run(part: str, run: int | None) -> str:

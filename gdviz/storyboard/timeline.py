@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, groupby, pairwise
 
@@ -16,6 +16,8 @@ from gdviz.storyboard.pacing import natural_length, paced
 from gdviz.storyboard.state import FrameState, of_run
 
 PAGE_FADE = 0.3
+"""Of the Manim mobjects that beats have left on a page."""
+_SHOT_MOVE, _AT_ONCE = 1.1, 0.06
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class Timeline:
         starts = [0.0, *accumulate(lengths)]
         self._length = starts[-1]
         self.pages = []
-        for name, group in groupby(range(len(passages)), lambda index: passages[index].page):
+        for (name, _), group in groupby(range(len(passages)), lambda index: passages[index].take):
             indices = list(group)
             beats = [
                 beat
@@ -88,6 +90,9 @@ class Timeline:
                 for beat in _timed(passages[index], starts[index], lengths[index], index in kept)
             ]
             self.pages.append(TimedPage(name, starts[indices[0]], starts[indices[-1] + 1], beats))
+        self._endings: list[FrameState] = []
+        for index, page in enumerate(self.pages):
+            self._endings.append(self._on_page(index, page.end, 1.0))
         said = [Cue(starts[index], starts[index + 1], passages[index].phrase) for index in sorted(kept)]
         self.cues = _with_heading(said, heading, self._length)
 
@@ -110,27 +115,57 @@ class Timeline:
         progress = (
             1 - (self.frame_count - 1 - frame) // self._frames_a_turn * self._frames_a_turn / self.frame_count
         )
-        page = self.pages[max(0, bisect_right(self.pages, time, key=lambda page: page.start) - 1)]
+        index = max(0, bisect_right(self.pages, time, key=lambda page: page.start) - 1)
+        state, page = self._on_page(index, time, progress), self.pages[index]
+        arrival = ease((time - page.start) / min(_SHOT_MOVE, (page.end - page.start) / 3))
+        if index and arrival < 1:
+            state = replace(
+                state, leaving=replace(self._endings[index - 1], progress=progress), arrival=arrival
+            )
+        cue = self.cues[max(0, bisect_right(self.cues, time, key=lambda cue: cue.start) - 1)]
+        opacity = self._opacity(time, cue.start, cue.end, CAPTION_FADE)
+        return replace(state, caption=cue.phrase, caption_opacity=opacity)
+
+    def _on_page(self, index: int, time: float, progress: float) -> FrameState:
+        page = self.pages[index]
         flight, steps, parts = 0.0, dict[int | None, float](), dict[str, float]()
+        shots, arrival, camera, travel = ["", ""], 1.0, [], None
         for timed in page.beats:
             start, seconds, beat = timed.start, timed.seconds, timed.beat
-            if start >= time:
+            if start >= time and timed is not page.beats[0]:
                 break
-            fraction = 1.0 if time >= start + seconds - 1e-9 else (time - start) / seconds
-            # Parts come and go at the beginning of a run of steps.
-            change = ease(fraction if beat.to_step is None else 8 * fraction)
-            parts |= {of_run(part, beat.run): change for part in beat.reveal}
+            fraction = 1.0 if time >= start + seconds - 1e-9 else max(time - start, 0) / seconds
+            # Parts come and go at the beginning of a run of steps, and a thing appears as its copy arrives.
+            change = ease(8 * fraction if beat.to_step is not None else fraction)
+            parts |= {
+                of_run(part, beat.run): ease(4 * fraction - 3) if beat.travel else change
+                for part in beat.reveal
+            }
             for part in (of_run(part, beat.run) for part in beat.hide):
                 parts[part] = parts.get(part, 0.0) * (1 - change)
+            opens = timed is page.beats[0]
+            if (
+                start < page.start + _AT_ONCE and index
+            ):  # What the last page ended with is carried over, and not drawn in again.
+                parts |= {part: 1.0 for part in parts if self._endings[index - 1].parts.get(part)}
+            if beat.shot and beat.shot != shots[-1]:
+                shots.append(beat.shot)
+                arrival = 1.0 if opens else ease(fraction * max(1, seconds / (1.3 * _SHOT_MOVE)))
+            if beat.camera:
+                camera.append((beat.camera, 1.0 if opens else ease(fraction)))
+            if beat.travel and fraction < 1:
+                travel = (*beat.travel, fraction)
             if beat.to_step is not None:
                 clock = self._clock(page.name, beat.run)
                 step, share = _step(clock, int(steps.get(beat.run, 0)), beat.to_step, fraction)
                 steps[beat.run] = step
                 flight = ease(5 * min(step % 1, 1 - step % 1)) * ease(share * seconds * 3 - 1.5)
-        cue = self.cues[max(0, bisect_right(self.cues, time, key=lambda cue: cue.start) - 1)]
-        caption = self._opacity(time, cue.start, cue.end, CAPTION_FADE)
-        fade = 1 - self._opacity(time, page.start, page.end, page.fade_seconds)
-        return FrameState(steps, progress, cue.phrase, caption, parts, flight, page.name, fade)
+        state = FrameState(
+            steps, progress, (), 0.0, parts, flight, page.name, shots[-1], tuple(camera), travel
+        )
+        return (
+            state if arrival == 1 else replace(state, leaving=replace(state, shot=shots[-2]), arrival=arrival)
+        )
 
     def _opacity(self, time: float, start: float, end: float, fade: float) -> float:
         """Of something that fades in and out, but not at the ends of the clip."""
@@ -145,13 +180,14 @@ class Timeline:
             return (
                 frame_state.caption_opacity
                 - frame_state.flight
-                - frame_state.fade
+                - 2 * bool(frame_state.leaving or frame_state.travel)
+                - sum(0 < share < 1 for _, share in frame_state.camera) / 2
                 - sum(0 < shown < 1 for shown in frame_state.parts.values())
             )
 
         last = self.frame_count - 1
         closing = self.pages[-1].beats[-1]
-        moves = closing.beat.to_step is not None or closing.beat.play is not None
+        moves = closing.beat.to_step is not None or closing.beat.play or closing.beat.moves_the_view
         still_from = (closing.start + (closing.seconds if moves else 0)) / self._length * last
         marks = np.linspace(0, still_from, count).round().astype(int).tolist()
         tries = (

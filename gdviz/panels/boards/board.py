@@ -1,12 +1,14 @@
 """Lines of working, written one under another as on a blackboard."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from gdviz.graphics.geometry import Box, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
 from gdviz.graphics.theme import SMALL
+from gdviz.graphics.writer import Labels
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase
@@ -18,12 +20,16 @@ class Line(NamedTuple):
     note: Phrase = ()
     """Smaller words over the line."""
     indent: int = 0
+    is_derived: bool = False
+    """Whether a copy of the line above turns into it."""
 
 
 class Board(Panel):
     aspect = 1.3
     least_size = (640, 380)
-    largest = 46
+    largest = 50
+    is_written = False
+    """Whether its lines are written stroke by stroke, and not faded in."""
 
     def lines(self) -> list[Line]:
         raise NotImplementedError
@@ -60,7 +66,7 @@ class Board(Panel):
             room.centre[0] - width / 2,
             room.centre[1] - (height(chosen) + gap * (len(self._lines) - 1)) / 2,
         )
-        self._blocks: list[tuple[Box, list[Label]]] = []
+        self._blocks: list[tuple[Box, Labels]] = []
         for block, indent, line in zip(chosen[0], indents, self._lines, strict=True):
             labels, first = list[Label](), top
             for text in block:
@@ -68,7 +74,7 @@ class Board(Panel):
                 baseline = top + (_pitch(text) + max(text.ascent, 0.73 * text.size) - text.descent) / 2
                 labels.append(Label(text, left + indent, baseline, "muted" if is_note else "text"))
                 top += _pitch(text)
-            self._blocks.append((Box(left - 16, first - 4, left + width + 16, top + 4), labels))
+            self._blocks.append((Box(left - 16, first - 4, left + width + 16, top + 4), tuple(labels)))
             top += gap
 
     def _set(self, size: int, width: float, notes: bool) -> list[list[Text]]:
@@ -84,8 +90,17 @@ class Board(Panel):
         for index, (line, (box, labels)) in enumerate(zip(self._lines, self._blocks, strict=True)):
             shown = state.shown(line.part)
             yield Fill([rounded(box, 10)], "grid", shown * (index == lit))
-            for text in labels:
-                yield Label(text.text, text.left, text.baseline, text.role, shown)
+            if not self.is_written:
+                yield from (replace(text, opacity=shown) for text in labels)
+                continue
+            notes = [text for text in labels if text.role == "muted"]
+            yield from (replace(text, opacity=shown) for text in notes)
+            sources = _formula(self._blocks[index - 1][1]) if line.is_derived else ()
+            yield from self.stage.writer.transformed(sources, _formula(labels), shown, self.stage.theme)
+
+
+def _formula(labels: Labels) -> Labels:
+    return tuple(text for text in labels if text.role != "muted")
 
 
 def _pitch(text: Text) -> float:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.geometry import Box, rounded
+from gdviz.graphics.geometry import Box, box_of, ramp, rounded
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
+from gdviz.graphics.stretching import stretched
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.narration import equations
@@ -40,6 +41,13 @@ class FourParts(Panel):
         self._cards = [Box(x, y, x + width, y + height) for x, y in corners]
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        """The cards that have come stand in the middle, and make room for the next."""
+        middles = np.array([Box.around(self._cards[: count + 1]).centre for count in range(len(PARTS))])
+        waiting = np.array([1 - min(1.0, 2 * state.shown(part)) for part in PARTS[1:]])
+        shift = waiting @ np.diff(middles, axis=0)
+        yield from stretched(list(self._diagram(state)), self.box, box_of(self.box.corners + shift))
+
+    def _diagram(self, state: TrackedState) -> Iterator[Mark]:
         notation = self.notation
         formulas = [
             formula(r"(x,\,y)"),
@@ -50,7 +58,7 @@ class FourParts(Panel):
             equations.rule_lines(notation)[0],
         ]
         for index, (part, card) in enumerate(zip(PARTS, self._cards, strict=True)):
-            shown, middle = state.shown(part), card.centre[0]
+            shown, middle = ramp(state.shown(part), 0.5, 1), card.centre[0]
             yield Fill([rounded(card, 20)], "grid", 0.45 * shown)
             name = fitted(notation.word(f"part.{part}"), LARGE, card.width - 20, SMALL)
             yield label(name, (middle, card.top + 50), role=_ROLES[index], opacity=shown)
@@ -62,7 +70,7 @@ class FourParts(Panel):
             yield from _sketch(part, card.inset(0.16 * card.width, 108, 0.16 * card.width, 112), shown)
             if index:
                 yield from arrow(*_between(self._cards[index - 1], card), "muted", shown, 5)
-        model, optimizer, shown = self._cards[1], self._cards[3], state.shown("optimizer")
+        model, optimizer, shown = self._cards[1], self._cards[3], ramp(state.shown("optimizer"), 0.5, 1)
         if self._in_a_row:
             start, end, y = optimizer.centre[0], model.centre[0], model.bottom + 60
             yield Stroke([np.array([[start, model.bottom + 10], [start, y], [end, y]])], "muted", 5, shown)

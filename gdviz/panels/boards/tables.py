@@ -22,7 +22,7 @@ class Residuals(Table):
         candidates = Candidates(self.stage.story)
         residuals, shown = candidates.residuals, candidates.sample
         number_format = candidates.number_format
-        squares = self.notation.format_around(float(np.mean(residuals**2)), 4)
+        squares = candidates.format_of_squares
         columns = [
             Column(word("label.row")),
             Column(formula("y"), optional=True),
@@ -43,7 +43,7 @@ class Residuals(Table):
         rows = [
             Row(
                 [
-                    plain(str(row + 1), "muted"),
+                    self.notation.count(row + 1, "muted"),
                     plain(number_format(y[row]), "data"),
                     plain(number_format(y[row] - miss), "parameter"),
                     *misses(np.array([miss, abs(miss), miss**2]), "residual"),
@@ -53,7 +53,11 @@ class Residuals(Table):
             for index, (row, miss) in enumerate(zip(shown, residuals[shown], strict=True))
         ]
         totals = np.array([residuals.sum(), np.abs(residuals).sum(), (residuals**2).sum()])
-        name = word("label.sum") if len(shown) == len(y) else word("label.sum-of", rows=plain(str(len(y))))
+        name = (
+            word("label.sum")
+            if len(shown) == len(y)
+            else word("label.sum-of", rows=self.notation.count(len(y)))
+        )
         rows.append(Row([name, (), (), *misses(totals, "text")], "sum", ruled=True))
         rows.append(Row([word("label.mean"), (), (), (), *misses(totals / len(y), "loss")[1:]], "mean"))
         return columns, rows
@@ -80,8 +84,8 @@ class Results(Table):
             trace, own = run_view.run.trace, run_view.notation
             cells = [
                 own.label,
-                *([plain(str(run_view.run.batching.size))] if by_rows else []),
-                plain(str(trace.steps)),
+                *([own.count(run_view.run.batching.size)] if by_rows else []),
+                notation.count(trace.steps),
                 own.point(trace.position[-1]),
             ]
             rows.append(

@@ -29,7 +29,8 @@ class Derivation(Board):
     """From the loss to its gradient at the start."""
 
     parts = ("line-model", "line-loss", "line-partial", "line-gradient")
-    largest = 66
+    largest = 80
+    is_written = True
 
     def lines(self) -> list[Line]:
         notation, run = self.notation, self.run
@@ -52,7 +53,7 @@ class Derivation(Board):
 
     def _of_a_fit(self) -> list[Line]:
         notation, run = self.notation, self.run
-        intercept, prime = run.coordinates.intercept, notation.prime
+        intercept = run.coordinates.intercept
         mean, residual = _DERIVATIVES[run.trace.loss_name]
         any_feature = equations.feature_symbol(notation, "j")
         partial = formula(
@@ -68,7 +69,7 @@ class Derivation(Board):
             *any_feature,
         )
         if intercept == "learn":
-            general += (*plain("   "), *formula(f"(x{prime}_0 = 1)", "muted"))
+            general += (*plain("   "), *formula("(x_0 = 1)", "muted"))
         return [
             Line(
                 "line-model",
@@ -80,7 +81,7 @@ class Derivation(Board):
                 equations.loss_definition(notation, label=self.notation.loss),
                 notation.named_loss(),
             ),
-            Line("line-partial", general, notation.word("label.partial")),
+            Line("line-partial", general, notation.word("label.partial"), is_derived=True),
         ]
 
 
@@ -88,7 +89,7 @@ class Pseudocode(Board):
     """While the steps are slow, it points at the line that is running."""
 
     parts = ("code",)
-    largest = 42
+    largest = 48
     least_size = (560, 300)
 
     def lines(self) -> list[Line]:
@@ -101,7 +102,7 @@ class Pseudocode(Board):
         updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
         return [
             Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
-            Line("code", notation.word("label.repeat", steps=plain(str(trace.steps)))),
+            Line("code", notation.word("label.repeat", steps=notation.count(trace.steps))),
             Line("code", notation.word("label.gradient-at", g=self.notation.gradient()), indent=1),
             *(Line("code", update, indent=1) for update in updates),
             Line("code", notation.word("label.return")),
@@ -119,7 +120,8 @@ class OneRow(Board):
 
     parts = ("line-row", "line-residual", "line-gradient", "line-step")
     needs_data = True
-    largest = 38
+    largest = 44
+    is_written = True
 
     @classmethod
     def comparisons(cls, study: Study) -> Study:
@@ -133,7 +135,7 @@ class OneRow(Board):
         residual = fit.model.target[row] - fit.model.design[row] @ trace.position[0]
         y = run.data.y[row]
 
-        x_symbol = formula("x" + notation.prime, "data")
+        x_symbol = formula("x", "data")
         x = notation.rough_point(fit.model.design[row], "data")
         gradient = notation.rough_point(trace.gradient[0], "gradient")
         # On one row the loss's derivative is 2r, r, or r cut down to its sign or to δ.
@@ -164,7 +166,9 @@ class OneRow(Board):
             Line(
                 "line-row",
                 given,
-                word("label.row-drawn", row=plain(str(row + 1)), rows=plain(str(trace.rows))),
+                word(
+                    "label.row-drawn", row=notation.count(row + 1), rows=notation.count(run.coordinates.rows)
+                ),
             ),
             Line(
                 "line-residual",

@@ -18,6 +18,7 @@ class Altimeter(Panel):
 
     parts = ("altimeter", "ball")
     aspect = 1.5
+    minds_its_shape = False
 
     def arrange_contents(self) -> None:
         self._radius = min(self.box.width / 2 - 20, self.box.height - 135, 190)

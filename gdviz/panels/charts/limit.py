@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
-from gdviz.graphics.annotations import kept_within
+from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
@@ -23,8 +23,8 @@ class EtaLimit(Panel):
     """Its part "limit" works the limit out, and "eta" places this run."""
 
     parts = ("limit", "eta")
-    aspect = 2.2
-    least_size = (460, 240)
+    aspect = 1.6
+    least_size = (560, 280)
 
     @classmethod
     def comparisons(cls, study: Study) -> Study:
@@ -39,14 +39,15 @@ class EtaLimit(Panel):
         if curvatures is None or limit is None or not (shown := state.shown("limit")):
             return
         box = self.box
-        left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] + 8
+        left, width, top = box.left + 14, (box.width - 28) / 3, box.centre[1] + 20
         numbers = {"curvature": notation.number(float(curvatures[0]), digits=6), "limit": notation.limit}
         if "×" in numbers["curvature"][0].text:
             numbers["curvature"] = (*plain("("), *numbers["curvature"], *plain(")"))
         lines = [notation.word("label.limit", **numbers)]
         if typeset(lines[0], SMALL).width > box.width:
             lines = [notation.word("label.limit-short", **numbers)]
-        yield label(fitted(lines[0], NORMAL, box.width - 4, SMALL), (box.centre[0], top - 106), opacity=shown)
+        above = top - min(170, top - box.top - 30)
+        yield label(fitted(lines[0], LARGE, box.width - 4, SMALL), (box.centre[0], above), opacity=shown)
         for index, zone in enumerate(_ZONES):
             start, end = left + index * width, left + (index + 1) * width
             corners = np.array([[start + 2, top], [end - 2, top], [end - 2, top + 56], [start + 2, top + 56]])
@@ -65,17 +66,20 @@ class EtaLimit(Panel):
             yield from self._pointers(limit, np.array([left, top - 3]), width, placed)
 
     def _pointers(self, limit: float, origin: Array, width: float, placed: float) -> Iterator[Mark]:
+        labels = []
         for run_view in self.stage.run_views:
             halves = min(run_view.run.eta / limit * 2, 3.0)
-            tip = origin + (placed * halves * width, 0)
-            if not run_view.notation.alone:
-                yield Dots(tip - (0, 18), run_view.role, 12, placed, 2, run_view.shape)
-                continue
-            if halves == 3 and placed == 1:
-                yield from arrow(tip + (-50, -14), tip + (8, -14), "eta", width=5)
-            else:
-                yield Fill([tip + np.array([[0, 0], [-12, -22], [12, -22]])], "eta", placed)
-            value = typeset((*self.notation.rate, *plain(" = ", "eta"), *run_view.notation.eta), LARGE - 4)
-            yield kept_within(
-                label(value, tip - (0, 36), (0, -1), opacity=placed), self.box.inset(2, 0, 2, 0)
+            tip, role = (
+                origin + (placed * halves * width, 0),
+                "eta" if run_view.notation.alone else run_view.role,
             )
+            if not run_view.notation.alone:
+                yield Dots(tip - (0, 18), role, 12, placed, 2, run_view.shape)
+            elif halves == 3 and placed == 1:
+                yield from arrow(tip + (-50, -14), tip + (8, -14), role, width=5)
+            else:
+                yield Fill([tip + np.array([[0, 0], [-12, -22], [12, -22]])], role, placed)
+            value = run_view.notation.trait("eta")[0 if run_view.notation.alone else -1 :]
+            tag = label(typeset(value, NORMAL), tip - (0, 42), (0, -1), role, placed)
+            labels.append(kept_within(tag, self.box.inset(2, 0, 2, 0)))
+        yield from giving_way(labels, self.box)

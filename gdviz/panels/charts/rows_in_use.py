@@ -31,8 +31,8 @@ class RowsInUse(Panel):
         count, box = len(self.stage.run_views), self.box.inset(8, 4, 8, 4)
         pitch = min(box.height / count, 110)
         tops = box.centre[1] + pitch * (np.arange(count) - count / 2)
-        self._named = pitch >= 62
-        self._strips = [Box(box.left, top + 42 * self._named, box.right, top + pitch - 12) for top in tops]
+        self._named = pitch >= 68
+        self._strips = [Box(box.left, top + 46 * self._named, box.right, top + pitch - 12) for top in tops]
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         for run_view, strip in zip(self.stage.run_views, self._strips, strict=True):
@@ -46,7 +46,9 @@ class RowsInUse(Panel):
             if not (shown := run_view.shown(state, "rows")):
                 continue
             batching, step = run_view.run.batching, run_view.whole_step(state)
-            count = typeset((*self.notation.word("label.step"), *plain(f" {step}")), SMALL)
+            count = typeset(
+                (*self.notation.word("label.step"), *plain(" "), *self.notation.count(step)), SMALL
+            )
             yield label(count, (strip.right, strip.top - 11), (-1, -1), "muted", shown * self._named)
             epoch, batch = divmod(max(0, min(step, run_view.run.trace.steps - 1)), batching.steps_an_epoch)
             if batching.is_full:

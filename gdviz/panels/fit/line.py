@@ -7,15 +7,19 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import kept_within, uncrowded
-from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.geometry import clip_segment, leading
-from gdviz.graphics.marks import Dots, Mark, Stroke, label
+from gdviz.graphics.marks import Dots, Label, Mark, Stroke, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import SMALL
 from gdviz.narration.candidates import Candidates
+from gdviz.narration.prediction import Prediction
+from gdviz.panels.fit.predicting import predicted
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
+from gdviz.panels.fit.squares import SQUARE_PARTS, squares
 from gdviz.panels.panel import Panel
+from gdviz.panels.tags import FIT_TAG_PARTS, Tag, fit_tag
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
@@ -24,8 +28,9 @@ class FittedLine(Panel):
     """Its part "wide" zooms out, to take in the early lines."""
 
     parts = ("data", "model", "residuals")
-    optional_parts: tuple[str, ...] = ("candidates", "wide")
-    aspect = 1.15
+    optional_parts: tuple[str, ...] = ("candidates", "wide", "prediction", *FIT_TAG_PARTS)
+    aspect = 1.3
+    subject = "fit"
     features, needs_data = (1,), True
     draws_rows = True
     follows_tour_alone = False
@@ -36,7 +41,8 @@ class FittedLine(Panel):
         self._x, self._y = drawn_rows(run)
         # A line without an intercept turns about the origin, which is shown if it is near.
         pivot = run.coordinates.intercept == "none" and np.abs(self._x).min() <= np.ptp(self._x)
-        ends = padded(np.append(self._x, 0.0) if pivot else self._x, 0.06)
+        self._prediction = Prediction(self.stage.story)
+        ends = padded(np.append(self._x, [*([0.0] if pivot else []), *(self._prediction.asked or ())]), 0.06)
         self._ends = np.array(ends)[:, None]
         early = np.vstack([run_view.trajectory.corners[:8, :-1] for run_view in self.stage.framed])
         if self.follows_tour_alone:
@@ -48,24 +54,42 @@ class FittedLine(Panel):
         mark = notation.language.decimal_mark
         across = Scale(*ends, notation.column(run.data.x_names[0]), mark)
         ups = [Scale(*limits, notation.column(run.data.y_name), mark) for limits in (close, wide)]
-        gutter = max(Axes2D(self.box, across, up).gutter for up in ups)
-        self._close, self._wide = (Axes2D(self.box, across, up, gutter) for up in ups)
+        self._zooming = ZoomingAxes(self.box, {0: (across, ups[0]), 1: (across, ups[1])})
+        self.axes = self._zooming.stops[0]
 
-    def _zoom(self, state: TrackedState) -> float:
-        return state.shown("wide") if self._close.y != self._wide.y else 0.0
+    @cached_property
+    def _tag(self) -> Tag:
+        stops = self._zooming.stops.values()
+        points = np.vstack([axes.place(self._x[:, 0], self._y) for axes in stops])
+        lines = [
+            self._line(axes, position) for axes in stops for position in self.run.trace.position[[0, -1]]
+        ]
+        lines += list(np.stack([points, points + 1], axis=1))
+        lines += list(
+            self._residuals(self._zooming.stops[1], self.run.trace.position[0])[:: 1 + len(self._y) // 20]
+        )
+        return fit_tag(self.stage, self.axes.plot.inset(16, 2, 8, 8)).settle(np.zeros((1, 2)), lines)
 
     def _axes_at(self, state: TrackedState) -> Axes2D:
-        return self._close.zoomed(self._wide, self._zoom(state))
+        return self._zooming.at(state.shown("wide"))
 
     def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
         return self._axes_at(state).place(x[0], y)
 
+    def lines_of(self, part: str, state: TrackedState) -> list[Array]:
+        axes, position = self._axes_at(state), self.stage.position(self.stage.run_views[0], state)
+        if part == "residuals":
+            return list(self._residuals(axes, position)[:: 1 + len(self._y) // 60])
+        return [line] if part == "model" and len(line := self._line(axes, position)) else []
+
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        shown, zoom = min(1.0, 2 * state.shown("data")), self._zoom(state)
-        nearer, axes = self._wide if zoom > 0.5 else self._close, self._close.zoomed(self._wide, zoom)
-        yield from nearer.ticks(shown * max(0.0, 4 * abs(zoom - 0.5) - 1), seen_in=axes, which="y")
-        yield from self._close.ticks(shown, which="x")
-        yield from self._close.frame(shown)
+        return self._zooming.marks(state.shown("wide"), min(1.0, 2 * state.shown("data")))
+
+    def _residuals(self, axes: Axes2D, position: Array) -> Array:
+        """Each from its point to the line."""
+        feet = axes.place(self._x[:, 0], self.run.problem.fit.model.predict(position, self._x))
+        feet[:, 1] = np.clip(feet[:, 1], axes.plot.top, axes.plot.bottom)
+        return np.stack([axes.place(self._x[:, 0], self._y), feet], axis=1)
 
     def _line(self, axes: Axes2D, position: Array) -> Array:
         ends = axes.place_line(self._ends[:, 0], self.run.problem.fit.model.predict(position, self._ends))
@@ -75,11 +99,9 @@ class FittedLine(Panel):
         axes, stage = self._axes_at(state), self.stage
         points, few = axes.place(self._x[:, 0], self._y), len(self._y) <= 20
         if len(stage.run_views) == 1 and (grown := state.shown("residuals")):
-            fitted = self.run.problem.fit.model.predict(stage.position(stage.run_views[0], state), self._x)
-            feet = axes.place(self._x[:, 0], fitted)
-            feet[:, 1] = np.clip(feet[:, 1], axes.plot.top, axes.plot.bottom)
-            residuals = np.stack([points, points + grown * (feet - points)], axis=1)
-            yield Stroke(list(residuals), "residual", 4.5 if few else 2, 1.0 if few else 0.75)
+            residuals = self._residuals(axes, stage.position(stage.run_views[0], state))
+            residuals[:, 1] = points + grown * (residuals[:, 1] - points)
+            yield Stroke(list(residuals), "residual", 5.5 if few else 2, 1.0 if few else 0.75)
         fits: list[Mark] = []
         if offered := state.shown("candidates"):
             rivals = Candidates(stage.story).rivals
@@ -92,27 +114,42 @@ class FittedLine(Panel):
             if (drawn := run_view.shown(state, "model")) and len(
                 line := self._line(axes, stage.position(run_view, state))
             ):
-                fits.append(Stroke([leading(line, drawn)], run_view.role, 5.5, dash=run_view.dash))
+                fits.append(Stroke([leading(line, drawn)], run_view.role, 6.5, dash=run_view.dash))
         count = int(np.ceil(state.shown("data") * len(points)))
         dots = [Dots(points[:count], "data", dot_radius(len(points)), float(count > 0), edge=1.2)]
         yield from (*fits, *dots) if few else (*dots, *fits)
+        labels = list(self._tag.labels(state, np.zeros(2))) if any(map(state.shown, FIT_TAG_PARTS)) else []
+        if share := state.shown("prediction"):
+            at = axes.place(self._prediction.x[0], self._prediction.y)
+            way = np.array([(at[0], axes.plot.bottom), at, (axes.plot.left, at[1])])
+            yield from predicted(self._prediction, way, share, axes.plot, labels)
+        yield from labels
 
 
 class TouringLine(FittedLine):
     """Its part "table" marks the rows that the table of residuals lists."""
 
-    optional_parts = (*FittedLine.optional_parts, "table")
+    optional_parts = (*FittedLine.optional_parts, "table", *SQUARE_PARTS)
     follows_tour_alone = True
 
     @cached_property
+    def _candidates(self) -> Candidates:
+        return Candidates(self.stage.story)
+
+    @cached_property
     def _listed(self) -> list[int]:
-        return [int(row) for row in Candidates(self.stage.story).sample]
+        return [int(row) for row in self._candidates.sample]
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
+        axes, data = self._axes_at(state), self.run.data
+        places = axes.place(data.x[self._listed, 0], data.y[self._listed])
+        marks = list(
+            squares(self._candidates, places, axes.plot.height / (axes.y.high - axes.y.low), axes.plot, state)
+        )
+        yield from (mark for mark in marks if not isinstance(mark, Label))
         yield from super().action(state)
-        if shown := state.shown("table"):
-            axes, data = self._axes_at(state), self.run.data
-            places = axes.place(data.x[self._listed, 0], data.y[self._listed])
+        yield from (mark for mark in marks if isinstance(mark, Label))
+        if shown := state.shown("table") * (1 - min(1.0, 4 * state.shown("squares"))):
             yield Dots(places, "text", 8, shown * (len(data.y) > len(places)), edge=3)
             labels = (
                 label(typeset(plain(str(row + 1)), SMALL), at - (18, 0), (-1, 0), opacity=shown, halo=True)

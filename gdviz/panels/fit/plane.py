@@ -1,53 +1,65 @@
 """The data of two features, with the plane that is fitted to it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import kept_within
+from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.axes3d import FLOOR, Axes3D
-from gdviz.graphics.geometry import Box, clip_polygon, convex_region
-from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, label
+from gdviz.graphics.geometry import Box, box_of, clip_polygon, convex_region
+from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.scale import FAR, Scale, padded
-from gdviz.graphics.text import fitted
-from gdviz.graphics.theme import SMALL
+from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.narration.candidates import Candidates
+from gdviz.narration.prediction import Prediction
+from gdviz.panels.fit.predicting import predicted
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
+from gdviz.panels.fit.squares import SQUARE_PARTS, squares
 from gdviz.panels.panel import Panel
+from gdviz.panels.tags import FIT_TAG_PARTS, fit_tag
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.storyboard.timeline import ease
 
 _OBLIQUE_ELEVATION = 20.0
-_HEADING_HEIGHT = 44
+_HEADING_HEIGHT = 50
 
 
 class FittedPlane(Panel):
     """The oblique view."""
 
     parts: tuple[str, ...] = ("data", "model", "residuals")
-    optional_parts = ("candidates",)
+    optional_parts: tuple[str, ...] = ("candidates", "prediction", *SQUARE_PARTS, *FIT_TAG_PARTS)
     defaults = {"data": "plane"}
     aspect = 1.0
     features, needs_data = (2,), True
     draws_rows = True
     turns = True
-    heading = "label.oblique"
+    subject = "fit"
+    has_numbers = True
     room_below = 0
 
     def arrange_contents(self) -> None:
         run, notation = self.run, self.notation
         self._x, y = drawn_rows(run)
         mark = notation.language.decimal_mark
-        ranges = [padded(column, 0.04) for column in self._x.T]
+        self._prediction, self._candidates = Prediction(self.stage.story), Candidates(self.stage.story)
+        new = [self._prediction.x] if self._prediction.asked else []
+        ranges = [padded(column, 0.04) for column in np.vstack([self._x, *new]).T]
         self._corners = np.array([[ranges[0][int(i > 0)], ranges[1][int(j > 0)]] for i, j, _ in FLOOR])
         starts = np.array([run_view.run.trace.position[0] for run_view in self.stage.framed])
         ranges.append(y_range(run, y, self._corners, starts, most_growth=0.6))
         names = (*run.data.x_names, run.data.y_name)
         scales = [Scale(*ends, notation.column(name), mark) for ends, name in zip(ranges, names, strict=True)]
-        room = self.box.inset(0, _HEADING_HEIGHT, 0, self.room_below)
+        has_numbers = self.has_numbers and run.trace.steps > 0
+        self._tag = fit_tag(
+            replace(self.stage, shows_numbers=self.stage.shows_numbers and has_numbers), self.box
+        )
+        room = self.box.inset(0, max(_HEADING_HEIGHT, self._tag.height), 0, self.room_below)
         self.axes = Axes3D(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
         self._points = self.axes.world(np.column_stack([self._x, y]))
         self._best_normal = _normal(self._sheet(run.objective.minimum))
@@ -58,14 +70,21 @@ class FittedPlane(Panel):
         return 3 * (room.height - 130) / (room.width - 110) - 1
 
     def _frame_views(self) -> None:
-        sweep = [self._oblique.turned(turn) for turn in orbit_samples(self.stage.orbit)]
+        sweep = [self._oblique.turned(turn) for turn in orbit_samples(max(abs(self.stage.orbit), 16))]
         self._view = replace(self.axes.framed(sweep, self._points), azimuth=self._oblique.azimuth)
 
     def view(self, state: TrackedState) -> tuple[View, bool]:
         """The view, and whether it is moving."""
-        if not (orbit := self.stage.orbit):
-            return self._view, False
-        return self._view.turned(orbit * (state.progress - 0.5)), True
+        orbit = self.stage.orbit
+        return self._view.turned(self.pose(state).turn + (orbit and orbit * (state.progress - 0.5))), True
+
+    def area(self, state: TrackedState) -> Box:
+        return box_of(self.view(state)[0].project(np.array([FLOOR, FLOOR + (0, 0, self.axes.height)])))
+
+    def lines_of(self, part: str, state: TrackedState) -> list[Array]:
+        sheet = self._sheet(self.stage.position(self.stage.run_views[0], state))
+        outline = self.view(state)[0].project(clip_polygon(sheet, 2, 0, self.axes.height))
+        return [np.vstack([outline, outline[:1]])] if part == "model" and len(outline) else []
 
     def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
         return self.view(state)[0].project(self.axes.world(np.append(x, y)))
@@ -83,27 +102,42 @@ class FittedPlane(Panel):
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         if opacity := self.opacity(state):
-            view, moving = self.view(state)
-            yield from self.axes.marks(view, opacity)
-            yield from self.axes.labels(view, opacity, moving=moving)
-            words = fitted(self.notation.word(self.heading), SMALL + 2, self.box.width, SMALL)
-            yield label(
-                words, (self.box.centre[0], self.box.top + 10), (0, 1), "muted", self.heading_opacity(state)
-            )
-
-    def heading_opacity(self, state: TrackedState) -> float:
-        return self.opacity(state)
+            yield from self.axes.marks(self.view(state)[0], opacity)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         if not (opacity := self.opacity(state)):
             return
+        (view, moving), data, room = self.view(state), self.run.data, self.axes.box
+        marks = list(self._fit(state, opacity))
+        if dimmed := 0.65 * state.shown("prediction"):
+            marks = [replace(mark, opacity=1 - dimmed) if isinstance(mark, Dots) else mark for mark in marks]
+        if state.shown("squares"):
+            rows, up = self._candidates.sample, self.axes.scales[2]
+            points = view.project(self.axes.world(np.column_stack([data.x[rows], data.y[rows]])))
+            unit = np.ptp(view.project(np.outer([0, self.axes.height], [0, 0, 1]))[:, 1]) / (up.high - up.low)
+            marks += squares(self._candidates, points, float(unit), room, state)
+        if share := state.shown("prediction"):
+            at = self.axes.world(np.append(self._prediction.x, self._prediction.y))
+            marks += predicted(
+                self._prediction, view.project(np.array([at * (1, 1, 0), at])), share, room, ()
+            )
+        yield from (mark for mark in marks if not isinstance(mark, Label))
+        yield from self._tag.labels(state, np.zeros(2))
+        labels = [replace(text, opacity=text.opacity * opacity) for text in self._axis_labels(view, moving)]
+        yield from giving_way([*(mark for mark in marks if isinstance(mark, Label)), *labels], self.box)
+
+    @cached_property
+    def _axis_labels(self) -> Callable[[View, bool], list[Label]]:
+        return lru_cache(maxsize=1)(lambda view, moving: list(self.axes.labels(view, 1.0, moving=moving)))
+
+    def _fit(self, state: TrackedState, opacity: float) -> Iterator[Mark]:
         view, _ = self.view(state)
         points = self._points[: int(np.ceil(state.shown("data") * len(self._points)))]
         dots = view.project(points)
         radius = dot_radius(len(self._points)) * float(np.clip(view.zoom / 230, 0.7, 1))
         run_views, drawn = self.stage.run_views, state.shown("model") * opacity
         if offered := state.shown("candidates"):
-            rivals = Candidates(self.stage.story).rivals[::2]
+            rivals = self._candidates.rivals[::2]
             for index, rival in enumerate(rivals):
                 yield from self._bare(
                     rival, view, "parameter", 0.7 * float(np.clip(offered * len(rivals) - index, 0, 1))
@@ -167,8 +201,9 @@ class PlaneEdgeOn(FittedPlane):
 
     parts = (*FittedPlane.parts, "edge-on")
     turns = False
-    heading = "label.edge-on"
-    room_below = 36
+    has_numbers = False
+    subject = "edge-on"
+    room_below = 44
 
     def _frame_views(self) -> None:
         start, end = self._oblique, _edge_on_view(self._best_normal, self._oblique.azimuth)
@@ -199,10 +234,14 @@ class PlaneEdgeOn(FittedPlane):
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         yield from super().backdrop(state)
         if opacity := self.heading_opacity(state):
+            words = fitted(self.notation.word("label.edge-on"), NORMAL, self.box.width, SMALL)
+            top = max(self.area(state).top - 130, self.box.top + 10)
+            yield label(words, (self.box.centre[0], top), (0, 1), "muted", opacity)
             first, second = (scale.name for scale in self.axes.scales[:2])
             mix = fitted(
                 self.notation.word("label.mix", first=first, second=second), SMALL, self.box.width - 8, SMALL
             )
+            mix = typeset(self.notation.word("label.mix-of-both"), SMALL) if "…" in str(mix) else mix
             floor = self.view(state)[0].project(FLOOR)
             tag = label(
                 mix, (floor[:, 0].mean(), floor[:, 1].max() + 16), (0, 1), opacity=ease(opacity * 3 - 2)

@@ -17,7 +17,7 @@ def drawn_rows(run: Run) -> tuple[Array, Array]:
 
 
 def dot_radius(count: int) -> float:
-    return float(np.clip(21 / count**0.25, 4.5, 12))
+    return float(np.clip(24 / count**0.25, 5, 15))
 
 
 def y_range(run: Run, y: Array, corners: Array, positions: Array, most_growth: float) -> tuple[float, float]:

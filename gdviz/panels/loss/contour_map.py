@@ -1,83 +1,43 @@
 """The loss of two parameters from above: its level curves, and the paths over them."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 
 import numpy as np
-from contourpy import FillType, contour_generator
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import arrowhead, ball, ink_under, kept_within, spotlight, uncrowded
-from gdviz.graphics.axes2d import Axes2D
-from gdviz.graphics.geometry import clip_segment, leading
+from gdviz.graphics.annotations import arrowhead, ball, giving_way, ink_of, ink_under, kept_within, spotlight
+from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
+from gdviz.graphics.geometry import clip_segment, leading, ramp
+from gdviz.graphics.level_map import LevelMap
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import Scale
-from gdviz.graphics.text import Text, typeset
+from gdviz.graphics.text import Text, typeset, wrapped
 from gdviz.graphics.theme import SMALL
 from gdviz.graphics.trajectory import spaced
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
+from gdviz.panels.tags import TAG_PARTS, Tag, ball_tag
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
-_GRID, _FINE_GRID, _BANDS = 70, 150, 12
 _MOST_ZOOM = 300
 _MARGIN, _THINNEST = 0.62, 10
+_LONGEST = 12
+"""The ratio of the level curves' extents up to which both axes keep one scale."""
 RECENT_STEPS = 150
-
-
-class _Sheet:
-    """Axes, with the level curves that fall in them."""
-
-    def __init__(self, panel: "ContourMap", axes: Axes2D) -> None:
-        self.axes = axes
-        objective = panel.run.objective
-        bounds = panel.stage.bounds
-        cells = _GRID // 2 if objective.reads_every_row and objective.coordinates.rows > 10_000 else _GRID
-        cells = cells if bounds.window is None else _FINE_GRID
-        lattice = [np.linspace(scale.low, scale.high, cells) for scale in (axes.x, axes.y)]
-        heights = objective.values(np.dstack(np.meshgrid(*lattice)))
-        if objective.curvatures is not None:  # The root of a squared loss puts its curves equally far apart.
-            heights = np.sqrt(np.maximum(heights - objective.least, 0))
-        elif bounds.window is not None:
-            # A map may reach past the window, where fewer curves will do.
-            shares = bounds.share(heights)
-            heights = np.clip(shares, 0, 1) + 0.25 * np.arcsinh(
-                4 * np.clip(shares - np.clip(shares, 0, 1), -20, 20)
-            )
-        levels = np.linspace(
-            np.nanmin(heights), np.nanmax(heights) + 1e-12 * abs(np.nanmax(heights)) + 1e-300, _BANDS + 1
-        )
-        finder = contour_generator(lattice[0], lattice[1], heights, fill_type=FillType.OuterOffset)
-        self._lines = [np.asarray(line) for level in levels[1:-1] for line in finder.lines(level)]
-        self._bands = []
-        for low, high in zip([-np.inf, *levels[1:-1]], [*levels[1:-1], np.inf], strict=True):
-            outlines, offsets = finder.filled(low, high)[:2]
-            self._bands.append(
-                [
-                    ring
-                    for points, cuts in zip(outlines, offsets, strict=True)
-                    for ring in np.split(np.asarray(points), np.asarray(cuts)[1:-1])
-                ]
-            )
-
-    def marks(self, seen_in: Axes2D, opacity: float) -> Iterator[Mark]:
-        for index, rings in enumerate(self._bands):
-            tint = ("rim", 0.55 * index / _BANDS)
-            yield Fill(
-                [seen_in.place(*ring.T) for ring in rings], "valley", 0.6 * opacity, tint, smooth=False
-            )
-        yield Stroke([seen_in.place(*line.T) for line in self._lines], "mesh", 1.6, 0.32 * opacity)
 
 
 class ContourMap(Panel):
     """Level curves, with the paths over them."""
 
     parts: tuple[str, ...] = ("loss-axes", "contours", "minimum", "ball")
-    optional_parts: tuple[str, ...] = ("downhill", "slope", "past", "focus", "zoom")
+    optional_parts: tuple[str, ...] = ("downhill", "slope", "past", "focus", "zoom", *TAG_PARTS)
     defaults = {"data": "plane"}
     aspect = 1.15
     parameters = (2,)
+    subject = "loss"
     zooms = False
     has_a_key = False
     """Whether a key shares the line of the upright axis's name, which is then kept short."""
@@ -92,41 +52,61 @@ class ContourMap(Panel):
         )
 
     def arrange_contents(self) -> None:
-        wide = self._axes_around(self.landmarks(), 0.0)
-        all_axes = [wide]
+        stops = {0: self.landmarks()}
         if self.zooms:
-            best = self.run.objective.minimum
-            latest = (
-                np.vstack(
-                    [run_view.run.trace.position[-4 * RECENT_STEPS :] for run_view in self.stage.run_views]
-                )
-                - best
+            best, wide = self.run.objective.minimum, self._axes_around(stops[0], 0.0)
+            latest = np.vstack(
+                [each.run.trace.position[-4 * RECENT_STEPS :] for each in self.stage.run_views]
             )
-            reach = np.maximum(
-                np.abs(latest).max(axis=0),
-                (wide.y.high - wide.y.low) / _MOST_ZOOM * self._units / self._units[1],
-            )
-            gutter = max(wide.gutter, self._axes_around(best + np.array([-reach, reach]), 0.0).gutter)
-            all_axes = [
-                self._axes_around(points, gutter)
-                for points in (self.landmarks(), best + np.array([-reach, reach]))
-            ]
-        self._sheets = [_Sheet(self, axes) for axes in all_axes]
+            least = (wide.y.high - wide.y.low) / _MOST_ZOOM * self._units / self._units[1]
+            reach = np.maximum(np.abs(latest - best).max(axis=0), least)
+            stops[1] = best + np.array([-reach, reach])
+        elif (last := self.stage.home_stretch) is not None:
+            stops[1] = np.vstack([last, 1.6 * last[0] - 0.6 * last[1]])
+        gutter = max(self._axes_around(points, 0.0).gutter for points in stops.values())
+        all_axes = {stop: self._axes_around(points, gutter) for stop, points in stops.items()}
+        self._zooming = ZoomingAxes(self.box, {stop: (axes.x, axes.y) for stop, axes in all_axes.items()})
+        self.axes = self._zooming.stops[0]
+        self._levels = cache(
+            lambda stop: LevelMap(self.run.objective, self.stage.bounds, self._zooming.stops[stop])
+        )
+
+    @cached_property
+    def _tag(self) -> Tag:
+        axes = self.axes
+        path = axes.place(*self.stage.run_views[0].trajectory.points[:, :2].T)
+        taken = [
+            label(words, axes.place(*at) + side, np.sign(side)).box for words, at, side in self._named_floors
+        ]
+        taken += [line.box for line in self._scale_note]
+        return ball_tag(self.stage, axes.plot.inset(10, 4, 6, 4)).settle(path, [path], taken)
+
+    @cached_property
+    def _scale_note(self) -> list[Label]:
+        """Steps cross level curves at right angles only if both axes have one scale."""
+        x, y, plot = self.axes.x, self.axes.y, self.axes.plot
+        if abs(np.log((x.high - x.low) / plot.width * plot.height / (y.high - y.low))) < 0.06:
+            return []
+        lines = wrapped(self.notation.word("note.two-scales"), SMALL, plot.width - 20)[::-1]
+        return [
+            Label(line, plot.left + 12, plot.bottom - 16 - 44 * row, "muted", halo=True)
+            for row, line in enumerate(lines)
+        ]
 
     @cached_property
     def _named_floors(self) -> list[tuple[Text, Array, Array]]:
         """The minimum, and a higher valley that a run ends in: words, place, and a clear side."""
-        axes, runs = self._sheets[0].axes, [run_view.run for run_view in self.stage.framed]
+        axes, runs = self.axes, [run_view.run for run_view in self.stage.framed]
         floors = [(self.stage.minimum_name, point[:2]) for point in self.stage.minima[:1]]
         stuck = [run.trace.position[-1] for run in runs if run.trace.verdict == "in-another-valley"]
         floors += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.optima]
-        paths = [axes.place(*run_view.trajectory.points[:, :2].T) for run_view in self.stage.framed]
+        paths = ink_of([axes.place(*each.trajectory.points[:, :2].T) for each in self.stage.framed])
         named = []
         for key, floor in floors:
             words, at = typeset(self.notation.word(key), SMALL), axes.place(*floor)
             sides = [
                 np.array(side) * far
-                for far in (22, 34)
+                for far in (26, 38)
                 for side in ((1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1))
             ]
             boxes = [label(words, at + side, np.sign(side)).box for side in sides]
@@ -138,13 +118,17 @@ class ContourMap(Panel):
         return named
 
     @property
-    def _units(self) -> Array:
-        """Lengths on the two axes that look the same. If they can be they are equal, to keep angles true."""
+    def _extents(self) -> Array:
         if (window := self.stage.bounds.window) is None:
             extents = np.linalg.norm(np.linalg.inv(self.run.problem.fit.model.root), axis=1)
         else:
             extents = np.ptp(window, axis=0)
-        return np.ones(2) if extents.max() < 2 * extents.min() else np.asarray(extents / extents.max())
+        return np.asarray(extents / extents.max())
+
+    @property
+    def _units(self) -> Array:
+        """Lengths on the two axes that look the same. If they can be they are equal, to keep angles true."""
+        return np.ones(2) if _LONGEST * self._extents.min() > 1 else self._extents
 
     def _axes_around(self, points: Array, gutter: float) -> Axes2D:
         notation, units = self.notation, self._units
@@ -156,8 +140,8 @@ class ContourMap(Panel):
         if self.stage.only is not None:
             options = [(*name, *plain("    "), *notation.label) for name in (heading, notation.theta(1))]
             heading = options[typeset(options[0], SMALL).width > self.box.width - 8]
-        plot = self.box.inset(90, 68, 22, 96)
-        for _ in range(2):  # The labels' width, and so the plot's, depends on the ranges.
+        plot = self.box.inset(90, 76, 26, 96)
+        for _ in range(3):  # The labels' width, and so the plot's, depends on the ranges.
             sides = np.maximum([plot.width, plot.height], 40)
             halves = (np.maximum((high - low) / units, least_span) / sides).max() * sides * units * _MARGIN
             if self.stage.story.study.settings.range and self.keeps_to_the_range:
@@ -169,9 +153,11 @@ class ContourMap(Panel):
             plot = axes.plot
         return axes
 
+    def _zoom(self, state: TrackedState) -> float:
+        return max(self.pose(state).zoom, state.shown("zoom") * self.zooms, 0.0) * (1 in self._zooming.stops)
+
     def axes_at(self, state: TrackedState) -> Axes2D:
-        wide, close = self._sheets[0].axes, self._sheets[-1].axes
-        return wide.zoomed(close, state.shown("zoom")) if self.zooms else wide
+        return self._zooming.at(self._zoom(state))
 
     def place_of_position(self, position: Array, state: TrackedState) -> Array:
         return self.axes_at(state).place(*position)
@@ -180,16 +166,15 @@ class ContourMap(Panel):
         return state.shown(part) if self.stage.only is None else self.stage.run_views[0].shown(state, part)
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        axes, zoom = self.axes_at(state), state.shown("zoom") * self.zooms
+        axes, zoom = self.axes_at(state), self._zoom(state)
         drawn, axes_shown = (self._shown(state, part) for part in ("contours", "loss-axes"))
-        sheets = [(self._sheets[0], min(1.0, 4 * (1 - zoom))), (self._sheets[-1], max(0.0, 4 * zoom - 3))]
-        marks = [
-            mark for sheet, share in sheets if share * drawn for mark in sheet.marks(axes, share * drawn)
-        ]
-        yield Within(axes.plot, marks, drawn)
-        nearer = self._sheets[-1 if zoom > 0.5 else 0].axes
-        yield from nearer.frame(axes_shown)
-        yield from nearer.ticks(axes_shown * max(0.0, 8 * abs(zoom - 0.5) - 3), seen_in=axes, grid=False)
+        # The close view's levels do not reach the sides of the picture until the camera is there.
+        if drawn and zoom < 1:
+            yield Within(axes.plot, list(self._levels(0).marks(axes, drawn)))
+        if drawn and (near := ramp(zoom, 0.75, 1)):
+            cover = Fill([axes.plot.corners], "background", smooth=False)
+            yield Within(axes.plot, [cover, *self._levels(1).marks(axes, drawn)], near)
+        yield from self._zooming.marks(zoom, axes_shown, grid=False)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         axes = self.axes_at(state)
@@ -241,9 +226,13 @@ class ContourMap(Panel):
             and not run_views[0].run.is_noisy
         ):
             labels += self._numbers(run_views[0], axes, state)
-        yield Within(axes.plot, marks, float(bool(run_views or marked)))
+        if run_views or marked:
+            yield Within(axes.plot, marks)
         yield spotlight(axes.plot, self.notation.role, self.stage.run_views[0].shown(state, "focus"))
-        yield from uncrowded(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)
+        labels = [kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels]
+        labels += [replace(line, opacity=self._shown(state, "contours")) for line in self._scale_note]
+        here = axes.place(*self.stage.run_views[0].position(state))
+        yield from giving_way([*self._tag.labels(state, here), *labels], self.box)
 
     def _numbers(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> Iterator[Label]:
         """The first landings are numbered, because on a round bowl a zigzag lies along one line."""
@@ -287,12 +276,13 @@ class ContourMap(Panel):
             run_view.step(state),
             run_view.shown(state, "ball") * run_view.strength(state),
         )
-        zoom, busy = state.shown("zoom") * self.zooms, len(trajectory.steps) > 40 and trajectory.zigzags
+        zoom, busy = self._zoom(state) * self.zooms, len(trajectory.steps) > 40 and trajectory.zigzags
         earlier = [axes.place(*stay.points[:, :2].T) for stay in run_view.stays_until(step)[:-1]]
+        yield from (arrowhead(line, run_view.role) for line in earlier if len(line) > 1)
         yield Stroke(
             [*earlier, self._trail(run_view, axes, step)[0]],
             run_view.role,
-            1.9 if busy else 4,
+            1.9 if busy else 5,
             shown * (0.7 if busy else 1) * max(0.0, 1 - 2 * zoom),
         )
         if zoom:
@@ -305,8 +295,8 @@ class ContourMap(Panel):
             yield Stroke([axes.place(*recent.T)], run_view.role, 2.6, 0.9 * zoom)
         elif not (busy and run_view.run.is_noisy):
             landings = np.vstack([stay.landings(run_view.last_dot(step)) for stay in run_view.stays])
-            dots = spaced(axes.place(*landings[:, :2].T), 12)
-            yield Dots(dots, run_view.role, 6.5, shown, 1.2, run_view.shape)
+            dots = spaced(axes.place(*landings[:, :2].T), 16)
+            yield Dots(dots, run_view.role, 7.5, shown, 1.2, run_view.shape)
 
     def arrows(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> list[Mark]:
         if not (shown := run_view.shown(state, "downhill")):
@@ -346,4 +336,4 @@ class TrueMap(ContourMap):
 
     @property
     def _units(self) -> Array:
-        return np.minimum(1, _THINNEST * super()._units)
+        return np.minimum(1, _THINNEST * self._extents)

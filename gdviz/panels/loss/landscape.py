@@ -1,6 +1,6 @@
-"""What the three-dimensional views of a loss share: the orbit, the paths, the arrow and the labels."""
+"""What the three-dimensional views of a loss share: the camera, the paths, the arrow and the labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Protocol
@@ -8,21 +8,35 @@ from typing import Protocol
 import numpy as np
 
 from gdviz.arrays import Array, Mask
-from gdviz.graphics.annotations import Annotation, arrowhead, ball, clearest, kept_within, uncrowded, walker
-from gdviz.graphics.axes3d import Axes3D
-from gdviz.graphics.geometry import split_line
+from gdviz.graphics.annotations import (
+    Annotation,
+    arrowhead,
+    ball,
+    clearest,
+    dissolve,
+    giving_way,
+    kept_within,
+    walker,
+)
+from gdviz.graphics.axes3d import FLOOR, Axes3D
+from gdviz.graphics.geometry import Box, between, box_of, ramp, split_line
 from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
-from gdviz.graphics.projection import View
+from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.graphics.trajectory import Trajectory, spaced
+from gdviz.panels.loss.contour_map import ContourMap
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
+from gdviz.panels.tags import TAG_PARTS, ball_tag
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
+from gdviz.storyboard.timeline import ease
 
 FLAT = np.array([1.0, 1.0, 0.0])
 """Multiplying by it drops a point to the floor."""
+_OVERHEAD = 0.72
+"""The rise at which the camera has arrived, and the map begins to show."""
 
 
 class Image(Protocol):
@@ -35,18 +49,19 @@ class Image(Protocol):
 def line_in_depth(
     points: Array, hidden: Mask, role: str, width: float, opacity: float = 1.0
 ) -> Iterator[Mark]:
-    """A line that is unbroken where it is seen, and faint and dashed where it is hidden."""
+    """A line that is thinner and fainter where it is seen through a surface."""
     seen, unseen = split_line(points, hidden)
-    yield Stroke(unseen, role, 0.7 * width, 0.5 * opacity, (5.0, 9.0))
+    yield Stroke(unseen, role, 0.75 * width, 0.75 * opacity)
     yield Stroke(seen, role, width, opacity)
 
 
 class Landscape(Panel):
-    """A surface over two parameters, with the runs on it."""
+    """A surface over two parameters, with the runs on it. From straight above it turns into a map."""
 
     parts: tuple[str, ...] = ("loss-axes", "landscape", "contours", "minimum", "ball")
-    optional_parts: tuple[str, ...] = ("downhill", "slope", "walker", "past")
+    optional_parts: tuple[str, ...] = ("downhill", "slope", "walker", "past", *TAG_PARTS)
     turns = True
+    subject = "loss"
     parameters = (2,)
     axes: Axes3D
     middle_view: View
@@ -55,20 +70,55 @@ class Landscape(Panel):
     def image(self, state: TrackedState) -> Image:
         raise NotImplementedError
 
+    def surface(self, state: TrackedState) -> Iterator[Mark]:
+        raise NotImplementedError
+
     def shadow(self, run_view: RunView, path: Array, state: TrackedState) -> Iterator[Mark]:
         yield from ()
 
+    def under(self, point: Array) -> Array:
+        """Where the gradient at a point is drawn from. It is level, as it changes only the parameters."""
+        return point
+
+    def frame(self, view: View, contents: Array) -> None:
+        """Fit the contents into the panel, through the orbit and the camera's usual turn."""
+        sweep = [view.turned(turn) for turn in orbit_samples(max(abs(self.stage.orbit), 16))]
+        self.middle_view = replace(self.axes.framed(sweep, contents), azimuth=view.azimuth)
+        self._extent = box_of(self.middle_view.project(np.vstack([FLOOR, contents.reshape(-1, 3)])))
+
+    @cached_property
+    def _map(self) -> ContourMap:
+        return ContourMap(self.stage, self.box)
+
+    @cached_property
+    def _overhead(self) -> View:
+        """The view in which the floor lies on the map."""
+        x, y = self.axes.scales[:2]
+        low, high = self._map.axes.place(np.array([x.low, x.high]), np.array([y.low, y.high]))
+        (width, height), (across, down) = np.abs(high - low).tolist(), ((low + high) / 2).tolist()
+        return View(-90, 90, width / 2, (across, down), height / width)
+
     def view(self, state: TrackedState) -> View:
-        return (
-            self.middle_view.turned(self.stage.orbit * (state.progress - 0.5))
-            if self.stage.orbit
-            else self.middle_view
-        )
+        pose, orbit = self.pose(state), self.stage.orbit
+        view = self.middle_view.turned(pose.turn + (orbit and orbit * (state.progress - 0.5)))
+        return view.toward(self._overhead, ease(pose.rise / _OVERHEAD), self.lowest) if pose.rise else view
+
+    def area(self, state: TrackedState) -> Box:
+        return self._map.axes.plot if self.pose(state).rise == 1 else self._extent
 
     def place_of_position(self, position: Array, state: TrackedState) -> Array:
+        if self.pose(state).rise == 1:
+            return self._map.place_of_position(position, state)
         return self.view(state).project(
             self.axes.world(np.append(position, self.run.objective.value(position)))
         )
+
+    def lines_of(self, part: str, state: TrackedState) -> list[Array]:
+        if part != "ball":
+            return []
+        angles = np.linspace(0, 2 * np.pi, 24)
+        here = self.place_of_position(self.stage.run_views[0].position(state), state)
+        return [here + 10 * np.column_stack([np.cos(angles), np.sin(angles)])]
 
     def place_annotations(self, lines: list[Array], other_anchors: list[Array]) -> None:
         """Put the words for the minimum and for escapes where they cover least of the paths and `lines`."""
@@ -77,7 +127,7 @@ class Landscape(Panel):
         drawn = [view.project(points) for points in (*paths, *lines)]
         taken = [text.box for text in self.axes.labels(view, 1.0, moving=False)]
         words = typeset(word(self.stage.minimum_name), SMALL)
-        options = [Annotation(words, self.lowest, side) for side in ((0.8, -1), (-0.8, -1), (1, 0), (-1, 0))]
+        options = [Annotation(words, self.lowest, side) for side in ((1, 0), (-1, 0), (0.8, 1), (-0.8, 1))]
         options += [
             Annotation(words, anchor, side) for anchor in other_anchors for side in ((0, 1), (1, 0), (-1, 0))
         ]
@@ -94,14 +144,27 @@ class Landscape(Panel):
                 self._escape_annotations[run_view.index] = clearest(
                     options, view, self.box, drawn[: len(paths)], taken
                 )
+        path = view.project(self.axes.world(self.stage.run_views[0].trajectory.points))
+        self._tag = ball_tag(self.stage, self.box.inset(6, 4, 6, 4)).settle(path, drawn, taken)
 
-    def axis_labels(self, view: View, opacity: float) -> Iterator[Label]:
-        shown = [self._minimum_annotation] if self.stage.minima else []
-        shown += self._escape_annotations.values()
-        labels = [tag.seen_in(view, self.box).box for tag in shown]
-        return self.axes.labels(view, opacity, moving=bool(self.stage.orbit), avoid=labels)
+    def backdrop(self, state: TrackedState) -> Iterable[Mark]:
+        rise = self.pose(state).rise
+        return self._map.backdrop(state) if rise == 1 else () if rise else self.surface(state)
 
-    def action(self, state: TrackedState) -> Iterator[Mark]:
+    def action(self, state: TrackedState) -> Iterable[Mark]:
+        if (rise := self.pose(state).rise) in (0, 1):
+            return self._map.action(state) if rise else self.runs(state)
+        side = [*self.surface(state), *self.runs(state)]
+        if (share := ramp(rise, 2 * _OVERHEAD - 1, 1)) == 0:
+            return side
+        # The map's edges close in on the picture.
+        box = between(self.box, self._map.axes.plot.inset(-3, -3, -3, -3), ramp(share, 0, 0.5))
+        above = [*self._map.backdrop(state), *self._map.action(state)] if share > 0.45 else []
+        return dissolve(side, above, box, ramp(share, 0.2, 1) * 0.8 + ramp(share, 0, 1) * 0.2)
+
+    def runs(self, state: TrackedState) -> Iterator[Mark]:
+        """All that is drawn over the surface."""
+        view = self.view(state)
         run_views = [run_view for run_view in self.stage.run_views if run_view.shown(state, "ball")]
         marks = [
             mark
@@ -110,12 +173,20 @@ class Landscape(Panel):
             for mark in part(run_view, state)
         ]
         yield from (mark for mark in marks if not isinstance(mark, Label))
-        labels = [mark for mark in marks if isinstance(mark, Label)]
+        first, labels = self.stage.run_views[0], list[Label]()
+        if first in run_views:
+            here = self.axes.world(first.stay_at(step := first.step(state)).at(step))
+            labels += self._tag.labels(state, view.project(here), view.project(self.lowest))
+        labels += [mark for mark in marks if isinstance(mark, Label)]
         if marked := state.shown("minimum") * bool(self.stage.minima):
-            labels.insert(
-                0, replace(self._minimum_annotation.seen_in(self.view(state), self.box), opacity=marked)
-            )
-        yield from uncrowded(labels)
+            labels.append(replace(self._minimum_annotation.seen_in(view, self.box), opacity=marked))
+        if named := state.shown("loss-axes") * (1 - ramp(self.pose(state).rise, 0, 0.15)):
+            labels += (replace(text, opacity=text.opacity * named) for text in self._axis_labels(view))
+        yield from giving_way(labels, self.box)
+
+    @cached_property
+    def _axis_labels(self) -> Callable[[View], list[Label]]:
+        return lru_cache(maxsize=1)(lambda view: list(self.axes.labels(view, 1.0, moving=True)))
 
     @cached_property
     def _hidden(self) -> Callable[..., Mask]:
@@ -124,8 +195,11 @@ class Landscape(Panel):
         return remember(lambda image, stay: image.hides(self.axes.world(stay.points)))
 
     def _path(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
-        for stay in run_view.stays_until(run_view.step(state)):
+        stays = run_view.stays_until(run_view.step(state))
+        for stay in stays:
             yield from self._stay(run_view, stay, state)
+        for stay in stays[:-1]:
+            yield arrowhead(self.view(state).project(self.axes.world(stay.points[-2:])), run_view.role)
 
     def _stay(self, run_view: RunView, trajectory: Trajectory, state: TrackedState) -> Iterator[Mark]:
         view, image, step = self.view(state), self.image(state), run_view.step(state)
@@ -134,15 +208,17 @@ class Landscape(Panel):
             run_view.shown(state, "ball") * run_view.strength(state),
         )
         yield from self.shadow(run_view, path, state)
-        style = (2.6, 0.8 * shown) if trajectory.zigzags else (4.5, shown)
+        style = (2.6, 0.8 * shown) if trajectory.zigzags else (5.5, shown)
         hidden = np.append(self._hidden(image, trajectory)[: len(path) - 1], image.hides(path[-1:]))
         yield from line_in_depth(view.project(path), hidden, run_view.role, *style)
         dots = self.axes.world(
             trajectory.landings(min(step, 12) if run_view.run.is_noisy else run_view.last_dot(step))
         )
         hidden = image.hides(dots)
-        yield Dots(spaced(view.project(dots[hidden]), 11), run_view.role, 5, 0.45 * shown, 0, run_view.shape)
-        yield Dots(spaced(view.project(dots[~hidden]), 11), run_view.role, 6, shown, 1.2, run_view.shape)
+        yield Dots(
+            spaced(view.project(dots[hidden]), 15), run_view.role, 6.5, 0.85 * shown, 0, run_view.shape
+        )
+        yield Dots(spaced(view.project(dots[~hidden]), 15), run_view.role, 7, shown, 1.2, run_view.shape)
 
     def _head(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
         view, step = self.view(state), run_view.step(state)
@@ -157,12 +233,11 @@ class Landscape(Panel):
             run_view, view, step, run_view.shown(state, "downhill"), run_view.shown(state, "slope")
         )
         here, walking = view.project(path[-1]), run_view.shown(state, "walker")
-        hidden = self.image(state).hides(path[-1:])[0]
         yield from ball(
             here,
             run_view.notation,
             run_view.shown(state, "ball") * (1 - walking),
-            (0.55 if hidden else 1.0) * run_view.strength(state),
+            run_view.strength(state),
         )
         if walking:
             ahead = view.project(
@@ -173,7 +248,7 @@ class Landscape(Panel):
     def _arrow(
         self, run_view: RunView, view: View, step: float, shown: float, named: float
     ) -> Iterator[Mark]:
-        """Along the surface, against the gradient, and shorter where that is smaller."""
+        """Level, against the gradient, and shorter where that is smaller."""
         if not shown:
             return
         point, gradient, firmness = run_view.stay_at(step).slope_at(step)
@@ -182,18 +257,13 @@ class Landscape(Panel):
             return
         start, heading = self.axes.world(point), gradient / slope
         nudge = 1e-5 * min(scale.high - scale.low for scale in self.axes.scales[:2])
-        along = self.axes.world(point - nudge * np.append(heading, heading @ gradient)) - start
+        along = self.axes.world(point - nudge * np.append(heading, 0)) - start
         if not along.any():
             return
-        length = 0.52 * min(1.0, slope / first_slope) ** 0.6
-        length = min(length, 0.8 * float(np.linalg.norm(start - self.lowest)), 170 / view.zoom)
-        tail, tip = view.project(np.array([start, start + along * shown * length / np.linalg.norm(along)]))
-        yield from arrow(tail, tip, "gradient", firmness, 7)
-        side = 1 if tip[0] > tail[0] else -1
-        words = typeset((*plain("−", "gradient"), *self.notation.gradient()), NORMAL)
-        tag = label(
-            words, (tail + tip) / 2 + (24 * side, -18), (side, 0), opacity=named * firmness, halo=True
-        )
-        tag = kept_within(tag, self.box)
-        if named and all(tag.box.gap(other.box) > 2 for other in self.axis_labels(view, 1.0)):
-            yield tag
+        length = min(0.6 * min(1.0, slope / first_slope) ** 0.6, 240 / view.zoom)
+        foot = self.under(start)
+        tail, tip = view.project(np.array([foot, foot + along * shown * length / np.linalg.norm(along)]))
+        yield from arrow(tail, tip, "gradient", firmness, 8)
+        words = typeset((*plain("−", "gradient"), *self.notation.gradient()), LARGE)
+        at = ((tail + tip) / 2)[0], max(tail[1], tip[1]) + 18
+        yield kept_within(label(words, at, (0, 1), opacity=named * firmness, halo=True), self.box)

@@ -57,24 +57,29 @@ def _cut(stage: Stage, axis: int) -> Array:
 
 
 class _Cut(Landscape):
-    """A landscape with a cut through the start along each parameter."""
+    """A landscape with a cut through the start along each parameter. A slice is a cut drawn here alone."""
 
     parts = (*Landscape.parts, "cut-0", "cut-1")
+    optional_parts = (*Landscape.optional_parts, "slice-0", "slice-1")
 
     def arrange_contents(self) -> None:
         super().arrange_contents()
         self._cuts = [self.axes.world(_cut(self.stage, axis)) for axis in (0, 1)]
 
-    def action(self, state: TrackedState) -> Iterator[Mark]:
+    def lines_of(self, part: str, state: TrackedState) -> list[Array]:
+        if part.startswith("slice-"):
+            return [self.view(state).project(self._cuts[int(part[-1])])]
+        return super().lines_of(part, state)
+
+    def runs(self, state: TrackedState) -> Iterator[Mark]:
         for axis, (cut, role) in enumerate(zip(self._cuts, _CUT_ROLES, strict=True)):
-            if drawn := state.shown(f"cut-{axis}"):
+            if drawn := max(state.shown(f"cut-{axis}"), state.shown(f"slice-{axis}")):
                 view, image, part = self.view(state), self.image(state), leading(cut, drawn)
                 if isinstance(image, BowlImage):
-                    floor = view.project(part * FLAT)
                     yield Fill([view.project(cut)], role, 0.16 * drawn**4)
-                    yield from line_in_depth(floor, image.hides_floor(floor), role, 2.5, 0.7)
-                yield from line_in_depth(view.project(part), image.hides(part), role, 4.5)
-        yield from super().action(state)
+                    yield Stroke([view.project(part * FLAT)], role, 2.5, 0.6)
+                yield from line_in_depth(view.project(part), image.hides(part), role, 6)
+        yield from super().runs(state)
 
 
 class CutBowl(_Cut, LossBowl):
@@ -105,10 +110,13 @@ class FirstCut(Panel):
         self.axes = Axes2D(self.box, across, Scale(low, high, heading, mark))
         self._curve = self.axes.place(*cut.T)
 
+    def lines_of(self, part: str, state: TrackedState) -> list[Array]:
+        return [self._curve] if part == f"cut-{self.axis}" else []
+
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        if drawn := state.shown(f"cut-{self.axis}"):
-            yield from self.axes.marks(min(1.0, 3 * drawn))
-            yield Stroke([leading(self._curve, drawn)], _CUT_ROLES[self.axis], 5)
+        drawn, sliced = (state.shown(f"{part}-{self.axis}") for part in ("cut", "slice"))
+        yield from self.axes.marks(max(sliced, min(1.0, 3 * drawn)))
+        yield Stroke([self._curve], _CUT_ROLES[self.axis], 6, drawn)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         trace, axes, notation = self.run.trace, self.axes, self.notation
@@ -172,12 +180,13 @@ class GradientMap(ContourMap):
             yield from arrow(here, here + parts * along, role, parts * fading, 5)
             yield Stroke([here + np.array([along, uphill])], role, 2, 0.6 * summed * fading, DASHED)
             side = -np.sign(uphill[1 - axis] or 1) * np.eye(2)[1 - axis]
-            words = typeset(formula(notation.partial(axis)[0].text, role), NORMAL)
+            value = plain(f" = {notation.slope_format(self.run.slope(0)[axis])}", role)
+            words = typeset((*formula(notation.partial(axis)[0].text, role), *value), NORMAL)
             labels.append(
                 label(
                     words,
-                    here + 0.65 * along + 26 * side + (np.sign(along[0]) * 40, 0),
-                    side,
+                    here + 0.5 * along * (axis + 0.2) + 26 * side,
+                    side + (np.sign(along[0]), 0),
                     opacity=parts * fading,
                     halo=True,
                 )

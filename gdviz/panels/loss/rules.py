@@ -23,7 +23,7 @@ _SHORTEST_STEP, _GRADIENT_ARROW = 70, 120
 
 
 class _OneRule(Board):
-    largest = 40
+    largest = 46
 
     def lines(self) -> list[Line]:
         notation, part = self.notation, of_run("rule", self.stage.only)

@@ -7,21 +7,21 @@ import numpy as np
 from contourpy import contour_generator
 
 from gdviz.arrays import Array, Mask
-from gdviz.graphics.axes3d import FLOOR, Axes3D
-from gdviz.graphics.geometry import split_line
-from gdviz.graphics.marks import Fill, Mark, Mesh, Stroke, cross
-from gdviz.graphics.projection import View, orbit_samples
+from gdviz.graphics.axes3d import Axes3D
+from gdviz.graphics.geometry import ramp, split_line
+from gdviz.graphics.marks import Mark, Mesh, Stroke, cross
+from gdviz.graphics.projection import View
 from gdviz.graphics.scale import AsinhScale, Scale
+from gdviz.graphics.shading import grid_triangles, lit
 from gdviz.optim.local_minima import grid_over
-from gdviz.panels.loss.landscape import FLAT, Landscape
+from gdviz.panels.loss.landscape import Landscape
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import tinted
 
 _HEIGHT = 0.8
-_ELEVATIONS, _AZIMUTHS = (38.0, 48.0, 60.0), (-72.0, -108, -45, -135, -20, -160, 45, 135, 72, 108, 20, 160)
-_STILL_CELLS, _TURNING_CELLS = 150, 64
+_ELEVATIONS, _AZIMUTHS = (30.0, 38.0, 48.0, 60.0), (-72.0, -108, -45, -135, -20, -160)
+_CELLS = 80
 _CONTOURS, _RAY_SAMPLES = 13, 48
-_LIGHT = np.array([-0.62, -0.35, 0.7])
 
 
 class TerrainImage:
@@ -51,7 +51,7 @@ class Terrain(Landscape):
         objective, notation, stage = self.run.objective, self.notation, self.stage
         bounds = stage.bounds
         assert bounds.window is not None
-        positions = grid_over(bounds.window, 1 + (_TURNING_CELLS if stage.orbit else _STILL_CELLS))
+        positions = grid_over(bounds.window, 1 + _CELLS)
         mark = notation.language.decimal_mark
         floor = [
             Scale(low, high, notation.axis_name(axis), mark)
@@ -88,8 +88,7 @@ class Terrain(Landscape):
                 -1, 3
             )
             near = corners[corners[:, :2] @ view.toward_camera[:2] > 0.4]
-            # From behind, the surface would mirror the map beside it.
-            awkwardness = (view.elevation - _ELEVATIONS[0]) / 150 + 0.35 * (view.azimuth > 0)
+            awkwardness = (view.elevation - _ELEVATIONS[0]) / 150
             return (
                 max(0.04, float(hidden.mean()))
                 + 0.2 * int(hidden[:2].sum())
@@ -100,56 +99,43 @@ class Terrain(Landscape):
         best = min(views, key=cost)
         # The walker's head needs room too.
         contents = np.vstack([np.nan_to_num(self._grid[::6, ::6].reshape(-1, 3)), paths + (0, 0, 0.22)])
-        sweep = [best.turned(turn) for turn in orbit_samples(stage.orbit)]
-        self.middle_view = self.axes.framed(sweep, contents).turned(best.azimuth - sweep[0].azimuth)
+        self.frame(best, contents)
         self.place_annotations([], [self.lowest])
 
     def image(self, state: TrackedState) -> TerrainImage:
         return self._image(self.view(state))
 
-    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        view, image = self.view(state), self.image(state)
-        yield from self.axes.marks(view, 1.0)
-        yield self._mesh(view)
-        seen = [
-            part for line in self._contours for part in split_line(view.project(line), image.hides(line))[0]
-        ]
-        yield Stroke(seen, "mesh", 1.4, 0.3)
-        grid = self._grid
-        for corner, edge in zip(
-            FLOOR + np.roll(FLOOR, -1, axis=0), (grid[:, 0], grid[-1], grid[:, -1], grid[0]), strict=True
-        ):
-            edge = np.nan_to_num(edge)
-            if corner @ view.toward_camera > 0:
-                side = view.project(np.vstack([edge, edge[[-1, 0]] * FLAT]))
-                yield Fill([side], "wall", blend=("shade", 0.5 if corner[0] else 0.25))
-                yield Stroke([side], "loss", 2, 0.8, closed=True)
-            else:
-                yield Stroke(split_line(view.project(edge), image.hides(edge))[0], "loss", 2, 0.8)
-        yield from self.axis_labels(view, 1.0)
-
-    def action(self, state: TrackedState) -> Iterator[Mark]:
-        # Painting the mesh in every frame of a fade would be slow, so a cover over it fades out.
-        yield Fill(
-            [self.box.inset(-9, -9, -9, -9).corners], "background", 1 - state.shown("landscape"), smooth=False
+    def surface(self, state: TrackedState) -> Iterator[Mark]:
+        view, image, grown = self.view(state), self.image(state), state.shown("landscape")
+        yield from self.axes.marks(
+            view, state.shown("loss-axes"), upright=1 - ramp(self.pose(state).rise, 0, 0.3)
         )
+        if not grown:
+            return
+        # It rises out of the floor.
+        raised, opacity = (1, 1, grown), min(1.0, 4 * grown)
+        yield self._mesh(self._grid * raised, view, opacity)
+        grid = np.nan_to_num(self._grid)
+        edge = np.vstack([grid[:, 0], grid[-1], grid[::-1, -1], grid[0, ::-1]])
+        seen = [
+            split_line(view.project(line * raised), image.hides(line))[0] for line in (edge, *self._contours)
+        ]
+        yield Stroke([part for parts in seen[1:] for part in parts], "mesh", 1.5, 0.3 * grown**4)
+        yield Stroke(seen[0], "loss", 2.5, 0.8 * opacity)
+
+    def runs(self, state: TrackedState) -> Iterator[Mark]:
         if marked := state.shown("minimum"):
             for point in map(self.axes.world, self.stage.minima):
                 hidden = self.image(state).hides(point[None])[0]
-                yield cross(self.view(state).project(point), marked * (0.45 if hidden else 1), 10)
-        yield from super().action(state)
+                yield cross(self.view(state).project(point), marked * (0.55 if hidden else 1), 10)
+        yield from super().runs(state)
 
-    def _mesh(self, view: View) -> Mesh:
-        grid = self._grid
-        faces = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2).reshape(
-            -1, 4, 3
-        )
-        faces = faces[np.isfinite(faces).all(axis=(1, 2))]
-        centres = faces.mean(axis=1)
-        normals = np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1])
-        light = np.clip(normals @ _LIGHT / np.linalg.norm(normals, axis=1), 0, 1)
-        order = np.argsort(centres[:, :2] @ view.toward_camera[:2])
-        height = (centres[:, 2] / _HEIGHT) ** 0.8
-        return Mesh(
-            view.project(faces[order]), height[order], 0.8 * (1 - light[order]), smooth=not self.stage.orbit
-        )
+    def _mesh(self, grid: Array, view: View, opacity: float) -> Mesh:
+        points = grid.reshape(-1, 3)
+        normals = np.cross(*np.gradient(np.nan_to_num(grid), axis=(0, 1))).reshape(-1, 3)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        triangles = grid_triangles(*grid.shape[:2])
+        triangles = triangles[np.isfinite(points[triangles]).all(axis=(1, 2))]
+        order = np.argsort(points[triangles, :2].sum(axis=1) @ view.toward_camera[:2])
+        tones = lit(normals, (np.nan_to_num(self._grid[..., 2]).ravel() / _HEIGHT) ** 0.7, view)
+        return Mesh(view.project(np.nan_to_num(points)), triangles[order], tones, 0.94 * opacity)

@@ -1,0 +1,32 @@
+"""The way from a new x up to the fit, and across to its y."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import kept_within
+from gdviz.graphics.geometry import Box, leading, ramp
+from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, label
+from gdviz.graphics.text import typeset
+from gdviz.graphics.theme import LARGE
+from gdviz.narration.prediction import Prediction
+
+
+def predicted(
+    prediction: Prediction, way: Array, share: float, room: Box, others: Sequence[Label]
+) -> Iterator[Mark]:
+    """The second point of `way` is on the fit."""
+    way, role = np.clip(way, room[:2], room[2:]), prediction.story.notation.role
+    yield Stroke([leading(way, share)], "text", 3.5, dash=DASHED)
+    yield Dots(way[0], "data", 10, min(1.0, 5 * share), 2)
+    arrived = ramp(share * (len(way) - 1), 0.8, 1)
+    yield Dots(way[1], "text", 19, arrived, 3)
+    yield Dots(way[1], role, 13, arrived)
+    text = typeset(prediction.answer, LARGE)
+    options = [
+        kept_within(label(text, way[1] + np.multiply(side, 26), side, opacity=arrived, halo=True), room)
+        for side in ((-1, -1), (1, 1), (1, -1), (-1, 1))
+    ]
+    taken = [Box(*way[1] - 14, *way[1] + 14), *(other.box for other in others)]
+    yield from [option for option in options if all(option.box.gap(box) > 2 for box in taken)][:1]

@@ -1,0 +1,161 @@
+"""Numbers that stand beside the thing that they measure: the ball, or the fit."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import ink_of, ink_under
+from gdviz.graphics.geometry import Box
+from gdviz.graphics.marks import Label
+from gdviz.graphics.text import typeset
+from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.graphics.trajectory import thinned
+from gdviz.narration import equations
+from gdviz.optim.trace import Trace
+from gdviz.panels.stage import RunView, Stage
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, joined, plain
+
+TAG_PARTS = ("loss-value", "position", "step-count")
+FIT_TAG_PARTS = ("equation", "score")
+_LEADING, _CLEARANCE = 1.3, 28
+_COST_OF_STANDING = 3
+_ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
+
+
+def telling_steps(trace: Trace) -> list[int]:
+    """Steps among which every number is at its widest."""
+    series = np.column_stack([trace.theta, trace.position, trace.loss, trace.metric])
+    extremes = [*series.argmin(axis=0), *series.argmax(axis=0), *np.abs(series).argmin(axis=0)]
+    return sorted({*thinned(trace.steps), *map(int, extremes)})
+
+
+def widest(phrases: Iterable[Phrase]) -> float:
+    """At a text size of 1. All digits are equally wide."""
+    shapes = {
+        tuple(span if span.math else replace(span, text=span.text.translate(_ZEROS)) for span in phrase)
+        for phrase in phrases
+    }
+    return max(typeset(phrase, 1).width for phrase in shapes)
+
+
+Line = tuple[str, Callable[[int], Phrase]]
+"""The part that reveals it, and what it says at each step."""
+
+
+class _Place(NamedTuple):
+    side: tuple[float, ...]
+    """Of the ball if it follows that, and else of the room."""
+    follows: bool
+
+
+class Tag:
+    """Lines about a lone run. They follow a point, or else stand at one side of the room."""
+
+    def __init__(self, stage: Stage, room: Box, lines: Sequence[Line], *, follows: bool = False) -> None:
+        self._run_view, self._room, self._may_follow = stage.run_views[0], room, follows
+        self._lines = list(lines) if stage.shows_numbers and not stage.story.compares else []
+        steps = telling_steps(self._run_view.run.trace) if self._lines else []
+        widths = np.array([widest(map(line, steps)) for _, line in self._lines])
+        self._size = NORMAL if NORMAL * widths.max(initial=0) < 0.7 * room.width else SMALL
+        self._widths = self._size * widths
+        self._place = _Place((0.0, -1.0), follows=False)
+
+    @property
+    def height(self) -> float:
+        return len(self._lines) * _LEADING * self._size
+
+    def settle(self, balls: Array, lines: Sequence[Array], taken: Sequence[Box] = ()) -> "Tag":
+        """Choose the side that covers least of some lines and texts, with the ball at each of its places."""
+        if not self._lines:
+            return self
+        ink = ink_of([line for line in lines if len(line) > 1])
+        balls = balls[np.unique(np.linspace(0, len(balls) - 1, 10).astype(int))]
+
+        def cost(place: _Place) -> float:
+            boxes = [self._box(at, place, float(self._widths.max()), self.height) for at in balls]
+            return sum(
+                ink_under(box, ink)
+                + 300 * (box.gap(Box(*at, *at)) < 18)
+                + 200 * sum(box.gap(other) < 6 for other in taken)
+                + (0 if place.follows else _COST_OF_STANDING)
+                for box, at in zip(boxes, balls, strict=True)
+            )
+
+        sides = [side for side in product((1.0, -1.0, 0.0), (-1.0, 1.0, 0.0)) if any(side)]
+        places = [_Place(side, True) for side in sides if self._may_follow]
+        self._place = min([*places, *(_Place(side, False) for side in sides if side[1])], key=cost)
+        return self
+
+    def _box(self, ball: Array, place: _Place, width: float, height: float) -> Box:
+        size, room, side = np.array([width, height]), self._room, np.array(place.side)
+        anchor = ball + _CLEARANCE * side if place.follows else room.centre + side * (room.width, room.height)
+        corner = np.maximum(np.minimum(anchor + (side - 1) * size / 2, room[2:] - size), room[:2])
+        return Box(*corner, *(corner + size))
+
+    def labels(self, state: TrackedState, ball: Array, inward: Array | None = None) -> Iterator[Label]:
+        """In a valley they keep off the wall by leaning toward `inward`, its lowest point."""
+        shares = np.array([state.shown(part) for part, _ in self._lines]) * (self._widths <= self._room.width)
+        if not shares.any():
+            return
+        # A line first makes room, and then appears.
+        rooms, opacities = np.minimum(2 * shares, 1), np.maximum(2 * shares - 1, 0)
+        pitch, step = _LEADING * self._size, self._run_view.whole_step(state)
+        place = self._place
+        if inward is not None and self._may_follow:
+            place = _Place((float(np.clip((inward - ball)[0] / 150, -1, 1)), -1.4), follows=True)
+        box = self._box(ball, place, float((rooms * self._widths).max()), pitch * rooms.sum())
+        tops = box.top + pitch * (np.cumsum(rooms) - rooms)
+        for (_, line), top, opacity in zip(self._lines, tops.tolist(), opacities.tolist(), strict=True):
+            if opacity:
+                text = typeset(line(step), self._size)
+                yield Label(text, box.left, top + self._size, "text", opacity * state.in_step, halo=True)
+
+
+def _metric(run_view: RunView, step: int) -> Phrase:
+    notation, trace = run_view.notation, run_view.run.trace
+    value = notation.metric_format(trace.metric[step])
+    return (*notation.loss_name(trace.metric_name), *plain(f" = {value}"))
+
+
+def _step(run_view: RunView, step: int) -> Phrase:
+    return (*run_view.notation.word("label.step"), *plain(" "), *run_view.notation.count(step))
+
+
+def ball_tag(stage: Stage, room: Box) -> Tag:
+    """The loss, the parameters and the step. They could not be read if they followed a ball that jumps."""
+    view = stage.run_views[0]
+    notation, positions = view.notation, view.run.trace.position
+    lines = (
+        partial(_metric, view),
+        lambda step: (*notation.theta(), *plain(" = ", "parameter"), *notation.point(positions[step])),
+        partial(_step, view),
+    )
+    follows = view.run.is_plain and not (stage.story.any_jumps or view.trajectory.escapes)
+    return Tag(stage, room, list(zip(TAG_PARTS, lines, strict=True)), follows=follows)
+
+
+def fit_tag(stage: Stage, room: Box) -> Tag:
+    """The model in the data's own units, a term to a line if it is long; then the loss and the step."""
+    view = stage.run_views[0]
+    terms = partial(equations.fitted_terms, view.notation)
+    steps, lines = telling_steps(view.run.trace), list[Line]()
+
+    def add(part: str, pieces: Callable[[int], Sequence[Phrase]], separator: str) -> None:
+        def line(chosen: slice) -> Callable[[int], Phrase]:
+            return lambda step: joined(pieces(step)[chosen], separator)
+
+        first, count = 0, len(pieces(0))
+        for end in range(1, count + 1):
+            if end == count or SMALL * widest(map(line(slice(first, end + 1)), steps)) > room.width:
+                lines.append((part, line(slice(first, end))))
+                first = end
+
+    add("equation", terms, " ")
+    add("score", lambda step: (_metric(view, step), _step(view, step)), "    ")
+    return Tag(stage, room, lines)

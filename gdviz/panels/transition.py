@@ -1,0 +1,122 @@
+"""The picture while panels make room for one another, or a thing travels between them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import dissolve, faded, giving_way
+from gdviz.graphics.geometry import Box, between, box_of, ramp, resampled
+from gdviz.graphics.marks import Label, Mark, Stroke
+from gdviz.graphics.stretching import stretched
+from gdviz.panels.footer import Footer
+from gdviz.panels.panel import Panel, Placed
+from gdviz.panels.stage import Stage
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.storyboard.state import FrameState
+from gdviz.storyboard.timeline import ease
+
+_ROLES = {"residuals": "residual", "slice-0": "run-1", "slice-1": "run-2"}
+"""Of parts that travel. Any other has the parameters' colour."""
+
+
+class _Drawn(NamedTuple):
+    panel: Panel
+    box: Box
+    area: Box
+    marks: list[Mark]
+
+
+class Transition(Panel):
+    """It stands in for all the panels of a page, because they then cross one another's boxes."""
+
+    def __init__(self, stage: Stage, box: Box, placed: Callable[[FrameState], list[Placed]]) -> None:
+        super().__init__(stage, box)
+        self._placed = placed
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        now = state.ask(lambda frame_state: frame_state)
+        new = self._drawn(now)
+        if now.leaving is None:
+            yield from (mark for each in new for mark in faded(each.marks, each.box, 1.0))
+            yield from _travelling([each.panel for each in new], now)
+            return
+        marks = list(self._moving(self._drawn(now.leaving), new, now.arrival))
+        yield from (mark for mark in marks if not isinstance(mark, Label))
+        yield from giving_way((mark for mark in marks if isinstance(mark, Label)), self.box, gap=-1)
+
+    def _drawn(self, frame_state: FrameState) -> list[_Drawn]:
+        found = []
+        for panel, box in self._placed(frame_state):
+            corners = panel.area(TrackedState(frame_state)).corners - panel.box.centre
+            area = box_of(corners * (box.width / panel.box.width) + box.centre)
+            found.append(_Drawn(panel, box, area, stretched(panel.seek(frame_state).marks, panel.box, box)))
+        return found
+
+    def _moving(self, old: list[_Drawn], new: list[_Drawn], share: float) -> Iterator[Mark]:
+        pairs = _pairs(old, new)
+        kept = [(first.box, last.box) for first, last in pairs if not isinstance(first.panel, Footer)]
+        for first, last in pairs:
+            area, box = between(first.area, last.area, share), between(first.box, last.box, share)
+            before, after = (stretched(each.marks, each.area, area) for each in (first, last))
+            if first.panel is last.panel and first.marks == last.marks:
+                yield from faded(after, box, 1.0)
+            else:
+                yield from dissolve(before, after, box, share)
+        for side, (panels, away) in enumerate(((old, share), (new, 1 - share))):
+            for each in panels:
+                if any(each is pair[side] for pair in pairs):
+                    continue
+                if kept:
+                    shift = _push(each.box, [(pair[side], pair[1 - side]) for pair in kept])
+                else:  # With nothing to carry over, the camera pans from one picture to the next.
+                    shift = np.array([(2 * side - 1) * self.box.width, 0])
+                box = box_of(each.box.corners + away * shift)
+                opacity = ramp(away, 0.5, 0) if kept else 1 - away**2
+                yield from faded(stretched(each.marks, each.box, box), box, opacity)
+
+
+def _pairs(old: Sequence[_Drawn], new: Sequence[_Drawn]) -> list[tuple[_Drawn, _Drawn]]:
+    """The panels that are in both shots: those of one kind and run first, then those of one subject."""
+    pairs, left, right = [], list(old), list(new)
+    keys: tuple[Callable[[Panel], object], ...] = (
+        lambda panel: (type(panel), panel.stage.only),
+        lambda panel: panel.subject or type(panel),
+    )
+    for key in keys:
+        for first in list(left):
+            if last := next((each for each in right if key(each.panel) == key(first.panel)), None):
+                pairs.append((first, last))
+                left = [each for each in left if each is not first]
+                right = [each for each in right if each is not last]
+    return pairs
+
+
+def _push(box: Box, neighbours: Iterable[tuple[Box, Box]]) -> Array:
+    """How far the nearest of the panels that stay pushes a box, as it goes from one place to its other."""
+    here, there = min(neighbours, key=lambda pair: pair[0].gap(box))
+    if box.left >= here.right or box.right <= here.left:
+        return np.array([there.right - here.right if box.left >= here.right else there.left - here.left, 0])
+    return np.array([0, there.bottom - here.bottom if box.top >= here.bottom else there.top - here.top])
+
+
+def _travelling(panels: Sequence[Panel], frame_state: FrameState) -> Iterator[Mark]:
+    assert frame_state.travel
+    source, target, share = frame_state.travel
+    state = TrackedState(replace(frame_state, travel=None))
+    origin = next((panel for panel in panels if panel.lines_of(source, state)), None)
+    ends = [line for panel in panels if panel is not origin for line in panel.lines_of(target, state)]
+    if origin is None or not ends:
+        return
+    starts, goal = origin.lines_of(source, state), resampled(ends[0], 48)
+    # They set off one after another, so that the eye can follow them.
+    delays = np.linspace(0, 0.2, len(starts))
+    ways = [ease((share - delay) / (0.85 - delays[-1])) for delay in delays.tolist()]
+    lines = [
+        (1 - way) * resampled(line, 48) + way * goal - (0, 60 * np.sin(np.pi * way))
+        for line, way in zip(starts, ways, strict=True)
+    ]
+    opacity = min(ramp(share, 0, 0.08), ramp(share, 1, 0.85))
+    yield Stroke(lines, _ROLES.get(source, "parameter"), 6 if len(lines) <= 20 else 2, opacity)

@@ -1,0 +1,63 @@
+"""Manim's animations of formulas, at any moment of their course, as marks that a panel can draw."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import cast
+
+import numpy as np
+from manim import Animation, Transform, TransformMatchingShapes, VGroup, VMobject, Write
+
+from gdviz.config.themes import Theme
+from gdviz.graphics.marks import Mark, Shape
+from gdviz.graphics.writer import Labels, Writer
+from gdviz.rendering.outlines import mobjects_of
+
+_EDGE = 1.0
+"""Of a finished symbol. It stands for the thickening that `paint_text` gives to hairlines."""
+
+
+class ManimWriter(Writer):
+    def __init__(self) -> None:
+        self._begun = lru_cache(maxsize=8)(self._begin)
+
+    def written(self, labels: Labels, share: float, theme: Theme) -> Iterator[Mark]:
+        return self.transformed((), labels, share, theme)
+
+    def transformed(self, sources: Labels, targets: Labels, share: float, theme: Theme) -> Iterator[Mark]:
+        if share >= 1:
+            yield from targets
+        elif share > 0:
+            self._theme = theme
+            for animation in self._begun(sources, targets):
+                animation.interpolate(share)
+                yield from map(_shape, cast(list[VMobject], animation.mobject.family_members_with_points()))
+
+    def _begin(self, sources: Labels, targets: Labels) -> list[Animation]:
+        animations: list[Animation]
+        if not sources:
+            animations = [Write(self._symbols(targets))]
+        elif len(sources) == len(targets) > 1:
+            pairs = zip(sources, targets, strict=True)
+            animations = [Transform(self._symbols((old,)), self._symbols((new,))) for old, new in pairs]
+        else:  # The group itself can only be played forward.
+            animations = list(
+                TransformMatchingShapes(self._symbols(sources), self._symbols(targets)).animations
+            )
+        for animation in animations:
+            animation.begin()
+        return animations
+
+    def _symbols(self, labels: Labels) -> VGroup:
+        """In canvas units."""
+        symbols = [
+            symbol.set_stroke(symbol.get_fill_color(), _EDGE)
+            for text in labels
+            for symbol in mobjects_of(text, self._theme, lambda points: points @ np.eye(2, 3), 1.0)
+        ]
+        return VGroup(*symbols)
+
+
+def _shape(symbol: VMobject) -> Shape:
+    red, green, blue, opacity = symbol.get_stroke_rgbas()[0].tolist()
+    curves = symbol.points[:, :2].reshape(-1, 4, 2).copy()
+    return Shape(curves, (red, green, blue), symbol.get_fill_opacity(), symbol.get_stroke_width(), opacity)
