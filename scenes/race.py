@@ -33,8 +33,12 @@ class Race(DescentScene):
 
     def layout(self, story: Story) -> dict[str, Layout]:
         ground = landscape_of(story)
+        width, height = self.settings.pixels
         above = StepMap if story.landscape == "bowl" else ground
-        alone: Shots = {"ground": ground, "rule": column(above, RuleInUse, heights=(9, 2))}
+        alone: Shots = {
+            "ground": ground,
+            "rule": column(above, RuleInUse, heights=(9, 2 if width > height else 4)),
+        }
         together: Shots = {"ground": ground, "losses": row(ground, LossByStep, widths=(3, 2))}
         return {
             "alone": Layout(alone),

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import av
@@ -11,6 +12,8 @@ from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 from gdviz.experiments.experiment import run_experiment
+from gdviz.graphics.marks import Label
+from gdviz.panels.footer import Note
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
@@ -103,3 +106,26 @@ def under_plain_manim(source, fps):
     )
     (video,) = Path("media/videos").glob("*/*/*.mp4")
     return decoded(video)
+
+
+def labels(frames, frame=-1):
+    marks = ((panel, mark) for panel in panels_at(frames, frame) for mark in panel.marks)
+    return [(panel, mark) for panel, mark in marks if isinstance(mark, Label) and str(mark.text).strip()]
+
+
+def untidiness(frames, frame):
+    """What is wrong with a frame's text: too small, cut off, overlapping, or under a player's controls."""
+    canvas, found = frames.scene.picture.canvas, labels(frames, frame)
+    is_upright = canvas.height > 1.2 * canvas.width
+    safe = canvas.inset(0, 0, 0.12 * canvas.width * is_upright, canvas.height * (0.2 if is_upright else 0.12))
+    for panel, mark in found:
+        if panel.box.margin(mark.box) <= -1 or canvas.margin(panel.box) < 0:
+            yield f"'{mark.text}' is cut off"
+        if mark.text.size < 0.033 * min(canvas.width, canvas.height):
+            yield f"'{mark.text}' is too small"
+        if safe.margin(mark.box) <= -1 and not isinstance(mark, Note):
+            yield f"'{mark.text}' is under the player's controls"
+    # In a move one text may fade out as another comes.
+    for (_, one), (_, other) in combinations(found, 2):
+        if one.box.gap(other.box) <= -1 and min(one.opacity, other.opacity) >= 0.25:
+            yield f"'{one.text}' overlaps '{other.text}'"

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Collection
 from hashlib import sha256
-from itertools import accumulate
+from itertools import accumulate, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -19,9 +19,10 @@ from gdviz.export.outputs import Outputs, is_owned
 from gdviz.export.publishing import cues_of, film_of
 from gdviz.export.video import join_mp4
 from gdviz.files import complete_file, digest
+from gdviz.lessons.links import lead_in, question, summary
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import Lesson
-from gdviz.lessons.title_card import TitleCard
+from gdviz.lessons.title_card import Card, TitleCard
 from gdviz.narration.languages import language
 from gdviz.narration.notation import as_text
 from gdviz.phrases import Phrase, plain
@@ -58,13 +59,23 @@ class Assembly:
         theme = theme_named(shared.theme)
         look = theme.colors, theme.font, list(map(digest, theme.files))
         self._cards: dict[Path, TitleCard] = {}
-        for index, name in enumerate(self._names):
+        cards = [
+            [Card(self._title, name, lead_in(plans, index), index + 1)]
+            for index, name in enumerate(self._names)
+        ]
+        cards[0].insert(0, Card((), self._title, question(plans), 0))
+        if learnt := summary(plans):
+            cards.append([Card((), words.phrase("link.learnt"), learnt, len(plans))])
+        for index, shown in enumerate(cards):
             neighbours = self._fingerprints[max(index - 1, 0) : index + 1]
-            state = repr((self._owner, look, self._title, name, index, len(plans), neighbours))
+            state = repr((self._owner, look, shown, index, len(plans), neighbours))
             path = self._place_for(folder / _CARDS, sha256(state.encode()).hexdigest()[:16])
-            self._cards[path] = TitleCard(
-                shared, self._title, name, index + 1, [plan.frames for plan in plans]
-            )
+            self._cards[path] = TitleCard(shared, shown, index + 1, [plan.frames for plan in plans])
+
+    @property
+    def _parts(self) -> list[Path]:
+        """Cards and clips, in the order in which they are shown."""
+        return [part for pair in zip_longest(self._cards, self.recipes) for part in pair if part]
 
     def _place_for(self, folder: Path, stem: str) -> Path:
         outputs = Outputs(folder, stem, self._owner)
@@ -110,31 +121,33 @@ class Assembly:
     def films(self, kept: Collection[Path]) -> dict[Path, Film]:
         """What is still to be drawn, in the order in which it is shown."""
         films, shared = {}, self._shared
-        for (path, card), (clip, recipe), plan in zip(
-            self._cards.items(), self.recipes.items(), self._plans, strict=True
-        ):
-            if not is_owned(path, self._owner):
+        plans = dict(zip(self.recipes, self._plans, strict=True))
+        for path in self._parts:
+            if (card := self._cards.get(path)) and not is_owned(path, self._owner):
                 films[path] = Film(shared.pixels, shared.frame_rate, card.draw, [range(card.frame_count)])
-            if clip not in kept:
-                films[clip] = film_of(plan.frames, recipe)
+            if path in plans and path not in kept:
+                films[path] = film_of(plans[path].frames, self.recipes[path])
         return films
 
     def join(self) -> tuple[Path, float]:
         """Write the video and its captions. Gives the captions' file, and the length in seconds."""
         fps, cues, counts = self._shared.frame_rate, list[Cue](), list[int]()
-        for card, plan in zip(self._cards.values(), self._plans, strict=True):
-            on_card = [(begin, end, as_text(phrase)) for begin, end, phrase in card.cues]
-            for count, said in ((card.frame_count, on_card), (plan.frames.frame_count, cues_of(plan.frames))):
-                cues += [
-                    (sum(counts) / fps + begin, sum(counts) / fps + end, text) for begin, end, text in said
-                ]
-                counts.append(count)
-        starts = [0, *accumulate(counts)]
+        plans = dict(zip(self.recipes, self._plans, strict=True))
+        for path in (parts := self._parts):
+            if card := self._cards.get(path):
+                count, said = (
+                    card.frame_count,
+                    [(begin, end, as_text(words)) for begin, end, words in card.cues],
+                )
+            else:
+                count, said = plans[path].frames.frame_count, cues_of(plans[path].frames)
+            cues += [(sum(counts) / fps + begin, sum(counts) / fps + end, text) for begin, end, text in said]
+            counts.append(count)
+        # A closing card belongs to the last chapter.
+        starts = [*[0, *accumulate(counts)][: 2 * len(plans) : 2], sum(counts)]
         chapters = [
-            (starts[2 * index], starts[2 * index + 2], as_text(name))
-            for index, name in enumerate(self._names)
+            (starts[index], starts[index + 1], as_text(name)) for index, name in enumerate(self._names)
         ]
-        parts = [part for pair in zip(self._cards, self.recipes, strict=True) for part in pair]
         tops = (plan.frames.scene.picture.caption_top for plan in self._plans)
         top, code = (
             next((top for top in tops if top is not None), None),

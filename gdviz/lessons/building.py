@@ -28,6 +28,8 @@ def build_lesson(
     flags, complaints = checked(given, LookSettings)
     lesson.title = flags.pop("title", lesson.title)
     shared = Settings(**merge(lesson.settings, flags))
+    if shared.short:
+        raise GdvizError("--short makes one scene into a clip. For a vertical lesson, give --size 1080x1920.")
     folder = Path("renders", lesson.name) if output is None else home_expanded(output)
     if folder.suffix.lower() == ".mp4":
         raise GdvizError(f"a lesson is several files. Give -o a folder, such as {folder.with_suffix('')}.")

@@ -28,6 +28,16 @@ class Planned:
     ignored: dict[str, str]
     """Shared settings that do not fit this scene, each with the reason."""
 
+    @property
+    def intercept(self) -> str:
+        return self.frames.study.runs[0].coordinates.intercept
+
+    @property
+    def problem(self) -> tuple[object, ...]:
+        """Equal for chapters on one function, or on the same columns of one table."""
+        settings, data = self.frames.settings, self.frames.study.problem.data
+        return (settings.function,) if data is None else (settings.data, data.x_names, data.y_name)
+
 
 def plan_lesson(
     lesson: Lesson,
@@ -56,7 +66,36 @@ def plan_lesson(
         ]
     if complaints:
         raise GdvizError("\n".join(complaints))
-    return plans
+    return _in_one_set_of_coordinates(plans, lesson.settings, flags, inputs, tell)
+
+
+def _in_one_set_of_coordinates(
+    plans: list[Planned],
+    shared: dict[str, Any],
+    flags: dict[str, Any],
+    inputs: Inputs,
+    tell: Callable[[str], None],
+) -> list[Planned]:
+    """Where one scene has no axis for the intercept, all that can do without it solve it by centring too.
+
+    Otherwise θ and η would change their meaning between chapters.
+    """
+    centred = [plan.problem for plan in plans if plan.intercept == "center"]
+
+    def follows(plan: Planned) -> bool:
+        run, scene = plan.frames.study.runs[0], plan.frames.scene
+        return (
+            plan.intercept == "learn"
+            and plan.problem in centred
+            and len(run.data.x_names) >= min(scene.parameters, default=0)
+            and not plan.recipe.given.keys() & {"intercept", "start", "path"}
+        )
+
+    together = shared | {"intercept": "center"}
+    return [
+        _plan_chapter(plan.chapter, together, flags, inputs, tell) if follows(plan) else plan
+        for plan in plans
+    ]
 
 
 def _plan_chapter(

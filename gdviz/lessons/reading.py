@@ -120,4 +120,6 @@ def _chapter(reader: Reader, where: str, entry: dict[str, Any]) -> Chapter:
     edits = replace(edits, beats=beats)
     for name in [name for name in WHOLE_LESSON if entry.pop(name, None) is not None]:
         reader.complain(where, f"{name} is the same for the whole video. Move it under [settings].")
+    if entry.pop("short", None):
+        reader.complain(where, "short makes one scene into a clip. Use it with gdviz render.")
     return Chapter(where, scene, title, edits, reader.settings(where, entry, LookSettings), file)

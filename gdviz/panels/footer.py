@@ -56,6 +56,10 @@ class _Slots:
             yield from _Slots(card, self.size, self.unit_widths[part]).broken(width)
 
 
+class Note(Label):
+    """Small print, which may stand where a player's controls cover it."""
+
+
 class Footer(Panel):
     parts = ("model", "loss", "rule", "components")
     optional_parts = ("sweep",)
@@ -115,14 +119,12 @@ class Footer(Panel):
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
         for index, (line, part) in enumerate(self._notes):
-            at = (self.box.centre[0], self._notes_top + (index + 1) * _NOTE_LINE - 4)
-            yield label(
-                line,
-                at,
-                (0, -1),
-                "muted",
-                max(map(state.shown, ("model", "loss-axes") if part == "model" else (part,))),
+            left, baseline = (
+                self.box.centre[0] - line.width / 2,
+                self._notes_top + (index + 1) * _NOTE_LINE - 4,
             )
+            shown = max(map(state.shown, ("model", "loss-axes") if part == "model" else (part,)))
+            yield Note(line, left, baseline, "muted", shown)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         for slots, index, box, opacity in self._cells(state):

@@ -11,7 +11,6 @@ from gdviz.graphics.annotations import dissolve, faded, giving_way
 from gdviz.graphics.geometry import Box, between, box_of, ramp, resampled
 from gdviz.graphics.marks import Label, Mark, Stroke
 from gdviz.graphics.stretching import stretched
-from gdviz.panels.footer import Footer
 from gdviz.panels.panel import Panel, Placed
 from gdviz.panels.stage import Stage
 from gdviz.panels.tracked_state import TrackedState
@@ -32,9 +31,12 @@ class _Drawn(NamedTuple):
 class Transition(Panel):
     """It stands in for all the panels of a page, because they then cross one another's boxes."""
 
-    def __init__(self, stage: Stage, box: Box, placed: Callable[[FrameState], list[Placed]]) -> None:
+    def __init__(
+        self, stage: Stage, box: Box, room: Box, placed: Callable[[FrameState], list[Placed]]
+    ) -> None:
+        """Text fades as it leaves `room`."""
         super().__init__(stage, box)
-        self._placed = placed
+        self._room, self._placed = room, placed
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         now = state.ask(lambda frame_state: frame_state)
@@ -43,9 +45,14 @@ class Transition(Panel):
             yield from (mark for each in new for mark in faded(each.marks, each.box, 1.0))
             yield from _travelling([each.panel for each in new], now)
             return
-        marks = list(self._moving(self._drawn(now.leaving), new, now.arrival))
+        (*old, old_footer), (*new, footer) = self._drawn(now.leaving), new
+        marks = list(self._moving(old, new, now.arrival))
         yield from (mark for mark in marks if not isinstance(mark, Label))
-        yield from giving_way((mark for mark in marks if isinstance(mark, Label)), self.box, gap=-1)
+        opacity = 1.0 if old_footer.panel is footer.panel else ramp(abs(now.arrival - 0.5), 0.2, 0.5)
+        footer = old_footer if now.arrival < 0.5 and old_footer.panel is not footer.panel else footer
+        yield from faded(footer.marks, footer.box, opacity)
+        room = self._room._replace(bottom=footer.box.top + 1) if opacity else self._room
+        yield from giving_way((mark for mark in marks if isinstance(mark, Label)), room, gap=-1)
 
     def _drawn(self, frame_state: FrameState) -> list[_Drawn]:
         found = []
@@ -57,7 +64,7 @@ class Transition(Panel):
 
     def _moving(self, old: list[_Drawn], new: list[_Drawn], share: float) -> Iterator[Mark]:
         pairs = _pairs(old, new)
-        kept = [(first.box, last.box) for first, last in pairs if not isinstance(first.panel, Footer)]
+        kept = [(first.box, last.box) for first, last in pairs]
         for first, last in pairs:
             area, box = between(first.area, last.area, share), between(first.box, last.box, share)
             before, after = (stretched(each.marks, each.area, area) for each in (first, last))

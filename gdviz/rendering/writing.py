@@ -10,15 +10,17 @@ from manim import Animation, Transform, TransformMatchingShapes, VGroup, VMobjec
 from gdviz.config.themes import Theme
 from gdviz.graphics.marks import Mark, Shape
 from gdviz.graphics.writer import Labels, Writer
+from gdviz.rendering.isolation import Isolation
 from gdviz.rendering.outlines import mobjects_of
 
-_EDGE = 1.0
+_EDGE = 0.6
 """Of a finished symbol. It stands for the thickening that `paint_text` gives to hairlines."""
 
 
 class ManimWriter(Writer):
     def __init__(self) -> None:
         self._begun = lru_cache(maxsize=8)(self._begin)
+        self._isolation = Isolation()
 
     def written(self, labels: Labels, share: float, theme: Theme) -> Iterator[Mark]:
         return self.transformed((), labels, share, theme)
@@ -27,10 +29,14 @@ class ManimWriter(Writer):
         if share >= 1:
             yield from targets
         elif share > 0:
-            self._theme = theme
-            for animation in self._begun(sources, targets):
-                animation.interpolate(share)
-                yield from map(_shape, cast(list[VMobject], animation.mobject.family_members_with_points()))
+            self._theme, shapes = theme, list[Shape]()
+            with self._isolation:
+                for animation in self._begun(sources, targets):
+                    animation.interpolate(share)
+                    shapes += map(
+                        _shape, cast(list[VMobject], animation.mobject.family_members_with_points())
+                    )
+            yield from shapes
 
     def _begin(self, sources: Labels, targets: Labels) -> list[Animation]:
         animations: list[Animation]

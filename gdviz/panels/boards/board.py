@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from gdviz.graphics.geometry import Box, rounded
+from gdviz.graphics.geometry import Box, between, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
 from gdviz.graphics.theme import SMALL
@@ -34,8 +34,8 @@ class Board(Panel):
     def lines(self) -> list[Line]:
         raise NotImplementedError
 
-    def lit(self, state: TrackedState) -> int | None:
-        """The line that is pointed at."""
+    def lit(self, state: TrackedState) -> float | None:
+        """The line that is pointed at. It is fractional while the light moves to the next."""
         return None
 
     def arrange_contents(self) -> None:
@@ -86,10 +86,12 @@ class Board(Panel):
         return blocks
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        lit = self.lit(state)
-        for index, (line, (box, labels)) in enumerate(zip(self._lines, self._blocks, strict=True)):
+        if (lit := self.lit(state)) is not None:
+            boxes = [box for box, _ in self._blocks[int(lit) : int(lit) + 2]]
+            light = rounded(between(boxes[0], boxes[-1], lit % 1), 10)
+            yield Fill([light], "grid", state.shown(self._lines[int(lit)].part))
+        for index, (line, (_, labels)) in enumerate(zip(self._lines, self._blocks, strict=True)):
             shown = state.shown(line.part)
-            yield Fill([rounded(box, 10)], "grid", shown * (index == lit))
             if not self.is_written:
                 yield from (replace(text, opacity=shown) for text in labels)
                 continue

@@ -35,7 +35,7 @@ class Working(Panel):
     parts = ("rule", "worked")
     aspect = 1.5
     minds_its_shape = False
-    least_size = (560, 250)
+    least_size = (560, 290)
 
     def arrange_contents(self) -> None:
         run, self._view = self.run, self.stage.run_views[0]
@@ -85,12 +85,20 @@ class Working(Panel):
         def rows(size: int) -> int:
             return sum(places[-1][1] + 1 for places in arranged(size)) + 1
 
-        largest = _LARGEST if self.stage.only is None else NORMAL
-        sizes = [size for size in range(largest, SMALL - 1, -2) if rows(size) * 1.3 * size <= room.height]
-        self._size = size = min(sizes or [SMALL], key=lambda size: rows(size) - size / 15)
-        above, below = arranged(size)
-        widths = (*symbol_widths, *widest_numbers)
-        width = size * max(left + own for (left, _), own in zip(above + below, widths, strict=True))
+        def span(size: int) -> float:
+            (above, below), widths = arranged(size), (*symbol_widths, *widest_numbers)
+            return size * max(left + own for (left, _), own in zip(above + below, widths, strict=True))
+
+        sizes = [
+            size
+            for size in range(_LARGEST if self.stage.only is None else NORMAL, SMALL - 1, -2)
+            if rows(size) * 1.25 * size <= room.height and span(size) <= room.width
+        ]
+        if not sizes:
+            self._terms = []
+            return self._arrange_the_rule()
+        self._size = size = min(sizes, key=lambda size: rows(size) - size / 15)
+        (above, below), width = arranged(size), span(size)
         pitch = min(_LEADING * size, room.height / rows(size))
         left, top = room.centre[0] - width / 2, room.centre[1] - pitch * (rows(size) - 1) / 2 + 0.36 * size
         self._left, self._rows = left, [row for _, row in below]

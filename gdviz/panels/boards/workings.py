@@ -7,6 +7,7 @@ import numpy as np
 from gdviz.experiments.batches import one_row_at_a_time
 from gdviz.experiments.study import Study
 from gdviz.formulas.calculus import derivative
+from gdviz.graphics.geometry import ramp
 from gdviz.graphics.text import is_settable
 from gdviz.graphics.theme import NORMAL
 from gdviz.narration import equations
@@ -108,11 +109,14 @@ class Pseudocode(Board):
             Line("code", notation.word("label.return")),
         ]
 
-    def lit(self, state: TrackedState) -> int | None:
-        step, last = self.stage.run_views[0].step(state), len(self._lines) - 1
-        if step in (0, self.run.trace.steps):
-            return last if step else 0
-        return 1 if step > 3 else last - 1 if step % 1 else 2
+    def lit(self, state: TrackedState) -> float:
+        view, last = self.stage.run_views[0], len(self._lines) - 1
+        step, steps = view.step(state), self.run.trace.steps
+        # It goes to the gradient as the arrow appears, and to the update while the ball moves.
+        line = 2 * (1.0 if step else view.shown(state, "downhill"))
+        line += (last - 3) * state.ask(lambda frame_state: frame_state.flight)
+        line += (1 - line) * ramp(step, 3, 3.5)
+        return line + (last - line) * ramp(step, steps - min(steps / 8, 12), steps) if steps else 0.0
 
 
 class OneRow(Board):

@@ -94,9 +94,11 @@ class FirstCut(Panel):
     """The loss along one parameter."""
 
     parts = ("cut-0", "partial-0")
+    optional_parts = ("slice-0",)
     parameters = (2,)
     defaults = {"data": "plane"}
     aspect = 1.7
+    least_size = (560, 250)
     axis = 0
 
     def arrange_contents(self) -> None:
@@ -124,10 +126,11 @@ class FirstCut(Panel):
         if touching := state.shown(f"partial-{self.axis}"):
             yield Stroke([axes.tangent(point, slope, 130 * touching)], "gradient", 5.5)
             value = (*notation.partial(self.axis), *plain(f" = {notation.slope_format(slope)}"))
-            words = fitted(value, NORMAL, axes.plot.width - 16, SMALL)
+            words = fitted(value, NORMAL, self.box.width - 8, SMALL)
             low = self._curve[:, 1].max() > axes.plot.bottom - 70 and self.run.objective.has_true_zero
             at = (axes.plot.centre[0], axes.plot.top + 22 if low else axes.plot.bottom - 30)
-            yield label(words, at, role="gradient", opacity=touching, halo=True)
+            tag = kept_within(label(words, at, role="gradient", opacity=touching, halo=True), self.box)
+            yield tag
         yield from ball(axes.place(*point), notation, state.shown(f"cut-{self.axis}") ** 4)
 
 
@@ -135,6 +138,7 @@ class SecondCut(FirstCut):
     """The loss along the other."""
 
     parts = ("cut-1", "partial-1")
+    optional_parts = ("slice-1",)
     axis = 1
 
 
