@@ -9,7 +9,6 @@ from gdviz.kit import (
     LossBowl,
     PlaneEdgeOn,
     Prediction,
-    Shots,
     Story,
     cards,
     row,
@@ -26,14 +25,11 @@ class BowlAndFit(DescentScene):
     predicts = True
 
     def layout(self, story: Story) -> Layout:
-        if story.shape == "line":
-            both = row(LossBowl, FittedLine)
-            return Layout({"fit": FittedLine, "both": both, "all": both}, below=[cards.legend])
-        shots: Shots = {
-            "fit": FittedPlane,
-            "both": row(LossBowl, FittedPlane, widths=(6, 5)),
-            "all": row(LossBowl, FittedPlane, PlaneEdgeOn, widths=(9, 6, 5)),
-        }
+        width, height = self.settings.pixels
+        fit = FittedLine if story.shape == "line" else FittedPlane
+        shots = {"fit": row(fit), "both": row(LossBowl, fit, widths=(6, 5))}
+        if story.shape == "plane" and width > 1.5 * height:
+            shots["all"] = row(LossBowl, fit, PlaneEdgeOn, widths=(9, 6, 5))
         return Layout(shots, below=[cards.legend])
 
     def script(self, story: Story) -> Iterator[Beat]:
@@ -48,8 +44,9 @@ class BowlAndFit(DescentScene):
         yield Beat(say=story.rule, reveal={"step-count"}, hide={"slope"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
-        yield Beat(say=story.fitting, shot="all", hide={"downhill"} if story.any_jumps else set())
-        if story.shape == "plane":
+        yield Beat(say=story.fitting, hide={"downhill"} if story.any_jumps else set())
+        if "all" in self.layouts[""].shots:
+            yield Beat(shot="all")
             yield Beat(reveal={"edge-on"}, seconds=1.5)
         yield Beat(to_step=story.steps)
         yield from story.conclusion(hide={"wide"} if story.ends_near_the_data else set())

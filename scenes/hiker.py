@@ -33,7 +33,7 @@ class Hiker(DescentScene):
             "walk": row(ground, Altimeter, widths=(4, 1)),
             "all": row(ground, LossByStep, widths=(2, 1)),
         }
-        return Layout(shots, below=[cards.legend])
+        return Layout(shots, below=[cards.metrics])
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(say="blindfolded", reveal={"loss-axes", "landscape", "contours"}, seconds=1.8)

@@ -3,8 +3,10 @@ from collections.abc import Iterator
 from gdviz.kit import (
     Beat,
     CameraMove,
+    ContourMap,
     DescentScene,
     Layout,
+    LossBowl,
     LossByStep,
     RuleInUse,
     Shots,
@@ -39,7 +41,8 @@ class Race(DescentScene):
             "ground": ground,
             "rule": column(above, RuleInUse, heights=(9, 2 if width > height else 4)),
         }
-        together: Shots = {"ground": ground, "losses": row(ground, LossByStep, widths=(3, 2))}
+        course = ContourMap if ground is LossBowl else ground
+        together: Shots = {"ground": course, "losses": row(course, LossByStep, widths=(3, 2))}
         return {
             "alone": Layout(alone),
             "race": Layout(together, below=[cards.legend]),

@@ -61,6 +61,7 @@ class Scaling(DescentScene):
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=min(story.steps, story.each[1].run.trace.steps), seconds=3)
-        yield Beat(say=scaled.hindrance, to_step=story.steps, seconds=5)
+        say = scaled.hindrance or "comparing-plainly"
+        yield Beat(say=say, to_step=story.steps, seconds=5, numbered=bool(scaled.hindrance))
         yield Beat(shot="losses")
         yield from scaled.conclusion()

@@ -11,8 +11,9 @@ from gdviz.graphics.annotations import uncrowded
 from gdviz.graphics.geometry import Box, clip_segment
 from gdviz.graphics.marks import Label, Mark, Stroke, label
 from gdviz.graphics.scale import FAR, Scale
-from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.text import Text, fitted, typeset, wrapped
 from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.phrases import Phrase
 
 _ABOVE, _TICKS, _NAME = 76, 56, 54
 
@@ -24,8 +25,9 @@ class Axes2D:
         # A symbol stands at the end of its axis, which leaves more height for the plot.
         beside = typeset(x.name, NORMAL).width if all(span.math for span in x.name) else 0.0
         self._is_named_beside = 0 < beside < 70
-        below = _TICKS + _NAME * bool(x.name and not self._is_named_beside)
-        above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 36)
+        self._x_name, self._y_name = _name_lines(x.name, box.width - 4), _name_lines(y.name, box.width - 4)
+        below = _TICKS + _NAME * (0 if self._is_named_beside else len(self._x_name))
+        above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 36) + _NAME * len(self._y_name[1:])
         self._y_ticks = y.ticks(box.height - above - below, across=False)
         self.gutter = max(gutter, *(text.width + 20 for _, text in self._y_ticks), 40)
         self.plot = box.inset(self.gutter, above, beside + 16 if self._is_named_beside else 26, below)
@@ -80,14 +82,15 @@ class Axes2D:
         plot = self.plot
         corners = self._at(np.array([0.0, 0.0, 1.0]), np.array([1.0, 0.0, 0.0]))
         yield Stroke([corners if upright else corners[1:]], "axis", 2.5, opacity)
-        x_name = fitted(self.x.name, NORMAL, plot.width, SMALL)
-        if self._is_named_beside:
-            yield label(x_name, (plot.right + 12, plot.bottom - 16), (1, 0), opacity=opacity)
-        else:
-            yield label(x_name, (plot.centre[0], plot.bottom + 64), (0, 1), opacity=opacity)
-        y_name = fitted(self.y.name, NORMAL, self.box.width - 4, SMALL)
-        left = max(self.box.left + 2, min(plot.left - y_name.width / 2, self.box.right - y_name.width))
-        yield Label(y_name, left, plot.top - 34, opacity=opacity)
+        for row, line in enumerate(self._x_name):
+            if self._is_named_beside:
+                yield label(line, (plot.right + 12, plot.bottom - 16), (1, 0), opacity=opacity)
+            else:
+                at = min(plot.centre[0], self.box.right - line.width / 2), plot.bottom + 64 + row * _NAME
+                yield label(line, at, (0, 1), opacity=opacity)
+        for row, line in enumerate(reversed(self._y_name)):
+            left = max(self.box.left + 2, min(plot.left - line.width / 2, self.box.right - line.width))
+            yield Label(line, left, plot.top - 34 - row * _NAME, opacity=opacity)
 
     def ticks(
         self, opacity: float, seen_in: "Axes2D | None" = None, *, grid: bool = True, which: str = "xy"
@@ -113,6 +116,12 @@ class Axes2D:
         if opacity:
             yield from self.ticks(opacity)
             yield from self.frame(opacity)
+
+
+def _name_lines(name: Phrase, width: float) -> list[Text]:
+    if typeset(name, SMALL).width > width:
+        return wrapped(name, SMALL, width)
+    return [fitted(name, NORMAL, width, SMALL)] if name else []
 
 
 class ZoomingAxes:

@@ -10,9 +10,9 @@ from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View
 from gdviz.graphics.scale import FAR, Scale
-from gdviz.graphics.text import Text, fitted, typeset, wrapped
+from gdviz.graphics.text import Text, typeset, wrapped
 from gdviz.graphics.theme import NORMAL, SMALL
-from gdviz.phrases import Phrase, joined
+from gdviz.phrases import Phrase, plain
 
 _LEADING = 50
 FLOOR = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
@@ -26,11 +26,8 @@ class Axes3D:
         self._beside: tuple[Array, Array] | None = None
         self.walls = True
         self._choose_ticks(min(box.width, box.height) / 3)
-        widths = (0.3 * box.width, 0.3 * box.width, 0.7 * box.width)
-        self._names = [
-            _name_lines(scale.name, width, 1 if axis == 2 else 2)
-            for axis, (scale, width) in enumerate(zip(scales, widths, strict=True))
-        ]
+        self._names = [_name_lines(scale.name, 0.3 * box.width) for scale in scales[:2]]
+        self._names.append(wrapped(scales[2].name, SMALL + 2, 0.7 * box.width))
 
     def stand_beside(self, outline: Array, anchor: Array) -> None:
         """Keep the upright axis left of `outline` and as far away as `anchor`, whose height it then reads."""
@@ -130,9 +127,11 @@ class Axes3D:
     def _labels(self, view: View) -> list[Label]:
         foot, steadiness = self._upright(view)
         bottom, top = view.project(np.array([foot, foot + (0, 0, self.height)]))
-        name = label(self._names[2][0], top - (0, 28), (0, -1), opacity=steadiness, halo=True)
-        left = max(name.left, top[0] - self._gutter) if self.walls else top[0] + 8 - name.text.width
-        names = [replace(name, left=left)]
+        names = []
+        for row, line in enumerate(reversed(self._names[2])):
+            name = label(line, top - (0, 30 + row * _LEADING), (0, -1), opacity=steadiness, halo=True)
+            left = max(name.left, top[0] - self._gutter) if self.walls else top[0] + 8 - line.width
+            names.append(replace(name, left=left))
         ticks = [
             label(text, bottom + share * (top - bottom) - (14, 0), (-1, 0), "muted", steadiness)
             for share, text in self._ticks[2]
@@ -174,9 +173,11 @@ def _half_depth(text: Text, direction: Array) -> float:
     return float(abs(direction[0]) * text.width / 2 + abs(direction[1]) * 0.38 * text.size)
 
 
-def _name_lines(name: Phrase, width: float, most: int) -> list[Text]:
-    if most == 1 or typeset(name, NORMAL).width <= width:
-        return [fitted(name, NORMAL, width, SMALL)]
-    first, *rest = wrapped(name, SMALL, max(width, 190))
-    remainder = joined((line.phrase for line in rest), " ")
-    return [first, fitted(remainder, SMALL, max(width, 190), SMALL)] if rest else [first]
+def _name_lines(name: Phrase, width: float) -> list[Text]:
+    """A symbol does without its explanation if that is long. Other names break between their words."""
+    if typeset(name, NORMAL).width <= 0.8 * width:
+        return [typeset(name, NORMAL)]
+    if name[0].math:
+        return [typeset(name[:1], NORMAL)]
+    longest = max(typeset(plain(word), SMALL).width for span in name for word in span.text.split() or [""])
+    return wrapped(name, SMALL, max(width, min(longest + 1, 1.5 * width)))

@@ -21,6 +21,7 @@ from gdviz.optim.verdict import PARAMETER_DIGITS, parameter_sizes
 from gdviz.phrases import Phrase, formula, joined, plain, tinted
 
 MARKERS = "●■◆▲▼★"
+_LONGEST_FACTOR, _LONGEST_NAME = 24, 80
 _SPELLINGS = {
     **{f"\\{name}": letter for name, letter in (GREEK | GREEK_SYMBOLS).items()},
     r"\nabla ": "∇",
@@ -138,14 +139,19 @@ class Notation:
         return plain(count(value, self.language.decimal_mark), role)
 
     def column(self, name: str, *, short: bool = False) -> Phrase:
+        """A long name is written as x in a `short` text, such as an equation."""
+        given = name
         elapsed, name = self.run.data.dates.get(name), (label := self.symbols.label(name)) or name
         if elapsed and not label:
             unit = self.word(f"unit.{elapsed.unit}")
             return unit if short else self.word("label.since", unit=unit, date=plain(elapsed.since))
         if match := re.fullmatch(r"([xy])([0-9]?)", name):
             return formula(f"{match[1]}_{match[2]}" if match[2] else match[1])
-        name, longest = " ".join(name.split()), 24 if short else 48
-        return plain(name if len(name) <= longest else name[: longest - 1].rstrip() + "…")
+        name = " ".join(name.split())
+        if short and len(name) > _LONGEST_FACTOR and given in self.run.data.x_names:
+            names = self.run.data.x_names
+            return formula("x" if len(names) == 1 else f"x_{{{names.index(given) + 1}}}")
+        return plain(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1].rstrip() + "…")
 
     def theta(self, axis: int | None = None) -> Phrase:
         """The descended parameters, or one of them."""

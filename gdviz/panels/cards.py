@@ -101,6 +101,11 @@ def legend(stage: Stage) -> Iterator[Card]:
         yield replace(
             card, cells=(_fixed((*tinted(cell.heading, "muted"), *plain(" "))), Cell((), cell.value))
         )
+    yield from metrics(stage)
+
+
+def metrics(stage: Stage) -> Iterator[Card]:
+    """A line with each run's metric, for runs that move one after another."""
     name = stage.lead.notation.loss_name(stage.lead.run.trace.metric_name)
     for each in stage.run_views:
         first = (*name, *plain(":   ", "loss")) if each is stage.run_views[0] else ()

@@ -126,4 +126,6 @@ def _travelling(panels: Sequence[Panel], frame_state: FrameState) -> Iterator[Ma
         for line, way in zip(starts, ways, strict=True)
     ]
     opacity = min(ramp(share, 0, 0.08), ramp(share, 1, 0.85))
-    yield Stroke(lines, _ROLES.get(source, "parameter"), 6 if len(lines) <= 20 else 2, opacity)
+    yield Stroke(
+        lines, _ROLES.get(source, "parameter"), *((6, opacity) if len(lines) <= 20 else (2, 0.5 * opacity))
+    )

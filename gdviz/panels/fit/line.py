@@ -1,6 +1,7 @@
 """The data of one feature, with the line that is fitted to it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -116,7 +117,8 @@ class FittedLine(Panel):
             ):
                 fits.append(Stroke([leading(line, drawn)], run_view.role, 6.5, dash=run_view.dash))
         count = int(np.ceil(state.shown("data") * len(points)))
-        dots = [Dots(points[:count], "data", dot_radius(len(points)), float(count > 0), edge=1.2)]
+        strength = float(count > 0) * (1 - (0 if few else 0.6) * state.shown("prediction"))
+        dots = [Dots(points[:count], "data", dot_radius(len(points)), strength, edge=1.2)]
         yield from (*fits, *dots) if few else (*dots, *fits)
         labels = list(self._tag.labels(state, np.zeros(2))) if any(map(state.shown, FIT_TAG_PARTS)) else []
         if share := state.shown("prediction"):
@@ -147,12 +149,19 @@ class TouringLine(FittedLine):
             squares(self._candidates, places, axes.plot.height / (axes.y.high - axes.y.low), axes.plot, state)
         )
         yield from (mark for mark in marks if not isinstance(mark, Label))
-        yield from super().action(state)
+        # Among many rows, those in the table have to stand out.
+        rest = 1 - 0.7 * state.shown("table") * (len(data.y) > len(places))
+        for mark in super().action(state):
+            is_of_a_row = isinstance(mark, Dots | Stroke) and mark.role in ("data", "residual")
+            yield replace(mark, opacity=mark.opacity * rest) if is_of_a_row else mark
+        if rest < 1:
+            feet = axes.place(data.x[self._listed, 0], (data.y - self._candidates.residuals)[self._listed])
+            yield Stroke(list(np.stack([places, feet], axis=1)), "residual", 5.5, state.shown("table"))
+            yield Dots(places, "data", 11, state.shown("table"), edge=3)
         yield from (mark for mark in marks if isinstance(mark, Label))
         if shown := state.shown("table") * (1 - min(1.0, 4 * state.shown("squares"))):
-            yield Dots(places, "text", 8, shown * (len(data.y) > len(places)), edge=3)
             labels = (
-                label(typeset(plain(str(row + 1)), SMALL), at - (18, 0), (-1, 0), opacity=shown, halo=True)
+                label(typeset(plain(str(row + 1)), SMALL), at - (22, 0), (-1, 0), opacity=shown, halo=True)
                 for row, at in zip(self._listed, places, strict=True)
             )
             yield from uncrowded(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)

@@ -41,7 +41,7 @@ class LossBowl(Landscape):
         unit = Axes3D(self.box, [*floor, Scale(least, ceiling, (), mark)], 1.0).world
         paths = np.vstack([run_view.trajectory.points for run_view in stage.framed])
         # An upright frame has height to spare, which a higher camera and a deeper bowl put to use.
-        elevation, depth = (26.0, 1.5) if stage.is_tall else (17.0, 0.95)
+        elevation, depth = (26.0, 1.75) if stage.is_tall else (17.0, 0.95)
         spokes = np.hypot(*(unit(rings[-1]) - unit(lowest))[:, :2].T)
         elevation += 9 * (spokes.min() < 0.45 * spokes.max())  # A valley's opening is narrow.
         view = _viewpoint(unit(rings[-1]), unit(lowest), unit(paths), elevation, stage.orbit)

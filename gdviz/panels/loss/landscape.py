@@ -145,7 +145,8 @@ class Landscape(Panel):
                     options, view, self.box, drawn[: len(paths)], taken
                 )
         path = view.project(self.axes.world(self.stage.run_views[0].trajectory.points))
-        self._tag = ball_tag(self.stage, self.box.inset(6, 4, 6, 4)).settle(path, drawn, taken)
+        spare = max(6.0, (self.box.width - self._extent.width) / 2 - 300)
+        self._tag = ball_tag(self.stage, self.box.inset(spare, 4, spare, 4)).settle(path, drawn, taken)
 
     def backdrop(self, state: TrackedState) -> Iterable[Mark]:
         rise = self.pose(state).rise
@@ -208,7 +209,7 @@ class Landscape(Panel):
             run_view.shown(state, "ball") * run_view.strength(state),
         )
         yield from self.shadow(run_view, path, state)
-        style = (2.6, 0.8 * shown) if trajectory.zigzags else (5.5, shown)
+        style = (2.6, 0.8 * shown) if trajectory.zigzags and len(trajectory.steps) > 20 else (5.5, shown)
         hidden = np.append(self._hidden(image, trajectory)[: len(path) - 1], image.hides(path[-1:]))
         yield from line_in_depth(view.project(path), hidden, run_view.role, *style)
         dots = self.axes.world(

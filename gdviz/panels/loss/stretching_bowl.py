@@ -18,7 +18,7 @@ from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 
-_THINNEST = 0.12
+_THINNEST = 0.2
 """The least width that a valley is drawn with, as a share of its length."""
 _CLEARANCE, _DEPTH = 0.12, 0.95
 
@@ -47,8 +47,8 @@ class StretchingBowl(Panel):
         self._widths = [run.problem.fit.model.condition**-0.5 for run in (raw, scaled)]
         axes = np.linalg.svd(objective.model.root)[0][:, ::-1]
         self._rings = np.dstack([round_ @ axes, heights])
-        zoom = min(self.box.width / 3.1, self.box.height / 1.95)
-        self._view = View(-62, 22, zoom, (self.box.centre[0], self.box.centre[1] + 0.43 * zoom))
+        zoom = min(self.box.width / 3.1, self.box.height / 2.1)
+        self._view = View(-52, 25, zoom, (self.box.centre[0], self.box.centre[1] + 0.4 * zoom))
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         if not (grown := state.shown("landscape")):
