@@ -57,7 +57,8 @@ class Batches(DescentScene):
         yield Beat(say="its-gradient", reveal={"line-gradient"}, seconds=1.5)
         yield Beat(reveal={"line-step"})
         yield Beat(to_step=1, hide={"downhill", "slope"}, seconds=1.4, rest=2.5)
-        yield Beat(say="each-row-pulls", to_step=self.story_of("one-row").steps, seconds=4)
+        yield Beat(say="each-row-pulls", shot="map")
+        yield Beat(to_step=self.story_of("one-row").steps, seconds=4)
 
         for kind in story.each:
             yield Beat(

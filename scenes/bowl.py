@@ -23,7 +23,7 @@ class Bowl(DescentScene):
 
     def layout(self, story: Story) -> Layout:
         surface = LossBowl if story.has_data else Terrain
-        return Layout({"alone": surface, "rule": row(surface, Working, widths=(2, 1))}, below=[cards.legend])
+        return Layout({"alone": surface, "rule": row(surface, Working, widths=(5, 3))}, below=[cards.legend])
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(

@@ -57,7 +57,7 @@ class Hiker(DescentScene):
                 yield Beat(reveal={"minimum"})
         yield Beat(shot="all")
         if any(run.trace.verdict == "in-another-valley" for run in story.study.runs):
-            yield Beat(say="only-local")
+            yield Beat(say="only-local", reveal={"other-valley"})
         else:
             yield from story.ranking()
         for walk in story.each[:-1]:

@@ -36,8 +36,11 @@ class Parabola(DescentScene):
         yield Beat(say=story.guess, reveal={"wide", "model", "equation"})
         yield Beat(reveal={"residuals"})
         yield Beat(say=f"landscape-{story.landscape}", shot="both", reveal={"loss-axes"})
-        yield Beat(travel=("residuals", "ball"), reveal={"loss", "ball", "loss-value"}, seconds=1.5, rest=0.3)
-        yield Beat(hide={"loss-value", "equation"}, seconds=0.8)
+        misses = "misses" if story.landscape == "parabola" else "residuals"
+        yield Beat(reveal={misses}, seconds=1.3)
+        yield Beat(travel=(misses, "ball"), reveal={"loss", "ball", "loss-value"}, seconds=1.5)
+        yield Beat(hide={"misses"}, seconds=1.2)
+        yield Beat(hide={"loss-value", "equation"}, seconds=0.5)
         yield Beat(reveal={"sweep", "traced"}, seconds=2.2)
         yield Beat(reveal={"landscape"}, hide={"sweep"}, seconds=1.2)
 

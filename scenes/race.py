@@ -6,15 +6,14 @@ from gdviz.kit import (
     ContourMap,
     DescentScene,
     Layout,
-    LossBowl,
     LossByStep,
-    RuleInUse,
     Shots,
+    Slot,
     StepMap,
     Story,
+    Working,
     against_plain_descent,
     cards,
-    column,
     landscape_of,
     row,
 )
@@ -35,30 +34,25 @@ class Race(DescentScene):
 
     def layout(self, story: Story) -> dict[str, Layout]:
         ground = landscape_of(story)
-        width, height = self.settings.pixels
         above = StepMap if story.landscape == "bowl" else ground
-        alone: Shots = {
-            "ground": ground,
-            "rule": column(above, RuleInUse, heights=(9, 2 if width > height else 4)),
+        rules = {
+            f"rule-{run.index}": row(above, Slot(Working, run.index), widths=(2, 1)) for run in story.each
         }
-        course = ContourMap if ground is LossBowl else ground
-        together: Shots = {"ground": course, "losses": row(course, LossByStep, widths=(3, 2))}
-        return {
-            "alone": Layout(alone),
-            "race": Layout(together, below=[cards.legend]),
-        }
+        course = ContourMap if story.landscape == "bowl" else ground
+        together: Shots = {"ground": course, "losses": row(course, LossByStep)}
+        return {"alone": Layout({"ground": ground, **rules}), "race": Layout(together, below=[cards.legend])}
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield Beat(page="alone", say=story.start, reveal=GROUND, seconds=1.6)
         yield Beat(run=0, reveal={"ball"}, seconds=0.5)
-        yield Beat(seconds=1.5)
-        if story.landscape == "bowl":
-            yield Beat(camera=CameraMove(rise=1))
-        yield Beat(shot="rule")
+        yield Beat(camera=CameraMove(turn=12), seconds=2.6)
         for racer in story.each:
             run, steps = racer.index, racer.run.trace.steps
             parts = {"rule", "arrows", "ball"} if run else {"rule", "arrows"}
-            yield Beat(say=racer.idea, run=run, reveal=parts, seconds=0.7)
+            rises = story.landscape == "bowl" and not run
+            yield Beat(say=racer.idea, run=run, camera=CameraMove(rise=1) if rises else None)
+            yield Beat(shot=f"rule-{run}", seconds=0.5 if run else 1)
+            yield Beat(run=run, reveal=parts, seconds=1.2)
             for step in racer.first_steps(3):
                 yield Beat(run=run, to_step=step, seconds=1.0)
             if run == 1 and story.landscape == "bowl":
@@ -71,4 +65,7 @@ class Race(DescentScene):
         yield Beat(page="race", say=story.habit, reveal=GROUND | {"ball", "model", "loss", "history"})
         yield Beat(to_step=story.steps, seconds=7)
         yield Beat(shot="losses")
-        yield from story.ranking() if story.compares else story.conclusion()
+        for beat in story.ranking() if story.compares else story.conclusion():
+            yield beat
+            if beat.run is not None:
+                yield Beat(reveal={f"past:{other.index}" for other in story.each if other.index != beat.run})

@@ -48,7 +48,7 @@ class Rates(DescentScene):
             }
             schedules = row(ground, column(EtaByStep, LossByStep), widths=(3, 2))
         return {
-            "grid": Layout(etas, below=legend),
+            "grid": Layout(etas, below=legend if len(etas) == 1 else []),
             "schedule": Layout(schedules, below=legend),
             "stopping": Layout({"curve": LossByStep, "table": row(LossByStep, Results)}),
         }
@@ -61,7 +61,8 @@ class Rates(DescentScene):
         for run in story.each:
             shot = f"run-{run.index}" if f"run-{run.index}" in self.layouts["grid"].shots else None
             yield Beat(say=run.in_brief, run=run.index, shot=shot, seconds=1, rest=0.6)
-            yield Beat(seconds=2.2)
+            yield Beat(reveal={"loss-value", "step-count"} if shot else set(), seconds=0.8)
+            yield Beat(seconds=1.4)
 
         scheduled = self.story_of("schedule")
         yield Beat(page="schedule", say="schedule", reveal=GROUND, seconds=1.3)
@@ -70,6 +71,7 @@ class Rates(DescentScene):
 
         stopped = self.story_of("stopping")
         yield Beat(page="stopping", say="when-to-stop", reveal={"history", "loss", "table"})
+        yield Beat(to_step=min(run.trace.steps for run in stopped.study.runs) // 2, seconds=3)
         for rule in sorted(stopped.each, key=lambda rule: rule.run.trace.steps):
             ended = rule.run.trace.outcome == "converged"
             yield Beat(say=rule.run.known_by[0].replace("_", "-") if ended else "never-stops", run=rule.index)

@@ -12,7 +12,6 @@ from gdviz.kit import (
     Story,
     StretchingBowl,
     TrueMap,
-    cards,
     raw_and_standardized,
     row,
 )
@@ -38,10 +37,7 @@ class Scaling(DescentScene):
         return {
             "ruler": Layout(FeatureRuler),
             "bowl": Layout(StretchingBowl),
-            "maps": Layout(
-                {"maps": maps, "losses": row(maps, LossByStep, widths=(5, 2))},
-                below=[cards.legend],
-            ),
+            "maps": Layout({"maps": maps, "losses": row(maps, LossByStep, widths=(5, 2))}),
         }
 
     def script(self, story: Story) -> Iterator[Beat]:
@@ -57,7 +53,7 @@ class Scaling(DescentScene):
         yield Beat(reveal={"stretched"}, seconds=2.6, rest=1)
 
         yield Beat(page="maps", say="same-fit-first", reveal=MAP)
-        yield Beat(reveal={"ball", "model", "loss", "history"})
+        yield Beat(reveal={"ball", "model", "loss", "history", "loss-value", "step-count"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=min(story.steps, story.each[1].run.trace.steps), seconds=3)

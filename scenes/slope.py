@@ -29,10 +29,10 @@ class Slope(DescentScene):
     def layout(self, story: Story) -> Layout:
         if len(story.each) > 2:
             return Layout({"curve": LossParabola, "rule": LossParabola}, below=[cards.worked_rules])
-        workings = column(*(Slot(Working, point.index) for point in story.each))
+        workings = row(*(Slot(Working, point.index) for point in story.each))
         return Layout(
-            {"curve": LossParabola, "rule": row(LossParabola, workings, widths=(4, 3))},
-            below=[cards.legend],
+            {"curve": LossParabola, "rule": column(LossParabola, workings, heights=(5, 2))},
+            below=[] if story.run.letter else [cards.legend],
         )
 
     def script(self, story: Story) -> Iterator[Beat]:
@@ -50,7 +50,7 @@ class Slope(DescentScene):
             yield Beat(say="one-rule" if step == 1 else None, to_step=step, seconds=1.5)
         for point in story.each:
             yield Beat(run=point.index, hide={"stride", "downhill"}, seconds=0.25)
-        yield Beat(shot="curve", reveal={"position", "loss-value", "step-count", "model", "loss"})
+        yield Beat(reveal={"loss-value", "step-count", "model", "loss"}, seconds=0.4)
         yield Beat(to_step=story.steps, seconds=2.5)
         if all(run.trace.verdict == "at-minimum" for run in story.study.runs):
             yield Beat(say="all-arrive", reveal={"minimum"})

@@ -163,3 +163,8 @@ def resampled(line: Array, count: int) -> Array:
 def ramp(value: float, start: float, end: float) -> float:
     """0 until `start` and 1 from `end` on, which may be the smaller of the two."""
     return min(max((value - start) / (end - start), 0.0), 1.0)
+
+
+def circle(centre: Array, radius: float) -> Array:
+    angles = np.linspace(0, 2 * np.pi, 25)
+    return np.asarray(centre + radius * np.column_stack([np.cos(angles), np.sin(angles)]))

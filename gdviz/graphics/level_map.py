@@ -16,10 +16,13 @@ _GRID, _FINE_GRID, _BANDS = 110, 150, 12
 class LevelMap:
     """The level curves that fall in some axes."""
 
-    def __init__(self, objective: Objective, bounds: Bounds, axes: Axes2D) -> None:
+    def __init__(self, objective: Objective, bounds: Bounds, axes: Axes2D, reach: float = 1) -> None:
+        """It covers `reach` times their ranges."""
         cells = _GRID // 3 if objective.reads_every_row and objective.coordinates.rows > 10_000 else _GRID
         cells = cells if bounds.window is None else _FINE_GRID
-        lattice = [np.linspace(scale.low, scale.high, cells) for scale in (axes.x, axes.y)]
+        shares = 0.5 + reach * np.linspace(-0.5, 0.5, round(cells * reach**0.5))
+        lattice = [scale.low + shares * (scale.high - scale.low) for scale in (axes.x, axes.y)]
+        in_view = np.ix_(*[np.abs(shares - 0.5) <= 0.5 + 1e-9] * 2)
         heights = objective.values(np.dstack(np.meshgrid(*lattice)))
         if objective.curvatures is not None:  # The root of a squared loss puts its curves equally far apart.
             heights = np.sqrt(np.maximum(heights - objective.least, 0))
@@ -29,9 +32,8 @@ class LevelMap:
             heights = np.clip(shares, 0, 1) + 0.25 * np.arcsinh(
                 4 * np.clip(shares - np.clip(shares, 0, 1), -20, 20)
             )
-        levels = np.linspace(
-            np.nanmin(heights), np.nanmax(heights) + 1e-12 * abs(np.nanmax(heights)) + 1e-300, _BANDS + 1
-        )
+        least, most = np.nanmin(heights[in_view]), np.nanmax(heights[in_view])
+        levels = np.linspace(least, most + 1e-12 * abs(most) + 1e-300, _BANDS + 1)
         finder = contour_generator(lattice[0], lattice[1], heights, fill_type=FillType.OuterOffset)
         self._lines = [np.asarray(line) for level in levels[1:-1] for line in finder.lines(level)]
         self._bands = []

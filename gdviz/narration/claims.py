@@ -78,6 +78,12 @@ def _valleys_differ_by_start(story: "Story") -> bool:
     )
 
 
+def _lies_over_a_minimum(story: "Story") -> bool:
+    """There is then more to gain, however level the ground is."""
+    objective = story.run.objective
+    return bool(objective.optima and story.run.trace.loss[-1] > objective.least + 0.02 * objective.baseline)
+
+
 def _points_line_up(story: "Story") -> bool:
     model = story.run.problem.fit.model
     return bool(model.least_mean_square < 0.3 * model.y.var())
@@ -101,6 +107,7 @@ _OF_THE_START: dict[str, Condition] = {
         story.evidence.changes[0] <= 0
         and _first_step_passes_a_bottom(story)
         and _first_step_is_unbroken(story)
+        and (story.run.objective.local_minima or story.run.coordinates.dimensions == 1)
     ),
     "first-step-lower": _first_step_falls,
     "arrow": lambda story: story.evidence.gradient_shows_the_way,
@@ -133,6 +140,7 @@ _OF_THE_STEPS: dict[str, Condition] = {
         and story.run.objective.optima
         and not (story.evidence.has_settled or story.evidence.runs_off)
         and story.evidence.creeps
+        and story.evidence.covered_in_loss < 0.8
     ),
     "shrinking": lambda story: (
         story.run.is_plain
@@ -161,7 +169,7 @@ _OF_THE_END: dict[str, Condition] = {
     "at-minimum": lambda story: story.reads_as_the_minimum,
     "near-minimum": lambda story: story.evidence.arrives,
     "other-valley": lambda story: story.run.trace.verdict == "in-another-valley",
-    "levels-off": lambda story: story.evidence.levels_off,
+    "levels-off": lambda story: story.evidence.levels_off and not _lies_over_a_minimum(story),
     "runs-off": lambda story: story.evidence.runs_off and story.evidence.has_no_bottom_ahead,
     "runs-off-plainly": lambda story: story.evidence.runs_off,
     "undefined": lambda story: story.evidence.is_undefined_next,

@@ -5,7 +5,7 @@ import re
 from gdviz.formulas.tree import Node
 from gdviz.formulas.typesetting import terms
 from gdviz.narration.notation import Notation
-from gdviz.optim.rules import Adam
+from gdviz.optim.rules import RULES, Adam
 from gdviz.phrases import Phrase, formula, joined, plain
 
 _LOSS_FORMULAS = {
@@ -15,6 +15,7 @@ _LOSS_FORMULAS = {
     "rmse": (r"\sqrt{\frac{1}{n}\,\Sigma\,(y-\hat{y})^2}", ""),
     "huber": (r"\frac{1}{n}\,\Sigma\;\mathrm{Huber}_\delta", r"(y-\hat{y})"),
 }
+_LETTERS = {"momentum": "v", "nesterov": "v", "adagrad": "s", "rmsprop": "s", "adam": "ms"}
 
 
 def feature_symbol(notation: Notation, index: str) -> Phrase:
@@ -108,3 +109,14 @@ def rule_note(notation: Notation) -> Phrase:
     if not isinstance(notation.run.rule, Adam):
         return ()
     return notation.word("note.corrected", m=formula(r"\hat{m}"), s=formula(r"\hat{s}"))
+
+
+def rule_key(notation: Notation) -> list[Phrase]:
+    """What the letters in a built-in rule stand for."""
+    rule = notation.run.rule
+    letters = _LETTERS.get(rule.name, "") if type(rule) in RULES.values() else ""
+    kept = "sum" if rule.name == "adagrad" else "mean"
+    keys = [
+        notation.word(f"letter.{kept if name == 's' else name}", letter=formula(name)) for name in letters
+    ]
+    return [key for key in (*keys, rule_note(notation)) if key]

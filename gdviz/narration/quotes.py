@@ -34,11 +34,11 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
     }
 
 
-def treatment(notation: Notation, draws_rows: bool) -> Phrase:
+def treatment(notation: Notation, draws_rows: bool, *, scales_differ: bool = False) -> Phrase:
     """What a picture has to say of how the data was treated."""
     model, notes = notation.run.coordinates, []
     if model.standardized:
-        notes.append(notation.word("note.standardized"))
+        notes.append(notation.word("note.own-units" if scales_differ else "note.standardized"))
     if model.intercept == "center":
         notes.append(
             notation.word("note.through-mean" if notation.run.objective.reads_every_row else "note.centred")

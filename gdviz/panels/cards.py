@@ -101,7 +101,10 @@ def legend(stage: Stage) -> Iterator[Card]:
         yield replace(
             card, cells=(_fixed((*tinted(cell.heading, "muted"), *plain(" "))), Cell((), cell.value))
         )
-    yield from metrics(stage)
+    last = stage.lead.run.trace.steps
+    for card in metrics(stage):
+        ends_early = card.run_view.run.trace.steps < last and not stage.story.study.by_rows
+        yield replace(card, cells=(*card.cells, _last_step(card.run_view))) if ends_early else card
 
 
 def metrics(stage: Stage) -> Iterator[Card]:
@@ -109,11 +112,8 @@ def metrics(stage: Stage) -> Iterator[Card]:
     name = stage.lead.notation.loss_name(stage.lead.run.trace.metric_name)
     for each in stage.run_views:
         first = (*name, *plain(":   ", "loss")) if each is stage.run_views[0] else ()
-        yield Card(
-            each,
-            "loss",
-            (_fixed((*first, *each.notation.label, *plain(":  ", each.role))), _metric(each, (), "text")),
-        )
+        label = _fixed((*first, *each.notation.label, *plain(":  ", each.role)))
+        yield Card(each, "loss", (label, _metric(each, (), "text")))
 
 
 def equation(stage: Stage) -> Iterator[Card]:

@@ -1,6 +1,5 @@
 """What the panels of a page share: the runs and the look."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -58,9 +57,6 @@ class RunView:
     def whole_step(self, state: TrackedState) -> int:
         """The step whose numbers are printed."""
         return state.ask(lambda frame_state: int(self._step(frame_state)))
-
-    def steps_begun(self, state: TrackedState) -> int:
-        return state.ask(lambda frame_state: math.ceil(self._step(frame_state)))
 
     def shown(self, state: TrackedState, part: str) -> float:
         return max(state.shown(part), state.shown(of_run(part, self.index)))

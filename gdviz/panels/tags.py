@@ -59,7 +59,7 @@ class Tag:
 
     def __init__(self, stage: Stage, room: Box, lines: Sequence[Line], *, follows: bool = False) -> None:
         self._run_view, self._room, self._may_follow = stage.run_views[0], room, follows
-        self._lines = list(lines) if stage.shows_numbers and not stage.story.compares else []
+        self._lines = list(lines) if stage.shows_numbers and len(stage.run_views) == 1 else []
         steps = telling_steps(self._run_view.run.trace) if self._lines else []
         widths = np.array([widest(map(line, steps)) for _, line in self._lines])
         self._size = NORMAL if NORMAL * widths.max(initial=0) < 0.7 * room.width else SMALL
@@ -98,17 +98,19 @@ class Tag:
         corner = np.maximum(np.minimum(anchor + (side - 1) * size / 2, room[2:] - size), room[:2])
         return Box(*corner, *(corner + size))
 
-    def labels(self, state: TrackedState, ball: Array, inward: Array | None = None) -> Iterator[Label]:
-        """In a valley they keep off the wall by leaning toward `inward`, its lowest point."""
-        shares = np.array([state.shown(part) for part, _ in self._lines]) * (self._widths <= self._room.width)
+    def labels(
+        self, state: TrackedState, ball: Array, side: tuple[float, float] | None = None
+    ) -> Iterator[Label]:
+        """A `side` of the ball replaces the one that was settled on, if they can follow it."""
+        shares = np.array([state.shown(part) for part, _ in self._lines]) * (
+            self._widths <= self._room.width + 1e-6
+        )
         if not shares.any():
             return
         # A line first makes room, and then appears.
         rooms, opacities = np.minimum(2 * shares, 1), np.maximum(2 * shares - 1, 0)
         pitch, step = _LEADING * self._size, self._run_view.whole_step(state)
-        place = self._place
-        if inward is not None and self._may_follow:
-            place = _Place((float(np.clip((inward - ball)[0] / 150, -1, 1)), -1.4), follows=True)
+        place = _Place(side, follows=True) if side and self._may_follow else self._place
         box = self._box(ball, place, float((rooms * self._widths).max()), pitch * rooms.sum())
         tops = box.top + pitch * (np.cumsum(rooms) - rooms)
         for (_, line), top, opacity in zip(self._lines, tops.tolist(), opacities.tolist(), strict=True):
@@ -136,7 +138,9 @@ def ball_tag(stage: Stage, room: Box) -> Tag:
         lambda step: (*notation.theta(), *plain(" = ", "parameter"), *notation.point(positions[step])),
         partial(_step, view),
     )
-    follows = view.run.is_plain and not (stage.story.any_jumps or view.trajectory.escapes)
+    follows = view.run.is_plain and not (
+        view.run.is_noisy or stage.story.each[view.index].jumps or view.trajectory.escapes
+    )
     return Tag(stage, room, list(zip(TAG_PARTS, lines, strict=True)), follows=follows)
 
 

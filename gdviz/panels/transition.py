@@ -17,7 +17,7 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.storyboard.state import FrameState
 from gdviz.storyboard.timeline import ease
 
-_ROLES = {"residuals": "residual", "slice-0": "run-1", "slice-1": "run-2"}
+_ROLES = {"residuals": "residual", "misses": "residual", "slice-0": "run-1", "slice-1": "run-2"}
 """Of parts that travel. Any other has the parameters' colour."""
 
 
@@ -127,5 +127,5 @@ def _travelling(panels: Sequence[Panel], frame_state: FrameState) -> Iterator[Ma
     ]
     opacity = min(ramp(share, 0, 0.08), ramp(share, 1, 0.85))
     yield Stroke(
-        lines, _ROLES.get(source, "parameter"), *((6, opacity) if len(lines) <= 20 else (2, 0.5 * opacity))
+        lines, _ROLES.get(source, "parameter"), *((4, opacity) if len(lines) <= 20 else (2, 0.5 * opacity))
     )

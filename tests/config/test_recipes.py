@@ -63,6 +63,7 @@ def test_naming_a_scenes_own_data_keeps_its_start_the_second_time_too():
 
 def test_a_default_orbit_is_not_carried_from_data_to_a_function():
     recipe = gdviz.render("bowl", **TINY).recipe
+    recipe.write_text(recipe.read_text().replace("orbit = 0.0", "orbit = 24.0"))
     assert read_request(recipe, {"eta": 0.1}, Settings).settings.orbit == 24
     assert read_request(recipe, {"function": "ravine"}, Settings).settings.orbit is None
 

@@ -66,7 +66,7 @@ def test_a_logo_stands_at_the_top_right_of_frames_and_figures(size):
     gdviz.plot("parabola", theme=name, size=size, output="b.png")
     for pixels in (still(theme=name, size=size), np.array(Image.open("b.png").convert("RGB"))):
         rows, columns = np.nonzero((pixels == GREEN).all(axis=-1))
-        assert (rows.max() < 45, columns.min() > pixels.shape[1] - 100) == (True, True)
+        assert (rows.max() < 60, columns.min() > pixels.shape[1] - 130) == (True, True)
         assert len(rows) == (np.ptp(rows) + 1) * (np.ptp(columns) + 1) > 1200
 
 

@@ -12,6 +12,8 @@ from conftest import example
 import gdviz
 from gdviz import GdvizError
 from gdviz.config.names import language_codes
+from gdviz.config.settings import LookSettings, validate
+from gdviz.lessons.links import lead_in, question, summary
 from gdviz.lessons.planning import plan_lesson
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
 from gdviz.narration.notation import as_text
@@ -288,3 +290,30 @@ def test_captions_in_the_wrong_place_or_number_are_pointed_out(table):
         table(head + 'captions = ["One", "", "Three"]\n' + size, name="a.toml"), output="a.png"
     )
     assert "3 captions for the scene's 7" in clip.notes[0]
+
+
+def plans_of(target, **flags):
+    return plan_lesson(read_lesson(target), validate({"size": "160x90", **flags}, LookSettings), [])
+
+
+def test_a_lesson_on_a_file_keeps_its_coordinates_and_says_where_it_cannot(houses):
+    plans = plans_of("regression", data=houses)
+    assert [plan.intercept for plan in plans] == ["center"] * 5 + ["learn"]
+    limits = {run.trace.eta_limit for plan in plans[:5] for run in plan.frames.study.runs}
+    assert len(limits) == 1
+    said = [" ".join(map(as_text, lead_in(plans, index))) for index in range(6)]
+    assert [("intercept" in text, "standardized" in text) for text in said] == [(False, False)] * 5 + [
+        (True, True)
+    ]
+    assert as_text(question(plans)[0]).endswith("predict price from area?")
+
+
+def test_a_lessons_own_settings_win_and_other_data_is_announced(houses):
+    scenes = '[[scenes]]\nscene = "parabola"\n[[scenes]]\nscene = "overshoot"\nintercept = "learn"\n'
+    Path("l.toml").write_text(
+        f'version = 1\n[settings]\ndata = "houses.csv"\n{scenes}[[scenes]]\nscene = "bowl"\ndata = "plane"\n'
+    )
+    plans = plans_of("l.toml")
+    assert [plan.intercept for plan in plans] == ["center", "learn", "none"]
+    assert as_text(lead_in(plans, 2)[0]) == "This chapter uses other data, with 100 rows."
+    assert summary(plans) == []

@@ -37,6 +37,8 @@ def texts_at(frames, frame):
         ("bowl", {"function": "(x^2+y^2-1)^2"}, "one of its equally low minima", "not there"),
         ("parabola", {"function": "x^3 + x^4/4", "start": 1, "eta": 0.02}, "flat shelf", "needs more"),
         ("parabola", {"function": "-exp(-x^2)"}, "the loss goes down", "shrink"),
+        ("parabola", {"function": "x e^(-x^2)", "start": 1, "eta": 0.5}, "Step", "little left to gain"),
+        ("overshoot", {"function": "x^2-y^2", "eta": 1.1}, "gradient", "overshoots the bottom"),
         ("parabola", {"function": "tanh(x)"}, "levels off", "no bottom"),
         ("parabola", {"function": "x^3", "start": -1, "eta": 0.1}, "no bottom", "levels off"),
         ("parabola", {"function": "cos(x)", "start": 0}, "slope is zero", "hardly any way down"),
@@ -195,12 +197,12 @@ def test_at_the_minimum_the_digits_are_those_of_the_exact_fit(table):
         show(value)
         for show, value in zip(story.notation.theta_formats, story.run.trace.theta[-1], strict=True)
     ]
-    assert (shown, story.verdict) == (["20000", "10200"], "at-minimum")
+    assert (shown, story.verdict) == (["20,000", "10,200"], "at-minimum")
 
 
 def test_a_small_loss_does_not_read_as_zero(table):
-    assert said(frames_of("plane", data=table("x,y\n1,3\n2,5\n"), eta=0.05, steps=1000)).endswith(
-        "very near the minimum. MSE = 1.3×10⁻⁹."
+    assert "very near the minimum. MSE = 1.3×10⁻⁹." in said(
+        frames_of("plane", data=table("x,y\n1,3\n2,5\n"), eta=0.05, steps=1000)
     )
 
 
@@ -210,10 +212,11 @@ def test_divergence_on_large_numbers_offers_to_standardize(table):
 
 
 def test_a_path_that_returns_past_a_pole_is_drawn_and_its_curve_keeps_its_extremes():
-    frames = frames_of("parabola", function="1/x", start=-1, eta=0.003, steps=2000, range=(-2, 2))
-    _, curve, history, *_ = panels_at(frames, -1)
+    given = {"function": "1/x", "start": -1, "eta": 0.003, "steps": 2000, "range": (-2, 2)}
+    _, curve, history, _ = panels_at(frames := frames_of("overshoot", **given), -1)
     trace, middle = frames.scene.story.run.trace, curve.axes.place(0.0, 0.0)[0]
-    paths = [mark.lines[0] for mark in curve.layers[1].marks if isinstance(mark, Stroke)]
+    (drawn,) = (mark.marks for mark in curve.layers[1].marks if isinstance(mark, Within))
+    paths = [mark.lines[0] for mark in drawn if isinstance(mark, Stroke)]
     assert any(len(line) > 20 and line[:, 0].min() > middle for line in paths)
     (line,) = (mark.marks[0].lines[0] for mark in history.layers[1].marks if isinstance(mark, Within))
     extremes = history.axes.place(np.zeros(2), np.array([trace.loss.max(), trace.loss.min()]))[:, 1]
@@ -244,5 +247,6 @@ def test_a_figure_marks_the_last_step(table):
 def test_the_line_that_is_scored_is_the_one_that_is_quoted():
     x, y = np.arange(1.0, 6), 2000 + np.array([1, 3, 2, 6, 5])
     text = said(frames_of("losses", data=(x, y), scale="none")).replace("−", "-")
+    text = re.sub(r",(?=\d)", "", text)
     level, slope, total = map(float, re.search(r"= \((.*), (.*)\)\. A res.* up to ([\d.]+)\.", text).groups())
     assert np.abs(y - level - slope * x).sum() == pytest.approx(total, rel=1e-3)

@@ -127,7 +127,7 @@ def test_every_language_has_the_same_keys_and_placeholders(code):
 def test_numbers_are_written_for_the_language():
     assert [brief(value, ",") for value in (0.1, -2242.96, 2.963e-7, 1e6)] == [
         "0,1",
-        "−2243",
+        "−2\N{NARROW NO-BREAK SPACE}243",
         "2,963×10⁻⁷",
         "10⁶",
     ]

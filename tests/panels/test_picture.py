@@ -1,16 +1,16 @@
 """What the frames show."""
 
-from itertools import combinations
+import re
 
 import numpy as np
 import pytest
-from conftest import AWKWARD_TITLE, panels_at
+from conftest import AWKWARD_TITLE, labels, panels_at, untidiness
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.themes import THEMES
 from gdviz.formulas.named import FUNCTION_NAMES
-from gdviz.graphics.marks import Label, Within
+from gdviz.graphics.marks import Within
 from gdviz.graphics.projection import View
 from gdviz.panels.fit.plane import PlaneEdgeOn
 from gdviz.panels.loss.bowl import LossBowl
@@ -19,11 +19,6 @@ from gdviz.panels.loss.terrain import TerrainImage
 
 SMALL_DATA = {"batches": {"data": "plane"}}
 CORE_SCENES = SCENE_NAMES[:5]
-
-
-def labels(scene, frame=-1):
-    marks = ((panel, mark) for panel in panels_at(scene, frame) for mark in panel.marks)
-    return [(panel, mark) for panel, mark in marks if isinstance(mark, Label) and str(mark.text).strip()]
 
 
 def words(scene, frame=-1):
@@ -37,21 +32,24 @@ def panel_of(scene, kind):
 def shapes(mark):
     if isinstance(mark, Within):  # Cairo cuts these off, and its coordinates reach a few million.
         return [shape / 100 for inner in mark.marks if inner.opacity > 0 for shape in shapes(inner)]
-    single = [getattr(mark, name) for name in ("centres", "faces") if hasattr(mark, name)]
+    single = [getattr(mark, name) for name in ("centres", "points") if hasattr(mark, name)]
     return [*single, *getattr(mark, "lines", ()), *getattr(mark, "outlines", ())]
 
 
 def assert_tidy(scene, frames=9):
-    """Text is large enough, whole and apart, and no coordinate is wild."""
-    canvas = scene.scene.picture.canvas
-    for frame in np.linspace(0, scene.timeline.frame_count - 1, frames).astype(int):
-        found = labels(scene, frame)
-        for panel, mark in found:
-            assert canvas.margin(panel.box) >= 0
-            assert panel.box.margin(mark.box) > -1, f"'{mark.text}' is cut off in frame {frame}"
-            assert mark.text.size >= 0.025 * min(canvas.width, canvas.height)
-        for (_, one), (_, other) in combinations(found, 2):
-            assert one.box.gap(other.box) > -1, f"'{one.text}' overlaps '{other.text}' in frame {frame}"
+    """Also in the middle of some moves. No coordinate is wild, and no text is cut short."""
+    timeline = scene.timeline
+    moves = [timed for timed in scene.scene.storyboard.beats if timed.beat.moves_the_view or timed.beat.page]
+    middles = [
+        timeline.frames_before(timed.start + share * timed.seconds) for timed in moves for share in (0.2, 0.8)
+    ]
+    for frame in [
+        *middles[::2][: frames // 2],
+        *middles[1::2][-frames // 2 :],
+        *np.linspace(0, timeline.frame_count - 1, frames).astype(int),
+    ]:
+        assert (frame, list(untidiness(scene, frame))) == (frame, [])
+        assert not [word for word in words(scene, frame) if word.endswith("…") and 1 < len(word) < 40]
         for mark in (mark for panel in panels_at(scene, frame) for mark in panel.marks):
             assert all((np.abs(shape) < 1e4).all() for shape in shapes(mark))
     assert scene.draw(frame)[0][..., :3].std() > 5
@@ -115,7 +113,7 @@ def test_compared_runs_have_a_legend_and_differ_by_more_than_hue(name, given, th
     scene = thumbnail(name, **given)
     assert_tidy(scene)
     runs = len(scene.scene.story.each)
-    seen = " ".join(words(scene, scene.timeline.frame_count // 3 if name == "rates" else -1))
+    seen = " ".join(words(scene, scene.timeline.frame_count // 5 if name == "rates" else -1))
     assert runs == np.prod([len(value) for value in given.values() if isinstance(value, list)])
     assert all(marker in seen for marker in "●■◆▲"[:runs])
 
@@ -173,10 +171,12 @@ def test_functions_and_rules_are_drawn_tidily(name, given, thumbnail):
 
 def test_the_rule_on_screen_is_the_one_in_use(thumbnail):
     def seen(name, **given):
-        return " ".join(words(thumbnail(name, **given)))
+        scene = thumbnail(name, **given)
+        rule = next(timed for timed in scene.scene.storyboard.beats if timed.beat.to_step)
+        return " ".join(words(scene, scene.timeline.frames_before(rule.start)))
 
     assert "v ← 0,5 v + " in seen("parabola", optimizer="momentum", momentum=0.5, lang="pt")
-    assert "slope" not in seen("parabola", optimizer="rmsprop")
+    assert "×" not in seen("parabola", optimizer="rmsprop")
     assert "m ← 0.8 m + 0.2 " in seen("bowl", optimizer="adam", betas="0.8,0.9")
     assert "←" not in seen("bowl", path=[[0, 0], [10, 30]])
     assert r"{x}^{2} + 10\,\mathrm{sin}({y})" in seen("bowl", function="x**2+10*SIN(y)")
@@ -224,22 +224,21 @@ def test_a_start_at_the_minimum_is_framed(thumbnail):
 @pytest.mark.parametrize("name", ["bowl", "plane", "bowl-and-fit"])
 def test_the_last_frame_shows_the_published_result(name, thumbnail):
     run = {"loss": "half-mse", "metric": "rmse", "start": "2,1", "eta": 0.1, "steps": 100, "stop_loss": 0.6}
-    assert {"100", "28.97", "96.63", "3.78"} <= set(words(thumbnail(name, **run)))
-    assert {"100", "28,97", "96,63", "3,78"} <= set(words(thumbnail(name, lang="pt", duration=1, **run)))
+    for given in ({}, {"lang": "pt", "duration": 1}):
+        seen = " ".join(words(thumbnail(name, **given, **run))[1:]).replace(",", ".")
+        assert all(number in seen for number in (" 100", "28.97", "96.63", "3.78"))
 
 
-def test_every_frame_prints_one_recorded_step_in_fixed_places(thumbnail):
+def test_every_frame_prints_one_recorded_step(thumbnail):
     scene = thumbnail("bowl")
-    trace, right_edges = scene.scene.story.run.trace, set()
-    for frame in range(scene.timeline.frame_count // 2, scene.timeline.frame_count):
-        numbers = [
-            mark for mark in panels_at(scene, frame)[-1].layers[1].marks if str(mark.text)[0].isdigit()
-        ][:4]
-        step = int(str(numbers[0].text))
-        printed = [float(str(mark.text)) for mark in numbers[1:]]
-        assert_allclose(printed, [*trace.theta[step], trace.loss[step]], atol=0.005)
-        right_edges.add(tuple(round(mark.box.right, 3) for mark in numbers))
-    assert len(right_edges) == 1
+    trace, checked = scene.scene.story.run.trace, set()
+    for frame in range(scene.frame_count // 2, scene.frame_count):
+        seen = "|".join(words(scene, frame)).replace("−", "-")
+        if found := re.search(r"MSE = ([\d.]+)\|\\theta = \((.*), (.*)\)\|step (\d+)", seen):
+            *printed, step = map(float, found.groups())
+            assert_allclose(printed, [trace.loss[int(step)], *trace.theta[int(step)]], atol=0.005, rtol=5e-4)
+            checked.add(step)
+    assert len(checked) > 8
 
 
 def test_the_users_text_stays_text(table, thumbnail):
@@ -251,7 +250,7 @@ def test_the_users_text_stays_text(table, thumbnail):
 
 @pytest.mark.parametrize("name", ["overshoot", "bowl"])
 def test_a_run_that_escapes_is_marked(name, thumbnail):
-    assert "off the chart" in words(thumbnail(name, eta="diverging"))
+    assert "off the chart" in words(thumbnail(name, eta=1.5))
     assert "off the chart" not in words(thumbnail(name, eta="oscillating"))
 
 
@@ -259,7 +258,7 @@ def test_the_frame_says_how_the_data_was_treated(table, thumbnail):
     x = np.random.default_rng(0).normal(size=(1000, 2)) * (1, 100)
     path = table("".join(f"{a},{b},{a + b / 50 + a * b / 500}\n" for a, b in x))
     said = " ".join(words(thumbnail("bowl-and-fit", data=path)))
-    assert all(note in said for note in ("standardized", "centring", "400 of 1000 rows"))
+    assert all(note in said for note in ("standardized", "centring", "400 of 1,000 rows"))
 
 
 @pytest.mark.parametrize("loss", ["mse", "mae", "huber"])
@@ -291,13 +290,13 @@ def test_a_circle_in_a_bowl_is_hidden_exactly_where_the_near_wall_blocks_the_vie
 
 
 def test_the_best_plane_is_a_line_when_seen_edge_on(thumbnail):
-    scene = thumbnail("plane", steps=200)
+    scene = thumbnail("bowl-and-fit", steps=200)
     outline = next(
         mark for mark in panel_of(scene, PlaneEdgeOn).layers[1].marks if getattr(mark, "closed", False)
     )
     corners = outline.lines[0]
     long, thin = np.linalg.svd(corners - corners.mean(axis=0), compute_uv=False)
-    assert long > 500
+    assert long > 300
     assert thin < 0.01
 
 

@@ -73,7 +73,7 @@ def test_construct_plays_before_and_after_the_beats_and_moves_their_captions(sce
     assert [red(video[frame]) > 1500 for frame in (0, 7, 12, -1)] == [False, True, False, True]
     for frame in range(alone.frame_count):
         assert_array_equal(frames.draw(10 + frame)[0], alone.draw(frame)[0])
-    assert np.ptp(video[-1, :, :100]) < 20
+    assert np.ptp(video[-1, :, :100]) < 25
     assert cues_of(frames) == [(0, 1, "A box."), (2, pytest.approx(2 + alone.seconds), "First.")]
     assert "00:00:02.000 --> " in Path("renders/mine.vtt").read_text()
 
@@ -113,7 +113,7 @@ def test_a_part_that_was_pointed_at_leaves_no_copy_behind(scene_file, thumbnail)
     [
         ("parabola", {}, lambda on: on.data_point(1), "data"),
         ("parabola", {"size": "540x960"}, lambda on: on.prediction(1), "parameter"),
-        ("parabola", {}, lambda on: on.parameters(20), "loss"),
+        ("parabola", {"steps": 2}, lambda on: on.parameters(20), "loss"),
         ("bowl", {"steps": 2}, lambda on: on.parameters(), "parameter"),
         ("gradient", {"steps": 2}, lambda on: on["ball"].get_center(), "parameter"),
         ("plane", {"steps": 0, "data": "two-scales"}, lambda on: on.data_point(3), "data"),

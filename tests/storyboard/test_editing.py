@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TINY, clips_of, panels_at
+from conftest import TINY, clips_of, labels, panels_at
 
 import gdviz
 from gdviz import GdvizError
@@ -62,8 +62,9 @@ def test_a_hidden_panel_gives_its_room_to_the_others():
     frames = frames_of('hide-panels = ["fitted-line", "numbers", "Bowl"]')
     _, curve, footer = panels_at(frames, -1)
     assert (type(curve).__name__, curve.box.width > 1800, footer.marks) == ("LossParabola", True, [])
+    assert not [text for _, text in labels(frames) if "step" in str(text.text) and text.halo]
     assert frames.notes == (
-        "this clip has no panel 'Bowl' to hide. It has FittedLine, LossParabola, numbers.",
+        "this clip has no panel 'Bowl' to hide. It has FittedLine, LossParabola, Working, numbers.",
     )
 
 
@@ -117,7 +118,7 @@ def test_an_id_that_the_clip_lacks_gets_a_note():
         ('beats.rule = "{nothing}"', "not a number of the run"),
         ("math = true\nbeats.rule = '$\\nosuch$'", "cannot be set"),
         ("math = true\nbeats.rule = '$" + "{" * 40 + "x" + "}" * 40 + "$'", "nested over 5 deep"),
-        ('hide-panels = ["FittedLine", "LossParabola"]', "with no panel"),
+        ('hide-panels = ["FittedLine", "LossParabola", "Working"]', "with no panel"),
         ("[settings]\nmath = true", r"above \[settings]"),
     ],
 )

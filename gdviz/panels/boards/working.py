@@ -9,7 +9,7 @@ import numpy as np
 
 from gdviz.graphics.marks import Label, Mark
 from gdviz.graphics.text import typeset, wrapped
-from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.graphics.writer import Labels
 from gdviz.narration import equations
 from gdviz.panels.panel import Panel
@@ -35,12 +35,13 @@ class Working(Panel):
     parts = ("rule", "worked")
     aspect = 1.5
     minds_its_shape = False
-    least_size = (560, 290)
+    least_size = (560, 170)
 
     def arrange_contents(self) -> None:
         run, self._view = self.run, self.stage.run_views[0]
         self._room = self.box.inset(8, 6, 8, 6)
-        is_worked = run.is_plain and len(self.stage.run_views) == 1 and run.trace.steps > 0
+        is_alone = len(self.stage.run_views) == 1 and "optimizer" not in run.known_by
+        is_worked = run.is_plain and is_alone and run.trace.steps > 0
         self._terms = self._plain_terms() if is_worked and run.coordinates.dimensions <= 2 else []
         self._numbers = lru_cache(maxsize=2)(self._numbers_at)
         self._rule = self._arrange_the_step() if self._terms else self._arrange_the_rule()
@@ -91,7 +92,7 @@ class Working(Panel):
 
         sizes = [
             size
-            for size in range(_LARGEST if self.stage.only is None else NORMAL, SMALL - 1, -2)
+            for size in range(_LARGEST if self.stage.only is None else LARGE, SMALL - 1, -2)
             if rows(size) * 1.25 * size <= room.height and span(size) <= room.width
         ]
         if not sizes:
@@ -110,21 +111,29 @@ class Working(Panel):
 
     def _arrange_the_rule(self) -> Labels:
         notation, run, room = self.notation, self.run, self._room
-        if run.is_recorded or "optimizer" in run.known_by:
+        if run.is_recorded or ("optimizer" in run.known_by and self.stage.only is None):
             phrases = [
                 each.notation.label if run.known_by else notation.trait("optimizer")
                 for each in self.stage.run_views
             ]
         else:
-            phrases = [() if run.is_plain else notation.trait("optimizer"), *equations.rule_lines(notation)]
-            phrases += [] if {"eta", "schedule"} & set(run.known_by) else [notation.trait("eta")]
-            phrases += [tinted(equations.rule_note(notation), "muted")]
+            name = () if run.is_plain else notation.trait("optimizer")
+            phrases = [name if self.stage.only is None else notation.label, *equations.rule_lines(notation)]
+            phrases += [] if {"eta", "schedule", "optimizer"} & set(run.known_by) else [notation.trait("eta")]
+        phrases = [phrase for phrase in phrases if phrase]
+        keys = [
+            line
+            for key in equations.rule_key(notation)
+            for line in wrapped(tinted(key, "muted"), SMALL, room.width)
+        ]
         for size in range(_LARGEST, SMALL - 1, -2):
-            lines = [line for phrase in phrases if phrase for line in wrapped(phrase, size, room.width)]
+            lines = [line for phrase in phrases for line in wrapped(phrase, size, room.width)]
             if len(lines) <= len(phrases) and len(lines) * 1.3 * size <= room.height:
                 break
+        if len(self.stage.run_views) == 1 and len(lines + keys) * 1.3 * size <= room.height:
+            lines += keys
         lines = lines[: int(room.height / (1.2 * size))]
-        pitch = min(_LEADING * size, room.height / len(lines))
+        pitch = min(1.45 * size, room.height / len(lines))
         left = room.centre[0] - max(line.width for line in lines) / 2
         top = room.centre[1] - pitch * (len(lines) - 1) / 2 + 0.36 * size
         return tuple(Label(line, left, top + pitch * row) for row, line in enumerate(lines))
@@ -147,8 +156,7 @@ class Working(Panel):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         if not self._terms or not (share := self._view.shown(state, "worked")):
             return
-        # The working of a step stays until the ball sets off on the next.
-        step = min(max(self._view.steps_begun(state) - 1, 0), self.run.trace.steps - 1)
+        step = min(self._view.whole_step(state), self.run.trace.steps - 1)
         (working, result), writer, theme = self._numbers(step), self.stage.writer, self.stage.theme
         yield from writer.transformed(self._rule[1:], working, min(share / 0.7, 1), theme)
         yield from writer.written(result, max(share - 0.7, 0) / (1 - 0.7), theme)

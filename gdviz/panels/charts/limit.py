@@ -9,7 +9,7 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
 from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
-from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.text import fitted, typeset, wrapped
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
@@ -48,6 +48,9 @@ class EtaLimit(Panel):
             lines = [notation.word("label.limit-short", **numbers)]
         above = top - min(170, top - box.top - 30)
         yield label(fitted(lines[0], LARGE, box.width - 4, SMALL), (box.centre[0], above), opacity=shown)
+        meaning = wrapped(notation.word("label.curvature"), SMALL, box.width - 4)
+        for row, line in enumerate(meaning[::-1] if above - 20 - 50 * len(meaning) - 30 > box.top else (), 1):
+            yield label(line, (box.centre[0], above - 20 - 50 * row), role="muted", opacity=shown)
         for index, zone in enumerate(_ZONES):
             start, end = left + index * width, left + (index + 1) * width
             corners = np.array([[start + 2, top], [end - 2, top], [end - 2, top + 56], [start + 2, top + 56]])

@@ -10,7 +10,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.annotations import kept_within, uncrowded
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.geometry import clip_segment, leading
-from gdviz.graphics.marks import Dots, Label, Mark, Stroke, label
+from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import SMALL
@@ -26,10 +26,10 @@ from gdviz.phrases import plain
 
 
 class FittedLine(Panel):
-    """Its part "wide" zooms out, to take in the early lines."""
+    """Its part "wide" zooms out, to take in the early lines, and "misses" squares some residuals."""
 
     parts = ("data", "model", "residuals")
-    optional_parts: tuple[str, ...] = ("candidates", "wide", "prediction", *FIT_TAG_PARTS)
+    optional_parts: tuple[str, ...] = ("candidates", "wide", "misses", "prediction", *FIT_TAG_PARTS)
     aspect = 1.3
     subject = "fit"
     features, needs_data = (1,), True
@@ -46,8 +46,9 @@ class FittedLine(Panel):
         ends = padded(np.append(self._x, [*([0.0] if pivot else []), *(self._prediction.asked or ())]), 0.06)
         self._ends = np.array(ends)[:, None]
         early = np.vstack([run_view.trajectory.corners[:8, :-1] for run_view in self.stage.framed])
-        if self.follows_tour_alone:
-            early = np.array([stop for _, stop in self.stage.tour])
+        early = np.array(
+            [*(() if self.follows_tour_alone else early), *(stop for _, stop in self.stage.tour)]
+        )
         wide = y_range(run, self._y, self._ends, early, most_growth=30)
         close = y_range(run, self._y, self._ends, early[:0], most_growth=0)
         if wide[1] - wide[0] < 2.2 * (close[1] - close[0]):
@@ -79,6 +80,8 @@ class FittedLine(Panel):
 
     def lines_of(self, part: str, state: TrackedState) -> list[Array]:
         axes, position = self._axes_at(state), self.stage.position(self.stage.run_views[0], state)
+        if part == "misses":
+            return self._misses(axes, position, 1.0)
         if part == "residuals":
             return list(self._residuals(axes, position)[:: 1 + len(self._y) // 60])
         return [line] if part == "model" and len(line := self._line(axes, position)) else []
@@ -92,6 +95,13 @@ class FittedLine(Panel):
         feet[:, 1] = np.clip(feet[:, 1], axes.plot.top, axes.plot.bottom)
         return np.stack([axes.place(self._x[:, 0], self._y), feet], axis=1)
 
+    def _misses(self, axes: Axes2D, position: Array, grown: float) -> list[Array]:
+        outlines = []
+        for point, foot in self._residuals(axes, position)[:: 1 + len(self._y) // 12]:
+            across = (grown * abs(foot[1] - point[1]) * np.sign(axes.plot.centre[0] - point[0] + 1e-9), 0)
+            outlines.append(np.array([point, foot, foot + across, point + across, point]))
+        return outlines
+
     def _line(self, axes: Axes2D, position: Array) -> Array:
         ends = axes.place_line(self._ends[:, 0], self.run.problem.fit.model.predict(position, self._ends))
         return clip_segment(ends[0], ends[1], axes.plot)
@@ -103,6 +113,10 @@ class FittedLine(Panel):
             residuals = self._residuals(axes, stage.position(stage.run_views[0], state))
             residuals[:, 1] = points + grown * (residuals[:, 1] - points)
             yield Stroke(list(residuals), "residual", 5.5 if few else 2, 1.0 if few else 0.75)
+        if grown := state.shown("misses"):
+            outlines = self._misses(axes, stage.position(stage.run_views[0], state), grown)
+            fills: list[Mark] = [Fill([outline], "residual", 0.2) for outline in outlines]
+            yield Within(axes.plot, [*fills, Stroke(outlines, "residual", 2.5, min(1.0, 8 * grown))])
         fits: list[Mark] = []
         if offered := state.shown("candidates"):
             rivals = Candidates(stage.story).rivals

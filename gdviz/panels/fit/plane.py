@@ -10,7 +10,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.axes3d import FLOOR, Axes3D
 from gdviz.graphics.geometry import Box, box_of, clip_polygon, convex_region
-from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
+from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.scale import FAR, Scale, padded
 from gdviz.graphics.text import fitted, typeset
@@ -57,9 +57,10 @@ class FittedPlane(Panel):
         scales = [Scale(*ends, notation.column(name), mark) for ends, name in zip(ranges, names, strict=True)]
         has_numbers = self.has_numbers and run.trace.steps > 0
         self._tag = fit_tag(
-            replace(self.stage, shows_numbers=self.stage.shows_numbers and has_numbers), self.box
+            replace(self.stage, shows_numbers=self.stage.shows_numbers and has_numbers),
+            self.box.inset(4, 4, 4, 0),
         )
-        room = self.box.inset(0, max(_HEADING_HEIGHT, self._tag.height), 0, self.room_below)
+        room = self.box.inset(0, max(_HEADING_HEIGHT, self._tag.height + 4), 0, self.room_below)
         self.axes = Axes3D(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
         self._points = self.axes.world(np.column_stack([self._x, y]))
         self._best_normal = _normal(self._sheet(run.objective.minimum))
@@ -118,6 +119,10 @@ class FittedPlane(Panel):
             marks += squares(self._candidates, points, float(unit), room, state)
         if share := state.shown("prediction"):
             at = self.axes.world(np.append(self._prediction.x, self._prediction.y))
+            # Guides run over the floor to the two axes that face the camera.
+            near = np.sign(view.toward_camera[:2])
+            guides = view.project(np.array([(at[0], near[1], 0), (*at[:2], 0), (near[0], at[1], 0)]))
+            marks.append(Stroke([guides], "data", 3, min(1.0, 5 * share), DASHED))
             marks += predicted(
                 self._prediction, view.project(np.array([at * (1, 1, 0), at])), share, room, ()
             )

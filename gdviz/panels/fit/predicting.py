@@ -1,6 +1,7 @@
 """The way from a new x up to the fit, and across to its y."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def predicted(
     arrived = ramp(share * (len(way) - 1), 0.8, 1)
     yield Dots(way[1], "text", 19, arrived, 3)
     yield Dots(way[1], role, 13, arrived)
-    text = typeset(prediction.answer, LARGE)
+    text = typeset(tuple(replace(span, role="text") for span in prediction.answer), LARGE)
     options = [
         kept_within(label(text, way[1] + np.multiply(side, 26), side, opacity=arrived, halo=True), room)
         for side in ((-1, -1), (1, 1), (1, -1), (-1, 1))

@@ -60,5 +60,5 @@ def squares(
     for shape, residual in zip(shapes, residuals, strict=True):
         area, box = typeset(plain(show(residual**2)), SMALL), box_of(shape)
         opacity = ramp(grown, 0.8, 1) * (area.width < box.width)
-        labels.append(label(area, box.centre, role="residual", opacity=opacity, halo=True))
+        labels.append(label(area, box.centre, opacity=opacity, halo=True))
     yield from uncrowded(kept_within(text, room) for text in labels)

@@ -23,7 +23,7 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
 _MOST_ZOOM = 300
-_MARGIN, _THINNEST = 0.62, 10
+_MARGIN, _THINNEST = 0.65, 10
 _LONGEST = 12
 """The ratio of the level curves' extents up to which both axes keep one scale."""
 RECENT_STEPS = 150
@@ -68,7 +68,7 @@ class ContourMap(Panel):
         self._zooming = ZoomingAxes(self.box, {stop: (axes.x, axes.y) for stop, axes in all_axes.items()})
         self.axes = self._zooming.stops[0]
         self._levels = cache(
-            lambda stop: LevelMap(self.run.objective, self.stage.bounds, self._zooming.stops[stop])
+            lambda stop: LevelMap(self.run.objective, self.stage.bounds, self._zooming.stops[stop], 1 + stop)
         )
 
     @cached_property
@@ -168,10 +168,12 @@ class ContourMap(Panel):
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         axes, zoom = self.axes_at(state), self._zoom(state)
         drawn, axes_shown = (self._shown(state, part) for part in ("contours", "loss-axes"))
-        # The close view's levels do not reach the sides of the picture until the camera is there.
-        if drawn and zoom < 1:
+        # The close view's levels come in once they reach the sides of the picture.
+        close = self._zooming.stops.get(1, axes).x
+        near = min(ramp((axes.x.high - axes.x.low) / (close.high - close.low), 2, 1.001), ramp(zoom, 0, 1))
+        if drawn and near < 1:
             yield Within(axes.plot, list(self._levels(0).marks(axes, drawn)))
-        if drawn and (near := ramp(zoom, 0.75, 1)):
+        if drawn and near:
             cover = Fill([axes.plot.corners], "background", smooth=False)
             yield Within(axes.plot, [cover, *self._levels(1).marks(axes, drawn)], near)
         yield from self._zooming.marks(zoom, axes_shown, grid=False)

@@ -19,7 +19,7 @@ from gdviz.graphics.annotations import (
     walker,
 )
 from gdviz.graphics.axes3d import FLOOR, Axes3D
-from gdviz.graphics.geometry import Box, between, box_of, ramp, split_line
+from gdviz.graphics.geometry import Box, between, box_of, circle, ramp, split_line
 from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.text import typeset
@@ -59,7 +59,7 @@ class Landscape(Panel):
     """A surface over two parameters, with the runs on it. From straight above it turns into a map."""
 
     parts: tuple[str, ...] = ("loss-axes", "landscape", "contours", "minimum", "ball")
-    optional_parts: tuple[str, ...] = ("downhill", "slope", "walker", "past", *TAG_PARTS)
+    optional_parts: tuple[str, ...] = ("downhill", "slope", "walker", "past", "other-valley", *TAG_PARTS)
     turns = True
     subject = "loss"
     parameters = (2,)
@@ -116,9 +116,7 @@ class Landscape(Panel):
     def lines_of(self, part: str, state: TrackedState) -> list[Array]:
         if part != "ball":
             return []
-        angles = np.linspace(0, 2 * np.pi, 24)
-        here = self.place_of_position(self.stage.run_views[0].position(state), state)
-        return [here + 10 * np.column_stack([np.cos(angles), np.sin(angles)])]
+        return [circle(self.place_of_position(self.stage.run_views[0].position(state), state), 10)]
 
     def place_annotations(self, lines: list[Array], other_anchors: list[Array]) -> None:
         """Put the words for the minimum and for escapes where they cover least of the paths and `lines`."""
@@ -177,10 +175,23 @@ class Landscape(Panel):
         first, labels = self.stage.run_views[0], list[Label]()
         if first in run_views:
             here = self.axes.world(first.stay_at(step := first.step(state)).at(step))
-            labels += self._tag.labels(state, view.project(here), view.project(self.lowest))
+            # The numbers go ahead of the ball: under the rim at first, and over the bottom at last.
+            start, at, end = view.project(
+                np.array([self.axes.world(first.trajectory.points[0]), here, self.lowest])
+            )
+            side = float(np.clip((end - start)[0] / 30, -1.1, 1.1)), 2.6 * ramp(end[1] - at[1], 30, 200) - 1.6
+            labels += self._tag.labels(state, at, side)
         labels += [mark for mark in marks if isinstance(mark, Label)]
         if marked := state.shown("minimum") * bool(self.stage.minima):
             labels.append(replace(self._minimum_annotation.seen_in(view, self.box), opacity=marked))
+        if pointed := state.shown("other-valley"):
+            name = typeset(self.notation.word("label.local-minimum"), SMALL)
+            stuck = [each for each in run_views if each.run.trace.verdict == "in-another-valley"]
+            ends = [self.axes.world(each.stays[-1].points[-1]) for each in stuck[:1]]
+            labels += (
+                replace(Annotation(name, end, (0, 1)).seen_in(view, self.box), opacity=pointed)
+                for end in ends
+            )
         if named := state.shown("loss-axes") * (1 - ramp(self.pose(state).rise, 0, 0.15)):
             labels += (replace(text, opacity=text.opacity * named) for text in self._axis_labels(view))
         yield from giving_way(labels, self.box)
@@ -265,6 +276,12 @@ class Landscape(Panel):
         foot = self.under(start)
         tail, tip = view.project(np.array([foot, foot + along * shown * length / np.linalg.norm(along)]))
         yield from arrow(tail, tip, "gradient", firmness, 8)
-        words = typeset((*plain("−", "gradient"), *self.notation.gradient()), LARGE)
-        at = ((tail + tip) / 2)[0], max(tail[1], tip[1]) + 18
-        yield kept_within(label(words, at, (0, 1), opacity=named * firmness, halo=True), self.box)
+        yield from arrow(tail, tail - 0.7 * (tip - tail), "gradient", 0.45 * named * firmness, 6)
+        for sign, end in (("−", tip), ("", tail - 0.7 * (tip - tail))):
+            words, side = (
+                typeset((*plain(sign, "gradient"), *self.notation.gradient()), LARGE),
+                np.sign(end - tail)[0] or 1,
+            )
+            yield kept_within(
+                label(words, end + (14 * side, 0), (side, 0), opacity=named * firmness, halo=True), self.box
+            )

@@ -8,7 +8,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import arrowhead, ball, giving_way, kept_within, spotlight
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
-from gdviz.graphics.geometry import clip_segment, unbroken
+from gdviz.graphics.geometry import circle, clip_segment, unbroken
 from gdviz.graphics.level_sets import profile
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import AsinhScale, Scale, padded
@@ -87,8 +87,7 @@ class LossParabola(Panel):
     def lines_of(self, part: str, state: TrackedState) -> list[Array]:
         if part != "ball":
             return []
-        here = self._here(self.stage.run_views[0], state)
-        return [np.array([(here[0], self.axes.plot.bottom), here])]
+        return [circle(self._here(self.stage.run_views[0], state), 10)]
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         yield from self._zooming.marks(self.pose(state).zoom, state.shown("loss-axes"))
@@ -125,10 +124,11 @@ class LossParabola(Panel):
         labels = [label(name, _place(axes, self._lowest) + (0, 26), (0, 1), opacity=named, halo=True)]
         labels += [mark for mark in marks if isinstance(mark, Label)]
         labels = [kept_within(tag, axes.plot.inset(4, 8, 4, 0)) for tag in labels]
-        yield from giving_way(
-            [*self._tag.labels(state, self._here(first, state), _place(axes, self._lowest)), *labels],
-            self.box,
-        )
+        # The numbers keep to the inside of the curve.
+        here = self._here(first, state)
+        lean = float(np.clip((_place(axes, self._lowest) - here)[0] / 150, -1, 1))
+        side = 1.3 * lean, -2.6 + 1.6 * abs(lean)
+        yield from giving_way([*self._tag.labels(state, here, side), *labels], self.box)
 
     def _here(self, run_view: RunView, state: TrackedState) -> Array:
         if not self.stage.is_touring(state):

@@ -18,7 +18,7 @@ from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 
-_THINNEST = 0.2
+_THINNEST = 0.125
 """The least width that a valley is drawn with, as a share of its length."""
 _CLEARANCE, _DEPTH = 0.12, 0.95
 

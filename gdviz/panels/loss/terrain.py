@@ -98,7 +98,7 @@ class Terrain(Landscape):
 
         best = min(views, key=cost)
         # The walker's head needs room too.
-        contents = np.vstack([np.nan_to_num(self._grid[::6, ::6].reshape(-1, 3)), paths + (0, 0, 0.22)])
+        contents = np.vstack([np.nan_to_num(self._grid[::6, ::6].reshape(-1, 3)), paths + (0, 0, 0.34)])
         self.frame(best, contents)
         self.place_annotations([], [self.lowest])
 
