@@ -30,7 +30,7 @@ class Picture:
         room = room._replace(top=self._header.box.bottom + 6)
         bottom = canvas.bottom - 16
         self._pages = {name: Page(layout, stage, room, bottom) for name, (layout, stage) in pages.items()}
-        whole_box = canvas._replace(top=room.top, right=room.right + 20)
+        whole_box = canvas._replace(top=room.top - 4, right=room.right + 20)
         self._transition = Transition(whole, whole_box, room.inset(-2, -2, -2, -1), self._on_page)
         self.caption_top = self._header.caption_top / canvas.height if settings.caption_track else None
         """Where the room for a caption track begins, as a share of the height; None if captions are drawn."""

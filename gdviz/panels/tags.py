@@ -25,6 +25,7 @@ TAG_PARTS = ("loss-value", "position", "step-count")
 FIT_TAG_PARTS = ("equation", "score")
 _LEADING, _CLEARANCE = 1.3, 28
 _COST_OF_STANDING = 3
+_ABOVE_THE_MIDDLE = (0.0, -0.15)
 _ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
 
 
@@ -89,7 +90,8 @@ class Tag:
 
         sides = [side for side in product((1.0, -1.0, 0.0), (-1.0, 1.0, 0.0)) if any(side)]
         places = [_Place(side, True) for side in sides if self._may_follow]
-        self._place = min([*places, *(_Place(side, False) for side in sides if side[1])], key=cost)
+        places += [_Place(side, False) for side in (*sides, _ABOVE_THE_MIDDLE) if side[1]]
+        self._place = min(places, key=cost)
         return self
 
     def _box(self, ball: Array, place: _Place, width: float, height: float) -> Box:

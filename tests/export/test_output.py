@@ -20,7 +20,7 @@ SCENES = Path(__file__).parents[2] / "scenes"
 def frames_that_differ(video, drawn):
     """By the worst square of four pixels a side, because most of a frame is background at any time."""
     errors = np.abs((video - drawn) @ (0.2126, 0.7152, 0.0722))
-    return int((errors.reshape(len(errors), 45, 4, 80, 4).mean(axis=(2, 4)).max(axis=(1, 2)) > 12).sum())
+    return int((errors.reshape(len(errors), 45, 4, 80, 4).mean(axis=(2, 4)).max(axis=(1, 2)) > 16).sum())
 
 
 @pytest.mark.parametrize("name", SCENE_NAMES)

@@ -71,7 +71,8 @@ def test_a_sliders_clips_are_framed_and_timed_alike(name, given):
     scenes = clips_of(name, slider=True, size="320x180", fps=2, **given)
 
     def frame(scene):
-        panels = panels_at(scene, int(0.7 * scene.frame_count))
+        frames = range(int(0.7 * scene.frame_count), scene.frame_count)
+        panels = panels_at(scene, next(at for at in frames if not scene.timeline.state_at(at).leaving))
         axes = [getattr(panel, "axes", None) for panel in panels[1:-1]]
         scales = [getattr(each, "scales", None) or (each.x, each.y) for each in axes if each]
         views = [getattr(panel, "middle_view", None) for panel in panels]

@@ -113,7 +113,8 @@ def test_compared_runs_have_a_legend_and_differ_by_more_than_hue(name, given, th
     scene = thumbnail(name, **given)
     assert_tidy(scene)
     runs = len(scene.scene.story.each)
-    seen = " ".join(words(scene, scene.timeline.frame_count // 5 if name == "rates" else -1))
+    stepping = next(timed for timed in scene.scene.storyboard.beats if timed.beat.to_step)
+    seen = " ".join(words(scene, scene.timeline.frames_before(stepping.start) if name == "rates" else -1))
     assert runs == np.prod([len(value) for value in given.values() if isinstance(value, list)])
     assert all(marker in seen for marker in "●■◆▲"[:runs])
 

@@ -8,7 +8,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import arrowhead, ball, giving_way, kept_within, spotlight
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
-from gdviz.graphics.geometry import circle, clip_segment, unbroken
+from gdviz.graphics.geometry import Box, circle, clip_segment, unbroken
 from gdviz.graphics.level_sets import profile
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import AsinhScale, Scale, padded
@@ -61,7 +61,11 @@ class LossParabola(Panel):
             typeset(notation.word(self.stage.minimum_name), SMALL), _place(axes, lowest) + (0, 26), (0, 1)
         )
         lines = [*unbroken(_place(axes, self._profile)), path]
-        self._tag = ball_tag(self.stage, axes.plot.inset(10, 4, 4, 4)).settle(path, lines, [named.box])
+        taken = [named.box]
+        if self.stage.run_views[0].trajectory.escapes:
+            reach = typeset(notation.word("label.escaped"), SMALL).width + 40, 30
+            taken.append(Box(*(path[-1] - reach), *(path[-1] + reach)))
+        self._tag = ball_tag(self.stage, axes.plot.inset(10, 4, 4, 4)).settle(path, lines, taken)
 
     def _scales(self, thetas: Array, low: float, high: float, heading: Phrase) -> tuple[Scale, Scale]:
         """The curve stands clear of the axis, which leaves room to name the minimum."""

@@ -125,12 +125,14 @@ class FirstCut(Panel):
         point, slope = np.array([trace.position[0, self.axis], trace.loss[0]]), self.run.slope(0)[self.axis]
         if touching := state.shown(f"partial-{self.axis}"):
             yield Stroke([axes.tangent(point, slope, 130 * touching)], "gradient", 5.5)
-            value = (*notation.partial(self.axis), *plain(f" = {notation.slope_format(slope)}"))
-            words = fitted(value, NORMAL, self.box.width - 8, SMALL)
+            value = plain(notation.slope_format(slope))
+            named = (*notation.partial(self.axis), *plain(" = "), *value)
+            room = self.box.right - axes.plot.left - 4
+            words = fitted(named if typeset(named, SMALL).width <= room else value, NORMAL, room, SMALL)
             low = self._curve[:, 1].max() > axes.plot.bottom - 70 and self.run.objective.has_true_zero
             at = (axes.plot.centre[0], axes.plot.top + 22 if low else axes.plot.bottom - 30)
-            tag = kept_within(label(words, at, role="gradient", opacity=touching, halo=True), self.box)
-            yield tag
+            tag = label(words, at, role="gradient", opacity=touching, halo=True)
+            yield kept_within(tag, self.box._replace(left=axes.plot.left))
         yield from ball(axes.place(*point), notation, state.shown(f"cut-{self.axis}") ** 4)
 
 

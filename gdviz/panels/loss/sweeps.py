@@ -9,7 +9,7 @@ from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import leading
 from gdviz.graphics.marks import Mark, Stroke, cross, label
 from gdviz.graphics.scale import Scale, padded
-from gdviz.graphics.text import fitted
+from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import SMALL
 from gdviz.narration import equations
 from gdviz.narration.candidates import Candidates
@@ -52,6 +52,8 @@ class AbsoluteSweep(Panel):
             yield cross(lowest, marked)
             value = plain(notation.position_formats[self._axis](self._best[self._axis]), "parameter")
             words = notation.word("label.lowest-at", parameter=notation.theta(self._axis), value=value)
+            if typeset(words, SMALL).width > axes.plot.width - 8:
+                words = value
             tag = label(
                 fitted(words, SMALL, axes.plot.width - 8, SMALL),
                 (lowest[0], axes.plot.top + 20),
