@@ -29,9 +29,9 @@ class Slope(DescentScene):
     def layout(self, story: Story) -> Layout:
         if len(story.each) > 2:
             return Layout({"curve": LossParabola, "rule": LossParabola}, below=[cards.worked_rules])
-        workings = row(*(Slot(Working, point.index) for point in story.each))
+        workings = column(*(Slot(Working, point.index) for point in story.each))
         return Layout(
-            {"curve": LossParabola, "rule": column(LossParabola, workings, heights=(5, 2))},
+            {"curve": LossParabola, "rule": row(LossParabola, workings, widths=(3, 2))},
             below=[] if story.run.letter else [cards.legend],
         )
 
@@ -50,7 +50,7 @@ class Slope(DescentScene):
             yield Beat(say="one-rule" if step == 1 else None, to_step=step, seconds=1.5)
         for point in story.each:
             yield Beat(run=point.index, hide={"stride", "downhill"}, seconds=0.25)
-        yield Beat(reveal={"loss-value", "step-count", "model", "loss"}, seconds=0.4)
+        yield Beat(shot="curve", reveal={"loss-value", "step-count", "model", "loss"})
         yield Beat(to_step=story.steps, seconds=2.5)
         if all(run.trace.verdict == "at-minimum" for run in story.study.runs):
             yield Beat(say="all-arrive", reveal={"minimum"})

@@ -96,7 +96,7 @@ class Axes3D:
         for text in self._labels(view):
             box = text.box
             # Numbers side by side need more space than that, or they read as one.
-            wide = box.inset(-20, 0, -20, 0) if text.role == "muted" else box
+            wide = box.inset(-26, 0, -26, 0) if text.role == "muted" else box
             near = (other for other in taken if other.top - 9 < wide.bottom and wide.top < other.bottom + 9)
             room = min([self.box.margin(box) + 2, *map(wide.gap, near)])
             clear = text.opacity * min(1.0, (room - 2) / 6)

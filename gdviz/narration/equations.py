@@ -119,4 +119,6 @@ def rule_key(notation: Notation) -> list[Phrase]:
     keys = [
         notation.word(f"letter.{kept if name == 's' else name}", letter=formula(name)) for name in letters
     ]
+    if "s" in letters:
+        keys.append(notation.word("letter.epsilon", letter=formula(r"\epsilon")))
     return [key for key in (*keys, rule_note(notation)) if key]

@@ -181,7 +181,8 @@ class ContourMap(Panel):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         axes = self.axes_at(state)
         run_views = [run_view for run_view in self.stage.run_views if run_view.shown(state, "ball")]
-        # The noisiest path goes underneath.
+        # The noisiest path goes underneath, and so does one that has been dimmed.
+        run_views.sort(key=lambda run_view: run_view.shown(state, "past") < 1)
         marks = [
             mark
             for run_view in sorted(run_views, key=lambda run_view: run_view.run.batching.size)

@@ -282,6 +282,6 @@ class Landscape(Panel):
                 typeset((*plain(sign, "gradient"), *self.notation.gradient()), LARGE),
                 np.sign(end - tail)[0] or 1,
             )
-            yield kept_within(
-                label(words, end + (14 * side, 0), (side, 0), opacity=named * firmness, halo=True), self.box
-            )
+            # The minimum's mark lies ahead of the arrow, so its name goes under the tip.
+            at, anchor = (end + (0, 16), (0.6 * side, 1)) if sign else (end + (14 * side, 0), (side, 0))
+            yield kept_within(label(words, at, anchor, opacity=named * firmness, halo=True), self.box)
