@@ -49,4 +49,4 @@ fi
 
 echo "Installing gdviz and its libraries in .venv"
 "$python" -m venv .venv
-.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,voice,slides]'

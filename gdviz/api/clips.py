@@ -1,7 +1,8 @@
 """From settings to finished files."""
 
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from gdviz.api.look import notes_on_the_look
@@ -20,7 +21,8 @@ from gdviz.export.clip import Clip
 from gdviz.export.destination import Output, check_outputs, destination, protect_inputs, with_formats
 from gdviz.optim.trace import Trace
 from gdviz.rendering.isolation import import_manim, one_at_a_time
-from gdviz.rendering.workers import Workers, usual_worker_count
+from gdviz.rendering.workers import Workers, core_count, usual_worker_count
+from gdviz.storyboard.speech import Line
 
 if TYPE_CHECKING:
     from gdviz.rendering.frames import Frames
@@ -62,11 +64,15 @@ def make_clip(
     settings = request.settings
     for kind in settings.format:
         protect_inputs(place.file(kind), request)
-    count = count or usual_worker_count(settings, len(study.runs) if settings.slider else 1)
+    threads, count = (
+        count or core_count(),
+        count or usual_worker_count(settings, len(study.runs) if settings.slider else 1),
+    )
     with Workers(1 if settings.format == ("png",) else count) as pool:
         staged = stage_request(request, study)
         for note in staged.notes:
             tell(note)
+        staged = staged.narrated(threads, tell, advance)
         from gdviz.export.publishing import publish
 
         written = publish(staged.clips, staged.recipe, place, pool, advance)
@@ -94,6 +100,37 @@ class Staged:
     """One; or for a slider, one for each value."""
     recipe: Recipe
     notes: tuple[str, ...]
+
+    @property
+    def prefix(self) -> str:
+        """What its ids begin with. The recordings of a lesson's clip are named after that clip."""
+        source, scene = self.request.recipe.source, re.escape(self.request.info.name)
+        found = source and re.match(rf"\d\d-{scene}", source.stem)
+        return f"{found[0]}-" if found else ""
+
+    @property
+    def lines(self) -> dict[str, Line]:
+        return {self.prefix + name: line for name, line in self.clips[0].lines.items()}
+
+    def narrated(
+        self, threads: int, tell: Callable[[str], None], advance: Callable[[int, int], None]
+    ) -> "Staged":
+        if not (settings := self.request.settings).has_speech:
+            return self
+        from gdviz.speech.narrator import narrate
+
+        notes = list(self.notes)
+
+        def note(text: str) -> None:
+            notes.append(text)
+            tell(text)
+
+        narration = narrate(self.lines, settings, threads, note, advance)
+        frames = self.clips[0].with_speech(narration.of_clip(self.prefix))
+        if settings.short and (unsaid := sum(map(len, self.lines.values())) - len(frames.utterances)):
+            note(f"left out {unsaid} sentences, for which a short has no time.")
+        recipe = narration.noted_in(self.recipe, settings.lang, self.prefix)
+        return replace(self, clips=[frames], recipe=recipe, notes=tuple(notes))
 
 
 def stage_request(request: Request, study: Study) -> Staged:

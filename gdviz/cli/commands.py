@@ -33,10 +33,12 @@ _VERDICTS = {
 }
 
 
-def _options(kind: type[RunSettings]) -> Callable[[Command], Command]:
+def _options(kind: type[RunSettings], without: str = "") -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for setting in (
-            setting for setting in reversed(fields(kind)) if "only_in_python" not in setting.metadata
+            setting
+            for setting in reversed(fields(kind))
+            if "only_in_python" not in setting.metadata and setting.name != without
         ):
             about, names = setting.metadata, [flag(setting.name), *_ALIASES.get(setting.name, [])]
             style = {"multiple": True, "metavar": about["metavar"]}
@@ -91,9 +93,17 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     from rich.progress import Progress
 
     # Refreshing by itself would take a thread, and workers could then not be forked.
-    with Progress(console=Console(stderr=True, soft_wrap=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task("Rendering", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=done % 15 == 1)
+    bar = Progress(console=Console(stderr=True, soft_wrap=True), transient=True, auto_refresh=False)
+    task = bar.add_task("Rendering", total=None)
+
+    def advance(done: int, total: int) -> None:
+        bar.start()  # Not sooner, because a download draws a bar of its own.
+        bar.update(task, completed=done, total=total, refresh=total < 300 or done % 15 == 1)
+
+    try:
+        yield advance
+    finally:
+        bar.stop()
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -182,7 +192,7 @@ def plot(target: str, output: str | None, figure: str | None, **options: Any) ->
 @click.option("--watch", is_flag=True, help="Build again whenever the lesson or its data is saved.")
 @_allow_code_option
 @_workers_option
-@_options(LookSettings)
+@_options(Settings, without="slider")
 def build(
     lesson: str, output: str | None, watch: bool, allow_code: bool, workers: str | None, **options: Any
 ) -> None:
@@ -220,23 +230,45 @@ def build(
 @_allow_code_option
 @_options(LookSettings)
 def script(target: str, as_json: bool, allow_code: bool, **options: Any) -> None:
-    """List the beats of TARGET, a scene, a recipe or a lesson, with their ids and captions."""
-    from gdviz.lessons.scripts import scripts_of
+    """List the beats of TARGET, a scene, a recipe or a lesson: ids, captions, and the words to say.
 
-    scenes = scripts_of(target, _given(options), _tell, allow_code=allow_code)
+    With --recordings, the script is also saved in that folder, for you to record.
+    """
+    from gdviz.lessons.scripts import script_of
+
+    sections = script_of(target, _given(options), _tell, allow_code=allow_code)
     if as_json:
-        beats = [
-            {"id": "-".join(filter(None, [scene.name, name])), "caption": caption, "speech": None}
-            for scene in scenes
-            for name, caption in scene.captions.items()
-        ]
-        click.echo(json.dumps({"beats": beats}))
+        click.echo(json.dumps({"beats": [entry._asdict() for each in sections for entry in each.entries]}))
         return
-    for scene in scenes:
-        width = max(map(len, scene.captions)) + 2
-        lines = [f"{name:<{width}}{caption}" for name, caption in scene.captions.items()]
-        heading = [f"[{scene.name}]"] if scene.name else []
-        click.echo("\n".join([*heading, *lines, f"Panels: {', '.join(scene.panels)}", ""]))
+    for section in sections:
+        width = max(len(entry.id) for entry in section.entries) + 2
+        lines = [f"[{section.name}]"] if section.name else []
+        for name, caption, speech in section.entries:
+            lines += [f"{name:<{width}}{caption}", *([f"{'':<{width}}“{speech}”"] if speech else [])]
+        lines += [f"Panels: {', '.join(section.panels)}"] if section.panels else []
+        click.echo("\n".join([*lines, ""]))
+
+
+@cli.command()
+@click.argument("target")
+@click.option(
+    "-o", "--output", metavar="FILE", help="A .html, .pptx or .pdf file. Default: a page in renders/."
+)
+@_allow_code_option
+@_workers_option
+@_options(LookSettings)
+def slides(target: str, output: str | None, allow_code: bool, workers: str | None, **options: Any) -> None:
+    """Make a talk that plays one beat and waits. TARGET is a scene, a recipe or a lesson."""
+    from gdviz.api.targets import is_own_scene
+    from gdviz.lessons.talks import write_talk
+
+    if not (allow_code or is_own_scene(target)):
+        quick_start.ask_for_it()
+    with _progress() as advance:
+        paths, count = write_talk(
+            target, _given(options), output, _tell, advance, workers=workers, allow_code=allow_code
+        )
+    click.echo("\n".join([*map(str, paths), f"the talk has {count} slides"]))
 
 
 @cli.command()

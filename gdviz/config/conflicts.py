@@ -89,6 +89,16 @@ _NEEDS = (
         lambda settings: settings.pixels[0] < settings.pixels[1],
         "is a vertical clip. Give a --size that is taller than it is wide, or none.",
     ),
+    _Need(
+        ("voice", "narrate", "recordings"),
+        lambda settings: settings.format != ("gif",),
+        "has no effect on a GIF, which has no sound. Leave it out, or add --format mp4.",
+    ),
+    _Need(
+        ("voice", "narrate", "recordings", "youtube"),
+        lambda settings: not settings.slider,
+        "is for one video, and --slider switches between several. Leave one out.",
+    ),
     *map(_need_of_a_rule, OF_THE_RULE),
     _Need(
         tuple(setting.name for setting in fields(RunSettings) if setting.metadata.get("of_data")),

@@ -9,6 +9,7 @@ from gdviz.config.placeholders import unknown_placeholders
 from gdviz.errors import suggest
 
 MOST_CAPTIONS, LONGEST_CAPTION, MOST_EXTRA_SECONDS = 60, 200, 120
+LONGEST_SPEECH = 1000
 EDIT_KEYS = ("captions", "math", "beats", "hide_panels")
 
 
@@ -17,6 +18,8 @@ class BeatEdit(NamedTuple):
     longer: float = 0.0
     """Seconds."""
     skip: bool = False
+    speech: str | None = None
+    """What is said aloud. Empty for silence."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,7 @@ def read_edits(reader: Reader, where: str, table: dict[str, Any]) -> Edits:
         reader.complain(where, "math should be true or false.")
 
     def caption(value: Any) -> str:
-        text = reader.text(where, "a caption", value, LONGEST_CAPTION)
-        reader.complain(where, *(unknown := unknown_placeholders(text, math=bool(math))))
-        return "" if unknown else text
+        return own_text(reader, where, "a caption", value, LONGEST_CAPTION, math=bool(math))
 
     def listed(key: str) -> list[Any]:
         values = found.get(key, [])
@@ -65,9 +66,20 @@ def read_edits(reader: Reader, where: str, table: dict[str, Any]) -> Edits:
             reader, f"{where}, beat '{name}'", {"say": entry} if isinstance(entry, str) else entry
         )
         say = caption(entry.pop("say")) if "say" in entry else None
+        if "speech" in entry:
+            entry["speech"] = own_text(
+                reader, where, "a speech", entry["speech"], LONGEST_SPEECH, math=bool(math)
+            )
         beats[name.strip().lower()] = BeatEdit(say, **entry)
     panels = (reader.text(where, "a panel's name", name, 60) for name in listed("hide_panels"))
     return Edits(tuple(map(caption, listed("captions"))), bool(math), beats, tuple(panels))
+
+
+def own_text(reader: Reader, where: str, what: str, value: Any, longest: int, *, math: bool) -> str:
+    """An author's words, which may quote the run."""
+    text = reader.text(where, what, value, longest)
+    reader.complain(where, *(unknown := unknown_placeholders(text, math=math)))
+    return "" if unknown else text
 
 
 def _checked(reader: Reader, where: str, entry: Any) -> dict[str, Any]:

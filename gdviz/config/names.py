@@ -1,5 +1,6 @@
 """The words that settings take. They stand apart from what they name, so that `--help` needs no NumPy."""
 
+import re
 from importlib.resources import files
 
 DATA_NAMES = ("three-points", "plane", "big-plane", "two-scales")
@@ -9,6 +10,11 @@ RULE_NAMES = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
 SCHEDULE_NAMES = ("constant", "step", "exponential", "inverse-time", "cosine")
 ORDERS = ("shuffle", "contiguous", "interleaved", "replace")
 THEME_NAMES = ("dark", "light")
+KOKORO_VOICE = re.compile(r"[a-z][fm]_[a-z]+")
+PIPER_VOICE = re.compile(
+    r"(?P<language>[a-z]{2,3})_(?P<region>[A-Z]{2})-(?P<speaker>\w+)-(?P<quality>[a-z_]+)"
+)
+VOICE_SUFFIXES = (".bin", ".onnx")
 GREEK_SYMBOLS = {
     **dict(zip(("alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta"), "αβγδεηθ", strict=True)),
     **dict(zip(("kappa", "lambda", "mu", "nu", "rho", "tau", "phi", "ell"), "κλμνρτφℓ", strict=True)),

@@ -14,7 +14,15 @@ from os import PathLike, fspath
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from gdviz.config.names import ETA_NAMES, GREEK_SYMBOLS, RULE_NAMES, THEME_NAMES
+from gdviz.config.names import (
+    ETA_NAMES,
+    GREEK_SYMBOLS,
+    KOKORO_VOICE,
+    PIPER_VOICE,
+    RULE_NAMES,
+    THEME_NAMES,
+    VOICE_SUFFIXES,
+)
 from gdviz.errors import suggest
 from gdviz.formulas.named import FUNCTION_NAMES
 
@@ -167,6 +175,27 @@ def theme(value: Any) -> str:
         return name
     if not isinstance(value, str | PathLike) or not name.endswith(".toml"):
         raise ValueError(f"{suggest(name, THEME_NAMES)} Or give a theme's .toml file.")
+    return _file_name(value)
+
+
+def voice(value: Any) -> str:
+    if isinstance(value, str | PathLike) and (name := _file_name(value)).lower().endswith(VOICE_SUFFIXES):
+        return name
+    if KOKORO_VOICE.fullmatch(name := str(value).strip().lower()):
+        return name
+    if PIPER_VOICE.fullmatch(
+        name := re.sub(r"(?<=_)[a-z]{2}(?=-)", lambda region: region[0].upper(), name, count=1)
+    ):
+        return name
+    raise ValueError(
+        "Give a Kokoro voice such as af_heart, a Piper voice such as en_US-ljspeech-medium, "
+        "or a .bin or .onnx file."
+    )
+
+
+def folder(value: Any) -> str:
+    if not isinstance(value, str | PathLike):
+        raise ValueError("Give a folder's path.")
     return _file_name(value)
 
 

@@ -14,6 +14,7 @@ from gdviz.config.names import (
     RULE_NAMES,
     SCHEDULE_NAMES,
     THEME_NAMES,
+    VOICE_SUFFIXES,
     language_codes,
 )
 from gdviz.config.parsers import Supplied
@@ -29,8 +30,9 @@ FIGURES = ("loss", "path", "fit", "parabola")
 COMPARABLE = ("optimizer", "eta", "batch_size", "schedule", "start")
 OF_THE_TABLE = ("x", "y", "separator", "decimal", "date_order", "header", "encoding", "worksheet")
 OF_THE_RULE = ("momentum", "alpha", "betas", "eps")
-OF_THE_FILES = ("format", "web", "slider", "base_url", "at", "sheet")
+OF_THE_FILES = ("format", "web", "youtube", "slider", "base_url", "at", "sheet")
 """Changing these makes other files of the same clip."""
+OF_THE_SOUND = ("narrate", "voice", "recordings")
 OF_THE_PROBLEM = {"data", "function", "intercept", "scale"}
 SUITED_TO_THE_PROBLEM = {"start", "eta", "epochs"}
 
@@ -213,6 +215,17 @@ class LookSettings(FigureSettings):
         None, parse.numbers, "A[,B]", "The new x that the fit ends by predicting from."
     )
     short: bool = _on_off("A vertical clip of under a minute, which opens on the action.")
+    narrate: bool = _on_off("Speak the script, and time the picture to it.")
+    voice: str | None = _setting(
+        None, parse.voice, "NAME|FILE", "Narrate with this Kokoro or Piper voice. Default: the language's."
+    )
+    recordings: str | None = _setting(
+        None, parse.folder, "FOLDER", "Your own voice: a file for each id that gdviz script lists."
+    )
+
+    @property
+    def has_speech(self) -> bool:
+        return self.narrate or self.recordings is not None
 
     @property
     def _usual_frames(self) -> tuple[tuple[int, int], int]:
@@ -244,6 +257,7 @@ class Settings(LookSettings):
         None, parse.file_size, "SIZE", "The most that a video or GIF may take: 2MB."
     )
     web: bool = _on_off("Write a bundle for a blog: MP4, WebM, poster, captions and a snippet.")
+    youtube: bool = _on_off("Write a thumbnail, .srt subtitles and a description with chapters.")
     slider: bool = _on_off("A bundle for each value of the repeated setting, and a page with a slider.")
     base_url: str = _setting("", parse.base_url, "URL", "Where the snippet finds the bundle's files.")
     at: float | None = _setting(
@@ -263,7 +277,9 @@ class Settings(LookSettings):
 
 def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
     """The files that some checked settings name, by setting."""
-    built_in = {"data": DATA_NAMES, "path": (), "theme": THEME_NAMES}
+    built_in = {"data": DATA_NAMES, "path": (), "theme": THEME_NAMES, "recordings": ()}
+    if str(values.get("voice")).lower().endswith(VOICE_SUFFIXES):
+        built_in["voice"] = ()
     return {
         setting: home_expanded(name)
         for setting, names in built_in.items()
@@ -299,6 +315,8 @@ def checked(
             except ValueError as error:
                 shown = ", ".join(map(str, value[:20])) if isinstance(value, list | tuple) else str(value)
                 complaints.append(f"{label(name)} cannot be '{' '.join(shown.split())[:40]}'. {error}")
+    if "voice" in values and not values.setdefault("narrate", True):
+        complaints.append(f"{label('voice')} has no effect with narration turned off. Leave one out.")
     for name in ("steps", "data"):
         if name in values and _RIVALS[name] in values:
             complaints.append(f"{label(name)} and {label(_RIVALS[name])} exclude each other. Leave one out.")
@@ -320,4 +338,8 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
         displaced |= {*OF_THE_TABLE, "label", "predict"} if "data" in lower else set()
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
         displaced |= {"range", "heights", "gradient"}
+    if upper.get("narrate") is False:
+        displaced |= {*OF_THE_SOUND}
+    if "lang" in upper and upper["lang"] != lower.get("lang", "en"):
+        displaced.add("voice")
     return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import chain
@@ -101,13 +101,14 @@ def with_formats(request: Request, place: Destination) -> Request:
     )
     if chooses:
         request = request.without_its_files()
-    given = request.given
-    formats = [named] if named else []
-    formats += given.get("format", ())
+    return replace(request, flags=flags | {"format": formats_of(request.given, named)})
+
+
+def formats_of(given: Mapping[str, Any], first: str | None) -> tuple[str, ...]:
+    formats = [*filter(None, [first]), *given.get("format", ())]
     if given.get("web") or given.get("slider"):
         formats += ["mp4", "webm"]
-    formats = formats or ["png" if given.get("sheet") or "at" in given else "mp4"]
-    return replace(request, flags=flags | {"format": tuple(dict.fromkeys(formats))})
+    return tuple(dict.fromkeys(formats or ["png" if given.get("sheet") or "at" in given else "mp4"]))
 
 
 def check_outputs(settings: Settings) -> None:

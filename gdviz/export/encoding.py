@@ -12,6 +12,7 @@ from gdviz.errors import GdvizError
 from gdviz.export.film import Film, Format, Packet, Quality
 from gdviz.export.gif import Gif
 from gdviz.export.seal import seal_size
+from gdviz.export.splicing import excerpt
 from gdviz.export.stretches import encode_stretch
 from gdviz.export.video import Video
 from gdviz.files import complete_file
@@ -67,12 +68,16 @@ def write_film(
     workers: Workers,
     limit: int | None = None,
     advance: Advance = lambda done, total: None,
+    *,
+    is_beside_video: bool = False,
 ) -> list[str]:
     """No file appears unless all do. Returns a note for each that gave something up."""
     with ExitStack() as stack:
         outputs = [
             _Output(
-                path, stack.enter_context(complete_file(path)).name, _first_quality(film, path, len(paths))
+                path,
+                stack.enter_context(complete_file(path)).name,
+                _first_quality(film, path, is_beside_video or len(paths) > 1),
             )
             for path in paths
         ]
@@ -96,10 +101,23 @@ def write_mp4s(films: Mapping[Path, Film], workers: Workers, advance: Advance) -
         yield path
 
 
-def _first_quality(film: Film, path: Path, files: int) -> Quality:
+def write_excerpts(
+    film: Film, parts: Mapping[Path, range], workers: Workers, advance: Advance
+) -> Iterator[Path]:
+    """An MP4 for each range of frames. Yields each as it is complete."""
+    tasks = _tasks(replace(film, stretches=list(parts.values())), [Video("mp4", film, Quality())])
+    results = workers.run(tasks, _ticker(advance, sum(map(len, parts.values()))))
+    for (path, frames), (packets,) in zip(parts.items(), results, strict=True):
+        from_zero = [packet._replace(position=packet.position - frames.start) for packet in packets]
+        with complete_file(path) as file:
+            _write([Video("mp4", excerpt(film, frames), Quality())], [file.name], [[from_zero]])
+        yield path
+
+
+def _first_quality(film: Film, path: Path, is_beside_video: bool) -> Quality:
     if path.suffix.lower() != ".gif":
         return Quality()
-    side, rate = _GIF_BESIDE_VIDEO if files > 1 else (max(film.size), _FASTEST_GIF)
+    side, rate = _GIF_BESIDE_VIDEO if is_beside_video else (max(film.size), _FASTEST_GIF)
     return Quality(min(1.0, side / max(film.size)), math.ceil(film.fps / rate))
 
 

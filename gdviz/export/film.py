@@ -3,12 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from gdviz.arrays import Pixels
 
 Cue = tuple[float, float, str]
 """Its start and its end in seconds, and its text."""
+
+
+class Chapter(NamedTuple):
+    frames: range
+    title: str
 
 
 @dataclass(frozen=True)
@@ -22,15 +28,22 @@ class Film:
     tags: Mapping[str, str] = field(default_factory=dict)
     subtitles: Sequence[Cue] = ()
     language: str = "und"
-    """Of the subtitles, as ISO 639-2."""
+    """Of the subtitles and the speech, as ISO 639-2."""
     colors: Sequence[tuple[int, int, int]] = ()
     """Those that a palette has to hold exactly."""
     turns: bool = False
     """Whether a view orbits."""
+    sounds: Sequence[tuple[float, Path]] = ()
+    """Each with the second at which it begins, in order. They do not overlap."""
+    chapters: Sequence[Chapter] = ()
 
     @property
     def frame_count(self) -> int:
         return self.stretches[-1].stop
+
+    @property
+    def seconds(self) -> float:
+        return self.frame_count / self.fps
 
 
 @dataclass(frozen=True)

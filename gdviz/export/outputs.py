@@ -12,7 +12,7 @@ from gdviz.export.seal import SEALED_SUFFIXES, add_seal, read_seal, short_hash
 from gdviz.export.unsealed import is_cut_short, is_from_release_0_2
 from gdviz.files import new_stems, write_text
 
-_TEXT_SUFFIXES = (".vtt", ".txt", ".html", ".md")
+_TEXT_SUFFIXES = (".vtt", ".srt", ".txt", ".html", ".md")
 
 
 def _hash_of(purpose: str) -> str:
@@ -111,13 +111,15 @@ class Outputs:
 
         return write_text(self._first_free(suffix, may_replace), text)
 
-    def seal(self) -> None:
+    def seal(self, *, keep_open: bool = False) -> None:
+        """With `keep_open`, more files follow, and these are then sealed again."""
         texts = [path for each in (self, *self._also_lists) for path in each._own_texts()]
         for path, owner in self._unsealed.items():
-            # A snippet names its files, so the poster lists it, and a video is the same under any name.
-            is_poster = path.name.endswith(".poster.png")
+            # A snippet names its files, so a picture lists it, and a video is the same under any name.
+            is_poster = path.name.endswith((".poster.png", ".thumbnail.png"))
             add_seal(path, owner, {_text_hash(text) for text in texts if is_poster or text.suffix == ".vtt"})
-        self._unsealed.clear()
+        if not keep_open:
+            self._unsealed.clear()
 
     def remove(self) -> None:
         """Remove the owner's files under this name."""

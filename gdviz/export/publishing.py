@@ -1,8 +1,7 @@
 """From scenes that are ready to draw to their files: videos, stills, the recipe and the web bundle."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,14 +10,15 @@ from gdviz.config.recipes.reading import read_comment
 from gdviz.config.recipes.writing import recipe_text, write_recipe
 from gdviz.config.settings import MOST_SLIDER_STOPS
 from gdviz.config.themes import theme_named
-from gdviz.errors import GdvizError
 from gdviz.export import web
-from gdviz.export.captions import vtt
+from gdviz.export.captions import cues_of_speech
+from gdviz.export.companions import Companions, Written
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
 from gdviz.export.film import Cue, Film
 from gdviz.export.outputs import Outputs
-from gdviz.export.stills import SHEET_COLUMNS, SHEET_ROWS, write_png, write_sheet
+from gdviz.export.soundtrack import sounds_of
+from gdviz.export.stills import still_frames, write_stills
 from gdviz.graphics.theme import as_bytes
 from gdviz.narration.description import describe, slider_words
 from gdviz.narration.notation import as_text
@@ -27,18 +27,13 @@ from gdviz.rendering.staging import orbit_of
 from gdviz.rendering.workers import Workers
 
 
-@dataclass
-class Written:
-    paths: list[Path] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    recipe: Path | None = None
-
-
 def publish(
     clips: Sequence[Frames], recipe: Recipe, place: Destination, workers: Workers, advance: Advance
 ) -> Written:
-    settings, written, web_clips = clips[0].settings, Written(), []
-    stills, text = _still_frames(clips[0]), recipe_text(recipe, place.folder)
+    settings, written, web_clips = clips[0].settings, Written(), list[web.WebClip]()
+    text = recipe_text(recipe, place.folder)
+    films = [film_of(frames, text) for frames in clips]
+    stills = still_frames(films[0], settings, clips[0].telling_frames)
     # A slider's clips are numbered, so their names are never the user's own.
     slider = f"slider {place.stem}"
     page = Outputs(place.folder, place.stem, named=place.files_named(settings.format), source=place.source)
@@ -50,26 +45,23 @@ def publish(
     # A name that is made of the changes can come out alike for different clips.
     is_same_clip = partial(_has_the_subject_of, text) if place.is_made_of_changes else lambda path: True
     each_clips = numbered[: len(clips)] or [page]
-    for index, (frames, outputs) in enumerate(zip(clips, each_clips, strict=True)):
+    for index, (frames, film, outputs) in enumerate(zip(clips, films, each_clips, strict=True)):
         paths = {kind: outputs.place_for(kind, is_same_clip) for kind in settings.format}
         written.paths += paths.values()
         if moving := [path for kind, path in paths.items() if kind != "png"]:
             written.notes += write_film(
-                film_of(frames, text),
+                film,
                 moving,
                 workers,
                 settings.max_size,
                 lambda done, total, before=index: advance(before * total + done, len(clips) * total),  # type: ignore[misc]
             )
-        if "png" in paths and settings.sheet:
-            write_sheet(paths["png"], (frames.draw(frame)[0] for frame in stills), settings.pixels)
-        elif "png" in paths:
-            write_png(paths["png"], frames.draw(stills[0])[0])
-        if settings.is_bundled or (moving and settings.caption_track):
-            paths["vtt"] = outputs.write_text("vtt", vtt(cues_of(frames), frames.scene.picture.caption_top))
-            written.paths.append(paths["vtt"])
-        if settings.is_bundled:
-            web_clips.append(_bundle(frames, recipe.scene, paths, outputs, written))
+        if "png" in paths:
+            write_stills(paths["png"], film, stills, is_a_sheet=settings.sheet)
+        if settings.is_bundled or settings.youtube or (moving and (settings.caption_track or film.sounds)):
+            web_clips += filter(
+                None, [_companions(frames, film, recipe.scene).write(paths, outputs, written)]
+            )
         if settings.slider and index == len(clips) - 1:
             for other in numbered:
                 page.shares_seals_with(other)
@@ -107,73 +99,39 @@ def _slider_page(clips: Sequence[Frames], web_clips: Sequence[web.WebClip]) -> s
 
 def film_of(frames: Frames, recipe: str) -> Film:
     settings = frames.settings
-    film = Film(
+    return Film(
         settings.pixels,
         settings.frame_rate,
         frames.draw,
         frames.stretches,
         {"comment": recipe} | ({"title": settings.title} if settings.title else {}),
+        subtitles=cues_of(frames) if settings.caption_track else (),
+        language=frames.scene.story.language.wording["language.code"],
         colors=[as_bytes(color) for color in theme_named(settings.theme).colors.values()],
         turns=bool(orbit_of(frames.scene)),
+        sounds=sounds_of(frames.utterances),
     )
-    if settings.caption_track:
-        return replace(
-            film, subtitles=cues_of(frames), language=frames.scene.story.language.wording["language.code"]
-        )
-    return film
 
 
 def cues_of(frames: Frames) -> list[Cue]:
-    """The captions, with the title over the first."""
+    """What is said; or in a silent clip the captions, with the title over the first."""
+    if frames.settings.has_speech:
+        return cues_of_speech(frames.utterances)
     cues = [(start, end, as_text(words)) for start, end, words in frames.captions]
     titled = [(start, end, f"{frames.settings.title}\n{text}".strip()) for start, end, text in cues[:1]]
     return [*titled, *(cue for cue in cues[1:] if cue[2])]
 
 
-def _bundle(
-    frames: Frames, name: str, paths: Mapping[str, Path], outputs: Outputs, written: Written
-) -> web.WebClip:
-    settings = frames.settings
-    said = describe(
-        frames.scene.story,
-        name,
-        settings.title,
-        [passage.phrase for passage in frames.scene.storyboard.script.passages],
+def _companions(frames: Frames, film: Film, name: str) -> Companions:
+    scene = frames.scene
+    captions = [passage.phrase for passage in scene.storyboard.script.passages]
+    said = describe(scene.story, name, frames.settings.title, captions)
+    return Companions(
+        film,
+        frames.settings,
+        scene.story,
+        said,
+        cues_of(frames),
+        scene.picture.caption_top,
+        film.frame_count - 1,
     )
-    web_clip = web.WebClip(
-        videos=sorted([paths["mp4"], paths["webm"]], key=lambda path: path.stat().st_size),
-        poster=outputs.place_for("poster.png"),
-        track=paths["vtt"],
-        size=settings.pixels,
-        seconds=frames.seconds,
-        language=settings.lang,
-        language_name=frames.scene.story.language.wording["language.name"],
-        title=said.title,
-        summary=f"{said.picture} {said.conclusion}",
-        conclusion=said.conclusion,
-        cues=cues_of(frames),
-        caption_top=frames.scene.picture.caption_top,
-        base_url=settings.base_url,
-    )
-    write_png(web_clip.poster, frames.draw(frames.frame_count - 1)[0])
-    # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
-    written.paths += [
-        web_clip.poster,
-        outputs.write_text("description.txt", said.text),
-        outputs.write_text("snippet.html", web.snippet(web_clip)),
-        outputs.write_text("snippet.md", web.markdown(web_clip)),
-    ]
-    return web_clip
-
-
-def _still_frames(frames: Frames) -> list[int]:
-    settings = frames.settings
-    if settings.sheet:
-        return frames.telling_frames(SHEET_COLUMNS * SHEET_ROWS)
-    if settings.at is None:
-        return [frames.frame_count - 1]
-    if settings.at > frames.seconds + 0.05:
-        raise GdvizError(
-            f"--at {settings.at:g} is past the end. The clip lasts {frames.seconds:.1f} seconds."
-        )
-    return [min(round(settings.at * settings.frame_rate), frames.frame_count - 1)]

@@ -1,11 +1,14 @@
 """Frames to PNG: one moment, or a contact sheet."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PIL import Image
 
 from gdviz.arrays import Pixels
+from gdviz.config.settings import Settings
+from gdviz.errors import GdvizError
+from gdviz.export.film import Film
 from gdviz.files import complete_file
 
 SHEET_COLUMNS, SHEET_ROWS = 3, 4
@@ -13,8 +16,26 @@ _GUTTER = 6
 _GREY = (128, 128, 128)
 
 
+def still_frames(film: Film, settings: Settings, telling: Callable[[int], list[int]]) -> list[int]:
+    """Those that the PNG shows. `telling` gives so many frames that tell the film's story."""
+    if settings.sheet:
+        return telling(SHEET_COLUMNS * SHEET_ROWS)
+    if settings.at is None:
+        return [film.frame_count - 1]
+    if settings.at > film.seconds + 0.05:
+        raise GdvizError(f"--at {settings.at:g} is past the end. The clip lasts {film.seconds:.1f} seconds.")
+    return [min(round(settings.at * film.fps), film.frame_count - 1)]
+
+
+def write_stills(path: Path, film: Film, frames: list[int], *, is_a_sheet: bool) -> None:
+    if is_a_sheet:
+        write_sheet(path, (film.draw(frame)[0] for frame in frames), film.size)
+    else:
+        write_png(path, film.draw(frames[0])[0])
+
+
 def write_png(path: Path, pixels: Pixels) -> None:
-    _save(Image.fromarray(pixels).convert("RGB"), path)
+    write_image(path, Image.fromarray(pixels))
 
 
 def write_sheet(path: Path, frames: Iterable[Pixels], size: tuple[int, int]) -> None:
@@ -26,9 +47,9 @@ def write_sheet(path: Path, frames: Iterable[Pixels], size: tuple[int, int]) -> 
         row, column = divmod(index, SHEET_COLUMNS)
         tile = Image.fromarray(pixels).convert("RGB").resize((width, height), Image.Resampling.LANCZOS)
         sheet.paste(tile, (_GUTTER + column * across, _GUTTER + row * down))
-    _save(sheet, path)
+    write_image(path, sheet)
 
 
-def _save(image: Image.Image, path: Path) -> None:
+def write_image(path: Path, image: Image.Image) -> None:
     with complete_file(path) as file:
-        image.save(file, "PNG")
+        image.convert("RGB").save(file, "PNG")

@@ -16,6 +16,7 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 
 from gdviz.arrays import Pixels
 from gdviz.export.film import Cue, Film, Packet, Quality
+from gdviz.export.soundtrack import Soundtrack
 from gdviz.export.yuv import Converter, Patch, Patcher
 from gdviz.files import complete_file
 
@@ -66,18 +67,47 @@ class Video:
     @contextmanager
     def writer(self, name: str) -> Iterator[Callable[[Packet], None]]:
         with _open(name, self._kind) as container:
-            container.metadata.update(self._film.tags)
             # This encoder gets no frames. It gives the file the header that all the stretches share.
             stream = container.add_stream(self._codec_name, rate=self._rate)
             assert isinstance(stream, av.VideoStream)
             self._configure(stream.codec_context)
-            subtitles = _Subtitles(container, self._kind, self._film.subtitles, self._film.language)
+            with _beside_the_picture(container, self._kind, self._film, self.quality.compression) as catch_up:
 
-            def write(packet: Packet) -> None:
-                subtitles.write_until((packet.position + 1) / self._rate)
-                mux(stream, packet, packet.position, 1, 1 / self._rate)
+                def write(packet: Packet) -> None:
+                    catch_up((packet.position + 1) / self._rate)
+                    mux(stream, packet, packet.position, 1, 1 / self._rate)
 
-            yield write
+                yield write
+
+
+@contextmanager
+def _beside_the_picture(
+    container: OutputContainer, kind: str, film: Film, compression: int = 0
+) -> Iterator[Callable[[Fraction], None]]:
+    """Tags, chapters, sound and subtitles. It gives a function that writes them as far as a moment."""
+    container.metadata.update(film.tags)
+    tick = Fraction(1, film.fps)
+    container.set_chapters(
+        [
+            {
+                "id": number,
+                "start": frames.start,
+                "end": frames.stop,
+                "time_base": tick,
+                "metadata": {"title": title},
+            }
+            for number, (frames, title) in enumerate(film.chapters, 1)
+        ]
+    )
+    sound = Soundtrack(container, kind, film, compression)
+    subtitles = _Subtitles(container, kind, film.subtitles, film.language)
+
+    def catch_up(seconds: Fraction) -> None:
+        sound.write_until(seconds)
+        subtitles.write_until(seconds)
+
+    yield catch_up
+    sound.finish()
 
 
 class _Encoder:
@@ -136,37 +166,21 @@ class _Subtitles:
             self._container.mux(packet)
 
 
-def join_mp4(
-    path: Path,
-    parts: Sequence[Path],
-    fps: int,
-    title: str,
-    chapters: Sequence[tuple[int, int, str]],
-    cues: Sequence[Cue],
-    language: str,
-) -> None:
-    """Join gdviz's own files without encoding them again. Chapters start and end at frame numbers.
+def join_mp4(path: Path, parts: Sequence[Path], film: Film) -> None:
+    """Join the pictures of gdviz's own files, which make up the film, without encoding them again.
 
     That works because they share one encoder's settings, and have no frames out of order.
     """
-    tick = Fraction(1, fps)
+    tick, frame = Fraction(1, film.fps), 0
     with complete_file(path) as file, _open(file.name, "mp4") as container:
-        container.metadata.update(title=title, comment="A lesson made with gdviz.")
-        container.set_chapters(
-            [
-                {"id": index, "start": start, "end": end, "time_base": tick, "metadata": {"title": name}}
-                for index, (start, end, name) in enumerate(chapters)
-            ]
-        )
         with av.open(f"file:{parts[0]}") as first:
             stream = container.add_stream_from_template(first.streams.video[0])
-        subtitles, frame = _Subtitles(container, "mp4", cues, language), 0
-        for part in parts:
-            with av.open(f"file:{part}") as source:
-                for packet in source.demux(video=0):
-                    if packet.size:
+        with _beside_the_picture(container, "mp4", film) as catch_up:
+            for part in parts:
+                with av.open(f"file:{part}") as source:
+                    for packet in (packet for packet in source.demux(video=0) if packet.size):
                         packet.pts = packet.dts = frame
                         packet.duration, packet.time_base, packet.stream = 1, tick, stream
                         container.mux(packet)
                         frame += 1
-                        subtitles.write_until(frame * tick)
+                        catch_up(frame * tick)

@@ -38,9 +38,18 @@ class WebClip:
         return self.base_url + quote(path.name)
 
 
-def _html(text: str) -> str:
+def html_text(text: str) -> str:
     """In ASCII, whatever the page's encoding, and without the braces that site generators take for code."""
     return re.sub(r"[^ -~]|[{}$]", lambda match: f"&#{ord(match[0])};", escape(text))
+
+
+def json_in_a_page(data: object) -> str:
+    """Within strings, some characters could end the script or begin a site generator's tag."""
+    return re.sub(
+        r'"(?:[^"\\]|\\.)*"',
+        lambda string: re.sub(r"[<>&{}]", lambda mark: f"\\u{ord(mark[0]):04x}", string[0]),
+        json.dumps(data),
+    )
 
 
 def _markdown(text: str) -> str:
@@ -51,20 +60,20 @@ def _markdown(text: str) -> str:
 
 def snippet(clip: WebClip) -> str:
     def url(path: Path) -> str:
-        return _html(clip.url(path))
+        return html_text(clip.url(path))
 
     width, height = clip.size
     style = f"display:block;width:100%;height:auto;max-height:90vh;aspect-ratio:{width}/{height}"
     lines = [
         '<figure class="gdviz" style="margin:1em 0">',
         f'  <video controls playsinline preload="metadata" width="{width}" height="{height}" style="{style}"',
-        f'    poster="{url(clip.poster)}" lang="{clip.language}" aria-label="{_html(clip.summary)}">',
+        f'    poster="{url(clip.poster)}" lang="{clip.language}" aria-label="{html_text(clip.summary)}">',
         *(f'    <source src="{url(path)}" type="video/{path.suffix.lower()[1:]}">' for path in clip.videos),
         f'    <track kind="captions" src="{url(clip.track)}" srclang="{clip.language}" '
-        f'label="{_html(clip.language_name)}"{"" if clip.caption_top is None else " default"}>',
-        f'    <a href="{url(clip.videos[0])}">{_html(clip.summary)}</a>',
+        f'label="{html_text(clip.language_name)}"{"" if clip.caption_top is None else " default"}>',
+        f'    <a href="{url(clip.videos[0])}">{html_text(clip.summary)}</a>',
         "  </video>",
-        f'  <figcaption lang="{clip.language}">{_html(clip.title)}</figcaption>',
+        f'  <figcaption lang="{clip.language}">{html_text(clip.title)}</figcaption>',
         "</figure>",
     ]
     return "\n".join([*lines, ""])
@@ -94,23 +103,18 @@ def slider_page(
         }
         for clip, value in zip(clips, values, strict=True)
     ]
-    # Within strings, these could end the script or begin a site generator's tag.
-    strings = re.compile(r'"(?:[^"\\]|\\.)*"')
-    safe = strings.sub(
-        lambda string: re.sub(r"[<>&{}]", lambda mark: f"\\u{ord(mark[0]):04x}", string[0]), json.dumps(data)
-    )
     return Template(files("gdviz.export").joinpath("slider.html").read_text(encoding="utf-8")).substitute(
-        {**colors, **{key: _html(text) for key, text in words.items()}},
+        {**colors, **{key: html_text(text) for key, text in words.items()}},
         seconds=first.seconds,
         language=first.language,
-        language_name=_html(first.language_name),
-        title=_html(first.title),
+        language_name=html_text(first.language_name),
+        title=html_text(first.title),
         width=first.size[0],
         height=first.size[1],
         last=len(clips) - 1,
         links=" ".join(
-            f'<a href="{quote(clip.videos[0].name)}">{_html(value)}</a>'
+            f'<a href="{quote(clip.videos[0].name)}">{html_text(value)}</a>'
             for clip, value in zip(clips, values, strict=True)
         ),
-        clips=safe,
+        clips=json_in_a_page(data),
     )

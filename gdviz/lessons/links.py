@@ -1,10 +1,33 @@
 """What a lesson says between its scenes: its question, why a chapter follows, and what was learnt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
+from gdviz.narration.lines import said, speaking
+from gdviz.narration.story import Story
 from gdviz.phrases import Phrase
+from gdviz.storyboard.speech import Line
+
+
+@dataclass(frozen=True)
+class Links:
+    """Some of gdviz's sentences, which can be shown and said."""
+
+    story: Story
+    keys: Sequence[str] = ()
+    quotes: Mapping[str, Phrase] = field(default_factory=dict)
+
+    @property
+    def shown(self) -> list[Phrase]:
+        wording = self.story.language.wording
+        return [self.story.notation.word(key, **self.quotes) for key in self.keys if key in wording]
+
+    @property
+    def line(self) -> Line:
+        notation = speaking(self.story).notation
+        return tuple(sentence for key in self.keys for sentence in said(notation, key, self.quotes))
 
 
 def _course(plans: Sequence[Planned]) -> str | None:
@@ -15,32 +38,36 @@ def _course(plans: Sequence[Planned]) -> str | None:
     )
 
 
-def question(plans: Sequence[Planned]) -> list[Phrase]:
+def opening(plans: Sequence[Planned]) -> Links:
     story = plans[0].frames.scene.story
     if not (_course(plans) and story.has_data):
-        return []
+        return Links(story)
     notation, data = story.notation, story.run.data
     key = "link.question" if len(data.x_names) == 1 else "link.question-of-several"
-    return [notation.word(key, target=notation.column(data.y_name), feature=notation.column(data.x_names[0]))]
-
-
-def summary(plans: Sequence[Planned]) -> list[Phrase]:
-    word = plans[0].frames.scene.story.notation.word
-    return (
-        [word(f"link.learnt-{course}-{number}") for number in (1, 2, 3)] if (course := _course(plans)) else []
+    return Links(
+        story, [key], {"target": notation.column(data.y_name), "feature": notation.column(data.x_names[0])}
     )
 
 
-def lead_in(plans: Sequence[Planned], index: int) -> list[Phrase]:
+def summary(plans: Sequence[Planned]) -> Links:
+    course = _course(plans)
+    return Links(
+        plans[0].frames.scene.story, [f"link.learnt-{course}-{number}" for number in (1, 2, 3) if course]
+    )
+
+
+def lead_in(plans: Sequence[Planned], index: int) -> tuple[Links, Links]:
     """Why a chapter follows the last, and how its problem differs."""
-    if not index:
-        return []
-    before, plan = plans[index - 1 : index + 1]
-    notation, link = plan.frames.scene.story.notation, f"link.{before.chapter.scene}-to-{plan.chapter.scene}"
-    has_link = link in notation.language.wording and not (before.chapter.file or plan.chapter.file)
-    rows = notation.count(plan.frames.study.runs[0].coordinates.rows)
-    notices = [notation.word(f"link.{key}", rows=rows) for key in _changes(plans[:index], plan)]
-    return [notation.word(link), *notices] if has_link and not plan.chapter.title else notices
+    plan, story = plans[index], plans[index].frames.scene.story
+    chapters = [each.chapter for each in plans[max(index - 1, 0) : index + 1]]
+    link = f"link.{'' if index else 'first-'}{'-to-'.join(chapter.scene for chapter in chapters)}"
+    is_own = plan.chapter.title or any(chapter.file for chapter in chapters)
+    changes = [f"link.{key}" for key in _changes(plans[:index], plan)] if index else []
+    rows = story.notation.count(plan.frames.study.runs[0].coordinates.rows)
+    return (
+        Links(story, [link] if link in speaking(story).language.wording and not is_own else []),
+        Links(story, changes, {"rows": rows}),
+    )
 
 
 def _changes(earlier: Sequence[Planned], plan: Planned) -> Iterator[str]:

@@ -6,19 +6,20 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from gdviz.config.catalog import scene_info
+from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.documents import Reader, parse_toml
-from gdviz.config.edits import Edits, read_edits
+from gdviz.config.edits import LONGEST_SPEECH, Edits, own_text, read_edits
 from gdviz.config.parsers import LONGEST_TITLE
-from gdviz.config.settings import LookSettings
+from gdviz.config.settings import OF_THE_SOUND, LookSettings, Settings
 from gdviz.errors import GdvizError, suggest
 from gdviz.files import home_expanded, read_text
+from gdviz.lessons.own_cards import CARD_KEYS, MOST_CARDS, OwnCard, read_card
 
 LESSON_NAMES = ("regression", "intuition")
 FORMAT_VERSION = 1
 MOST_SCENES = 40
-WHOLE_LESSON = ("size", "fps", "draft")
-_TOP_KEYS = ("version", "title", "settings", "scenes")
+WHOLE_LESSON = ("size", "fps", "draft", *OF_THE_SOUND)
+_TOP_KEYS = ("version", "title", "settings", "scenes", "speech")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ class Lesson:
     title: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
     chapters: list[Chapter] = field(default_factory=list)
+    cards: list[OwnCard] = field(default_factory=list)
+    speech: dict[str, str] = field(default_factory=dict)
+    """What is said over cards in place of gdviz's words, by their ids."""
     complaints: list[str] = field(default_factory=list)
 
 
@@ -60,6 +64,16 @@ def lesson_file(target: str) -> Path:
     if not (path := Path(f"{path}.toml")).exists():
         raise GdvizError(f"'{target}' is neither a .toml file nor a lesson. {suggest(target, LESSON_NAMES)}")
     return path
+
+
+def is_a_lesson(target: str) -> bool:
+    """For a command that also takes a scene or a recipe."""
+    path = home_expanded(target)
+    if not (path.suffix or target.lower() in LESSON_NAMES):
+        return Path(f"{path}.toml").is_file() and target.lower() not in SCENE_NAMES
+    if path.suffix.lower() == ".toml" and path.is_file():
+        return "scenes" in map(str.lower, parse_toml(read_text(path, megabytes=1), path.name))
+    return target.lower() in LESSON_NAMES
 
 
 def read_lesson(target: str, *, allow_code: bool = False) -> Lesson:
@@ -88,16 +102,36 @@ def _read(lesson: Lesson, reader: Reader, table: dict[str, Any]) -> None:
         )
     lesson.title = reader.text(source, "title", table.get("title", ""), LONGEST_TITLE)
     shared, scenes = reader.section(source, table, "settings"), table.get("scenes")
-    lesson.settings = reader.settings(f"{source}, [settings]", shared, LookSettings)
-    if not isinstance(scenes, list) or not scenes or not all(isinstance(entry, dict) for entry in scenes):
+    lesson.settings = reader.settings(f"{source}, [settings]", shared, Settings)
+    lesson.speech = {
+        name.strip().lower(): own_text(reader, f"{source}, [speech]", name, words, LONGEST_SPEECH, math=False)
+        for name, words in reader.section(source, table, "speech").items()
+    }
+    entries = scenes if isinstance(scenes, list) and all(isinstance(entry, dict) for entry in scenes) else []
+    cards = sum(map(_is_a_card, entries))
+    if len(entries) == cards:
         reader.complain(
             source, 'it has no scenes. Begin each with [[scenes]], and then scene = "parabola" or the like.'
         )
-    elif len(scenes) > MOST_SCENES:
-        reader.complain(source, f"it has {len(scenes)} scenes, and the limit is {MOST_SCENES}.")
+    elif len(entries) - cards > MOST_SCENES:
+        reader.complain(source, f"it has {len(entries) - cards} scenes, and the limit is {MOST_SCENES}.")
+    elif cards > MOST_CARDS:
+        reader.complain(source, f"it has {cards} cards, and the limit is {MOST_CARDS}.")
     else:
-        chapters = [_chapter(reader, f"{source}, scene {n}", entry) for n, entry in enumerate(scenes, 1)]
-        lesson.chapters = [chapter for chapter in chapters if chapter.scene]
+        for entry in entries:
+            if _is_a_card(entry):
+                where = f"{source}, card {len(lesson.cards) + 1}"
+                lesson.cards.append(
+                    read_card(reader, where, reader.plain_keys(where, entry), len(lesson.chapters))
+                )
+            else:
+                lesson.chapters.append(_chapter(reader, f"{source}, scene {len(lesson.chapters) + 1}", entry))
+        lesson.chapters = [chapter for chapter in lesson.chapters if chapter.scene]
+
+
+def _is_a_card(entry: dict[str, Any]) -> bool:
+    keys = {key.strip().lower() for key in entry}
+    return "scene" not in keys and not keys.isdisjoint(CARD_KEYS)
 
 
 def _chapter(reader: Reader, where: str, entry: dict[str, Any]) -> Chapter:

@@ -1,63 +1,74 @@
-"""The beats of a scene, a recipe or a lesson, by the ids with which an author can change them."""
+"""The beats of a scene, a recipe or a lesson, by the ids with which an author changes or records them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
-from gdviz.config.catalog import SCENE_NAMES
-from gdviz.config.documents import parse_toml
-from gdviz.config.settings import LookSettings, checked
+from gdviz.config.settings import LookSettings
 from gdviz.experiments.experiment import run_experiment
-from gdviz.files import home_expanded, read_text
-from gdviz.lessons.planning import plan_lesson
-from gdviz.lessons.reading import LESSON_NAMES, read_lesson
+from gdviz.lessons.asking import ask_for
+from gdviz.lessons.reading import is_a_lesson
+from gdviz.storyboard.speech import spoken
 
 if TYPE_CHECKING:
+    from gdviz.lessons.outline import Outline
     from gdviz.rendering.frames import Frames
 
 
+class Entry(NamedTuple):
+    id: str
+    caption: str
+    speech: str
+
+
 @dataclass(frozen=True)
-class SceneScript:
+class Section:
+    """A scene, or the cards between two."""
+
     name: str
     """In a lesson, that of its clip, such as 02-slope; otherwise empty."""
-    captions: dict[str, str]
-    """By the id of their beat."""
-    panels: list[str]
+    entries: list[Entry]
+    panels: Sequence[str] = ()
 
 
-def scripts_of(
+def script_of(
     target: str, given: Mapping[str, Any], tell: Callable[[str], None], *, allow_code: bool
-) -> list[SceneScript]:
-    if _is_a_lesson(target):
-        flags, complaints = checked(given, LookSettings)
-        flags.pop("title", None)
-        plans = plan_lesson(read_lesson(target, allow_code=allow_code), flags, complaints, tell)
-        notes = [note for plan in plans for note in plan.notes]
-        clips = {f"{number:02}-{plan.chapter.scene}": plan.frames for number, plan in enumerate(plans, 1)}
+) -> list[Section]:
+    """With --recordings, it is also saved in that folder."""
+    if is_a_lesson(target):
+        outline = ask_for(target, given, allow_code=allow_code).outline(tell)
+        sections, lines = list(_sections(outline)), outline.lines
     else:
         request = read_request(target, given, LookSettings).without_its_files()
         staged = stage_request(*run_experiment(request, tell=tell))
-        notes, clips = list(staged.notes), {"": staged.clips[0]}
-    for note in dict.fromkeys(notes):
-        tell(note)
-    return [_script(name, frames) for name, frames in clips.items()]
+        for note in staged.notes:
+            tell(note)
+        sections, lines = [_scene("", staged.prefix, staged.clips[0])], staged.lines
+    if folder := given.get("recordings"):
+        from gdviz.speech.narrator import save_script
+
+        save_script(lines, folder, tell)
+    return sections
 
 
-def _is_a_lesson(target: str) -> bool:
-    path = home_expanded(target)
-    if not (path.suffix or target.lower() in LESSON_NAMES):
-        return Path(f"{path}.toml").is_file() and target.lower() not in SCENE_NAMES
-    if path.suffix.lower() == ".toml" and path.is_file():
-        return "scenes" in map(str.lower, parse_toml(read_text(path, megabytes=1), path.name))
-    return target.lower() in LESSON_NAMES
+def _sections(outline: "Outline") -> Iterator[Section]:
+    from gdviz.narration.notation import as_text
+
+    for index, cards in enumerate(outline.cards):
+        if cards:
+            yield Section("", [Entry(card.id, as_text(card.words), spoken(card.line)) for card in cards])
+        if index < len(outline.plans):
+            yield _scene(outline.stems[index], outline.prefixes[index], outline.plans[index].frames)
 
 
-def _script(name: str, frames: "Frames") -> SceneScript:
+def _scene(name: str, prefix: str, frames: "Frames") -> Section:
     from gdviz.narration.notation import as_text
     from gdviz.panels.hiding import panel_names
 
-    captions = {passage.id: as_text(passage.phrase) for passage in frames.scene.storyboard.script.passages}
-    return SceneScript(name, captions, panel_names(frames.scene.layouts))
+    entries = [
+        Entry(prefix + passage.id, as_text(passage.phrase), spoken(frames.lines[passage.id]))
+        for passage in frames.scene.storyboard.script.passages
+    ]
+    return Section(name, entries, panel_names(frames.scene.layouts))

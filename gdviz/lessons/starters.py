@@ -36,6 +36,10 @@ version = 1
 # To change one beat, find its id with `gdviz script`, and write under its scene:
 #   beats.conclusion = {{ say = "That is the best line.", longer = 2 }}
 #   beats.rule = {{ skip = true }}
+#   beats.start = {{ speech = "What --narrate says here." }}
+# In place of a scene, an entry can be a card or a question of your own:
+#   card = "Its title"    # with any of: text = "…", formula = 'x^2', image = "photo.png"
+#   question = "Which way is down?"    # with: answer = "Against the slope."
 """
 
 _SCENE_PREAMBLE = """\

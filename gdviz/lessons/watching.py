@@ -11,6 +11,7 @@ from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.files import digest
 from gdviz.lessons.reading import lesson_file, read_lesson
+from gdviz.speech.recordings import sound_files
 
 _SECONDS_BETWEEN_LOOKS = 0.3
 
@@ -23,6 +24,7 @@ def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:
         with suppress(GdvizError):
             read = read_lesson(lesson, allow_code=True)  # Reading it runs nothing.
             paths.update(chapter.file for chapter in read.chapters if chapter.file)
+            paths.update(card.image for card in read.cards if card.image)
             for settings in (read.settings, *(chapter.settings for chapter in read.chapters)):
                 paths.update(named_files(settings).values())
             for theme in [each["theme"] for each in (flags, read.settings) if "theme" in each]:
@@ -36,4 +38,8 @@ def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:
 
 
 def _state(paths: set[Path]) -> dict[Path, str | None]:
-    return {path: digest(path) for path in paths}
+    """A folder of recordings counts by its sound files."""
+    sounds = {
+        file: str(file.stat().st_mtime_ns) for path in paths for file in sound_files(path) if file.exists()
+    }
+    return {path: digest(path) for path in paths} | sounds

@@ -23,7 +23,12 @@ class Description:
 
     @property
     def text(self) -> str:
-        return "\n\n".join([self.title, self.picture, "\n".join(self.facts), "\n".join(self.captions)]) + "\n"
+        return (
+            "\n\n".join(
+                filter(None, [self.title, self.picture, "\n".join(self.facts), "\n".join(self.captions)])
+            )
+            + "\n"
+        )
 
 
 def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -> Description:

@@ -116,9 +116,12 @@ class Notation:
         return tuple(replace(span, role="") for span in phrase)
 
     def word(self, key: str, **values: Phrase) -> Phrase:
+        return self.filled(self.language.wording[key], **values)
+
+    def filled(self, template: str, **values: Phrase) -> Phrase:
         symbols = {"theta": self.theta(), "eta": self.rate, "nabla": self.gradient(), "L": self.loss}
         symbols |= {"x": formula("x"), "y": formula("y"), "y_hat": formula(r"\hat{y}")}
-        return self.language.phrase(key, symbols | values)
+        return self.language.filled(template, symbols | values)
 
     @property
     def rate(self) -> Phrase:

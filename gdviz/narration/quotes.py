@@ -109,7 +109,11 @@ def caption_of(beat: Beat, story: Story) -> Phrase:
     story = story.each[beat.run or 0]
     if beat.say not in story.language.caption_keys:
         return own_caption(beat.say or "", story)
-    key, quotes = story.truthfully(beat.say), {**quotable(story.notation), **beat.quote}
-    if key == "settled-earlier":
+    return story.notation.word(f"say.{story.truthfully(beat.say)}", **quotes_of(beat, story))
+
+
+def quotes_of(beat: Beat, story: Story) -> dict[str, Phrase]:
+    quotes = {**quotable(story.notation), **beat.quote}
+    if story.truthfully(beat.say or "") == "settled-earlier":
         quotes["settled"] = story.notation.count(story.evidence.exact_from or 0)
-    return story.notation.word(f"say.{key}", **quotes)
+    return quotes

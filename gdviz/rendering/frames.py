@@ -2,7 +2,7 @@
 
 import pickle
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, cast
@@ -13,6 +13,7 @@ from gdviz.arrays import Pixels
 from gdviz.config.catalog import OwnCode, SceneInfo
 from gdviz.config.settings import MOST_SECONDS
 from gdviz.errors import GdvizError
+from gdviz.narration.quotes import own_caption
 from gdviz.phrases import Phrase, plain
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.compositor import Compositor
@@ -21,7 +22,9 @@ from gdviz.rendering.jobs import SceneJob
 from gdviz.rendering.own_scenes import run_own_code
 from gdviz.rendering.player import Player
 from gdviz.rendering.scene import DescentScene
+from gdviz.rendering.staging import settable
 from gdviz.storyboard.cuts import stretches
+from gdviz.storyboard.speech import Line, Speech
 
 
 def frames_of(job: SceneJob) -> list["Frames"]:
@@ -47,6 +50,7 @@ class Frames:
         self._job, self._index, self.scene, self.settings = job, index, scene, job.settings
         self.timeline = timeline = scene.storyboard.timeline
         self.frame_count, self.captions = timeline.frame_count, timeline.captions
+        self.utterances, self.moves = timeline.utterances, timeline.moves
         self.study = job.studies[index]
         """The runs that were asked for, before the scene's comparisons."""
         self.notes = scene.storyboard.script.notes
@@ -55,6 +59,25 @@ class Frames:
     @cached_property
     def _compositor(self) -> Compositor:
         return Compositor(cast(PanelCamera, self.scene.camera))
+
+    @cached_property
+    def lines(self) -> dict[str, Line]:
+        """What is said under each caption, by its id."""
+        from gdviz.narration.lines import line_of, own_line  # A silent clip need not import num2words.
+
+        edits, lines = self._job.edits, {}
+        for passage in self.scene.storyboard.script.passages:
+            story = self.scene.story_of(passage.page)
+            if (edit := edits.beats.get(passage.id)) and edit.speech is not None:
+                words = own_caption(edit.speech, story.each[passage.beat.run or 0], math=edits.math)
+                lines[passage.id] = own_line(settable(words), story.language)
+            else:
+                lines[passage.id] = line_of(passage, story)
+        return lines
+
+    def with_speech(self, speech: Mapping[str, Speech]) -> "Frames":
+        """The same scene, timed to it."""
+        return frames_of(replace(self._job.afresh(), speech=speech))[self._index]
 
     @property
     def seconds(self) -> float:
@@ -134,9 +157,24 @@ class AnimatedFrames(Frames):
             for cue in player.file_writer.subcaptions
         ]
         self.captions = sorted(cues, key=lambda cue: cue[0])
+        self.utterances = [each.later(start / fps) for start in starts for each in self.utterances]
+        self.moves = self._with_own_moves(starts)
         if player.file_writer.includes_sound:
-            self.notes += ("the scene's sounds are left out, because gdviz's clips are silent.",)
+            self.notes += ("the scene's own sounds are left out. For speech, use --narrate or --recordings.",)
         self._start_again()
+
+    def _with_own_moves(self, starts: list[int]) -> dict[str, range]:
+        """What it plays before and after its storyboard makes one move each."""
+        first = starts[0] if starts else self.frame_count
+        own = {
+            name: range(first + move.start, first + move.stop) for name, move in self.moves.items() if starts
+        }
+        moves = {
+            "before": range(first),
+            **own,
+            "after": range(first + self.timeline.frame_count, self.frame_count),
+        }
+        return {name: move for name, move in moves.items() if move}
 
     def _start_again(self) -> None:
         self._abandon()

@@ -1,5 +1,6 @@
 """Building a scene under gdviz, from its settings and its recorded runs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 
@@ -16,6 +17,7 @@ from gdviz.rendering.own_scenes import run_own_code
 from gdviz.rendering.player import Player
 from gdviz.rendering.scene import DescentScene
 from gdviz.rendering.staging import stage
+from gdviz.storyboard.speech import Speech
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class SceneJob:
     settings: Settings
     studies: list[Study]
     edits: Edits = field(default_factory=Edits)
+    speech: Mapping[str, Speech] = field(default_factory=dict)
+    """By the id of its beat."""
 
     def camera(self) -> PanelCamera:
         (width, height), background = self.settings.pixels, theme_named(self.settings.theme)["background"]
@@ -44,7 +48,7 @@ class SceneJob:
                 kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0)
                 for _ in self.studies
             ]
-            stage(scenes, self.studies, self.edits)
+            stage(scenes, self.studies, self.edits, self.speech)
         return scenes
 
     def afresh(self) -> "SceneJob":

@@ -1,6 +1,6 @@
 """Taking a scene through its steps: comparisons, layouts, the storyboard, and the picture."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import TYPE_CHECKING, cast
@@ -26,6 +26,7 @@ from gdviz.rendering.mobjects import PictureMobject
 from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.compiling import Script, compile_storyboard, write_script
 from gdviz.storyboard.editing import edited
+from gdviz.storyboard.speech import Speech
 
 if TYPE_CHECKING:
     from gdviz.rendering.scene import DescentScene
@@ -35,12 +36,19 @@ _DEGREE_PIXELS_A_TURN = 80
 """At 1080 pixels a view turns 0.07° at a time or more, which moves the rim of a bowl half a pixel."""
 
 
-def stage(scenes: Sequence["DescentScene"], studies: Sequence[Study], edits: Edits | None = None) -> None:
+def stage(
+    scenes: Sequence["DescentScene"],
+    studies: Sequence[Study],
+    edits: Edits | None = None,
+    speech: Mapping[str, Speech] | None = None,
+) -> None:
     """Several scenes are those that a slider switches between. They are timed and framed alike."""
     edits = edits or Edits()
     for scene, study in zip(scenes, studies, strict=True):
         _lay_out(scene, study)
     scripts = [_script(scene, edits) for scene in scenes]
+    for passage in scripts[0].passages if speech else ():
+        passage.speech = (speech or {}).get(passage.id)
     for scene, script in zip(scenes, scripts, strict=True):
         camera = cast(Camera, scene.camera)
         scene.storyboard = compile_storyboard(
@@ -80,7 +88,7 @@ def _lay_out(scene: "DescentScene", study: Study) -> None:
 def _script(scene: "DescentScene", edits: Edits) -> Script:
     def own_words(text: str, page: str | None = None, run: int | None = None) -> Phrase:
         story = scene.story if page is None else scene.story_of(page).each[run or 0]
-        return _settable(own_caption(text, story, math=edits.math))
+        return settable(own_caption(text, story, math=edits.math))
 
     parts = known_parts(scene.layouts.values())
     scene.layouts, notes = without_panels(scene.layouts, edits.hide_panels)
@@ -97,7 +105,7 @@ def _script(scene: "DescentScene", edits: Edits) -> Script:
     return edited(replace(script, notes=(*script.notes, *notes)), edits.beats, own_words)
 
 
-def _settable(phrase: Phrase) -> Phrase:
+def settable(phrase: Phrase) -> Phrase:
     for source in (span.text for span in phrase if span.math):
         # mathtext's time grows steeply with nesting.
         depths = accumulate(

@@ -32,16 +32,19 @@ class Task(NamedTuple):
     """What the work is given. A worker keeps it for as long as its tasks share it."""
 
 
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def usual_worker_count(settings: LookSettings, clips: int = 1) -> int:
     """The cores available, within memory, but no more than the job repays."""
     import psutil
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pixels = settings.pixels[0] * settings.pixels[1]
     by_memory = psutil.virtual_memory().available / (_BYTES_A_WORKER + _BYTES_A_PIXEL * pixels)
     frames = clips * (settings.duration or 30) * settings.frame_rate
     return max(
-        1, int(min(cores, by_memory, frames * (pixels + _PIXELS_OF_OVERHEAD) / _PIXELS_WORTH_A_WORKER))
+        1, int(min(core_count(), by_memory, frames * (pixels + _PIXELS_OF_OVERHEAD) / _PIXELS_WORTH_A_WORKER))
     )
 
 

@@ -6,9 +6,12 @@ from typing import Any
 
 from gdviz.phrases import Phrase
 from gdviz.storyboard.camera import CameraMove
+from gdviz.storyboard.speech import Speech
 
 CHARACTERS_A_SECOND = 15
 CAPTION_FADE = 0.2
+MOST_SLOWING = 1.5
+"""Motion slows this much to fill the time that words take. The rest is a pause."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Beat:
     """A copy of the first part flies to another panel, where it becomes the second."""
     numbered: bool = True
     """Whether an author's list of `captions`, which goes by position, counts its caption."""
+    speech: str | None = None
+    """What is said aloud under its caption, in the author's own words."""
 
     @property
     def moves_the_view(self) -> bool:
@@ -57,6 +62,7 @@ class Passage:
     name: str = ""
     """Its id, if beats of a passage that was skipped come before its own."""
     is_preview: bool = False
+    speech: Speech | None = None
 
     @property
     def take(self) -> tuple[str, bool]:
@@ -68,8 +74,13 @@ class Passage:
         return self.name or self.beats[0][0].id
 
     @property
+    def beat(self) -> Beat:
+        """The one whose caption it has."""
+        return next((beat for beat, _ in self.beats if beat.id == self.id), self.beats[0][0])
+
+    @property
     def reading(self) -> float:
-        return max(reading_time(self.phrase), self.least_reading)
+        return max(reading_time(self.phrase), self.least_reading, self.speech.length if self.speech else 0)
 
     @property
     def takes_steps(self) -> bool:

@@ -1,5 +1,6 @@
 """From a scene's beats and its runs to its storyboard: plain data that every output reads."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.config.settings import MOST_SECONDS_OF_A_SHORT
+from gdviz.config.settings import MOST_SECONDS, MOST_SECONDS_OF_A_SHORT
+from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import Beat, Passage, in_time_with, passages
@@ -77,12 +79,27 @@ def compile_storyboard(
         with_preview(each.passages, heading) if short else each.passages for each in (script, *family)
     )
     natural = max(natural_duration(in_time_with(each, others)) for each in others)
+    if not short and any(passage.speech for passage in own):
+        _check_time_to_speak(natural, duration)
     duration = duration or (min(natural, MOST_SECONDS_OF_A_SHORT) if short else natural)
     own = in_time_with(own, others)
     timeline = Timeline(
         own, partial(_strides, family), fps=fps, duration=duration, heading=heading, most_turns=most_turns
     )
     return Storyboard(script, timeline)
+
+
+def _check_time_to_speak(needed: float, duration: float | None) -> None:
+    seconds = math.ceil(10 * needed) / 10
+    if needed > MOST_SECONDS:
+        raise GdvizError(
+            f"the speech needs {seconds:g} seconds, and a clip's limit is {MOST_SECONDS}. Say less."
+        )
+    if duration and duration < needed:
+        raise GdvizError(
+            f"--duration {duration:g} is too short for the speech, which needs {seconds:g} seconds. "
+            "Raise it, or leave it out."
+        )
 
 
 def _strides(family: Sequence[Script], page: str, run: int | None) -> Array:

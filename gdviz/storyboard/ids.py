@@ -16,10 +16,10 @@ def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
     """A beat without an id is named after what it says or does, so adding a beat seldom renames another."""
     beats, taken = list(script), set[str]()
     for name in (beat.id for beat in beats if beat.id):
-        if name != _slug(name):
+        if name != slug(name):
             raise GdvizError(
                 f"a beat's id cannot be '{name}'. Use up to {_LONGEST} small letters, digits and hyphens, "
-                f"as in '{_slug(name) or 'opening'}'."
+                f"as in '{slug(name) or 'opening'}'."
             )
         if name in taken:
             raise GdvizError(f"two beats have the id '{name}'. Rename one.")
@@ -27,11 +27,11 @@ def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
     named, page = [], ""
     for beat in beats:
         page = beat.page or page
-        subject = _slug(topics.get(beat.say or "") or _subject(beat))[:40]
+        subject = slug(topics.get(beat.say or "") or _subject(beat))[:40]
         # Which run wins depends on the settings.
         run = "" if beat.run is None or subject == "winner" else f"run {beat.run}"
         place = "" if subject.startswith(page.removesuffix("s")) else page
-        stem = _slug(f"{place} {subject} {run}") or "caption"
+        stem = slug(f"{place} {subject} {run}") or "caption"
         options = chain([stem], (f"{stem}-{number}" for number in count(2)))
         named.append(replace(beat, id=beat.id or next(name for name in options if name not in taken)))
         taken.add(named[-1].id)
@@ -50,6 +50,6 @@ def _subject(beat: Beat) -> str:
     return "play" if beat.play else "pause"
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     return "-".join(re.findall(r"[a-z0-9]+", plain))[:_LONGEST].rstrip("-")

@@ -6,12 +6,14 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.storyboard.beats import Passage
+from gdviz.storyboard.cueing import schedule
 
 FINAL_REST = 1.0
 
 
 def natural_length(passage: Passage) -> float:
-    return max(passage.motion, passage.reading) + 0.25 + passage.rest
+    cued = schedule(passage, passage.speech).length if passage.speech else 0.0
+    return max(passage.motion, passage.reading, cued) + 0.25 + passage.rest
 
 
 def natural_duration(passages: list[Passage]) -> float:
@@ -21,7 +23,9 @@ def natural_duration(passages: list[Passage]) -> float:
 def paced(passages: list[Passage], duration: float | None) -> tuple[list[Passage], list[float], set[int]]:
     """The passages, their lengths, and the indices of those that keep their caption."""
     lengths, kept = _fit(passages, duration)
-    if not any(passages[index].takes_steps for index in kept):
+    is_shortened = duration is not None and duration < natural_duration(passages) - 1e-9
+    is_all_spoken = not is_shortened and any(passage.speech for passage in passages)
+    if not (is_all_spoken or any(passages[index].takes_steps for index in kept)):
         passages = _steps_under_one_caption(passages)
         lengths, kept = _fit(passages, duration)
     return passages, lengths, kept
@@ -41,8 +45,8 @@ def _fit(passages: list[Passage], duration: float | None) -> tuple[list[float], 
     """Each passage's length, and which of them keep their caption."""
     natural = [natural_length(passage) for passage in passages]
     natural[-1] += FINAL_REST
-    everything = {index for index, passage in enumerate(passages) if passage.phrase}
-    if duration is None or duration >= sum(natural):
+    everything = {index for index, passage in enumerate(passages) if passage.phrase or passage.speech}
+    if duration is None or duration >= sum(natural) - 1e-9:
         return [length * (duration or sum(natural)) / sum(natural) for length in natural], everything
 
     last = len(passages) - 1

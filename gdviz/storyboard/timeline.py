@@ -11,8 +11,10 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.phrases import Phrase
-from gdviz.storyboard.beats import CAPTION_FADE, Beat, Passage, reading_time
+from gdviz.storyboard.beats import CAPTION_FADE, MOST_SLOWING, Beat, Passage, reading_time
+from gdviz.storyboard.cueing import schedule
 from gdviz.storyboard.pacing import natural_length, paced
+from gdviz.storyboard.speech import Utterance
 from gdviz.storyboard.state import FrameState, of_run
 
 PAGE_FADE = 0.3
@@ -74,27 +76,45 @@ class Timeline:
         A camera that turns is moved about `most_turns` times, if that is less than once a frame.
         """
         passages, lengths, kept = paced(passages, duration)
-        self.fps = fps
+        self.fps, self._turns = fps, bool(most_turns)
         self.frame_count = max(1, round(sum(lengths) * fps))
         self.seconds = self.frame_count / fps
         self._frames_a_turn = max(1, int(self.frame_count / most_turns)) if most_turns else 1
         self._clock = cache(lambda page, run: _step_clock(strides(page, run)))
         starts = [0.0, *accumulate(lengths)]
         self._length = starts[-1]
+        timed = [
+            _timed(each, starts[index], lengths[index], index in kept) for index, each in enumerate(passages)
+        ]
         self.pages = []
         for (name, _), group in groupby(range(len(passages)), lambda index: passages[index].take):
             indices = list(group)
-            beats = [
-                beat
-                for index in indices
-                for beat in _timed(passages[index], starts[index], lengths[index], index in kept)
-            ]
+            beats = [beat for index in indices for beat in timed[index][0]]
             self.pages.append(TimedPage(name, starts[indices[0]], starts[indices[-1] + 1], beats))
+        self.utterances = [
+            each.later(start * self.seconds / self._length)
+            for start, (_, said) in zip(starts, timed, strict=False)
+            for each in said
+        ]
+        """In the video's own time."""
+        self.moves = {
+            passage.id: self._move(beats, end)
+            for passage, (beats, _), end in zip(passages, timed, starts[1:], strict=True)
+        }
+        """The frames of each passage, as far as one in which its picture and its caption are at rest."""
         self._endings: list[FrameState] = []
         for index, page in enumerate(self.pages):
             self._endings.append(self._on_page(index, page.end, 1.0))
         said = [Cue(starts[index], starts[index + 1], passages[index].phrase) for index in sorted(kept)]
         self.cues = _with_heading(said, heading, self._length)
+
+    def _move(self, beats: list[TimedBeat], end: float) -> range:
+        first = self.frames_before(start := beats[0].start)
+        still_from = max(beats[-1].start + beats[-1].seconds, start + _SHOT_MOVE)
+        fades = self.frames_before(end - CAPTION_FADE) if end < self._length else self.frame_count
+        is_spoken = any(start <= each.end and each.start < end - CAPTION_FADE for each in self.utterances)
+        stop = fades if is_spoken or self._turns else min(self.frames_before(still_from) + 2, fades)
+        return range(first, max(stop, first + 1))
 
     @property
     def captions(self) -> list[tuple[float, float, Phrase]]:
@@ -196,16 +216,23 @@ class Timeline:
         return [*(max(frames, key=calm) for frames in tries), last]
 
 
-def _timed(passage: Passage, start: float, length: float, is_captioned: bool) -> list[TimedBeat]:
-    natural = natural_length(passage)
-    moving = length * (1 - (passage.rest + 0.25) / natural)
-    # Motion slows a little to fill the time that reading takes; the rest is a pause.
-    stretch = min(moving / passage.motion, 1.5 * max(1.0, length / natural))
-    starts = accumulate((seconds * stretch for _, seconds in passage.beats), initial=start)
+def _timed(
+    passage: Passage, start: float, length: float, is_captioned: bool
+) -> tuple[list[TimedBeat], list[Utterance]]:
+    """The times of what is said count from the passage's start."""
+    natural, speech = natural_length(passage), passage.speech if is_captioned else None
+    if speech and length > natural - 1e-6:
+        times, said, _ = schedule(passage, speech)
+    else:
+        moving = length * (1 - (passage.rest + 0.25) / natural)
+        stretch = min(moving / passage.motion, MOST_SLOWING * max(1.0, length / natural))
+        motions = [seconds * stretch for _, seconds in passage.beats]
+        times = list(zip(accumulate(motions, initial=0.0), motions, strict=False))
+        said = speech.utterances() if speech else []
     return [
-        TimedBeat(beat, begin, seconds * stretch, passage.phrase if is_captioned and not index else ())
-        for index, (begin, (beat, seconds)) in enumerate(zip(starts, passage.beats, strict=False))
-    ]
+        TimedBeat(beat, start + begin, seconds, passage.phrase if is_captioned and not index else ())
+        for index, ((begin, seconds), (beat, _)) in enumerate(zip(times, passage.beats, strict=True))
+    ], said
 
 
 def _step(clock: Array, first: int, last: int, fraction: float) -> tuple[float, float]:

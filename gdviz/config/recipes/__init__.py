@@ -29,3 +29,5 @@ class Recipe:
     """The file that it was read from."""
     columns: Columns | None = None
     """Those that its table's x and y were. A file has them among its defaults."""
+    recordings: tuple[Path, ...] = ()
+    """Those that its clip was made with. A file has their hashes."""

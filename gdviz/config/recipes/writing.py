@@ -25,10 +25,9 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
     files = named_files(recipe.given)
     names = {setting: public_name(path, folder) for setting, path in files.items()}
     hashed = {names[setting]: path for setting, path in files.items()}
-    # With these, a build notices a new logo or font.
-    hashed |= {
-        public_name(path, folder): path for path in theme_named(recipe.given.get("theme", "dark")).files
-    }
+    # With these, a build notices a new logo, font or recording.
+    others = (*theme_named(recipe.given.get("theme", "dark")).files, *recipe.recordings)
+    hashed |= {public_name(path, folder): path for path in others}
     edits, beats = recipe.edits.as_typed()
     head = {"version": FORMAT_VERSION, "gdviz": version("gdviz"), "scene": recipe.scene}
     # Nothing tells whether an object that is passed again is the same one.

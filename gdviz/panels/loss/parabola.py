@@ -63,8 +63,8 @@ class LossParabola(Panel):
         lines = [*unbroken(_place(axes, self._profile)), path]
         taken = [named.box]
         if self.stage.run_views[0].trajectory.escapes:
-            reach = typeset(notation.word("label.escaped"), SMALL).width + 40, 30
-            taken.append(Box(*(path[-1] - reach), *(path[-1] + reach)))
+            clear = typeset(notation.word("label.escaped"), SMALL).width + 40, 30
+            taken.append(Box(*(path[-1] - clear), *(path[-1] + clear)))
         self._tag = ball_tag(self.stage, axes.plot.inset(10, 4, 4, 4)).settle(path, lines, taken)
 
     def _scales(self, thetas: Array, low: float, high: float, heading: Phrase) -> tuple[Scale, Scale]:

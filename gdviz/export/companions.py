@@ -1,0 +1,91 @@
+"""The files that go with a video: its subtitles, the bundle for a blog, and the package for YouTube."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gdviz.config.settings import Settings
+from gdviz.config.themes import theme_named
+from gdviz.export import web, youtube
+from gdviz.export.captions import srt, vtt
+from gdviz.export.film import Cue, Film
+from gdviz.export.outputs import Outputs
+from gdviz.export.stills import write_image, write_png
+from gdviz.narration.description import Description
+from gdviz.narration.languages import language
+from gdviz.narration.story import Story
+
+
+@dataclass
+class Written:
+    paths: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    recipe: Path | None = None
+
+
+@dataclass(frozen=True)
+class Companions:
+    """Those of a clip or of a lesson."""
+
+    film: Film
+    settings: Settings
+    story: Story
+    """The runs that stand for it on a thumbnail."""
+    said: Description
+    cues: list[Cue]
+    caption_top: float | None
+    poster: int
+    """The frame that a page shows until it is played."""
+
+    def write(self, videos: Mapping[str, Path], outputs: Outputs, written: Written) -> web.WebClip | None:
+        """`videos` are by format. It returns the clip that a bundle shows."""
+        track = outputs.write_text("vtt", vtt(self.cues, self.caption_top))
+        written.paths.append(track)
+        if self.settings.youtube:
+            self._package(outputs, written)
+        return self._bundle(videos, track, outputs, written) if self.settings.is_bundled else None
+
+    def _package(self, outputs: Outputs, written: Written) -> None:
+        from gdviz.export.thumbnail import thumbnail
+
+        picture, times = outputs.place_for("thumbnail.png"), youtube.chapter_times(self.film)
+        write_image(picture, thumbnail(self.said.title, self.story, theme_named(self.settings.theme)))
+        written.paths += [
+            picture,
+            outputs.write_text("srt", srt(self.cues)),
+            outputs.write_text("youtube.txt", youtube.description(self.said, times)),
+        ]
+        if len(times) < len(self.film.chapters):
+            written.notes.append(
+                f"the description lists {len(times)} of {len(self.film.chapters)} chapters. YouTube needs "
+                f"{youtube.LEAST_CHAPTERS} or more, each of {youtube.LEAST_SECONDS} seconds or more."
+            )
+
+    def _bundle(
+        self, videos: Mapping[str, Path], track: Path, outputs: Outputs, written: Written
+    ) -> web.WebClip:
+        film, said = self.film, self.said
+        clip = web.WebClip(
+            videos=sorted([videos["mp4"], videos["webm"]], key=lambda path: path.stat().st_size),
+            poster=outputs.place_for("poster.png"),
+            track=track,
+            size=film.size,
+            seconds=film.seconds,
+            language=self.settings.lang,
+            language_name=language(self.settings.lang).wording["language.name"],
+            title=said.title,
+            summary=f"{said.picture} {said.conclusion}".strip(),
+            conclusion=said.conclusion,
+            cues=self.cues,
+            caption_top=self.caption_top,
+            base_url=self.settings.base_url,
+        )
+        write_png(clip.poster, film.draw(self.poster)[0])
+        # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
+        written.paths += [
+            clip.poster,
+            outputs.write_text("description.txt", said.text),
+            outputs.write_text("snippet.html", web.snippet(clip)),
+            outputs.write_text("snippet.md", web.markdown(clip)),
+        ]
+        return clip

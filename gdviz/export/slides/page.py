@@ -1,0 +1,62 @@
+"""Slides for a browser: a page, and a folder beside it with each slide's clip and still."""
+
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from urllib.parse import quote
+
+from gdviz.export.encoding import Advance, write_excerpts
+from gdviz.export.outputs import Outputs, is_owned
+from gdviz.export.seal import short_hash
+from gdviz.export.slides.deck import Deck
+from gdviz.export.stills import write_image
+from gdviz.export.web import html_text, json_in_a_page
+from gdviz.files import write_text
+from gdviz.rendering.workers import Workers
+
+_SEAL = "<!-- gdviz replaces this page only while this checksum holds: "
+
+
+def is_untouched(page: Path) -> bool:
+    body, _, checksum = page.read_text(encoding="utf-8", errors="replace").rpartition(_SEAL)
+    return checksum == f"{short_hash(body.encode())} -->\n"
+
+
+def write_page(deck: Deck, path: Path, workers: Workers, advance: Advance) -> tuple[Path, list[str]]:
+    """It gives the folder, and notes."""
+    folder, owner = path.with_name(f"{path.stem}-files"), "slides"
+    outputs = [Outputs(folder, slide.id, owner) for slide in deck.slides]
+    clips, stills = ([each.place_for(suffix) for each in outputs] for suffix in ("mp4", "png"))
+    frames = [slide.frames for slide in deck.slides]
+    written = write_excerpts(deck.film, dict(zip(clips, frames, strict=True)), workers, advance)
+    for _, still, shown, each in zip(written, stills, frames, outputs, strict=True):
+        write_image(still, deck.image(shown[-1]))
+        each.seal()
+    slides = [
+        {"id": slide.id, "caption": slide.caption, "notes": slide.notes}
+        | {key: quote(f"{folder.name}/{file.name}") for key, file in (("clip", clip), ("still", still))}
+        for slide, clip, still in zip(deck.slides, clips, stills, strict=True)
+    ]
+    words = {
+        key.removeprefix("slides."): html_text(text)
+        for key, text in deck.language.wording.items()
+        if key.startswith("slides.")
+    }
+    body = Template(_own_file("slides.html")).substitute(
+        words,
+        title=html_text(deck.title),
+        language=deck.language.code,
+        background="#" + bytes(deck.background).hex(),
+        muted="" if deck.film.sounds else " muted",
+        slides=json_in_a_page(slides),
+        script=_own_file("slides.js"),
+    )
+    write_text(path, f"{body}{_SEAL}{short_hash(body.encode())} -->\n")
+    for stale in {*folder.iterdir()} - {*clips, *stills}:
+        if is_owned(stale, owner):
+            stale.unlink()
+    return folder, [note for each in outputs for note in each.notes]
+
+
+def _own_file(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")

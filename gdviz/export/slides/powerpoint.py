@@ -1,0 +1,65 @@
+"""A PowerPoint file, with a clip on each slide that starts by itself."""
+
+from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pptx import Presentation
+from pptx.dml.color import RGBColor
+from pptx.oxml import parse_xml
+from pptx.util import Emu
+
+from gdviz.export.encoding import Advance, write_excerpts
+from gdviz.export.slides.deck import Deck
+from gdviz.files import complete_file
+from gdviz.rendering.workers import Workers
+
+_LONGER_SIDE, _LEAST_SIDE = 12_192_000, 914_400
+"""In EMU: the width of PowerPoint's own wide slide, and the least that it allows."""
+_TITLE_ONLY = 5
+"""Among the layouts of python-pptx's template."""
+
+
+def write_powerpoint(deck: Deck, path: Path, workers: Workers, advance: Advance) -> None:
+    """Until its clip starts, a slide shows the end of the one before. The still on top appears as it ends.
+
+    So the slide stays on its last frame, and that is also what is seen in the editor and in print.
+    """
+    talk, film = Presentation(), deck.film
+    width, height = (Emu(max(_LEAST_SIDE, side * _LONGER_SIDE // max(film.size))) for side in film.size)
+    talk.slide_width, talk.slide_height = width, height
+    about = talk.core_properties
+    about.title, about.language = deck.title, deck.language.code
+    about.author = about.last_modified_by = about.comments = ""
+    with TemporaryDirectory() as scratch:
+        clips = {Path(scratch, f"{slide.id}.mp4"): slide.frames for slide in deck.slides}
+        before = _png(deck, deck.slides[0].frames[0])
+        for slide, clip in zip(deck.slides, write_excerpts(film, clips, workers, advance), strict=True):
+            page, still = talk.slides.add_slide(talk.slide_layouts[_TITLE_ONLY]), _png(deck, slide.frames[-1])
+            page.background.fill.solid()
+            page.background.fill.fore_color.rgb = RGBColor(*deck.background)
+            # The title is covered. It names the slide in the outline, and for a screen reader.
+            title = page.shapes.title
+            title.text, title.left, title.top, title.width, title.height = slide.caption, 0, 0, width, height
+            movie = page.shapes.add_movie(str(clip), 0, 0, width, height, BytesIO(before), "video/mp4")
+            picture = page.shapes.add_picture(BytesIO(still), 0, 0, width, height)
+            picture.element.nvPicPr.cNvPr.set("descr", title.text)
+            _play_by_itself(page.element, movie.shape_id, picture.shape_id, len(slide.frames) / film.fps)
+            page.notes_slide.notes_text_frame.text, before = slide.notes, still
+        with complete_file(path) as file:
+            talk.save(file)
+
+
+def _png(deck: Deck, frame: int) -> bytes:
+    deck.image(frame).save(content := BytesIO(), "PNG")
+    return content.getvalue()
+
+
+def _play_by_itself(page: Any, movie: int, picture: int, seconds: float) -> None:
+    """python-pptx writes a timing in which the clip waits for a click."""
+    template = Template(files(__package__).joinpath("timing.xml").read_text(encoding="utf-8"))
+    timing = template.substitute(movie=movie, picture=picture, milliseconds=round(1000 * seconds))
+    page.replace(page.xpath("p:timing")[0], parse_xml(timing))

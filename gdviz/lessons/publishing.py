@@ -1,0 +1,60 @@
+"""A joined lesson in its other formats, with its subtitles and whatever else was asked for."""
+
+from pathlib import Path
+
+import numpy as np
+
+from gdviz.export.companions import Companions, Written
+from gdviz.export.encoding import Advance, write_film
+from gdviz.export.outputs import Outputs
+from gdviz.export.stills import still_frames, write_stills
+from gdviz.lessons.outline import Outline
+from gdviz.lessons.planning import Planned
+from gdviz.narration.description import Description
+from gdviz.narration.notation import as_text
+from gdviz.rendering.workers import Workers
+from gdviz.storyboard.speech import written
+
+
+def stills_of(outline: Outline) -> list[int]:
+    def telling(count: int) -> list[int]:
+        slides = outline.slides
+        return [slides[round(index)].frames[-1] for index in np.linspace(0, len(slides) - 1, count)]
+
+    return still_frames(outline.film, outline.settings, telling)
+
+
+def publish_lesson(
+    outline: Outline, video: Path, outputs: Outputs, workers: Workers, advance: Advance
+) -> Written:
+    """Only MP4 is joined from the clips. For another format, or a smaller file, the lesson is drawn again."""
+    settings, film = outline.settings, outline.film
+    paths = {kind: video if kind == "mp4" else outputs.place_for(kind) for kind in settings.format}
+    result = Written(list(paths.values()))
+    is_too_large = settings.max_size and video.stat().st_size > settings.max_size
+    if drawn := [path for kind, path in paths.items() if kind != "png" and (kind != "mp4" or is_too_large)]:
+        result.notes += write_film(film, drawn, workers, settings.max_size, advance, is_beside_video=True)
+    if "png" in paths:
+        write_stills(paths["png"], film, stills_of(outline), is_a_sheet=settings.sheet)
+    story, poster = max(outline.plans, key=_looks).frames.scene.story, outline.slides[0].frames[-1]
+    Companions(film, settings, story, _description(outline), outline.cues, outline.caption_top, poster).write(
+        paths, outputs, result
+    )
+    outputs.seal()
+    return result
+
+
+def _looks(plan: Planned) -> tuple[bool, ...]:
+    """How good a thumbnail its runs make: best is one clean path down a surface."""
+    story = plan.frames.scene.story
+    is_clean = not any(run.is_noisy or run.trace.verdict == "diverging" for run in story.study.runs)
+    return story.steps > 0, is_clean, story.run.coordinates.dimensions == 2, not story.compares
+
+
+def _description(outline: Outline) -> Description:
+    opening, last = outline.cards[0][0], outline.cards[-1][-1:]
+    names = [chapter.title for chapter in outline.film.chapters]
+    learnt = [as_text(sentence) for card in last if card.id == "summary" for sentence in card.sentences]
+    return Description(
+        outline.title, written(opening.line) if opening.sentences else " · ".join(names), learnt, []
+    )

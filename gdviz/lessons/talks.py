@@ -1,0 +1,109 @@
+"""From a scene, a recipe or a lesson to slides."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gdviz.api.clips import stage_request, worker_count
+from gdviz.api.targets import read_request
+from gdviz.config.settings import LookSettings, flag
+from gdviz.config.themes import theme_named
+from gdviz.errors import GdvizError
+from gdviz.experiments.experiment import run_experiment
+from gdviz.files import home_expanded, new_stems
+from gdviz.lessons.asking import ask_for
+from gdviz.lessons.reading import is_a_lesson
+from gdviz.rendering.workers import Workers, core_count, usual_worker_count
+
+if TYPE_CHECKING:
+    from gdviz.export.slides.deck import Deck
+
+Tell = Callable[[str], None]
+Advance = Callable[[int, int], None]
+
+SUFFIXES = (".html", ".pptx", ".pdf")
+_OF_THE_PACE = ("duration", "short")
+
+
+def write_talk(
+    target: str,
+    given: Mapping[str, Any],
+    output: str | None,
+    tell: Tell,
+    advance: Advance,
+    *,
+    workers: int | str | None = None,
+    allow_code: bool = False,
+) -> tuple[list[Path], int]:
+    """The files, and the number of slides."""
+    named, count = None if output is None else home_expanded(output), worker_count(workers)
+    if (kind := named.suffix.lower() if named else ".html") not in SUFFIXES:
+        raise GdvizError(f"cannot write '{output}'. End the name in {', '.join(SUFFIXES)}.")
+    if kind == ".pptx" and not find_spec("pptx"):
+        raise GdvizError("a .pptx needs the slides extra. Install it with: pip install 'gdviz[slides]'")
+    for name in (name for name in _OF_THE_PACE if given.get(name)):
+        raise GdvizError(f"{flag(name)} has no effect on slides, which wait for you. Leave it out.")
+    if kind == ".pdf" and any(given.get(name) for name in ("narrate", "voice", "recordings")):
+        raise GdvizError("a PDF has no sound. Leave out --narrate, --voice and --recordings.")
+    silence = {"narrate": False} if kind == ".pdf" else {}
+    deck, settings = _deck(target, {**given, **silence}, count or core_count(), tell, advance, allow_code)
+    # These import Manim, which staging has now done in isolation.
+    from gdviz.export.slides import handout, page
+
+    path = named or _free_page(Path(target).stem.lower(), page.is_untouched)
+    paths, notes = [path], list[str]()
+    count = (
+        1 if kind == ".pdf" else count or usual_worker_count(replace(settings, duration=deck.film.seconds))
+    )
+    with Workers(count) as pool:
+        if kind == ".pdf":
+            handout.write_handout(deck, path, advance)
+        elif kind == ".pptx":
+            from gdviz.export.slides.powerpoint import write_powerpoint
+
+            write_powerpoint(deck, path, pool, advance)
+        else:
+            folder, notes = page.write_page(deck, path, pool, advance)
+            paths.append(folder)
+    for note in (*notes, *pool.notes):
+        tell(note)
+    return paths, len(deck.slides)
+
+
+def _free_page(name: str, is_untouched: Callable[[Path], bool]) -> Path:
+    pages = (
+        Path("renders", f"{stem}.html") for stem in chain([f"{name}-slides"], new_stems(f"{name}-slides"))
+    )
+    return next(page for page in pages if not page.exists() or (page.is_file() and is_untouched(page)))
+
+
+def _deck(
+    target: str, given: Mapping[str, Any], threads: int, tell: Tell, advance: Advance, allow_code: bool
+) -> tuple["Deck", LookSettings]:
+    outline = None
+    if is_a_lesson(target):
+        asked = ask_for(target, given, allow_code=allow_code, without=_OF_THE_PACE)
+        outline = asked.outline(tell).narrated(threads, tell, advance)
+    else:
+        request = read_request(target, given, LookSettings).without_its_files()
+        request = replace(request, ignored=request.ignored | dict.fromkeys(_OF_THE_PACE, ""))
+        staged = stage_request(*run_experiment(request, tell=tell))
+        for note in staged.notes:
+            tell(note)
+        frames = staged.narrated(threads, tell, advance).clips[0]
+    from gdviz.export.publishing import film_of
+    from gdviz.export.slides.deck import Deck, slides_of
+    from gdviz.graphics.theme import as_bytes
+    from gdviz.narration.description import describe
+    from gdviz.narration.languages import language
+
+    if outline:
+        film, slides, title, settings = outline.film, outline.slides, outline.title, outline.settings
+    else:
+        film, slides, settings = film_of(frames, ""), slides_of(frames), frames.settings
+        title = describe(frames.scene.story, request.info.name, settings.title, []).title
+    background = as_bytes(theme_named(settings.theme)["background"])
+    return Deck(film, slides, title, language(settings.lang), background), settings

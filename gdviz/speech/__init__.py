@@ -1,0 +1,1 @@
+"""The sound of a script: a voice model's, or the teacher's own recordings."""

@@ -1,0 +1,115 @@
+"""From a script's lines to their sound: the teacher's recordings first, and then a voice."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from gdviz.config.recipes import Recipe
+from gdviz.config.settings import LookSettings
+from gdviz.errors import GdvizError
+from gdviz.files import home_expanded
+from gdviz.speech.recordings import SCRIPT_NAME, check_recordings
+from gdviz.speech.sound import RATE, pauses, read_sound
+from gdviz.speech.synthesis import synthesize
+from gdviz.speech.voices import find_voice
+from gdviz.storyboard.speech import Line, Speech, spoken
+
+_MOST_NAMED = 12
+
+
+@dataclass
+class Narration:
+    speech: dict[str, Speech] = field(default_factory=dict)
+    """By the id of its line."""
+    voices: dict[str, str] = field(default_factory=dict)
+    """Those that gdviz chose, by language."""
+    recordings: dict[str, Path] = field(default_factory=dict)
+
+    def of_clip(self, prefix: str) -> dict[str, Speech]:
+        """By the ids of its beats. In a lesson, those of its lines begin with the clip's name."""
+        return {
+            name.removeprefix(prefix): each for name, each in self.speech.items() if name.startswith(prefix)
+        }
+
+    def noted_in(self, recipe: Recipe, language: str, prefix: str) -> Recipe:
+        voice = {"voice": self.voices[language]} if language in self.voices else {}
+        own = tuple(path for name, path in self.recordings.items() if name.startswith(prefix))
+        return replace(recipe, defaults=(recipe.defaults or {}) | voice, recordings=own)
+
+
+def save_script(lines: Mapping[str, Line], folder: str, tell: Callable[[str], None]) -> None:
+    """For a teacher who is about to record it."""
+    path = home_expanded(folder)
+    _, complaints = _recordings(lines, path, tell)
+    for note in (f"saved the script as {path / SCRIPT_NAME}.", *complaints):
+        tell(note)
+
+
+def narrate(
+    lines: Mapping[str, Line],
+    settings: LookSettings,
+    threads: int,
+    tell: Callable[[str], None],
+    advance: Callable[[int, int], None],
+) -> Narration:
+    narration = Narration()
+    if settings.recordings:
+        if not (folder := home_expanded(settings.recordings)).is_dir():
+            raise GdvizError(
+                f"there is no folder '{folder}'. To make it, with the lines to record, "
+                "give --recordings to gdviz script."
+            )
+        narration.recordings, complaints = _recordings(lines, folder, tell)
+        if complaints and not settings.narrate:
+            cure = (
+                f"The words to record are in {folder / SCRIPT_NAME}. Or add --narrate, and a voice says them."
+            )
+            raise GdvizError("\n".join([*complaints, cure]))
+        for complaint in complaints:
+            tell(f"{complaint} A voice stands in.")
+        narration.speech = {name: _recorded(lines[name], file) for name, file in narration.recordings.items()}
+    rest = {name: line for name, line in lines.items() if line and name not in narration.speech}
+    for language in dict.fromkeys(line[0].language for line in rest.values()):
+        own = {name: line for name, line in rest.items() if line[0].language == language}
+        asked = settings.voice if language == settings.lang else None
+        voice = find_voice(asked, language, tell)
+        texts = dict.fromkeys(sentence.spoken for line in own.values() for sentence in line)
+        files = synthesize(texts, voice, language, threads, tell, advance)
+        narration.voices |= {} if asked else {language: voice.name}
+        for name, line in own.items():
+            paths = tuple(files[sentence.spoken] for sentence in line)
+            narration.speech[name] = Speech(
+                line, tuple(len(read_sound(path)) / RATE for path in paths), paths
+            )
+    return narration
+
+
+def _recordings(
+    lines: Mapping[str, Line], folder: Path, tell: Callable[[str], None]
+) -> tuple[dict[str, Path], list[str]]:
+    """Those that can be used, and what is wrong with the rest."""
+    found = check_recordings(folder, {name: spoken(line) for name, line in lines.items() if line})
+    if found.unused:
+        tell(f"no line has the id of {_listed(found.unused)}, in {folder}.")
+    complaints = [f"{folder} has no recording for {_listed(found.missing)}."] if found.missing else []
+    if found.outdated:
+        complaints.append(
+            f"the words have changed since the recording of {_listed(found.outdated)} was made."
+        )
+    return found.files, complaints
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _recorded(line: Line, file: Path) -> Speech:
+    """A sentence is taken to begin at the pause nearest to its share of the letters, if one is near."""
+    samples, letters = read_sound(file), [len(sentence.spoken) for sentence in line]
+    seconds, starts, found = len(samples) / RATE, [0.0], pauses(samples)
+    for before, neighbours in zip(accumulate(letters), pairwise(letters), strict=False):
+        guess, reach = (seconds * count / sum(letters) for count in (before, 0.45 * min(neighbours)))
+        starts.append(min([(reach, guess), *((abs(moment - guess), moment) for moment in found)])[1])
+    return Speech(line, tuple(end - start for start, end in pairwise([*starts, seconds])), (file,))
