@@ -1,5 +1,6 @@
 """Time every scene at its defaults, and see how time and memory grow with the job. One run of each."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -56,12 +57,27 @@ def memory() -> None:
 
 def workers() -> None:
     heading("Command", "One worker", "Two workers", "Two cores busy")
-    for command in ("build regression", "build intuition", "render bowl"):
+    for command in ("build regression", "build intuition"):
         one, two = (measure([*GDVIZ, *command.split(), "--workers", count]) for count in "12")
         row(f"`{command}`", f"{one.seconds:.1f} s", f"{two.seconds:.1f} s", f"{two.busy_cores / 2:.0%}")
 
 
-PARTS = {part.__name__: part for part in (scenes, ratios, memory, workers)}
+def narration() -> None:
+    """On Linux, where the variable moves the cache of sentences."""
+    heading("Command", "Lasts", "With an empty cache", "Peak memory")
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
+    for flags in ("", " --voice en_US-ljspeech-medium"):
+        with tempfile.TemporaryDirectory() as os.environ["XDG_CACHE_HOME"]:
+            run = measure([*GDVIZ, *(command := f"build regression --narrate{flags}").split()])
+        row(
+            f"`{command}`",
+            f"{run.clip_seconds:.0f} s",
+            f"{run.seconds:.0f} s",
+            f"{run.peak_megabytes:.0f} MB",
+        )
+
+
+PARTS = {part.__name__: part for part in (scenes, ratios, memory, workers, narration)}
 
 
 @click.command(help=__doc__)

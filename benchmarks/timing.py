@@ -27,7 +27,7 @@ class Measure:
 
 
 def measure(command: Sequence[str]) -> Measure:
-    """The command runs in an empty folder, where it may write clip.mp4."""
+    """The command runs in an empty folder, where it may write videos. The largest is its clip."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -37,7 +37,7 @@ def measure(command: Sequence[str]) -> Measure:
             raise click.ClickException(f"this failed: {' '.join(command)}")
         peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
         busy = (usage.ru_utime + usage.ru_stime) / seconds
-        if not (clip := Path(folder, "clip.mp4")).exists():
+        if not (clip := max(Path(folder).rglob("*.mp4"), key=os.path.getsize, default=None)):
             return Measure(seconds, busy, peak, 0, 0)
         with av.open(clip) as container:
             return Measure(seconds, busy, peak, clip.stat().st_size / 1e3, (container.duration or 0) / 1e6)

@@ -1,4 +1,6 @@
+import os
 import re
+import shutil
 import subprocess
 import sys
 from itertools import combinations
@@ -7,6 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from selenium import webdriver
 
 from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
@@ -129,3 +132,63 @@ def untidiness(frames, frame):
     for (_, one), (_, other) in combinations(found, 2):
         if one.box.gap(other.box) <= -1 and min(one.opacity, other.opacity) >= 0.25:
             yield f"'{one.text}' overlaps '{other.text}'"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (program and driver):
+        pytest.skip("no browser test: chromium and chromedriver are not on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    quiet = (
+        "headless disable-gpu disable-background-networking disable-component-update disable-dev-shm-usage"
+    )
+    for name in [
+        *quiet.split(),
+        "autoplay-policy=no-user-gesture-required",
+        *["no-sandbox"] * (os.geteuid() == 0),
+    ]:
+        options.add_argument(f"--{name}")
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
+        yield chromium
+
+
+def write_tone(path, seconds, pitch=440, level=0.2, rate=44_100, layout="mono"):
+    """With silence at both ends, as a recording has."""
+    codec = {".wav": "pcm_s16le", ".mp3": "libmp3lame", ".m4a": "aac"}[Path(path).suffix.lower()]
+    tone = np.pad(level * np.sin(2 * np.pi * pitch * np.arange(int(seconds * rate)) / rate), rate // 2)
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, rate=rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(tone[None].astype(np.float32), format="flt", layout="mono")
+        frame.sample_rate = rate
+        container.mux(stream.encode(frame) + stream.encode(None))
+
+
+def heard(path):
+    """A video's sound at 48 kHz, from the moment 0."""
+    with av.open(str(path)) as container:
+        frames = list(container.decode(audio=0))
+    assert abs(frames[0].time) < 0.008
+    return np.concatenate([frame.to_ndarray()[0] for frame in frames])
+
+
+def sounding(samples, gap=0.2):
+    """The start and the end of each stretch of sound, in seconds."""
+    loud = np.flatnonzero(np.abs(samples) > 0.01) / 48_000
+    breaks = np.flatnonzero(np.diff(loud) > gap)
+    return list(zip(loud[[0, *(breaks + 1)]], loud[[*breaks, -1]], strict=True))
+
+
+def cues_in_file(path):
+    found = re.findall(
+        r"00:(\d\d):([\d.,]{6}) --> 00:(\d\d):([\d.,]{6}).*\n((?:.+\n)+)", Path(path).read_text("utf-8")
+    )
+    return [
+        (
+            60 * int(a) + float(b.replace(",", ".")),
+            60 * int(c) + float(d.replace(",", ".")),
+            " ".join(text.split()),
+        )
+        for a, b, c, d, text in found
+    ]

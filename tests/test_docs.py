@@ -11,7 +11,7 @@ from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.settings import Settings, flag
 
 ROOT = Path(__file__).parents[1]
-COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
+COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new|slides) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -33,6 +33,11 @@ def test_the_commands_run(page, gdviz_command, houses):
         small = (
             {"--size": "160x90", "--fps": "2", "--duration": "1"} if words[0] in ("render", "build") else {}
         )
+        small = {"--size": "160x90", "--fps": "2"} if words[0] == "slides" else small
+        if "--narrate" in words:  # It would take minutes to speak, so only its script is made.
+            status, _, errors = gdviz_command("script", *(word for word in words[1:] if word != "--youtube"))
+            assert status == 0, (command, errors)
+            continue
         words += [part for pair in small.items() if pair[0] not in words for part in pair]
         status, output, errors = gdviz_command(*words)
         assert status == 0, (command, errors)

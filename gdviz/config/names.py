@@ -24,3 +24,10 @@ GREEK_SYMBOLS = {
 def language_codes() -> tuple[str, ...]:
     names = (entry.name for entry in files("gdviz.narration.languages").iterdir())
     return tuple(sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml")))
+
+
+def language_of_voice(name: str) -> str | None:
+    """None if its name does not tell."""
+    if KOKORO_VOICE.fullmatch(name):
+        return {"a": "en", "b": "en", "e": "es", "p": "pt"}.get(name[0], "other")
+    return name.partition("_")[0] if PIPER_VOICE.fullmatch(name) else None

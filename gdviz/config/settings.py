@@ -16,6 +16,7 @@ from gdviz.config.names import (
     THEME_NAMES,
     VOICE_SUFFIXES,
     language_codes,
+    language_of_voice,
 )
 from gdviz.config.parsers import Supplied
 from gdviz.errors import GdvizError, suggest
@@ -340,6 +341,6 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
         displaced |= {"range", "heights", "gradient"}
     if upper.get("narrate") is False:
         displaced |= {*OF_THE_SOUND}
-    if "lang" in upper and upper["lang"] != lower.get("lang", "en"):
+    if "lang" in upper and language_of_voice(lower.get("voice", "")) not in (None, upper["lang"]):
         displaced.add("voice")
     return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)

@@ -56,7 +56,9 @@ def _formula(source: str, mark: str, table: dict[str, Any]) -> str:
     """Mathtext as plain text, in which signs and numbers are still to be read."""
     words = table["formulas"]
     tokens = deque(
-        re.findall(r"\\(?:mathrm|text|operatorname){[^{}]*}|\\[A-Za-z]+|\\.|\d+(?:(?:\.|\{,})\d+)?|\S", source)
+        re.findall(
+            r"\\(?:mathrm|text|operatorname){[^{}]*}|\\[A-Za-z]+|\\.|\d+(?:(?:\.|\{,})\d+)?|\S", source
+        )
     )
     bars = 0
 

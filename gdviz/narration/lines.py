@@ -77,7 +77,7 @@ def _sentence(phrase: Phrase, words: Language, cue: str = "") -> Sentence:
     def capitalized(text: str) -> str:
         return text[:1].upper() + text[1:]
 
-    written = as_text(phrase).strip()
+    written = re.sub(r",(?=[.,])", "", as_text(phrase).strip())
     begins_with_a_word = bool(re.match(r"[a-z]+\b", written)) and not phrase[0].math
     return Sentence(
         capitalized(written) if begins_with_a_word else written,

@@ -67,6 +67,8 @@ class Prediction:
         ]
         return {
             "inputs": joined(inputs, "; " if notation.language.decimal_mark == "," else ", "),
+            "first_input": inputs[0],
+            "other_inputs": joined(inputs[1:], ", "),
             "answer": self.answer,
         }
 

@@ -32,7 +32,9 @@ def _numbers(phrase: Phrase, words: Language) -> list[Decimal]:
 def _roughly(values: list[Decimal], words: Language, digits: int) -> Phrase:
     rough = list(map(Context(prec=digits, rounding=ROUND_HALF_UP).plus, values))
     text = joined((plain(brief(float(value), words.decimal_mark, digits)) for value in rough), "; ")
-    return text if rough == values else language(words.code, spoken=True).phrase("number.about", {"value": text})
+    return (
+        text if rough == values else language(words.code, spoken=True).phrase("number.about", {"value": text})
+    )
 
 
 def rounded(phrase: Phrase, words: Language, digits: int = _DIGITS) -> Phrase:
@@ -62,6 +64,10 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
         quotes[name] = rounded(shown[name], words, _digits(notation))
     for name in shown.keys() & {"start", "best", "chosen"}:
         quotes[f"at_{name}"] = _parameters(shown[name], notation)
+    if shown.get("other_inputs"):
+        quotes["inputs"] = notation.word(
+            "number.and", first=shown["first_input"], second=shown["other_inputs"]
+        )
     after_a_step = _parameters(notation.point(run.trace.position[min(1, run.trace.steps)]), notation)
     has_moved = _numbers(after_a_step, words) != _numbers(quotes["at_start"], words)
     letter = plain(run.letter)
@@ -102,7 +108,12 @@ def _name(notation: Notation, at_start: Phrase) -> Phrase:
             "optimizer": "gd" if run.is_plain else "with",
             "schedule": "constant" if run.trace.schedule == "constant" else "with",
         }
-        return word(f"run.{own.get(setting, 'with')}", setting=notation.trait(setting), at_start=at_start, eta_value=notation.eta)
+        return word(
+            f"run.{own.get(setting, 'with')}",
+            setting=notation.trait(setting),
+            at_start=at_start,
+            eta_value=notation.eta,
+        )
 
     traits = [word("run.letter", letter=plain(run.letter))] if run.letter else list(map(trait, run.known_by))
     return word("run.named", traits=joined(traits, ", ")) if traits else word("run.alone")

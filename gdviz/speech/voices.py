@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from gdviz.config.names import KOKORO_VOICE, PIPER_VOICE
+from gdviz.config.names import KOKORO_VOICE, PIPER_VOICE, language_of_voice
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
 from gdviz.narration.aloud import pronunciation
@@ -15,7 +15,6 @@ FOLDER_VARIABLE = "GDVIZ_VOICES"
 _KOKORO, _PIPER = "onnx-community/Kokoro-82M-v1.0-ONNX", "rhasspy/piper-voices"
 _KOKORO_MODELS = ("onnx/model.onnx", "onnx/model_quantized.onnx")
 """The first is downloaded. Either is taken from the user's folder."""
-_KOKORO_LANGUAGES = {"a": "en", "b": "en", "e": "es", "p": "pt"}
 
 
 class Voice(NamedTuple):
@@ -46,7 +45,7 @@ def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) ->
             continue
         passed = f", as {' and '.join(names[: len(missing)])} could not be had" if missing else ""
         tell(f"speaking with the voice {voice.name}{passed}.")
-        if _language_of(voice.name) not in (None, language):
+        if language_of_voice(voice.name) not in (None, language):
             tell(f"{voice.name} was not made for --lang {language}, and will have an accent at best.")
         return voice
     raise GdvizError(
@@ -54,12 +53,6 @@ def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) ->
         f"{missing[0]} into a folder, and set the variable {FOLDER_VARIABLE} to that folder. "
         "Or give another --voice, or --recordings of your own."
     )
-
-
-def _language_of(name: str) -> str | None:
-    if KOKORO_VOICE.fullmatch(name):
-        return _KOKORO_LANGUAGES.get(name[0], "other")
-    return name.partition("_")[0] if PIPER_VOICE.fullmatch(name) else None
 
 
 def _voice(name: str, tell: Callable[[str], None]) -> Voice:

@@ -113,26 +113,6 @@ def site(tmp_path_factory):
         server.shutdown()
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        pytest.skip("no browser test: chromium and chromedriver are not on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    quiet = (
-        "headless disable-gpu disable-background-networking disable-component-update disable-dev-shm-usage"
-    )
-    for name in [
-        *quiet.split(),
-        "autoplay-policy=no-user-gesture-required",
-        *["no-sandbox"] * (os.geteuid() == 0),
-    ]:
-        options.add_argument(f"--{name}")
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
-        yield chromium
-
-
 class Page:
     def __init__(self, browser, address, width):
         screen = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}

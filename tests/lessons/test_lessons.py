@@ -13,7 +13,7 @@ import gdviz
 from gdviz import GdvizError
 from gdviz.config.names import language_codes
 from gdviz.config.settings import LookSettings, validate
-from gdviz.lessons.links import lead_in, question, summary
+from gdviz.lessons.links import lead_in, opening, summary
 from gdviz.lessons.planning import plan_lesson
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
 from gdviz.narration.notation import as_text
@@ -301,11 +301,11 @@ def test_a_lesson_on_a_file_keeps_its_coordinates_and_says_where_it_cannot(house
     assert [plan.intercept for plan in plans] == ["center"] * 5 + ["learn"]
     limits = {run.trace.eta_limit for plan in plans[:5] for run in plan.frames.study.runs}
     assert len(limits) == 1
-    said = [" ".join(map(as_text, lead_in(plans, index))) for index in range(6)]
+    said = [" ".join(map(as_text, lead_in(plans, index)[1].shown)) for index in range(6)]
     assert [("intercept" in text, "standardized" in text) for text in said] == [(False, False)] * 5 + [
         (True, True)
     ]
-    assert as_text(question(plans)[0]).endswith("predict price from area?")
+    assert as_text(opening(plans).shown[0]).endswith("predict price from area?")
 
 
 def test_a_lessons_own_settings_win_and_other_data_is_announced(houses):
@@ -315,5 +315,5 @@ def test_a_lessons_own_settings_win_and_other_data_is_announced(houses):
     )
     plans = plans_of("l.toml")
     assert [plan.intercept for plan in plans] == ["center", "learn", "none"]
-    assert as_text(lead_in(plans, 2)[0]) == "This chapter uses other data, with 100 rows."
-    assert summary(plans) == []
+    assert as_text(lead_in(plans, 2)[1].shown[0]) == "This chapter uses other data, with 100 rows."
+    assert summary(plans).shown == []

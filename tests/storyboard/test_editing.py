@@ -94,7 +94,7 @@ def test_a_lessons_ids_are_unique_and_change_its_scenes(gdviz_command):
 
     scene = '[[scenes]]\nscene = "parabola"\n'
     Path("l.toml").write_text(f"version = 1\n{scene}{scene}")
-    assert len(beats()) == 14
+    assert len(beats()) == 17
     Path("l.toml").write_text(
         f'version = 1\n{scene}beats.rule = "One"\n{scene}beats.02-parabola-rule = "Two"\n'
     )

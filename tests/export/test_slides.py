@@ -1,0 +1,193 @@
+import json
+import re
+import zlib
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import AWKWARD_TITLE, decoded, heard, sounding, write_tone
+from PIL import Image
+from pptx import Presentation
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+from gdviz.lessons.talks import write_talk
+
+SMALL = {"size": "320x180", "fps": 10}
+LESSON = """version = 1
+title = '</script><b>{{x}} $& título'
+[[scenes]]
+scene = "slope"
+beats.which-way = { speech = "</script><img src=x onerror=alert(1)>" }
+[[scenes]]
+question = "Why?"
+answer = "So."
+"""
+
+
+def talk(target, output, **given):
+    return write_talk(str(target), SMALL | given, output and str(output), print, lambda done, total: None)[0]
+
+
+def slides_in(page):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page.read_text("utf-8"))[1])
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("aula d'água #1")
+    (folder / "l.toml").write_text(LESSON, "utf-8")
+    return talk(folder / "l.toml", folder / "a talk #2.html")[0]
+
+
+def test_each_clip_ends_at_rest_on_its_still_where_the_next_begins(page):
+    folder, last = page.with_name("a talk #2-files"), None
+    for slide in slides_in(page):
+        clip, still = (
+            decoded(folder / f"{slide['id']}.mp4"),
+            np.array(Image.open(folder / f"{slide['id']}.png"), float),
+        )
+        assert np.abs(clip[-1] - still).mean() < 2
+        assert still.max() > 200
+        if "slope" in slide["id"]:
+            assert still[:18].max() > 200  # The caption.
+            assert np.abs(clip[-1] - clip[-2]).mean() < 0.3
+        if last is not None:
+            assert np.abs(clip[0] - last)[22:].mean() < 3
+        last = still
+    assert not re.search(r"https?:|src=\"", page.read_text("utf-8"))
+
+
+class Viewer:
+    def __init__(self, browser, address):
+        self.browser = browser
+        browser.get("about:blank")
+        browser.get(address)
+
+    def ask(self, expression):
+        return self.browser.execute_script(f"return {expression}")
+
+    def wait_for(self, expression):
+        WebDriverWait(self.browser, 20, 0.02).until(lambda _: self.ask(expression))
+
+    def press(self, key):
+        ActionChains(self.browser).send_keys(key).perform()
+
+    def rests_on(self, name):
+        self.wait_for(
+            f"location.hash == '#{name}' && still.src.endsWith('/{name}.png') && still.naturalWidth == 320"
+        )
+        self.wait_for("!document.querySelector('video.shown')")
+
+    def touch(self, *places):
+        for kind, points in [
+            ("touchStart", places[:1]),
+            *(("touchMove", [x]) for x in places[1:]),
+            ("touchEnd", []),
+        ]:
+            event = {"type": kind, "touchPoints": [{"x": x, "y": 150} for x in points]}
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
+
+
+def test_the_talk_plays_a_beat_and_waits_by_keys_clicker_and_touch(page, browser):
+    browser.execute_cdp_cmd(
+        "Emulation.setDeviceMetricsOverride",
+        {"width": 400, "height": 700, "deviceScaleFactor": 1, "mobile": True},
+    )
+    viewer = Viewer(browser, page.as_uri())
+    viewer.rests_on("opening")
+    assert browser.title == "</script><b>{{x}} $& título"
+    viewer.press(Keys.ARROW_RIGHT)
+    viewer.rests_on("01-title")
+    viewer.press(Keys.PAGE_DOWN)
+    viewer.wait_for("document.querySelector('video.shown')?.currentTime > 0")
+    viewer.rests_on("01-slope-which-way")
+    viewer.press("n")
+    assert viewer.ask("notes.innerText") == "</script><img src=x onerror=alert(1)>"
+    viewer.press(Keys.PAGE_UP)
+    viewer.rests_on("01-title")
+    viewer.touch(300, 200, 100)
+    viewer.rests_on("01-slope-which-way")
+    viewer.touch(100, 200, 300)
+    viewer.rests_on("01-title")
+    viewer.touch(20)
+    viewer.rests_on("opening")
+    assert viewer.ask("document.documentElement.scrollWidth") == 400
+    assert viewer.ask("document.querySelector('nav').getBoundingClientRect().left") >= 0
+
+
+def test_a_link_opens_any_slide_with_full_screen_and_a_window_of_notes(page, browser):
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    Viewer(browser, page.as_uri() + "#2").rests_on("01-title")
+    viewer = Viewer(browser, page.as_uri() + "#question-1")
+    viewer.rests_on("question-1")
+    viewer.press("f")
+    viewer.wait_for("document.fullscreenElement")
+    viewer.press("f")
+    viewer.wait_for("!document.fullscreenElement")
+    viewer.press("s")
+    viewer.wait_for("speaker?.document.body.textContent.includes('Why?')")
+    viewer.press(" ")
+    viewer.rests_on("question-1-answer")
+    assert viewer.ask("speaker.document.querySelectorAll('p')[1].textContent") == "So."
+    viewer.ask("speaker.close()")
+
+
+def test_powerpoint_has_a_clip_on_each_slide_that_starts_by_itself_with_its_notes():
+    (path,) = talk("slope", "talk.PPTX", lang="pt", title=AWKWARD_TITLE)
+    slides = list(Presentation(path).slides)
+    assert len(slides) == 8
+    assert slides[0].notes_slide.notes_text_frame.text.startswith("Esta curva mostra a perda")
+    for slide in slides:
+        _, movie, picture = slide.shapes
+        (media,) = {rel.target_part.blob for rel in slide.part.rels.values() if rel.reltype.endswith("video")}
+        still = np.array(Image.open(BytesIO(picture.image.blob)), float)
+        assert np.abs(decoded(BytesIO(media))[-1] - still).mean() < 2
+        effects = slide.element.xpath(".//p:cTn[@nodeType='afterEffect']//p:spTgt/@spid")
+        assert effects == [str(movie.shape_id), str(picture.shape_id)]
+        assert slide.element.xpath(".//p:cmd/@cmd") == ["playFrom(0.0)"]
+
+
+def test_the_handout_has_a_page_for_each_resting_frame(page):
+    (path,) = talk(page.with_name("l.toml"), "talk.pdf")
+    streams = re.findall(rb"/Subtype /Image.*?stream\n(.*?)\nendstream", path.read_bytes(), re.DOTALL)
+    images = [zlib.decompress(stream) for stream in streams]
+    stills = [
+        Image.open(page.with_name("a talk #2-files") / f"{slide['id']}.png") for slide in slides_in(page)
+    ]
+    assert images == [still.tobytes() for still in stills]
+
+
+def test_a_recipes_slides_have_every_beat_and_their_recordings(table):
+    table('version = 1\nscene = "slope"\n[settings]\nduration = 2\n', name="r.toml")
+    path, folder = talk("r.toml", None)
+    Path("voz").mkdir()
+    for slide in slides_in(path):
+        write_tone(f"voz/{slide['id']}.wav", 3)
+    assert talk("r.toml", None, recordings="voz", fps=4) == [path, folder]
+    lengths = [end - start for clip in folder.glob("*.mp4") for start, end in sounding(heard(clip))]
+    assert lengths == pytest.approx([3] * 8, abs=0.05)
+
+
+def test_only_unchanged_slides_are_replaced_or_removed(table):
+    path, folder = talk("slope", None, fps=2)
+    (folder / "mine.png").write_text("mine")
+    table('version = 1\nscene = "slope"\nbeats.conclusion.skip = true\n', name="r.toml")
+    talk("r.toml", path, fps=2)
+    assert [(folder / name).exists() for name in ("mine.png", "conclusion.mp4")] == [True, False]
+    path.write_text(path.read_text("utf-8").replace("<body>", "<body>Mine"), "utf-8")
+    assert talk("slope", None, fps=2)[0].name == "slope-slides-new.html"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("-o a.ppt", "End the name in .html"),
+        ("--duration 5", "no effect on slides"),
+        ("--narrate -o a.pdf", "no sound"),
+    ],
+)
+def test_what_slides_cannot_do_gets_a_clear_error(flags, message, gdviz_command):
+    status, _, errors = gdviz_command("slides", "slope", *flags.split())
+    assert (status, message in errors) == (2, True)

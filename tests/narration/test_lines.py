@@ -1,0 +1,200 @@
+"""The spoken script, as text."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from conftest import clips_of
+
+from gdviz.config.catalog import SCENE_NAMES
+from gdviz.config.names import language_codes
+from gdviz.narration.aloud import aloud, pronunciation
+from gdviz.narration.languages import language, read_table
+from gdviz.narration.lines import line_of
+from gdviz.narration.quotes import caption_of
+from gdviz.narration.spoken_quotes import rounded
+from gdviz.phrases import formula, plain
+from gdviz.storyboard.beats import Beat, Passage
+from gdviz.storyboard.speech import spoken, written
+
+ONLY_WORDS = re.compile(r"[A-Za-zÀ-ÿ .,;:?!¿¡'-]+")
+
+
+def lines(scene, **given):
+    return clips_of(scene, size="160x90", **given)[0].lines
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "words"),
+    [
+        ("en", "θ₁ = −20.000", "theta one equals minus twenty"),
+        (
+            "en",
+            "MSE ≤ 1,234.50",
+            "mean squared error at most one thousand two hundred and thirty-four point five",
+        ),
+        ("en", "2.9×10⁻⁷", "two point nine times ten to the power minus seven"),
+        (
+            "en",
+            "From -5, in 10-20 steps, for $3 (the 2nd try).",
+            "From minus five, in ten twenty steps, for three dollars, the second try.",
+        ),
+        ("en", "● λ is 1%", "lambda is one percent"),
+        (
+            "pt",
+            "η = 0,027; EQM = 1,83",
+            "éta igual a zero vírgula zero vinte e sete; erro quadrático médio igual a um vírgula oitenta e três",
+        ),
+        (
+            "pt",
+            "232 linhas e 232 passos",
+            "duzentas e trinta e duas linhas e duzentos e trinta e dois passos",
+        ),
+        ("pt", "2\u202f000\u202f000 linhas", "dois milhões de linhas"),
+        ("pt", "R$ 1.500 por 0.5 m²", "mil e quinhentos reais por zero vírgula cinco m ao quadrado"),
+        ("es", "21 pasos, 21 filas y 21\u202f000", "veintiún pasos, veintiuna filas y veintiún mil"),
+        ("es", "¿θ = −0,12345?", "¿theta igual a menos cero coma uno dos tres cuatro cinco?"),
+    ],
+)
+def test_signs_and_numbers_become_words(code, text, words):
+    assert aloud(plain(text), language(code)) == words
+
+
+@pytest.mark.parametrize(
+    ("code", "source", "words"),
+    [
+        (
+            "en",
+            r"\theta \leftarrow \theta - \eta \nabla L",
+            "theta becomes theta minus eta the gradient of L",
+        ),
+        ("en", r"\frac{1}{n}\sum (y-\hat{y})^2", "one over N, the sum of, Y minus Y hat, squared"),
+        ("pt", r"f(x) = \sqrt{x} + w_2", "éfe de xis, igual a a raiz quadrada de xis mais dáblio dois"),
+        ("es", r"|y| \leq 0.5", "el valor absoluto de ye, menor o igual que cero coma cinco"),
+    ],
+)
+def test_formulas_become_words(code, source, words):
+    assert aloud(formula(source), language(code)) == words
+
+
+@pytest.mark.parametrize(
+    ("shown", "said"),
+    [
+        ("−20.000", "−20"),
+        ("10,203", "about 10,200"),
+        ("0.2143", "about 0.214"),
+        ("100", "100"),
+        ("10⁻⁷", "10⁻⁷"),
+        ("−2.963×10⁻⁷", "about −2.96×10⁻⁷"),
+        ("1.00×10³⁰⁰", "10³⁰⁰"),
+    ],
+)
+def test_numbers_are_rounded_as_a_person_would(shown, said):
+    assert "".join(span.text for span in rounded(plain(shown), language("en"))) == said
+
+
+@pytest.mark.parametrize("code", language_codes())
+def test_every_language_says_the_same_things_on_the_same_cues(code):
+    def marks(code):
+        return {
+            (part, key): sorted(re.findall(r"{\w+}|<[\w?-]+>", text))
+            for part, entries in read_table(f"speech/{code}").items()
+            for key, text in entries.items()
+        }
+
+    assert marks(code) == marks("en")
+    assert {key for part, key in marks(code) if part == "say"} == language(code).caption_keys
+    assert [
+        pronunciation(code)[part].keys() == pronunciation("en")[part].keys() for part in ("signs", "formulas")
+    ] == [True] * 2
+
+
+@pytest.mark.parametrize("code", language_codes())
+def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(code):
+    story = clips_of("bowl", size="160x90", lang=code, eta=(0.1, 0.3), loss_name="custo")[0].scene.story
+    own = dict.fromkeys(
+        "ratio other settled sum total answer inputs swept model absolute_name squared_name".split(),
+        plain("2"),
+    )
+    for key in story.language.caption_keys:
+        beat = Beat(say=key, id="a", run=1, quote=own | {"chosen": story.notation.point(story.run.goal)})
+        line = line_of(Passage(caption_of(beat, story), "", [(beat, 1.0)]), story)
+        assert ONLY_WORDS.fullmatch(spoken(line)), (key, line)
+        assert not re.search(
+            r"\b(loss|perda|pérdida)\b|\b(a|da|la|una|uma) custo", spoken(line), re.IGNORECASE
+        ), key
+
+
+@pytest.mark.parametrize("name", SCENE_NAMES)
+def test_each_caption_has_sentences_of_its_own_and_the_numbers_in_them_are_the_runs(name):
+    frames = clips_of(name, size="160x90")[0]
+    for passage in frames.scene.storyboard.script.passages:
+        line, story = frames.lines[passage.id], frames.scene.story_of(passage.page)
+        run = story.each[passage.beat.run or 0].run
+        trace, caption = run.trace, "".join(span.text for span in passage.phrase)
+        assert ONLY_WORDS.fullmatch(spoken(line))
+        assert written(line) != caption
+        known = [
+            *trace.position[:2].ravel(),
+            *run.goal,
+            *run.slope(0),
+            trace.metric[-1],
+            run.eta,
+            trace.eta_limit or 0,
+        ]
+        known += numbers_in(caption)
+        for number in numbers_in(written(line)):
+            assert any(number == pytest.approx(value, rel=6e-3) for value in known), (number, line)
+
+
+def numbers_in(text):
+    return [
+        float(each.replace("−", "-").replace(",", ""))
+        for each in re.findall(r"−?[0-9][0-9,]*(?:\.[0-9]+)?", text)
+    ]
+
+
+def test_a_limit_keeps_the_digits_that_tell_it_from_eta():
+    assert "0.214." in written(lines("overshoot")["conclusion"])
+    said = written(lines("overshoot", eta=0.2141)["limit"])
+    assert said.endswith("below 0.2143.")
+
+
+def test_the_teachers_notation_is_spoken():
+    said = " ".join(
+        map(spoken, lines("parabola", lang="pt", rate_symbol="alpha", symbol="w", loss_name="custo").values())
+    )
+    assert "taxa de aprendizado, alfa," in said
+    assert "dáblio igual a aproximadamente menos catorze vírgula cinco" in said
+    assert "quadrados sai o custo" in said
+
+
+def test_own_captions_are_spoken_and_a_beat_can_have_a_spoken_form(table, gdviz_command):
+    recipe = """version = 1
+        scene = "parabola"
+        math = true
+        [beats]
+        question = 'Is $x^2$ small? Yes.'
+        guess = { speech = "We begin with a loss of {first_loss}." }
+        rule = { speech = "" }
+        landscape = { skip = true }
+    """
+    beats = {
+        each["id"]: each
+        for each in json.loads(gdviz_command("script", table(recipe, name="r.toml"), "--json")[1])["beats"]
+    }
+    assert beats["question"]["speech"] == "Is X squared small? Yes."
+    assert beats["guess"]["speech"] == "We begin with a loss of about two thousand two hundred and forty."
+    assert beats["guess"]["caption"].startswith("Start with a guess")
+    assert beats["rule"]["speech"] == ""
+    assert beats["downhill"]["speech"].startswith("Which way is down")
+
+
+def test_a_scenes_own_beat_can_have_a_spoken_form():
+    story = clips_of("parabola", size="160x90")[0].scene.story
+    beat = Beat(say="Short.", speech="After {steps} steps.", id="a")
+    assert spoken(line_of(Passage(plain("Short."), "", [(beat, 1.0)]), story)) == "After forty-three steps."
+    assert (
+        spoken(line_of(Passage(plain("Short."), "", [(replace(beat, speech=None), 1.0)]), story)) == "Short."
+    )
