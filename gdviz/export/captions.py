@@ -62,7 +62,8 @@ def srt(cues: Iterable[Cue]) -> str:
     for number, (start, end, text) in enumerate((cue for cue in cues if cue[2]), 1):
         times = " --> ".join(_clock(moment).replace(".", ",") for moment in (start, end))
         lines = textwrap.wrap(
-            text.translate(LIKE_BRACKETS).replace("{\\", "{ \\"), max(_LINE, len(text) // 2 + 8)
+            text.translate(LIKE_BRACKETS).replace("{\\", "{ \\"),
+            _LINE if len(text) <= _LINE else len(text) // 2 + 8,
         )
         blocks.append("\n".join([str(number), times, *lines, ""]))
     return "\n".join(blocks)

@@ -22,7 +22,7 @@ from gdviz.phrases import plain
 from gdviz.storyboard.state import FrameState
 
 SIZE = 1280, 720
-_TITLE, _PICTURE = Box(80, 110, 1080, 970), Box(1090, 110, 1880, 970)
+_TITLE, _PICTURE = Box(70, 110, 1030, 970), Box(1090, 110, 1870, 970)
 _DRAWN = Box(0, 0, 720, 720)
 """The panel is laid out small and enlarged, so that its lines still show at the size of a stamp."""
 

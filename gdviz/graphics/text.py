@@ -63,8 +63,9 @@ def wrapped(phrase: Phrase, size: float, width: float) -> list[Text]:
     lines = _lines(phrase, size, width)
     if len(lines) > 1:
         even = typeset(phrase, size).width / len(lines)
+        longest = max(typeset(_joined(word), size).width for word in _words(phrase))
         for slack in (1.05, 1.12, 1.2, 1.3):
-            if len(balanced := _lines(phrase, size, min(width, even * slack))) == len(lines):
+            if len(balanced := _lines(phrase, size, min(width, max(longest, even * slack)))) == len(lines):
                 return balanced
     return lines
 

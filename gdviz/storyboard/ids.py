@@ -30,7 +30,9 @@ def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
         subject = slug(topics.get(beat.say or "") or _subject(beat))[:40]
         # Which run wins depends on the settings.
         run = "" if beat.run is None or subject == "winner" else f"run {beat.run}"
-        place = "" if subject.startswith(page.removesuffix("s")) else page
+        # So does the page on which a scene ends.
+        is_an_ending = subject in ("limit", "conclusion")
+        place = "" if is_an_ending or subject.startswith(page.removesuffix("s")) else page
         stem = slug(f"{place} {subject} {run}") or "caption"
         options = chain([stem], (f"{stem}-{number}" for number in count(2)))
         named.append(replace(beat, id=beat.id or next(name for name in options if name not in taken)))

@@ -110,11 +110,13 @@ class Timeline:
 
     def _move(self, beats: list[TimedBeat], end: float) -> range:
         first = self.frames_before(start := beats[0].start)
-        still_from = max(beats[-1].start + beats[-1].seconds, start + _SHOT_MOVE)
+        arrived = self.frames_before(beats[-1].start + beats[-1].seconds) + 1
         fades = self.frames_before(end - CAPTION_FADE) if end < self._length else self.frame_count
-        is_spoken = any(start <= each.end and each.start < end - CAPTION_FADE for each in self.utterances)
-        stop = fades if is_spoken or self._turns else min(self.frames_before(still_from) + 2, fades)
-        return range(first, max(stop, first + 1))
+        is_spoken = any(start <= each.start < end for each in self.utterances)
+        settled = self.frames_before(start + _SHOT_MOVE) + 1
+        return range(
+            first, max(arrived, fades if is_spoken or self._turns else min(max(settled, arrived) + 1, fades))
+        )
 
     @property
     def captions(self) -> list[tuple[float, float, Phrase]]:

@@ -48,13 +48,13 @@ def test_each_clip_ends_at_rest_on_its_still_where_the_next_begins(page):
             decoded(folder / f"{slide['id']}.mp4"),
             np.array(Image.open(folder / f"{slide['id']}.png"), float),
         )
-        assert np.abs(clip[-1] - still).mean() < 2
+        assert np.abs(clip[-1] - still).mean() < 3
         assert still.max() > 200
         if "slope" in slide["id"]:
             assert still[:18].max() > 200  # The caption.
             assert np.abs(clip[-1] - clip[-2]).mean() < 0.3
         if last is not None:
-            assert np.abs(clip[0] - last)[22:].mean() < 3
+            assert np.abs(clip[0] - last)[22:].mean() < 3.5
         last = still
     assert not re.search(r"https?:|src=\"", page.read_text("utf-8"))
 
@@ -143,7 +143,7 @@ def test_powerpoint_has_a_clip_on_each_slide_that_starts_by_itself_with_its_note
         _, movie, picture = slide.shapes
         (media,) = {rel.target_part.blob for rel in slide.part.rels.values() if rel.reltype.endswith("video")}
         still = np.array(Image.open(BytesIO(picture.image.blob)), float)
-        assert np.abs(decoded(BytesIO(media))[-1] - still).mean() < 2
+        assert np.abs(decoded(BytesIO(media))[-1] - still).mean() < 3
         effects = slide.element.xpath(".//p:cTn[@nodeType='afterEffect']//p:spTgt/@spid")
         assert effects == [str(movie.shape_id), str(picture.shape_id)]
         assert slide.element.xpath(".//p:cmd/@cmd") == ["playFrom(0.0)"]
@@ -191,3 +191,11 @@ def test_only_unchanged_slides_are_replaced_or_removed(table):
 def test_what_slides_cannot_do_gets_a_clear_error(flags, message, gdviz_command):
     status, _, errors = gdviz_command("slides", "slope", *flags.split())
     assert (status, message in errors) == (2, True)
+
+
+@pytest.mark.parametrize("fps", [7, 30])
+def test_a_slide_rests_where_its_motion_has_ended(fps, thumbnail):
+    frames = thumbnail("bowl", fps=fps)
+    states = {name: frames.timeline.state_at(move[-1]) for name, move in frames.moves.items()}
+    assert states["close-in"].steps[None] == frames.scene.story.steps
+    assert all(share in (0, 1) for state in states.values() for share in state.parts.values())

@@ -1,8 +1,6 @@
 """The bundle and the slider: their text, and then in a real browser."""
 
-import os
 import re
-import shutil
 import threading
 from functools import partial
 from html import unescape
@@ -14,7 +12,6 @@ import numpy as np
 import pytest
 from conftest import AWKWARD_TITLE, TINY, clips_of, panels_at
 from markdown_it import MarkdownIt
-from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 

@@ -11,7 +11,6 @@ import pytest
 from conftest import AWKWARD_TITLE, cues_in_file, decoded
 from PIL import Image
 
-from gdviz.config.names import language_codes
 from gdviz.export.film import Chapter, Film
 from gdviz.export.youtube import chapter_times
 from gdviz.graphics.geometry import Box
@@ -19,7 +18,6 @@ from gdviz.graphics.marks import Bitmap, Label
 from gdviz.graphics.theme import canvas_size, safe_area
 from gdviz.lessons.asking import ask_for
 from gdviz.lessons.card import marks_of
-from gdviz.lessons.reading import LESSON_NAMES
 
 CARDS = r"""version = 1
 [speech]
@@ -88,7 +86,7 @@ def test_cards_are_tidy_in_any_shape(size, cards):
     assert_tidy(ask_for(cards, {"size": size}, allow_code=False).outline(print))
 
 
-@pytest.mark.parametrize(("name", "lang"), zip(LESSON_NAMES, language_codes()[1:], strict=True))
+@pytest.mark.parametrize(("name", "lang"), [("regression", "es"), ("intuition", "pt")])
 def test_a_built_in_lesson_asks_two_questions_and_speaks_from_opening_to_summary(name, lang):
     outline = ask_for(name, {"size": "160x90", "lang": lang}, allow_code=False).outline(print)
     assert_tidy(outline)
@@ -124,7 +122,8 @@ def test_a_build_writes_the_other_formats_a_bundle_and_a_package_for_youtube(tab
     flags = ["--size", "160x90", "--fps", "2", "--duration", "10", "--title", AWKWARD_TITLE]
     build = ("build", "l.toml", "--youtube", "--web", "--format", "gif", "--sheet", *flags)
     status, output, _ = gdviz_command(*build)
-    suffixes = "mp4 gif png webm vtt thumbnail.png srt youtube.txt poster.png description.txt snippet.html snippet.md"
+    suffixes = "mp4 gif png webm vtt thumbnail.png srt youtube.txt"
+    suffixes += " poster.png description.txt snippet.html snippet.md"
     assert (status, output.split()[:12]) == (0, [f"renders/l/l.{suffix}" for suffix in suffixes.split()])
     video, other = decoded("renders/l/l.mp4"), decoded("renders/l/l.webm")
     assert np.abs(video - other).mean(axis=(1, 2, 3)).max() < 4

@@ -44,7 +44,8 @@ def lines(scene, **given):
         (
             "pt",
             "η = 0,027; EQM = 1,83",
-            "éta igual a zero vírgula zero vinte e sete; erro quadrático médio igual a um vírgula oitenta e três",
+            "éta igual a zero vírgula zero vinte e sete; "
+            "erro quadrático médio igual a um vírgula oitenta e três",
         ),
         (
             "pt",
@@ -114,7 +115,19 @@ def test_every_language_says_the_same_things_on_the_same_cues(code):
 def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(code):
     story = clips_of("bowl", size="160x90", lang=code, eta=(0.1, 0.3), loss_name="custo")[0].scene.story
     own = dict.fromkeys(
-        "ratio other settled sum total answer inputs swept model absolute_name squared_name".split(),
+        [
+            "ratio",
+            "other",
+            "settled",
+            "sum",
+            "total",
+            "answer",
+            "inputs",
+            "swept",
+            "model",
+            "absolute_name",
+            "squared_name",
+        ],
         plain("2"),
     )
     for key in story.language.caption_keys:
@@ -122,7 +135,7 @@ def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(co
         line = line_of(Passage(caption_of(beat, story), "", [(beat, 1.0)]), story)
         assert ONLY_WORDS.fullmatch(spoken(line)), (key, line)
         assert not re.search(
-            r"\b(loss|perda|pérdida)\b|\b(a|da|la|una|uma) custo", spoken(line), re.IGNORECASE
+            r"\b(loss|perda|pérdida)\b|\b(da|la|una|uma|mesma|misma) custo", spoken(line), re.IGNORECASE
         ), key
 
 

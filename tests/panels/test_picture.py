@@ -12,10 +12,12 @@ from gdviz.config.themes import THEMES
 from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.graphics.marks import Within
 from gdviz.graphics.projection import View
+from gdviz.graphics.text import wrapped
 from gdviz.panels.fit.plane import PlaneEdgeOn
 from gdviz.panels.loss.bowl import LossBowl
 from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.loss.terrain import TerrainImage
+from gdviz.phrases import plain
 
 SMALL_DATA = {"batches": {"data": "plane"}}
 CORE_SCENES = SCENE_NAMES[:5]
@@ -335,3 +337,8 @@ def test_rates_shows_five_features_by_their_loss(size, thumbnail):
     assert len(frames.scene.story.run.trace.parameters) == 6
     assert [run.trace.verdict for run in frames.scene.story.study.runs][1::2] == ["at-minimum", "diverging"]
     assert_tidy(frames)
+
+
+def test_evening_out_lines_breaks_no_word():
+    lines = wrapped(plain("Pasos demasiado largos"), 100, 600)
+    assert list(map(str, lines)) == ["Pasos", "demasiado", "largos"]

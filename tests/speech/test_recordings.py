@@ -63,20 +63,20 @@ def test_the_picture_is_timed_to_recordings_in_any_format(record, gdviz_command)
 
 def test_a_ten_minute_lesson_ends_in_step(record, gdviz_command, table):
     scenes = '[[scenes]]\nscene = "parabola"\n[[scenes]]\nquestion = "Why?"\nanswer = "So."\n'
-    table(f'version = 1\n[settings]\nsize = "48x32"\nfps = 7\n{scenes * 3}', name="long.toml")
+    table(f'version = 1\n[settings]\nsize = "48x32"\nfps = 1\n{scenes * 3}', name="long.toml")
     ids = record("long.toml", seconds=lambda number: 19.37)
     assert len(set(ids)) == len(ids)
     assert gdviz_command("build", "long.toml", "--recordings", "voz")[0] == 0
     with av.open("renders/long/long.mp4") as container:
-        seconds, chapter = container.streams.video[0].frames / 7, container.chapters()[-1]
+        seconds, chapter = container.streams.video[0].frames, container.chapters()[-1]
     sound = heard("renders/long/long.mp4")
     spans, alone = sounding(sound), heard("renders/long/03-parabola.mp4")
     assert (len(spans), seconds > 600) == (len(ids), True)
     assert len(sound) / RATE == pytest.approx(seconds, abs=0.03)
     whole, clip = (decoded(f"renders/long/{name}.mp4").astype(np.uint8) for name in ("long", "03-parabola"))
-    after = round(chapter["start"] * chapter["time_base"] * 7)
+    after = round(chapter["start"] * chapter["time_base"])
     first = next(at for at in range(after, len(whole)) if np.array_equal(whole[at : at + len(clip)], clip))
-    assert spans[-3][0] == pytest.approx(first / 7 + sounding(alone)[-1][0], abs=0.005)
+    assert spans[-3][0] == pytest.approx(first + sounding(alone)[-1][0], abs=0.005)
     assert cues_in_file("renders/long/long.vtt")[-1][0] == pytest.approx(spans[-1][0], abs=0.1)
 
 

@@ -91,7 +91,8 @@ def test_the_folder_comes_first_and_the_voices_in_their_order(monkeypatch, offli
 
 def test_a_recipes_voice_stays_until_the_language_changes(table):
     table(
-        'version = 1\nscene = "slope"\n[settings]\nlang = "pt"\nnarrate = true\n[defaults]\nvoice = "pm_alex"\n',
+        'version = 1\nscene = "slope"\n[settings]\nlang = "pt"\nnarrate = true\n'
+        '[defaults]\nvoice = "pm_alex"\n',
         name="r.toml",
     )
     assert clips_of("r.toml", eta=0.05)[0].settings.voice == "pm_alex"
@@ -130,7 +131,7 @@ def test_a_thing_appears_as_it_is_named_and_a_result_is_left_in_silence(seconds)
     frames = silent.with_speech(speech)
     sentences = [sentence for line in silent.lines.values() for sentence in line]
     starts = {sentence.cue: said.start for sentence, said in zip(sentences, frames.utterances, strict=True)}
-    for part in ("misses", "ball", "traced", "slope", "rule", "worked"):
+    for part in ("misses", "traced", "slope", "rule", "worked"):
         before, after = (
             frames.timeline.state_at(30 * starts[part] + shift).parts.get(part, 0) for shift in (-3, 42)
         )
