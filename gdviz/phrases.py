@@ -31,3 +31,9 @@ def formula(source: str, role: str = "") -> Phrase:
 
 def joined(phrases: Iterable[Phrase], separator: str) -> Phrase:
     return tuple(span for phrase in phrases for span in (Span(separator), *phrase))[1:]
+
+
+def with_a_stop(phrase: Phrase) -> Phrase:
+    """Ending as a sentence does."""
+    is_ended = not phrase or (not phrase[-1].math and phrase[-1].text.rstrip().endswith(tuple(".,;:?!…")))
+    return phrase if is_ended else (*phrase, Span("."))

@@ -41,7 +41,7 @@ class Companions:
         """`videos` are by format. It returns the clip that a bundle shows."""
         track = outputs.write_text("vtt", vtt(self.cues, self.caption_top))
         written.paths.append(track)
-        if self.settings.youtube:
+        if self.settings.youtube or outputs.holds("srt"):  # The times in an earlier package would be wrong.
             self._package(outputs, written)
         return self._bundle(videos, track, outputs, written) if self.settings.is_bundled else None
 

@@ -102,6 +102,10 @@ class Outputs:
         self._takes_every_text = other._takes_every_text or (self._takes_every_text and not other._has_seals)
         other._also_lists.append(self)
 
+    def holds(self, suffix: str) -> bool:
+        """Whether an earlier run left this text file, and nobody has changed it."""
+        return _text_hash(self._folder / f"{self._stem}.{suffix}") in self._known_texts - {""}
+
     def write_text(self, suffix: str, text: str) -> Path:
         new = short_hash(text.encode())
         self._known_texts.add(new)

@@ -58,7 +58,11 @@ def publish(
             )
         if "png" in paths:
             write_stills(paths["png"], film, stills, is_a_sheet=settings.sheet)
-        if settings.is_bundled or settings.youtube or (moving and (settings.caption_track or film.sounds)):
+        if (
+            settings.is_bundled
+            or settings.youtube
+            or (moving and (settings.caption_track or film.sounds or outputs.holds("vtt")))
+        ):
             web_clips += filter(
                 None, [_companions(frames, film, recipe.scene).write(paths, outputs, written)]
             )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from gdviz.config.settings import LookSettings, Settings, checked, merge
+from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.export.destination import formats_of
 from gdviz.lessons.planning import plan_lesson
@@ -28,10 +29,17 @@ class AskedLesson:
         plans = plan_lesson(self.lesson, self.flags, self.complaints, tell)
         for note in dict.fromkeys(note for plan in plans for note in plan.notes):
             tell(note)
-        # This imports Manim, which planning has now done in isolation.
+        # These import Manim, which planning has now done in isolation.
+        from gdviz.graphics.fonts import note_on_missing_letters
         from gdviz.lessons.outline import Outline
 
-        return Outline.of(self.lesson, self.settings, plans)
+        outline = Outline.of(self.lesson, self.settings, plans)
+        text = "".join(
+            span.text for cards in outline.cards for card in cards for span in card.words if not span.math
+        )
+        for note in note_on_missing_letters(text, theme_named(self.settings.theme)):
+            tell(note)
+        return outline
 
 
 def ask_for(

@@ -111,9 +111,13 @@ class Assembly:
             if not (path in kept if path in self.recipes else is_owned(path, self._owner))
         }
 
-    def join(self) -> None:
-        join_mp4(self.video, list(self._films), self._outline.film)
-        self.outputs.seal(keep_open=True)
+    def join(self) -> bool:
+        """Whether the video could be made of its parts as they are, within --max-size."""
+        if fits := join_mp4(
+            self.video, list(self._films), self._outline.film, self._outline.settings.max_size
+        ):
+            self.outputs.seal(keep_open=True)
+        return fits
 
     def remove_stale_files(self) -> None:
         """The clips and title cards that an earlier build of this lesson made, and this one does not use."""

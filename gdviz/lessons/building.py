@@ -42,8 +42,7 @@ def build_lesson(
             tell(f"kept {len(kept)} of {len(outline.plans)} clips, which had not changed.")
         for path in write_mp4s(assembly.films(kept), pool, advance):
             assembly.finish(path)
-        assembly.join()
-        written = publish_lesson(outline, assembly.video, assembly.outputs, pool, advance)
+        written = publish_lesson(outline, assembly, pool, advance)
     assembly.remove_stale_files()
     for note in (*written.notes, *pool.notes, *assembly.notes):
         tell(note)

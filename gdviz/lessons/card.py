@@ -13,7 +13,7 @@ from gdviz.graphics.images import bitmap_in, read_image
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import Text, wrapped
 from gdviz.graphics.theme import LARGE, SMALL, safe_area
-from gdviz.phrases import Phrase, joined
+from gdviz.phrases import Phrase, joined, with_a_stop
 from gdviz.storyboard.speech import Line
 
 _GAP, _PROGRESS, _LARGEST_IMAGE = 26, 190, (3840, 3840)
@@ -44,7 +44,8 @@ class Card:
         phrases = (
             [self.answer] if self.shows_answer else [self.title, *self.sentences, self.formula, self.question]
         )
-        return joined(filter(None, phrases), "\N{EM SPACE}")
+        shown = list(filter(None, phrases))
+        return joined([*map(with_a_stop, shown[:-1]), *shown[-1:]], " ")
 
 
 def marks_of(card: Card, canvas: Box) -> Iterator[Mark]:

@@ -1,13 +1,11 @@
-"""A joined lesson in its other formats, with its subtitles and whatever else was asked for."""
-
-from pathlib import Path
+"""A lesson in each of its formats, with its subtitles and whatever else was asked for."""
 
 import numpy as np
 
 from gdviz.export.companions import Companions, Written
 from gdviz.export.encoding import Advance, write_film
-from gdviz.export.outputs import Outputs
 from gdviz.export.stills import still_frames, write_stills
+from gdviz.lessons.assembly import Assembly
 from gdviz.lessons.outline import Outline
 from gdviz.lessons.planning import Planned
 from gdviz.narration.description import Description
@@ -24,14 +22,12 @@ def stills_of(outline: Outline) -> list[int]:
     return still_frames(outline.film, outline.settings, telling)
 
 
-def publish_lesson(
-    outline: Outline, video: Path, outputs: Outputs, workers: Workers, advance: Advance
-) -> Written:
+def publish_lesson(outline: Outline, assembly: Assembly, workers: Workers, advance: Advance) -> Written:
     """Only MP4 is joined from the clips. For another format, or a smaller file, the lesson is drawn again."""
-    settings, film = outline.settings, outline.film
-    paths = {kind: video if kind == "mp4" else outputs.place_for(kind) for kind in settings.format}
+    settings, film, outputs = outline.settings, outline.film, assembly.outputs
+    paths = {kind: assembly.video if kind == "mp4" else outputs.place_for(kind) for kind in settings.format}
     result = Written(list(paths.values()))
-    is_too_large = settings.max_size and video.stat().st_size > settings.max_size
+    is_too_large = not assembly.join()
     if drawn := [path for kind, path in paths.items() if kind != "png" and (kind != "mp4" or is_too_large)]:
         result.notes += write_film(film, drawn, workers, settings.max_size, advance, is_beside_video=True)
     if "png" in paths:

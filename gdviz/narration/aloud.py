@@ -1,31 +1,20 @@
-"""Signs, formulas and numbers, turned into the words that a person says for them."""
+"""A phrase, turned into the words that a person says for it."""
 
 import re
 import unicodedata
-from collections import deque
 from functools import cache
 from typing import Any
 
-from num2words import num2words
-
+from gdviz.narration.aloud_formulas import letter_name, power_name, read_formula
+from gdviz.narration.aloud_numbers import name_units, read_dates, read_numbers
 from gdviz.narration.languages import Language, read_table
 from gdviz.phrases import Phrase
 
 _RAISED, _LOWERED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
 _DIGITS = str.maketrans(_RAISED + _LOWERED, "−" + 2 * "0123456789")
-_LONGEST_NUMBER = 15
-_SIGNS = {
-    **dict.fromkeys(("cdot", "times", "ast"), "×"),
-    **dict.fromkeys(("sum", "Sigma"), "∑"),
-    **dict.fromkeys(("le", "leq"), "≤"),
-    **dict.fromkeys(("ge", "geq"), "≥"),
-    **dict.fromkeys(("ne", "neq"), "≠"),
-    **dict.fromkeys(("leftarrow", "gets"), "←"),
-    **dict.fromkeys(("rightarrow", "to"), "→"),
-    **{"approx": "≈", "nabla": "∇", "partial": "∂", "infty": "∞", "pm": "±", "div": "÷", "%": "%"},
-    **dict.fromkeys(("left", "right", "quad", "qquad", "dots", "ldots", "cdots", "mathbf", "mathcal"), ""),
-}
-_AS_TYPED = {"<=": "≤", ">=": "≥", "!=": "≠", "->": "→", "<-": "←", "Σ": "∑", "*": "×"}
+_AS_TYPED = {"<=": "≤", ">=": "≥", "!=": "≠", "->": "→", "Σ": "∑", "**": "^", "*": "×"}
+_LETTER = r"[A-Za-zŷȳΑ-Ωα-ω]"
+_VARIABLE = rf"(?<!{_LETTER})(?<![À-ÿ]){_LETTER}(?![A-Za-zÀ-ÿ])"
 
 
 @cache
@@ -35,142 +24,54 @@ def pronunciation(code: str) -> dict[str, Any]:
 
 def aloud(phrase: Phrase, language: Language) -> str:
     """It holds only words and punctuation."""
-    table = pronunciation(language.code)
+    table, mark = pronunciation(language.code), language.decimal_mark
     text = "".join(
-        f" {_formula(span.text, language.decimal_mark, table)} " if span.math else span.text
+        f" {read_formula(span.text, mark, table)} " if span.math else _with_true_signs(span.text, table)
         for span in phrase
     )
-    text = _signs(_numbers(_spelled_out(text, table), language.decimal_mark, table), table)
+    text = read_numbers(_with_names(name_units(text, table), table), mark, table)
+    signs = "|".join(map(re.escape, sorted(table["signs"], key=len, reverse=True)))
+    text = re.sub(signs, lambda sign: f" {table['signs'][sign[0]]} ", text)
     # What no table names, such as a marker or a bracket, is at most a pause.
-    text = re.sub(r"[()\[\]—–|]", ", ", text)
-    text = re.sub(r"[^\w\s.,;:?!¿¡'’-]|_", " ", text)
+    text = re.sub(r"[()\[\]—–|]|(?<!\w)-(?!\w)", ", ", text)
+    text = re.sub(r"[^\w\s.,;:?!¿¡'’-]|_|(?<!\w)-|-(?!\w)", " ", text)
     text = re.sub(r"\s+(?=[.,;:?!])|(?<=[¿¡])\s+", "", " ".join(text.split()))
     return re.sub(r",+(?=[.,;:?!])|(?<=[.;:?!¿¡]),+", "", text).strip(", ")
 
 
-def _letter(name: str, table: dict[str, Any]) -> str:
-    return str(table["letters"].get(name.lower(), name.upper() if len(name) == 1 else name))
-
-
-def _formula(source: str, mark: str, table: dict[str, Any]) -> str:
-    """Mathtext as plain text, in which signs and numbers are still to be read."""
+def _with_true_signs(text: str, table: dict[str, Any]) -> str:
+    """A keyboard's hyphen may be a minus sign, a range or a hyphen, and its slash "over" or "per"."""
     words = table["formulas"]
-    tokens = deque(
-        re.findall(
-            r"\\(?:mathrm|text|operatorname){[^{}]*}|\\[A-Za-z]+|\\.|\d+(?:(?:\.|\{,})\d+)?|\S", source
-        )
-    )
-    bars = 0
-
-    def group() -> str:
-        said = []
-        while tokens and tokens[0] != "}":
-            is_function = bool(re.fullmatch(r"[fghA-Z]|\\(sin|cos|tan|log|ln|exp|sigma)", tokens[0]))
-            said.append(atom())
-            if is_function and tokens and tokens[0] == "(":
-                tokens.popleft()
-                said.append(words["of"])
-        if tokens:
-            tokens.popleft()
-        return " ".join(said)
-
-    def atom() -> str:
-        nonlocal bars
-        token = tokens.popleft() if tokens else ""
-        name = token.removeprefix("\\")
-        if token == "{":
-            return group()
-        if token == "^":
-            return _power(atom(), table)
-        if token in ("|", r"\|"):
-            bars += 1
-            return str(words["absolute"]) if bars % 2 else ","
-        if token[:1].isdigit():
-            return re.sub(r"\.|\{,}", mark, token)
-        if name == token:
-            return _letter(token, table) if token.isalpha() else {"-": "−", "_": ""}.get(token, token)
-        if name in ("frac", "dfrac", "tfrac"):
-            return f"{words['fraction'].format(atom(), atom())},"
-        if shape := {"sqrt": "root", "hat": "hat", "bar": "bar", "overline": "bar"}.get(name):
-            return str(words[shape].format(atom()))
-        if name.endswith("}"):
-            return name[name.index("{") + 1 : -1]
-        if name in _SIGNS or not name.isalpha():
-            return _SIGNS.get(name, "")
-        return str(words.get(name) or _letter(name.removeprefix("var"), table))
-
-    return group()
+    for typed, sign in _AS_TYPED.items():
+        text = text.replace(typed, sign)
+    text = re.sub(r"(?<![\w.)])\.(?=\d)", "0.", read_dates(text, table))
+    text = re.sub(r"(?<=\d)[eE]\+?([-−]?)0*(\d+)\b", r"×10^\1\2", text)
+    text = re.sub(r" [-–] (?=[aeoAIO] [^\W\d_]{2})", " — ", text)  # That letter is a word.
+    operand = rf"(?:[\d($€£]|R\$|US\$|{_VARIABLE})"
+    text = re.sub(rf"(?<![\w)²³])[-–](?={operand})", "−", text)
+    text = re.sub(rf"({_VARIABLE}|[)²³]) ?[-–] ?(?={operand})", r"\1 − ", text)
+    text = re.sub(rf"(?<=\d) ?[-–] ?(?=\(|{_VARIABLE})|(?<=\d) - (?=\d)", " − ", text)
+    text = re.sub(r"(?<=\d)[-–](?=\d)", " − " if re.search("[=+×^]", text) else f" {words['range']} ", text)
+    text = re.sub(r"\|([^|\s][^|]*)\|", rf" {words['absolute']} \1,", text)
+    return re.sub(r"/(?=[^\W\d_]{3})", f" {words['per']} ", text)
 
 
-def _power(exponent: str, table: dict[str, Any]) -> str:
-    return str(
-        table["formulas"][{"2": "square", "3": "cube"}.get(exponent.strip(), "power")].format(exponent)
-    )
-
-
-def _spelled_out(text: str, table: dict[str, Any]) -> str:
-    """Abbreviations, Greek letters, powers and money."""
+def _with_names(text: str, table: dict[str, Any]) -> str:
+    """For abbreviations, Greek letters, powers and indices."""
 
     def greek(letter: re.Match[str]) -> str:
         # Unicode spells it LAMDA.
         name = unicodedata.name(letter[0], "").split(" ")[-1].lower().replace("lamda", "lambda")
-        return f" {_letter(name, table)} "
+        return f" {letter_name(name, table)} "
 
-    for typed, sign in _AS_TYPED.items():
-        text = text.replace(typed, sign)
     for letter, base, accent in (("ŷ", "y", "hat"), ("ȳ", "y", "bar"), ("x̄", "x", "bar")):
-        text = text.replace(letter, table["formulas"][accent].format(_letter(base, table)))
+        text = text.replace(letter, f" {table['formulas'][accent].format(letter_name(base, table))} ")
     text = re.sub(r"[^\W\d_]+", lambda word: str(table["words"].get(word[0], word[0])), text)
     text = re.sub(r"[Α-Ωα-ω]", greek, text)
     text = re.sub(
-        rf"[{_RAISED}]+|\^[-−]?\d+",
-        lambda power: f" {_power(power[0].lstrip('^').translate(_DIGITS), table)} ",
+        rf"[{_RAISED}]+|\^(?:−?\d+)?",
+        lambda power: f" {power_name(power[0].lstrip('^').translate(_DIGITS), table)} ",
         text,
     )
-    text = re.sub(rf"[{_LOWERED}]+", lambda index: f" {index[0].translate(_DIGITS)} ", text)
-    money = "|".join(map(re.escape, table["money"]))
-    text = re.sub(
-        rf"({money})\s?(\d(?:[\d.,]*\d)?)?",
-        lambda price: f" {price[2] or ''} {table['money'][price[1]]} ",
-        text,
-    )
-    # A hyphen is a minus sign only in front of a number, and not within a range or a date.
-    text = re.sub(r"(?<![\w)])[-–](?=\d)|(?<=\d )-(?= \d)", "−", text)
-    return re.sub(r"(?<=\d)[-/](?=\d+[-/]\d)|(?<=\d)-(?=\d)", " ", text)
-
-
-def _numbers(text: str, mark: str, table: dict[str, Any]) -> str:
-    """The mark that is not the language's own parts thousands if it can, and else is a decimal mark too."""
-    code, other = table["num2words"], re.escape("," if mark == "." else ".")
-
-    def whole(digits: str) -> str:
-        if len(digits) > _LONGEST_NUMBER or digits.startswith("0"):
-            return " ".join(num2words(int(digit), lang=code) for digit in digits)
-        return str(num2words(int(digits), lang=code))
-
-    def read(number: re.Match[str]) -> str:
-        digits, decimals = re.sub(r"\D", "", number["whole"]), (number["decimals"] or "").rstrip("0")
-        if number["ordinal"] and len(digits) < 4:
-            return f" {num2words(int(digits), lang=code, to='ordinal')} "
-        words, following = whole(digits), " " + text[number.end() : number.end() + 20].lstrip()
-        for after, pattern, replacement in table["agreement"]:
-            if not after or (not decimals and re.match(after, following)):
-                words = re.sub(pattern, replacement, words)
-        if decimals:
-            rest = decimals.lstrip("0")
-            parts = (
-                [*decimals.removesuffix(rest), rest]
-                if len(rest) <= table["decimals-as-a-number"]
-                else decimals
-            )
-            words = " ".join([words, table["decimal-mark"], *map(whole, parts)])
-        return f" {words} "
-
-    thousands = rf"[1-9]\d{{0,2}}(?:[{other}\N{{NARROW NO-BREAK SPACE}}]\d{{3}})+(?!\d)"
-    ending = rf"(?:[.,](?P<decimals>\d+)|(?P<ordinal>{table['ordinal']})\b)?"
-    return re.sub(rf"(?P<whole>{thousands}|\d+){ending}", read, text)
-
-
-def _signs(text: str, table: dict[str, Any]) -> str:
-    signs = "|".join(map(re.escape, sorted(table["signs"], key=len, reverse=True)))
-    return re.sub(signs, lambda sign: f" {table['signs'][sign[0]]} ", text)
+    # The word joiner keeps an index apart from a number that follows it.
+    return re.sub(rf"[{_LOWERED}]+", lambda index: f" {index[0].translate(_DIGITS)}\N{WORD JOINER}", text)

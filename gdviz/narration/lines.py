@@ -10,7 +10,7 @@ from gdviz.narration.notation import Notation, as_text
 from gdviz.narration.quotes import caption_of, own_caption, quotes_of
 from gdviz.narration.spoken_quotes import rounded, spoken_quotes
 from gdviz.narration.story import Story
-from gdviz.phrases import Phrase, Span
+from gdviz.phrases import Phrase, Span, with_a_stop
 from gdviz.storyboard.beats import Passage
 from gdviz.storyboard.cueing import cues_in
 from gdviz.storyboard.speech import Line, Sentence
@@ -58,7 +58,7 @@ def own_line(phrase: Phrase, words: Language) -> Line:
         for span in phrase
         for each in (rounded((span,), words) if span.role not in ("", "eta") and not span.math else [span])
     )
-    sentences = (_sentence(each, words) for each in _sentences(quoted))
+    sentences = (_sentence(with_a_stop(each), words) for each in _sentences(quoted))
     return tuple(sentence for sentence in sentences if re.search(r"\w", sentence.spoken))
 
 

@@ -33,6 +33,11 @@ _SPELLINGS = {
     r"\times": "×",
     r"\leftarrow": "←",
     r"\sqrt": "√",
+    r"\approx": "≈",
+    r"\leq": "≤",
+    r"\geq": "≥",
+    r"\sigma": "σ",
+    r"^\prime": "′",
     r"\hat{y}": "ŷ",
     r"\bar{y}": "ȳ",
     r"\bar{x}": "x̄",
@@ -55,7 +60,10 @@ def as_text(phrase: Phrase) -> str:
         for command, character in _SPELLINGS.items():
             source = source.replace(command, character)
         # What is left is in an author's own formula.
-        source = re.sub(r"\\frac{([^{}]*)}{([^{}]*)}", r"(\1)/(\2)", source).replace("^2", "²")
+        group = r"{((?:[^{}]|{(?:[^{}]|{[^{}]*})*})*)}"
+        while (flatter := re.sub(rf"\\d?frac{group}{group}", r"(\1)/(\2)", source)) != source:
+            source = flatter
+        source = source.replace("^2", "²")
         return re.sub(r"\\(?:left|right|mathrm|[,;!])|\\", "", source).replace("{", "(").replace("}", ")")
 
     return "".join(spelled(span.text) if span.math else span.text for span in phrase)

@@ -59,7 +59,7 @@ def test_a_card_shows_its_image_and_a_question_waits_for_its_answer(cards, gdviz
     build = ("build", cards, "--size", "320x180", "--fps", "5", "--duration", "1")
     assert gdviz_command(*build)[0] == 0
     frames, cues = decoded("renders/cards/cards.mp4"), cues_in_file("renders/cards/cards.vtt")
-    assert cues[1][2].startswith("R$ 5 or R$ 6 First.")
+    assert cues[1][2].startswith("R$ 5 or R$ 6. First.")
     assert frames[round(5 * cues[1][0]) + 5, 80, 240] == pytest.approx([255, 0, 0], abs=6)
     (asked, answered, _), _ = cues[-2:]
     assert answered - asked > 4
@@ -156,3 +156,18 @@ def test_chapter_times_follow_youtubes_rules(edges, times):
         Chapter(range(start, edges[number + 1]), str(number)) for number, start in enumerate(edges[:-1])
     ]
     assert chapter_times(Film((16, 16), 1, None, [range(edges[-1])], chapters=chapters)) == times
+
+
+def test_a_size_that_cannot_be_met_leaves_the_earlier_video(table, gdviz_command):
+    table('version = 1\n[[scenes]]\nscene = "slope"\n', name="l.toml")
+    build, video = (
+        ("build", "l.toml", "--size", "160x90", "--fps", "2", "--duration", "10"),
+        Path("renders/l/l.mp4"),
+    )
+    assert gdviz_command(*build)[0] == 0
+    limit = video.stat().st_size - 1000
+    assert gdviz_command(*build, "--max-size", limit)[0] == 0
+    smaller = video.read_bytes()
+    assert len(smaller) <= limit
+    assert gdviz_command(*build, "--max-size", "2KB")[0] == 2
+    assert video.read_bytes() == smaller

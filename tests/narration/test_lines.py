@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 from conftest import clips_of
 
-from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.names import language_codes
 from gdviz.narration.aloud import aloud, pronunciation
 from gdviz.narration.languages import language, read_table
@@ -38,9 +37,33 @@ def lines(scene, **given):
         (
             "en",
             "From -5, in 10-20 steps, for $3 (the 2nd try).",
-            "From minus five, in ten twenty steps, for three dollars, the second try.",
+            "From minus five, in ten to twenty steps, for three dollars, the second try.",
         ),
         ("en", "● λ is 1%", "lambda is one percent"),
+        ("en", "5-3=2", "five minus three equals two"),
+        (
+            "en",
+            "y=2x-1, η=1e-3",
+            "y equals two x minus one, eta equals one times ten to the power minus three",
+        ),
+        ("en", "-.5, -$5, -x, ~5", "minus zero point five, minus five dollars, minus x, about five"),
+        ("en", "|y-ŷ| on the x-axis", "the absolute value of y minus Y hat, on the x-axis"),
+        ("en", "COVID-19 - a mini-batch", "COVID nineteen, a mini-batch"),
+        (
+            "en",
+            "$1, $2.5M, €900/month",
+            "one dollar, two point five million dollars, nine hundred euros per month",
+        ),
+        ("en", "60 km/h on 2024-03-15", "sixty kilometres an hour on March fifteenth, twenty twenty-four"),
+        ("pt", "R$ 2,5 milhões na 2ª aula", "dois vírgula cinco milhões de reais na segunda aula"),
+        ("pt", "15/03/2024", "quinze de março de dois mil e vinte e quatro"),
+        ("pt", "0,214 < 0,24", "zero vírgula dois um quatro menor que zero vírgula vinte e quatro"),
+        (
+            "es",
+            "$1,250.50 o $1,250",
+            "mil doscientos cincuenta coma cinco pesos o mil doscientos cincuenta pesos",
+        ),
+        ("es", "12 500 € y 1 € el 3er día", "doce mil quinientos euros y un euro el tercer día"),
         (
             "pt",
             "η = 0,027; EQM = 1,83",
@@ -53,7 +76,7 @@ def lines(scene, **given):
             "duzentas e trinta e duas linhas e duzentos e trinta e dois passos",
         ),
         ("pt", "2\u202f000\u202f000 linhas", "dois milhões de linhas"),
-        ("pt", "R$ 1.500 por 0.5 m²", "mil e quinhentos reais por zero vírgula cinco m ao quadrado"),
+        ("pt", "R$ 1.500 por 0.5 m²", "mil e quinhentos reais por zero vírgula cinco metros quadrados"),
         ("es", "21 pasos, 21 filas y 21\u202f000", "veintiún pasos, veintiuna filas y veintiún mil"),
         ("es", "¿θ = −0,12345?", "¿theta igual a menos cero coma uno dos tres cuatro cinco?"),
     ],
@@ -72,6 +95,8 @@ def test_signs_and_numbers_become_words(code, text, words):
         ),
         ("en", r"\frac{1}{n}\sum (y-\hat{y})^2", "one over N, the sum of, Y minus Y hat, squared"),
         ("pt", r"f(x) = \sqrt{x} + w_2", "éfe de xis, igual a a raiz quadrada de xis mais dáblio dois"),
+        ("en", r"\frac{a+b}{2}", "the fraction with numerator A plus B, and denominator two"),
+        ("en", r"X^T \|w\| + L^\prime", "X transpose the norm of W, plus L prime"),
         ("es", r"|y| \leq 0.5", "el valor absoluto de ye, menor o igual que cero coma cinco"),
     ],
 )
@@ -114,22 +139,8 @@ def test_every_language_says_the_same_things_on_the_same_cues(code):
 @pytest.mark.parametrize("code", language_codes())
 def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(code):
     story = clips_of("bowl", size="160x90", lang=code, eta=(0.1, 0.3), loss_name="custo")[0].scene.story
-    own = dict.fromkeys(
-        [
-            "ratio",
-            "other",
-            "settled",
-            "sum",
-            "total",
-            "answer",
-            "inputs",
-            "swept",
-            "model",
-            "absolute_name",
-            "squared_name",
-        ],
-        plain("2"),
-    )
+    names = ("ratio", "other", "settled", "sum", "total", "answer", "inputs", "swept", "model")
+    own = dict.fromkeys((*names, "absolute_name", "squared_name"), plain("2"))
     for key in story.language.caption_keys:
         beat = Beat(say=key, id="a", run=1, quote=own | {"chosen": story.notation.point(story.run.goal)})
         line = line_of(Passage(caption_of(beat, story), "", [(beat, 1.0)]), story)
@@ -137,35 +148,6 @@ def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(co
         assert not re.search(
             r"\b(loss|perda|pérdida)\b|\b(da|la|una|uma|mesma|misma) custo", spoken(line), re.IGNORECASE
         ), key
-
-
-@pytest.mark.parametrize("name", SCENE_NAMES)
-def test_each_caption_has_sentences_of_its_own_and_the_numbers_in_them_are_the_runs(name):
-    frames = clips_of(name, size="160x90")[0]
-    for passage in frames.scene.storyboard.script.passages:
-        line, story = frames.lines[passage.id], frames.scene.story_of(passage.page)
-        run = story.each[passage.beat.run or 0].run
-        trace, caption = run.trace, "".join(span.text for span in passage.phrase)
-        assert ONLY_WORDS.fullmatch(spoken(line))
-        assert written(line) != caption
-        known = [
-            *trace.position[:2].ravel(),
-            *run.goal,
-            *run.slope(0),
-            trace.metric[-1],
-            run.eta,
-            trace.eta_limit or 0,
-        ]
-        known += numbers_in(caption)
-        for number in numbers_in(written(line)):
-            assert any(number == pytest.approx(value, rel=6e-3) for value in known), (number, line)
-
-
-def numbers_in(text):
-    return [
-        float(each.replace("−", "-").replace(",", ""))
-        for each in re.findall(r"−?[0-9][0-9,]*(?:\.[0-9]+)?", text)
-    ]
 
 
 def test_a_limit_keeps_the_digits_that_tell_it_from_eta():

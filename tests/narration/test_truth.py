@@ -266,7 +266,36 @@ def false_captions(scene, given):
             with np.errstate(all="ignore"):
                 if (said := re.search(pattern, facts.text)) and not check(facts, *said.groups()):
                     yield facts.text
+        yield from falsely_said(
+            frames.lines[passage.id], facts.text, script.pages[passage.page].runs[passage.beat.run or 0]
+        )
     frames.draw(frames.frame_count - 1)
+
+
+def falsely_said(line, caption, run):
+    """A spoken line is words alone, and each number in it is its caption's or the trace's, rounded."""
+    trace, said = run.trace, " ".join(sentence.written for sentence in line)
+    shown = [*trace.position[:2].ravel(), *run.slope(0), run.eta]
+    slack = 1e-3 * max(np.abs(trace.position[:2]).max(), np.abs(run.goal).max(), np.abs(run.slope(0)).max())
+    known = [pytest.approx(value, rel=6e-3) for value in numbers_in(caption)]
+    known += [pytest.approx(value, rel=6e-3, abs=slack) for value in shown]
+    is_in_words = all(re.fullmatch(r"[A-Za-z .,;:?'-]+", sentence.spoken) for sentence in line)
+    if (
+        not is_in_words
+        or any(number not in known for number in numbers_in(said))
+        or (caption and said in ("", caption))
+    ):
+        yield said
+
+
+def numbers_in(text):
+    text = re.sub(
+        "(?:×|(?<![0-9]))10([⁻⁰¹²³⁴-⁹]+)",
+        lambda power: ("e" if power[0][0] == "×" else "1e") + power[1],
+        text,
+    )
+    text = text.replace(",", "").translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789"))
+    return list(map(float, re.findall(r"-?[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?", text)))
 
 
 @pytest.mark.parametrize("group", range(GROUPS))

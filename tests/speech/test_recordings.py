@@ -170,3 +170,12 @@ def test_a_click_in_a_quiet_recording_is_not_clipped():
     louder = levelled(quiet)
     assert np.abs(louder).max() < 0.76
     assert Meter(RATE).integrated_loudness(louder) == pytest.approx(-16, abs=0.6)
+
+
+def test_a_gif_spares_the_recipe_with_sound_and_subtitles_follow_their_video(record, gdviz_command):
+    record("slope")
+    gdviz.render("slope", recordings="voz", size="64x36", fps=1, output="a.mp4")
+    assert gdviz.render("a.toml", output="a.gif").recipe.name == "a.recipe.toml"
+    assert 'recordings = "./voz"' in Path("a.toml").read_text()
+    silent = gdviz.render("a.toml", narrate=False, output="a.mp4")
+    assert cues_in_file("a.vtt")[-1][1:] == (silent.seconds, "From each start, it leads to the minimum.")

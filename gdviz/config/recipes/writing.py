@@ -14,7 +14,7 @@ import tomlkit
 
 from gdviz.config.parsers import Supplied
 from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
-from gdviz.config.settings import Settings, named_files
+from gdviz.config.settings import OF_THE_SOUND, Settings, named_files
 from gdviz.config.themes import theme_named
 from gdviz.files import digest, write_text
 
@@ -64,6 +64,8 @@ def public_name(path: Path, folder: Path) -> str:
 def write_recipe(path: Path, text: str, formats: Collection[str]) -> Path:
     """Where it was written: at `path`, unless what is there is the user's, or another clip's recipe."""
 
+    new = tomllib.loads(text)
+
     def may_replace(one: Path) -> bool:
         if not is_untouched(one):
             return False
@@ -72,12 +74,17 @@ def write_recipe(path: Path, text: str, formats: Collection[str]) -> Path:
         kinds = {*([kinds] if isinstance(kinds, str) else kinds)} - {"png"}
         remaining = {kind for kind in kinds - set(formats) if path.with_suffix(f".{kind}").exists()}
         is_only_copy = "gif" in remaining and earlier.get("gdviz") == "0.2.0"
-        return not (is_only_copy or (remaining and earlier["scene"] != tomllib.loads(text)["scene"]))
+        is_another = earlier["scene"] != new["scene"] or _sound(earlier) != _sound(new)
+        return not (is_only_copy or (remaining and is_another))
 
     others = (path.with_suffix(f".recipe{number if number > 1 else ''}.toml") for number in count(1))
     return write_text(
         next(one for one in chain([path], others) if not one.exists() or may_replace(one)), text
     )
+
+
+def _sound(recipe: Mapping[str, Any]) -> list[Any]:
+    return [recipe.get("settings", {}).get(name) or None for name in OF_THE_SOUND]
 
 
 def is_untouched(path: Path) -> bool:

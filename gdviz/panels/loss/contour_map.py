@@ -79,7 +79,7 @@ class ContourMap(Panel):
             label(words, axes.place(*at) + side, np.sign(side)).box for words, at, side in self._named_floors
         ]
         taken += [line.box for line in self._scale_note]
-        return ball_tag(self.stage, axes.plot.inset(10, 4, 6, 4)).settle(path, [path], taken)
+        return ball_tag(self.stage, axes.plot.inset(10, 4, 12, 14)).settle(path, [path], taken)
 
     @cached_property
     def _scale_note(self) -> list[Label]:
