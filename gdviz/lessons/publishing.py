@@ -24,10 +24,10 @@ def stills_of(outline: Outline) -> list[int]:
 
 def publish_lesson(outline: Outline, assembly: Assembly, workers: Workers, advance: Advance) -> Written:
     """Only MP4 is joined from the clips. For another format, or a smaller file, the lesson is drawn again."""
+    is_too_large = not assembly.join()
     settings, film, outputs = outline.settings, outline.film, assembly.outputs
     paths = {kind: assembly.video if kind == "mp4" else outputs.place_for(kind) for kind in settings.format}
     result = Written(list(paths.values()))
-    is_too_large = not assembly.join()
     if drawn := [path for kind, path in paths.items() if kind != "png" and (kind != "mp4" or is_too_large)]:
         result.notes += write_film(film, drawn, workers, settings.max_size, advance, is_beside_video=True)
     if "png" in paths:

@@ -104,7 +104,7 @@ def test_the_talk_plays_a_beat_and_waits_by_keys_clicker_and_touch(page, browser
     viewer.wait_for("document.querySelector('video.shown')?.currentTime > 0")
     viewer.rests_on("01-slope-which-way")
     viewer.press("n")
-    assert viewer.ask("notes.innerText") == "</script><img src=x onerror=alert(1)>"
+    assert viewer.ask("notes.innerText") == "</script><img src=x onerror=alert(1)>."
     viewer.press(Keys.PAGE_UP)
     viewer.rests_on("01-title")
     viewer.touch(300, 200, 100)

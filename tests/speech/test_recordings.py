@@ -62,9 +62,10 @@ def test_the_picture_is_timed_to_recordings_in_any_format(record, gdviz_command)
 
 
 def test_a_ten_minute_lesson_ends_in_step(record, gdviz_command, table):
-    scenes = '[[scenes]]\nscene = "parabola"\n[[scenes]]\nquestion = "Why?"\nanswer = "So."\n'
+    scenes = '[[scenes]]\nscene = "parabola"\nbeats.rule.longer = 110\n'
+    scenes += '[[scenes]]\nquestion = "Why?"\nanswer = "So."\nlonger = 50\n'
     table(f'version = 1\n[settings]\nsize = "48x32"\nfps = 1\n{scenes * 3}', name="long.toml")
-    ids = record("long.toml", seconds=lambda number: 19.37)
+    ids = record("long.toml", seconds=lambda number: 1.37)
     assert len(set(ids)) == len(ids)
     assert gdviz_command("build", "long.toml", "--recordings", "voz")[0] == 0
     with av.open("renders/long/long.mp4") as container:

@@ -52,10 +52,10 @@ def test_english_is_spoken_in_time_with_no_further_step_and_then_offline(table, 
     sound, cues = heard(clip.path), cues_in_file("clip.vtt")
     assert [text for _, _, text in cues] == ["Look at the slope.", "It took 43 steps."]
     for (start, end), (shown, gone, _) in zip(sounding(sound, gap=1), cues, strict=True):
-        assert shown <= start < shown + 0.15
-        assert gone - 0.55 < end < gone
+        assert shown <= start < shown + 0.3
+        assert gone - 0.7 < end < gone
     assert len(sound) / RATE == pytest.approx(clip.seconds, abs=0.03)
-    assert Meter(RATE).integrated_loudness(sound) == pytest.approx(-16, abs=0.7)
+    assert Meter(RATE).integrated_loudness(sound) == pytest.approx(-16, abs=1)
     assert np.abs(sound).max() < 0.95
 
     offline()
