@@ -12,6 +12,7 @@ from pptx import Presentation
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
+import gdviz
 from gdviz.lessons.talks import write_talk
 
 SMALL = {"size": "320x180", "fps": 10}
@@ -199,3 +200,32 @@ def test_a_slide_rests_where_its_motion_has_ended(fps, thumbnail):
     states = {name: frames.timeline.state_at(move[-1]) for name, move in frames.moves.items()}
     assert states["close-in"].steps[None] == frames.scene.story.steps
     assert all(share in (0, 1) for state in states.values() for share in state.parts.values())
+
+
+def test_a_scenes_own_animations_are_slides_too_and_delay_its_speech(table):
+    source = """
+from manim import FadeIn, Square
+from gdviz.kit import Beat, DescentScene, Layout, LossParabola
+
+class Mine(DescentScene):
+    def layout(self, story):
+        return Layout(LossParabola)
+
+    def script(self, story):
+        yield Beat(say="Look.", speech="Look at this curve.", id="look", reveal={"loss-axes", "landscape"})
+
+    def construct(self):
+        self.play(FadeIn(Square()), run_time=2)
+        super().construct()
+        self.wait(1)
+"""
+    path, _ = talk(table(source, name="mine.py"), None, fps=5)
+    assert [(slide["id"], slide["notes"]) for slide in slides_in(path)] == [
+        ("before", ""),
+        ("look", "Look at this curve."),
+        ("after", ""),
+    ]
+    Path("voz").mkdir()
+    write_tone("voz/look.wav", 1)
+    clip = gdviz.render("mine.py", recordings="voz", caption_track=True, size="160x90", fps=5)
+    assert sounding(heard(clip.path)) == [pytest.approx((2.2, 3.2), abs=0.05)]
