@@ -15,6 +15,7 @@ from pathlib import Path
 import av
 import click
 import numpy as np
+from num2words import num2words
 from timing import GDVIZ, heading, row
 
 from gdviz.config.names import language_codes
@@ -48,6 +49,9 @@ def pieces(sound: Samples) -> Iterator[Samples]:
 
 
 def words_of(text: str, code: str) -> list[str]:
+    # Whisper may write "zero vírgula vinte e quatro" as "0,20 e 4" or "0,20 e quatro".
+    for unit in range(1, 10):
+        text = re.sub(rf"(,0*[2-9])0 [ey] ({unit}|{num2words(unit, lang=code)})\b", rf"\g<1>{unit}", text)
     said = aloud(plain(text), language(code))
     return re.findall(
         r"[a-z]+", unicodedata.normalize("NFKD", said).encode("ascii", "ignore").decode().lower()
