@@ -10,20 +10,22 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings, validate
 from gdviz.config.themes import theme_named
-from gdviz.experiments import batches, comparisons, rates
+from gdviz.experiments import batches, capacity, comparisons, rates
 from gdviz.experiments.batches import JITTER_STEPS
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Dots, Fill, Stroke
+from gdviz.narration.backpropagation import Backpropagation
 from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
 from gdviz.narration.scaling import Scaled
 from gdviz.narration.story import Story
 from gdviz.panels import cards
+from gdviz.panels.boards.backpropagation import WeightSlopes, WeightSteps, WorkedSteps
 from gdviz.panels.boards.four_parts import FourParts
-from gdviz.panels.boards.tables import Residuals, Results, Variances
+from gdviz.panels.boards.tables import Degrees, Residuals, Results, Variances
 from gdviz.panels.boards.working import Working
 from gdviz.panels.boards.workings import Derivation, OneRow, Pseudocode
 from gdviz.panels.charts.altimeter import Altimeter
@@ -43,6 +45,13 @@ from gdviz.panels.loss.rules import RuleInUse, StepMap
 from gdviz.panels.loss.stretching_bowl import StretchingBowl
 from gdviz.panels.loss.sweeps import AbsoluteSweep, SquaredSweep
 from gdviz.panels.loss.terrain import Terrain
+from gdviz.panels.models.curve import FittedCurve, SweptCurve
+from gdviz.panels.models.decision_map import DecisionMap
+from gdviz.panels.models.network import NetworkDiagram
+from gdviz.panels.models.penalty_map import PenaltyMap
+from gdviz.panels.models.probabilities import LogLossCurve, ScoreCurve
+from gdviz.panels.models.weights import WeightBars
+from gdviz.panels.models.worked_network import WorkedNetwork
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
 from gdviz.rendering.camera import PanelCamera
@@ -57,6 +66,7 @@ __all__ = [
     "JITTER_STEPS",
     "AbsoluteSweep",
     "Altimeter",
+    "Backpropagation",
     "Beat",
     "CameraMove",
     "Candidates",
@@ -64,6 +74,8 @@ __all__ = [
     "ContourMap",
     "CutBowl",
     "CutTerrain",
+    "DecisionMap",
+    "Degrees",
     "Derivation",
     "DescentScene",
     "Dots",
@@ -72,19 +84,23 @@ __all__ = [
     "FeatureRuler",
     "Fill",
     "FirstCut",
+    "FittedCurve",
     "FittedLine",
     "FittedPlane",
     "FourParts",
     "GradientMap",
     "JitterMap",
     "Layout",
+    "LogLossCurve",
     "LossBowl",
     "LossByStep",
     "LossParabola",
     "MathText",
+    "NetworkDiagram",
     "OneRow",
     "Panel",
     "PanelCamera",
+    "PenaltyMap",
     "PlaneEdgeOn",
     "Prediction",
     "Pseudocode",
@@ -93,6 +109,7 @@ __all__ = [
     "RowsInUse",
     "RuleInUse",
     "Scaled",
+    "ScoreCurve",
     "SecondCut",
     "Shots",
     "Slot",
@@ -101,10 +118,16 @@ __all__ = [
     "Story",
     "StretchingBowl",
     "Stroke",
+    "SweptCurve",
     "Terrain",
     "TouringLine",
     "TrueMap",
     "Variances",
+    "WeightBars",
+    "WeightSlopes",
+    "WeightSteps",
+    "WorkedNetwork",
+    "WorkedSteps",
     "Working",
     "against_plain_descent",
     "cards",
@@ -112,16 +135,20 @@ __all__ = [
     "constant_against_schedule",
     "from_both_sides",
     "grid",
+    "growing_penalty",
     "jitter",
     "landscape_of",
     "one_row_at_a_time",
     "panel",
+    "range_of_degrees",
     "range_of_etas",
     "raw_and_standardized",
     "row",
     "stopping_rules",
+    "straight_boundary",
     "three_batch_sizes",
     "three_strides",
+    "two_weights",
     "with_a_zigzag",
 ]
 
@@ -139,16 +166,21 @@ three_strides = _of_stories(comparisons.three_strides)
 constant_against_schedule = _of_stories(rates.constant_against_schedule)
 stopping_rules = _of_stories(rates.stopping_rules)
 one_row_at_a_time = _of_stories(batches.one_row_at_a_time)
+range_of_degrees = _of_stories(capacity.range_of_degrees)
 
 
-def with_a_zigzag(story: Story) -> Story | None:
-    """A lone run that diverges, and then one that zigzags in. None if there is no such pair."""
-    return story.about(found) if (found := comparisons.with_a_zigzag(story.study)) else None
+def _if_there_are_such(compare: Callable[..., Study | None]) -> Callable[..., Story | None]:
+    def about(story: Story, *arguments: Any) -> Story | None:
+        return story.about(found) if (found := compare(story.study, *arguments)) else None
+
+    return wraps(compare, assigned=("__name__", "__doc__"))(about)
 
 
-def jitter(story: Story) -> Story | None:
-    """Two batch sizes that both settle into a jitter, or None if there are no such."""
-    return story.about(found) if (found := batches.jitter(story.study)) else None
+with_a_zigzag = _if_there_are_such(comparisons.with_a_zigzag)
+jitter = _if_there_are_such(batches.jitter)
+growing_penalty = _if_there_are_such(capacity.growing_penalty)
+two_weights = _if_there_are_such(capacity.two_weights)
+straight_boundary = _if_there_are_such(capacity.straight_boundary)
 
 
 def panel(kind: type[Panel], **settings: Any) -> PanelMobject:
@@ -160,6 +192,7 @@ def panel(kind: type[Panel], **settings: Any) -> PanelMobject:
         parameters=kind.parameters,
         features=kind.features,
         needs_data=kind.needs_data,
+        models=kind.models,
     )
     request, study = run_experiment(Request(info, Recipe(), values))
     chosen = request.settings

@@ -19,10 +19,12 @@ class Bowl(DescentScene):
 
     defaults = {"data": "plane"}
     parameters = (2,)
+    compares = ("optimizer", "eta", "batch_size", "schedule", "start")
+    models = ("linear", "logistic", "penalized")
     heading = "bowl"
 
     def layout(self, story: Story) -> Layout:
-        surface = LossBowl if story.has_data else Terrain
+        surface = LossBowl if story.is_a_bowl else Terrain
         return Layout({"alone": surface, "rule": row(surface, Working, widths=(5, 3))}, below=[cards.legend])
 
     def script(self, story: Story) -> Iterator[Beat]:
@@ -34,7 +36,7 @@ class Bowl(DescentScene):
         )
         yield Beat(reveal={"landscape"}, seconds=1.6)
         yield Beat(camera=CameraMove(turn=0), seconds=1.8)
-        yield Beat(say="contours" if story.has_data else "from-above", reveal={"contours"}, seconds=1.5)
+        yield Beat(say="contours" if story.is_a_bowl else "from-above", reveal={"contours"}, seconds=1.5)
         yield Beat(say=story.start, reveal={"ball", "model", "loss", "loss-value"})
         yield Beat(reveal={"minimum"})
         yield Beat(say=story.downhill, reveal={"downhill", "slope"})

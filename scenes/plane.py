@@ -21,6 +21,8 @@ class Plane(DescentScene):
     defaults = {"data": "plane"}
     features = (1, 2)
     needs_data = True
+    compares = ("optimizer", "eta", "batch_size", "schedule", "start")
+    models = ("linear", "penalized")
     heading = "fit"
     predicts = True
 

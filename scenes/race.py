@@ -27,12 +27,20 @@ class Race(DescentScene):
     defaults = {"function": "ravine", "optimizer": ["gd", "momentum", "rmsprop", "adam"], "eta": "fast"}
     parameters = (1, 2)
     ignores = ("path",)
+    shows_more_by_loss = True
+    models = ("linear", "logistic", "network", "polynomial", "penalized")
     heading = "race"
 
     def comparisons(self, story: Story) -> Story:
         return against_plain_descent(story)
 
     def layout(self, story: Story) -> dict[str, Layout]:
+        if not story.has_a_landscape:
+            rules = {
+                f"rule-{run.index}": row(LossByStep, Slot(Working, run.index), widths=(2, 1))
+                for run in story.each
+            }
+            return {"by-loss": Layout({"losses": LossByStep, **rules}, below=[cards.legend])}
         ground = landscape_of(story)
         above = StepMap if story.landscape == "bowl" else ground
         rules = {
@@ -43,6 +51,19 @@ class Race(DescentScene):
         return {"alone": Layout({"ground": ground, **rules}), "race": Layout(together, below=[cards.legend])}
 
     def script(self, story: Story) -> Iterator[Beat]:
+        yield from self.on_the_surface(story) if story.has_a_landscape else self.by_loss(story)
+
+    def by_loss(self, story: Story) -> Iterator[Beat]:
+        yield Beat(page="by-loss", say="by-loss", reveal={"history"})
+        for racer in story.each:
+            yield Beat(say=racer.idea, run=racer.index, shot=f"rule-{racer.index}")
+            yield Beat(run=racer.index, reveal={"rule", "loss"})
+            yield Beat(run=racer.index, to_step=racer.run.trace.steps, seconds=4)
+            yield Beat(say=racer.in_brief, run=racer.index, seconds=2)
+        yield Beat(shot="losses")
+        yield from story.ranking() if story.compares else story.conclusion()
+
+    def on_the_surface(self, story: Story) -> Iterator[Beat]:
         yield Beat(page="alone", say=story.start, reveal=GROUND, seconds=1.6)
         yield Beat(run=0, reveal={"ball"}, seconds=0.5)
         yield Beat(camera=CameraMove(turn=12), seconds=2.6)

@@ -30,6 +30,7 @@ class Rates(DescentScene):
     parameters = (1, 2)
     ignores = ("path",)
     shows_more_by_loss = True
+    models = ("linear", "logistic", "network", "polynomial", "penalized")
     heading = "rates"
 
     def comparisons(self, story: Story) -> dict[str, Story]:
@@ -38,7 +39,7 @@ class Rates(DescentScene):
 
     def layout(self, story: Story) -> dict[str, Layout]:
         curves, legend = [Slot(LossByStep, run.index) for run in story.each], [cards.legend]
-        if story.run.coordinates.dimensions > 2:
+        if not story.has_a_landscape:
             etas, schedules = {"all": row(LossByStep)}, row(EtaByStep, LossByStep)
         else:
             ground = ContourMap if story.landscape == "bowl" else LossParabola

@@ -75,12 +75,14 @@ def _tell(note: str) -> None:
 
 
 def _result(trace: "Trace") -> str:
-    values = ", ".join(
-        f"{name} = {value:.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)
-    )
+    pairs = [f"{name} = {value:z.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)]
+    is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden)
+    values = ", ".join(pairs[:6]) + f" and {len(pairs) - 6} more" if is_long else ", ".join(pairs)
     steps = "1 step" if trace.steps == 1 else f"{trace.steps} steps"
     rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
     end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
+    for name, scores in trace.scores.items():
+        end += f"; {name.replace('_', ' ')} {scores[-1]:{'.2%' if 'accuracy' in name else '.6g'}}"
     return f"{rule}{_VERDICTS[trace.verdict]} after {steps}: {end}"
 
 
@@ -168,6 +170,9 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
             "theta": run.theta[-1].tolist(),
             "loss": run.loss[-1],
             "metric": run.metric[-1],
+            **{name: values[-1] for name, values in run.scores.items()},
+            "parameters": run.parameters,
+            "minimum": run.minimum,
         }
         for run in traces
     ]

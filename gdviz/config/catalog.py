@@ -22,7 +22,14 @@ SCENE_NAMES = (
     "batches",
     "race",
     "scaling",
+    "curve",
+    "penalty",
+    "logistic",
+    "network",
+    "backprop",
 )
+
+EVERY_MODEL = ("linear", "logistic", "network", "polynomial", "penalized")
 
 DECLARED = (
     "defaults",
@@ -33,6 +40,9 @@ DECLARED = (
     "ignores",
     "shows_more_by_loss",
     "predicts",
+    "models",
+    "starts_askew",
+    "shows_arithmetic",
 )
 
 
@@ -51,7 +61,8 @@ class SceneInfo:
     parameters: tuple[int, ...] = ()
     """How many descended parameters the scene can draw; empty for any number."""
     features: tuple[int, ...] = ()
-    compares: bool = True
+    compares: bool | tuple[str, ...] = True
+    """Whether it takes several runs, or the settings in which they may differ."""
     needs_data: bool = False
     """Whether it cannot draw a function."""
     ignores: tuple[str, ...] = ()
@@ -60,12 +71,17 @@ class SceneInfo:
     """Whether it takes more features than it has axes for, and then shows only the loss."""
     predicts: bool = False
     """Whether it takes --predict."""
+    models: tuple[str, ...] = EVERY_MODEL
+    starts_askew: bool = False
+    """Whether a classifier starts from a poor boundary, and not from zero, if the run is left to gdviz."""
+    shows_arithmetic: bool = False
+    """Whether it works a network's step by hand, which only a tiny network allows."""
     own_class: type | None = None
     own_code: OwnCode | None = None
     """The scene itself and its code, if it comes from the user's file."""
 
     def for_features(self, count: int) -> "SceneInfo":
-        """What it can draw of data with so many."""
+        """What it can draw of a model with so many terms."""
         is_beyond = self.shows_more_by_loss and count > max(self.parameters, default=count)
         return replace(self, parameters=()) if is_beyond else self
 
@@ -95,4 +111,4 @@ def scene_info(name: str) -> SceneInfo:
         for node in scene.body
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in DECLARED
     }
-    return SceneInfo(wanted, ast.get_docstring(scene) or "", **declared)
+    return SceneInfo(wanted, ast.get_docstring(scene) or "", **{"models": ("linear",), **declared})

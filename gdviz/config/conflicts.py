@@ -10,6 +10,7 @@ from gdviz.config.parsers import Supplied
 from gdviz.config.settings import (
     COMPARABLE,
     MOST_SECONDS_OF_A_SHORT,
+    OF_THE_MODEL,
     OF_THE_RULE,
     RunSettings,
     Settings,
@@ -127,16 +128,71 @@ _NEEDS = (
         "has no effect on this loss. Add --loss huber, or leave it out.",
     ),
     _Need(
-        (*COMPARABLE, "epochs", "stop_loss", "stop_change", "stop_gradient"),
+        ("hidden", "activation"),
+        lambda settings: settings.model == "network",
+        "shapes a network. Add --model network, or leave it out.",
+    ),
+    _Need(
+        ("degree", "intercept"),
+        lambda settings: settings.model != "network",
+        "has no effect on a network, whose units have biases and make their own curves. Leave it out.",
+    ),
+    _Need(
+        (
+            "optimizer",
+            "eta",
+            "batch_size",
+            "schedule",
+            "start",
+            "warmup",
+            "epochs",
+            "stop_loss",
+            "stop_change",
+            "stop_gradient",
+        ),
         lambda settings: settings.path is None,
         "has no effect on a recorded path. Leave it out.",
     ),
     _Need(
         ("seed",),
-        lambda settings: settings.value("order") in RANDOM_ORDERS,
+        lambda settings: settings.value("order") in RANDOM_ORDERS or settings.draws_at_random,
         "has no effect on an order that is not random. Leave it out.",
     ),
 )
+
+
+_SCENES_FOR = {
+    "linear": "a linear model. Use plane or curve",
+    "logistic": "a logistic model. Use logistic, bowl or rates",
+    "network": "a network. Use network, backprop or rates",
+    "polynomial": "powers of x. Use curve, logistic or rates",
+    "penalized": "a penalty. Use penalty, bowl or plane",
+}
+
+
+def _with_the_model(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
+    for kind, name in settings.kinds_of_model.items():
+        if kind not in scene.models:
+            yield Conflict(f"{scene.name} cannot draw {_SCENES_FOR[kind]}.", (name,))
+    if settings.scale == "orthogonal" and (settings.model == "network" or any(settings.l1)):
+        reason = (
+            "a network has no powers of x" if settings.model == "network" else "--l1 needs each weight apart"
+        )
+        yield Conflict(
+            f"--scale orthogonal mixes the powers of x, and {reason}. Use --scale standard.", ("scale",)
+        )
+    if settings.scale == "orthogonal" and "polynomial" not in scene.models:
+        yield no_effect(
+            "scale", f"orthogonal is for powers of x, which {scene.name} cannot draw. Use standard."
+        )
+    if settings.model == "logistic" and settings.intercept == "center":
+        yield Conflict(
+            "centring cannot solve a logistic model's intercept. Use --intercept learn.", ("intercept",)
+        )
+    if settings.path is not None and (
+        names := [name for name in OF_THE_MODEL if name in _compared(settings)]
+    ):
+        yield Conflict(f"a recorded path is one run. Give {flag(names[0])} once.", (names[0],))
 
 
 def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
@@ -145,6 +201,8 @@ def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
         yield Conflict(message, ("function",))
     if settings.predict and not scene.predicts:
         yield no_effect("predict", f"has no effect on {scene.name}. Use plane or bowl-and-fit.")
+    if settings.function is None:
+        yield from _with_the_model(settings, scene)
     for need in _NEEDS:
         for name in need.settings:
             if getattr(settings, name) != getattr(Settings, name) and not need.is_met(settings):
@@ -159,6 +217,11 @@ def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
             yield Conflict(message, (name, other))
     if (compared := _compared(settings)) and not (scene.compares or settings.slider):
         yield Conflict(f"{scene.name} shows one run. Give {flag(compared[0])} once.", tuple(compared))
+    for name in compared:
+        if isinstance(scene.compares, tuple) and name not in scene.compares:
+            yield Conflict(
+                f"{scene.name} cannot compare values of {flag(name)}. Give it once, or use rates.", (name,)
+            )
     if settings.function is None and (settings.stop_loss or 0) < 0:
         yield Conflict(
             "--stop-loss is below zero, and a loss on data never is. Give 0 or more.", ("stop_loss",)

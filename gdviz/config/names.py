@@ -3,10 +3,13 @@
 import re
 from importlib.resources import files
 
-DATA_NAMES = ("three-points", "plane", "big-plane", "two-scales")
-LOSS_NAMES = ("mse", "half-mse", "mae", "rmse", "huber")
+DATA_NAMES = ("three-points", "plane", "big-plane", "two-scales", "wave", "two-classes", "ring", "xor")
+MODEL_NAMES = ("linear", "logistic", "network")
+ACTIVATION_NAMES = ("tanh", "sigmoid", "relu")
+LOSS_NAMES = ("mse", "half-mse", "sse", "mae", "rmse", "huber")
+"""Those of a y that is a quantity. Classes have the log-loss."""
 ETA_NAMES = ("slow", "good", "fast", "oscillating", "diverging")
-RULE_NAMES = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam")
+RULE_NAMES = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "adamw")
 SCHEDULE_NAMES = ("constant", "step", "exponential", "inverse-time", "cosine")
 ORDERS = ("shuffle", "contiguous", "interleaved", "replace")
 THEME_NAMES = ("dark", "light")

@@ -18,8 +18,10 @@ from gdviz.config.names import (
     ETA_NAMES,
     GREEK_SYMBOLS,
     KOKORO_VOICE,
+    LOSS_NAMES,
     PIPER_VOICE,
     RULE_NAMES,
+    SCHEDULE_NAMES,
     THEME_NAMES,
     VOICE_SUFFIXES,
 )
@@ -28,6 +30,7 @@ from gdviz.formulas.named import FUNCTION_NAMES
 
 LONGEST_TITLE = 120
 SMALLEST_SIDE, LARGEST_SIDE, WIDEST_SHAPE = 16, 7680, 3
+HIGHEST_DEGREE, MOST_LAYERS, MOST_UNITS = 15, 4, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -245,6 +248,51 @@ def optimizer(value: Any) -> str | Supplied:
     if isinstance(value, Rule | Supplied):
         return value if isinstance(value, Supplied) else Supplied(value)
     return "gd" if str(value).strip().lower() == "sgd" else str(choice(RULE_NAMES)(value))
+
+
+def schedule(value: Any) -> str | Supplied:
+    if isinstance(value, Supplied):
+        return value
+    return Supplied(value) if callable(value) else str(choice(SCHEDULE_NAMES)(value))
+
+
+def loss(value: Any) -> str:
+    if (name := str(value).strip().lower().replace("_", "-")) == "accuracy":
+        raise ValueError(
+            "Higher accuracy is better, so it is no loss or metric. A classifier shows it anyway."
+        )
+    is_log_loss = name in ("logloss", "bce", "cross-entropy")
+    return "log-loss" if is_log_loss else str(choice((*LOSS_NAMES, "log-loss"))(name))
+
+
+def degree(value: Any) -> int | str:
+    return (
+        "auto" if str(value).strip().lower() == "auto" else int(between(1, HIGHEST_DEGREE, whole=True)(value))
+    )
+
+
+def strength(value: Any) -> float:
+    if (found := number(value)) and not 1e-30 <= found <= 1e30:
+        raise ValueError("Give 0, or a number between 1e-30 and 1e30.")
+    return abs(found)
+
+
+def share(value: Any) -> float:
+    text = str(value).strip()
+    if not 0 <= (found := number(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) <= 0.9:
+        raise ValueError("Give a share from 0 to 0.9, as in 0.2 or 20%.")
+    return found
+
+
+def layers(value: Any) -> tuple[int, ...]:
+    sizes = numbers(value)
+    if not 0 < len(sizes) <= MOST_LAYERS or not all(
+        size.is_integer() and 1 <= size <= MOST_UNITS for size in sizes
+    ):
+        raise ValueError(
+            f"Give the units of up to {MOST_LAYERS} layers, each from 1 to {MOST_UNITS}, as in 3,2."
+        )
+    return tuple(map(int, sizes))
 
 
 def decay(value: Any) -> float:

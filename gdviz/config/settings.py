@@ -7,9 +7,11 @@ from typing import Any
 
 from gdviz.config import parsers as parse
 from gdviz.config.names import (
+    ACTIVATION_NAMES,
     DATA_NAMES,
     ETA_NAMES,
     LOSS_NAMES,
+    MODEL_NAMES,
     ORDERS,
     RULE_NAMES,
     SCHEDULE_NAMES,
@@ -28,13 +30,15 @@ MOST_RUNS, MOST_SLIDER_STOPS = 6, 12
 MOST_SECONDS, MOST_SECONDS_OF_A_SHORT = 1200, 59
 FORMATS = ("mp4", "webm", "gif", "png")
 FIGURES = ("loss", "path", "fit", "parabola")
-COMPARABLE = ("optimizer", "eta", "batch_size", "schedule", "start")
+OF_THE_MODEL = ("degree", "l1", "l2")
+"""Runs that differ in these descend different losses."""
+COMPARABLE = (*OF_THE_MODEL, "optimizer", "eta", "batch_size", "schedule", "start")
 OF_THE_TABLE = ("x", "y", "separator", "decimal", "date_order", "header", "encoding", "worksheet")
-OF_THE_RULE = ("momentum", "alpha", "betas", "eps")
+OF_THE_RULE = ("momentum", "alpha", "betas", "eps", "weight_decay")
 OF_THE_FILES = ("format", "web", "youtube", "slider", "base_url", "at", "sheet")
 """Changing these makes other files of the same clip."""
 OF_THE_SOUND = ("narrate", "voice", "recordings")
-OF_THE_PROBLEM = {"data", "function", "intercept", "scale"}
+OF_THE_PROBLEM = {"data", "function", "intercept", "scale", "model"}
 SUITED_TO_THE_PROBLEM = {"start", "eta", "epochs"}
 
 
@@ -97,10 +101,57 @@ class RunSettings:
         None, ("learn", "center", "none"), "How the intercept is found.", of_data=True
     )
     scale: str | None = _one_of(
-        None, ("none", "standard"), "Whether to standardize the features.", of_data=True
+        None,
+        ("none", "standard", "orthogonal"),
+        "The form in which the features are descended.",
+        of_data=True,
     )
-    loss: str = _one_of("mse", LOSS_NAMES, "What is descended. Default: mse.", of_data=True)
-    metric: str | None = _one_of(None, LOSS_NAMES, "What is shown. Default: the loss.", of_data=True)
+    model: str = _one_of("linear", MODEL_NAMES, "Default: linear, or the scene's.", of_data=True)
+    degree: tuple[int | str, ...] = _setting(
+        (1,),
+        parse.several(parse.degree),
+        "N",
+        "All products of the features, up to this degree.",
+        repeats=True,
+        of_data=True,
+    )
+    l1: tuple[float, ...] = _setting(
+        (0.0,),
+        parse.several(parse.strength),
+        "NUMBER",
+        "Add this times the sum of |w|.",
+        repeats=True,
+        of_data=True,
+    )
+    l2: tuple[float, ...] = _setting(
+        (0.0,),
+        parse.several(parse.strength),
+        "NUMBER",
+        "Add this times the sum of w^2.",
+        repeats=True,
+        of_data=True,
+    )
+    hidden: tuple[int, ...] | None = _setting(
+        None, parse.layers, "A[,B]", "A network's units, by layer. Default: 4.", implied=(4,), of_data=True
+    )
+    activation: str | None = _one_of(
+        None, ACTIVATION_NAMES, "Of a network's hidden units. Default: tanh.", implied="tanh", of_data=True
+    )
+    positive: str | None = _setting(
+        None, str, "VALUE", "The value of y that counts as 1. Default: the later in order.", of_data=True
+    )
+    validation: float | None = _setting(
+        None, parse.share, "SHARE", "Hold out this share of the rows, and watch their loss.", of_data=True
+    )
+    loss: str | None = _setting(
+        None,
+        parse.loss,
+        "NAME",
+        f"What is descended: {', '.join(LOSS_NAMES)}; for classes, log-loss. Default: mse.",
+        implied="mse",
+        of_data=True,
+    )
+    metric: str | None = _setting(None, parse.loss, "NAME", "What is shown. Default: the loss.", of_data=True)
     huber_delta: float | None = _setting(
         None, parse.positive, "NUMBER", "Where Huber turns linear. Default: 1.", implied=1.0, of_data=True
     )
@@ -122,18 +173,24 @@ class RunSettings:
     )
     alpha: float | None = _setting(None, parse.decay, "NUMBER", "For rmsprop. Default: 0.99.", implied=0.99)
     betas: tuple[float, ...] | None = _setting(
-        None, parse.betas, "A,B", "For adam. Default: 0.9,0.999.", implied=(0.9, 0.999)
+        None, parse.betas, "A,B", "For adam and adamw. Default: 0.9,0.999.", implied=(0.9, 0.999)
     )
     eps: float | None = _setting(None, parse.positive, "NUMBER", "Default: 1e-8; for adagrad 1e-10.")
+    weight_decay: float | None = _setting(
+        None, parse.strength, "NUMBER", "For adamw. Default: 0.01.", implied=0.01
+    )
     path: str | Supplied | None = _setting(
         None, parse.path, "FILE", "Follow a recorded path: a CSV or a .npz trace."
     )
-    schedule: tuple[str, ...] = _setting(
+    schedule: tuple[str | Supplied, ...] = _setting(
         ("constant",),
-        parse.several(parse.choice(SCHEDULE_NAMES)),
+        parse.several(parse.schedule),
         "NAME",
         f"How η falls: {', '.join(SCHEDULE_NAMES)}.",
         repeats=True,
+    )
+    warmup: int | None = _setting(
+        None, parse.between(0, MOST_STEPS, whole=True), "N", "The steps over which η rises to its full value."
     )
     steps: int | None = _setting(
         None, parse.between(0, MOST_STEPS, whole=True), "N", "Default: enough to see how the run ends."
@@ -153,7 +210,7 @@ class RunSettings:
         None, parse.choice(ORDERS), "NAME", f"How batches are drawn: {', '.join(ORDERS)}.", implied="shuffle"
     )
     seed: int | None = _setting(
-        None, parse.between(0, 2**32 - 1, whole=True), "N", "For a random order. Default: 0.", implied=0
+        None, parse.between(0, 2**32 - 1, whole=True), "N", "For all that is random. Default: 0.", implied=0
     )
     stop_loss: float | None = _setting(None, parse.number, "NUMBER", "Stop at this metric or under.")
     stop_change: float | None = _setting(
@@ -162,6 +219,17 @@ class RunSettings:
     stop_gradient: float | None = _setting(
         None, parse.positive, "NUMBER", "Stop when the gradient's norm is less."
     )
+
+    @property
+    def kinds_of_model(self) -> dict[str, str]:
+        """What a scene has to be able to draw, each with the setting that asks for it."""
+        kinds = {self.model: "model"} | ({"polynomial": "degree"} if self.degree != (1,) else {})
+        return kinds | ({"penalized": "l2" if any(self.l2) else "l1"} if any(self.l1 + self.l2) else {})
+
+    @property
+    def draws_at_random(self) -> bool:
+        """Apart from batches."""
+        return bool(self.validation) or (self.model == "network" and not self.start)
 
     def value(self, name: str) -> Any:
         """A setting, or what leaving it out implies."""
@@ -336,7 +404,7 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     """Two layers of checked values. The upper one also displaces what cannot go with it."""
     displaced = {_RIVALS.get(name) for name in upper}
     if upper.get("data", lower.get("data")) != lower.get("data"):
-        displaced |= {*OF_THE_TABLE, "label", "predict"} if "data" in lower else set()
+        displaced |= {*OF_THE_TABLE, "label", "predict", "positive"} if "data" in lower else set()
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
         displaced |= {"range", "heights", "gradient"}
     if upper.get("narrate") is False:

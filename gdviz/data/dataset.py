@@ -1,13 +1,13 @@
 """Named columns of numbers, built in or from a file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Indices
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,13 @@ class Dataset:
     dates: Mapping[str, Elapsed] = field(default_factory=dict)
     """By the feature's name."""
     columns: Columns | None = None
+    classes: tuple[str, ...] = ()
+    """The values of y that have been coded as 0 and as 1."""
+    two_valued: tuple[str, ...] = ()
+    """The names of the table's other columns that could be classes."""
+
+    def only(self, rows: Indices) -> "Dataset":
+        return replace(self, x=self.x[rows], y=self.y[rows])
 
 
 def _three_points() -> Dataset:
@@ -67,9 +74,38 @@ def _two_scales() -> Dataset:
     return Dataset(x, x @ (6, 0.5) + random.normal(0, 1, 200), ("x1", "x2"), "y", (0, 2))
 
 
+def _wave() -> Dataset:
+    random = np.random.RandomState(278)
+    x = (np.linspace(-1, 2, 24) + random.uniform(-0.04, 0.04, 24)).round(2)
+    return Dataset(x[:, None], (3 + 2 * np.sin(1.5 * x) + random.normal(0, 0.45, 24)).round(2), ("x",), "y")
+
+
+def _two_classes() -> Dataset:
+    random, y = np.random.RandomState(3), np.resize([0.0, 1.0], 80)
+    x = random.normal(0, (1.15, 0.8), (80, 2)) + np.outer(2 * y - 1, (1.1, 0.8))
+    return Dataset(x.round(2), y, ("x1", "x2"), "y")
+
+
+def _ring() -> Dataset:
+    random, y = np.random.RandomState(1), np.resize([0.0, 1.0], 120)
+    radii = np.where(y, 0.85 * np.sqrt(random.rand(120)), random.uniform(1.45, 2.1, 120))
+    angles = np.linspace(0, 2 * np.pi, 120, endpoint=False) + random.normal(0, 0.08, 120)
+    return Dataset((radii * [np.cos(angles), np.sin(angles)]).T.round(2), y, ("x1", "x2"), "y")
+
+
+def _xor() -> Dataset:
+    corners = np.resize([[1, 1], [-1, 1], [1, -1], [-1, -1]], (40, 2))
+    x = corners * np.random.RandomState(2).uniform(0.6, 1.5, (40, 2))
+    return Dataset(x.round(1), (corners.prod(axis=1) < 0).astype(float), ("x1", "x2"), "y")
+
+
 BUILT_IN = {
     "three-points": _three_points,
     "plane": _plane,
     "big-plane": _big_plane,
     "two-scales": _two_scales,
+    "wave": _wave,
+    "two-classes": _two_classes,
+    "ring": _ring,
+    "xor": _xor,
 }

@@ -18,6 +18,7 @@ def _plain_runs(study: Study, sizes: tuple[int, ...], steps: int) -> Study:
         "eta": (study.runs[0].eta,),
         "batch_size": sizes,
         "schedule": ("constant",),
+        "warmup": None,
         "steps": steps,
         "epochs": None,
     }

@@ -54,6 +54,7 @@ def range_of_etas(study: Study) -> Study:
 
 
 def with_a_zigzag(study: Study) -> Study | None:
+    """A lone run that diverges, and then one that zigzags in. None if there is no such pair."""
     if study.compares or study.settings.eta != ("diverging",) or study.runs[0].trace.verdict != "diverging":
         return None
     (first,), (second,) = study.runs, study.vary(eta=("oscillating",)).runs
@@ -111,12 +112,7 @@ def raw_and_standardized(study: Study) -> Study:
     runs = []
     for scaled in (study, study.standardized()):
         (run,), settings = scaled.runs, scaled.settings
-        if (
-            run.arrival
-            and settings.steps is None
-            and settings.epochs is None
-            and run.trace.schedule == "constant"
-        ):
+        if run.arrival and settings.steps is None and settings.epochs is None and run.trace.has_constant_eta:
             run = replace(
                 scaled.vary(eta=(run.eta,), steps=run.arrival).runs[0], eta_as_given=run.eta_as_given
             )

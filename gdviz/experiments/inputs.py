@@ -7,6 +7,7 @@ from functools import cache
 from gdviz.arrays import Array
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import OF_THE_TABLE, RunSettings
+from gdviz.data.categories import has_two_values, with_classes
 from gdviz.data.cells import Overrides, Table
 from gdviz.data.columns import dataset_from
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, BUILT_IN, Columns, Dataset
@@ -28,11 +29,18 @@ class Inputs:
         return other
 
     def dataset(self, settings: RunSettings) -> Dataset:
-        return self._dataset(_only(settings, "data", *OF_THE_TABLE), self._columns)
+        """With y as 0 and 1, if it is to be classified or holds words."""
+        data = self._dataset(_only(settings, "data", *OF_THE_TABLE), self._columns)
+        is_coded = classifies(settings, data) or data.classes or settings.positive is not None
+        return with_classes(data, settings.positive) if is_coded else data
 
     def path(self, settings: RunSettings) -> tuple[Array | None, list[str]]:
         """The parameters that were recorded elsewhere, if any, and notes."""
-        return self._path(_only(settings, "path", "function", "loss"))
+        return self._path(_only(settings, "path", "function", "loss", "model"))
+
+
+def classifies(settings: RunSettings, data: Dataset) -> bool:
+    return settings.model == "logistic" or (settings.model == "network" and has_two_values(data))
 
 
 def _only(settings: RunSettings, *names: str) -> RunSettings:

@@ -9,9 +9,11 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.problem import Problem
 from gdviz.optim import tuning
 from gdviz.optim.batching import Batching
+from gdviz.optim.fitting import DataObjective
 from gdviz.optim.loop import NEVER, Stopping, record
 from gdviz.optim.objective import Objective
 from gdviz.optim.rules import Rule
+from gdviz.optim.schedules import Schedule
 from gdviz.optim.trace import Trace
 
 STEPS_FOR_A_STOPPING_RULE = 10_000
@@ -25,7 +27,7 @@ class Plan(NamedTuple):
     eta_as_given: float | str
     eta: float
     batching: Batching
-    schedule: str
+    schedule: Schedule
     start: Array
     rule_key: Hashable = None
     """What tells its rule from others. A user's rule need not be hashable itself."""
@@ -33,7 +35,7 @@ class Plan(NamedTuple):
     def record(self, problem: Problem, steps: int, stopping: Stopping) -> Trace:
         key = (self.rule_key, self.eta, self.batching, self.schedule, self.start.tobytes(), steps, stopping)
         if key not in problem.recorded:
-            problem.recorded[key] = record(
+            trace = record(
                 problem.objective,
                 self.start,
                 self.eta,
@@ -45,6 +47,7 @@ class Plan(NamedTuple):
                 stopping=stopping,
                 parameters=problem.parameters,
             )
+            problem.recorded[key] = problem.described(trace)
         return problem.recorded[key]
 
 
@@ -82,7 +85,12 @@ def check_limits(problem: Problem, steps: int) -> None:
     coordinates = problem.objective.coordinates
     most = min(MOST_STEPS, MOST_RECORDED_VALUES // coordinates.dimensions)
     if problem.objective.reads_every_row or problem.metric.reads_every_row:
-        most = min(most, MOST_ROW_PASSES // coordinates.rows)
+        is_plain_fit = isinstance(problem.objective, DataObjective)
+        most = min(
+            most, MOST_ROW_PASSES // coordinates.rows // (1 if is_plain_fit else coordinates.dimensions)
+        )
+    if problem.held_out:
+        most = min(most, MOST_ROW_PASSES // len(problem.held_out.rows) // coordinates.dimensions)
     if steps > most:
         raise GdvizError(
             f"that takes {steps} steps, and here the limit is {most}. Lower --steps or --epochs."

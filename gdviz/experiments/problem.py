@@ -1,6 +1,6 @@
 """What is descended. Data with a model and a function are one kind of thing here."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,12 +10,16 @@ from gdviz.arrays import Array
 from gdviz.config.derived import DerivedValues
 from gdviz.config.settings import RunSettings
 from gdviz.data.dataset import Dataset
+from gdviz.experiments.held_out import HeldOut, scored
+from gdviz.experiments.models import Choice
 from gdviz.formulas.parser import Formula
-from gdviz.optim.model import LinearModel
-from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.fitting import DataObjective, ModelObjective
+from gdviz.optim.model import LinearModel, Model
+from gdviz.optim.network import Network
+from gdviz.optim.objective import Objective
 from gdviz.optim.surface import Surface
 from gdviz.optim.trace import Trace
-from gdviz.optim.tuning import automatic_start
+from gdviz.optim.tuning import askew_start, automatic_start
 
 BAD_CONDITION = 20
 """A ratio of steepest to flattest curvature beyond which a good η needs over 200 steps."""
@@ -38,31 +42,68 @@ class Problem:
     function_text: str = ""
     has_own_range: bool = True
     """Whether the bounds were given or come with a name, and so may not grow to hold a run."""
+    own_names: tuple[str, ...] = ()
+    """Those of a model's parameters."""
+    held_out: HeldOut | None = None
+    choice: Choice | None = None
+    alternatives: Callable[[Choice], "Problem"] | None = None
+    """It gives the problems of other models of the same rows."""
+    starts_askew: bool = False
+    has_standard_weights: bool = False
+    """Whether a penalty counts the weights of standardized terms, and not those in the data's units."""
     recorded: dict[Hashable, Trace] = field(default_factory=dict, init=False)
     """The traces so far, so that a run which two comparisons share is recorded once."""
 
     @property
     def fit(self) -> DataObjective:
-        """The objective, for the code that only ever meets data."""
+        """The objective, for the code that only ever meets a linear fit with no penalty."""
         assert isinstance(self.objective, DataObjective)
         return self.objective
 
     @property
-    def parameters(self) -> tuple[str, ...]:
-        return parameter_names(self.variables, self.objective.coordinates.intercept)
+    def loss(self) -> ModelObjective:
+        """The objective, for the code that only ever meets data."""
+        assert isinstance(self.objective, ModelObjective)
+        return self.objective
 
-    def usual_start(self) -> Array:
-        return (
-            self.objective.fair_start() if isinstance(self.objective, Surface) else automatic_start(self.fit)
-        )
+    @property
+    def model(self) -> Model:
+        return self.loss.model
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self.own_names or self.variables
+
+    def with_model_of(self, settings: RunSettings, terms: int | None = None) -> "Problem":
+        """With the first of the settings' degrees and penalties."""
+        if self.data is None or self.choice is None or self.alternatives is None:
+            return self
+        choice = Choice.of(settings, self.data)._replace(terms=terms or self.choice.terms)
+        return self if choice == self.choice else self.alternatives(choice)
+
+    def described(self, trace: Trace) -> Trace:
+        """With its model, and with what is only watched."""
+        if self.data is None or self.choice is None:
+            return trace
+        model, (name, degree, l1, l2, _) = self.model, self.choice
+        trace = replace(trace, model=name, degree=degree, l1=l1, l2=l2, classes=self.data.classes)
+        if isinstance(model, Network):
+            trace = replace(trace, hidden=model.layers.sizes[1:-1], activation=model.layers.activation)
+        return scored(trace, self.loss, self.held_out)
+
+    def usual_start(self, seed: int = 0) -> Array:
+        if isinstance(self.objective, Surface):
+            return self.objective.fair_start()
+        is_askew = self.starts_askew and self.model.name == "logistic"
+        return askew_start(self.loss) if is_askew else automatic_start(self.loss, seed)
 
     def start(self, settings: RunSettings, given: tuple[float, ...] | None) -> Array:
         coordinates = self.objective.coordinates
         if known := given or self.suggested_start:
             return coordinates.position(np.array(known, float))
-        shape = (coordinates.dimensions,)
+        shape, seed = (coordinates.dimensions,), settings.value("seed")
         return np.array(
-            self.derived.value_for(settings, "start", shape, lambda: self.usual_start().tolist()), float
+            self.derived.value_for(settings, "start", shape, lambda: self.usual_start(seed).tolist()), float
         )
 
     @cached_property

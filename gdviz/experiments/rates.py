@@ -17,9 +17,10 @@ def constant_against_schedule(study: Study) -> Study:
     eta = "oscillating" if limit is None or run.is_noisy else float(f"{0.975 * limit:.3g}")
     # Schedules that are being compared stay in their order, and so keep their colours.
     given = settings.schedule if len(settings.schedule) > 1 else ("constant", *settings.schedule)
+    given = tuple(each for each in given if isinstance(each, str))  # One's own need not shrink η.
     schedules = tuple(dict.fromkeys([*given, "constant"]))
     schedules += ("exponential",) if len(schedules) == 1 else ()
-    changes = {"eta": (eta,), "schedule": schedules, "steps": _SCHEDULE_STEPS, "epochs": None}
+    changes = {"eta": (eta,), "schedule": schedules, "warmup": None, "steps": _SCHEDULE_STEPS, "epochs": None}
     return study.vary(**first_of_each(study) | NO_STOPPING | changes)
 
 
@@ -31,6 +32,7 @@ def stopping_rules(study: Study) -> Study:
     common |= {
         "eta": (min(arriving, default="good"),),
         "schedule": ("constant",),
+        "warmup": None,
         "steps": None,
         "epochs": None,
     }

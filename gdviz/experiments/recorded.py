@@ -33,8 +33,11 @@ def read_path(settings: RunSettings) -> tuple[Array | None, list[str]]:
         source = read_table(file, Overrides())
     if not isinstance(source, Trace):
         return _from_table(source)
-    other_loss = source.rows is not None and settings.function is None and source.loss_name != settings.loss
-    note = f"the trace descended {source.loss_name}, and is shown over {settings.loss}. --loss changes that."
+    theirs, ours = source.loss_name.partition("+")[0], settings.value("loss")
+    other_loss = source.rows is not None and settings.function is None and theirs not in (ours, "log-loss")
+    note = f"the trace descended {theirs}, and is shown over {ours}. --loss changes that."
+    if source.rows is not None and settings.function is None and source.model != settings.model:
+        raise GdvizError(f"the trace is of a {source.model} model. Add --model {source.model}.")
     if source.theta.ndim != 2 or not np.isfinite(source.theta).all():
         raise GdvizError("the trace's parameters are damaged. Save it again as .npz.")
     return source.theta, [note] if other_loss else []

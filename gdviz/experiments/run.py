@@ -60,9 +60,11 @@ class Run:
 
     @cached_property
     def goal(self) -> Array:
-        """The minimum nearest its end; failing that a local one, or the lowest point in view."""
+        """The minimum nearest its end; failing that a local one, or the lowest point that is known."""
         trace = self.trace
         end, objective = trace.position[0 if trace.verdict == "diverging" else -1], self.objective
+        if not objective.optima and objective.domain is None:
+            return np.asarray(trace.position[trace.loss.argmin()])
         goal = objective.goal_near(end) if objective.optima else objective.local_minimum_near(end)
         return objective.minimum if goal is None else goal
 
@@ -86,7 +88,7 @@ class Run:
     def unmet_name(self) -> str | None:
         """What its η was named for and does not do: "descends", "oscillates" or "diverges"."""
         trace, name = self.trace, self.eta_as_given
-        if not isinstance(name, str) or not name or trace.schedule != "constant" or self.starts_at_minimum:
+        if not isinstance(name, str) or not name or not trace.has_constant_eta or self.starts_at_minimum:
             return None
         climbs = trace.loss[-1] > trace.loss[0]
         if name in ("slow", "good", "fast"):

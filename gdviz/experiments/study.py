@@ -20,7 +20,9 @@ from gdviz.experiments.run import Run
 from gdviz.optim import tuning
 from gdviz.optim.batching import Batching
 from gdviz.optim.loop import Retrace, Stopping
+from gdviz.optim.model import LinearModel
 from gdviz.optim.rules import RULES, Rule
+from gdviz.optim.schedules import CONSTANT, Schedule
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ class Study:
         )
         alone: list[tuple[dict[str, Any], Run]] = [({name: (value,)}, run) for value, run in pairs]
         return [
-            replace(self, settings=replace(self.settings, **change), runs=(replace(run, known_by=()),))
+            Study(replace(self.settings, **change), run.problem, (replace(run, known_by=()),), self.notes)
             for change, run in alone
         ]
 
@@ -93,6 +95,20 @@ def record_study(settings: RunSettings, problem: Problem) -> Study:
 
 
 def _study(settings: RunSettings, problem: Problem) -> Study:
+    known_by, runs, notes = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1), [], []
+    models = [
+        replace(settings, degree=(degree,), l1=(l1,), l2=(l2,))
+        for degree, l1, l2 in product(settings.degree, settings.l1, settings.l2)
+    ]
+    for each, its_problem in [(each, problem.with_model_of(each)) for each in models]:
+        own_runs, own_notes = _runs(each, its_problem, known_by)
+        runs += own_runs
+        notes += own_notes
+    return _with_notes(settings, runs[0].problem, runs, notes)
+
+
+def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) -> tuple[list[Run], list[str]]:
+    """Those of one model, and notes."""
     objective, rows = problem.objective, problem.objective.coordinates.rows
     notes = list(problem.notes)
     batchings = [
@@ -122,7 +138,7 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
     plans = [
         Plan(rule, name, eta, batching, schedule, start, supplied.get(id(rule), rule))
         for ((rule, name), eta), batching, schedule, start in product(
-            zip(wanted, etas, strict=True), batchings, settings.schedule, starts
+            zip(wanted, etas, strict=True), batchings, _schedules(settings), starts
         )
     ]
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
@@ -132,12 +148,12 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
         problem.derived.value_for(settings, "steps", (len(plans),), work_out) if left_open else work_out()
     )
     check_limits(problem, max(lengths))
-    known_by, runs = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1), []
+    runs = []
     for plan, steps in zip(plans, lengths, strict=True):
         trace = plan.record(problem, steps, stopping)
         if (
             left_open
-            and plan.schedule == "constant"
+            and plan.schedule.is_constant
             and trace.verdict == "diverging"
             and not plan.batching.is_full
         ):
@@ -147,7 +163,15 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
             Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by, plan.eta_as_given)
         )
         notes += _notes(runs[-1])
-    return _with_notes(settings, problem, runs, notes)
+    return runs, notes
+
+
+def _schedules(settings: RunSettings) -> list[Schedule]:
+    warmup = settings.warmup or 0
+    return [
+        Schedule("own", warmup, each.content) if isinstance(each, Supplied) else Schedule(each, warmup)
+        for each in settings.schedule
+    ]
 
 
 def _with_notes(settings: RunSettings, problem: Problem, runs: list[Run], notes: list[str]) -> Study:
@@ -173,9 +197,12 @@ def _notes(run: Run) -> Iterator[str]:
 
 
 def _offer_to_standardize(run: Run) -> str:
-    if run.problem.data is None or run.coordinates.standardized or isinstance(run.eta_as_given, str):
+    model = run.coordinates
+    if not isinstance(model, LinearModel) or model.standardized or isinstance(run.eta_as_given, str):
         return ""
-    raw, standard = (problem.fit.model.moments[0] for problem in (run.problem, run.problem.standardized))
+    if model.degree > 1:
+        return " With --scale orthogonal, a far larger η works." if model.moments[0] > 10 else ""
+    raw, standard = model.moments[0], LinearModel(model.x, model.y, model.intercept, True).moments[0]
     return " With --scale standard, a far larger η works." if raw > 10 * standard else ""
 
 
@@ -193,7 +220,7 @@ def _retraced(settings: RunSettings, problem: Problem, thetas: Array) -> Study:
     check_limits(problem, len(thetas) - 1)
     positions = np.array([coordinates.position(theta[-coordinates.dimensions :]) for theta in thetas])
     batching, rule = Batching(coordinates.rows, coordinates.rows), Retrace(positions)
-    trace = Plan(rule, np.nan, np.nan, batching, "constant", positions[0]).record(
+    trace = Plan(rule, np.nan, np.nan, batching, CONSTANT, positions[0]).record(
         problem, len(thetas) - 1, Stopping()
     )
     notes = list(problem.notes)

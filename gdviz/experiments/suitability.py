@@ -1,6 +1,7 @@
 """When settings do not suit the data, the function or the path. It reads them, and descends nothing."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from gdviz.data.cells import folded
 from gdviz.data.dataset import Dataset
 from gdviz.experiments.fits import intercept_for
 from gdviz.experiments.functions import domain_of, function_as_given
-from gdviz.experiments.inputs import Inputs
+from gdviz.experiments.held_out import split
+from gdviz.experiments.inputs import Inputs, classifies
+from gdviz.experiments.models import MOST_TERMS, Choice, check_size, layers_of, term_names
 from gdviz.experiments.plans import rows_in_a_batch
 from gdviz.experiments.problem import parameter_names
+from gdviz.optim.basis import powers_up_to
 from gdviz.optim.model import LinearModel
 
 
@@ -24,11 +28,19 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
     if settings.function is None:
         data = inputs.dataset(settings)
         intercept, rows = intercept_for(settings, scene, data, path), len(data.y)
-        yield from _with_the_features(scene.for_features(len(data.x_names)), data, intercept)
+        yield from _with_the_loss(settings, data)
+        yield from _with_the_features(
+            scene.for_features(_parameters_drawn(settings, data)), data, intercept, settings.model
+        )
+        yield from _with_a_tiny_network(settings, scene, data) if scene.shows_arithmetic else ()
         yield from _with_the_labels(getattr(settings, "label", ()), data)
         yield from _with_the_new_x(getattr(settings, "predict", None), data)
-        yield from _with_the_parameters(settings, data.x_names, intercept, path)
-        if path is not None and intercept == "center":
+        for degree in settings.degree if settings.start or path is not None else ():
+            names = _names(replace(settings, degree=(degree,)), data)
+            yield from _with_the_parameters(
+                settings, names, "none" if settings.model == "network" else intercept, path
+            )
+        if path is not None and intercept == "center" and settings.degree == (1,):
             yield from _with_a_centred_intercept(
                 data, path[: None if settings.steps is None else settings.steps + 1]
             )
@@ -39,11 +51,54 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
         yield from _with_the_range(settings, variables, path)
     uses_batches = any(rows_in_a_batch(size, rows) < rows for size in settings.batch_size)
     for name in ("order", "seed"):
-        if getattr(settings, name) is not None and not uses_batches and "batch_size" not in scene.defaults:
+        has_a_use = uses_batches or bool({name, "batch_size"} & scene.defaults.keys())
+        has_a_use = has_a_use or (name == "seed" and settings.draws_at_random)
+        if getattr(settings, name) is not None and not has_a_use:
             yield no_effect(name, "has no effect when each step uses every row. Add --batch-size.")
 
 
-def _with_the_features(scene: SceneInfo, data: Dataset, intercept: str) -> Iterator[Conflict]:
+def _names(settings: RunSettings, data: Dataset) -> tuple[str, ...]:
+    """Of a network's parameters, or of another model's terms."""
+    degree = Choice.of(settings, split(data, settings.validation, settings.value("seed"))[0]).degree
+    check_size(settings, data, degree)
+    if settings.model == "network":
+        return layers_of(settings, data).names(data.x_names)
+    return term_names(data.x_names, powers_up_to(degree, len(data.x_names)))
+
+
+def _parameters_drawn(settings: RunSettings, data: Dataset) -> int:
+    """Those that need an axis. A curve or a network has more than any surface can show."""
+    if settings.model == "network" or settings.degree != (1,):
+        return MOST_TERMS
+    return len(data.x_names) + (settings.model == "logistic" and settings.intercept != "none")
+
+
+def _with_the_loss(settings: RunSettings, data: Dataset) -> Iterator[Conflict]:
+    for name in ("loss", "metric"):
+        if (loss := getattr(settings, name)) not in (None, "log-loss") and classifies(settings, data):
+            yield no_effect(name, f"{loss} does not suit two classes, which have the log-loss. Leave it out.")
+        if loss == "log-loss" and not classifies(settings, data):
+            cure = (
+                "Add --model logistic" if settings.model == "linear" else f"'{data.y_name}' has more values"
+            )
+            yield no_effect(name, f"log-loss is for two classes. {cure}.")
+
+
+def _with_a_tiny_network(settings: RunSettings, scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:
+    if len(hidden := settings.value("hidden")) > 1 or hidden[0] > 3:
+        yield Conflict(
+            f"{scene.name} works through one hidden layer of up to 3 units. Lower --hidden, or use network.",
+            ("hidden",),
+        )
+    if settings.loss in ("mae", "rmse", "huber"):
+        yield Conflict(
+            f"{scene.name} derives mse, half-mse, sse or log-loss. Give --loss one of those.", ("loss",)
+        )
+    for name in (name for name in ("steps", "epochs") if getattr(settings, name) == 0):
+        yield Conflict(f"{scene.name} works through a step. Give --{name} 1 or more.", (name,))
+
+
+def _with_the_features(scene: SceneInfo, data: Dataset, intercept: str, model: str) -> Iterator[Conflict]:
     features = len(data.x_names)
     most = min(max(scene.features, default=features), max(scene.parameters, default=features))
     if features > most:
@@ -59,8 +114,13 @@ def _with_the_features(scene: SceneInfo, data: Dataset, intercept: str) -> Itera
         )
     descended = features + (intercept == "learn")
     if descended > max(scene.parameters, default=descended):
+        cure = (
+            "Use --intercept center"
+            if model == "linear"
+            else f"Choose one feature, as in --x '{data.x_names[0]}'"
+        )
         yield Conflict(
-            f"{scene.name} has no axis left for a learned intercept. Use --intercept center.", ("intercept",)
+            f"{scene.name} has no axis left for a learned intercept. {cure}.", ("intercept", "model")
         )
     if descended < min(scene.parameters, default=descended):
         yield Conflict(
@@ -112,16 +172,20 @@ def _with_the_parameters(
     for start in (start for start in settings.start if len(start) != len(descended)):
         count = "1 number" if len(descended) == 1 else f"{len(descended)} numbers"
         yield Conflict(
-            f"--start needs {count} ({', '.join(descended)}), not {len(start)}. "
+            f"--start needs {count} ({_listed(descended)}), not {len(start)}. "
             "Write decimals with a point, and commas between the numbers.",
             ("start",),
         )
     if path is not None and path.shape[1] != len(names):
         yield Conflict(
-            f"the path has {path.shape[1]} parameters, and needs {len(names)} ({', '.join(names)}). "
+            f"the path has {path.shape[1]} parameters, and needs {len(names)} ({_listed(names)}). "
             "Give a column for each, in that order.",
             ("path",),
         )
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    return ", ".join(names[:12]) + (" and more" if len(names) > 12 else "")
 
 
 def _with_a_centred_intercept(data: Dataset, path: Array) -> Iterator[Conflict]:

@@ -26,7 +26,7 @@ class Bounds:
     low: float
     high: float
     window: Array | None = None
-    """Two corners. A loss on data has none, and is cut at a level."""
+    """Two corners. A loss with a bowl has none, and is cut at a level."""
     knee: float | None = None
     """The height over `low` above which heights are drawn by their logarithm."""
 
@@ -50,6 +50,8 @@ class Bounds:
 def bounds_for(runs: Sequence[Run], heights: Heights = None) -> Bounds:
     objective = runs[0].objective
     climb = _CLIMB_SHOWN if all(run.trace.verdict == "diverging" for run in runs) else _CLIMB_AMONG_OTHERS
+    if objective.domain is None and not objective.optima and objective.coordinates.dimensions == 2:
+        return _around_the_paths(runs)
     if objective.domain is None:
         return Bounds(
             objective.least, objective.least + max(_headroom(run, climb, objective.least) for run in runs)
@@ -81,6 +83,28 @@ def bounds_for(runs: Sequence[Run], heights: Heights = None) -> Bounds:
     if heights == "log" or (heights is None and skewed):
         return Bounds(low, high, window, max(float(np.quantile(known, 0.06)) - low, 1e-12 * (high - low)))
     return Bounds(low, high, window)
+
+
+def _around_the_paths(runs: Sequence[Run]) -> Bounds:
+    """For a loss on data that has no known minimum to be drawn round."""
+    objective = runs[0].objective
+    low = [
+        run.trace.position[run.trace.loss <= 3 * run.trace.loss[0]]
+        for run in runs
+        if run.objective is objective
+    ]
+    points = np.vstack(low)
+    middle, half = (
+        (points.min(axis=0) + points.max(axis=0)) / 2,
+        0.75 * float(np.ptp(points, axis=0).max()) or 1.0,
+    )
+    window = np.array([middle - half, middle + half])
+    values = objective.values(grid_over(window, 41))
+    return Bounds(
+        min(0.0, values.min()) if values.min() < 0.2 * values.max() else float(values.min()),
+        float(values.max()),
+        window,
+    )
 
 
 def _grown(domain: Array, runs: Sequence[Run]) -> Array:

@@ -4,17 +4,18 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.bounds import Bounds
+from gdviz.optim.fitting import ModelObjective
 from gdviz.optim.local_minima import grid_over
-from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.objective import Objective
 
 _RAYS = 96
 _SAMPLES_A_RAY = 24
 
 
-def reach(objective: DataObjective, directions: Array, level: float) -> Array:
+def reach(objective: ModelObjective, directions: Array, level: float) -> Array:
     """How far from the minimum the loss reaches `level`, along each direction."""
     rise = level - objective.least
-    lengths = np.sqrt(rise) / np.linalg.norm(directions @ objective.model.root.T, axis=1)
+    lengths = np.sqrt(rise) / np.linalg.norm(directions @ objective.root.T, axis=1)
     # On logarithmic axes these losses are near to straight lines, of slope 1 to 2.
     for _ in range(40):
         found = objective.values(objective.minimum + lengths[:, None] * directions) - objective.least
@@ -28,7 +29,7 @@ def reach(objective: DataObjective, directions: Array, level: float) -> Array:
 def profile(objective: Objective, bounds: Bounds) -> Array:
     """The curve of a loss of one parameter: pairs of the parameter and the loss, which is NaN in a gap."""
     if bounds.window is None:
-        assert isinstance(objective, DataObjective)
+        assert isinstance(objective, ModelObjective)
         left, right = reach(objective, np.array([[-1.0], [1.0]]), bounds.high)
         thetas = objective.minimum[0] + np.concatenate(
             [np.linspace(-left, 0, 81), np.linspace(0, right, 81)[1:]]
@@ -49,10 +50,10 @@ def with_gaps(curve: Array, bounds: Bounds) -> Array:
 class LevelSets:
     """The closed level curves of a loss of two parameters, up to a ceiling."""
 
-    def __init__(self, objective: DataObjective, ceiling: float) -> None:
+    def __init__(self, objective: ModelObjective, ceiling: float) -> None:
         angles = np.linspace(0, 2 * np.pi, _RAYS, endpoint=False)
         # Rays that are evenly spread after whitening also resolve the tips of a narrow valley.
-        directions = np.linalg.solve(objective.model.root, np.array([np.cos(angles), np.sin(angles)])).T
+        directions = np.linalg.solve(objective.root, np.array([np.cos(angles), np.sin(angles)])).T
         self._spokes = reach(objective, directions, ceiling)[:, None] * directions
         self._centre, self._least, self._ceiling = objective.minimum, objective.least, ceiling
         self._fractions = np.linspace(0, 1, _SAMPLES_A_RAY + 1) ** 1.5

@@ -40,8 +40,10 @@ def _course(plans: Sequence[Planned]) -> str | None:
 
 def opening(plans: Sequence[Planned]) -> Links:
     story = plans[0].frames.scene.story
-    if not (_course(plans) and story.has_data):
+    if not ((course := _course(plans)) and story.has_data):
         return Links(story)
+    if (own := f"link.question-{course}") in story.language.wording:
+        return Links(story, [own])
     notation, data = story.notation, story.run.data
     key = "link.question" if len(data.x_names) == 1 else "link.question-of-several"
     return Links(

@@ -11,9 +11,9 @@ from gdviz.arrays import Array
 from gdviz.narration import equations
 from gdviz.narration.numbers import NumberFormat
 from gdviz.narration.story import Story
+from gdviz.optim.fitting import DataObjective
 from gdviz.optim.losses import loss_named
 from gdviz.optim.model import LinearModel
-from gdviz.optim.objective import DataObjective
 from gdviz.phrases import Phrase, plain
 
 _ROWS_SHOWN = 5
@@ -48,7 +48,7 @@ class Candidates:
     def objectives(self) -> tuple[DataObjective, DataObjective]:
         """The absolute loss, and the squared one or whichever other is in use."""
         own, model = self.story.run.problem.fit, self._model
-        other = DataObjective(model, loss_named("mse")) if own.name == "mae" else own
+        other = DataObjective(model, loss_named("mse")) if own.name in ("mae", "sse") else own
         return DataObjective(model, loss_named("mae")), other
 
     def lowest(self, which: int) -> Array:

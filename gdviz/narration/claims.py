@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gdviz.narration import model_claims
+from gdviz.optim.fitting import DataObjective
+
 if TYPE_CHECKING:
     from gdviz.narration.story import Story
 
@@ -30,11 +33,12 @@ def _first_step_is_unbroken(story: "Story") -> bool:
 
 
 def _is_constant(story: "Story") -> bool:
-    return story.run.trace.schedule == "constant"
+    return story.run.trace.has_constant_eta
 
 
 def _is_sure_to_arrive(story: "Story") -> bool:
-    return story.side_of_limit == "below-limit" and not story.run.is_noisy and not story.evidence.has_settled
+    is_known = story.side_of_limit == "below-limit" and story.run.trace.schedule != "own"
+    return is_known and not story.run.is_noisy and not story.evidence.has_settled
 
 
 def _is_restless(story: "Story") -> bool:
@@ -49,6 +53,14 @@ def _is_restless(story: "Story") -> bool:
 
 def _jitters(story: "Story") -> bool:
     return story.evidence.jitters and not story.evidence.blows_up
+
+
+def _jitters_close(story: "Story") -> bool:
+    return _jitters(story) and story.evidence.ends_close
+
+
+def _hops_close(story: "Story") -> bool:
+    return _is_restless(story) and story.evidence.still_swings and story.evidence.ends_close
 
 
 def _is_one_minimum(story: "Story") -> bool:
@@ -85,8 +97,22 @@ def _lies_over_a_minimum(story: "Story") -> bool:
 
 
 def _points_line_up(story: "Story") -> bool:
-    model = story.run.problem.fit.model
-    return bool(model.least_mean_square < 0.3 * model.y.var())
+    fit = story.run.objective
+    return isinstance(fit, DataObjective) and bool(fit.model.least_mean_square < 0.3 * fit.model.y.var())
+
+
+def _tilts_toward_the_data(story: "Story") -> bool:
+    return isinstance(story.run.objective, DataObjective) and story.evidence.tilts_toward_the_best
+
+
+def _can_name_the_best(story: "Story") -> bool:
+    """A caption has room for a few numbers."""
+    return story.run.coordinates.dimensions <= 3
+
+
+def _decays(story: "Story") -> bool:
+    """AdamW does not make for the minimum."""
+    return bool(getattr(story.run.rule, "weight_decay", 0))
 
 
 _OF_THE_START: dict[str, Condition] = {
@@ -128,7 +154,10 @@ _OF_THE_STEPS: dict[str, Condition] = {
         and story.evidence.still_bounces
         and story.evidence.steps_grow(last=3)
     ),
-    "scheduled": lambda story: story.run.trace.eta[-1] < story.run.trace.eta[0],
+    "warming-up": lambda story: (
+        story.run.trace.warmup > 1 and story.run.trace.eta[1] > story.run.trace.eta[0]
+    ),
+    "scheduled": lambda story: np.diff(story.run.trace.eta).max() <= 0 < np.ptp(story.run.trace.eta),
     "zigzagging": lambda story: (
         story.evidence.falls
         and story.evidence.overshoots.all()
@@ -152,8 +181,8 @@ _OF_THE_STEPS: dict[str, Condition] = {
     "falling": lambda story: story.evidence.falls,
     "bouncing": lambda story: story.evidence.bounces,
     "hopping-later": lambda story: story.evidence.stops_improving and story.evidence.overshoots.any(),
-    "tilting-line": lambda story: story.evidence.tilts_toward_the_best,
-    "tilting-plane": lambda story: story.evidence.tilts_toward_the_best,
+    "tilting-line": _tilts_toward_the_data,
+    "tilting-plane": _tilts_toward_the_data,
     "uneven": lambda story: (story.evidence.changes > 0).any(),
     "stepping": lambda story: not story.run.is_recorded,
 }
@@ -161,7 +190,7 @@ _OF_THE_STEPS: dict[str, Condition] = {
 _OF_THE_END: dict[str, Condition] = {
     "no-steps": lambda story: not story.run.trace.steps and story.run.trace.outcome != "diverged",
     "began-at-minimum": lambda story: story.run.arrival == 0 and not story.evidence.has_another_metric,
-    "jitters": lambda story: _jitters(story) and story.evidence.ends_close,
+    "jitters": lambda story: _jitters_close(story) and _can_name_the_best(story),
     "wanders": lambda story: _jitters(story) and story.run.trace.verdict == "oscillating",
     "minimum-of-the-loss": lambda story: story.evidence.arrives and story.evidence.has_another_metric,
     "at-a-minimum": lambda story: story.evidence.arrives and not _is_one_minimum(story),
@@ -194,9 +223,7 @@ _OF_THE_END: dict[str, Condition] = {
     ),
     "stopped": lambda story: story.run.trace.outcome == "converged",
     "settling": lambda story: _is_sure_to_arrive(story) and story.evidence.still_bounces,
-    "hopping": lambda story: (
-        _is_restless(story) and story.evidence.still_swings and story.evidence.ends_close
-    ),
+    "hopping": lambda story: _hops_close(story) and _can_name_the_best(story),
     "bounded": lambda story: (
         _is_restless(story)
         and story.run.objective.has_bounded_slope
@@ -214,7 +241,11 @@ _OF_THE_END: dict[str, Condition] = {
         _is_sure_to_arrive(story) and story.run.eta < (story.run.trace.eta_limit or 0) / 8
     ),
     "narrow-valley": lambda story: (
-        story.evidence.is_on_a_narrow_floor and story.run.trace.steps >= 100 and story.evidence.ends_lower
+        story.evidence.is_on_a_narrow_floor
+        and story.run.trace.steps >= 100
+        and story.evidence.ends_lower
+        and _can_name_the_best(story)
+        and not _decays(story)
     ),
     "on-its-way": lambda story: _is_sure_to_arrive(story) and _is_constant(story),
     "still-going": lambda story: (
@@ -227,13 +258,14 @@ _OF_THE_END: dict[str, Condition] = {
     ),
     "not-there": lambda story: (
         story.run.objective.optima
+        and not _decays(story)
         and story.evidence.ends_lower
         and (story.run.objective.is_convex or story.evidence.covered(story.run.trace.steps) > 0)
     ),
 }
 
 _IN_BRIEF: dict[str, Condition] = {
-    "brief-jitter": lambda story: story.holds("jitters") and story.run.trace.outcome != "converged",
+    "brief-jitter": lambda story: _jitters_close(story) and story.run.trace.outcome != "converged",
     "brief-at-a-minimum": _OF_THE_END["at-a-minimum"],
     "brief-zigzags-in": lambda story: story.evidence.arrives and story.habit_alone == "zigzagging",
     "brief-at-minimum": _OF_THE_END["near-minimum"],
@@ -250,7 +282,7 @@ _IN_BRIEF: dict[str, Condition] = {
     "brief-stalls": _OF_THE_END["stalls"],
     "brief-stopped": lambda story: story.run.trace.outcome == "converged",
     "brief-wanders": _OF_THE_END["wanders"],
-    "brief-hopping": _OF_THE_END["hopping"],
+    "brief-hopping": _hops_close,
     "brief-oscillating": _OF_THE_END["unsettled"],
     "brief-swinging": _OF_THE_END["swinging"],
     "brief-low": lambda story: (
@@ -260,9 +292,13 @@ _IN_BRIEF: dict[str, Condition] = {
 }
 
 _OF_A_COMPARISON: dict[str, Condition] = {
-    "racing": lambda story: "optimizer" in story.run.known_by and not story.starts_differ,
-    "comparing": lambda story: story.compares and "optimizer" not in story.run.known_by,
-    "comparing-plainly": lambda story: story.compares,
+    "racing": lambda story: (
+        "optimizer" in story.run.known_by and story.has_one_loss and not story.starts_differ
+    ),
+    "comparing": lambda story: (
+        story.compares and story.has_one_loss and "optimizer" not in story.run.known_by
+    ),
+    "comparing-plainly": lambda story: story.compares and story.has_one_loss,
     "stride-elsewhere": lambda story: (
         story.run.known_by == ("start",)
         and story.index
@@ -298,13 +334,16 @@ _OF_A_COMPARISON: dict[str, Condition] = {
     "batch-trade": lambda story: story.ends_alike and len({run.is_noisy for run in story.study.runs}) == 2,
     "idea-momentum": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
     "idea-adam": lambda story: getattr(story.run.rule, "betas", (0,))[0] > 0,
+    "idea-adamw": _decays,
     "idea-nesterov": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
 }
 
-CONDITIONS = _OF_THE_START | _OF_THE_STEPS | _OF_THE_END | _IN_BRIEF | _OF_A_COMPARISON
+CONDITIONS = (
+    _OF_THE_START | _OF_THE_STEPS | _OF_THE_END | model_claims.CONDITIONS | _IN_BRIEF | _OF_A_COMPARISON
+)
 """Those of the first step assume that there is one, and those of the steps that there are two."""
 
-PLAINER = {
+PLAINER = model_claims.PLAINER | {
     "tilting-line": "falling",
     "tilting-plane": "falling",
     "sizes-differ": "sizes-alike",
@@ -317,7 +356,8 @@ PLAINER = {
     "edge-on": "edge-on-plainly",
     "racing": "comparing-plainly",
     "comparing": "comparing-plainly",
-    "comparing-plainly": "one-run",
+    "comparing-plainly": "comparing-models",
+    "comparing-models": "one-run",
     "only-local": "only-local-plainly",
     "all-arrive": "each-arrives",
     "each-arrives": "near-minimum",
@@ -330,6 +370,7 @@ PLAINER = {
     "batch-trade": "batch-results",
     "idea-momentum": "idea-own",
     "idea-nesterov": "idea-own",
+    "idea-adamw": "idea-adam",
     "idea-adam": "idea-own",
 }
 """What is said in place of a caption that a scene names for itself, when it is not true of the run."""

@@ -52,7 +52,11 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
     for each in (each for each in story.each if each.run.trace.steps):
         own, trace = each.notation, each.run.trace
         fact = own.word(
-            "fact.path" if each.run.is_recorded else "fact.run",
+            "fact.path"
+            if each.run.is_recorded
+            else "fact.model"
+            if trace.degree > 1 or trace.hidden
+            else "fact.run",
             **quotable(own),
             last=own.point(trace.position[-1]),
             first_metric=plain(own.metric_format(trace.metric[0])),

@@ -5,17 +5,19 @@ import re
 from gdviz.formulas.tree import Node
 from gdviz.formulas.typesetting import terms
 from gdviz.narration.notation import Notation
+from gdviz.optim.model import LinearModel
 from gdviz.optim.rules import RULES, Adam
 from gdviz.phrases import Phrase, formula, joined, plain
 
 _LOSS_FORMULAS = {
     "mse": (r"\frac{1}{n}\,\Sigma\,", r"(y-\hat{y})^2"),
     "half-mse": (r"\frac{1}{2n}\,\Sigma\,", r"(y-\hat{y})^2"),
+    "sse": (r"\Sigma\,", r"(y-\hat{y})^2"),
     "mae": (r"\frac{1}{n}\,\Sigma\,", r"|y-\hat{y}|"),
     "rmse": (r"\sqrt{\frac{1}{n}\,\Sigma\,(y-\hat{y})^2}", ""),
     "huber": (r"\frac{1}{n}\,\Sigma\;\mathrm{Huber}_\delta", r"(y-\hat{y})"),
 }
-_LETTERS = {"momentum": "v", "nesterov": "v", "adagrad": "s", "rmsprop": "s", "adam": "ms"}
+_LETTERS = {"momentum": "v", "nesterov": "v", "adagrad": "s", "rmsprop": "s", "adam": "ms", "adamw": "ms"}
 
 
 def feature_symbol(notation: Notation, index: str) -> Phrase:
@@ -41,19 +43,48 @@ def model(notation: Notation) -> Phrase:
     return (*formula(r"\hat{y}"), *plain(" = "), *joined(terms, " + "))
 
 
+def weighted_sum(notation: Notation) -> Phrase:
+    """A linear model's terms in symbols, with the middle ones left out if they are many."""
+    model = notation.run.problem.model
+    assert isinstance(model, LinearModel)
+    level = [] if model.intercept == "none" else [notation.coefficient(0)]
+    terms = [
+        (*notation.coefficient(index + len(level)), *notation.term(index, in_symbols=True))
+        for index in (range(model.terms) if model.terms <= 3 else (0, 1, model.terms - 1))
+    ]
+    gap = [formula(r"\cdots")] if model.terms > 3 else []
+    return joined([*level, *terms[:2], *gap, *terms[2:]], " + ")
+
+
+def penalty_terms(notation: Notation, *names: str) -> Phrase:
+    """The loss and its penalties: those in use, unless some are named."""
+    trace, weight = notation.run.trace, notation.symbols.parameter + "_j"
+    sums = {"l1": rf"\lambda\,\Sigma\,|{weight}|", "l2": rf"\lambda\,\Sigma\,{weight}^2"}
+    terms = [formula(sums[name], "penalty") for name in names or sums if names or getattr(trace, name)]
+    return (
+        *notation.loss,
+        *plain(" = "),
+        *joined([notation.loss_name(trace.loss_name.partition("+")[0]), *terms], " + "),
+    )
+
+
 def fitted_terms(notation: Notation, step: int) -> list[Phrase]:
-    """ŷ at a step, in the data's own units. Each term begins with its sign."""
+    """ŷ at a step, or a classifier's score, in the data's own units. Each term begins with its sign."""
     run = notation.run
-    names = run.data.x_names if run.coordinates.intercept == "none" else ("", *run.data.x_names)
+    model = run.problem.model
+    names = [notation.column(name, short=True) for name in run.data.x_names]
+    if isinstance(model, LinearModel) and model.degree > 1:
+        names = [notation.term(index) for index in range(model.terms)]
+    names = names if model.intercept == "none" else [(), *names]
     found: list[Phrase] = []
     for name, number_format, value in zip(names, notation.theta_formats, run.trace.theta[step], strict=True):
         number = number_format(value)
         sign = (
             plain("− " if number.startswith("−") else "+ ")
             if found
-            else (*formula(r"\hat{y}"), *plain(" = "))
+            else (*formula("z" if model.classifies else r"\hat{y}"), *plain(" = "))
         )
-        factor = (*plain("·"), *notation.column(name, short=True)) if name else ()
+        factor = (*plain("·"), *name) if name else ()
         found.append((*sign, *plain(number.lstrip("−") if found else number, "parameter"), *factor))
     return found
 

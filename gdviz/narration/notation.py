@@ -16,6 +16,7 @@ from gdviz.formulas.typesetting import variable
 from gdviz.narration.languages import Language
 from gdviz.narration.numbers import NumberFormat, brief, count
 from gdviz.narration.symbols import Symbols
+from gdviz.optim.basis import powers_up_to
 from gdviz.optim.objective import Objective
 from gdviz.optim.verdict import PARAMETER_DIGITS, parameter_sizes
 from gdviz.phrases import Phrase, formula, joined, plain, tinted
@@ -29,6 +30,7 @@ _SPELLINGS = {
     r"\partial ": "∂",
     r"\partial": "∂",
     r"\sum": "Σ",
+    r"\cdots": "⋯",
     r"\cdot": "·",
     r"\times": "×",
     r"\leftarrow": "←",
@@ -42,6 +44,7 @@ _SPELLINGS = {
     r"\bar{y}": "ȳ",
     r"\bar{x}": "x̄",
 }
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RULE_NAMES = {
     "momentum": "Momentum",
@@ -49,6 +52,7 @@ _RULE_NAMES = {
     "adagrad": "AdaGrad",
     "rmsprop": "RMSProp",
     "adam": "Adam",
+    "adamw": "AdamW",
 }
 
 
@@ -63,7 +67,7 @@ def as_text(phrase: Phrase) -> str:
         group = r"{((?:[^{}]|{(?:[^{}]|{[^{}]*})*})*)}"
         while (flatter := re.sub(rf"\\d?frac{group}{group}", r"(\1)/(\2)", source)) != source:
             source = flatter
-        source = source.replace("^2", "²")
+        source = re.sub(r"\^{(\d+)}", lambda power: power[1].translate(_RAISED), source).replace("^2", "²")
         return re.sub(r"\\(?:left|right|mathrm|[,;!])|\\", "", source).replace("{", "(").replace("}", ")")
 
     return "".join(spelled(span.text) if span.math else span.text for span in phrase)
@@ -106,6 +110,11 @@ class Notation:
                 if run.is_plain or run.is_recorded
                 else plain(_RULE_NAMES.get(name, name[:24]))
             )
+        elif setting == "degree":
+            phrase = self.word("label.degree", degree=self.count(run.trace.degree))
+        elif setting in ("l1", "l2"):
+            prefix = plain(f"{setting.upper()}, " if "l1" in run.known_by and "l2" in run.known_by else "")
+            phrase = (*prefix, *self.strength, *plain(" = "), *self.number(getattr(run.trace, setting)))
         elif setting == "scale":
             phrase = self.word("label.standardized" if run.coordinates.standardized else "label.raw")
         elif setting == "start":
@@ -129,6 +138,7 @@ class Notation:
     def filled(self, template: str, **values: Phrase) -> Phrase:
         symbols = {"theta": self.theta(), "eta": self.rate, "nabla": self.gradient(), "L": self.loss}
         symbols |= {"x": formula("x"), "y": formula("y"), "y_hat": formula(r"\hat{y}")}
+        symbols |= {"z": formula("z"), "p": formula("p"), "lambda": self.strength}
         return self.language.filled(template, symbols | values)
 
     @property
@@ -139,6 +149,25 @@ class Notation:
     @property
     def loss(self) -> Phrase:
         return formula(self.symbols.loss, "loss")
+
+    @property
+    def strength(self) -> Phrase:
+        """The symbol of a penalty's."""
+        return formula(r"\lambda", "penalty")
+
+    def percent(self, share: float, role: str = "") -> Phrase:
+        """It reads as 100 only if it is."""
+        decimals = 0 if self.run.coordinates.rows <= 100 or share == 1 else 1
+        value = 100 * share if share == 1 else min(100 * share, 100 - 0.1**decimals)
+        return plain(NumberFormat(decimals, 3, self.language.decimal_mark)(value) + "%", role)
+
+    def class_name(self, index: int) -> Phrase:
+        """As "passed = yes", for the class that counts as 0 or as 1."""
+        data, role = self.run.data, "positive" if index else "data"
+        value = " ".join(data.classes[index].split())[:_LONGEST_NAME]
+        if re.fullmatch(r"-?[\d.]+", value):
+            value = value.replace("-", "−").replace(".", self.language.decimal_mark)
+        return tinted((*self.column(data.y_name), *plain(f" = {value}")), role)
 
     def gradient(self, *, of_a_batch: bool = False) -> Phrase:
         return formula(rf"\nabla {self.symbols.loss}" + ("_B" if of_a_batch else ""), "gradient")
@@ -173,22 +202,35 @@ class Notation:
 
     def coefficient(self, index: int) -> Phrase:
         """The symbol of one column of the trace's `theta`."""
-        model = self.run.problem.fit.model
-        alone = model.features == 1 and model.intercept == "none"
+        model = self.run.problem.model
+        alone = model.dimensions == 1 and model.intercept == "none"
         suffix = "" if alone else f"_{{{index + (model.intercept == 'none')}}}"
         return formula(self.symbols.parameter + suffix, "parameter")
+
+    def term(self, index: int, *, in_symbols: bool = False) -> Phrase:
+        """A feature, or a product of features."""
+        names, model = self.run.data.x_names, self.run.problem.model
+        if model.degree == 1 and not in_symbols:
+            return self.column(names[index])
+        letters = ["x"] if len(names) == 1 else [f"x_{{{number + 1}}}" for number in range(len(names))]
+        powers = zip(letters, powers_up_to(model.degree, len(names))[index], strict=True)
+        return formula(
+            "".join(letter + (f"^{{{power}}}" if power > 1 else "") for letter, power in powers if power)
+        )
 
     def axis_name(self, axis: int) -> Phrase:
         """A descended parameter, with the column that it multiplies."""
         model = self.run.coordinates
         feature = axis - (model.intercept == "learn")
         level = "label.mean-prediction" if model.standardized else "label.intercept"
-        meaning = self.word(level) if feature < 0 else self.column(self.run.data.x_names[feature])
+        meaning = self.word(level) if feature < 0 else self.term(feature)
         symbol = self.theta(axis)
         return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
 
     def loss_name(self, name: str) -> Phrase:
-        return tinted(self.word(f"loss.{name}"), "loss")
+        bare, _, penalty = name.partition("+")
+        word = self.word(f"loss.{bare}")
+        return tinted(self.word("loss.penalized", name=word) if penalty else word, "loss")
 
     def named_loss(self) -> Phrase:
         return tinted(self.word("label.loss-named", name=self.loss_name(self.run.trace.loss_name)), "loss")
@@ -238,7 +280,8 @@ class Notation:
         return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
 
     def _height_format(self, objective: Objective) -> NumberFormat:
-        least = abs(objective.value(self.run.objective.minimum))
+        own = self.run.objective
+        least = abs(objective.value(own.minimum if own.optima or own.domain is not None else self.run.goal))
         if objective.has_true_zero:
             usual = self.format_around(max(least, 1e-5 * objective.baseline), 3)
             is_usual = self.symbols.digits is None

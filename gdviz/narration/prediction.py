@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from gdviz.arrays import Array
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, formula, joined, plain
 from gdviz.storyboard.beats import Beat
+
+_SHARES = (0.5, 0.62, 0.38, 0.75, 0.25)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Prediction:
         """There are none if no x was asked for, and the fit is not a good one."""
         run = self.story.run
         is_good = run.trace.steps and run.trace.loss[-1] - run.objective.least <= 0.2 * run.objective.baseline
+        is_good = is_good and len(run.data.x_names) <= 2
         if self.asked or is_good:
             say = self.caption
             yield Beat(say, id="predict", shot=shot, hide={"residuals"}, quote=self.quotes, numbered=False)
@@ -38,25 +42,50 @@ class Prediction:
     @cached_property
     def x(self) -> Array:
         """The one that was asked for, or round numbers a little above the middle of the data."""
-        return np.array(self.asked or list(map(_round_and_new, self.story.run.data.x.T)))
+        run = self.story.run
+        if self.asked or not run.problem.model.classifies:
+            return np.array(self.asked or list(map(_round_and_new, run.data.x.T)))
+        # A case that the model is fairly sure of, and no more.
+        options = np.array(
+            list(product(*([_round_and_new(x, share) for share in _SHARES] for x in run.data.x.T)))
+        )
+        return np.asarray(
+            options[np.abs(run.problem.model.predict(run.trace.position[-1], options) - 0.78).argmin()]
+        )
 
     @property
     def y(self) -> float:
         run = self.story.run
-        return float(run.problem.fit.model.predict(run.trace.position[-1], self.x))
+        return float(run.problem.model.predict(run.trace.position[-1], self.x))
 
     @property
     def caption(self) -> str:
         x = self.story.run.data.x
-        return (
-            "predict" if ((x.min(axis=0) <= self.x) & (self.x <= x.max(axis=0))).all() else "predict-beyond"
-        )
+        key = "predict-class" if self.story.run.problem.model.classifies else "predict"
+        return key if ((x.min(axis=0) <= self.x) & (self.x <= x.max(axis=0))).all() else f"{key}-beyond"
 
     @property
     def answer(self) -> Phrase:
         notation = self.story.notation
         value = notation.format_around(max(abs(self.y), float(self.story.run.data.y.std())), 3)(self.y)
+        if self.story.run.problem.model.classifies and not 0.001 <= self.y <= 0.999:
+            limit = notation.number(min(max(self.y, 0.001), 0.999), notation.role)
+            return (
+                *formula(r"\hat{y}", notation.role),
+                *plain(" < " if self.y < 0.5 else " > ", notation.role),
+                *limit,
+            )
         return (*formula(r"\hat{y}", notation.role), *plain(f" = {value}", notation.role))
+
+    @property
+    def chance(self) -> Phrase:
+        """A probability as it is said. A sigmoid never gives 0 or 1."""
+        notation, percent = self.story.notation, round(100 * self.y) if 0 <= self.y <= 1 else 0
+        if 0 < percent < 100:
+            return notation.word("label.about", value=plain(f"{percent}%"))
+        return notation.word(
+            "label.over" if percent else "label.under", value=plain("99%" if percent else "1%")
+        )
 
     @property
     def quotes(self) -> dict[str, Phrase]:
@@ -70,12 +99,13 @@ class Prediction:
             "first_input": inputs[0],
             "other_inputs": joined(inputs[1:], ", "),
             "answer": self.answer,
+            "chance": self.chance,
         }
 
 
-def _round_and_new(column: Array) -> float:
+def _round_and_new(column: Array, share: float = 0.72) -> float:
     if not (span := float(np.ptp(column))):
         return float(column[0])
-    wanted, decimals = float(column.min()) + 0.72 * span, -math.floor(math.log10(span / 3))
+    wanted, decimals = float(column.min()) + share * span, -math.floor(math.log10(span / 3))
     options = [round(wanted, decimals), round(wanted, decimals + 1)]
     return options[bool(len(column) < 30 and options[0] in column)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from gdviz.config.placeholders import PLACEHOLDER, unknown_placeholders, words_and_formulas
 from gdviz.errors import GdvizError
+from gdviz.narration.model_facts import model_quotes
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, formula, joined, plain
@@ -15,7 +16,8 @@ MOST_ROWS_DRAWN = 400
 def quotable(notation: Notation) -> Mapping[str, Phrase]:
     """The numbers and names that a caption can quote."""
     run, trace = notation.run, notation.run.trace
-    return {
+    return (model_quotes(notation) if run.problem.data else {}) | {
+        "warmup": notation.count(trace.warmup),
         "steps": notation.count(trace.steps),
         "arrival": notation.count(run.arrival or 0),
         "label": notation.label,
@@ -38,10 +40,17 @@ def treatment(notation: Notation, draws_rows: bool, *, scales_differ: bool = Fal
     """What a picture has to say of how the data was treated."""
     model, notes = notation.run.coordinates, []
     if model.standardized:
-        notes.append(notation.word("note.own-units" if scales_differ else "note.standardized"))
+        kind = "own-units" if scales_differ else "inputs" if notation.run.trace.hidden else "standardized"
+        notes.append(notation.word(f"note.{kind}"))
     if model.intercept == "center":
         notes.append(
             notation.word("note.through-mean" if notation.run.objective.reads_every_row else "note.centred")
+        )
+    if held := notation.run.trace.held_out:
+        notes.append(
+            notation.word(
+                "note.held-out", held=notation.count(len(held)), rows=notation.count(len(held) + model.rows)
+            )
         )
     if unmet := notation.run.unmet_name:
         notes.append(notation.word(f"note.none-{unmet}"))

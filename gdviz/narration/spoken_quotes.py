@@ -11,6 +11,7 @@ from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, joined, plain
 
 _DIGITS = 3
+_MOST_SAID = 12
 _EXPONENT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _NUMBER = re.compile(r"(?<![\d⁻])(−?)(?:(\d(?:[\d.,\u202f]*\d)?)(?![\d⁰-⁹⁻¹²³])×?)?(?:10([⁻⁰¹²³⁴-⁹]+))?")
 
@@ -51,7 +52,7 @@ def _parameters(point: Phrase, notation: Notation) -> Phrase:
     words, digits = notation.language, _digits(notation)
     *others, last = [
         notation.word("number.equal", name=notation.theta(axis), value=_roughly([value], words, digits))
-        for axis, value in enumerate(_numbers(point, words))
+        for axis, value in enumerate(_numbers(point, words)[:_MOST_SAID])
     ]
     return notation.word("number.and", first=joined(others, ", "), second=last) if others else last
 
@@ -60,7 +61,15 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
     """`shown` has those of the caption. A quote that the run does not have is empty."""
     notation, run, words = story.notation, story.run, story.language
     quotes = dict(shown)
-    for name in shown.keys() & {"last_metric", "sum", "total", "answer"}:
+    for name in shown.keys() & {
+        "last_metric",
+        "sum",
+        "total",
+        "answer",
+        "training_loss",
+        "largest",
+        "result",
+    }:
         quotes[name] = rounded(shown[name], words, _digits(notation))
     for name in shown.keys() & {"start", "best", "chosen"}:
         quotes[f"at_{name}"] = _parameters(shown[name], notation)
@@ -106,7 +115,7 @@ def _name(notation: Notation, at_start: Phrase) -> Phrase:
             "eta": "eta",
             "scale": "standardized" if run.coordinates.standardized else "raw",
             "optimizer": "gd" if run.is_plain else "with",
-            "schedule": "constant" if run.trace.schedule == "constant" else "with",
+            "schedule": "constant" if run.trace.has_constant_eta else "with",
         }
         return word(
             f"run.{own.get(setting, 'with')}",

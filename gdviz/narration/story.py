@@ -13,6 +13,7 @@ from gdviz.experiments.study import Study
 from gdviz.narration.claims import CONDITIONS, PLAINER
 from gdviz.narration.evidence import Evidence
 from gdviz.narration.languages import Language, language
+from gdviz.narration.model_facts import ModelFacts
 from gdviz.narration.notation import FunctionNotation, Notation
 from gdviz.narration.ranking import winner
 from gdviz.narration.symbols import Symbols
@@ -25,11 +26,12 @@ _NEAR = 0.14
 # Of each list the first that is true is said, so the most telling come first.
 _FIRST_STEPS = "first-step-short first-step-higher first-step-over first-step-lower"
 _HABITS = """
-    noisy other-metric climbing rising climbing-later scheduled zigzagging creeping shrinking falling
-    bouncing hopping-later uneven stepping
+    noisy other-metric climbing rising climbing-later warming-up scheduled zigzagging creeping shrinking
+    falling bouncing hopping-later uneven stepping
 """
 _ENDINGS = """
-    began-at-minimum no-steps jitters minimum-of-the-loss at-a-minimum settled-earlier at-minimum
+    began-at-minimum no-steps no-minimum no-minimum-partly jitters minimum-of-the-loss at-a-minimum
+    settled-earlier at-minimum
     near-minimum other-valley levels-off runs-off runs-off-plainly undefined path-blows-up diverges
     blows-up blew-up level stalls wanders will-diverge stopped-early stopped settling hopping bounded
     unsettled swinging too-slow narrow-valley on-its-way still-going ends-higher not-there
@@ -39,8 +41,8 @@ _STRIDES = "stride-elsewhere stride-short stride-long stride-right"
 
 _BY_TOPIC = {
     "first-step": _FIRST_STEPS,
-    "descent": f"{_HABITS} racing comparing comparing-plainly tilting-line tilting-plane swinging-line "
-    "swinging-plane flailing-line flailing-plane",
+    "descent": f"{_HABITS} racing comparing comparing-plainly comparing-models tilting-line tilting-plane "
+    "swinging-line swinging-plane flailing-line flailing-plane",
     "conclusion": f"{_ENDINGS} ends all-arrive only-local same-fit raw-lags",
     "winner": "first-there first-out first-to-stop lowest-loss",
     "result": f"{_BRIEF_ENDINGS} brief-ends",
@@ -49,7 +51,7 @@ _BY_TOPIC = {
     "guess": "guess guess-plainly",
     "question": "question-line question-plane question-eta question-etas",
     "landscape": "landscape-parabola landscape-curve landscape-bowl function-curve function-surface "
-    "every-line every-plane",
+    "every-line every-plane landscape-penalized",
     "one-point": "one-point-line one-point-plane",
     "downhill": "no-way-down no-slope slopes-cancel slope-negative slope-positive slopes arrow",
     "slope": "at-no-way-down at-no-slope at-slopes-cancel at-slope-negative at-slope-positive",
@@ -100,6 +102,10 @@ class Story:
     def evidence(self) -> Evidence:
         return Evidence(self.run)
 
+    @cached_property
+    def facts(self) -> ModelFacts:
+        return ModelFacts(self.run)
+
     def holds(self, caption: str) -> bool:
         return caption not in CONDITIONS or bool(CONDITIONS[caption](self))
 
@@ -129,7 +135,34 @@ class Story:
 
     @property
     def starts_differ(self) -> bool:
-        return any((run.trace.position[0] != self.run.trace.position[0]).any() for run in self.study.runs)
+        return len({tuple(run.trace.position[0]) for run in self.study.runs}) > 1
+
+    @property
+    def has_one_loss(self) -> bool:
+        """Whether its runs have one degree and one penalty."""
+        return len({run.problem.choice for run in self.study.runs}) == 1
+
+    @property
+    def is_a_bowl(self) -> bool:
+        """Whether its loss is that of a fit, and has a known minimum for its picture to be built round."""
+        return self.has_data and bool(self.run.objective.optima)
+
+    @property
+    def has_a_landscape(self) -> bool:
+        """Whether its runs can be drawn on one curve or surface."""
+        is_drawable = self.run.coordinates.dimensions <= 2 and self.run.trace.degree == 1
+        return is_drawable and self.has_one_loss and (self.is_a_bowl or not self.has_data)
+
+    @property
+    def has_a_picture_of_the_fit(self) -> bool:
+        """Whether its model can be drawn as a curve, or as a boundary in a plane."""
+        model = self.run.problem.model
+        return model.features == 1 or (model.features == 2 and model.classifies)
+
+    @property
+    def best_on_held_out_rows(self) -> int:
+        """The run that ends with the lowest loss on them, or else the last."""
+        return min(reversed(self.each), key=lambda each: each.facts.held_out_losses[-1:].sum()).index
 
     @property
     def start(self) -> str:
@@ -157,7 +190,7 @@ class Story:
 
     def ranking(self, *, by_loss: bool = False) -> Iterator[Beat]:
         """Names the run that did best, unless there is a tie."""
-        if found := winner(self.each, by_loss=by_loss):
+        if self.has_one_loss and (found := winner(self.each, by_loss=by_loss)):
             yield Beat(say=found[0], run=found[1])
 
     @property
@@ -205,6 +238,8 @@ class Story:
         run = self.run
         if self.compares or run.is_noisy or self.starts_at_minimum or run.trace.verdict == "diverging":
             return None
+        if self.has_data and not self.is_a_bowl:
+            return None
         away = np.abs(run.trace.position - run.goal)
         first = int(np.flatnonzero((away >= _NEAR * away.max(axis=0)).any(axis=1))[-1]) + 1
         first = max(first, 3)
@@ -223,7 +258,7 @@ class Story:
     @property
     def shape(self) -> str:
         """What the model looks like."""
-        return "line" if self.run.problem.fit.model.features == 1 else "plane"
+        return "line" if self.run.problem.model.features == 1 else "plane"
 
     @property
     def landscape(self) -> str:
@@ -294,7 +329,7 @@ class Story:
     @property
     def habit(self) -> str | None:
         if self.compares:
-            return self._first_true("racing comparing comparing-plainly")
+            return self._first_true("racing comparing comparing-plainly comparing-models")
         return self.habit_alone
 
     @cached_property
@@ -333,7 +368,7 @@ class Story:
             return "no-limit" if self.run.objective.has_bounded_slope and not self.evidence.rises else None
         if any(run.is_noisy for run in self.study.runs):
             return "limit-batches"
-        is_scheduled = any(run.trace.schedule != "constant" for run in self.study.runs)
+        is_scheduled = any(not run.trace.has_constant_eta for run in self.study.runs)
         return "limit" if self.run.coordinates.dimensions == 1 or is_scheduled else "limit-steepest"
 
     @property

@@ -10,9 +10,10 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.errors import GdvizError
 from gdviz.optim.batching import Batching
-from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.fitting import ModelObjective
+from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Position, Rule
-from gdviz.optim.schedules import scheduled
+from gdviz.optim.schedules import CONSTANT, Schedule
 from gdviz.optim.trace import Outcome, Trace, Verdict
 from gdviz.optim.verdict import floor_reached, is_blowing_up, judge
 
@@ -46,10 +47,10 @@ NEVER = Stopping()
 
 
 def _probes(objective: Objective, batching: Batching) -> Iterator[Probe]:
-    if batching.is_full or not isinstance(objective, DataObjective):
+    if batching.is_full or not isinstance(objective, ModelObjective):
         yield from repeat(lambda position: (0.0, objective.gradient(position)))
         return
-    model, on_batch = objective.model, objective.loss.on_batch
+    model, on_batch = objective.model, objective.on_batch
     for epoch in count():
         rows = batching.epoch(epoch)
         design, target = model.design.take(rows, axis=0), model.target.take(rows)
@@ -66,7 +67,7 @@ def record(
     *,
     rule: Rule = PLAIN,
     batching: Batching | None = None,
-    schedule: str = "constant",
+    schedule: Schedule = CONSTANT,
     metric: Objective | None = None,
     stopping: Stopping = NEVER,
     parameters: tuple[str, ...] = (),
@@ -74,12 +75,14 @@ def record(
     """Repeat the rule. Recording ends before the first value that is not finite."""
     coordinates, metric = objective.coordinates, metric or objective
     batching = batching or Batching(coordinates.rows, coordinates.rows)
-    etas = np.append(scheduled(eta, schedule, steps), 0.0)
+    etas = np.append(schedule.etas(eta, steps), 0.0)
     positions, gradients = np.empty((2, steps + 1, len(start)))
     losses, metrics, batch_losses = np.empty((3, steps + 1))
     position, probes, points = start, _probes(objective, batching), steps + 1
     outcome: Outcome = "max-steps"
     state = rule.start(start.copy())
+    # A recorded path goes where it went, even across a penalty's corner.
+    land = partial(Objective.landing, objective) if isinstance(rule, Retrace) else objective.landing
     with np.errstate(all="ignore"):
         for first in range(0, steps + 1, _STEPS_BETWEEN_CHECKS):
             part = slice(first, first + _STEPS_BETWEEN_CHECKS)
@@ -88,7 +91,7 @@ def record(
                 positions[step], gradients[step] = position, gradient
                 if step < steps:
                     move, state = rule.step(Position(position, gradient, rate, step + 1), state)
-                    position = position + move
+                    position = land(position, gradient, move)
 
             losses[part] = objective.values(positions[part])
             metrics[part] = losses[part] if metric.name == objective.name else metric.values(positions[part])
@@ -106,7 +109,7 @@ def record(
                 points = first + int(ends[0]) + (outcome == "converged")
                 break
     if points == 0:
-        if isinstance(objective, DataObjective):
+        if isinstance(objective, ModelObjective):
             raise GdvizError("the loss at the start is too large to compute. Give a --start nearer to zero.")
         where = ", ".join(f"{value:g}" for value in start)
         raise GdvizError(f"the function or its slope is not defined at {where}. Give another --start.")
@@ -124,7 +127,7 @@ def record(
         and not noisy
         and limit is None
     ):
-        following = positions[-1] - etas[taken - 1] * gradients[taken]
+        following = objective.landing(positions[-1], gradients[taken], -etas[taken - 1] * gradients[taken])
         stays = floor_reached(objective, positions[0], following, objective.value(following)) is not None
         verdict = verdict if stays else "oscillating"
     return Trace(
@@ -141,7 +144,8 @@ def record(
         batch_size=batching.size if noisy else None,
         order=batching.order,
         seed=batching.seed,
-        schedule=schedule,
+        schedule=schedule.name,
+        warmup=schedule.warmup,
         loss_name=objective.name,
         metric_name=metric.name,
         minimum=None if goal is None else tuple(coordinates.theta(goal).tolist()),

@@ -1,4 +1,4 @@
-"""Losses as functions of the residuals r = y − ŷ, which lie along an array's last axis."""
+"""A loss compares y with a model's outputs. Both have a value for each row, along an array's last axis."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.optim.model import sigmoid
 
 Size = TypeVar("Size", float, Array)
 
@@ -16,38 +17,82 @@ class Loss(ABC):
     name: str
 
     @abstractmethod
+    def compare(self, target: Array, outputs: Array) -> Array: ...
+
+    @abstractmethod
+    def slopes(self, target: Array, outputs: Array) -> Array:
+        """Its derivative with respect to each row's output."""
+
+    def bends(self, target: Array, outputs: Array) -> Array | None:
+        """Its second derivatives, or a little more, for Newton's method. None if it has corners."""
+        return None
+
+
+class LogLoss(Loss):
+    """The mean of −ln p, where p is the probability that the model gives to a row's true class.
+
+    It takes the scores z, and not ŷ = σ(z), which rounds to 1 when z is large.
+    """
+
+    def compare(self, target: Array, outputs: Array) -> Array:
+        return np.asarray(np.logaddexp(0, (1 - 2 * target) * outputs).mean(axis=-1))
+
+    def slopes(self, target: Array, outputs: Array) -> Array:
+        """That is (ŷ − y) / n."""
+        signs = 1 - 2 * target
+        return signs * sigmoid(signs * outputs) / len(target)
+
+    def bends(self, target: Array, outputs: Array) -> Array:
+        return sigmoid(outputs) * sigmoid(-outputs) / len(target)
+
+
+class OfResiduals(Loss):
+    """A loss that depends on the residuals r = y − ŷ alone."""
+
+    @abstractmethod
     def value(self, residuals: Array) -> Array: ...
 
     @abstractmethod
     def derivative(self, residuals: Array) -> Array:
         """∂L/∂r for one vector of residuals."""
 
+    def compare(self, target: Array, outputs: Array) -> Array:
+        return self.value(target - outputs)
+
+    def slopes(self, target: Array, outputs: Array) -> Array:
+        return -self.derivative(target - outputs)
+
     def on_batch(self, design: Array, target: Array, position: Array) -> tuple[float, Array]:
-        """The loss on some rows, and its gradient."""
+        """A linear model's loss on some rows, and its gradient."""
         residuals = target - design.dot(position)
         return float(self.value(residuals)), -self.derivative(residuals).dot(design)
 
 
-class OfMeanSquare(Loss):
+class OfMeanSquare(OfResiduals):
     """A loss that depends on the mean squared residual alone, and so needs no pass over the rows."""
 
     @abstractmethod
-    def outer(self, mean_square: Size) -> Size: ...
+    def outer(self, mean_square: Size, rows: int) -> Size: ...
 
     @abstractmethod
-    def outer_slope(self, mean_square: float) -> float: ...
+    def outer_slope(self, mean_square: float, rows: int) -> float: ...
 
     def value(self, residuals: Array) -> Array:
-        return self.outer(np.asarray(np.mean(residuals**2, axis=-1), dtype=float))
+        return self.outer(np.asarray(np.mean(residuals**2, axis=-1), dtype=float), residuals.shape[-1])
 
     def derivative(self, residuals: Array) -> Array:
-        return self.outer_slope(float(np.mean(residuals**2))) * 2 * residuals / len(residuals)
+        rows = len(residuals)
+        return self.outer_slope(float(residuals.dot(residuals)) / rows, rows) * 2 * residuals / rows
+
+    def bends(self, target: Array, outputs: Array) -> Array:
+        rows = len(target)
+        return np.full(rows, 2 * self.outer_slope(float(np.mean((target - outputs) ** 2)), rows) / rows)
 
     def on_batch(self, design: Array, target: Array, position: Array) -> tuple[float, Array]:
-        residuals = target - design.dot(position)
-        mean_square = float(residuals.dot(residuals)) / len(target)
-        gradient = residuals.dot(design) * (-2 * self.outer_slope(mean_square) / len(target))
-        return self.outer(mean_square), gradient
+        residuals, rows = target - design.dot(position), len(target)
+        mean_square = float(residuals.dot(residuals)) / rows
+        gradient = residuals.dot(design) * (-2 * self.outer_slope(mean_square, rows) / rows)
+        return self.outer(mean_square, rows), gradient
 
 
 @dataclass(frozen=True)
@@ -56,25 +101,32 @@ class Squared(OfMeanSquare):
 
     factor: float = 1.0
 
-    def outer(self, mean_square: Size) -> Size:
-        return self.factor * mean_square
+    def outer(self, mean_square: Size, rows: int) -> Size:
+        return self.outer_slope(0.0, rows) * mean_square
 
-    def outer_slope(self, mean_square: float) -> float:
+    def outer_slope(self, mean_square: float, rows: int) -> float:
         return self.factor
+
+
+class SumOfSquares(Squared):
+    """L = Σ r², over the rows that it is given."""
+
+    def outer_slope(self, mean_square: float, rows: int) -> float:
+        return float(rows)
 
 
 class RootSquared(OfMeanSquare):
     """L = √mean(r²). At a perfect fit, where it has a corner, the gradient is taken as zero."""
 
-    def outer(self, mean_square: Size) -> Size:
+    def outer(self, mean_square: Size, rows: int) -> Size:
         root: Size = mean_square**0.5
         return root
 
-    def outer_slope(self, mean_square: float) -> float:
+    def outer_slope(self, mean_square: float, rows: int) -> float:
         return 0.5 / float(np.sqrt(mean_square)) if mean_square else 0.0
 
 
-class Absolute(Loss):
+class Absolute(OfResiduals):
     """L = mean(|r|). A residual of zero adds nothing to the gradient."""
 
     def value(self, residuals: Array) -> Array:
@@ -85,7 +137,7 @@ class Absolute(Loss):
 
 
 @dataclass(frozen=True)
-class Huber(Loss):
+class Huber(OfResiduals):
     """The mean of r²/2 where |r| ≤ δ, and of δ(|r| − δ/2) beyond (Huber, 1964)."""
 
     delta: float = 1.0
@@ -98,11 +150,17 @@ class Huber(Loss):
     def derivative(self, residuals: Array) -> Array:
         return np.clip(residuals, -self.delta, self.delta) / len(residuals)
 
+    def bends(self, target: Array, outputs: Array) -> Array:
+        sizes = np.maximum(np.abs(target - outputs) / self.delta, 1)
+        return np.asarray(np.where(sizes > 1, 0.01 / sizes, 1.0) / len(target))
+
 
 def loss_named(name: str, huber_delta: float = 1.0) -> Loss:
     return {
         "mse": Squared(name),
         "half-mse": Squared(name, 0.5),
+        "sse": SumOfSquares(name),
+        "log-loss": LogLoss(name),
         "mae": Absolute(name),
         "rmse": RootSquared(name),
         "huber": Huber(name, huber_delta),

@@ -1,14 +1,22 @@
-"""A linear model of some data, and the coordinates in which it is descended.
+"""Models of some data, and the coordinates in which they are descended.
 
 `theta` is always in the data's own units, the intercept first. A `position` is the point that
 gradient descent moves: it lacks a centred intercept, and belongs to the scaled features.
 """
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.optim.basis import Basis, powers_up_to
+
+
+def sigmoid(scores: Array) -> Array:
+    """1 / (1 + e⁻ᶻ), in a form that cannot overflow."""
+    small = np.exp(-np.abs(scores))
+    return np.asarray(np.where(scores < 0, small, 1.0) / (1 + small))
 
 
 class Coordinates:
@@ -27,39 +35,96 @@ class Coordinates:
         return start
 
 
-class LinearModel(Coordinates):
-    """ŷ = θ₀ + θ·x, where θ₀ is learned, solved by centring the data, or absent."""
+class Model(Coordinates, ABC):
+    """It predicts, and passes gradients back. One that classifies puts out scores, for a sigmoid."""
 
-    def __init__(self, x: Array, y: Array, intercept: str = "none", standardized: bool = False) -> None:
-        self.x, self.y, self.intercept, self.standardized = x, y, intercept, standardized
-        # Without an intercept a shift would change the model, so standardizing only divides.
-        shifted = intercept == "center" or (standardized and intercept == "learn")
-        self._shift = x.mean(axis=0) if shifted else np.zeros(x.shape[1])
-        moved = x - self._shift
-        self._spread = np.sqrt(np.mean(moved**2, axis=0)) if standardized else np.ones(x.shape[1])
-        self._level = float(y.mean()) if intercept == "center" else 0.0
-        features = moved / self._spread
-        self.design = np.column_stack([np.ones(len(y)), features]) if intercept == "learn" else features
-        self.target = y - self._level
-        self.features = int(x.shape[1])
-        super().__init__(self.design.shape[1], len(y))
+    name: str
+    degree = 1
+
+    def __init__(self, x: Array, y: Array, dimensions: int, *, classifies: bool, level: float = 0.0) -> None:
+        """`level` is a part of every prediction that is not descended."""
+        super().__init__(dimensions, len(y))
+        self.x, self.y, self.features, self.classifies, self.level = x, y, int(x.shape[1]), classifies, level
+        self.design, self.target = self.inputs(x), y - level
+
+    @abstractmethod
+    def inputs(self, x: Array) -> Array:
+        """Rows of features, in the form in which the model reads them."""
+
+    @abstractmethod
+    def outputs(self, positions: Array, inputs: Array) -> Array:
+        """For each position, an output for each row."""
+
+    @abstractmethod
+    def backward(self, position: Array, inputs: Array, slopes: Array) -> Array:
+        """The gradient of a loss, given its slope with respect to each row's output."""
+
+    @abstractmethod
+    def weighing(self, *, standardized: bool) -> Array:
+        """What turns a position into the weights that a penalty counts: a factor for each, or a matrix."""
+
+    def predict(self, position: Array, x: Array) -> Array:
+        """ŷ, which for a class is its probability."""
+        outputs = self.outputs(position, self.inputs(x.reshape(-1, self.features))).reshape(x.shape[:-1])
+        return sigmoid(outputs) if self.classifies else self.level + outputs
+
+
+class LinearModel(Model):
+    """ŷ = θ₀ + θ·x, where θ₀ is learned, solved by centring the data, or absent.
+
+    With a `basis`, x stands for its columns. If it `classifies`, it is logistic regression: ŷ = σ(θ₀ + θ·x).
+    """
+
+    def __init__(
+        self,
+        x: Array,
+        y: Array,
+        intercept: str = "none",
+        standardized: bool = False,
+        *,
+        basis: Basis | None = None,
+        classifies: bool = False,
+    ) -> None:
+        self.intercept, self.standardized = intercept, standardized
+        self.basis = basis or Basis(
+            x,
+            powers_up_to(1, x.shape[1]),
+            centred=is_centred(intercept, standardized),
+            standardized=standardized,
+        )
+        self.name, self.terms = "logistic" if classifies else "linear", len(self.basis.powers)
+        self.degree = sum(self.basis.powers[-1])
+        level = float(y.mean()) if intercept == "center" else 0.0
+        super().__init__(x, y, self.terms + (intercept == "learn"), classifies=classifies, level=level)
+
+    def inputs(self, x: Array) -> Array:
+        columns = self.basis.columns(x)
+        return np.column_stack([np.ones(len(x)), columns]) if self.intercept == "learn" else columns
+
+    def outputs(self, positions: Array, inputs: Array) -> Array:
+        return positions @ inputs.T
+
+    def backward(self, position: Array, inputs: Array, slopes: Array) -> Array:
+        return slopes @ inputs
 
     def theta(self, positions: Array) -> Array:
-        slopes = positions[..., -self.features :] / self._spread
+        slopes = self.basis.slopes(positions[..., -self.terms :])
         if self.intercept == "none":
             return slopes
-        level = positions[..., 0] if self.intercept == "learn" else self._level
-        return np.concatenate([np.asarray(level - slopes @ self._shift)[..., None], slopes], axis=-1)
+        level = positions[..., 0] if self.intercept == "learn" else self.level
+        return np.concatenate([np.asarray(level - slopes @ self.basis.shift)[..., None], slopes], axis=-1)
 
     def position(self, start: Array) -> Array:
         """The position of the descended parameters, given in the data's own units."""
-        slopes = start[-self.features :]
-        level = [start[0] + slopes @ self._shift] if self.intercept == "learn" else []
-        return np.concatenate([level, slopes * self._spread])
+        slopes = start[-self.terms :]
+        level = [start[0] + slopes @ self.basis.shift] if self.intercept == "learn" else []
+        return np.concatenate([level, self.basis.weights(slopes)])
 
-    def predict(self, position: Array, x: Array) -> Array:
-        level = position[0] if self.intercept == "learn" else self._level
-        return np.asarray(level + ((x - self._shift) / self._spread) @ position[-self.features :])
+    def weighing(self, *, standardized: bool) -> Array:
+        centred = self.intercept != "none"
+        units = Basis(self.x, self.basis.powers, centred=centred, standardized=standardized).spread
+        matrix = (self.basis.slopes(np.eye(self.dimensions)[:, -self.terms :]) * units).T
+        return np.asarray(matrix.sum(axis=0) if type(self.basis) is Basis else matrix)
 
     def residuals(self, positions: Array) -> Array:
         return self.target - positions @ self.design.T
@@ -76,8 +141,7 @@ class LinearModel(Coordinates):
 
     @cached_property
     def has_one_best_fit(self) -> bool:
-        lengths = np.linalg.norm(self.root, axis=0)
-        if self.rows < self.dimensions or not lengths.all():
+        if self.rows < self.dimensions or not (lengths := np.linalg.norm(self.root, axis=0)).all():
             return False
         return bool(np.linalg.cond(self.root / lengths) < 1e12)
 
@@ -97,3 +161,8 @@ class LinearModel(Coordinates):
     @property
     def condition(self) -> float:
         return float(self.moments[0] / max(self.moments[-1], self.moments[0] * 1e-100))
+
+
+def is_centred(intercept: str, standardized: bool) -> bool:
+    """Without an intercept a shift would change the model, so standardizing only divides."""
+    return intercept == "center" or (standardized and intercept == "learn")

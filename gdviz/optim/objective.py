@@ -1,4 +1,4 @@
-"""The landscape that is descended: in general, and as a loss on a model."""
+"""The landscape that is descended."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -6,12 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.optim.losses import Absolute, Huber, Loss, OfMeanSquare, Squared
-from gdviz.optim.minima import least_absolute, least_huber
-from gdviz.optim.model import Coordinates, LinearModel
-from gdviz.optim.piecewise import Piecewise
-
-_RESIDUALS_AT_ONCE, _MANY_ROWS = 500_000, 5000
+from gdviz.optim.model import Coordinates
 
 
 class Objective(ABC):
@@ -34,6 +29,10 @@ class Objective(ABC):
 
     def value(self, position: Array) -> float:
         return float(self.values(position))
+
+    def landing(self, position: Array, gradient: Array, move: Array) -> Array:
+        """Where a step ends."""
+        return position + move
 
     @cached_property
     @abstractmethod
@@ -104,82 +103,3 @@ class Objective(ABC):
 
 def _nearest(points: list[Array], position: Array) -> Array | None:
     return min(points, key=lambda point: float(np.abs(point - position).max()), default=None)
-
-
-class DataObjective(Objective):
-    is_convex = has_true_zero = True
-
-    def __init__(self, model: LinearModel, loss: Loss) -> None:
-        self.model = self.coordinates = model
-        self.loss, self.name = loss, loss.name
-        self.reads_every_row = not isinstance(loss, OfMeanSquare)
-        self.has_bounded_slope = not isinstance(loss, Squared)
-
-    def values(self, positions: Array) -> Array:
-        if isinstance(self.loss, OfMeanSquare):
-            return self.loss.outer(self._mean_square(positions))
-        flat = positions.reshape(-1, self.model.dimensions)
-        # Sums about a far centre would round away the loss of a position near the data.
-        if self.model.rows >= _MANY_ROWS and np.abs(flat @ self.model.root.T).max(initial=0) < self._far:
-            return (self._pieces.values(flat) / self.model.rows).reshape(positions.shape[:-1])
-        batches = np.array_split(flat, min(len(flat), len(flat) * self.model.rows // _RESIDUALS_AT_ONCE) or 1)
-        found = [self.loss.value(self.model.residuals(batch)) for batch in batches]
-        return np.concatenate(found).reshape(positions.shape[:-1])
-
-    def gradient(self, position: Array) -> Array:
-        model = self.model
-        if isinstance(self.loss, OfMeanSquare):
-            offset = model.root @ (position - model.least_squares)
-            slope = self.loss.outer_slope(model.least_mean_square + float(offset @ offset))
-            return 2 * slope * (offset @ model.root)
-        if model.rows < _MANY_ROWS:
-            return -self.loss.derivative(model.residuals(position)) @ model.design
-        offset = position - self.minimum
-        near = (pieces for reach, pieces in self._near_the_minimum if (np.abs(offset) <= reach).all())
-        return (
-            pieces.gradient(offset) if (pieces := next(near, None)) else self._pieces.gradient(position)
-        ) / model.rows
-
-    @cached_property
-    def _pieces(self) -> Piecewise:
-        delta = self.loss.delta if isinstance(self.loss, Huber) else 0.0
-        return Piecewise.of_all_rows(delta, np.ascontiguousarray(self.model.design.T), self.model.target)
-
-    @cached_property
-    def _far(self) -> float:
-        return float(1e3 * np.sqrt(self.model.least_mean_square))
-
-    @cached_property
-    def _near_the_minimum(self) -> list[tuple[Array, Piecewise]]:
-        """Where runs spend most of their steps: ever wider surroundings, each with its reach."""
-        unit = np.sqrt(self.model.least_mean_square) / np.linalg.norm(self.model.root, axis=0)
-        return [
-            (share * unit, self._pieces.near(self.minimum, share * unit)) for share in (0.005, 0.03, 0.15)
-        ]
-
-    def _mean_square(self, positions: Array) -> Array:
-        offset = (positions - self.model.least_squares) @ self.model.root.T
-        return np.asarray(self.model.least_mean_square + (offset * offset).sum(axis=-1))
-
-    @cached_property
-    def minimum(self) -> Array:
-        model = self.model
-        if isinstance(self.loss, Absolute):
-            return least_absolute(model.design, model.target, model.least_squares)
-        if isinstance(self.loss, Huber):
-            return least_huber(model.design, model.target, self.loss.delta, model.least_squares)
-        return model.least_squares
-
-    @cached_property
-    def baseline(self) -> float:
-        """The loss of always guessing the mean of y."""
-        y = self.model.y
-        return float(self.loss.value(y - y.mean() if np.ptp(y) else y))
-
-    @property
-    def rounding_error(self) -> float:
-        return float(self.loss.value(1e-13 * self.model.y))
-
-    @cached_property
-    def curvatures(self) -> Array | None:
-        return 2 * self.loss.factor * self.model.moments if isinstance(self.loss, Squared) else None

@@ -137,10 +137,28 @@ class Adam(Rule):
         return -at.eta * mean / (1 - first**at.step) / (size + self.eps), (mean, squares)
 
 
+@dataclass(frozen=True)
+class AdamW(Adam):
+    """Adam, after every parameter has been shrunk a little toward zero (Loshchilov and Hutter, 2019)."""
+
+    weight_decay: float = 0.01
+    name = "adamw"
+
+    def formula(self) -> list[str]:
+        *means, step = super().formula()
+        return [*means, f"θ ← θ − {self.weight_decay:.12g} η θ", step]
+
+    def step(self, at: Position, state: tuple[Array, Array]) -> tuple[Array, tuple[Array, Array]]:
+        move, state = super().step(at, state)
+        return move - at.eta * self.weight_decay * at.theta, state
+
+
 def _running_mean(name: str, kept: float, of: str) -> str:
     return f"{name} ← {kept:.12g} {name} + {1 - kept:.10g} {of}"
 
 
 PLAIN = Plain()
-RULES: dict[str, Any] = {kind.name: kind for kind in (Plain, Momentum, Nesterov, AdaGrad, RMSProp, Adam)}
+RULES: dict[str, Any] = {
+    kind.name: kind for kind in (Plain, Momentum, Nesterov, AdaGrad, RMSProp, Adam, AdamW)
+}
 """A rule's fields are named as the settings that fill them."""

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -12,21 +12,25 @@ from zipfile import BadZipFile
 from zlib import error as CompressionError
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.files import complete_file
 from gdviz.optim.batching import Batching
+from gdviz.optim.losses import loss_named
+from gdviz.optim.network import Backward, Forward, Layers
 
-FORMAT_VERSION = 2
-"""Version 1 has no optimizer. Plain descent is still saved in it, so that earlier releases read the file."""
+FORMAT_VERSION = 3
+"""A trace is saved in the lowest version that holds it, so that earlier releases read what they can."""
 
 Outcome = Literal["converged", "max-steps", "diverged"]
 Verdict = Literal["at-minimum", "on-its-way", "oscillating", "in-another-valley", "diverging"]
 
 _BY_POINT = ("theta", "position", "loss", "metric")
 _BY_STEP = ("gradient", "eta", "batch_loss", "rows_seen")
+_SCORES = ("validation_loss", "accuracy", "validation_accuracy")
+_NEW_IN_VERSION_2 = ("optimizer",)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +39,8 @@ class Trace:
 
     n steps give n + 1 rows of `theta`, `position`, `loss` and `metric`, and n rows of `gradient`,
     `eta`, `batch_loss` and `rows_seen`. `theta` and `minimum` are in the data's own units;
-    plain descent has `position[k + 1] = position[k] - eta[k] * gradient[k]`, in the problem as descended.
+    plain descent has `position[k + 1] = position[k] - eta[k] * gradient[k]`, in the problem as descended,
+    but for a weight that L1 stops at zero. The last three arrays are None, or have n + 1 rows.
     """
 
     theta: Array
@@ -60,14 +65,42 @@ class Trace:
     verdict: Verdict
     notes: tuple[str, ...] = ()
     optimizer: str = "gd"
+    warmup: int = 0
+    model: str = "linear"
+    degree: int = 1
+    l1: float = 0.0
+    l2: float = 0.0
+    hidden: tuple[int, ...] = ()
+    activation: str | None = None
+    classes: tuple[str, ...] = ()
+    """The values of y that count as 0 and as 1."""
+    held_out: tuple[int, ...] = ()
+    """The indices, from 0, of rows that no step used. `rows` does not count them."""
+    validation_loss: Array | None = None
+    """On those rows, without any penalty."""
+    accuracy: Array | None = None
+    validation_accuracy: Array | None = None
 
     def __post_init__(self) -> None:
-        for name in _BY_POINT + _BY_STEP:
+        for name in self._arrays:
             array = np.array(getattr(self, name), dtype=float)
             array.flags.writeable = False
-            if len(array) != len(self.eta) + (name in _BY_POINT):
+            if len(array) != len(self.eta) + (name not in _BY_STEP):
                 raise ValueError(f"{name} does not have a row for each step")
             object.__setattr__(self, name, array)
+
+    @property
+    def _arrays(self) -> tuple[str, ...]:
+        return (*_BY_POINT, *_BY_STEP, *self.scores)
+
+    @property
+    def scores(self) -> dict[str, Array]:
+        """Those of `validation_loss`, `accuracy` and `validation_accuracy` that it has."""
+        return {name: values for name in _SCORES if (values := getattr(self, name)) is not None}
+
+    @property
+    def has_constant_eta(self) -> bool:
+        return self.schedule == "constant" and self.warmup <= 1
 
     @property
     def steps(self) -> int:
@@ -78,7 +111,33 @@ class Trace:
         if not 0 <= step < self.steps:
             raise GdvizError(f"there is no step {step}. This trace's steps are 0 to {self.steps - 1}.")
         rows = self.rows or 0
-        return Batching(rows, self.batch_size or rows, self.order, self.seed).rows_used(step)
+        used = Batching(rows, self.batch_size or rows, self.order, self.seed).rows_used(step)
+        return np.delete(np.arange(rows + len(self.held_out)), self.held_out)[used] if self.held_out else used
+
+    def forward(self, step: int, x: ArrayLike) -> Forward:
+        """A network's activations at `theta[step]`, for one row of features or several."""
+        if self.activation is None:
+            raise GdvizError(f"only a network has layers, and this trace's model is {self.model}.")
+        if not -self.steps - 1 <= step <= self.steps:
+            raise GdvizError(f"there is no step {step}. This trace's steps are 0 to {self.steps}.")
+        features, rows = self._layers.sizes[0], np.asarray(x, float)
+        if features > 1 and rows.shape[-1:] != (features,):
+            raise GdvizError(f"a row of x needs a number for each of the {features} features.")
+        return self._layers.forward(self.theta[step], rows.reshape(-1, features))
+
+    def backward(self, step: int, x: ArrayLike, y: ArrayLike, *, huber_delta: float = 1.0) -> Backward:
+        """Backpropagation of the loss on those rows, without any penalty. A class is given as 0 or 1."""
+        forward, target = self.forward(step, x), np.asarray(y, float).ravel()
+        outputs, loss = forward.sums[-1][:, 0], loss_named(self.loss_name.partition("+")[0], huber_delta)
+        if len(target) != len(outputs) or (self.classes and not np.isin(target, (0, 1)).all()):
+            raise GdvizError("y needs a number for each row of x, and for a class that is 0 or 1.")
+        return self._layers.backward(self.theta[step], forward, loss.slopes(target, outputs))
+
+    @property
+    def _layers(self) -> Layers:
+        later = Layers((*self.hidden, 1), "").parameter_count
+        features = (len(self.parameters) - later) // self.hidden[0] - 1
+        return Layers((features, *self.hidden, 1), self.activation or "")
 
     def __repr__(self) -> str:
         return f"<Trace: {self.steps} steps, {self.verdict}, theta={self.theta[-1].tolist()}>"
@@ -95,13 +154,14 @@ class Trace:
                 table = self._table()
                 file.write(table.encode("ascii" if table.isascii() else "utf-8-sig"))
                 return
-            entries: dict[str, Any] = {field.name: getattr(self, field.name) for field in fields(self)}
-            arrays = {name: entries.pop(name) for name in _BY_POINT + _BY_STEP}
+            arrays: dict[str, Any] = {name: getattr(self, name) for name in self._arrays}
             # Notes may name the user's folders, and traces get shared.
-            del entries["notes"]
-            if self.optimizer == "gd":
-                del entries["optimizer"]
-            version = FORMAT_VERSION if "optimizer" in entries else 1
+            kept = [each for each in fields(self) if each.name not in (*arrays, "notes")]
+            entries = {
+                each.name: value for each in kept if (value := getattr(self, each.name)) != each.default
+            }
+            later = {each.name for each in kept if each.default is not MISSING} & entries.keys()
+            version = FORMAT_VERSION if later - {*_NEW_IN_VERSION_2} else 2 if later else 1
             header = json.dumps({"format": "gdviz-trace", "version": version, **entries})
             np.savez_compressed(file, header=header, **arrays)
 
@@ -115,7 +175,8 @@ class Trace:
                 if (version := header.pop("version")) > FORMAT_VERSION:
                     raise GdvizError(f"{path} has trace format {version}. Upgrade gdviz to open it.")
                 entries = {k: tuple(v) if isinstance(v, list) else v for k, v in header.items()}
-                return cls(**entries, **{name: archive[name] for name in _BY_POINT + _BY_STEP})  # type: ignore[arg-type]
+                names = (*_BY_POINT, *_BY_STEP, *(name for name in _SCORES if name in archive))
+                return cls(**entries, **{name: archive[name] for name in names})  # type: ignore[arg-type]
         except OSError as error:
             raise GdvizError(f"cannot read {path}: {error.strerror}.") from error
         except (BadZipFile, CompressionError, EOFError, KeyError, TypeError, ValueError) as error:
@@ -129,8 +190,9 @@ class Trace:
         names = [re.sub(r"[;\t\r\n](?=\W)", "_", name) for name in self.parameters]
         thetas = [f"theta_{name}" for name in names]
         gradients = [f"gradient_{name}" for name in names[-self.position.shape[1] :]]
-        writer.writerow(["step", *thetas, "loss", "metric", *gradients, "eta", "batch_loss", "rows_seen"])
-        points = np.column_stack([self.theta, self.loss, self.metric])
+        measures = ["loss", "metric", *self.scores]
+        writer.writerow(["step", *thetas, *measures, *gradients, "eta", "batch_loss", "rows_seen"])
+        points = np.column_stack([self.theta, self.loss, self.metric, *self.scores.values()])
         moves = np.column_stack([self.gradient, self.eta, self.batch_loss])
         for step in range(self.steps):
             writer.writerow([step, *points[step].tolist(), *moves[step].tolist(), int(self.rows_seen[step])])

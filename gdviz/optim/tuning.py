@@ -4,10 +4,15 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.batching import Batching
+from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
-from gdviz.optim.objective import DataObjective, Objective
+from gdviz.optim.model import LinearModel
+from gdviz.optim.network import Network
+from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Rule
+from gdviz.optim.schedules import Schedule
 from gdviz.optim.search import eta_by_search, two_digits
+from gdviz.optim.trials import affordable_steps, eta_by_trials, steps_to_level_off
 from gdviz.optim.verdict import (
     begins_at_rest,
     drifts_down,
@@ -23,9 +28,13 @@ _TRIAL_STEPS = 60
 _STEPS_WHEN_STUCK = 12
 
 
-def automatic_start(objective: DataObjective) -> Array:
-    """Zero, unless that is so near the minimum that there would be no descent to see."""
+def automatic_start(objective: ModelObjective, seed: int = 0) -> Array:
+    """Zero, unless that is so near a plain fit's minimum that there would be no descent to see."""
+    if isinstance(objective.model, Network):
+        return objective.model.random_start(seed)
     start = np.zeros(objective.model.dimensions)
+    if not isinstance(objective, DataObjective) or objective.model.degree > 1:
+        return start
     if objective.value(start) > 1.25 * objective.least:
         return start
     model = objective.model
@@ -33,10 +42,25 @@ def automatic_start(objective: DataObjective) -> Array:
     return two_digits(objective.minimum - 2 * reach / np.linalg.norm(model.root, axis=0))
 
 
+def askew_start(objective: ModelObjective) -> Array:
+    """A straight boundary that has far to turn. At zero, a classifier has none to show."""
+    model = objective.model
+    assert isinstance(model, LinearModel)
+    spread, centre = model.x.std(axis=0), model.x.mean(axis=0) * (model.intercept == "learn")
+    toward = (model.y - model.y.mean()) @ ((model.x - centre) / spread)
+    toward = toward / np.linalg.norm(toward) if toward.any() else np.eye(model.features)[0]
+    across = np.append(toward[1::-1] * [-1, 1], toward[2:] * 0) if model.features > 1 else -toward
+    slopes = two_digits((1.2 * across - 0.3 * toward) / spread)
+    theta = np.pad(slopes, (0, model.terms - model.features))
+    return model.position(np.append(-slopes @ centre, theta)[-model.dimensions :])
+
+
 def named_eta(name: str, objective: Objective, start: Array, batching: Batching, rule: Rule) -> float:
     """η for one of its names, to two digits so that the number on screen is the number in use."""
-    known = objective.named_etas or objective.curvatures is not None or isinstance(objective, DataObjective)
-    if rule != PLAIN or name == "fast" or not known:
+    is_least_squares = objective.curvatures is not None or isinstance(objective, DataObjective)
+    if isinstance(objective, ModelObjective) and not is_least_squares:
+        eta = eta_by_trials(name, objective, start, batching, rule)
+    elif rule != PLAIN or name == "fast" or not (objective.named_etas or is_least_squares):
         eta = eta_by_search(name, objective, start, batching, rule)
     elif objective.named_etas:
         eta = objective.named_etas[name]
@@ -47,9 +71,10 @@ def named_eta(name: str, objective: Objective, start: Array, batching: Batching,
             eta *= min(1.0, batching.size / 32) ** 0.5
     else:
         # Along a direction of curvature λ, a step multiplies the distance to the minimum by 1 − ηλ.
-        steepest, flattest = objective.curvatures[0], objective.curvatures[-1]
+        curvatures = objective.curvatures * _share_in_a_batch(objective, batching)
+        steepest, flattest = curvatures[0], curvatures[-1]
         # Batches add noise, which lifts the loss by about η·`noise`/2 of its least value.
-        noise = 0.0 if batching.is_full else objective.curvatures.sum() / batching.size
+        noise = 0.0 if batching.is_full else curvatures.sum() / batching.size
         eta = {
             "slow": 0.02 / max(steepest, 4 * noise),
             "good": 0.9 / max(steepest, 3.6 * flattest, 18 * noise),
@@ -57,6 +82,11 @@ def named_eta(name: str, objective: Objective, start: Array, batching: Batching,
             "diverging": (2.2 if batching.is_full else 4.0) / steepest,
         }[name]
     return float(two_digits(np.array(eta)))
+
+
+def _share_in_a_batch(objective: Objective, batching: Batching) -> float:
+    """A sum over a batch is smaller than that over all the rows, where a mean is not."""
+    return batching.size / batching.rows if objective.name.startswith("sse") else 1.0
 
 
 def _eta_by_trial(name: str, objective: DataObjective, start: Array) -> float:
@@ -77,27 +107,39 @@ def _eta_by_trial(name: str, objective: DataObjective, start: Array) -> float:
 
 def automatic_epochs(objective: Objective, eta: float, batching: Batching, rule: Rule) -> int:
     """Whole epochs that give a noisy run time to arrive, and as long again to jitter."""
+    eta *= _share_in_a_batch(objective, batching)
     needed = 300 if objective.curvatures is None or rule != PLAIN else 8 / (eta * objective.curvatures[-1])
+    needed = needed if objective.is_convex or objective.domain is not None else MOST_AUTOMATIC_STEPS
     return int(np.ceil(np.clip(needed, 30, MOST_AUTOMATIC_STEPS) / batching.steps_an_epoch))
 
 
 def automatic_steps(
-    objective: Objective, start: Array, eta: float, schedule: str, rule: Rule
+    objective: Objective, start: Array, eta: float, schedule: Schedule, rule: Rule
 ) -> tuple[int, bool]:
     """Enough steps to see how the run ends, and whether more would only take it further off."""
     steps = _steps_at_a_constant_rate(objective, start, eta, rule)
     pilot = record(objective, start, eta, steps, rule=rule)
     blows_up = pilot.verdict == "diverging" or objective.leaves(pilot.position[-1:]) is not None
-    if schedule == "constant":
+    if schedule.is_constant:
         return steps, blows_up
-    return (SLOW_STEPS if blows_up else min(max(2 * steps, SLOW_STEPS), MOST_AUTOMATIC_STEPS)), False
+    if schedule.name != "constant":
+        steps = SLOW_STEPS if blows_up else min(max(2 * steps, SLOW_STEPS), MOST_AUTOMATIC_STEPS)
+    return steps + schedule.warmup, False
 
 
 def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, rule: Rule) -> int:
     """Until the run has settled to about four digits, has blown up, has run off downhill, or only bounces."""
     if begins_at_rest(objective, start):
         return _STEPS_WHEN_STUCK
-    for steps in (_TRIAL_STEPS, 300, MOST_AUTOMATIC_STEPS):
+    most = MOST_AUTOMATIC_STEPS
+    if isinstance(objective, ModelObjective) and not isinstance(objective, DataObjective):
+        most = affordable_steps(objective, most)
+        if (
+            not objective.optima
+            and (pilot := record(objective, start, eta, most, rule=rule)).verdict != "diverging"
+        ):
+            return steps_to_level_off(objective, pilot)
+    for steps in sorted({min(_TRIAL_STEPS, most), min(300, most), most}):
         pilot = record(objective, start, eta, steps, rule=rule)
         excess, off = pilot.loss - objective.least, objective.leaves(pilot.position)
         if off is not None and pilot.loss[off:].max() < pilot.loss[0] and excess[-1] < 0:
@@ -117,7 +159,7 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             settled &= near_floor(objective, floor, start, pilot.position, pilot.loss)
             exact = settled & shown_alike(objective.coordinates, floor, pilot.position)
             exact &= loss_shown_alike(objective, pilot.loss)
-            settled = exact if exact[-1] or steps < MOST_AUTOMATIC_STEPS else settled
+            settled = exact if exact[-1] or steps < most else settled
             if settled[-1]:  # It may swing through the minimum before it settles there.
                 return int(np.flatnonzero(~settled).max(initial=-1)) + 1
             if rule == PLAIN and settled.any():

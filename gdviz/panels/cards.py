@@ -175,7 +175,7 @@ def gradient(stage: Stage) -> Iterator[Card]:
 
 def _eta(run_view: RunView) -> Cell:
     notation, trace = run_view.notation, run_view.run.trace
-    if trace.schedule == "constant":
+    if trace.has_constant_eta:
         return _fixed(notation.eta, notation.rate)
     return Cell(
         notation.rate, lambda k: plain(notation.eta_format(trace.eta[k]) if k < trace.steps else "…", "eta")

@@ -77,7 +77,7 @@ class Footer(Panel):
         ]
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
-        scales_differ = len({each.run.coordinates.standardized for each in stage.run_views}) > 1
+        scales_differ = "scale" in stage.lead.run.known_by and len(stage.run_views) > 1
         notes = treatment(stage.run_views[-1].notation, draws_rows, scales_differ=scales_differ)
         self._notes = [(line, "model") for line in wrapped(notes, SMALL, room.width) if notes]
         if any(card.part == "rule" and card.heading for card, _ in measured):

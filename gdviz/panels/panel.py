@@ -56,7 +56,8 @@ class Panel:
     features: tuple[int, ...] = ()
     needs_data = False
     needs_function = False
-    """These four say what it can draw, as a scene's do."""
+    models: tuple[str, ...] = ("linear",)
+    """These five say what it can draw, as a scene's do."""
     defaults: dict[str, Any] = {}
     """What it draws outside a script, if it is not told."""
     turns = False

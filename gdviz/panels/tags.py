@@ -16,6 +16,7 @@ from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.graphics.trajectory import thinned
 from gdviz.narration import equations
+from gdviz.narration.notation import Notation
 from gdviz.optim.trace import Trace
 from gdviz.panels.stage import RunView, Stage
 from gdviz.panels.tracked_state import TrackedState
@@ -31,7 +32,9 @@ _ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
 
 def telling_steps(trace: Trace) -> list[int]:
     """Steps among which every number is at its widest."""
-    series = np.column_stack([trace.theta, trace.position, trace.loss, trace.metric])
+    series = np.column_stack([trace.theta, trace.position, trace.loss, trace.metric, *trace.scores.values()])
+    if trace.hidden or trace.degree > 3:  # Its parameters are too many to be printed.
+        series = series[:, 2 * trace.position.shape[1] :]
     extremes = [*series.argmin(axis=0), *series.argmax(axis=0), *np.abs(series).argmin(axis=0)]
     return sorted({*thinned(trace.steps), *map(int, extremes)})
 
@@ -127,6 +130,11 @@ def _metric(run_view: RunView, step: int) -> Phrase:
     return (*notation.loss_name(trace.metric_name), *plain(f" = {value}"))
 
 
+def held_out_loss(notation: Notation, step: int) -> Phrase:
+    value = notation.loss_format(notation.run.trace.scores["validation_loss"][step])
+    return notation.word("label.held-out-is", value=plain(value))
+
+
 def _step(run_view: RunView, step: int) -> Phrase:
     return (*run_view.notation.word("label.step"), *plain(" "), *run_view.notation.count(step))
 
@@ -143,7 +151,10 @@ def ball_tag(stage: Stage, room: Box) -> Tag:
     follows = view.run.is_plain and not (
         view.run.is_noisy or stage.story.each[view.index].jumps or view.trajectory.escapes
     )
-    return Tag(stage, room, list(zip(TAG_PARTS, lines, strict=True)), follows=follows)
+    named: list[Line] = list(zip(TAG_PARTS, lines, strict=True))
+    if view.run.trace.held_out:
+        named.insert(1, ("loss-value", partial(held_out_loss, notation)))
+    return Tag(stage, room, named, follows=follows)
 
 
 def fit_tag(stage: Stage, room: Box) -> Tag:
@@ -163,5 +174,8 @@ def fit_tag(stage: Stage, room: Box) -> Tag:
                 first = end
 
     add("equation", terms, " ")
-    add("score", lambda step: (_metric(view, step), _step(view, step)), "    ")
+    scores = [partial(_metric, view), partial(_step, view)]
+    if view.run.trace.held_out:
+        scores.insert(1, partial(held_out_loss, view.notation))
+    add("score", lambda step: [score(step) for score in scores], "    ")
     return Tag(stage, room, lines)

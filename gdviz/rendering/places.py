@@ -93,7 +93,7 @@ class Places:
                 )
             x, y = data.x[row], data.y[row]
             if run is not None:
-                y = run_view.run.problem.fit.model.predict(panel.stage.position(run_view, state), x)
+                y = run_view.run.problem.model.predict(panel.stage.position(run_view, state), x)
             return panel.place_of_data(x, float(y), state)
 
         return self._first(place, "the data" if run is None else f"the fit of run {run}")

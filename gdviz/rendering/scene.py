@@ -26,17 +26,20 @@ class DescentScene(Scene):
     """Comparisons, layouts of panels, and a script of beats, which are asked for in that order.
 
     Under `manim render` it has its own defaults, and Manim's size and rate. `SceneInfo` explains the
-    first eight fields.
+    fields before `heading`.
     """
 
     defaults: ClassVar[dict[str, Any]] = {}
     parameters: ClassVar[tuple[int, ...]] = ()
     features: ClassVar[tuple[int, ...]] = ()
-    compares: ClassVar[bool] = True
+    compares: ClassVar[bool | tuple[str, ...]] = True
     needs_data: ClassVar[bool] = False
     ignores: ClassVar[tuple[str, ...]] = ()
     shows_more_by_loss: ClassVar[bool] = False
     predicts: ClassVar[bool] = False
+    models: ClassVar[tuple[str, ...]] = ("linear",)
+    starts_askew: ClassVar[bool] = False
+    shows_arithmetic: ClassVar[bool] = False
     heading: ClassVar[str] = "descent"
     """The key of what stands at the top when there is no time for captions."""
     orbit: ClassVar[float] = 0

@@ -5,9 +5,9 @@ import pytest
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.optim.fitting import DataObjective
 from gdviz.optim.losses import loss_named
 from gdviz.optim.model import LinearModel
-from gdviz.optim.objective import DataObjective
 
 
 @pytest.mark.parametrize("name", ["mae", "huber"])

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 import gdviz
 from gdviz.config.names import LOSS_NAMES
 from gdviz.data.dataset import BUILT_IN
+from gdviz.optim.fitting import DataObjective
 from gdviz.optim.losses import loss_named
 from gdviz.optim.model import LinearModel
-from gdviz.optim.objective import DataObjective
 
 PLANE_RUN = {"data": "plane", "loss": "half-mse", "metric": "rmse", "start": (2, 1), "eta": 0.1}
 

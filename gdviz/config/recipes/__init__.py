@@ -8,7 +8,8 @@ from gdviz.config.derived import Derived
 from gdviz.config.edits import Edits
 from gdviz.data.dataset import Columns
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has only the linear model. It needs no migration, because its settings mean what they did."""
 FROM_PYTHON = "(an object from Python)"
 
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from gdviz.config.derived import Derived
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
-from gdviz.config.settings import Settings
+from gdviz.config.settings import OF_THE_MODEL, Settings
 from gdviz.data.dataset import Columns
 from gdviz.optim.batching import RANDOM_ORDERS
 from gdviz.optim.rules import RULES
@@ -21,11 +21,14 @@ def recipe_of(
         for setting in fields(Settings)
         if setting.name not in scene.ignores or setting.name in scene.defaults
         if settings.function is None or not setting.metadata.get("of_data")
+        if setting.name not in OF_THE_MODEL or getattr(settings, setting.name) != setting.default
     }
     in_use = {
         "huber_delta": "huber" in (settings.loss, settings.metric),
         "order": uses_batches,
-        "seed": uses_batches and settings.value("order") in RANDOM_ORDERS,
+        "seed": (uses_batches and settings.value("order") in RANDOM_ORDERS) or settings.draws_at_random,
+        "loss": settings.function is None and settings.model == "linear" and "loss" not in scene.ignores,
+        **dict.fromkeys(("hidden", "activation"), settings.model == "network"),
     }
     rules = [RULES[name] for name in settings.optimizer if name in RULES]
     in_use |= {each.name: True for rule in rules for each in fields(rule)}

@@ -35,7 +35,7 @@ class Language:
         """
         spans: list[Span] = []
         values = {"loss_word": (Span(self.loss_name),), **(values or {})}
-        for role, coloured, plain in re.findall(r"\[(\w+):([^]]*)]|([^[]+)", template):
+        for role, coloured, plain in re.findall(r"\[([\w-]+):([^]]*)]|([^[]+)", template):
             for index, piece in enumerate(re.split(r"{(\w+)}", coloured or plain)):
                 spans += tinted(values[piece] if index % 2 else [Span(piece)], role)
         return tuple(span for span in spans if span.text)

@@ -107,6 +107,36 @@ class Results(Table):
         return columns, rows
 
 
+class Degrees(Table):
+    """Each run's last loss, on the rows that it learnt from and on those held out."""
+
+    parts = ("table",)
+    aspect, least_size = 1.0, (560, 200)
+
+    def contents(self) -> tuple[list[Column], list[Row]]:
+        notation, word = self.notation, self.notation.word
+        columns = [
+            Column(notation.loss_name(self.run.trace.loss_name.partition("+")[0])),
+            Column(word("label.training")),
+        ]
+        columns += [Column(word("label.held-out"))] if self.run.trace.held_out else []
+        rows = []
+        for each in self.stage.story.each:
+            losses = [
+                (each.facts.training_loss(), "loss"),
+                *((loss, "held-out") for loss in each.facts.held_out_losses[-1:]),
+            ]
+            rows.append(
+                Row(
+                    [
+                        each.notation.label,
+                        *(plain(each.notation.loss_format(loss), role) for loss, role in losses),
+                    ]
+                )
+            )
+        return columns, rows
+
+
 class Variances(Table):
     """How much the batch loss and the parameters vary, at each batch size."""
 

@@ -41,7 +41,8 @@ class Working(Panel):
         run, self._view = self.run, self.stage.run_views[0]
         self._room = self.box.inset(8, 6, 8, 6)
         is_alone = len(self.stage.run_views) == 1 and "optimizer" not in run.known_by
-        is_worked = run.is_plain and is_alone and run.trace.steps > 0
+        # L1 may stop a weight short of where the rule would take it.
+        is_worked = run.is_plain and is_alone and run.trace.steps > 0 and not run.trace.l1
         self._terms = self._plain_terms() if is_worked and run.coordinates.dimensions <= 2 else []
         self._numbers = lru_cache(maxsize=2)(self._numbers_at)
         self._rule = self._arrange_the_step() if self._terms else self._arrange_the_rule()
@@ -51,8 +52,9 @@ class Working(Panel):
         name = tinted(notation.word("label.batch-slope" if run.is_noisy else "label.slope"), "gradient")
 
         def eta(step: int) -> Phrase:
-            is_constant = trace.schedule == "constant"
-            return notation.eta if is_constant else plain(notation.eta_format(trace.eta[step]), "eta")
+            return (
+                notation.eta if trace.has_constant_eta else plain(notation.eta_format(trace.eta[step]), "eta")
+            )
 
         def slope(step: int) -> Phrase:
             texts = list(map(notation.slope_format, trace.gradient[step]))

@@ -19,6 +19,7 @@ _RESIDUAL = r"(y-\hat{y})"
 _DERIVATIVES = {
     "mse": (r"-\frac{2}{n}\,\Sigma", _RESIDUAL),
     "half-mse": (r"-\frac{1}{n}\,\Sigma", _RESIDUAL),
+    "sse": (r"-2\,\Sigma", _RESIDUAL),
     "rmse": (r"-\frac{1}{nL}\,\Sigma", _RESIDUAL),
     "mae": (r"-\frac{1}{n}\,\Sigma\;\mathrm{sign}", _RESIDUAL),
     "huber": (r"-\frac{1}{n}\,\Sigma\;\mathrm{clip}_{\pm\delta}", _RESIDUAL),
@@ -97,7 +98,7 @@ class Pseudocode(Board):
         notation, trace = self.notation, self.run.trace
         eta = (
             self.notation.rate
-            if trace.schedule != "constant" or not self.run.is_plain
+            if not trace.has_constant_eta or not self.run.is_plain
             else (*notation.eta, *plain(" ×"))
         )
         updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
@@ -135,7 +136,7 @@ class OneRow(Board):
     def lines(self) -> list[Line]:
         notation, run, trace = self.notation, self.run, self.run.trace
         fit, word, number = run.problem.fit, notation.word, notation.number
-        row = int(trace.rows_used(0)[0])
+        row = int(run.batching.rows_used(0)[0])
         residual = fit.model.target[row] - fit.model.design[row] @ trace.position[0]
         y = run.data.y[row]
 
@@ -143,9 +144,10 @@ class OneRow(Board):
         x = notation.rough_point(fit.model.design[row], "data")
         gradient = notation.rough_point(trace.gradient[0], "gradient")
         # On one row the loss's derivative is 2r, r, or r cut down to its sign or to δ.
-        factor = residual if fit.name == "mse" else float(fit.loss.derivative(np.array([residual]))[0])
+        is_square = fit.name in ("mse", "sse")
+        factor = residual if is_square else float(fit.loss.derivative(np.array([residual]))[0])
         pull = (
-            *plain("−2 × " if fit.name == "mse" else "−"),
+            *plain("−2 × " if is_square else "−"),
             *plain("("),
             *number(factor, "residual"),
             *plain(") × "),

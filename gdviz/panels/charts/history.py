@@ -5,9 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.catalog import EVERY_MODEL
+from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.axes2d import Axes2D
-from gdviz.graphics.marks import Dots, Mark, Stroke, Within
+from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
+from gdviz.graphics.text import typeset
+from gdviz.graphics.theme import SMALL
 from gdviz.graphics.trajectory import thinned, with_extremes
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
@@ -16,14 +20,15 @@ from gdviz.phrases import Phrase, tinted
 
 _STEP_ZERO = -0.4
 """Where it stands on a logarithmic axis."""
-_POINTS_DOWN = 4
+_DIAMOND, _POINTS_DOWN = 2, 4
 
 
 class LossByStep(Panel):
-    """Its part "history" is the axes, and "loss" the curves."""
+    """Its part "history" is the axes, and "loss" the curves. A lone run has that of its held-out rows too."""
 
     parts = ("history", "loss")
-    optional_parts = ("past",)
+    optional_parts = ("past", "lowest-held-out")
+    models = EVERY_MODEL
     aspect = 1.4
     least_size = (300, 190)
     role = "loss"
@@ -41,9 +46,13 @@ class LossByStep(Panel):
         run_views, word, mark = self.stage.framed, self.notation.word, self.notation.language.decimal_mark
         self._by_rows = self.stage.story.study.by_rows
         series = [self.series(run_view) for run_view in run_views]
+        trace = self.run.trace
+        is_comparable = self.role == "loss" and trace.metric_name == trace.loss_name
+        has_held_out = trace.validation_loss is not None and is_comparable and len(self.stage.run_views) == 1
+        series += [np.minimum(trace.scores["validation_loss"], 1e300)] if has_held_out else []
         name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
         is_log = self.reads_better_on_a_log_scale(series)
-        self._by_log = not self._by_rows and _is_over_at_once(series, is_log)
+        self._by_log = not self._by_rows and _is_over_at_once(series, is_log and not has_held_out)
         if self._by_log:
             across_name = word("label.log-scale", name=across_name)
         elif self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
@@ -80,6 +89,9 @@ class LossByStep(Panel):
         self.axes = Axes2D(self.box, across, up)
         self._series = [series[run_views.index(run_view)] for run_view in self.stage.run_views]
         self._lines = list(map(self._line, self.stage.run_views, self._series))
+        self._held_out = (
+            (series[-1], *self._line(self.stage.run_views[0], series[-1])) if has_held_out else None
+        )
 
     def _along(self, run_view: RunView, steps: Array) -> Array:
         if self._by_log:
@@ -116,7 +128,7 @@ class LossByStep(Panel):
             along = self._along(lead, np.array(lead.step(state) if self._by_rows else step))
             here = self.axes.place(along, nearby[0] if self._by_rows else value)
             behind = points[steps <= step]
-            role = self.role if run_view.notation.alone else run_view.role
+            role = self.role if run_view.notation.alone or self._held_out else run_view.role
             dash = run_view.dash if len(run_views) > 1 else ()
             width, plot = 3 if run_view.run.is_noisy or not run_view.run.is_plain else 4.5, self.axes.plot
             line = Stroke([np.vstack([behind, here])], role, width, shown * run_view.strength(state), dash)
@@ -134,6 +146,46 @@ class LossByStep(Panel):
                 )
             )
         yield from heads
+        yield from self._held_out_curve(state)
+
+    def _held_out_curve(self, state: TrackedState) -> Iterator[Mark]:
+        view, plot = self.stage.run_views[0], self.axes.plot
+        if not self._held_out or not (shown := state.shown("history") * view.shown(state, "loss")):
+            return
+        (values, steps, points), step = self._held_out, view.step(state)
+        along = self._along(view, np.array(step))
+        here, training = (
+            self.axes.place(along, np.interp(step, np.arange(len(each)), each))
+            for each in (values, self._series[0])
+        )
+        yield Within(
+            plot.inset(-6, -6, -6, -3),
+            [Stroke([np.vstack([points[steps <= step], here])], "held-out", 4.5, shown)],
+        )
+        yield Dots(np.minimum(here, (np.inf, plot.bottom)), "held-out", 9, shown, 2.5, _DIAMOND)
+        lowest = self.axes.place(self._along(view, np.array(float(values.argmin()))), values.min())
+        line = np.array([(lowest[0], plot.top), (lowest[0], plot.bottom)])
+        yield Stroke([line], "muted", 2.5, state.shown("lowest-held-out"), DASHED)
+        # The higher curve has its name above it, and the other below.
+        side = -1 if values[-1] >= self._series[0][-1] else 1
+        names = [
+            kept_within(
+                label(
+                    typeset(self.notation.word(key), SMALL),
+                    at + (10, 18 * own),
+                    (1, own),
+                    role,
+                    shown,
+                    halo=True,
+                ),
+                plot.inset(6, 4, 4, 4),
+            )
+            for key, at, own, role in (
+                ("label.held-out", here, side, "held-out"),
+                ("label.training", training, -side, "loss"),
+            )
+        ]
+        yield from giving_way(names, plot)
 
 
 def _is_over_at_once(series: list[Array], is_log: bool) -> bool:

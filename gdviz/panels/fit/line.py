@@ -91,7 +91,7 @@ class FittedLine(Panel):
 
     def _residuals(self, axes: Axes2D, position: Array) -> Array:
         """Each from its point to the line."""
-        feet = axes.place(self._x[:, 0], self.run.problem.fit.model.predict(position, self._x))
+        feet = axes.place(self._x[:, 0], self.run.problem.model.predict(position, self._x))
         feet[:, 1] = np.clip(feet[:, 1], axes.plot.top, axes.plot.bottom)
         return np.stack([axes.place(self._x[:, 0], self._y), feet], axis=1)
 
@@ -103,7 +103,7 @@ class FittedLine(Panel):
         return outlines
 
     def _line(self, axes: Axes2D, position: Array) -> Array:
-        ends = axes.place_line(self._ends[:, 0], self.run.problem.fit.model.predict(position, self._ends))
+        ends = axes.place_line(self._ends[:, 0], self.run.problem.model.predict(position, self._ends))
         return clip_segment(ends[0], ends[1], axes.plot)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:

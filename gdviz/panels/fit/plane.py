@@ -63,7 +63,7 @@ class FittedPlane(Panel):
         room = self.box.inset(0, max(_HEADING_HEIGHT, self._tag.height + 4), 0, self.room_below)
         self.axes = Axes3D(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
         self._points = self.axes.world(np.column_stack([self._x, y]))
-        self._best_normal = _normal(self._sheet(run.objective.minimum))
+        self._best_normal = _normal(self._sheet(run.goal))
         self._oblique = _oblique_view(self._best_normal, self.stage.orbit)
         self._frame_views()
 
@@ -97,7 +97,7 @@ class FittedPlane(Panel):
         """The plane's corners. One that is very far away is made less steep about the same crossing."""
         up = self.axes.scales[2]
         middle = (up.low + up.high) / 2
-        offsets = self.run.problem.fit.model.predict(position, self._corners) - middle
+        offsets = self.run.problem.model.predict(position, self._corners) - middle
         excess = max(1.0, 2 * float(np.abs(offsets).max()) / FAR / (up.high - up.low))
         return self.axes.world(np.column_stack([self._corners, middle + offsets / excess]))
 

@@ -31,7 +31,7 @@ class LossBowl(Landscape):
     needs_data = True
 
     def arrange_contents(self) -> None:
-        objective, stage, notation = self.run.problem.fit, self.stage, self.notation
+        objective, stage, notation = self.run.problem.loss, self.stage, self.notation
         least, ceiling = objective.least, stage.ceiling
         sets = LevelSets(objective, ceiling)
         rings, lowest = bowl_rings(sets, least), np.append(objective.minimum, least)

@@ -9,4 +9,4 @@ from gdviz.panels.panel import Panel
 
 def landscape_of(story: Story) -> type[Panel]:
     """The loss as a curve, a bowl or a function's surface."""
-    return LossParabola if story.landscape != "bowl" else LossBowl if story.has_data else Terrain
+    return LossParabola if story.landscape != "bowl" else LossBowl if story.is_a_bowl else Terrain

@@ -120,7 +120,7 @@ class ContourMap(Panel):
     @property
     def _extents(self) -> Array:
         if (window := self.stage.bounds.window) is None:
-            extents = np.linalg.norm(np.linalg.inv(self.run.problem.fit.model.root), axis=1)
+            extents = np.linalg.norm(np.linalg.inv(self.run.problem.loss.root), axis=1)
         else:
             extents = np.ptp(window, axis=0)
         return np.asarray(extents / extents.max())

@@ -7,6 +7,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from gdviz.arrays import Array, Mask
+from gdviz.errors import GdvizError
 from gdviz.graphics.axes3d import Axes3D
 from gdviz.graphics.geometry import ramp, split_line
 from gdviz.graphics.marks import Mark, Mesh, Stroke, cross
@@ -41,16 +42,19 @@ class TerrainImage:
 
 
 class Terrain(Landscape):
-    """A function's surface."""
+    """A function's surface, or that of a loss with no known minimum."""
 
-    needs_function = is_slow_to_turn = True
+    is_slow_to_turn = True
     defaults = {"function": "hills"}
     aspect = 1.5
 
     def arrange_contents(self) -> None:
         objective, notation, stage = self.run.objective, self.notation, self.stage
         bounds = stage.bounds
-        assert bounds.window is not None
+        if bounds.window is None:
+            raise GdvizError(
+                f"{type(self).__name__} draws a function, not data. Give it a function, or use another panel."
+            )
         positions = grid_over(bounds.window, 1 + _CELLS)
         mark = notation.language.decimal_mark
         floor = [
@@ -64,8 +68,9 @@ class Terrain(Landscape):
         )
         self.axes.walls = False
         self._grid = self.axes.world(np.dstack([positions, objective.values(positions)]))
+        lowest = self.run.goal if stage.story.has_data else objective.minimum
         self.lowest = self.axes.world(
-            stage.minima[0] if stage.minima else np.append(objective.minimum, objective.least)
+            stage.minima[0] if stage.minima else np.append(lowest, objective.value(lowest))
         )
         lines = contour_generator(*np.moveaxis(self._grid, -1, 0))
         self._contours = [

@@ -1,0 +1,104 @@
+"""Columns of categories, and a y of two classes, as zeros and ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.data.cells import Table, folded
+from gdviz.data.dataset import Dataset
+from gdviz.data.numerals import decimal_marks, is_missing, to_number
+from gdviz.errors import GdvizError
+
+MOST_CATEGORIES = 30
+
+
+@dataclass(frozen=True)
+class Categories:
+    codes: Array
+    """Each row's place among the names, or NaN if it has no value."""
+    names: list[str]
+    """In sorted order, whatever their case and accents, and each as it is first spelled."""
+
+    def among(self, codes: Array) -> list[tuple[float, str]]:
+        return [(code, self.names[int(code)]) for code in np.unique(codes).tolist()]
+
+
+def categories_in(table: Table, column: int) -> Categories | None:
+    """None unless the column holds a few words, and no number that they could be typing errors among."""
+    cells = table.columns[column]
+    if isinstance(cells, np.ndarray) or column in (*table.numeric, *table.dates):
+        return None
+    spellings = [cell for cell in dict.fromkeys(cells) if not is_missing(cell) or cell.lower() == "none"]
+    if len(spellings) > 10 * MOST_CATEGORIES or any(map(decimal_marks, spellings)):
+        return None
+    first = {folded(cell): cell for cell in reversed(spellings)}
+    # Text that begins with a digit and hardly repeats, such as "12 kg", is a quantity.
+    is_measured = all(cell[0].isdigit() for cell in spellings) and 3 * len(first) > len(cells)
+    if not first or len(first) > min(MOST_CATEGORIES, max(2, len(cells) - 1)) or is_measured:
+        return None
+    order = sorted(first)
+    places = {cell: order.index(folded(cell)) for cell in spellings}
+    return Categories(
+        np.array([places.get(cell, np.nan) for cell in cells], float), [first[key] for key in order]
+    )
+
+
+def coded_feature(name: str, codes: Array, categories: Categories) -> tuple[dict[str, Array], str]:
+    """A column of 0 and 1 for each value but the first, and a remark that says so."""
+    (_, base), *others = categories.among(codes)
+    if not others:
+        raise GdvizError(f"'{name}' is '{base}' in every row, so it has no slope. Choose another --x.")
+    columns = {f"{name}={value}": (codes == code).astype(float) for code, value in others}
+    if len(others) == 1:
+        return columns, f"coded '{name}' as 1 for '{others[0][1]}' and 0 for '{base}'"
+    listed = ", ".join(f"'{value}'" for _, value in others)
+    return columns, f"coded '{name}' as columns of 0 and 1 for {listed}, each against '{base}'"
+
+
+def coded_classes(name: str, codes: Array, categories: Categories) -> tuple[Array, tuple[str, ...]]:
+    present = categories.among(codes)
+    if len(present) != 2:
+        raise GdvizError(_not_two(name, [value for _, value in present], ()))
+    return (codes == present[1][0]).astype(float), tuple(value for _, value in present)
+
+
+def has_two_values(data: Dataset) -> bool:
+    low, high = data.y.min(), data.y.max()
+    return bool(low < high and ((data.y == low) | (data.y == high)).all())
+
+
+def with_classes(data: Dataset, positive: str | None) -> Dataset:
+    """y as 1 for the later of its two values, or for the `positive` one, with a note if that is news."""
+    if not has_two_values(data):
+        raise GdvizError(
+            _not_two(data.y_name, [f"{value:g}" for value in np.unique(data.y)], data.two_valued)
+        )
+    values = data.y.min(), data.y.max()
+    y, names = (
+        (data.y == values[1]).astype(float),
+        data.classes or tuple(f"{value:z.12g}" for value in values),
+    )
+    if positive is not None:
+        number = None if data.classes else to_number(positive.strip().replace(",", "."), ".")
+        matches = [
+            folded(positive) == folded(name) or number == value
+            for name, value in zip(names, values, strict=True)
+        ]
+        if not any(matches):
+            raise GdvizError(
+                f"--positive is '{positive}', and the values of '{data.y_name}' are '{names[0]}' and "
+                f"'{names[1]}'. Give one of them."
+            )
+        y, names = (1 - y, names[::-1]) if matches[0] else (y, names)
+    note = f"coded '{data.y_name}' as 1 for '{names[1]}' and 0 for '{names[0]}'. --positive changes that."
+    return replace(data, y=y, classes=names, notes=data.notes if names == ("0", "1") else (*data.notes, note))
+
+
+def _not_two(name: str, values: Sequence[str], others: Sequence[str]) -> str:
+    listed = ", ".join(values[:5]) + (" and more" if len(values) > 5 else "")
+    has = f"{len(values)} values ({listed})" if len(values) > 1 else f"only the value {listed}"
+    cure = f"Choose another column, as in --y '{others[-1]}'" if others else "Choose another column with --y"
+    rest = ", or add one that tells one class from the rest" if len(values) > 2 else ""
+    return f"y, '{name}', has {has}, and gdviz tells apart exactly two classes. {cure}{rest}."

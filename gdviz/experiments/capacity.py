@@ -1,0 +1,140 @@
+"""Further runs about how freely a model may bend: its degree, and its penalty."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.experiments.comparisons import NO_STOPPING, first_of_each
+from gdviz.experiments.models import AUTOMATIC_DEGREE, highest_degree
+from gdviz.experiments.problem import Problem
+from gdviz.experiments.study import Study
+from gdviz.optim.model import LinearModel
+
+_AFRESH = {"start": (), "l1": (0.0,), "l2": (0.0,)}
+
+
+def _held_out_loss(problem: Problem) -> float:
+    """At the exact minimum. Without held-out rows, a training loss that is raised for each parameter."""
+    model, loss, best = problem.model, problem.loss.bare, problem.objective.minimum
+    if not problem.objective.optima:
+        return np.inf
+    if problem.held_out is None:
+        return loss.value(best) / max(1 - model.dimensions / model.rows, 1e-9) ** 2
+    rows = problem.held_out.data
+    return float(loss.loss.compare(rows.y, model.predict(best, rows.x)))
+
+
+def _with(study: Study, terms: int | None = None, **changes: Any) -> Problem:
+    return study.problem.with_model_of(replace(study.settings, **changes), terms)
+
+
+def range_of_degrees(study: Study) -> Study:
+    """A line, the lowest degree that does about as well as any, and one that is free to overfit."""
+    if study.compares:
+        runs = sorted(study.runs, key=lambda run: run.trace.degree)
+        return study.of(*runs)
+    (own,) = study.runs
+    if study.settings.start:  # It suits one degree alone.
+        return study
+    degree, high = own.trace.degree, min(AUTOMATIC_DEGREE, highest_degree(own.data))
+    degrees = {1, degree, max(degree, high)}
+    if len(degrees) < 3 and (between := range(2, min(max(degrees) - 1, high))):
+        losses = np.array([_held_out_loss(_with(study, degree=(each,))) for each in between])
+        degrees.add(between[int((losses <= 1.3 * losses.min()).argmax())])
+    # The run that was asked for is kept, because a recipe remembers its η and its steps by its settings.
+    runs = [own if each == degree else study.vary(degree=(each,)).runs[0] for each in sorted(degrees)]
+    return study.of(*(replace(run, known_by=("degree",)) for run in runs))
+
+
+def _has_a_fit_without_penalty(study: Study) -> bool:
+    model = study.problem.model
+    return isinstance(model, LinearModel) and model.has_one_best_fit
+
+
+def _asked(study: Study, name: str) -> list[float] | None:
+    """The strengths that were given; none if no penalty was; None if only the other penalty was."""
+    given = sorted(set(getattr(study.settings, name)) - {0})
+    return given if given or not any(study.settings.l1 + study.settings.l2) else None
+
+
+def _one_digit(values: Array) -> list[float]:
+    return sorted({float(f"{value:.1g}") for value in values if value > 0})
+
+
+def _pulls(problem: Problem) -> Array:
+    """How hard the loss alone pulls on each weight, when all are zero. An L1 of more holds them there."""
+    loss, model = problem.loss, problem.model
+    flat = np.eye(model.dimensions)[0] * model.target.mean() * (model.intercept == "learn")
+    assert loss.penalty
+    counted = loss.penalty.weighing > 0
+    return np.asarray(np.abs(loss.bare.gradient(flat))[counted] / loss.penalty.weighing[counted])
+
+
+def _halving_l2(study: Study, terms: int | None = None, **changes: Any) -> float:
+    """Roughly the L2 that would halve the best single weight."""
+    problem = _with(study, terms, **changes | {"l1": (1e-30,), "l2": (0.0,)})
+    return float(_pulls(problem).max() ** 2 / (4 * problem.objective.baseline)) or 1.0
+
+
+def _each_strength(study: Study, name: str, strengths: list[float], **changes: Any) -> Study:
+    common = first_of_each(study) | _AFRESH | changes
+    runs = [study.vary(**common | {name: (strength,)}).runs[0] for strength in strengths]
+    return study.of(*(replace(run, known_by=(name,), style=0) for run in runs))
+
+
+def growing_penalty(study: Study, name: str) -> Study | None:
+    """No penalty, and then ever more of "l1" or "l2"."""
+    is_determined = _has_a_fit_without_penalty(study)
+    if (strengths := _asked(study, name)) is None or (name == "l1" and not is_determined):
+        return None
+    if not strengths and name == "l1":
+        strengths = _one_digit(
+            _pulls(_with(study, l1=(1e-30,))).max()
+            * np.array([0.01, 0.04, 0.2] if study.runs[0].trace.degree > 1 else [0.05, 0.2, 0.6])
+        )
+    elif not strengths:
+        unit = 10.0 ** np.ceil(np.log10(_halving_l2(study)))
+        options = _one_digit(unit * np.geomspace(1e-5, 0.1, 5))
+        best = min(options, key=lambda strength: _held_out_loss(_with(study, l2=(strength,))))
+        other = best / 100 if best > 1e-4 * unit else np.sqrt(best * unit)
+        is_curved = study.runs[0].trace.degree > 1
+        strengths = _one_digit(np.array([other, best, unit]) if is_curved else unit * np.array([0.1, 1, 10]))
+    return _each_strength(study, name, [0.0, *strengths] if is_determined else strengths)
+
+
+def two_weights(study: Study, name: str) -> Study | None:
+    """The same with only the first two terms, whose loss can be drawn as a map."""
+    data = study.runs[0].data
+    has_two = len(data.x_names) > 1 or highest_degree(data) > 1
+    if (strengths := _asked(study, name)) is None or not (has_two and _has_a_fit_without_penalty(study)):
+        return None
+    changes = {"degree": (1 if len(data.x_names) > 1 else 2,), "intercept": "center"}
+    if not strengths and name == "l2":
+        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.4, 1.5, 4]))
+    elif not strengths:
+        options = _pulls(_with(study, 2, **changes, l1=(1e-30,))).max() * np.linspace(0.04, 0.92, 23)
+        options = np.array([float(f"{option:.2g}") for option in options])
+        has_zero = [not _with(study, 2, **changes, l1=(each,)).objective.minimum.all() for each in options]
+        first = has_zero.index(True) if any(has_zero) else len(options) - 1
+        strengths = sorted(
+            {*options[[first // 2, 3 * first // 4, min(first + 1, len(options) - 1)]].tolist()}
+        )
+    narrowed = replace(study, problem=_with(study, 2, **changes))
+    return _each_strength(narrowed, name, strengths, **changes)
+
+
+def straight_boundary(study: Study) -> Study | None:
+    """Logistic regression on a network's rows, if they are two classes in a plane."""
+    data = study.runs[0].data
+    if (
+        not study.problem.model.classifies
+        or len(data.x_names) != 2
+        or np.linalg.matrix_rank(data.x - data.x[0]) < 2
+    ):
+        return None
+    usual = {"optimizer": ("gd",), "eta": ("good",), "batch_size": ("full",), "schedule": ("constant",)}
+    lengths = {"warmup": None, "steps": None, "epochs": None}
+    changes = first_of_each(study) | NO_STOPPING | _AFRESH | usual | lengths
+    return study.vary(**changes | {"model": "logistic"})

@@ -1,0 +1,52 @@
+"""Rows that no step uses, and how a run does on them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.arrays import Array, Indices
+from gdviz.data.dataset import Dataset
+from gdviz.errors import GdvizError
+from gdviz.optim.fitting import ModelObjective
+from gdviz.optim.trace import Trace
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    rows: Indices
+    data: Dataset
+
+
+def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldOut | None]:
+    """Training keeps a row of each class, and a lone feature's ends, beyond which a curve only guesses."""
+    if not share:
+        return data, None
+    order = np.random.RandomState(seed).permutation(len(data.y))
+    ends = [values[order] for values in ([data.y] if data.classes else data.x.T[: int(data.x.shape[1] == 1)])]
+    free = np.delete(order, [place for values in ends for place in (values.argmin(), values.argmax())])
+    if (count := max(1, round(share * len(order)))) > len(order) - 2:
+        raise GdvizError(
+            f"--validation {share:g} leaves under two of the {len(order)} rows to learn from. Lower it."
+        )
+    held = np.sort(free[:count])
+    return data.only(np.delete(np.arange(len(order)), held)), HeldOut(held, data.only(held))
+
+
+def accuracy(target: Array, scores: Array) -> Array:
+    """The share of rows that are right. A probability of exactly ½ counts as class 1."""
+    return np.asarray(((scores >= 0) == (target == 1)).mean(axis=-1))
+
+
+def scored(trace: Trace, objective: ModelObjective, held_out: HeldOut | None) -> Trace:
+    """With what is watched at every step, but not descended."""
+    model, scores = objective.model, dict[str, Array]()
+    with np.errstate(all="ignore"):
+        if model.classifies:
+            scores["accuracy"] = objective.measured(accuracy, trace.position, model.design, model.target)
+        if held_out:
+            rows = model.inputs(held_out.data.x), held_out.data.y - model.level
+            losses = objective.measured(objective.loss.compare, trace.position, *rows)
+            scores["validation_loss"] = np.nan_to_num(losses, nan=np.finfo(float).max)
+        if held_out and model.classifies:
+            scores["validation_accuracy"] = objective.measured(accuracy, trace.position, *rows)
+    return replace(trace, held_out=tuple(held_out.rows.tolist()) if held_out else (), **scores)  # type: ignore[arg-type]

@@ -1,0 +1,159 @@
+"""From settings and data to a model, in coordinates that suit it, with its penalty."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.config.settings import RunSettings
+from gdviz.data.dataset import Dataset
+from gdviz.errors import GdvizError
+from gdviz.optim.basis import Basis, OrthogonalBasis, powers_up_to, term_count
+from gdviz.optim.model import LinearModel, Model, is_centred
+from gdviz.optim.network import Layers, Network
+from gdviz.optim.penalty import Penalty
+
+MOST_TERMS, MOST_NETWORK_PARAMETERS, MOST_VALUES = 300, 5000, 50_000_000
+"""The last is of rows × terms, or of rows × units."""
+AUTOMATIC_DEGREE = 10
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MEAN_BENDS = {"log-loss": 0.06, "half-mse": 0.5}
+"""Roughly, half the second derivative of a row's loss."""
+
+
+class Choice(NamedTuple):
+    """What tells apart the models of one data set."""
+
+    model: str
+    degree: int
+    l1: float
+    l2: float
+    terms: int | None = None
+    """Only so many of the first terms are used."""
+
+    @classmethod
+    def of(cls, settings: RunSettings, data: Dataset) -> "Choice":
+        """That of the first run. "auto" is a degree high enough to overfit a lone feature."""
+        degree = settings.degree[0]
+        if isinstance(degree, str):
+            degree = min(AUTOMATIC_DEGREE, highest_degree(data)) if len(data.x_names) == 1 else 1
+        return cls(settings.model, degree, settings.l1[0], settings.l2[0])
+
+
+def highest_degree(data: Dataset) -> int:
+    """That of the curve which can pass through every distinct x."""
+    return max(1, len(np.unique(data.x[:, 0])) - 1)
+
+
+def layers_of(settings: RunSettings, data: Dataset) -> Layers:
+    return Layers((len(data.x_names), *settings.value("hidden"), 1), settings.value("activation"))
+
+
+def term_names(names: tuple[str, ...], powers: list[tuple[int, ...]]) -> tuple[str, ...]:
+    return tuple(
+        "·".join(
+            name + (str(power).translate(_RAISED) if power > 1 else "")
+            for name, power in zip(names, term, strict=True)
+            if power
+        )
+        for term in powers
+    )
+
+
+def check_size(settings: RunSettings, data: Dataset, degree: int) -> None:
+    """Before anything is worked out."""
+    rows, features = data.x.shape
+    if settings.model == "network":
+        layers = layers_of(settings, data)
+        if (count := layers.parameter_count) > MOST_NETWORK_PARAMETERS:
+            raise GdvizError(
+                f"that network has {count} parameters, and the limit is {MOST_NETWORK_PARAMETERS}. "
+                "Lower --hidden."
+            )
+        width, cure = sum(layers.sizes[1:]), "Lower --hidden"
+    elif degree == 1:
+        return
+    else:
+        if (width := term_count(degree, features)) > MOST_TERMS:
+            raise GdvizError(
+                f"degree {degree} of {features} features makes {width} terms, and the limit is {MOST_TERMS}. "
+                "Lower --degree, or choose fewer features with --x."
+            )
+        if np.abs(np.log10([np.abs(data.x).max(axis=0), np.ptp(data.x, axis=0)])).max() * degree > 100:
+            raise GdvizError(
+                f"x is too large or too small to be raised to the power {degree}. Change its unit."
+            )
+        cure = "Lower --degree"
+    if rows * width > MOST_VALUES:
+        raise GdvizError(
+            f"a model of that size can take {MOST_VALUES // width} rows, and the data has {rows}. {cure}."
+        )
+
+
+@dataclass(frozen=True)
+class Builder:
+    """It makes one choice's model in any coordinates. What is minimized is the same in all."""
+
+    settings: RunSettings
+    data: Dataset
+    choice: Choice
+    intercept: str
+    loss: str
+
+    @property
+    def powers(self) -> list[tuple[int, ...]]:
+        return powers_up_to(self.choice.degree, len(self.data.x_names))[: self.choice.terms]
+
+    def linear(self, scale: str) -> LinearModel:
+        x, centred = self.data.x, is_centred(self.intercept, scale != "none")
+        if scale == "orthogonal":
+            basis: Basis = OrthogonalBasis(x, self.powers, centred=centred, ridge=self._ridge())
+        else:
+            basis = Basis(x, self.powers, centred=centred, standardized=scale == "standard")
+        classifies = self.choice.model == "logistic"
+        return LinearModel(
+            x, self.data.y, self.intercept, scale == "standard", basis=basis, classifies=classifies
+        )
+
+    def standardized_powers(self) -> LinearModel:
+        """A model whose rank is that of the terms, and can be told in floating point."""
+        x, centred = self.data.x, self.intercept != "none"
+        x = Basis(x, powers_up_to(1, x.shape[1]), centred=centred, standardized=True).columns(x)
+        basis = Basis(x, self.powers, centred=centred, standardized=False)
+        return LinearModel(x, self.data.y, self.intercept, basis=basis)
+
+    def network(self, *, standardized: bool, scales_output: bool) -> Network:
+        classifies = self.loss == "log-loss"
+        return Network(
+            self.data.x,
+            self.data.y,
+            layers_of(self.settings, self.data),
+            classifies=classifies,
+            standardized=standardized,
+            scales_output=scales_output and not classifies,
+        )
+
+    def penalty(self, model: Model) -> Penalty | None:
+        if not (self.choice.l1 or self.choice.l2):
+            return None
+        return Penalty(
+            self.choice.l1, self.choice.l2, model.weighing(standardized=self.settings.scale == "standard")
+        )
+
+    def condition(self, model: LinearModel) -> float:
+        """The ratio of the steepest to the flattest curvature, were the loss a mean square."""
+        if not self.choice.l2 or not (penalty := self.penalty(model)):
+            return model.condition
+        return float(np.linalg.cond(np.vstack([model.root, penalty.root / np.sqrt(2 * self._bend)])) ** 2)
+
+    @property
+    def _bend(self) -> float:
+        return len(self.data.y) if self.loss == "sse" else _MEAN_BENDS.get(self.loss, 1.0)
+
+    def _ridge(self) -> Array | None:
+        if not self.choice.l2:
+            return None
+        centred, standardized = self.intercept != "none", self.settings.scale == "standard"
+        units = Basis(self.data.x, self.powers, centred=centred, standardized=standardized).spread
+        return np.asarray(np.sqrt(self.choice.l2 / self._bend) * units)

@@ -1,0 +1,359 @@
+"""The first step of a tiny network, worked out on its row in lines that a student can check."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.narration.numbers import NumberFormat, brief
+from gdviz.narration.story import Story
+from gdviz.optim.network import Backward, Forward, Network
+from gdviz.phrases import Phrase, formula, joined, plain
+
+_MOST_UNITS = 3
+STEP_PARTS = (
+    *(f"{name}-{unit}" for name in ("sum", "activation", "back-sum") for unit in range(_MOST_UNITS)),
+    *("score", "output", "row-loss", "chain", "back-output", "back-score", "back-activation"),
+    *("back-weight", "new-weight"),
+)
+_ACTIVATIONS = {
+    "tanh": (r"\tanh(", r"(1-{a}^2)", "(1 − {a}²)"),
+    "sigmoid": (r"\sigma(", r"{a}(1-{a})", "{a} × (1 − {a})"),
+    "relu": (r"\max(0,\,", r"\mathrm{{ReLU}}^\prime({s})", "{on}"),
+}
+"""How each is written, and its slope in symbols and in numbers."""
+
+
+class Step(NamedTuple):
+    part: str
+    symbols: Phrase
+    numbers: Phrase
+    result: Phrase
+    lit: frozenset[str]
+    """The names of the units and the links that it uses."""
+
+
+class Update(NamedTuple):
+    name: str
+    unit_slope: float
+    input: float
+    gradient: float
+    old: float
+    new: float
+
+
+@dataclass(frozen=True)
+class Backpropagation:
+    """A hidden unit has the sum s, the activation a and the bias b. The output has z, weights v, bias c."""
+
+    story: Story
+
+    @property
+    def network(self) -> Network:
+        model = self.story.run.problem.model
+        assert isinstance(model, Network)
+        return model
+
+    @cached_property
+    def row(self) -> int:
+        return int(self.story.run.batching.rows_used(0)[0])
+
+    @property
+    def y(self) -> float:
+        return float(self.network.y[self.row])
+
+    @cached_property
+    def layers(self) -> list[Array]:
+        return self.network.layers.split(self.story.run.trace.position[0])
+
+    @cached_property
+    def forward(self) -> Forward:
+        return self.network.layers.forward(self.story.run.trace.position[0], self.network.design[[self.row]])
+
+    @cached_property
+    def backward(self) -> Backward:
+        network, run = self.network, self.story.run
+        outputs = network.unit * self.forward.sums[-1][0]
+        slopes = network.unit * run.problem.loss.loss.slopes(network.target[[self.row]], outputs)
+        return network.layers.backward(run.trace.position[0], self.forward, slopes)
+
+    @property
+    def prediction(self) -> float:
+        return float(self.network.predict(self.story.run.trace.position[0], self.network.x[self.row]))
+
+    @cached_property
+    def chosen(self) -> tuple[int, int]:
+        """The unit and the input of the weight that is followed: the one whose slope is steepest."""
+        slopes = np.abs(self.network.layers.split(self.story.run.trace.gradient[0])[0][:, 1:])
+        unit, feature = np.unravel_index(slopes.argmax(), slopes.shape)
+        return int(unit), int(feature)
+
+    @property
+    def units(self) -> range:
+        return range(len(self.layers[0]))
+
+    @property
+    def other_units(self) -> list[int]:
+        return [unit for unit in self.units if unit != self.chosen[0]]
+
+    def number(self, value: float, role: str = "", *, is_a_factor: bool = False) -> Phrase:
+        """Three decimals, or three digits if those are more. A value that is round stays short."""
+        notation = self.story.notation
+        mark, digits = notation.language.decimal_mark, notation.symbols.digits or 3
+        if abs(value - round(value, 2)) < 1e-12 or not 0.1 <= abs(value) < 100:
+            text = brief(value, mark, digits if abs(value) < 0.1 else digits + 2)
+        else:
+            text = NumberFormat(digits, digits, mark)(value)
+        return plain(f"({text})" if is_a_factor and (value < 0 or "×" in text) else text, role)
+
+    def weight_name(self, unit: int, feature: int) -> str:
+        return f"{self.story.symbols.parameter}_{{{unit + 1}{feature + 1}}}"
+
+    def slope_name(self, of: str) -> Phrase:
+        return formula(rf"\partial {self.story.symbols.loss}/\partial {of}", "gradient")
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """In the order in which they are shown."""
+        first = self.chosen[0]
+        units = [step for unit in (first, *self.other_units) for step in self._hidden_unit(unit)]
+        return [
+            *units,
+            *self._output(),
+            *self._back_to_the_weight(),
+            *map(self._other_unit, self.other_units),
+        ]
+
+    def quotes(self, part: str) -> dict[str, Phrase]:
+        result = next(step.result for step in self.steps if step.part == part)
+        return {"result": result, "weight": formula(self.weight_name(*self.chosen), "parameter")}
+
+    def _weighted(self, part: str, name: str, terms: list[tuple[str, str]], layer: int, unit: int) -> Step:
+        """`terms` has the names of the bias, and of each weight with its input."""
+        (bias, *weights), inputs = self.layers[layer][unit], self.forward.inputs[layer][0]
+        role = "" if layer else "data"
+        symbols = [(*formula(weight, "parameter"), *formula(source, role)) for weight, source in terms]
+        products = [
+            _times(
+                self.number(weight, "parameter", is_a_factor=True), self.number(value, role, is_a_factor=True)
+            )
+            for weight, value in zip(weights, inputs, strict=True)
+        ]
+        node = "output" if layer else f"unit-{unit}"
+        links = (f"link-{source}" if layer else f"link-{unit}-{source}" for source in range(len(inputs)))
+        return Step(
+            part,
+            _equals(formula(name), joined(symbols, " + ")),
+            joined([self.number(bias, "parameter"), *products], " + "),
+            self.number(self.forward.sums[layer][0, unit]),
+            frozenset({node, *links}),
+        )
+
+    def _hidden_unit(self, unit: int) -> list[Step]:
+        index, features = unit + 1, range(self.network.features)
+        terms = [(f"b_{index}", ""), *((self.weight_name(unit, each), f"x_{each + 1}") for each in features)]
+        total = self._weighted(f"sum-{unit}", f"s_{index}", terms, 0, unit)
+        function = _ACTIVATIONS[self.network.layers.activation][0]
+        if self.story.language.decimal_mark == ",":
+            function = function.replace("0,", "0;")
+        symbols = _equals(formula(f"a_{index}"), formula(f"{function}s_{index})"))
+        numbers = (*formula(function), *total.result, *formula(")"))
+        value = self.number(self.forward.inputs[1][0, unit])
+        return [total, Step(f"activation-{unit}", symbols, numbers, value, frozenset({f"unit-{unit}"}))]
+
+    def _output(self) -> list[Step]:
+        network, notation, lit = self.network, self.story.notation, frozenset({"output"})
+        terms = [("c", ""), *((f"v_{unit + 1}", f"a_{unit + 1}") for unit in self.units)]
+        score, guess = self._weighted("score", "z", terms, 1, 0), self.number(self.prediction)
+        z = self.number(self.forward.sums[1][0, 0], is_a_factor=True)
+        if network.classifies:
+            link = formula(r"\sigma(z)=1/(1+e^{-z})"), (*formula(r"\sigma("), *score.result, *formula(")"))
+            cost = r"-\ln(\hat{y})" if self.y else r"-\ln(1-\hat{y})"
+            costs = (
+                formula(cost),
+                (*formula(r"-\ln("), *plain("" if self.y else "1 − "), *guess, *formula(")")),
+            )
+        else:
+            link = formula("z"), ()
+            if network.level or network.unit != 1:
+                scaled = (*self.number(network.level), *plain(" + "), *_times(self.number(network.unit), z))
+                link = (
+                    (*formula(r"\bar{y}"), *plain(" + "), *self._spread, *plain(" × "), *formula("z")),
+                    scaled,
+                )
+            half = "½ " if self._is_halved else ""
+            costs = (*plain(half), *formula(r"(\hat{y}-y)^2")), (*plain(half), *self._miss, *plain("²"))
+        loss = self.number(self.story.run.trace.batch_loss[0], "loss")
+        return [
+            score,
+            Step("output", _equals(formula(r"\hat{y}"), link[0]), link[1], guess, lit),
+            Step("row-loss", _equals(notation.loss, costs[0]), costs[1], loss, frozenset({"loss"})),
+        ]
+
+    @property
+    def _spread(self) -> Phrase:
+        return self.story.notation.word("label.spread-of-y")
+
+    @property
+    def _is_halved(self) -> bool:
+        return self.story.run.trace.loss_name == "half-mse"
+
+    @property
+    def _miss(self) -> Phrase:
+        y = self.number(self.y, "data", is_a_factor=True)
+        return (*plain("("), *self.number(self.prediction), *plain(" − "), *y, *plain(")"))
+
+    @property
+    def _path(self) -> list[str]:
+        """From the loss back to the chosen weight."""
+        index = self.chosen[0] + 1
+        return [r"\hat{y}", "z", f"a_{index}", f"s_{index}", self.weight_name(*self.chosen)]
+
+    @property
+    def chain(self) -> dict[str, Phrase]:
+        """The chain rule's factors, each by the part that works it out."""
+        parts = ("back-output", "back-score", "back-activation", f"back-sum-{self.chosen[0]}", "back-weight")
+        return {
+            part: formula(rf"\dfrac{{\partial {above}}}{{\partial {below}}}", "gradient")
+            for part, (above, below) in zip(
+                parts, pairwise([self.story.symbols.loss, *self._path]), strict=True
+            )
+        }
+
+    def _back_to_the_weight(self) -> list[Step]:
+        network, (unit, feature), number = self.network, self.chosen, self.number
+        index, guess, weight = unit + 1, self.prediction, self.weight_name(unit, feature)
+        if network.classifies:
+            slope = -1 / guess if self.y else 1 / (1 - guess)
+            first = formula(r"-1/\hat{y}" if self.y else r"1/(1-\hat{y})")
+            first_numbers = (
+                *plain("−1 / " if self.y else "1 / (1 − "),
+                *number(guess),
+                *plain("" if self.y else ")"),
+            )
+            link = (
+                formula(r"\hat{y}(1-\hat{y})"),
+                (*number(guess), *plain(" × (1 − "), *number(guess), *plain(")")),
+            )
+        else:
+            slope, double = (guess - self.y) * (1 if self._is_halved else 2), "" if self._is_halved else "2"
+            first = formula(rf"{double}(\hat{{y}}-y)")
+            first_numbers = (*plain(double and "2 × "), *self._miss)
+            link = plain("1") if network.unit == 1 else self._spread, number(network.unit, is_a_factor=True)
+        at_score, outgoing = self.backward.slopes[1][0, 0], self.layers[1][0, index]
+        at_sum, update = (
+            self.backward.slopes[0][0, unit],
+            self.updates[unit * (network.features + 1) + feature + 1],
+        )
+        path = self._path
+        way = ["loss", "output", f"link-{unit}", f"unit-{unit}", f"link-{unit}-{feature}"]
+        factors = [
+            ("back-score", link, slope, at_score),
+            (
+                "back-activation",
+                (formula(f"v_{index}", "parameter"), number(outgoing, "parameter", is_a_factor=True)),
+                at_score,
+                at_score * outgoing,
+            ),
+            (f"back-sum-{unit}", self._bend(unit), at_score * outgoing, at_sum),
+            (
+                "back-weight",
+                (formula(f"x_{feature + 1}", "data"), number(update.input, "data", is_a_factor=True)),
+                at_sum,
+                update.gradient,
+            ),
+        ]
+        notation, name = self.story.notation, formula(weight, "parameter")
+        return [
+            Step(
+                "chain",
+                _equals(self.slope_name(weight), joined(self.chain.values(), " ")),
+                (),
+                (),
+                frozenset(way),
+            ),
+            Step(
+                "back-output",
+                _equals(self.slope_name(path[0]), first),
+                first_numbers,
+                number(slope, "gradient"),
+                frozenset(way[:1]),
+            ),
+            *(
+                Step(
+                    part,
+                    _equals(self.slope_name(path[place]), _times(self.slope_name(path[place - 1]), symbols)),
+                    _times(number(before, "gradient"), numbers),
+                    number(after, "gradient"),
+                    frozenset({way[place]}),
+                )
+                for place, (part, (symbols, numbers), before, after) in enumerate(factors, 1)
+            ),
+            Step(
+                "new-weight",
+                (*name, *plain(" ← "), *name, *plain(" − "), *_times(notation.rate, self.slope_name(weight))),
+                self.step_of(update),
+                number(update.new, "parameter"),
+                frozenset(way[-1:]),
+            ),
+        ]
+
+    def step_of(self, update: Update) -> Phrase:
+        eta = self.number(self.story.run.trace.eta[0], "eta", is_a_factor=True)
+        slope = self.number(update.gradient, "gradient", is_a_factor=True)
+        return (*self.number(update.old, "parameter"), *plain(" − "), *_times(eta, slope))
+
+    def _bend(self, unit: int) -> tuple[Phrase, Phrase]:
+        """The slope of a unit's activation, in symbols and in numbers."""
+        _, symbols, numbers = _ACTIVATIONS[self.network.layers.activation]
+        value = self.forward.inputs[1][0, unit]
+        shown = self.number(value, is_a_factor=True)[0].text
+        return formula(symbols.format(a=f"a_{unit + 1}", s=f"s_{unit + 1}")), plain(
+            numbers.format(a=shown, on=int(value > 0))
+        )
+
+    def _other_unit(self, unit: int) -> Step:
+        (symbols, numbers), index = self._bend(unit), unit + 1
+        outgoing = self.number(self.layers[1][0, index], "parameter", is_a_factor=True)
+        return Step(
+            f"back-sum-{unit}",
+            _equals(
+                self.slope_name(f"s_{index}"),
+                _times(self.slope_name("z"), formula(f"v_{index}", "parameter"), symbols),
+            ),
+            _times(self.number(self.backward.slopes[1][0, 0], "gradient"), outgoing, numbers),
+            self.number(self.backward.slopes[0][0, unit], "gradient"),
+            frozenset({f"link-{unit}", f"unit-{unit}"}),
+        )
+
+    @cached_property
+    def updates(self) -> list[Update]:
+        """Of every parameter, in their order. A bias has the input 1."""
+        trace, features = self.story.run.trace, range(self.network.features)
+        names = [
+            name
+            for unit in self.units
+            for name in (f"b_{unit + 1}", *(self.weight_name(unit, each) for each in features))
+        ]
+        names += ["c", *(f"v_{unit + 1}" for unit in self.units)]
+        factors = [
+            (slope, value)
+            for slopes, inputs in zip(self.backward.slopes, self.forward.inputs, strict=True)
+            for slope in slopes[0]
+            for value in (1.0, *inputs[0])
+        ]
+        recorded = zip(trace.gradient[0], *trace.position[:2], strict=True)
+        return [
+            Update(name, *pair, *values) for name, pair, values in zip(names, factors, recorded, strict=True)
+        ]
+
+
+def _equals(name: Phrase, value: Phrase) -> Phrase:
+    return (*name, *plain(" = "), *value)
+
+
+def _times(*factors: Phrase) -> Phrase:
+    return joined(factors, " × ")

@@ -1,0 +1,161 @@
+"""A small dense network with one output, and backpropagation.
+
+The parameters go layer by layer and unit by unit, each unit's bias first.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.optim.basis import Basis, powers_up_to
+from gdviz.optim.model import Model, sigmoid
+
+
+class Activation(NamedTuple):
+    of: Callable[[Array], Array]
+    slope: Callable[[Array], Array]
+    """Its derivative, as a function of its own value."""
+
+
+ACTIVATIONS = {
+    "tanh": Activation(np.tanh, lambda value: 1 - value**2),
+    "sigmoid": Activation(sigmoid, lambda value: value * (1 - value)),
+    "relu": Activation(lambda sums: np.maximum(sums, 0), np.sign),
+}
+
+
+class Forward(NamedTuple):
+    """A list has an array for each layer, with a row for each row of the data and a column for each unit."""
+
+    inputs: list[Array]
+    """What each layer reads: the features, then the activations of the layer before."""
+    sums: list[Array]
+    """The bias plus the weighted inputs. The last layer's is the output."""
+
+
+class Backward(NamedTuple):
+    slopes: list[Array]
+    """The slope of the loss with respect to each of the forward pass's `sums`."""
+    gradient: Array
+
+
+@dataclass(frozen=True)
+class Layers:
+    sizes: tuple[int, ...]
+    """The number of features, of units in each hidden layer, and 1."""
+    activation: str
+
+    @property
+    def parameter_count(self) -> int:
+        return sum((inputs + 1) * units for inputs, units in pairwise(self.sizes))
+
+    def split(self, parameters: Array) -> list[Array]:
+        """A view of each layer's, with a row for each unit: its bias, then its weights."""
+        layers, first = [], 0
+        for inputs, units in pairwise(self.sizes):
+            last = first + (inputs + 1) * units
+            layers.append(parameters[..., first:last].reshape(*parameters.shape[:-1], units, inputs + 1))
+            first = last
+        return layers
+
+    def forward(self, parameters: Array, x: Array) -> Forward:
+        inputs, sums = [x], list[Array]()
+        for layer in self.split(parameters):
+            if sums:
+                inputs.append(ACTIVATIONS[self.activation].of(sums[-1]))
+            sums.append(layer[..., None, :, 0] + inputs[-1] @ layer[..., 1:].swapaxes(-1, -2))
+        return Forward(inputs, sums)
+
+    def backward(self, parameters: Array, forward: Forward, output_slopes: Array) -> Backward:
+        """The chain rule, from the last layer to the first."""
+        slopes, layers = [output_slopes[:, None]], self.split(parameters)
+        for layer, activations in zip(layers[:0:-1], forward.inputs[:0:-1], strict=True):
+            slopes.insert(0, (slopes[0] @ layer[:, 1:]) * ACTIVATIONS[self.activation].slope(activations))
+        gradient = np.empty_like(parameters)
+        for layer, slope, inputs in zip(self.split(gradient), slopes, forward.inputs, strict=True):
+            layer[:, 0], layer[:, 1:] = slope.sum(axis=0), slope.T @ inputs
+        return Backward(slopes, gradient)
+
+    def names(self, features: Sequence[str]) -> tuple[str, ...]:
+        """As "h1.2:x", for the weight of x in the second unit of the first hidden layer."""
+        hidden = [
+            [f"h{depth}.{unit + 1}" for unit in range(size)] for depth, size in enumerate(self.sizes[1:-1], 1)
+        ]
+        return tuple(
+            f"{unit}:{source}"
+            for sources, units in pairwise([features, *hidden, ["output"]])
+            for unit in units
+            for source in ("bias", *sources)
+        )
+
+
+class Network(Model):
+    """With `scales_output`, the last layer is descended in units of y's spread about its mean."""
+
+    name, intercept = "network", "learn"
+
+    def __init__(
+        self,
+        x: Array,
+        y: Array,
+        layers: Layers,
+        *,
+        classifies: bool,
+        standardized: bool = False,
+        scales_output: bool = False,
+    ) -> None:
+        self.layers, self.standardized = layers, standardized
+        self._basis = Basis(x, powers_up_to(1, x.shape[1]), centred=standardized, standardized=standardized)
+        level, self.unit = (float(y.mean()), float(y.std())) if scales_output else (0.0, 1.0)
+        super().__init__(x, y, layers.parameter_count, classifies=classifies, level=level)
+
+    def inputs(self, x: Array) -> Array:
+        return self._basis.columns(x)
+
+    def outputs(self, positions: Array, inputs: Array) -> Array:
+        return self.unit * self.layers.forward(positions, inputs).sums[-1][..., 0]
+
+    def backward(self, position: Array, inputs: Array, slopes: Array) -> Array:
+        forward = self.layers.forward(position, inputs)
+        return self.layers.backward(position, forward, self.unit * slopes).gradient
+
+    def random_start(self, seed: int) -> Array:
+        """Units that began alike would stay alike. The weights are round, to be worked with by hand."""
+        start, random = np.zeros(self.dimensions), np.random.RandomState(seed)
+        for layer in self.layers.split(start):
+            reach, shape = np.sqrt(3 / (layer.shape[1] - 1)), layer.shape
+            layer[:] = reach * random.uniform(0.25, 1, shape) * random.choice([-1, 1], shape)
+            layer[:, 0] *= 0.5 / reach
+            layer[:] = layer.round(1 if reach > 0.5 else 2)
+        return start
+
+    def theta(self, positions: Array) -> Array:
+        theta = positions.copy()
+        first, *_, last = self.layers.split(theta)
+        first[..., 1:] = self._basis.slopes(first[..., 1:])
+        first[..., 0] -= first[..., 1:] @ self._basis.shift
+        last *= self.unit
+        last[..., 0] += self.level
+        return theta
+
+    def position(self, start: Array) -> Array:
+        position = start.copy()
+        first, *_, last = self.layers.split(position)
+        first[:, 0] += first[:, 1:] @ self._basis.shift
+        first[:, 1:] = self._basis.weights(first[:, 1:])
+        last[:, 0] -= self.level
+        last /= self.unit
+        return position
+
+    def weighing(self, *, standardized: bool) -> Array:
+        factors = np.ones(self.dimensions)
+        layers = self.layers.split(factors)
+        layers[0][:, 1:] = self._basis.slopes(self.x.std(axis=0) if standardized else np.ones(self.features))
+        layers[-1] *= self.unit
+        for layer in layers:
+            layer[:, 0] = 0
+        return factors

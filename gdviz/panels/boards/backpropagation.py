@@ -1,0 +1,162 @@
+"""The working of one row's way through a tiny network and back, and of every weight's step."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.graphics.geometry import Box, ramp, rounded
+from gdviz.graphics.marks import Fill, Label, Mark
+from gdviz.graphics.text import Text, typeset, wrapped
+from gdviz.graphics.theme import LARGE, SMALL
+from gdviz.narration.backpropagation import STEP_PARTS, Backpropagation, Step, Update
+from gdviz.panels.boards.table import Column, Row, Table
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, formula, plain
+
+_BETWEEN_STEPS, _INDENT = 18, 30
+
+
+class WorkedSteps(Panel):
+    """The latest step in symbols and in numbers, under as many earlier ones as there is room for.
+
+    Where there is room, the chain rule stays in sight, with the factor lit that is being worked out.
+    """
+
+    optional_parts = STEP_PARTS
+    needs_data, models, features = True, ("network",), (1, 2)
+    least_size, minds_its_shape = (660, 200), False
+
+    def arrange_contents(self) -> None:
+        worked, room = Backpropagation(self.stage.story), self.box.inset(12, 4, 4, 4)
+        turn = [step.part for step in worked.steps].index("chain")
+        name = (*worked.slope_name(worked.weight_name(*worked.chosen)), *plain(" ="))
+        size = LARGE if room.width > 800 else SMALL
+        texts = {part: typeset(phrase, size) for part, phrase in ({"chain": name} | worked.chain).items()}
+        width, self._chain = sum(text.width + 16 for text in texts.values()), dict[str, Label]()
+        if room.width > 1500:
+            rest, baseline = room._replace(left=room.left + width + 40), room.centre[1] + 12
+        else:
+            rest, baseline = room._replace(top=room.top + 150), room.top + 76
+        if rest.height > 200:
+            left = room.left + (0 if room.width > 1500 else max(0.0, room.width - width) / 2)
+            for part, text in texts.items():
+                self._chain[part], left = Label(text, left, baseline), left + text.width + 16
+        back = worked.steps[turn + bool(self._chain) :]
+        self._forward, self._back = (
+            _Scroll(worked.steps[:turn], room),
+            _Scroll(back, rest if self._chain else room),
+        )
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        turned = state.shown("chain")
+        yield from self._forward.labels(state, ramp(turned, 0.3, 0))
+        reached = sum(state.shown(step.part) for step in self._back.steps)
+        for index, (part, text) in enumerate(self._chain.items()):
+            light = max(0.0, 1 - abs(reached - index)) if index else 0.0
+            yield Fill([rounded(text.box.inset(-7, -10, -7, -10), 10)], "grid", light)
+            is_to_come = ramp(reached, 0, 0.5) * (1 - state.shown(part))
+            yield Label(
+                text.text, text.left, text.baseline, opacity=ramp(turned, 0.35, 0.8) * (1 - 0.3 * is_to_come)
+            )
+        yield from self._back.labels(state, 1.0)
+
+
+class _Scroll:
+    """Steps that move up to make room for the next."""
+
+    def __init__(self, steps: list[Step], room: Box) -> None:
+        self.steps, self._room = steps, room
+        options = [[self._set(step, size) for step in steps] for size in (48, 44, 40, SMALL)]
+        fitting = [blocks for blocks in options if max(map(_height, blocks)) <= room.height + _BETWEEN_STEPS]
+        self._blocks = min(
+            fitting or options[-1:], key=lambda blocks: max(map(len, blocks)) - blocks[0][0].size / 16
+        )
+        self._heights = list(map(_height, self._blocks))
+        width = max(text.width + _INDENT for block in self._blocks for text in block)
+        self._left = max(room.left, room.centre[0] - width / 2)
+
+    def _set(self, step: Step, size: int) -> list[Text]:
+        """A line breaks before an equals sign, if it can."""
+        width, lines = self._room.width - _INDENT, [step.symbols]
+        for piece in ((*plain("= "), *each) for each in (step.numbers, step.result) if each):
+            longer = (*lines[-1], *plain(" "), *piece)
+            lines[-1:] = [longer] if typeset(longer, size).width <= width else [lines[-1], piece]
+        return [text for line in lines for text in wrapped(line, size, width)]
+
+    def labels(self, state: TrackedState, opacity: float) -> Iterator[Label]:
+        reached, room = sum(state.shown(step.part) for step in self.steps), self._room
+        # The lines first make room, and then the new ones come.
+        taken = float(np.clip(3 * (reached - np.arange(len(self.steps))), 0, 1) @ self._heights)
+        top = min(room.top + min(40, room.height / 14), room.bottom + _BETWEEN_STEPS - taken)
+        for index, (block, height) in enumerate(zip(self._blocks, self._heights, strict=True)):
+            share, y = reached - index, top
+            strength = opacity * (1 - 0.3 * ramp(share, 1, 1.3))
+            for row, text in enumerate(block if top >= room.top - 1 else ()):
+                baseline = y + (_pitch(text) + max(text.ascent, 0.73 * text.size) - text.descent) / 2
+                first, y = 0.34 + 0.45 * row / len(block), y + _pitch(text)
+                yield Label(
+                    text,
+                    self._left + _INDENT * (row > 0),
+                    baseline,
+                    opacity=strength * ramp(share, first, first + 0.2),
+                )
+            top += height
+
+
+def _pitch(text: Text) -> float:
+    return max(1.3 * text.size, text.ascent + text.descent + 10)
+
+
+def _height(block: list[Text]) -> float:
+    return sum(map(_pitch, block)) + _BETWEEN_STEPS
+
+
+class WeightSlopes(Table):
+    """Every parameter's slope."""
+
+    parts = ("table",)
+    needs_data, models, features = True, ("network",), (1, 2)
+    aspect, least_size, minds_its_shape = 1.0, (640, 440), False
+    subject = "updates"
+
+    def headings(self) -> list[Phrase]:
+        return [(), self.notation.word("label.unit-times-input"), ()]
+
+    def cells(self, worked: Backpropagation, update: Update) -> list[Phrase]:
+        product = (
+            *worked.number(update.unit_slope, "gradient"),
+            *plain(" × "),
+            *worked.number(update.input, is_a_factor=True),
+        )
+        return [
+            worked.slope_name(update.name),
+            product,
+            (*plain("= "), *worked.number(update.gradient, "gradient")),
+        ]
+
+    def contents(self) -> tuple[list[Column], list[Row]]:
+        worked, size = Backpropagation(self.stage.story), self.run.problem.model.features + 1
+        rows = [
+            Row(
+                self.cells(worked, update),
+                ruled=index % size == 0 and index <= size * len(worked.units),
+                optional=True,
+            )
+            for index, update in enumerate(worked.updates)
+        ]
+        return list(map(Column, self.headings())), rows
+
+
+class WeightSteps(WeightSlopes):
+    """Every parameter's step."""
+
+    def headings(self) -> list[Phrase]:
+        return [(), self.notation.word("label.old-minus-step"), self.notation.word("label.new-value")]
+
+    def cells(self, worked: Backpropagation, update: Update) -> list[Phrase]:
+        return [
+            formula(update.name, "parameter"),
+            worked.step_of(update),
+            (*plain("= "), *worked.number(update.new, "parameter")),
+        ]

@@ -1,0 +1,1 @@
+"""Curves, classes, weights and networks."""

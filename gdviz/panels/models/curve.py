@@ -1,0 +1,145 @@
+"""The data of one feature, with the curve of any model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.config.catalog import EVERY_MODEL
+from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.marks import DASHED, Mark, Stroke, Within
+from gdviz.graphics.scale import Scale, padded
+from gdviz.narration import equations
+from gdviz.narration.prediction import Prediction
+from gdviz.optim.model import LinearModel
+from gdviz.panels.fit.predicting import predicted
+from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.models.rows import Rows
+from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
+from gdviz.panels.panel import Panel
+from gdviz.panels.stage import RunView
+from gdviz.panels.tags import telling_steps
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, formula, plain
+
+_POINTS = 260
+
+
+class FittedCurve(Panel):
+    parts: tuple[str, ...] = ("data", "held-out", "model", "score", "held-out-score")
+    optional_parts: tuple[str, ...] = (
+        "residuals",
+        "held-out-residuals",
+        "equation",
+        "accuracy",
+        "example",
+        "prediction",
+    )
+    aspect = 1.4
+    subject = "fit"
+    features, needs_data, draws_rows, models = (1,), True, True, EVERY_MODEL
+    defaults = {"data": "wave", "degree": 3}
+
+    def arrange_contents(self) -> None:
+        notation, data, self._rows = self.notation, self.run.data, Rows(self.run)
+        self._prediction, mark = Prediction(self.stage.story), notation.language.decimal_mark
+        x = np.append(self._rows.x, self._prediction.asked or ())
+        self._x = np.linspace(*padded(x, 0.012), _POINTS)[:, None]
+        up = Scale(*padded(self._rows.y, 0.22), notation.column(data.y_name), mark)
+        if self.run.problem.model.classifies:
+            up = Scale(-0.08, 1.08, notation.word("label.probability"), mark)
+        self._readings = self.readings(up.name)
+        across = Scale(*padded(x, 0.04), notation.column(data.x_names[0]), mark)
+        self.axes = Axes2D(self._readings.rest, across, up)
+
+    def readings(self, y_name: Phrase) -> Readings:
+        notation, lines = self.notation, class_key(self.notation)
+        if len(self.stage.run_views) == 1:
+            if (
+                isinstance(self.run.problem.model, LinearModel)
+                and not lines
+                and (self.box.width > 1300 or self.box.height > 900)
+            ):
+                model = (*formula(r"\hat{y}"), *plain(" = "), *equations.weighted_sum(notation))
+                lines.append(("equation", lambda _: model))
+            lines += score_lines(notation) if self.stage.shows_numbers else []
+        return Readings(self.box, lines, telling_steps(self.run.trace), y_name=y_name)
+
+    def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
+        return self.axes.place(x[0], y)
+
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        yield from self.axes.marks(min(1.0, 2 * state.shown("data")))
+
+    def _places(self, x: Array, heights: Array) -> Array:
+        low, high = self.axes.y.low, self.axes.y.high
+        return self.axes.place(
+            x[:, 0], np.clip(np.nan_to_num(heights), 3 * low - 2 * high, 3 * high - 2 * low)
+        )
+
+    def heights(self, view: RunView, x: Array, state: TrackedState) -> Array:
+        return view.run.problem.model.predict(view.position(state), x)
+
+    def curves(self) -> list[RunView]:
+        return self.stage.run_views
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        rows, views, plot, marks = self._rows, self.curves(), self.axes.plot, list[Mark]()
+        points, is_alone = self._places(rows.x, rows.y), len(views) == 1
+        kinds = (("residuals", "residual", ~rows.is_held), ("held-out-residuals", "held-out", rows.is_held))
+        for part, role, own in kinds if is_alone else ():
+            if shown := views[0].shown(state, part) * views[0].shown(state, "model"):
+                feet = self._places(rows.x[own], self.heights(views[0], rows.x[own], state))
+                lines = list(np.stack([points[own], feet], axis=1))
+                marks.append(Stroke(lines, role, 4 if len(points) < 60 else 1.8, 0.85 * shown))
+        for view in views:
+            if drawn := view.shown(state, "model"):
+                line = self._places(self._x, self.heights(view, self._x, state))[
+                    : max(2, round(drawn * _POINTS))
+                ]
+                marks.append(
+                    Stroke(
+                        [line],
+                        view.role,
+                        6.5 if is_alone else 5,
+                        view.strength(state),
+                        () if is_alone else view.dash,
+                    )
+                )
+        if self.run.problem.model.classifies:
+            half = self.axes.place(np.array([self.axes.x.low, self.axes.x.high]), 0.5)
+            marks.append(Stroke([half], "muted", 2, state.shown("model"), DASHED))
+        yield Within(plot, marks)
+        yield from rows.dots(points, state)
+        yield from rows.ring(points, state)
+        yield from self.labels(state)
+        if share := state.shown("prediction"):
+            at = self.axes.place(self._prediction.x[0], self._prediction.y)
+            yield from predicted(
+                self._prediction, np.array([(at[0], plot.bottom), at, (plot.left, at[1])]), share, plot, []
+            )
+
+    def labels(self, state: TrackedState) -> Iterator[Mark]:
+        return self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.in_step)
+
+
+class SweptCurve(FittedCurve):
+    """One curve, which glides from run to run."""
+
+    optional_parts = (*FittedCurve.optional_parts, "penalty", "end-score", *SWEEP_PARTS)
+
+    def readings(self, y_name: Phrase) -> Readings:
+        return Readings(self.box, sweep_lines(self.stage), range(len(self.stage.run_views)), y_name=y_name)
+
+    def curves(self) -> list[RunView]:
+        return self.stage.run_views[:1]
+
+    def heights(self, view: RunView, x: Array, state: TrackedState) -> Array:
+        sweep = Sweep.at(self.stage, state)
+        return sweep.blend(
+            self.stage, state, lambda each, position: each.run.problem.model.predict(position, x)
+        )
+
+    def labels(self, state: TrackedState) -> Iterator[Mark]:
+        sweep = Sweep.at(self.stage, state)
+        return self._readings.labels(state, sweep.nearest, sweep.steadiness)

@@ -1,0 +1,161 @@
+"""Two classes in the plane of two features, over the probability that a model gives to each place."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from contourpy import contour_generator
+
+from gdviz.arrays import Array
+from gdviz.config.catalog import EVERY_MODEL
+from gdviz.errors import GdvizError
+from gdviz.graphics.annotations import giving_way
+from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.geometry import clip_segment
+from gdviz.graphics.marks import DASHED, Bitmap, Dots, Label, Mark, Stroke, Within, label
+from gdviz.graphics.scale import Scale, padded
+from gdviz.graphics.text import typeset
+from gdviz.graphics.theme import SMALL
+from gdviz.narration import equations
+from gdviz.narration.prediction import Prediction
+from gdviz.optim.network import Network
+from gdviz.panels.fit.predicting import predicted
+from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.models.rows import Rows
+from gdviz.panels.panel import Panel
+from gdviz.panels.tags import telling_steps
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import plain
+
+MOST_UNITS_DRAWN = 8
+_ACROSS, _UP, _SHADES = 132, 96, 255
+_DEEPEST_TINT = 0.34
+
+
+class DecisionMap(Panel):
+    """Its part "model" is the boundary, "field" the probability, and "unit-lines" a network's first layer."""
+
+    parts = ("data", "held-out", "model", "field", "score", "held-out-score", "accuracy")
+    optional_parts = ("unit-lines", "prediction", "equation", "example")
+    aspect = 1.25
+    subject = "fit"
+    features, needs_data, draws_rows, models = (2,), True, True, EVERY_MODEL
+    defaults = {"data": "two-classes", "model": "logistic"}
+
+    def arrange_contents(self) -> None:
+        if not self.run.problem.model.classifies:
+            raise GdvizError("DecisionMap draws two classes. Give it a logistic model, or use another panel.")
+        stage, notation, self._rows = self.stage, self.notation, Rows(self.run)
+        self._prediction = Prediction(stage.story)
+        scores = score_lines(notation) if len(stage.run_views) == 1 and stage.shows_numbers else []
+        if (
+            scores
+            and self.run.trace.model == "logistic"
+            and self.run.trace.degree == 1
+            and self.box.width > 1400
+        ):
+            terms = partial(equations.fitted_terms, notation)
+            scores += [
+                ("equation", partial(lambda index, step: terms(step)[index], index))
+                for index in range(len(terms(0)))
+            ]
+        self._readings = Readings(
+            self.box,
+            class_key(notation) + scores,
+            telling_steps(self.run.trace),
+            y_name=notation.column(self.run.data.x_names[1]),
+            widest_plot=1.6,
+            may_stand_beside=True,
+        )
+        points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
+        ranges = np.array([padded(column, 0.07) for column in points.T])
+        self.axes = self._axes_over(ranges)
+        # A ring should look like one, if that costs little room.
+        units = np.ptp(ranges, axis=1) / (self.axes.plot.width, self.axes.plot.height)
+        if units.max() < 1.9 * units.min():
+            middles = ranges.mean(axis=1, keepdims=True)
+            self.axes = self._axes_over(middles + (ranges - middles) * (units.max() / units)[:, None])
+        x, y = self.axes.x, self.axes.y
+        self._lattice = np.linspace(x.low, x.high, _ACROSS), np.linspace(y.high, y.low, _UP)
+        grid = np.dstack(np.meshgrid(*self._lattice)).reshape(-1, 2)
+        self._inputs = [view.run.problem.model.inputs(grid) for view in stage.run_views]
+        self._points = self.axes.place(*self._rows.x.T)
+        sides = np.linspace(-1, 1, _SHADES)[:, None]
+        tints, ground = (
+            np.where(sides > 0, stage.theme["positive"], stage.theme["data"]),
+            stage.theme["background"],
+        )
+        colors = ground + _DEEPEST_TINT * np.abs(sides) * (tints - ground)
+        self._shades = np.column_stack([255 * colors, np.full(_SHADES, 255)]).round().astype(np.uint8)
+
+    def _axes_over(self, ranges: Array) -> Axes2D:
+        across, up = (
+            Scale(low, high, self.notation.column(name), self.notation.language.decimal_mark)
+            for (low, high), name in zip(ranges, self.run.data.x_names, strict=True)
+        )
+        return Axes2D(self._readings.rest, across, up)
+
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        shown = min(1.0, 2 * state.shown("data"))
+        yield from self.axes.frame(shown)
+        yield from self.axes.ticks(shown, grid=False)
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        views, plot, marks = self.stage.run_views, self.axes.plot, list[Mark]()
+        for view, inputs in zip(views, self._inputs, strict=True):
+            field, drawn = state.shown("field") * (len(views) == 1), view.shown(state, "model")
+            if not (field or drawn):
+                continue
+            with np.errstate(all="ignore"):
+                scores = np.nan_to_num(view.run.problem.model.outputs(view.position(state), inputs))
+            scores = np.clip(scores, -1e100, 1e100).reshape(_UP, _ACROSS)
+            shades = ((np.tanh(scores / 2) + 1) * (_SHADES // 2)).round().astype(int)
+            # A pixel's centre lies on each point of the lattice.
+            margins = -plot.width / (_ACROSS - 1) / 2, -plot.height / (_UP - 1) / 2
+            marks.append(Bitmap(self._shades[shades], plot.inset(*margins, *margins), field))
+            lines = [
+                self.axes.place(*np.asarray(line).T)
+                for line in contour_generator(*self._lattice, scores).lines(0)
+            ]
+            marks.append(Stroke(lines, view.role, 6, drawn, view.dash))
+        dashes, numbers = self._unit_lines(state)
+        yield Within(plot, [*marks[:1], *dashes, *marks[1:]])
+        yield from self._rows.dots(self._points, state)
+        yield from self._rows.ring(self._points, state)
+        yield from numbers
+        yield from self._readings.labels(state, views[0].whole_step(state), state.in_step)
+        if share := state.shown("prediction"):
+            at = self.axes.place(*self._prediction.x)
+            yield from predicted(
+                self._prediction, np.array([(at[0], plot.bottom), at, (plot.left, at[1])]), share, plot, []
+            )
+
+    def _unit_lines(self, state: TrackedState) -> tuple[list[Mark], list[Mark]]:
+        """Where each unit's sum is zero, and the units' numbers."""
+        model, axes = self.run.problem.model, self.axes
+        if not isinstance(model, Network) or not (shown := state.shown("unit-lines")):
+            return [], []
+        units = model.layers.split(model.theta(self.stage.run_views[0].position(state)))[0][:MOST_UNITS_DRAWN]
+        centre, origin = (
+            np.array(axes.plot.centre),
+            np.array([axes.x.low + axes.x.high, axes.y.low + axes.y.high]) / 2,
+        )
+        scale = np.array([axes.x.high - axes.x.low, axes.y.low - axes.y.high]) / (
+            axes.plot.width,
+            axes.plot.height,
+        )
+        lines, tags = list[Mark](), list[Label]()
+        for index, (bias, *weights) in enumerate(units):
+            normal, share = weights * scale, float(np.clip(shown * len(units) - index, 0, 1))
+            if not 0 < (size := float(np.hypot(*normal))) < np.inf:
+                continue
+            foot = centre - normal / size * np.clip((bias + weights @ origin) / size, -1e4, 1e4)
+            along = 3000 * np.array([-normal[1], normal[0]]) / size
+            lines.append(
+                Stroke([clip_segment(foot - along, foot + along, axes.plot)], "text", 3, 0.75 * share, DASHED)
+            )
+            if len(ends := clip_segment(foot - along, foot + along, axes.plot.inset(30, 30, 30, 30))):
+                tags.append(label(typeset(plain(str(index + 1)), SMALL), ends[0], opacity=share))
+        tags = giving_way(tags, axes.plot)
+        discs = [Dots(np.array(tag.box.centre), "grid", 24, tag.opacity, edge=2) for tag in tags]
+        return [line for line in lines if isinstance(line, Stroke) and len(line.lines[0])], [*discs, *tags]

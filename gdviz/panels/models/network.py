@@ -1,0 +1,116 @@
+"""A network as units and links. The larger a weight, the thicker and brighter its link."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from gdviz.graphics.geometry import Box, circle
+from gdviz.graphics.marks import Dots, Mark, Stroke, label
+from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.optim.network import Network
+from gdviz.panels.models.decision_map import MOST_UNITS_DRAWN
+from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.panel import Panel
+from gdviz.panels.tags import Line, telling_steps
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, formula, plain, tinted
+
+_NEGATIVE = (14.0, 16.0)
+
+
+class NetworkDiagram(Panel):
+    """Of a large layer it draws the first units, and says so."""
+
+    parts = ("units", "links")
+    optional_parts = ("data", "score", "held-out-score", "accuracy")
+    aspect, least_size = 1.1, (480, 300)
+    needs_data, models = True, ("network", "penalized")
+    defaults = {"data": "ring", "model": "network"}
+
+    def arrange_contents(self) -> None:
+        model, notation = self.run.problem.model, self.notation
+        assert isinstance(model, Network)
+        self._layers, sizes = model.layers, model.layers.sizes
+
+        def sign(mark: str, role: str, relation: str) -> Line:
+            return "links", lambda _: tinted(
+                (*plain(mark), *formula(notation.symbols.parameter), *plain(relation)), role
+            )
+
+        lines = [sign("━ ", "parameter", " > 0"), sign("╍ ", "penalty", " < 0")]
+        if not self.stage.story.has_a_picture_of_the_fit:
+            lines += class_key(notation) + (score_lines(notation) if self.stage.shows_numbers else [])
+        self._readings = Readings(
+            self.box, lines, telling_steps(self.run.trace), widest_plot=1.5, may_stand_beside=True
+        )
+        self._room = room = self._readings.rest.inset(4, 10, 4, 4)
+        most = int(np.clip((room.height - 50) // 58, 2, MOST_UNITS_DRAWN))
+        counts = [min(size, most) for size in sizes]
+        self._room = room = room.inset(0, 0, 0, 50 * (list(sizes) != counts))
+        pitch = min(room.height / max(counts), 190)
+        self._radius = radius = min(0.42 * pitch, 42, room.width / len(sizes) / 3.4)
+        names = [notation.column(name) for name in self.run.data.x_names[: counts[0]]]
+        width = max(typeset(name, SMALL).width for name in names) + 14
+        is_named = width < 0.3 * room.width and not all(span.math for name in names for span in name)
+        self._names, left = names if is_named else [], room.left + radius + (width if is_named else 30)
+        self._columns = [
+            np.column_stack(
+                [np.full(count, x), room.centre[1] + pitch * (np.arange(count) - (count - 1) / 2)]
+            )
+            for x, count in zip(np.linspace(left, room.right - radius - 30, len(sizes)), counts, strict=True)
+        ]
+        ends = self.run.trace.position[[0, int(self.run.trace.loss.argmin())]]
+        self._largest = max(float(np.abs(layer[..., 1:]).max()) for layer in self._layers.split(ends)) or 1.0
+
+    def area(self, state: TrackedState) -> Box:
+        return self._room
+
+    def _name(self, depth: int, unit: int) -> Phrase:
+        if depth == len(self._columns) - 1:
+            return formula(r"\hat{y}")
+        if not depth:
+            return formula(f"x_{unit + 1}" if self._layers.sizes[0] > 1 else "x", "data")
+        return plain(str(unit + 1)) if depth == 1 else ()
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        view, linked, count = self.stage.run_views[0], state.shown("links"), len(self._columns)
+        layers = self._layers.split(view.position(state))
+        for depth, (layer, (sources, units)) in enumerate(zip(layers, pairwise(self._columns), strict=True)):
+            shown = float(np.clip(linked * (count - 1) - depth, 0, 1))
+            for unit, source in np.ndindex(len(units), len(sources)):
+                size = min(abs(weight := float(layer[unit, source + 1])) / self._largest, 1.0)
+                line = np.array([sources[source], sources[source] + shown * (units[unit] - sources[source])])
+                role, dash = ("parameter", ()) if weight >= 0 else ("penalty", _NEGATIVE)
+                width = 1 + (13 if len(units) * len(sources) <= 16 else 6) * size
+                yield Stroke([line], role, width, float(shown > 0) * min(1.0, 2 * size**0.6), dash)
+        for depth, centres in enumerate(self._columns):
+            shown = float(np.clip(state.shown("units") * count - depth, 0, 1))
+            yield Dots(centres, "grid", self._radius, shown)
+            yield Stroke(
+                [circle(centre, self._radius) for centre in centres],
+                "muted" if depth else "data",
+                3,
+                shown,
+                closed=True,
+            )
+            for unit, centre in enumerate(centres if self._radius > 20 else ()):
+                yield label(
+                    typeset(self._name(depth, unit), NORMAL if self._radius > 34 else SMALL),
+                    centre,
+                    opacity=shown,
+                )
+            for name, centre in zip(self._names if not depth else [], centres, strict=False):
+                yield label(typeset(name, SMALL), centre - (self._radius + 12, 0), (-1, 0), "data", shown)
+        sizes, drawn = self._layers.sizes, tuple(map(len, self._columns))
+        if sizes != drawn:
+            note = self.notation.word("label.first-units", sizes=plain("–".join(map(str, sizes))))
+            text = fitted(note, SMALL, self._room.width, SMALL)
+            yield label(
+                text,
+                (self._room.centre[0], self._room.bottom + 26),
+                role="muted",
+                opacity=state.shown("units"),
+            )
+        yield from self._readings.labels(state, view.whole_step(state), state.in_step)

@@ -1,0 +1,136 @@
+"""Two weights from above: the level curves of the loss, and the penalty's circle or diamond."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from contourpy import contour_generator
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import ball, kept_within
+from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.bounds import Bounds
+from gdviz.graphics.geometry import ramp
+from gdviz.graphics.level_map import LevelMap
+from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, cross, label
+from gdviz.graphics.scale import Scale
+from gdviz.graphics.text import typeset
+from gdviz.graphics.theme import SMALL
+from gdviz.optim.fitting import objective_of
+from gdviz.optim.model import LinearModel
+from gdviz.panels.models.readings import Readings
+from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, plain
+
+_AROUND = np.column_stack(
+    [np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 120, endpoint=False)), np.sin(_ANGLES)]
+)
+
+
+class PenaltyMap(Panel):
+    """Its axes are the weights as the penalty counts them, on one scale."""
+
+    parts = ("contours", "minimum", "shape", "ball", "touching")
+    optional_parts = ("penalty", "closer", *SWEEP_PARTS)
+    parameters, needs_data, models = (2,), True, ("linear", "polynomial", "penalized")
+    subject = "loss"
+
+    def arrange_contents(self) -> None:
+        views, notation, model = self.stage.run_views, self.notation, self.run.problem.model
+        self._weights = self.stage.story.facts.weights
+        # The same loss, as a function of those weights.
+        design = model.design @ np.linalg.inv(self._weights(np.eye(2)).T)
+        loss = objective_of(LinearModel(design, model.target), self.run.problem.loss.loss)
+        self._best, self._loss = loss.minimum, loss
+        lines = sweep_lines(self.stage, with_losses=False)
+        lines += [("touching", self._end_of)] if self.stage.shows_numbers else []
+        self._readings = Readings(
+            self.box, lines, range(len(views)), y_name=notation.axis_name(1), widest_plot=1.9
+        )
+        reach = float(np.linalg.norm(self._best)) or 1.0
+        last = self._size(self._weights(views[-1].run.trace.position[-1]))
+        near = float(np.clip(1.5 * last, 0.1 * reach, 0.7 * reach))
+        wide = np.array([1.15 * self._best, (0.7 * reach,) * 2, (-0.7 * reach,) * 2])
+        self.axes = self._axes_round(wide, 0.0)
+        self._near = self._axes_round(np.array([(near, near), (-near, -near)]), self.axes.gutter)
+        self.axes = self._axes_round(wide, self._near.gutter)
+        self._map = LevelMap(loss, Bounds(0, 1), self.axes)
+        lattice = [np.linspace(scale.low, scale.high, 260) for scale in (self.axes.x, self.axes.y)]
+        self._levels = contour_generator(
+            lattice[0], lattice[1], loss.values(np.dstack(np.meshgrid(*lattice)))
+        )
+
+    def _axes_round(self, points: Array, gutter: float) -> Axes2D:
+        centre, least = (points.min(axis=0) + points.max(axis=0)) / 2, 1.12 * np.ptp(points, axis=0)
+        spans, mark = least, self.notation.language.decimal_mark
+        for _ in range(3):  # The labels of the ticks change the plot's shape.
+            across, up = (
+                Scale(middle - span / 2, middle + span / 2, self.notation.axis_name(axis), mark)
+                for axis, (middle, span) in enumerate(zip(centre, spans, strict=True))
+            )
+            axes = Axes2D(self._readings.rest, across, up, gutter)
+            sides, gutter = np.array([axes.plot.width, axes.plot.height]), axes.gutter
+            spans = sides * (least / sides).max()
+        return axes
+
+    def _axes_at(self, state: TrackedState) -> Axes2D:
+        return self.axes.zoomed(self._near, state.shown("closer"))
+
+    def _size(self, weights: Array) -> float:
+        return float(np.linalg.norm(weights, 1 if self.run.trace.l1 else 2))
+
+    def _end_of(self, run: int) -> Phrase:
+        notation, end = self.notation, self._weights(self.stage.run_views[run].run.trace.position[-1])
+        return (
+            *notation.theta(),
+            *plain(" = ", "parameter"),
+            *notation.vector([notation.number(value, digits=3)[0].text for value in end], "parameter"),
+        )
+
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        axes, shown = self._axes_at(state), state.shown("contours")
+        x, y = axes.place(0.0, 0.0)
+        zero = [
+            np.array([[axes.plot.left, y], [axes.plot.right, y]]),
+            np.array([[x, axes.plot.top], [x, axes.plot.bottom]]),
+        ]
+        yield Within(axes.plot, [*self._map.marks(axes, shown), Stroke(zero, "muted", 2, shown)])
+        closer = state.shown("closer")
+        yield from axes.frame(shown)
+        ticks = self._near if closer > 0.5 else self.axes
+        yield from ticks.ticks(shown * ramp(abs(closer - 0.5), 0.2, 0.5), axes, grid=False)
+
+    def _minimum(self, axes: Axes2D, state: TrackedState) -> Iterator[Mark]:
+        at, (across, up) = axes.place(*self._best), np.where(self._best > 0, 1.0, -1.0)
+        shown = state.shown("minimum") * ramp(state.shown("closer"), 0.1, 0)
+        yield cross(at, shown)
+        name = typeset(self.notation.word("label.no-penalty"), SMALL)
+        yield kept_within(
+            label(name, at + (22 * across, -10 * up), (across, 0), opacity=shown, halo=True), axes.plot
+        )
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        stage, axes, sweep = self.stage, self._axes_at(state), Sweep.at(self.stage, state)
+        first = stage.run_views[0]
+        here = sweep.blend(stage, state, lambda _, position: self._weights(position))
+        # Until the descent has ended, the shape is the one that it will end on.
+        goal = here if sweep.earlier or sweep.share else self._weights(first.run.trace.position[-1])
+        unit = _AROUND / np.linalg.norm(_AROUND, 1 if self.run.trace.l1 else 2, axis=1, keepdims=True)
+        shown = state.shown("shape")
+        outline = np.clip(axes.place(*(shown * self._size(goal) * unit).T), -5000, 5000)
+        marks: list[Mark] = [
+            Fill([outline], "penalty", 0.2 * shown),
+            Stroke([outline], "penalty", 5, shown, closed=True),
+        ]
+        if touching := state.shown("touching"):
+            rings = self._levels.lines(self._loss.value(here))
+            marks.append(Stroke([axes.place(*np.asarray(ring).T) for ring in rings], "loss", 5, touching))
+        steps = first.run.trace.position[: first.whole_step(state) + 1]
+        trail = np.clip(axes.place(*self._weights(steps[:400]).T), -5000, 5000)
+        faint = state.shown("ball") * (1 - state.shown(SWEEP_PARTS[0]))
+        marks += [Stroke([trail], "parameter", 3, faint), Dots(trail[:30], "parameter", 5, faint)]
+        marks += ball(np.clip(axes.place(*here), -5000, 5000), first.notation, state.shown("ball"))
+        yield Within(axes.plot, marks)
+        yield from self._minimum(axes, state)
+        yield from self._readings.labels(state, sweep.nearest, sweep.steadiness)

@@ -1,0 +1,154 @@
+"""From a classifier's scores to probabilities, and from those to its loss."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import kept_within
+from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.geometry import leading, ramp
+from gdviz.graphics.marks import DASHED, Label, Mark, Stroke, Within, label
+from gdviz.graphics.scale import Scale
+from gdviz.graphics.text import typeset
+from gdviz.graphics.theme import SMALL
+from gdviz.narration import equations
+from gdviz.optim.model import sigmoid
+from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.models.rows import Rows
+from gdviz.panels.panel import Panel
+from gdviz.panels.tags import Line, telling_steps
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, formula, plain
+
+_HIGHEST_COST = 4.0
+
+
+class _OfScores(Panel):
+    needs_data, draws_rows, models = True, True, ("logistic", "polynomial", "penalized")
+    defaults = {"data": "two-classes", "model": "logistic"}
+    aspect, least_size = 1.2, (480, 300)
+    axes: Axes2D
+    falls = False
+    """Whether its curve does, from left to right."""
+
+    def arrange_contents(self) -> None:
+        self._rows = Rows(self.run)
+        self._inputs = self.run.problem.model.inputs(self._rows.x)
+
+    def scores(self, state: TrackedState) -> Array:
+        return np.clip(self._inputs @ self.stage.run_views[0].position(state), -1e3, 1e3)
+
+    def example(
+        self, places: Array, lines: list[Phrase], opacities: list[float], state: TrackedState
+    ) -> Iterator[Mark]:
+        """The ring, and its numbers on the side that the curve leaves free."""
+        at, plot, shown = places[self._rows.example], self.axes.plot, state.shown("example")
+        if not (shown and plot.holds(at)):
+            return
+        yield from self._rows.ring(places, state)
+        texts = [typeset(line, SMALL) for line in lines]
+        side = 1 if self.falls or at[0] > plot.centre[0] else -1
+        up = self.falls or side < 0
+        left = np.clip(
+            at[0] + 34 if side > 0 else at[0] - 34 - max(text.width for text in texts),
+            plot.left + 8,
+            plot.right - max(text.width for text in texts),
+        )
+        top = np.clip(at[1] - 112 if up else at[1] + 20, plot.top, plot.bottom - 100)
+        for row, (text, opacity) in enumerate(zip(texts, opacities, strict=True)):
+            yield Label(
+                text, left, top + 36 + 46 * row, opacity=shown * opacity * self.stage.shows_numbers, halo=True
+            )
+
+    def equals(self, symbol: str, value: float, role: str = "") -> Phrase:
+        return (*formula(symbol, role), *plain(" = ", role), *self.notation.number(value, role, 3))
+
+
+class ScoreCurve(_OfScores):
+    """Each row at its score, on a straight line that the part "bent" turns into the sigmoid."""
+
+    parts = ("scores", "bent")
+    optional_parts = ("example", "data", "score", "held-out", "held-out-score", "accuracy")
+
+    def arrange_contents(self) -> None:
+        super().arrange_contents()
+        notation, mark = self.notation, self.notation.language.decimal_mark
+        score = (*formula("z"), *plain(" = "), *equations.weighted_sum(notation))
+        chance = formula(r"\hat{y}=\sigma(z)=1/(1+e^{-z})")
+        lines: list[Line] = [("scores", lambda _: score), ("bent", lambda _: chance)]
+        is_alone = len(self.run.data.x_names) > 2
+        if is_alone:  # No picture of the data stands beside it.
+            lines = class_key(notation) + lines + (score_lines(notation) if self.stage.shows_numbers else [])
+        self._readings = Readings(self.box, lines, telling_steps(self.run.trace), may_stand_beside=True)
+        seen = np.abs(self.run.trace.position[[0, -1] if is_alone else [0]] @ self._inputs.T)
+        self._reach = reach = float(np.clip(1.08 * np.quantile(seen, 0.99, axis=1).max(), 5, 40))
+        across = Scale(-reach, reach, notation.word("label.score"), mark)
+        ups = (
+            Scale(-1.16 * reach, 1.16 * reach, formula("z"), mark),
+            Scale(-0.08, 1.08, notation.word("label.probability"), mark),
+        )
+        gutter = max(Axes2D(self._readings.rest, across, up).gutter for up in ups)
+        self._straight, self.axes = (Axes2D(self._readings.rest, across, up, gutter) for up in ups)
+
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        shown, bent = min(1.0, 2 * state.shown("scores")), state.shown("bent")
+        axes, steadiness = self.axes if bent > 0.5 else self._straight, ramp(abs(bent - 0.5), 0, 0.4)
+        line, *names = axes.frame(shown)
+        yield from (line, *names[:-1], replace(names[-1], opacity=shown * steadiness))
+        yield from self.axes.ticks(shown, which="x")
+        yield from axes.ticks(shown * steadiness, which="y")
+
+    def _places(self, scores: Array, bent: float) -> Array:
+        straight = self._straight.place(scores, scores)
+        return straight + bent * (self.axes.place(scores, sigmoid(scores)) - straight)
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        bent, shown = state.shown("bent"), state.shown("scores")
+        line = self._places(np.linspace(-self._reach, self._reach, 160), bent)
+        scores = self.scores(state)
+        places = self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent)
+        dots = self._rows.dots(places, state, "scores")
+        yield Within(
+            self.axes.plot, [Stroke([leading(line, shown)], "parameter", 6, float(shown > 0)), *dots]
+        )
+        score = scores[self._rows.example]
+        lines = [self.equals("z", score), self.equals(r"\hat{y}", float(sigmoid(score)))]
+        yield from self.example(places, lines, [1.0, ramp(bent, 0.8, 1)], state)
+        yield from self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.in_step)
+
+
+class LogLossCurve(_OfScores):
+    """What each row costs, by the probability of its true class. "squared" adds the squared error."""
+
+    parts = ("costs", "squared")
+    falls = True
+    optional_parts = ("example",)
+
+    def arrange_contents(self) -> None:
+        super().arrange_contents()
+        word, mark = self.notation.word, self.notation.language.decimal_mark
+        cost = (*word("label.cost"), *plain(": "), *formula(r"-\ln\,p", "loss"))
+        across = Scale(0, 1.03, word("label.true-class"), mark)
+        self.axes = Axes2D(self.box, across, Scale(-0.1, _HIGHEST_COST, cost, mark))
+
+    def backdrop(self, state: TrackedState) -> Iterator[Mark]:
+        axes, shown, squared = self.axes, state.shown("costs"), state.shown("squared")
+        yield from axes.marks(min(1.0, 2 * shown))
+        chances = np.geomspace(1, np.exp(-_HIGHEST_COST), 120)
+        yield Stroke([leading(axes.place(chances, -np.log(chances)), shown)], "loss", 6, float(shown > 0))
+        chances = np.linspace(1, 0, 60)
+        yield Stroke(
+            [leading(axes.place(chances, (1 - chances) ** 2), squared)], "text", 4, float(squared > 0), DASHED
+        )
+        name = typeset(formula("(1-p)^2"), SMALL)
+        yield kept_within(label(name, axes.place(0.02, 0.22), (1, 0), opacity=squared, halo=True), axes.plot)
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        margins = (2 * self._rows.y - 1) * self.scores(state)
+        places = self.axes.place(sigmoid(margins), np.minimum(np.logaddexp(0, -margins), 2 * _HIGHEST_COST))
+        yield Within(self.axes.plot.inset(-14, 0, -14, -14), list(self._rows.dots(places, state, "costs")))
+        chance = float(sigmoid(margin := margins[self._rows.example]))
+        lines = [self.equals("p", chance), self.equals(r"-\ln\,p", float(np.logaddexp(0, -margin)), "loss")]
+        yield from self.example(places, lines, [ramp(state.shown("costs"), 0.8, 1)] * 2, state)

@@ -1,0 +1,135 @@
+"""Names and numbers that stand beside a plot, or above it where the panel is not wide."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate
+
+from gdviz.graphics.geometry import Box
+from gdviz.graphics.marks import Label
+from gdviz.graphics.text import typeset, wrapped
+from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.narration.model_facts import ModelFacts
+from gdviz.narration.notation import Notation
+from gdviz.panels.tags import Line, held_out_loss, widest
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, plain, tinted
+
+_GAP, _LEADING = 36, 1.36
+_NARROWEST = 1.25
+"""The shape of a plot that can still have them beside it."""
+
+
+class Readings:
+    """Each line is a function of a case, such as a step. `rest` is what they leave of the box.
+
+    They stand beside a plot only if they `may_stand_beside` it. Above it, they begin after its `y_name`.
+    """
+
+    def __init__(
+        self,
+        box: Box,
+        lines: Sequence[Line],
+        cases: Sequence[int],
+        *,
+        y_name: Phrase | None = None,
+        widest_plot: float = 2.2,
+        may_stand_beside: bool = False,
+    ) -> None:
+        self._lines, self._cases = lines, cases
+        self._widths = [widest(map(text, cases)) + 0.05 for _, text in lines]
+        self._places: list[tuple[float, float, float]] = []
+        if not (may_stand_beside and lines and self._beside(box, widest_plot)):
+            spare = max(0.0, box.width - max(widest_plot * box.height, 1300)) / 2
+            self._above(box.inset(spare, 0, spare, 0), y_name)
+
+    def _beside(self, box: Box, widest_plot: float) -> bool:
+        side = min(NORMAL * max(self._widths), 0.4 * box.width)
+        heights = [
+            NORMAL * _LEADING * (self._count(text, self._cases, NORMAL, side) + 0.2)
+            for _, text in self._lines
+        ]
+        plot = min(box.width - side - _GAP, widest_plot * box.height)
+        if plot < _NARROWEST * box.height or sum(heights) > box.height - 60:
+            return False
+        left, top = box.centre[0] - (plot + _GAP + side) / 2, box.top + 60
+        self._size, self.rest = NORMAL, box._replace(left=left, right=left + plot)
+        self._places = [
+            (self.rest.right + _GAP, top + above, side) for above in accumulate(heights[:-1], initial=0)
+        ]
+        return True
+
+    def _above(self, box: Box, y_name: Phrase | None) -> None:
+        indent = box.width if y_name is None else max(typeset(y_name, NORMAL).width + 30, 110) + _GAP
+        shares_a_row = (
+            bool(self._lines)
+            and indent + SMALL * max(self._widths) <= box.width
+            and indent < 0.35 * box.width
+        )
+        room = box.inset(indent if shares_a_row else 2, 4, 2, 0)
+        fits = NORMAL * sum(self._widths) + _GAP * (len(self._lines) - 1) <= room.width
+        self._size = size = NORMAL if fits else SMALL
+        left, top, rows = room.left, room.top, 0
+        for (_, text), unit in zip(self._lines, self._widths, strict=True):
+            width = min(size * unit, room.width)
+            if left + width > room.right + 1e-6 and rows:
+                left, top, rows = room.left, top + rows * size * _LEADING, 0
+            self._places.append((left, top, width))
+            left, rows = left + width + _GAP, max(rows, self._count(text, self._cases, size, width))
+        self.rest = box._replace(top=top - 4 + (rows - shares_a_row) * size * _LEADING)
+
+    @staticmethod
+    def _count(text: Callable[[int], Phrase], cases: Sequence[int], size: float, width: float) -> int:
+        if size * widest(map(text, cases)) <= width:
+            return 1
+        return max(len(wrapped(text(case), size, width)) for case in cases)
+
+    def labels(self, state: TrackedState, case: int, opacity: float = 1.0) -> Iterator[Label]:
+        """`opacity` is that of the lines that differ from case to case."""
+        for (part, text), (left, top, width) in zip(self._lines, self._places, strict=True):
+            if shown := state.shown(part):
+                shown *= 1.0 if text(case) == text(0) == text(-1) else opacity
+                for row, line in enumerate(wrapped(text(case), self._size, width)):
+                    yield Label(line, left, top + self._size * (1.02 + row * _LEADING), opacity=shown)
+
+
+def class_key(notation: Notation) -> list[Line]:
+    """Which marker is which class, and which counts as 1."""
+
+    def line(index: int) -> Line:
+        name = notation.class_name(index)
+        code = () if notation.run.data.classes == ("0", "1") else tinted(plain(f" → {index}"), "muted")
+        return "data", lambda _: (*plain("▲ " if index else "● ", name[0].role), *name, *code)
+
+    return [line(1), line(0)] if notation.run.problem.model.classifies else []
+
+
+def training_loss(notation: Notation, step: int) -> Phrase:
+    """Without any penalty, so that it can be set beside that of the held-out rows."""
+    trace = notation.run.trace
+    if trace.metric_name != trace.loss_name and not trace.held_out:
+        return (
+            *notation.loss_name(trace.metric_name),
+            *plain(f" = {notation.metric_format(trace.metric[step])}"),
+        )
+    value = notation.loss_format(ModelFacts(notation.run).training_loss(step))
+    return (*notation.loss_name(trace.loss_name.partition("+")[0]), *plain(f" = {value}"))
+
+
+def accuracy(notation: Notation, step: int) -> Phrase:
+    scores = notation.run.trace.scores
+    own = notation.word("label.accuracy", value=notation.percent(scores["accuracy"][step]))
+    if "validation_accuracy" not in scores:
+        return own
+    held = notation.word("label.held-out-is", value=notation.percent(scores["validation_accuracy"][step]))
+    return (*own, *plain("; "), *held)
+
+
+def score_lines(notation: Notation) -> list[Line]:
+    """By the step."""
+    trace = notation.run.trace
+    lines: list[Line] = [("score", partial(training_loss, notation))]
+    if trace.held_out:
+        lines.append(("held-out-score", partial(held_out_loss, notation)))
+    if trace.accuracy is not None:
+        lines.append(("accuracy", partial(accuracy, notation)))
+    return lines

@@ -1,0 +1,63 @@
+"""A picture that glides from the end of one run to the end of the next."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from gdviz.arrays import Array
+from gdviz.config.settings import MOST_RUNS
+from gdviz.narration import equations
+from gdviz.panels.models.readings import score_lines
+from gdviz.panels.stage import RunView, Stage
+from gdviz.panels.tags import Line
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import tinted
+
+SWEEP_PARTS = tuple(f"to-run-{index}" for index in range(1, MOST_RUNS + 1))
+
+
+class Sweep(NamedTuple):
+    earlier: int
+    later: int
+    share: float
+
+    @classmethod
+    def at(cls, stage: Stage, state: TrackedState) -> "Sweep":
+        last = len(stage.run_views) - 1
+        reached = sum(map(state.shown, SWEEP_PARTS[:last]))
+        return cls(int(reached), min(int(reached) + 1, last), reached % 1)
+
+    @property
+    def nearest(self) -> int:
+        return self.later if self.share > 0.5 else self.earlier
+
+    @property
+    def steadiness(self) -> float:
+        """The opacity for numbers, which describe only the ends."""
+        return max(0.0, 1 - 5 * min(self.share, 1 - self.share))
+
+    def blend(self, stage: Stage, state: TrackedState, of: Callable[[RunView, Array], Array]) -> Array:
+        """Some values, given for a run and its position. The first run is followed step by step."""
+        earlier, later = (
+            of(view, view.run.trace.position[-1] if index else view.position(state))
+            for index in (self.earlier, self.later)
+            for view in [stage.run_views[index]]
+        )
+        return earlier + self.share * (later - earlier)
+
+
+def sweep_lines(stage: Stage, *, with_losses: bool = True) -> list[Line]:
+    """Readings, by the run: the loss with its penalty, λ, and the losses at the run's end."""
+    notations = [view.notation for view in stage.run_views]
+    (name,) = notations[0].run.known_by
+    lines: list[Line] = [
+        ("penalty", lambda _: equations.penalty_terms(notations[0], name)),
+        ("penalty", lambda run: tinted(notations[run].trait(name), "penalty")),
+    ]
+    if with_losses and stage.shows_numbers:
+        scores = [score_lines(notation) for notation in notations]
+        lines += [
+            ("end-score", partial(lambda row, run: scores[run][row][1](-1), row))
+            for row in range(len(scores[0]))
+        ]
+    return lines

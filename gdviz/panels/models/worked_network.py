@@ -1,0 +1,176 @@
+"""A tiny network, with the numbers of one row on its way forward and back."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.graphics.annotations import uncrowded
+from gdviz.graphics.geometry import Box, ramp, rounded
+from gdviz.graphics.marks import Fill, Mark, Stroke, label
+from gdviz.graphics.text import Text, typeset
+from gdviz.graphics.theme import NORMAL, SMALL
+from gdviz.narration.backpropagation import STEP_PARTS, Backpropagation
+from gdviz.panels.panel import Panel
+from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase, formula, plain
+
+_PADDING = 12
+
+
+class WorkedNetwork(Panel):
+    """A value stays where it was worked out, and what the latest step uses is lit."""
+
+    parts = ("units", "row")
+    optional_parts = STEP_PARTS
+    needs_data, models, features = True, ("network",), (1, 2)
+    aspect, least_size, minds_its_shape = 1.6, (880, 380), False
+
+    def arrange_contents(self) -> None:
+        self._pass = worked = Backpropagation(self.stage.story)
+        is_roomy = self.box.width > 1500 and self.box.height > 215 * max(len(worked.units), 2)
+        self._size = size = NORMAL + 4 * (self.box.height > 650) if is_roomy else SMALL
+        number, results = worked.number, {step.part: step.result for step in worked.steps}
+
+        def line(part: str, name: str, value: Phrase, role: str = "") -> tuple[str, Text]:
+            return part, typeset((*formula(name, role), *plain(" = ", role), *value), size)
+
+        def slope(part: str, name: str) -> tuple[str, Text]:
+            return part, typeset((*worked.slope_name(name), *plain(" = ", "gradient"), *results[part]), size)
+
+        hidden, (output,) = worked.layers
+        inputs = {
+            f"input-{index}": [line("row", f"x_{index + 1}", number(value, "data"), "data")]
+            for index, value in enumerate(worked.forward.inputs[0][0])
+        }
+        units = {
+            f"unit-{unit}": [
+                line("units", f"b_{unit + 1}", number(hidden[unit, 0], "parameter"), "parameter"),
+                line(f"sum-{unit}", f"s_{unit + 1}", results[f"sum-{unit}"]),
+                line(f"activation-{unit}", f"a_{unit + 1}", results[f"activation-{unit}"]),
+            ]
+            for unit in worked.units
+        }
+        last = {
+            "output": [
+                line("units", "c", number(output[0], "parameter"), "parameter"),
+                line("score", "z", results["score"]),
+                line("output", r"\hat{y}", results["output"]),
+            ],
+            "loss": [
+                line("row", "y", number(worked.y, "data"), "data"),
+                line("row-loss", self.notation.symbols.loss, results["row-loss"], "loss"),
+            ],
+        }
+        self._texts = inputs | units | last
+        self._slopes = {f"unit-{unit}": slope(f"back-sum-{unit}", f"s_{unit + 1}") for unit in worked.units}
+        self._slopes["output"] = slope("back-score", "z")
+        self._place([list(inputs), list(units), list(last)])
+        self._links = {
+            f"link-{unit}-{feature}": (
+                f"input-{feature}",
+                f"unit-{unit}",
+                worked.weight_name(unit, feature),
+                weight,
+            )
+            for unit in worked.units
+            for feature, weight in enumerate(hidden[unit, 1:])
+        } | {
+            f"link-{unit}": (f"unit-{unit}", "output", f"v_{unit + 1}", output[unit + 1])
+            for unit in worked.units
+        }
+
+        values = {
+            name: (symbol, number(weight, "parameter"))
+            for name, (_, _, symbol, weight) in self._links.items()
+        }
+        self._weights = {
+            name: line("", symbol, value, "parameter")[1] for name, (symbol, value) in values.items()
+        }
+        if max(text.width for text in self._weights.values()) > self._gap - 12:
+            self._weights = {name: typeset(value, size) for name, (_, value) in values.items()}
+
+    def _place(self, columns: list[list[str]]) -> None:
+        """The loss stands after the output if there is room, and else over it."""
+        room, line = self.box.inset(4, 4, 4, 4), 1.25 * self._size
+        columns = [*columns[:2], ["output"], ["loss"]] if room.width > 1500 else columns
+        widths = [
+            max(text.width for name in names for _, text in self._texts[name]) + 2 * _PADDING
+            for names in columns
+        ]
+        last = 70.0 if len(columns) > 3 else max(0.0, self._slopes["output"][1].width - widths[2])
+        self._gap = min((room.width - last - sum(widths)) / 2, 420)
+        left, count = room.centre[0] - (sum(widths) + last) / 2 - self._gap, max(len(columns[1]), 2)
+        pitch = min(room.height / count, 350)
+        # A slope stands under its unit, if there is room.
+        self._slopes = self._slopes if pitch >= 4 * line + _PADDING else {}
+        middle, self._boxes = room.centre[1] - (line / 2 if self._slopes else 0), dict[str, Box]()
+        for names, width, gap in zip(columns, widths, (self._gap, self._gap, last, 0), strict=False):
+            for index, name in enumerate(names):
+                y = middle + pitch * (index - (len(names) - 1) / 2) * (count - 1) / max(len(names) - 1, 1)
+                half = min(line * len(self._texts[name]) + _PADDING, pitch - 4) / 2
+                self._boxes[name] = Box(left, y - half, left + width, y + half)
+            left += width + gap
+        output, loss = self._boxes["output"], self._boxes["loss"]
+        self._to_the_loss = self._line("output", "loss")
+        if len(columns) == 3:
+            top = max(middle - output.height / 2, room.top + loss.height + 36)
+            self._boxes["output"] = output._replace(top=top, bottom=top + output.height)
+            self._boxes["loss"] = loss._replace(top=top - 36 - loss.height, bottom=top - 36)
+            self._to_the_loss = np.array([(loss.centre[0], top - 36), (loss.centre[0], top)])
+
+    def _line(self, source: str, target: str) -> Array:
+        first, last = self._boxes[source], self._boxes[target]
+        return np.array([(first.right, first.centre[1]), (last.left, last.centre[1])])
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        steps, shown = self._pass.steps, state.shown("units")
+        reached = sum(state.shown(step.part) for step in steps)
+        lights = [(step, max(0.0, 1 - abs(reached - 1 - index))) for index, step in enumerate(steps)]
+
+        def lit(name: str) -> Iterator[tuple[str, float]]:
+            for step, light in lights:
+                is_back = step.part.startswith(("back", "chain", "new"))
+                yield "gradient" if is_back else "text", light * (name in step.lit)
+
+        tags = []
+        for name, (source, target, _, _) in self._links.items():
+            line = self._line(source, target)
+            yield Stroke([line], "axis", 3, shown)
+            yield from (Stroke([line], role, 7, light) for role, light in lit(name))
+            text, rise = self._weights[name], abs(line[1, 1] - line[0, 1])
+            # A link that crosses another has its weight near its unit. The rest have theirs outside.
+            crosses = target != "output" and rise > 1 and self.run.problem.model.features > 1
+            at = line[0] + (0.74 if crosses else 0.5) * (line[1] - line[0])
+            at[0] = min(at[0], line[1, 0] - text.width / 2 - 6)
+            outward = -1 if at[1] <= self._boxes["output"].centre[1] + 1 else 1
+            clearance = 26 + text.width / 2 * min(rise / self._gap, 0.3)
+            at[1] = np.clip(
+                at[1] + (0 if crosses else outward * clearance), self.box.top + 26, self.box.bottom - 26
+            )
+            tags.append(label(text, at, opacity=shown, halo=True))
+        yield Stroke([self._to_the_loss], "axis", 3, shown)
+        for name, box in self._boxes.items():
+            outline, texts = rounded(box, 16), self._texts[name]
+            yield Fill([outline], "grid", 0.7 * shown)
+            yield Stroke([outline], "axis", 2.5, shown, closed=True)
+            yield from (Stroke([outline], role, 5, light, closed=True) for role, light in lit(name))
+            for row, (part, text) in enumerate(texts):
+                y = box.centre[1] + min(1.25 * self._size, box.height / len(texts)) * (
+                    row - (len(texts) - 1) / 2
+                )
+                yield label(
+                    text, (box.left + _PADDING, y - 2), (1, 0), opacity=ramp(state.shown(part), 0.6, 1)
+                )
+        for name, (part, text) in self._slopes.items():
+            box = self._boxes[name]
+            tags.append(
+                label(
+                    text,
+                    (box.left, box.bottom + 0.7 * self._size),
+                    (1, 0),
+                    opacity=ramp(state.shown(part), 0.6, 1),
+                    halo=True,
+                )
+            )
+        yield from uncrowded(tags)
