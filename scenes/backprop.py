@@ -28,7 +28,7 @@ class Backprop(DescentScene):
         "batch_size": 1,
         "eta": 0.3,
         "epochs": 10,
-        "seed": 59,
+        "seed": 19250,
         "symbol": "w",
     }
     features = (1, 2)
@@ -48,10 +48,8 @@ class Backprop(DescentScene):
             "network": row(WorkedNetwork),
             "working": beside if is_wide and story.run.trace.hidden[0] > 2 else under,
         }
-        for name, table in (("slopes", WeightSlopes), ("steps", WeightSteps)):
-            shots[name] = (
-                row(table) if is_square else row(WorkedNetwork, table, widths=(3, 2) if is_wide else (2, 3))
-            )
+        with_slopes = row(WorkedNetwork, WeightSlopes, widths=(4, 3) if is_wide else (2, 3))
+        shots |= {"slopes": row(WeightSlopes) if is_square else with_slopes, "steps": row(WeightSteps)}
         fit = FittedCurve if story.shape == "line" else DecisionMap
         training = row(fit, LossByStep, widths=(5, 4)) if story.has_a_picture_of_the_fit else row(LossByStep)
         return {"row": Layout(shots), "training": Layout(training)}
@@ -63,7 +61,7 @@ class Backprop(DescentScene):
         def work(part: str, say: str | None = None) -> Beat:
             return Beat(say=say, reveal={part}, quote=worked.quotes(part), seconds=1.8, rest=0.7)
 
-        yield Beat(page="row", say="one-row-through", reveal={"units"})
+        yield Beat(page="row", say="one-row-through", reveal={"units", "loss-axes"})
         yield Beat(reveal={"row"})
         yield Beat(say="forward-sum", shot="working")
         yield work(f"sum-{unit}")

@@ -33,13 +33,13 @@ class Curve(DescentScene):
         shots: Shots = {f"fit-{run.index}": Slot(FittedCurve, run.index) for run in story.each}
         last = len(story.each) - 1
         watched = row(Slot(FittedCurve, last), Slot(LossByStep, last), widths=(5, 4))
-        return Layout({**shots, "losses": watched, "all": row(FittedCurve, Degrees, widths=(5, 3))})
+        return Layout({**shots, "losses": watched, "all": row(FittedCurve, Degrees, widths=(8, 7))})
 
     def script(self, story: Story) -> Iterator[Beat]:
         *lower, highest = story.each
         yield Beat(say="question-curve", reveal={"data"}, seconds=1.4)
         if story.run.trace.held_out:
-            yield Beat(say="hold-out", reveal={"held-out"}, seconds=1.2, rest=0.6)
+            yield Beat(say="hold-out", reveal={"held-out", "loss-axes"}, seconds=1.2, rest=0.6)
         for fit in lower:
             yield from self.opening(fit, "add-powers" if fit.index else "try-line")
             yield from self.descent(fit, fit.run.trace.steps)

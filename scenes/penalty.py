@@ -14,6 +14,7 @@ from gdviz.kit import (
 )
 
 FIT = {"data", "held-out", "model"}
+MAP = {"loss-axes", "contours", "minimum"}
 
 
 class Penalty(DescentScene):
@@ -72,7 +73,7 @@ class Penalty(DescentScene):
                 yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)
 
     def circle(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="circle", say="two-weights", reveal={"contours", "minimum"}, seconds=1.3)
+        yield Beat(page="circle", say="two-weights", reveal=MAP, seconds=1.3)
         yield Beat(say="circle", reveal={"shape", "penalty"}, seconds=1.4)
         yield from self.descent(story)
         if story.compares:
@@ -81,10 +82,10 @@ class Penalty(DescentScene):
 
     def diamond(self, story: Story) -> Iterator[Beat]:
         if "circle" in self.layouts:
-            yield Beat(page="diamond", say="diamond", reveal={"contours", "minimum"}, seconds=0.01)
+            yield Beat(page="diamond", say="diamond", reveal=MAP, seconds=0.01)
             yield Beat(seconds=1.1)
         else:
-            yield Beat(page="diamond", say="two-weights", reveal={"contours", "minimum"}, seconds=1.3)
+            yield Beat(page="diamond", say="two-weights", reveal=MAP, seconds=1.3)
             yield Beat(say="diamond")
         yield Beat(reveal={"shape", "penalty"}, seconds=1.4)
         yield Beat(reveal={"ball"}, seconds=0.4)

@@ -15,7 +15,7 @@ from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 from gdviz.experiments.experiment import run_experiment
-from gdviz.graphics.marks import Label
+from gdviz.graphics.marks import Label, Within
 from gdviz.panels.footer import Note
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
@@ -24,6 +24,11 @@ AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
 
 def study_of(given):
     return run_experiment(read_request(None, given, Settings))[1]
+
+
+def trace_of(target, **given):
+    """The first run of a scene or a recipe."""
+    return run_experiment(read_request(target, given, Settings))[1].runs[0].trace
 
 
 def clips_of(target, **given):
@@ -192,3 +197,33 @@ def cues_in_file(path):
         )
         for a, b, c, d, text in found
     ]
+
+
+def words(scene, frame=-1):
+    return [str(mark.text) for _, mark in labels(scene, frame)]
+
+
+def shapes(mark):
+    if isinstance(mark, Within):  # Cairo cuts these off, and its coordinates reach a few million.
+        return [shape / 100 for inner in mark.marks if inner.opacity > 0 for shape in shapes(inner)]
+    single = [getattr(mark, name) for name in ("centres", "points") if hasattr(mark, name)]
+    return [*single, *getattr(mark, "lines", ()), *getattr(mark, "outlines", ())]
+
+
+def assert_tidy(scene, frames=9):
+    """Also in the middle of some moves. No coordinate is wild, and no text is cut short."""
+    timeline = scene.timeline
+    moves = [timed for timed in scene.scene.storyboard.beats if timed.beat.moves_the_view or timed.beat.page]
+    middles = [
+        timeline.frames_before(timed.start + share * timed.seconds) for timed in moves for share in (0.2, 0.8)
+    ]
+    for frame in [
+        *middles[::2][: frames // 2],
+        *middles[1::2][-frames // 2 :],
+        *np.linspace(0, timeline.frame_count - 1, frames).astype(int),
+    ]:
+        assert (frame, list(untidiness(scene, frame))) == (frame, [])
+        assert not [word for word in words(scene, frame) if word.endswith("…") and 1 < len(word) < 40]
+        for mark in (mark for panel in panels_at(scene, frame) for mark in panel.marks):
+            assert all((np.abs(shape) < 1e4).all() for shape in shapes(mark))
+    assert scene.draw(frame)[0][..., :3].std() > 5

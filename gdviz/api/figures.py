@@ -13,7 +13,9 @@ from gdviz.api.targets import Target, read_request
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings
 from gdviz.errors import GdvizError, suggest
+from gdviz.experiments.capacity import growing_penalty, range_of_degrees
 from gdviz.experiments.experiment import run_experiment
+from gdviz.experiments.study import Study
 from gdviz.export.destination import Output, destination
 from gdviz.export.figures.kinds import KINDS, usual_kind
 from gdviz.export.figures.sheet import Sheet, own_style
@@ -50,13 +52,22 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
     settings = request.settings
     for note in (*request.notes, *study.notes, *notes_on_the_look(request, study)):
         tell(note)
-    story = Story.of(study, settings)
+    story = Story.of(_compared(study, request.info.name), settings)
     kind = figure.lower() if figure else usual_kind(story, request.info.name)
     with own_style():
         sheet = Sheet(story, settings)
         KINDS[kind](sheet)
         sheet.finish()
     return sheet.figure, kind
+
+
+def _compared(study: Study, scene: str) -> Study:
+    """The point of these two scenes is a comparison, so their figures have it too."""
+    if scene == "curve":
+        return range_of_degrees(study)
+    if scene == "penalty" and (found := growing_penalty(study, "l2") or growing_penalty(study, "l1")):
+        return found.of(*(replace(run, style=None) for run in found.runs))
+    return study
 
 
 def _write(figure: Figure, request: Request, kind: str, output: Output, tell: Callable[[str], None]) -> Path:

@@ -189,6 +189,13 @@ def _with_the_model(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
         yield Conflict(
             "centring cannot solve a logistic model's intercept. Use --intercept learn.", ("intercept",)
         )
+    for name in ("rate_symbol", "loss_symbol"):
+        if getattr(settings, name) == "lambda" and (
+            "penalized" in settings.kinds_of_model or scene.name == "penalty"
+        ):
+            yield Conflict(
+                f"{flag(name)} is lambda, which stands for the penalty's strength. Change it.", (name,)
+            )
     if settings.path is not None and (
         names := [name for name in OF_THE_MODEL if name in _compared(settings)]
     ):

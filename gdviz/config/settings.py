@@ -29,7 +29,7 @@ MOST_STEPS = 1_000_000
 MOST_RUNS, MOST_SLIDER_STOPS = 6, 12
 MOST_SECONDS, MOST_SECONDS_OF_A_SHORT = 1200, 59
 FORMATS = ("mp4", "webm", "gif", "png")
-FIGURES = ("loss", "path", "fit", "parabola")
+FIGURES = ("loss", "path", "fit", "parabola", "weights")
 OF_THE_MODEL = ("degree", "l1", "l2")
 """Runs that differ in these descend different losses."""
 COMPARABLE = (*OF_THE_MODEL, "optimizer", "eta", "batch_size", "schedule", "start")

@@ -82,7 +82,7 @@ def _wave() -> Dataset:
 
 def _two_classes() -> Dataset:
     random, y = np.random.RandomState(3), np.resize([0.0, 1.0], 80)
-    x = random.normal(0, (1.15, 0.8), (80, 2)) + np.outer(2 * y - 1, (1.1, 0.8))
+    x = random.normal(0, (1.1, 0.85), (80, 2)) + np.outer(2 * y - 1, (0.85, 0.7))
     return Dataset(x.round(2), y, ("x1", "x2"), "y")
 
 

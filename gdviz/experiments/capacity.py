@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.settings import MOST_RUNS
 from gdviz.experiments.comparisons import NO_STOPPING, first_of_each
 from gdviz.experiments.models import AUTOMATIC_DEGREE, highest_degree
 from gdviz.experiments.problem import Problem
@@ -92,7 +93,7 @@ def growing_penalty(study: Study, name: str) -> Study | None:
     if not strengths and name == "l1":
         strengths = _one_digit(
             _pulls(_with(study, l1=(1e-30,))).max()
-            * np.array([0.01, 0.04, 0.2] if study.runs[0].trace.degree > 1 else [0.05, 0.2, 0.6])
+            * np.array([0.004, 0.02, 0.08] if study.runs[0].trace.degree > 1 else [0.05, 0.2, 0.6])
         )
     elif not strengths:
         unit = 10.0 ** np.ceil(np.log10(_halving_l2(study)))
@@ -101,7 +102,7 @@ def growing_penalty(study: Study, name: str) -> Study | None:
         other = best / 100 if best > 1e-4 * unit else np.sqrt(best * unit)
         is_curved = study.runs[0].trace.degree > 1
         strengths = _one_digit(np.array([other, best, unit]) if is_curved else unit * np.array([0.1, 1, 10]))
-    return _each_strength(study, name, [0.0, *strengths] if is_determined else strengths)
+    return _each_strength(study, name, [0.0, *strengths][-MOST_RUNS:] if is_determined else strengths)
 
 
 def two_weights(study: Study, name: str) -> Study | None:
@@ -112,7 +113,7 @@ def two_weights(study: Study, name: str) -> Study | None:
         return None
     changes = {"degree": (1 if len(data.x_names) > 1 else 2,), "intercept": "center"}
     if not strengths and name == "l2":
-        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.4, 1.5, 4]))
+        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.1, 0.25, 0.6]))
     elif not strengths:
         options = _pulls(_with(study, 2, **changes, l1=(1e-30,))).max() * np.linspace(0.04, 0.92, 23)
         options = np.array([float(f"{option:.2g}") for option in options])

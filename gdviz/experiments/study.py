@@ -189,6 +189,13 @@ def _notes(run: Run) -> Iterator[str]:
         yield f"the loss grows at η = {run.eta:g}. {cure}.{_offer_to_standardize(run)}"
     elif trace.verdict == "diverging" and (offer := _offer_to_standardize(run)):
         yield f"the loss grows at η = {run.eta:g}. Lower it.{offer}"
+    if (
+        trace.degree > 1
+        and trace.verdict == "on-its-way"
+        and trace.steps >= tuning.MOST_AUTOMATIC_STEPS
+        and not trace.l2
+    ):
+        yield f"degree {trace.degree} is slow to reach its minimum. A small --l2 makes that quick."
     if run.eta_as_given == "diverging" and (objective.has_bounded_slope or run.rule.adapts):
         name = objective.name if objective.has_bounded_slope else run.rule.name
         yield f"{name} cannot blow up, so η = {run.eta:g} gives a large oscillation instead."

@@ -106,7 +106,9 @@ class Backpropagation:
         if abs(value - round(value, 2)) < 1e-12 or not 0.1 <= abs(value) < 100:
             text = brief(value, mark, digits if abs(value) < 0.1 else digits + 2)
         else:
-            text = NumberFormat(digits, digits, mark)(value)
+            # Near ±1 it is the distance from there that the next line needs.
+            nines = int(np.clip(-np.log10(max(1 - abs(value), 1e-9)), 0, 3)) if abs(value) < 1 else 0
+            text = NumberFormat(digits + nines, digits, mark)(value)
         return plain(f"({text})" if is_a_factor and (value < 0 or "×" in text) else text, role)
 
     def weight_name(self, unit: int, feature: int) -> str:

@@ -58,7 +58,7 @@ def weighted_sum(notation: Notation) -> Phrase:
 
 def penalty_terms(notation: Notation, *names: str) -> Phrase:
     """The loss and its penalties: those in use, unless some are named."""
-    trace, weight = notation.run.trace, notation.symbols.parameter + "_j"
+    trace, weight = notation.run.trace, notation.symbols.parameter
     sums = {"l1": rf"\lambda\,\Sigma\,|{weight}|", "l2": rf"\lambda\,\Sigma\,{weight}^2"}
     terms = [formula(sums[name], "penalty") for name in names or sums if names or getattr(trace, name)]
     return (

@@ -20,10 +20,15 @@ def _is_penalized(story: "Story") -> bool:
 def _underfits(story: "Story") -> bool:
     """It has done what it can, and a higher degree does far better on both kinds of row."""
     own = story.facts
-    return story.evidence.arrives and any(
-        other.facts.training_loss() < 0.7 * own.training_loss() - 1e-6 * story.run.objective.baseline
-        and (other.facts.held_out_losses[-1:] < 0.8 * own.held_out_losses[-1:]).all()
-        for other in story.each[story.index + 1 :]
+    is_poor = own.training_loss() > 0.05 * story.run.objective.baseline
+    return (
+        story.evidence.arrives
+        and is_poor
+        and any(
+            other.facts.training_loss() < 0.7 * own.training_loss() - 1e-6 * story.run.objective.baseline
+            and (other.facts.held_out_losses[-1:] < 0.8 * own.held_out_losses[-1:]).all()
+            for other in story.each[story.index + 1 :]
+        )
     )
 
 
@@ -105,6 +110,7 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "corner-zero": lambda story: story.evidence.arrives and story.facts.zeros == 1,
     "zeros": lambda story: story.facts.zeros and story.run.trace.steps,
     "no-zeros": lambda story: not story.facts.zeros,
+    "score": lambda story: story.run.trace.degree == 1,
     "field": lambda story: np.ptp(np.sign(_start_scores(story))) == 2,
     "field-even": lambda story: not _start_scores(story).any(),
     "boundary-moves": _boundary_finds_its_place,
@@ -136,6 +142,7 @@ PLAINER = {
     "corner-zero": "two-pulls",
     "zeros": "no-zeros",
     "no-zeros": "other-lambdas",
+    "score": "score-of-powers",
     "field": "field-even",
     "field-even": "field-plainly",
     "boundary-moves": "descend-log-loss",

@@ -230,7 +230,12 @@ class Notation:
     def loss_name(self, name: str) -> Phrase:
         bare, _, penalty = name.partition("+")
         word = self.word(f"loss.{bare}")
-        return tinted(self.word("loss.penalized", name=word) if penalty else word, "loss")
+        return tinted(
+            self.word("loss.penalized", name=word, kind=plain(penalty.upper().replace("+", " + ")))
+            if penalty
+            else word,
+            "loss",
+        )
 
     def named_loss(self) -> Phrase:
         return tinted(self.word("label.loss-named", name=self.loss_name(self.run.trace.loss_name)), "loss")

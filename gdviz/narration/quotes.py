@@ -40,7 +40,16 @@ def treatment(notation: Notation, draws_rows: bool, *, scales_differ: bool = Fal
     """What a picture has to say of how the data was treated."""
     model, notes = notation.run.coordinates, []
     if model.standardized:
-        kind = "own-units" if scales_differ else "inputs" if notation.run.trace.hidden else "standardized"
+        trace = notation.run.trace
+        # A classifier's picture gives θ in the data's own units.
+        kind = (
+            "inputs"
+            if trace.hidden
+            else "steps"
+            if trace.accuracy is not None and (draws_rows or model.dimensions > 2)
+            else "standardized"
+        )
+        kind = "own-units" if scales_differ else kind
         notes.append(notation.word(f"note.{kind}"))
     if model.intercept == "center":
         notes.append(

@@ -14,6 +14,7 @@ from gdviz.optim.search import two_digits
 from gdviz.optim.trace import Trace
 
 _TRIAL_STEPS, _LEAST_STEPS, _MOST_LOWERINGS = 300, 20, 4
+_STEPS_FOR_A_GENTLE_RUN = 1200
 _WORK = 1_000_000_000
 """The rows × parameters × steps that a run may cost if nobody asked for its length: a few seconds."""
 _FACTORS = 1.6 ** np.arange(-4.0, 9)
@@ -44,12 +45,22 @@ def eta_by_trials(
             break
     # A little less than the quickest is safer later on, and its first steps can be followed.
     good = etas[best - (name != "fast" and 0 < best >= len(calm) - 2)]
-    if name != "fast" and rule == PLAIN and calm[best].verdict == "at-minimum":
-        # There is time to spare, so the first step need not go most of the way.
-        way, slope = np.linalg.norm(start - objective.minimum), np.linalg.norm(objective.gradient(start))
-        good = min(good, max([good / 4, *etas[etas * slope <= 0.2 * way]]))
+    if name != "fast" and rule == PLAIN and objective.optima:
+        good = min(good, _gentler(objective, calm[best]))
     edge = etas[len(calm) - 1]
     return float({"slow": good / 30, "oscillating": 2.6 * edge, "diverging": 30 * edge}.get(name, good))
+
+
+def _gentler(objective: ModelObjective, quickest: Trace) -> float:
+    """An η whose first step does not do it all, if that still gets there in the steps that a run may take."""
+    errors = np.abs(quickest.position - objective.minimum).max(axis=1)
+    if not quickest.steps or not 0 <= errors[-1] <= (enough := 1e-5 * np.abs(objective.minimum).max()):
+        return np.inf
+    needed = int((errors <= enough).argmax())
+    least = quickest.eta[0] * needed / affordable_steps(objective, _STEPS_FOR_A_GENTLE_RUN)
+    slope = float(quickest.gradient[0] @ quickest.gradient[0])
+    wanted = 0.4 * (quickest.loss[0] - objective.least) / slope if slope else np.inf
+    return float(two_digits(np.array(max(least, wanted)))) or np.inf
 
 
 def _steepest_curvature(objective: ModelObjective, start: Array) -> float:

@@ -65,7 +65,14 @@ class Footer(Panel):
     optional_parts = ("sweep",)
 
     def __init__(
-        self, stage: Stage, room: Box, bottom: float, cards: Iterable[Card], *, draws_rows: bool
+        self,
+        stage: Stage,
+        room: Box,
+        bottom: float,
+        cards: Iterable[Card],
+        *,
+        draws_rows: bool,
+        footnotes: Iterable[str] = (),
     ) -> None:
         """Its cards take what they need of the bottom of `room`. Its notes follow, down to `bottom`."""
         measured = [(card, _measured(card, telling_steps(card.run_view.run.trace))) for card in cards]
@@ -79,6 +86,7 @@ class Footer(Panel):
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
         scales_differ = "scale" in stage.lead.run.known_by and len(stage.run_views) > 1
         notes = treatment(stage.run_views[-1].notation, draws_rows, scales_differ=scales_differ)
+        notes = joined(filter(None, [notes, *map(stage.lead.notation.word, footnotes)]), "  ·  ")
         self._notes = [(line, "model") for line in wrapped(notes, SMALL, room.width) if notes]
         if any(card.part == "rule" and card.heading for card, _ in measured):
             notation = stage.lead.notation

@@ -27,6 +27,7 @@ class Page:
                 bottom,
                 [card for readout in layout.below for card in readout(each)],
                 draws_rows=draws_rows,
+                footnotes=dict.fromkeys(panel.footnote for panel in layout.panel_classes if panel.footnote),
             )
             for each in (stage, *(replace(stage, story=peer) for peer in stage.peers))
         )

@@ -66,6 +66,8 @@ class Panel:
     """Whether it has to be painted more coarsely to turn, and so turns only when --orbit is given."""
     draws_rows = False
     """Whether it draws rows of the data, of which it may then show a sample."""
+    footnote = ""
+    """The key of small print that goes with it."""
     subject = ""
     """Panels of one subject turn into one another when the shot changes."""
 

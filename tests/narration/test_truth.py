@@ -6,18 +6,20 @@ GDVIZ_TRUTH_CASES=4000 runs more cases than the usual few.
 
 import os
 import re
+from itertools import combinations_with_replacement
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import pytest
 from conftest import clips_of
+from scipy.optimize import linprog
 
 from gdviz import GdvizError
 from gdviz.narration.notation import as_text
 from gdviz.optim.loop import record
 
-CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "96")), 8
+CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "120")), 8
 CURVES = """x^2 x^4-3x^2+x sin(x) tanh(x) -exp(-x^2) 1/(1+x^2) x+1/x x^3+x^4/4 x^3 |x| exp(x) ln(x) x^2-ln(x)
     exp(x^2) sqrt(|x|) x^4 x^2/10+sin(3x) -x^2 max(x,0) max(3x,-x) x^3-3x
     100(x-40)^2 x*exp(-x) double-well""".split()  # noqa: SIM905
@@ -28,11 +30,74 @@ SCENES = {
     1: ["parabola", "slope", "overshoot", "rates", "race"],
     2: ["bowl", "gradient", "hiker", "overshoot", "rates", "race"],
     "data": ["parabola", "slope", "overshoot", "bowl", "plane", "bowl-and-fit", "hiker", "rates", "race"],
+    "models": [
+        *2 * ["curve", "penalty", "logistic"],
+        "network",
+        "backprop",
+        "bowl",
+        "plane",
+        "rates",
+        "race",
+    ],
     "data only": ["batches", "scaling", "losses", "gradient"],
 }
 
 
+def random_model(seed):
+    random, numbers, given = Random(seed), np.random.default_rng(seed), {"data": "rows.csv"}
+
+    def sometimes(chance, name, *options):
+        if random.random() < chance:
+            given[name] = random.choice(options)
+
+    scene = random.choice(SCENES["models"])
+    model = {"logistic": scene, "network": scene, "backprop": "network"}.get(scene, "linear")
+    model = (
+        random.choice(["linear", "logistic", "network"][: 2 + (scene != "bowl")])
+        if scene in ("bowl", "rates", "race")
+        else model
+    )
+    features = (
+        1 if scene == "curve" or (scene, model) == ("bowl", "logistic") else random.choice([1, 2, 2, 3])
+    )
+    units = numbers.normal(size=(rows := random.choice([6, 14, 40]), features))
+    y = random.choice(
+        [units.sum(axis=1), np.sin(2 * units[:, 0]), (units**2).sum(axis=1), units.prod(axis=1)]
+    )
+    y = y + numbers.normal(0, random.choice([0, 0.2, 1]), rows)
+    has_classes = model == "logistic" or (model == "network" and random.random() < 0.7)
+    x = random.choice([0, 0, 5, 2000]) + random.choice([1, 1, 30]) * units.round(random.choice([0, 3, 3]))
+    np.savetxt(
+        "rows.csv",
+        np.column_stack([x, y > np.median(y) if has_classes else y * random.choice([1, 1e4])]),
+        delimiter=",",
+    )
+    given |= {"model": model} | (
+        {"optimizer": ["gd", random.choice(["adam", "adamw"])]} if scene == "race" else {}
+    )
+    if scene != "backprop":
+        sometimes(0.7 if scene in ("bowl", "plane") else 0.3, random.choice(["l1", "l2"]), 0.001, 0.1, 3)
+        sometimes(0.15, "batch_size", 1, 4)
+        sometimes(0.15, "optimizer", "momentum", "rmsprop", "adam", "adamw")
+    if model != "network" and scene not in ("bowl", "plane"):
+        sometimes(0.4, "degree", 2, 3, 5, *([[1, 3]] if scene != "penalty" else []))
+    if not has_classes:
+        sometimes(0.2, "loss", "sse", "half-mse", "mae", "rmse", "huber")
+    if model == "network":
+        sometimes(0.4, "hidden", 1, 3, "3,2")
+        sometimes(0.4, "activation", "sigmoid", "relu")
+    sometimes(0.3, "validation", 0, 0.2, 0.5)
+    sometimes(0.15, "scale", "none", "standard")
+    sometimes(0.3, "eta", 0.003, 0.1, 5, "slow", "fast", "oscillating", "diverging")
+    sometimes(0.15, "warmup", 3, 50)
+    sometimes(0.1, "schedule", "step", "cosine")
+    sometimes(0.4, "steps", 0, 1, 3, 20, 200)
+    return scene, given
+
+
 def random_case(seed):
+    if seed % 3 == 2:
+        return random_model(seed)
     random, given = Random(seed), {}
 
     def sometimes(chance, name, *options):
@@ -95,7 +160,7 @@ class Facts:
         )
 
     def is_lowest(self, step=-1):
-        if self.trace.rows and self.trace.loss_name == "mse":
+        if self.trace.rows and self.trace.loss_name == "mse" and not self.trace.hidden:
             model = self.ground.model
             least = np.mean(
                 (model.target - model.design @ np.linalg.lstsq(model.design, model.target)[0]) ** 2
@@ -103,6 +168,32 @@ class Facts:
             return self.loss[step] <= 1.002 * least + 1e-6 * model.y.var()
         slack = 2e-3 * abs(self.loss[step]) + 1e-5 * self.ground.baseline
         return self.is_in_a_valley(step) and np.nanmin(self.heights_around(1)) > self.loss[step] - slack
+
+    def terms(self, x):
+        """Standardized, which changes no model's reach."""
+        units = (x - x.mean(axis=0)) / x.std(axis=0)
+        picks = (
+            each
+            for count in range(self.trace.degree + 1)
+            for each in combinations_with_replacement(units.T, count)
+        )
+        return np.column_stack([np.prod([np.ones(len(x)), *each], axis=0) for each in picks])
+
+    def can_be_parted(self, *, wholly):
+        """By linear programming: no row on the wrong side, and every row, or some, on the right one."""
+        sides = (2 * self.run.data.y - 1)[:, None] * self.terms(self.run.data.x)
+        needs = np.vstack([sides, sides.sum(axis=0)])
+        return linprog(
+            0 * needs[0], -needs, -np.append(np.full(len(sides), wholly), 1), bounds=(None, None)
+        ).success
+
+    def predictions(self, run=None):
+        run = run or self.run
+        return run.problem.model.predict(run.trace.position[-1], run.data.x)
+
+    def misfit(self, run=None):
+        run = run or self.run
+        return run.objective.loss.value(run.data.y - self.predictions(run))
 
     def ahead(self, distance):
         way = self.moves[np.flatnonzero(self.lengths)[-1]]
@@ -156,7 +247,65 @@ def soonest(facts, step):
     return facts.is_lowest(step) and (by_steps or by_rows)
 
 
+def is_best_on_held_out_rows(facts):
+    return sorted(facts.runs, key=lambda run: run.trace.validation_loss[-1])[0] is facts.run
+
+
+def overfits(facts, step=None):
+    held = facts.trace.validation_loss
+    return held[-1] > 1.1 * held.min() and step in (None, held.argmin()) and held[-1] > facts.misfit()
+
+
+def touches(facts):
+    """The loss's gradient lies along the circle's radius."""
+    slope, weights = facts.ground.bare.gradient(facts.path[-1]), facts.path[-1]
+    return not facts.run.coordinates.standardized or -slope @ weights > 0.98 * np.hypot(*slope) * np.hypot(
+        *weights
+    )
+
+
+def whole(text):
+    return int(text.replace(",", ""))
+
+
 CHECKS = {
+    r"classes can be parted|a line can part": lambda f: f.can_be_parted(wholly=True),
+    r"there is no minimum": lambda f: f.can_be_parted(wholly=False) and not (f.trace.l1 or f.trace.l2),
+    r"No line can": lambda f: not f.can_be_parted(wholly=True),
+    r"(?<!no )minimum|not there yet|least loss": lambda f: not f.trace.rows or f.trace.minimum is not None,
+    r"gets ([\d.]+)% of": lambda f, share: (
+        abs(float(share) - 100 * np.mean((f.predictions() >= 0.5) == f.run.data.y)) < 0.51
+    ),
+    r"[Dd]egree (\d+)": lambda f, degree: int(degree) == f.trace.degree,
+    r"Hold out (\d+) of the (\d+)": lambda f, held, rows: int(rows) - int(held) == f.trace.rows < int(rows),
+    r"it underfits": lambda f: f.is_lowest() and f.misfit() > 1.3 * min(map(f.misfit, f.runs)),
+    r"more closely": lambda f: f.misfit() < f.misfit(f.runs[f.runs.index(f.run) - 1]),
+    r"falls on both kinds": lambda f: f.trace.validation_loss.min() < f.trace.validation_loss[0],
+    r"After step ([\d,]+), the training": lambda f, step: overfits(f, whole(step)),
+    r"it overfits": overfits,
+    r"at or near its lowest": lambda f: (
+        f.trace.validation_loss[-1] < 1.3 * f.trace.validation_loss.min() + 1e3 * f.noise
+    ),
+    r"degree \d+ does best|rows favour": is_best_on_held_out_rows,
+    r"Too much also hurts": lambda f: f.run is not f.runs[-1],
+    r"with no penalty|free to swing|how badly it fits": lambda f: not (f.trace.l1 or f.trace.l2),
+    r"weights shrink": lambda f: (
+        np.abs(f.runs[-1].trace.theta[-1, 1:]).sum() < np.abs(f.trace.theta[-1, 1:]).sum()
+    ),
+    r"just touches": touches,
+    r"neither weight ends at zero": lambda f: all(run.trace.theta[-1, 1:].all() for run in f.runs),
+    r"one weight is exactly zero": lambda f: (f.trace.theta[-1, 1:] == 0).sum() == 1,
+    r"sets (\d+) of the (\d+) weights": lambda f, zeros, count: (
+        (int(zeros), int(count)) == ((f.trace.theta[-1, 1:] == 0).sum(), f.trace.theta.shape[1] - 1)
+    ),
+    r"no weight is exactly zero": lambda f: f.trace.theta[-1, 1:].all(),
+    r"moves into place": lambda f: f.loss[-1] < f.loss[0] and f.trace.accuracy[-1] > 0.5,
+    r"½ for every row": lambda f: f.loss[0] == pytest.approx(np.log(2)),
+    r"moves all (\d+) parameters": lambda f, count: int(count) == f.trace.theta.shape[1] and f.trace.steps,
+    r"starts small": lambda f: f.trace.eta[0] < f.run.eta,
+    r"Same problem|the same problem": lambda f: (
+        len({(r.trace.degree, r.trace.l1, r.trace.l2) for r in f.runs}) == 1
+    ),
     r"[Ss]ettled at the minimum": lambda f: f.is_lowest() and f.shows_the_best(),
     r"very near the minimum[. ][^f]|leads to the minimum|already at the minimum": Facts.is_lowest,
     r"equally low minima|one of the minima": lambda f: f.is_lowest() and not f.trace.rows,
@@ -276,6 +425,12 @@ def falsely_said(line, caption, run):
     """A spoken line is words alone, and each number in it is its caption's or the trace's, rounded."""
     trace, said = run.trace, " ".join(sentence.written for sentence in line)
     shown = [*trace.position[:2].ravel(), *run.slope(0), run.eta]
+    if trace.hidden and trace.steps:  # The lines of backprop quote the working.
+        shown += [
+            *trace.batch_loss[:1],
+            *trace.gradient[0],
+            *run.problem.model.layers.forward(trace.position[0], run.problem.model.design).inputs[1].ravel(),
+        ]
     slack = 1e-3 * max(np.abs(trace.position[:2]).max(), np.abs(run.goal).max(), np.abs(run.slope(0)).max())
     known = [pytest.approx(value, rel=6e-3) for value in numbers_in(caption)]
     known += [pytest.approx(value, rel=6e-3, abs=slack) for value in shown]
@@ -294,7 +449,11 @@ def numbers_in(text):
         lambda power: ("e" if power[0][0] == "×" else "1e") + power[1],
         text,
     )
-    text = text.replace(",", "").translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789"))
+    text = (
+        re.sub(r"\bL[12]\b", "", text)
+        .replace(",", "")
+        .translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789"))
+    )
     return list(map(float, re.findall(r"-?[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?", text)))
 
 

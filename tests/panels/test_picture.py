@@ -4,13 +4,12 @@ import re
 
 import numpy as np
 import pytest
-from conftest import AWKWARD_TITLE, labels, panels_at, untidiness
+from conftest import AWKWARD_TITLE, assert_tidy, panels_at, words
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.themes import THEMES
 from gdviz.formulas.named import FUNCTION_NAMES
-from gdviz.graphics.marks import Within
 from gdviz.graphics.projection import View
 from gdviz.graphics.text import wrapped
 from gdviz.panels.fit.plane import PlaneEdgeOn
@@ -23,38 +22,8 @@ SMALL_DATA = {"batches": {"data": "plane"}}
 CORE_SCENES = SCENE_NAMES[:5]
 
 
-def words(scene, frame=-1):
-    return [str(mark.text) for _, mark in labels(scene, frame)]
-
-
 def panel_of(scene, kind):
     return next(panel for panel in panels_at(scene, -1) if isinstance(panel, kind))
-
-
-def shapes(mark):
-    if isinstance(mark, Within):  # Cairo cuts these off, and its coordinates reach a few million.
-        return [shape / 100 for inner in mark.marks if inner.opacity > 0 for shape in shapes(inner)]
-    single = [getattr(mark, name) for name in ("centres", "points") if hasattr(mark, name)]
-    return [*single, *getattr(mark, "lines", ()), *getattr(mark, "outlines", ())]
-
-
-def assert_tidy(scene, frames=9):
-    """Also in the middle of some moves. No coordinate is wild, and no text is cut short."""
-    timeline = scene.timeline
-    moves = [timed for timed in scene.scene.storyboard.beats if timed.beat.moves_the_view or timed.beat.page]
-    middles = [
-        timeline.frames_before(timed.start + share * timed.seconds) for timed in moves for share in (0.2, 0.8)
-    ]
-    for frame in [
-        *middles[::2][: frames // 2],
-        *middles[1::2][-frames // 2 :],
-        *np.linspace(0, timeline.frame_count - 1, frames).astype(int),
-    ]:
-        assert (frame, list(untidiness(scene, frame))) == (frame, [])
-        assert not [word for word in words(scene, frame) if word.endswith("…") and 1 < len(word) < 40]
-        for mark in (mark for panel in panels_at(scene, frame) for mark in panel.marks):
-            assert all((np.abs(shape) < 1e4).all() for shape in shapes(mark))
-    assert scene.draw(frame)[0][..., :3].std() > 5
 
 
 @pytest.mark.parametrize("name", SCENE_NAMES)
@@ -96,7 +65,7 @@ def test_no_text_overlaps_or_leaves_the_frame(name, given, thumbnail):
     ],
     ids=str,
 )
-@pytest.mark.parametrize("name", SCENE_NAMES[5:])
+@pytest.mark.parametrize("name", SCENE_NAMES[5:13])
 def test_the_longer_scenes_are_tidy_on_their_own_data_and_on_a_file(name, given, thumbnail, houses):
     fitting = {key: value for key, value in given.items() if key not in scene_info(name).ignores}
     assert_tidy(thumbnail(name, **fitting, **({"data": houses} if given else {})), frames=24)

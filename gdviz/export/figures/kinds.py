@@ -1,12 +1,12 @@
-"""The four figures."""
+"""The kinds of figure. `models` has those of curves, classes and weights."""
 
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
-from gdviz.arrays import Array
 from gdviz.errors import GdvizError
+from gdviz.export.figures import models
 from gdviz.export.figures.sheet import Sheet
 from gdviz.graphics.level_sets import LevelSets, profile
 from gdviz.graphics.scale import needs_logarithm, padded
@@ -21,11 +21,13 @@ _MOST_DOTS, _MOST_POINTS, _LEVELS = 60, 4000, 10
 
 
 def usual_kind(story: Story, scene: str) -> str:
-    if scene in ("plane", "losses"):
+    if scene == "penalty":
+        return "fit" if story.shape == "line" else "weights"
+    if scene in ("plane", "losses", "curve", "logistic", "network"):
         return "fit"
     return (
         "loss"
-        if scene == "rates"
+        if scene == "rates" or not story.has_one_loss or story.run.trace.degree > 1
         else {1: "parabola", 2: "path"}.get(story.run.coordinates.dimensions, "loss")
     )
 
@@ -44,6 +46,18 @@ def loss_by_step(sheet: Sheet) -> None:
         sheet.notation.loss_name(story.run.trace.metric_name),
         [run.trace.metric for run in story.study.runs],
     )
+    for each in story.each if story.run.trace.metric_name == story.run.trace.loss_name else ():
+        if len(losses := np.minimum(each.facts.held_out_losses, 1e300)):
+            along = np.append(0, each.run.trace.rows_seen) if by_rows else np.arange(len(losses))
+            color = sheet.theme[each.notation.role if story.compares else "held-out"]
+            axes.plot(
+                along,
+                losses,
+                "--",
+                color=color,
+                label=None if each.index else as_text(word("label.held-out")),
+            )
+            series.append(losses)
     lowest, highest = min(map(np.min, series)), max(map(np.max, series))
     if needs_logarithm(series):
         name = word("label.log-scale", name=name)
@@ -53,7 +67,12 @@ def loss_by_step(sheet: Sheet) -> None:
     elif lowest >= 0:
         axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    sheet.name_axes(word("label.rows-seen" if by_rows else "label.step"), name)
+    across = word("label.rows-seen" if by_rows else "label.step")
+    if story.run.trace.held_out and story.steps > 100:  # The held-out loss turns early.
+        axes.set_xscale("symlog", linthresh=1, linscale=0.4)
+        axes.set_xlim(left=0)
+        across = word("label.log-scale", name=across)
+    sheet.name_axes(across, name)
 
 
 def _paths(sheet: Sheet, columns: slice) -> None:
@@ -84,6 +103,12 @@ def _paths(sheet: Sheet, columns: slice) -> None:
 
 
 def _needs(story: Story, count: int, kind: str) -> None:
+    if (
+        not story.has_one_loss
+        or story.run.trace.degree > 1
+        or (count == 1 and story.has_data and not story.is_a_bowl)
+    ):
+        raise GdvizError(f"the {kind} figure cannot draw the loss of these models. Use --figure loss or fit.")
     if (has := story.run.coordinates.dimensions) != count:
         other = {1: "parabola", 2: "path"}.get(has, "loss")
         needed = "one parameter" if count == 1 else "two parameters"
@@ -112,7 +137,7 @@ def path(sheet: Sheet) -> None:
         np.linspace(0, 0.6, _LEVELS)
     )
     if bounds.window is None:
-        sets = LevelSets(run.problem.fit, bounds.high)
+        sets = LevelSets(run.problem.loss, bounds.high)
         rings = sets.curves(sets.evenly_wide(_LEVELS))[..., :2]
         for ring, shade in zip(rings[::-1], shades[::-1], strict=True):
             axes.fill(*ring.T, facecolor=shade, edgecolor=(*theme["mesh"], 0.35), linewidth=0.8)
@@ -130,22 +155,30 @@ def path(sheet: Sheet) -> None:
 
 
 def fit(sheet: Sheet) -> None:
-    """With one feature, the line through the data. With more, each row's y against its prediction."""
-    story, notation, theme, axes = sheet.story, sheet.notation, sheet.theme, sheet.axes
+    """A line, a curve or a boundary through the data; with more features, the predictions."""
+    story = sheet.story
     if not story.has_data:
         raise GdvizError("a function has no data to fit. Use --figure loss, path or parabola.")
-    model, data = story.run.problem.fit.model, story.run.data
+    model = story.run.problem.model
+    is_straight = all(run.trace.degree == 1 and run.trace.model == "linear" for run in story.study.runs)
+    if model.features == 1 and (story.run.trace.held_out or not is_straight):
+        return models.curves(sheet)
+    if model.classifies:
+        return models.boundaries(sheet) if model.features == 2 else models.chances_by_class(sheet)
+    return _line_or_predictions(sheet)
+
+
+def _line_or_predictions(sheet: Sheet) -> None:
+    story, notation, theme, axes = sheet.story, sheet.notation, sheet.theme, sheet.axes
+    model, data = story.run.problem.model, story.run.data
     (x, y), sheet.draws_rows = drawn_rows(story.run), True
     size, target = float(np.clip(400 / len(y) ** 0.6, 12, 60)), notation.column(data.y_name)
-    limits = padded(np.append(y, model.predict(story.run.objective.minimum, x)), 0.1)
-
-    def predicted(position: Array, at: Array) -> Array:
-        return np.clip(model.predict(position, at), -1e100, 1e100)
+    limits = padded(np.append(y, model.predict(story.run.goal, x)), 0.1)
 
     if model.features > 1:
         axes.plot(limits, limits, color=theme["axis"], label="y = ŷ")
         for each in story.each:
-            points = np.column_stack([predicted(each.run.trace.position[-1], x), y])
+            points = np.column_stack([models.predicted(each, x), y])
             color = theme[each.notation.role if story.compares else "data"]
             sheet.run(each, points, linestyle="", markersize=size**0.5, color=color)
         axes.set(xlim=limits, ylim=limits)
@@ -162,11 +195,11 @@ def fit(sheet: Sheet) -> None:
     )
     for each in story.each:
         trace, own = each.run.trace, each.notation
-        line = np.column_stack([ends, predicted(trace.position[-1], ends)])
+        line = np.column_stack([ends, models.predicted(each, ends)])
         if story.compares:
             sheet.run(each, line)
             continue
-        feet = np.column_stack([x, predicted(trace.position[-1], x)])
+        feet = np.column_stack([x, models.predicted(each, x)])
         axes.add_collection(
             LineCollection(
                 list(np.stack([np.column_stack([x, y]), feet], 1)),
@@ -186,4 +219,4 @@ def fit(sheet: Sheet) -> None:
     sheet.name_axes(notation.column(data.x_names[0]), target)
 
 
-KINDS = {"loss": loss_by_step, "path": path, "fit": fit, "parabola": parabola}
+KINDS = {"loss": loss_by_step, "path": path, "fit": fit, "parabola": parabola, "weights": models.weights}

@@ -29,6 +29,7 @@ from gdviz.phrases import Phrase
 
 _SHORT_SIDE_INCHES = 4.5
 _MARKERS = "osD^v*"
+_DASHES = ("solid", "dashed", "dotted", "dashdot", "solid", "dashed")
 _LETTERS_AN_INCH = 10
 
 
@@ -78,6 +79,8 @@ class Sheet:
         self.axes.spines[:].set_color(self.theme["axis"])
         self.axes.tick_params(which="both", color=self.theme["axis"], labelcolor=self.theme["muted"])
         self.axes.grid(color=self.theme["grid"])
+        self.categories: dict[int, str] = {}
+        """Names for places along the x axis, in place of numbers."""
         self.draws_rows, self.bounds = False, bounds_for(story.study.runs, settings.heights)
 
     def name_axes(self, across: Phrase, up: Phrase) -> None:
@@ -105,6 +108,9 @@ class Sheet:
             },
         )
 
+    def dashes(self, story: Story) -> Any:
+        return _DASHES[story.index]
+
     def name_of(self, story: Story) -> str:
         run, notation = story.run, story.notation
         if story.compares:
@@ -124,6 +130,9 @@ class Sheet:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(_Numbers(self.story.language.decimal_mark, axis.get_scale() != "linear"))
             axis.set_minor_formatter(NullFormatter())
+        if self.categories:
+            is_long = sum(map(len, self.categories.values())) > 0.7 * letters
+            axes.set_xticks(list(self.categories), self.categories.values(), rotation=30 * is_long)
         if self._title:
             figure.suptitle(
                 textwrap.fill(self._title, int(0.85 * letters) - (20 if self.theme.logo else 0)),

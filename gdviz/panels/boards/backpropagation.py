@@ -70,7 +70,8 @@ class _Scroll:
         options = [[self._set(step, size) for step in steps] for size in (48, 44, 40, SMALL)]
         fitting = [blocks for blocks in options if max(map(_height, blocks)) <= room.height + _BETWEEN_STEPS]
         self._blocks = min(
-            fitting or options[-1:], key=lambda blocks: max(map(len, blocks)) - blocks[0][0].size / 16
+            fitting or options[-1:],
+            key=lambda blocks: sum(map(len, blocks)) / len(blocks) - blocks[0][0].size / 24,
         )
         self._heights = list(map(_height, self._blocks))
         width = max(text.width + _INDENT for block in self._blocks for text in block)
@@ -145,7 +146,7 @@ class WeightSlopes(Table):
             )
             for index, update in enumerate(worked.updates)
         ]
-        return list(map(Column, self.headings())), rows
+        return [Column(name, optional=index == 1) for index, name in enumerate(self.headings())], rows
 
 
 class WeightSteps(WeightSlopes):

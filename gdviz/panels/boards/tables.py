@@ -77,7 +77,9 @@ class Results(Table):
             *([Column(word("label.rows-a-step"), optional=True)] if by_rows else []),
             Column(word("label.steps")),
             Column(notation.theta(), optional=True),
-            Column(notation.loss_name(self.run.trace.metric_name)),
+            Column(
+                notation.loss if "+" in (name := self.run.trace.metric_name) else notation.loss_name(name)
+            ),
         ]
         rows = []
         for run_view in self.stage.run_views:
@@ -111,7 +113,7 @@ class Degrees(Table):
     """Each run's last loss, on the rows that it learnt from and on those held out."""
 
     parts = ("table",)
-    aspect, least_size = 1.0, (560, 200)
+    aspect, least_size, minds_its_shape = 1.0, (820, 200), False
 
     def contents(self) -> tuple[list[Column], list[Row]]:
         notation, word = self.notation, self.notation.word

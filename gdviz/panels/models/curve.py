@@ -20,7 +20,7 @@ from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tags import telling_steps
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.phrases import Phrase, formula, plain
+from gdviz.phrases import formula, plain
 
 _POINTS = 260
 
@@ -48,11 +48,11 @@ class FittedCurve(Panel):
         up = Scale(*padded(self._rows.y, 0.22), notation.column(data.y_name), mark)
         if self.run.problem.model.classifies:
             up = Scale(-0.08, 1.08, notation.word("label.probability"), mark)
-        self._readings = self.readings(up.name)
+        self._readings = self.readings(up)
         across = Scale(*padded(x, 0.04), notation.column(data.x_names[0]), mark)
         self.axes = Axes2D(self._readings.rest, across, up)
 
-    def readings(self, y_name: Phrase) -> Readings:
+    def readings(self, y_axis: Scale) -> Readings:
         notation, lines = self.notation, class_key(self.notation)
         if len(self.stage.run_views) == 1:
             if (
@@ -63,7 +63,7 @@ class FittedCurve(Panel):
                 model = (*formula(r"\hat{y}"), *plain(" = "), *equations.weighted_sum(notation))
                 lines.append(("equation", lambda _: model))
             lines += score_lines(notation) if self.stage.shows_numbers else []
-        return Readings(self.box, lines, telling_steps(self.run.trace), y_name=y_name)
+        return Readings(self.box, lines, telling_steps(self.run.trace), y_axis=y_axis)
 
     def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
         return self.axes.place(x[0], y)
@@ -128,8 +128,8 @@ class SweptCurve(FittedCurve):
 
     optional_parts = (*FittedCurve.optional_parts, "penalty", "end-score", *SWEEP_PARTS)
 
-    def readings(self, y_name: Phrase) -> Readings:
-        return Readings(self.box, sweep_lines(self.stage), range(len(self.stage.run_views)), y_name=y_name)
+    def readings(self, y_axis: Scale) -> Readings:
+        return Readings(self.box, sweep_lines(self.stage), range(len(self.stage.run_views)), y_axis=y_axis)
 
     def curves(self) -> list[RunView]:
         return self.stage.run_views[:1]

@@ -59,16 +59,16 @@ class DecisionMap(Panel):
                 ("equation", partial(lambda index, step: terms(step)[index], index))
                 for index in range(len(terms(0)))
             ]
+        points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
+        ranges = np.array([padded(column, 0.07) for column in points.T])
         self._readings = Readings(
             self.box,
             class_key(notation) + scores,
             telling_steps(self.run.trace),
-            y_name=notation.column(self.run.data.x_names[1]),
+            y_axis=self._scales(ranges)[1],
             widest_plot=1.6,
             may_stand_beside=True,
         )
-        points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
-        ranges = np.array([padded(column, 0.07) for column in points.T])
         self.axes = self._axes_over(ranges)
         # A ring should look like one, if that costs little room.
         units = np.ptp(ranges, axis=1) / (self.axes.plot.width, self.axes.plot.height)
@@ -88,11 +88,14 @@ class DecisionMap(Panel):
         colors = ground + _DEEPEST_TINT * np.abs(sides) * (tints - ground)
         self._shades = np.column_stack([255 * colors, np.full(_SHADES, 255)]).round().astype(np.uint8)
 
-    def _axes_over(self, ranges: Array) -> Axes2D:
-        across, up = (
+    def _scales(self, ranges: Array) -> list[Scale]:
+        return [
             Scale(low, high, self.notation.column(name), self.notation.language.decimal_mark)
             for (low, high), name in zip(ranges, self.run.data.x_names, strict=True)
-        )
+        ]
+
+    def _axes_over(self, ranges: Array) -> Axes2D:
+        across, up = self._scales(ranges)
         return Axes2D(self._readings.rest, across, up)
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:

@@ -45,10 +45,9 @@ class PenaltyMap(Panel):
         self._best, self._loss = loss.minimum, loss
         lines = sweep_lines(self.stage, with_losses=False)
         lines += [("touching", self._end_of)] if self.stage.shows_numbers else []
-        self._readings = Readings(
-            self.box, lines, range(len(views)), y_name=notation.axis_name(1), widest_plot=1.9
-        )
         reach = float(np.linalg.norm(self._best)) or 1.0
+        up = Scale(-0.3 * reach, 0.3 * reach, notation.axis_name(1), notation.language.decimal_mark)
+        self._readings = Readings(self.box, lines, range(len(views)), y_axis=up, widest_plot=1.9)
         last = self._size(self._weights(views[-1].run.trace.position[-1]))
         near = float(np.clip(1.5 * last, 0.1 * reach, 0.7 * reach))
         wide = np.array([1.15 * self._best, (0.7 * reach,) * 2, (-0.7 * reach,) * 2])

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Label
+from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
 from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.narration.model_facts import ModelFacts
@@ -22,7 +24,7 @@ _NARROWEST = 1.25
 class Readings:
     """Each line is a function of a case, such as a step. `rest` is what they leave of the box.
 
-    They stand beside a plot only if they `may_stand_beside` it. Above it, they begin after its `y_name`.
+    Above a plot, they begin after the name of its `y_axis`.
     """
 
     def __init__(
@@ -31,7 +33,7 @@ class Readings:
         lines: Sequence[Line],
         cases: Sequence[int],
         *,
-        y_name: Phrase | None = None,
+        y_axis: Scale | None = None,
         widest_plot: float = 2.2,
         may_stand_beside: bool = False,
     ) -> None:
@@ -40,7 +42,7 @@ class Readings:
         self._places: list[tuple[float, float, float]] = []
         if not (may_stand_beside and lines and self._beside(box, widest_plot)):
             spare = max(0.0, box.width - max(widest_plot * box.height, 1300)) / 2
-            self._above(box.inset(spare, 0, spare, 0), y_name)
+            self._above(box.inset(spare, 0, spare, 0), y_axis)
 
     def _beside(self, box: Box, widest_plot: float) -> bool:
         side = min(NORMAL * max(self._widths), 0.4 * box.width)
@@ -58,12 +60,13 @@ class Readings:
         ]
         return True
 
-    def _above(self, box: Box, y_name: Phrase | None) -> None:
-        indent = box.width if y_name is None else max(typeset(y_name, NORMAL).width + 30, 110) + _GAP
+    def _above(self, box: Box, y_axis: Scale | None) -> None:
+        indent = box.width
+        if y_axis:
+            name, gutter = typeset(y_axis.name, NORMAL).width, Axes2D(box, y_axis, y_axis).gutter
+            indent = max(name, gutter + name / 2) + 30 + _GAP
         shares_a_row = (
-            bool(self._lines)
-            and indent + SMALL * max(self._widths) <= box.width
-            and indent < 0.35 * box.width
+            bool(self._lines) and indent + SMALL * max(self._widths) <= box.width and indent < 0.4 * box.width
         )
         room = box.inset(indent if shares_a_row else 2, 4, 2, 0)
         fits = NORMAL * sum(self._widths) + _GAP * (len(self._lines) - 1) <= room.width

@@ -13,7 +13,7 @@ from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import tinted
 
-SWEEP_PARTS = tuple(f"to-run-{index}" for index in range(1, MOST_RUNS + 1))
+SWEEP_PARTS = tuple(f"to-run-{index}" for index in range(1, MOST_RUNS))
 
 
 class Sweep(NamedTuple):

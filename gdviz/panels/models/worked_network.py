@@ -23,6 +23,7 @@ class WorkedNetwork(Panel):
 
     parts = ("units", "row")
     optional_parts = STEP_PARTS
+    footnote = "note.rounded"
     needs_data, models, features = True, ("network",), (1, 2)
     aspect, least_size, minds_its_shape = 1.6, (880, 380), False
 

@@ -1,0 +1,142 @@
+"""The figures of curves, classes and weights."""
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+
+from gdviz.arrays import Array
+from gdviz.errors import GdvizError
+from gdviz.export.figures.sheet import Sheet
+from gdviz.graphics.scale import padded
+from gdviz.narration.notation import as_text
+from gdviz.narration.story import Story
+from gdviz.panels.models.rows import Rows
+from gdviz.phrases import plain
+
+_MOST_NAMES = 16
+
+
+def predicted(story: Story, x: Array) -> Array:
+    with np.errstate(all="ignore"):
+        return np.clip(
+            np.nan_to_num(story.run.problem.model.predict(story.run.trace.position[-1], x)), -1e100, 1e100
+        )
+
+
+def _rows(sheet: Sheet, rows: Rows, points: Array) -> None:
+    """By class, and hollow or green if they are held out."""
+    notation, sheet.draws_rows = sheet.notation, True
+    size, held = float(np.clip(400 / len(rows.y) ** 0.6, 14, 60)), as_text(notation.word("label.held-out"))
+    groups = [
+        (~rows.is_held, "data", "o", as_text(notation.word("part.data")), True),
+        (rows.is_held, "held-out", "D", held, True),
+    ]
+    if notation.run.problem.model.classifies:
+        groups = [
+            (
+                (rows.y == value) & (rows.is_held == is_held),
+                role,
+                marker,
+                name + (f", {held}" if is_held else ""),
+                not is_held,
+            )
+            for is_held in (False, True)
+            for value, role, marker in ((0, "data", "o"), (1, "positive", "^"))
+            for name in [as_text(notation.class_name(value))]
+        ]
+    for own, role, marker, name, is_filled in (group for group in groups if group[0].any()):
+        color = sheet.theme[role]
+        face = [color] if is_filled else "none"
+        sheet.axes.scatter(
+            points[own, 0],
+            points[own, 1],
+            s=size,
+            marker=marker,
+            facecolors=face,
+            edgecolors=[color],
+            label=name,
+            zorder=3,
+        )
+
+
+def curves(sheet: Sheet) -> None:
+    story, notation, rows = sheet.story, sheet.notation, Rows(sheet.story.run)
+    data, x = story.run.data, np.linspace(*padded(rows.x, 0.012), 400)[:, None]
+    _rows(sheet, rows, np.column_stack([rows.x, rows.y]))
+    for each in story.each:
+        sheet.run(
+            each,
+            np.column_stack([x, predicted(each, x)]),
+            dots=False,
+            linewidth=2.2,
+            marker="",
+            linestyle=sheet.dashes(each),
+        )
+    classifies = story.run.problem.model.classifies
+    sheet.axes.set(xlim=padded(rows.x, 0.04), ylim=padded(rows.y, 0.08 if classifies else 0.22))
+    sheet.name_axes(
+        notation.column(data.x_names[0]),
+        notation.word("label.probability") if classifies else notation.column(data.y_name),
+    )
+
+
+def boundaries(sheet: Sheet) -> None:
+    story, theme, rows = sheet.story, sheet.theme, Rows(sheet.story.run)
+    grid = np.meshgrid(*(np.linspace(*padded(column, 0.07), 200) for column in rows.x.T))
+    for each in story.each:
+        chances, color = predicted(each, np.dstack(grid)), theme[each.notation.role]
+        if not story.compares:
+            tints = LinearSegmentedColormap.from_list(
+                "", [theme["data"], theme["background"], theme["positive"]]
+            )
+            sheet.axes.contourf(
+                *grid, chances, np.linspace(0, 1, 22), cmap=tints, alpha=0.34, antialiased=True
+            )
+        if chances.min() < 0.5 < chances.max():
+            sheet.axes.contour(
+                *grid, chances, [0.5], colors=[color], linewidths=2.2, linestyles=sheet.dashes(each)
+            )
+        sheet.axes.plot(
+            [],
+            color=color,
+            linestyle=sheet.dashes(each),
+            label=sheet.name_of(each) if story.compares else "ŷ = ½",
+        )
+    _rows(sheet, rows, rows.x)
+    sheet.axes.grid(False)
+    first, second = map(sheet.notation.column, story.run.data.x_names)
+    sheet.name_axes(first, second)
+
+
+def chances_by_class(sheet: Sheet) -> None:
+    """For more features than can be drawn: how the probabilities of each class's rows are spread."""
+    story, bins = sheet.story, np.linspace(0, 1, 21)
+    chances = predicted(story, story.run.data.x)
+    for value, role in enumerate(("data", "positive")):
+        name, own = as_text(sheet.notation.class_name(value)), chances[story.run.data.y == value]
+        sheet.axes.hist(own, bins.tolist(), color=sheet.theme[role], alpha=0.65, label=name)
+    sheet.name_axes(sheet.notation.word("label.probability"), sheet.notation.word("label.rows"))
+
+
+def weights(sheet: Sheet) -> None:
+    story, notation = sheet.story, sheet.notation
+    if not story.has_data or story.run.trace.hidden:
+        raise GdvizError("the weights figure draws a linear or logistic model. Use --figure loss.")
+    ends = [each.facts.last_weights for each in story.each]
+    width, longest = 0.8 / len(ends), max(story.each, key=lambda each: len(each.facts.last_weights))
+    for each, values in zip(story.each, ends, strict=True):
+        places = np.arange(len(values)) + width * (each.index + 0.5) - 0.4
+        sheet.axes.bar(
+            places, values, width, color=sheet.theme[each.notation.role], label=sheet.name_of(each)
+        )
+    sizes = [size for values in ends if (size := np.abs(values).max())]
+    if sizes and max(sizes) > 25 * min(sizes):
+        sheet.axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(min(sizes))))
+    count = len(longest.facts.last_weights)
+    shown = range(0, count, -(-count // _MOST_NAMES))
+    sheet.categories = {index: as_text(longest.notation.term(index)) for index in shown}
+    sheet.name_axes(
+        plain(""),
+        notation.word(
+            "label.standard-weights" if story.run.problem.has_standard_weights else "label.weights"
+        ),
+    )
