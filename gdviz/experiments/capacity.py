@@ -74,9 +74,13 @@ def _pulls(problem: Problem) -> Array:
 
 
 def _halving_l2(study: Study, terms: int | None = None, **changes: Any) -> float:
-    """Roughly the L2 that would halve the best single weight."""
+    """Roughly the L2 that would halve a typical weight."""
     problem = _with(study, terms, **changes | {"l1": (1e-30,), "l2": (0.0,)})
-    return float(_pulls(problem).max() ** 2 / (4 * problem.objective.baseline)) or 1.0
+    model, penalty = problem.model, problem.loss.penalty
+    assert penalty
+    counted = penalty.weighing > 0
+    variances = model.design[:, counted].var(axis=0) / penalty.weighing[counted] ** 2
+    return float(np.median(variances) * problem.objective.baseline / model.y.var()) or 1.0
 
 
 def _each_strength(study: Study, name: str, strengths: list[float], **changes: Any) -> Study:
@@ -96,7 +100,7 @@ def growing_penalty(study: Study, name: str) -> Study | None:
             * np.array([0.004, 0.02, 0.08] if study.runs[0].trace.degree > 1 else [0.05, 0.2, 0.6])
         )
     elif not strengths:
-        unit = 10.0 ** np.ceil(np.log10(_halving_l2(study)))
+        unit = 10.0 ** np.round(np.log10(_halving_l2(study)))
         options = _one_digit(unit * np.geomspace(1e-5, 0.1, 5))
         best = min(options, key=lambda strength: _held_out_loss(_with(study, l2=(strength,))))
         other = best / 100 if best > 1e-4 * unit else np.sqrt(best * unit)
@@ -113,7 +117,7 @@ def two_weights(study: Study, name: str) -> Study | None:
         return None
     changes = {"degree": (1 if len(data.x_names) > 1 else 2,), "intercept": "center"}
     if not strengths and name == "l2":
-        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.1, 0.25, 0.6]))
+        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.1, 0.2, 0.5]))
     elif not strengths:
         options = _pulls(_with(study, 2, **changes, l1=(1e-30,))).max() * np.linspace(0.04, 0.92, 23)
         options = np.array([float(f"{option:.2g}") for option in options])

@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.errors import GdvizError
 from gdviz.narration.numbers import NumberFormat, brief
 from gdviz.narration.story import Story
 from gdviz.optim.network import Backward, Forward, Network
 from gdviz.phrases import Phrase, formula, joined, plain
 
+TINY_NETWORK = {"data": "xor", "model": "network", "hidden": 2, "batch_size": 1, "eta": 0.3, "steps": 2}
 _MOST_UNITS = 3
+_HIDDEN_LAYERS = [(units + 1,) for units in range(_MOST_UNITS)]
 STEP_PARTS = (
     *(f"{name}-{unit}" for name in ("sum", "activation", "back-sum") for unit in range(_MOST_UNITS)),
     *("score", "output", "row-loss", "chain", "back-output", "back-score", "back-activation"),
@@ -54,7 +57,13 @@ class Backpropagation:
     @property
     def network(self) -> Network:
         model = self.story.run.problem.model
-        assert isinstance(model, Network)
+        run = self.story.run
+        is_one_row = run.batching.size == 1 and run.is_plain and run.trace.steps
+        if not (isinstance(model, Network) and is_one_row and run.trace.hidden in _HIDDEN_LAYERS):
+            raise GdvizError(
+                f"backpropagation is worked through for one hidden layer of up to {_MOST_UNITS} units, and a "
+                "step of plain descent on one row. Give such a network, with a batch size of 1."
+            )
         return model
 
     @cached_property

@@ -222,7 +222,8 @@ class Notation:
         """A descended parameter, with the column that it multiplies."""
         model = self.run.coordinates
         feature = axis - (model.intercept == "learn")
-        level = "label.mean-prediction" if model.standardized else "label.intercept"
+        mean = "label.mean-score" if self.run.problem.model.classifies else "label.mean-prediction"
+        level = mean if model.standardized else "label.intercept"
         meaning = self.word(level) if feature < 0 else self.term(feature)
         symbol = self.theta(axis)
         return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))

@@ -61,6 +61,10 @@ _BY_TOPIC = {
     "limit": "limit limit-steepest limit-batches no-limit",
     "stop": "stop-loss stop-change stop-gradient never-stops",
     "kind": "kind-full kind-one kind-mini",
+    "degree": "try-line try-degree add-powers more-powers",
+    "fit": "underfits fits-closer",
+    "held-out": "held-out-rises held-out-holds",
+    "accuracy": "accuracy accuracy-held-out",
     "sum": "sum-cancels sum-could-cancel",
     "sizes": "sizes-differ sizes-alike",
     "shape": "shape-raw shape-standardized valley-narrow valley-round bowl-round bowl-narrow "

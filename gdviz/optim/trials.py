@@ -45,7 +45,7 @@ def eta_by_trials(
             break
     # A little less than the quickest is safer later on, and its first steps can be followed.
     good = etas[best - (name != "fast" and 0 < best >= len(calm) - 2)]
-    if name != "fast" and rule == PLAIN and objective.optima:
+    if name != "fast" and rule == PLAIN and (objective.optima or objective.solution.parted):
         good = min(good, _gentler(objective, calm[best]))
     edge = etas[len(calm) - 1]
     return float({"slow": good / 30, "oscillating": 2.6 * edge, "diverging": 30 * edge}.get(name, good))
@@ -53,14 +53,17 @@ def eta_by_trials(
 
 def _gentler(objective: ModelObjective, quickest: Trace) -> float:
     """An η whose first step does not do it all, if that still gets there in the steps that a run may take."""
-    errors = np.abs(quickest.position - objective.minimum).max(axis=1)
-    if not quickest.steps or not 0 <= errors[-1] <= (enough := 1e-5 * np.abs(objective.minimum).max()):
+    if not quickest.steps or not (slope := float(quickest.gradient[0] @ quickest.gradient[0])):
         return np.inf
-    needed = int((errors <= enough).argmax())
-    least = quickest.eta[0] * needed / affordable_steps(objective, _STEPS_FOR_A_GENTLE_RUN)
-    slope = float(quickest.gradient[0] @ quickest.gradient[0])
-    wanted = 0.4 * (quickest.loss[0] - objective.least) / slope if slope else np.inf
-    return float(two_digits(np.array(max(least, wanted)))) or np.inf
+    eta = 0.4 * (quickest.loss[0] - objective.least) / slope
+    if objective.optima:
+        errors = np.abs(quickest.position - objective.minimum).max(axis=1)
+        arrived = np.flatnonzero(errors <= 1e-5 * np.abs(objective.minimum).max())
+        most = affordable_steps(objective, _STEPS_FOR_A_GENTLE_RUN)
+        eta = max(eta, quickest.eta[0] * arrived[0] / most) if arrived.size else np.inf
+    elif quickest.loss[1] > 0.2 * quickest.loss[0]:
+        return np.inf
+    return float(two_digits(np.array(eta))) if eta > 0 else np.inf
 
 
 def _steepest_curvature(objective: ModelObjective, start: Array) -> float:

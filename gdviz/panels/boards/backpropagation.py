@@ -8,7 +8,7 @@ from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
 from gdviz.graphics.theme import LARGE, SMALL
-from gdviz.narration.backpropagation import STEP_PARTS, Backpropagation, Step, Update
+from gdviz.narration.backpropagation import STEP_PARTS, TINY_NETWORK, Backpropagation, Step, Update
 from gdviz.panels.boards.table import Column, Row, Table
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
@@ -23,7 +23,9 @@ class WorkedSteps(Panel):
     Where there is room, the chain rule stays in sight, with the factor lit that is being worked out.
     """
 
-    optional_parts = STEP_PARTS
+    parts = STEP_PARTS[:1]
+    optional_parts = STEP_PARTS[1:]
+    defaults = TINY_NETWORK
     needs_data, models, features = True, ("network",), (1, 2)
     least_size, minds_its_shape = (660, 200), False
 
@@ -120,6 +122,7 @@ class WeightSlopes(Table):
     needs_data, models, features = True, ("network",), (1, 2)
     aspect, least_size, minds_its_shape = 1.0, (640, 440), False
     subject = "updates"
+    defaults = TINY_NETWORK
 
     def headings(self) -> list[Phrase]:
         return [(), self.notation.word("label.unit-times-input"), ()]

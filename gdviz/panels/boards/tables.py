@@ -114,6 +114,8 @@ class Degrees(Table):
 
     parts = ("table",)
     aspect, least_size, minds_its_shape = 1.0, (820, 200), False
+    needs_data, models = True, ("linear", "logistic", "polynomial", "penalized")
+    defaults = {"data": "wave", "degree": [1, 3], "validation": 0.3}
 
     def contents(self) -> tuple[list[Column], list[Row]]:
         notation, word = self.notation, self.notation.word

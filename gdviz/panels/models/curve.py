@@ -34,6 +34,7 @@ class FittedCurve(Panel):
         "accuracy",
         "example",
         "prediction",
+        "past",
     )
     aspect = 1.4
     subject = "fit"
@@ -127,6 +128,7 @@ class SweptCurve(FittedCurve):
     """One curve, which glides from run to run."""
 
     optional_parts = (*FittedCurve.optional_parts, "penalty", "end-score", *SWEEP_PARTS)
+    defaults = {"data": "wave", "degree": 6, "l2": [0, 0.1]}
 
     def readings(self, y_axis: Scale) -> Readings:
         return Readings(self.box, sweep_lines(self.stage), range(len(self.stage.run_views)), y_axis=y_axis)

@@ -6,6 +6,7 @@ import numpy as np
 from contourpy import contour_generator
 
 from gdviz.arrays import Array
+from gdviz.errors import GdvizError
 from gdviz.graphics.annotations import ball, kept_within
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.bounds import Bounds
@@ -35,9 +36,12 @@ class PenaltyMap(Panel):
     optional_parts = ("penalty", "closer", *SWEEP_PARTS)
     parameters, needs_data, models = (2,), True, ("linear", "polynomial", "penalized")
     subject = "loss"
+    defaults = {"data": "plane", "l2": [0.2, 1]}
 
     def arrange_contents(self) -> None:
         views, notation, model = self.stage.run_views, self.notation, self.run.problem.model
+        if self.run.coordinates.intercept == "learn":
+            raise GdvizError("PenaltyMap draws two weights, and no intercept. Give it the intercept 'center'.")
         self._weights = self.stage.story.facts.weights
         # The same loss, as a function of those weights.
         design = model.design @ np.linalg.inv(self._weights(np.eye(2)).T)
@@ -105,9 +109,10 @@ class PenaltyMap(Panel):
         shown = state.shown("minimum") * ramp(state.shown("closer"), 0.1, 0)
         yield cross(at, shown)
         name = typeset(self.notation.word("label.no-penalty"), SMALL)
-        yield kept_within(
-            label(name, at + (22 * across, -10 * up), (across, 0), opacity=shown, halo=True), axes.plot
-        )
+        tag = label(name, at + (22 * across, -10 * up), (across, 0), opacity=shown, halo=True)
+        if axes.plot.margin(tag.box) < 0:
+            tag = label(name, at - (0, 28 * up), (0, -up), opacity=shown, halo=True)
+        yield kept_within(tag, axes.plot)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         stage, axes, sweep = self.stage, self._axes_at(state), Sweep.at(self.stage, state)

@@ -124,7 +124,7 @@ class LogLossCurve(_OfScores):
 
     parts = ("costs", "squared")
     falls = True
-    optional_parts = ("example",)
+    optional_parts = ("example", "held-out")
 
     def arrange_contents(self) -> None:
         super().arrange_contents()

@@ -49,7 +49,8 @@ class Sweep(NamedTuple):
 def sweep_lines(stage: Stage, *, with_losses: bool = True) -> list[Line]:
     """Readings, by the run: the loss with its penalty, λ, and the losses at the run's end."""
     notations = [view.notation for view in stage.run_views]
-    (name,) = notations[0].run.known_by
+    name = next((name for name in notations[0].run.known_by if name in ("l1", "l2")), None)
+    name = name or ("l1" if notations[0].run.trace.l1 else "l2")
     lines: list[Line] = [
         ("penalty", lambda _: equations.penalty_terms(notations[0], name)),
         ("penalty", lambda run: tinted(notations[run].trait(name), "penalty")),

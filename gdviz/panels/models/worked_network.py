@@ -10,7 +10,7 @@ from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.marks import Fill, Mark, Stroke, label
 from gdviz.graphics.text import Text, typeset
 from gdviz.graphics.theme import NORMAL, SMALL
-from gdviz.narration.backpropagation import STEP_PARTS, Backpropagation
+from gdviz.narration.backpropagation import STEP_PARTS, TINY_NETWORK, Backpropagation
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, formula, plain
@@ -23,6 +23,7 @@ class WorkedNetwork(Panel):
 
     parts = ("units", "row")
     optional_parts = STEP_PARTS
+    defaults = TINY_NETWORK
     footnote = "note.rounded"
     needs_data, models, features = True, ("network",), (1, 2)
     aspect, least_size, minds_its_shape = 1.6, (880, 380), False
