@@ -41,15 +41,14 @@ class Backprop(DescentScene):
 
     def layout(self, story: Story) -> dict[str, Layout]:
         width, height = self.settings.pixels
-        is_square, is_wide = 0.7 < width / height < 1.6, width >= 1.6 * height
+        is_wide = width >= 1.6 * height
         beside = row(WorkedNetwork, WorkedSteps, widths=(8, 5))
         under = column(WorkedNetwork, WorkedSteps, heights=(7, 4) if width >= height else (1, 1))
         shots = {
             "network": row(WorkedNetwork),
             "working": beside if is_wide and story.run.trace.hidden[0] > 2 else under,
         }
-        with_slopes = row(WorkedNetwork, WeightSlopes, widths=(4, 3) if is_wide else (2, 3))
-        shots |= {"slopes": row(WeightSlopes) if is_square else with_slopes, "steps": row(WeightSteps)}
+        shots |= {"slopes": row(WeightSlopes), "steps": row(WeightSteps)}
         fit = FittedCurve if story.shape == "line" else DecisionMap
         training = row(fit, LossByStep, widths=(5, 4)) if story.has_a_picture_of_the_fit else row(LossByStep)
         return {"row": Layout(shots), "training": Layout(training)}
@@ -83,6 +82,7 @@ class Backprop(DescentScene):
         yield Beat(say="all-slopes", shot="slopes")
         yield Beat(reveal={"table"}, rest=1.5)
         yield Beat(say="all-step", shot="steps", rest=1.5)
+        yield Beat(say="row-improves", quote=worked.outcome, rest=0.5)
 
         shown = {
             "data",

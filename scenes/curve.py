@@ -53,7 +53,11 @@ class Curve(DescentScene):
         if lower:
             best = story.best_on_held_out_rows
             yield Beat(say="best-degree", run=best, shot="all")
-            yield Beat(reveal={"table"}, rest=2.5)
+            yield Beat(reveal={"table"}, seconds=1.5)
+            is_clear = story.each[best].holds("best-degree-of-few")
+            yield Beat(
+                reveal={f"past:{run.index}" for run in story.each if is_clear and run.index != best}, rest=2
+            )
 
     def opening(self, fit: Story, say: str) -> Iterator[Beat]:
         yield Beat(say=say, run=fit.index, shot=f"fit-{fit.index}" if fit.index else None)
@@ -68,12 +72,13 @@ class Curve(DescentScene):
     def against_held_out_rows(self, fit: Story) -> Iterator[Beat]:
         run, steps = fit.index, fit.run.trace.steps
         yield Beat(shot="losses")
-        yield Beat(reveal={"history", "loss", "held-out-score"})
+        yield Beat(reveal={"history", "loss", "held-out-score", "held-out-residuals"})
         yield Beat(say="both-fall", run=run)
         yield from self.descent(fit, fit.facts.best_step if fit.facts.overfits else steps)
         if fit.facts.overfits:
             yield Beat(reveal={"lowest-held-out"}, seconds=0.6)
             yield Beat(say="held-out-rises", run=run, to_step=steps, seconds=7)
-            yield Beat(say="overfits", run=run, reveal={"held-out-residuals"}, hide={"residuals"}, rest=1.5)
+            yield Beat(say="overfits", run=run, hide={"residuals", f"residuals:{run}"}, rest=1.5)
         else:
+            yield Beat(say="through-every-row", run=run)
             yield Beat(say="held-out-holds", run=run, rest=1)

@@ -61,11 +61,17 @@ class Logistic(DescentScene):
         yield Beat(say="boundary-moves", hide={"example"}, reveal={"score", "held-out-score", "accuracy"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
-        yield Beat(say=story.habit, shot="losses")
+        yield Beat(say="falling" if story.habit == "shrinking" else story.habit, shot="losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.6)
         yield Beat(to_step=story.steps, seconds=5)
-        yield from story.conclusion()
+        is_free = story.run.trace.degree > 2 and not (
+            story.run.trace.l1 or story.run.trace.l2 or story.compares
+        )
+        # There, getting nearer to the minimum would only overfit more.
+        yield from [Beat(say="ends")] if is_free and story.verdict == "not-there" else story.conclusion()
         if not story.compares:
             yield Beat(say="accuracy-held-out", shot="end")
             yield Beat(reveal={"equation"}, rest=1)
+        if is_free and not story.run.trace.held_out:
+            yield Beat(say="may-overfit", rest=0.5)
         yield from Prediction(story).beats(shot="end" if story.compares else None)

@@ -21,7 +21,7 @@ SCORES = {"score", "held-out-score", "accuracy"}
 class Network(DescentScene):
     """No line parts a ring. Each hidden unit draws a line of its own, and together they bend the boundary."""
 
-    defaults = {"data": "ring", "model": "network", "seed": 1}
+    defaults = {"data": "ring", "model": "network", "seed": 21}
     needs_data = True
     compares = False
     models = ("network", "penalized")
@@ -54,9 +54,11 @@ class Network(DescentScene):
         yield Beat(seconds=1.1)
         yield Beat(reveal={"units"}, seconds=1.4)
         yield Beat(say="unit", reveal={"links"}, seconds=1.8)
+        yield Beat(reveal={"activation"}, seconds=1.2)
         if has_lines:
-            yield Beat(say="unit-lines", reveal={"unit-lines"}, seconds=2.4, rest=0.6)
-        yield Beat(say="combine", reveal={"field", "model", *SCORES}, seconds=1.4)
+            yield Beat(say="one-unit", reveal={"one-unit"}, seconds=1.2, rest=0.8)
+            yield Beat(say="unit-lines", hide={"one-unit"}, reveal={"unit-lines"}, seconds=2.4, rest=0.6)
+        yield Beat(say="combine", hide={"activation"}, reveal={"field", "model", *SCORES}, seconds=1.4)
         yield Beat(
             say="weights-learn" if story.steps else None,
             shot=None if story.has_a_picture_of_the_fit else "losses",
@@ -69,5 +71,7 @@ class Network(DescentScene):
         yield Beat(say=story.verdict, shot="losses", rest=0.6)
         if story.run.problem.model.classifies:
             yield Beat(say="accuracy-held-out", hide={"unit-lines"}, rest=1)
+        if story.steps and not story.run.trace.held_out:
+            yield Beat(say="may-overfit")
         if (prediction := Prediction(story)).asked:
             yield from prediction.beats()

@@ -68,6 +68,8 @@ class Penalty(DescentScene):
             yield from self.sweep(story)
         if story.compares and story.run.trace.held_out:
             best = story.best_on_held_out_rows
+            if story.each[-1].holds("too-much"):
+                yield Beat(say="too-much", run=len(story.each) - 1)
             yield Beat(say="best-lambda", run=best)
             for run in reversed(story.each[best + 1 :]):
                 yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)

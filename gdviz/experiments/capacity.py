@@ -94,10 +94,12 @@ def growing_penalty(study: Study, name: str) -> Study | None:
     is_determined = _has_a_fit_without_penalty(study)
     if (strengths := _asked(study, name)) is None or (name == "l1" and not is_determined):
         return None
+    # Where gdviz chooses, L2 has shown the fit with no penalty, beside whose weights L1's could not be seen.
+    has_zero = is_determined and bool(strengths or name == "l2")
     if not strengths and name == "l1":
         strengths = _one_digit(
             _pulls(_with(study, l1=(1e-30,))).max()
-            * np.array([0.004, 0.02, 0.08] if study.runs[0].trace.degree > 1 else [0.05, 0.2, 0.6])
+            * np.array([0.002, 0.006, 0.02] if study.runs[0].trace.degree > 1 else [0.05, 0.2, 0.6])
         )
     elif not strengths:
         unit = 10.0 ** np.round(np.log10(_halving_l2(study)))
@@ -106,7 +108,7 @@ def growing_penalty(study: Study, name: str) -> Study | None:
         other = best / 100 if best > 1e-4 * unit else np.sqrt(best * unit)
         is_curved = study.runs[0].trace.degree > 1
         strengths = _one_digit(np.array([other, best, unit]) if is_curved else unit * np.array([0.1, 1, 10]))
-    return _each_strength(study, name, [0.0, *strengths][-MOST_RUNS:] if is_determined else strengths)
+    return _each_strength(study, name, [0.0, *strengths][-MOST_RUNS:] if has_zero else strengths)
 
 
 def two_weights(study: Study, name: str) -> Study | None:
@@ -117,7 +119,7 @@ def two_weights(study: Study, name: str) -> Study | None:
         return None
     changes = {"degree": (1 if len(data.x_names) > 1 else 2,), "intercept": "center"}
     if not strengths and name == "l2":
-        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.1, 0.2, 0.5]))
+        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.04, 0.1, 0.25]))
     elif not strengths:
         options = _pulls(_with(study, 2, **changes, l1=(1e-30,))).max() * np.linspace(0.04, 0.92, 23)
         options = np.array([float(f"{option:.2g}") for option in options])

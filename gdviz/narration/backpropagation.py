@@ -74,6 +74,10 @@ class Backpropagation:
     def y(self) -> float:
         return float(self.network.y[self.row])
 
+    @property
+    def role_of_y(self) -> str:
+        return "positive" if self.network.classifies and self.y else "data"
+
     @cached_property
     def layers(self) -> list[Array]:
         return self.network.layers.split(self.story.run.trace.position[0])
@@ -142,6 +146,12 @@ class Backpropagation:
         result = next(step.result for step in self.steps if step.part == part)
         return {"result": result, "weight": formula(self.weight_name(*self.chosen), "parameter")}
 
+    @property
+    def outcome(self) -> dict[str, Phrase]:
+        """The row's loss before the step and after it."""
+        before, after = (self.number(self.story.facts.first_batch_loss(step), "loss") for step in (0, 1))
+        return {"before": before, "result": after}
+
     def _weighted(self, part: str, name: str, terms: list[tuple[str, str]], layer: int, unit: int) -> Step:
         """`terms` has the names of the bias, and of each weight with its input."""
         (bias, *weights), inputs = self.layers[layer][unit], self.forward.inputs[layer][0]
@@ -197,11 +207,18 @@ class Backpropagation:
                 )
             half = "½ " if self._is_halved else ""
             costs = (*plain(half), *formula(r"(\hat{y}-y)^2")), (*plain(half), *self._miss, *plain("²"))
+        given = (
+            notation.word("label.since-y", value=self.number(self.y, self.role_of_y))
+            if network.classifies
+            else ()
+        )
         loss = self.number(self.story.run.trace.batch_loss[0], "loss")
         return [
             score,
             Step("output", _equals(formula(r"\hat{y}"), link[0]), link[1], guess, lit),
-            Step("row-loss", _equals(notation.loss, costs[0]), costs[1], loss, frozenset({"loss"})),
+            Step(
+                "row-loss", (*given, *_equals(notation.loss, costs[0])), costs[1], loss, frozenset({"loss"})
+            ),
         ]
 
     @property

@@ -1,6 +1,7 @@
 """The model, the loss, a function and the update rule, written out in a run's notation."""
 
 import re
+from itertools import pairwise
 
 from gdviz.formulas.tree import Node
 from gdviz.formulas.typesetting import terms
@@ -48,12 +49,14 @@ def weighted_sum(notation: Notation) -> Phrase:
     model = notation.run.problem.model
     assert isinstance(model, LinearModel)
     level = [] if model.intercept == "none" else [notation.coefficient(0)]
-    terms = [
-        (*notation.coefficient(index + len(level)), *notation.term(index, in_symbols=True))
-        for index in (range(model.terms) if model.terms <= 3 else (0, 1, model.terms - 1))
-    ]
-    gap = [formula(r"\cdots")] if model.terms > 3 else []
-    return joined([*level, *terms[:2], *gap, *terms[2:]], " + ")
+    # Of several features, a product of two says more than a second feature does.
+    middle = model.features + 1 if model.degree > 1 and model.features > 1 else 1
+    terms: list[Phrase] = []
+    shown = range(model.terms) if model.terms <= 4 else (0, middle, model.terms - 1)
+    for before, index in pairwise([-1, *shown]):
+        terms += [formula(r"\cdots")] if index > before + 1 else []
+        terms.append((*notation.coefficient(index + len(level)), *notation.term(index, in_symbols=True)))
+    return joined([*level, *terms], " + ")
 
 
 def penalty_terms(notation: Notation, *names: str) -> Phrase:

@@ -39,7 +39,7 @@ def _fits_closer(story: "Story") -> bool:
 
 def _both_fall(story: "Story") -> bool:
     facts, step = story.facts, story.facts.best_step
-    return step > 0 and facts.training_loss(step) < facts.training_loss(0)
+    return facts.overfits and step > 0 and facts.training_loss(step) < facts.training_loss(0)
 
 
 def _is_best_on_held_out_rows(story: "Story") -> bool:
@@ -76,6 +76,10 @@ def _boundary_finds_its_place(story: "Story") -> bool:
     return is_better and model.features == 2 and story.evidence.ends_lower and not story.compares
 
 
+def _row_loss_falls(story: "Story") -> bool:
+    return story.facts.first_batch_loss(1) < 0.99 * story.facts.first_batch_loss(0)
+
+
 CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "landscape-bowl": lambda story: not _is_penalized(story),
     "no-minimum": lambda story: _parted(story) == "wholly",
@@ -91,7 +95,13 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "held-out-rises": lambda story: story.facts.overfits,
     "overfits": lambda story: story.facts.overfits,
     "held-out-holds": lambda story: story.facts.best_step and not story.facts.held_out_loss_rises,
-    "best-degree": _is_best_on_held_out_rows,
+    "best-degree": lambda story: _is_best_on_held_out_rows(story) and len(story.run.trace.held_out) >= 5,
+    "best-degree-of-few": _is_best_on_held_out_rows,
+    "through-every-row": lambda story: (
+        story.run.coordinates.dimensions >= story.run.coordinates.rows
+        and story.facts.training_loss() < 1e-6 * story.run.objective.baseline
+    ),
+    "row-improves": _row_loss_falls,
     "free-curve": lambda story: _is_a_curve(story) and not _is_penalized(story),
     "no-penalty": lambda story: not _is_penalized(story),
     "curve-calms": lambda story: (
@@ -100,8 +110,12 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
         and story.each[-1].facts.swing < 0.8 * story.each[0].facts.swing
     ),
     "weights-shrink": _weights_shrink,
-    "best-lambda": lambda story: _is_best_on_held_out_rows(story) and 0 < story.index < len(story.each) - 1,
-    "best-lambda-plainly": _is_best_on_held_out_rows,
+    "too-much": lambda story: (
+        story.index
+        and story.facts.held_out_losses[-1] > 1.2 * min(each.facts.held_out_losses[-1] for each in story.each)
+        and story.facts.training_loss() > story.each[0].facts.training_loss()
+    ),
+    "best-lambda": _is_best_on_held_out_rows,
     "touches": lambda story: story.evidence.arrives and story.facts.last_weights.any(),
     "circle-shrinks": lambda story: (
         _falls_run_by_run(story, lambda each: float(np.linalg.norm(each.facts.last_weights)))
@@ -130,13 +144,16 @@ PLAINER = {
     "held-out-rises": "held-out-holds",
     "held-out-holds": "watch-both",
     "overfits": "fit-ends",
-    "best-degree": "only-new-rows",
+    "best-degree": "best-degree-of-few",
+    "best-degree-of-few": "only-new-rows",
+    "through-every-row": "fit-ends",
+    "row-improves": "row-after",
     "free-curve": "no-penalty",
     "no-penalty": "first-penalty",
     "curve-calms": "weights-shrink",
     "weights-shrink": "other-lambdas",
-    "best-lambda": "best-lambda-plainly",
-    "best-lambda-plainly": "other-lambdas",
+    "too-much": "other-lambdas",
+    "best-lambda": "other-lambdas",
     "touches": "two-pulls",
     "circle-shrinks": "other-lambdas",
     "corner-zero": "two-pulls",

@@ -46,6 +46,13 @@ class ModelFacts:
         is_closer = self.training_loss() < self.training_loss(self.best_step)
         return self.held_out_loss_rises and is_closer and self.held_out_losses[-1] > self.training_loss()
 
+    def first_batch_loss(self, step: int) -> float:
+        """The loss, at some step, on the rows that the first step used."""
+        model, rows = self.run.problem.model, self.run.batching.rows_used(0)
+        return self.run.problem.loss.on_batch(
+            model.design[rows], model.target[rows], self.run.trace.position[step]
+        )[0]
+
     def weights(self, position: Array) -> Array:
         """In the units in which a penalty would count them. A linear model's lack the intercept."""
         weighing = self._weighing

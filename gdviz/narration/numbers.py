@@ -95,6 +95,8 @@ def tick_labels(values: list[float], mark: str) -> list[str]:
     def label(value: float) -> str:
         if abs(value) < spacing * 1e-6:
             return "0"
+        if spacing < 1e6 <= abs(value) < 1e7 and spacing >= 1:  # Its neighbours have no power of ten.
+            return count(round(value), mark)
         digits = next((n for n in range(1, 17) if abs(float(f"{value:.{n}g}") - value) < spacing / 1000), 17)
         return brief(value, mark, digits, grouped=not may_be_years)
 

@@ -79,19 +79,20 @@ class Prediction:
 
     @property
     def chance(self) -> Phrase:
-        """A probability as it is said. A sigmoid never gives 0 or 1."""
-        notation, percent = self.story.notation, round(100 * self.y) if 0 <= self.y <= 1 else 0
-        if 0 < percent < 100:
-            return notation.word("label.about", value=plain(f"{percent}%"))
-        return notation.word(
-            "label.over" if percent else "label.under", value=plain("99%" if percent else "1%")
-        )
+        """A probability in percent. A sigmoid never gives 0 or 1."""
+        notation = self.story.notation
+        tenths = notation.number(round(100 * float(np.clip(self.y, 0.001, 0.999)), 1))
+        percent = (*tenths, *plain("%"))
+        if 0.001 <= self.y <= 0.999:
+            return percent
+        return notation.word("label.over" if self.y > 0.5 else "label.under", value=percent)
 
     @property
     def quotes(self) -> dict[str, Phrase]:
         notation = self.story.notation
+        role = "" if self.story.run.problem.model.classifies else "data"
         inputs = [
-            (*notation.column(name, short=True), *plain(" = "), *notation.number(value, "data", 9))
+            (*notation.column(name, short=True), *plain(" = "), *notation.number(value, role, 9))
             for name, value in zip(self.story.run.data.x_names, self.x, strict=True)
         ]
         return {

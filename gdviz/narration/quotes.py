@@ -7,6 +7,7 @@ from gdviz.errors import GdvizError
 from gdviz.narration.model_facts import model_quotes
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
+from gdviz.optim.basis import OrthogonalBasis
 from gdviz.phrases import Phrase, formula, joined, plain
 from gdviz.storyboard.beats import Beat
 
@@ -51,6 +52,8 @@ def treatment(notation: Notation, draws_rows: bool, *, scales_differ: bool = Fal
         )
         kind = "own-units" if scales_differ else kind
         notes.append(notation.word(f"note.{kind}"))
+    if isinstance(getattr(model, "basis", None), OrthogonalBasis):
+        notes.append(notation.word("note.orthogonal"))
     if model.intercept == "center":
         notes.append(
             notation.word("note.through-mean" if notation.run.objective.reads_every_row else "note.centred")

@@ -69,6 +69,7 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
         "training_loss",
         "largest",
         "result",
+        "before",
     }:
         quotes[name] = rounded(shown[name], words, _digits(notation))
     for name in shown.keys() & {"start", "best", "chosen"}:

@@ -283,11 +283,19 @@ CHECKS = {
     r"falls on both kinds": lambda f: f.trace.validation_loss.min() < f.trace.validation_loss[0],
     r"After step ([\d,]+), the training": lambda f, step: overfits(f, whole(step)),
     r"it overfits": overfits,
-    r"at or near its lowest": lambda f: (
+    r"degree \d+ does best|rows favour": is_best_on_held_out_rows,
+    r"too much": lambda f: not is_best_on_held_out_rows(f),
+    r"passes through every": lambda f: f.misfit() < 1e-5 * f.ground.baseline,
+    r"as low as it ever": lambda f: (
         f.trace.validation_loss[-1] < 1.3 * f.trace.validation_loss.min() + 1e3 * f.noise
     ),
-    r"degree \d+ does best|rows favour": is_best_on_held_out_rows,
-    r"Too much also hurts": lambda f: f.run is not f.runs[-1],
+    r"row's loss falls": lambda f: (
+        f.ground.loss.compare(
+            f.ground.model.target[row := f.run.batching.rows_used(0)],
+            f.ground.model.outputs(f.path[1], f.ground.model.design[row]),
+        )
+        < f.trace.batch_loss[0]
+    ),
     r"with no penalty|free to swing|how badly it fits": lambda f: not (f.trace.l1 or f.trace.l2),
     r"weights shrink": lambda f: (
         np.abs(f.runs[-1].trace.theta[-1, 1:]).sum() < np.abs(f.trace.theta[-1, 1:]).sum()
@@ -301,7 +309,7 @@ CHECKS = {
     r"no weight is exactly zero": lambda f: f.trace.theta[-1, 1:].all(),
     r"moves into place": lambda f: f.loss[-1] < f.loss[0] and f.trace.accuracy[-1] > 0.5,
     r"½ for every row": lambda f: f.loss[0] == pytest.approx(np.log(2)),
-    r"moves all (\d+) parameters": lambda f, count: int(count) == f.trace.theta.shape[1] and f.trace.steps,
+    r"moves all (\d+) weights": lambda f, count: int(count) == f.trace.theta.shape[1] and f.trace.steps,
     r"starts small": lambda f: f.trace.eta[0] < f.run.eta,
     r"Same problem|the same problem": lambda f: (
         len({(r.trace.degree, r.trace.l1, r.trace.l2) for r in f.runs}) == 1

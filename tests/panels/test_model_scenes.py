@@ -129,7 +129,7 @@ def test_the_boundary_is_drawn_where_the_last_steps_score_is_zero(thumbnail):
 def test_the_built_in_data_make_their_points(thumbnail):
     points = {
         "curve": "it underfits.* held-out loss rises.* it overfits.* degree 3 does best",
-        "penalty": "curve calms down.* Too much also hurts.* just touches.* on a corner.* to exactly zero",
+        "penalty": "curve calms down.* too much.* just touches.* on a corner.* to exactly zero",
         "logistic": "moves into place.* settled at the minimum",
         "network": "No line can.* gets 100%",
     }

@@ -56,6 +56,7 @@ class WorkedSteps(Panel):
         reached = sum(state.shown(step.part) for step in self._back.steps)
         for index, (part, text) in enumerate(self._chain.items()):
             light = max(0.0, 1 - abs(reached - index)) if index else 0.0
+            light = max(light, ramp(reached, len(self._chain), len(self._chain) + 1) * (index in (1, 2)))
             yield Fill([rounded(text.box.inset(-7, -10, -7, -10), 10)], "grid", light)
             is_to_come = ramp(reached, 0, 0.5) * (1 - state.shown(part))
             yield Label(

@@ -6,8 +6,9 @@ from gdviz.arrays import Array
 from gdviz.config.settings import MOST_RUNS
 from gdviz.experiments.batches import batch_loss_variance, jitter_variance
 from gdviz.narration.candidates import Candidates
+from gdviz.narration.notation import Notation
 from gdviz.panels.boards.table import Column, Row, Table
-from gdviz.phrases import Phrase, formula, plain
+from gdviz.phrases import Phrase, formula, plain, tinted
 
 
 class Residuals(Table):
@@ -109,6 +110,10 @@ class Results(Table):
         return columns, rows
 
 
+_LINES = "━╍┅"
+"""Solid, dashed and dotted, as the curves are."""
+
+
 class Degrees(Table):
     """Each run's last loss, on the rows that it learnt from and on those held out."""
 
@@ -125,20 +130,21 @@ class Degrees(Table):
         ]
         columns += [Column(word("label.held-out"))] if self.run.trace.held_out else []
         rows = []
-        for each in self.stage.story.each:
+        for view in self.stage.run_views:
+            facts, own = self.stage.story.each[view.index].facts, view.notation
             losses = [
-                (each.facts.training_loss(), "loss"),
-                *((loss, "held-out") for loss in each.facts.held_out_losses[-1:]),
+                (facts.training_loss(), "loss"),
+                *((loss, "held-out") for loss in facts.held_out_losses[-1:]),
             ]
-            rows.append(
-                Row(
-                    [
-                        each.notation.label,
-                        *(plain(each.notation.loss_format(loss), role) for loss, role in losses),
-                    ]
-                )
-            )
+            line = _LINES[min(view.index, 2) if view.dash else 0]
+            name = tinted((*plain(f"{line} "), *own.trait("degree")), view.role)
+            rows.append(Row([name, *(plain(_in_three_digits(own, loss), role) for loss, role in losses)]))
         return columns, rows
+
+
+def _in_three_digits(notation: Notation, loss: float) -> str:
+    is_usual = loss > 1e-4 * notation.run.objective.baseline
+    return (notation.format_around(loss, 3) if is_usual else notation.loss_format)(loss)
 
 
 class Variances(Table):

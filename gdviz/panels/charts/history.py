@@ -8,6 +8,7 @@ from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.geometry import ramp
 from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
@@ -60,6 +61,7 @@ class LossByStep(Panel):
         top = max(float(values.max()) for values in series)
         if is_log:
             floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
+            floor = max(floor, 1e-3 * float(series[-1].min())) if has_held_out else floor
             series = [np.log10(np.maximum(values, floor / 100)) for values in series]
             name = tinted(word("label.log-scale", name=name), self.role)
             up = Scale(float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3, name, mark, log=True)
@@ -138,11 +140,11 @@ class LossByStep(Panel):
             heads.append(
                 Dots(
                     np.minimum(here, (np.inf, plot.bottom)),
-                    run_view.role,
+                    role if self._held_out else run_view.role,
                     9 if len(run_views) == 1 else 12 - run_view.index,
                     shown,
                     2.5,
-                    _POINTS_DOWN if here[1] > plot.bottom + 1 else run_view.shape,
+                    _POINTS_DOWN if here[1] > plot.bottom + 1 else 0 if self._held_out else run_view.shape,
                 )
             )
         yield from heads
@@ -167,7 +169,8 @@ class LossByStep(Panel):
         line = np.array([(lowest[0], plot.top), (lowest[0], plot.bottom)])
         yield Stroke([line], "muted", 2.5, state.shown("lowest-held-out"), DASHED)
         # The higher curve has its name above it, and the other below.
-        side = -1 if values[-1] >= self._series[0][-1] else 1
+        side = -1 if here[1] <= training[1] else 1
+        shown *= ramp(abs(here[1] - training[1]), 0, 12)
         names = [
             kept_within(
                 label(
@@ -185,6 +188,13 @@ class LossByStep(Panel):
                 ("label.training", training, -side, "loss"),
             )
         ]
+        step_name = typeset(self.notation.count(int(values.argmin())), SMALL)
+        names.append(
+            kept_within(
+                label(step_name, line[0] + (10, 6), (1, 1), "muted", state.shown("lowest-held-out")),
+                plot.inset(6, 4, 4, 4),
+            )
+        )
         yield from giving_way(names, plot)
 
 

@@ -20,7 +20,8 @@ def predicted(
     """The second point of `way` is on the fit."""
     way, role = np.clip(way, room[:2], room[2:]), prediction.story.notation.role
     yield Stroke([leading(way, share)], "text", 3.5, dash=DASHED)
-    yield Dots(way[0], "data", 10, min(1.0, 5 * share), 2)
+    if not prediction.story.run.problem.model.classifies:  # There it would pass for a row of class 0.
+        yield Dots(way[0], "data", 10, min(1.0, 5 * share), 2)
     arrived = ramp(share * (len(way) - 1), 0.8, 1)
     yield Dots(way[1], "text", 19, arrived, 3)
     yield Dots(way[1], role, 13, arrived)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from contourpy import contour_generator
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Pixels
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.errors import GdvizError
 from gdviz.graphics.annotations import giving_way
@@ -33,10 +33,10 @@ _DEEPEST_TINT = 0.34
 
 
 class DecisionMap(Panel):
-    """Its part "model" is the boundary, "field" the probability, and "unit-lines" a network's first layer."""
+    """Its part "model" is the boundary, "field" the probability, and "one-unit" a unit's answer."""
 
     parts = ("data", "held-out", "model", "field", "score", "held-out-score", "accuracy")
-    optional_parts = ("unit-lines", "prediction", "equation", "example")
+    optional_parts = ("unit-lines", "one-unit", "prediction", "equation", "example")
     aspect = 1.25
     subject = "fit"
     features, needs_data, draws_rows, models = (2,), True, True, EVERY_MODEL
@@ -56,7 +56,12 @@ class DecisionMap(Panel):
         ):
             terms = partial(equations.fitted_terms, notation)
             scores += [
-                ("equation", partial(lambda index, step: terms(step)[index], index))
+                (
+                    "equation",
+                    partial(
+                        lambda index, step: (*plain("    " if index else ""), *terms(step)[index]), index
+                    ),
+                )
                 for index in range(len(terms(0)))
             ]
         points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
@@ -72,7 +77,7 @@ class DecisionMap(Panel):
         self.axes = self._axes_over(ranges)
         # A ring should look like one, if that costs little room.
         units = np.ptp(ranges, axis=1) / (self.axes.plot.width, self.axes.plot.height)
-        if units.max() < 1.9 * units.min():
+        if units.max() < 1.5 * units.min():
             middles = ranges.mean(axis=1, keepdims=True)
             self.axes = self._axes_over(middles + (ranges - middles) * (units.max() / units)[:, None])
         x, y = self.axes.x, self.axes.y
@@ -113,16 +118,14 @@ class DecisionMap(Panel):
                 scores = np.nan_to_num(view.run.problem.model.outputs(view.position(state), inputs))
             scores = np.clip(scores, -1e100, 1e100).reshape(_UP, _ACROSS)
             shades = ((np.tanh(scores / 2) + 1) * (_SHADES // 2)).round().astype(int)
-            # A pixel's centre lies on each point of the lattice.
-            margins = -plot.width / (_ACROSS - 1) / 2, -plot.height / (_UP - 1) / 2
-            marks.append(Bitmap(self._shades[shades], plot.inset(*margins, *margins), field))
+            marks.append(self._bitmap(self._shades[shades], field))
             lines = [
                 self.axes.place(*np.asarray(line).T)
                 for line in contour_generator(*self._lattice, scores).lines(0)
             ]
             marks.append(Stroke(lines, view.role, 6, drawn, view.dash))
         dashes, numbers = self._unit_lines(state)
-        yield Within(plot, [*marks[:1], *dashes, *marks[1:]])
+        yield Within(plot, [*marks[:1], *self._one_unit(state), *dashes, *marks[1:]])
         yield from self._rows.dots(self._points, state)
         yield from self._rows.ring(self._points, state)
         yield from numbers
@@ -133,10 +136,30 @@ class DecisionMap(Panel):
                 self._prediction, np.array([(at[0], plot.bottom), at, (plot.left, at[1])]), share, plot, []
             )
 
+    def _bitmap(self, pixels: Pixels, opacity: float) -> Bitmap:
+        """A pixel's centre lies on each point of the lattice."""
+        plot = self.axes.plot
+        margins = -plot.width / (_ACROSS - 1) / 2, -plot.height / (_UP - 1) / 2
+        return Bitmap(pixels, plot.inset(*margins, *margins), opacity)
+
+    def _one_unit(self, state: TrackedState) -> Iterator[Mark]:
+        """The first unit's activation: the higher, the more it is like the text in colour."""
+        model, theme = self.run.problem.model, self.stage.theme
+        if not isinstance(model, Network) or not (shown := state.shown("one-unit")):
+            return
+        answers = model.layers.forward(self.stage.run_views[0].position(state), self._inputs[0]).inputs[1][
+            :, 0
+        ]
+        shares = 0.45 * (answers - answers.min()) / (np.ptp(answers) or 1.0)
+        colors = theme["background"] + np.outer(shares, np.subtract(theme["text"], theme["background"]))
+        pixels = np.column_stack([255 * colors, np.full(len(colors), 255)]).round().astype(np.uint8)
+        yield self._bitmap(pixels.reshape(_UP, _ACROSS, 4), shown)
+
     def _unit_lines(self, state: TrackedState) -> tuple[list[Mark], list[Mark]]:
         """Where each unit's sum is zero, and the units' numbers."""
         model, axes = self.run.problem.model, self.axes
-        if not isinstance(model, Network) or not (shown := state.shown("unit-lines")):
+        shown, first = state.shown("unit-lines"), state.shown("one-unit")
+        if not isinstance(model, Network) or not (shown or first):
             return [], []
         units = model.layers.split(model.theta(self.stage.run_views[0].position(state)))[0][:MOST_UNITS_DRAWN]
         centre, origin = (
@@ -149,7 +172,10 @@ class DecisionMap(Panel):
         )
         lines, tags = list[Mark](), list[Label]()
         for index, (bias, *weights) in enumerate(units):
-            normal, share = weights * scale, float(np.clip(shown * len(units) - index, 0, 1))
+            normal, share = (
+                weights * scale,
+                float(np.clip(shown * len(units) - index + (0 if index else first), 0, 1)),
+            )
             if not 0 < (size := float(np.hypot(*normal))) < np.inf:
                 continue
             foot = centre - normal / size * np.clip((bias + weights @ origin) / size, -1e4, 1e4)

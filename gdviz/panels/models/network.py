@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from gdviz.graphics.geometry import Box, circle
+from gdviz.graphics.geometry import Box, circle, leading
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
 from gdviz.graphics.theme import NORMAL, SMALL
-from gdviz.optim.network import Network
+from gdviz.optim.network import ACTIVATIONS, Network
 from gdviz.panels.models.decision_map import MOST_UNITS_DRAWN
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.panel import Panel
@@ -24,7 +24,7 @@ class NetworkDiagram(Panel):
     """Of a large layer it draws the first units, and says so."""
 
     parts = ("units", "links")
-    optional_parts = ("data", "score", "held-out-score", "accuracy")
+    optional_parts = ("activation", "one-unit", "data", "score", "held-out-score", "accuracy")
     aspect, least_size = 1.1, (480, 300)
     needs_data, models = True, ("network", "penalized")
     defaults = {"data": "ring", "model": "network"}
@@ -74,6 +74,31 @@ class NetworkDiagram(Panel):
             return formula(f"x_{unit + 1}" if self._layers.sizes[0] > 1 else "x", "data")
         return plain(str(unit + 1)) if depth == 1 else ()
 
+    def _activation(self, shown: float) -> Iterator[Mark]:
+        """Its curve, in the corner under the output."""
+        room, sums = self._room, np.linspace(-3, 3, 61)
+        box = Box(room.right - 150, room.bottom - 100, room.right, room.bottom - 6)
+        if (
+            not shown
+            or box.top - 50 < room.centre[1] + self._radius + 60
+            or box.left < self._columns[-2][0, 0] + 70
+        ):
+            return
+        values = ACTIVATIONS[self._layers.activation].of(sums)
+        low, span = min(values.min(), 0), values.max() - min(values.min(), 0)
+        curve = np.column_stack(
+            [box.centre[0] + sums / 6 * box.width, box.bottom - (values - low) / span * box.height]
+        )
+        zero = box.bottom + low / span * box.height
+        axes = [
+            np.array([(box.left, zero), (box.right, zero)]),
+            np.array([(box.centre[0], box.top), (box.centre[0], box.bottom)]),
+        ]
+        yield Stroke(axes, "axis", 2, shown)
+        yield Stroke([leading(curve, shown)], "text", 4)
+        name = {"sigmoid": "σ", "relu": "ReLU"}.get(self._layers.activation, self._layers.activation)
+        yield label(typeset(plain(name), SMALL), (box.centre[0], box.top - 14), (0, -1), opacity=shown)
+
     def action(self, state: TrackedState) -> Iterator[Mark]:
         view, linked, count = self.stage.run_views[0], state.shown("links"), len(self._columns)
         layers = self._layers.split(view.position(state))
@@ -83,7 +108,7 @@ class NetworkDiagram(Panel):
                 size = min(abs(weight := float(layer[unit, source + 1])) / self._largest, 1.0)
                 line = np.array([sources[source], sources[source] + shown * (units[unit] - sources[source])])
                 role, dash = ("parameter", ()) if weight >= 0 else ("penalty", _NEGATIVE)
-                width = 1 + (13 if len(units) * len(sources) <= 16 else 6) * size
+                width = 1 + (13 if len(units) * len(sources) <= 16 else 6) * size**0.75
                 yield Stroke([line], role, width, float(shown > 0) * min(1.0, 2 * size**0.6), dash)
         for depth, centres in enumerate(self._columns):
             shown = float(np.clip(state.shown("units") * count - depth, 0, 1))
@@ -103,6 +128,10 @@ class NetworkDiagram(Panel):
                 )
             for name, centre in zip(self._names if not depth else [], centres, strict=False):
                 yield label(typeset(name, SMALL), centre - (self._radius + 12, 0), (-1, 0), "data", shown)
+        yield Stroke(
+            [circle(self._columns[1][0], self._radius + 8)], "text", 5, state.shown("one-unit"), closed=True
+        )
+        yield from self._activation(state.shown("activation"))
         sizes, drawn = self._layers.sizes, tuple(map(len, self._columns))
         if sizes != drawn:
             note = self.notation.word("label.first-units", sizes=plain("–".join(map(str, sizes))))

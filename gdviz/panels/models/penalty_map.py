@@ -41,7 +41,9 @@ class PenaltyMap(Panel):
     def arrange_contents(self) -> None:
         views, notation, model = self.stage.run_views, self.notation, self.run.problem.model
         if self.run.coordinates.intercept == "learn":
-            raise GdvizError("PenaltyMap draws two weights, and no intercept. Give it the intercept 'center'.")
+            raise GdvizError(
+                "PenaltyMap draws two weights, and no intercept. Give it the intercept 'center'."
+            )
         self._weights = self.stage.story.facts.weights
         # The same loss, as a function of those weights.
         design = model.design @ np.linalg.inv(self._weights(np.eye(2)).T)

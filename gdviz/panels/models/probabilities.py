@@ -150,5 +150,8 @@ class LogLossCurve(_OfScores):
         places = self.axes.place(sigmoid(margins), np.minimum(np.logaddexp(0, -margins), 2 * _HIGHEST_COST))
         yield Within(self.axes.plot.inset(-14, 0, -14, -14), list(self._rows.dots(places, state, "costs")))
         chance = float(sigmoid(margin := margins[self._rows.example]))
-        lines = [self.equals("p", chance), self.equals(r"-\ln\,p", float(np.logaddexp(0, -margin)), "loss")]
+        lines = [
+            self.equals(r"p=\hat{y}" if self._rows.y[self._rows.example] else r"p=1-\hat{y}", chance),
+            self.equals(r"-\ln\,p", float(np.logaddexp(0, -margin)), "loss"),
+        ]
         yield from self.example(places, lines, [ramp(state.shown("costs"), 0.8, 1)] * 2, state)

@@ -1,6 +1,7 @@
 """The rows of a table as dots: by class, and apart if they are held out."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from gdviz.panels.fit.rows import dot_radius, drawn_rows
 from gdviz.panels.tracked_state import TrackedState
 
 _TRIANGLE, _DIAMOND = 3, 2
+_TURNS = 6
 
 
 class Rows:
@@ -43,8 +45,11 @@ class Rows:
             yield Dots(places[there & self.is_held], "data", radius, 1 - apart, edge=1.5)
             yield Dots(places[there & self.is_held], "held-out", 1.05 * radius, apart, 1.5, _DIAMOND)
             return
-        for value, role, shape in ((0, "data", 0), (1, "positive", _TRIANGLE)):
-            own = there & (self.y == value)
+        # In turns, so that neither class buries the other.
+        for turn, (value, role, shape) in product(
+            range(_TURNS), ((0, "data", 0), (1, "positive", _TRIANGLE))
+        ):
+            own = there & (self.y == value) & (self._order % _TURNS == turn)
             yield Dots(places[own], role, radius, edge=1.8, shape=shape)
             yield Dots(places[own & self.is_held], "background", 0.5 * radius, apart, shape=shape)
 

@@ -86,7 +86,10 @@ class WeightBars(Panel):
         shown, plot, notation = min(1.0, 2 * state.shown("weights")), self._plot, self.notation
         for row, line in enumerate(self._name):
             yield Label(
-                line, self._readings.rest.left + 2, self._readings.rest.top + 38 + 46 * row, opacity=shown
+                line,
+                min(plot.centre[0] - line.width / 2, plot.right - line.width),
+                self._readings.rest.top + 38 + 46 * row,
+                opacity=shown,
             )
         for value, text in self._ticks:
             y = float(self._y(value))

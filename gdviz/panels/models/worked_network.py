@@ -60,7 +60,7 @@ class WorkedNetwork(Panel):
                 line("output", r"\hat{y}", results["output"]),
             ],
             "loss": [
-                line("row", "y", number(worked.y, "data"), "data"),
+                line("row", "y", number(worked.y, worked.role_of_y), worked.role_of_y),
                 line("row-loss", self.notation.symbols.loss, results["row-loss"], "loss"),
             ],
         }
@@ -175,4 +175,6 @@ class WorkedNetwork(Panel):
                     halo=True,
                 )
             )
-        yield from uncrowded(tags)
+        for tag in uncrowded(tags):  # A link must not pass for a minus sign.
+            yield Fill([rounded(tag.box.inset(-5, -4, -5, -4), 8)], "background", tag.opacity)
+            yield tag
