@@ -58,7 +58,7 @@ class Backprop(DescentScene):
         unit, others = worked.chosen[0], worked.other_units
 
         def work(part: str, say: str | None = None) -> Beat:
-            return Beat(say=say, reveal={part}, quote=worked.quotes(part), seconds=1.8, rest=0.7)
+            return Beat(say=say, reveal={part}, quote=worked.quotes(part), seconds=1.7, rest=0.6)
 
         yield Beat(page="row", say="one-row-through", reveal={"units", "loss-axes"})
         yield Beat(reveal={"row"})

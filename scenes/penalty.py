@@ -108,7 +108,7 @@ class Penalty(DescentScene):
     def zeros(self, story: Story) -> Iterator[Beat]:
         shown = FIT | {"weights", "penalty", "end-score"}
         yield Beat(page="l1", say="all-weights", reveal=shown, seconds=0.01)
-        yield Beat(run=0, to_step=story.run.trace.steps, seconds=0.01)
+        yield Beat(to_step=story.steps, seconds=0.01)
         yield Beat(reveal={"zeros"}, seconds=1.4)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count

@@ -31,7 +31,7 @@ class Reader:
         version = table.get("version")
         if type(version) is int and version > latest:
             raise GdvizError(f"{source} has {kind} format {version}. Upgrade gdviz to open it.")
-        if version != latest:
+        if version not in range(1, latest + 1):
             self.complain(source, f"its first line should be: version = {latest}")
 
     def plain_keys(self, where: str, table: dict[str, Any]) -> dict[str, Any]:

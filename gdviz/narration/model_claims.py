@@ -112,6 +112,7 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "weights-shrink": _weights_shrink,
     "too-much": lambda story: (
         story.index
+        and story.run.trace.held_out
         and story.facts.held_out_losses[-1] > 1.2 * min(each.facts.held_out_losses[-1] for each in story.each)
         and story.facts.training_loss() > story.each[0].facts.training_loss()
     ),

@@ -18,7 +18,10 @@ def test_trace_prints_one_json_object(gdviz_command):
         "parameters": ["x"],
         "minimum": best,
         "eta_limit": pytest.approx(0.2142857143),
-        "runs": [{"outcome": "max-steps", "steps": 10, "theta": best, "loss": loss, "metric": loss}],
+        "runs": [
+            {"outcome": "max-steps", "steps": 10, "theta": best, "loss": loss, "metric": loss}
+            | {"parameters": ["x"], "minimum": best}
+        ],
     }
     assert gdviz.Trace.load("run.npz").steps == 10
 

@@ -185,7 +185,7 @@ def test_format_version_1_opens_whole(name):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.toml", "version = 2", "Upgrade gdviz"),
+        ("a.toml", "version = 3", "Upgrade gdviz"),
         ("a.toml", 'version = 1\nscene = "bowl"\netta = 1', "Did you mean 'eta'"),
         ("a.toml", "version = 1", "names no scene"),
         ("a.toml", 'version = 1\nscene = "os.system"', "is not a scene"),

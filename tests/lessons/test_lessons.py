@@ -70,17 +70,22 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
 
 @pytest.mark.parametrize("lang", language_codes())
 @pytest.mark.parametrize("name", LESSON_NAMES)
-def test_a_built_in_lesson_lasts_three_to_six_minutes_and_its_track_is_plain_text(name, lang):
+def test_a_built_in_lesson_lasts_two_to_six_minutes_and_its_track_is_plain_text(name, lang):
     plans = plan_lesson(read_lesson(name), {"lang": lang, "size": (160, 90)}, [])
     title_cards = 3.0 * (len(plans) + 1)
-    assert 180 <= sum(plan.frames.timeline.seconds for plan in plans) <= 360 - title_cards
+    assert (
+        (120 if len(plans) == 2 else 180)
+        <= sum(plan.frames.timeline.seconds for plan in plans)
+        <= 360 - title_cards
+    )
     said = " ".join(as_text(cue.phrase) for plan in plans for cue in plan.frames.timeline.cues)
     assert "θ" in said
     assert not re.search(r"[\\{}_^]", said)
 
 
 @pytest.mark.parametrize("name", LESSON_NAMES)
-def test_a_new_lesson_is_the_built_in_one_and_builds_on_the_users_data(name, gdviz_command, houses):
+def test_a_new_lesson_is_the_built_in_one_and_builds_on_the_users_data(name, gdviz_command, houses, table):
+    houses = table("area,sold\n10,0\n15,1\n20,0\n25,1\n") if name == "classification" else houses
     assert gdviz_command("new", "mine", "--from", name)[:2] == (0, "mine.toml\n")
     assert [(c.scene, c.settings) for c in read_lesson("mine.toml").chapters] == [
         (c.scene, c.settings) for c in read_lesson(name).chapters

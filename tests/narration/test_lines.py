@@ -140,13 +140,16 @@ def test_every_language_says_the_same_things_on_the_same_cues(code):
 def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(code):
     story = clips_of("bowl", size="160x90", lang=code, eta=(0.1, 0.3), loss_name="custo")[0].scene.story
     names = ("ratio", "other", "settled", "sum", "total", "answer", "inputs", "swept", "model")
-    own = dict.fromkeys((*names, "absolute_name", "squared_name"), plain("2"))
+    of_models = "result before weight weights zeros largest chance positive activation accuracy"
+    own = dict.fromkeys(
+        (*names, *of_models.split(), "validation_accuracy", "absolute_name", "squared_name"), plain("2")
+    )
     for key in story.language.caption_keys:
         beat = Beat(say=key, id="a", run=1, quote=own | {"chosen": story.notation.point(story.run.goal)})
         line = line_of(Passage(caption_of(beat, story), "", [(beat, 1.0)]), story)
         assert ONLY_WORDS.fullmatch(spoken(line)), (key, line)
         assert not re.search(
-            r"\b(loss|perda|pérdida)\b|\b(da|la|una|uma|mesma|misma) custo", spoken(line), re.IGNORECASE
+            r"(?<!-)\b(loss|perda|pérdida)\b|\b(da|la|una|uma|mesma|misma) custo", spoken(line), re.IGNORECASE
         ), key
 
 

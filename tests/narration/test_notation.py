@@ -35,8 +35,8 @@ def everything_written(frames):
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_no_scene_keeps_the_usual_symbols_or_name(name, thumbnail):
     written = everything_written(thumbnail(name, **OWN, **({"data": "plane"} if name == "batches" else {})))
-    assert not re.search(r"η|(?<![A-Za-z])L(?![a-zA-Z])|perda|[‹›{}]", written)
-    assert re.search("α|custo", written)
+    assert not re.search(r"η|(?<![A-Za-z])L(?![a-zA-Z12])|perda|[‹›{}]", written)
+    assert re.search("α|custo", written) or name == "network"  # It speaks of neither.
 
 
 @pytest.mark.parametrize(

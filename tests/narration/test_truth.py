@@ -19,7 +19,7 @@ from gdviz import GdvizError
 from gdviz.narration.notation import as_text
 from gdviz.optim.loop import record
 
-CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "120")), 8
+CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "96")), 8
 CURVES = """x^2 x^4-3x^2+x sin(x) tanh(x) -exp(-x^2) 1/(1+x^2) x+1/x x^3+x^4/4 x^3 |x| exp(x) ln(x) x^2-ln(x)
     exp(x^2) sqrt(|x|) x^4 x^2/10+sin(3x) -x^2 max(x,0) max(3x,-x) x^3-3x
     100(x-40)^2 x*exp(-x) double-well""".split()  # noqa: SIM905

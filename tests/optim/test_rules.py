@@ -44,7 +44,8 @@ def test_a_rules_settings_take_effect(given, second):
     "given", [{"data": "plane"}, {"function": "himmelblau"}, {"data": "plane", "batch_size": 16}], ids=str
 )
 def test_each_rule_gets_an_eta_that_brings_it_down(name, given):
-    trace = gdviz.descend(optimizer=name, **given)
+    # The usual decay holds a weight of 97 well short of the minimum.
+    trace = gdviz.descend(optimizer=name, **given, weight_decay=1e-4 if name == "adamw" else None)
     assert trace.loss[-1] < 0.003 * trace.loss[0]
     assert (trace.eta_limit is None) == (name != "gd" or "function" in given)
 
