@@ -52,6 +52,8 @@ def words_of(text: str, code: str) -> list[str]:
     # Whisper may write "zero vírgula vinte e quatro" as "0,20 e 4" or "0,20 e quatro".
     for unit in range(1, 10):
         text = re.sub(rf"(,0*[2-9])0 [ey] ({unit}|{num2words(unit, lang=code)})\b", rf"\g<1>{unit}", text)
+    # No decimal is said with four digits, so its 8,220 has a thousands mark in any language.
+    text = re.sub(r"(?<![\d,.])([1-9]),(\d{3})\b", r"\1\2", text)
     said = aloud(plain(text), language(code))
     return re.findall(
         r"[a-z]+", unicodedata.normalize("NFKD", said).encode("ascii", "ignore").decode().lower()

@@ -25,21 +25,30 @@ class Categories:
         return [(code, self.names[int(code)]) for code in np.unique(codes).tolist()]
 
 
+def _key(cell: str) -> str:
+    return folded(cell).rstrip(".")
+
+
 def categories_in(table: Table, column: int) -> Categories | None:
     """None unless the column holds a few words, and no number that they could be typing errors among."""
     cells = table.columns[column]
     if isinstance(cells, np.ndarray) or column in (*table.numeric, *table.dates):
         return None
-    spellings = [cell for cell in dict.fromkeys(cells) if not is_missing(cell) or cell.lower() == "none"]
+    distinct = dict.fromkeys(cells)
+    # Among codes such as EU and AS, NA is North America.
+    has_codes = all(len(cell) == 2 and cell.isupper() for cell in distinct if cell)
+    spellings = [
+        cell for cell in distinct if not is_missing(cell) or cell.lower() == "none" or (cell and has_codes)
+    ]
     if len(spellings) > 10 * MOST_CATEGORIES or any(map(decimal_marks, spellings)):
         return None
-    first = {folded(cell): cell for cell in reversed(spellings)}
+    first = {_key(cell): cell for cell in reversed(spellings)}
     # Text that begins with a digit and hardly repeats, such as "12 kg", is a quantity.
     is_measured = all(cell[0].isdigit() for cell in spellings) and 3 * len(first) > len(cells)
     if not first or len(first) > min(MOST_CATEGORIES, max(2, len(cells) - 1)) or is_measured:
         return None
     order = sorted(first)
-    places = {cell: order.index(folded(cell)) for cell in spellings}
+    places = {cell: order.index(_key(cell)) for cell in spellings}
     return Categories(
         np.array([places.get(cell, np.nan) for cell in cells], float), [first[key] for key in order]
     )
@@ -83,8 +92,7 @@ def with_classes(data: Dataset, positive: str | None) -> Dataset:
     if positive is not None:
         number = None if data.classes else to_number(positive.strip().replace(",", "."), ".")
         matches = [
-            folded(positive) == folded(name) or number == value
-            for name, value in zip(names, values, strict=True)
+            _key(positive) == _key(name) or number == value for name, value in zip(names, values, strict=True)
         ]
         if not any(matches):
             raise GdvizError(

@@ -38,7 +38,8 @@ def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[li
         found = ", ".join(map(table.label, table.numeric)) or "none"
         raise GdvizError(
             f"{table.source} needs two columns of numbers besides an index (found: {found}). "
-            f"{_what_else_it_holds(table)}Check its values, or give --separator, --x and --y."
+            f"{_what_else_it_holds(table)}Check its values, or give --separator, --x and --y. "
+            "A column of words is used only if --x or --y names it."
         )
     if len({*x_columns, y_column}) <= len(x_columns):
         raise GdvizError("a column is named twice by --x and --y. Use each column once.")

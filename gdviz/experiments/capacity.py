@@ -12,6 +12,7 @@ from gdviz.experiments.models import AUTOMATIC_DEGREE, highest_degree
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study
 from gdviz.optim.model import LinearModel
+from gdviz.optim.search import two_digits
 
 _AFRESH = {"start": (), "l1": (0.0,), "l2": (0.0,)}
 
@@ -83,6 +84,15 @@ def _halving_l2(study: Study, terms: int | None = None, **changes: Any) -> float
     return float(np.median(variances) * problem.objective.baseline / model.y.var()) or 1.0
 
 
+def _up_to_a_zero(study: Study, terms: int | None = None, **changes: Any) -> tuple[Array, int]:
+    """Rising strengths of L1, and the first of them that holds a weight at zero."""
+    strongest = _pulls(_with(study, terms, **changes, l1=(1e-30,))).max() or 1.0
+    options = two_digits(strongest * np.linspace(0.04, 0.92, 23))
+    problems = (_with(study, terms, **changes, l1=(each,)) for each in options.tolist())
+    zeros = (index for index, each in enumerate(problems) if not each.objective.minimum.all())
+    return options, next(zeros, len(options) - 1)
+
+
 def _each_strength(study: Study, name: str, strengths: list[float], **changes: Any) -> Study:
     common = first_of_each(study) | _AFRESH | changes
     runs = [study.vary(**common | {name: (strength,)}).runs[0] for strength in strengths]
@@ -96,11 +106,12 @@ def growing_penalty(study: Study, name: str) -> Study | None:
         return None
     # Where gdviz chooses, L2 has shown the fit with no penalty, beside whose weights L1's could not be seen.
     has_zero = is_determined and bool(strengths or name == "l2")
-    if not strengths and name == "l1":
-        strengths = _one_digit(
-            _pulls(_with(study, l1=(1e-30,))).max()
-            * np.array([0.002, 0.006, 0.02] if study.runs[0].trace.degree > 1 else [0.05, 0.2, 0.6])
-        )
+    if not strengths and name == "l1" and study.runs[0].trace.degree > 1:
+        strengths = _one_digit(_pulls(_with(study, l1=(1e-30,))).max() * np.array([0.002, 0.006, 0.02]))
+    elif not strengths and name == "l1":
+        l1s, first = _up_to_a_zero(study)
+        last = min(max(first + 1, 10), len(l1s) - 1)
+        strengths = sorted({*l1s[[0, last // 2, last]].tolist()})
     elif not strengths:
         unit = 10.0 ** np.round(np.log10(_halving_l2(study)))
         options = _one_digit(unit * np.geomspace(1e-5, 0.1, 5))
@@ -121,10 +132,7 @@ def two_weights(study: Study, name: str) -> Study | None:
     if not strengths and name == "l2":
         strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.04, 0.1, 0.25]))
     elif not strengths:
-        options = _pulls(_with(study, 2, **changes, l1=(1e-30,))).max() * np.linspace(0.04, 0.92, 23)
-        options = np.array([float(f"{option:.2g}") for option in options])
-        has_zero = [not _with(study, 2, **changes, l1=(each,)).objective.minimum.all() for each in options]
-        first = has_zero.index(True) if any(has_zero) else len(options) - 1
+        options, first = _up_to_a_zero(study, 2, **changes)
         strengths = sorted(
             {*options[[first // 2, 3 * first // 4, min(first + 1, len(options) - 1)]].tolist()}
         )

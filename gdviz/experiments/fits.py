@@ -94,7 +94,8 @@ class Fits:
         objective = objective_of(model, loss_named(loss, delta), builder.penalty(model))
         metric = objective_of(model, loss_named(settings.metric, delta)) if settings.metric else objective
         if objective.solution.parted:
-            notes.append("the classes can be parted, so the loss has no minimum. --l2 gives it one.")
+            what = "the classes" if objective.solution.parted == "wholly" else "some rows and the other class"
+            notes.append(f"{what} can be parted, so the loss has no minimum. --l2 gives it one.")
         if isinstance(model, Network):
             names = model.layers.names(data.x_names)
         else:
@@ -187,6 +188,12 @@ def _check_for_one_best_fit(builder: Builder) -> None:
     data, choice = builder.data, builder.choice
     if choice.l2 or builder.standardized_powers().has_one_best_fit:
         return
+    pairs = [name for name, x in zip(data.x_names, data.x.T, strict=True) if len(np.unique(x)) == 2]
+    if choice.degree > 1 and pairs:
+        raise GdvizError(
+            f"'{pairs[0]}' has only two values, so its powers repeat it, and no single fit is best. "
+            "Add a small --l2, such as 1e-6, or leave out --degree."
+        )
     if choice.degree == 1:
         raise GdvizError(
             f"no single fit is best: {', '.join(data.x_names)} repeat one another, or rows are too few. "

@@ -18,23 +18,25 @@ class HeldOut:
 
 
 def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldOut | None]:
-    """Training keeps a row of each class, and a lone feature's ends, beyond which a curve only guesses."""
+    """Training keeps each class and category, and a lone feature's ends, beyond which a curve guesses."""
     if not share:
         return data, None
     order = np.random.RandomState(seed).permutation(len(data.y))
-    ends = [values[order] for values in ([data.y] if data.classes else data.x.T[: int(data.x.shape[1] == 1)])]
-    free = np.delete(order, [place for values in ends for place in (values.argmin(), values.argmax())])
-    if (count := max(1, round(share * len(order)))) > len(order) - 2:
+    is_lone = data.x.shape[1] == 1 and not data.classes
+    kept = [x for x in data.x.T if is_lone or ((x == x.min()) | (x == x.max())).all()]
+    ends = [values[order] for values in ([*kept, data.y] if data.classes else kept)]
+    free = np.delete(order, [int(place) for values in ends for place in (values.argmin(), values.argmax())])
+    if (count := max(1, round(share * len(order)))) > len(order) - 2 or not len(free):
         raise GdvizError(
-            f"--validation {share:g} leaves under two of the {len(order)} rows to learn from. Lower it."
+            f"--validation {share:g} leaves too few of the {len(order)} rows to learn from. Lower it."
         )
     held = np.sort(free[:count])
     return data.only(np.delete(np.arange(len(order)), held)), HeldOut(held, data.only(held))
 
 
 def accuracy(target: Array, scores: Array) -> Array:
-    """The share of rows that are right. A probability of exactly ½ counts as class 1."""
-    return np.asarray(((scores >= 0) == (target == 1)).mean(axis=-1))
+    """The share of rows that are right. A probability of ½, to six digits, counts as class 1."""
+    return np.asarray(((scores >= -1e-6) == (target == 1)).mean(axis=-1))
 
 
 def scored(trace: Trace, objective: ModelObjective, held_out: HeldOut | None) -> Trace:

@@ -1,6 +1,5 @@
 """Runs that are shown together, and recording them: fill in what was left open, and descend."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import product
@@ -14,13 +13,13 @@ from gdviz.config.settings import (
     COMPARABLE,
     RunSettings,
 )
+from gdviz.experiments.notes import notes_on
 from gdviz.experiments.plans import Plan, check_limits, lengths_of, rows_in_a_batch
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.run import Run
 from gdviz.optim import tuning
 from gdviz.optim.batching import Batching
 from gdviz.optim.loop import Retrace, Stopping
-from gdviz.optim.model import LinearModel
 from gdviz.optim.rules import RULES, Rule
 from gdviz.optim.schedules import CONSTANT, Schedule
 
@@ -162,7 +161,7 @@ def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) ->
         runs.append(
             Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by, plan.eta_as_given)
         )
-        notes += _notes(runs[-1])
+        notes += notes_on(runs[-1])
     return runs, notes
 
 
@@ -179,38 +178,6 @@ def _with_notes(settings: RunSettings, problem: Problem, runs: list[Run], notes:
     return Study(
         settings, problem, tuple(replace(run, trace=replace(run.trace, notes=said)) for run in runs), said
     )
-
-
-def _notes(run: Run) -> Iterator[str]:
-    trace, objective = run.trace, run.objective
-    if trace.verdict == "diverging" and trace.eta_limit:
-        cure = f"On this {'data' if trace.rows else 'function'} it shrinks for η below {trace.eta_limit:.4g}"
-        cure += ", and batches can need less" if run.is_noisy else ""
-        yield f"the loss grows at η = {run.eta:g}. {cure}.{_offer_to_standardize(run)}"
-    elif trace.verdict == "diverging" and (offer := _offer_to_standardize(run)):
-        yield f"the loss grows at η = {run.eta:g}. Lower it.{offer}"
-    if (
-        trace.degree > 1
-        and trace.verdict == "on-its-way"
-        and trace.steps >= tuning.MOST_AUTOMATIC_STEPS
-        and not trace.l2
-    ):
-        yield f"degree {trace.degree} is slow to reach its minimum. A small --l2 makes that quick."
-    if run.eta_as_given == "diverging" and (objective.has_bounded_slope or run.rule.adapts):
-        name = objective.name if objective.has_bounded_slope else run.rule.name
-        yield f"{name} cannot blow up, so η = {run.eta:g} gives a large oscillation instead."
-    elif run.unmet_name:
-        yield f"found no η that {run.unmet_name} here, so '{run.eta_as_given}' is only {run.eta:g}."
-
-
-def _offer_to_standardize(run: Run) -> str:
-    model = run.coordinates
-    if not isinstance(model, LinearModel) or model.standardized or isinstance(run.eta_as_given, str):
-        return ""
-    if model.degree > 1:
-        return " With --scale orthogonal, a far larger η works." if model.moments[0] > 10 else ""
-    raw, standard = model.moments[0], LinearModel(model.x, model.y, model.intercept, True).moments[0]
-    return " With --scale standard, a far larger η works." if raw > 10 * standard else ""
 
 
 def _rule(settings: RunSettings, name: str | Supplied) -> Rule:

@@ -17,6 +17,22 @@ def _is_penalized(story: "Story") -> bool:
     return bool(story.run.trace.l1 or story.run.trace.l2)
 
 
+def _diverges(story: "Story") -> bool:
+    return story.run.trace.verdict == "diverging"
+
+
+def _none_diverges(story: "Story") -> bool:
+    return not any(map(_diverges, story.each))
+
+
+def _has_finished(story: "Story") -> bool:
+    """It is near enough to its best fit to stand for its model."""
+    objective, trace = story.run.objective, story.run.trace
+    if not objective.optima:
+        return trace.steps >= 20 and story.evidence.ends_lower and not _diverges(story)
+    return bool(trace.loss[-1] <= 1.05 * objective.least + 0.02 * objective.baseline) and not _diverges(story)
+
+
 def _underfits(story: "Story") -> bool:
     """It has done what it can, and a higher degree does far better on both kinds of row."""
     own = story.facts
@@ -34,7 +50,8 @@ def _underfits(story: "Story") -> bool:
 
 def _fits_closer(story: "Story") -> bool:
     earlier, own = story.each[story.index - 1].facts.training_loss(), story.facts.training_loss()
-    return story.index > 0 and own < 0.9 * earlier - 1e-6 * story.run.objective.baseline
+    is_fair = story.index > 0 and _has_finished(story.each[story.index - 1])
+    return is_fair and own < 0.9 * earlier - 1e-6 * story.run.objective.baseline
 
 
 def _both_fall(story: "Story") -> bool:
@@ -46,13 +63,17 @@ def _is_best_on_held_out_rows(story: "Story") -> bool:
     show, lasts = story.notation.loss_format, [each.facts.held_out_losses[-1:] for each in story.each]
     own = lasts.pop(story.index)
     least_gap = 1e-6 * story.run.objective.baseline
-    return bool(len(own) and lasts) and all(
-        own[0] < other[0] - least_gap and show(own[0]) != show(other[0]) for other in lasts
+    return (
+        bool(len(own) and lasts)
+        and all(map(_has_finished, story.each))
+        and all(own[0] < other[0] - least_gap and show(own[0]) != show(other[0]) for other in lasts)
     )
 
 
 def _falls_run_by_run(story: "Story", measure: Callable[["Story"], float]) -> bool:
-    return story.compares and bool((np.diff(list(map(measure, story.each))) < 0).all())
+    return (
+        story.compares and _none_diverges(story) and bool((np.diff(list(map(measure, story.each))) < 0).all())
+    )
 
 
 def _weights_shrink(story: "Story") -> bool:
@@ -88,6 +109,10 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "comparing-models": lambda story: not story.has_one_loss,
     "try-line": lambda story: story.run.trace.degree == 1,
     "underfits": _underfits,
+    "fit-ends": _has_finished,
+    "fit-diverges": _diverges,
+    "weight-sizes": _none_diverges,
+    "other-lambdas": _none_diverges,
     "add-powers": lambda story: story.run.trace.degree > 1 and story.each[0].run.trace.degree == 1,
     "fits-closer": _fits_closer,
     "more-powers": lambda story: story.index and story.run.trace.held_out,
@@ -113,6 +138,7 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "too-much": lambda story: (
         story.index
         and story.run.trace.held_out
+        and all(map(_has_finished, story.each))
         and story.facts.held_out_losses[-1] > 1.2 * min(each.facts.held_out_losses[-1] for each in story.each)
         and story.facts.training_loss() > story.each[0].facts.training_loss()
     ),
@@ -123,8 +149,8 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
         and not any(each.facts.zeros for each in story.each)
     ),
     "corner-zero": lambda story: story.evidence.arrives and story.facts.zeros == 1,
-    "zeros": lambda story: story.facts.zeros and story.run.trace.steps,
-    "no-zeros": lambda story: not story.facts.zeros,
+    "zeros": lambda story: story.facts.zeros and story.run.trace.steps and not _diverges(story),
+    "no-zeros": lambda story: not (story.facts.zeros or _diverges(story)),
     "score": lambda story: story.run.trace.degree == 1,
     "field": lambda story: np.ptp(np.sign(_start_scores(story))) == 2,
     "field-even": lambda story: not _start_scores(story).any(),
@@ -140,6 +166,10 @@ PLAINER = {
     "add-powers": "try-degree",
     "more-powers": "add-powers",
     "underfits": "fit-ends",
+    "fit-ends": "fit-diverges",
+    "fit-diverges": "fit-unfinished",
+    "weight-sizes": "weights-diverge",
+    "other-lambdas": "weights-diverge",
     "fits-closer": "fit-ends",
     "both-fall": "watch-both",
     "held-out-rises": "held-out-holds",

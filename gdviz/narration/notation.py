@@ -265,7 +265,10 @@ class Notation:
         return NumberFormat(decimals, wanted, self.language.decimal_mark)
 
     def _parameter_formats(self, best: Array, values: Array) -> list[NumberFormat]:
-        return [self.format_around(float(size), PARAMETER_DIGITS) for size in parameter_sizes(best, values)]
+        sizes = parameter_sizes(best, values)
+        if self.run.trace.accuracy is not None:  # Between even classes, the intercept is only rounding error.
+            sizes = np.where(sizes > 1e-13 * sizes.max(), sizes, sizes.max())
+        return [self.format_around(float(size), PARAMETER_DIGITS) for size in sizes]
 
     @cached_property
     def theta_formats(self) -> list[NumberFormat]:

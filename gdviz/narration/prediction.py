@@ -107,6 +107,8 @@ class Prediction:
 def _round_and_new(column: Array, share: float = 0.72) -> float:
     if not (span := float(np.ptp(column))):
         return float(column[0])
+    if np.isin(column, (0, 1)).all():  # A category has nothing in between.
+        return float(share >= 0.5)
     wanted, decimals = float(column.min()) + share * span, -math.floor(math.log10(span / 3))
     options = [round(wanted, decimals), round(wanted, decimals + 1)]
     return options[bool(len(column) < 30 and options[0] in column)]

@@ -11,7 +11,7 @@ north,Yes,30,31
 East,NO,40,12
 south,yes,50,40
 North ,no,60,17
-east,yes,25,26
+east.,yes,25,26
 ,no,33,99
 """
 EXAMS = "horas;passou\n1;Não\n2;sim\n3;nao\n4;SIM\n5;Sim\n0,5;não\n"
@@ -40,6 +40,12 @@ def test_a_category_that_only_a_row_left_out_has_gets_no_column(table):
 def test_a_class_named_as_a_summary_or_as_nothing_is_kept(table):
     rows = "renda,y\nbaixa,1\nmédia,2\nalta,9\nnone,0\nbaixa,2\nmédia,7\nalta,8\nnone,1\n"
     assert gdviz.descend(data=table(rows), x="renda", y="y").rows == 8
+
+
+@pytest.mark.parametrize(("values", "rows"), [("NA EU AS", 6), ("NA east west", 4)])
+def test_na_is_a_category_only_among_codes(values, rows, table):
+    text = "".join(f"{index},{value},{index**2}\n" for index, value in enumerate(2 * values.split()[::-1]))
+    assert gdviz.descend(data=table("n,place,y\n" + text), x="place", y="y").rows == rows
 
 
 def test_words_are_not_features_unless_they_are_named(table):

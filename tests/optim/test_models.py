@@ -204,6 +204,29 @@ def test_a_networks_trace_gives_any_steps_passes_in_the_datas_units(y):
     assert trace.loss[-1] < 0.8 * trace.loss[0]
 
 
+def test_a_rare_category_is_never_held_out():
+    rare = np.column_stack([X[:, 0], np.arange(50) == 7])
+    assert not any(
+        7 in gdviz.descend(data=(rare, AMOUNTS), validation=0.8, seed=seed, steps=0).held_out
+        for seed in range(9)
+    )
+
+
+def test_a_model_with_no_opinion_is_right_on_the_rows_of_class_one():
+    assert trace_of("logistic", data=[[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]).accuracy[-1] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("given", "note"),
+    [
+        ({"data": (np.arange(2000.0, 2020), AMOUNTS[:20]), "degree": 6}, "Subtract a round number"),
+        ({"data": (X, CLASSES), "model": "logistic", "optimizer": "adamw", "steps": 50}, "--scale standard"),
+    ],
+)
+def test_a_result_that_could_mislead_gets_a_note(given, note):
+    assert note in " ".join(gdviz.descend(**given).notes)
+
+
 def test_the_sum_of_squares_is_over_the_rows_of_a_step():
     total, mean = (
         gdviz.descend(data="plane", loss=name, eta=0.001, batch_size=10, steps=1) for name in ("sse", "mse")
@@ -252,9 +275,14 @@ def test_format_version_3_opens_and_is_used_only_for_what_is_new():
         (None, {"model": "network", "hidden": "65"}, "each from 1 to 64"),
         (None, {"data": ([1, 2, 3], [1, 5, 2]), "degree": 3}, "--degree to 2 or less"),
         (None, {"data": ([1, 2, 3], [0, 1, 2]), "model": "logistic"}, "3 values .* exactly two classes"),
+        (
+            None,
+            {"data": (np.column_stack([X[:, 0], CLASSES]), AMOUNTS), "degree": 2},
+            "'x2' has only two values",
+        ),
         (None, {"l2": -1}, "Give 0, or"),
         (None, {"hidden": 3}, "Add --model network"),
-        (None, {"validation": 0.9}, "leaves under two"),
+        (None, {"validation": 0.9}, "leaves too few"),
         (None, {"loss": "log-loss"}, "Add --model logistic"),
         (None, {"function": "x^2", "l2": 1}, "no effect on the function"),
         (None, {"weight_decay": 0.1}, "--optimizer adamw"),

@@ -144,6 +144,20 @@ def test_a_clip_says_when_there_is_no_minimum_and_marks_none(name, thumbnail):
     assert "minimum" not in [str(mark.text) for _, mark in labels(frames)]
 
 
+@pytest.mark.parametrize(
+    ("name", "given", "admission"),
+    [
+        ("curve", {"eta": 0.5}, "diverges"),
+        ("penalty", {"eta": 3}, "diverges"),
+        ("curve", {"steps": 1}, "not finished"),
+    ],
+)
+def test_runs_that_went_wrong_or_were_cut_short_get_no_verdict(name, given, admission, thumbnail):
+    words = said(thumbnail(name, **given))
+    assert admission in words
+    assert not re.search("does best|favour|too much|underfits|calms down", words)
+
+
 def test_the_frame_names_the_class_that_counts_as_one(thumbnail):
     frames = thumbnail("logistic", **own(2, "aprovado"), positive="NÃO")
     assert "▲ aprovado = não → 1" in [str(mark.text) for _, mark in labels(frames)]
