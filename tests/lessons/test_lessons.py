@@ -79,7 +79,7 @@ def test_a_built_in_lesson_lasts_two_to_six_minutes_and_its_track_is_plain_text(
         <= 360 - title_cards
     )
     said = " ".join(as_text(cue.phrase) for plan in plans for cue in plan.frames.timeline.cues)
-    assert "θ" in said
+    assert {"overfitting": "λ", "classification": "ŷ"}.get(name, "θ") in said
     assert not re.search(r"[\\{}_^]", said)
 
 
