@@ -155,6 +155,7 @@ def browser():
         *["no-sandbox"] * (os.geteuid() == 0),
     ]:
         options.add_argument(f"--{name}")
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
         yield chromium
 

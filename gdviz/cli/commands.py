@@ -117,7 +117,10 @@ def cli() -> None:
 @cli.command()
 @click.argument("target")
 @click.option(
-    "-o", "--output", metavar="FILE", help="A .mp4, .webm, .gif or .png file, or a folder. Default: renders/."
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="A .mp4, .webm, .mov, .gif or .png file, or a folder. Default: renders/.",
 )
 @_workers_option
 @_options(Settings)
@@ -274,6 +277,20 @@ def slides(target: str, output: str | None, allow_code: bool, workers: str | Non
             target, _given(options), output, _tell, advance, workers=workers, allow_code=allow_code
         )
     click.echo("\n".join([*map(str, paths), f"the talk has {count} slides"]))
+
+
+@cli.command()
+@click.argument("target")
+@click.option("-o", "--output", metavar="FILE", help="A .html file. Default: in renders/.")
+@_options(FigureSettings, without="size")
+def play(target: str, output: str | None, **options: Any) -> None:
+    """Write a page on which readers change the run themselves. TARGET is a scene, a recipe or a clip."""
+    from gdviz.api.playground import write_playground
+    from gdviz.lessons.reading import is_a_lesson
+
+    if is_a_lesson(target):
+        raise GdvizError(f"a playground has one problem, and {target} is a lesson. Name one of its scenes.")
+    click.echo(write_playground(target, _given(options), output, _tell))
 
 
 @cli.command()

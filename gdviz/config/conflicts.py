@@ -71,6 +71,22 @@ _NEEDS = (
         "limits videos and GIFs, and this is a picture. Leave it out.",
     ),
     _Need(
+        ("max_size",),
+        lambda settings: "mov" not in settings.format,
+        "cannot shrink a .mov, which keeps every detail for an editor. Leave one out.",
+    ),
+    _Need(
+        ("compact",),
+        lambda settings: not {"mp4", "webm"}.isdisjoint(settings.format),
+        "is a way to encode MP4 and WebM. Leave it out.",
+    ),
+    _Need(
+        ("eta_each",),
+        lambda settings: len(settings.eta_each or ()) == len(settings.optimizer) > 1,
+        "needs two or more optimizers, and a number for each, as in "
+        "--optimizer gd --optimizer adam --eta-each 0.1,0.5.",
+    ),
+    _Need(
         ("base_url",),
         lambda settings: settings.is_bundled,
         "goes into the snippet that --web writes. Add --web.",
@@ -141,6 +157,7 @@ _NEEDS = (
         (
             "optimizer",
             "eta",
+            "eta_each",
             "batch_size",
             "schedule",
             "start",

@@ -127,6 +127,10 @@ def numbers(value: Any) -> tuple[float, ...]:
     return found
 
 
+def rates(value: Any) -> tuple[float, ...]:
+    return tuple(map(positive, numbers(value)))
+
+
 def frame_size(value: Any) -> tuple[int, int]:
     sides = re.split("[xX×]", value) if isinstance(value, str) else value
     if not isinstance(sides, list | tuple) or len(sides) != 2:

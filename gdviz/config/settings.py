@@ -28,18 +28,20 @@ from gdviz.formulas.named import FUNCTION_NAMES
 MOST_STEPS = 1_000_000
 MOST_RUNS, MOST_SLIDER_STOPS = 6, 12
 MOST_SECONDS, MOST_SECONDS_OF_A_SHORT = 1200, 59
-FORMATS = ("mp4", "webm", "gif", "png")
+PHONE_SIDE = 720
+"""Two pixels for each CSS pixel of a phone's column."""
+FORMATS = ("mp4", "webm", "mov", "gif", "png")
 FIGURES = ("loss", "path", "fit", "parabola", "weights")
 OF_THE_MODEL = ("degree", "l1", "l2")
 """Runs that differ in these descend different losses."""
 COMPARABLE = (*OF_THE_MODEL, "optimizer", "eta", "batch_size", "schedule", "start")
 OF_THE_TABLE = ("x", "y", "separator", "decimal", "date_order", "header", "encoding", "worksheet")
 OF_THE_RULE = ("momentum", "alpha", "betas", "eps", "weight_decay")
-OF_THE_FILES = ("format", "web", "youtube", "slider", "base_url", "at", "sheet")
+OF_THE_FILES = ("format", "compact", "web", "youtube", "slider", "base_url", "at", "sheet")
 """Changing these makes other files of the same clip."""
 OF_THE_SOUND = ("narrate", "voice", "recordings")
 OF_THE_PROBLEM = {"data", "function", "intercept", "scale", "model"}
-SUITED_TO_THE_PROBLEM = {"start", "eta", "epochs"}
+SUITED_TO_THE_PROBLEM = {"start", "eta", "eta_each", "epochs"}
 
 
 def _setting(default: Any, parser: parse.Parser, metavar: str, help: str, **extra: Any) -> Any:
@@ -167,6 +169,9 @@ class RunSettings:
     )
     optimizer: tuple[str | Supplied, ...] = _setting(
         ("gd",), parse.several(parse.optimizer), "NAME", f"The rule: {', '.join(RULE_NAMES)}.", repeats=True
+    )
+    eta_each: tuple[float, ...] | None = _setting(
+        None, parse.rates, "A,B", "In place of --eta: a learning rate for each --optimizer, in their order."
     )
     momentum: float | None = _setting(
         None, parse.decay, "NUMBER", "For momentum and nesterov. Default: 0.9.", implied=0.9
@@ -319,12 +324,13 @@ class Settings(LookSettings):
         (),
         parse.several(parse.choice(FORMATS)),
         "|".join(FORMATS),
-        "Repeat for more. Default: mp4.",
+        "Repeat for more. A mov has a transparent background. Default: mp4.",
         repeats=True,
     )
     max_size: int | None = _setting(
         None, parse.file_size, "SIZE", "The most that a video or GIF may take: 2MB."
     )
+    compact: bool = _on_off("Encode more slowly, for a file a third of the size. --web does so too.")
     web: bool = _on_off("Write a bundle for a blog: MP4, WebM, poster, captions and a snippet.")
     youtube: bool = _on_off("Write a thumbnail, .srt subtitles and a description with chapters.")
     slider: bool = _on_off("A bundle for each value of the repeated setting, and a page with a slider.")
@@ -337,6 +343,16 @@ class Settings(LookSettings):
     @property
     def is_bundled(self) -> bool:
         return self.web or self.slider
+
+    @property
+    def is_compact(self) -> bool:
+        return self.compact or self.is_bundled
+
+    @property
+    def phone_pixels(self) -> tuple[int, int] | None:
+        """The size of a bundle's clip for phones. A clip that is no wider than high suits them as it is."""
+        width, height = self.pixels
+        return (min(height, PHONE_SIDE),) * 2 if self.is_bundled and width > 1.05 * height else None
 
     @property
     def _usual_frames(self) -> tuple[tuple[int, int], int]:
@@ -360,7 +376,8 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-_RIVALS = {"steps": "epochs", "epochs": "steps", "data": "function", "function": "data"}
+_PAIRS_OF_RIVALS = {"steps": "epochs", "data": "function", "eta": "eta_each"}
+_RIVALS = _PAIRS_OF_RIVALS | {second: first for first, second in _PAIRS_OF_RIVALS.items()}
 
 
 def checked(
@@ -386,7 +403,7 @@ def checked(
                 complaints.append(f"{label(name)} cannot be '{' '.join(shown.split())[:40]}'. {error}")
     if "voice" in values and not values.setdefault("narrate", True):
         complaints.append(f"{label('voice')} has no effect with narration turned off. Leave one out.")
-    for name in ("steps", "data"):
+    for name in _PAIRS_OF_RIVALS:
         if name in values and _RIVALS[name] in values:
             complaints.append(f"{label(name)} and {label(_RIVALS[name])} exclude each other. Leave one out.")
     return values, complaints

@@ -18,7 +18,8 @@ NO_STOPPING = {"stop_loss": None, "stop_change": None, "stop_gradient": None}
 def first_of_each(study: Study) -> dict[str, Any]:
     """Changes that leave one run of a comparison."""
     settings = study.settings
-    return {name: getattr(settings, name)[:1] for name in COMPARABLE}
+    first = {name: getattr(settings, name)[:1] for name in COMPARABLE}
+    return first | ({"eta": settings.eta_each[:1]} if settings.eta_each else {})
 
 
 def from_both_sides(study: Study) -> Study:

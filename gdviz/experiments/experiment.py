@@ -12,6 +12,7 @@ from gdviz.experiments.fits import fit_problem
 from gdviz.experiments.functions import function_problem
 from gdviz.experiments.inputs import Inputs
 from gdviz.experiments.plans import check_limits
+from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study, record_study
 from gdviz.experiments.suitability import conflicts_with
 
@@ -19,9 +20,15 @@ _SLOW_ROWS = 20_000
 
 
 def run_experiment(
-    request: Request, inputs: Inputs | None = None, tell: Callable[[str], None] = lambda note: None
+    request: Request,
+    inputs: Inputs | None = None,
+    tell: Callable[[str], None] = lambda note: None,
+    check: Callable[[Problem], None] = lambda problem: None,
 ) -> tuple[Request, Study]:
-    """The request as it was resolved, and its runs. `tell` gets a warning if they will be slow."""
+    """The request as it was resolved, and its runs.
+
+    `tell` gets a warning if they will be slow, and `check` may refuse the problem before they are recorded.
+    """
     inputs = (inputs or Inputs()).remembering(request.columns)
     request = resolve(request, partial(conflicts_with, inputs))
     settings = request.settings
@@ -30,6 +37,7 @@ def run_experiment(
         raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
     build_problem = fit_problem if settings.function is None else function_problem
     problem = build_problem(settings, request.info, inputs, DerivedValues(request.recipe.derived))
+    check(problem)
     # A scene about batches adds stochastic descent to a lone run, with a step for every row.
     if "batch_size" in request.info.defaults and count == 1 and settings.epochs:
         check_limits(problem, settings.epochs * problem.objective.coordinates.rows)

@@ -125,7 +125,7 @@ class Fits:
     def _is_left_open(self) -> bool:
         """A number for η, a start and AdamW's decay all mean something else in other coordinates."""
         settings = self.settings
-        is_tied = settings.start or settings.path or "adamw" in settings.optimizer
+        is_tied = settings.start or settings.path or settings.eta_each or "adamw" in settings.optimizer
         return not is_tied and all(isinstance(eta, str) for eta in settings.eta)
 
     def _network(self, builder: Builder, notes: list[str]) -> Network:

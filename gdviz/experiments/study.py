@@ -35,6 +35,8 @@ class Study:
 
     def vary(self, **changes: Any) -> "Study":
         """Other runs on the same problem. The changes are in the form that `RunSettings` holds."""
+        if (etas := self.settings.eta_each) and changes.keys() & {"eta", "optimizer"}:
+            changes = {"eta": etas[:1], **changes, "eta_each": None}
         return _study(replace(self.settings, **changes), self.problem)
 
     def standardized(self) -> "Study":
@@ -54,6 +56,8 @@ class Study:
             key=lambda pair: pair[1].eta * (name == "eta"),
         )
         alone: list[tuple[dict[str, Any], Run]] = [({name: (value,)}, run) for value, run in pairs]
+        for change, run in alone if self.settings.eta_each else ():
+            change |= {"eta": (run.eta,), "eta_each": None}
         return [
             Study(replace(self.settings, **change), run.problem, (replace(run, known_by=()),), self.notes)
             for change, run in alone
@@ -123,7 +127,10 @@ def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) ->
     starts = [problem.start(settings, given) for given in settings.start or [None]]
     # A named η is worked out once, so that the runs differ only in what was repeated.
     smallest = min(batchings, key=lambda batching: batching.size)
-    wanted = list(product(map(partial(_rule, settings), settings.optimizer), settings.eta))
+    rules = map(partial(_rule, settings), settings.optimizer)
+    wanted = list(
+        zip(rules, settings.eta_each, strict=True) if settings.eta_each else product(rules, settings.eta)
+    )
 
     def rates() -> list[float]:
         return [
@@ -131,7 +138,7 @@ def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) ->
             for rule, eta in wanted
         ]
 
-    any_named = any(isinstance(eta, str) for eta in settings.eta)
+    any_named = any(isinstance(eta, str) for _, eta in wanted)
     etas = problem.derived.value_for(settings, "eta", (len(wanted),), rates) if any_named else rates()
     supplied = {id(each.content): each for each in settings.optimizer if isinstance(each, Supplied)}
     plans = [

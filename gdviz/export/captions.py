@@ -12,6 +12,8 @@ from gdviz.storyboard.speech import Utterance
 
 LIKE_BRACKETS = str.maketrans("<>", "＜＞")
 _LINE, _LINGER = 42, 0.25
+_PLAYERS_LINE = 0.058
+"""As a share of the height: WebVTT's text is 5% of it, and the leading adds a little."""
 
 
 def cues_of_speech(utterances: Iterable[Utterance]) -> list[Cue]:
@@ -42,12 +44,17 @@ def _pieces(text: str) -> Iterator[str]:
     yield from _pieces(text[cut + 1 :])
 
 
+def caption_line(top: float) -> int:
+    """In a player's lines from the top. Chromium does not wrap a cue that is placed by a percentage."""
+    return round(top / _PLAYERS_LINE)
+
+
 def vtt(cues: Iterable[Cue], top: float | None = None) -> str:
     """`top` is where the cues stand, as a share of the height; a player puts them at the bottom.
 
     Escaping & < > keeps a cue's text from being read as markup, or as the arrow of a new cue.
     """
-    place = "" if top is None else f" line:{100 * top:.0f}%"
+    place = "" if top is None else f" line:{caption_line(top)}"
     blocks = [
         f"{_clock(start)} --> {_clock(end)}{place}\n{escape(text, quote=False)}\n"
         for start, end, text in cues

@@ -10,7 +10,8 @@ from gdviz.export import web, youtube
 from gdviz.export.captions import srt, vtt
 from gdviz.export.film import Cue, Film
 from gdviz.export.outputs import Outputs
-from gdviz.export.stills import write_image, write_png
+from gdviz.export.pages import css_colors
+from gdviz.export.stills import write_image, write_png, write_poster
 from gdviz.narration.description import Description
 from gdviz.narration.languages import language
 from gdviz.narration.story import Story
@@ -36,6 +37,8 @@ class Companions:
     caption_top: float | None
     poster: int
     """The frame that a page shows until it is played."""
+    phone: Film | None = None
+    """The same film, composed for a phone. It has been written as "phone.mp4"."""
 
     def write(self, videos: Mapping[str, Path], outputs: Outputs, written: Written) -> web.WebClip | None:
         """`videos` are by format. It returns the clip that a bundle shows."""
@@ -66,8 +69,11 @@ class Companions:
     ) -> web.WebClip:
         film, said = self.film, self.said
         clip = web.WebClip(
-            videos=sorted([videos["mp4"], videos["webm"]], key=lambda path: path.stat().st_size),
+            videos=[videos["mp4"], videos["webm"]],
+            phone=videos.get("phone.mp4"),
             poster=outputs.place_for("poster.png"),
+            light_poster=outputs.place_for("poster.jpg"),
+            background=css_colors(theme_named(self.settings.theme))["background"],
             track=track,
             size=film.size,
             seconds=film.seconds,
@@ -78,12 +84,16 @@ class Companions:
             conclusion=said.conclusion,
             cues=self.cues,
             caption_top=self.caption_top,
+            repeats_the_picture=self.caption_top is None and not film.sounds,
             base_url=self.settings.base_url,
         )
         write_png(clip.poster, film.draw(self.poster)[0])
+        phone = self.phone or film
+        write_poster(clip.light_poster, phone.draw(min(self.poster, phone.frame_count - 1))[0])
         # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
         written.paths += [
             clip.poster,
+            clip.light_poster,
             outputs.write_text("description.txt", said.text),
             outputs.write_text("snippet.html", web.snippet(clip)),
             outputs.write_text("snippet.md", web.markdown(clip)),

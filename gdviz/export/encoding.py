@@ -24,6 +24,7 @@ Advance = Callable[[int, int], None]
 ENCODINGS: dict[str, Callable[[Film, Quality], Format]] = {
     "mp4": partial(Video, "mp4"),
     "webm": partial(Video, "webm"),
+    "mov": partial(Video, "mov"),
     "gif": Gif,
 }
 """The formats of moving pictures, by suffix."""
@@ -70,6 +71,7 @@ def write_film(
     advance: Advance = lambda done, total: None,
     *,
     is_beside_video: bool = False,
+    is_compact: bool = False,
 ) -> list[str]:
     """No file appears unless all do. Returns a note for each that gave something up."""
     with ExitStack() as stack:
@@ -77,7 +79,7 @@ def write_film(
             _Output(
                 path,
                 stack.enter_context(complete_file(path)).name,
-                _first_quality(film, path, is_beside_video or len(paths) > 1),
+                _first_quality(film, path, is_beside_video or len(paths) > 1, is_compact),
             )
             for path in paths
         ]
@@ -114,9 +116,9 @@ def write_excerpts(
         yield path
 
 
-def _first_quality(film: Film, path: Path, is_beside_video: bool) -> Quality:
+def _first_quality(film: Film, path: Path, is_beside_video: bool, is_compact: bool) -> Quality:
     if path.suffix.lower() != ".gif":
-        return Quality()
+        return Quality(is_compact=is_compact)
     side, rate = _GIF_BESIDE_VIDEO if is_beside_video else (max(film.size), _FASTEST_GIF)
     return Quality(min(1.0, side / max(film.size)), math.ceil(film.fps / rate))
 
@@ -153,6 +155,7 @@ def _shrink(film: Film, output: _Output, limit: int, encode: Callable[[Sequence[
             first.scale * scale,
             max(first.stride, math.ceil(film.fps / rate)),
             0 if output.kind == "gif" else compression,
+            first.is_compact,
         )
         for scale, rate, compression in _SMALLER_QUALITIES
     )

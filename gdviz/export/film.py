@@ -55,6 +55,8 @@ class Quality:
     """It keeps one frame in so many."""
     compression: int = 0
     """Each unit makes a video about a third smaller, by compressing it harder."""
+    is_compact: bool = False
+    """Whether the encoder takes its time, for a smaller file."""
 
     def size(self, film: Film) -> tuple[int, int]:
         width, height = (max(2, 2 * round(side * self.scale / 2)) for side in film.size)

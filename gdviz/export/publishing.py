@@ -16,7 +16,9 @@ from gdviz.export.companions import Companions, Written
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
 from gdviz.export.film import Cue, Film
+from gdviz.export.matting import transparent
 from gdviz.export.outputs import Outputs
+from gdviz.export.pages import css_colors
 from gdviz.export.soundtrack import sounds_of
 from gdviz.export.stills import still_frames, write_stills
 from gdviz.graphics.theme import as_bytes
@@ -47,14 +49,25 @@ def publish(
     each_clips = numbered[: len(clips)] or [page]
     for index, (frames, film, outputs) in enumerate(zip(clips, films, each_clips, strict=True)):
         paths = {kind: outputs.place_for(kind, is_same_clip) for kind in settings.format}
+        moving = [path for kind, path in paths.items() if kind != "png"]
+        passes = [(film, [path for path in moving if path != paths.get("mov")])]
+        if "mov" in paths:
+            passes.append((transparent(film, frames), [paths["mov"]]))
+        # It carries no recipe, which would describe the other clip.
+        phone = film_of(frames.at_size(size), "") if (size := settings.phone_pixels) else None
+        if phone:
+            paths["phone.mp4"] = outputs.place_for("phone.mp4")
+            passes.append((phone, [paths["phone.mp4"]]))
         written.paths += paths.values()
-        if moving := [path for kind, path in paths.items() if kind != "png"]:
+        passes = [each for each in passes if each[1]]
+        for number, (drawn, files) in enumerate(passes, index * len(passes)):
             written.notes += write_film(
-                film,
-                moving,
+                drawn,
+                files,
                 workers,
                 settings.max_size,
-                lambda done, total, before=index: advance(before * total + done, len(clips) * total),  # type: ignore[misc]
+                partial(_advance_in_a_pass, advance, number, len(clips) * len(passes)),
+                is_compact=settings.is_compact,
             )
         if "png" in paths:
             write_stills(paths["png"], film, stills, is_a_sheet=settings.sheet)
@@ -64,7 +77,7 @@ def publish(
             or (moving and (settings.caption_track or film.sounds or outputs.holds("vtt")))
         ):
             web_clips += filter(
-                None, [_companions(frames, film, recipe.scene).write(paths, outputs, written)]
+                None, [_companions(frames, film, phone, recipe.scene).write(paths, outputs, written)]
             )
         if settings.slider and index == len(clips) - 1:
             for other in numbered:
@@ -83,6 +96,10 @@ def publish(
     return written
 
 
+def _advance_in_a_pass(advance: Advance, number: int, passes: int, done: int, total: int) -> None:
+    advance(number * total + done, passes * total)
+
+
 def _has_the_subject_of(recipe: str, clip: Path) -> bool:
     def subject(text: str) -> list[str]:
         return re.findall(r"(?m)^(?:scene|data|function|path) = .*", text)
@@ -92,13 +109,9 @@ def _has_the_subject_of(recipe: str, clip: Path) -> bool:
 
 def _slider_page(clips: Sequence[Frames], web_clips: Sequence[web.WebClip]) -> str:
     words, values = slider_words([each.scene.story.about(each.study) for each in clips])
-    theme = theme_named(clips[0].settings.theme)
-    return web.slider_page(
-        web_clips,
-        values,
-        words,
-        {role: "#" + bytes(as_bytes(color)).hex() for role, color in theme.colors.items()},
-    )
+    settings = clips[0].settings
+    colors = css_colors(theme_named(settings.theme))
+    return web.slider_page(web_clips, values, words, colors, draws_its_title=bool(settings.title))
 
 
 def film_of(frames: Frames, recipe: str) -> Film:
@@ -118,15 +131,16 @@ def film_of(frames: Frames, recipe: str) -> Film:
 
 
 def cues_of(frames: Frames) -> list[Cue]:
-    """What is said; or in a silent clip the captions, with the title over the first."""
+    """What is said; or in a silent clip the captions, with the title unless they are shown beside it."""
     if frames.settings.has_speech:
         return cues_of_speech(frames.utterances)
     cues = [(start, end, as_text(words)) for start, end, words in frames.captions]
-    titled = [(start, end, f"{frames.settings.title}\n{text}".strip()) for start, end, text in cues[:1]]
+    title = "" if frames.settings.caption_track else frames.settings.title
+    titled = [(start, end, f"{title}\n{text}".strip()) for start, end, text in cues[:1]]
     return [*titled, *(cue for cue in cues[1:] if cue[2])]
 
 
-def _companions(frames: Frames, film: Film, name: str) -> Companions:
+def _companions(frames: Frames, film: Film, phone: Film | None, name: str) -> Companions:
     scene = frames.scene
     captions = [passage.phrase for passage in scene.storyboard.script.passages]
     said = describe(scene.story, name, frames.settings.title, captions)
@@ -138,4 +152,5 @@ def _companions(frames: Frames, film: Film, name: str) -> Companions:
         cues_of(frames),
         scene.picture.caption_top,
         film.frame_count - 1,
+        phone,
     )

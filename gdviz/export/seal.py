@@ -12,11 +12,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-SEALED_SUFFIXES = (".mp4", ".webm", ".gif", ".png")
+SEALED_SUFFIXES = (".mp4", ".webm", ".mov", ".gif", ".png", ".jpg")
 _MOST_COMPANIONS, _LENGTH = 12, 150
 """The text is padded to one length, so that --max-size can allow for it."""
 _SEAL = re.compile(rb"gdviz seal 1 (\w{16}) (\w{8}) ([\w,]*) *;")
-_ENDINGS = {".gif": b";", ".png": b"\0\0\0\0IEND\xaeB`\x82"}
+_ENDINGS = {".gif": b";", ".jpg": b"\xff\xd9", ".png": b"\0\0\0\0IEND\xaeB`\x82"}
 """What has to stay last in the file."""
 
 
@@ -32,10 +32,12 @@ def short_hash(content: bytes) -> str:
 
 
 def _wrapped(suffix: str, text: bytes) -> bytes:
-    if suffix == ".mp4":  # A box of free space.
+    if suffix in (".mp4", ".mov"):  # A box of free space.
         return (len(text) + 8).to_bytes(4) + b"free" + text
     if suffix == ".webm":  # A Void element.
         return b"\xec" + (0x4000 | len(text)).to_bytes(2) + text
+    if suffix == ".jpg":  # A comment segment.
+        return b"\xff\xfe" + (len(text) + 2).to_bytes(2) + text
     if suffix == ".gif":
         return gif_comment(text)
     chunk = b"tEXtgdviz\0" + text

@@ -1,4 +1,4 @@
-"""A film's sounds as one track: AAC in MP4, Opus in WebM."""
+"""A film's sounds as one track: AAC in MP4 and QuickTime files, Opus in WebM."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -12,7 +12,11 @@ from gdviz.export.film import Film
 from gdviz.speech.sound import RATE, Samples, levelled, read_sound
 from gdviz.storyboard.speech import Utterance
 
-_CODECS = {"mp4": ("aac", 96_000, {"aac_coder": "fast"}), "webm": ("libopus", 64_000, {})}
+_CODECS = {
+    "mp4": ("aac", 96_000, {"aac_coder": "fast"}),
+    "mov": ("aac", 192_000, {"aac_coder": "fast"}),
+    "webm": ("libopus", 64_000, {}),
+}
 
 
 def sounds_of(utterances: Iterable[Utterance]) -> list[tuple[float, Path]]:

@@ -1,4 +1,4 @@
-"""Frames to PNG: one moment, or a contact sheet."""
+"""Frames to pictures: one moment, a contact sheet, or a poster."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -13,6 +13,7 @@ from gdviz.files import complete_file
 
 SHEET_COLUMNS, SHEET_ROWS = 3, 4
 _GUTTER = 6
+_POSTER_SIDE, _POSTER_BYTES = 1280, 119_000
 _GREY = (128, 128, 128)
 
 
@@ -48,6 +49,18 @@ def write_sheet(path: Path, frames: Iterable[Pixels], size: tuple[int, int]) -> 
         tile = Image.fromarray(pixels).convert("RGB").resize((width, height), Image.Resampling.LANCZOS)
         sheet.paste(tile, (_GUTTER + column * across, _GUTTER + row * down))
     write_image(path, sheet)
+
+
+def write_poster(path: Path, pixels: Pixels) -> None:
+    """A JPEG that a page can afford to load before it is asked to play."""
+    image = Image.fromarray(pixels).convert("RGB")
+    image.thumbnail((_POSTER_SIDE, _POSTER_SIDE), Image.Resampling.LANCZOS)
+    with complete_file(path) as file:
+        for quality in range(90, 0, -10):
+            file.seek(0)
+            image.save(file, "JPEG", quality=quality, subsampling="4:4:4", optimize=True)
+            if file.truncate() <= _POSTER_BYTES:
+                break
 
 
 def write_image(path: Path, image: Image.Image) -> None:

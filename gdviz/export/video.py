@@ -1,4 +1,4 @@
-"""Frames to H.264 MP4 and VP9 WebM."""
+"""Frames to H.264 MP4, VP9 WebM, and ProRes 4444 with its transparency."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -6,31 +6,42 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
 from html import escape
+from itertools import count
 from pathlib import Path
 from typing import Any, cast
 
 import av
 from av.codec.context import Flags
 from av.container import OutputContainer
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from gdviz.arrays import Pixels
-from gdviz.export.film import Cue, Film, Packet, Quality
+from gdviz.export.film import Cue, Encoder, Film, Packet, Quality
 from gdviz.export.seal import seal_size
 from gdviz.export.soundtrack import Soundtrack
 from gdviz.export.yuv import Converter, Patch, Patcher
 from gdviz.files import complete_file
 
 _MILLISECOND = Fraction(1, 1000)
+_REORDERING = 2
+"""With its pyramid of B-frames, x264 stores a frame at most this many places later than it is shown."""
 
 
 def _open(name: str, kind: str) -> OutputContainer:
     """By name, because moving an MP4's index to the front reopens the file."""
-    options = {"movflags": "+faststart"} if kind == "mp4" else {"fflags": "+bitexact"}
+    options = {"movflags": "+faststart"} if kind != "webm" else {"fflags": "+bitexact"}
     return av.open(f"file:{name}", "w", format=kind, options=options)
 
 
-def _codec(kind: str, compression: int, rate: Fraction, turns: bool) -> tuple[str, dict[str, str]]:
+def _codec(kind: str, quality: Quality, rate: Fraction, turns: bool) -> tuple[str, dict[str, str]]:
+    compression = quality.compression
+    if kind == "mov":
+        return "prores_aw", {"profile": "4"}
+    if kind == "mp4" and quality.is_compact:
+        # Stitchable keeps the header the same for every stretch, whatever it shows.
+        parameters = f"stitchable=1:scenecut=0:keyint={round(10 * rate)}:rc-lookahead=30"
+        crf = str(25 + 5 * compression)
+        return "libx264", {"preset": "slow", "tune": "animation", "crf": crf, "x264-params": parameters}
     if kind == "mp4":
         # A constant quantizer suits flat drawings, and spares x264 its look-ahead, a third of its time.
         # Only a turning view gains from a search for motion finer than a pixel.
@@ -39,7 +50,9 @@ def _codec(kind: str, compression: int, rate: Fraction, turns: bool) -> tuple[st
         )
         return "libx264", {"preset": "veryfast", "qp": str(21 + 5 * compression), "x264-params": parameters}
     quick = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "lag-in-frames": "0"}
-    return "libvpx-vp9", quick | {"crf": str(28 + 8 * compression), "b": "0", "g": str(round(8 * rate))}
+    slow = {"deadline": "good", "cpu-used": "5", "lag-in-frames": "16"}
+    options, factor = (slow, 38 + 6 * compression) if quality.is_compact else (quick, 28 + 8 * compression)
+    return "libvpx-vp9", options | {"crf": str(factor), "b": "0", "g": str(round(8 * rate))}
 
 
 class Video:
@@ -48,22 +61,23 @@ class Video:
     def __init__(self, kind: str, film: Film, quality: Quality) -> None:
         self._kind, self._film, self.quality = kind, film, quality
         self._rate = Fraction(film.fps, quality.stride)
-        self._codec_name, self._options = _codec(kind, quality.compression, self._rate, film.turns)
+        self._codec_name, self._options = _codec(kind, quality, self._rate, film.turns)
 
     def _configure(self, codec: av.VideoCodecContext) -> None:
-        (codec.width, codec.height), codec.pix_fmt = self.quality.size(self._film), "yuv420p"
+        codec.width, codec.height = self.quality.size(self._film)
+        codec.pix_fmt = "yuva444p10le" if self._kind == "mov" else "yuv420p"
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         codec.time_base, codec.framerate, codec.options = 1 / self._rate, self._rate, dict(self._options)
         # Workers use the other cores, and x264's output would depend on its number of threads.
         codec.thread_count = 1
 
-    def encoder(self) -> "_Encoder":
+    def encoder(self) -> Encoder:
         codec = av.CodecContext.create(self._codec_name, "w")
         assert isinstance(codec, av.VideoCodecContext)
         self._configure(codec)
         codec.flags |= Flags.global_header
-        return _Encoder(codec)
+        return _WholeFrames(codec) if self._kind == "mov" else _Encoder(codec)
 
     @contextmanager
     def writer(self, name: str) -> Iterator[Callable[[Packet], None]]:
@@ -73,10 +87,19 @@ class Video:
             assert isinstance(stream, av.VideoStream)
             self._configure(stream.codec_context)
             with _beside_the_picture(container, self._kind, self._film, self.quality.compression) as catch_up:
+                is_reordered = self._kind == "mp4" and self.quality.is_compact
+                decoded = count(-_REORDERING)
 
                 def write(packet: Packet) -> None:
                     catch_up((packet.position + 1) / self._rate)
-                    mux(stream, packet, packet.position, 1, 1 / self._rate)
+                    mux(
+                        stream,
+                        packet,
+                        packet.position,
+                        1,
+                        1 / self._rate,
+                        next(decoded) if is_reordered else None,
+                    )
 
                 yield write
 
@@ -129,11 +152,46 @@ class _Encoder:
         return [Packet(each.pts or 0, bytes(each), each.is_keyframe) for each in self._packets]
 
 
-def mux(stream: av.VideoStream, packet: Packet, start: int, duration: int, tick: Fraction) -> None:
-    """The start and the duration are in ticks."""
+class _WholeFrames:
+    """ProRes encodes each frame by itself, so one that has not changed is only repeated."""
+
+    def __init__(self, codec: av.VideoCodecContext) -> None:
+        self._codec, self._reformatter, self._packets = codec, VideoReformatter(), list[Packet]()
+
+    def take(self, position: int, pixels: Pixels | None) -> Callable[[], None]:
+        return partial(self._encode, position, None if pixels is None else pixels.copy())
+
+    def _encode(self, position: int, pixels: Pixels | None) -> None:
+        if pixels is None:
+            self._packets.append(self._packets[-1]._replace(position=position))
+            return
+        frame = self._reformatter.reformat(
+            av.VideoFrame.from_numpy_buffer(pixels, format="rgba"),
+            format=self._codec.pix_fmt,
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+            threads=1,
+        )
+        frame.color_primaries, frame.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        (packet,) = self._codec.encode(frame)
+        self._packets.append(Packet(position, bytes(packet), True))
+
+    def finish(self) -> list[Packet]:
+        return self._packets
+
+
+def mux(
+    stream: av.VideoStream,
+    packet: Packet,
+    start: int,
+    duration: int,
+    tick: Fraction,
+    decoded: int | None = None,
+) -> None:
+    """The times are in ticks. A frame is `decoded` at its start, unless frames are stored out of order."""
     own: av.Packet[Any] = av.Packet(packet.data)
     own.stream, own.time_base, own.is_keyframe = stream, tick, packet.is_keyframe
-    own.pts, own.dts, own.duration = start, start, duration
+    own.pts, own.dts, own.duration = start, start if decoded is None else decoded, duration
     cast(OutputContainer, stream.container).mux(own)
 
 
@@ -150,7 +208,7 @@ class _Subtitles:
     def __init__(self, container: OutputContainer, kind: str, cues: Sequence[Cue], language: str) -> None:
         self._container, self._kind, self._cues = container, kind, deque(cues)
         if cues:
-            self._track = _timed_text(container) if kind == "mp4" else container.add_mux_stream("webvtt")
+            self._track = _timed_text(container) if kind != "webm" else container.add_mux_stream("webvtt")
             self._track.time_base, self._track.metadata["language"] = _MILLISECOND, language
 
     def write_until(self, seconds: Fraction) -> None:
@@ -159,7 +217,7 @@ class _Subtitles:
             # MP4's timed text is plain, after its length; WebM's is WebVTT markup.
             plain, markup = text.encode(), escape(text, quote=False).encode()
             packet: av.Packet[Any] = av.Packet(
-                len(plain).to_bytes(2) + plain if self._kind == "mp4" else markup
+                len(plain).to_bytes(2) + plain if self._kind != "webm" else markup
             )
             packet.stream, packet.time_base = self._track, _MILLISECOND
             packet.pts = packet.dts = round(1000 * start)

@@ -1,6 +1,5 @@
 """A clip as HTML and Markdown to paste, and the page whose slider switches between clips."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,11 @@ from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
+from gdviz.export.captions import caption_line
 from gdviz.export.film import Cue
+from gdviz.export.pages import html_text, json_in_a_page, script_of
+
+_PHONE_WIDTH, _CONTROLS_PIXELS = 600, 64
 
 
 @dataclass(frozen=True)
@@ -18,8 +21,12 @@ class WebClip:
     """A clip's files, and its words in plain text."""
 
     videos: Sequence[Path]
-    """In the order in which a browser should try them."""
+    """The MP4, which every phone can decode in hardware, and then the WebM."""
+    phone: Path | None
     poster: Path
+    light_poster: Path
+    """It shows the phone's clip, if there is one, because a player has one poster for every width."""
+    background: str
     track: Path
     size: tuple[int, int]
     seconds: float
@@ -32,24 +39,18 @@ class WebClip:
     cues: Sequence[Cue]
     caption_top: float | None
     """Where a player should show the captions, or None if they are in the picture."""
+    repeats_the_picture: bool
+    """Whether the cues say only what is drawn already."""
     base_url: str = ""
+
+    @property
+    def sources(self) -> list[tuple[Path, str]]:
+        """In the order in which a browser should try them, each with the screens that it is for."""
+        phone = [(self.phone, f"(max-width: {_PHONE_WIDTH}px)")] if self.phone else []
+        return [*phone, *((path, "") for path in self.videos)]
 
     def url(self, path: Path) -> str:
         return self.base_url + quote(path.name)
-
-
-def html_text(text: str) -> str:
-    """In ASCII, whatever the page's encoding, and without the braces that site generators take for code."""
-    return re.sub(r"[^ -~]|[{}$]", lambda match: f"&#{ord(match[0])};", escape(text))
-
-
-def json_in_a_page(data: object) -> str:
-    """Within strings, some characters could end the script or begin a site generator's tag."""
-    return re.sub(
-        r'"(?:[^"\\]|\\.)*"',
-        lambda string: re.sub(r"[<>&{}]", lambda mark: f"\\u{ord(mark[0]):04x}", string[0]),
-        json.dumps(data),
-    )
 
 
 def _markdown(text: str) -> str:
@@ -63,13 +64,18 @@ def snippet(clip: WebClip) -> str:
         return html_text(clip.url(path))
 
     width, height = clip.size
-    style = f"display:block;width:100%;height:auto;max-height:90vh;aspect-ratio:{width}/{height}"
+    track = "descriptions" if clip.repeats_the_picture else "captions"
     lines = [
-        '<figure class="gdviz" style="margin:1em 0">',
-        f'  <video controls playsinline preload="metadata" width="{width}" height="{height}" style="{style}"',
-        f'    poster="{url(clip.poster)}" lang="{clip.language}" aria-label="{html_text(clip.summary)}">',
-        *(f'    <source src="{url(path)}" type="video/{path.suffix.lower()[1:]}">' for path in clip.videos),
-        f'    <track kind="captions" src="{url(clip.track)}" srclang="{clip.language}" '
+        '<figure class="gdviz" style="margin:1em 0;container-type:inline-size">',
+        f'  <video controls playsinline preload="metadata" width="{width}" height="{height}"',
+        f'    style="{_style(clip)}"',
+        f'    poster="{url(clip.light_poster)}" lang="{clip.language}"',
+        f'    aria-label="{html_text(clip.summary)}">',
+        *(
+            f'    <source src="{url(path)}" type="{_type(path)}"' + (f' media="{media}">' if media else ">")
+            for path, media in clip.sources
+        ),
+        f'    <track kind="{track}" src="{url(clip.track)}" srclang="{clip.language}" '
         f'label="{html_text(clip.language_name)}"{"" if clip.caption_top is None else " default"}>',
         f'    <a href="{url(clip.videos[0])}">{html_text(clip.summary)}</a>',
         "  </video>",
@@ -79,27 +85,57 @@ def snippet(clip: WebClip) -> str:
     return "\n".join([*lines, ""])
 
 
+def _style(clip: WebClip) -> str:
+    """On a phone the player is as high as the phone's clip, with room under it for the controls.
+
+    Many sites strip a <style>, and an attribute can hold no media query. So `clamp` is the switch: its middle
+    term is negative on a wide screen, and huge on a narrow one.
+    """
+    width, height = clip.size
+    share = 100 * height / width
+    more = f"{(100 - share if clip.phone else 0):.4g}cqw + {_CONTROLS_PIXELS}px"
+    return (
+        f"display:block;width:100%;height:auto;max-height:90vh;background:{clip.background};"
+        "object-position:top;"
+        f"height:calc({share:.5g}cqw + clamp(0px, ({_PHONE_WIDTH + 1}px - 100vw) * 1000, {more}))"
+    )
+
+
+def _type(path: Path) -> str:
+    return f"video/{path.suffix.lower()[1:]}"
+
+
 def markdown(clip: WebClip) -> str:
     """Markdown has no video, so the poster links to it."""
-    video = next(path for path in clip.videos if path.suffix.lower() == ".mp4")
     poster = f"![{_markdown(clip.summary)}]({clip.url(clip.poster)})"
-    return f"[{poster}]({clip.url(video)})\n\n{_markdown(clip.title)}\n"
+    return f"[{poster}]({clip.url(clip.videos[0])})\n\n{_markdown(clip.title)}\n"
 
 
 def slider_page(
-    clips: Sequence[WebClip], values: Sequence[str], words: Mapping[str, str], colors: Mapping[str, str]
+    clips: Sequence[WebClip],
+    values: Sequence[str],
+    words: Mapping[str, str],
+    colors: Mapping[str, str],
+    *,
+    draws_its_title: bool,
 ) -> str:
     """The cues are in the page, because a browser loads no track from a plain folder."""
     first = clips[0]
     data = [
         {
             "value": value,
-            "sources": [[quote(path.name), f"video/{path.suffix.lower()[1:]}"] for path in clip.videos],
-            "poster": quote(clip.poster.name),
+            "sources": [
+                {"src": quote(path.name), "type": _type(path), "media": media} for path, media in clip.sources
+            ],
+            "poster": quote(clip.light_poster.name),
             "summary": clip.summary,
             "conclusion": clip.conclusion,
-            "cues": [(round(start, 3), round(end, 3), escape(text, False)) for start, end, text in clip.cues],
-            "captionTop": clip.caption_top,
+            "cues": [
+                (round(start, 3), round(end, 3), escape(text, False))
+                for start, end, text in clip.cues
+                if not clip.repeats_the_picture
+            ],
+            "captionLine": caption_line(clip.caption_top or 0),
         }
         for clip, value in zip(clips, values, strict=True)
     ]
@@ -116,5 +152,7 @@ def slider_page(
             f'<a href="{quote(clip.videos[0].name)}">{html_text(value)}</a>'
             for clip, value in zip(clips, values, strict=True)
         ),
+        title_class="drawn" if draws_its_title else "",
         clips=json_in_a_page(data),
+        script=script_of("slider.js"),
     )

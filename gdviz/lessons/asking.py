@@ -59,6 +59,10 @@ def ask_for(
     shared = Settings(**values)
     if shared.short:
         raise GdvizError("--short makes one scene into a clip. For a vertical lesson, give --size 1080x1920.")
+    if "mov" in shared.format:
+        raise GdvizError(
+            "a .mov is one scene on a transparent background. Give gdviz render that scene's clip."
+        )
     if shared.slider:
         raise GdvizError("--slider switches between clips of one scene. Use it with gdviz render.")
     if shared.base_url and not shared.web:

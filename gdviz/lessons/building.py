@@ -26,7 +26,7 @@ def build_lesson(
     count, asked = worker_count(workers), ask_for(target, given, allow_code=allow_code)
     check_outputs(asked.settings)
     folder = Path("renders", asked.lesson.name) if output is None else home_expanded(output)
-    if folder.suffix.lower() in (".mp4", ".webm", ".gif"):
+    if folder.suffix.lower() in (".mp4", ".webm", ".mov", ".gif"):
         raise GdvizError(f"a lesson is several files. Give -o a folder, such as {folder.with_suffix('')}.")
     with Workers(count or usual_worker_count(asked.settings, len(asked.lesson.chapters))) as pool:
         outline = asked.outline(tell).narrated(count or core_count(), tell, advance)
@@ -42,7 +42,13 @@ def build_lesson(
             tell(f"kept {len(kept)} of {len(outline.plans)} clips, which had not changed.")
         for path in write_mp4s(assembly.films(kept), pool, advance):
             assembly.finish(path)
-        written = publish_lesson(outline, assembly, pool, advance)
+        phone = None
+        if size := asked.settings.phone_pixels:
+            square = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(
+                lambda note: None
+            )
+            phone = square.narrated(count or core_count(), lambda note: None, advance).film
+        written = publish_lesson(outline, phone, assembly, pool, advance)
     assembly.remove_stale_files()
     for note in (*written.notes, *pool.notes, *assembly.notes):
         tell(note)

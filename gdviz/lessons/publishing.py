@@ -1,9 +1,12 @@
 """A lesson in each of its formats, with its subtitles and whatever else was asked for."""
 
+from functools import partial
+
 import numpy as np
 
 from gdviz.export.companions import Companions, Written
 from gdviz.export.encoding import Advance, write_film
+from gdviz.export.film import Film
 from gdviz.export.stills import still_frames, write_stills
 from gdviz.lessons.assembly import Assembly
 from gdviz.lessons.outline import Outline
@@ -22,20 +25,29 @@ def stills_of(outline: Outline) -> list[int]:
     return still_frames(outline.film, outline.settings, telling)
 
 
-def publish_lesson(outline: Outline, assembly: Assembly, workers: Workers, advance: Advance) -> Written:
+def publish_lesson(
+    outline: Outline, phone: Film | None, assembly: Assembly, workers: Workers, advance: Advance
+) -> Written:
     """Only MP4 is joined from the clips. For another format, or a smaller file, the lesson is drawn again."""
-    is_too_large = not assembly.join()
     settings, film, outputs = outline.settings, outline.film, assembly.outputs
+    is_joined = not settings.is_compact and assembly.join()
+    write = partial(
+        write_film, workers=workers, limit=settings.max_size, advance=advance, is_compact=settings.is_compact
+    )
     paths = {kind: assembly.video if kind == "mp4" else outputs.place_for(kind) for kind in settings.format}
-    result = Written(list(paths.values()))
-    if drawn := [path for kind, path in paths.items() if kind != "png" and (kind != "mp4" or is_too_large)]:
-        result.notes += write_film(film, drawn, workers, settings.max_size, advance, is_beside_video=True)
+    result = Written()
+    if drawn := [path for kind, path in paths.items() if kind != "png" and (kind != "mp4" or not is_joined)]:
+        result.notes += write(film, drawn, is_beside_video=True)
+    if phone:
+        paths["phone.mp4"] = outputs.place_for("phone.mp4")
+        result.notes += write(phone, [paths["phone.mp4"]])
+    result.paths += paths.values()
     if "png" in paths:
         write_stills(paths["png"], film, stills_of(outline), is_a_sheet=settings.sheet)
     story, poster = max(outline.plans, key=_looks).frames.scene.story, outline.slides[0].frames[-1]
-    Companions(film, settings, story, _description(outline), outline.cues, outline.caption_top, poster).write(
-        paths, outputs, result
-    )
+    Companions(
+        film, settings, story, _description(outline), outline.cues, outline.caption_top, poster, phone
+    ).write(paths, outputs, result)
     outputs.seal()
     return result
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,8 @@ from gdviz.config.settings import LookSettings, flag
 from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
-from gdviz.files import home_expanded, new_stems
+from gdviz.export.pages import free_page
+from gdviz.files import home_expanded
 from gdviz.lessons.asking import ask_for
 from gdviz.lessons.reading import is_a_lesson
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
@@ -53,7 +53,7 @@ def write_talk(
     # These import Manim, which staging has now done in isolation.
     from gdviz.export.slides import handout, page
 
-    path = named or _free_page(Path(target).stem.lower(), page.is_untouched)
+    path = named or free_page(Path("renders"), f"{Path(target).stem.lower()}-slides")
     paths, notes = [path], list[str]()
     count = (
         1 if kind == ".pdf" else count or usual_worker_count(replace(settings, duration=deck.film.seconds))
@@ -66,18 +66,11 @@ def write_talk(
 
             write_powerpoint(deck, path, pool, advance)
         else:
-            folder, notes = page.write_page(deck, path, pool, advance)
+            folder, notes = page.write_slides(deck, path, pool, advance)
             paths.append(folder)
     for note in (*notes, *pool.notes):
         tell(note)
     return paths, len(deck.slides)
-
-
-def _free_page(name: str, is_untouched: Callable[[Path], bool]) -> Path:
-    pages = (
-        Path("renders", f"{stem}.html") for stem in chain([f"{name}-slides"], new_stems(f"{name}-slides"))
-    )
-    return next(page for page in pages if not page.exists() or (page.is_file() and is_untouched(page)))
 
 
 def _deck(

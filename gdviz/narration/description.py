@@ -83,6 +83,8 @@ def slider_words(stories: Sequence[Story]) -> tuple[dict[str, str], list[str]]:
         bare = {"eta": notation.eta, "start": notation.rough_point(story.run.trace.position[0])}
         return bare.get(name) or notation.trait(name)
 
-    keys = {"setting": f"setting.{name}"} | {key: f"player.{key}" for key in ("play", "pause", "time")}
+    keys = {"setting": f"setting.{name}"} | {
+        key: f"player.{key}" for key in ("play", "pause", "time", "captions", "loading", "missing")
+    }
     words = {key: as_text(stories[0].notation.word(wording)) for key, wording in keys.items()}
     return words, [as_text(value(story)) for story in stories]

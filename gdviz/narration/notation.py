@@ -104,12 +104,8 @@ class Notation:
         if setting == "eta":
             phrase = (*self.rate, *plain(" = "), *self.eta)
         elif setting == "optimizer":
-            name = run.rule.name
-            phrase = (
-                self.word(f"rule.{name}")
-                if run.is_plain or run.is_recorded
-                else plain(_RULE_NAMES.get(name, name[:24]))
-            )
+            is_own = not (run.is_plain or run.is_recorded or run.rule.name in _RULE_NAMES)
+            phrase = plain(run.rule.name[:24]) if is_own else self.rule_name(run.rule.name)
         elif setting == "degree":
             phrase = self.word("label.degree", degree=self.count(run.trace.degree))
         elif setting in ("l1", "l2"):
@@ -131,6 +127,9 @@ class Notation:
                 f"label.stop-{rule}", threshold=threshold, metric_name=self.loss_name(run.trace.metric_name)
             )
         return tuple(replace(span, role="") for span in phrase)
+
+    def rule_name(self, name: str) -> Phrase:
+        return plain(_RULE_NAMES[name]) if name in _RULE_NAMES else self.word(f"rule.{name}")
 
     def word(self, key: str, **values: Phrase) -> Phrase:
         return self.filled(self.language.wording[key], **values)

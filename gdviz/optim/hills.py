@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.optim.surface import Surface
 
 _DOMAIN = np.array([[-4.0, -4.0], [4.0, 4.0]])
-_BASIN = 0.02
+_LEVEL, _BASIN = 2.2, 0.02
 _CENTRES = np.array([[2.0, -0.7], [-2.2, -0.9], [-0.1, 2.7], [-0.4, -2.2], [3.6, 3.2]])
 _HEIGHTS = np.array([-2.0, -1.25, 2.6, 0.7, 1.3])
 _WIDTHS = np.array([[2.0, 4.6], [2.4, 2.4], [4.2, 4.2], [1.6, 1.6], [2.4, 2.4]])
@@ -21,7 +21,7 @@ def _bumps(positions: Array) -> tuple[Array, Array]:
 
 def _heights(positions: Array) -> Array:
     with np.errstate(over="ignore"):
-        return np.asarray(2.2 + _BASIN * (positions**2).sum(axis=-1) + _bumps(positions)[0].sum(axis=-1))
+        return np.asarray(_LEVEL + _BASIN * (positions**2).sum(axis=-1) + _bumps(positions)[0].sum(axis=-1))
 
 
 def _gradient(position: Array) -> Array:
@@ -38,6 +38,14 @@ class Hills(Surface):
 
     def __init__(self, domain: Array = _DOMAIN) -> None:
         super().__init__(_heights, _gradient, domain)
+
+    @staticmethod
+    def formula() -> str:
+        bumps = (
+            f"{height:+g} exp(-(x{-x:+g})^2/{across:g}-(y{-y:+g})^2/{along:g})"
+            for height, (x, y), (across, along) in zip(_HEIGHTS, _CENTRES, _WIDTHS, strict=True)
+        )
+        return " ".join([f"{_LEVEL} + {_BASIN} (x^2 + y^2)", *bumps])
 
     def over(self, domain: Array) -> Surface:
         return Hills(domain)

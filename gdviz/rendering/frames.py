@@ -12,6 +12,7 @@ import cloudpickle
 from gdviz.arrays import Pixels
 from gdviz.config.catalog import OwnCode, SceneInfo
 from gdviz.config.settings import MOST_SECONDS
+from gdviz.config.themes import Color
 from gdviz.errors import GdvizError
 from gdviz.narration.quotes import own_caption
 from gdviz.phrases import Phrase, plain
@@ -77,7 +78,18 @@ class Frames:
 
     def with_speech(self, speech: Mapping[str, Speech]) -> "Frames":
         """The same scene, timed to it."""
-        return frames_of(replace(self._job.afresh(), speech=speech))[self._index]
+        return self._with(speech=speech)
+
+    def at_size(self, size: tuple[int, int]) -> "Frames":
+        """The same scene, composed for another frame."""
+        return self._with(settings=replace(self.settings, size=size))
+
+    def on_background(self, color: Color) -> "Frames":
+        return self._with(background=color)
+
+    def _with(self, **changes: Any) -> "Frames":
+        job = replace(self._job.afresh(), **changes)
+        return _frames(job, self._index, job.scenes()[self._index])
 
     @property
     def seconds(self) -> float:

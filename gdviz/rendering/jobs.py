@@ -9,7 +9,7 @@ from manim import ManimColor
 from gdviz.config.catalog import SceneInfo
 from gdviz.config.edits import Edits
 from gdviz.config.settings import Settings
-from gdviz.config.themes import theme_named
+from gdviz.config.themes import Color, Theme, theme_named
 from gdviz.experiments.study import Study
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.isolation import Isolation
@@ -30,9 +30,16 @@ class SceneJob:
     edits: Edits = field(default_factory=Edits)
     speech: Mapping[str, Speech] = field(default_factory=dict)
     """By the id of its beat."""
+    background: Color | None = None
+    """In place of the theme's."""
+
+    @property
+    def theme(self) -> Theme:
+        theme = theme_named(self.settings.theme)
+        return replace(theme, colors={**theme.colors, "background": self.background or theme["background"]})
 
     def camera(self) -> PanelCamera:
-        (width, height), background = self.settings.pixels, theme_named(self.settings.theme)["background"]
+        (width, height), background = self.settings.pixels, self.theme["background"]
         return PanelCamera(
             pixel_width=width,
             pixel_height=height,
@@ -48,7 +55,7 @@ class SceneJob:
                 kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0)
                 for _ in self.studies
             ]
-            stage(scenes, self.studies, self.edits, self.speech)
+            stage(scenes, self.studies, self.edits, self.speech, self.theme)
         return scenes
 
     def afresh(self) -> "SceneJob":

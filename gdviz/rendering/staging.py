@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from manim import Camera
 
 from gdviz.config.edits import Edits
-from gdviz.config.themes import theme_named
+from gdviz.config.themes import Theme, theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
 from gdviz.graphics import glyphs
@@ -41,6 +41,7 @@ def stage(
     studies: Sequence[Study],
     edits: Edits | None = None,
     speech: Mapping[str, Speech] | None = None,
+    theme: Theme | None = None,
 ) -> None:
     """Several scenes are those that a slider switches between. They are timed and framed alike."""
     edits = edits or Edits()
@@ -61,7 +62,7 @@ def stage(
             most_turns=abs(orbit_of(scene) or 0) * min(camera.pixel_array.shape[:2]) / _DEGREE_PIXELS_A_TURN,
         )
     for scene in scenes:
-        scene.picture = _picture(scene, scenes, edits)
+        scene.picture = _picture(scene, scenes, edits, theme or theme_named(scene.settings.theme))
 
 
 def orbit_of(scene: "DescentScene") -> float | None:
@@ -123,9 +124,11 @@ def settable(phrase: Phrase) -> Phrase:
     return phrase
 
 
-def _picture(scene: "DescentScene", family: Sequence["DescentScene"], edits: Edits) -> PictureMobject:
+def _picture(
+    scene: "DescentScene", family: Sequence["DescentScene"], edits: Edits, theme: Theme
+) -> PictureMobject:
     settings, camera = scene.settings, cast(Camera, scene.camera)
-    theme, orbit, pages = theme_named(settings.theme), orbit_of(scene) or 0.0, {}
+    orbit, pages = orbit_of(scene) or 0.0, {}
     for page, layout in scene.layouts.items():
         peers = [other.story_of(page) for other in family if other is not scene and page in other.layouts]
         pages[page] = (

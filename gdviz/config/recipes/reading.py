@@ -13,7 +13,7 @@ from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.errors import GdvizError
 from gdviz.files import read_text
 
-RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".gif")
+RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".mov", ".gif")
 _TOP_KEYS = ("version", "gdviz", "scene", "settings", "defaults", "sha256", "derived")
 
 

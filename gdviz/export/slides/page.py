@@ -7,22 +7,13 @@ from urllib.parse import quote
 
 from gdviz.export.encoding import Advance, write_excerpts
 from gdviz.export.outputs import Outputs, is_owned
-from gdviz.export.seal import short_hash
+from gdviz.export.pages import html_text, json_in_a_page, write_page
 from gdviz.export.slides.deck import Deck
 from gdviz.export.stills import write_image
-from gdviz.export.web import html_text, json_in_a_page
-from gdviz.files import write_text
 from gdviz.rendering.workers import Workers
 
-_SEAL = "<!-- gdviz replaces this page only while this checksum holds: "
 
-
-def is_untouched(page: Path) -> bool:
-    body, _, checksum = page.read_text(encoding="utf-8", errors="replace").rpartition(_SEAL)
-    return checksum == f"{short_hash(body.encode())} -->\n"
-
-
-def write_page(deck: Deck, path: Path, workers: Workers, advance: Advance) -> tuple[Path, list[str]]:
+def write_slides(deck: Deck, path: Path, workers: Workers, advance: Advance) -> tuple[Path, list[str]]:
     """It gives the folder, and notes."""
     folder, owner = path.with_name(f"{path.stem}-files"), "slides"
     outputs = [Outputs(folder, slide.id, owner) for slide in deck.slides]
@@ -51,7 +42,7 @@ def write_page(deck: Deck, path: Path, workers: Workers, advance: Advance) -> tu
         slides=json_in_a_page(slides),
         script=_own_file("slides.js"),
     )
-    write_text(path, f"{body}{_SEAL}{short_hash(body.encode())} -->\n")
+    write_page(path, body)
     for stale in {*folder.iterdir()} - {*clips, *stills}:
         if is_owned(stale, owner):
             stale.unlink()

@@ -1,5 +1,4 @@
 // Going forward plays a slide's clip, which then stays on its last frame. Any other move shows its still.
-"use strict";
 
 /** @type {{id: string, caption: string, notes: string, clip: string, still: string}[]} */
 const slides = JSON.parse(element("slides").textContent ?? "");
@@ -36,9 +35,12 @@ function show(index, plays) {
   const rest = () => {
     if (current !== index) return;
     still.src = slide.still;
-    still.decode().catch(() => {}).then(() => {
-      if (current === index && videos[index % 2].paused) uncover(null);
-    });
+    still
+      .decode()
+      .catch(() => {})
+      .then(() => {
+        if (current === index && videos[index % 2].paused) uncover(null);
+      });
   };
   for (const video of videos) video.pause();
   if (plays) {
@@ -128,7 +130,14 @@ function onKey(event) {
   else action();
 }
 
-const buttons = { back, forward, replay, "show-notes": toggleNotes, speaker: openSpeakerWindow, "full-screen": toggleFullScreen };
+const buttons = {
+  back,
+  forward,
+  replay,
+  "show-notes": toggleNotes,
+  speaker: openSpeakerWindow,
+  "full-screen": toggleFullScreen,
+};
 for (const [id, action] of Object.entries(buttons)) {
   element(id).addEventListener("click", (event) => {
     // After a click with the mouse, the space bar should still go forward.

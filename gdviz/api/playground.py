@@ -1,0 +1,37 @@
+"""From settings to a playground."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from gdviz.api.targets import Target, read_request
+from gdviz.config.settings import FigureSettings
+from gdviz.config.themes import theme_named
+from gdviz.experiments.experiment import run_experiment
+from gdviz.export.destination import Output, destination
+from gdviz.export.pages import free_page, write_page
+from gdviz.export.playground import limits
+from gdviz.export.playground.page import playground_page
+from gdviz.narration.story import Story
+
+
+def write_playground(
+    target: Target, given: Mapping[str, Any], output: Output, tell: Callable[[str], None]
+) -> Path:
+    request = read_request(target, given, FigureSettings).without_its_files()
+    place, theme = destination(request, output, ("html",)), theme_named(request.settings.theme)
+    limits.check_settings(request.settings)
+    request, study = run_experiment(request, tell=tell, check=limits.check_problem)
+    limits.check_steps(study)
+    settings = request.settings
+    notes = [*request.notes, *study.notes, *theme.notes]
+    if settings.metric:
+        notes.append("the playground shows the loss that is descended, and not --metric.")
+    if rows := limits.row_count(study.problem):
+        notes.append(
+            f"the page holds all {rows} rows of the columns in use, and whoever has it can read them."
+        )
+    for note in notes:
+        tell(note)
+    path = place.named or free_page(place.folder, f"{place.stem}-playground")
+    return write_page(path, playground_page(request, Story.of(study, settings), path.stem))

@@ -1,0 +1,72 @@
+"""What the pages that gdviz writes have in common: escaping, their scripts, and a checksum."""
+
+import json
+import posixpath
+import re
+from html import escape
+from importlib.resources import files
+from itertools import chain
+from pathlib import Path
+
+from gdviz.config.themes import Theme
+from gdviz.export.seal import short_hash
+from gdviz.files import new_stems, write_text
+from gdviz.graphics.theme import as_bytes
+
+_IMPORT = re.compile(r'^import {[^}]*} from "(.*)";\n', re.MULTILINE)
+_SEAL = "<!-- gdviz replaces this page only while this checksum holds: "
+
+
+def html_text(text: str) -> str:
+    """In ASCII, whatever the page's encoding, and without the braces that site generators take for code."""
+    return re.sub(r"[^ -~]|[{}$]", lambda match: f"&#{ord(match[0])};", escape(text))
+
+
+def json_in_a_page(data: object) -> str:
+    """Within strings, some characters could end the script or begin a site generator's tag."""
+    return re.sub(
+        r'"(?:[^"\\]|\\.)*"',
+        lambda string: re.sub(r"[<>&{}]", lambda mark: f"\\u{ord(mark[0]):04x}", string[0]),
+        json.dumps(data, separators=(",", ":")),
+    )
+
+
+def css_colors(theme: Theme) -> dict[str, str]:
+    return {role: "#" + bytes(as_bytes(color)).hex() for role, color in theme.colors.items()}
+
+
+def script_of(module: str) -> str:
+    """A JavaScript module of this package, after all that it imports, as one script.
+
+    So no two of those modules may declare the same name at their top level, and none may rename an import.
+    """
+    sources: dict[str, str] = {}
+
+    def include(name: str) -> None:
+        source = files("gdviz.export").joinpath(name).read_text(encoding="utf-8")
+        for relative in _IMPORT.findall(source):
+            if (
+                other := posixpath.normpath(posixpath.join(posixpath.dirname(name), relative))
+            ) not in sources:
+                include(other)
+        # The types go too: their double braces would be tags to a site generator.
+        code = re.sub(r"(?s)/\*\*.*?\*/\s*", "", _IMPORT.sub("", source))
+        sources[name] = re.sub(r"(?m)^export ", "", code)
+
+    include(module)
+    return "\n".join(sources.values())
+
+
+def write_page(path: Path, text: str) -> Path:
+    return write_text(path, f"{text}{_SEAL}{short_hash(text.encode())} -->\n")
+
+
+def free_page(folder: Path, stem: str) -> Path:
+    """Where a page that nobody named may be written: not over one that has been edited."""
+
+    def is_untouched(page: Path) -> bool:
+        body, _, checksum = page.read_text(encoding="utf-8", errors="replace").rpartition(_SEAL)
+        return checksum == f"{short_hash(body.encode())} -->\n"
+
+    pages = (folder / f"{each}.html" for each in chain([stem], new_stems(stem)))
+    return next(page for page in pages if not page.exists() or (page.is_file() and is_untouched(page)))

@@ -1,0 +1,66 @@
+"""The page's one file: its markup, style, script and data."""
+
+import io
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from gdviz.config.resolver import Request
+from gdviz.config.themes import Theme, theme_named
+from gdviz.export.pages import css_colors, html_text, json_in_a_page, script_of
+from gdviz.export.playground.commands import command_parts
+from gdviz.export.playground.contents import contents
+from gdviz.narration import equations
+from gdviz.narration.notation import as_text
+from gdviz.narration.story import Story
+
+_LOGO_PIXELS = 192, 80
+
+
+def playground_page(request: Request, story: Story, stem: str) -> str:
+    settings, notation = request.settings, story.notation
+    theme, script = theme_named(settings.theme), script_of("playground/main.js")
+    colors = css_colors(theme)
+    setup = contents(story) | command_parts(request) | {"colors": colors, "savedFile": f"{stem}-data.csv"}
+    setup["font"] = theme.font.stem if isinstance(theme.font, Path) else theme.font
+    return Template(_own_file("page.html")).substitute(
+        language=story.language.code,
+        title=html_text(settings.title or as_text(notation.word("play.title"))),
+        about=html_text(_about(story)),
+        needs_script=html_text(as_text(notation.word("play.needs-script"))),
+        logo=_logo(theme),
+        variables=" ".join(f"--{role}: {color};" for role, color in colors.items()),
+        style=_own_file("page.css"),
+        setup=json_in_a_page(setup),
+        script=script,
+        script_hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _about(story: Story) -> str:
+    """What the page's fields do not show: the formula, and what is fixed for every run."""
+    notation, trace = story.notation, story.run.trace
+    facts = [equations.function_definition(notation, as_typed=True)]
+    if trace.l2:
+        facts.append(notation.trait("l2"))
+    if trace.schedule != "constant":
+        facts.append(notation.word("play.schedule", name=notation.trait("schedule")))
+    if trace.warmup:
+        facts.append(notation.word("play.warmup", count=notation.count(trace.warmup)))
+    return " · ".join(as_text(fact) for fact in facts if fact)
+
+
+def _logo(theme: Theme) -> str:
+    if theme.logo is None:
+        return ""
+    from gdviz.graphics.images import read_image
+
+    content = io.BytesIO()
+    read_image(theme.logo, _LOGO_PIXELS, f"cannot read the logo {theme.logo.name}").save(content, "WEBP")
+    return f'<img alt="" src="data:image/webp;base64,{b64encode(content.getvalue()).decode()}">'
+
+
+def _own_file(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")

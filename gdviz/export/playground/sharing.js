@@ -1,0 +1,81 @@
+// The reader's own columns, the link, and the command.
+/** @import {Page} from "./controls.js" */
+/** @import {Experiment} from "./experiment.js" */
+import { commandFor, savedData } from "./command.js";
+import { field, find, setText } from "./elements.js";
+import { afresh } from "./experiment.js";
+import { setup } from "./setup.js";
+import { addressOf, OPENING } from "./state.js";
+import { readTable, tableAsText } from "./table.js";
+import { say } from "./words.js";
+
+/** @param {HTMLElement} button @param {HTMLElement} source It is selected, in case the browser forbids copying. */
+async function copy(button, source) {
+  source.hidden = false;
+  getSelection()?.selectAllChildren(source);
+  const status = find("[role=status]", button.closest("section") ?? document);
+  try {
+    await navigator.clipboard.writeText(source.textContent ?? "");
+    setText(status, say("copied"));
+  } catch {
+    // A page that is framed, or served without HTTPS, has only the older way.
+    setText(status, say(document.execCommand("copy") ? "copied" : "copy-by-hand"));
+  }
+}
+
+/** @param {Page} page @param {() => void} redraw */
+export function setUpSharing({ current, attempt }, redraw) {
+  const columns = field("#columns");
+  /** A reader who lacks the author's table can save it too. */
+  let wasSaved = false;
+  /** @type {Experiment["problem"] | null} */
+  let listed = null;
+  /** @type {Experiment["state"] | null} */
+  let shown = null;
+
+  find("#data").hidden = !setup.data;
+  find("#data").addEventListener("toggle", redraw);
+  find("#use-columns").addEventListener("click", () =>
+    attempt((state) => afresh({ ...state, pasted: readTable(columns.value, state.loss === "log-loss"), edits: {} })),
+  );
+  find("#reset").addEventListener("click", () => attempt(() => OPENING));
+  find("#copy-link").addEventListener("click", () => copy(find("#copy-link"), find("#link")));
+  find("#copy-command").addEventListener("click", () => copy(find("#copy-command"), find("#command")));
+  find("#save").addEventListener("click", () => {
+    const { fit } = current().problem;
+    if (!fit) return;
+    const href = URL.createObjectURL(new Blob([savedData(fit)], { type: "text/csv" }));
+    Object.assign(document.createElement("a"), { href, download: setup.savedFile }).click();
+    wasSaved = true;
+    shown = null;
+    redraw();
+  });
+
+  /** @param {Experiment} experiment */
+  return function show(experiment) {
+    const { state, problem } = experiment;
+    if (problem.fit && problem !== listed && find("#data").hasAttribute("open")) {
+      columns.value = tableAsText(problem.fit);
+      listed = problem;
+    }
+    if (state === shown) return;
+    shown = state;
+    const [table, ...others] = setup.files;
+    const readsSavedData = wasSaved || !!state.pasted || Object.keys(state.edits).length > 0;
+    const files = [readsSavedData ? setup.savedFile : table, ...others].filter(Boolean);
+    const leavesOut = readsSavedData && problem.fit?.rows.some((row) => row.isHeldOut);
+    const notes = [
+      files.length ? say("needs-files", { name: files.join(", ") }) : "",
+      leavesOut ? say("without-held-out") : "",
+    ];
+    // Each word is kept whole, or a line could break between a flag's hyphens.
+    const words = commandFor(experiment, readsSavedData).map((word) =>
+      Object.assign(document.createElement("span"), { textContent: word }),
+    );
+    find("#command").replaceChildren(...words.flatMap((word) => [" ", word]).slice(1));
+    setText(find("#needs"), notes.join(" ").trim());
+    setText(find("#link"), `${location.href.split("#")[0]}#${addressOf(state)}`);
+    setText(find("#share [role=status]"), "");
+    find("#save").hidden = !readsSavedData && !table;
+  };
+}

@@ -1,0 +1,188 @@
+// Switches between clips at the same moment.
+import { fitItsFrame } from "./frame.js";
+
+/**
+ * @typedef {object} SliderClip
+ * @property {string} value
+ * @property {{src: string, type: string, media: string}[]} sources
+ * @property {string} poster
+ * @property {string} summary
+ * @property {string} conclusion
+ * @property {[number, number, string][]} cues None, if the captions are in the picture.
+ * @property {number} captionLine
+ */
+
+/** A clip that is ready sooner than this is not announced as loading. */
+const PATIENCE = 200;
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @type {SliderClip[]} */
+const clips = JSON.parse(byId("clips").textContent ?? "");
+const slider = /** @type {HTMLInputElement} */ (byId("slider"));
+const time = /** @type {HTMLInputElement} */ (byId("time"));
+const [notice, captions] = [byId("notice"), byId("captions")];
+
+/** @type {Set<HTMLVideoElement>} */
+const missing = new Set();
+/** The clip in view. While another is on its way it is paused, and `moment` is where that one has to be. */
+let shown = /** @type {HTMLVideoElement | null} */ (null);
+let moment = 0;
+let plays = false;
+/** Until then each clip shows its poster, which is its last frame. */
+let hasBegun = false;
+let waiting = 0;
+
+const videos = clips.map((clip) => {
+  const video = byId("screen").insertBefore(document.createElement("video"), notice);
+  Object.assign(video, { playsInline: true, muted: true, preload: "none", poster: clip.poster, onclick: toggle });
+  video.setAttribute("aria-label", clip.summary);
+  const fail = () => {
+    missing.add(video);
+    catchUp();
+  };
+  const sources = clip.sources.filter((source) => !source.media || matchMedia(source.media).matches);
+  for (const { src, type } of sources) video.append(Object.assign(document.createElement("source"), { src, type }));
+  video.lastElementChild?.addEventListener("error", fail);
+  video.addEventListener("error", fail);
+  if (clip.cues.length) {
+    const track = video.addTextTrack("captions", captions.dataset.language, document.documentElement.lang);
+    for (const [start, end, text] of clip.cues)
+      track.addCue(Object.assign(new VTTCue(start, end, text), { line: clip.captionLine }));
+    track.mode = "showing";
+  }
+  // From a server that sends no ranges a video cannot seek, unless the page holds all of it.
+  const holdWhole = async () => {
+    if (canSeek(video) || location.protocol === "file:") return;
+    const response = await fetch(video.currentSrc);
+    if (video === shown) leave();
+    video.src = URL.createObjectURL(await response.blob());
+    video.load();
+  };
+  video.addEventListener("loadedmetadata", () => holdWhole().catch(fail), { once: true });
+  for (const name of ["loadedmetadata", "loadeddata", "canplay", "seeked"]) video.addEventListener(name, catchUp);
+  video.addEventListener("timeupdate", showPlayer);
+  video.addEventListener("ended", () => {
+    if (video === shown) plays = false;
+    showPlayer();
+  });
+  video.addEventListener("waiting", () => video === shown && announce("loading", PATIENCE));
+  video.addEventListener("playing", () => video === shown && announce(""));
+  return video;
+});
+
+const stops = clips.map((clip, index) => {
+  const stop = byId("stops").appendChild(document.createElement("span"));
+  stop.textContent = clip.value;
+  stop.addEventListener("click", () => {
+    slider.value = String(index);
+    choose();
+  });
+  return stop;
+});
+
+/** @param {HTMLVideoElement} video */
+function canSeek(video) {
+  return video.seekable.length > 0 && video.seekable.end(0) > 0;
+}
+
+/** @param {string} kind "loading", "missing", or nothing. */
+function announce(kind, delay = 0) {
+  clearTimeout(waiting);
+  const show = () => {
+    notice.textContent = notice.dataset[kind] ?? "";
+  };
+  if (delay) waiting = setTimeout(show, delay);
+  else show();
+}
+
+function showPlayer() {
+  time.value = String(shown?.currentTime ?? moment);
+  byId("play").textContent = byId("play").dataset[plays ? "pause" : "play"] ?? "";
+}
+
+/** Holds the moment. The old picture stays until the new one has reached it. */
+function leave() {
+  shown?.pause();
+  moment = shown?.currentTime ?? moment;
+  shown = null;
+}
+
+function catchUp() {
+  const next = videos[Number(slider.value)];
+  if (missing.has(next)) return announce("missing");
+  if (next === shown) return next.paused && announce("");
+  if (hasBegun) {
+    if (!next.readyState || next.seeking || !canSeek(next)) return;
+    if (Math.abs(next.currentTime - Math.min(moment, next.duration)) > 0.002) {
+      next.currentTime = moment;
+      return;
+    }
+    // A phone may load no picture until it is told to play.
+    if (next.readyState < HTMLMediaElement.HAVE_CURRENT_DATA && !plays) return;
+  }
+  shown = next;
+  for (const video of videos) video.classList.toggle("shown", video === next);
+  announce("");
+  if (plays) next.play().catch(() => {});
+}
+
+function choose() {
+  const index = Number(slider.value);
+  byId("value").textContent = clips[index].value;
+  byId("conclusion").textContent = clips[index].conclusion;
+  slider.setAttribute("aria-valuetext", clips[index].value);
+  stops.forEach((stop, each) => {
+    stop.classList.toggle("chosen", each === index);
+  });
+  // Only the neighbours are fetched ahead, to spare a phone's data.
+  for (const video of videos.slice(Math.max(index - 1, 0), index + 2)) {
+    if (video.preload !== "none") continue;
+    video.preload = "auto";
+    video.load();
+  }
+  if (videos[index] === shown) return;
+  leave();
+  announce("loading", PATIENCE);
+  catchUp();
+}
+
+/** @param {number} seconds */
+function goTo(seconds) {
+  hasBegun = true;
+  for (const video of videos) video.removeAttribute("poster");
+  leave();
+  moment = seconds;
+  choose();
+  showPlayer();
+}
+
+function toggle() {
+  plays = !plays;
+  goTo(plays && shown?.ended ? 0 : (shown?.currentTime ?? moment));
+}
+
+/** The values stand under their places on the slider if each fits there, and otherwise in rows. */
+function arrangeStops() {
+  byId("stops").classList.remove("rows");
+  byId("stops").classList.toggle(
+    "rows",
+    stops.some((stop) => stop.scrollWidth > stop.clientWidth),
+  );
+}
+
+slider.addEventListener("input", choose);
+time.addEventListener("input", () => goTo(Number(time.value)));
+byId("play").addEventListener("click", toggle);
+captions.hidden = !clips[0].cues.length;
+captions.addEventListener("click", () => {
+  const isOn = captions.getAttribute("aria-pressed") !== "true";
+  captions.setAttribute("aria-pressed", String(isOn));
+  for (const video of videos) video.textTracks[0].mode = isOn ? "showing" : "disabled";
+});
+addEventListener("resize", arrangeStops);
+const phone = clips[0].sources.find((source) => source.media && matchMedia(source.media).matches);
+document.body.classList.toggle("square", Boolean(phone));
+choose();
+arrangeStops();
+fitItsFrame();
