@@ -41,7 +41,7 @@ def _codec(kind: str, quality: Quality, rate: Fraction, turns: bool) -> tuple[st
         # Stitchable keeps the header the same for every stretch, whatever it shows.
         parameters = f"stitchable=1:scenecut=0:keyint={round(10 * rate)}:rc-lookahead=30"
         crf = str(25 + 5 * compression)
-        return "libx264", {"preset": "slow", "tune": "animation", "crf": crf, "x264-params": parameters}
+        return "libx264", {"preset": "medium", "tune": "animation", "crf": crf, "x264-params": parameters}
     if kind == "mp4":
         # A constant quantizer suits flat drawings, and spares x264 its look-ahead, a third of its time.
         # Only a turning view gains from a search for motion finer than a pixel.
@@ -49,10 +49,15 @@ def _codec(kind: str, quality: Quality, rate: Fraction, turns: bool) -> tuple[st
             f"bframes=0:weightp=0:scenecut=0:psy=0:me=dia:partitions=none:chroma-me=0:subme={turns:d}"
         )
         return "libx264", {"preset": "veryfast", "qp": str(21 + 5 * compression), "x264-params": parameters}
-    quick = {"deadline": "realtime", "cpu-used": "8", "row-mt": "1", "lag-in-frames": "0"}
-    slow = {"deadline": "good", "cpu-used": "5", "lag-in-frames": "16"}
-    options, factor = (slow, 38 + 6 * compression) if quality.is_compact else (quick, 28 + 8 * compression)
-    return "libvpx-vp9", options | {"crf": str(factor), "b": "0", "g": str(round(8 * rate))}
+    quick = {"deadline": "realtime", "row-mt": "1", "lag-in-frames": "0"}
+    # VP9's "good" deadline would save a fifth more, in seven times as long.
+    speed, factor = (6, 37 + 6 * compression) if quality.is_compact else (8, 28 + 8 * compression)
+    return "libvpx-vp9", quick | {
+        "cpu-used": str(speed),
+        "crf": str(factor),
+        "b": "0",
+        "g": str(round(8 * rate)),
+    }
 
 
 class Video:

@@ -91,7 +91,7 @@ def test_the_keyboard_does_it_all_and_every_control_has_a_name(browser):
     page.save_the_data()
     (run,) = page.assert_its_command_repeats_it().runs
     assert (run.trace.theta[0, 0] > 5, run.eta < 0.1, run.trace.rows) == (True, True, 101)
-    controls = browser.find_elements("css selector", "button, input, select, textarea, canvas")
+    controls = browser.find_elements("css selector", "button, input, select, textarea, canvas[role]")
     assert [
         each.get_attribute("outerHTML")
         for each in controls

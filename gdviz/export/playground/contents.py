@@ -24,7 +24,8 @@ _VALUES = ("cell", "count", "first", "last", "line", "most", "name", "rate", "st
 """The placeholders that the page fills in."""
 _BORROWED = (
     *("label.accuracy", "label.by-step", "label.held-out", "label.intercept", "label.log-scale"),
-    *("label.mean-prediction", "label.mean-score", "label.start", "label.step", "note.two-scales"),
+    *("label.mean-prediction", "label.mean-score", "label.start", "label.step", "label.own-units"),
+    *("note.centred", "note.orthogonal", "note.standardized", "note.two-scales"),
     *("player.pause", "player.play", "setting.degree", "setting.eta", "setting.optimizer", "setting.start"),
 )
 

@@ -146,6 +146,13 @@ export function setUpControls({ current, attempt }) {
       setText(find("span", label), problem.symbols[axis]);
       setTyped(field("input", label), asTyped(Number(state.start[axis].toPrecision(5))));
     });
+    const { scale, intercept } = problem.fit?.choices ?? {};
+    const notes = [
+      scale === "standard" && "standardized",
+      scale === "orthogonal" && "orthogonal",
+      intercept === "center" && "centred",
+    ];
+    setText(find("#notes"), notes.flatMap((key) => (key ? [say(`note.${key}`)] : [])).join(" · "));
     setTyped(field("#steps"), String(state.steps));
     loss.value = state.loss;
     degree.value = String(state.degree);

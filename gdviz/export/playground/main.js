@@ -16,15 +16,20 @@ import { Refusal, say } from "./words.js";
 
 /** Safari allows a page only so many changes of address in a while. */
 const ADDRESS_DELAY = 350;
+/** After so many milliseconds with no change, all is drawn finely, and axes make room for what has left them. */
+const PAUSE = 160;
 
 let experiment = experimentOf(OPENING);
-let [frame, addressTimer] = [0, 0];
+let [frame, pauseTimer, addressTimer] = [0, 0, 0];
 let isPressed = false;
 /** @type {Element | null} */
 let touched = null;
 
 function redraw() {
-  frame ||= requestAnimationFrame(showAll);
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(() => showAll(true));
+  clearTimeout(pauseTimer);
+  pauseTimer = setTimeout(showInAPause, PAUSE);
 }
 
 /** @param {(state: State) => Partial<State>} make */
@@ -83,15 +88,20 @@ function showTools() {
     fillInOptions(tool, { ...Object.fromEntries(adding.entries()), remove: say("removes") });
 }
 
-/** @type {typeof experiment | null} */
-let drawn = null;
+/** @type {Set<Element>} */
+const inSight = new Set();
+const observer = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) inSight[isIntersecting ? "add" : "delete"](target);
+});
+for (const element of document.querySelectorAll("figure, footer")) observer.observe(element);
 
-function showAll() {
-  frame = 0;
+/** @param {boolean} isHurried Then what is out of sight is left for the next pause. */
+function showAll(isHurried) {
   const shown = experiment;
+  const isDue = (/** @type {string} */ selector) => !isHurried || inSight.has(find(selector));
+  if (isDue("footer")) showSharing(shown);
   const clock = showPlayback(shown);
   showControls(shown);
-  showSharing(shown);
   showTools();
   const visible = views.filter(([name, view]) => {
     const title = view.title(shown);
@@ -102,12 +112,14 @@ function showAll() {
   visible.forEach(([name], index) => {
     find(`#${name}`).dataset.place = `${index + 1} of ${visible.length}`;
   });
-  for (const [, view] of visible) view.draw(shown, clock);
-  if (drawn !== shown && !isPressed) {
-    drawn = shown;
-    reframe(false);
-    redraw();
-  }
+  for (const [name, view] of visible) if (isDue(`#${name}`)) view.draw(shown, clock, isHurried);
+}
+
+function showInAPause() {
+  showAll(false);
+  if (isPressed) return;
+  reframe(false);
+  showAll(false);
 }
 
 function followTheAddress() {
@@ -131,8 +143,7 @@ for (const name of ["pointerdown", "pointerup", "pointercancel"]) {
   });
 }
 addEventListener("hashchange", followTheAddress);
-addEventListener("resize", redraw);
+addEventListener("resize", () => showAll(false));
 if (location.hash) followTheAddress();
-cancelAnimationFrame(frame);
-showAll();
+showAll(false);
 fitItsFrame();

@@ -26,13 +26,16 @@ function numbersAt({ problem, start, traces }, index, step) {
   // A parameter that has all but reached zero is shown as zero, and not as a power of ten.
   const shown = position.map((value, axis) => (Math.abs(value) < 1e-6 * Math.abs(start[axis]) && !fit ? 0 : value));
   if (position.length <= 3 && fit?.choices.scale !== "orthogonal") parts.unshift(`${name} = ${vector(shown)}`);
+  if (fit && position.length <= 3 && (fit.choices.scale !== "none" || fit.choices.intercept === "center")) {
+    parts.push(`${say("label.own-units")}: ${vector(problem.theta(position))}`);
+  }
   if (fit?.classifies) {
     const right = fit.model.design.map((inputs, row) =>
       Number(dot(inputs, position) >= -1e-6 === (fit.model.ys[row] === 1)),
     );
     parts.push(say("label.accuracy", { value: `${brief(Math.floor(1000 * average(right) + 1e-9) / 10)}%` }));
   }
-  return parts.map((part) => part.replaceAll(" ", "\u00a0")).join(" · ");
+  return parts.map((part) => part.replaceAll(" = ", "\u00a0=\u00a0")).join(" · ");
 }
 
 /** @param {Page} page @param {() => void} redraw */

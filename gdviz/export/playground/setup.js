@@ -3,7 +3,7 @@
 /** @import {Program} from "./arithmetic/formula.js" */
 
 /**
- * @typedef {Omit<Objective, "value" | "gradient"> & FormulaParts} Formula
+ * @typedef {Omit<Objective, "value" | "measure"> & FormulaParts} Formula
  * @typedef {object} FormulaParts
  * @property {Program} program
  * @property {string[]} variables

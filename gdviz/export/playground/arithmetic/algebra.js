@@ -8,8 +8,15 @@ export function dot(first, second) {
 }
 
 /** @param {number[]} values */
+export function sumOf(values) {
+  let total = 0;
+  for (let index = 0; index < values.length; index++) total += values[index];
+  return total;
+}
+
+/** @param {number[]} values */
 export function average(values) {
-  return values.reduce((total, value) => total + value, 0) / values.length;
+  return sumOf(values) / values.length;
 }
 
 /** The largest size of any. @param {number[]} values */
@@ -19,7 +26,7 @@ export function largest(values) {
 
 /** The furthest that two points are apart on any axis. @param {number[]} first @param {number[]} second */
 export function distance(first, second) {
-  return largest(first.map((value, axis) => value - second[axis]));
+  return first.reduce((most, value, axis) => Math.max(most, Math.abs(value - second[axis])), 0);
 }
 
 /** @param {number[]} point @param {number[]} direction @param {number} amount */

@@ -1,10 +1,11 @@
 // The loop, as in gdviz/optim/loop.py.
+import { sumOf } from "./algebra.js";
 import { RULES, SCHEDULES } from "./rules.js";
 
 /**
  * @typedef {object} Objective The landscape that is descended.
  * @property {(position: number[]) => number} value
- * @property {(position: number[]) => number[]} gradient
+ * @property {(position: number[]) => {loss: number, gradient: number[]}} measure
  * @property {{position: number[], isLowest: boolean}[]} minima Those that are known, the lowest first.
  * @property {number | null} limit The η above which plain descent diverges, if the curvature is constant.
  * @property {number} baseline A yardstick for what counts as a small difference in height.
@@ -36,9 +37,8 @@ export function descend(objective, start, run, steps, method) {
   const moves = start.map(() => RULES[run.rule](method.settings));
   let position = start;
   for (let step = 0; step <= steps; step++) {
-    const loss = objective.value(position);
-    const gradient = objective.gradient(position);
-    if (![2 * loss, ...gradient, ...position].every(Number.isFinite)) break;
+    const { loss, gradient } = objective.measure(position);
+    if (!Number.isFinite(2 * loss + sumOf(gradient) + sumOf(position))) break;
     trace.positions.push(position);
     trace.gradients.push(gradient);
     trace.losses.push(loss);

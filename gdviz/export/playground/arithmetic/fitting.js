@@ -26,29 +26,31 @@ export function fitObjective(model, choices) {
   }
 
   /** @param {number[]} position */
-  function value(position) {
-    const penalty = l2 && l2 * weighing.reduce((sum, weight) => sum + dot(weight, position) ** 2, 0);
-    return loss.total(sumOverRows(position), rows) + penalty;
-  }
+  const penalty = (position) => l2 && l2 * weighing.reduce((sum, weight) => sum + dot(weight, position) ** 2, 0);
 
   /** @param {number[]} position */
-  const totalSlope = (position) => loss.totalSlope(name === "rmse" ? sumOverRows(position) : 0, rows);
+  const value = (position) => loss.total(sumOverRows(position), rows) + penalty(position);
 
-  /** @param {number[]} position */
-  function gradient(position) {
-    const factor = totalSlope(position);
-    let slopes = position.map(() => 0);
+  /** In one pass over the rows. @param {number[]} position */
+  function measure(position) {
+    const slopes = new Float64Array(position.length);
+    let sum = 0;
     for (let row = 0; row < rows; row++) {
-      const slope = factor * loss.slope(target[row], dot(design[row], position));
-      for (let axis = 0; axis < slopes.length; axis++) slopes[axis] += slope * design[row][axis];
+      const inputs = design[row];
+      const output = dot(inputs, position);
+      const slope = loss.slope(target[row], output);
+      sum += loss.ofRow(target[row], output);
+      for (let axis = 0; axis < slopes.length; axis++) slopes[axis] += slope * inputs[axis];
     }
-    if (l2) for (const weight of weighing) slopes = moved(slopes, weight, 2 * l2 * dot(weight, position));
-    return slopes;
+    const factor = loss.totalSlope(sum, rows);
+    let gradient = position.map((_, axis) => factor * slopes[axis]);
+    if (l2) for (const weight of weighing) gradient = moved(gradient, weight, 2 * l2 * dot(weight, position));
+    return { loss: loss.total(sum, rows) + penalty(position), gradient };
   }
 
   /** A triangle R, of which RᵀR is the Hessian or near it. @param {number[]} position */
   function hessianRoot(position) {
-    const factor = totalSlope(position);
+    const factor = loss.totalSlope(sumOverRows(position), rows);
     const bends = design.map((inputs, row) => factor * (loss.bend?.(target[row], dot(inputs, position)) ?? 1));
     return triangleOf([
       ...design.map((inputs, row) => inputs.map((input) => input * Math.sqrt(bends[row]))),
@@ -62,7 +64,7 @@ export function fitObjective(model, choices) {
     for (let round = 0; round < NEWTON_ROUNDS; round++) {
       const outputs = design.map((inputs) => dot(inputs, position));
       if (classifies && !l2 && outputs.every((score, row) => score * (2 * target[row] - 1) > 0)) return null;
-      const move = solveSquared(hessianRoot(position), gradient(position));
+      const move = solveSquared(hessianRoot(position), measure(position).gradient);
       if (!move.every(Number.isFinite)) return null;
       const change = largest(design.map((inputs) => dot(inputs, move)));
       if (change <= 1e-10 * Math.max(largest(outputs), largest(target))) return moved(position, move, -1);
@@ -83,7 +85,7 @@ export function fitObjective(model, choices) {
   const guess = classifies ? Math.log(mean / (1 - mean)) : mean;
   return {
     value,
-    gradient,
+    measure,
     centre,
     root,
     minima: minimum ? [{ position: minimum, isLowest: true }] : [],

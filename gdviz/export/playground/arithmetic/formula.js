@@ -36,12 +36,12 @@ export const OPERATIONS = {
   min: Math.min,
 };
 
-/** @param {Program} program @returns {Pick<Objective, "value" | "gradient">} */
+/** @param {Program} program @returns {Pick<Objective, "value" | "measure">} */
 export function formulaFields({ operations, results: [height, ...slopes] }) {
   const found = new Float64Array(operations.length);
   const functions = operations.map(([name]) => OPERATIONS[name]);
 
-  /** @param {number[]} position @param {number} last */
+  /** It gives the height. @param {number[]} position @param {number} last */
   function workOut(position, last) {
     for (let place = 0; place <= last; place++) {
       const [name, first, second = first] = operations[place];
@@ -49,16 +49,14 @@ export function formulaFields({ operations, results: [height, ...slopes] }) {
       else if (name === "variable") found[place] = position[first];
       else found[place] = functions[place](found[first], found[second]);
     }
+    return Math.abs(found[height]) < 1e300 ? found[height] : Number.NaN;
   }
 
   return {
-    value(position) {
-      workOut(position, height);
-      return Math.abs(found[height]) < 1e300 ? found[height] : Number.NaN;
-    },
-    gradient(position) {
-      workOut(position, operations.length - 1);
-      return slopes.map((place) => found[place]);
-    },
+    value: (position) => workOut(position, height),
+    measure: (position) => ({
+      loss: workOut(position, operations.length - 1),
+      gradient: slopes.map((place) => found[place]),
+    }),
   };
 }

@@ -10,9 +10,21 @@
  * @property {boolean} [isQuadratic]
  */
 
+const lastDecay = Float64Array.of(0, 1);
+
+/** e to the power −|score|. A row's loss and its slope both ask for it, so the last one is kept. @param {number} score */
+function decay(score) {
+  const size = Math.abs(score);
+  if (size !== lastDecay[0]) {
+    lastDecay[0] = size;
+    lastDecay[1] = Math.exp(-size);
+  }
+  return lastDecay[1];
+}
+
 /** In a form that cannot overflow. @param {number} score */
 export function sigmoid(score) {
-  const small = Math.exp(-Math.abs(score));
+  const small = decay(score);
   return (score < 0 ? small : 1) / (1 + small);
 }
 
@@ -54,7 +66,7 @@ export function lossNamed(name, delta) {
     },
     "log-loss": {
       ...mean,
-      ofRow: (y, score) => Math.max((1 - 2 * y) * score, 0) + Math.log1p(Math.exp(-Math.abs(score))),
+      ofRow: (y, score) => Math.max((1 - 2 * y) * score, 0) + Math.log1p(decay(score)),
       slope: (y, score) => (1 - 2 * y) * sigmoid((1 - 2 * y) * score),
       bend: (_y, score) => sigmoid(score) * sigmoid(-score),
     },

@@ -12,7 +12,7 @@ import { ADAPTIVE_RULES } from "./rules.js";
  */
 export function suitableEta(objective, start, rule, reach, steps, method) {
   if (rule === "gd" && objective.limit) return Number((objective.limit / 8).toPrecision(2));
-  const unit = ADAPTIVE_RULES.includes(rule) ? reach : reach / (largest(objective.gradient(start)) || reach);
+  const unit = ADAPTIVE_RULES.includes(rule) ? reach : reach / (largest(objective.measure(start).gradient) || reach);
   const length = Math.min(Math.max(steps, 10), 100);
   let best = { eta: 0.01, loss: Number.POSITIVE_INFINITY };
   for (let power = -4; power <= 0; power += 0.25) {

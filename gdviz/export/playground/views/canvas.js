@@ -9,7 +9,8 @@ import { setup } from "../setup.js";
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
  * @typedef {object} View
  * @property {(experiment: Experiment) => string | null} title null if it has nothing to show.
- * @property {(experiment: Experiment, clock: number) => void} draw The clock counts steps.
+ * @property {(experiment: Experiment, clock: number, isHurried: boolean) => void} draw The clock counts steps.
+ *   While the reader keeps changing things it is hurried, and may draw roughly.
  * @property {(afresh: boolean) => void} [reframe] Called between gestures, so that axes never move under a finger.
  * @typedef {(make: (state: State) => Partial<State>) => unknown} Change
  */
@@ -20,33 +21,36 @@ export class Picture {
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     this.canvas = canvas;
-    this.backdrop = document.createElement("canvas");
+    /** It lies behind the canvas, and holds what does not move. */
+    this.backdrop = Object.assign(document.createElement("canvas"), { className: "backdrop", ariaHidden: "true" });
+    canvas.after(this.backdrop);
+    this.isRough = false;
+    this.width = 0;
+    this.height = 0;
+    this.font = "";
     /** @type {unknown[]} */
     this.backdropKey = [];
   }
 
-  get width() {
-    return this.canvas.clientWidth;
-  }
-
-  get height() {
-    return this.canvas.clientHeight;
-  }
-
   /**
-   * Begins a picture. Its backdrop is painted again only if something in `key` has changed.
-   * @param {unknown[]} key @param {(pen: Pen) => void} paintBackdrop
+   * Begins a picture. Its backdrop is painted again only if something in `key` has changed, or to
+   * replace one that was painted in a hurry.
+   * @param {unknown[]} key @param {boolean} isHurried @param {(pen: Pen) => void} paintBackdrop
    */
-  begin(key, paintBackdrop) {
+  begin(key, isHurried, paintBackdrop) {
+    // Asking for these makes the browser lay the page out, which can wait for a pause.
+    if (!isHurried || !this.width) {
+      [this.width, this.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
+      this.font = `${FONT_SIZE}px ${getComputedStyle(this.canvas).fontFamily}`;
+    }
     const ratio = Math.min(devicePixelRatio, 2);
     const whole = [...key, this.width, this.height, ratio];
-    if (whole.some((part, index) => part !== this.backdropKey[index])) {
+    if (whole.some((part, index) => part !== this.backdropKey[index]) || (this.isRough && !isHurried)) {
+      this.isRough = isHurried;
       this.backdropKey = whole;
       paintBackdrop(this.cleared(this.backdrop, ratio));
     }
-    const pen = this.cleared(this.canvas, ratio);
-    pen.drawImage(this.backdrop, 0, 0, this.backdrop.width / ratio, this.backdrop.height / ratio);
-    return pen;
+    return this.cleared(this.canvas, ratio);
   }
 
   /** @param {HTMLCanvasElement} canvas @param {number} ratio */
@@ -56,11 +60,18 @@ export class Picture {
     const pen = /** @type {Pen} */ (canvas.getContext("2d"));
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     pen.clearRect(0, 0, width, height);
-    pen.font = `${FONT_SIZE}px ${getComputedStyle(this.canvas).fontFamily}`;
+    pen.font = this.font;
     pen.lineJoin = "round";
     pen.lineCap = "round";
     return pen;
   }
+}
+
+/** @param {ImageData} image */
+export function canvasWith(image) {
+  const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  return canvas;
 }
 
 /** @param {string} color As #rrggbb. */
@@ -189,7 +200,7 @@ export function soFar(values, clock) {
 }
 
 /**
- * A run's path and its marker. Outside the box, an arrowhead at the edge points to it.
+ * A run's path and its marker. Outside the box, an arrowhead marks where it last left.
  * @param {Pen} pen @param {Box} box @param {number[][]} path @param {number} run
  */
 export function drawRun(pen, box, path, run, showsSteps = true) {
@@ -214,10 +225,11 @@ export function drawRun(pen, box, path, run, showsSteps = true) {
       "",
     );
   if (isInside(box, here)) return drawDots(pen, [here], 6, color, run);
-  const middle = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
-  const angle = Math.atan2(here[1] - middle[1], here[0] - middle[0]);
-  const edge = clipped(box, middle, [middle[0] + 1e4 * Math.cos(angle), middle[1] + 1e4 * Math.sin(angle)])?.[1];
+  let step = path.length - 1;
+  while (step > 0 && !clipped(box, path[step - 1], path[step])) step--;
+  const [from, edge] = (step && clipped(box, path[step - 1], path[step])) || [];
   if (!edge) return;
+  const angle = Math.atan2(edge[1] - from[1], edge[0] - from[0]);
   pen.beginPath();
   pen.moveTo(edge[0], edge[1]);
   for (const side of [-0.45, 0.45])

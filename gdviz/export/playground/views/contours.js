@@ -1,6 +1,7 @@
 // A field of values over some axes: sampled, shaded, and with its level curves.
 /** @import {Axes} from "./axes.js" */
 /** @import {Pen} from "./canvas.js" */
+import { canvasWith } from "./canvas.js";
 
 /** The values at the corners of a square grid, row by row from the top left. @param {Axes} axes @param {number} side */
 export function gridOver({ ranges: [[left, right], [bottom, top]] }, side) {
@@ -17,9 +18,7 @@ export function shade(pen, { box, sizes }, values, colorOf) {
   values.forEach((value, index) => {
     if (Number.isFinite(value)) image.data.set(colorOf(value), 4 * index);
   });
-  const small = Object.assign(document.createElement("canvas"), { width: side, height: side });
-  small.getContext("2d")?.putImageData(image, 0, 0);
-  pen.drawImage(small, 0.5, 0.5, side - 1, side - 1, box.left, box.top, sizes[0], sizes[1]);
+  pen.drawImage(canvasWith(image), 0.5, 0.5, side - 1, side - 1, box.left, box.top, sizes[0], sizes[1]);
 }
 
 /** By marching squares, as short segments in pixels. @param {Axes} axes @param {number[]} values @param {number[]} levels */

@@ -13,7 +13,7 @@ import { channels, drawDots, isInside, Picture, soFar, strokeLines } from "./can
 import { gridOver, levelCurves, shade } from "./contours.js";
 import { apart, listen } from "./gestures.js";
 
-const [FIT_POINTS, FIELD_SIDE, SHEET_LINES, MOST_RESIDUALS] = [160, 48, 8, 300];
+const [FIT_POINTS, FIELD_SIDE, SHEET_LINES, MOST_RESIDUALS] = [160, 56, 8, 300];
 
 /** @param {Pen} pen @param {Box} box @param {Fit} fit @param {(values: number[]) => number[]} place */
 function drawRows(pen, box, { rows, classifies }, place) {
@@ -142,11 +142,12 @@ export function fitView(canvas, change, redraw, tool) {
     axes = new Axes(picture, sides[0], sides[1]);
     let xs = along(0, FIT_POINTS).map((x) => [x]);
     if (isSolid()) {
+      camera.frame(sides);
       camera.drawAxes(pen, fit.names);
       xs = along(1, SHEET_LINES).flatMap((y) => along(0, SHEET_LINES).map((x) => [x, y]));
     } else {
       axes.draw(pen, fit.names);
-      if (fit.names.length === 3) xs = gridOver(axes, FIELD_SIDE);
+      if (fit.names.length === 3) xs = gridOver(axes, picture.isRough ? FIELD_SIDE / 2 : FIELD_SIDE);
     }
     samples = { xs, inputs: xs.map(fit.model.inputs) };
   }
@@ -191,7 +192,7 @@ export function fitView(canvas, change, redraw, tool) {
       };
       if (afresh || fit?.rows.some((row) => row.values.some(isAtTheEdge))) ranges = null;
     },
-    draw(experiment, clock) {
+    draw(experiment, clock, isHurried) {
       shown = experiment;
       fit = /** @type {Fit} */ (experiment.problem.fit);
       // A fit with no intercept passes through the origin, which is then worth seeing.
@@ -199,8 +200,7 @@ export function fitView(canvas, change, redraw, tool) {
       const margin = fit.rows.length < 10 ? 0.25 : 0.1;
       ranges ??= transposed(fit.rows.map((row) => row.values)).map((column) => rangeOf([...column, ...origin], margin));
       const sides = ranges;
-      if (isSolid()) camera.frame(sides);
-      const pen = picture.begin([fit, sides, camera.azimuth, camera.elevation], (backdrop) =>
+      const pen = picture.begin([fit, sides, camera.azimuth, camera.elevation], isHurried, (backdrop) =>
         paintAxes(backdrop, sides),
       );
       const box = isSolid() ? camera.box : axes.box;

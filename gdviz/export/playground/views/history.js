@@ -48,10 +48,10 @@ export function historyView(canvas, change) {
 
   return {
     title: ({ problem }) => say("label.by-step", { name: problem.lossName }),
-    draw(experiment, clock) {
+    draw(experiment, clock, isHurried) {
       const { traces, problem, state } = experiment;
       steps = state.steps;
-      const pen = picture.begin([problem, state.steps, traces.length, ...traces], (backdrop) => {
+      const pen = picture.begin([problem, state.steps, traces.length, ...traces], isHurried, (backdrop) => {
         const series = [traces.map((trace) => trace.losses), heldOutLosses(experiment)];
         // A run that blows up may leave the chart, so that it does not flatten the others.
         const ends = series

@@ -27,6 +27,22 @@ export function rangesFor({ problem, start }) {
   return centre.map((value) => [value - 1.3 * reach, value + 1.3 * reach]);
 }
 
+/**
+ * How far the view draws back, to show the first jumps of a run that escapes from a bowl.
+ * @param {Experiment} experiment @param {number[][]} ranges
+ */
+function zoomFor({ problem, traces }, ranges) {
+  const reaches = traces.flatMap(({ positions }) =>
+    positions
+      .slice(0, 4)
+      .flatMap((position) =>
+        ranges.map(([low, high], axis) => Math.abs(2 * position[axis] - low - high) / (high - low)),
+      ),
+  );
+  const furthest = largest(reaches);
+  return problem.objective.limit && furthest > 1 ? Math.min(Math.ceil(2.2 * furthest) / 2, 3) : 1;
+}
+
 /** @param {HTMLCanvasElement} canvas @param {Change} change @returns {View} */
 export function landscapeView(canvas, change) {
   const picture = new Picture(canvas);
@@ -36,6 +52,7 @@ export function landscapeView(canvas, change) {
   let axes;
   /** @type {number[][] | null} */
   let ranges = null;
+  let zoom = 0;
   /** The start on the axes, which for one parameter have its loss too. @type {number[]} */
   let start;
 
@@ -84,8 +101,7 @@ export function landscapeView(canvas, change) {
   /** @param {Pen} pen */
   function paintMap(pen) {
     const { objective, axisNames, fit } = shown.problem;
-    const isSlow = fit && !objective.limit && fit.rows.length > 30;
-    const heights = gridOver(axes, isSlow ? 48 : 72).map(objective.value);
+    const heights = gridOver(axes, picture.isRough ? 32 : fit ? 80 : 160).map(objective.value);
     const sorted = Float64Array.from(heights.filter(Number.isFinite)).sort();
     // The area within a ring grows with the square of its radius, so these rings are about evenly spaced.
     const levels = Array.from(
@@ -121,15 +137,17 @@ export function landscapeView(canvas, change) {
           return value >= low && value <= high;
         });
       if (afresh || !wanted.every(holds)) ranges = null;
+      zoom = afresh ? 0 : zoomFor(shown, ranges ?? rangesFor(shown));
     },
-    draw(experiment, clock) {
+    draw(experiment, clock, isHurried) {
       shown = experiment;
       const { problem, traces } = experiment;
       const isCurve = experiment.start.length === 1;
       ranges ??= rangesFor(experiment);
-      const [across, up = [0, 1]] = ranges;
+      zoom ||= zoomFor(experiment, ranges);
+      const [across, up = [0, 1]] = ranges.map((range) => rangeOf(range, (zoom - 1) / 2));
       start = isCurve ? [experiment.start[0], problem.objective.value(experiment.start)] : experiment.start;
-      const pen = picture.begin([problem, ranges], (backdrop) => {
+      const pen = picture.begin([problem, ranges, zoom], isHurried, (backdrop) => {
         axes = new Axes(picture, across, up);
         const ratio = (across[1] - across[0]) / (up[1] - up[0]);
         if (!isCurve && ratio < 5 && ratio > 1 / 5) axes.withOneScale();

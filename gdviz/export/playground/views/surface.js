@@ -1,16 +1,18 @@
 // The loss over two parameters, as a surface that the reader can turn. The paths are seen through it.
 /** @import {Experiment} from "../experiment.js" */
+/** @import {Corner} from "./raster.js" */
 /** @import {Pen, View} from "./canvas.js" */
-import { moved, solveUpper } from "../arithmetic/algebra.js";
+import { dot, moved, solveUpper } from "../arithmetic/algebra.js";
 import { setup } from "../setup.js";
 import { say } from "../words.js";
 import { rangeOf } from "./axes.js";
 import { Camera } from "./camera.js";
-import { channels, drawCross, drawRun, mixed, Picture, soFar, strokeLines } from "./canvas.js";
+import { canvasWith, channels, drawCross, drawRun, mixed, Picture, soFar, strokeLines } from "./canvas.js";
 import { listen } from "./gestures.js";
 import { rangesFor } from "./landscape.js";
+import { Raster } from "./raster.js";
 
-const [RINGS, SPOKES, SQUARES] = [10, 48, 32];
+const [RINGS, SPOKES, SQUARES] = [12, 48, 64];
 
 /**
  * @typedef {object} Mesh
@@ -88,52 +90,69 @@ function squareMesh(experiment) {
   };
 }
 
-/** Far faces first. @param {Pen} pen @param {Camera} camera @param {Mesh} mesh */
-function paintMesh(pen, camera, { points, isBowl }) {
+/** The points in the camera's cube, each with its upward normal. @param {Camera} camera @param {Mesh} mesh */
+function solidOf(camera, { points, isBowl }) {
   const cube = points.map((row) => row.map((point) => camera.inCube(point)));
-  const places = cube.map((row) => row.map((point) => camera.project(point)));
-  const [valley, rim, wall, dark] = ["valley", "rim", "wall", "shade"].map((role) => channels(setup.colors[role]));
-  const faces = [];
-  for (let row = 1; row < points.length; row++) {
-    for (let column = 1; column < points[0].length; column++) {
-      /** @param {number[][][]} grid */
-      const cornersIn = (grid) => [
-        grid[row - 1][column - 1],
-        grid[row - 1][column],
-        grid[row][column],
-        grid[row][column - 1],
-      ];
-      const corners = cornersIn(places);
-      const nearness = corners.reduce((sum, corner) => sum + corner[2], 0);
-      if (Number.isFinite(nearness)) faces.push({ corners, nearness, solid: cornersIn(cube), row, column });
+  return cube.map((row, up) =>
+    row.map((point, across) => {
+      /** @param {number[] | undefined} other */
+      const known = (other) => (other && Number.isFinite(other[2]) ? other : point);
+      // A bowl's last spoke is its first again.
+      const [before, after] = isBowl
+        ? [row[across - 1] ?? row.at(-2), row[across + 1] ?? row[1]]
+        : [row[across - 1], row[across + 1]];
+      const a = moved(known(after), known(before), -1);
+      const b = moved(known(cube[up + 1]?.[across]), known(cube[up - 1]?.[across]), -1);
+      const normal = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+      const unit = Math.sign(normal[2]) / Math.hypot(...normal) || 0;
+      return { point, normal: normal.map((value) => value * unit) };
+    }),
+  );
+}
+
+/**
+ * @param {Pen} pen @param {Camera} camera @param {ReturnType<typeof solidOf>} solid @param {boolean} isBowl
+ * @param {boolean} isRough With fewer pixels, and every other point of a square mesh.
+ */
+function paintSolid(pen, camera, solid, isBowl, isRough) {
+  const [valley, rim, wall, shadow, color] = ["valley", "rim", "wall", "shade", "mesh"].map((role) =>
+    channels(setup.colors[role]),
+  );
+  const scale = isRough ? 0.8 : 2;
+  const [width, height] = [camera.box.right, camera.box.bottom].map((side) => Math.ceil(side * scale));
+  const raster = new Raster(width, height, shadow, { color, count: 7, width: Math.max(0.9 * scale, 1) });
+  const inside = { low: mixed(valley, rim, 0.2), high: rim };
+  const outside = { low: wall, high: mixed(wall, rim, 0.35) };
+  const [right, , toward] = camera.directions;
+  /** @param {unknown} _ @param {number} index */
+  const isKept = (_, index) => isBowl || !isRough || index % 2 === 0;
+  const corners = solid.filter(isKept).map((row) =>
+    row.filter(isKept).map(({ point, normal }) => {
+      const [x, y, nearness] = camera.project(point);
+      // The light comes from the viewer's left, so the inside of a bowl is bright where its outside is dark.
+      const dark = 0.22 + 0.22 * dot(right, normal) * (isBowl && dot(toward, normal) < 0 ? -1 : 1);
+      return /** @type {Corner} */ ([x * scale, y * scale, nearness, (point[2] + 1) / 2, dark]);
+    }),
+  );
+  for (let row = 1; row < corners.length; row++) {
+    for (let column = 1; column < corners[0].length; column++) {
+      const first = corners[row - 1][column - 1];
+      const third = corners[row][column];
+      const tint = isBowl && dot(toward, solid[row][column].normal) < 0 ? outside : inside;
+      raster.fill(first, corners[row - 1][column], third, tint);
+      raster.fill(first, corners[row][column - 1], third, tint);
     }
   }
-  for (const { corners, solid, row, column } of faces.sort((one, other) => one.nearness - other.nearness)) {
-    const [a, b] = [moved(solid[2], solid[0], -1), moved(solid[3], solid[1], -1)];
-    const normal = [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-    const unit = Math.sign(normal[2]) / Math.hypot(...normal) || 0;
-    const [across, , toward] = camera.directions.map(
-      (way) => unit * (way[0] * normal[0] + way[1] * normal[1] + way[2] * normal[2]),
-    );
-    const height = (solid[0][2] + solid[2][2] + 2) / 4;
-    const own = toward < 0 && isBowl ? mixed(wall, rim, 0.3 * height) : mixed(valley, rim, 0.15 + 0.85 * height);
-    const color = `rgb(${mixed(own, dark, 0.16 + 0.16 * (toward < 0 ? -across : across))})`;
-    pen.beginPath();
-    for (const [x, y] of corners) pen.lineTo(x, y);
-    pen.closePath();
-    Object.assign(pen, { fillStyle: color, strokeStyle: color, lineWidth: 0.7 });
-    pen.fill();
-    pen.stroke();
-    const edges = [...(row % 2 ? [] : [corners.slice(2)]), ...(isBowl || column % 2 ? [] : [corners.slice(1, 3)])];
-    if (edges.length) strokeLines(pen, camera.box, edges, setup.colors.mesh, 1.2, isBowl ? 0.55 : 0.3);
-  }
+  pen.drawImage(canvasWith(raster.image), 0, 0, width / scale, height / scale);
+  const edge = corners[corners.length - 1].map(([x, y]) => [x / scale, y / scale]);
+  if (isBowl) strokeLines(pen, camera.box, [edge], setup.colors.mesh, 1.5, 0.8);
 }
 
 /** @param {HTMLCanvasElement} canvas @param {() => void} redraw @returns {View} */
 export function surfaceView(canvas, redraw) {
   const picture = new Picture(canvas);
   const camera = new Camera(picture, 0.6, 0.55);
-  /** @type {{mesh: Mesh, problem: Experiment["problem"], start: number[], top: number} | null} */
+  /** @type {{mesh: Mesh, solid: ReturnType<typeof solidOf>, problem: Experiment["problem"], top: number} | null} */
   let built = null;
   let isOutgrown = false;
   /** @param {number[]} shift */
@@ -148,21 +167,23 @@ export function surfaceView(canvas, redraw) {
     reframe(afresh) {
       if (afresh || isOutgrown) built = null;
     },
-    draw(experiment, clock) {
+    draw(experiment, clock, isHurried) {
       const { problem, start, traces } = experiment;
       const { objective } = problem;
       const floor = objective.value(problem.fit?.objective.centre ?? start);
       const top = floor + 1.25 * Math.max(objective.value(start) - floor, 0.1 * objective.baseline);
       if (built?.problem !== problem || (built.mesh.isBowl && objective.value(start) > built.top)) {
-        built = { mesh: bowlMesh(experiment, top) ?? squareMesh(experiment), problem, start, top };
+        const mesh = bowlMesh(experiment, top) ?? squareMesh(experiment);
+        camera.frame(mesh.ranges);
+        built = { mesh, solid: solidOf(camera, mesh), problem, top };
       }
-      const { mesh } = built;
-      camera.frame(mesh.ranges);
+      const { mesh, solid } = built;
       isOutgrown = camera.inCube(start).some((value) => Math.abs(value) > 1);
-      const pen = picture.begin([mesh, camera.azimuth, camera.elevation], (backdrop) => {
+      const pen = picture.begin([mesh, camera.azimuth, camera.elevation], isHurried, (backdrop) => {
+        camera.frame(mesh.ranges);
         const name = mesh.isCompressed ? say("label.log-scale", { name: problem.lossName }) : problem.lossName;
-        camera.drawAxes(backdrop, [...problem.axisNames, name], !mesh.isCompressed);
-        paintMesh(backdrop, camera, mesh);
+        camera.drawAxes(backdrop, [...problem.symbols, name], !mesh.isCompressed);
+        paintSolid(backdrop, camera, solid, mesh.isBowl, isHurried);
         for (const { position } of objective.minima) {
           drawCross(backdrop, camera.box, camera.place([...position, mesh.heightOf(objective.value(position))]));
         }
