@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo gallery test setup benchmark wheel-check
+.PHONY: demo gallery test check-javascript setup benchmark wheel-check
 
 demo: $(READY)
 	for scene in parabola overshoot bowl plane bowl-and-fit; do $(BIN)/gdviz render $$scene || exit 1; done
@@ -10,12 +10,16 @@ demo: $(READY)
 gallery: $(READY)
 	for recipe in renders/gallery/*.toml; do $(BIN)/gdviz render $$recipe || exit 1; done
 
-test: $(READY)
+test: $(READY) check-javascript
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -rs --numprocesses auto
+
+check-javascript:
+	@if command -v npm >/dev/null; then npm install --no-package-lock --no-audit --no-fund && npm run check; \
+	else echo "The JavaScript was not checked: npm is not on the PATH."; fi
 
 setup: $(READY)
 
@@ -23,6 +27,7 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/recording.py
 	$(BIN)/python benchmarks/compare.py
 	$(BIN)/python benchmarks/growth.py
+	$(BIN)/python benchmarks/web.py
 
 wheel-check: $(READY)
 	sh scripts/check-wheel.sh $(BIN)/python

@@ -21,6 +21,7 @@ venv/bin/gdviz render bowl-and-fit --draft --duration 2
 venv/bin/gdviz render race --function "x^2 + 10 sin(y)" --optimizer adam --optimizer gd --slider \
     --size 320x180 --duration 1 -o web/
 venv/bin/gdviz slides slope --lang es --size 160x90 --fps 2 -o talk.html
+venv/bin/gdviz play bowl --data houses.csv -o playground.html
 venv/bin/gdviz plot renders/bowl.toml -o figure.svg
 venv/bin/python - <<'PYTHON'
 import importlib.util

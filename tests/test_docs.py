@@ -11,7 +11,7 @@ from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.settings import Settings, flag
 
 ROOT = Path(__file__).parents[1]
-COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new|slides) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
+COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new|slides|play) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

@@ -25,7 +25,7 @@ const [notice, captions] = [byId("notice"), byId("captions")];
 
 /** @type {Set<HTMLVideoElement>} */
 const missing = new Set();
-/** The clip in view. While another is on its way it is paused, and `moment` is where that one has to be. */
+/** The clip in view. While another is on its way it is paused, and these two say how that one goes on. */
 let shown = /** @type {HTMLVideoElement | null} */ (null);
 let moment = 0;
 let plays = false;
@@ -61,11 +61,8 @@ const videos = clips.map((clip) => {
   };
   video.addEventListener("loadedmetadata", () => holdWhole().catch(fail), { once: true });
   for (const name of ["loadedmetadata", "loadeddata", "canplay", "seeked"]) video.addEventListener(name, catchUp);
-  video.addEventListener("timeupdate", showPlayer);
-  video.addEventListener("ended", () => {
-    if (video === shown) plays = false;
-    showPlayer();
-  });
+  for (const name of ["timeupdate", "play", "pause"]) video.addEventListener(name, showPlayer);
+  for (const name of ["play", "seeking"]) video.addEventListener(name, begin);
   video.addEventListener("waiting", () => video === shown && announce("loading", PATIENCE));
   video.addEventListener("playing", () => video === shown && announce(""));
   return video;
@@ -96,15 +93,20 @@ function announce(kind, delay = 0) {
   else show();
 }
 
+function isPlaying() {
+  return shown ? !shown.paused : plays;
+}
+
 function showPlayer() {
   time.value = String(shown?.currentTime ?? moment);
-  byId("play").textContent = byId("play").dataset[plays ? "pause" : "play"] ?? "";
+  byId("play").textContent = byId("play").dataset[isPlaying() ? "pause" : "play"] ?? "";
 }
 
 /** Holds the moment. The old picture stays until the new one has reached it. */
 function leave() {
-  shown?.pause();
-  moment = shown?.currentTime ?? moment;
+  if (!shown) return;
+  [plays, moment] = [!shown.paused, shown.currentTime];
+  shown.pause();
   shown = null;
 }
 
@@ -147,19 +149,22 @@ function choose() {
   catchUp();
 }
 
-/** @param {number} seconds */
-function goTo(seconds) {
+function begin() {
   hasBegun = true;
   for (const video of videos) video.removeAttribute("poster");
+}
+
+/** @param {number} seconds */
+function goTo(seconds, isToPlay = isPlaying()) {
+  begin();
   leave();
-  moment = seconds;
+  [moment, plays] = [seconds, isToPlay];
   choose();
   showPlayer();
 }
 
 function toggle() {
-  plays = !plays;
-  goTo(plays && shown?.ended ? 0 : (shown?.currentTime ?? moment));
+  goTo(shown?.ended ? 0 : (shown?.currentTime ?? moment), !isPlaying());
 }
 
 /** The values stand under their places on the slider if each fits there, and otherwise in rows. */

@@ -79,7 +79,7 @@ def test_captions_can_be_a_track_in_place_of_pixels():
         < decoded(drawn.path)[strip].std(axis=(0, 1)).min()
     )
     track = unescape(apart.paths[-1].read_text(encoding="utf-8"))
-    assert AWKWARD_TITLE in track
+    assert AWKWARD_TITLE not in track  # It is in the picture.
     for path, skip, read in zip(apart.paths, (2, 0), (str, unescape), strict=False):
         with av.open(path) as container:
             cues = [
@@ -97,3 +97,28 @@ def test_a_clip_shows_itself_in_a_notebook(kind, tag):
     shown = clip._repr_html_()
     assert shown.startswith(tag)
     assert b64decode(shown.split("base64,")[1].split('"')[0]) == clip.path.read_bytes()
+
+
+def test_a_compact_video_is_smaller_and_as_good_with_its_frames_in_order():
+    look = {"size": "480x270", "fps": 10, "duration": 9, "orbit": 40, "format": ["mp4", "webm"]}
+    quick, compact = gdviz.render("bowl", **look), gdviz.render("bowl", output="b", compact=True, **look)
+    for usual, small in zip(quick.paths, compact.paths, strict=True):
+        assert small.stat().st_size < 0.8 * usual.stat().st_size
+        assert np.abs(decoded(usual) - decoded(small)).mean(axis=(1, 2, 3)).max() < 3
+        with av.open(small) as container:
+            assert [frame.time for frame in container.decode(video=0)] == pytest.approx(np.arange(90) / 10)
+            assert container.duration == 9_000_000
+
+
+@pytest.mark.parametrize(("name", "theme"), [("bowl", "dark"), ("logistic", "light")])
+def test_a_mov_is_transparent_and_over_the_themes_background_is_the_usual_picture(name, theme, thumbnail):
+    look = {"size": "320x180", "fps": 5, "duration": 8, "theme": theme}
+    clip, frames = gdviz.render(name, output="clip.mov", workers=2, **look), thumbnail(name, **look)
+    with av.open(clip.path) as container:
+        assert container.streams.video[0].profile == "4444"
+        found = np.array([frame.to_ndarray(format="rgba") for frame in container.decode(video=0)], float)
+    alpha, drawn = found[..., 3:] / 255, np.array([frames.draw(n)[0][..., :3].copy() for n in range(40)])
+    assert (alpha[:, 0, 0] == 0).all() and 0.05 < alpha[-1].mean() < 0.6 and alpha[-1].max() > 0.99
+    over = found[..., :3] * alpha + drawn[0, 0, 0] * (1 - alpha)
+    assert np.abs(over - drawn).mean(axis=(1, 2, 3)).max() < 1
+    assert gdviz.render(clip.path, output="again.mov").path.read_bytes() == clip.path.read_bytes()

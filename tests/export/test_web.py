@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from conftest import AWKWARD_TITLE, TINY, clips_of, panels_at
 from markdown_it import MarkdownIt
+from PIL import Image
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -19,6 +20,7 @@ import gdviz
 
 HOSTILE_TITLE = AWKWARD_TITLE + ' </script>"{{ x }} {% y %} [a](b) *c* --> &amp;'
 ETAS = [0.02, 0.1, 0.2, 0.25]
+RELEASED = threading.Event()
 
 
 def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
@@ -28,8 +30,10 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
     assert list(texts) == [
         "mp4",
         "webm",
+        "phone.mp4",
         "vtt",
         "poster.png",
+        "poster.jpg",
         "description.txt",
         "snippet.html",
         "snippet.md",
@@ -38,6 +42,12 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
     assert HOSTILE_TITLE in unescape(texts["vtt"])
     assert texts["description.txt"].startswith(HOSTILE_TITLE)
     assert "θ vai de −20,000 a 1,914" in texts["description.txt"]
+    # The captions are in the picture, so no player may draw them again.
+    assert re.findall(r'(?:type|kind)="([^"]*)"', texts["snippet.html"]) == [
+        *["video/mp4"] * 2,
+        "video/webm",
+        "descriptions",
+    ]
     for name in ("snippet.html", "snippet.md"):
         assert not re.search(r"{[{%]|<script|<b>|//", texts[name])
     picture, caption = (token.children for token in MarkdownIt().parse(texts["snippet.md"]) if token.children)
@@ -51,7 +61,7 @@ def test_a_base_url_goes_before_every_address():
     )
     addresses = re.findall(r'(?:src|poster|href)="([^"]*)"', clip.paths[-2].read_text())
     addresses += re.findall(r"]\(([^)]*)\)", clip.paths[-1].read_text("utf-8"))
-    assert len(addresses) == 7
+    assert len(addresses) == 8
     assert all(address.startswith("https://example.org/%C3%A9%20a/aula%20%281%29.") for address in addresses)
 
 
@@ -81,9 +91,17 @@ def test_a_sliders_clips_are_framed_and_timed_alike(name, given):
 
 
 class Files(SimpleHTTPRequestHandler):
-    """Serves ranges as real hosts do; under /plain/ it does not, like `python -m http.server`."""
+    """Serves ranges as real hosts do; under /plain/ it does not, like `python -m http.server`.
+
+    Under /missing/ the third clip is gone, and under /slow/ it waits.
+    """
 
     def do_GET(self):
+        if "-3." in self.path and self.path.startswith("/missing/"):
+            return self.send_error(404)
+        if "-3." in self.path and self.path.startswith("/slow/"):
+            RELEASED.wait(60)
+        self.path = re.sub("^/(missing|slow)", "", self.path)
         if self.path.startswith("/plain/") or "Range" not in self.headers:
             self.path = self.path.removeprefix("/plain")
             return super().do_GET()
@@ -126,16 +144,28 @@ class Page:
 
     def assert_fits_and_keeps_to_itself(self):
         assert self.ask("document.documentElement.scrollWidth <= innerWidth")
-        assert self.ask("video.clientWidth / video.clientHeight") == pytest.approx(16 / 9, abs=0.02)
+        width, height, natural = self.ask(
+            "[video.clientWidth, video.clientHeight, video.videoWidth / video.videoHeight]"
+        )
+        assert natural == (16 / 9 if self.ask("innerWidth") > 600 else 1)
+        assert -1 <= height - width / natural <= (1 if natural > 1 else 65)
         assert self.ask("performance.getEntriesByType('resource').every(r => r.name.includes(location.host))")
 
 
-@pytest.mark.parametrize(("kind", "width"), [("mp4", 1000), ("webm", 360)])
+@pytest.mark.parametrize(("kind", "width"), [("4.mp4", 1000), ("webm", 1000), ("phone.mp4", 374)])
 def test_the_snippet_plays_seeks_and_shows_captions(kind, width, browser, site):
     page = Page(browser, f"{site[1]}/" + quote("aula d'água-4.snippet.html"), width)
-    page.ask(f"""video.querySelector('source:not([type$={kind}])').remove(), video.load(), video.play()""")
-    page.wait(f"video.currentTime > 0.3 && video.videoWidth == 320 && video.currentSrc.endsWith('{kind}')")
-    assert HOSTILE_TITLE in page.wait("video.textTracks[0].cues?.[0]?.getCueAsHTML().textContent")
+    if kind == "webm":
+        page.ask("video.querySelectorAll('[type$=mp4]').forEach((each) => each.remove()), video.load()")
+    page.ask("video.play()")
+    page.wait(f"video.currentTime > 0.3 && video.currentSrc.endsWith('{kind}')")
+    assert page.wait("video.textTracks[0].cues?.[0]?.text").startswith("How large")
+    assert page.ask("[...video.textTracks[0].cues].every((cue) => cue.snapToLines && cue.line >= 1)")
+    if width < 600:  # The smallest text is a thirtieth of the shorter side.
+        assert page.ask("[video.clientWidth / 30 >= 11, video.clientHeight - video.clientWidth]") == [
+            True,
+            64,
+        ]
     page.ask("video.pause(), video.currentTime = 11")
     page.wait("!video.seeking && video.currentTime == 11 && video.textTracks[0].mode == 'showing'")
     page.wait("video.textTracks[0].activeCues[0]?.text.includes('0.25 is too large')")
@@ -150,6 +180,7 @@ def test_the_slider_switches_clips_at_the_same_moment(place, width, browser, sit
     page = Page(browser, f"{root}/" + quote("aula d'água.slider.html"), width)
     page.wait("video.seekable.length && video.seekable.end(0) > 11")
     page.ask("video.currentTime = 11")
+    page.wait("!video.poster")
     slider = browser.find_element("id", "slider")
     for key, index in ((Keys.ARROW_RIGHT, 1), (Keys.END, 3)):
         slider.send_keys(key)
@@ -165,3 +196,75 @@ def test_the_slider_switches_clips_at_the_same_moment(place, width, browser, sit
     assert page.ask("[...document.querySelectorAll('video')].filter(each => !each.paused).length") == 1
     assert (browser.title, page.ask("document.querySelector('h1').textContent")) == (HOSTILE_TITLE,) * 2
     page.assert_fits_and_keeps_to_itself()
+
+
+def open_slider(browser, root, width=1000):
+    page = Page(browser, f"{root}/" + quote("aula d'água.slider.html"), width)
+    page.wait("video.seekable.length && video.seekable.end(0) > 11")
+    return page, browser.find_element("id", "slider")
+
+
+def test_after_a_rewind_another_value_starts_from_the_beginning_and_never_steps_back(browser, site):
+    page, slider = open_slider(browser, site[1])
+    browser.find_element("id", "time").send_keys(Keys.END, Keys.HOME)
+    slider.send_keys(Keys.END)
+    page.wait("video == document.querySelectorAll('video')[3]")
+    assert page.ask("[video.currentTime, video.poster, video.readyState > 1]") == [0, "", True]
+    browser.find_element("id", "play").click()
+    page.wait("video.currentTime > 0.5")
+    slider.send_keys(Keys.ARROW_LEFT)
+    page.wait("video == document.querySelectorAll('video')[2] && video.played.length")
+    left_at = page.ask("document.querySelectorAll('video')[3].currentTime")
+    assert page.ask("video.played.start(0)") == pytest.approx(left_at, abs=0.1)
+    browser.find_element("id", "captions").click()
+    assert page.ask("video.textTracks[0].mode") == "disabled"
+
+
+@pytest.mark.parametrize(("place", "words"), [("missing", "could not be loaded"), ("slow", "Loading")])
+def test_a_clip_that_is_missing_or_slow_is_not_stood_in_for_by_another(place, words, browser, site):
+    page, slider = open_slider(browser, f"{site[1]}/{place}")
+    browser.find_element("id", "time").send_keys(Keys.END)
+    slider.send_keys(Keys.END, Keys.ARROW_LEFT)
+    page.wait(f"document.elementFromPoint(500, 200).textContent.includes('{words}')")
+    if place == "slow":
+        RELEASED.set()
+    else:
+        slider.send_keys(Keys.ARROW_LEFT)
+    page.wait("document.elementFromPoint(500, 200) == video && video.currentTime > 11")
+
+
+@pytest.mark.parametrize("width", [320, 900])
+def test_a_frame_fits_the_slider_or_the_playground_and_each_value_reads_whole(
+    width, browser, site, gdviz_command
+):
+    folder, etas = site[0] / str(width), [f"--eta=0.00{n}25" for n in range(1, 10)]
+    gdviz_command(
+        "render", "slope", "--slider", *etas, "--size=32x56", "--fps=1", "--duration=1", "-o", folder / "a"
+    )
+    gdviz_command("play", "bowl", "-o", folder / "b.html")
+    frames = (
+        f'<iframe src="{name}.html" style="width:100%;height:42rem;border:0"></iframe>'
+        for name in ("a.slider", "b")
+    )
+    (folder / "post.html").write_text("<!doctype html>" + "".join(frames))
+    page = Page(browser, f"{site[1]}/{width}/post.html", width)
+    page.wait(
+        "[frames[0], frames[1]].every(({ innerHeight, innerWidth, document: { body } }) =>"
+        "Math.abs(body.scrollHeight - innerHeight) <= 1 && body.scrollWidth <= innerWidth)"
+    )
+    stops = "[...frames[0].document.querySelectorAll('#stops span')]"
+    assert (
+        page.ask(f"{stops}.map((stop) => stop.scrollWidth <= stop.clientWidth && stop.clientHeight < 35)")
+        == [True] * 9
+    )
+
+
+def test_the_light_poster_stays_small_and_is_replaced_like_the_rest():
+    for _ in range(2):
+        clip = gdviz.render("bowl", web=True, size="1080x1920", fps=1, duration=1)
+    assert [path.name for path in clip.paths if "poster" in path.name or "phone" in path.name] == [
+        "bowl.poster.png",
+        "bowl.poster.jpg",
+    ]
+    assert clip.paths[4].stat().st_size <= 120_000
+    assert np.array(Image.open(clip.paths[4])).shape == (1280, 720, 3)

@@ -122,11 +122,12 @@ def test_a_build_writes_the_other_formats_a_bundle_and_a_package_for_youtube(tab
     flags = ["--size", "160x90", "--fps", "2", "--duration", "10", "--title", AWKWARD_TITLE]
     build = ("build", "l.toml", "--youtube", "--web", "--format", "gif", "--sheet", *flags)
     status, output, _ = gdviz_command(*build)
-    suffixes = "mp4 gif png webm vtt thumbnail.png srt youtube.txt"
-    suffixes += " poster.png description.txt snippet.html snippet.md"
-    assert (status, output.split()[:12]) == (0, [f"renders/l/l.{suffix}" for suffix in suffixes.split()])
+    suffixes = "mp4 gif png webm phone.mp4 vtt thumbnail.png srt youtube.txt"
+    suffixes += " poster.png poster.jpg description.txt snippet.html snippet.md"
+    assert (status, output.split()[:14]) == (0, [f"renders/l/l.{suffix}" for suffix in suffixes.split()])
     video, other = decoded("renders/l/l.mp4"), decoded("renders/l/l.webm")
     assert np.abs(video - other).mean(axis=(1, 2, 3)).max() < 4
+    assert decoded("renders/l/l.phone.mp4").shape == (len(video), 90, 90, 3)
     assert Image.open("renders/l/l.thumbnail.png").size == (1280, 720)
 
     description = Path("renders/l/l.youtube.txt").read_text("utf-8")

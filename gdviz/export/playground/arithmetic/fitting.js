@@ -33,7 +33,7 @@ export function fitObjective(model, choices) {
 
   /** In one pass over the rows. @param {number[]} position */
   function measure(position) {
-    const slopes = new Float64Array(position.length);
+    const slopes = position.map(() => 0);
     let sum = 0;
     for (let row = 0; row < rows; row++) {
       const inputs = design[row];

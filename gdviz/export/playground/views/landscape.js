@@ -163,8 +163,10 @@ export function landscapeView(canvas, change) {
       pen.arc(x, y, 12, 0, 2 * Math.PI);
       Object.assign(pen, { strokeStyle: traces.length > 1 ? setup.colors.text : colorOfRun(0), lineWidth: 2 });
       pen.stroke();
+      // The name stands away from the first step, where there is room.
       const isLeft = x < (axes.box.left + axes.box.right) / 2;
-      const below = y < axes.box.top + 30 ? 16 : -16;
+      const goesUp = !isCurve && (traces[0].positions[1]?.[1] ?? 0) > start[1] && y < axes.box.bottom - 26;
+      const below = goesUp || y < axes.box.top + 30 ? 16 : -16;
       drawText(
         pen,
         say("label.start"),
