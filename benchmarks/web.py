@@ -59,8 +59,10 @@ def bundle(folder: Path) -> None:
     clip = gdviz.render("bowl", web=True, output=folder)
     click.echo(f"\n`bowl --web` lasts {clip.seconds:.0f} s, and takes {time.perf_counter() - began:.0f} s.")
     wide = stage_request(*run_experiment(read_request("bowl", {}, Settings))).clips[0]
+    phone = Settings(web=True).phone_pixels
+    assert phone
     heading("File", "Size", "A second", "Luma PSNR (worst frame)")
-    for name, frames in (("mp4", wide), ("webm", wide), ("phone.mp4", wide.at_size((720, 720)))):
+    for name, frames in (("mp4", wide), ("webm", wide), ("phone.mp4", wide.at_size(phone))):
         errors, path = [], folder / f"bowl.{name}"
         converter, height = Converter(*frames.settings.pixels), frames.settings.pixels[1]
         with av.open(path) as container:

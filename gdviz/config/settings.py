@@ -28,8 +28,8 @@ from gdviz.formulas.named import FUNCTION_NAMES
 MOST_STEPS = 1_000_000
 MOST_RUNS, MOST_SLIDER_STOPS = 6, 12
 MOST_SECONDS, MOST_SECONDS_OF_A_SHORT = 1200, 59
-PHONE_SIDE = 720
-"""Two pixels for each CSS pixel of a phone's column."""
+PHONE_WIDTH, PHONE_SHAPE = 720, 1.18
+"""Two pixels for each CSS pixel of a phone's column. A taller frame would be laid out as a Short."""
 FORMATS = ("mp4", "webm", "mov", "gif", "png")
 FIGURES = ("loss", "path", "fit", "parabola", "weights")
 OF_THE_MODEL = ("degree", "l1", "l2")
@@ -352,7 +352,8 @@ class Settings(LookSettings):
     def phone_pixels(self) -> tuple[int, int] | None:
         """The size of a bundle's clip for phones. A clip that is no wider than high suits them as it is."""
         width, height = self.pixels
-        return (min(height, PHONE_SIDE),) * 2 if self.is_bundled and width > 1.05 * height else None
+        side = min(height, PHONE_WIDTH)
+        return (side, 2 * int(PHONE_SHAPE * side / 2)) if self.is_bundled and width > 1.05 * height else None
 
     @property
     def _usual_frames(self) -> tuple[tuple[int, int], int]:

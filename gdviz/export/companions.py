@@ -67,7 +67,7 @@ class Companions:
     def _bundle(
         self, videos: Mapping[str, Path], track: Path, outputs: Outputs, written: Written
     ) -> web.WebClip:
-        film, said = self.film, self.said
+        film, phone, said = self.film, self.phone or self.film, self.said
         clip = web.WebClip(
             videos=[videos["mp4"], videos["webm"]],
             phone=videos.get("phone.mp4"),
@@ -76,6 +76,7 @@ class Companions:
             background=css_colors(theme_named(self.settings.theme))["background"],
             track=track,
             size=film.size,
+            phone_size=phone.size,
             seconds=film.seconds,
             language=self.settings.lang,
             language_name=language(self.settings.lang).wording["language.name"],
@@ -88,7 +89,6 @@ class Companions:
             base_url=self.settings.base_url,
         )
         write_png(clip.poster, film.draw(self.poster)[0])
-        phone = self.phone or film
         write_poster(clip.light_poster, phone.draw(min(self.poster, phone.frame_count - 1))[0])
         # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
         written.paths += [

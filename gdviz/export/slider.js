@@ -47,9 +47,11 @@ const videos = clips.map((clip) => {
   video.addEventListener("error", fail);
   if (clip.cues.length) {
     const track = video.addTextTrack("captions", captions.dataset.language, document.documentElement.lang);
-    for (const [start, end, text] of clip.cues)
-      track.addCue(Object.assign(new VTTCue(start, end, text), { line: clip.captionLine }));
-    track.mode = "showing";
+    clip.cues.forEach(([start, end, text], index) => {
+      // The conclusion stays when the clip has ended.
+      const cue = new VTTCue(start, index === clip.cues.length - 1 ? end + 1 : end, text);
+      track.addCue(Object.assign(cue, { line: clip.captionLine }));
+    });
   }
   // From a server that sends no ranges a video cannot seek, unless the page holds all of it.
   const holdWhole = async () => {
@@ -93,6 +95,12 @@ function announce(kind, delay = 0) {
   else show();
 }
 
+/** Again for each clip that comes into view, because WebKit turns a track off as its video loads. */
+function showCaptions() {
+  const track = shown?.textTracks[0];
+  if (track) track.mode = captions.getAttribute("aria-pressed") === "true" ? "showing" : "disabled";
+}
+
 function isPlaying() {
   return shown ? !shown.paused : plays;
 }
@@ -126,6 +134,7 @@ function catchUp() {
   shown = next;
   for (const video of videos) video.classList.toggle("shown", video === next);
   announce("");
+  showCaptions();
   if (plays) next.play().catch(() => {});
 }
 
@@ -181,13 +190,12 @@ time.addEventListener("input", () => goTo(Number(time.value)));
 byId("play").addEventListener("click", toggle);
 captions.hidden = !clips[0].cues.length;
 captions.addEventListener("click", () => {
-  const isOn = captions.getAttribute("aria-pressed") !== "true";
-  captions.setAttribute("aria-pressed", String(isOn));
-  for (const video of videos) video.textTracks[0].mode = isOn ? "showing" : "disabled";
+  captions.setAttribute("aria-pressed", String(captions.getAttribute("aria-pressed") !== "true"));
+  showCaptions();
 });
 addEventListener("resize", arrangeStops);
 const phone = clips[0].sources.find((source) => source.media && matchMedia(source.media).matches);
-document.body.classList.toggle("square", Boolean(phone));
+document.body.classList.toggle("phone", Boolean(phone));
 choose();
 arrangeStops();
 fitItsFrame();

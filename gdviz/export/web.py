@@ -13,7 +13,9 @@ from gdviz.export.captions import caption_line
 from gdviz.export.film import Cue
 from gdviz.export.pages import html_text, json_in_a_page, script_of
 
-_PHONE_WIDTH, _CONTROLS_PIXELS = 600, 64
+_PHONE_WIDTH = 600
+_CLEAR_SHARE, _CONTROLS_PIXELS = 0.88, 72
+"""The part of a frame that holds its numbers, and the height of Chromium's controls."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class WebClip:
     background: str
     track: Path
     size: tuple[int, int]
+    phone_size: tuple[int, int]
     seconds: float
     language: str
     language_name: str
@@ -86,18 +89,16 @@ def snippet(clip: WebClip) -> str:
 
 
 def _style(clip: WebClip) -> str:
-    """On a phone the player is as high as the phone's clip, with room under it for the controls.
+    """The player is as high as this screen's clip, or higher if its controls would cover the numbers.
 
     Many sites strip a <style>, and an attribute can hold no media query. So `clamp` is the switch: its middle
     term is negative on a wide screen, and huge on a narrow one.
     """
-    width, height = clip.size
-    share = 100 * height / width
-    more = f"{(100 - share if clip.phone else 0):.4g}cqw + {_CONTROLS_PIXELS}px"
+    wide, narrow = (100 * height / width for width, height in (clip.size, clip.phone_size))
+    own = f"({wide:.5g}cqw + clamp(0px, ({_PHONE_WIDTH + 1}px - 100vw) * 1000, {narrow - wide:.5g}cqw))"
     return (
         f"display:block;width:100%;height:auto;max-height:90vh;background:{clip.background};"
-        "object-position:top;"
-        f"height:calc({share:.5g}cqw + clamp(0px, ({_PHONE_WIDTH + 1}px - 100vw) * 1000, {more}))"
+        f"object-position:top;height:max({own}, {_CLEAR_SHARE} * {own} + {_CONTROLS_PIXELS}px)"
     )
 
 
@@ -147,6 +148,7 @@ def slider_page(
         title=html_text(first.title),
         width=first.size[0],
         height=first.size[1],
+        phone_shape=first.phone_size[0] / first.phone_size[1],
         last=len(clips) - 1,
         links=" ".join(
             f'<a href="{quote(clip.videos[0].name)}">{html_text(value)}</a>'

@@ -44,10 +44,10 @@ def build_lesson(
             assembly.finish(path)
         phone = None
         if size := asked.settings.phone_pixels:
-            square = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(
+            narrow = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(
                 lambda note: None
             )
-            phone = square.narrated(count or core_count(), lambda note: None, advance).film
+            phone = narrow.narrated(count or core_count(), lambda note: None, advance).film
         written = publish_lesson(outline, phone, assembly, pool, advance)
     assembly.remove_stale_files()
     for note in (*written.notes, *pool.notes, *assembly.notes):

@@ -147,8 +147,8 @@ class Page:
         width, height, natural = self.ask(
             "[video.clientWidth, video.clientHeight, video.videoWidth / video.videoHeight]"
         )
-        assert natural == (16 / 9 if self.ask("innerWidth") > 600 else 1)
-        assert -1 <= height - width / natural <= (1 if natural > 1 else 65)
+        assert natural == (16 / 9 if self.ask("innerWidth") > 600 else 180 / 212)
+        assert -1 <= height - width / natural <= 25
         assert self.ask("performance.getEntriesByType('resource').every(r => r.name.includes(location.host))")
 
 
@@ -162,10 +162,8 @@ def test_the_snippet_plays_seeks_and_shows_captions(kind, width, browser, site):
     assert page.wait("video.textTracks[0].cues?.[0]?.text").startswith("How large")
     assert page.ask("[...video.textTracks[0].cues].every((cue) => cue.snapToLines && cue.line >= 1)")
     if width < 600:  # The smallest text is a thirtieth of the shorter side.
-        assert page.ask("[video.clientWidth / 30 >= 11, video.clientHeight - video.clientWidth]") == [
-            True,
-            64,
-        ]
+        assert page.ask("video.clientWidth") / 30 >= 11
+        assert page.ask("video.clientHeight - 0.88 * video.clientWidth * 212 / 180") >= 71
     page.ask("video.pause(), video.currentTime = 11")
     page.wait("!video.seeking && video.currentTime == 11 && video.textTracks[0].mode == 'showing'")
     page.wait("video.textTracks[0].activeCues[0]?.text.includes('0.25 is too large')")

@@ -127,7 +127,7 @@ def test_a_build_writes_the_other_formats_a_bundle_and_a_package_for_youtube(tab
     assert (status, output.split()[:14]) == (0, [f"renders/l/l.{suffix}" for suffix in suffixes.split()])
     video, other = decoded("renders/l/l.mp4"), decoded("renders/l/l.webm")
     assert np.abs(video - other).mean(axis=(1, 2, 3)).max() < 4
-    assert decoded("renders/l/l.phone.mp4").shape == (len(video), 90, 90, 3)
+    assert decoded("renders/l/l.phone.mp4").shape == (len(video), 106, 90, 3)
     assert Image.open("renders/l/l.thumbnail.png").size == (1280, 720)
 
     description = Path("renders/l/l.youtube.txt").read_text("utf-8")

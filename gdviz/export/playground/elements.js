@@ -16,9 +16,11 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/** What the reader is typing is left alone. @param {HTMLInputElement} input @param {string} text */
+/** What the reader is typing, or has yet to correct, is left alone. @param {HTMLInputElement} input @param {string} text */
 export function setTyped(input, text) {
-  if (input === document.activeElement) return;
+  const isRefused = input.getAttribute("aria-invalid") === "true" && input.dataset.taken === text;
+  input.dataset.taken = text;
+  if (input === document.activeElement || isRefused) return;
   input.value = text;
   input.removeAttribute("aria-invalid");
 }

@@ -38,7 +38,10 @@ export function setUpSharing({ current, attempt }, redraw) {
   find("#use-columns").addEventListener("click", () =>
     attempt((state) => afresh({ ...state, pasted: readTable(columns.value, state.loss === "log-loss"), edits: {} })),
   );
-  find("#reset").addEventListener("click", () => attempt(() => OPENING));
+  find("#reset").addEventListener("click", () => {
+    for (const input of document.querySelectorAll("[aria-invalid]")) input.removeAttribute("aria-invalid");
+    attempt(() => OPENING);
+  });
   find("#copy-link").addEventListener("click", () => copy(find("#copy-link"), find("#link")));
   find("#copy-command").addEventListener("click", () => copy(find("#copy-command"), find("#command")));
   find("#save").addEventListener("click", () => {
