@@ -7,6 +7,7 @@ from typing import Any
 from gdviz.api.targets import Target, read_request
 from gdviz.config.settings import FigureSettings
 from gdviz.config.themes import theme_named
+from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
 from gdviz.export.destination import Output, destination
 from gdviz.export.pages import free_page, write_page
@@ -20,11 +21,17 @@ def write_playground(
 ) -> Path:
     request = read_request(target, given, FigureSettings).without_its_files()
     place, theme = destination(request, output, ("html",)), theme_named(request.settings.theme)
+    if "eta" in request.info.ignores:
+        raise GdvizError(
+            f"{request.info.name} takes no steps, so there is nothing to play. Use parabola or bowl."
+        )
     limits.check_settings(request.settings)
     request, study = run_experiment(request, tell=tell, check=limits.check_problem)
     limits.check_steps(study)
     settings = request.settings
     notes = [*request.notes, *study.notes, *theme.notes]
+    if request.info.name == "penalty" and not any(settings.l2):
+        notes.append("this page has no penalty. For one, add --l2 0.001 --scale orthogonal.")
     if settings.metric:
         notes.append("the playground shows the loss that is descended, and not --metric.")
     if rows := limits.row_count(study.problem):

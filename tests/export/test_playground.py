@@ -107,15 +107,22 @@ def test_the_limit_is_marked_and_the_sentence_follows_eta(browser):
         ("0.05", "settles"),
         ("0.19", "zigzags"),
         ("0.25", "grows"),
-        ("1e9", "breaks"),
+        ("1e9", "too large to work out"),
+        (str(3 / 14), "bounces"),
     ):
         page.type(".eta", eta)
         assert words in page.text("#results")
-    for typed in ("0", "abc", "1,000"):
+    page.type(".eta", "0.02")
+    for typed in ("0", "abc", "1,000", "1/10"):
         page.type(".eta", typed)
         assert f"“{typed}” is not a number above zero" in page.text("#message")
+    page.type("#steps", "1,000")
+    page.type("#steps", "20000")
+    assert page.text("#link").endswith("#eta=0.02&steps=1000")
     page.find("#reset").click()
     assert page.text("#link").endswith("#")
+    browser.back()
+    WebDriverWait(browser, 10, 0.05).until(lambda _: page.text("#count") == "step 1,000 of 1,000")
 
 
 @pytest.mark.parametrize("motion", ["reduce", "no-preference"])
@@ -147,6 +154,7 @@ def test_pasted_columns_are_read_as_people_save_them(browser):
         "x\ty\r\n1000,5\t2\r\n\r\n2500\t3,25\r\n−4\t7\r\n\t\r\n",
         "Houses in 2024\n\narea;price;\n1.000,5;2;\n2.500;3,25;\n-4;7;\n;;",
         '"area, m²","price"\n"1,000.5",2\n"2,500",3.25\n-4, 7',
+        '"","area","price"\n"1",1000.5,2\n"2",2500,3.25\n"3",-4,7',
         "  1000,5   2\n 2500 3,25\n-4  7",
         "1 000,5\t2\n2\N{NO-BREAK SPACE}500\t3,25\n-4\t7e0",
         "area\t2024\n1000.5\t2\n2500\t3.25\n-4\t7",
@@ -158,7 +166,12 @@ def test_pasted_columns_are_read_as_people_save_them(browser):
         ("1\t2\n3\t#N/A\n4\t5", "In line 2, “#N/A” is not a number"),
         ("1\t2.5\n3\t4,5", "In line 2, “4,5” is not a number"),
         ("1\t2\n\t3\n4\t5", "In line 2, “” is not a number"),
-        ("?\t1\n?\t2\n3\t4\n5\t6", "In line 1, “?” is not a number"),
+        ("?\t1\n?\t2\n3\t4\n5\t6", "In line 2, “?” is not a number"),
+        ("t\tc\n27,3\t25.461\n27,02\t28.972", "“25.461” could have decimals or thousands"),
+        ("x\ty\n1\t\n2\t\n3\t7\n4\t9", "Line 2 does not have 2 values"),
+        ("x\ty\nNA\tNA\n1\t2\n2\t3", "In line 2, “NA” is not a number"),
+        ("job,level,pay\nSenior Partner,1,2\nJunior Partner,2,3", "In line 2, “Senior Partner” is not"),
+        ("1\t2\n2\t4\n\t6", "In line 3, “” is not"),
         ("1\n2\n3", "two or three columns"),
         ("1 2 3 4\n5 6 7 8", "two or three columns"),
         ("1,2\n" * 5000, "up to 1,000 rows"),
@@ -178,13 +191,31 @@ def test_pasted_columns_are_read_as_people_save_them(browser):
 def test_pasted_columns_become_the_problem_and_travel_in_the_link(target, text, rows, browser):
     page = Playground(browser, target)
     page.paste(text)
-    assert page.text("#message") == ""
+    assert page.text("#message").startswith(f"Read {rows} rows. The first has ")
     page.open(page.text("#link"))
     page.save_the_data()
     (run,) = page.assert_its_command_repeats_it().runs
     assert run.trace.rows == rows
     assert run.trace.loss[-1] < run.trace.loss[0]
     assert "=" not in Path("page-data.csv").read_text()
+
+
+def test_a_corrected_cell_or_another_degree_keeps_the_run_and_its_held_out_rows(browser):
+    page = Playground(browser, "curve", "degree=3")
+    loss = trace_of("curve", degree=3, scale="orthogonal", eta=0.45, steps=1201).validation_loss[-1]
+    assert f"held out: {brief(loss, '.')}" in page.text("#numbers")
+    Select(page.find("#degree")).select_by_value("4")
+    header, _, *rest = page.ask("tableAsText(experimentOf(OPENING).problem.fit)").split("\n")
+    page.paste("\n".join([header, "-1\t2", *rest]))
+    assert page.text("#link").endswith("#start=0,0,0,0,0&degree=4&edits=0:-1,2")
+
+
+def test_a_typed_start_is_in_the_coordinates_of_the_axes(browser, houses):
+    page = Playground(browser, "bowl", data=houses)
+    page.type("#starts label:last-child input", "5000")
+    assert page.assert_its_command_repeats_it().runs[0].trace.position[0] == pytest.approx(
+        [0, 5000], abs=1e-6
+    )
 
 
 def test_points_are_added_and_removed_until_no_fit_would_be_left(browser):
@@ -198,7 +229,7 @@ def test_points_are_added_and_removed_until_no_fit_would_be_left(browser):
     page.paste("1 1\n2 5\n3 2")
     Select(page.find("#tool")).select_by_value("remove")
     page.drag("fit", page.place_of("fit", "data"))
-    assert "No single fit would be best" in page.text("#message")
+    assert "No single curve would be best" in page.text("#message")
 
 
 @pytest.mark.parametrize(
@@ -249,6 +280,7 @@ def test_the_users_text_stays_text_and_the_page_asks_for_nothing(browser, table)
         ("bowl --stop-loss 20", "Leave out --stop-loss"),
         ("bowl --start 1,2 --start 3,4", "Give --start once"),
         ("regression", "is a lesson"),
+        ("losses", "takes no steps"),
         ("bowl -o page.mp4", "End the name in .html"),
     ],
 )

@@ -33,10 +33,7 @@ def test_every_rule_on_every_loss(loss, browser):
 @pytest.mark.parametrize(
     ("target", "given"),
     [
-        *(
-            (name, {})
-            for name in ("parabola", "overshoot", "bowl", "plane", "bowl-and-fit", "losses", "slope")
-        ),
+        *((name, {}) for name in ("parabola", "overshoot", "bowl", "plane", "bowl-and-fit", "slope")),
         *((name, {}) for name in ("gradient", "hiker", "rates", "scaling", "curve", "penalty", "logistic")),
         ("race", {"steps": 60}),
         *(("bowl", {"function": name, "steps": 50}) for name in FUNCTION_NAMES),
@@ -117,11 +114,12 @@ def test_the_sentence_is_true_of_the_python_trace(function, browser):
             "the minimum": trace.verdict == "at-minimum",
             "local minimum": trace.verdict == "in-another-valley",
             "breaks off": trace.steps < steps,
+            "bounces": np.ptp(loss) < 1e-6,
             "over its limit": eta > (trace.eta_limit or np.inf),
             "loss grows": loss[-1] > loss[0],
             "ends higher": loss[-1] > loss[0],
             "still falling": len(loss) > 1 and loss[-1] < loss[-2] and trace.verdict != "at-minimum",
-            "overshoots": trace.verdict != "on-its-way",
+            "overshooting": trace.verdict != "on-its-way",
             "raise it": (np.diff(loss[-11:]) > 0).any(),
             "all but stopped": len(loss) > 1 and loss[-1] == pytest.approx(loss[-2]),
         }

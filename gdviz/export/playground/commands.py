@@ -13,6 +13,8 @@ from gdviz.optim.rules import RULES
 
 _USUAL_SCENES = ("parabola", "bowl", "plane", "curve", "logistic", "race")
 """The last can show any run."""
+_ABOUT_OTHER_RUNS = ("rates", "batches")
+"""These scenes spend their time on runs that they add."""
 _SET_BY_THE_READER = {"optimizer", "eta", "start", "steps", "scale", "loss"}
 _OF_THE_SOURCE = ("data", "function", *OF_THE_TABLE, "positive", "label", "validation")
 _OF_THE_LOOK = (
@@ -30,7 +32,7 @@ _OF_THE_LOOK = (
 
 def command_parts(request: Request) -> dict[str, Any]:
     settings, own = request.settings, request.info
-    is_faithful = not _SET_BY_THE_READER & set(own.ignores) and "batch_size" not in own.defaults
+    is_faithful = not _SET_BY_THE_READER & set(own.ignores) and own.name not in _ABOUT_OTHER_RUNS
     scenes = [*([own] if is_faithful else []), *map(scene_info, _USUAL_SCENES)]
     # The page may be published, so it spells out no machine's path.
     files = {name: public_name(path, Path.cwd()) for name, path in named_files(vars(settings)).items()}

@@ -6,33 +6,43 @@ import { ADAPTIVE_RULES } from "./arithmetic/rules.js";
 import { copiesIn, field, fillInOptions, find, setText, setTyped } from "./elements.js";
 import { afresh, colorOfRun, etaFor, limitOf, MARKERS } from "./experiment.js";
 import { setup } from "./setup.js";
-import { asTyped, brief, Refusal, say, typedNumber } from "./words.js";
+import { asTyped, brief, Refusal, say, typedNumber, withoutNoise } from "./words.js";
 
 /**
  * @typedef {object} Page
  * @property {() => Experiment} current
  * @property {(make: (state: State) => Partial<State>) => boolean} attempt If it is refused, the page says why.
+ * @property {(text: string) => void} tell It is shown beside what the reader last used.
  */
 
 /** @param {Page} page */
-export function setUpControls({ current, attempt }) {
+export function setUpControls({ current, attempt, tell }) {
   /**
    * A number takes effect as it is typed, and is complained of only when the reader has finished.
    * @param {HTMLInputElement} input @param {(value: number) => boolean} isValid @param {string} complaint
    * @param {(value: number, state: State) => Partial<State>} changes
    */
-  function onNumber(input, isValid, complaint, changes) {
-    for (const name of ["input", "change"]) {
-      input.addEventListener(name, () => {
-        const value = typedNumber(input.value);
-        if (name === "input" && !isValid(value)) return;
-        const isTaken = attempt((state) => {
-          if (!isValid(value)) throw new Refusal(complaint, { cell: input.value.slice(0, 40) });
-          return changes(value, state);
-        });
-        input.setAttribute("aria-invalid", String(!isTaken));
+  function onNumber(input, isValid, complaint, changes, read = typedNumber) {
+    /** As it was before the first key, so that no part of a refused number stays in force. @type {State | null} */
+    let before = null;
+    /** @param {boolean} isFinished */
+    function take(isFinished) {
+      const earlier = before ?? current().state;
+      before = isFinished ? null : earlier;
+      const value = read(input.value);
+      attempt(() => earlier);
+      if (!isFinished && !isValid(value)) return;
+      const isTaken = attempt((state) => {
+        if (!isValid(value)) throw new Refusal(complaint, { cell: input.value.slice(0, 40) });
+        return changes(value, state);
       });
+      input.setAttribute("aria-invalid", String(!isTaken));
     }
+    input.addEventListener("input", () => take(false));
+    input.addEventListener("change", () => take(true));
+    input.addEventListener("blur", () => {
+      before = null;
+    });
   }
 
   /** @param {HTMLElement} row @param {number} index */
@@ -67,24 +77,28 @@ export function setUpControls({ current, attempt }) {
       field("input", label),
       (value) => Math.abs(value) <= 1e50,
       "not-typed",
-      (value, { start }) => ({
-        start: start.map((each, at) => (at === axis ? value : each)),
-      }),
+      (value) => {
+        // The fields are in the coordinates of the axes, and the state in the data's own units.
+        const { problem, start } = current();
+        return { start: problem.theta(start.map((each, at) => (at === axis ? value : each))).slice(-start.length) };
+      },
     );
   }
 
-  find("#add-run").addEventListener("click", () =>
-    attempt(({ runs }) => {
+  find("#add-run").addEventListener("click", () => {
+    const isAdded = attempt(({ runs }) => {
       const order = ["gd", "momentum", "adam", "rmsprop", ...Object.keys(setup.rules)];
       const rule = order.find((name) => runs.every((run) => run.rule !== name)) ?? "gd";
       return { runs: [...runs, { rule, eta: etaFor(current(), rule) }] };
-    }),
-  );
+    });
+    if (isAdded) tell(say("tried"));
+  });
   onNumber(
     field("#steps"),
     (steps) => Number.isInteger(steps) && steps >= 0,
     "not-whole",
     (steps) => ({ steps, step: null }),
+    (text) => typedNumber(text.replace(/(?<=^\s*\d{1,3})[.,\s](?=\d{3}\s*$)/, "")),
   );
   const [loss, degree] = [field("#loss"), field("#degree")];
   fillInOptions(loss, setup.losses);
@@ -92,8 +106,15 @@ export function setUpControls({ current, attempt }) {
     degree,
     Object.fromEntries(Array.from({ length: setup.limits.degree }, (_, at) => [at + 1, String(at + 1)])),
   );
+  // In orthogonal coordinates the same η suits any degree.
+  const isOrthogonal = () => current().problem.fit?.choices.scale === "orthogonal";
   loss.addEventListener("change", () => attempt(() => ({ loss: loss.value })));
-  degree.addEventListener("change", () => attempt((state) => afresh({ ...state, degree: Number(degree.value) })));
+  degree.addEventListener("change", () =>
+    attempt((state) => ({
+      ...afresh({ ...state, degree: Number(degree.value) }),
+      ...(isOrthogonal() ? { runs: state.runs } : {}),
+    })),
+  );
   find("#loss-field").hidden = Object.keys(setup.losses).length < 2;
   find("#degree-field").hidden = setup.opening.degree < 2;
 
@@ -136,15 +157,11 @@ export function setUpControls({ current, attempt }) {
       showRun(row, experiment, index);
     });
     find("#add-run").hidden = state.runs.length >= setup.limits.runs;
-    const count = state.start.length > 3 ? 0 : state.start.length;
+    const count = state.start.length > 3 || problem.fit?.choices.scale === "orthogonal" ? 0 : state.start.length;
     find("#start-field").hidden = !count;
-    setText(
-      find("#start-field legend"),
-      say(problem.fit && problem.fit.choices.scale !== "none" ? "start-in-units" : "setting.start"),
-    );
     copiesIn(find("#starts"), "#start", count, setUpStart).forEach((label, axis) => {
       setText(find("span", label), problem.symbols[axis]);
-      setTyped(field("input", label), asTyped(Number(state.start[axis].toPrecision(5))));
+      setTyped(field("input", label), asTyped(Number(withoutNoise(experiment.start)[axis].toPrecision(5))));
     });
     const { scale, intercept } = problem.fit?.choices ?? {};
     const notes = [

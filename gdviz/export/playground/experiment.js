@@ -58,6 +58,13 @@ export function afresh(state) {
   return { ...state, start, steps, step: null, runs: rules.map((rule) => ({ rule, eta: etaOf(rule) })) };
 }
 
+/** A link that changes the model and gives no start of its own sets out from zero. @param {State} state @returns {State} */
+export function withAStart(state) {
+  const { symbols } = problemOf(state);
+  const isTheOpenings = state.start.join() === setup.opening.start.join();
+  return isTheOpenings && symbols.length !== state.start.length ? { ...state, start: symbols.map(() => 0) } : state;
+}
+
 /** The limit of a run's η, if it has one. @param {Experiment} experiment @param {number} index */
 export function limitOf({ state, problem }, index) {
   return state.runs[index].rule === "gd" ? problem.objective.limit : null;
@@ -70,7 +77,12 @@ export function sentenceOn(experiment, index) {
   const { eta } = state.runs[index];
   const limit = limitOf(experiment, index) ?? Number.POSITIVE_INFINITY;
   const isConstant = setup.method.schedule === "constant" && setup.method.warmup <= 1;
-  const { kind, step } = verdictOn(problem.objective, traces[index], state.steps, isConstant && eta > limit);
+  const { kind, step } = verdictOn(
+    problem.objective,
+    traces[index],
+    state.steps,
+    isConstant && eta > limit * (1 + 1e-12),
+  );
   const [first, last] = toldApart(losses[0] ?? 0, losses[losses.length - 1] ?? 0);
   const [rate, most] = Number.isFinite(limit) ? toldApart(eta, limit) : [];
   return say(`verdict-${kind}`, { step: brief(step, 6), first, last, rate, most });

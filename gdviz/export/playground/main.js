@@ -3,7 +3,7 @@
 import { fitItsFrame } from "../frame.js";
 import { setUpControls } from "./controls.js";
 import { field, fillInOptions, fillInWords, find, setText } from "./elements.js";
-import { experimentOf } from "./experiment.js";
+import { experimentOf, withAStart } from "./experiment.js";
 import { setUpPlayback } from "./playback.js";
 import { setup } from "./setup.js";
 import { setUpSharing } from "./sharing.js";
@@ -32,20 +32,26 @@ function redraw() {
   pauseTimer = setTimeout(showInAPause, PAUSE);
 }
 
+/** @param {string} text */
+function tell(text) {
+  const message = find("#message");
+  (touched?.closest("figure, section, details") ?? find("header")).append(message);
+  setText(message, text);
+  if (touched instanceof HTMLButtonElement) message.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {(state: State) => Partial<State>} make */
 function attempt(make) {
   const before = experiment.state;
-  const message = find("#message");
   redraw();
   try {
     experiment = experimentOf({ ...before, ...make(before) }, experiment);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    (touched?.closest("figure, section, details") ?? find("header")).append(message);
-    setText(message, error.message);
+    tell(error.message);
     return false;
   }
-  setText(message, "");
+  setText(find("#message"), "");
   const { state } = experiment;
   const isBack = state.start === OPENING.start && state.edits === OPENING.edits && state.runs === OPENING.runs;
   if (state.pasted !== before.pasted || state.degree !== before.degree || (isBack && state.step === before.step))
@@ -71,14 +77,18 @@ function reframe(afresh) {
 
 fillInWords(document);
 if (setup.font) document.body.style.fontFamily = `${CSS.escape(setup.font)}, system-ui, sans-serif`;
-const page = { current: () => experiment, attempt };
+const page = { current: () => experiment, attempt, tell };
 const showControls = setUpControls(page);
 const showPlayback = setUpPlayback(page, redraw);
 const showSharing = setUpSharing(page, redraw);
 
-/** What a tap on the fit can do. */
+/** The hints over the views, and what a tap on the fit can do. */
 function showTools() {
-  const { fit } = experiment.problem;
+  const { fit, objective } = experiment.problem;
+  find("#cross").hidden = !objective.minima.length;
+  const turns = fit?.names.length === 3 && !fit.classifies;
+  const hints = [turns && say("drag-space"), fit?.rows.some((row) => row.isHeldOut) && say("hollow")];
+  setText(find("#fit-hint"), hints.filter(Boolean).join(" "));
   const tool = field("#tool");
   const hasClasses = fit?.classifies && fit.names.length === 3;
   const adding = hasClasses
@@ -124,7 +134,7 @@ function showInAPause() {
 
 function followTheAddress() {
   touched = null;
-  if (attempt(() => stateAt(location.hash.slice(1)))) reframe(true);
+  if (attempt(() => withAStart(stateAt(location.hash.slice(1))))) reframe(true);
 }
 
 for (const name of ["pointerdown", "keydown", "input", "click"]) {

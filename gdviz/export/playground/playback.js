@@ -4,6 +4,7 @@
 import { average, dot } from "./arithmetic/algebra.js";
 import { copiesIn, field, find, setText } from "./elements.js";
 import { colorOfRun, MARKERS, sentenceOn } from "./experiment.js";
+import { heldOutLoss } from "./problem.js";
 import { setup } from "./setup.js";
 import { brief, say, vector } from "./words.js";
 
@@ -21,19 +22,26 @@ function numbersAt({ problem, start, traces }, index, step) {
   const position = traces[index].positions[step];
   if (!position) return "";
   const { fit, symbols, lossName } = problem;
-  const parts = [`${lossName} = ${brief(traces[index].losses[step])}`];
+  const parts = [];
   const name = symbols.length === 1 ? symbols[0] : fit ? setup.parameter : `(${symbols.join(", ")})`;
   // A parameter that has all but reached zero is shown as zero, and not as a power of ten.
   const shown = position.map((value, axis) => (Math.abs(value) < 1e-6 * Math.abs(start[axis]) && !fit ? 0 : value));
-  if (position.length <= 3 && fit?.choices.scale !== "orthogonal") parts.unshift(`${name} = ${vector(shown)}`);
+  if (position.length <= 3 && fit?.choices.scale !== "orthogonal") parts.push(`${name} = ${vector(shown)}`);
   if (fit && position.length <= 3 && (fit.choices.scale !== "none" || fit.choices.intercept === "center")) {
     parts.push(`${say("label.own-units")}: ${vector(problem.theta(position))}`);
   }
+  parts.push(`${lossName} = ${brief(traces[index].losses[step])}`);
+  const heldOut = fit && heldOutLoss(fit);
+  if (heldOut) parts.push(`${say("label.held-out")}: ${brief(heldOut(position))}`);
   if (fit?.classifies) {
     const right = fit.model.design.map((inputs, row) =>
       Number(dot(inputs, position) >= -1e-6 === (fit.model.ys[row] === 1)),
     );
-    parts.push(say("label.accuracy", { value: `${brief(Math.floor(1000 * average(right) + 1e-9) / 10)}%` }));
+    parts.push(
+      say("label.accuracy", {
+        value: `${brief(Math.min(Math.round(1000 * average(right)), right.includes(0) ? 999 : 1000) / 10)}%`,
+      }),
+    );
   }
   return parts.map((part) => part.replaceAll(" = ", "\u00a0=\u00a0")).join(" · ");
 }

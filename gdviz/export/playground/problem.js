@@ -3,10 +3,11 @@
 /** @import {Choices, Model} from "./arithmetic/model.js" */
 /** @import {Data, Formula} from "./setup.js" */
 /** @import {State} from "./state.js" */
-import { transposed } from "./arithmetic/algebra.js";
+import { dot, transposed } from "./arithmetic/algebra.js";
 import { powersUpTo } from "./arithmetic/basis.js";
 import { fitObjective } from "./arithmetic/fitting.js";
 import { formulaFields } from "./arithmetic/formula.js";
+import { lossNamed } from "./arithmetic/losses.js";
 import { hasOneBestFit, linearModel } from "./arithmetic/model.js";
 import { setup } from "./setup.js";
 import { brief, Refusal, say, subscript } from "./words.js";
@@ -111,5 +112,20 @@ function checkRows(training, count, choices) {
   if (powersUpTo(choices.degree, training[0].length - 1).length > setup.limits.terms) {
     throw new Refusal("too-many-terms", { most: brief(setup.limits.terms) });
   }
-  if (!choices.l2 && !hasOneBestFit(training, choices)) throw new Refusal("no-best-fit");
+  if (!choices.l2 && !hasOneBestFit(training, choices))
+    throw new Refusal(choices.degree > 1 ? "degree-too-high" : "no-best-fit");
+}
+
+/** The loss on the held-out rows at any position, if there are such rows. @param {Fit} fit */
+export function heldOutLoss({ rows, model, choices }) {
+  const held = rows.filter((row) => row.isHeldOut).map((row) => row.values);
+  if (!held.length) return null;
+  const loss = lossNamed(choices.loss, choices.huberDelta);
+  const inputs = held.map((row) => model.inputs(row.slice(0, -1)));
+  const target = held.map((row) => row[row.length - 1] - model.level);
+  return (/** @type {number[]} */ position) =>
+    loss.total(
+      inputs.reduce((sum, each, row) => sum + loss.ofRow(target[row], dot(each, position)), 0),
+      held.length,
+    );
 }

@@ -1,13 +1,15 @@
 // The reader's own columns, the link, and the command.
 /** @import {Page} from "./controls.js" */
 /** @import {Experiment} from "./experiment.js" */
+/** @import {Fit} from "./problem.js" */
+/** @import {Table} from "./setup.js" */
 import { commandFor, savedData } from "./command.js";
 import { field, find, setText } from "./elements.js";
 import { afresh } from "./experiment.js";
 import { setup } from "./setup.js";
 import { addressOf, OPENING } from "./state.js";
 import { readTable, tableAsText } from "./table.js";
-import { say } from "./words.js";
+import { brief, say } from "./words.js";
 
 /** @param {HTMLElement} button @param {HTMLElement} source It is selected, in case the browser forbids copying. */
 async function copy(button, source) {
@@ -23,8 +25,22 @@ async function copy(button, source) {
   }
 }
 
+/** The same table with some cells changed keeps its run. @param {Experiment} experiment @param {Table} table */
+function withTable({ state, problem }, table) {
+  const { names, rows, classes } = /** @type {Fit} */ (problem.fit);
+  const hasItsClasses = !table.classes.length || table.classes.join() === classes.join().toLowerCase();
+  if (table.names.join() !== names.join() || table.rows.length !== rows.length || !hasItsClasses) {
+    return afresh({ ...state, pasted: table, edits: {} });
+  }
+  const changed = rows.flatMap(({ number, values }, index) =>
+    values.join() === table.rows[index].join() ? [] : [[number, table.rows[index]]],
+  );
+  if (changed.length > rows.length / 2) return afresh({ ...state, pasted: table, edits: {} });
+  return { edits: { ...state.edits, ...Object.fromEntries(changed) } };
+}
+
 /** @param {Page} page @param {() => void} redraw */
-export function setUpSharing({ current, attempt }, redraw) {
+export function setUpSharing({ current, attempt, tell }, redraw) {
   const columns = field("#columns");
   /** A reader who lacks the author's table can save it too. */
   let wasSaved = false;
@@ -35,11 +51,19 @@ export function setUpSharing({ current, attempt }, redraw) {
 
   find("#data").hidden = !setup.data;
   find("#data").addEventListener("toggle", redraw);
-  find("#use-columns").addEventListener("click", () =>
-    attempt((state) => afresh({ ...state, pasted: readTable(columns.value, state.loss === "log-loss"), edits: {} })),
-  );
+  find("#use-columns").addEventListener("click", () => {
+    const heldOut = current().problem.fit?.rows.some((row) => row.isHeldOut);
+    if (!attempt(() => withTable(current(), readTable(columns.value, current().state.loss === "log-loss")))) return;
+    const { names, rows } = /** @type {Fit} */ (current().problem.fit);
+    const first = names.map((name, column) => `${name} = ${brief(rows[0].values[column], 10)}`).join("; ");
+    const isNew = heldOut && !rows.some((row) => row.isHeldOut);
+    tell([say("read", { count: brief(rows.length), first }), isNew ? say("none-held-out") : ""].join(" ").trim());
+  });
   find("#reset").addEventListener("click", () => {
     for (const input of document.querySelectorAll("[aria-invalid]")) input.removeAttribute("aria-invalid");
+    // Back then undoes it.
+    history.replaceState(null, "", `#${addressOf(current().state)}`);
+    history.pushState(null, "", "#");
     attempt(() => OPENING);
   });
   find("#copy-link").addEventListener("click", () => copy(find("#copy-link"), find("#link")));

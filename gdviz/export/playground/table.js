@@ -20,64 +20,84 @@ function cellsOf(line, separator) {
   );
 }
 
-/** @param {string[]} numerals */
-function decimalMarkOf(numerals) {
-  const marked = numerals.filter((text) => /[.,]/.test(text));
-  const telling = marked.find((text) => !EITHER_WAY.test(text));
-  if (!telling) {
-    const foreign = marked.find((text) => !text.includes(setup.decimalMark));
-    if (foreign) throw new Refusal("ambiguous", { cell: foreign });
-    return setup.decimalMark;
-  }
+/** The decimal mark that the first telling numeral shows, if one does. @param {string[]} cells */
+function decimalMarkOf(cells) {
+  const telling = cells.find((text) => NUMERAL.test(text) && /[.,]/.test(text) && !EITHER_WAY.test(text));
+  if (!telling) return null;
   const last = telling[Math.max(telling.lastIndexOf("."), telling.lastIndexOf(","))];
   const isRepeated = telling.indexOf(last) !== telling.lastIndexOf(last);
   return (last === ".") === isRepeated ? "," : ".";
 }
 
-/** One or two features, and then y. @param {string} text @param {boolean} classifies @returns {Table} */
-export function readTable(text, classifies) {
+/**
+ * A column's values, with NaN for what is no number. Only the column itself can show that a mark parts thousands.
+ * @param {string[]} cells @param {string} usualMark
+ */
+function numbersIn(cells, usualMark) {
+  const own = decimalMarkOf(cells);
+  const doubtful = own ? null : cells.find((cell) => EITHER_WAY.test(cell) && !cell.includes(usualMark));
+  if (doubtful) throw new Refusal("ambiguous", { cell: doubtful });
+  const [point, thousands] = (own ?? usualMark) === "." ? ["\\.", ","] : [",", "\\."];
+  const whole = new RegExp(`^[-+]?([1-9]\\d{0,2}(${thousands}\\d{3})+|\\d*)(${point}\\d*)?(e[-+]?\\d+)?$`, "i");
+  return cells.map((cell) =>
+    NUMERAL.test(cell) && whole.test(cell)
+      ? Number(cell.replace(new RegExp(thousands, "g"), "").replace(",", "."))
+      : Number.NaN,
+  );
+}
+
+/** Those that are not empty, each with its number. @param {string} text */
+function linesOf(text) {
   const all = text.split(/\r\n?|\n/);
   const filled = all.filter((line) => /[^\s,;]/.test(line));
   if (filled.length > setup.limits.rows + 10) throw new Refusal("too-many-rows", { most: brief(setup.limits.rows) });
-  const sample = (filled[filled.length - 1] ?? "").replace(/"[^"]*"/g, "0").trim();
-  const separator = ["\t", ";"].find((mark) => sample.includes(mark)) ?? (/[^\s,] +[^\s,]/.test(sample) ? " +" : ",");
-  const lines = all
+  const sample = (filled[filled.length - 1] ?? "").replace(/"[^"]*"/g, "0");
+  const separator = ["\t", ";"].find((mark) => sample.includes(mark)) ?? (/[\d.] +[^\s,]/.test(sample) ? null : ",");
+  return all
     .map((line, index) => ({
       number: String(index + 1),
-      cells: cellsOf(separator === " +" ? line.trim() : line, separator === " +" ? "(?<=\\S) +" : separator),
+      cells: separator ? cellsOf(line, separator) : cellsOf(line.trim(), "(?<=\\S) +"),
     }))
     .filter((line) => line.cells.length);
-  const first = lines.findIndex(({ cells }) => cells.length > 1 && NUMERAL.test(cells[0]));
-  // Above the header there may be a title, but no row whose first value is only mistyped.
-  const mistyped = lines.findIndex(({ cells }) => cells.length > 1 && NUMERAL.test(cells[cells.length - 1]));
-  const body = first < 0 ? [] : lines.slice(mistyped >= 0 && mistyped < first - 1 ? mistyped : first);
-  const width = body[0]?.cells.length ?? 0;
-  if (width < 2 || width > 3) throw new Refusal("two-columns");
-  const mark = decimalMarkOf(body.flatMap((line) => line.cells).filter((cell) => NUMERAL.test(cell)));
-  const [point, thousands] = mark === "." ? ["\\.", ","] : [",", "\\."];
-  const whole = new RegExp(`^[-+]?([1-9]\\d{0,2}(${thousands}\\d{3})+|\\d*)(${point}\\d*)?(e[-+]?\\d+)?$`, "i");
-  /** @param {string} cell */
-  const numberIn = (cell) =>
-    NUMERAL.test(cell) && whole.test(cell)
-      ? Number(cell.replace(new RegExp(thousands, "g"), "").replace(",", "."))
-      : Number.NaN;
+}
 
-  /** @param {string} cell */
-  const classOf = (cell) => (Number.isNaN(numberIn(cell)) ? cell.toLowerCase() : String(numberIn(cell)));
-  const kinds = [...new Set(body.map(({ cells }) => classOf(cells[width - 1] ?? "")))];
-  const classes = classifies ? kinds.sort((one, other) => Number(one) - Number(other) || one.localeCompare(other)) : [];
-  const rows = body.map(({ number, cells }) => {
-    if (cells.length !== width) throw new Refusal("uneven-row", { line: number, count: String(width) });
-    return cells.map((cell, column) => {
-      const value = classifies && column === width - 1 ? classes.indexOf(classOf(cell)) : numberIn(cell);
-      if (!(Math.abs(value) <= 1e30)) throw new Refusal("not-a-number", { line: number, cell: cell.slice(0, 40) });
-      return value;
-    });
-  });
+/** One or two features, and then y. @param {string} text @param {boolean} classifies @returns {Table} */
+export function readTable(text, classifies) {
+  const lines = linesOf(text);
+  // A title has one cell. After it, the first line is the header unless it begins with a number.
+  const top = lines.findIndex(({ cells }) => cells.length > 1 || NUMERAL.test(cells[0]));
+  const header = top < 0 || NUMERAL.test(lines[top].cells[0]) ? null : lines[top].cells;
+  // R and pandas write each row's number first, under no name.
+  const skipped = header?.[0] === "" && header.length > 2 ? 1 : 0;
+  const body =
+    top < 0 ? [] : lines.slice(header ? top + 1 : top).map((line) => ({ ...line, cells: line.cells.slice(skipped) }));
+  const width = Math.max(0, ...body.map(({ cells }) => cells.length));
+  if (width < 2 || (width > 3 && body[0].cells.length > 3)) throw new Refusal("two-columns");
+  const usualWidth = Math.max(body[0].cells.length, 2);
+  const uneven = body.find(({ cells }) => cells.length !== usualWidth);
+  if (uneven) throw new Refusal("uneven-row", { line: uneven.number, count: String(usualWidth) });
+
+  const usualMark = decimalMarkOf(body.flatMap(({ cells }) => cells)) ?? setup.decimalMark;
+  const texts = body[0].cells.map((_, column) => body.map(({ cells }) => cells[column]));
+  const columns = texts.map((cells) => numbersIn(cells, usualMark));
+  const kinds = columns[width - 1].map((value, row) =>
+    Number.isNaN(value) ? texts[width - 1][row].toLowerCase() : String(value),
+  );
+  const classes = classifies
+    ? [...new Set(kinds)].sort((one, other) => Number(one) - Number(other) || one.localeCompare(other))
+    : [];
   if (classifies && classes.length !== 2) throw new Refusal("two-classes", { count: String(classes.length) });
-  const header = lines[first - 1]?.cells;
+  if (classifies) columns[width - 1] = kinds.map((kind) => classes.indexOf(kind));
+  const rows = body.map(({ number, cells }, row) =>
+    columns.map((values, column) => {
+      if (Math.abs(values[row]) <= 1e30) return values[row];
+      throw new Refusal("not-a-number", { line: number, cell: cells[column].slice(0, 40) });
+    }),
+  );
   const usual = width === 2 ? ["x", "y"] : ["x₁", "x₂", "y"];
-  const names = usual.map((name, column) => (header?.length === width && header[column].slice(0, 80)) || name);
+  const names = usual.map(
+    (name, column) => (header?.length === width + skipped && header[column + skipped].slice(0, 80)) || name,
+  );
   return { names, rows, classes };
 }
 

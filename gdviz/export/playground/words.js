@@ -38,13 +38,14 @@ export function brief(value, digits = setup.digits ?? 4, isGrouped = true) {
 /** With enough digits that they do not look equal when they differ. @param {number} first @param {number} second */
 export function toldApart(first, second) {
   let digits = setup.digits ?? 4;
-  while (digits < 12 && first !== second && brief(first, digits) === brief(second, digits)) digits++;
+  const differ = brief(first, 10) !== brief(second, 10);
+  while (differ && brief(first, digits) === brief(second, digits)) digits++;
   return [brief(first, digits), brief(second, digits)];
 }
 
 /** @param {number[]} values */
 export function vector(values) {
-  const texts = values.map((value) => brief(value));
+  const texts = withoutNoise(values).map((value) => brief(value));
   return texts.length > 1 ? `(${texts.join(setup.decimalMark === "," ? "; " : ", ")})` : texts[0];
 }
 
@@ -70,4 +71,10 @@ export class Refusal extends Error {
   constructor(key, values = {}) {
     super(say(key, values));
   }
+}
+
+/** What is only the rounding error of a zero becomes zero. @param {number[]} values */
+export function withoutNoise(values) {
+  const size = Math.max(...values.map(Math.abs));
+  return values.map((value) => (Math.abs(value) < 1e-12 * size ? 0 : value));
 }

@@ -11,7 +11,9 @@ import { ADAPTIVE_RULES } from "./rules.js";
  * @param {number} steps @param {Method} method
  */
 export function suitableEta(objective, start, rule, reach, steps, method) {
-  if (rule === "gd" && objective.limit) return Number((objective.limit / 8).toPrecision(2));
+  // A model of many terms has flat directions, which need the longest step that does not zigzag.
+  if (rule === "gd" && objective.limit)
+    return Number((objective.limit * (start.length > 3 ? 0.45 : 0.125)).toPrecision(2));
   const unit = ADAPTIVE_RULES.includes(rule) ? reach : reach / (largest(objective.measure(start).gradient) || reach);
   const length = Math.min(Math.max(steps, 10), 100);
   let best = { eta: 0.01, loss: Number.POSITIVE_INFINITY };

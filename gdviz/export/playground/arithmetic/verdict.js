@@ -16,7 +16,7 @@ export function verdictOn(objective, trace, steps, isOverTheLimit) {
   /** @param {number} step */
   const turnsBack = (step) => dot(gradients[step - 1], gradients[step]) < 0;
   if (last < 0) return verdict("undefined");
-  if (last < steps) return verdict("breaks");
+  if (last < steps) return verdict(isOverTheLimit ? "blows-up" : "breaks");
   if (!steps) return verdict("no-steps");
   if (positions.every((position) => !distance(position, positions[0])) && !largest(gradients[0])) {
     return verdict("level");
@@ -32,10 +32,11 @@ export function verdictOn(objective, trace, steps, isOverTheLimit) {
     return verdict(arrival > 2 && turns > arrival / 2 ? "zigzags-in" : "arrives", arrival);
   }
   const rounding = 1e-12 * Math.max(Math.abs(losses[last]), objective.baseline);
-  if (losses[last] > losses[0] + rounding) return verdict("higher");
+  if (losses[last] > losses[0] + 1000 * rounding) return verdict("higher");
   const changes = losses.slice(-11).flatMap((loss, index, recent) => (index ? [loss - recent[index - 1]] : []));
   const isMoving = distance(positions[last], positions[last - 1]) > 1e-9 * distance(positions[last], positions[0]);
-  if (turnsBack(last) && isMoving) return verdict("overshoots");
+  const isLevel = losses.every((loss) => Math.abs(loss - losses[0]) <= 1000 * rounding);
+  if (turnsBack(last) && isMoving) return verdict(isLevel ? "bounces" : "overshoots");
   if (changes.some((change) => change > rounding)) return verdict("uneven");
   return verdict(losses[last] < losses[last - 1] - rounding ? "falling" : "rests");
 }

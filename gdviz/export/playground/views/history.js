@@ -1,28 +1,27 @@
 // The loss by step.
 /** @import {Experiment} from "../experiment.js" */
 /** @import {Change, View} from "./canvas.js" */
-import { dot } from "../arithmetic/algebra.js";
-import { lossNamed } from "../arithmetic/losses.js";
 import { colorOfRun } from "../experiment.js";
+import { heldOutLoss } from "../problem.js";
 import { setup } from "../setup.js";
 import { brief, say } from "../words.js";
 import { Axes, rangeOf, ticksIn } from "./axes.js";
 import { drawRun, drawText, isInside, Picture, soFar, strokeLines } from "./canvas.js";
 import { listen } from "./gestures.js";
 
-/** Each run's loss on the held-out rows at every step, if there are any. @param {Experiment} experiment */
-export function heldOutLosses({ problem: { fit }, traces }) {
-  const rows = fit?.rows.filter((row) => row.isHeldOut).map((row) => row.values) ?? [];
-  if (!fit || !rows.length) return [];
-  const loss = lossNamed(fit.choices.loss, fit.choices.huberDelta);
-  const inputs = rows.map((row) => fit.model.inputs(row.slice(0, -1)));
-  const target = rows.map((row) => row[row.length - 1] - fit.model.level);
-  return traces.map(({ positions }) =>
-    positions.map((position) => {
-      const sum = inputs.reduce((total, each, row) => total + loss.ofRow(target[row], dot(each, position)), 0);
-      return loss.total(sum, rows.length);
-    }),
-  );
+/**
+ * The lowest and the highest loss on the chart. One run of several may leave it, so that it does not flatten the rest.
+ * @param {number[][]} series @param {Experiment} experiment
+ */
+function extentOf(series, { traces, problem }) {
+  const first = traces[0].losses[0] ?? 1;
+  const lows = series.map((losses) => losses.reduce((low, loss) => Math.min(low, loss), first));
+  const highs = series.map((losses) => losses.reduce((high, loss) => Math.max(high, loss), first));
+  const reach = 30 * Math.max(Math.abs(first), problem.objective.baseline);
+  const least = Math.max(Math.min(...lows), Math.max(...lows) - reach);
+  const most = Math.min(Math.max(...highs), Math.min(...highs) + reach, 1e300);
+  // Eight powers of ten are enough to show that a loss has vanished.
+  return [least >= 0 && first > 0 ? Math.max(least, 1e-8 * first) : least, most];
 }
 
 /** @param {HTMLCanvasElement} canvas @param {Change} change @returns {View} */
@@ -52,27 +51,16 @@ export function historyView(canvas, change) {
       const { traces, problem, state } = experiment;
       steps = state.steps;
       const pen = picture.begin([problem, state.steps, traces.length, ...traces], isHurried, (backdrop) => {
-        const series = [traces.map((trace) => trace.losses), heldOutLosses(experiment)];
-        // A run that blows up may leave the chart, so that it does not flatten the others.
-        const ends = series
-          .flat()
-          .filter((losses) => losses.length)
-          .map((losses) => rangeOf(losses, 0));
-        const first = traces[0].losses[0] ?? 1;
-        const least = Math.min(first, ...ends.map(([low]) => low));
-        const highs = ends.map(([, high]) => high);
-        const most =
-          traces.length > 1 && Math.min(...highs) < 100 * first
-            ? Math.min(Math.max(...highs), first + 100 * (first - least || 1))
-            : Math.max(first, ...highs);
+        const heldOut = problem.fit && heldOutLoss(problem.fit);
+        const series = [
+          traces.map(({ losses }) => losses),
+          heldOut ? traces.map(({ positions }) => positions.map(heldOut)) : [],
+        ];
+        const [least, most] = extentOf(series.flat(), experiment);
         const isLog = least > 0 && most > 30 * least;
         /** @param {number} loss */
-        const heightOf = (loss) => (isLog ? Math.log10(Math.max(loss, 1e-30 * first)) : loss);
-        axes = new Axes(
-          picture,
-          [0, placeOf(Math.max(steps, 1))],
-          rangeOf([heightOf(least), heightOf(Math.min(most, 1e300))], 0.06),
-        );
+        const heightOf = (loss) => (isLog ? Math.log10(Math.max(loss, 1e-30 * least)) : loss);
+        axes = new Axes(picture, [0, placeOf(Math.max(steps, 1))], rangeOf([heightOf(least), heightOf(most)], 0.06));
         const decades = [1, 10, 100, 1000, 10000].filter((at) => at <= steps);
         const across = isLong()
           ? decades.map((at) => ({ value: placeOf(at), text: brief(at) }))
