@@ -2,10 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo gallery test check-javascript setup benchmark wheel-check
+.PHONY: demo gallery docs test test-slow check-javascript setup benchmark wheel-check
 
 demo: $(READY)
 	for scene in parabola overshoot bowl plane bowl-and-fit; do $(BIN)/gdviz render $$scene || exit 1; done
+	$(BIN)/gdviz play bowl -o renders/playground.html
+	@$(BIN)/gdviz render parabola --narrate -o renders/parabola-narrated.mp4 \
+		&& echo "To hear a clip, open renders/parabola-narrated.mp4." \
+		|| echo "There is no narrated clip: its voice has to be downloaded once, which needs the network."
+	@echo "The silent clips are in renders/. To try the descent yourself, open renders/playground.html."
+
+docs: $(READY)
+	$(BIN)/python scripts/write_flags.py
 
 gallery: $(READY)
 	for recipe in renders/gallery/*.toml; do $(BIN)/gdviz render $$recipe || exit 1; done
@@ -15,7 +23,10 @@ test: $(READY) check-javascript
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -rs --numprocesses auto
+	$(BIN)/pytest -rs --numprocesses auto -m "not slow"
+
+test-slow: $(READY)
+	$(BIN)/pytest -rs --numprocesses auto -m slow
 
 check-javascript:
 	@if command -v npm >/dev/null; then npm install --no-package-lock --no-audit --no-fund && npm run check; \

@@ -1,18 +1,23 @@
 import re
+import runpy
 import shlex
+import shutil
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
+import gdviz
+from gdviz import kit
 from gdviz.api.targets import read_request
 from gdviz.cli import commands as cli
 from gdviz.config.catalog import SCENE_NAMES
-from gdviz.config.settings import Settings, flag
+from gdviz.config.groups import GROUPS
+from gdviz.config.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new|slides|play) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +33,9 @@ def test_the_python_examples_run_and_render(page, tmp_path):
     "page", [page for page in PAGES if COMMAND.search(page.read_text())], ids=lambda p: p.name
 )
 def test_the_commands_run(page, gdviz_command, houses):
+    shutil.copy(ROOT / "docs/flats.csv", ".")
+    for name, text in re.findall(r'(?s)```\w+ title="(.*?)"\n(.*?)```', page.read_text()):
+        Path(name).write_text(text)
     for command in COMMAND.findall(page.read_text()):
         words = shlex.split(command, comments=True)
         small = (
@@ -35,7 +43,8 @@ def test_the_commands_run(page, gdviz_command, houses):
         )
         small = {"--size": "160x90", "--fps": "2"} if words[0] == "slides" else small
         if "--narrate" in words:  # It would take minutes to speak, so only its script is made.
-            status, _, errors = gdviz_command("script", *(word for word in words[1:] if word != "--youtube"))
+            kept = (word for word in words[1:] if word not in ("--youtube", "--web"))
+            status, _, errors = gdviz_command("script", *kept)
             assert status == 0, (command, errors)
             continue
         words += [part for pair in small.items() if pair[0] not in words for part in pair]
@@ -63,13 +72,33 @@ def test_the_gallery_shows_each_scene_with_the_command_of_its_recipe():
         }
 
 
-def test_every_flag_is_in_the_manual():
-    manual = (ROOT / "docs/settings.md").read_text()
+def test_every_flag_is_in_the_manual_as_it_is_defined():
     names = [setting.name for setting in fields(Settings) if "only_in_python" not in setting.metadata]
-    assert [name for name in names if f"`{flag(name)}" not in manual] == []
+    assert sorted(name for group in GROUPS for name in group.settings) == sorted(names)
+    made = runpy.run_path(ROOT / "scripts/write_flags.py")["flags_page"]()
+    assert (ROOT / "docs/flags.md").read_text() == made, "run make docs"
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = (ROOT / "docs/public-names.md").read_text() + (ROOT / "docs/extending.md").read_text()
+    assert [name for name in (*gdviz.__all__, *kit.__all__) if f"`{name}`" not in manual] == []
+
+
+def test_the_help_opens_with_examples_that_parse_and_groups_its_flags(gdviz_command):
+    text = gdviz_command("render", "--help")[1]
+    assert (
+        text.index("Examples:") < text.index("Your data:") < text.index("--worksheet") < text.index("Speech:")
+    )
+    for example in re.findall(r"(?m)^ +gdviz render (.*)", text):
+        options = cli.render.make_context("render", shlex.split(example)).params
+        assert read_request(options["target"], cli._given(options), Settings).info.name in SCENE_NAMES
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"]\((?!http)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, heading in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if heading:
+            titles = re.findall(r"(?m)^#+ (.*)", file.read_text())
+            assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]

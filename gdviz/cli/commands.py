@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gdviz.cli import process
+from gdviz.cli.help import GroupedCommand
 from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.names import THEME_NAMES
 from gdviz.config.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
@@ -108,7 +109,13 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
         bar.stop()
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Commands(click.Group):
+    command_class = GroupedCommand
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="gdviz")
 def cli() -> None:
     """Turn gradient descent into lesson videos. Try: gdviz render parabola"""
@@ -125,7 +132,18 @@ def cli() -> None:
 @_workers_option
 @_options(Settings)
 def render(target: str, output: str | None, workers: str | None, **options: Any) -> None:
-    """Make a video or a picture. TARGET is a scene, a recipe, a clip, or your own scene's .py file."""
+    """Make a video or a picture. TARGET is a scene, a recipe, a clip, or your own scene's .py file.
+
+    \b
+    Examples:
+      gdviz render parabola
+      gdviz render bowl-and-fit --data houses.csv --x area --y price --lang pt
+      gdviz render overshoot --eta 0.25 --draft
+      gdviz render race --function "x^2 + 10 sin(y)" -o race.gif
+      gdviz render bowl --narrate --web
+
+    `gdviz list` names the scenes.
+    """
     from gdviz.api.clips import make_clip
     from gdviz.api.targets import is_own_scene
 
@@ -309,11 +327,11 @@ def list_scenes() -> None:
     from gdviz.lessons.reading import LESSON_NAMES, read_lesson
 
     for name in SCENE_NAMES:
-        click.echo(f"{name:<14}{scene_info(name).summary}")
+        click.echo(f"{name:<16}{scene_info(name).summary}")
     click.echo(f"\nFunctions: {', '.join(FUNCTION_NAMES)}.\nThemes: {', '.join(THEME_NAMES)}.\n")
     for name in LESSON_NAMES:
         click.echo(
-            f"{name:<14}A lesson: {', '.join(chapter.scene for chapter in read_lesson(name).chapters)}."
+            f"{name:<16}A lesson: {', '.join(chapter.scene for chapter in read_lesson(name).chapters)}."
         )
 
 

@@ -65,7 +65,7 @@ class RunSettings:
         "three-points",
         parse.data,
         "NAME|FILE",
-        f"A CSV file, a workbook, or {', '.join(DATA_NAMES)}.",
+        f"A CSV file, a workbook, or {', '.join(DATA_NAMES)}. Default: the scene's.",
         of_data=True,
     )
     function: str | Supplied | None = _setting(
@@ -90,15 +90,19 @@ class RunSettings:
         None, str, "COLUMN", "The column to predict. Default: the last numeric one.", of_data=True
     )
     separator: str | None = _setting(
-        None, parse.separator, "MARK", "comma, semicolon, tab, space.", of_data=True
+        None, parse.separator, "MARK", "What parts the columns: comma, semicolon, tab, space.", of_data=True
     )
     decimal: str | None = _setting(
         None, parse.decimal, "point|comma", "The table's decimal mark.", of_data=True
     )
     date_order: str | None = _one_of(None, ("dmy", "mdy"), "Of dates such as 01/02/2024.", of_data=True)
-    header: int | str | None = _setting(None, parse.header, "LINE|none", "Where the names are.", of_data=True)
+    header: int | str | None = _setting(
+        None, parse.header, "LINE|none", "The line that has the columns' names.", of_data=True
+    )
     encoding: str | None = _setting(None, parse.encoding, "NAME", "The table's encoding.", of_data=True)
-    worksheet: str | None = _setting(None, str, "NAME", "Default: the first with a table.", of_data=True)
+    worksheet: str | None = _setting(
+        None, str, "NAME", "Of a workbook. Default: the first with a table.", of_data=True
+    )
     intercept: str | None = _one_of(
         None, ("learn", "center", "none"), "How the intercept is found.", of_data=True
     )
@@ -113,7 +117,7 @@ class RunSettings:
         (1,),
         parse.several(parse.degree),
         "N",
-        "All products of the features, up to this degree.",
+        "All products of the features, up to this degree. Default: 1, or the scene's.",
         repeats=True,
         of_data=True,
     )
@@ -143,7 +147,11 @@ class RunSettings:
         None, str, "VALUE", "The value of y that counts as 1. Default: the later in order.", of_data=True
     )
     validation: float | None = _setting(
-        None, parse.share, "SHARE", "Hold out this share of the rows, and watch their loss.", of_data=True
+        None,
+        parse.share,
+        "SHARE",
+        "Hold out this share of the rows, and watch their loss. Default: none; 0.3 in curve and penalty.",
+        of_data=True,
     )
     loss: str | None = _setting(
         None,
@@ -158,17 +166,25 @@ class RunSettings:
         None, parse.positive, "NUMBER", "Where Huber turns linear. Default: 1.", implied=1.0, of_data=True
     )
     start: tuple[tuple[float, ...], ...] = _setting(
-        (), parse.starts, "A,B", "The first θ, in the data's units.", repeats=True
+        (),
+        parse.starts,
+        "A,B",
+        "The first θ, in the data's units. A learned intercept comes first.",
+        repeats=True,
     )
     eta: tuple[float | str, ...] = _setting(
         ("good",),
         parse.several(parse.eta),
         "NUMBER|NAME",
-        f"The learning rate, or {', '.join(ETA_NAMES)}.",
+        f"The learning rate, or {', '.join(ETA_NAMES)}. Default: good, or the scene's.",
         repeats=True,
     )
     optimizer: tuple[str | Supplied, ...] = _setting(
-        ("gd",), parse.several(parse.optimizer), "NAME", f"The rule: {', '.join(RULE_NAMES)}.", repeats=True
+        ("gd",),
+        parse.several(parse.optimizer),
+        "NAME",
+        f"The rule: {', '.join(RULE_NAMES)}. Default: gd.",
+        repeats=True,
     )
     eta_each: tuple[float, ...] | None = _setting(
         None, parse.rates, "A,B", "In place of --eta: a learning rate for each --optimizer, in their order."
@@ -180,7 +196,12 @@ class RunSettings:
     betas: tuple[float, ...] | None = _setting(
         None, parse.betas, "A,B", "For adam and adamw. Default: 0.9,0.999.", implied=(0.9, 0.999)
     )
-    eps: float | None = _setting(None, parse.positive, "NUMBER", "Default: 1e-8; for adagrad 1e-10.")
+    eps: float | None = _setting(
+        None,
+        parse.positive,
+        "NUMBER",
+        "What an adaptive rule adds to its divisor. Default: 1e-8; for adagrad 1e-10.",
+    )
     weight_decay: float | None = _setting(
         None, parse.strength, "NUMBER", "For adamw. Default: 0.01.", implied=0.01
     )
@@ -198,7 +219,10 @@ class RunSettings:
         None, parse.between(0, MOST_STEPS, whole=True), "N", "The steps over which η rises to its full value."
     )
     steps: int | None = _setting(
-        None, parse.between(0, MOST_STEPS, whole=True), "N", "Default: enough to see how the run ends."
+        None,
+        parse.between(0, MOST_STEPS, whole=True),
+        "N",
+        "How many steps to take. Default: enough to see how the run ends.",
     )
     epochs: int | None = _setting(
         None, parse.between(0, MOST_STEPS, whole=True), "N", "Passes over the data, in place of --steps."
@@ -212,10 +236,18 @@ class RunSettings:
         repeats=True,
     )
     order: str | None = _setting(
-        None, parse.choice(ORDERS), "NAME", f"How batches are drawn: {', '.join(ORDERS)}.", implied="shuffle"
+        None,
+        parse.choice(ORDERS),
+        "NAME",
+        f"How batches are drawn: {', '.join(ORDERS)}. Default: shuffle.",
+        implied="shuffle",
     )
     seed: int | None = _setting(
-        None, parse.between(0, 2**32 - 1, whole=True), "N", "For all that is random. Default: 0.", implied=0
+        None,
+        parse.between(0, 2**32 - 1, whole=True),
+        "N",
+        "For batches, held-out rows and a network's start. Default: 0.",
+        implied=0,
     )
     stop_loss: float | None = _setting(None, parse.number, "NUMBER", "Stop at this metric or under.")
     stop_change: float | None = _setting(
@@ -279,7 +311,10 @@ class LookSettings(FigureSettings):
     draft: bool = _on_off("A quick look: 854x480 at 15 frames a second.")
     caption_track: bool = _on_off("Leave the captions out of the picture, and keep them as a track.")
     duration: float | None = _setting(
-        None, parse.between(0.1, MOST_SECONDS), "SECONDS", "Default: as long as the captions need."
+        None,
+        parse.between(0.1, MOST_SECONDS),
+        "SECONDS",
+        "The clip's length. Default: as long as the captions need.",
     )
     orbit: float | None = _setting(
         None, parse.between(-720, 720), "DEGREES", "How far 3D views turn in the clip."
