@@ -11,8 +11,8 @@ from gdviz.experiments.comparisons import NO_STOPPING, first_of_each
 from gdviz.experiments.models import AUTOMATIC_DEGREE, highest_degree
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study
+from gdviz.optim.digits import two_digits
 from gdviz.optim.model import LinearModel
-from gdviz.optim.search import two_digits
 
 _AFRESH = {"start": (), "l1": (0.0,), "l2": (0.0,)}
 

@@ -17,9 +17,9 @@ from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.model import LinearModel, Model
 from gdviz.optim.network import Network
 from gdviz.optim.objective import Objective
+from gdviz.optim.starts import askew_start, automatic_start
 from gdviz.optim.surface import Surface
 from gdviz.optim.trace import Trace
-from gdviz.optim.tuning import askew_start, automatic_start
 
 BAD_CONDITION = 20
 """A ratio of steepest to flattest curvature beyond which a good η needs over 200 steps."""

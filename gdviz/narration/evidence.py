@@ -8,8 +8,9 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.experiments.problem import BAD_CONDITION
 from gdviz.experiments.run import Run
+from gdviz.optim.digits import loss_shown_alike, shown_alike
 from gdviz.optim.local_minima import curvature
-from gdviz.optim.verdict import ROUNDING, begins_at_rest, ends_far_higher, loss_shown_alike, shown_alike
+from gdviz.optim.verdict import ROUNDING, begins_at_rest, ends_far_higher
 
 _RECENT_STEPS, _POINTS_ALONG_A_STEP = 10, 65
 

@@ -17,8 +17,8 @@ from gdviz.narration.languages import Language
 from gdviz.narration.numbers import NumberFormat, brief, count
 from gdviz.narration.symbols import Symbols
 from gdviz.optim.basis import powers_up_to
+from gdviz.optim.digits import PARAMETER_DIGITS, parameter_sizes
 from gdviz.optim.objective import Objective
-from gdviz.optim.verdict import PARAMETER_DIGITS, parameter_sizes
 from gdviz.phrases import Phrase, formula, joined, plain, tinted
 
 MARKERS = "●■◆▲▼★"

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from gdviz.optim.verdict import decimals_shown
+from gdviz.optim.digits import decimals_shown
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST_PLAIN = 9

@@ -6,6 +6,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.batching import Batching
+from gdviz.optim.digits import two_digits
 from gdviz.optim.loop import record
 from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Position, Rule
@@ -15,10 +16,6 @@ _STEPS, _MOST_ROWS_READ = 160, 60_000_000
 _MOST_SHORTENINGS = 8
 _STRIDES = np.geomspace(2e-3, 20, 33)
 """Lengths of the first step that are tried, as shares of the way to go."""
-
-
-def two_digits(values: Array) -> Array:
-    return np.array([float(f"{value:.2g}") for value in values.flat]).reshape(values.shape)
 
 
 def eta_by_search(name: str, objective: Objective, start: Array, batching: Batching, rule: Rule) -> float:

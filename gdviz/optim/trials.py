@@ -7,10 +7,10 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.batching import Batching
+from gdviz.optim.digits import two_digits
 from gdviz.optim.fitting import ModelObjective
 from gdviz.optim.loop import record
 from gdviz.optim.rules import PLAIN, Rule
-from gdviz.optim.search import two_digits
 from gdviz.optim.trace import Trace
 
 _TRIAL_STEPS, _LEAST_STEPS, _MOST_LOWERINGS = 300, 20, 4

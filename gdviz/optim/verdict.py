@@ -1,11 +1,8 @@
 """What a run shows at its end, judged with stated tolerances."""
 
-import math
-
 import numpy as np
 
 from gdviz.arrays import Array, Mask
-from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
 from gdviz.optim.trace import Verdict
 
@@ -16,7 +13,6 @@ LOSS_TOLERANCE = 1e-3
 PERFECT_FIT_TOLERANCE = 1e-7
 """Of the loss of guessing the mean; it takes over where the least loss is next to zero."""
 ROUNDING = 1e-12
-PARAMETER_DIGITS = 4
 
 
 def near_floor(objective: Objective, floor: Array, start: Array, positions: Array, losses: Array) -> Mask:
@@ -31,36 +27,6 @@ def near_floor(objective: Objective, floor: Array, start: Array, positions: Arra
     for index in () if objective.is_convex else map(tuple, np.argwhere(on_the_flat)):
         on_the_flat[index] = not objective.gradient(positions[index]).any()
     return np.asarray(low & (close | on_the_flat))
-
-
-def decimals_shown(size: float, digits: int) -> int:
-    """Enough for `digits` digits of a number of this size, and at least two unless it is in the thousands."""
-    return max(digits - 1 - math.floor(math.log10(size or 1.0)), 2 if size < 1000 else 0)
-
-
-def parameter_sizes(best: Array, values: Array) -> Array:
-    """Those by which their digits are counted. A best value next to zero takes that of the first steps."""
-    early = np.abs(values[:3]).max(axis=0)
-    return np.where(np.abs(best) > 1e-7 * np.minimum(early, np.abs(best).max()), np.abs(best), early)
-
-
-def shown_alike(coordinates: Coordinates, floor: Array, positions: Array) -> Mask:
-    """Where the parameters read as the floor's do, both as descended and in the data's units."""
-    best, values = (np.concatenate([each, coordinates.theta(each)], axis=-1) for each in (floor, positions))
-    units = [
-        # From ten million on, a number is written with a power of ten.
-        10.0 ** (math.floor(math.log10(size)) - 3 if size >= 1e7 else -decimals_shown(size, PARAMETER_DIGITS))
-        for size in parameter_sizes(best, values)
-    ]
-    with np.errstate(all="ignore"):
-        same = (np.round(values / units) == np.round(best / units)) | (np.abs(values - best) / units < 1e-3)
-    return np.asarray(same.all(axis=1))
-
-
-def loss_shown_alike(objective: Objective, losses: Array) -> Mask:
-    """A fit that is nearly perfect has a least loss whose digits settle later than the parameters'."""
-    has_digits = objective.has_true_zero and objective.least > 1e-16 * objective.baseline
-    return losses <= ((1 + 2 * LOSS_TOLERANCE) * objective.least if has_digits else np.inf)
 
 
 def floor_reached(objective: Objective, start: Array, position: Array, loss: float) -> Array | None:
