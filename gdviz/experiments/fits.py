@@ -93,8 +93,12 @@ class Fits:
         delta = settings.value("huber_delta")
         objective = objective_of(model, loss_named(loss, delta), builder.penalty(model))
         metric = objective_of(model, loss_named(settings.metric, delta)) if settings.metric else objective
-        if objective.solution.parted:
-            what = "the classes" if objective.solution.parted == "wholly" else "some rows and the other class"
+        if objective.solution.separation:
+            what = (
+                "the classes"
+                if objective.solution.separation == "complete"
+                else "some rows and the other class"
+            )
             notes.append(f"{what} can be parted, so the loss has no minimum. --l2 gives it one.")
         if isinstance(model, Network):
             names = model.layers.names(data.x_names)

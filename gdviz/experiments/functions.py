@@ -52,7 +52,7 @@ def function_problem(
         reach = np.vstack([surface.domain, off - 0.08 * surface.spans, off + 0.08 * surface.spans])
         surface = surface.over(np.array([reach.min(axis=0), reach.max(axis=0)]))
     else:
-        surface = surface.well_framed(starts)
+        surface = surface.with_automatic_domain(starts)
     return Problem(
         surface,
         surface,

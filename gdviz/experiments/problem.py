@@ -93,7 +93,7 @@ class Problem:
 
     def usual_start(self, seed: int = 0) -> Array:
         if isinstance(self.objective, Surface):
-            return self.objective.fair_start()
+            return self.objective.automatic_start()
         is_askew = self.starts_askew and self.model.name == "logistic"
         return askew_start(self.loss) if is_askew else automatic_start(self.loss, seed)
 

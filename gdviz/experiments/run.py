@@ -14,7 +14,7 @@ from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.trace import Trace
-from gdviz.optim.verdict import begins_at_rest, near_floor
+from gdviz.optim.verdict import begins_at_rest, near_minimum
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Run:
         if trace.verdict != "at-minimum":
             return None
         away = np.flatnonzero(
-            ~near_floor(self.objective, self.goal, trace.position[0], trace.position, trace.loss)
+            ~near_minimum(self.objective, self.goal, trace.position[0], trace.position, trace.loss)
         )
         return int(away[-1]) + 1 if away.size else 0
 

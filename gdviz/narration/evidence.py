@@ -9,7 +9,7 @@ from gdviz.arrays import Array, Mask
 from gdviz.experiments.problem import BAD_CONDITION
 from gdviz.experiments.run import Run
 from gdviz.optim.digits import loss_shown_alike, shown_alike
-from gdviz.optim.local_minima import curvature
+from gdviz.optim.local_minima import hessian_at
 from gdviz.optim.verdict import ROUNDING, begins_at_rest, ends_far_higher
 
 _RECENT_STEPS, _POINTS_ALONG_A_STEP = 10, 65
@@ -316,9 +316,9 @@ class Evidence:
     def feels_the_steepest_curvature(self) -> bool:
         """A start that is level along the steepest direction stays so, whatever η is."""
         objective = self.run.objective
-        bends = curvature(objective.gradient, objective.minimum, 1 + np.abs(objective.minimum))
+        hessian = hessian_at(objective.gradient, objective.minimum, 1 + np.abs(objective.minimum))
         slope = _directions(self.run.slope(0)[None])[0]
-        return bool(abs(slope @ np.linalg.eigh(bends)[1][:, -1]) > 1e-9)
+        return bool(abs(slope @ np.linalg.eigh(hessian)[1][:, -1]) > 1e-9)
 
     # The ground where a run on a function ends
 
@@ -399,12 +399,12 @@ class Evidence:
             return False
         spans = np.ptp(objective.domain, axis=0)
         for _ in range(12):  # Newton's method, for a zero of the slope.
-            if not np.isfinite(bends := curvature(objective.gradient, place, 1e-6 * spans)).all():
+            if not np.isfinite(hessian := hessian_at(objective.gradient, place, 1e-6 * spans)).all():
                 return False
-            place = place - np.linalg.pinv(bends) @ objective.gradient(place)
+            place = place - np.linalg.pinv(hessian) @ objective.gradient(place)
         if not ((np.abs(place - end) < 0.05 * spans).all() and self._tilt(place) < 1e-6):
             return False
-        around = place + 0.03 * spans * np.vstack([way := np.linalg.eigh(bends)[1].T, -way])
+        around = place + 0.03 * spans * np.vstack([way := np.linalg.eigh(hessian)[1].T, -way])
         height, is_slowing = (
             objective.value(place),
             self.lengths[-1] < min(self.lengths[-2:][0], 0.1 * self.lengths.max()),

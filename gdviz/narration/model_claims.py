@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from gdviz.narration.story import Story
 
 
-def _parted(story: "Story") -> str | None:
-    return story.run.problem.loss.solution.parted if story.has_data else None
+def _separation(story: "Story") -> str | None:
+    return story.run.problem.loss.solution.separation if story.has_data else None
 
 
 def _is_penalized(story: "Story") -> bool:
@@ -103,9 +103,9 @@ def _row_loss_falls(story: "Story") -> bool:
 
 CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "landscape-bowl": lambda story: not _is_penalized(story),
-    "no-minimum": lambda story: _parted(story) == "wholly",
-    "no-minimum-partly": lambda story: _parted(story) == "partly",
-    "brief-no-minimum": _parted,
+    "no-minimum": lambda story: _separation(story) == "complete",
+    "no-minimum-partly": lambda story: _separation(story) == "quasi-complete",
+    "brief-no-minimum": _separation,
     "comparing-models": lambda story: not story.has_one_loss,
     "try-line": lambda story: story.run.trace.degree == 1,
     "underfits": _underfits,
@@ -156,8 +156,8 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "field-even": lambda story: not _start_scores(story).any(),
     "boundary-moves": _boundary_finds_its_place,
     "accuracy-held-out": lambda story: story.run.trace.held_out,
-    "no-line": lambda story: story.run.objective.optima or _parted(story) == "partly",
-    "line-parts": lambda story: _parted(story) == "wholly",
+    "no-line": lambda story: story.run.objective.optima or _separation(story) == "quasi-complete",
+    "line-parts": lambda story: _separation(story) == "complete",
 }
 
 PLAINER = {

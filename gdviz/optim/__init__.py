@@ -1,1 +1,1 @@
-"""Gradient descent on linear models, in NumPy alone."""
+"""Gradient descent on models and functions, in NumPy alone."""

@@ -27,9 +27,9 @@ def parameter_sizes(best: Array, values: Array) -> Array:
     return np.where(np.abs(best) > 1e-7 * np.minimum(early, np.abs(best).max()), np.abs(best), early)
 
 
-def shown_alike(coordinates: Coordinates, floor: Array, positions: Array) -> Mask:
+def shown_alike(coordinates: Coordinates, minimum: Array, positions: Array) -> Mask:
     """The positions that print as the minimum does, both as descended and in the data's units."""
-    best, values = (np.concatenate([each, coordinates.theta(each)], axis=-1) for each in (floor, positions))
+    best, values = (np.concatenate([each, coordinates.theta(each)], axis=-1) for each in (minimum, positions))
     units = [
         # From ten million on, a number is written with a power of ten.
         10.0 ** (math.floor(math.log10(size)) - 3 if size >= 1e7 else -decimals_shown(size, PARAMETER_DIGITS))

@@ -9,7 +9,7 @@ from gdviz.arrays import Array
 from gdviz.optim.losses import Absolute, Huber, Loss, OfMeanSquare, OfResiduals, Squared
 from gdviz.optim.minima import least_absolute, least_huber
 from gdviz.optim.model import LinearModel, Model
-from gdviz.optim.newton import Solution, second_derivative_root, solve
+from gdviz.optim.newton import Solution, hessian_root, solve
 from gdviz.optim.objective import Objective
 from gdviz.optim.penalty import Penalty
 from gdviz.optim.piecewise import Piecewise
@@ -25,7 +25,9 @@ class ModelObjective(Objective):
 
     def __init__(self, model: Model, loss: Loss) -> None:
         self.model = self.coordinates = model
-        self.loss, self.name, self.bare = loss, loss.name, self
+        self.loss, self.name = loss, loss.name
+        self.bare: ModelObjective = self
+        """The same objective without any penalty."""
         self.is_convex = isinstance(model, LinearModel)
         self.has_bounded_slope = self.is_convex and not isinstance(loss, Squared)
 
@@ -75,14 +77,17 @@ class ModelObjective(Objective):
     @cached_property
     def root(self) -> Array:
         """R, for which a linear model's loss rises from its minimum about as |R · offset|² does."""
-        root = second_derivative_root(self, self.minimum)
+        root = hessian_root(self, self.minimum)
         return np.eye(self.model.dimensions) if root is None else np.asarray(root / np.sqrt(2))
 
     @cached_property
     def baseline(self) -> float:
         """The loss of always guessing the mean of y."""
         y, mean = self.model.y, self.model.y.mean()
-        guess = np.log(mean / (1 - mean)) if self.model.classifies else mean if np.ptp(y) else 0.0
+        if self.model.classifies:
+            guess = np.log(mean / (1 - mean))
+        else:
+            guess = mean if np.ptp(y) else 0.0
         return float(self.loss.compare(y, np.full(len(y), guess)))
 
     @property
@@ -91,7 +96,7 @@ class ModelObjective(Objective):
 
 
 class DataObjective(ModelObjective):
-    """A linear model's loss on its residuals, for which there are short cuts, and always a minimum."""
+    """Linear regression with no penalty. It always has a minimum, and seldom needs a pass over the rows."""
 
     model: LinearModel
     loss: OfResiduals
@@ -105,7 +110,10 @@ class DataObjective(ModelObjective):
             return self.loss.outer(self._mean_square(positions), self.model.rows)
         flat = positions.reshape(-1, self.model.dimensions)
         # Sums about a far centre would round away the loss of a position near the data.
-        if self.model.rows >= _MANY_ROWS and np.abs(flat @ self.model.root.T).max(initial=0) < self._far:
+        if (
+            self.model.rows >= _MANY_ROWS
+            and np.abs(flat @ self.model.root.T).max(initial=0) < self._piecewise_reach
+        ):
             return (self._pieces.values(flat) / self.model.rows).reshape(positions.shape[:-1])
         return super().values(positions)
 
@@ -121,10 +129,10 @@ class DataObjective(ModelObjective):
         if model.rows < _MANY_ROWS:
             return -self.loss.derivative(model.residuals(position)) @ model.design
         offset = position - self.minimum
-        near = (pieces for reach, pieces in self._near_the_minimum if (np.abs(offset) <= reach).all())
-        return (
-            pieces.gradient(offset) if (pieces := next(near, None)) else self._pieces.gradient(position)
-        ) / model.rows
+        for reach, pieces in self._near_the_minimum:
+            if (np.abs(offset) <= reach).all():
+                return pieces.gradient(offset) / model.rows
+        return self._pieces.gradient(position) / model.rows
 
     @cached_property
     def _pieces(self) -> Piecewise:
@@ -132,7 +140,7 @@ class DataObjective(ModelObjective):
         return Piecewise.of_all_rows(delta, np.ascontiguousarray(self.model.design.T), self.model.target)
 
     @cached_property
-    def _far(self) -> float:
+    def _piecewise_reach(self) -> float:
         return float(1e3 * np.sqrt(self.model.least_mean_square))
 
     @cached_property
@@ -149,13 +157,13 @@ class DataObjective(ModelObjective):
 
     @cached_property
     def solution(self) -> Solution:
-        return Solution(self._best())
+        return Solution(self._exact_minimum())
 
     @cached_property
     def root(self) -> Array:
         return self.model.root
 
-    def _best(self) -> Array:
+    def _exact_minimum(self) -> Array:
         model = self.model
         if isinstance(self.loss, Absolute):
             return least_absolute(model.design, model.target, model.least_squares)

@@ -13,7 +13,7 @@ from gdviz.arrays import Array
 Field = Callable[[Array], Array]
 
 _MOST_MINIMA = 16
-_LENGTHS = 4.0 ** np.arange(-14, 1)
+_STEP_SHARES = 4.0 ** np.arange(-14, 1)
 
 
 def grid_over(domain: Array, points: int) -> Array:
@@ -21,7 +21,7 @@ def grid_over(domain: Array, points: int) -> Array:
     return np.stack(np.meshgrid(*np.linspace(domain[0], domain[1], points).T, indexing="ij"), axis=-1)
 
 
-def curvature(gradient: Field, position: Array, nudge: Array) -> Array:
+def hessian_at(gradient: Field, position: Array, nudge: Array) -> Array:
     """The Hessian, from differences of the gradient."""
     with np.errstate(all="ignore"):
         rows = np.array([gradient(position + shift) - gradient(position - shift) for shift in np.diag(nudge)])
@@ -29,8 +29,10 @@ def curvature(gradient: Field, position: Array, nudge: Array) -> Array:
         return np.asarray((rows + rows.T) / 2)
 
 
-def _around(spans: Array) -> Array:
-    return np.array([way * spans for way in product((-1, 0, 1), repeat=len(spans)) if any(way)])
+def _neighbour_offsets(spans: Array) -> Array:
+    return np.array(
+        [direction * spans for direction in product((-1, 0, 1), repeat=len(spans)) if any(direction)]
+    )
 
 
 def minimum_from(
@@ -40,16 +42,18 @@ def minimum_from(
 
     Each round takes the lowest of many trial steps, among them Newton's, so corners do not stop it.
     """
-    height, ways = float(values(position)), _around(spans)
+    height, directions = float(values(position)), _neighbour_offsets(spans)
     with np.errstate(all="ignore"):
         for _ in range(rounds):
-            slope, bend = gradient(position) * spans, curvature(gradient, position, 1e-6 * spans)
-            moves = [ways * stride]
-            if np.isfinite(bend).all() and np.isfinite(slope).all() and bend.any():
-                sizes, axes = np.linalg.eigh(bend * np.outer(spans, spans))
+            slope, hessian = gradient(position) * spans, hessian_at(gradient, position, 1e-6 * spans)
+            moves = [directions * stride]
+            if np.isfinite(hessian).all() and np.isfinite(slope).all() and hessian.any():
+                sizes, axes = np.linalg.eigh(hessian * np.outer(spans, spans))
                 newton = -axes @ (slope @ axes / np.maximum(np.abs(sizes), 1e-12 * np.abs(sizes).max()))
                 moves.insert(0, np.outer([1, 0.5], newton * spans / max(1, np.abs(newton).max() / stride)))
-            trials = position + np.multiply.outer(_LENGTHS[::-1], np.vstack(moves)).reshape(-1, len(spans))
+            trials = position + np.multiply.outer(_STEP_SHARES[::-1], np.vstack(moves)).reshape(
+                -1, len(spans)
+            )
             heights = np.nan_to_num(values(trials), nan=np.inf, posinf=np.inf)
             if not heights.min() < height:
                 # Newton's step places a smooth minimum more finely than heights can.
@@ -58,16 +62,18 @@ def minimum_from(
     return position
 
 
-def is_local_minimum(values: Field, position: Array, spans: Array, yardstick: float) -> bool:
+def is_local_minimum(values: Field, position: Array, spans: Array, baseline: float) -> bool:
     """Whether the function is defined all round, is nowhere lower, and does not plunge as at a pole."""
     # The way down may be a narrow wedge, as from Peano's saddle.
     angles = np.linspace(0, 2 * np.pi, 360, endpoint=False)
-    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * spans if len(spans) == 2 else _around(spans)
+    ring = (
+        np.column_stack([np.cos(angles), np.sin(angles)]) * spans
+        if len(spans) == 2
+        else _neighbour_offsets(spans)
+    )
     with np.errstate(all="ignore"):
         near, far = (values(position + share * ring) - values(position) for share in (1e-7, 1e-2))
-    return bool(
-        (far >= -1e-13 * yardstick).all() and far.max() > 0 and (np.abs(near) < 1e-2 * yardstick).all()
-    )
+    return bool((far >= -1e-13 * baseline).all() and far.max() > 0 and (np.abs(near) < 1e-2 * baseline).all())
 
 
 def grid_minima(heights: Array) -> list[tuple[int, ...]]:

@@ -15,7 +15,7 @@ from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Position, Rule
 from gdviz.optim.schedules import CONSTANT, Schedule
 from gdviz.optim.trace import Outcome, Trace, Verdict
-from gdviz.optim.verdict import floor_reached, is_blowing_up, judge
+from gdviz.optim.verdict import is_blowing_up, judge, minimum_reached
 
 _STEPS_BETWEEN_CHECKS = 512
 """Full losses are computed for many steps at once, and steps past the run's end are dropped."""
@@ -128,7 +128,7 @@ def record(
         and limit is None
     ):
         following = objective.landing(positions[-1], gradients[taken], -etas[taken - 1] * gradients[taken])
-        stays = floor_reached(objective, positions[0], following, objective.value(following)) is not None
+        stays = minimum_reached(objective, positions[0], following, objective.value(following)) is not None
         verdict = verdict if stays else "oscillating"
     return Trace(
         theta=coordinates.theta(positions),

@@ -23,8 +23,8 @@ class Loss(ABC):
     def slopes(self, target: Array, outputs: Array) -> Array:
         """Its derivative with respect to each row's output."""
 
-    def bends(self, target: Array, outputs: Array) -> Array | None:
-        """Its second derivatives, or a little more, for Newton's method. None if it has corners."""
+    def second_derivatives(self, target: Array, outputs: Array) -> Array | None:
+        """One for each row, or a little more than that, for Newton's method. None if it has corners."""
         return None
 
 
@@ -42,7 +42,7 @@ class LogLoss(Loss):
         signs = 1 - 2 * target
         return signs * sigmoid(signs * outputs) / len(target)
 
-    def bends(self, target: Array, outputs: Array) -> Array:
+    def second_derivatives(self, target: Array, outputs: Array) -> Array:
         return sigmoid(outputs) * sigmoid(-outputs) / len(target)
 
 
@@ -72,10 +72,12 @@ class OfMeanSquare(OfResiduals):
     """A loss that depends on the mean squared residual alone, and so needs no pass over the rows."""
 
     @abstractmethod
-    def outer(self, mean_square: Size, rows: int) -> Size: ...
+    def outer(self, mean_square: Size, rows: int) -> Size:
+        """The loss, as a function of the mean squared residual."""
 
     @abstractmethod
-    def outer_slope(self, mean_square: float, rows: int) -> float: ...
+    def outer_slope(self, mean_square: float, rows: int) -> float:
+        """The derivative of `outer`."""
 
     def value(self, residuals: Array) -> Array:
         return self.outer(np.asarray(np.mean(residuals**2, axis=-1), dtype=float), residuals.shape[-1])
@@ -84,7 +86,7 @@ class OfMeanSquare(OfResiduals):
         rows = len(residuals)
         return self.outer_slope(float(residuals.dot(residuals)) / rows, rows) * 2 * residuals / rows
 
-    def bends(self, target: Array, outputs: Array) -> Array:
+    def second_derivatives(self, target: Array, outputs: Array) -> Array:
         rows = len(target)
         return np.full(rows, 2 * self.outer_slope(float(np.mean((target - outputs) ** 2)), rows) / rows)
 
@@ -150,7 +152,7 @@ class Huber(OfResiduals):
     def derivative(self, residuals: Array) -> Array:
         return np.clip(residuals, -self.delta, self.delta) / len(residuals)
 
-    def bends(self, target: Array, outputs: Array) -> Array:
+    def second_derivatives(self, target: Array, outputs: Array) -> Array:
         sizes = np.maximum(np.abs(target - outputs) / self.delta, 1)
         return np.asarray(np.where(sizes > 1, 0.01 / sizes, 1.0) / len(target))
 

@@ -36,7 +36,7 @@ class Coordinates:
 
 
 class Model(Coordinates, ABC):
-    """It predicts, and passes gradients back. One that classifies puts out scores, for a sigmoid."""
+    """A forward and a backward pass. A classifier's outputs are scores (logits), not probabilities."""
 
     name: str
     degree = 1

@@ -15,6 +15,7 @@ class Objective(ABC):
     domain: Array | None = None
     """Two corners of the part that is drawn, for a landscape that is not a bowl."""
     reads_every_row = False
+    """Whether each evaluation is a pass over the data, which is slow on a large table."""
     has_bounded_slope = False
     is_convex = False
     has_true_zero = False
@@ -41,10 +42,11 @@ class Objective(ABC):
     @cached_property
     @abstractmethod
     def baseline(self) -> float:
-        """A yardstick for what counts as a small difference in height."""
+        """A typical difference in height. Tolerances are shares of it."""
 
     @cached_property
     def least(self) -> float:
+        """The height at the minimum."""
         return self.value(self.minimum)
 
     @cached_property
@@ -63,27 +65,28 @@ class Objective(ABC):
         return 0.0
 
     def leaves(self, positions: Array) -> int | None:
-        """The first of some positions that is outside the domain."""
+        """The index of the first position that is outside the domain."""
         if self.domain is None:
             return None
         outside = np.flatnonzero(((positions < self.domain[0]) | (positions > self.domain[1])).any(axis=1))
         return int(outside[0]) if outside.size else None
 
-    def is_lowest(self, floor: Array) -> bool:
-        return self.value(floor) <= self.least + 1e-9 * self.baseline
+    def is_lowest(self, minimum: Array) -> bool:
+        return self.value(minimum) <= self.least + 1e-9 * self.baseline
 
     @cached_property
     def optima(self) -> list[Array]:
-        """The minima that nothing is lower than. A saddle has none, and some functions have several."""
-        return [floor for floor in self.local_minima if self.is_lowest(floor)]
+        """The global minima. A saddle has none, and some functions have several."""
+        return [minimum for minimum in self.local_minima if self.is_lowest(minimum)]
 
     def local_minimum_near(self, position: Array) -> Array | None:
         """The local minimum that a point would be taken to be approaching."""
         return _nearest(self.local_minima, position)
 
     def goal_near(self, position: Array) -> Array | None:
-        floor = self.local_minimum_near(position)
-        return floor if floor is not None and self.is_lowest(floor) else _nearest(self.optima, position)
+        """The global minimum that a point is approaching, or else the nearest one."""
+        minimum = self.local_minimum_near(position)
+        return minimum if minimum is not None and self.is_lowest(minimum) else _nearest(self.optima, position)
 
     @cached_property
     def named_etas(self) -> dict[str, float]:

@@ -33,12 +33,16 @@ class Penalty:
 
         |w| has a corner at zero, where L1 holds a weight unless the loss pulls harder than λ.
         """
-        pull = 2 * self.l2 * self.weights(position)
-        gradient = gradient + (pull * self.weighing if self.weighing.ndim == 1 else pull @ self.weighing)
+        l2_slope = 2 * self.l2 * self.weights(position)
+        gradient = gradient + (
+            l2_slope * self.weighing if self.weighing.ndim == 1 else l2_slope @ self.weighing
+        )
         if not self.l1:
             return gradient
-        grip = self.l1 * self.weighing
-        return gradient + np.where(position == 0, -np.clip(gradient, -grip, grip), grip * np.sign(position))
+        l1_slope = self.l1 * self.weighing
+        return gradient + np.where(
+            position == 0, -np.clip(gradient, -l1_slope, l1_slope), l1_slope * np.sign(position)
+        )
 
     def landing(self, position: Array, gradient: Array, move: Array) -> Array:
         """Under L1 a weight that would cross zero stops there, and it leaves zero only downhill."""

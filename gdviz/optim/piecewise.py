@@ -25,7 +25,7 @@ class Piecewise:
     """Of those rows, at the centre."""
     constant: float
     slope: Array
-    bend: Array
+    hessian: Array
     """With `constant` and `slope`, the quadratic that stands for all other rows."""
 
     @classmethod
@@ -37,34 +37,38 @@ class Piecewise:
         """The same about a new centre, for offsets from it of up to `reach` on each axis."""
         residuals = self.residuals - offset @ self.features
         sizes = np.abs(residuals)
-        unsure = np.abs(sizes - self.delta) <= reach @ np.abs(self.features)
-        inner = (sizes < self.delta) & ~unsure
-        pulls = self._pulls(residuals) * ~unsure
+        near_a_join = np.abs(sizes - self.delta) <= reach @ np.abs(self.features)
+        inner = (sizes < self.delta) & ~near_a_join
+        derivatives = self._derivatives(residuals) * ~near_a_join
         smooth = self.features.compress(inner, axis=1)
         return Piecewise(
             self.delta,
-            self.features.compress(unsure, axis=1),
-            residuals[unsure],
-            float(self._of_the_rest(offset) + pulls @ residuals - (pulls @ pulls / 2 if self.delta else 0)),
-            self.slope + self.bend @ offset - self.features @ pulls,
-            self.bend + smooth @ smooth.T,
+            self.features.compress(near_a_join, axis=1),
+            residuals[near_a_join],
+            float(
+                self._quadratic_part(offset)
+                + derivatives @ residuals
+                - (derivatives @ derivatives / 2 if self.delta else 0)
+            ),
+            self.slope + self.hessian @ offset - self.features @ derivatives,
+            self.hessian + smooth @ smooth.T,
         )
 
-    def _pulls(self, residuals: Array) -> Array:
+    def _derivatives(self, residuals: Array) -> Array:
         return np.asarray(np.clip(residuals, -self.delta, self.delta) if self.delta else np.sign(residuals))
 
-    def _of_the_rest(self, offsets: Array) -> Array:
-        return np.asarray(self.constant + ((self.slope + offsets @ self.bend / 2) * offsets).sum(axis=-1))
+    def _quadratic_part(self, offsets: Array) -> Array:
+        return np.asarray(self.constant + ((self.slope + offsets @ self.hessian / 2) * offsets).sum(axis=-1))
 
     def gradient(self, offset: Array) -> Array:
-        pulls = self._pulls(self.residuals - offset @ self.features)
-        return np.asarray(self.slope + self.bend @ offset - self.features @ pulls)
+        derivatives = self._derivatives(self.residuals - offset @ self.features)
+        return np.asarray(self.slope + self.hessian @ offset - self.features @ derivatives)
 
     def values(self, offsets: Array) -> Array:
         """Many offsets are halved, again and again, into groups that lie close together."""
         if len(offsets) <= 6 or len(offsets) * len(self.residuals) <= _RESIDUALS_AT_ONCE:
-            read = np.concatenate(list(map(self._read, self._batches(offsets))))
-            return np.asarray(self._of_the_rest(offsets) + read)
+            read = np.concatenate(list(map(self._sum_over_rows, self._batches(offsets))))
+            return np.asarray(self._quadratic_part(offsets) + read)
         low, high = offsets.min(axis=0), offsets.max(axis=0)
         centre, found = (low + high) / 2, np.empty(len(offsets))
         closer, order = self.near(centre, (high - low) / 2), np.argsort(offsets[:, (high - low).argmax()])
@@ -76,9 +80,12 @@ class Piecewise:
         count = -(-len(offsets) * len(self.residuals) // _RESIDUALS_AT_ONCE)
         return np.array_split(offsets, max(1, min(count, len(offsets))))
 
-    def _read(self, offsets: Array) -> Array:
+    def _sum_over_rows(self, offsets: Array) -> Array:
         residuals = self.residuals - offsets @ self.features
         if not self.delta:
             return np.asarray(np.abs(residuals, out=residuals).sum(axis=1))
-        pulls = self._pulls(residuals)
-        return np.asarray(np.einsum("ij,ij->i", pulls, residuals) - np.einsum("ij,ij->i", pulls, pulls) / 2)
+        derivatives = self._derivatives(residuals)
+        return np.asarray(
+            np.einsum("ij,ij->i", derivatives, residuals)
+            - np.einsum("ij,ij->i", derivatives, derivatives) / 2
+        )

@@ -32,14 +32,14 @@ class Schedule:
 
     def etas(self, eta: float, steps: int) -> Array:
         taken = np.arange(steps)
-        factors = _asked(self.own, steps) if self.own else SCHEDULES[self.name](taken / max(steps, 1))
+        factors = _own_factors(self.own, steps) if self.own else SCHEDULES[self.name](taken / max(steps, 1))
         return np.asarray(eta * factors * np.minimum(1, (taken + 1) / max(self.warmup, 1)))
 
 
 CONSTANT = Schedule()
 
 
-def _asked(schedule: Callable[[int], float], steps: int) -> Array:
+def _own_factors(schedule: Callable[[int], float], steps: int) -> Array:
     cure = "A schedule takes the number of steps so far, and returns a finite factor of 0 or more for η."
     try:
         factors = np.array([float(schedule(step)) for step in range(steps)])

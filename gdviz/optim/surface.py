@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.optim.local_minima import Field, curvature, grid_minima, grid_over, is_local_minimum, minimum_from
+from gdviz.optim.local_minima import Field, grid_minima, grid_over, hessian_at, is_local_minimum, minimum_from
 from gdviz.optim.model import Coordinates
 from gdviz.optim.objective import Objective
 
-_POINTS = {1: 801, 2: 81}
-_FIRST_LOOK = 5.0
+_GRID_POINTS = {1: 801, 2: 81}
+_FIRST_HALF_WIDTH = 5.0
 
 
 class Surface(Objective):
@@ -35,7 +35,7 @@ class Surface(Objective):
 
     @cached_property
     def _survey(self) -> tuple[Array, Array]:
-        grid = grid_over(self.domain, _POINTS[len(self.spans)])
+        grid = grid_over(self.domain, _GRID_POINTS[len(self.spans)])
         return grid, self.values(grid)
 
     @cached_property
@@ -50,24 +50,24 @@ class Surface(Objective):
         return float(middle - low or high - low or 1.0)
 
     def _minimum_from(self, position: Array, stride: float, rounds: int = 80) -> Array | None:
-        floor = minimum_from(self.values, self.gradient, position, self.spans, stride, rounds)
-        if not is_local_minimum(self.values, floor, self.spans, self.baseline):
+        minimum = minimum_from(self.values, self.gradient, position, self.spans, stride, rounds)
+        if not is_local_minimum(self.values, minimum, self.spans, self.baseline):
             return None
         # Rounding left in the search would print as 0.9999999999 or 3e-17.
-        tidy = np.round(floor, 9 - int(np.log10(self.spans.min()))) + 0.0
-        return tidy if self.value(tidy) <= self.value(floor) + 1e-15 * self.baseline else floor
+        tidy = np.round(minimum, 9 - int(np.log10(self.spans.min()))) + 0.0
+        return tidy if self.value(tidy) <= self.value(minimum) + 1e-15 * self.baseline else minimum
 
     @cached_property
     def local_minima(self) -> list[Array]:
         grid, heights = self._survey
         found: list[Array] = []
-        for floor in (self._minimum_from(grid[index], 0.05) for index in grid_minima(heights)):
+        for minimum in (self._minimum_from(grid[index], 0.05) for index in grid_minima(heights)):
             if (
-                floor is not None
-                and self.leaves(floor[None]) is None
-                and all(self._apart(floor, other) for other in found)
+                minimum is not None
+                and self.leaves(minimum[None]) is None
+                and all(self._apart(minimum, other) for other in found)
             ):
-                found.append(floor)
+                found.append(minimum)
         return sorted(found, key=self.value)
 
     def _apart(self, first: Array, second: Array) -> bool:
@@ -90,20 +90,21 @@ class Surface(Objective):
 
     @cached_property
     def _least_further_out(self) -> float:
-        middle, points = self.domain.mean(axis=0), _POINTS[len(self.spans)] // 2
+        middle, points = self.domain.mean(axis=0), _GRID_POINTS[len(self.spans)] // 2
         grids = (grid_over(middle + growth * (self.domain - middle), points) for growth in (3, 30, 1000))
         # A search that ends at a pole finds no minimum, but shows how low the function goes.
         survey, heights = self._survey
         ends = [
             minimum_from(self.values, self.gradient, survey[index], self.spans, 0.05, 80)[None]
             for index in grid_minima(heights)
-            if all(self._apart(survey[index], floor) for floor in self.local_minima)
+            if all(self._apart(survey[index], minimum) for minimum in self.local_minima)
         ]
         return min(float(np.nanmin(self.values(grid), initial=np.inf)) for grid in (*grids, *ends))
 
-    def is_lowest(self, floor: Array) -> bool:
+    def is_lowest(self, minimum: Array) -> bool:
         return (
-            super().is_lowest(floor) and self.value(floor) <= self._least_further_out + 1e-9 * self.baseline
+            super().is_lowest(minimum)
+            and self.value(minimum) <= self._least_further_out + 1e-9 * self.baseline
         )
 
     def local_minimum_near(self, position: Array) -> Array | None:
@@ -122,29 +123,29 @@ class Surface(Objective):
     def _foot_of_trough(self, position: Array) -> Array | None:
         """The point of a level trough straight below. A search for the lowest would wander along it."""
         for _ in range(8):
-            bend = curvature(self.gradient, position, 1e-6 * self.spans)
-            if len(bend) < 2 or not np.isfinite(bend).all():
+            hessian = hessian_at(self.gradient, position, 1e-6 * self.spans)
+            if len(hessian) < 2 or not np.isfinite(hessian).all():
                 return None
-            sizes, axes = np.linalg.eigh(bend)
-            if not abs(sizes[0]) < 0.02 * sizes[1]:
+            eigenvalues, axes = np.linalg.eigh(hessian)
+            if not abs(eigenvalues[0]) < 0.02 * eigenvalues[1]:
                 return None
-            position = position - axes[:, 1] * (self.gradient(position) @ axes[:, 1]) / sizes[1]
-        is_foot = self._is_level(position, 1e-9) and abs(sizes[0]) < 1e-6 * sizes[1]
+            position = position - axes[:, 1] * (self.gradient(position) @ axes[:, 1]) / eigenvalues[1]
+        is_foot = self._is_level(position, 1e-9) and abs(eigenvalues[0]) < 1e-6 * eigenvalues[1]
         return (
             position
             if is_foot and is_local_minimum(self.values, position, self.spans, self.baseline)
             else None
         )
 
-    def _is_no_asymptote(self, floor: Array) -> bool:
-        """Far along one, rounding makes a floor from which the ground rises only backward."""
-        if self.leaves(floor[None]) is None:
+    def _is_no_asymptote(self, minimum: Array) -> bool:
+        """Far out, rounding makes a false minimum, from which the function rises on one side only."""
+        if self.leaves(minimum[None]) is None:
             return True
         # The long shift is no round multiple of the place, at which a periodic function would be level.
-        shifts, height = np.diag(np.maximum(np.abs(floor), self.spans)), self.value(floor)
+        shifts, height = np.diag(np.maximum(np.abs(minimum), self.spans)), self.value(minimum)
         with np.errstate(all="ignore"):
             near, far = (
-                self.values(floor + share * np.array([shifts, -shifts])) - height for share in (0.01, 1.07)
+                self.values(minimum + share * np.array([shifts, -shifts])) - height for share in (0.01, 1.07)
             )
         is_level = np.abs(far) <= 1e-9 * self.baseline
         return not (near < 0).any() and not (is_level[0] != is_level[1]).any() and not is_level.all()
@@ -159,27 +160,27 @@ class Surface(Objective):
             + self.spans
             * np.array([[0.5, 0.5], [0.13, 0.71], [0.82, 0.24], [9.1, -7.3]])[:, : len(self.spans)]
         )
-        bends = np.array([curvature(self.gradient, place, self.spans / 16) for place in places])
-        if not np.isfinite(bends).all() or np.ptp(bends, axis=0).max() > 1e-7 * np.abs(bends).max():
+        hessians = np.array([hessian_at(self.gradient, place, self.spans / 16) for place in places])
+        if not np.isfinite(hessians).all() or np.ptp(hessians, axis=0).max() > 1e-7 * np.abs(hessians).max():
             return None
-        sizes = np.array([float(f"{size:.12g}") for size in np.linalg.eigvalsh(bends[0])[::-1]])
-        return sizes if sizes[-1] > 1e-9 * sizes[0] and self.local_minima else None
+        eigenvalues = np.array([float(f"{size:.12g}") for size in np.linalg.eigvalsh(hessians[0])[::-1]])
+        return eigenvalues if eigenvalues[-1] > 1e-9 * eigenvalues[0] and self.local_minima else None
 
-    def well_framed(self, starts: Array) -> "Surface":
-        """Over a domain that holds the starts, and the minima that are lowest and nearest."""
-        reach = max(_FIRST_LOOK, 1.3 * np.abs(starts).max(initial=0))
+    def with_automatic_domain(self, starts: Array) -> "Surface":
+        """The same function over a domain that holds the starts, and the minima that are lowest and nearest."""
+        reach = max(_FIRST_HALF_WIDTH, 1.3 * np.abs(starts).max(initial=0))
         wide = self.over(np.outer([-reach, reach], np.ones(len(self.spans))))
         for _ in range(4):
             wide = wide if len(wide.defined) else wide.over(10 * wide.domain)
         if not len(wide.defined):
             return wide
-        floors = (
+        minima = (
             wide.local_minima[:4]
             if len(wide.optima) < 5
-            else sorted(wide.optima, key=lambda floor: np.abs(floor).sum())[:4]
+            else sorted(wide.optima, key=lambda minimum: np.abs(minimum).sum())[:4]
         )
         if (
-            not floors
+            not minima
             and (far := wide._minimum_from(wide.minimum, 1000.0)) is not None
             and np.abs(far).max() < 1e6
             and wide._is_no_asymptote(far)
@@ -188,8 +189,8 @@ class Surface(Objective):
                 minimum_from(self.values, self.gradient, far, wide.spans, 1000.0, 80), far, 1e-3, 1e-3
             )
         ):
-            floors = [far]
-        centres = np.array(floors or [np.zeros(len(self.spans))])
+            minima = [far]
+        centres = np.array(minima or [np.zeros(len(self.spans))])
         middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
         half = 0.9 * float(np.ptp(centres, axis=0).max())
         half = max(half, 1.35 * np.abs(starts - middle).max(initial=0))
@@ -197,11 +198,11 @@ class Surface(Objective):
             half if half > 1e-6 * max(np.abs(middle).max(), 1e-90) else max(3.0, 0.5 * np.abs(middle).max())
         )
         close = self.over(np.array([middle - half, middle + half]))
-        known = np.vstack([(close if len(close.defined) > 1 else wide).defined, starts, *floors])
+        known = np.vstack([(close if len(close.defined) > 1 else wide).defined, starts, *minima])
         domain = np.array([known.min(axis=0), known.max(axis=0)])
         return self.over(domain) if (domain[0] < domain[1]).all() else close
 
-    def fair_start(self) -> Array:
+    def automatic_start(self) -> Array:
         """The highest of a few round points well inside the domain, off its lines of symmetry."""
         shares = np.array([[0.13, 0.78], [0.86, 0.7], [0.22, 0.14], [0.76, 0.2], [0.4, 0.6]])[
             :, : len(self.spans)

@@ -45,7 +45,7 @@ def eta_by_trials(
             break
     # A little less than the quickest is safer later on, and its first steps can be followed.
     good = etas[best - (name != "fast" and 0 < best >= len(calm) - 2)]
-    if name != "fast" and rule == PLAIN and (objective.optima or objective.solution.parted):
+    if name != "fast" and rule == PLAIN and (objective.optima or objective.solution.separation):
         good = min(good, _gentler(objective, calm[best]))
     edge = etas[len(calm) - 1]
     return float({"slow": good / 30, "oscillating": 2.6 * edge, "diverging": 30 * edge}.get(name, good))

@@ -16,8 +16,8 @@ from gdviz.optim.trials import affordable_steps, eta_by_trials, steps_to_level_o
 from gdviz.optim.verdict import (
     begins_at_rest,
     drifts_down,
-    floor_reached,
-    near_floor,
+    minimum_reached,
+    near_minimum,
 )
 
 SLOW_STEPS = 40
@@ -120,15 +120,15 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             if escaped.size or pilot.steps < steps:
                 return max(int(escaped[0]) if escaped.size else pilot.steps + 1, 6)
             continue
-        if (floor := floor_reached(objective, start, pilot.position[-1], pilot.loss[-1])) is not None:
-            best = objective.coordinates.theta(floor)
+        if (minimum := minimum_reached(objective, start, pilot.position[-1], pilot.loss[-1])) is not None:
+            best = objective.coordinates.theta(minimum)
             errors = np.abs(pilot.theta - best)
             # A function's minimum is often at zero, which has no digits to count.
             at_zero = (np.abs(best) < 1e-6 * errors.max()) & (objective.domain is not None)
             finest = np.where(at_zero, 5e-5 * errors.max(), 1e-7 * errors.max(axis=0))
             settled = (errors <= 5e-5 * np.abs(best) + finest).all(axis=1)
-            settled &= near_floor(objective, floor, start, pilot.position, pilot.loss)
-            exact = settled & shown_alike(objective.coordinates, floor, pilot.position)
+            settled &= near_minimum(objective, minimum, start, pilot.position, pilot.loss)
+            exact = settled & shown_alike(objective.coordinates, minimum, pilot.position)
             exact &= loss_shown_alike(objective, pilot.loss)
             settled = exact if exact[-1] or steps < most else settled
             if settled[-1]:  # It may swing through the minimum before it settles there.

@@ -15,13 +15,13 @@ PERFECT_FIT_TOLERANCE = 1e-7
 ROUNDING = 1e-12
 
 
-def near_floor(objective: Objective, floor: Array, start: Array, positions: Array, losses: Array) -> Mask:
-    """Both tests are needed: along a narrow valley the loss is low far from its floor."""
-    least = objective.least if floor is objective.minimum else objective.value(floor)
+def near_minimum(objective: Objective, minimum: Array, start: Array, positions: Array, losses: Array) -> Mask:
+    """Both tests are needed: along a narrow valley the loss is low far from its minimum."""
+    least = objective.least if minimum is objective.minimum else objective.value(minimum)
     size = abs(least - objective.reference_loss)
     low = np.abs(losses - least) <= LOSS_TOLERANCE * size + PERFECT_FIT_TOLERANCE * objective.baseline
-    way = max(np.abs(start - floor).max(), np.abs(floor).max())
-    close = np.abs(positions - floor).max(axis=-1) <= DISTANCE_TOLERANCE * way
+    way = max(np.abs(start - minimum).max(), np.abs(minimum).max())
+    close = np.abs(positions - minimum).max(axis=-1) <= DISTANCE_TOLERANCE * way
     # A bottom can be flat. But on a function, a slope may pass through the same height elsewhere.
     on_the_flat = np.array((np.abs(losses - least) <= ROUNDING * size) & ~close)
     for index in () if objective.is_convex else map(tuple, np.argwhere(on_the_flat)):
@@ -29,16 +29,18 @@ def near_floor(objective: Objective, floor: Array, start: Array, positions: Arra
     return np.asarray(low & (close | on_the_flat))
 
 
-def floor_reached(objective: Objective, start: Array, position: Array, loss: float) -> Array | None:
+def minimum_reached(objective: Objective, start: Array, position: Array, loss: float) -> Array | None:
     """The local minimum that a point is at."""
-    floor = objective.local_minimum_near(position)
+    minimum = objective.local_minimum_near(position)
     return (
-        floor if floor is not None and near_floor(objective, floor, start, position, np.array(loss)) else None
+        minimum
+        if minimum is not None and near_minimum(objective, minimum, start, position, np.array(loss))
+        else None
     )
 
 
 def begins_at_rest(objective: Objective, start: Array) -> bool:
-    return floor_reached(objective, start, start, objective.value(start)) is not None
+    return minimum_reached(objective, start, start, objective.value(start)) is not None
 
 
 def ends_far_higher(objective: Objective, losses: Array) -> bool:
@@ -47,7 +49,7 @@ def ends_far_higher(objective: Objective, losses: Array) -> bool:
 
 
 def is_blowing_up(objective: Objective, losses: Array, above_limit: bool | None) -> bool:
-    """`above_limit` tells of the last η, and is None where no limit applies."""
+    """`above_limit` says whether the last η was above its limit, and is None where no limit applies."""
     if objective.has_bounded_slope or len(losses) < 2:
         return False
     is_far_higher, losses = ends_far_higher(objective, losses), losses - objective.reference_loss
@@ -68,8 +70,8 @@ def turns_back(first: Array, second: Array) -> bool:
 
 def judge(objective: Objective, positions: Array, losses: Array, noisy: bool) -> Verdict:
     """The verdict on a run that is not blowing up."""
-    if (floor := floor_reached(objective, positions[0], positions[-1], losses[-1])) is not None:
-        return "at-minimum" if objective.is_lowest(floor) else "in-another-valley"
+    if (minimum := minimum_reached(objective, positions[0], positions[-1], losses[-1])) is not None:
+        return "at-minimum" if objective.is_lowest(minimum) else "in-another-valley"
     if noisy and len(positions) >= 8:
         return "on-its-way" if drifts_down(positions, losses) else "oscillating"
     if len(positions) > 1:
