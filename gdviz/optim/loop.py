@@ -102,11 +102,10 @@ def record(
                 + (gradients[part] + positions[part]).sum(axis=1)
             )
             changes = np.abs(np.diff(losses[part], prepend=losses[first - 1] if first else np.inf))
-            if (
-                ends := np.flatnonzero(broken | stopping.fires(metrics[part], changes, gradients[part]))
-            ).size:
+            ends = np.flatnonzero(broken | stopping.fires(metrics[part], changes, gradients[part]))
+            if ends.size:
                 outcome = "diverged" if broken[ends[0]] else "converged"
-                points = first + int(ends[0]) + (outcome == "converged")
+                points = first + int(ends[0]) + (1 if outcome == "converged" else 0)
                 break
     if points == 0:
         if isinstance(objective, ModelObjective):
@@ -119,17 +118,12 @@ def record(
     blowing_up = outcome == "diverged" or (not rule.adapts and is_blowing_up(objective, losses, above_limit))
     goal = objective.goal_near(positions[0 if blowing_up else -1])
     verdict: Verdict = "diverging" if blowing_up else judge(objective, positions, losses, noisy)
-    # At a corner, a run can land on the minimum at every other step, and leave it again.
-    if (
-        verdict in ("at-minimum", "in-another-valley")
-        and taken
-        and rule == PLAIN
-        and not noisy
-        and limit is None
-    ):
+    is_plain_without_limit = rule == PLAIN and not noisy and limit is None
+    if verdict in ("at-minimum", "in-another-valley") and taken and is_plain_without_limit:
+        # At a corner, a run can land on the minimum at every other step, and leave it again.
         following = objective.landing(positions[-1], gradients[taken], -etas[taken - 1] * gradients[taken])
-        stays = minimum_reached(objective, positions[0], following, objective.value(following)) is not None
-        verdict = verdict if stays else "oscillating"
+        if minimum_reached(objective, positions[0], following, objective.value(following)) is None:
+            verdict = "oscillating"
     return Trace(
         theta=coordinates.theta(positions),
         position=positions,

@@ -161,7 +161,10 @@ class Trace:
                 each.name: value for each in kept if (value := getattr(self, each.name)) != each.default
             }
             later = {each.name for each in kept if each.default is not MISSING} & entries.keys()
-            version = FORMAT_VERSION if later - {*_NEW_IN_VERSION_2} else 2 if later else 1
+            if later - {*_NEW_IN_VERSION_2}:
+                version = FORMAT_VERSION
+            else:
+                version = 2 if later else 1
             header = json.dumps({"format": "gdviz-trace", "version": version, **entries})
             np.savez_compressed(file, header=header, **arrays)
 

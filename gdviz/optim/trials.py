@@ -1,4 +1,7 @@
-"""η and a number of steps for the models that have no formula for them, from trial runs."""
+"""A named η and a number of steps for the models that have no formula for them, such as a network.
+
+Trial runs take multiples of 1 / curvature for η.
+"""
 
 from functools import partial
 from itertools import takewhile
@@ -15,17 +18,17 @@ from gdviz.optim.trace import Trace
 
 _TRIAL_STEPS, _LEAST_STEPS, _MOST_LOWERINGS = 300, 20, 4
 _STEPS_FOR_A_GENTLE_RUN = 1200
-_WORK = 1_000_000_000
+_MOST_WORK = 1_000_000_000
 """The rows × parameters × steps that a run may cost if nobody asked for its length: a few seconds."""
 _FACTORS = 1.6 ** np.arange(-4.0, 9)
 
 
 def affordable_steps(objective: ModelObjective, wanted: int) -> int:
     work = objective.model.rows * (objective.model.dimensions + 20) if objective.reads_every_row else 1
-    return int(np.clip(_WORK // work, _LEAST_STEPS, max(wanted, _LEAST_STEPS)))
+    return int(np.clip(_MOST_WORK // work, _LEAST_STEPS, max(wanted, _LEAST_STEPS)))
 
 
-def eta_by_trials(
+def eta_from_curvature(
     name: str, objective: ModelObjective, start: Array, batching: Batching, rule: Rule
 ) -> float:
     steps = min(_TRIAL_STEPS, max(affordable_steps(objective, 10_000) // len(_FACTORS), _LEAST_STEPS))
@@ -36,22 +39,26 @@ def eta_by_trials(
         unit = 1 / _steepest_curvature(objective, start) * (1 if rule == PLAIN else 0.3)
     unit *= 1 if batching.is_full else min(1.0, batching.size / 32) ** 0.5
     climb = 0.002 if rule == PLAIN and batching.is_full else 0.15
-    # The ground may curve far more sharply near the minimum than at the start.
+    # The loss may curve far more sharply near the minimum than at the start.
     for etas in (two_digits(unit * _FACTORS / 10**lowering) for lowering in range(_MOST_LOWERINGS)):
         calm = [run(etas[0])]
-        if _is_calm(calm[0], climb):  # Beyond the first η that goes wild, a good result is luck.
+        if _is_calm(calm[0], climb):  # Beyond the first η that is not calm, a good result is luck.
             calm += takewhile(partial(_is_calm, climb=climb), map(run, etas[1:]))
-        if (best := int(np.argmin([_cost(objective, trial) for trial in calm]))) or not np.ptp(calm[0].loss):
+        best = int(np.argmin([_cost(objective, trial) for trial in calm]))
+        if best > 0 or not np.ptp(calm[0].loss):
             break
     # A little less than the quickest is safer later on, and its first steps can be followed.
-    good = etas[best - (name != "fast" and 0 < best >= len(calm) - 2)]
+    is_near_the_limit = best > 0 and best >= len(calm) - 2
+    good = etas[best - 1] if is_near_the_limit and name != "fast" else etas[best]
     if name != "fast" and rule == PLAIN and (objective.optima or objective.solution.separation):
-        good = min(good, _gentler(objective, calm[best]))
-    edge = etas[len(calm) - 1]
-    return float({"slow": good / 30, "oscillating": 2.6 * edge, "diverging": 30 * edge}.get(name, good))
+        good = min(good, _gentler_eta(objective, calm[best]))
+    largest_calm = etas[len(calm) - 1]
+    return float(
+        {"slow": good / 30, "oscillating": 2.6 * largest_calm, "diverging": 30 * largest_calm}.get(name, good)
+    )
 
 
-def _gentler(objective: ModelObjective, quickest: Trace) -> float:
+def _gentler_eta(objective: ModelObjective, quickest: Trace) -> float:
     """An η whose first step does not do it all, if that still gets there in the steps that a run may take."""
     if not quickest.steps or not (slope := float(quickest.gradient[0] @ quickest.gradient[0])):
         return np.inf
@@ -73,8 +80,8 @@ def _steepest_curvature(objective: ModelObjective, start: Array) -> float:
     nudge = 1e-5 * max(np.abs([start, objective.minimum]).max(), 1e-3)
     for _ in range(20):
         direction /= np.linalg.norm(direction)
-        bent = (smooth(start + nudge * direction) - smooth(start - nudge * direction)) / (2 * nudge)
-        direction = bent + (penalty.root.T @ (penalty.root @ direction) if penalty and penalty.l2 else 0)
+        curved = (smooth(start + nudge * direction) - smooth(start - nudge * direction)) / (2 * nudge)
+        direction = curved + (penalty.root.T @ (penalty.root @ direction) if penalty and penalty.l2 else 0)
         if not 0 < (size := float(np.linalg.norm(direction))) < np.inf:
             break
     # A loss with corners has no curvature, and that of a sigmoid fades far out on its tails.
@@ -89,6 +96,7 @@ def _is_calm(trial: Trace, climb: float) -> bool:
 
 
 def _cost(objective: ModelObjective, trial: Trace) -> float:
+    """Low for a run that gets down soon and stays there."""
     excess = np.maximum.accumulate((trial.loss - objective.least)[::-1])
     return float(np.log(np.maximum(excess, 0) + 1e-9 * objective.baseline).mean())
 

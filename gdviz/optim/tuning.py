@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Mask
 from gdviz.optim.batching import Batching
 from gdviz.optim.digits import loss_shown_alike, shown_alike, two_digits
 from gdviz.optim.fitting import DataObjective, ModelObjective
@@ -10,9 +10,10 @@ from gdviz.optim.loop import record
 from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.schedules import Schedule
-from gdviz.optim.search import eta_by_search
+from gdviz.optim.search import eta_from_step_lengths
 from gdviz.optim.starts import automatic_start
-from gdviz.optim.trials import affordable_steps, eta_by_trials, steps_to_level_off
+from gdviz.optim.trace import Trace
+from gdviz.optim.trials import affordable_steps, eta_from_curvature, steps_to_level_off
 from gdviz.optim.verdict import (
     begins_at_rest,
     drifts_down,
@@ -30,14 +31,14 @@ def named_eta(name: str, objective: Objective, start: Array, batching: Batching,
     """η for one of its names, to two digits so that the number on screen is the number in use."""
     is_least_squares = objective.curvatures is not None or isinstance(objective, DataObjective)
     if isinstance(objective, ModelObjective) and not is_least_squares:
-        eta = eta_by_trials(name, objective, start, batching, rule)
+        eta = eta_from_curvature(name, objective, start, batching, rule)
     elif rule != PLAIN or name == "fast" or not (objective.named_etas or is_least_squares):
-        eta = eta_by_search(name, objective, start, batching, rule)
+        eta = eta_from_step_lengths(name, objective, start, batching, rule)
     elif objective.named_etas:
         eta = objective.named_etas[name]
     elif objective.curvatures is None:
         assert isinstance(objective, DataObjective)
-        eta = _eta_by_trial(name, objective, start)
+        eta = _eta_from_line_search(name, objective, start)
         if name == "good" and not batching.is_full:
             eta *= min(1.0, batching.size / 32) ** 0.5
     else:
@@ -60,7 +61,7 @@ def _share_in_a_batch(objective: Objective, batching: Batching) -> float:
     return batching.size / batching.rows if objective.name.startswith("sse") else 1.0
 
 
-def _eta_by_trial(name: str, objective: DataObjective, start: Array) -> float:
+def _eta_from_line_search(name: str, objective: DataObjective, start: Array) -> float:
     slope = np.linalg.norm(objective.gradient(start))
     if not slope or begins_at_rest(objective, start):
         start = automatic_start(objective)
@@ -112,22 +113,16 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             return steps_to_level_off(objective, pilot)
     for steps in sorted({min(_TRIAL_STEPS, most), min(300, most), most}):
         pilot = record(objective, start, eta, steps, rule=rule)
-        excess, off = pilot.loss - objective.least, objective.leaves(pilot.position)
-        if off is not None and pilot.loss[off:].max() < pilot.loss[0] and excess[-1] < 0:
-            return max(off, 3)
+        excess, first_outside = pilot.loss - objective.least, objective.leaves(pilot.position)
+        if first_outside is not None and pilot.loss[first_outside:].max() < pilot.loss[0] and excess[-1] < 0:
+            return max(first_outside, 3)
         if pilot.verdict == "diverging":
             escaped = np.flatnonzero(excess / 40 > abs(excess[0]))
             if escaped.size or pilot.steps < steps:
                 return max(int(escaped[0]) if escaped.size else pilot.steps + 1, 6)
             continue
         if (minimum := minimum_reached(objective, start, pilot.position[-1], pilot.loss[-1])) is not None:
-            best = objective.coordinates.theta(minimum)
-            errors = np.abs(pilot.theta - best)
-            # A function's minimum is often at zero, which has no digits to count.
-            at_zero = (np.abs(best) < 1e-6 * errors.max()) & (objective.domain is not None)
-            finest = np.where(at_zero, 5e-5 * errors.max(), 1e-7 * errors.max(axis=0))
-            settled = (errors <= 5e-5 * np.abs(best) + finest).all(axis=1)
-            settled &= near_minimum(objective, minimum, start, pilot.position, pilot.loss)
+            settled = _has_settled(objective, pilot, minimum)
             exact = settled & shown_alike(objective.coordinates, minimum, pilot.position)
             exact &= loss_shown_alike(objective, pilot.loss)
             settled = exact if exact[-1] or steps < most else settled
@@ -141,8 +136,21 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
         travels = (rule != PLAIN or objective.domain is not None) and drifts_down(pilot.position, pilot.loss)
         bounces = not (travels or (np.diff(latest) < 0).all()) and (rule == PLAIN or steps > _TRIAL_STEPS)
         if (still or bounces) and latest.mean() >= 0.8 * earlier.mean():
-            level = latest.max() + 1e-13 * objective.baseline * still
+            level = latest.max() + (1e-13 * objective.baseline if still else 0.0)
             return min(
                 steps, int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
             )
     return steps
+
+
+def _has_settled(objective: Objective, pilot: Trace, minimum: Array) -> Mask:
+    """For each point of the run, whether it matches the minimum to about four digits."""
+    best = objective.coordinates.theta(minimum)
+    errors = np.abs(pilot.theta - best)
+    # A function's minimum is often at zero, which has no digits to count.
+    at_zero = (np.abs(best) < 1e-6 * errors.max()) & (objective.domain is not None)
+    finest = np.where(at_zero, 5e-5 * errors.max(), 1e-7 * errors.max(axis=0))
+    settled = (errors <= 5e-5 * np.abs(best) + finest).all(axis=1)
+    return np.asarray(
+        settled & near_minimum(objective, minimum, pilot.position[0], pilot.position, pilot.loss)
+    )
