@@ -1,6 +1,6 @@
-"""The errors that bad input raises."""
+"""The error that bad input raises, and phrases for its messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -19,3 +19,9 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if near := get_close_matches(word.lower(), choices, n=1):
         return f"Did you mean '{near[0]}'?"
     return f"Choose from {', '.join(choices)}."
+
+
+def listed(names: Sequence[object], most: int) -> str:
+    """The first few, for a message: "a, b and 3 more"."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more

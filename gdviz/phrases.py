@@ -16,8 +16,15 @@ class Span:
 
 Phrase = tuple[Span, ...]
 
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def superscript(exponent: int | str) -> str:
+    return str(exponent).translate(_SUPERSCRIPTS)
+
 
 def tinted(phrase: Iterable[Span], role: str) -> Phrase:
+    """With a role for each span that has none."""
     return tuple(replace(span, role=span.role or role) for span in phrase)
 
 
@@ -34,6 +41,6 @@ def joined(phrases: Iterable[Phrase], separator: str) -> Phrase:
 
 
 def with_a_stop(phrase: Phrase) -> Phrase:
-    """Ending as a sentence does."""
+    """With a full stop, unless it already ends in punctuation."""
     is_ended = not phrase or (not phrase[-1].math and phrase[-1].text.rstrip().endswith(tuple(".,;:?!…")))
     return phrase if is_ended else (*phrase, Span("."))

@@ -9,6 +9,9 @@ from typing import Any
 from gdviz.config.settings import RunSettings, checked, named_files
 from gdviz.errors import GdvizError
 
+EDIT_KEYS = ("captions", "math", "beats", "hide_panels")
+"""The entries that change a scene's script, and are not settings."""
+
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
@@ -52,7 +55,7 @@ class Reader:
 
     def settings(self, where: str, table: dict[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
         plain = self.plain_keys(where, table)
-        for name in [name for name in ("captions", "math", "beats", "hide_panels") if name in plain]:
+        for name in [name for name in EDIT_KEYS if name in plain]:
             del plain[name]
             self.complain(
                 where,

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from gdviz.config.documents import Reader
+from gdviz.config.documents import EDIT_KEYS, Reader
 from gdviz.config.placeholders import unknown_placeholders
 from gdviz.errors import suggest
 
 MOST_CAPTIONS, LONGEST_CAPTION, MOST_EXTRA_SECONDS = 60, 200, 120
 LONGEST_SPEECH = 1000
-EDIT_KEYS = ("captions", "math", "beats", "hide_panels")
 
 
 class BeatEdit(NamedTuple):

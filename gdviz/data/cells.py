@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gdviz.arrays import Array
+from gdviz.errors import listed
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -81,5 +82,4 @@ def folded(text: str) -> str:
 def lines_in_words(lines: Sequence[int]) -> str:
     if len(lines) > 2 and lines[-1] - lines[0] == len(lines) - 1:
         return f"lines {lines[0]} to {lines[-1]}"
-    more = f" and {len(lines) - 5} more" if len(lines) > 5 else ""
-    return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:5]))}{more}"
+    return f"line{'s' if len(lines) > 1 else ''} {listed(lines, 5)}"

@@ -13,7 +13,7 @@ from gdviz.data.choosing import as_remembered, choose, has_columns, unused_colum
 from gdviz.data.dataset import Columns, Dataset
 from gdviz.data.summaries import SUMMARY, summary_rows
 from gdviz.data.values import Values
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, listed
 
 Item = TypeVar("Item")
 
@@ -58,8 +58,7 @@ def dataset_from(reader: Values, given: Columns, remembered: Columns | None = No
     ]
     said += doubts
     for why, columns in _by_reason(unused_columns(table, used)):
-        more = f" and {len(columns) - 12} more" if len(columns) > 12 else ""
-        said.append(f"ignored {', '.join(map(table.label, columns[:12]))}{more} ({why})")
+        said.append(f"ignored {listed([table.label(column) for column in columns], 12)} ({why})")
     form = ", ".join([*table.form, *reader.form])
     note = f"read {len(complete)} rows of {table.source}{f' ({form})' if form else ''}: {'; '.join(said)}."
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.settings import MOST_RUNS
-from gdviz.experiments.comparisons import NO_STOPPING, first_of_each
+from gdviz.experiments.comparisons import AUTOMATIC_LENGTH, NO_STOPPING, first_of_each
 from gdviz.experiments.models import AUTOMATIC_DEGREE, highest_degree
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study
@@ -150,6 +150,5 @@ def straight_boundary(study: Study) -> Study | None:
     ):
         return None
     usual = {"optimizer": ("gd",), "eta": ("good",), "batch_size": ("full",), "schedule": ("constant",)}
-    lengths = {"warmup": None, "steps": None, "epochs": None}
-    changes = first_of_each(study) | NO_STOPPING | _AFRESH | usual | lengths
+    changes = first_of_each(study) | NO_STOPPING | _AFRESH | usual | AUTOMATIC_LENGTH
     return study.vary(**changes | {"model": "logistic"})

@@ -13,6 +13,7 @@ from gdviz.experiments.study import Study
 from gdviz.optim.hills import Hills
 
 NO_STOPPING = {"stop_loss": None, "stop_change": None, "stop_gradient": None}
+AUTOMATIC_LENGTH = {"warmup": None, "steps": None, "epochs": None}
 
 
 def first_of_each(study: Study) -> dict[str, Any]:

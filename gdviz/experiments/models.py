@@ -13,11 +13,11 @@ from gdviz.optim.basis import Basis, OrthogonalBasis, powers_up_to, term_count
 from gdviz.optim.model import LinearModel, Model, is_centred
 from gdviz.optim.network import Layers, Network
 from gdviz.optim.penalty import Penalty
+from gdviz.phrases import superscript
 
 MOST_TERMS, MOST_NETWORK_PARAMETERS, MOST_VALUES = 300, 5000, 50_000_000
 """The last is of rows × terms, or of rows × units."""
 AUTOMATIC_DEGREE = 10
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MEAN_BENDS = {"log-loss": 0.06, "half-mse": 0.5}
 """Roughly, half the second derivative of a row's loss."""
 
@@ -53,7 +53,7 @@ def layers_of(settings: RunSettings, data: Dataset) -> Layers:
 def term_names(names: tuple[str, ...], powers: list[tuple[int, ...]]) -> tuple[str, ...]:
     return tuple(
         "·".join(
-            name + (str(power).translate(_RAISED) if power > 1 else "")
+            name + (superscript(power) if power > 1 else "")
             for name, power in zip(names, term, strict=True)
             if power
         )

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from gdviz.experiments.comparisons import NO_STOPPING, first_of_each
+from gdviz.experiments.comparisons import AUTOMATIC_LENGTH, NO_STOPPING, first_of_each
 from gdviz.experiments.study import Study
 
 _SCHEDULE_STEPS = 30
@@ -28,14 +28,8 @@ def stopping_rules(study: Study) -> Study:
     """One run, ended by each rule in turn: at the user's thresholds, or at ones that fire apart."""
     settings, objective = study.settings, study.runs[0].objective
     arriving = [run.eta for run in study.runs if run.trace.verdict == "at-minimum"]
-    common = first_of_each(study) | NO_STOPPING
-    common |= {
-        "eta": (min(arriving, default="good"),),
-        "schedule": ("constant",),
-        "warmup": None,
-        "steps": None,
-        "epochs": None,
-    }
+    common = first_of_each(study) | NO_STOPPING | AUTOMATIC_LENGTH
+    common |= {"eta": (min(arriving, default="good"),), "schedule": ("constant",)}
     pilot = study.vary(**common).runs[0]
     trace, metric = pilot.trace, pilot.problem.metric
     floor = metric.value(pilot.goal)

@@ -19,7 +19,7 @@ from gdviz.narration.symbols import Symbols
 from gdviz.optim.basis import powers_up_to
 from gdviz.optim.digits import PARAMETER_DIGITS, parameter_sizes
 from gdviz.optim.objective import Objective
-from gdviz.phrases import Phrase, formula, joined, plain, tinted
+from gdviz.phrases import Phrase, formula, joined, plain, superscript, tinted
 
 MARKERS = "●■◆▲▼★"
 _LONGEST_FACTOR, _LONGEST_NAME = 24, 80
@@ -44,7 +44,6 @@ _SPELLINGS = {
     r"\bar{y}": "ȳ",
     r"\bar{x}": "x̄",
 }
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RULE_NAMES = {
     "momentum": "Momentum",
@@ -67,7 +66,7 @@ def as_text(phrase: Phrase) -> str:
         group = r"{((?:[^{}]|{(?:[^{}]|{[^{}]*})*})*)}"
         while (flatter := re.sub(rf"\\d?frac{group}{group}", r"(\1)/(\2)", source)) != source:
             source = flatter
-        source = re.sub(r"\^{(\d+)}", lambda power: power[1].translate(_RAISED), source).replace("^2", "²")
+        source = re.sub(r"\^{(\d+)}", lambda power: superscript(power[1]), source).replace("^2", "²")
         return re.sub(r"\\(?:left|right|mathrm|[,;!])|\\", "", source).replace("{", "(").replace("}", ")")
 
     return "".join(spelled(span.text) if span.math else span.text for span in phrase)
@@ -118,8 +117,7 @@ class Notation:
         elif setting == "schedule":
             phrase = self.word(f"schedule.{run.trace.schedule}")
         elif setting == "batch_size":
-            kind = "full" if run.batching.is_full else "one" if run.batching.size == 1 else "mini"
-            phrase = self.word(f"label.batch-{kind}", size=self.count(run.batching.size))
+            phrase = self.word(f"label.batch-{run.batching.kind}", size=self.count(run.batching.size))
         else:
             rule = setting.removeprefix("stop_")
             threshold = self.number(getattr(run.stopping, rule))

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 
 from gdviz.optim.digits import decimals_shown
+from gdviz.phrases import superscript
 
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST_PLAIN = 9
 
 
 def power_of_ten(exponent: int) -> str:
-    return "10" + str(exponent).translate(_RAISED)
+    return "10" + superscript(exponent)
 
 
 def _localized(text: str, mark: str, *, grouped: bool = True) -> str:

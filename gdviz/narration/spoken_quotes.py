@@ -109,8 +109,7 @@ def _name(notation: Notation, at_start: Phrase) -> Phrase:
 
     def trait(setting: str) -> Phrase:
         if setting == "batch_size":
-            kind = "full" if run.batching.is_full else "one" if run.batching.size == 1 else "mini"
-            return word(f"run.batch-{kind}", size=notation.count(run.batching.size))
+            return word(f"run.batch-{run.batching.kind}", size=notation.count(run.batching.size))
         own = {
             "start": "start",
             "eta": "eta",

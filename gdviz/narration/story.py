@@ -204,8 +204,7 @@ class Story:
 
     @property
     def batch_kind(self) -> str:
-        batching = self.run.batching
-        return "kind-full" if batching.is_full else "kind-one" if batching.size == 1 else "kind-mini"
+        return f"kind-{self.run.batching.kind}"
 
     @property
     def stride(self) -> str:

@@ -24,6 +24,13 @@ class Batching:
         return self.size >= self.rows
 
     @property
+    def kind(self) -> str:
+        """One of "full", "one" and "mini", as in the keys of captions and labels."""
+        if self.is_full:
+            return "full"
+        return "one" if self.size == 1 else "mini"
+
+    @property
     def steps_an_epoch(self) -> int:
         return 1 if self.is_full else -(-self.rows // self.size)
 

@@ -84,10 +84,9 @@ class ModelObjective(Objective):
     def baseline(self) -> float:
         """The loss of always guessing the mean of y."""
         y, mean = self.model.y, self.model.y.mean()
+        guess = mean if np.ptp(y) else 0.0
         if self.model.classifies:
             guess = np.log(mean / (1 - mean))
-        else:
-            guess = mean if np.ptp(y) else 0.0
         return float(self.loss.compare(y, np.full(len(y), guess)))
 
     @property

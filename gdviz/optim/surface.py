@@ -138,7 +138,7 @@ class Surface(Objective):
         )
 
     def _is_no_asymptote(self, minimum: Array) -> bool:
-        """Far out, rounding makes a false minimum, from which the function rises on one side only."""
+        """Along an asymptote, rounding makes a false minimum that rises on one side only."""
         if self.leaves(minimum[None]) is None:
             return True
         # The long shift is no round multiple of the place, at which a periodic function would be level.
@@ -167,7 +167,7 @@ class Surface(Objective):
         return eigenvalues if eigenvalues[-1] > 1e-9 * eigenvalues[0] and self.local_minima else None
 
     def with_automatic_domain(self, starts: Array) -> "Surface":
-        """The same function over a domain that holds the starts, and the minima that are lowest and nearest."""
+        """The same function, over a domain that holds the starts and the lowest and nearest minima."""
         reach = max(_FIRST_HALF_WIDTH, 1.3 * np.abs(starts).max(initial=0))
         wide = self.over(np.outer([-reach, reach], np.ones(len(self.spans))))
         for _ in range(4):

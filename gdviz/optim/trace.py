@@ -161,10 +161,9 @@ class Trace:
                 each.name: value for each in kept if (value := getattr(self, each.name)) != each.default
             }
             later = {each.name for each in kept if each.default is not MISSING} & entries.keys()
+            version = 2 if later else 1
             if later - {*_NEW_IN_VERSION_2}:
                 version = FORMAT_VERSION
-            else:
-                version = 2 if later else 1
             header = json.dumps({"format": "gdviz-trace", "version": version, **entries})
             np.savez_compressed(file, header=header, **arrays)
 

@@ -1,13 +1,13 @@
 """From a script's lines to their sound: the teacher's recordings first, and then a voice."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
 from gdviz.config.recipes import Recipe
 from gdviz.config.settings import LookSettings
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, listed
 from gdviz.files import home_expanded
 from gdviz.speech.recordings import SCRIPT_NAME, check_recordings
 from gdviz.speech.sound import RATE, pauses, read_sound
@@ -91,18 +91,14 @@ def _recordings(
     """Those that can be used, and what is wrong with the rest."""
     found = check_recordings(folder, {name: spoken(line) for name, line in lines.items() if line})
     if found.unused:
-        tell(f"no line has the id of {_listed(found.unused)}, in {folder}.")
-    complaints = [f"{folder} has no recording for {_listed(found.missing)}."] if found.missing else []
+        tell(f"no line has the id of {listed(found.unused, _MOST_NAMED)}, in {folder}.")
+    complaints = (
+        [f"{folder} has no recording for {listed(found.missing, _MOST_NAMED)}."] if found.missing else []
+    )
     if found.outdated:
-        complaints.append(
-            f"the words have changed since the recording of {_listed(found.outdated)} was made."
-        )
+        outdated = listed(found.outdated, _MOST_NAMED)
+        complaints.append(f"the words have changed since the recording of {outdated} was made.")
     return found.files, complaints
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _recorded(line: Line, file: Path) -> Speech:

@@ -9,11 +9,13 @@ from gdviz.storyboard.beats import Passage
 from gdviz.storyboard.cueing import schedule
 
 FINAL_REST = 1.0
+PASSAGE_GAP = 0.25
+"""Seconds of stillness at the end of every passage."""
 
 
 def natural_length(passage: Passage) -> float:
     cued = schedule(passage, passage.speech).length if passage.speech else 0.0
-    return max(passage.motion, passage.reading, cued) + 0.25 + passage.rest
+    return max(passage.motion, passage.reading, cued) + PASSAGE_GAP + passage.rest
 
 
 def natural_duration(passages: list[Passage]) -> float:

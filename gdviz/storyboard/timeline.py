@@ -13,7 +13,7 @@ from gdviz.arrays import Array
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import CAPTION_FADE, MOST_SLOWING, Beat, Passage, reading_time
 from gdviz.storyboard.cueing import schedule
-from gdviz.storyboard.pacing import natural_length, paced
+from gdviz.storyboard.pacing import PASSAGE_GAP, natural_length, paced
 from gdviz.storyboard.speech import Utterance
 from gdviz.storyboard.state import FrameState, of_run
 
@@ -226,7 +226,7 @@ def _timed(
     if speech and length > natural - 1e-6:
         times, said, _ = schedule(passage, speech)
     else:
-        moving = length * (1 - (passage.rest + 0.25) / natural)
+        moving = length * (1 - (passage.rest + PASSAGE_GAP) / natural)
         stretch = min(moving / passage.motion, MOST_SLOWING * max(1.0, length / natural))
         motions = [seconds * stretch for _, seconds in passage.beats]
         times = list(zip(accumulate(motions, initial=0.0), motions, strict=False))
