@@ -30,7 +30,7 @@ def _key(cell: str) -> str:
 
 
 def categories_in(table: Table, column: int) -> Categories | None:
-    """None unless the column holds a few words, and no number that they could be typing errors among."""
+    """None unless the column holds a few words and no numbers. Among numbers, a word is a typing error."""
     cells = table.columns[column]
     if isinstance(cells, np.ndarray) or column in (*table.numeric, *table.dates):
         return None
@@ -79,7 +79,7 @@ def has_two_values(data: Dataset) -> bool:
 
 
 def with_classes(data: Dataset, positive: str | None) -> Dataset:
-    """y as 1 for the later of its two values, or for the `positive` one, with a note if that is news."""
+    """y as 1 for the later of its two values, or for the `positive` one. A note tells of any recoding."""
     if not has_two_values(data):
         raise GdvizError(
             _not_two(data.y_name, [f"{value:g}" for value in np.unique(data.y)], data.two_valued)

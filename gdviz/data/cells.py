@@ -15,7 +15,7 @@ MOST_MEGABYTES, MOST_ROWS = 250, 10_000_000
 
 @dataclass(frozen=True)
 class Overrides:
-    """None leaves a matter to the reader."""
+    """How the user says to read a file. What is None is detected."""
 
     separator: str | None = None
     header: int | str | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz.data.cells import Table, folded
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
-from gdviz.data.numerals import Unsaved, counts_rows, decimal_marks, is_missing
+from gdviz.data.numerals import UnsavedFormula, counts_rows, decimal_marks, is_missing
 from gdviz.errors import GdvizError
 
 MOST_FEATURES = 200
@@ -22,13 +22,17 @@ _COUNTER_NAME = re.compile(
 
 
 def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[list[int], int]:
-    """What is not given is as a recipe remembers it, if the table still has those columns."""
+    """The x columns and the y column. Those not given come from the recipe, if the table still has them."""
     x_columns = [_find(table, wanted, "--x") for wanted in given.x]
     y_column = None if given.y is None else _find(table, given.y, "--y")
     usable = _as_in_release_0_2(table) if remembered == AS_IN_RELEASE_0_2 else _features(table)
     if remembered and has_columns(table, remembered):
-        held = [_find(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")]
-        usable = held if len({*held, *x_columns, y_column} - {None}) == len(held) else usable
+        remembered_columns = [_find(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")]
+        usable = (
+            remembered_columns
+            if len({*remembered_columns, *x_columns, y_column} - {None}) == len(remembered_columns)
+            else usable
+        )
     free = [column for column in usable if column not in x_columns]
     y_column = next(reversed(free), None) if y_column is None else y_column
     x_columns = x_columns or [column for column in free if column != y_column]
@@ -38,7 +42,7 @@ def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[li
         found = ", ".join(map(table.label, table.numeric)) or "none"
         raise GdvizError(
             f"{table.source} needs two columns of numbers besides an index (found: {found}). "
-            f"{_what_else_it_holds(table)}Check its values, or give --separator, --x and --y. "
+            f"{_examples_of_non_numbers(table)}Check its values, or give --separator, --x and --y. "
             "A column of words is used only if --x or --y names it."
         )
     if len({*x_columns, y_column}) <= len(x_columns):
@@ -50,7 +54,7 @@ def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[li
     return x_columns, y_column
 
 
-def _what_else_it_holds(table: Table) -> str:
+def _examples_of_non_numbers(table: Table) -> str:
     others = (column for column in range(len(table.columns)) if column not in (*table.numeric, *table.dates))
     samples = [(column, str(table.columns[column][0])[:30]) for column in others if len(table.lines)]
     return "".join(
@@ -81,7 +85,7 @@ def value_columns(table: Table) -> list[int]:
 
 
 def unused_columns(table: Table, used: list[int]) -> Iterator[tuple[int, str]]:
-    """Each that holds anything, with the reason."""
+    """Each unused column that is not empty, with the reason."""
     values, features = value_columns(table), _features(table)
     for column, cells in enumerate(table.columns):
         if column in used or not (table.name(column) or isinstance(cells, np.ndarray) or any(cells)):
@@ -110,12 +114,15 @@ def _features(table: Table) -> list[int]:
 
 
 def _as_in_release_0_2(table: Table) -> list[int]:
-    """It took counters and months for features, and did not read a dash, `$ -` or an unsaved formula."""
+    """The columns that release 0.2.0 took for features, so that its recipes make the same clips.
+
+    It took counters and months too, and did not read a dash, `$ -` or an unsaved formula.
+    """
 
     def was_numeric(column: int) -> bool:
         filled = [cell for cell in table.columns[column][:200] if not is_missing(cell)]
         unread = sum(not decimal_marks(cell) or not re.search(r"^[^–—‐‑]*\d", cell) for cell in filled)
-        return 2 * unread <= len(filled) and not any(isinstance(cell, Unsaved) for cell in filled[:1])
+        return 2 * unread <= len(filled) and not any(isinstance(cell, UnsavedFormula) for cell in filled[:1])
 
     return list(filter(was_numeric, value_columns(table)))
 

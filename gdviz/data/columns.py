@@ -12,13 +12,13 @@ from gdviz.data.cells import Table, lines_in_words
 from gdviz.data.choosing import as_remembered, choose, has_columns, unused_columns
 from gdviz.data.dataset import Columns, Dataset
 from gdviz.data.summaries import SUMMARY, summary_rows
-from gdviz.data.values import Values
+from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError, listed
 
 Item = TypeVar("Item")
 
 
-def dataset_from(reader: Values, given: Columns, remembered: Columns | None = None) -> Dataset:
+def dataset_from(reader: ColumnReader, given: Columns, remembered: Columns | None = None) -> Dataset:
     table = reader.table
     x_columns, y_column = choose(table, given, remembered)
     used = [*x_columns, y_column]
@@ -26,7 +26,7 @@ def dataset_from(reader: Values, given: Columns, remembered: Columns | None = No
         raise GdvizError(f"{table.label(y_column)} holds dates, which can be x but not y. Give another --y.")
     coded = {column: words for column in used if (words := categories_in(table, column))}
     values = np.column_stack(
-        [coded[column].codes if column in coded else reader.of(column) for column in used]
+        [coded[column].codes if column in coded else reader.read(column) for column in used]
     )
     is_summary, doubts = summary_rows(table, np.where([column in coded for column in used], np.nan, values))
     is_incomplete = np.isnan(values).any(axis=1) & ~is_summary

@@ -62,12 +62,14 @@ def _match(cell: str) -> re.Match[str] | None:
 
 def _readings(cell: str) -> _Readings:
     if _SERIAL.fullmatch(cell):
-        return _Readings(day := datetime(1899, 12, 30) + timedelta(int(cell)), day)
+        day = datetime(1899, 12, 30) + timedelta(int(cell))
+        return _Readings(day, day)
     if (match := _match(cell)) is None:
         return _Readings(None, None)
     parts, (hour, minute, second, half, zone) = match.groupdict(), match.groups()[-5:]
     year = int(parts["year"])
-    year += 0 if year > 99 else 2000 if year < 30 else 1900  # As Excel completes a year of two digits.
+    if year < 100:  # Excel completes a year of two digits in the same way.
+        year += 2000 if year < 30 else 1900
     hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour or 0)
 
     def moment(day: int, month: int) -> datetime | None:
@@ -133,21 +135,22 @@ def time_elapsed(cells: Sequence[str], order: str | None) -> tuple[Array, Elapse
     if all(map(_is_school_year, readings)):
         readings = {cell: _Readings(first := datetime(int(cell[:4]), 1, 1), first) for cell in readings}
     _check_for_years(cells, readings)
-    wanted = {"dmy": [0], "mdy": [1], None: [0, 1]}[order]
+    # These index `_Readings`, and an order is dropped once a cell rules it out.
+    possible = {"dmy": [0], "mdy": [1], None: [0, 1]}[order]
     for cell, found in readings.items():
         if not any(found):
             raise DateError(
                 cells.index(cell), "is not a date. Correct it, or empty the cell to leave the row out"
             )
-        if not (wanted := [way for way in wanted if found[way]]):
+        if not (possible := [way for way in possible if found[way]]):
             source = "--date-order" if order else "other rows"
             raise DateError(cells.index(cell), f"does not have its day and month in the order of {source}")
     doubtful = (cell for cell, found in readings.items() if found[0] != found[1])
-    if len(wanted) > 1 and (cell := next(doubtful, "")):
+    if len(possible) > 1 and (cell := next(doubtful, "")):
         raise DateError(
             cells.index(cell), "could have the day first or the month. Give --date-order dmy or mdy"
         )
-    moments = {cell: moment for cell, found in readings.items() if (moment := found[wanted[0]])}
+    moments = {cell: moment for cell, found in readings.items() if (moment := found[possible[0]])}
     times, elapsed = _since_the_first(list(moments.values()))
     by_cell = dict(zip(moments, times, strict=True))
     return np.array([by_cell.get(cell, np.nan) for cell in cells]), elapsed

@@ -35,7 +35,7 @@ def given_header(grid: Grid, width: int, line: int | str) -> Header:
     names = rows[index].cells
     if len(names) < width - 1 or any(names[width:]):
         raise _mismatch(grid, rows[index], width)
-    return _with_every_name(grid, width, index, index + 1, is_confirmed=True)
+    return _header_at(grid, width, index, index + 1, is_confirmed=True)
 
 
 def find_header(
@@ -45,6 +45,7 @@ def find_header(
     rows = grid.rows
     if list(rows[0].cells) == ["", *map(str, range(width - 1))]:  # What pandas writes for unnamed columns.
         return Header(rows[0].cells, 0, 1)
+    # The loop stops at the first row of data, and the last row of names before it is the header.
     names, header, first, mixed = None, 0, 0, None
     for index, row in enumerate(rows):
         cells = row.cells
@@ -53,8 +54,8 @@ def find_header(
             filled = [cells[column] for column in numeric if not is_missing(cells[column])]
             numbers = sum(bool(decimal_marks(cell)) for cell in filled)
             below = [each.cells for each in rows[index + 1 : index + 6] if len(each.cells) >= width]
-            if names is None and _are_years_over_other_numbers(cells, below, numeric):
-                return _with_every_name(grid, width, index, index + 1, is_confirmed=is_confirmed)
+            if names is None and _are_year_headings(cells, below, numeric):
+                return _header_at(grid, width, index, index + 1, is_confirmed=is_confirmed)
             if (
                 names is None
                 and sum(map(bool, cells)) == 1
@@ -90,10 +91,11 @@ def find_header(
     for row in rows[first:index]:
         if sum(map(bool, row.cells)) > width and not has_number(row.cells):
             raise _mismatch(grid, row, width)
-    return _with_every_name(grid, width, header, first, is_confirmed=is_confirmed)
+    return _header_at(grid, width, header, first, is_confirmed=is_confirmed)
 
 
-def _with_every_name(grid: Grid, width: int, header: int, first: int, *, is_confirmed: bool) -> Header:
+def _header_at(grid: Grid, width: int, header: int, first: int, *, is_confirmed: bool) -> Header:
+    """The header with a name for each column. It may lack one, for row labels or an empty last column."""
     names = list(grid.rows[header].cells[:width])
     names[0] = names[0].removeprefix("# ")  # NumPy writes its header as a comment.
     if len(names) == width:
@@ -108,8 +110,8 @@ def _with_every_name(grid: Grid, width: int, header: int, first: int, *, is_conf
         all(_SPLIT_NUMBER.fullmatch(f"{cells[left]},{cells[right]}") for cells in body)
         for left, right in pairwise(range(width))
     )
-    hides_a_name = grid.separator == "\t" and len(" ".join(names).split()) == width
-    if (may_be_split or hides_a_name) and not (is_confirmed or grid.quotes_first_field):
+    has_a_space_for_a_tab = grid.separator == "\t" and len(" ".join(names).split()) == width
+    if (may_be_split or has_a_space_for_a_tab) and not (is_confirmed or grid.quotes_first_field):
         cure = f" If the first field labels the rows, give --header {grid.rows[header].line}."
         raise _mismatch(grid, grid.rows[header], width, cure if are_labels or counts_rows(labels) else "")
     if not (are_labels or counts_rows(labels)):
@@ -122,9 +124,7 @@ def _could_be_names(cells: Sequence[str], width: int, numeric: list[int]) -> boo
     return len(cells) in (width, width - 1) and named >= max(2, len(numeric) - 1) and not has_number(cells)
 
 
-def _are_years_over_other_numbers(
-    cells: Sequence[str], below: list[Sequence[str]], numeric: list[int]
-) -> bool:
+def _are_year_headings(cells: Sequence[str], below: list[Sequence[str]], numeric: list[int]) -> bool:
     years = [cells[column] for column in numeric]
     is_of_years = len(set(years)) == len(years) > 1 and all(map(_YEAR.fullmatch, years))
     return (
@@ -135,7 +135,7 @@ def _are_years_over_other_numbers(
 
 
 def _are_units(cells: Sequence[str], above: Sequence[str]) -> bool:
-    """Whether a second row of words belongs to the header above it, which is then no title."""
+    """Whether a second row of words gives units, so that the row above is the header and not a title."""
     return sum(map(bool, above)) > 2 or all(_UNIT.fullmatch(cell) for cell in cells)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.data.cells import MOST_ROWS, Table
 from gdviz.data.dates import mostly_dates
-from gdviz.data.numerals import Stored, mostly_numbers
+from gdviz.data.numerals import StoredNumber, mostly_numbers
 
 
 def table_of(data: Any) -> Table:
@@ -71,4 +71,4 @@ def _cells(column: np.ndarray) -> Sequence[str] | Array:
     if column.dtype.kind in "biuf":
         return column.astype(float)
     cells = column.astype(str) if column.dtype.kind in "mM" else column
-    return [Stored(float(cell)) if isinstance(cell, Real) else str(cell).strip() for cell in cells]
+    return [StoredNumber(float(cell)) if isinstance(cell, Real) else str(cell).strip() for cell in cells]

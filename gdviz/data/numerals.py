@@ -8,28 +8,9 @@ import numpy as np
 from gdviz.arrays import Array
 
 _MISSING = {
-    "",
-    "na",
-    "n/a",
-    "nan",
-    "nat",
-    "s/d",
-    "..",
-    "...",
-    "…",
-    "--",
-    "null",
-    "none",
-    "#n/a",
-    "#n/d",
-    "n/d",
-    "nd",
-    "<na>",
-    "-",
-    "–",
-    "—",
-    "?",
-    ".",
+    *("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"),
+    *("nd", "n/d", "#n/d", "s/d"),
+    *("-", "--", "–", "—", "?", ".", "..", "...", "…"),
 }
 _UNIT = r"(?:R\$|US\$|[$€£%])"
 _DECORATION = re.compile(rf"(?:(?<=^[-+(])|^)\s*{_UNIT}\s*|\s*{_UNIT}(?=\)?$)")
@@ -42,21 +23,21 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_NOT_KEPT = {".": re.compile(r"[,\s'’]"), ",": re.compile(r"[.\s'’]")}
+_THOUSANDS_MARKS = {".": re.compile(r"[,\s'’]"), ",": re.compile(r"[.\s'’]")}
 
 
-class Stored(str):
+class StoredNumber(str):
     """A number that a workbook holds as one, so that there is no doubt of its decimal mark."""
 
     __slots__ = ()
 
 
-class Unsaved(str):
+class UnsavedFormula(str):
     """A formula in a workbook that holds no value for it. It counts as a number that cannot be read."""
 
     __slots__ = ()
 
-    def __new__(cls) -> "Unsaved":
+    def __new__(cls) -> "UnsavedFormula":
         return super().__new__(cls, "=")
 
 
@@ -76,7 +57,7 @@ def _bare(cell: str) -> str:
 
 def decimal_marks(cell: str) -> str:
     """The decimal marks with which `cell` is a number: none, one or both of "." and ","."""
-    if isinstance(cell, Stored | Unsaved):
+    if isinstance(cell, StoredNumber | UnsavedFormula):
         return ".,"
     bare = _bare(cell)
     return "".join(mark for mark in ".," if _PATTERNS[mark].fullmatch(bare))
@@ -87,7 +68,7 @@ def has_number(cells: Iterable[str]) -> bool:
 
 
 def counts_rows(cells: Iterable[str] | Array) -> bool:
-    """Whether they are 1, 2, 3 and so on, or from 0, in any order and with few left out."""
+    """Whether the cells are 1, 2, 3 and so on, or from 0, in any order and with few left out."""
     texts = [f"{cell:.12g}" for cell in cells] if isinstance(cells, np.ndarray) else list(cells)
     numbers = [int(text) for cell in texts if (text := cell.removesuffix(".")).isdecimal() and len(text) < 10]
     is_whole = len(set(numbers)) == len(numbers) > 1 and len(numbers) >= 0.6 * len(texts)
@@ -106,9 +87,9 @@ def settled_mark(cells: Iterable[str]) -> str | None:
 
 
 def to_number(cell: str, mark: str) -> float | None:
-    if isinstance(cell, Stored):
+    if isinstance(cell, StoredNumber):
         return float(cell)
     bare = _bare(cell)
     if not _PATTERNS[mark].fullmatch(bare):
         return None
-    return float(_NOT_KEPT[mark].sub("", bare).replace(",", "."))
+    return float(_THOUSANDS_MARKS[mark].sub("", bare).replace(",", "."))

@@ -28,14 +28,14 @@ def read_separated(path: Path, overrides: Overrides) -> Grid:
         separator, lines[0] = separator or declared[1], "\n"
     if "--" in text or "===" in text:
         lines = ["\n" if _RULE.fullmatch(line) else line for line in lines]
-    separator = separator or _sniffed(lines)
+    separator = separator or _guess_separator(lines)
     if separator == "|":
         lines = [_between_bars(line) for line in lines]
-    rows = _aligned(path.name, lines) if separator == " " else _split(path.name, lines, separator)
+    rows = _split_at_spaces(path.name, lines) if separator == " " else _split(path.name, lines, separator)
     if separator == "\t":
         rows = _with_spaces_for_tabs(rows)
     form = "separated by " + {"\t": "tabs", " ": "spaces"}.get(separator, f"'{separator}'")
-    if separator in " \t" and (joined := _unwrapped(rows)):
+    if separator in " \t" and (joined := _join_wrapped_records(rows)):
         rows, form = joined[0], f"{form}, each record wrapped over {joined[1]} lines"
     quoted = bool(rows) and all(lines[row.line - 1].startswith('"') for row in rows[-_LINES_SAMPLED:])
     return Grid(path.name, rows, form, separator, quoted)
@@ -51,7 +51,7 @@ def _split(source: str, lines: list[str], separator: str) -> list[Row]:
     reader, rows, before = csv.reader(lines, delimiter=separator, skipinitialspace=True), [], 0
     try:
         for cells in reader:
-            if reader.line_num > before + 1 and _swallows_rows(cells, separator):
+            if reader.line_num > before + 1 and _has_unclosed_quote(cells, separator):
                 raise csv.Error(f"a quoted field runs on to line {reader.line_num}")
             if any(stripped := tuple(map(str.strip, cells))):
                 rows.append(Row(reader.line_num, stripped))
@@ -61,13 +61,13 @@ def _split(source: str, lines: list[str], separator: str) -> list[Row]:
     return rows
 
 
-def _swallows_rows(cells: list[str], separator: str) -> bool:
+def _has_unclosed_quote(cells: list[str], separator: str) -> bool:
     inner = (line.split(separator) for cell in cells for line in cell.split("\n"))
     return any(sum(bool(decimal_marks(field.strip())) for field in fields) > 1 for fields in inner)
 
 
-def _aligned(source: str, lines: list[str]) -> list[Row]:
-    """Runs of spaces part the cells. In a header, one space may also part the words of a name."""
+def _split_at_spaces(source: str, lines: list[str]) -> list[Row]:
+    """Runs of spaces separate the cells. In a header, a single space may be inside a name."""
     lines = [line.strip().removeprefix("# ").replace("\t", "  ") + "\n" for line in lines]
     rows = _split(source, lines, " ")
     width = len(rows[len(rows) // 2 :][-2:][0].cells) if rows else 0
@@ -99,7 +99,7 @@ def _are_numbers(field: str) -> bool:
     return len(parts) > 1 and are_values and not decimal_marks(field.strip())
 
 
-def _unwrapped(rows: list[Row]) -> tuple[list[Row], int] | None:
+def _join_wrapped_records(rows: list[Row]) -> tuple[list[Row], int] | None:
     """The records and their count of lines, if the lines' lengths repeat in a pattern to the end."""
     last = [len(row.cells) for row in rows[-12:]]
     for period in (2, 3, 4):
@@ -120,7 +120,7 @@ def _unwrapped(rows: list[Row]) -> tuple[list[Row], int] | None:
     return None
 
 
-def _sniffed(lines: list[str]) -> str:
+def _guess_separator(lines: list[str]) -> str:
     # The last lines, because a title at the top is not part of the table.
     filled = [line[:2000] for line in lines[-_LINES_SAMPLED:] if re.search(r"\d", line)]
     sample = filled[len(filled) // 4 :][-40:]

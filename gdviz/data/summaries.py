@@ -33,7 +33,7 @@ _WORD = re.compile(
 _QUALIFIER = re.compile(
     r"grand?|geral|general|overall|padrao|estandar|tipica|nota|score|grade|valor|value|[\W_]"
 )
-_EDGE, _MOST_TESTED = 12, 60
+_EDGE_ROWS, _MOST_TESTED = 12, 60
 
 
 class Label(NamedTuple):
@@ -60,28 +60,31 @@ def summary_label(cell: str) -> Label | None:
 def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
     """Which rows of the columns in use are summaries, and remarks on any that look so but were kept."""
     labels, found = _labels(table), np.zeros(len(values), bool)
-    places, groups = sorted(labels), defaultdict[Label, list[int]](list)
-    for row in places:
+    labelled, groups = sorted(labels), defaultdict[Label, list[int]](list)
+    for row in labelled:
         groups[labels[row]].append(row)
     for label, rows in groups.items():
         tested = rows[:: 1 + len(rows) // _MOST_TESTED]
-        borne_out = [
+        confirmed = [
             row
             for row in tested
-            if any(_fits(label, values[row], others) for others in _summed_up(row, places, labels, values))
+            if any(
+                _matches_its_label(label, values[row], others)
+                for others in _blocks_to_compare(row, labelled, labels, values)
+            )
         ]
         # A word such as "average" can also name a class, and then fits only now and then, by chance.
-        if 3 * len(borne_out) > 2 * len(tested) and (label.stands_alone or len(tested) < len(rows)):
+        if 3 * len(confirmed) > 2 * len(tested) and (label.stands_alone or len(tested) < len(rows)):
             found[rows] = True
         elif label.is_sum or len(rows) == 1:
-            found[borne_out] = True
-        # At an edge, "Total" may also be that of more rows than the table lists, and no pupil is "Out of".
+            found[confirmed] = True
+        # At an edge these need no check: a total may cover rows that are not listed, and "Out of" is no name.
         if label.statistic in ("sum", "other") and label.stands_alone and len(rows) == 1:
-            found[rows] |= _is_at_an_edge(rows[0], places, len(values))
-    if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # It is a first name too.
+            found[rows] |= _is_at_an_edge(rows[0], labelled, len(values))
+    if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # Max is also a name.
         found[:] = False
     # Formulas that were filled down past the last name give rows of zeros.
-    blank = [row for row in groups.get(_BLANK, []) if _is_at_an_edge(row, places, len(values))]
+    blank = [row for row in groups.get(_BLANK, []) if _is_at_an_edge(row, labelled, len(values))]
     found[blank] |= ~np.nan_to_num(values[blank]).any(axis=1)
     if table.is_from_a_file:
         for rest in (np.flatnonzero(~found), np.flatnonzero(~found)[::-1]):
@@ -89,7 +92,7 @@ def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
                 continue
             found[rest[len(rest) - _unlabelled_at_the_end(values[rest]) :]] = True
         _check_for_subtotals(table, values, found)
-    return found, list(_doubts(table, values, found, groups))
+    return found, list(_remarks_on_kept_rows(table, values, found, groups))
 
 
 def _labels(table: Table) -> dict[int, Label]:
@@ -106,25 +109,31 @@ def _labels(table: Table) -> dict[int, Label]:
     return labels
 
 
-def _is_at_an_edge(row: int, places: list[int], count: int) -> bool:
+def _is_at_an_edge(row: int, labelled: list[int], count: int) -> bool:
     """Whether only labelled rows come before it, or after it."""
-    rank = bisect(places, row) - 1
-    return rank == row or len(places) - rank == count - row
+    rank = bisect(labelled, row) - 1
+    return rank == row or len(labelled) - rank == count - row
 
 
-def _summed_up(row: int, places: list[int], labels: dict[int, Label], values: Array) -> Iterator[Array]:
+def _blocks_to_compare(
+    row: int, labelled: list[int], labels: dict[int, Label], values: Array
+) -> Iterator[Array]:
     """What a row might sum up: the block above it or below it, and near an edge the whole table."""
-    before = after = bisect(places, row) - 1
-    while before and places[before - 1] == places[before] - 1 and row - places[before] < _EDGE:
+    before = after = bisect(labelled, row) - 1
+    while before and labelled[before - 1] == labelled[before] - 1 and row - labelled[before] < _EDGE_ROWS:
         before -= 1
-    while after + 1 < len(places) and places[after + 1] == places[after] + 1 and places[after] - row < _EDGE:
+    while (
+        after + 1 < len(labelled)
+        and labelled[after + 1] == labelled[after] + 1
+        and labelled[after] - row < _EDGE_ROWS
+    ):
         after += 1
-    yield values[places[before - 1] + 1 if before else 0 : places[before]]
-    yield values[places[after] + 1 : places[after + 1] if after + 1 < len(places) else None]
-    if min(row, len(values) - row) < _EDGE:
-        yield np.delete(values, places, axis=0)
-        yield np.delete(values, [row, *(place for place in places if labels[place].stands_alone)], axis=0)
-        yield np.delete(values, places[before : after + 1], axis=0)
+    yield values[labelled[before - 1] + 1 if before else 0 : labelled[before]]
+    yield values[labelled[after] + 1 : labelled[after + 1] if after + 1 < len(labelled) else None]
+    if min(row, len(values) - row) < _EDGE_ROWS:
+        yield np.delete(values, labelled, axis=0)
+        yield np.delete(values, [row, *(place for place in labelled if labels[place].stands_alone)], axis=0)
+        yield np.delete(values, labelled[before : after + 1], axis=0)
 
 
 def _rounding(value: float) -> float:
@@ -138,27 +147,24 @@ def _mode(column: Array) -> float:
     return float(found[counts.argmax()])
 
 
-def _statistics(value: float, column: Array, *, quickly: bool = False) -> set[str]:
-    """The names of those statistics of a column that a value could be, as far as its digits tell.
-
-    `quickly` tries only the sum and the mean.
-    """
+def _statistics(value: float, column: Array, *, only_sum_and_mean: bool = False) -> set[str]:
+    """The names of those statistics of a column that a value could be, as far as its digits tell."""
     if not len(column := column[~np.isnan(column)]):
         return set()
-    slack = _rounding(value)
+    tolerance = _rounding(value)
     # A sum of rounded parts is further off, and a sum of whole numbers is exact.
-    slack_of_sum = slack + (
+    sum_tolerance = tolerance + (
         min(map(_rounding, column[:20])) * len(column) ** 0.5 if (column[:1000] % 1).any() else 0
     )
-    found = {"sum"} if abs(value - column.sum()) <= slack_of_sum else set()
-    found |= {"mean"} if len(column) > 1 and abs(value - column.mean()) <= slack else set()
-    if len(column) > 1 and not quickly:
+    found = {"sum"} if abs(value - column.sum()) <= sum_tolerance else set()
+    found |= {"mean"} if len(column) > 1 and abs(value - column.mean()) <= tolerance else set()
+    if len(column) > 1 and not only_sum_and_mean:
         spreads = [column.var(), column.var(ddof=1)]
         known = {
             "spread": [*spreads, *np.sqrt(spreads), np.sqrt(spreads[1] / len(column)), np.ptp(column)],
             "rank": [np.median(column), column.min(), column.max(), len(column), _mode(column)],
         }
-        found |= {name for name, each in known.items() if np.abs(value - np.array(each)).min() <= slack}
+        found |= {name for name, each in known.items() if np.abs(value - np.array(each)).min() <= tolerance}
     return found
 
 
@@ -173,7 +179,7 @@ def _chance(row: Array, others: Array) -> float:
     return float(np.prod(np.array(list(map(_rounding, row[filled]))) / (spreads + 1e-30)))
 
 
-def _fits(label: Label, row: Array, others: Array) -> bool:
+def _matches_its_label(label: Label, row: Array, others: Array) -> bool:
     cells = _statistics_of_row(row, others)
     if not cells or not np.nan_to_num(row).any():
         return False
@@ -191,15 +197,15 @@ def _unlabelled_at_the_end(values: Array) -> int:
     """How many last rows are statistics of the rest, by more than could be chance."""
     for count in range(min(5, len(values) - 3), 0, -1):
         rest, last = values[:-count], values[-count:]
-        if any(_is_no_chance(row, rest) for row in last) and all(
+        if any(_is_surely_a_summary(row, rest) for row in last) and all(
             all(_statistics_of_row(row, rest)) for row in last
         ):
             return count
     return 0
 
 
-def _is_no_chance(row: Array, rest: Array) -> bool:
-    if np.isnan(row).any() or not row.all() or not _statistics(row[-1], rest[:, -1], quickly=True):
+def _is_surely_a_summary(row: Array, rest: Array) -> bool:
+    if np.isnan(row).any() or not row.all() or not _statistics(row[-1], rest[:, -1], only_sum_and_mean=True):
         return False
     if len(complete := rest[~np.isnan(rest).any(axis=1)]) < 3 or (complete == row).all(axis=1).any():
         return False
@@ -223,26 +229,28 @@ def _check_for_subtotals(table: Table, values: Array, found: Mask) -> None:
             )
 
 
-def _doubts(table: Table, values: Array, found: Mask, groups: dict[Label, list[int]]) -> Iterator[str]:
+def _remarks_on_kept_rows(
+    table: Table, values: Array, found: Mask, groups: dict[Label, list[int]]
+) -> Iterator[str]:
     def lines(rows: Iterable[int]) -> str:
         return lines_in_words(sorted(table.lines[row] for row in rows))
 
-    places = sorted(row for rows in groups.values() for row in rows)
-    alone: Sequence[int] = [
+    labelled = sorted(row for rows in groups.values() for row in rows)
+    lookalikes: Sequence[int] = [
         row
         for label, rows in groups.items()
         for row in rows
         if not found[row] and label.word
         if label.is_sum
-        or (len(rows) == 1 and (label.stands_alone or _is_at_an_edge(row, places, len(values))))
+        or (len(rows) == 1 and (label.stands_alone or _is_at_an_edge(row, labelled, len(values))))
     ]
-    if alone:
-        yield f"kept {lines(alone)}, labelled like a summary, because the numbers are not one"
+    if lookalikes:
+        yield f"kept {lines(lookalikes)}, labelled like a summary, because the numbers are not one"
     summaries = np.flatnonzero(found)
-    if summaries.size and 0 < len(values) - 1 - summaries[-1] < min(_EDGE, summaries[0]):
+    if summaries.size and 0 < len(values) - 1 - summaries[-1] < min(_EDGE_ROWS, summaries[0]):
         yield f"kept {lines(range(summaries[-1] + 1, len(values)))}, below a summary"
     elif table.is_from_a_file and len(gaps := np.flatnonzero(np.diff(table.lines) > 1)) == 1:
-        apart = [row for row in range(gaps[0] + 1, len(values))[:_EDGE] if not found[row]]
+        apart = [row for row in range(gaps[0] + 1, len(values))[:_EDGE_ROWS] if not found[row]]
         if 0 < len(apart) <= min(5, gaps[0]) and table.lines[gaps[0]] + 1 not in table.skipped:
             yield f"kept {lines(apart)}, below an empty line"
     last_is_used = not (found[-1] or np.isnan(values[-1]).any())
@@ -250,6 +258,6 @@ def _doubts(table: Table, values: Array, found: Mask, groups: dict[Label, list[i
         last_is_used
         and len(values) > 4
         and values[-1, -1]
-        and "sum" in _statistics(values[-1, -1], values[:-1, -1], quickly=True)
+        and "sum" in _statistics(values[-1, -1], values[:-1, -1], only_sum_and_mean=True)
     ):
         yield f"kept {lines([len(values) - 1])}, though its y is the sum of those above"

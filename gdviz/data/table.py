@@ -8,7 +8,7 @@ from pathlib import Path
 from gdviz.data.cells import WORKBOOK_SUFFIXES, Grid, Overrides, Row, Table, lines_in_words
 from gdviz.data.dates import mostly_dates
 from gdviz.data.header import Header, find_header, given_header
-from gdviz.data.numerals import Unsaved, decimal_marks, has_number, is_missing, mostly_numbers
+from gdviz.data.numerals import UnsavedFormula, decimal_marks, has_number, is_missing, mostly_numbers
 from gdviz.data.separated import read_separated
 from gdviz.data.summaries import SUMMARY, summary_label
 from gdviz.errors import GdvizError
@@ -33,7 +33,7 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
     sampled = list(zip(*(cells for cells in sample if len(cells) == width), strict=True))
     numeric = [index for index, cells in enumerate(sampled) if mostly_numbers(cells)]
 
-    def dated(names: Sequence[str]) -> list[int]:
+    def date_columns(names: Sequence[str]) -> list[int]:
         return [
             index
             for index, cells in enumerate(sampled)
@@ -44,11 +44,15 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
         # Stray cells beside the table need no names.
         full = [index for index in numeric if 2 * sum(map(bool, sampled[index])) > len(sampled[index])]
         header = find_header(
-            grid, width, full if len(full) > 1 else numeric, dated([""] * width), is_confirmed=is_confirmed
+            grid,
+            width,
+            full if len(full) > 1 else numeric,
+            date_columns([""] * width),
+            is_confirmed=is_confirmed,
         )
     else:
         header = given_header(grid, width, overrides.header)
-    dates = dated(header.names or [""] * width)
+    dates = date_columns(header.names or [""] * width)
     body, skipped = _body(grid, header, width, numeric, dates)
     if not is_confirmed:
         _check_what_is_skipped(grid, len(body), skipped, header_is_given=overrides.header is not None)
@@ -83,7 +87,7 @@ def _sample(rows: list[Row]) -> list[Row]:
 
 
 def _width(rows: list[Row], sample: list[Sequence[str]]) -> int:
-    """That of most rows; or the header's, if some rows fill a last column of remarks that it names."""
+    """The number of fields in most rows; or in the header, if it names a last column of remarks."""
     usual = Counter(map(len, reversed(sample))).most_common(1)[0][0]
     named = {len(row.cells) for row in rows[:20] if all(row.cells) and not has_number(row.cells)}
     longer = [cells for cells in sample if len(cells) > usual]
@@ -97,41 +101,43 @@ def _body(
 ) -> tuple[list[Row], dict[int, str]]:
     above, rows = grid.rows[: header.first_of_data], grid.rows[header.first_of_data :]
     skipped = {row.line: _TITLE for index, row in enumerate(above) if index != header.row}
-    while rows and (reason := _reason_at_the_end(rows[-1].cells, numeric)):
+    while rows and (reason := _reason_to_skip_last_row(rows[-1].cells, numeric)):
         skipped[rows.pop().line] = reason
-    body, of_values = [], sorted({*numeric, *dates})
+    body, value_columns = [], sorted({*numeric, *dates})
     names = None if header.row is None else tuple(grid.rows[header.row].cells)
     for row in rows:
         cells = row.cells
         # Most rows begin their values with a digit, and need no closer look.
         if (
             len(cells) == width
-            and of_values
-            and cells[of_values[0]].lstrip("-")[:1].isdigit()
+            and value_columns
+            and cells[value_columns[0]].lstrip("-")[:1].isdigit()
             and cells != names
         ):
             body.append(row)
-        elif reason := "the header again" if cells == names else _reason(grid, row, width, of_values):
+        elif cells == names:
+            skipped[row.line] = "the header again"
+        elif reason := _reason_to_skip(grid, row, width, value_columns):
             skipped[row.line] = reason
         else:
             body.append(Row(row.line, (*cells, *[""] * width)[:width]))
     return body, dict(sorted(skipped.items()))
 
 
-def _reason_at_the_end(cells: Sequence[str], numeric: list[int]) -> str | None:
+def _reason_to_skip_last_row(cells: Sequence[str], numeric: list[int]) -> str | None:
     first = next(cell for cell in cells if cell)
-    if numeric and summary_label(first) and any(isinstance(cell, Unsaved) for cell in cells):
+    if numeric and summary_label(first) and any(isinstance(cell, UnsavedFormula) for cell in cells):
         return SUMMARY
     is_lone_text = sum(map(bool, cells)) == 1 and not decimal_marks(first) and not is_missing(first)
     return "a footnote" if is_lone_text or _REMARK.match(first) else None
 
 
-def _reason(grid: Grid, row: Row, width: int, of_values: list[int]) -> str | None:
-    """Why a row among the data is none, if that shows without reading its numbers."""
+def _reason_to_skip(grid: Grid, row: Row, width: int, value_columns: list[int]) -> str | None:
+    """Why a row among the data is not data, if that shows without reading its numbers."""
     cells = row.cells
     if _REMARK.match(cells[0]) and not has_number(cells[1:]):
         return "a remark"
-    if any(summary_label(cells[column]) for column in of_values[:1] if column < len(cells)):
+    if any(summary_label(cells[column]) for column in value_columns[:1] if column < len(cells)):
         return SUMMARY
     if any(cells[width:]):
         raise GdvizError(
@@ -139,7 +145,7 @@ def _reason(grid: Grid, row: Row, width: int, of_values: list[int]) -> str | Non
             "Look for a stray separator, or a decimal comma without quotes."
         )
     # Nothing tells which field a short row lacks, unless all that is absent is text at its end.
-    return _TOO_SHORT if len(cells) <= max(of_values, default=-1) else None
+    return _TOO_SHORT if len(cells) <= max(value_columns, default=-1) else None
 
 
 def _check_what_is_skipped(grid: Grid, kept: int, skipped: dict[int, str], *, header_is_given: bool) -> None:

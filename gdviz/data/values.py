@@ -11,7 +11,14 @@ from gdviz.arrays import Array
 from gdviz.data.cells import Table
 from gdviz.data.dataset import Elapsed
 from gdviz.data.dates import DateError, time_elapsed
-from gdviz.data.numerals import Stored, Unsaved, decimal_marks, is_missing, settled_mark, to_number
+from gdviz.data.numerals import (
+    StoredNumber,
+    UnsavedFormula,
+    decimal_marks,
+    is_missing,
+    settled_mark,
+    to_number,
+)
 from gdviz.errors import GdvizError
 
 LARGEST_VALUE = 1e30
@@ -19,30 +26,33 @@ _ONLY_PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in ".,"}
 
 
 @dataclass
-class Values:
+class ColumnReader:
+    """It reads a table's columns as numbers, and keeps what it assumed for the note to the user."""
+
     table: Table
     decimal: str | None
     """The mark that the user named for every column."""
     date_order: str | None = None
     any_size: bool = False
+    """For a recorded path, whose values may be huge or infinite, and are never dates."""
     remarks: list[str] = field(default_factory=list)
     """What was assumed, and units that the file does not make plain."""
     dates: dict[int, Elapsed] = field(default_factory=dict)
     """Of the columns that were read."""
-    _commas: set[bool] = field(default_factory=set)
+    _marks_seen: set[str] = field(default_factory=set)
 
     @property
     def form(self) -> list[str]:
         """What was found of decimal commas in the columns that were read."""
-        if True not in self._commas:
+        if "," not in self._marks_seen:
             return []
-        return ["decimal commas and points" if len(self._commas) > 1 else "decimal commas"]
+        return ["decimal commas and points" if len(self._marks_seen) > 1 else "decimal commas"]
 
     def holds_dates(self, column: int) -> bool:
         """Naming the decimal mark makes 11.2023 a number."""
         return column in self.table.dates and not (self.decimal and column in self.table.numeric)
 
-    def of(self, column: int) -> Array:
+    def read(self, column: int) -> Array:
         """With NaN where a value is missing."""
         cells = self.table.columns[column]
         if isinstance(cells, np.ndarray):
@@ -55,11 +65,10 @@ class Values:
         if self.any_size:
             return values
         sizes = np.abs(values)
-        if (
-            odd := np.flatnonzero((sizes > LARGEST_VALUE) | ((sizes > 0) & (sizes < 1 / LARGEST_VALUE)))
-        ).size:
+        out_of_range = np.flatnonzero((sizes > LARGEST_VALUE) | ((sizes > 0) & (sizes < 1 / LARGEST_VALUE)))
+        if out_of_range.size:
             raise self._fault(
-                column, int(odd[0]), "is beyond the sizes 1e-30 to 1e30. Change the column's unit"
+                column, int(out_of_range[0]), "is beyond the sizes 1e-30 to 1e30. Change the column's unit"
             )
         return values
 
@@ -91,12 +100,12 @@ class Values:
             self.remarks.append(f"{label} is shown in percent and stored as a fraction, so 5% is 0.05")
 
     def _parsed(self, column: int, cells: Sequence[str]) -> Array:
-        text = "\n".join(cell for cell in cells if not isinstance(cell, Stored))
-        mark = self.decimal or (self._mark(column, cells) if "." in text or "," in text else ".")
+        text = "\n".join(cell for cell in cells if not isinstance(cell, StoredNumber))
+        mark = self.decimal or (self._decimal_mark(column, cells) if "." in text or "," in text else ".")
         if "'" in text and not self.decimal and not re.search(r"[.,]|'\d+'", text):
             self.remarks.append(f"took the apostrophes in {self.table.label(column)} for thousands marks")
         if mark in text:
-            self._commas.add(mark == ",")
+            self._marks_seen.add(mark)
         if _ONLY_PLAIN[mark].fullmatch(text):  # The usual case, which NumPy reads ten times as fast.
             with suppress(ValueError):
                 return np.array([cell.replace(",", ".") or "nan" for cell in cells], float)
@@ -106,7 +115,7 @@ class Values:
                 values[index] = number
             elif self.any_size and cell.lower().lstrip("+-") == "inf":
                 values[index] = np.inf
-            elif isinstance(cell, Unsaved):
+            elif isinstance(cell, UnsavedFormula):
                 raise GdvizError(
                     f"{self.table.source} has no saved values for the formulas in {self.table.label(column)} "
                     f"(line {self.table.lines[index]}). Open it in a spreadsheet program, and save it."
@@ -131,7 +140,7 @@ class Values:
             f"{table.source}, line {table.lines[index]}: '{cell}' in {table.label(column)} {fault}."
         )
 
-    def _mark(self, column: int, cells: Sequence[str]) -> str:
+    def _decimal_mark(self, column: int, cells: Sequence[str]) -> str:
         """A column's own values come first; where all could be read two ways, the other columns decide."""
         table = self.table
         if own := next((marks for marks in map(decimal_marks, cells) if len(marks) == 1), None):

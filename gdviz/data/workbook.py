@@ -10,15 +10,15 @@ from zipfile import BadZipFile
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from gdviz.data.cells import Grid, Row
-from gdviz.data.numerals import Stored, decimal_marks
-from gdviz.data.workbook_details import Details, check_size, details_of
+from gdviz.data.numerals import StoredNumber, decimal_marks
+from gdviz.data.workbook_details import SheetDetails, check_size, details_of
 from gdviz.errors import GdvizError
 
 _DAMAGE = (BadZipFile, CalamineError, EOFError, LookupError, OSError, ParseError, RuntimeError, ValueError)
 
 
 def read_workbook(path: Path, wanted: str | None) -> Grid:
-    """The worksheet that is asked for, or the first on show that holds a table."""
+    """The worksheet that is asked for, or the first visible one that holds a table."""
     try:
         check_size(path)
         with CalamineWorkbook.from_path(path) as book:
@@ -44,7 +44,7 @@ def _could_be_data(row: Row) -> bool:
     return len(with_digits) > 1 and any(map(decimal_marks, with_digits))
 
 
-def _rows(sheet: CalamineSheet, details: Details) -> tuple[list[Row], set[int]]:
+def _rows(sheet: CalamineSheet, details: SheetDetails) -> tuple[list[Row], set[int]]:
     """Columns count from the first that holds anything. Also gives those that are shown as percentages."""
     top, left = sheet.start or (0, 0)
     rows = {top + index: list(map(_text, cells)) for index, cells in enumerate(sheet.to_python())}
@@ -67,9 +67,8 @@ def _rows(sheet: CalamineSheet, details: Details) -> tuple[list[Row], set[int]]:
 
 def _named(path: Path, names: list[str], wanted: str) -> str:
     by_number = {str(number): name for number, name in enumerate(names, 1)}
-    if found := (by_number | {name.strip().casefold(): name for name in names}).get(
-        wanted.strip().casefold()
-    ):
+    by_name = {name.strip().casefold(): name for name in names}
+    if found := (by_number | by_name).get(wanted.strip().casefold()):
         return found
     raise GdvizError(
         f"{path.name} has no worksheet '{wanted}'. Give --worksheet one of {', '.join(map(repr, names))}."
@@ -77,4 +76,4 @@ def _named(path: Path, names: list[str], wanted: str) -> str:
 
 
 def _text(cell: Any) -> str:
-    return Stored(str(cell).removesuffix(".0")) if type(cell) in (int, float) else str(cell).strip()
+    return StoredNumber(str(cell).removesuffix(".0")) if type(cell) in (int, float) else str(cell).strip()

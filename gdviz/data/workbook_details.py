@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
 from gdviz.data.cells import MOST_MEGABYTES
-from gdviz.data.numerals import Unsaved
+from gdviz.data.numerals import UnsavedFormula
 from gdviz.errors import GdvizError
 
 Cell = tuple[int, int]
@@ -23,7 +23,7 @@ _BUILT_IN_PERCENT_FORMATS = ("9", "10")
 
 
 @dataclass
-class Details:
+class SheetDetails:
     unread: dict[Cell, str] = field(default_factory=dict)
     """Errors and formulas with no saved value, which calamine gives as empty cells."""
     percent: set[int] = field(default_factory=set)
@@ -32,7 +32,7 @@ class Details:
     """Only of .ods, for which calamine gives none."""
 
 
-def details_of(path: Path, sheet: str) -> Details:
+def details_of(path: Path, sheet: str) -> SheetDetails:
     return {".xls": _of_xls, ".ods": _of_ods}.get(path.suffix.lower(), _of_xlsx)(path, sheet)
 
 
@@ -78,7 +78,7 @@ def _attributes(element: Element) -> dict[str, str]:
     return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 
-def _of_xlsx(path: Path, sheet: str) -> Details:
+def _of_xlsx(path: Path, sheet: str) -> SheetDetails:
     with ZipFile(path) as archive:
         parts = {name.lower(): name for name in archive.namelist()}
         book, links, styles = (
@@ -96,8 +96,10 @@ def _of_xlsx(path: Path, sheet: str) -> Details:
         or _scales_by_100(formats.get(style.get("numFmtId"), ""))
     }
     # A program that cannot calculate saves no value or 0, and asks the next one to calculate.
-    asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
-    details, line, zeros, has_results = Details(), -1, dict[Cell, str](), False
+    asks_to_calculate = any(
+        each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr")
+    )
+    details, line, zeros, has_results = SheetDetails(), -1, dict[Cell, str](), False
     reads_to_the_end = bool(_ERROR_OR_FORMULA.search(content))
     rows = (element for _, element in iterparse(io.BytesIO(content)) if element.tag.endswith("}row"))
     for count, row in enumerate(rows):
@@ -110,21 +112,21 @@ def _of_xlsx(path: Path, sheet: str) -> Details:
             if cell.get("t") == "e":
                 details.unread[line, column] = value or "#ERROR"
             elif has_formula and not value and cell.get("t") != "str":
-                details.unread[line, column] = Unsaved()
+                details.unread[line, column] = UnsavedFormula()
             elif has_formula and value == "0":
-                zeros[line, column] = Unsaved()
+                zeros[line, column] = UnsavedFormula()
             has_results |= has_formula and value not in (None, "", "0")
             if value and cell.get("t", "n") == "n" and cell.get("s") in percent_styles:
                 details.percent.add(column)
         row.clear()
-    details.unread |= zeros if asks and not has_results else {}
+    details.unread |= zeros if asks_to_calculate and not has_results else {}
     return details
 
 
-def _of_xls(path: Path, sheet: str) -> Details:
+def _of_xls(path: Path, sheet: str) -> SheetDetails:
     import xlrd
 
-    details = Details()
+    details = SheetDetails()
     try:
         book = xlrd.open_workbook(path, formatting_info=True, logfile=io.StringIO(), ragged_rows=True)
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
@@ -159,8 +161,8 @@ def _ods_cells(path: Path) -> Iterator[tuple[str, Cell, Cell, Element]]:
                 element.clear()
 
 
-def _of_ods(path: Path, sheet: str) -> Details:
-    details = Details()
+def _of_ods(path: Path, sheet: str) -> SheetDetails:
+    details = SheetDetails()
     for name, (line, column), (rows, columns), cell in _ods_cells(path):
         about, text = _attributes(cell), "".join(cell.itertext())
         kind, spanned = about.get("value-type"), range(column, column + columns)
@@ -170,7 +172,7 @@ def _of_ods(path: Path, sheet: str) -> Details:
             details.percent.update(spanned)
         elif kind == "error" or (kind is None and cell.find("{*}p") is None):
             places = ((each, other) for each in range(line, line + rows) for other in spanned)
-            details.unread |= dict.fromkeys(places, text if kind else Unsaved())
+            details.unread |= dict.fromkeys(places, text if kind else UnsavedFormula())
         down, across = (int(about.get(f"number-{way}-spanned", 1)) - 1 for way in ("rows", "columns"))
         if down or across:
             details.merged.append(((line, column), (line + down, column + across)))

@@ -11,7 +11,7 @@ from gdviz.data.categories import has_two_values, with_classes
 from gdviz.data.cells import Overrides, Table
 from gdviz.data.columns import dataset_from
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, BUILT_IN, Columns, Dataset
-from gdviz.data.values import Values
+from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError
 from gdviz.experiments.recorded import read_path
 from gdviz.files import home_expanded
@@ -51,7 +51,7 @@ def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Da
     if isinstance(settings.data, str) and settings.data in BUILT_IN:
         return BUILT_IN[settings.data]()
     table = settings.data.content if isinstance(settings.data, Supplied) else _table(settings, remembered)
-    reader = Values(table, settings.decimal, settings.date_order)
+    reader = ColumnReader(table, settings.decimal, settings.date_order)
     return dataset_from(reader, Columns(settings.x, settings.y), remembered)
 
 

@@ -9,7 +9,7 @@ from gdviz.config.parsers import Supplied
 from gdviz.config.settings import RunSettings, named_files
 from gdviz.data.cells import Overrides, Table
 from gdviz.data.choosing import value_columns
-from gdviz.data.values import Values
+from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError
 from gdviz.optim.trace import Trace
 
@@ -51,8 +51,8 @@ def _from_table(table: Table) -> tuple[Array, list[str]]:
         raise GdvizError(
             f"{table.source} has no column of parameters. A path has one for each, and a row a step."
         )
-    reader = Values(table, None, any_size=True)
-    thetas = np.column_stack([reader.of(column) for column in columns])
+    reader = ColumnReader(table, None, any_size=True)
+    thetas = np.column_stack([reader.read(column) for column in columns])
     # A run that blew up ends in NaN, but a gap in the middle would join steps that were not neighbours.
     whole = np.asarray(np.isfinite(thetas).all(axis=1))
     count = int(whole.sum())
