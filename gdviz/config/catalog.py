@@ -44,6 +44,7 @@ DECLARED = (
     "starts_askew",
     "shows_arithmetic",
 )
+"""The attributes of a scene's class that `SceneInfo` takes over."""
 
 
 class OwnCode(NamedTuple):

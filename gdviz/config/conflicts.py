@@ -9,9 +9,9 @@ from gdviz.config.names import DATA_NAMES
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import (
     COMPARABLE,
+    MODEL_SETTINGS,
     MOST_SECONDS_OF_A_SHORT,
-    OF_THE_MODEL,
-    OF_THE_RULE,
+    RULE_SETTINGS,
     RunSettings,
     Settings,
     flag,
@@ -36,7 +36,7 @@ def no_effect(name: str, message: str) -> Conflict:
     return Conflict(f"{flag(name)} {message}", (name,), is_harmless=True)
 
 
-class _Need(NamedTuple):
+class _Requirement(NamedTuple):
     """What some settings need in order to have an effect, and what is said of one that lacks it."""
 
     settings: tuple[str, ...]
@@ -53,10 +53,10 @@ def _varies_one_setting(settings: Settings) -> bool:
     return len(values) == 1 and len(set(values[0])) == len(values[0])
 
 
-def _need_of_a_rule(name: str) -> _Need:
+def _rule_requirement(name: str) -> _Requirement:
     users = [rule for rule, kind in RULES.items() if name in kind.__dataclass_fields__]
     hint = " The learning rate is --eta." if name == "alpha" else ""
-    return _Need(
+    return _Requirement(
         (name,),
         lambda settings: any(rule in settings.optimizer for rule in users),
         f"has no effect on this rule. Add --optimizer {users[0]}.{hint}",
@@ -64,96 +64,98 @@ def _need_of_a_rule(name: str) -> _Need:
 
 
 _NOT_A_FILE = "tells how to read a file, and this data is not one. Add --data."
-_NEEDS = (
-    _Need(
+_REQUIREMENTS = (
+    _Requirement(
         ("max_size",),
         lambda settings: settings.format != ("png",),
         "limits videos and GIFs, and this is a picture. Leave it out.",
     ),
-    _Need(
+    _Requirement(
         ("max_size",),
         lambda settings: "mov" not in settings.format,
         "cannot shrink a .mov, which keeps every detail for an editor. Leave one out.",
     ),
-    _Need(
+    _Requirement(
         ("compact",),
         lambda settings: not {"mp4", "webm"}.isdisjoint(settings.format),
         "is a way to encode MP4 and WebM. Leave it out.",
     ),
-    _Need(
+    _Requirement(
         ("eta_each",),
         lambda settings: len(settings.eta_each or ()) == len(settings.optimizer) > 1,
         "needs two or more optimizers, and a number for each, as in "
         "--optimizer gd --optimizer adam --eta-each 0.1,0.5.",
     ),
-    _Need(
+    _Requirement(
         ("base_url",),
         lambda settings: settings.is_bundled,
         "goes into the snippet that --web writes. Add --web.",
     ),
-    _Need(
+    _Requirement(
         ("slider",),
         _varies_one_setting,
         "needs different values of one setting, as in --eta 0.02 --eta 0.1 --eta 0.2.",
     ),
-    _Need(
+    _Requirement(
         ("short",),
         lambda settings: (settings.duration or 0) <= MOST_SECONDS_OF_A_SHORT,
         f"lasts {MOST_SECONDS_OF_A_SHORT} seconds at most. Lower --duration, or use --size 1080x1920.",
     ),
-    _Need(
+    _Requirement(
         ("short",),
         lambda settings: settings.pixels[0] < settings.pixels[1],
         "is a vertical clip. Give a --size that is taller than it is wide, or none.",
     ),
-    _Need(
+    _Requirement(
         ("voice", "narrate", "recordings"),
         lambda settings: settings.format != ("gif",),
         "has no effect on a GIF, which has no sound. Leave it out, or add --format mp4.",
     ),
-    _Need(
+    _Requirement(
         ("voice", "narrate", "recordings", "youtube"),
         lambda settings: not settings.slider,
         "is for one video, and --slider switches between several. Leave one out.",
     ),
-    *map(_need_of_a_rule, OF_THE_RULE),
-    _Need(
+    *map(_rule_requirement, RULE_SETTINGS),
+    _Requirement(
         tuple(setting.name for setting in fields(RunSettings) if setting.metadata.get("of_data")),
         lambda settings: settings.function is None,
         "has no effect on the function. Give --data, or leave it out.",
     ),
-    _Need(
+    _Requirement(
         ("label",),
         lambda settings: settings.function is None,
         "names a column, and a function has none. Leave it out.",
     ),
-    _Need(
+    _Requirement(
         ("range", "heights", "gradient"),
         lambda settings: settings.function is not None,
         "has no effect on data. Give --function, or leave it out.",
     ),
-    _Need(("x", "y", "decimal", "date_order"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE),
-    _Need(
+    _Requirement(
+        ("x", "y", "decimal", "date_order"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE
+    ),
+    _Requirement(
         ("separator", "header", "encoding", "worksheet"),
         lambda settings: settings.data not in DATA_NAMES and not isinstance(settings.data, Supplied),
         _NOT_A_FILE,
     ),
-    _Need(
+    _Requirement(
         ("huber_delta",),
         lambda settings: "huber" in (settings.loss, settings.metric),
         "has no effect on this loss. Add --loss huber, or leave it out.",
     ),
-    _Need(
+    _Requirement(
         ("hidden", "activation"),
         lambda settings: settings.model == "network",
         "shapes a network. Add --model network, or leave it out.",
     ),
-    _Need(
+    _Requirement(
         ("degree", "intercept"),
         lambda settings: settings.model != "network",
         "has no effect on a network, whose units have biases and make their own curves. Leave it out.",
     ),
-    _Need(
+    _Requirement(
         (
             "optimizer",
             "eta",
@@ -170,7 +172,7 @@ _NEEDS = (
         lambda settings: settings.path is None,
         "has no effect on a recorded path. Leave it out.",
     ),
-    _Need(
+    _Requirement(
         ("seed",),
         lambda settings: settings.value("order") in RANDOM_ORDERS or settings.draws_at_random,
         "has no effect on an order that is not random. Leave it out.",
@@ -187,7 +189,7 @@ _SCENES_FOR = {
 }
 
 
-def _with_the_model(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
+def _model_conflicts(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
     for kind, name in settings.kinds_of_model.items():
         if kind not in scene.models:
             yield Conflict(f"{scene.name} cannot draw {_SCENES_FOR[kind]}.", (name,))
@@ -214,7 +216,7 @@ def _with_the_model(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
                 f"{flag(name)} is lambda, which stands for the penalty's strength. Change it.", (name,)
             )
     if settings.path is not None and (
-        names := [name for name in OF_THE_MODEL if name in _compared(settings)]
+        names := [name for name in MODEL_SETTINGS if name in _compared(settings)]
     ):
         yield Conflict(f"a recorded path is one run. Give {flag(names[0])} once.", (names[0],))
 
@@ -226,11 +228,11 @@ def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
     if settings.predict and not scene.predicts:
         yield no_effect("predict", f"has no effect on {scene.name}. Use plane or bowl-and-fit.")
     if settings.function is None:
-        yield from _with_the_model(settings, scene)
-    for need in _NEEDS:
-        for name in need.settings:
-            if getattr(settings, name) != getattr(Settings, name) and not need.is_met(settings):
-                yield no_effect(name, need.message)
+        yield from _model_conflicts(settings, scene)
+    for requirement in _REQUIREMENTS:
+        for name in requirement.settings:
+            if getattr(settings, name) != getattr(Settings, name) and not requirement.is_met(settings):
+                yield no_effect(name, requirement.message)
     if file := named_files({"data": settings.data}).get("data"):
         for name in ("separator", "encoding") if file.suffix.lower() in WORKBOOK_SUFFIXES else ("worksheet",):
             if getattr(settings, name) is not None:

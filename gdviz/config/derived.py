@@ -16,7 +16,7 @@ Derived = Mapping[str, Mapping[str, Any]]
 
 
 def key_of(settings: RunSettings) -> str:
-    """It leaves defaults out, so that a setting which a later release adds does not change it."""
+    """A hash of the settings. It omits defaults, so that a release can add a setting and keep the hash."""
     values = {
         setting.name: value
         for setting in fields(RunSettings)

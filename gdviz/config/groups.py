@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gdviz.config.settings import OF_THE_RULE, OF_THE_SOUND, OF_THE_TABLE
+from gdviz.config.settings import RULE_SETTINGS, SPEECH_SETTINGS, TABLE_SETTINGS
 
 
 class Group(NamedTuple):
@@ -13,7 +13,7 @@ class Group(NamedTuple):
 
 
 GROUPS = (
-    Group("Your data", "data.md", ("data", *OF_THE_TABLE, "intercept", "scale", "path")),
+    Group("Your data", "data.md", ("data", *TABLE_SETTINGS, "intercept", "scale", "path")),
     Group("A function in place of data", "functions.md", ("function", "range", "heights")),
     Group(
         "The model and its loss",
@@ -31,7 +31,7 @@ GROUPS = (
             *("stop_loss", "stop_change", "stop_gradient"),
         ),
     ),
-    Group("The optimizer", "settings.md#optimizers", ("optimizer", "eta_each", *OF_THE_RULE)),
+    Group("The optimizer", "settings.md#optimizers", ("optimizer", "eta_each", *RULE_SETTINGS)),
     Group(
         "Language, notation and look",
         "your-own-look.md",
@@ -42,7 +42,7 @@ GROUPS = (
         "settings.md#the-picture",
         ("size", "fps", "draft", "duration", "orbit", "predict", "short", "caption_track"),
     ),
-    Group("Speech", "narration.md", OF_THE_SOUND),
+    Group("Speech", "narration.md", SPEECH_SETTINGS),
     Group(
         "The files",
         "settings.md#the-output",

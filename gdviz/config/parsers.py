@@ -249,8 +249,10 @@ def optimizer(value: Any) -> str | Supplied:
 
     if isinstance(value, type) and issubclass(value, Rule):
         value = value()
-    if isinstance(value, Rule | Supplied):
-        return value if isinstance(value, Supplied) else Supplied(value)
+    if isinstance(value, Supplied):
+        return value
+    if isinstance(value, Rule):
+        return Supplied(value)
     return "gd" if str(value).strip().lower() == "sgd" else str(choice(RULE_NAMES)(value))
 
 

@@ -9,10 +9,10 @@ from gdviz.config.catalog import SceneInfo
 from gdviz.config.conflicts import Conflict, conflicts_among, no_effect
 from gdviz.config.recipes import Recipe
 from gdviz.config.settings import (
-    OF_THE_FILES,
-    OF_THE_PROBLEM,
-    OF_THE_TABLE,
-    SUITED_TO_THE_PROBLEM,
+    OUTPUT_SETTINGS,
+    PROBLEM_SETTINGS,
+    TABLE_SETTINGS,
+    TUNED_SETTINGS,
     Settings,
     checked,
     flag,
@@ -43,7 +43,7 @@ class Request:
 
     @cached_property
     def given(self) -> dict[str, Any]:
-        """What the user set. A recipe gives way to flags, and what a lesson shares gives way to its scene."""
+        """What the user set. Flags override a recipe, and a scene overrides what its lesson shares."""
         if self.shared is None:
             return merge(self._kept(self.recipe.given), self.flags)
         return merge(merge(self._kept(self.shared), self.recipe.given), self._kept(self.flags))
@@ -59,39 +59,43 @@ class Request:
 
     @property
     def columns(self) -> Columns | None:
-        """Those that the recipe remembers, while its table is read as it was."""
+        """The columns that the recipe remembers, unless its table or the way to read it has changed."""
         is_same_table = "data" in self.recipe.digests and self.given.get("data") == self.recipe.given["data"]
-        return self.recipe.columns if is_same_table and not self.changes.keys() & set(OF_THE_TABLE) else None
+        return (
+            self.recipe.columns if is_same_table and not self.changes.keys() & set(TABLE_SETTINGS) else None
+        )
 
     @cached_property
     def settings(self) -> Settings:
         own = scene_defaults(self.given, self.info)
-        return Settings(**merge(own if self.recipe.defaults is None else self._remembered(own), self.given))
+        return Settings(
+            **merge(own if self.recipe.defaults is None else self._recipe_defaults(own), self.given)
+        )
 
-    def _remembered(self, own: Mapping[str, Any]) -> dict[str, Any]:
+    def _recipe_defaults(self, own: Mapping[str, Any]) -> dict[str, Any]:
         """The defaults that a recipe holds, less those that its changes have outdated."""
         given, defaults = self.given, self._kept(self.recipe.defaults or {})
-        if self.changes.keys() & OF_THE_PROBLEM:
-            afresh = {*OF_THE_PROBLEM, *SUITED_TO_THE_PROBLEM, "orbit"}
-            defaults = {name: value for name, value in defaults.items() if name not in afresh}
-            defaults |= {name: value for name, value in own.items() if name in afresh}
+        if self.changes.keys() & PROBLEM_SETTINGS:
+            outdated = {*PROBLEM_SETTINGS, *TUNED_SETTINGS, "orbit"}
+            defaults = {name: value for name, value in defaults.items() if name not in outdated}
+            defaults |= {name: value for name, value in own.items() if name in outdated}
         only_gif = [values.get("format") == ("gif",) for values in (given, self.recipe.given)]
         if given.get("draft") or "short" in self.changes or only_gif[0] != only_gif[1]:
             defaults = {name: value for name, value in defaults.items() if name not in ("size", "fps")}
         # Someone may have typed other data into the recipe.
         is_edited = any(
-            given[name] != defaults[name] for name in OF_THE_PROBLEM & given.keys() & defaults.keys()
+            given[name] != defaults[name] for name in PROBLEM_SETTINGS & given.keys() & defaults.keys()
         )
-        return _for_any_problem(defaults) if is_edited else defaults
+        return _without_tuned_numbers(defaults) if is_edited else defaults
 
     def without_its_files(self) -> "Request":
         """Without what the recipe says of the files to write."""
-        return replace(self, ignored=self.ignored | dict.fromkeys(OF_THE_FILES, ""))
+        return replace(self, ignored=self.ignored | dict.fromkeys(OUTPUT_SETTINGS, ""))
 
     def without(self, conflict: Conflict) -> "Request":
         """Drop the conflict's settings that were not meant for this very clip, or raise it if all were."""
         names = [
-            name for name in conflict.settings if name not in self.ignored and self._gives_way(name, conflict)
+            name for name in conflict.settings if name not in self.ignored and self._may_drop(name, conflict)
         ]
         if not names:
             raise GdvizError(conflict.message)
@@ -104,7 +108,7 @@ class Request:
             self, ignored=self.ignored | dict.fromkeys(names, conflict.message), notes=(*self.notes, *notes)
         )
 
-    def _gives_way(self, name: str, conflict: Conflict) -> bool:
+    def _may_drop(self, name: str, conflict: Conflict) -> bool:
         if self.shared is not None:
             return name in self.flags or (name in self.shared and name not in self.recipe.given)
         if name in self.flags or not conflict.is_harmless:
@@ -125,26 +129,26 @@ def resolve(
         yield from conflicts_among(request.settings, scene)
         yield from further_conflicts(request.settings, scene)
 
-    # Dropping one setting can strand another, as --x is stranded without its --data.
+    # Dropping one setting can leave another with no effect, as dropping --data does to --x.
     while conflict := next(conflicts(request), None):
         request = request.without(conflict)
     return request
 
 
 def scene_defaults(values: Mapping[str, Any], scene: SceneInfo) -> dict[str, Any]:
-    """Those that still hold beside some checked values."""
+    """The scene's defaults, without its tuned numbers if `values` describe another problem."""
     defaults, complaints = checked(scene.defaults, Settings)
     if complaints:
         raise GdvizError("\n".join(f"{scene.name}'s defaults: {complaint}" for complaint in complaints))
-    is_another = any(values[name] != defaults.get(name) for name in OF_THE_PROBLEM & values.keys())
-    return _for_any_problem(defaults) if is_another else defaults
+    is_another_problem = any(values[name] != defaults.get(name) for name in PROBLEM_SETTINGS & values.keys())
+    return _without_tuned_numbers(defaults) if is_another_problem else defaults
 
 
-def _for_any_problem(defaults: Mapping[str, Any]) -> dict[str, Any]:
+def _without_tuned_numbers(defaults: Mapping[str, Any]) -> dict[str, Any]:
     """Numbers that were chosen for one problem would not suit another."""
     named_eta = all(isinstance(eta, str) for eta in defaults.get("eta", ()))
     return {
         name: value
         for name, value in defaults.items()
-        if name not in SUITED_TO_THE_PROBLEM or (name == "eta" and named_eta)
+        if name not in TUNED_SETTINGS or (name == "eta" and named_eta)
     }

@@ -32,20 +32,28 @@ PHONE_WIDTH, PHONE_SHAPE = 720, 1.18
 """Two pixels for each CSS pixel of a phone's column. A taller frame would be laid out as a Short."""
 FORMATS = ("mp4", "webm", "mov", "gif", "png")
 FIGURES = ("loss", "path", "fit", "parabola", "weights")
-OF_THE_MODEL = ("degree", "l1", "l2")
+MODEL_SETTINGS = ("degree", "l1", "l2")
 """Runs that differ in these descend different losses."""
-COMPARABLE = (*OF_THE_MODEL, "optimizer", "eta", "batch_size", "schedule", "start")
-OF_THE_TABLE = ("x", "y", "separator", "decimal", "date_order", "header", "encoding", "worksheet")
-OF_THE_RULE = ("momentum", "alpha", "betas", "eps", "weight_decay")
-OF_THE_FILES = ("format", "compact", "web", "youtube", "slider", "base_url", "at", "sheet")
+COMPARABLE = (*MODEL_SETTINGS, "optimizer", "eta", "batch_size", "schedule", "start")
+TABLE_SETTINGS = ("x", "y", "separator", "decimal", "date_order", "header", "encoding", "worksheet")
+RULE_SETTINGS = ("momentum", "alpha", "betas", "eps", "weight_decay")
+OUTPUT_SETTINGS = ("format", "compact", "web", "youtube", "slider", "base_url", "at", "sheet")
 """Changing these makes other files of the same clip."""
-OF_THE_SOUND = ("narrate", "voice", "recordings")
-OF_THE_PROBLEM = {"data", "function", "intercept", "scale", "model"}
-SUITED_TO_THE_PROBLEM = {"start", "eta", "eta_each", "epochs"}
+SPEECH_SETTINGS = ("narrate", "voice", "recordings")
+PROBLEM_SETTINGS = {"data", "function", "intercept", "scale", "model"}
+TUNED_SETTINGS = {"start", "eta", "eta_each", "epochs"}
+"""A default for one of these suits one problem, and is dropped when the problem changes."""
 
 
 def _setting(default: Any, parser: parse.Parser, metavar: str, help: str, **extra: Any) -> Any:
-    """`implied` is what None stands for, where giving the setting without a use for it is an error."""
+    """A field with its parser and its help. `extra` may hold:
+
+    - `implied`: the value that None stands for. None shows that the user did not give the setting.
+    - `of_data`: it has no effect on a function.
+    - `repeats`: its flag may be given several times.
+    - `switch`: its flag takes no value.
+    - `only_in_python`: it has no flag.
+    """
     return field(default=default, metadata={"parse": parser, "metavar": metavar, "help": help, **extra})
 
 
@@ -265,7 +273,7 @@ class RunSettings:
 
     @property
     def draws_at_random(self) -> bool:
-        """Apart from batches."""
+        """Whether the seed has a use besides the order of batches."""
         return bool(self.validation) or (self.model == "network" and not self.start)
 
     def value(self, name: str) -> Any:
@@ -337,23 +345,24 @@ class LookSettings(FigureSettings):
         return self.narrate or self.recordings is not None
 
     @property
-    def _usual_frames(self) -> tuple[tuple[int, int], int]:
+    def _default_size_and_fps(self) -> tuple[tuple[int, int], int]:
         return ((854, 480), 15) if self.draft else ((1920, 1080), 30)
 
     @property
     def pixels(self) -> tuple[int, int]:
         """The frame's size, made even because H.264 halves the colour planes."""
-        width, height = self.size or self._usual_frames[0][:: -1 if self.short else 1]
+        default = self._default_size_and_fps[0]
+        width, height = self.size or (default[::-1] if self.short else default)
         return width + width % 2, height + height % 2
 
     @property
     def frame_rate(self) -> int:
-        return self.fps or self._usual_frames[1]
+        return self.fps or self._default_size_and_fps[1]
 
 
 @dataclass(frozen=True)
 class Settings(LookSettings):
-    """All that, and which files to write."""
+    """A run, how its clip looks, and which files to write."""
 
     format: tuple[str, ...] = _setting(
         (),
@@ -391,9 +400,11 @@ class Settings(LookSettings):
         return (side, 2 * int(PHONE_SHAPE * side / 2)) if self.is_bundled and width > 1.05 * height else None
 
     @property
-    def _usual_frames(self) -> tuple[tuple[int, int], int]:
+    def _default_size_and_fps(self) -> tuple[tuple[int, int], int]:
         # A GIF counts in hundredths of a second, which 25 frames a second divide evenly.
-        return ((800, 450), 25) if self.format == ("gif",) and not self.draft else super()._usual_frames
+        return (
+            ((800, 450), 25) if self.format == ("gif",) and not self.draft else super()._default_size_and_fps
+        )
 
 
 def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
@@ -412,8 +423,8 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-_PAIRS_OF_RIVALS = {"steps": "epochs", "data": "function", "eta": "eta_each"}
-_RIVALS = _PAIRS_OF_RIVALS | {second: first for first, second in _PAIRS_OF_RIVALS.items()}
+_EXCLUSIVE_PAIRS = {"steps": "epochs", "data": "function", "eta": "eta_each"}
+_EXCLUDES = _EXCLUSIVE_PAIRS | {second: first for first, second in _EXCLUSIVE_PAIRS.items()}
 
 
 def checked(
@@ -423,8 +434,8 @@ def checked(
     allowed = [setting.name for setting in fields(kind)]
     parsers = {setting.name: setting.metadata["parse"] for setting in fields(Settings)}
     values, complaints = {}, []
-    y = given.get("y", "")
-    if given.get("data") is None and parse.is_several(y):
+    # In Python, x and y may be the arrays themselves.
+    if given.get("data") is None and parse.is_several(given.get("y", "")):
         given = {**given, "data": (given.get("x"), given["y"]), "x": None, "y": None}
     for name, value in given.items():
         if name not in parsers:
@@ -439,9 +450,11 @@ def checked(
                 complaints.append(f"{label(name)} cannot be '{' '.join(shown.split())[:40]}'. {error}")
     if "voice" in values and not values.setdefault("narrate", True):
         complaints.append(f"{label('voice')} has no effect with narration turned off. Leave one out.")
-    for name in _PAIRS_OF_RIVALS:
-        if name in values and _RIVALS[name] in values:
-            complaints.append(f"{label(name)} and {label(_RIVALS[name])} exclude each other. Leave one out.")
+    for name in _EXCLUSIVE_PAIRS:
+        if name in values and _EXCLUDES[name] in values:
+            complaints.append(
+                f"{label(name)} and {label(_EXCLUDES[name])} exclude each other. Leave one out."
+            )
     return values, complaints
 
 
@@ -455,13 +468,13 @@ def validate(given: Mapping[str, Any], kind: type[RunSettings]) -> dict[str, Any
 
 def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     """Two layers of checked values. The upper one also displaces what cannot go with it."""
-    displaced = {_RIVALS.get(name) for name in upper}
+    displaced = {_EXCLUDES.get(name) for name in upper}
     if upper.get("data", lower.get("data")) != lower.get("data"):
-        displaced |= {*OF_THE_TABLE, "label", "predict", "positive"} if "data" in lower else set()
+        displaced |= {*TABLE_SETTINGS, "label", "predict", "positive"} if "data" in lower else set()
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
         displaced |= {"range", "heights", "gradient"}
     if upper.get("narrate") is False:
-        displaced |= {*OF_THE_SOUND}
+        displaced |= {*SPEECH_SETTINGS}
     if "lang" in upper and language_of_voice(lower.get("voice", "")) not in (None, upper["lang"]):
         displaced.add("voice")
     return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)

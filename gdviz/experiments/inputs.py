@@ -6,7 +6,7 @@ from functools import cache
 
 from gdviz.arrays import Array
 from gdviz.config.parsers import Supplied
-from gdviz.config.settings import OF_THE_TABLE, RunSettings
+from gdviz.config.settings import TABLE_SETTINGS, RunSettings
 from gdviz.data.categories import has_two_values, with_classes
 from gdviz.data.cells import Overrides, Table
 from gdviz.data.columns import dataset_from
@@ -30,7 +30,7 @@ class Inputs:
 
     def dataset(self, settings: RunSettings) -> Dataset:
         """With y as 0 and 1, if it is to be classified or holds words."""
-        data = self._dataset(_only(settings, "data", *OF_THE_TABLE), self._columns)
+        data = self._dataset(_only(settings, "data", *TABLE_SETTINGS), self._columns)
         is_coded = classifies(settings, data) or data.classes or settings.positive is not None
         return with_classes(data, settings.positive) if is_coded else data
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from gdviz.config.parsers import Supplied
 from gdviz.config.resolver import Request
-from gdviz.config.settings import FORMATS, OF_THE_FILES, Settings, named_files
+from gdviz.config.settings import FORMATS, OUTPUT_SETTINGS, Settings, named_files
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded, new_stems
 
@@ -80,7 +80,7 @@ def _tag(request: Request) -> str:
             return "own"
         return f"{value:.12g}" if isinstance(value, float) else str(value)
 
-    changes = {name: value for name, value in request.changes.items() if name not in OF_THE_FILES}
+    changes = {name: value for name, value in request.changes.items() if name not in OUTPUT_SETTINGS}
     changes |= {name: path.stem for name, path in named_files(changes).items()}
     exact = "".join(
         f"-{name.replace('_', '-')}-{words(value)}".rstrip("-") for name, value in changes.items()

@@ -10,7 +10,7 @@ from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.documents import Reader, parse_toml
 from gdviz.config.edits import LONGEST_SPEECH, Edits, own_text, read_edits
 from gdviz.config.parsers import LONGEST_TITLE
-from gdviz.config.settings import OF_THE_SOUND, LookSettings, Settings
+from gdviz.config.settings import SPEECH_SETTINGS, LookSettings, Settings
 from gdviz.errors import GdvizError, suggest
 from gdviz.files import home_expanded, read_text
 from gdviz.lessons.own_cards import CARD_KEYS, MOST_CARDS, OwnCard, read_card
@@ -18,7 +18,7 @@ from gdviz.lessons.own_cards import CARD_KEYS, MOST_CARDS, OwnCard, read_card
 LESSON_NAMES = ("regression", "intuition", "overfitting", "classification")
 FORMAT_VERSION = 1
 MOST_SCENES = 40
-WHOLE_LESSON = ("size", "fps", "draft", *OF_THE_SOUND)
+WHOLE_LESSON = ("size", "fps", "draft", *SPEECH_SETTINGS)
 _TOP_KEYS = ("version", "title", "settings", "scenes", "speech")
 
 

@@ -22,13 +22,13 @@ class Recipe:
     """The other settings that were in effect. None leaves them to this release."""
     derived: Derived = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
-    """Of the files that settings name, by setting."""
+    """The hash of each file that a setting names, by setting."""
     edits: Edits = field(default_factory=Edits)
     lacks: tuple[str, ...] = ()
     """Settings that were objects in the caller's program."""
     source: Path | None = None
     """The file that it was read from."""
     columns: Columns | None = None
-    """Those that its table's x and y were. A file has them among its defaults."""
+    """The columns that were x and y. The file lists them under [defaults]."""
     recordings: tuple[Path, ...] = ()
-    """Those that its clip was made with. A file has their hashes."""
+    """The recordings that its clip was made with. The file has their hashes."""

@@ -5,7 +5,7 @@ from dataclasses import fields
 from gdviz.config.derived import Derived
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
-from gdviz.config.settings import OF_THE_MODEL, Settings
+from gdviz.config.settings import MODEL_SETTINGS, Settings
 from gdviz.data.dataset import Columns
 from gdviz.optim.batching import RANDOM_ORDERS
 from gdviz.optim.rules import RULES
@@ -21,7 +21,7 @@ def recipe_of(
         for setting in fields(Settings)
         if setting.name not in scene.ignores or setting.name in scene.defaults
         if settings.function is None or not setting.metadata.get("of_data")
-        if setting.name not in OF_THE_MODEL or getattr(settings, setting.name) != setting.default
+        if setting.name not in MODEL_SETTINGS or getattr(settings, setting.name) != setting.default
     }
     in_use = {
         "huber_delta": "huber" in (settings.loss, settings.metric),

@@ -1,4 +1,4 @@
-"""Writing a recipe, which gets published, and never over one that the user wrote."""
+"""Writing a recipe. It may be published, so it hides private paths. It never replaces the user's own."""
 
 import os
 import tomllib
@@ -14,11 +14,11 @@ import tomlkit
 
 from gdviz.config.parsers import Supplied
 from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
-from gdviz.config.settings import OF_THE_SOUND, Settings, named_files
+from gdviz.config.settings import SPEECH_SETTINGS, Settings, named_files
 from gdviz.config.themes import theme_named
 from gdviz.files import digest, write_text
 
-_SEAL = "# gdviz replaces this file only while this checksum holds: "
+_CHECKSUM_PREFIX = "# gdviz replaces this file only while this checksum holds: "
 
 
 def recipe_text(recipe: Recipe, folder: Path) -> str:
@@ -38,18 +38,18 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
         "# A gdviz recipe. Give it to `gdviz render`, with any flags to change, to make the clip again.",
         *_lines(head | edits),
         *_table("beats", "", beats),
-        *_table("settings", "What was asked for", _spelled(recipe.given | names)),
-        *_table("defaults", "What was left as it was", _spelled(recipe.defaults or {})),
+        *_table("settings", "What was asked for", _as_typed(recipe.given | names)),
+        *_table("defaults", "What was left as it was", _as_typed(recipe.defaults or {})),
         *_table("sha256", "", {name: digest(path) for name, path in hashed.items() if digest(path)}),
         *_table("derived", "What gdviz worked out. It does so again when a setting changes", derived),
     ]
     # A file's name may hold bytes that are not text.
     body = "\n".join([*blocks, "", ""]).encode(errors="replace").decode()
-    return f"{body}{_SEAL}{_checksum(body)}\n"
+    return f"{body}{_CHECKSUM_PREFIX}{_checksum(body)}\n"
 
 
 def public_name(path: Path, folder: Path) -> str:
-    """The way from a recipe to a file; or its name alone, if the way would spell out its whole path."""
+    """A file's path from the recipe's folder; or its name alone, if that path would show private folders."""
     file, home = path.absolute(), Path.home()
     shared = (
         Path(os.path.commonpath([file, folder.absolute()])) if file.drive == folder.absolute().drive else None
@@ -63,7 +63,6 @@ def public_name(path: Path, folder: Path) -> str:
 
 def write_recipe(path: Path, text: str, formats: Collection[str]) -> Path:
     """Where it was written: at `path`, unless what is there is the user's, or another clip's recipe."""
-
     new = tomllib.loads(text)
 
     def may_replace(one: Path) -> bool:
@@ -74,7 +73,7 @@ def write_recipe(path: Path, text: str, formats: Collection[str]) -> Path:
         kinds = {*([kinds] if isinstance(kinds, str) else kinds)} - {"png"}
         remaining = {kind for kind in kinds - set(formats) if path.with_suffix(f".{kind}").exists()}
         is_only_copy = "gif" in remaining and earlier.get("gdviz") == "0.2.0"
-        is_another = earlier["scene"] != new["scene"] or _sound(earlier) != _sound(new)
+        is_another = earlier["scene"] != new["scene"] or _speech_settings(earlier) != _speech_settings(new)
         return not (is_only_copy or (remaining and is_another))
 
     others = (path.with_suffix(f".recipe{number if number > 1 else ''}.toml") for number in count(1))
@@ -83,13 +82,13 @@ def write_recipe(path: Path, text: str, formats: Collection[str]) -> Path:
     )
 
 
-def _sound(recipe: Mapping[str, Any]) -> list[Any]:
-    return [recipe.get("settings", {}).get(name) or None for name in OF_THE_SOUND]
+def _speech_settings(recipe: Mapping[str, Any]) -> list[Any]:
+    return [recipe.get("settings", {}).get(name) or None for name in SPEECH_SETTINGS]
 
 
 def is_untouched(path: Path) -> bool:
     text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-    body, _, checksum = text.rpartition(_SEAL)
+    body, _, checksum = text.rpartition(_CHECKSUM_PREFIX)
     return checksum.strip() == _checksum(body)
 
 
@@ -97,7 +96,7 @@ def _checksum(body: str) -> str:
     return sha256(body.encode()).hexdigest()[:8]
 
 
-def _spelled(values: Mapping[str, Any]) -> dict[str, Any]:
+def _as_typed(values: Mapping[str, Any]) -> dict[str, Any]:
     """Settings in their usual order, in the form in which a person would type them."""
     spelled = {}
     for setting in (setting for setting in fields(Settings) if setting.name in values):

@@ -8,7 +8,7 @@ from typing import Any
 from gdviz.config.catalog import SceneInfo, scene_info
 from gdviz.config.recipes.writing import public_name
 from gdviz.config.resolver import Request
-from gdviz.config.settings import COMPARABLE, OF_THE_TABLE, Settings, flag, named_files
+from gdviz.config.settings import COMPARABLE, TABLE_SETTINGS, Settings, flag, named_files
 from gdviz.optim.rules import RULES
 
 _USUAL_SCENES = ("parabola", "bowl", "plane", "curve", "logistic", "race")
@@ -16,7 +16,7 @@ _USUAL_SCENES = ("parabola", "bowl", "plane", "curve", "logistic", "race")
 _ABOUT_OTHER_RUNS = ("rates", "batches")
 """These scenes spend their time on runs that they add."""
 _SET_BY_THE_READER = {"optimizer", "eta", "start", "steps", "scale", "loss"}
-_OF_THE_SOURCE = ("data", "function", *OF_THE_TABLE, "positive", "label", "validation")
+_OF_THE_SOURCE = ("data", "function", *TABLE_SETTINGS, "positive", "label", "validation")
 _OF_THE_LOOK = (
     "lang",
     "theme",
