@@ -11,22 +11,28 @@ from gdviz.errors import GdvizError
 from gdviz.optim.local_minima import Field
 
 _Call = Callable[[Callable[..., Any], Array], Any]
-_WAYS: tuple[_Call, ...] = (lambda f, position: f(*position.tolist()), lambda f, position: f(position.copy()))
-_PROBE = np.array([0.37, 0.61])
+_CALL_STYLES: tuple[_Call, ...] = (
+    lambda f, position: f(*position.tolist()),
+    lambda f, position: f(position.copy()),
+)
+"""As f(x, y), and as f(array)."""
+_TEST_POINT = np.array([0.37, 0.61])
 
 
-def fields_of(
+def wrap_callable(
     function: Callable[..., Any],
     gradient: Callable[..., Any] | None,
     start: Array | None,
     counts: Sequence[int],
 ) -> tuple[Field, Field, tuple[str, ...], list[str]]:
     """Its heights, its gradient, its variables' names, and notes. It may be f(x), f(x, y) or f(array)."""
-    probes = [_PROBE[:count] for count in (*counts, 1, 2)] if start is None or len(start) > 2 else [start]
-    probe, height = _first_way(function, probes, lambda probe: 1, "function")
+    points = (
+        [_TEST_POINT[:count] for count in (*counts, 1, 2)] if start is None or len(start) > 2 else [start]
+    )
+    point, height = _first_working_call(function, points, lambda point: 1, "function")
 
     def values(positions: Array) -> Array:
-        flat = positions.reshape(-1, len(probe))
+        flat = positions.reshape(-1, len(point))
         return np.array([height(position) for position in flat]).reshape(positions.shape[:-1])
 
     def differences(position: Array) -> Array:
@@ -36,7 +42,7 @@ def fields_of(
                 (values(position + nudges) - values(position - nudges)) / (2 * nudges.diagonal())
             )
 
-    names = ("x", "y")[: len(probe)]
+    names = ("x", "y")[: len(point)]
     if gradient is None:
         return (
             values,
@@ -44,23 +50,23 @@ def fields_of(
             names,
             ["the gradient comes from central differences. Pass gradient= for an exact one."],
         )
-    slope = _first_way(gradient, [probe], len, "gradient")[1]
-    estimate = differences(probe)
-    disagrees = np.abs(slope(probe) - estimate).max() > 1e-3 * np.abs(estimate).max() + 1e-6
-    note = f"at {probe} the gradient gives {slope(probe)}, but the function's slope is {estimate}."
+    slope = _first_working_call(gradient, [point], len, "gradient")[1]
+    estimate = differences(point)
+    disagrees = np.abs(slope(point) - estimate).max() > 1e-3 * np.abs(estimate).max() + 1e-6
+    note = f"at {point} the gradient gives {slope(point)}, but the function's slope is {estimate}."
     return values, slope, names, [note] if disagrees else []
 
 
-def _first_way(
-    function: Callable[..., Any], probes: list[Array], size: Callable[[Array], int], name: str
+def _first_working_call(
+    function: Callable[..., Any], points: list[Array], size: Callable[[Array], int], name: str
 ) -> tuple[Array, Field]:
     failure: Exception | None = None
-    for probe in probes:
-        for way in _WAYS:
-            field = _guarded(function, way, size(probe))
+    for point in points:
+        for call in _CALL_STYLES:
+            field = _guarded(function, call, size(point))
             try:
-                if field(probe).size == size(probe):
-                    return probe, field
+                if field(point).size == size(point):
+                    return point, field
             except (AttributeError, IndexError, TypeError, ValueError) as error:
                 failure = failure or error
     raise GdvizError(
@@ -69,13 +75,13 @@ def _first_way(
     ) from failure
 
 
-def _guarded(function: Callable[..., Any], way: _Call, size: int) -> Field:
+def _guarded(function: Callable[..., Any], call: _Call, size: int) -> Field:
     """Where Python raises an error for what is undefined, or turns complex, NumPy's NaN stands in."""
 
     def field(position: Array) -> Array:
         with np.errstate(all="ignore"), suppress(ArithmeticError):
             try:
-                if not np.iscomplexobj(result := way(function, position)):
+                if not np.iscomplexobj(result := call(function, position)):
                     return np.array(np.ravel(result).tolist(), float)
             except ValueError as error:
                 if "domain" not in str(error) and "expected a" not in str(error):

@@ -14,7 +14,9 @@ from gdviz.experiments.study import Study
 from gdviz.optim.digits import two_digits
 from gdviz.optim.model import LinearModel
 
-_AFRESH = {"start": (), "l1": (0.0,), "l2": (0.0,)}
+_NO_START_OR_PENALTY = {"start": (), "l1": (0.0,), "l2": (0.0,)}
+_TINY_L1 = (1e-30,)
+"""It changes no fit, but gives the problem a penalty, which tells how each weight is counted."""
 
 
 def _held_out_loss(problem: Problem) -> float:
@@ -28,7 +30,7 @@ def _held_out_loss(problem: Problem) -> float:
     return float(loss.loss.compare(rows.y, model.predict(best, rows.x)))
 
 
-def _with(study: Study, terms: int | None = None, **changes: Any) -> Problem:
+def _problem_with(study: Study, terms: int | None = None, **changes: Any) -> Problem:
     return study.problem.with_model_of(replace(study.settings, **changes), terms)
 
 
@@ -43,7 +45,7 @@ def range_of_degrees(study: Study) -> Study:
     degree, high = own.trace.degree, min(AUTOMATIC_DEGREE, highest_degree(own.data))
     degrees = {1, degree, max(degree, high)}
     if len(degrees) < 3 and (between := range(2, min(max(degrees) - 1, high))):
-        losses = np.array([_held_out_loss(_with(study, degree=(each,))) for each in between])
+        losses = np.array([_held_out_loss(_problem_with(study, degree=(each,))) for each in between])
         degrees.add(between[int((losses <= 1.3 * losses.min()).argmax())])
     # The run that was asked for is kept, because a recipe remembers its η and its steps by its settings.
     runs = [own if each == degree else study.vary(degree=(each,)).runs[0] for each in sorted(degrees)]
@@ -55,7 +57,7 @@ def _has_a_fit_without_penalty(study: Study) -> bool:
     return isinstance(model, LinearModel) and model.has_one_best_fit
 
 
-def _asked(study: Study, name: str) -> list[float] | None:
+def _given_strengths(study: Study, name: str) -> list[float] | None:
     """The strengths that were given; none if no penalty was; None if only the other penalty was."""
     given = sorted(set(getattr(study.settings, name)) - {0})
     return given if given or not any(study.settings.l1 + study.settings.l2) else None
@@ -65,8 +67,8 @@ def _one_digit(values: Array) -> list[float]:
     return sorted({float(f"{value:.1g}") for value in values if value > 0})
 
 
-def _pulls(problem: Problem) -> Array:
-    """How hard the loss alone pulls on each weight, when all are zero. An L1 of more holds them there."""
+def _slopes_at_zero(problem: Problem) -> Array:
+    """The size of the loss's slope for each weight, when all are zero. A larger L1 keeps them at zero."""
     loss, model = problem.loss, problem.model
     flat = np.eye(model.dimensions)[0] * model.target.mean() * (model.intercept == "learn")
     assert loss.penalty
@@ -76,7 +78,7 @@ def _pulls(problem: Problem) -> Array:
 
 def _halving_l2(study: Study, terms: int | None = None, **changes: Any) -> float:
     """Roughly the L2 that would halve a typical weight."""
-    problem = _with(study, terms, **changes | {"l1": (1e-30,), "l2": (0.0,)})
+    problem = _problem_with(study, terms, **changes | {"l1": _TINY_L1, "l2": (0.0,)})
     model, penalty = problem.model, problem.loss.penalty
     assert penalty
     counted = penalty.weighing > 0
@@ -84,17 +86,17 @@ def _halving_l2(study: Study, terms: int | None = None, **changes: Any) -> float
     return float(np.median(variances) * problem.objective.baseline / model.y.var()) or 1.0
 
 
-def _up_to_a_zero(study: Study, terms: int | None = None, **changes: Any) -> tuple[Array, int]:
+def _l1_options(study: Study, terms: int | None = None, **changes: Any) -> tuple[Array, int]:
     """Rising strengths of L1, and the first of them that holds a weight at zero."""
-    strongest = _pulls(_with(study, terms, **changes, l1=(1e-30,))).max() or 1.0
+    strongest = _slopes_at_zero(_problem_with(study, terms, **changes, l1=_TINY_L1)).max() or 1.0
     options = two_digits(strongest * np.linspace(0.04, 0.92, 23))
-    problems = (_with(study, terms, **changes, l1=(each,)) for each in options.tolist())
+    problems = (_problem_with(study, terms, **changes, l1=(each,)) for each in options.tolist())
     zeros = (index for index, each in enumerate(problems) if not each.objective.minimum.all())
     return options, next(zeros, len(options) - 1)
 
 
 def _each_strength(study: Study, name: str, strengths: list[float], **changes: Any) -> Study:
-    common = first_of_each(study) | _AFRESH | changes
+    common = first_of_each(study) | _NO_START_OR_PENALTY | changes
     runs = [study.vary(**common | {name: (strength,)}).runs[0] for strength in strengths]
     return study.of(*(replace(run, known_by=(name,), style=0) for run in runs))
 
@@ -102,20 +104,22 @@ def _each_strength(study: Study, name: str, strengths: list[float], **changes: A
 def growing_penalty(study: Study, name: str) -> Study | None:
     """No penalty, and then ever more of "l1" or "l2"."""
     is_determined = _has_a_fit_without_penalty(study)
-    if (strengths := _asked(study, name)) is None or (name == "l1" and not is_determined):
+    if (strengths := _given_strengths(study, name)) is None or (name == "l1" and not is_determined):
         return None
-    # Where gdviz chooses, L2 has shown the fit with no penalty, beside whose weights L1's could not be seen.
+    # Automatic L1 strengths omit zero, because unpenalized weights would dwarf the rest, and L2 shows them.
     has_zero = is_determined and bool(strengths or name == "l2")
     if not strengths and name == "l1" and study.runs[0].trace.degree > 1:
-        strengths = _one_digit(_pulls(_with(study, l1=(1e-30,))).max() * np.array([0.002, 0.006, 0.02]))
+        strengths = _one_digit(
+            _slopes_at_zero(_problem_with(study, l1=_TINY_L1)).max() * np.array([0.002, 0.006, 0.02])
+        )
     elif not strengths and name == "l1":
-        l1s, first = _up_to_a_zero(study)
+        l1s, first = _l1_options(study)
         last = min(max(first + 1, 10), len(l1s) - 1)
         strengths = sorted({*l1s[[0, last // 2, last]].tolist()})
     elif not strengths:
         unit = 10.0 ** np.round(np.log10(_halving_l2(study)))
         options = _one_digit(unit * np.geomspace(1e-5, 0.1, 5))
-        best = min(options, key=lambda strength: _held_out_loss(_with(study, l2=(strength,))))
+        best = min(options, key=lambda strength: _held_out_loss(_problem_with(study, l2=(strength,))))
         other = best / 100 if best > 1e-4 * unit else np.sqrt(best * unit)
         is_curved = study.runs[0].trace.degree > 1
         strengths = _one_digit(np.array([other, best, unit]) if is_curved else unit * np.array([0.1, 1, 10]))
@@ -123,20 +127,22 @@ def growing_penalty(study: Study, name: str) -> Study | None:
 
 
 def two_weights(study: Study, name: str) -> Study | None:
-    """The same with only the first two terms, whose loss can be drawn as a map."""
+    """A growing penalty on only the first two terms, whose loss can be drawn as a map."""
     data = study.runs[0].data
     has_two = len(data.x_names) > 1 or highest_degree(data) > 1
-    if (strengths := _asked(study, name)) is None or not (has_two and _has_a_fit_without_penalty(study)):
+    if (strengths := _given_strengths(study, name)) is None or not (
+        has_two and _has_a_fit_without_penalty(study)
+    ):
         return None
     changes = {"degree": (1 if len(data.x_names) > 1 else 2,), "intercept": "center"}
     if not strengths and name == "l2":
         strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.04, 0.1, 0.25]))
     elif not strengths:
-        options, first = _up_to_a_zero(study, 2, **changes)
+        options, first = _l1_options(study, 2, **changes)
         strengths = sorted(
             {*options[[first // 2, 3 * first // 4, min(first + 1, len(options) - 1)]].tolist()}
         )
-    narrowed = replace(study, problem=_with(study, 2, **changes))
+    narrowed = replace(study, problem=_problem_with(study, 2, **changes))
     return _each_strength(narrowed, name, strengths, **changes)
 
 
@@ -150,5 +156,5 @@ def straight_boundary(study: Study) -> Study | None:
     ):
         return None
     usual = {"optimizer": ("gd",), "eta": ("good",), "batch_size": ("full",), "schedule": ("constant",)}
-    changes = first_of_each(study) | NO_STOPPING | _AFRESH | usual | AUTOMATIC_LENGTH
+    changes = first_of_each(study) | NO_STOPPING | _NO_START_OR_PENALTY | usual | AUTOMATIC_LENGTH
     return study.vary(**changes | {"model": "logistic"})

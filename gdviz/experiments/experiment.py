@@ -42,7 +42,7 @@ def run_experiment(
     if "batch_size" in request.info.defaults and count == 1 and settings.epochs:
         check_limits(problem, settings.epochs * problem.objective.coordinates.rows)
     rows = problem.objective.coordinates.rows
-    for slow in [each for each in (problem.objective, problem.metric) if each.reads_every_row][:1]:
-        if rows >= _SLOW_ROWS:
-            tell(f"working out {slow.name} on {rows} rows at every step, which takes a while…")
+    slow = [each for each in (problem.objective, problem.metric) if each.reads_every_row]
+    if slow and rows >= _SLOW_ROWS:
+        tell(f"working out {slow[0].name} on {rows} rows at every step, which takes a while…")
     return request, record_study(settings, problem)

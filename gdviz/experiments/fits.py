@@ -13,7 +13,7 @@ from gdviz.data.dataset import Dataset
 from gdviz.errors import GdvizError
 from gdviz.experiments.held_out import HeldOut, split
 from gdviz.experiments.inputs import Inputs, classifies
-from gdviz.experiments.models import Builder, Choice, check_size, highest_degree, term_names
+from gdviz.experiments.models import ModelBuilder, ModelChoice, check_size, highest_degree, term_names
 from gdviz.experiments.problem import BAD_CONDITION, Problem, parameter_names
 from gdviz.optim.basis import term_count
 from gdviz.optim.fitting import objective_of
@@ -39,25 +39,27 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
     data, held_out = split(data, settings.validation, settings.value("seed"))
     if held_out:
         notes.append(f"held out {len(held_out.rows)} rows, and descended on the other {len(data.y)}.")
-    fits = Fits(settings, scene, data, held_out, intercept, path, derived, tuple(notes))
-    return fits.problem(Choice.of(settings, data))
+    builder = ProblemBuilder(settings, scene, data, held_out, intercept, path, derived, tuple(notes))
+    return builder.problem(ModelChoice.of(settings, data))
 
 
 def intercept_for(settings: RunSettings, scene: SceneInfo, data: Dataset, path: Array | None) -> str:
     if settings.intercept or settings.model == "network":
         return settings.intercept or "learn"
-    terms = term_count(Choice.of(settings, data).degree, len(data.x_names))
+    terms = term_count(ModelChoice.of(settings, data).degree, len(data.x_names))
     has_axis_left = terms < max(scene.for_features(terms).parameters, default=terms + 1)
     if path is not None and path.shape[1] == terms:
         return "none"
     if (path is not None and has_axis_left) or settings.model == "logistic":
         return "learn"
-    return "none" if data.start else "learn" if has_axis_left else "center"
+    if data.start:
+        return "none"
+    return "learn" if has_axis_left else "center"
 
 
 @dataclass(frozen=True, eq=False)
-class Fits:
-    """The problems of one data set. The settings that were asked for scale them, whatever is varied."""
+class ProblemBuilder:
+    """It builds a problem for each model of one data set. The original settings decide how all are scaled."""
 
     settings: RunSettings
     scene: SceneInfo
@@ -67,9 +69,9 @@ class Fits:
     path: Array | None
     derived: DerivedValues
     notes: tuple[str, ...]
-    _built: dict[Choice, Problem] = field(default_factory=dict)
+    _built: dict[ModelChoice, Problem] = field(default_factory=dict)
 
-    def problem(self, choice: Choice) -> Problem:
+    def problem(self, choice: ModelChoice) -> Problem:
         if choice not in self._built:
             try:
                 self._built[choice] = self._problem(choice)
@@ -79,14 +81,14 @@ class Fits:
                 ) from None
         return self._built[choice]
 
-    def _problem(self, choice: Choice) -> Problem:
+    def _problem(self, choice: ModelChoice) -> Problem:
         settings, data, notes = self.settings, self.data, list(self.notes)
         loss = "log-loss" if classifies(settings, data) else settings.value("loss")
         # A picture of some weights alone has no axis for the intercept.
         intercept = "center" if choice.terms and self.intercept == "learn" else self.intercept
         _check_for_constants(data, intercept)
         check_size(settings, data, choice.degree)
-        builder = Builder(settings, data, choice, intercept, loss)
+        builder = ModelBuilder(settings, data, choice, intercept, loss)
         model: Model = (
             self._network(builder, notes) if choice.model == "network" else self._linear(builder, notes)
         )
@@ -106,7 +108,9 @@ class Fits:
             names = parameter_names(term_names(data.x_names, builder.powers), intercept)
         start = data.start if intercept != "learn" and model.degree == 1 and not choice.terms else None
         is_askew = (
-            self.scene.starts_askew and self._is_left_open and settings.steps is settings.epochs is None
+            self.scene.starts_askew
+            and self._is_tuned_automatically
+            and settings.steps is settings.epochs is None
         )
         return Problem(
             objective,
@@ -117,7 +121,7 @@ class Fits:
             self.path,
             start,
             data,
-            own_names=names,
+            model_parameters=names,
             held_out=self.held_out,
             choice=choice,
             alternatives=self.problem,
@@ -126,43 +130,48 @@ class Fits:
         )
 
     @property
-    def _is_left_open(self) -> bool:
+    def _is_tuned_automatically(self) -> bool:
         """A number for η, a start and AdamW's decay all mean something else in other coordinates."""
         settings = self.settings
         is_tied = settings.start or settings.path or settings.eta_each or "adamw" in settings.optimizer
         return not is_tied and all(isinstance(eta, str) for eta in settings.eta)
 
-    def _network(self, builder: Builder, notes: list[str]) -> Network:
+    def _network(self, builder: ModelBuilder, notes: list[str]) -> Network:
         def is_of_usual_size(values: Array) -> bool:
             spreads = values.std(axis=0)
             return bool(((np.abs(values.mean(axis=0)) <= 1) & (spreads > 0.3) & (spreads < 3)).all())
 
-        is_open, raw = self._is_left_open and self.settings.scale is None, is_of_usual_size(self.data.x)
-        if is_open and not raw:
+        may_scale = self._is_tuned_automatically and self.settings.scale is None
+        needs_scaling = may_scale and not is_of_usual_size(self.data.x)
+        if needs_scaling:
             notes.append("standardized the features, as a network needs. --scale none keeps them raw.")
         return builder.network(
-            standardized=self.settings.scale == "standard" or (is_open and not raw),
-            scales_output=is_open and not (self.scene.shows_arithmetic or is_of_usual_size(self.data.y)),
+            standardized=self.settings.scale == "standard" or needs_scaling,
+            scales_output=may_scale and not (self.scene.shows_arithmetic or is_of_usual_size(self.data.y)),
         )
 
-    def _linear(self, builder: Builder, notes: list[str]) -> LinearModel:
+    def _linear(self, builder: ModelBuilder, notes: list[str]) -> LinearModel:
         settings, choice, data = self.settings, builder.choice, self.data
         _check_for_one_best_fit(builder)
         is_curved = choice.degree > 1 and not choice.terms
-        if is_curved and self._is_left_open and settings.scale in (None, "standard") and not choice.l1:
+        if (
+            is_curved
+            and self._is_tuned_automatically
+            and settings.scale in (None, "standard")
+            and not choice.l1
+        ):
             notes.append(
                 "the powers of x are too alike to descend on, so the steps are in orthogonal mixtures of "
                 "them. θ is in the data's units. --scale none keeps them raw."
             )
             return builder.linear("orthogonal")
-        if settings.scale or data.start or not self._is_left_open:
+        if settings.scale or data.start or not self._is_tuned_automatically:
             return builder.linear(settings.scale or "none")
         raw, standard = builder.linear("none"), builder.linear("standard")
-        is_narrow = (condition := builder.condition(raw)) > max(
-            BAD_CONDITION, 2 * builder.condition(standard)
-        )
+        condition = builder.condition(raw)
+        is_narrow = condition > max(BAD_CONDITION, 2 * builder.condition(standard))
         scale = "standard" if is_narrow else "none"
-        if choice == Choice.of(settings, data):
+        if choice == ModelChoice.of(settings, data):
             scale = self.derived.value_for(settings, "scale", (), lambda: scale)
         if scale != "standard":
             return raw
@@ -187,7 +196,7 @@ def _check_for_constants(data: Dataset, intercept: str) -> None:
         )
 
 
-def _check_for_one_best_fit(builder: Builder) -> None:
+def _check_for_one_best_fit(builder: ModelBuilder) -> None:
     """An L2 penalty always leaves one."""
     data, choice = builder.data, builder.choice
     if choice.l2 or builder.standardized_powers().has_one_best_fit:

@@ -12,7 +12,7 @@ from gdviz.config.derived import DerivedValues
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import RunSettings
 from gdviz.errors import GdvizError
-from gdviz.experiments.callables import fields_of
+from gdviz.experiments.callables import wrap_callable
 from gdviz.experiments.inputs import Inputs
 from gdviz.experiments.problem import Problem
 from gdviz.formulas.calculus import derivative
@@ -58,7 +58,7 @@ def function_problem(
         surface,
         found.variables,
         derived,
-        (*path_notes, *found.notes, *_survey(surface, bool(settings.range))),
+        (*path_notes, *found.notes, *_check_heights(surface, bool(settings.range))),
         path,
         start,
         formula=found.formula,
@@ -75,14 +75,14 @@ def points_given(settings: RunSettings, path: Array | None) -> list[Array]:
 def function_as_given(settings: RunSettings, scene: SceneInfo, path: Array | None) -> Function:
     """Before a range is chosen for it. Where it leaves its number of variables open, the settings decide."""
     probe = next(iter(points_given(settings, path)), None)
-    counts = (
-        [len(probe)] if probe is not None else [2] if len(settings.range or ()) == 4 else scene.parameters
-    )
-    wanted, anywhere = settings.function, (-1.0, 1.0)
+    counts = (2,) if len(settings.range or ()) == 4 else scene.parameters
+    if probe is not None:
+        counts = (len(probe),)
+    wanted, placeholder_range = settings.function, (-1.0, 1.0)
     if isinstance(wanted, Supplied):
         given = settings.gradient.content if settings.gradient else None
-        values, gradient, variables, notes = fields_of(wanted.content, given, probe, counts)
-        surface = Surface(values, gradient, domain_of(anywhere, variables))
+        values, gradient, variables, notes = wrap_callable(wanted.content, given, probe, counts)
+        surface = Surface(values, gradient, domain_of(placeholder_range, variables))
         return Function(surface, variables, getattr(wanted.content, "__name__", "f"), notes=tuple(notes))
     if settings.gradient is not None:
         raise GdvizError(
@@ -90,7 +90,7 @@ def function_as_given(settings: RunSettings, scene: SceneInfo, path: Array | Non
         )
     if wanted == "hills":
         return Function(Hills(), ("x", "y"), wanted, start=Hills.starts[0], has_own_range=True)
-    forms = NAMED.get(str(wanted)) or [Named(str(wanted), anywhere, ())]
+    forms = NAMED.get(str(wanted)) or [Named(str(wanted), placeholder_range, ())]
     text, ends, start = next((form for form in forms if len(form.start) in counts), forms[0])
     formula = parse(text)
     surface = Surface(*_fields(formula), domain_of(ends, formula.variables))
@@ -102,7 +102,7 @@ def _order_of_values(settings: RunSettings, formula: Formula) -> Iterator[str]:
     if formula.written_order == formula.variables:
         return
     first, second = formula.variables
-    for start in (start for start in settings.start[:1] if len(start) == 2):
+    if settings.start and len(start := settings.start[0]) == 2:
         values = f"{first} = {start[0]:g} and {second} = {start[1]:g}"
         yield f"--start takes the variables in alphabetical order: {values}."
     if len(settings.range or ()) == 4 or settings.path is not None:
@@ -123,7 +123,7 @@ def domain_of(ends: tuple[float, ...], variables: tuple[str, ...]) -> Array:
     return np.resize(np.array(ends, float), (len(variables), 2)).T
 
 
-def _survey(surface: Surface, range_is_given: bool) -> list[str]:
+def _check_heights(surface: Surface, range_is_given: bool) -> list[str]:
     if len(surface.defined) < 9:
         cure = "Check it, and --range." if range_is_given else "Check it, or give a --range in which it has."
         raise GdvizError(f"the function has no finite values where gdviz looked. {cure}")

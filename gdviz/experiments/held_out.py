@@ -18,7 +18,10 @@ class HeldOut:
 
 
 def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldOut | None]:
-    """Training keeps each class and category, and a lone feature's ends, beyond which a curve guesses."""
+    """The training rows and the held-out rows.
+
+    Training keeps a row of each class and category, and a lone feature's ends, so that no curve extrapolates.
+    """
     if not share:
         return data, None
     order = np.random.RandomState(seed).permutation(len(data.y))
@@ -39,8 +42,8 @@ def accuracy(target: Array, scores: Array) -> Array:
     return np.asarray(((scores >= -1e-6) == (target == 1)).mean(axis=-1))
 
 
-def scored(trace: Trace, objective: ModelObjective, held_out: HeldOut | None) -> Trace:
-    """With what is watched at every step, but not descended."""
+def with_scores(trace: Trace, objective: ModelObjective, held_out: HeldOut | None) -> Trace:
+    """The trace with its accuracy and its held-out loss at every step, where those apply."""
     model, scores = objective.model, dict[str, Array]()
     with np.errstate(all="ignore"):
         if model.classifies:

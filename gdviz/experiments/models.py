@@ -16,13 +16,13 @@ from gdviz.optim.penalty import Penalty
 from gdviz.phrases import superscript
 
 MOST_TERMS, MOST_NETWORK_PARAMETERS, MOST_VALUES = 300, 5000, 50_000_000
-"""The last is of rows × terms, or of rows × units."""
+"""The last one limits rows × terms, or rows × units."""
 AUTOMATIC_DEGREE = 10
-_MEAN_BENDS = {"log-loss": 0.06, "half-mse": 0.5}
+_MEAN_CURVATURES = {"log-loss": 0.06, "half-mse": 0.5}
 """Roughly, half the second derivative of a row's loss."""
 
 
-class Choice(NamedTuple):
+class ModelChoice(NamedTuple):
     """What tells apart the models of one data set."""
 
     model: str
@@ -33,8 +33,8 @@ class Choice(NamedTuple):
     """Only so many of the first terms are used."""
 
     @classmethod
-    def of(cls, settings: RunSettings, data: Dataset) -> "Choice":
-        """That of the first run. "auto" is a degree high enough to overfit a lone feature."""
+    def of(cls, settings: RunSettings, data: Dataset) -> "ModelChoice":
+        """The first run's model. "auto" is a degree high enough to overfit a lone feature."""
         degree = settings.degree[0]
         if isinstance(degree, str):
             degree = min(AUTOMATIC_DEGREE, highest_degree(data)) if len(data.x_names) == 1 else 1
@@ -42,7 +42,7 @@ class Choice(NamedTuple):
 
 
 def highest_degree(data: Dataset) -> int:
-    """That of the curve which can pass through every distinct x."""
+    """The degree of a curve that can pass through every distinct x."""
     return max(1, len(np.unique(data.x[:, 0])) - 1)
 
 
@@ -62,7 +62,7 @@ def term_names(names: tuple[str, ...], powers: list[tuple[int, ...]]) -> tuple[s
 
 
 def check_size(settings: RunSettings, data: Dataset, degree: int) -> None:
-    """Before anything is worked out."""
+    """Refuse a model that is too large, before any time is spent on it."""
     rows, features = data.x.shape
     if settings.model == "network":
         layers = layers_of(settings, data)
@@ -92,12 +92,12 @@ def check_size(settings: RunSettings, data: Dataset, degree: int) -> None:
 
 
 @dataclass(frozen=True)
-class Builder:
+class ModelBuilder:
     """It makes one choice's model in any coordinates. What is minimized is the same in all."""
 
     settings: RunSettings
     data: Dataset
-    choice: Choice
+    choice: ModelChoice
     intercept: str
     loss: str
 
@@ -145,15 +145,17 @@ class Builder:
         """The ratio of the steepest to the flattest curvature, were the loss a mean square."""
         if not self.choice.l2 or not (penalty := self.penalty(model)):
             return model.condition
-        return float(np.linalg.cond(np.vstack([model.root, penalty.root / np.sqrt(2 * self._bend)])) ** 2)
+        return float(
+            np.linalg.cond(np.vstack([model.root, penalty.root / np.sqrt(2 * self._loss_curvature)])) ** 2
+        )
 
     @property
-    def _bend(self) -> float:
-        return len(self.data.y) if self.loss == "sse" else _MEAN_BENDS.get(self.loss, 1.0)
+    def _loss_curvature(self) -> float:
+        return len(self.data.y) if self.loss == "sse" else _MEAN_CURVATURES.get(self.loss, 1.0)
 
     def _ridge(self) -> Array | None:
         if not self.choice.l2:
             return None
         centred, standardized = self.intercept != "none", self.settings.scale == "standard"
         units = Basis(self.data.x, self.powers, centred=centred, standardized=standardized).spread
-        return np.asarray(np.sqrt(self.choice.l2 / self._bend) * units)
+        return np.asarray(np.sqrt(self.choice.l2 / self._loss_curvature) * units)

@@ -19,7 +19,7 @@ from gdviz.optim.trace import Trace
 STEPS_FOR_A_STOPPING_RULE = 10_000
 MOST_RECORDED_VALUES = 20_000_000
 MOST_ROW_PASSES = 50_000_000_000
-"""Of rows × steps, for a loss that needs every row at every step."""
+"""The limit on rows × steps, for a loss that needs every row at every step."""
 
 
 class Plan(NamedTuple):
@@ -47,11 +47,11 @@ class Plan(NamedTuple):
                 stopping=stopping,
                 parameters=problem.parameters,
             )
-            problem.recorded[key] = problem.described(trace)
+            problem.recorded[key] = problem.with_model_details(trace)
         return problem.recorded[key]
 
 
-def lengths_of(
+def step_counts(
     plans: list[Plan], settings: RunSettings, objective: Objective, stopping: Stopping
 ) -> list[int]:
     """Each run's number of steps. Runs get the same steps or epochs, but one that blows up is cut short."""

@@ -10,8 +10,8 @@ from gdviz.arrays import Array
 from gdviz.config.derived import DerivedValues
 from gdviz.config.settings import RunSettings
 from gdviz.data.dataset import Dataset
-from gdviz.experiments.held_out import HeldOut, scored
-from gdviz.experiments.models import Choice
+from gdviz.experiments.held_out import HeldOut, with_scores
+from gdviz.experiments.models import ModelChoice
 from gdviz.formulas.parser import Formula
 from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.model import LinearModel, Model
@@ -42,11 +42,11 @@ class Problem:
     function_text: str = ""
     has_own_range: bool = True
     """Whether the bounds were given or come with a name, and so may not grow to hold a run."""
-    own_names: tuple[str, ...] = ()
-    """Those of a model's parameters."""
+    model_parameters: tuple[str, ...] = ()
+    """The names of a model's parameters. Empty for a function."""
     held_out: HeldOut | None = None
-    choice: Choice | None = None
-    alternatives: Callable[[Choice], "Problem"] | None = None
+    choice: ModelChoice | None = None
+    alternatives: Callable[[ModelChoice], "Problem"] | None = None
     """It gives the problems of other models of the same rows."""
     starts_askew: bool = False
     has_standard_weights: bool = False
@@ -72,24 +72,24 @@ class Problem:
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        return self.own_names or self.variables
+        return self.model_parameters or self.variables
 
     def with_model_of(self, settings: RunSettings, terms: int | None = None) -> "Problem":
-        """With the first of the settings' degrees and penalties."""
+        """The problem of the same rows, with the settings' first degree and first penalty."""
         if self.data is None or self.choice is None or self.alternatives is None:
             return self
-        choice = Choice.of(settings, self.data)._replace(terms=terms or self.choice.terms)
+        choice = ModelChoice.of(settings, self.data)._replace(terms=terms or self.choice.terms)
         return self if choice == self.choice else self.alternatives(choice)
 
-    def described(self, trace: Trace) -> Trace:
-        """With its model, and with what is only watched."""
+    def with_model_details(self, trace: Trace) -> Trace:
+        """The trace with its model's settings, its accuracy and its held-out loss."""
         if self.data is None or self.choice is None:
             return trace
         model, (name, degree, l1, l2, _) = self.model, self.choice
         trace = replace(trace, model=name, degree=degree, l1=l1, l2=l2, classes=self.data.classes)
         if isinstance(model, Network):
             trace = replace(trace, hidden=model.layers.sizes[1:-1], activation=model.layers.activation)
-        return scored(trace, self.loss, self.held_out)
+        return with_scores(trace, self.loss, self.held_out)
 
     def usual_start(self, seed: int = 0) -> Array:
         if isinstance(self.objective, Surface):

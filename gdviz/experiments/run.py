@@ -81,7 +81,7 @@ class Run:
 
     @cached_property
     def starts_at_minimum(self) -> bool:
-        """Or on level ground of another kind."""
+        """Also true at any other point where the gradient is zero."""
         return begins_at_rest(self.objective, self.trace.position[0]) or not self.slope(0).any()
 
     @cached_property

@@ -9,12 +9,9 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.parsers import Supplied
-from gdviz.config.settings import (
-    COMPARABLE,
-    RunSettings,
-)
+from gdviz.config.settings import COMPARABLE, RunSettings
 from gdviz.experiments.notes import notes_on
-from gdviz.experiments.plans import Plan, check_limits, lengths_of, rows_in_a_batch
+from gdviz.experiments.plans import Plan, check_limits, rows_in_a_batch, step_counts
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.run import Run
 from gdviz.optim import tuning
@@ -51,17 +48,17 @@ class Study:
     def one_by_one(self) -> list["Study"]:
         """Each run of a comparison of one setting as a study of its own, η from small to large."""
         (name,) = self.runs[0].known_by
-        pairs = sorted(
-            zip(getattr(self.settings, name), self.runs, strict=True),
-            key=lambda pair: pair[1].eta * (name == "eta"),
-        )
-        alone: list[tuple[dict[str, Any], Run]] = [({name: (value,)}, run) for value, run in pairs]
-        for change, run in alone if self.settings.eta_each else ():
-            change |= {"eta": (run.eta,), "eta_each": None}
-        return [
-            Study(replace(self.settings, **change), run.problem, (replace(run, known_by=()),), self.notes)
-            for change, run in alone
-        ]
+        pairs = list(zip(getattr(self.settings, name), self.runs, strict=True))
+        if name == "eta":
+            pairs.sort(key=lambda pair: pair[1].eta)
+        studies = []
+        for value, run in pairs:
+            changes: dict[str, Any] = {name: (value,)}
+            if self.settings.eta_each:
+                changes |= {"eta": (run.eta,), "eta_each": None}
+            alone = replace(run, known_by=())
+            studies.append(Study(replace(self.settings, **changes), run.problem, (alone,), self.notes))
+        return studies
 
     @property
     def compares(self) -> bool:
@@ -111,7 +108,7 @@ def _study(settings: RunSettings, problem: Problem) -> Study:
 
 
 def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) -> tuple[list[Run], list[str]]:
-    """Those of one model, and notes."""
+    """The runs of one model, and notes on them."""
     objective, rows = problem.objective, problem.objective.coordinates.rows
     notes = list(problem.notes)
     batchings = [
@@ -148,7 +145,7 @@ def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) ->
         )
     ]
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
-    work_out = partial(lengths_of, plans, settings, objective, stopping)
+    work_out = partial(step_counts, plans, settings, objective, stopping)
     left_open = settings.steps is None and settings.epochs is None
     lengths = (
         problem.derived.value_for(settings, "steps", (len(plans),), work_out) if left_open else work_out()

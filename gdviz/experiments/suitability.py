@@ -15,7 +15,7 @@ from gdviz.experiments.fits import intercept_for
 from gdviz.experiments.functions import domain_of, function_as_given
 from gdviz.experiments.held_out import split
 from gdviz.experiments.inputs import Inputs, classifies
-from gdviz.experiments.models import MOST_TERMS, Choice, check_size, layers_of, term_names
+from gdviz.experiments.models import MOST_TERMS, ModelChoice, check_size, layers_of, term_names
 from gdviz.experiments.plans import rows_in_a_batch
 from gdviz.experiments.problem import parameter_names
 from gdviz.optim.basis import powers_up_to
@@ -23,32 +23,33 @@ from gdviz.optim.model import LinearModel
 
 
 def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> Iterator[Conflict]:
-    """Each may take it for granted that there was none before it."""
+    """The caller stops at the first conflict, so each check may assume that the earlier ones passed."""
     path, rows = inputs.path(settings)[0], 0
     if settings.function is None:
         data = inputs.dataset(settings)
         intercept, rows = intercept_for(settings, scene, data, path), len(data.y)
-        yield from _with_the_loss(settings, data)
-        yield from _with_the_features(
+        yield from _loss_conflicts(settings, data)
+        yield from _feature_conflicts(
             scene.for_features(_parameters_drawn(settings, data)), data, intercept, settings.model
         )
-        yield from _with_a_tiny_network(settings, scene, data) if scene.shows_arithmetic else ()
-        yield from _with_the_labels(getattr(settings, "label", ()), data)
-        yield from _with_the_new_x(getattr(settings, "predict", None), data)
+        if scene.shows_arithmetic:
+            yield from _worked_network_conflicts(settings, scene, data)
+        yield from _label_conflicts(getattr(settings, "label", ()), data)
+        yield from _predict_conflicts(getattr(settings, "predict", None), data)
         for degree in settings.degree if settings.start or path is not None else ():
             names = _names(replace(settings, degree=(degree,)), data)
-            yield from _with_the_parameters(
+            yield from _start_and_path_conflicts(
                 settings, names, "none" if settings.model == "network" else intercept, path
             )
         if path is not None and intercept == "center" and settings.degree == (1,):
-            yield from _with_a_centred_intercept(
+            yield from _centred_path_conflicts(
                 data, path[: None if settings.steps is None else settings.steps + 1]
             )
     else:
         variables = function_as_given(settings, scene, path).variables
-        yield from _with_the_variables(scene, variables)
-        yield from _with_the_parameters(settings, variables, "none", path)
-        yield from _with_the_range(settings, variables, path)
+        yield from _variable_conflicts(scene, variables)
+        yield from _start_and_path_conflicts(settings, variables, "none", path)
+        yield from _range_conflicts(settings, variables, path)
     uses_batches = any(rows_in_a_batch(size, rows) < rows for size in settings.batch_size)
     for name in ("order", "seed"):
         has_a_use = uses_batches or bool({name, "batch_size"} & scene.defaults.keys())
@@ -59,7 +60,7 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
 
 def _names(settings: RunSettings, data: Dataset) -> tuple[str, ...]:
     """Of a network's parameters, or of another model's terms."""
-    degree = Choice.of(settings, split(data, settings.validation, settings.value("seed"))[0]).degree
+    degree = ModelChoice.of(settings, split(data, settings.validation, settings.value("seed"))[0]).degree
     check_size(settings, data, degree)
     if settings.model == "network":
         return layers_of(settings, data).names(data.x_names)
@@ -67,13 +68,13 @@ def _names(settings: RunSettings, data: Dataset) -> tuple[str, ...]:
 
 
 def _parameters_drawn(settings: RunSettings, data: Dataset) -> int:
-    """Those that need an axis. A curve or a network has more than any surface can show."""
+    """How many parameters need an axis. A curve or a network has more than any surface can show."""
     if settings.model == "network" or settings.degree != (1,):
         return MOST_TERMS
     return len(data.x_names) + (settings.model == "logistic" and settings.intercept != "none")
 
 
-def _with_the_loss(settings: RunSettings, data: Dataset) -> Iterator[Conflict]:
+def _loss_conflicts(settings: RunSettings, data: Dataset) -> Iterator[Conflict]:
     for name in ("loss", "metric"):
         if (loss := getattr(settings, name)) not in (None, "log-loss") and classifies(settings, data):
             yield no_effect(name, f"{loss} does not suit two classes, which have the log-loss. Leave it out.")
@@ -84,7 +85,7 @@ def _with_the_loss(settings: RunSettings, data: Dataset) -> Iterator[Conflict]:
             yield no_effect(name, f"log-loss is for two classes. {cure}.")
 
 
-def _with_a_tiny_network(settings: RunSettings, scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:
+def _worked_network_conflicts(settings: RunSettings, scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:
     if len(hidden := settings.value("hidden")) > 1 or hidden[0] > 3:
         yield Conflict(
             f"{scene.name} works through one hidden layer of up to 3 units. Lower --hidden, or use network.",
@@ -98,7 +99,7 @@ def _with_a_tiny_network(settings: RunSettings, scene: SceneInfo, data: Dataset)
         yield Conflict(f"{scene.name} works through a step. Give --{name} 1 or more.", (name,))
 
 
-def _with_the_features(scene: SceneInfo, data: Dataset, intercept: str, model: str) -> Iterator[Conflict]:
+def _feature_conflicts(scene: SceneInfo, data: Dataset, intercept: str, model: str) -> Iterator[Conflict]:
     features = len(data.x_names)
     most = min(max(scene.features, default=features), max(scene.parameters, default=features))
     if features > most:
@@ -130,7 +131,7 @@ def _with_the_features(scene: SceneInfo, data: Dataset, intercept: str, model: s
         )
 
 
-def _with_the_labels(labels: Iterable[str], data: Dataset) -> Iterator[Conflict]:
+def _label_conflicts(labels: Iterable[str], data: Dataset) -> Iterator[Conflict]:
     names = (*data.x_names, data.y_name)
     for column in (label.partition("=")[0] for label in labels):
         if folded(column) not in map(folded, names):
@@ -140,7 +141,7 @@ def _with_the_labels(labels: Iterable[str], data: Dataset) -> Iterator[Conflict]
             )
 
 
-def _with_the_new_x(new: tuple[float, ...] | None, data: Dataset) -> Iterator[Conflict]:
+def _predict_conflicts(new: tuple[float, ...] | None, data: Dataset) -> Iterator[Conflict]:
     if new is None:
         return
     if len(new) != len(data.x_names):
@@ -155,7 +156,7 @@ def _with_the_new_x(new: tuple[float, ...] | None, data: Dataset) -> Iterator[Co
         )
 
 
-def _with_the_variables(scene: SceneInfo, variables: tuple[str, ...]) -> Iterator[Conflict]:
+def _variable_conflicts(scene: SceneInfo, variables: tuple[str, ...]) -> Iterator[Conflict]:
     if scene.parameters and len(variables) not in scene.parameters:
         has, cure = ("one variable", "parabola") if len(variables) == 1 else ("two variables", "bowl")
         yield Conflict(
@@ -164,7 +165,7 @@ def _with_the_variables(scene: SceneInfo, variables: tuple[str, ...]) -> Iterato
         )
 
 
-def _with_the_parameters(
+def _start_and_path_conflicts(
     settings: RunSettings, variables: tuple[str, ...], intercept: str, path: Array | None
 ) -> Iterator[Conflict]:
     names = parameter_names(variables, intercept)
@@ -188,7 +189,7 @@ def _listed(names: tuple[str, ...]) -> str:
     return ", ".join(names[:12]) + (" and more" if len(names) > 12 else "")
 
 
-def _with_a_centred_intercept(data: Dataset, path: Array) -> Iterator[Conflict]:
+def _centred_path_conflicts(data: Dataset, path: Array) -> Iterator[Conflict]:
     if not np.allclose(LinearModel(data.x, data.y, "center").theta(path[:, 1:]), path, atol=0):
         yield Conflict(
             "this scene has no axis left for the path's intercept. Use a scene that has, such as plane.",
@@ -196,7 +197,7 @@ def _with_a_centred_intercept(data: Dataset, path: Array) -> Iterator[Conflict]:
         )
 
 
-def _with_the_range(
+def _range_conflicts(
     settings: RunSettings, variables: tuple[str, ...], path: Array | None
 ) -> Iterator[Conflict]:
     if settings.range is None:
