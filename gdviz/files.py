@@ -25,15 +25,15 @@ def home_expanded(name: str | PathLike[str]) -> Path:
 def digest(path: Path) -> str | None:
     """A file's SHA-256, or None if it is not a file that can be read."""
     try:
-        return (
-            _digest(path.absolute(), path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
-        )
-    except OSError:
+        status = path.stat()
+        return _digest(path.absolute(), status.st_mtime_ns, status.st_size) if path.is_file() else None
+    except (OSError, ValueError):
         return None
 
 
 @lru_cache(maxsize=16)
 def _digest(path: Path, *_state: int) -> str:
+    """The file's time and size are arguments so that the cache misses when it changes."""
     with path.open("rb") as file:
         return file_digest(file, "sha256").hexdigest()
 

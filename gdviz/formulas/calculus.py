@@ -15,10 +15,11 @@ def _number(value: float) -> Node:
 _ZERO, _ONE, _TWO = map(_number, range(3))
 
 
-def _plain(node: Node) -> float | None:
+def _as_number(node: Node) -> float | None:
     """Its value, if it is just a number."""
-    inner = node.parts[0] if node.kind == "negative" else node
-    return None if inner.kind != "number" else inner.value if inner is node else -inner.value
+    if node.kind == "negative" and node.parts[0].kind == "number":
+        return -float(node.parts[0].value)
+    return float(node.value) if node.kind == "number" else None
 
 
 def _call(name: str, *parts: Node) -> Node:
@@ -26,13 +27,13 @@ def _call(name: str, *parts: Node) -> Node:
 
 
 def _negative(node: Node) -> Node:
-    return (
-        node if _plain(node) == 0 else node.parts[0] if node.kind == "negative" else _call("negative", node)
-    )
+    if _as_number(node) == 0:
+        return node
+    return node.parts[0] if node.kind == "negative" else _call("negative", node)
 
 
 def _plus(first: Node, second: Node) -> Node:
-    left, right = _plain(first), _plain(second)
+    left, right = _as_number(first), _as_number(second)
     if left == 0 or right == 0:
         return second if left == 0 else first
     if left is not None and right is not None:
@@ -46,12 +47,12 @@ def _minus(first: Node, second: Node) -> Node:
 
 def _factored(node: Node) -> tuple[float, Node | None]:
     """Its leading number, and the rest."""
-    if (value := _plain(node)) is not None:
+    if (value := _as_number(node)) is not None:
         return value, None
     if node.kind == "negative":
         factor, rest = _factored(node.parts[0])
         return -factor, rest
-    if node.kind == "*" and (value := _plain(node.parts[0])) is not None:
+    if node.kind == "*" and (value := _as_number(node.parts[0])) is not None:
         return value, node.parts[1]
     return 1.0, node
 
@@ -70,25 +71,27 @@ def _times(first: Node, second: Node) -> Node:
 def _over(top: Node, bottom: Node) -> Node:
     if top.kind == "negative":
         return _negative(_call("/", top.parts[0], bottom))
-    return top if _plain(top) == 0 else _call("/", top, bottom)
+    return top if _as_number(top) == 0 else _call("/", top, bottom)
 
 
 def _power(base: Node, exponent: Node) -> Node:
-    value = _plain(exponent)
-    return _ONE if value == 0 else base if value == 1 else _call("^", base, exponent)
+    value = _as_number(exponent)
+    if value == 0:
+        return _ONE
+    return base if value == 1 else _call("^", base, exponent)
 
 
 def _square(node: Node) -> Node:
     return _power(node, _TWO)
 
 
-_CHAIN: dict[str, Callable[[Node, Node], Node]] = {
+_CHAIN_RULES: dict[str, Callable[[Node, Node], Node]] = {
     "negative": lambda u, du: _negative(du),
     "sin": lambda u, du: _times(du, _call("cos", u)),
     "cos": lambda u, du: _negative(_times(du, _call("sin", u))),
     "tan": lambda u, du: _over(du, _square(_call("cos", u))),
     "arcsin": lambda u, du: _over(du, _call("sqrt", _minus(_ONE, _square(u)))),
-    "arccos": lambda u, du: _negative(_CHAIN["arcsin"](u, du)),
+    "arccos": lambda u, du: _negative(_CHAIN_RULES["arcsin"](u, du)),
     "arctan": lambda u, du: _over(du, _plus(_ONE, _square(u))),
     "sinh": lambda u, du: _times(du, _call("cosh", u)),
     "cosh": lambda u, du: _times(du, _call("sinh", u)),
@@ -109,16 +112,16 @@ def derivative(tree: Node, variable: str) -> Node:
     slopes: dict[Node, Node] = {}
     for node in in_order([tree]):
         inner = [slopes[part] for part in node.parts]
-        if all(_plain(slope) == 0 for slope in inner):
+        if all(_as_number(slope) == 0 for slope in inner):
             slopes[node] = _ONE if (node.kind, node.value) == ("variable", variable) else _ZERO
-        elif node.kind in _CHAIN:
-            slopes[node] = _CHAIN[node.kind](node.parts[0], inner[0])
+        elif node.kind in _CHAIN_RULES:
+            slopes[node] = _CHAIN_RULES[node.kind](node.parts[0], inner[0])
         else:
-            slopes[node] = _of_two(node, *inner)
+            slopes[node] = _binary_derivative(node, *inner)
     return slopes[tree]
 
 
-def _of_two(node: Node, du: Node, dv: Node) -> Node:
+def _binary_derivative(node: Node, du: Node, dv: Node) -> Node:
     u, v = node.parts
     match node.kind:
         case "+":
@@ -127,7 +130,7 @@ def _of_two(node: Node, du: Node, dv: Node) -> Node:
             return _minus(du, dv)
         case "*":
             return _plus(_times(du, v), _times(u, dv))
-        case "/" if _plain(dv) == 0:
+        case "/" if _as_number(dv) == 0:
             return _over(du, v)
         case "/":
             return _over(_minus(_times(du, v), _times(u, dv)), _square(v))
@@ -135,5 +138,6 @@ def _of_two(node: Node, du: Node, dv: Node) -> Node:
             along_base = _times(_times(v, du), _power(u, _minus(v, _ONE)))
             logarithm = _ONE if (u.kind, u.value) == ("constant", "e") else _call("ln", u)
             return _plus(along_base, _times(_times(dv, node), logarithm))
+    # max(u, v) is (u + v + |u − v|) / 2, and min(u, v) is (u + v − |u − v|) / 2.
     jump = _times(_minus(du, dv), _call("sign", _call("-", u, v)))
     return _over((_plus if node.kind == "max" else _minus)(_plus(du, dv), jump), _TWO)

@@ -13,7 +13,7 @@ from gdviz.formulas.tree import CONSTANTS, FUNCTIONS, Node, in_order
 LONGEST_FORMULA, DEEPEST_NESTING = 300, 20
 GREEK = {"alpha": "α", "beta": "β", "gamma": "γ", "theta": "θ", "lambda": "λ", "phi": "φ", "omega": "ω"}
 
-_OTHER_NAMES = {
+_ALIASES = {
     "log": "ln",
     "sen": "sin",
     "tg": "tan",
@@ -22,8 +22,8 @@ _OTHER_NAMES = {
     "raiz": "sqrt",
     "sgn": "sign",
 }
-_OTHER_NAMES |= {"asin": "arcsin", "arcsen": "arcsin", "acos": "arccos", "atan": "arctan", "arctg": "arctan"}
-_NAMES = sorted([*FUNCTIONS, *_OTHER_NAMES, *GREEK, "pi", "frac"], key=len, reverse=True)
+_ALIASES |= {"asin": "arcsin", "arcsen": "arcsin", "acos": "arccos", "atan": "arctan", "arctg": "arctan"}
+_NAMES = sorted([*FUNCTIONS, *_ALIASES, *GREEK, "pi", "frac"], key=len, reverse=True)
 _SPELLINGS = {"**": "^", "π": " pi ", "√": " sqrt ", "\\cdot": "*", "\\left": "", "\\right": ""}
 _SPELLINGS |= {"\\times": "*", "\\,": " ", "\\;": " ", "\\dfrac": "\\frac", "\\tfrac": "\\frac", "\\": " "}
 _SPELLINGS |= dict(zip("−–·×⋅÷[]{}ˆ", "--***/()()^", strict=True)) | {
@@ -50,9 +50,9 @@ class Formula:
 def parse(text: str) -> Formula:
     if len(text) > LONGEST_FORMULA:
         raise ValueError(f"A formula may have at most {LONGEST_FORMULA} characters.")
-    heading, body = _plain(text)
+    heading, body = _normalized(text)
     tokens = list(_tokens(body))
-    tree = (parser := _Parser(tokens)).whole()
+    tree = (parser := _Parser(tokens)).parse()
     variables = sorted({node.value for node in in_order([tree]) if node.kind == "variable"})
     if not variables:
         raise ValueError("It has no variable, so there is nothing to descend. Try x^2.")
@@ -81,7 +81,7 @@ def _possible_powers(text: str, variables: list[str]) -> Iterator[str]:
         )
 
 
-def _plain(text: str) -> tuple[str, str]:
+def _normalized(text: str) -> tuple[str, str]:
     """Any heading such as f(x) =, and the formula itself."""
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda raised: f"^({raised[0].translate(_RAISED)})", text)
     text = unicodedata.normalize("NFKC", text).lower().strip("$ ")
@@ -128,7 +128,7 @@ def _word(word: str, index: str, *, called: bool) -> Iterator[Node]:
     if word + index in FUNCTIONS:
         word, index = word + index, ""
     pieces = re.findall("|".join([*_NAMES, "."]), word)
-    kinds = [_OTHER_NAMES.get(piece, piece) for piece in pieces]
+    kinds = [_ALIASES.get(piece, piece) for piece in pieces]
     unusual = [piece for piece in pieces if len(piece) == 1 and piece not in "xyzwe"]
     after_function = called and kinds[-1] not in FUNCTIONS and any(kind in FUNCTIONS for kind in kinds)
     if after_function or (
@@ -175,7 +175,7 @@ class _Parser:
         self._depth -= 1
         return node
 
-    def whole(self) -> Node:
+    def parse(self) -> Node:
         tree = self._sum()
         if self._next != "end":
             raise self._fault(

@@ -7,7 +7,7 @@ from gdviz.formulas.tree import Node, in_order
 
 _MOST_NODES, _DEEPEST = 150, 5
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_RANKS = {"+": _SUM, "-": _SUM, "negative": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
+_PRECEDENCE = {"+": _SUM, "-": _SUM, "negative": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _SHOWN = {"log10": r"\log_{10}", "log2": r"\log_2"}
 
 
@@ -25,7 +25,7 @@ def terms(tree: Node, mark: str) -> list[tuple[str, str]] | None:
         # mathtext's time grows steeply with nesting.
         flat = node.kind in ("+", "-", "*", "negative")
         nested = [
-            depths[part] + (not flat or _RANKS.get(part.kind) == _SUM != _RANKS[node.kind])
+            depths[part] + (not flat or _PRECEDENCE.get(part.kind) == _SUM != _PRECEDENCE[node.kind])
             for part in node.parts
         ]
         depths[node] = max(nested, default=0)
@@ -35,7 +35,7 @@ def terms(tree: Node, mark: str) -> list[tuple[str, str]] | None:
     while tree.kind in ("+", "-"):
         found.append((tree.kind, _later_term(tree, mark)))
         tree = tree.parts[0]
-    found.append(("", _written(tree, mark)))
+    found.append(("", _mathtext(tree, mark)))
     # A lone fraction is set at full size, to be legible in a blog column.
     return [
         (sign, text.replace(r"\frac", r"\dfrac") if text.count(r"\frac") == 1 else text)
@@ -45,7 +45,7 @@ def terms(tree: Node, mark: str) -> list[tuple[str, str]] | None:
 
 def _later_term(node: Node, mark: str) -> str:
     term = node.parts[1]
-    text = _written(term, mark, _PRODUCT if node.kind == "-" else _SUM)
+    text = _mathtext(term, mark, _PRODUCT if node.kind == "-" else _SUM)
     return _bracketed(text) if text.startswith("{-}") else text
 
 
@@ -53,17 +53,25 @@ def _bracketed(text: str, left: str = "(", right: str = ")") -> str:
     return rf"\left{left}{text}\right{right}" if r"\frac" in text else f"{left}{text}{right}"
 
 
-def _written(node: Node, mark: str, least: int = _SUM, *, raised: bool = False) -> str:
-    def part(index: int, rank: int = _SUM) -> str:
-        return _written(node.parts[index], mark, rank, raised=raised)
+def _product_sign(first: str, second: str, *, raised: bool) -> str:
+    if re.match(r"\d|\\frac", second) or (raised and "/" in first):
+        return r"\cdot "
+    return r"\," if second.startswith("\\") else ""
 
-    rank = _RANKS.get(node.kind, _ATOM)
+
+def _mathtext(node: Node, mark: str, least: int = _SUM, *, raised: bool = False) -> str:
+    """It is bracketed if its precedence is under `least`. `raised` means that it is in an exponent."""
+
+    def part(index: int, precedence: int = _SUM) -> str:
+        return _mathtext(node.parts[index], mark, precedence, raised=raised)
+
+    precedence = _PRECEDENCE.get(node.kind, _ATOM)
     match node.kind:
         case "number":
             digits, _, exponent = f"{node.value:.12g}".partition("e")
             text = digits.replace(".", "{,}" if mark == "," else mark)
             if exponent:
-                text, rank = rf"{text}\times 10^{{{int(exponent)}}}", _PRODUCT
+                text, precedence = rf"{text}\times 10^{{{int(exponent)}}}", _PRODUCT
         case "constant":
             text = "e" if node.value == "e" else r"{\pi}"
         case "variable":
@@ -74,25 +82,18 @@ def _written(node: Node, mark: str, least: int = _SUM, *, raised: bool = False) 
             text = part(0) + node.kind + _later_term(node, mark)
         case "*":
             first, second = part(0, _SUM if node.parts[0].kind == "negative" else _PRODUCT), part(1, _PRODUCT)
-            rank = _SUM if first.startswith("{-}") else rank
-            joint = (
-                r"\cdot "
-                if re.match(r"\d|\\frac", second) or (raised and "/" in first)
-                else r"\,"
-                if second.startswith("\\")
-                else ""
-            )
-            text = first + joint + second
+            precedence = _SUM if first.startswith("{-}") else precedence
+            text = first + _product_sign(first, second, raised=raised) + second
         case "/":
             text = f"{part(0, _PRODUCT)}/{part(1, _POWER)}" if raised else rf"\frac{{{part(0)}}}{{{part(1)}}}"
         case "^":
-            text = f"{part(0, _ATOM)}^{{{_written(node.parts[1], mark, raised=True)}}}"
+            text = f"{part(0, _ATOM)}^{{{_mathtext(node.parts[1], mark, raised=True)}}}"
         case "sqrt":
-            text, rank = rf"\sqrt{{{part(0)}}}", _POWER
+            text, precedence = rf"\sqrt{{{part(0)}}}", _POWER
         case "abs":
             text = _bracketed(part(0), "|", "|")
         case name:
             arguments = (r";\," if mark == "," else r",\,").join(map(part, range(len(node.parts))))
             name = name.replace("sin", "sen") if mark == "," else name
-            text, rank = _SHOWN.get(name, rf"\mathrm{{{name}}}") + _bracketed(arguments), _POWER
-    return _bracketed(text) if rank < least else text
+            text, precedence = _SHOWN.get(name, rf"\mathrm{{{name}}}") + _bracketed(arguments), _POWER
+    return _bracketed(text) if precedence < least else text

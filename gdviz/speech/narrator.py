@@ -27,7 +27,7 @@ class Narration:
     recordings: dict[str, Path] = field(default_factory=dict)
 
     def of_clip(self, prefix: str) -> dict[str, Speech]:
-        """By the ids of its beats. In a lesson, those of its lines begin with the clip's name."""
+        """One clip's speech, by the ids of its beats. In a lesson, each id begins with the clip's name."""
         return {
             name.removeprefix(prefix): each for name, each in self.speech.items() if name.startswith(prefix)
         }

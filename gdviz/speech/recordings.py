@@ -33,13 +33,13 @@ class Recordings:
 
 
 def sound_files(folder: Path) -> list[Path]:
-    """macOS leaves a hidden file beside each one that it copies."""
+    """Hidden files are left out, because macOS leaves one beside each file that it copies."""
     found = sorted(folder.iterdir()) if folder.is_dir() else []
     return [path for path in found if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
 
 
 def check_recordings(folder: Path, script: Mapping[str, str]) -> Recordings:
-    """It saves the script, which gives the words for each id."""
+    """Match the folder's files to `script`, which has the words for each id, and save the script there."""
     files: dict[str, Path] = {}
     for path in sound_files(folder):
         if (other := files.setdefault(path.stem.strip().lower(), path)) != path:

@@ -17,9 +17,9 @@ _CEILING = 10 ** (-2.5 / 20)
 """Encoding raises peaks by a decibel or so."""
 _WINDOW = RATE // 100
 _QUIET, _SILENT = 10 ** (-35 / 20), 1e-4
-"""Against the loudest moment, and against full scale."""
+"""Thresholds of silence: a share of the loudest moment, and a share of full scale."""
 _WINDOWS_KEPT = 6
-"""Beyond the first and the last loud one, for soft consonants."""
+"""These are kept before and after the sound, so that soft consonants are not cut off."""
 
 
 def read_sound(path: Path) -> Samples:
@@ -47,7 +47,7 @@ def _decoded(path: Path) -> Samples:
 
 
 def _is_loud(samples: Samples) -> NDArray[np.bool_]:
-    """For each window."""
+    """For each window of a hundredth of a second."""
     windows = np.pad(samples, (0, -len(samples) % _WINDOW)).reshape(-1, _WINDOW)
     levels = windows.std(axis=1)
     return np.asarray(levels > max(_QUIET * levels.max(initial=0), _SILENT))

@@ -28,10 +28,8 @@ def synthesize(
     """A sound file for each text."""
     from platformdirs import user_cache_path
 
-    folder, speaker = (
-        user_cache_path("gdviz") / "speech",
-        (digest(voice.model), digest(voice.details), language),
-    )
+    folder = user_cache_path("gdviz") / "speech"
+    speaker = (digest(voice.model), digest(voice.details), language)
     files = {
         text: folder / f"{sha256(repr((speaker, text)).encode()).hexdigest()[:32]}.wav" for text in texts
     }

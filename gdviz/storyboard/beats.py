@@ -80,6 +80,7 @@ class Passage:
 
     @property
     def reading(self) -> float:
+        """The seconds needed to read its caption and to hear its speech."""
         return max(reading_time(self.phrase), self.least_reading, self.speech.length if self.speech else 0)
 
     @property
@@ -92,6 +93,7 @@ class Passage:
 
     @property
     def motion(self) -> float:
+        """The seconds for which its beats move."""
         return sum(seconds for _, seconds in self.beats)
 
 

@@ -55,12 +55,12 @@ def write_script(
     """`wording` gives a beat's caption on a page. An author's `captions` replace the scene's own."""
     named = with_ids(beats, topics or {})
     check_beats(named, pages, shots or {})
-    own, notes = passages(named, wording), dict.fromkeys(misspellings(named, parts, caption_keys))
+    own, notes = passages(named, wording), list(dict.fromkeys(misspellings(named, parts, caption_keys)))
     if len(captions) != (count := len(numbered(own))) and not all(captions):
-        notes[
+        notes.append(
             f"there are {len(captions)} captions for the scene's {count}, so they are spread out, and "
             '"" keeps the caption on which it falls. To replace them one for one, give as many.'
-        ] = None
+        )
     return Script(reworded(own, captions) if captions else own, pages, tuple(notes))
 
 

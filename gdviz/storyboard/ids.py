@@ -28,9 +28,9 @@ def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
     for beat in beats:
         page = beat.page or page
         subject = slug(topics.get(beat.say or "") or _subject(beat))[:40]
-        # Which run wins depends on the settings.
+        # Which run wins depends on the settings, so the winner's id omits the run.
         run = "" if beat.run is None or subject == "winner" else f"run {beat.run}"
-        # So does the page on which a scene ends.
+        # The last page depends on the settings too, so an ending's id omits the page.
         is_an_ending = subject in ("limit", "conclusion")
         place = "" if is_an_ending or subject.startswith(page.removesuffix("s")) else page
         stem = slug(f"{place} {subject} {run}") or "caption"

@@ -24,12 +24,12 @@ def natural_duration(passages: list[Passage]) -> float:
 
 def paced(passages: list[Passage], duration: float | None) -> tuple[list[Passage], list[float], set[int]]:
     """The passages, their lengths, and the indices of those that keep their caption."""
-    lengths, kept = _fit(passages, duration)
+    lengths, kept = _fit_to_duration(passages, duration)
     is_shortened = duration is not None and duration < natural_duration(passages) - 1e-9
     is_all_spoken = not is_shortened and any(passage.speech for passage in passages)
     if not (is_all_spoken or any(passages[index].takes_steps for index in kept)):
         passages = _steps_under_one_caption(passages)
-        lengths, kept = _fit(passages, duration)
+        lengths, kept = _fit_to_duration(passages, duration)
     return passages, lengths, kept
 
 
@@ -43,7 +43,7 @@ def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
     return joined
 
 
-def _fit(passages: list[Passage], duration: float | None) -> tuple[list[float], set[int]]:
+def _fit_to_duration(passages: list[Passage], duration: float | None) -> tuple[list[float], set[int]]:
     """Each passage's length, and which of them keep their caption."""
     natural = [natural_length(passage) for passage in passages]
     natural[-1] += FINAL_REST

@@ -18,12 +18,14 @@ from gdviz.storyboard.speech import Utterance
 from gdviz.storyboard.state import FrameState, of_run
 
 PAGE_FADE = 0.3
-"""Of the Manim mobjects that beats have left on a page."""
-_SHOT_MOVE, _AT_ONCE = 1.1, 0.06
+"""The seconds in which the Manim mobjects that beats have left on a page fade out."""
+_SHOT_SECONDS, _CARRY_OVER_SECONDS = 1.1, 0.06
 
 
 @dataclass(frozen=True)
 class Cue:
+    """A caption, and when it is on screen."""
+
     start: float
     end: float
     phrase: Phrase
@@ -76,10 +78,10 @@ class Timeline:
         A camera that turns is moved about `most_turns` times, if that is less than once a frame.
         """
         passages, lengths, kept = paced(passages, duration)
-        self.fps, self._turns = fps, bool(most_turns)
+        self.fps, self._camera_turns = fps, bool(most_turns)
         self.frame_count = max(1, round(sum(lengths) * fps))
         self.seconds = self.frame_count / fps
-        self._frames_a_turn = max(1, int(self.frame_count / most_turns)) if most_turns else 1
+        self._frames_between_turns = max(1, int(self.frame_count / most_turns)) if most_turns else 1
         self._clock = cache(lambda page, run: _step_clock(strides(page, run)))
         starts = [0.0, *accumulate(lengths)]
         self._length = starts[-1]
@@ -98,7 +100,7 @@ class Timeline:
         ]
         """In the video's own time."""
         self.moves = {
-            passage.id: self._move(beats, end)
+            passage.id: self._frames_until_rest(beats, end)
             for passage, (beats, _), end in zip(passages, timed, starts[1:], strict=True)
         }
         """The frames of each passage, as far as one in which its picture and its caption are at rest."""
@@ -108,15 +110,14 @@ class Timeline:
         said = [Cue(starts[index], starts[index + 1], passages[index].phrase) for index in sorted(kept)]
         self.cues = _with_heading(said, heading, self._length)
 
-    def _move(self, beats: list[TimedBeat], end: float) -> range:
+    def _frames_until_rest(self, beats: list[TimedBeat], end: float) -> range:
         first = self.frames_before(start := beats[0].start)
         arrived = self.frames_before(beats[-1].start + beats[-1].seconds) + 1
         fades = self.frames_before(end - CAPTION_FADE) if end < self._length else self.frame_count
         is_spoken = any(start <= each.start < end for each in self.utterances)
-        settled = self.frames_before(start + _SHOT_MOVE) + 1
-        return range(
-            first, max(arrived, fades if is_spoken or self._turns else min(max(settled, arrived) + 1, fades))
-        )
+        settled = self.frames_before(start + _SHOT_SECONDS) + 1
+        last = fades if is_spoken or self._camera_turns else min(max(settled, arrived) + 1, fades)
+        return range(first, max(arrived, last))
 
     @property
     def captions(self) -> list[tuple[float, float, Phrase]]:
@@ -135,11 +136,15 @@ class Timeline:
     def state_at(self, frame: float) -> FrameState:
         time = (frame + 1) / self.frame_count * self._length
         progress = (
-            1 - (self.frame_count - 1 - frame) // self._frames_a_turn * self._frames_a_turn / self.frame_count
+            1
+            - (self.frame_count - 1 - frame)
+            // self._frames_between_turns
+            * self._frames_between_turns
+            / self.frame_count
         )
         index = max(0, bisect_right(self.pages, time, key=lambda page: page.start) - 1)
         state, page = self._on_page(index, time, progress), self.pages[index]
-        arrival = ease((time - page.start) / min(_SHOT_MOVE, (page.end - page.start) / 3))
+        arrival = ease((time - page.start) / min(_SHOT_SECONDS, (page.end - page.start) / 3))
         if index and arrival < 1:
             state = replace(
                 state, leaving=replace(self._endings[index - 1], progress=progress), arrival=arrival
@@ -166,13 +171,12 @@ class Timeline:
             for part in (of_run(part, beat.run) for part in beat.hide):
                 parts[part] = parts.get(part, 0.0) * (1 - change)
             opens = timed is page.beats[0]
-            if (
-                start < page.start + _AT_ONCE and index
-            ):  # What the last page ended with is carried over, and not drawn in again.
+            # What the last page ended with is carried over, and not drawn in again.
+            if index and start < page.start + _CARRY_OVER_SECONDS:
                 parts |= {part: 1.0 for part in parts if self._endings[index - 1].parts.get(part)}
             if beat.shot and beat.shot != shots[-1]:
                 shots.append(beat.shot)
-                arrival = 1.0 if opens else ease(fraction * max(1, seconds / (1.3 * _SHOT_MOVE)))
+                arrival = 1.0 if opens else ease(fraction * max(1, seconds / (1.3 * _SHOT_SECONDS)))
             if beat.camera:
                 camera.append((beat.camera, 1.0 if opens else ease(fraction)))
             if beat.travel and fraction < 1:
