@@ -17,61 +17,12 @@ from gdviz.narration.model_facts import ModelFacts
 from gdviz.narration.notation import FunctionNotation, Notation
 from gdviz.narration.ranking import winner
 from gdviz.narration.symbols import Symbols
+from gdviz.narration.topics import BRIEF_ENDINGS, COMPARISONS, ENDINGS, FIRST_STEPS, HABITS, STRIDES
 from gdviz.optim.rules import RULES
 from gdviz.storyboard.beats import Beat
 
 _NEAR = 0.14
 """The share of its way that a run has left when the camera closes in."""
-
-# Of each list the first that is true is said, so the most telling come first.
-_FIRST_STEPS = "first-step-short first-step-higher first-step-over first-step-lower"
-_HABITS = """
-    noisy other-metric climbing rising climbing-later warming-up scheduled zigzagging creeping shrinking
-    falling bouncing hopping-later uneven stepping
-"""
-_ENDINGS = """
-    began-at-minimum no-steps no-minimum no-minimum-partly jitters minimum-of-the-loss at-a-minimum
-    settled-earlier at-minimum
-    near-minimum other-valley levels-off runs-off runs-off-plainly undefined path-blows-up diverges
-    blows-up blew-up level stalls wanders will-diverge stopped-early stopped settling hopping bounded
-    unsettled swinging too-slow narrow-valley on-its-way still-going ends-higher not-there
-"""
-_BRIEF_ENDINGS = " ".join(key for key in CONDITIONS if key.startswith("brief-"))
-_STRIDES = "stride-elsewhere stride-short stride-long stride-right"
-
-_BY_TOPIC = {
-    "first-step": _FIRST_STEPS,
-    "descent": f"{_HABITS} racing comparing comparing-plainly comparing-models tilting-line tilting-plane "
-    "swinging-line swinging-plane flailing-line flailing-plane",
-    "conclusion": f"{_ENDINGS} ends all-arrive only-local same-fit raw-lags",
-    "winner": "first-there first-out first-to-stop lowest-loss",
-    "result": f"{_BRIEF_ENDINGS} brief-ends",
-    "try": f"{_STRIDES} stride-any",
-    "start": "start starts start-plainly",
-    "guess": "guess guess-plainly",
-    "question": "question-line question-plane question-eta question-etas",
-    "landscape": "landscape-parabola landscape-curve landscape-bowl function-curve function-surface "
-    "every-line every-plane landscape-penalized",
-    "one-point": "one-point-line one-point-plane",
-    "downhill": "no-way-down no-slope slopes-cancel slope-negative slope-positive slopes arrow",
-    "slope": "at-no-way-down at-no-slope at-slopes-cancel at-slope-negative at-slope-positive",
-    "move": "moves-right moves-left",
-    "rule": "rule-slope rule-gradient rule-batches rule-fit rules-differ idea-own idea-recorded "
-    + " ".join(f"idea-{name}" for name in RULES),
-    "limit": "limit limit-steepest limit-batches no-limit",
-    "stop": "stop-loss stop-change stop-gradient never-stops",
-    "kind": "kind-full kind-one kind-mini",
-    "degree": "try-line try-degree add-powers more-powers",
-    "fit": "underfits fits-closer",
-    "held-out": "held-out-rises held-out-holds",
-    "accuracy": "accuracy accuracy-held-out",
-    "sum": "sum-cancels sum-could-cancel",
-    "sizes": "sizes-differ sizes-alike",
-    "shape": "shape-raw shape-standardized valley-narrow valley-round bowl-round bowl-narrow "
-    "bowl-narrow-plainly",
-}
-TOPICS = {caption: topic for topic, captions in _BY_TOPIC.items() for caption in captions.split()}
-"""Captions that stand in for one another give a beat one id, so that it holds whatever the run does."""
 
 
 @dataclass(frozen=True)
@@ -209,11 +160,11 @@ class Story:
     @property
     def stride(self) -> str:
         """How this run's η compares with what its landscape needs."""
-        return self._first_true(_STRIDES) or "stride-any"
+        return self._first_true(STRIDES) or "stride-any"
 
     @property
     def in_brief(self) -> str:
-        return self._first_true(_BRIEF_ENDINGS) or "brief-ends"
+        return self._first_true(BRIEF_ENDINGS) or "brief-ends"
 
     @property
     def ends_close(self) -> bool:
@@ -305,7 +256,7 @@ class Story:
     def first_step(self) -> str | None:
         if not self.evidence.count or self.starts_at_minimum or self.compares or self.run.is_noisy:
             return None
-        return self._first_true(_FIRST_STEPS)
+        return self._first_true(FIRST_STEPS)
 
     @property
     def rule(self) -> str | None:
@@ -332,13 +283,13 @@ class Story:
     @property
     def habit(self) -> str | None:
         if self.compares:
-            return self._first_true("racing comparing comparing-plainly comparing-models")
+            return self._first_true(COMPARISONS)
         return self.habit_alone
 
     @cached_property
     def habit_alone(self) -> str | None:
         """What this run's steps have in common."""
-        return None if self.evidence.count < 2 or self.starts_at_minimum else self._first_true(_HABITS)
+        return None if self.evidence.count < 2 or self.starts_at_minimum else self._first_true(HABITS)
 
     @property
     def fitting(self) -> str | None:
@@ -376,4 +327,4 @@ class Story:
 
     @property
     def verdict(self) -> str:
-        return self._first_true(_ENDINGS) or "ends"
+        return self._first_true(ENDINGS) or "ends"

@@ -16,7 +16,8 @@ from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.theme import canvas_size
 from gdviz.narration.quotes import caption_of, own_caption
-from gdviz.narration.story import TOPICS, Story
+from gdviz.narration.story import Story
+from gdviz.narration.topics import TOPICS
 from gdviz.panels.hiding import shows_numbers, without_panels
 from gdviz.panels.layout import Layout
 from gdviz.panels.picture import Picture, known_parts
