@@ -16,14 +16,12 @@ def read_dates(text: str, table: dict[str, Any]) -> str:
 
     def read(date: re.Match[str]) -> str:
         first, second, third = map(int, re.split("[-/]", date[0]))
-        is_month_first = second > 12 or (is_english and first <= 12)
-        year, month, day = (
-            (first, second, third)
-            if first > 31
-            else (third, first, second)
-            if is_month_first
-            else (third, second, first)
-        )
+        if first > 31:
+            year, month, day = first, second, third
+        elif second > 12 or (is_english and first <= 12):
+            month, day, year = first, second, third
+        else:
+            day, month, year = first, second, third
         if not (1 <= month <= 12 and 1 <= day <= 31):
             return date[0]
         if is_english:
@@ -54,7 +52,7 @@ def name_units(text: str, table: dict[str, Any]) -> str:
 
 
 def read_numbers(text: str, mark: str, table: dict[str, Any]) -> str:
-    """A mark parts thousands if it is not the language's decimal mark, or if another mark follows it."""
+    """A mark separates thousands if it is not the language's decimal mark, or if another mark follows it."""
     code, own, other = table["num2words"], re.escape(mark), re.escape("," if mark == "." else ".")
 
     def whole(digits: str) -> str:

@@ -16,7 +16,7 @@ from gdviz.phrases import Phrase, formula, joined, plain
 
 TINY_NETWORK = {"data": "xor", "model": "network", "hidden": 2, "batch_size": 1, "eta": 0.3, "steps": 2}
 _MOST_UNITS = 3
-_HIDDEN_LAYERS = [(units + 1,) for units in range(_MOST_UNITS)]
+_ALLOWED_HIDDEN = [(units,) for units in range(1, _MOST_UNITS + 1)]
 STEP_PARTS = (
     *(f"{name}-{unit}" for name in ("sum", "activation", "back-sum") for unit in range(_MOST_UNITS)),
     *("score", "output", "row-loss", "chain", "back-output", "back-score", "back-activation"),
@@ -59,7 +59,7 @@ class Backpropagation:
         model = self.story.run.problem.model
         run = self.story.run
         is_one_row = run.batching.size == 1 and run.is_plain and run.trace.steps
-        if not (isinstance(model, Network) and is_one_row and run.trace.hidden in _HIDDEN_LAYERS):
+        if not (isinstance(model, Network) and is_one_row and run.trace.hidden in _ALLOWED_HIDDEN):
             raise GdvizError(
                 f"backpropagation is worked through for one hidden layer of up to {_MOST_UNITS} units, and a "
                 "step of plain descent on one row. Give such a network, with a batch size of 1."
@@ -206,7 +206,7 @@ class Backpropagation:
                     scaled,
                 )
             half = "½ " if self._is_halved else ""
-            costs = (*plain(half), *formula(r"(\hat{y}-y)^2")), (*plain(half), *self._miss, *plain("²"))
+            costs = (*plain(half), *formula(r"(\hat{y}-y)^2")), (*plain(half), *self._error, *plain("²"))
         given = (
             notation.word("label.since-y", value=self.number(self.y, self.role_of_y))
             if network.classifies
@@ -230,7 +230,7 @@ class Backpropagation:
         return self.story.run.trace.loss_name == "half-mse"
 
     @property
-    def _miss(self) -> Phrase:
+    def _error(self) -> Phrase:
         y = self.number(self.y, "data", is_a_factor=True)
         return (*plain("("), *self.number(self.prediction), *plain(" − "), *y, *plain(")"))
 
@@ -269,13 +269,11 @@ class Backpropagation:
         else:
             slope, double = (guess - self.y) * (1 if self._is_halved else 2), "" if self._is_halved else "2"
             first = formula(rf"{double}(\hat{{y}}-y)")
-            first_numbers = (*plain(double and "2 × "), *self._miss)
+            first_numbers = (*plain("2 × " if double else ""), *self._error)
             link = plain("1") if network.unit == 1 else self._spread, number(network.unit, is_a_factor=True)
         at_score, outgoing = self.backward.slopes[1][0, 0], self.layers[1][0, index]
-        at_sum, update = (
-            self.backward.slopes[0][0, unit],
-            self.updates[unit * (network.features + 1) + feature + 1],
-        )
+        at_sum = self.backward.slopes[0][0, unit]
+        update = self.updates[unit * (network.features + 1) + feature + 1]
         path = self._path
         way = ["loss", "output", f"link-{unit}", f"unit-{unit}", f"link-{unit}-{feature}"]
         factors = [
@@ -286,7 +284,7 @@ class Backpropagation:
                 at_score,
                 at_score * outgoing,
             ),
-            (f"back-sum-{unit}", self._bend(unit), at_score * outgoing, at_sum),
+            (f"back-sum-{unit}", self._activation_slope(unit), at_score * outgoing, at_sum),
             (
                 "back-weight",
                 (formula(f"x_{feature + 1}", "data"), number(update.input, "data", is_a_factor=True)),
@@ -334,7 +332,7 @@ class Backpropagation:
         slope = self.number(update.gradient, "gradient", is_a_factor=True)
         return (*self.number(update.old, "parameter"), *plain(" − "), *_times(eta, slope))
 
-    def _bend(self, unit: int) -> tuple[Phrase, Phrase]:
+    def _activation_slope(self, unit: int) -> tuple[Phrase, Phrase]:
         """The slope of a unit's activation, in symbols and in numbers."""
         _, symbols, numbers = _ACTIVATIONS[self.network.layers.activation]
         value = self.forward.inputs[1][0, unit]
@@ -344,7 +342,7 @@ class Backpropagation:
         )
 
     def _other_unit(self, unit: int) -> Step:
-        (symbols, numbers), index = self._bend(unit), unit + 1
+        (symbols, numbers), index = self._activation_slope(unit), unit + 1
         outgoing = self.number(self.layers[1][0, index], "parameter", is_a_factor=True)
         return Step(
             f"back-sum-{unit}",

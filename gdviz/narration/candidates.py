@@ -1,4 +1,4 @@
-"""Models to hold against the data before anything is descended: rivals, one to score, and a sweep."""
+"""Fits to compare with the data before any descent: several rivals, one to score, and a sweep."""
 
 import math
 from dataclasses import dataclass
@@ -39,9 +39,8 @@ class Candidates:
         """Two positions on either side of the least-squares fit, which differ along `axis` alone."""
         model = self._model
         by_loss = np.sqrt(6 * model.least_mean_square) / np.linalg.norm(model.root[:, self.axis])
-        reach = (max(0.8 * abs(model.least_squares[self.axis]), by_loss) or 1.0) * np.eye(model.dimensions)[
-            self.axis
-        ]
+        distance = max(0.8 * abs(model.least_squares[self.axis]), by_loss) or 1.0
+        reach = distance * np.eye(model.dimensions)[self.axis]
         return model.least_squares - reach, model.least_squares + reach
 
     @cached_property

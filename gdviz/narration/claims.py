@@ -32,7 +32,7 @@ def _first_step_is_unbroken(story: "Story") -> bool:
     return bool(np.abs(np.diff(heights)).max() < 0.5 * np.ptp(heights))
 
 
-def _is_constant(story: "Story") -> bool:
+def _has_constant_eta(story: "Story") -> bool:
     return story.run.trace.has_constant_eta
 
 
@@ -41,7 +41,7 @@ def _is_sure_to_arrive(story: "Story") -> bool:
     return is_known and not story.run.is_noisy and not story.evidence.has_settled
 
 
-def _is_restless(story: "Story") -> bool:
+def _neither_settles_nor_diverges(story: "Story") -> bool:
     climbs = (
         story.evidence.count > 3
         and (story.evidence.changes[-4:] > 0).all()
@@ -60,7 +60,7 @@ def _jitters_close(story: "Story") -> bool:
 
 
 def _hops_close(story: "Story") -> bool:
-    return _is_restless(story) and story.evidence.still_swings and story.evidence.ends_close
+    return _neither_settles_nor_diverges(story) and story.evidence.still_swings and story.evidence.ends_close
 
 
 def _is_one_minimum(story: "Story") -> bool:
@@ -90,7 +90,7 @@ def _valleys_differ_by_start(story: "Story") -> bool:
     )
 
 
-def _lies_over_a_minimum(story: "Story") -> bool:
+def _ends_well_above_a_minimum(story: "Story") -> bool:
     """There is then more to gain, however level the ground is."""
     objective = story.run.objective
     return bool(objective.optima and story.run.trace.loss[-1] > objective.least + 0.02 * objective.baseline)
@@ -110,12 +110,12 @@ def _can_name_the_best(story: "Story") -> bool:
     return story.run.coordinates.dimensions <= 3
 
 
-def _decays(story: "Story") -> bool:
-    """AdamW does not make for the minimum."""
+def _has_weight_decay(story: "Story") -> bool:
+    """Weight decay settles a run somewhere other than at the minimum of the loss."""
     return bool(getattr(story.run.rule, "weight_decay", 0))
 
 
-_OF_THE_START: dict[str, Condition] = {
+_START: dict[str, Condition] = {
     "no-way-down": lambda story: story.evidence.begins_at_rest,
     "no-slope": lambda story: not (story.run.slope(0).any() or story.evidence.is_at_a_corner(0)),
     "start-plainly": lambda story: not story.starts_at_minimum or story.compares,
@@ -142,7 +142,7 @@ _OF_THE_START: dict[str, Condition] = {
     "edge-on": _points_line_up,
 }
 
-_OF_THE_STEPS: dict[str, Condition] = {
+_STEPS: dict[str, Condition] = {
     "noisy": lambda story: story.run.is_noisy,
     "other-metric": lambda story: story.evidence.metric_goes_its_own_way,
     "climbing": lambda story: story.run.is_plain and story.evidence.rises and story.evidence.steps_grow(),
@@ -173,7 +173,7 @@ _OF_THE_STEPS: dict[str, Condition] = {
     ),
     "shrinking": lambda story: (
         story.run.is_plain
-        and _is_constant(story)
+        and _has_constant_eta(story)
         and story.evidence.falls
         and story.evidence.steps_shrink
         and not story.evidence.jumps
@@ -187,7 +187,7 @@ _OF_THE_STEPS: dict[str, Condition] = {
     "stepping": lambda story: not story.run.is_recorded,
 }
 
-_OF_THE_END: dict[str, Condition] = {
+_ENDINGS: dict[str, Condition] = {
     "no-steps": lambda story: not story.run.trace.steps and story.run.trace.outcome != "diverged",
     "began-at-minimum": lambda story: story.run.arrival == 0 and not story.evidence.has_another_metric,
     "jitters": lambda story: _jitters_close(story) and _can_name_the_best(story),
@@ -198,7 +198,7 @@ _OF_THE_END: dict[str, Condition] = {
     "at-minimum": lambda story: story.reads_as_the_minimum,
     "near-minimum": lambda story: story.evidence.arrives,
     "other-valley": lambda story: story.run.trace.verdict == "in-another-valley",
-    "levels-off": lambda story: story.evidence.levels_off and not _lies_over_a_minimum(story),
+    "levels-off": lambda story: story.evidence.levels_off and not _ends_well_above_a_minimum(story),
     "runs-off": lambda story: story.evidence.runs_off and story.evidence.has_no_bottom_ahead,
     "runs-off-plainly": lambda story: story.evidence.runs_off,
     "undefined": lambda story: story.evidence.is_undefined_next,
@@ -212,7 +212,7 @@ _OF_THE_END: dict[str, Condition] = {
     "stalls": lambda story: story.evidence.stalls,
     "will-diverge": lambda story: (
         story.side_of_limit == "above-limit"
-        and _is_constant(story)
+        and _has_constant_eta(story)
         and not story.run.is_noisy
         and story.evidence.feels_the_steepest_curvature
     ),
@@ -225,15 +225,15 @@ _OF_THE_END: dict[str, Condition] = {
     "settling": lambda story: _is_sure_to_arrive(story) and story.evidence.still_bounces,
     "hopping": lambda story: _hops_close(story) and _can_name_the_best(story),
     "bounded": lambda story: (
-        _is_restless(story)
+        _neither_settles_nor_diverges(story)
         and story.run.objective.has_bounded_slope
         and story.run.is_plain
         and story.evidence.still_bounces
         and not (story.evidence.falls or story.evidence.rises or story.evidence.still_gains)
     ),
-    "unsettled": lambda story: _is_restless(story) and story.evidence.still_bounces,
+    "unsettled": lambda story: _neither_settles_nor_diverges(story) and story.evidence.still_bounces,
     "swinging": lambda story: (
-        _is_restless(story)
+        _neither_settles_nor_diverges(story)
         and story.evidence.still_swings
         and not (story.run.is_plain and story.evidence.still_gains)
     ),
@@ -245,9 +245,9 @@ _OF_THE_END: dict[str, Condition] = {
         and story.run.trace.steps >= 100
         and story.evidence.ends_lower
         and _can_name_the_best(story)
-        and not _decays(story)
+        and not _has_weight_decay(story)
     ),
-    "on-its-way": lambda story: _is_sure_to_arrive(story) and _is_constant(story),
+    "on-its-way": lambda story: _is_sure_to_arrive(story) and _has_constant_eta(story),
     "still-going": lambda story: (
         not story.run.objective.optima
         and story.evidence.last_change < 0
@@ -258,40 +258,40 @@ _OF_THE_END: dict[str, Condition] = {
     ),
     "not-there": lambda story: (
         story.run.objective.optima
-        and not _decays(story)
+        and not _has_weight_decay(story)
         and story.evidence.ends_lower
         and (story.run.objective.is_convex or story.evidence.covered(story.run.trace.steps) > 0)
     ),
 }
 
-_IN_BRIEF: dict[str, Condition] = {
+_BRIEF_ENDINGS: dict[str, Condition] = {
     "brief-jitter": lambda story: _jitters_close(story) and story.run.trace.outcome != "converged",
-    "brief-at-a-minimum": _OF_THE_END["at-a-minimum"],
+    "brief-at-a-minimum": _ENDINGS["at-a-minimum"],
     "brief-zigzags-in": lambda story: story.evidence.arrives and story.habit_alone == "zigzagging",
-    "brief-at-minimum": _OF_THE_END["near-minimum"],
+    "brief-at-minimum": _ENDINGS["near-minimum"],
     "brief-in-another-valley": lambda story: (
         story.holds("other-valley") and story.evidence.has_a_lower_valley
     ),
-    "brief-local-minimum": _OF_THE_END["other-valley"],
-    "brief-levels-off": _OF_THE_END["levels-off"],
-    "brief-runs-off": _OF_THE_END["runs-off-plainly"],
-    "brief-undefined": _OF_THE_END["undefined"],
-    "brief-diverging": _OF_THE_END["blows-up"],
-    "brief-blew-up": _OF_THE_END["blew-up"],
-    "brief-level": _OF_THE_END["level"],
-    "brief-stalls": _OF_THE_END["stalls"],
+    "brief-local-minimum": _ENDINGS["other-valley"],
+    "brief-levels-off": _ENDINGS["levels-off"],
+    "brief-runs-off": _ENDINGS["runs-off-plainly"],
+    "brief-undefined": _ENDINGS["undefined"],
+    "brief-diverging": _ENDINGS["blows-up"],
+    "brief-blew-up": _ENDINGS["blew-up"],
+    "brief-level": _ENDINGS["level"],
+    "brief-stalls": _ENDINGS["stalls"],
     "brief-stopped": lambda story: story.run.trace.outcome == "converged",
-    "brief-wanders": _OF_THE_END["wanders"],
+    "brief-wanders": _ENDINGS["wanders"],
     "brief-hopping": _hops_close,
-    "brief-oscillating": _OF_THE_END["unsettled"],
-    "brief-swinging": _OF_THE_END["swinging"],
+    "brief-oscillating": _ENDINGS["unsettled"],
+    "brief-swinging": _ENDINGS["swinging"],
     "brief-low": lambda story: (
         story.run.objective.has_true_zero and story.run.trace.loss[-1] < 1.01 * story.run.objective.least
     ),
-    "brief-on-its-way": _OF_THE_END["not-there"],
+    "brief-on-its-way": _ENDINGS["not-there"],
 }
 
-_OF_A_COMPARISON: dict[str, Condition] = {
+_COMPARISONS: dict[str, Condition] = {
     "racing": lambda story: (
         "optimizer" in story.run.known_by and story.has_one_loss and not story.starts_differ
     ),
@@ -325,7 +325,7 @@ _OF_A_COMPARISON: dict[str, Condition] = {
             for each in story.each
         )
     ),
-    "limit": lambda story: all(map(_is_constant, story.each)),
+    "limit": lambda story: all(map(_has_constant_eta, story.each)),
     "first-there": lambda story: not story.study.by_rows,
     "first-to-stop": lambda story: not story.study.by_rows,
     "epochs": lambda story: story.run.batching.order != "replace",
@@ -334,16 +334,14 @@ _OF_A_COMPARISON: dict[str, Condition] = {
     "batch-trade": lambda story: story.ends_alike and len({run.is_noisy for run in story.study.runs}) == 2,
     "idea-momentum": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
     "idea-adam": lambda story: getattr(story.run.rule, "betas", (0,))[0] > 0,
-    "idea-adamw": _decays,
+    "idea-adamw": _has_weight_decay,
     "idea-nesterov": lambda story: getattr(story.run.rule, "momentum", 0) > 0,
 }
 
-CONDITIONS = (
-    _OF_THE_START | _OF_THE_STEPS | _OF_THE_END | model_claims.CONDITIONS | _IN_BRIEF | _OF_A_COMPARISON
-)
-"""Those of the first step assume that there is one, and those of the steps that there are two."""
+CONDITIONS = _START | _STEPS | _ENDINGS | model_claims.CONDITIONS | _BRIEF_ENDINGS | _COMPARISONS
+"""A condition about the first step assumes that there is one, and those in `_STEPS` that there are two."""
 
-PLAINER = model_claims.PLAINER | {
+FALLBACKS = model_claims.FALLBACKS | {
     "tilting-line": "falling",
     "tilting-plane": "falling",
     "sizes-differ": "sizes-alike",

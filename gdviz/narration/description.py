@@ -23,12 +23,8 @@ class Description:
 
     @property
     def text(self) -> str:
-        return (
-            "\n\n".join(
-                filter(None, [self.title, self.picture, "\n".join(self.facts), "\n".join(self.captions)])
-            )
-            + "\n"
-        )
+        paragraphs = [self.title, self.picture, "\n".join(self.facts), "\n".join(self.captions)]
+        return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -> Description:
@@ -51,12 +47,9 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
         ]
     for each in (each for each in story.each if each.run.trace.steps):
         own, trace = each.notation, each.run.trace
+        key = "fact.model" if trace.degree > 1 or trace.hidden else "fact.run"
         fact = own.word(
-            "fact.path"
-            if each.run.is_recorded
-            else "fact.model"
-            if trace.degree > 1 or trace.hidden
-            else "fact.run",
+            "fact.path" if each.run.is_recorded else key,
             **quotable(own),
             last=own.point(trace.position[-1]),
             first_metric=plain(own.metric_format(trace.metric[0])),

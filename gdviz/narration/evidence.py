@@ -16,7 +16,7 @@ _RECENT_STEPS, _POINTS_ALONG_A_STEP = 10, 65
 
 
 def _directions(vectors: Array) -> Array:
-    """Scaled first, so that a run which blows up does not overflow."""
+    """Unit vectors. They are scaled first, so that a run which blows up does not overflow."""
     scaled = vectors / np.maximum(np.abs(vectors).max(axis=1, keepdims=True, initial=0), 1e-300)
     return np.asarray(scaled / np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1))
 
@@ -51,14 +51,14 @@ class Evidence:
 
     @cached_property
     def changes(self) -> Array:
-        """Of the loss: −1, 1, or 0 where it is only rounding."""
+        """The sign of each step's change in the loss, or 0 where that is only rounding."""
         losses = self.run.trace.loss[: self.count + 1]
         changes, sizes = np.diff(losses), np.maximum(np.abs(losses[:-1]), 1e-12 * self.run.objective.baseline)
         return np.asarray(np.sign(changes) * (np.abs(changes) > ROUNDING * sizes))
 
     @property
     def falls(self) -> bool:
-        """At every step, until it has nothing left to lose."""
+        """Whether the loss falls at every step, until the run settles or ends."""
         lowering = np.trim_zeros(self.changes, "b")
         is_done = self.has_settled or len(lowering) == self.count > self.run.trace.steps / 2
         return bool(len(lowering) and (lowering < 0).all() and is_done)
@@ -126,7 +126,7 @@ class Evidence:
 
     @property
     def jitters(self) -> bool:
-        """Its batches still turn it about and raise its loss, and no schedule has stilled it."""
+        """Its batches still reverse it and raise its loss, and no schedule has brought η near zero."""
         etas, recent = self.run.trace.eta, slice(-2 * _RECENT_STEPS, None)
         is_restless = self.reversals[recent].sum() > 1 and (self.changes[recent] > 0).any()
         return bool(self.run.is_noisy and is_restless and self._is_still_moving and etas[-1] > 0.05 * etas[0])
@@ -165,7 +165,7 @@ class Evidence:
 
     @property
     def has_another_metric(self) -> bool:
-        """One whose minimum may lie elsewhere than the loss's."""
+        """Whether a metric is shown whose minimum may differ from that of the loss."""
         names = {self.run.trace.loss_name, self.run.trace.metric_name}
         return len(names) > 1 and not names <= {"mse", "half-mse", "rmse"}
 
@@ -189,9 +189,8 @@ class Evidence:
         if objective.domain is None:
             return True
         nudge = 1e-6 * np.ptp(objective.domain, axis=0).min() * _directions(self.run.slope(0)[None])[0]
-        return not objective.value(start - nudge) > self.run.trace.loss[0] + ROUNDING * abs(
-            self.run.trace.loss[0]
-        )
+        height = self.run.trace.loss[0]
+        return not objective.value(start - nudge) > height + ROUNDING * abs(height)
 
     @property
     def tilts_toward_the_best(self) -> bool:
@@ -225,9 +224,8 @@ class Evidence:
             return None
         step = max(int(np.flatnonzero(~alike).max(initial=-1)) + 1, run.arrival or 0)
         # A rule with momentum may be passing through at speed.
-        is_passing = not run.is_plain and self._all_lengths[-1:].sum() > 0.01 * self._all_lengths.max(
-            initial=0
-        )
+        lengths = self._all_lengths
+        is_passing = not run.is_plain and lengths[-1:].sum() > 0.01 * lengths.max(initial=0)
         # One that adapts may rest for a while, and burst out again. RMSProp always does in the end.
         bursts = run.rule.adapts and (np.convolve(alike[:step], np.ones(5)) == 5).any() if step else False
         return None if is_passing or bursts or run.rule.name == "rmsprop" else step
@@ -280,10 +278,8 @@ class Evidence:
             return bool(trace.loss[-1] > 1000 * trace.loss[: trace.steps // 2 + 1].min())
         # Momentum can climb for a while and come back, and on a function a climb can end in a cycle.
         growth = np.diff(np.log(self.lengths[-3:] + 1e-300))
-        objective, further = (
-            self.run.objective,
-            trace.position[-1] + 100 * (trace.position[-1] - trace.position[-2]),
-        )
+        objective = self.run.objective
+        further = trace.position[-1] + 100 * (trace.position[-1] - trace.position[-2])
         with np.errstate(all="ignore"):
             flattens = objective.value(further) - objective.least < 2000 * (trace.loss[-1] - objective.least)
         return bool(growth[1] > 0.02 and growth[1] > 0.95 * growth[0] and not flattens)
@@ -362,7 +358,7 @@ class Evidence:
             and drops.sum() < min(0.12 * (losses[0] - losses[-1]), self.run.objective.baseline)
         )
 
-    def _tilt(self, position: Array) -> float:
+    def _relative_slope(self, position: Array) -> float:
         """The rise that the slope would give across the range, against the function's own heights."""
         objective = self.run.objective
         if objective.domain is None:
@@ -376,7 +372,10 @@ class Evidence:
         if (domain := self.run.objective.domain) is None:
             return False
         shifts = 1e-9 * np.diag(np.ptp(domain, axis=0))
-        return any(self._tilt(self.run.trace.position[step] + shift) > 0.01 for shift in (*shifts, *-shifts))
+        return any(
+            self._relative_slope(self.run.trace.position[step] + shift) > 0.01
+            for shift in (*shifts, *-shifts)
+        )
 
     @property
     def is_on_level_ground(self) -> bool:
@@ -387,7 +386,7 @@ class Evidence:
         is_sloping = (self._is_still_moving and slopes[1] > 1e-3 * slopes[0]) or self.is_at_a_corner(-1)
         return (
             not (self.has_settled or is_coasting or is_sloping)
-            and self._tilt(self.run.trace.position[-1]) < 1e-6
+            and self._relative_slope(self.run.trace.position[-1]) < 1e-6
         )
 
     @cached_property
@@ -395,20 +394,23 @@ class Evidence:
         """It creeps up to a place where the slope is zero, and beyond which the ground falls again."""
         objective, trace = self.run.objective, self.run.trace
         place = end = trace.position[-1]
-        if objective.domain is None or self.has_settled or not self.falls or not self._tilt(end) < 0.1:
+        if (
+            objective.domain is None
+            or self.has_settled
+            or not self.falls
+            or not self._relative_slope(end) < 0.1
+        ):
             return False
         spans = np.ptp(objective.domain, axis=0)
         for _ in range(12):  # Newton's method, for a zero of the slope.
             if not np.isfinite(hessian := hessian_at(objective.gradient, place, 1e-6 * spans)).all():
                 return False
             place = place - np.linalg.pinv(hessian) @ objective.gradient(place)
-        if not ((np.abs(place - end) < 0.05 * spans).all() and self._tilt(place) < 1e-6):
+        if not ((np.abs(place - end) < 0.05 * spans).all() and self._relative_slope(place) < 1e-6):
             return False
         around = place + 0.03 * spans * np.vstack([way := np.linalg.eigh(hessian)[1].T, -way])
-        height, is_slowing = (
-            objective.value(place),
-            self.lengths[-1] < min(self.lengths[-2:][0], 0.1 * self.lengths.max()),
-        )
+        height = objective.value(place)
+        is_slowing = self.lengths[-1] < min(self.lengths[-2:][0], 0.1 * self.lengths.max())
         return bool(is_slowing and height <= trace.loss[-1] and (objective.values(around) < height).any())
 
     @property

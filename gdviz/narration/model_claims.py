@@ -160,7 +160,7 @@ CONDITIONS: dict[str, Callable[["Story"], object]] = {
     "line-parts": lambda story: _separation(story) == "complete",
 }
 
-PLAINER = {
+FALLBACKS = {
     "landscape-bowl": "landscape-penalized",
     "try-line": "try-degree",
     "add-powers": "try-degree",

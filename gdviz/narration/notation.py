@@ -80,6 +80,7 @@ class Notation:
     index: int = 0
     """The run's place in its study, which gives it its colour and its marker."""
     alone: bool = True
+    """Whether it is the only run of its study."""
 
     @property
     def role(self) -> str:
@@ -149,7 +150,7 @@ class Notation:
 
     @property
     def strength(self) -> Phrase:
-        """The symbol of a penalty's."""
+        """The symbol of a penalty's strength."""
         return formula(r"\lambda", "penalty")
 
     def percent(self, share: float, role: str = "") -> Phrase:

@@ -15,7 +15,7 @@ def power_of_ten(exponent: int) -> str:
 
 
 def _localized(text: str, mark: str, *, grouped: bool = True) -> str:
-    """Beside a decimal comma thousands are parted by a space, which no country takes for a decimal mark."""
+    """Beside a decimal comma thousands are split by a space, which no country takes for a decimal mark."""
     whole, point, decimals = text.replace("-", "−").partition(".")
     if grouped:
         whole = re.sub(r"(?<=\d)(?=(\d{3})+$)", "," if mark == "." else "\N{NARROW NO-BREAK SPACE}", whole)
@@ -55,7 +55,6 @@ class NumberFormat:
     """Whether a number too small for its decimals is written as a power of ten."""
     noise: float = 0.0
     """The size up to which a number is only the rounding error of a zero."""
-
     drops_decimals: bool = False
     """Whether a number far larger than the format was made for is written with fewer decimals."""
 
@@ -77,13 +76,10 @@ class NumberFormat:
             or len(text.lstrip("-")) > _LONGEST_PLAIN
             or (self.never_zero and value and not float(text))
         ):
-            return (
-                _scientific(
-                    value, self.digits if float(text) or not self.never_zero else 2, self.mark, trim=False
-                )
-                if value
-                else "0"
-            )
+            if not value:
+                return "0"
+            digits = self.digits if float(text) or not self.never_zero else 2
+            return _scientific(value, digits, self.mark, trim=False)
         return _localized(text, self.mark)
 
 

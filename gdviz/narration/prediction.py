@@ -111,4 +111,4 @@ def _round_and_new(column: Array, share: float = 0.72) -> float:
         return float(share >= 0.5)
     wanted, decimals = float(column.min()) + share * span, -math.floor(math.log10(span / 3))
     options = [round(wanted, decimals), round(wanted, decimals + 1)]
-    return options[bool(len(column) < 30 and options[0] in column)]
+    return options[1] if len(column) < 30 and options[0] in column else options[0]

@@ -38,19 +38,18 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
 
 
 def treatment(notation: Notation, draws_rows: bool, *, scales_differ: bool = False) -> Phrase:
-    """What a picture has to say of how the data was treated."""
+    """The footnote that says how the data was scaled, split or sampled."""
     model, notes = notation.run.coordinates, []
     if model.standardized:
         trace = notation.run.trace
-        # A classifier's picture gives θ in the data's own units.
-        kind = (
-            "inputs"
-            if trace.hidden
-            else "steps"
-            if trace.accuracy is not None and (draws_rows or model.dimensions > 2)
-            else "standardized"
-        )
-        kind = "own-units" if scales_differ else kind
+        if scales_differ:
+            kind = "own-units"
+        elif trace.hidden:
+            kind = "inputs"
+        elif trace.accuracy is not None and (draws_rows or model.dimensions > 2):
+            kind = "steps"  # A classifier's picture gives θ in the data's own units.
+        else:
+            kind = "standardized"
         notes.append(notation.word(f"note.{kind}"))
     if isinstance(getattr(model, "basis", None), OrthogonalBasis):
         notes.append(notation.word("note.orthogonal"))

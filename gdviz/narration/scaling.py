@@ -17,11 +17,11 @@ _NARROW = 2.0
 class Scaled:
     story: Story
 
-    def _length(self, run: int) -> float:
+    def _aspect_ratio(self, run: int) -> float:
         return float(np.sqrt(self.story.study.runs[run].problem.fit.model.condition))
 
     def ratio(self, run: int) -> dict[str, Phrase]:
-        return {"ratio": self.story.notation.number(self._length(run), digits=2)}
+        return {"ratio": self.story.notation.number(self._aspect_ratio(run), digits=2)}
 
     @property
     def sizes(self) -> str:
@@ -36,13 +36,13 @@ class Scaled:
     def raw_shape(self) -> str:
         if self.story.run.objective.reads_every_row:  # The ratios are those of a squared loss.
             return "shape-raw"
-        return "valley-narrow" if self._length(0) > _NARROW else "valley-round"
+        return "valley-narrow" if self._aspect_ratio(0) > _NARROW else "valley-round"
 
     @property
     def standardized_shape(self) -> str:
         if self.story.run.objective.reads_every_row:
             return "shape-standardized"
-        if self._length(1) <= _NARROW:
+        if self._aspect_ratio(1) <= _NARROW:
             return "bowl-round"
         x = self.story.run.data.x
         are_correlated = np.ptp(x, axis=0).all() and abs(np.corrcoef(x.T).flat[1 % x.shape[1]]) > 0.5
@@ -54,8 +54,10 @@ class Scaled:
         held_back = (
             raw.trace.eta_limit is not None and raw.trace.eta_limit / 3 < raw.eta < raw.trace.eta_limit
         )
-        is_round = self._length(1) < self._length(0) / 2 and raw.eta < self.story.study.runs[1].eta
-        return "steep-side" if held_back and is_round and self._length(0) > 2 * _NARROW else None
+        is_round = (
+            self._aspect_ratio(1) < self._aspect_ratio(0) / 2 and raw.eta < self.story.study.runs[1].eta
+        )
+        return "steep-side" if held_back and is_round and self._aspect_ratio(0) > 2 * _NARROW else None
 
     def conclusion(self) -> Iterator[Beat]:
         raw, standardized = self.story.study.runs

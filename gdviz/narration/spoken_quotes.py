@@ -12,6 +12,7 @@ from gdviz.phrases import Phrase, joined, plain
 
 _DIGITS = 3
 _MOST_SAID = 12
+_ROUNDED_QUOTES = {"last_metric", "sum", "total", "answer", "training_loss", "largest", "result", "before"}
 _EXPONENT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _NUMBER = re.compile(r"(?<![\d⁻])(−?)(?:(\d(?:[\d.,\u202f]*\d)?)(?![\d⁰-⁹⁻¹²³])×?)?(?:10([⁻⁰¹²³⁴-⁹]+))?")
 
@@ -61,16 +62,7 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
     """`shown` has those of the caption. A quote that the run does not have is empty."""
     notation, run, words = story.notation, story.run, story.language
     quotes = dict(shown)
-    for name in shown.keys() & {
-        "last_metric",
-        "sum",
-        "total",
-        "answer",
-        "training_loss",
-        "largest",
-        "result",
-        "before",
-    }:
+    for name in shown.keys() & _ROUNDED_QUOTES:
         quotes[name] = rounded(shown[name], words, _digits(notation))
     for name in shown.keys() & {"start", "best", "chosen"}:
         quotes[f"at_{name}"] = _parameters(shown[name], notation)
@@ -96,10 +88,8 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
 def _limit(notation: Notation) -> Phrase:
     """It keeps its digits if η lies between it and its rounding."""
     rough, words = rounded(notation.limit, notation.language, _digits(notation)), notation.language
-    eta, limits = (
-        Decimal(repr(float(notation.run.eta))),
-        [*_numbers(rough, words), *_numbers(notation.limit, words)],
-    )
+    eta = Decimal(repr(float(notation.run.eta)))
+    limits = [*_numbers(rough, words), *_numbers(notation.limit, words)]
     return notation.limit if min(limits) <= eta <= max(limits) else rough
 
 

@@ -10,7 +10,7 @@ from gdviz.arrays import Array
 from gdviz.config.settings import FigureSettings
 from gdviz.experiments.run import Run
 from gdviz.experiments.study import Study
-from gdviz.narration.claims import CONDITIONS, PLAINER
+from gdviz.narration.claims import CONDITIONS, FALLBACKS
 from gdviz.narration.evidence import Evidence
 from gdviz.narration.languages import Language, language
 from gdviz.narration.model_facts import ModelFacts
@@ -70,7 +70,9 @@ class Story:
     def truthfully(self, caption: str) -> str:
         """The caption, or a plainer one if it is not true of this run."""
         return (
-            self.truthfully(PLAINER[caption]) if caption in PLAINER and not self.holds(caption) else caption
+            self.truthfully(FALLBACKS[caption])
+            if caption in FALLBACKS and not self.holds(caption)
+            else caption
         )
 
     def about(self, study: Study) -> "Story":
@@ -121,7 +123,9 @@ class Story:
 
     @property
     def start(self) -> str:
-        return "starts" if self.starts_differ else "start" if self.run.objective.optima else "start-plainly"
+        if self.starts_differ:
+            return "starts"
+        return "start" if self.run.objective.optima else "start-plainly"
 
     @property
     def guess(self) -> str:
@@ -293,7 +297,7 @@ class Story:
 
     @property
     def fitting(self) -> str | None:
-        """The same, told of the line or the plane."""
+        """The `habit`, worded as what the line or the plane does."""
         if self.habit in ("shrinking", "falling"):
             return f"tilting-{self.shape}"
         if self.habit in ("zigzagging", "bouncing") and self.jumps:
