@@ -14,6 +14,7 @@ from scipy.special import expit, log_expit
 import gdviz
 from gdviz import GdvizError, Trace
 from gdviz.config.names import ACTIVATION_NAMES, LOSS_NAMES
+from gdviz.experiments.capacity import growing_penalty
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 PATHS = json.loads((SAMPLES / "model_paths.json").read_text())
@@ -298,6 +299,13 @@ def test_format_version_3_opens_and_is_used_only_for_what_is_new():
 def test_what_cannot_be_done_is_refused_with_its_cure(scene, given, message):
     with pytest.raises(GdvizError, match=message):
         trace_of(scene, **given)
+
+
+def test_a_classifiers_growing_penalty_includes_the_one_that_is_best_on_held_out_rows():
+    given = {"data": "two-classes", "model": "logistic", "degree": 2, "validation": 0.3}
+    runs = growing_penalty(study_of(given), "l2").runs
+    tried = [gdviz.descend(**given, l2=l2).validation_loss[-1] for l2 in (0.001, 0.01, 0.1, 1)]
+    assert min(run.trace.validation_loss[-1] for run in runs) == pytest.approx(min(tried), rel=1e-4)
 
 
 @pytest.mark.skipif("GDVIZ_PUBLIC_DATA" not in os.environ, reason="GDVIZ_PUBLIC_DATA names no folder")
