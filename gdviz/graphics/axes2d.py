@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import uncrowded
 from gdviz.graphics.geometry import Box, clip_segment
+from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Label, Mark, Stroke, label
 from gdviz.graphics.scale import FAR, Scale
 from gdviz.graphics.text import Text, fitted, typeset, wrapped
@@ -110,7 +110,7 @@ class Axes2D:
                     )
                     yield Stroke([line], "grid", 1.6, opacity * (grid and along > 0.005))
                     labels.append(label(text, line[0] + np.multiply(side, 16), side, "muted", opacity))
-        yield from uncrowded(tag for tag in labels if self.box.margin(tag.box) >= 0)
+        yield from without_overlaps(tag for tag in labels if self.box.margin(tag.box) >= 0)
 
     def marks(self, opacity: float) -> Iterator[Mark]:
         if opacity:

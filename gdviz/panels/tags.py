@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import ink_of, ink_under
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.labels import points_along, points_covered
 from gdviz.graphics.marks import Label
 from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import NORMAL, SMALL
@@ -78,13 +78,13 @@ class Tag:
         """Choose the side that covers least of some lines and texts, with the ball at each of its places."""
         if not self._lines:
             return self
-        ink = ink_of([line for line in lines if len(line) > 1])
+        ink = points_along([line for line in lines if len(line) > 1])
         balls = balls[np.unique(np.linspace(0, len(balls) - 1, 10).astype(int))]
 
         def cost(place: _Place) -> float:
             boxes = [self._box(at, place, float(self._widths.max()), self.height) for at in balls]
             return sum(
-                ink_under(box, ink)
+                points_covered(box, ink)
                 + 300 * (box.gap(Box(*at, *at)) < 18)
                 + 200 * sum(box.gap(other) < 6 for other in taken)
                 + (0 if place.follows else _COST_OF_STANDING)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import dissolve, faded, giving_way
+from gdviz.graphics.fading import dissolve, faded
 from gdviz.graphics.geometry import Box, between, box_of, ramp, resampled
+from gdviz.graphics.labels import faded_where_crowded
 from gdviz.graphics.marks import Label, Mark, Stroke
 from gdviz.graphics.stretching import stretched
 from gdviz.panels.panel import Panel, Placed
@@ -52,7 +53,7 @@ class Transition(Panel):
         footer = old_footer if now.arrival < 0.5 and old_footer.panel is not footer.panel else footer
         yield from faded(footer.marks, footer.box, opacity)
         room = self._room._replace(bottom=footer.box.top + 1) if opacity else self._room
-        yield from giving_way((mark for mark in marks if isinstance(mark, Label)), room, gap=-1)
+        yield from faded_where_crowded((mark for mark in marks if isinstance(mark, Label)), room, gap=-1)
 
     def _drawn(self, frame_state: FrameState) -> list[_Drawn]:
         found = []

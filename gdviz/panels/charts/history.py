@@ -6,9 +6,9 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
-from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import ramp
+from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
@@ -195,7 +195,7 @@ class LossByStep(Panel):
                 plot.inset(6, 4, 4, 4),
             )
         )
-        yield from giving_way(names, plot)
+        yield from faded_where_crowded(names, plot)
 
 
 def _is_over_at_once(series: list[Array], is_log: bool) -> bool:

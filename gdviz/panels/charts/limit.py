@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
-from gdviz.graphics.annotations import giving_way, kept_within
+from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
 from gdviz.graphics.text import fitted, typeset, wrapped
 from gdviz.graphics.theme import LARGE, NORMAL, SMALL
@@ -85,4 +85,4 @@ class EtaLimit(Panel):
             value = run_view.notation.trait("eta")[0 if run_view.notation.alone else -1 :]
             tag = label(typeset(value, NORMAL), tip - (0, 42), (0, -1), role, placed)
             labels.append(kept_within(tag, self.box.inset(2, 0, 2, 0)))
-        yield from giving_way(labels, self.box)
+        yield from faded_where_crowded(labels, self.box)

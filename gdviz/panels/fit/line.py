@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import kept_within, uncrowded
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.geometry import clip_segment, leading
+from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
@@ -178,4 +178,4 @@ class TouringLine(FittedLine):
                 label(typeset(plain(str(row + 1)), SMALL), at - (22, 0), (-1, 0), opacity=shown, halo=True)
                 for row, at in zip(self._listed, places, strict=True)
             )
-            yield from uncrowded(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)
+            yield from without_overlaps(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)

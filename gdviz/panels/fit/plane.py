@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import giving_way, kept_within
 from gdviz.graphics.axes3d import FLOOR, Axes3D
 from gdviz.graphics.geometry import Box, box_of, clip_polygon, convex_region
+from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.scale import FAR, Scale, padded
@@ -129,7 +129,9 @@ class FittedPlane(Panel):
         yield from (mark for mark in marks if not isinstance(mark, Label))
         yield from self._tag.labels(state, np.zeros(2))
         labels = [replace(text, opacity=text.opacity * opacity) for text in self._axis_labels(view, moving)]
-        yield from giving_way([*(mark for mark in marks if isinstance(mark, Label)), *labels], self.box)
+        yield from faded_where_crowded(
+            [*(mark for mark in marks if isinstance(mark, Label)), *labels], self.box
+        )
 
     @cached_property
     def _axis_labels(self) -> Callable[[View, bool], list[Label]]:

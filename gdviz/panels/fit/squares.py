@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import kept_within, uncrowded
 from gdviz.graphics.geometry import Box, box_of, ramp
+from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Fill, Mark, Stroke, Within, label
 from gdviz.graphics.text import typeset
 from gdviz.graphics.theme import NORMAL, SMALL
@@ -61,4 +61,4 @@ def squares(
         area, box = typeset(plain(show(residual**2)), SMALL), box_of(shape)
         opacity = ramp(grown, 0.8, 1) * (area.width < box.width)
         labels.append(label(area, box.centre, opacity=opacity, halo=True))
-    yield from uncrowded(kept_within(text, room) for text in labels)
+    yield from without_overlaps(kept_within(text, room) for text in labels)

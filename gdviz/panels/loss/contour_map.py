@@ -7,9 +7,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import arrowhead, ball, giving_way, ink_of, ink_under, kept_within, spotlight
+from gdviz.graphics.annotations import arrowhead, ball, spotlight
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.geometry import clip_segment, leading, ramp
+from gdviz.graphics.labels import faded_where_crowded, kept_within, points_along, points_covered
 from gdviz.graphics.level_map import LevelMap
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import Scale
@@ -100,7 +101,7 @@ class ContourMap(Panel):
         floors = [(self.stage.minimum_name, point[:2]) for point in self.stage.minima[:1]]
         stuck = [run.trace.position[-1] for run in runs if run.trace.verdict == "in-another-valley"]
         floors += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.optima]
-        paths = ink_of([axes.place(*each.trajectory.points[:, :2].T) for each in self.stage.framed])
+        paths = points_along([axes.place(*each.trajectory.points[:, :2].T) for each in self.stage.framed])
         named = []
         for key, floor in floors:
             words, at = typeset(self.notation.word(key), SMALL), axes.place(*floor)
@@ -111,7 +112,7 @@ class ContourMap(Panel):
             ]
             boxes = [label(words, at + side, np.sign(side)).box for side in sides]
             costs = [
-                ink_under(box, paths) + 1e4 * (axes.plot.margin(box) < 0) + 0.1 * np.abs(side).max()
+                points_covered(box, paths) + 1e4 * (axes.plot.margin(box) < 0) + 0.1 * np.abs(side).max()
                 for box, side in zip(boxes, sides, strict=True)
             ]
             named.append((words, floor, sides[int(np.argmin(costs))]))
@@ -235,7 +236,7 @@ class ContourMap(Panel):
         labels = [kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels]
         labels += [replace(line, opacity=self._shown(state, "contours")) for line in self._scale_note]
         here = axes.place(*self.stage.run_views[0].position(state))
-        yield from giving_way([*self._tag.labels(state, here), *labels], self.box)
+        yield from faded_where_crowded([*self._tag.labels(state, here), *labels], self.box)
 
     def _numbers(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> Iterator[Label]:
         """The first landings are numbered, because on a round bowl a zigzag lies along one line."""

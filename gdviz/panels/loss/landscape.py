@@ -8,18 +8,11 @@ from typing import Protocol
 import numpy as np
 
 from gdviz.arrays import Array, Mask
-from gdviz.graphics.annotations import (
-    Annotation,
-    arrowhead,
-    ball,
-    clearest,
-    dissolve,
-    giving_way,
-    kept_within,
-    walker,
-)
+from gdviz.graphics.annotations import Annotation, arrowhead, ball, clearest, walker
 from gdviz.graphics.axes3d import FLOOR, Axes3D
+from gdviz.graphics.fading import dissolve
 from gdviz.graphics.geometry import Box, between, box_of, circle, ramp, split_line
+from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.text import typeset
@@ -194,7 +187,7 @@ class Landscape(Panel):
             )
         if named := state.shown("loss-axes") * (1 - ramp(self.pose(state).rise, 0, 0.15)):
             labels += (replace(text, opacity=text.opacity * named) for text in self._axis_labels(view))
-        yield from giving_way(labels, self.box)
+        yield from faded_where_crowded(labels, self.box)
 
     @cached_property
     def _axis_labels(self) -> Callable[[View], list[Label]]:

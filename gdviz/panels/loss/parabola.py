@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import arrowhead, ball, giving_way, kept_within, spotlight
+from gdviz.graphics.annotations import arrowhead, ball, spotlight
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.geometry import Box, circle, clip_segment, unbroken
+from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.level_sets import profile
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import AsinhScale, Scale, padded
@@ -132,7 +133,7 @@ class LossParabola(Panel):
         here = self._here(first, state)
         lean = float(np.clip((_place(axes, self._lowest) - here)[0] / 150, -1, 1))
         side = 1.3 * lean, -2.6 + 1.6 * abs(lean)
-        yield from giving_way([*self._tag.labels(state, here, side), *labels], self.box)
+        yield from faded_where_crowded([*self._tag.labels(state, here, side), *labels], self.box)
 
     def _here(self, run_view: RunView, state: TrackedState) -> Array:
         if not self.stage.is_touring(state):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import ball, kept_within, uncrowded
+from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import leading, unbroken
+from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import DASHED, Fill, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted, typeset
@@ -213,4 +214,4 @@ class GradientMap(ContourMap):
         marks = list(super().action(state))
         yield from (mark for mark in marks if not isinstance(mark, Label))
         labels += [mark for mark in marks if isinstance(mark, Label)]
-        yield from uncrowded(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)
+        yield from without_overlaps(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gdviz.graphics.annotations import ball, kept_within
+from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import leading
+from gdviz.graphics.labels import kept_within
 from gdviz.graphics.marks import Mark, Stroke, cross, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted, typeset

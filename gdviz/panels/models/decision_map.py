@@ -9,9 +9,9 @@ from contourpy import contour_generator
 from gdviz.arrays import Array, Pixels
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.errors import GdvizError
-from gdviz.graphics.annotations import giving_way
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import clip_segment
+from gdviz.graphics.labels import faded_where_crowded
 from gdviz.graphics.marks import DASHED, Bitmap, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
@@ -185,6 +185,6 @@ class DecisionMap(Panel):
             )
             if len(ends := clip_segment(foot - along, foot + along, axes.plot.inset(30, 30, 30, 30))):
                 tags.append(label(typeset(plain(str(index + 1)), SMALL), ends[0], opacity=share))
-        tags = giving_way(tags, axes.plot)
+        tags = faded_where_crowded(tags, axes.plot)
         discs = [Dots(np.array(tag.box.centre), "grid", 24, tag.opacity, edge=2) for tag in tags]
         return [line for line in lines if isinstance(line, Stroke) and len(line.lines[0])], [*discs, *tags]

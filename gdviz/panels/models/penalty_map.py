@@ -7,10 +7,11 @@ from contourpy import contour_generator
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
-from gdviz.graphics.annotations import ball, kept_within
+from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.bounds import Bounds
 from gdviz.graphics.geometry import ramp
+from gdviz.graphics.labels import kept_within
 from gdviz.graphics.level_map import LevelMap
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, cross, label
 from gdviz.graphics.scale import Scale

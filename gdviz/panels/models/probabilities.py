@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import kept_within
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.geometry import leading, ramp
+from gdviz.graphics.labels import kept_within
 from gdviz.graphics.marks import DASHED, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset

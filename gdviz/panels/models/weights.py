@@ -6,8 +6,8 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
-from gdviz.graphics.annotations import uncrowded
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
@@ -108,7 +108,7 @@ class WeightBars(Panel):
             for name, x in zip(names, self._centres, strict=True)
         ]
         stride = int(np.ceil((max(name.width for name in names[:9]) + 6) / self._pitch))
-        yield from uncrowded(each for each in labels[::stride] if self.box.margin(each.box) >= 0)
+        yield from without_overlaps(each for each in labels[::stride] if self.box.margin(each.box) >= 0)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         sweep, zero, half = Sweep.at(self.stage, state), float(self._y(0.0)), min(0.34 * self._pitch, 70)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.annotations import uncrowded
 from gdviz.graphics.geometry import Box, ramp, rounded
+from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Fill, Mark, Stroke, label
 from gdviz.graphics.text import Text, typeset
 from gdviz.graphics.theme import NORMAL, SMALL
@@ -175,6 +175,6 @@ class WorkedNetwork(Panel):
                     halo=True,
                 )
             )
-        for tag in uncrowded(tags):  # A link must not pass for a minus sign.
+        for tag in without_overlaps(tags):  # A link must not pass for a minus sign.
             yield Fill([rounded(tag.box.inset(-5, -4, -5, -4), 8)], "background", tag.opacity)
             yield tag
