@@ -11,7 +11,7 @@ from pathlib import Path
 from gdviz.config.themes import Theme
 from gdviz.export.seal import short_hash
 from gdviz.files import new_stems, write_text
-from gdviz.graphics.theme import as_bytes
+from gdviz.graphics.colors import as_bytes
 
 _IMPORT = re.compile(r'^import {[^}]*} from "(.*)";\n', re.MULTILINE)
 _SEAL = "<!-- gdviz replaces this page only while this checksum holds: "

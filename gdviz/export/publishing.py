@@ -21,7 +21,7 @@ from gdviz.export.outputs import Outputs
 from gdviz.export.pages import css_colors
 from gdviz.export.soundtrack import sounds_of
 from gdviz.export.stills import still_frames, write_stills
-from gdviz.graphics.theme import as_bytes
+from gdviz.graphics.colors import as_bytes
 from gdviz.narration.description import describe, slider_words
 from gdviz.narration.notation import as_text
 from gdviz.rendering.frames import Frames

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, clip_segment
 from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Label, Mark, Stroke, label
 from gdviz.graphics.scale import FAR, Scale
 from gdviz.graphics.text import Text, fitted, typeset, wrapped
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.phrases import Phrase
 
 _ABOVE, _TICKS, _NAME = 76, 56, 54

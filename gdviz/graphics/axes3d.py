@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View
 from gdviz.graphics.scale import FAR, Scale
 from gdviz.graphics.text import Text, typeset, wrapped
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.phrases import Phrase, plain
 
 _LEADING = 50

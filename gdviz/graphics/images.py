@@ -12,10 +12,10 @@ from PIL import Image, ImageOps
 from gdviz.config.themes import Theme
 from gdviz.errors import GdvizError
 from gdviz.files import digest
+from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Bitmap, Fill, Pen
-from gdviz.graphics.theme import canvas_size
 
 _MOST_PIXELS = 50_000_000
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.bounds import Bounds
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.text import Text, typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.narration.numbers import brief, power_of_ten, tick_labels
 from gdviz.phrases import Phrase, plain
 

@@ -15,10 +15,10 @@ from gdviz.config.themes import theme_named
 from gdviz.export.captions import cues_of_speech
 from gdviz.export.film import Film
 from gdviz.export.soundtrack import sounds_of
+from gdviz.graphics.canvas import MARGINS, canvas_size
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.images import painted
 from gdviz.graphics.logo import logo_in
-from gdviz.graphics.theme import MARGINS, canvas_size
 from gdviz.lessons.card import Card, marks_of
 from gdviz.narration.notation import as_text
 from gdviz.storyboard.beats import reading_time

@@ -8,11 +8,11 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
+from gdviz.graphics.canvas import LARGE, SMALL, safe_area
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.images import bitmap_in, read_image
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import Text, wrapped
-from gdviz.graphics.theme import LARGE, SMALL, safe_area
 from gdviz.phrases import Phrase, joined, with_a_stop
 from gdviz.storyboard.speech import Line
 

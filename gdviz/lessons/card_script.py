@@ -7,9 +7,9 @@ from dataclasses import replace
 from gdviz.config.settings import Settings
 from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError, suggest
+from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
-from gdviz.graphics.theme import canvas_size
 from gdviz.lessons.card import Card, marks_of
 from gdviz.lessons.links import Links, lead_in, opening, summary
 from gdviz.lessons.own_cards import OwnCard

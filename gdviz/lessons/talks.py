@@ -89,7 +89,7 @@ def _deck(
         frames = staged.narrated(threads, tell, advance).clips[0]
     from gdviz.export.publishing import film_of
     from gdviz.export.slides.deck import Deck, slides_of
-    from gdviz.graphics.theme import as_bytes
+    from gdviz.graphics.colors import as_bytes
     from gdviz.narration.description import describe
     from gdviz.narration.languages import language
 

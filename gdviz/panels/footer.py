@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box, rounded
 from gdviz.graphics.marks import Fill, Label, Mark, label
 from gdviz.graphics.text import typeset, wrapped
-from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.narration import equations
 from gdviz.narration.quotes import treatment
 from gdviz.panels.cards import Card

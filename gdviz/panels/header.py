@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+from gdviz.graphics.canvas import HEADLINE, LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.logo import logo_in
 from gdviz.graphics.marks import Label, Mark, label
 from gdviz.graphics.text import Text, fitted, is_settable, wrapped
-from gdviz.graphics.theme import HEADLINE, LARGE, NORMAL, SMALL
 from gdviz.narration import equations
 from gdviz.narration.notation import Notation
 from gdviz.panels.panel import Panel

@@ -9,12 +9,12 @@ from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import FAINTEST, Mark, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.narration.story import Story
 from gdviz.panels.stage import Stage
 from gdviz.panels.tracked_state import TrackedState

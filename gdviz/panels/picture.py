@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from gdviz.config.settings import Settings
+from gdviz.graphics.canvas import safe_area
 from gdviz.graphics.geometry import Box
-from gdviz.graphics.theme import safe_area
 from gdviz.panels.header import Header
 from gdviz.panels.layout import Layout
 from gdviz.panels.page import Page

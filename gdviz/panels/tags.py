@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.labels import points_along, points_covered
 from gdviz.graphics.marks import Label
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.graphics.trajectory import thinned
 from gdviz.narration import equations
 from gdviz.narration.notation import Notation

@@ -12,9 +12,9 @@ from gdviz.config.themes import Theme, theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
 from gdviz.graphics import glyphs
+from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
-from gdviz.graphics.theme import canvas_size
 from gdviz.narration.quotes import caption_of, own_caption
 from gdviz.narration.story import Story
 from gdviz.narration.topics import TOPICS

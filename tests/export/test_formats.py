@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 
 import gdviz
 from gdviz.config.themes import THEMES
-from gdviz.graphics.theme import as_bytes
+from gdviz.graphics.colors import as_bytes
 
 
 def gif_frames(path):

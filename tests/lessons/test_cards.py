@@ -13,9 +13,9 @@ from PIL import Image
 
 from gdviz.export.film import Chapter, Film
 from gdviz.export.youtube import chapter_times
+from gdviz.graphics.canvas import canvas_size, safe_area
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Bitmap, Label
-from gdviz.graphics.theme import canvas_size, safe_area
 from gdviz.lessons.asking import ask_for
 from gdviz.lessons.card import marks_of
 

@@ -11,7 +11,7 @@ import gdviz
 from gdviz import GdvizError
 from gdviz.config.themes import THEMES
 from gdviz.export.publishing import cues_of
-from gdviz.graphics.theme import as_bytes
+from gdviz.graphics.colors import as_bytes
 from gdviz.kit import MathText
 
 HEAD = """

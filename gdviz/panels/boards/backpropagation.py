@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
-from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.narration.backpropagation import STEP_PARTS, TINY_NETWORK, Backpropagation, Step, Update
 from gdviz.panels.boards.table import Column, Row, Table
 from gdviz.panels.panel import Panel

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import Box, between, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
-from gdviz.graphics.theme import SMALL
 from gdviz.graphics.writer import Labels
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.marks import Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
-from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase

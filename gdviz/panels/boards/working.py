@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.marks import Label, Mark
 from gdviz.graphics.text import typeset, wrapped
-from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.graphics.writer import Labels
 from gdviz.narration import equations
 from gdviz.panels.panel import Panel

@@ -7,9 +7,9 @@ import numpy as np
 from gdviz.experiments.batches import one_row_at_a_time
 from gdviz.experiments.study import Study
 from gdviz.formulas.calculus import derivative
+from gdviz.graphics.canvas import NORMAL
 from gdviz.graphics.geometry import ramp
 from gdviz.graphics.text import is_settable
-from gdviz.graphics.theme import NORMAL
 from gdviz.narration import equations
 from gdviz.panels.boards.board import Board, Line
 from gdviz.panels.tracked_state import TrackedState

@@ -7,12 +7,12 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import ramp
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.graphics.trajectory import thinned, with_extremes
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView

@@ -7,10 +7,10 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
+from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
 from gdviz.graphics.text import fitted, typeset, wrapped
-from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Fill, Mark, label
 from gdviz.graphics.text import fitted, typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.optim.batching import Batching
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState

@@ -7,10 +7,10 @@ import numpy as np
 from gdviz.experiments.comparisons import first_of_each, raw_and_standardized
 from gdviz.experiments.study import Study
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.marks import Dots, Mark, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted
-from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
 from gdviz.panels.fit.rows import dot_radius
 from gdviz.panels.panel import Panel

@@ -8,12 +8,12 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment, leading
 from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
 from gdviz.panels.fit.predicting import predicted

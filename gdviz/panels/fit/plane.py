@@ -8,13 +8,13 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.axes3d import FLOOR, Axes3D
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, box_of, clip_polygon, convex_region
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View, orbit_samples
 from gdviz.graphics.scale import FAR, Scale, padded
 from gdviz.graphics.text import fitted, typeset
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
 from gdviz.panels.fit.predicting import predicted

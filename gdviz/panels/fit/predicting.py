@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.graphics.canvas import LARGE
 from gdviz.graphics.geometry import Box, leading, ramp
 from gdviz.graphics.labels import kept_within
 from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, label
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import LARGE
 from gdviz.narration.prediction import Prediction
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, box_of, ramp
 from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Fill, Mark, Stroke, Within, label
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.narration.candidates import Candidates
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain

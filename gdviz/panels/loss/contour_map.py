@@ -9,13 +9,13 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import arrowhead, ball, spotlight
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment, leading, ramp
 from gdviz.graphics.labels import faded_where_crowded, kept_within, points_along, points_covered
 from gdviz.graphics.level_map import LevelMap
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import Text, typeset, wrapped
-from gdviz.graphics.theme import SMALL
 from gdviz.graphics.trajectory import spaced
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView

@@ -8,13 +8,13 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import arrowhead, ball, spotlight
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
+from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box, circle, clip_segment, unbroken
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.level_sets import profile
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import AsinhScale, Scale, padded
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.graphics.trajectory import spaced
 from gdviz.narration import equations
 from gdviz.panels.panel import Panel

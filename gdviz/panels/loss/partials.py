@@ -7,12 +7,12 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import leading, unbroken
 from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import DASHED, Fill, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted, typeset
-from gdviz.graphics.theme import LARGE, NORMAL, SMALL
 from gdviz.panels.loss.bowl import LossBowl
 from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.loss.contour_map import ContourMap

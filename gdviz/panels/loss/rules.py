@@ -7,9 +7,9 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.marks import Mark, arrow, label
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.narration import equations
 from gdviz.panels.boards.board import Board, Line
 from gdviz.panels.loss.contour_map import ContourMap

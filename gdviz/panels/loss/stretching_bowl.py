@@ -7,12 +7,12 @@ import numpy as np
 from gdviz.experiments.comparisons import first_of_each, raw_and_standardized
 from gdviz.experiments.study import Study
 from gdviz.graphics.axes3d import FLOOR
+from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.geometry import ramp
 from gdviz.graphics.level_sets import LevelSets
 from gdviz.graphics.marks import Fill, Mark, Stroke, label
 from gdviz.graphics.projection import View
 from gdviz.graphics.text import fitted
-from gdviz.graphics.theme import LARGE, SMALL
 from gdviz.panels.loss.bowl import bowl_rings
 from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.panel import Panel

@@ -6,12 +6,12 @@ import numpy as np
 
 from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import leading
 from gdviz.graphics.labels import kept_within
 from gdviz.graphics.marks import Mark, Stroke, cross, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted, typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.narration import equations
 from gdviz.narration.candidates import Candidates
 from gdviz.panels.panel import Panel

@@ -10,12 +10,12 @@ from gdviz.arrays import Array, Pixels
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.errors import GdvizError
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment
 from gdviz.graphics.labels import faded_where_crowded
 from gdviz.graphics.marks import DASHED, Bitmap, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.narration import equations
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.network import Network

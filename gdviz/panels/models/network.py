@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, circle, leading
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.optim.network import ACTIVATIONS, Network
 from gdviz.panels.models.decision_map import MOST_UNITS_DRAWN
 from gdviz.panels.models.readings import Readings, class_key, score_lines

@@ -10,13 +10,13 @@ from gdviz.errors import GdvizError
 from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.bounds import Bounds
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import ramp
 from gdviz.graphics.labels import kept_within
 from gdviz.graphics.level_map import LevelMap
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, cross, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.optim.fitting import objective_of
 from gdviz.optim.model import LinearModel
 from gdviz.panels.models.readings import Readings

@@ -7,12 +7,12 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.axes2d import Axes2D
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import leading, ramp
 from gdviz.graphics.labels import kept_within
 from gdviz.graphics.marks import DASHED, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
-from gdviz.graphics.theme import SMALL
 from gdviz.narration import equations
 from gdviz.optim.model import sigmoid
 from gdviz.panels.models.readings import Readings, class_key, score_lines

@@ -6,12 +6,12 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
-from gdviz.graphics.theme import SMALL
 from gdviz.narration.numbers import brief
 from gdviz.panels.models.readings import Readings
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines

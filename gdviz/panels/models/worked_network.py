@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Fill, Mark, Stroke, label
 from gdviz.graphics.text import Text, typeset
-from gdviz.graphics.theme import NORMAL, SMALL
 from gdviz.narration.backpropagation import STEP_PARTS, TINY_NETWORK, Backpropagation
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState

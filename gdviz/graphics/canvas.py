@@ -1,9 +1,8 @@
 """The canvas, and the sizes of text.
 
-Lengths everywhere in the views are canvas units: the frame's shorter side is 1080 of them.
+Lengths in panels and marks are canvas units: the frame's shorter side is 1080 of them.
 """
 
-from gdviz.config.themes import Color
 from gdviz.graphics.geometry import Box
 
 SHORT_SIDE = 1080
@@ -16,11 +15,6 @@ SMALL, NORMAL, LARGE, HEADLINE = 36, 40, 44, 52
 def canvas_size(width: int, height: int) -> tuple[float, float]:
     unit = SHORT_SIDE / min(width, height)
     return width * unit, height * unit
-
-
-def as_bytes(color: Color) -> tuple[int, int, int]:
-    red, green, blue = (round(255 * part) for part in color)
-    return red, green, blue
 
 
 def safe_area(canvas: Box) -> Box:
