@@ -70,7 +70,7 @@ def wrapped(phrase: Phrase, size: float, width: float) -> list[Text]:
     return lines
 
 
-def is_settable(phrase: Phrase, size: float, width: float, most_lines: int) -> bool:
+def fits_in_lines(phrase: Phrase, size: float, width: float, most_lines: int) -> bool:
     """Whether a formula fits, given that none of its terms can be broken."""
     lines = wrapped(phrase, size, width)
     return len(lines) <= most_lines and all(

@@ -10,6 +10,7 @@ from gdviz.errors import GdvizError, suggest
 from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.mathtext import check_formulas
 from gdviz.lessons.card import Card, marks_of
 from gdviz.lessons.links import Links, lead_in, opening, summary
 from gdviz.lessons.own_cards import OwnCard
@@ -20,7 +21,6 @@ from gdviz.narration.lines import own_line
 from gdviz.narration.quotes import own_caption
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, formula, plain
-from gdviz.rendering.staging import settable
 from gdviz.storyboard.speech import Line
 
 _SECONDS_TO_THINK = 3.0
@@ -77,19 +77,23 @@ def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list
 
 
 def _said(text: str, story: Story, *, math: bool = False) -> Line:
-    return own_line(settable(own_caption(text, story, math=math)), story.language)
+    return own_line(check_formulas(own_caption(text, story, math=math)), story.language)
 
 
 def _own(own: OwnCard, name: str, story: Story) -> Iterator[Card]:
     """A question is two cards, of which the second adds the answer."""
 
     def phrase(text: str) -> Phrase:
-        return settable(own_caption(text, story, math=own.math))
+        return check_formulas(own_caption(text, story, math=own.math))
 
     def read(*phrases: Phrase) -> Line:
         return tuple(sentence for each in phrases for sentence in own_line(each, story.language))
 
-    title, sentences, shown = phrase(own.title), list(map(phrase, own.text)), settable(formula(own.formula))
+    title, sentences, shown = (
+        phrase(own.title),
+        list(map(phrase, own.text)),
+        check_formulas(formula(own.formula)),
+    )
     if own.has_built_in_question:
         links = [Links(story, [f"{part}.{own.question}"]) for part in ("question", "answer")]
         (question, asked), (answer, answered) = ((each.shown[0], each.line) for each in links)

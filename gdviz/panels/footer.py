@@ -15,8 +15,8 @@ from gdviz.narration.quotes import treatment
 from gdviz.panels.cards import Card
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
-from gdviz.panels.tags import telling_steps, widest
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import steps_to_measure, widest
 from gdviz.phrases import joined
 
 _ROW, _PLAIN_ROW, _NOTE_LINE, _PADDING, _GAP = 116, 62, 46, 20, 12
@@ -75,7 +75,7 @@ class Footer(Panel):
         footnotes: Iterable[str] = (),
     ) -> None:
         """Its cards take what they need of the bottom of `room`. Its notes follow, down to `bottom`."""
-        measured = [(card, _measured(card, telling_steps(card.run_view.run.trace))) for card in cards]
+        measured = [(card, _measured(card, steps_to_measure(card.run_view.run.trace))) for card in cards]
         has_headings = any(card.heading or any(cell.heading for cell in card.cells) for card, _ in measured)
         self._pitch = _ROW if has_headings else _PLAIN_ROW
         sizes = range(LARGE if has_headings else NORMAL, SMALL - 1, -2)

@@ -6,7 +6,7 @@ from gdviz.graphics.canvas import HEADLINE, LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.logo import logo_in
 from gdviz.graphics.marks import Label, Mark, label
-from gdviz.graphics.text import Text, fitted, is_settable, wrapped
+from gdviz.graphics.text import Text, fits_in_lines, fitted, wrapped
 from gdviz.narration import equations
 from gdviz.narration.notation import Notation
 from gdviz.panels.panel import Panel
@@ -72,6 +72,6 @@ def _formula(notation: Notation, width: float) -> list[Text]:
         pair = joined(map(notation.theta, (0, 1)), ",\N{NO-BREAK SPACE}")
         definition += (*plain("        "), *notation.theta(), *plain(" = ("), *pair, *plain(")"))
     for size, most in ((LARGE, 1), (NORMAL, 2), (SMALL, 3)):
-        if is_settable(definition, size, width, most):
+        if fits_in_lines(definition, size, width, most):
             return wrapped(definition, size, width)
     return [fitted(equations.function_definition(notation, as_typed=True), NORMAL, width, SMALL)]

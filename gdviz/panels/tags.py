@@ -1,7 +1,6 @@
 """Numbers that stand beside the thing that they measure: the ball, or the fit."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -14,12 +13,11 @@ from gdviz.graphics.geometry import Box
 from gdviz.graphics.labels import points_along, points_covered
 from gdviz.graphics.marks import Label
 from gdviz.graphics.text import typeset
-from gdviz.graphics.trajectory import thinned
 from gdviz.narration import equations
 from gdviz.narration.notation import Notation
-from gdviz.optim.trace import Trace
 from gdviz.panels.stage import RunView, Stage
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import steps_to_measure, widest
 from gdviz.phrases import Phrase, joined, plain
 
 TAG_PARTS = ("loss-value", "position", "step-count")
@@ -27,25 +25,6 @@ FIT_TAG_PARTS = ("equation", "score")
 _LEADING, _CLEARANCE = 1.3, 28
 _COST_OF_STANDING = 3
 _ABOVE_THE_MIDDLE = (0.0, -0.15)
-_ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
-
-
-def telling_steps(trace: Trace) -> list[int]:
-    """Steps among which every number is at its widest."""
-    series = np.column_stack([trace.theta, trace.position, trace.loss, trace.metric, *trace.scores.values()])
-    if trace.hidden or trace.degree > 3:  # Its parameters are too many to be printed.
-        series = series[:, 2 * trace.position.shape[1] :]
-    extremes = [*series.argmin(axis=0), *series.argmax(axis=0), *np.abs(series).argmin(axis=0)]
-    return sorted({*thinned(trace.steps), *map(int, extremes)})
-
-
-def widest(phrases: Iterable[Phrase]) -> float:
-    """At a text size of 1. All digits are equally wide."""
-    shapes = {
-        tuple(span if span.math else replace(span, text=span.text.translate(_ZEROS)) for span in phrase)
-        for phrase in phrases
-    }
-    return max(typeset(phrase, 1).width for phrase in shapes)
 
 
 Line = tuple[str, Callable[[int], Phrase]]
@@ -64,7 +43,7 @@ class Tag:
     def __init__(self, stage: Stage, room: Box, lines: Sequence[Line], *, follows: bool = False) -> None:
         self._run_view, self._room, self._may_follow = stage.run_views[0], room, follows
         self._lines = list(lines) if stage.shows_numbers and len(stage.run_views) == 1 else []
-        steps = telling_steps(self._run_view.run.trace) if self._lines else []
+        steps = steps_to_measure(self._run_view.run.trace) if self._lines else []
         widths = np.array([widest(map(line, steps)) for _, line in self._lines])
         self._size = NORMAL if NORMAL * widths.max(initial=0) < 0.7 * room.width else SMALL
         self._widths = self._size * widths
@@ -161,7 +140,7 @@ def fit_tag(stage: Stage, room: Box) -> Tag:
     """The model in the data's own units, a term to a line if it is long; then the loss and the step."""
     view = stage.run_views[0]
     terms = partial(equations.fitted_terms, view.notation)
-    steps, lines = telling_steps(view.run.trace), list[Line]()
+    steps, lines = steps_to_measure(view.run.trace), list[Line]()
 
     def add(part: str, pieces: Callable[[int], Sequence[Phrase]], separator: str) -> None:
         def line(chosen: slice) -> Callable[[int], Phrase]:

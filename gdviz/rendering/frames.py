@@ -14,6 +14,7 @@ from gdviz.config.catalog import OwnCode, SceneInfo
 from gdviz.config.settings import MOST_SECONDS
 from gdviz.config.themes import Color
 from gdviz.errors import GdvizError
+from gdviz.graphics.mathtext import check_formulas
 from gdviz.narration.quotes import own_caption
 from gdviz.phrases import Phrase, plain
 from gdviz.rendering.camera import PanelCamera
@@ -23,7 +24,6 @@ from gdviz.rendering.jobs import SceneJob
 from gdviz.rendering.own_scenes import run_own_code
 from gdviz.rendering.player import Player
 from gdviz.rendering.scene import DescentScene
-from gdviz.rendering.staging import settable
 from gdviz.storyboard.cuts import stretches
 from gdviz.storyboard.speech import Line, Speech
 
@@ -71,7 +71,7 @@ class Frames:
             story = self.scene.story_of(passage.page)
             if (edit := edits.beats.get(passage.id)) and edit.speech is not None:
                 words = own_caption(edit.speech, story.each[passage.beat.run or 0], math=edits.math)
-                lines[passage.id] = own_line(settable(words), story.language)
+                lines[passage.id] = own_line(check_formulas(words), story.language)
             else:
                 lines[passage.id] = line_of(passage, story)
         return lines

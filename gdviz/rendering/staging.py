@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import TYPE_CHECKING, cast
 
 from manim import Camera
 
 from gdviz.config.edits import Edits
 from gdviz.config.themes import Theme, theme_named
-from gdviz.errors import GdvizError
 from gdviz.experiments.study import Study
-from gdviz.graphics import glyphs
 from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
+from gdviz.graphics.mathtext import check_formulas
 from gdviz.narration.quotes import caption_of, own_caption
 from gdviz.narration.story import Story
 from gdviz.narration.topics import TOPICS
@@ -32,7 +30,6 @@ from gdviz.storyboard.speech import Speech
 if TYPE_CHECKING:
     from gdviz.rendering.scene import DescentScene
 
-_DEEPEST_FORMULA = 5
 _DEGREE_PIXELS_A_TURN = 80
 """At 1080 pixels a view turns 0.07° at a time or more, which moves the rim of a bowl half a pixel."""
 
@@ -90,7 +87,7 @@ def _lay_out(scene: "DescentScene", study: Study) -> None:
 def _script(scene: "DescentScene", edits: Edits) -> Script:
     def own_words(text: str, page: str | None = None, run: int | None = None) -> Phrase:
         story = scene.story if page is None else scene.story_of(page).each[run or 0]
-        return settable(own_caption(text, story, math=edits.math))
+        return check_formulas(own_caption(text, story, math=edits.math))
 
     parts = known_parts(scene.layouts.values())
     scene.layouts, notes = without_panels(scene.layouts, edits.hide_panels)
@@ -105,24 +102,6 @@ def _script(scene: "DescentScene", edits: Edits) -> Script:
         captions=list(map(own_words, edits.captions)),
     )
     return edited(replace(script, notes=(*script.notes, *notes)), edits.beats, own_words)
-
-
-def settable(phrase: Phrase) -> Phrase:
-    for source in (span.text for span in phrase if span.math):
-        # mathtext's time grows steeply with nesting.
-        depths = accumulate(
-            (mark == "{") - (mark == "}") for mark in source.replace(r"\left", "{").replace(r"\right", "}")
-        )
-        try:
-            if max(depths) > _DEEPEST_FORMULA:
-                raise ValueError(f"it is nested over {_DEEPEST_FORMULA} deep")
-            glyphs.formula(source)
-        except (RecursionError, ValueError) as error:
-            raise GdvizError(
-                f"a caption's formula ${source}$ cannot be set: {str(error).strip().splitlines()[-1]}. "
-                "For a plain dollar sign, put a backslash before it."
-            ) from None
-    return phrase
 
 
 def _picture(

@@ -13,8 +13,8 @@ from gdviz.graphics.text import typeset, wrapped
 from gdviz.graphics.writer import Labels
 from gdviz.narration import equations
 from gdviz.panels.panel import Panel
-from gdviz.panels.tags import telling_steps, widest
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import steps_to_measure, widest
 from gdviz.phrases import Phrase, plain, tinted
 
 _LARGEST, _LEADING, _SPACE, _INDENT = 54, 1.55, 0.28, 1.1
@@ -74,7 +74,7 @@ class Working(Panel):
     def _arrange_the_step(self) -> Labels:
         """There is room for the widest numbers, and those of the first steps keep their places."""
         notation, room, last = self.notation, self._room, self.run.trace.steps - 1
-        steps = [min(step, last) for step in telling_steps(self.run.trace)]
+        steps = [min(step, last) for step in steps_to_measure(self.run.trace)]
         name = tinted(notation.word("label.new"), "parameter")
         name = (*notation.label, *plain(": "), *name) if self.run.letter else name
         symbols = [name, *(term.symbol for term in self._terms)]

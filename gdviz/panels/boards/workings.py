@@ -9,7 +9,7 @@ from gdviz.experiments.study import Study
 from gdviz.formulas.calculus import derivative
 from gdviz.graphics.canvas import NORMAL
 from gdviz.graphics.geometry import ramp
-from gdviz.graphics.text import is_settable
+from gdviz.graphics.text import fits_in_lines
 from gdviz.narration import equations
 from gdviz.panels.boards.board import Board, Line
 from gdviz.panels.tracked_state import TrackedState
@@ -49,7 +49,7 @@ class Derivation(Board):
             exact = written and equations.expression(
                 notation, derivative(written.tree, written.variables[axis])
             )
-            if not exact or not is_settable(exact, NORMAL, self.box.width - 60, most_lines=2):
+            if not exact or not fits_in_lines(exact, NORMAL, self.box.width - 60, most_lines=2):
                 exact = plain(notation.slope_format(slope), "gradient")
             yield Line("line-partial", (*notation.partial(axis), *_EQUALS, *exact))
 

@@ -18,8 +18,8 @@ from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
-from gdviz.panels.tags import telling_steps
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import formula, plain
 
 _POINTS = 260
@@ -64,7 +64,7 @@ class FittedCurve(Panel):
                 model = (*formula(r"\hat{y}"), *plain(" = "), *equations.weighted_sum(notation))
                 lines.append(("equation", lambda _: model))
             lines += score_lines(notation) if self.stage.shows_numbers else []
-        return Readings(self.box, lines, telling_steps(self.run.trace), y_axis=y_axis)
+        return Readings(self.box, lines, steps_to_measure(self.run.trace), y_axis=y_axis)
 
     def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
         return self.axes.place(x[0], y)

@@ -23,8 +23,8 @@ from gdviz.panels.fit.predicting import predicted
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.panel import Panel
-from gdviz.panels.tags import telling_steps
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import plain
 
 MOST_UNITS_DRAWN = 8
@@ -69,7 +69,7 @@ class DecisionMap(Panel):
         self._readings = Readings(
             self.box,
             class_key(notation) + scores,
-            telling_steps(self.run.trace),
+            steps_to_measure(self.run.trace),
             y_axis=self._scales(ranges)[1],
             widest_plot=1.6,
             may_stand_beside=True,

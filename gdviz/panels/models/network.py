@@ -13,8 +13,9 @@ from gdviz.optim.network import ACTIVATIONS, Network
 from gdviz.panels.models.decision_map import MOST_UNITS_DRAWN
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.panel import Panel
-from gdviz.panels.tags import Line, telling_steps
+from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import Phrase, formula, plain, tinted
 
 _NEGATIVE = (14.0, 16.0)
@@ -43,7 +44,7 @@ class NetworkDiagram(Panel):
         if not self.stage.story.has_a_picture_of_the_fit:
             lines += class_key(notation) + (score_lines(notation) if self.stage.shows_numbers else [])
         self._readings = Readings(
-            self.box, lines, telling_steps(self.run.trace), widest_plot=1.5, may_stand_beside=True
+            self.box, lines, steps_to_measure(self.run.trace), widest_plot=1.5, may_stand_beside=True
         )
         self._room = room = self._readings.rest.inset(4, 10, 4, 4)
         most = int(np.clip((room.height - 50) // 58, 2, MOST_UNITS_DRAWN))

@@ -18,8 +18,9 @@ from gdviz.optim.model import sigmoid
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.panel import Panel
-from gdviz.panels.tags import Line, telling_steps
+from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import Phrase, formula, plain
 
 _HIGHEST_COST = 4.0
@@ -81,7 +82,7 @@ class ScoreCurve(_OfScores):
         is_alone = len(self.run.data.x_names) > 2
         if is_alone:  # No picture of the data stands beside it.
             lines = class_key(notation) + lines + (score_lines(notation) if self.stage.shows_numbers else [])
-        self._readings = Readings(self.box, lines, telling_steps(self.run.trace), may_stand_beside=True)
+        self._readings = Readings(self.box, lines, steps_to_measure(self.run.trace), may_stand_beside=True)
         seen = np.abs(self.run.trace.position[[0, -1] if is_alone else [0]] @ self._inputs.T)
         self._reach = reach = float(np.clip(1.08 * np.quantile(seen, 0.99, axis=1).max(), 5, 40))
         across = Scale(-reach, reach, notation.word("label.score"), mark)

@@ -12,8 +12,9 @@ from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
 from gdviz.narration.model_facts import ModelFacts
 from gdviz.narration.notation import Notation
-from gdviz.panels.tags import Line, held_out_loss, widest
+from gdviz.panels.tags import Line, held_out_loss
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.panels.widths import widest
 from gdviz.phrases import Phrase, plain, tinted
 
 _GAP, _LEADING = 36, 1.36
