@@ -24,10 +24,11 @@ from gdviz.narration.scaling import Scaled
 from gdviz.narration.story import Story
 from gdviz.panels import cards
 from gdviz.panels.boards.backpropagation import WeightSlopes, WeightSteps, WorkedSteps
+from gdviz.panels.boards.derivations import Derivation, OneRow
 from gdviz.panels.boards.four_parts import FourParts
+from gdviz.panels.boards.pseudocode import Pseudocode
 from gdviz.panels.boards.tables import Degrees, Residuals, Results, Variances
 from gdviz.panels.boards.working import Working
-from gdviz.panels.boards.workings import Derivation, OneRow, Pseudocode
 from gdviz.panels.charts.altimeter import Altimeter
 from gdviz.panels.charts.history import EtaByStep, LossByStep
 from gdviz.panels.charts.limit import EtaLimit

@@ -1,4 +1,4 @@
-"""What the boards say: the gradient's formula, the loop, and one stochastic step."""
+"""Boards that work out the gradient's formula, and one stochastic step."""
 
 from collections.abc import Iterator
 
@@ -8,22 +8,21 @@ from gdviz.experiments.batches import one_row_at_a_time
 from gdviz.experiments.study import Study
 from gdviz.formulas.calculus import derivative
 from gdviz.graphics.canvas import NORMAL
-from gdviz.graphics.geometry import ramp
 from gdviz.graphics.text import fits_in_lines
 from gdviz.narration import equations
 from gdviz.panels.boards.board import Board, Line
-from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import formula, joined, plain
 
 _RESIDUAL = r"(y-\hat{y})"
 _DERIVATIVES = {
-    "mse": (r"-\frac{2}{n}\,\Sigma", _RESIDUAL),
-    "half-mse": (r"-\frac{1}{n}\,\Sigma", _RESIDUAL),
-    "sse": (r"-2\,\Sigma", _RESIDUAL),
-    "rmse": (r"-\frac{1}{nL}\,\Sigma", _RESIDUAL),
-    "mae": (r"-\frac{1}{n}\,\Sigma\;\mathrm{sign}", _RESIDUAL),
-    "huber": (r"-\frac{1}{n}\,\Sigma\;\mathrm{clip}_{\pm\delta}", _RESIDUAL),
+    "mse": r"-\frac{2}{n}\,\Sigma",
+    "half-mse": r"-\frac{1}{n}\,\Sigma",
+    "sse": r"-2\,\Sigma",
+    "rmse": r"-\frac{1}{nL}\,\Sigma",
+    "mae": r"-\frac{1}{n}\,\Sigma\;\mathrm{sign}",
+    "huber": r"-\frac{1}{n}\,\Sigma\;\mathrm{clip}_{\pm\delta}",
 }
+"""What stands before the residual in each loss's derivative."""
 _SPACE, _EQUALS = plain("\N{THIN SPACE}"), plain(" = ")
 
 
@@ -56,7 +55,7 @@ class Derivation(Board):
     def _of_a_fit(self) -> list[Line]:
         notation, run = self.notation, self.run
         intercept = run.coordinates.intercept
-        mean, residual = _DERIVATIVES[run.trace.loss_name]
+        factor = _DERIVATIVES[run.trace.loss_name]
         any_feature = equations.feature_symbol(notation, "j")
         partial = formula(
             rf"\partial {notation.symbols.loss}/\partial {notation.theta()[0].text}_j", "gradient"
@@ -64,9 +63,9 @@ class Derivation(Board):
         general = (
             *partial,
             *_EQUALS,
-            *formula(mean),
+            *formula(factor),
             *_SPACE,
-            *formula(residual, "residual"),
+            *formula(_RESIDUAL, "residual"),
             *_SPACE,
             *any_feature,
         )
@@ -85,39 +84,6 @@ class Derivation(Board):
             ),
             Line("line-partial", general, notation.word("label.partial"), is_derived=True),
         ]
-
-
-class Pseudocode(Board):
-    """While the steps are slow, it points at the line that is running."""
-
-    parts = ("code",)
-    largest = 48
-    least_size = (560, 300)
-
-    def lines(self) -> list[Line]:
-        notation, trace = self.notation, self.run.trace
-        eta = (
-            self.notation.rate
-            if not trace.has_constant_eta or not self.run.is_plain
-            else (*notation.eta, *plain(" ×"))
-        )
-        updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
-        return [
-            Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
-            Line("code", notation.word("label.repeat", steps=notation.count(trace.steps))),
-            Line("code", notation.word("label.gradient-at", g=self.notation.gradient()), indent=1),
-            *(Line("code", update, indent=1) for update in updates),
-            Line("code", notation.word("label.return")),
-        ]
-
-    def lit(self, state: TrackedState) -> float:
-        view, last = self.stage.run_views[0], len(self._lines) - 1
-        step, steps = view.step(state), self.run.trace.steps
-        # It goes to the gradient as the arrow appears, and to the update while the ball moves.
-        line = 2 * (1.0 if step else view.shown(state, "downhill"))
-        line += (last - 3) * state.ask(lambda frame_state: frame_state.flight)
-        line += (1 - line) * ramp(step, 3, 3.5)
-        return line + (last - line) * ramp(step, steps - min(steps / 8, 12), steps) if steps else 0.0
 
 
 class OneRow(Board):
