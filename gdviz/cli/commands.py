@@ -2,15 +2,16 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from gdviz.cli import process
 from gdviz.cli.help import GroupedCommand
+from gdviz.cli.printing import json_report, print_error, progress_bar, result_line, tell
 from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.names import THEME_NAMES
 from gdviz.config.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
@@ -19,28 +20,18 @@ from gdviz.files import home_expanded
 from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.rendering import quick_start
 
-if TYPE_CHECKING:
-    from gdviz.optim.trace import Trace
-
 Command = Callable[..., None]
 
 _ALIASES = {"eta": ["--lr"]}
-_VERDICTS = {
-    "at-minimum": "at the minimum",
-    "on-its-way": "still on its way",
-    "oscillating": "oscillating",
-    "in-another-valley": "at a local minimum",
-    "diverging": "diverging",
-}
 
 
 def _options(kind: type[RunSettings], without: str = "") -> Callable[[Command], Command]:
+    """A decorator that gives a command a flag for each setting of `kind`."""
+
     def decorate(command: Command) -> Command:
-        for setting in (
-            setting
-            for setting in reversed(fields(kind))
-            if "only_in_python" not in setting.metadata and setting.name != without
-        ):
+        for setting in reversed(fields(kind)):
+            if "only_in_python" in setting.metadata or setting.name == without:
+                continue
             about, names = setting.metadata, [flag(setting.name), *_ALIASES.get(setting.name, [])]
             style = {"multiple": True, "metavar": about["metavar"]}
             if about.get("switch"):
@@ -60,7 +51,7 @@ _allow_code_option = click.option(
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    """The settings that were typed. Click would keep the last of a repeated flag in silence."""
+    """The settings that were typed. A repeated flag is refused here, because click would keep the last."""
     given = {}
     for setting in fields(Settings):
         if (value := options.get(setting.name)) not in (None, ()):
@@ -69,44 +60,6 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
                 raise GdvizError(f"{flag(setting.name)} is given {len(value)} times. Give it once.")
             given[setting.name] = value[0] if single else value
     return given
-
-
-def _tell(note: str) -> None:
-    click.echo(f"note: {note}", err=True)
-
-
-def _result(trace: "Trace") -> str:
-    pairs = [f"{name} = {value:z.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)]
-    is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden)
-    values = ", ".join(pairs[:6]) + f" and {len(pairs) - 6} more" if is_long else ", ".join(pairs)
-    steps = "1 step" if trace.steps == 1 else f"{trace.steps} steps"
-    rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
-    end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
-    for name, scores in trace.scores.items():
-        end += f"; {name.replace('_', ' ')} {scores[-1]:{'.2%' if 'accuracy' in name else '.6g'}}"
-    return f"{rule}{_VERDICTS[trace.verdict]} after {steps}: {end}"
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    # Refreshing by itself would take a thread, and workers could then not be forked.
-    bar = Progress(console=Console(stderr=True, soft_wrap=True), transient=True, auto_refresh=False)
-    task = bar.add_task("Rendering", total=None)
-
-    def advance(done: int, total: int) -> None:
-        bar.start()  # Not sooner, because a download draws a bar of its own.
-        bar.update(task, completed=done, total=total, refresh=total < 300 or done % 15 == 1)
-
-    try:
-        yield advance
-    finally:
-        bar.stop()
 
 
 class _Commands(click.Group):
@@ -149,11 +102,11 @@ def render(target: str, output: str | None, workers: str | None, **options: Any)
 
     if not is_own_scene(target):
         quick_start.ask_for_it()
-    with _progress() as advance:
-        clip = make_clip(target, _given(options), output, workers, _tell, advance)
+    with progress_bar() as advance:
+        clip = make_clip(target, _given(options), output, workers, tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
         click.echo(path)
-    click.echo("\n".join(map(_result, clip.traces)))
+    click.echo("\n".join(map(result_line, clip.traces)))
 
 
 @cli.command()
@@ -168,36 +121,21 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     from gdviz.export.destination import numbered_traces, protect_inputs
 
     request = read_request(target, _given(options), RunSettings).without_its_files()
-    request, study = run_experiment(request, tell=_tell)
+    request, study = run_experiment(request, tell=tell)
     traces = [run.trace for run in study.runs]
     for note in (*request.notes, *study.notes):
-        _tell(note)
+        tell(note)
     if output is not None:
         named = home_expanded(output)
         paths = numbered_traces(named, len(traces)) if len(traces) > 1 and named.name else [named]
         if len(paths) > 1 and paths[0].stem != f"{named.stem}-1":
-            _tell(f"left the files named like {named.stem}-1{named.suffix} alone, as not all are traces.")
+            tell(f"left the files named like {named.stem}-1{named.suffix} alone, as not all are traces.")
         for path in paths:
             protect_inputs(path, request)
         for path, run in zip(paths, traces, strict=True):
             run.save(path)
             click.echo(path, err=as_json)
-    report = {name: getattr(traces[0], name) for name in ("rows", "parameters", "minimum", "eta_limit")}
-    report["eta_limit"] = next((run.eta_limit for run in traces if run.eta_limit), None)
-    report["runs"] = [
-        {
-            "outcome": run.outcome,
-            "steps": run.steps,
-            "theta": run.theta[-1].tolist(),
-            "loss": run.loss[-1],
-            "metric": run.metric[-1],
-            **{name: values[-1] for name, values in run.scores.items()},
-            "parameters": run.parameters,
-            "minimum": run.minimum,
-        }
-        for run in traces
-    ]
-    click.echo(json.dumps(report) if as_json else "\n".join(map(_result, traces)))
+    click.echo(json.dumps(json_report(traces)) if as_json else "\n".join(map(result_line, traces)))
 
 
 @cli.command()
@@ -209,7 +147,7 @@ def plot(target: str, output: str | None, figure: str | None, **options: Any) ->
     """Draw a still figure of the run of TARGET: a scene, a recipe or a clip."""
     from gdviz.api.figures import write_figure
 
-    click.echo(write_figure(target, figure, _given(options), output, _tell))
+    click.echo(write_figure(target, figure, _given(options), output, tell))
 
 
 @cli.command()
@@ -231,9 +169,9 @@ def build(
         quick_start.ask_for_it()
 
     def build_once() -> None:
-        with _progress() as advance:
+        with progress_bar() as advance:
             paths, seconds = build_lesson(
-                lesson, given, output, _tell, advance, workers=workers, allow_code=allow_code
+                lesson, given, output, tell, advance, workers=workers, allow_code=allow_code
             )
         click.echo("\n".join(map(str, paths)))
         click.echo(f"the lesson lasts {round(seconds) // 60}:{round(seconds) % 60:02}")
@@ -246,8 +184,8 @@ def build(
             try:
                 build_once()
             except GdvizError as error:
-                _complain(str(error))
-            _tell("watching for changes. Ctrl-C stops.")
+                print_error(str(error))
+            tell("watching for changes. Ctrl-C stops.")
 
 
 @cli.command()
@@ -262,7 +200,7 @@ def script(target: str, as_json: bool, allow_code: bool, **options: Any) -> None
     """
     from gdviz.lessons.scripts import script_of
 
-    sections = script_of(target, _given(options), _tell, allow_code=allow_code)
+    sections = script_of(target, _given(options), tell, allow_code=allow_code)
     if as_json:
         click.echo(json.dumps({"beats": [entry._asdict() for each in sections for entry in each.entries]}))
         return
@@ -290,9 +228,9 @@ def slides(target: str, output: str | None, allow_code: bool, workers: str | Non
 
     if not (allow_code or is_own_scene(target)):
         quick_start.ask_for_it()
-    with _progress() as advance:
+    with progress_bar() as advance:
         paths, count = write_talk(
-            target, _given(options), output, _tell, advance, workers=workers, allow_code=allow_code
+            target, _given(options), output, tell, advance, workers=workers, allow_code=allow_code
         )
     click.echo("\n".join([*map(str, paths), f"the talk has {count} slides"]))
 
@@ -308,7 +246,7 @@ def play(target: str, output: str | None, **options: Any) -> None:
 
     if is_a_lesson(target):
         raise GdvizError(f"a playground has one problem, and {target} is a lesson. Name one of its scenes.")
-    click.echo(write_playground(target, _given(options), output, _tell))
+    click.echo(write_playground(target, _given(options), output, tell))
 
 
 @cli.command()
@@ -352,10 +290,6 @@ def main() -> None:
         _fail(f"{error.strerror or error}; nothing was left half written.", 1)
 
 
-def _complain(message: str) -> None:
-    click.echo("\n".join(f"error: {line}" for line in message.splitlines()), err=True)
-
-
 def _fail(message: str, status: int) -> None:
-    _complain(message)
+    print_error(message)
     sys.exit(status)

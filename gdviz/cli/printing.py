@@ -1,0 +1,81 @@
+"""What the commands print besides paths: notes, errors, a run's result and the progress bar."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from gdviz.optim.trace import Trace
+
+_VERDICTS = {
+    "at-minimum": "at the minimum",
+    "on-its-way": "still on its way",
+    "oscillating": "oscillating",
+    "in-another-valley": "at a local minimum",
+    "diverging": "diverging",
+}
+
+
+def tell(note: str) -> None:
+    click.echo(f"note: {note}", err=True)
+
+
+def result_line(trace: "Trace") -> str:
+    pairs = [f"{name} = {value:z.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)]
+    is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden)
+    values = ", ".join(pairs[:6]) + f" and {len(pairs) - 6} more" if is_long else ", ".join(pairs)
+    steps = "1 step" if trace.steps == 1 else f"{trace.steps} steps"
+    rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
+    end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
+    for name, scores in trace.scores.items():
+        end += f"; {name.replace('_', ' ')} {scores[-1]:{'.2%' if 'accuracy' in name else '.6g'}}"
+    return f"{rule}{_VERDICTS[trace.verdict]} after {steps}: {end}"
+
+
+def json_report(traces: list["Trace"]) -> dict[str, Any]:
+    """What `gdviz trace --json` prints."""
+    report = {name: getattr(traces[0], name) for name in ("rows", "parameters", "minimum")}
+    report["eta_limit"] = next((trace.eta_limit for trace in traces if trace.eta_limit), None)
+    report["runs"] = [
+        {
+            "outcome": trace.outcome,
+            "steps": trace.steps,
+            "theta": trace.theta[-1].tolist(),
+            "loss": trace.loss[-1],
+            "metric": trace.metric[-1],
+            **{name: values[-1] for name, values in trace.scores.items()},
+            "parameters": trace.parameters,
+            "minimum": trace.minimum,
+        }
+        for trace in traces
+    ]
+    return report
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # Refreshing by itself would take a thread, and workers could then not be forked.
+    bar = Progress(console=Console(stderr=True, soft_wrap=True), transient=True, auto_refresh=False)
+    task = bar.add_task("Rendering", total=None)
+
+    def advance(done: int, total: int) -> None:
+        bar.start()  # Not sooner, because a download draws a bar of its own.
+        bar.update(task, completed=done, total=total, refresh=total < 300 or done % 15 == 1)
+
+    try:
+        yield advance
+    finally:
+        bar.stop()
+
+
+def print_error(message: str) -> None:
+    click.echo("\n".join(f"error: {line}" for line in message.splitlines()), err=True)
