@@ -56,7 +56,8 @@ class View:
         return np.asarray(flat.reshape(*points.shape[:-1], 2))
 
 
-def orbit_samples(orbit: float) -> list[float]:
-    """Turns from the middle of an orbit, close enough together to stand for all of it."""
-    span = min(abs(orbit), 360)
-    return list(np.linspace(-span / 2, span / 2, int(np.ceil(span / 15)) + 1).tolist())
+def orbit_views(middle: View, orbit: float) -> list[View]:
+    """Enough views to stand for a whole orbit. They span at least 16°, to leave room for a beat's turn."""
+    span = min(max(abs(orbit), 16), 360)
+    turns = np.linspace(-span / 2, span / 2, int(np.ceil(span / 15)) + 1)
+    return [middle.turned(turn) for turn in turns.tolist()]

@@ -23,6 +23,12 @@ def thinned(steps: int, every_until: int = _EVERY_STEP_UNTIL) -> list[int]:
     return list(np.unique(np.concatenate([early, later, later - 1, [steps]])).tolist())
 
 
+def interpolated(series: Array, step: float) -> Array:
+    """A series with an entry for each step, read at a step that may be fractional."""
+    ends = series[int(step) : int(step) + 2]
+    return np.asarray(ends[0] + step % 1 * (ends[-1] - ends[0]))
+
+
 class Trajectory:
     """One stay in the picture, from step `first` on. Points here are a position followed by its loss."""
 

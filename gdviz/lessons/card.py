@@ -61,8 +61,8 @@ def marks_of(card: Card, canvas: Box) -> Iterator[Mark]:
     for lines, role in blocks:
         for line in lines:
             if role:
-                yield label(line, (column.centre[0], top + _pitch(line) / 2), role=role)
-            top += _pitch(line)
+                yield label(line, (column.centre[0], top + _line_height(line) / 2), role=role)
+            top += _line_height(line)
         top += _GAP
     if card.progress:
         yield from _progress(*card.progress, room.centre[0], top + _PROGRESS)
@@ -74,12 +74,12 @@ def marks_of(card: Card, canvas: Box) -> Iterator[Mark]:
         )
 
 
-def _pitch(line: Text) -> float:
+def _line_height(line: Text) -> float:
     return max(1.25 * line.size, line.ascent + line.descent + 0.2 * line.size)
 
 
 def _height(blocks: list[tuple[list[Text], str]]) -> float:
-    return sum(_GAP + sum(map(_pitch, lines)) for lines, _ in blocks)
+    return sum(_GAP + sum(map(_line_height, lines)) for lines, _ in blocks)
 
 
 def _fitted(card: Card, room: Box) -> list[tuple[list[Text], str]]:

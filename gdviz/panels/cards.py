@@ -39,13 +39,13 @@ def _metric(run_view: RunView, heading: Phrase, role: str) -> Cell:
     return Cell(heading, lambda k: plain(run_view.notation.metric_format(run_view.run.trace.metric[k]), role))
 
 
-def _last_step(run_view: RunView) -> Cell:
-    last = run_view.run.trace.steps
-    return Cell(
-        (),
-        lambda k: (
-            run_view.notation.word("label.until", steps=run_view.notation.count(last)) if k == last else ()
-        ),
+def _early_end(stage: Stage, run_view: RunView) -> tuple[Cell, ...]:
+    """For a run that ends before the longest, a cell that then gives its last step."""
+    notation, last = run_view.notation, run_view.run.trace.steps
+    if last >= stage.lead.run.trace.steps or stage.story.study.by_rows:
+        return ()
+    return (
+        Cell((), lambda k: notation.word("label.until", steps=notation.count(last)) if k == last else ()),
     )
 
 
@@ -70,18 +70,8 @@ def losses(stage: Stage) -> Iterator[Card]:
     name = notation.loss_name(trace.metric_name)
     if stage.story.compares:
         for each in stage.run_views:
-            steps = each.run.trace.steps
-            ends_early = steps < stage.lead.run.trace.steps and not stage.story.study.by_rows
-            yield Card(
-                each,
-                "loss",
-                (
-                    _fixed((*name, *plain(" "))),
-                    _metric(each, (), each.role),
-                    *([_last_step(each)] if ends_early else []),
-                ),
-                each.notation.label,
-            )
+            cells = (_fixed((*name, *plain(" "))), _metric(each, (), each.role), *_early_end(stage, each))
+            yield Card(each, "loss", cells, each.notation.label)
         return
     yield Card(
         run_view,
@@ -101,10 +91,8 @@ def legend(stage: Stage) -> Iterator[Card]:
         yield replace(
             card, cells=(_fixed((*tinted(cell.heading, "muted"), *plain(" "))), Cell((), cell.value))
         )
-    last = stage.lead.run.trace.steps
     for card in metrics(stage):
-        ends_early = card.run_view.run.trace.steps < last and not stage.story.study.by_rows
-        yield replace(card, cells=(*card.cells, _last_step(card.run_view))) if ends_early else card
+        yield replace(card, cells=(*card.cells, *_early_end(stage, card.run_view)))
 
 
 def metrics(stage: Stage) -> Iterator[Card]:
@@ -208,13 +196,8 @@ def worked_rules(stage: Stage) -> Iterator[Card]:
     """The update rule with its numbers, for each run."""
     for run_view in stage.run_views:
         card = _worked(run_view)
-        name = _fixed(
-            (
-                *(run_view.notation.marker if not run_view.run.letter else run_view.notation.label),
-                *plain("  "),
-            )
-        )
-        yield replace(card, cells=(name, *card.cells))
+        name = run_view.notation.label if run_view.run.letter else run_view.notation.marker
+        yield replace(card, cells=(_fixed((*name, *plain("  "))), *card.cells))
 
 
 def _worked(run_view: RunView) -> Card:

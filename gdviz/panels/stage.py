@@ -9,7 +9,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.config.themes import Theme
 from gdviz.graphics.bounds import Bounds, Heights, bounds_for
-from gdviz.graphics.trajectory import Trajectory, stays_in_picture
+from gdviz.graphics.trajectory import Trajectory, interpolated, stays_in_picture
 from gdviz.graphics.writer import Writer
 from gdviz.narration.story import Story
 from gdviz.panels.tracked_state import TrackedState
@@ -71,9 +71,7 @@ class RunView:
 
     def position(self, state: TrackedState) -> Array:
         """The parameters, as they glide from one recorded step to the next."""
-        step = self.step(state)
-        ends = self.run.trace.position[int(step) : int(step) + 2]
-        return np.asarray(ends[0] + step % 1 * (ends[-1] - ends[0]))
+        return interpolated(self.run.trace.position, self.step(state))
 
 
 @dataclass(frozen=True)

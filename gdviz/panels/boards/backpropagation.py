@@ -9,6 +9,7 @@ from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
 from gdviz.narration.backpropagation import STEP_PARTS, TINY_NETWORK, Backpropagation, Step, Update
+from gdviz.panels.boards.board import baseline_under, line_height
 from gdviz.panels.boards.table import Column, Row, Table
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
@@ -97,8 +98,8 @@ class _Scroll:
             share, y = reached - index, top
             strength = opacity * (1 - 0.3 * ramp(share, 1, 1.3))
             for row, text in enumerate(block if top >= room.top - 1 else ()):
-                baseline = y + (_pitch(text) + max(text.ascent, 0.73 * text.size) - text.descent) / 2
-                first, y = 0.34 + 0.45 * row / len(block), y + _pitch(text)
+                baseline = baseline_under(y, text)
+                first, y = 0.34 + 0.45 * row / len(block), y + line_height(text)
                 yield Label(
                     text,
                     self._left + _INDENT * (row > 0),
@@ -108,12 +109,8 @@ class _Scroll:
             top += height
 
 
-def _pitch(text: Text) -> float:
-    return max(1.3 * text.size, text.ascent + text.descent + 10)
-
-
 def _height(block: list[Text]) -> float:
-    return sum(map(_pitch, block)) + _BETWEEN_STEPS
+    return sum(map(line_height, block)) + _BETWEEN_STEPS
 
 
 class WeightSlopes(Table):

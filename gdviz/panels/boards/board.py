@@ -47,7 +47,7 @@ class Board(Panel):
         ]
 
         def height(option: tuple[list[list[Text]], int]) -> float:
-            return sum(_pitch(text) for block in option[0] for text in block)
+            return sum(line_height(text) for block in option[0] for text in block)
 
         def breaks(option: tuple[list[list[Text]], int]) -> float:
             return sum(map(len, option[0])) - option[1] / 5
@@ -71,9 +71,9 @@ class Board(Panel):
             labels, first = list[Label](), top
             for text in block:
                 is_note = bool(line.note) and text.size == SMALL and not labels and len(block) > 1
-                baseline = top + (_pitch(text) + max(text.ascent, 0.73 * text.size) - text.descent) / 2
+                baseline = baseline_under(top, text)
                 labels.append(Label(text, left + indent, baseline, "muted" if is_note else "text"))
-                top += _pitch(text)
+                top += line_height(text)
             self._blocks.append((Box(left - 16, first - 4, left + width + 16, top + 4), tuple(labels)))
             top += gap
 
@@ -105,5 +105,10 @@ def _formula(labels: Labels) -> Labels:
     return tuple(text for text in labels if text.role != "muted")
 
 
-def _pitch(text: Text) -> float:
+def line_height(text: Text) -> float:
     return max(1.3 * text.size, text.ascent + text.descent + 10)
+
+
+def baseline_under(top: float, text: Text) -> float:
+    """The baseline that centres a text in a line which begins at `top`."""
+    return top + (line_height(text) + max(text.ascent, 0.73 * text.size) - text.descent) / 2

@@ -24,7 +24,7 @@ _POINTS = np.array([[0.08, 0.2], [0.28, 0.12], [0.42, 0.62], [0.62, 0.4], [0.76,
 class FourParts(Panel):
     """The cards stand in a row, or in a square if the frame is narrow."""
 
-    parts = ("data", "model", "loss", "optimizer")
+    parts = PARTS
     needs_data = True
     aspect = 2.2
 

@@ -8,6 +8,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
+from gdviz.graphics.trajectory import interpolated
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
@@ -48,8 +49,7 @@ class Altimeter(Panel):
             return
         run_view = run_views[-1]
         losses, step = run_view.run.trace.loss, run_view.step(state)
-        nearby = losses[int(step) : int(step) + 2]
-        height = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
+        height = interpolated(losses, step)
         yield Stroke(
             [np.array([self._pivot, self._at(self.stage.bounds.share(height), 0.82)])],
             run_view.role,
@@ -57,5 +57,7 @@ class Altimeter(Panel):
             shown,
         )
         yield Dots(self._pivot, run_view.role, 10, shown)
-        reading = fitted(plain(run_view.notation.loss_format(nearby[0])), LARGE, self.box.width, SMALL)
+        reading = fitted(
+            plain(run_view.notation.loss_format(losses[int(step)])), LARGE, self.box.width, SMALL
+        )
         yield label(reading, self._pivot + (0, 26), (0, 1), "loss", shown * state.in_step)

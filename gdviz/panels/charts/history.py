@@ -13,7 +13,7 @@ from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
-from gdviz.graphics.trajectory import thinned, with_extremes
+from gdviz.graphics.trajectory import interpolated, thinned, with_extremes
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -123,12 +123,10 @@ class LossByStep(Panel):
             if not (shown := state.shown("history") * run_view.shown(state, "loss")):
                 continue
             step = run_view.step(state)
-            nearby = values[int(step) : int(step) + 2]
-            value = nearby[0] + step % 1 * (nearby[-1] - nearby[0])
             lead = self.stage.lead
             # A run that waits for its rows still moves along the axis.
             along = self._along(lead, np.array(lead.step(state) if self._by_rows else step))
-            here = self.axes.place(along, nearby[0] if self._by_rows else value)
+            here = self.axes.place(along, values[int(step)] if self._by_rows else interpolated(values, step))
             behind = points[steps <= step]
             role = self.role if run_view.notation.alone or self._held_out else run_view.role
             dash = run_view.dash if len(run_views) > 1 else ()

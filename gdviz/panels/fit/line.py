@@ -16,7 +16,7 @@ from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
-from gdviz.panels.fit.predicting import predicted
+from gdviz.panels.fit.predicting import predicted, way_through
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
 from gdviz.panels.fit.squares import SQUARE_PARTS, squares
 from gdviz.panels.panel import Panel
@@ -137,7 +137,7 @@ class FittedLine(Panel):
         labels = list(self._tag.labels(state, np.zeros(2))) if any(map(state.shown, FIT_TAG_PARTS)) else []
         if share := state.shown("prediction"):
             at = axes.place(self._prediction.x[0], self._prediction.y)
-            way = np.array([(at[0], axes.plot.bottom), at, (axes.plot.left, at[1])])
+            way = way_through(at, axes.plot)
             yield from predicted(self._prediction, way, share, axes.plot, labels)
         yield from labels
 

@@ -12,7 +12,7 @@ from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, box_of, clip_polygon, convex_region
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, label
-from gdviz.graphics.projection import View, orbit_samples
+from gdviz.graphics.projection import View, orbit_views
 from gdviz.graphics.scale import FAR, Scale, padded
 from gdviz.graphics.text import fitted, typeset
 from gdviz.narration.candidates import Candidates
@@ -71,7 +71,7 @@ class FittedPlane(Panel):
         return 3 * (room.height - 130) / (room.width - 110) - 1
 
     def _frame_views(self) -> None:
-        sweep = [self._oblique.turned(turn) for turn in orbit_samples(max(abs(self.stage.orbit), 16))]
+        sweep = orbit_views(self._oblique, self.stage.orbit)
         self._view = replace(self.axes.framed(sweep, self._points), azimuth=self._oblique.azimuth)
 
     def view(self, state: TrackedState) -> tuple[View, bool]:

@@ -17,7 +17,7 @@ from gdviz.narration.prediction import Prediction
 def predicted(
     prediction: Prediction, way: Array, share: float, room: Box, others: Sequence[Label]
 ) -> Iterator[Mark]:
-    """The second point of `way` is on the fit."""
+    """A dashed line along `way`, whose second point is on the fit, and the predicted value beside that."""
     way, role = np.clip(way, room[:2], room[2:]), prediction.story.notation.role
     yield Stroke([leading(way, share)], "text", 3.5, dash=DASHED)
     if not prediction.story.run.problem.model.classifies:  # There it would pass for a row of class 0.
@@ -32,3 +32,8 @@ def predicted(
     ]
     taken = [Box(*way[1] - 14, *way[1] + 14), *(other.box for other in others)]
     yield from [option for option in options if all(option.box.gap(box) > 2 for box in taken)][:1]
+
+
+def way_through(at: Array, plot: Box) -> Array:
+    """From the x axis up to a point, and from there across to the y axis."""
+    return np.array([(at[0], plot.bottom), at, (plot.left, at[1])])

@@ -15,7 +15,7 @@ from gdviz.graphics.fading import dissolve
 from gdviz.graphics.geometry import Box, between, box_of, circle, ramp, split_line
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
-from gdviz.graphics.projection import View, orbit_samples
+from gdviz.graphics.projection import View, orbit_views
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import Trajectory, spaced
 from gdviz.panels.loss.contour_map import ContourMap
@@ -75,7 +75,7 @@ class Landscape(Panel):
 
     def frame(self, view: View, contents: Array) -> None:
         """Fit the contents into the panel, through the orbit and the camera's usual turn."""
-        sweep = [view.turned(turn) for turn in orbit_samples(max(abs(self.stage.orbit), 16))]
+        sweep = orbit_views(view, self.stage.orbit)
         self.middle_view = replace(self.axes.framed(sweep, contents), azimuth=view.azimuth)
         self._extent = box_of(self.middle_view.project(np.vstack([FLOOR, contents.reshape(-1, 3)])))
 
