@@ -35,6 +35,11 @@ def css_colors(theme: Theme) -> dict[str, str]:
     return {role: "#" + bytes(as_bytes(color)).hex() for role, color in theme.colors.items()}
 
 
+def asset_text(name: str) -> str:
+    """A template, style sheet or script that comes with gdviz, by its path under export/."""
+    return files("gdviz.export").joinpath(name).read_text(encoding="utf-8")
+
+
 def script_of(module: str) -> str:
     """A JavaScript module of this package, after all that it imports, as one script.
 
@@ -43,11 +48,10 @@ def script_of(module: str) -> str:
     sources: dict[str, str] = {}
 
     def include(name: str) -> None:
-        source = files("gdviz.export").joinpath(name).read_text(encoding="utf-8")
+        source = asset_text(name)
         for relative in _IMPORT.findall(source):
-            if (
-                other := posixpath.normpath(posixpath.join(posixpath.dirname(name), relative))
-            ) not in sources:
+            other = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative))
+            if other not in sources:
                 include(other)
         # The types go too: their double braces would be tags to a site generator.
         code = re.sub(r"(?s)/\*\*.*?\*/\s*", "", _IMPORT.sub("", source))

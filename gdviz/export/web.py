@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
 from gdviz.export.captions import caption_line
 from gdviz.export.film import Cue
-from gdviz.export.pages import html_text, json_in_a_page, script_of
+from gdviz.export.pages import asset_text, html_text, json_in_a_page, script_of
 
 _PHONE_WIDTH = 600
 _CLEAR_SHARE, _CONTROLS_PIXELS = 0.88, 72
@@ -140,7 +139,7 @@ def slider_page(
         }
         for clip, value in zip(clips, values, strict=True)
     ]
-    return Template(files("gdviz.export").joinpath("slider.html").read_text(encoding="utf-8")).substitute(
+    return Template(asset_text("slider.html")).substitute(
         {**colors, **{key: html_text(text) for key, text in words.items()}},
         seconds=first.seconds,
         language=first.language,

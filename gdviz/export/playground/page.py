@@ -3,13 +3,12 @@
 import io
 from base64 import b64encode
 from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 
 from gdviz.config.resolver import Request
 from gdviz.config.themes import Theme, theme_named
-from gdviz.export.pages import css_colors, html_text, json_in_a_page, script_of
+from gdviz.export.pages import asset_text, css_colors, html_text, json_in_a_page, script_of
 from gdviz.export.playground.commands import command_parts
 from gdviz.export.playground.contents import contents
 from gdviz.narration import equations
@@ -25,14 +24,14 @@ def playground_page(request: Request, story: Story, stem: str) -> str:
     colors = css_colors(theme)
     setup = contents(story) | command_parts(request) | {"colors": colors, "savedFile": f"{stem}-data.csv"}
     setup["font"] = theme.font.stem if isinstance(theme.font, Path) else theme.font
-    return Template(_own_file("page.html")).substitute(
+    return Template(asset_text("playground/page.html")).substitute(
         language=story.language.code,
         title=html_text(settings.title or as_text(notation.word("play.title"))),
         about=html_text(_about(story)),
         needs_script=html_text(as_text(notation.word("play.needs-script"))),
         logo=_logo(theme),
         variables=" ".join(f"--{role}: {color};" for role, color in colors.items()),
-        style=_own_file("page.css"),
+        style=asset_text("playground/page.css"),
         setup=json_in_a_page(setup),
         script=script,
         script_hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
@@ -60,7 +59,3 @@ def _logo(theme: Theme) -> str:
     content = io.BytesIO()
     read_image(theme.logo, _LOGO_PIXELS, f"cannot read the logo {theme.logo.name}").save(content, "WEBP")
     return f'<img alt="" src="data:image/webp;base64,{b64encode(content.getvalue()).decode()}">'
-
-
-def _own_file(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")

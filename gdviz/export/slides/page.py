@@ -1,13 +1,12 @@
 """Slides for a browser: a page, and a folder beside it with each slide's clip and still."""
 
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 from urllib.parse import quote
 
 from gdviz.export.encoding import Advance, write_excerpts
 from gdviz.export.outputs import Outputs, is_owned
-from gdviz.export.pages import html_text, json_in_a_page, write_page
+from gdviz.export.pages import asset_text, html_text, json_in_a_page, write_page
 from gdviz.export.slides.deck import Deck
 from gdviz.export.stills import write_image
 from gdviz.rendering.workers import Workers
@@ -33,21 +32,17 @@ def write_slides(deck: Deck, path: Path, workers: Workers, advance: Advance) -> 
         for key, text in deck.language.wording.items()
         if key.startswith("slides.")
     }
-    body = Template(_own_file("slides.html")).substitute(
+    body = Template(asset_text("slides/slides.html")).substitute(
         words,
         title=html_text(deck.title),
         language=deck.language.code,
         background="#" + bytes(deck.background).hex(),
         muted="" if deck.film.sounds else " muted",
         slides=json_in_a_page(slides),
-        script=_own_file("slides.js"),
+        script=asset_text("slides/slides.js"),
     )
     write_page(path, body)
     for stale in {*folder.iterdir()} - {*clips, *stills}:
         if is_owned(stale, owner):
             stale.unlink()
     return folder, [note for each in outputs for note in each.notes]
-
-
-def _own_file(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")

@@ -1,6 +1,5 @@
 """A PowerPoint file, with a clip on each slide that starts by itself."""
 
-from importlib.resources import files
 from io import BytesIO
 from pathlib import Path
 from string import Template
@@ -13,6 +12,7 @@ from pptx.oxml import parse_xml
 from pptx.util import Emu
 
 from gdviz.export.encoding import Advance, write_excerpts
+from gdviz.export.pages import asset_text
 from gdviz.export.slides.deck import Deck
 from gdviz.files import complete_file
 from gdviz.rendering.workers import Workers
@@ -60,6 +60,6 @@ def _png(deck: Deck, frame: int) -> bytes:
 
 def _play_by_itself(page: Any, movie: int, picture: int, seconds: float) -> None:
     """python-pptx writes a timing in which the clip waits for a click."""
-    template = Template(files(__package__).joinpath("timing.xml").read_text(encoding="utf-8"))
+    template = Template(asset_text("slides/timing.xml"))
     timing = template.substitute(movie=movie, picture=picture, milliseconds=round(1000 * seconds))
     page.replace(page.xpath("p:timing")[0], parse_xml(timing))
