@@ -64,10 +64,8 @@ def make_clip(
     settings = request.settings
     for kind in settings.format:
         protect_inputs(place.file(kind), request)
-    threads, count = (
-        count or core_count(),
-        count or usual_worker_count(settings, len(study.runs) if settings.slider else 1),
-    )
+    threads = count or core_count()
+    count = count or usual_worker_count(settings, len(study.runs) if settings.slider else 1)
     with Workers(1 if settings.format == ("png",) else count) as pool:
         staged = stage_request(request, study)
         for note in staged.notes:

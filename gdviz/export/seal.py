@@ -72,10 +72,8 @@ def _checksum(path: Path, length: int) -> bytes:
 def add_seal(path: Path, owner: str, companions: Iterable[str] = ()) -> None:
     ending = _ENDINGS.get(suffix := path.suffix.lower(), b"")
     replaced = seal_size(suffix) if read_seal(path, verify=False) else 0
-    length, listed = (
-        path.stat().st_size - replaced - len(ending),
-        ",".join(sorted(companions)[:_MOST_COMPANIONS]),
-    )
+    length = path.stat().st_size - replaced - len(ending)
+    listed = ",".join(sorted(companions)[:_MOST_COMPANIONS])
     text = (b"gdviz seal 1 " + _checksum(path, length) + f" {owner} {listed}".encode()).ljust(
         _LENGTH - 1
     ) + b";"

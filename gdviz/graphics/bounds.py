@@ -94,10 +94,8 @@ def _around_the_paths(runs: Sequence[Run]) -> Bounds:
         if run.objective is objective
     ]
     points = np.vstack(low)
-    middle, half = (
-        (points.min(axis=0) + points.max(axis=0)) / 2,
-        0.75 * float(np.ptp(points, axis=0).max()) or 1.0,
-    )
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    half = 0.75 * float(np.ptp(points, axis=0).max()) or 1.0
     window = np.array([middle - half, middle + half])
     values = objective.values(grid_over(window, 41))
     return Bounds(

@@ -89,11 +89,9 @@ def _own(own: OwnCard, name: str, story: Story) -> Iterator[Card]:
     def read(*phrases: Phrase) -> Line:
         return tuple(sentence for each in phrases for sentence in own_line(each, story.language))
 
-    title, sentences, shown = (
-        phrase(own.title),
-        list(map(phrase, own.text)),
-        check_formulas(formula(own.formula)),
-    )
+    title = phrase(own.title)
+    sentences = list(map(phrase, own.text))
+    shown = check_formulas(formula(own.formula))
     if own.has_built_in_question:
         links = [Links(story, [f"{part}.{own.question}"]) for part in ("question", "answer")]
         (question, asked), (answer, answered) = ((each.shown[0], each.line) for each in links)

@@ -128,10 +128,8 @@ class Footer(Panel):
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
         for index, (line, part) in enumerate(self._notes):
-            left, baseline = (
-                self.box.centre[0] - line.width / 2,
-                self._notes_top + (index + 1) * _NOTE_LINE - 4,
-            )
+            left = self.box.centre[0] - line.width / 2
+            baseline = self._notes_top + (index + 1) * _NOTE_LINE - 4
             shown = max(map(state.shown, ("model", "loss-axes") if part == "model" else (part,)))
             yield Note(line, left, baseline, "muted", shown)
 

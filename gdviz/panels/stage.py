@@ -24,10 +24,8 @@ class RunView:
 
     def __init__(self, story: Story, bounds: Bounds) -> None:
         self.run, self.notation, self.index = story.run, story.notation, story.index
-        self.role, self.dash = (
-            self.notation.role,
-            () if story.run.is_noisy or story.jumps else _DASHES[story.index],
-        )
+        self.role = self.notation.role
+        self.dash = () if story.run.is_noisy or story.jumps else _DASHES[story.index]
         self.shape = self.notation.index
         self._study, self._bounds = story.study, bounds
 

@@ -42,10 +42,8 @@ def loss_by_step(sheet: Sheet) -> None:
         sheet.run(
             each, np.column_stack([along, trace.metric]), dots=trace.steps <= _MOST_DOTS, named=True, **style
         )
-    name, series = (
-        sheet.notation.loss_name(story.run.trace.metric_name),
-        [run.trace.metric for run in story.study.runs],
-    )
+    name = sheet.notation.loss_name(story.run.trace.metric_name)
+    series = [run.trace.metric for run in story.study.runs]
     for each in story.each if story.run.trace.metric_name == story.run.trace.loss_name else ():
         if len(losses := np.minimum(each.facts.held_out_losses, 1e300)):
             along = np.append(0, each.run.trace.rows_seen) if by_rows else np.arange(len(losses))

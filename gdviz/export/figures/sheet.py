@@ -63,12 +63,10 @@ class _Numbers(Formatter):
 
 class Sheet:
     def __init__(self, story: Story, settings: Settings) -> None:
-        self.story, self.notation, self.theme, self._title = (
-            story,
-            story.notation,
-            theme_named(settings.theme),
-            settings.title,
-        )
+        self.story = story
+        self.notation = story.notation
+        self.theme = theme_named(settings.theme)
+        self._title = settings.title
         width, height = settings.size or (1600, 900)
         dpi = min(width, height) / _SHORT_SIDE_INCHES
         # matplotlib rounds a size in pixels down.

@@ -27,8 +27,11 @@ class WorkedSteps(Panel):
     parts = STEP_PARTS[:1]
     optional_parts = STEP_PARTS[1:]
     defaults = TINY_NETWORK
-    needs_data, models, features = True, ("network",), (1, 2)
-    least_size, minds_its_shape = (660, 200), False
+    needs_data = True
+    models = ("network",)
+    features = (1, 2)
+    least_size = (660, 200)
+    minds_its_shape = False
 
     def arrange_contents(self) -> None:
         worked, room = Backpropagation(self.stage.story), self.box.inset(12, 4, 4, 4)
@@ -46,10 +49,8 @@ class WorkedSteps(Panel):
             for part, text in texts.items():
                 self._chain[part], left = Label(text, left, baseline), left + text.width + 16
         back = worked.steps[turn + bool(self._chain) :]
-        self._forward, self._back = (
-            _Scroll(worked.steps[:turn], room),
-            _Scroll(back, rest if self._chain else room),
-        )
+        self._forward = _Scroll(worked.steps[:turn], room)
+        self._back = _Scroll(back, rest if self._chain else room)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         turned = state.shown("chain")
@@ -117,8 +118,12 @@ class WeightSlopes(Table):
     """Every parameter's slope."""
 
     parts = ("table",)
-    needs_data, models, features = True, ("network",), (1, 2)
-    aspect, least_size, minds_its_shape = 1.0, (640, 440), False
+    needs_data = True
+    models = ("network",)
+    features = (1, 2)
+    aspect = 1.0
+    least_size = (640, 440)
+    minds_its_shape = False
     subject = "updates"
     defaults = TINY_NETWORK
 

@@ -62,10 +62,8 @@ class Board(Panel):
         width = max(
             text.width + indent for block, indent in zip(chosen[0], indents, strict=True) for text in block
         )
-        left, top = (
-            room.centre[0] - width / 2,
-            room.centre[1] - (height(chosen) + gap * (len(self._lines) - 1)) / 2,
-        )
+        left = room.centre[0] - width / 2
+        top = room.centre[1] - (height(chosen) + gap * (len(self._lines) - 1)) / 2
         self._blocks: list[tuple[Box, Labels]] = []
         for block, indent, line in zip(chosen[0], indents, self._lines, strict=True):
             labels, first = list[Label](), top

@@ -88,10 +88,8 @@ class FourParts(Panel):
 
 
 def _between(first: Box, second: Box) -> tuple[Array, Array]:
-    middle, way = (
-        np.add(first.centre, second.centre) / 2,
-        np.sign(np.round(np.subtract(second.centre, first.centre))),
-    )
+    middle = np.add(first.centre, second.centre) / 2
+    way = np.sign(np.round(np.subtract(second.centre, first.centre)))
     return middle - way * (_GAP / 2 - 10), middle + way * (_GAP / 2 - 10)
 
 

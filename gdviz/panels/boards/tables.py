@@ -118,8 +118,11 @@ class Degrees(Table):
     """Each run's last loss, on the rows that it learnt from and on those held out."""
 
     parts = ("table",)
-    aspect, least_size, minds_its_shape = 1.0, (820, 200), False
-    needs_data, models = True, ("linear", "logistic", "polynomial", "penalized")
+    aspect = 1.0
+    least_size = (820, 200)
+    minds_its_shape = False
+    needs_data = True
+    models = ("linear", "logistic", "polynomial", "penalized")
     defaults = {"data": "wave", "degree": [1, 3], "validation": 0.3}
 
     def contents(self) -> tuple[list[Column], list[Row]]:

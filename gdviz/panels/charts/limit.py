@@ -72,10 +72,8 @@ class EtaLimit(Panel):
         labels = []
         for run_view in self.stage.run_views:
             halves = min(run_view.run.eta / limit * 2, 3.0)
-            tip, role = (
-                origin + (placed * halves * width, 0),
-                "eta" if run_view.notation.alone else run_view.role,
-            )
+            tip = origin + (placed * halves * width, 0)
+            role = "eta" if run_view.notation.alone else run_view.role
             if not run_view.notation.alone:
                 yield Dots(tip - (0, 18), role, 12, placed, 2, run_view.shape)
             elif halves == 3 and placed == 1:

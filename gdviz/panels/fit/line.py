@@ -32,7 +32,8 @@ class FittedLine(Panel):
     optional_parts: tuple[str, ...] = ("candidates", "wide", "misses", "prediction", *FIT_TAG_PARTS)
     aspect = 1.3
     subject = "fit"
-    features, needs_data = (1,), True
+    features = (1,)
+    needs_data = True
     draws_rows = True
     follows_tour_alone = False
     """Whether the range of y comes from the tour, and not from the run."""

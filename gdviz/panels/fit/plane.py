@@ -36,7 +36,8 @@ class FittedPlane(Panel):
     optional_parts: tuple[str, ...] = ("candidates", "prediction", *SQUARE_PARTS, *FIT_TAG_PARTS)
     defaults = {"data": "plane"}
     aspect = 1.0
-    features, needs_data = (2,), True
+    features = (2,)
+    needs_data = True
     draws_rows = True
     turns = True
     subject = "fit"

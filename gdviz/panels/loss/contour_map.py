@@ -275,11 +275,9 @@ class ContourMap(Panel):
         return np.vstack([inside, later[1 : first + 1], way_out[1:]]), True
 
     def _path(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> Iterator[Mark]:
-        trajectory, step, shown = (
-            run_view.trajectory,
-            run_view.step(state),
-            run_view.shown(state, "ball") * run_view.strength(state),
-        )
+        trajectory = run_view.trajectory
+        step = run_view.step(state)
+        shown = run_view.shown(state, "ball") * run_view.strength(state)
         zoom, busy = self._zoom(state) * self.zooms, len(trajectory.steps) > 40 and trajectory.zigzags
         earlier = [axes.place(*stay.points[:, :2].T) for stay in run_view.stays_until(step)[:-1]]
         yield from (arrowhead(line, run_view.role) for line in earlier if len(line) > 1)

@@ -208,10 +208,8 @@ class Landscape(Panel):
 
     def _stay(self, run_view: RunView, trajectory: Trajectory, state: TrackedState) -> Iterator[Mark]:
         view, image, step = self.view(state), self.image(state), run_view.step(state)
-        path, shown = (
-            self.axes.world(trajectory.trail(step)),
-            run_view.shown(state, "ball") * run_view.strength(state),
-        )
+        path = self.axes.world(trajectory.trail(step))
+        shown = run_view.shown(state, "ball") * run_view.strength(state)
         yield from self.shadow(run_view, path, state)
         style = (2.6, 0.8 * shown) if trajectory.zigzags and len(trajectory.steps) > 20 else (5.5, shown)
         hidden = np.append(self._hidden(image, trajectory)[: len(path) - 1], image.hides(path[-1:]))
@@ -271,10 +269,8 @@ class Landscape(Panel):
         yield from arrow(tail, tip, "gradient", firmness, 8)
         yield from arrow(tail, tail - 0.7 * (tip - tail), "gradient", 0.45 * named * firmness, 6)
         for sign, end in (("−", tip), ("", tail - 0.7 * (tip - tail))):
-            words, side = (
-                typeset((*plain(sign, "gradient"), *self.notation.gradient()), LARGE),
-                np.sign(end - tail)[0] or 1,
-            )
+            words = typeset((*plain(sign, "gradient"), *self.notation.gradient()), LARGE)
+            side = np.sign(end - tail)[0] or 1
             # The minimum's mark lies ahead of the arrow, so its name goes under the tip.
             at, anchor = (end + (0, 16), (0.6 * side, 1)) if sign else (end + (14 * side, 0), (side, 0))
             yield kept_within(label(words, at, anchor, opacity=named * firmness, halo=True), self.box)

@@ -92,10 +92,8 @@ class StepMap(ContourMap):
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         yield from super().action(state)
-        shown, right = (
-            max(run_view.shown(state, "arrows") for run_view in self.stage.run_views),
-            self.axes_at(state).plot.right,
-        )
+        shown = max(run_view.shown(state, "arrows") for run_view in self.stage.run_views)
+        right = self.axes_at(state).plot.right
         keys = (
             (self.notation.word("label.step-taken"), "eta"),
             (self.notation.word("label.way-down"), "gradient"),

@@ -53,11 +53,9 @@ class StretchingBowl(Panel):
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         if not (grown := state.shown("landscape")):
             return
-        share, view, opacity = (
-            state.shown("stretched"),
-            self._view.turned(self.pose(state).turn),
-            min(1.0, 5 * grown),
-        )
+        share = state.shown("stretched")
+        view = self._view.turned(self.pose(state).turn)
+        opacity = min(1.0, 5 * grown)
         width = float(np.interp(share, (0, 1), np.maximum(self._widths, _THINNEST)))
         rings = self._rings * (1, width, 1)
         contours, floor = rings[4::4], view.project(FLOOR)

@@ -38,7 +38,10 @@ class FittedCurve(Panel):
     )
     aspect = 1.4
     subject = "fit"
-    features, needs_data, draws_rows, models = (1,), True, True, EVERY_MODEL
+    features = (1,)
+    needs_data = True
+    draws_rows = True
+    models = EVERY_MODEL
     defaults = {"data": "wave", "degree": 3}
 
     def arrange_contents(self) -> None:

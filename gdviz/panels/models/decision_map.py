@@ -39,7 +39,10 @@ class DecisionMap(Panel):
     optional_parts = ("unit-lines", "one-unit", "prediction", "equation", "example")
     aspect = 1.25
     subject = "fit"
-    features, needs_data, draws_rows, models = (2,), True, True, EVERY_MODEL
+    features = (2,)
+    needs_data = True
+    draws_rows = True
+    models = EVERY_MODEL
     defaults = {"data": "two-classes", "model": "logistic"}
 
     def arrange_contents(self) -> None:
@@ -86,10 +89,8 @@ class DecisionMap(Panel):
         self._inputs = [view.run.problem.model.inputs(grid) for view in stage.run_views]
         self._points = self.axes.place(*self._rows.x.T)
         sides = np.linspace(-1, 1, _SHADES)[:, None]
-        tints, ground = (
-            np.where(sides > 0, stage.theme["positive"], stage.theme["data"]),
-            stage.theme["background"],
-        )
+        tints = np.where(sides > 0, stage.theme["positive"], stage.theme["data"])
+        ground = stage.theme["background"]
         colors = ground + _DEEPEST_TINT * np.abs(sides) * (tints - ground)
         self._shades = np.column_stack([255 * colors, np.full(_SHADES, 255)]).round().astype(np.uint8)
 
@@ -160,20 +161,16 @@ class DecisionMap(Panel):
         if not isinstance(model, Network) or not (shown or first):
             return [], []
         units = model.layers.split(model.theta(self.stage.run_views[0].position(state)))[0][:MOST_UNITS_DRAWN]
-        centre, origin = (
-            np.array(axes.plot.centre),
-            np.array([axes.x.low + axes.x.high, axes.y.low + axes.y.high]) / 2,
-        )
+        centre = np.array(axes.plot.centre)
+        origin = np.array([axes.x.low + axes.x.high, axes.y.low + axes.y.high]) / 2
         scale = np.array([axes.x.high - axes.x.low, axes.y.low - axes.y.high]) / (
             axes.plot.width,
             axes.plot.height,
         )
         lines, tags = list[Mark](), list[Label]()
         for index, (bias, *weights) in enumerate(units):
-            normal, share = (
-                weights * scale,
-                float(np.clip(shown * len(units) - index + (0 if index else first), 0, 1)),
-            )
+            normal = weights * scale
+            share = float(np.clip(shown * len(units) - index + (0 if index else first), 0, 1))
             if not 0 < (size := float(np.hypot(*normal))) < np.inf:
                 continue
             foot = centre - normal / size * np.clip((bias + weights @ origin) / size, -1e4, 1e4)

@@ -26,8 +26,10 @@ class NetworkDiagram(Panel):
 
     parts = ("units", "links")
     optional_parts = ("activation", "one-unit", "data", "score", "held-out-score", "accuracy")
-    aspect, least_size = 1.1, (480, 300)
-    needs_data, models = True, ("network", "penalized")
+    aspect = 1.1
+    least_size = (480, 300)
+    needs_data = True
+    models = ("network", "penalized")
     defaults = {"data": "ring", "model": "network"}
 
     def arrange_contents(self) -> None:

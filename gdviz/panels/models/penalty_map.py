@@ -35,7 +35,9 @@ class PenaltyMap(Panel):
 
     parts = ("contours", "minimum", "shape", "ball", "touching")
     optional_parts = ("penalty", "closer", *SWEEP_PARTS)
-    parameters, needs_data, models = (2,), True, ("linear", "polynomial", "penalized")
+    parameters = (2,)
+    needs_data = True
+    models = ("linear", "polynomial", "penalized")
     subject = "loss"
     defaults = {"data": "plane", "l2": [0.2, 1]}
 

@@ -27,9 +27,12 @@ _HIGHEST_COST = 4.0
 
 
 class _OfScores(Panel):
-    needs_data, draws_rows, models = True, True, ("logistic", "polynomial", "penalized")
+    needs_data = True
+    draws_rows = True
+    models = ("logistic", "polynomial", "penalized")
     defaults = {"data": "two-classes", "model": "logistic"}
-    aspect, least_size = 1.2, (480, 300)
+    aspect = 1.2
+    least_size = (480, 300)
     axes: Axes2D
     falls = False
     """Whether its curve does, from left to right."""

@@ -25,8 +25,10 @@ class WeightBars(Panel):
 
     parts = ("weights",)
     optional_parts: tuple[str, ...] = ("zeros", "penalty", "end-score", *SWEEP_PARTS)
-    aspect, least_size = 1.2, (420, 260)
-    needs_data, models = True, tuple(kind for kind in EVERY_MODEL if kind != "network")
+    aspect = 1.2
+    least_size = (420, 260)
+    needs_data = True
+    models = tuple(kind for kind in EVERY_MODEL if kind != "network")
     defaults = {"data": "wave", "degree": 4, "l1": [0.02, 0.2], "scale": "standard"}
 
     def arrange_contents(self) -> None:

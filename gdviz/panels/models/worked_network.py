@@ -25,8 +25,12 @@ class WorkedNetwork(Panel):
     optional_parts = STEP_PARTS
     defaults = TINY_NETWORK
     footnote = "note.rounded"
-    needs_data, models, features = True, ("network",), (1, 2)
-    aspect, least_size, minds_its_shape = 1.6, (880, 380), False
+    needs_data = True
+    models = ("network",)
+    features = (1, 2)
+    aspect = 1.6
+    least_size = (880, 380)
+    minds_its_shape = False
 
     def arrange_contents(self) -> None:
         self._pass = worked = Backpropagation(self.stage.story)
