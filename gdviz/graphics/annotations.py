@@ -19,10 +19,10 @@ class Ball(Dots):
 
 
 def ball(at: Array, run: Notation, shown: float, opacity: float = 1.0) -> Iterator[Mark]:
-    """Where the parameters are now."""
-    opacity *= bool(shown)
-    for radius in (36, 29, 23) if run.alone else ():
-        yield Ball(at, "sheet", radius * shown, 0.09 * opacity)
+    """The ball that marks where the parameters are now. It grows as `shown` goes from 0 to 1."""
+    opacity = opacity if shown else 0.0
+    if run.alone:  # Faint discs make a glow round it.
+        yield from (Ball(at, "sheet", radius * shown, 0.09 * opacity) for radius in (36, 29, 23))
     # Later runs are a little smaller, so that all show when they meet.
     yield Ball(
         at, run.role, (16 if run.alone else 18 - 1.5 * run.index) * shown, opacity, 2.5 * shown, run.index
@@ -61,8 +61,8 @@ def clearest(
 
     ink = points_along(lines)
 
-    def cost(tag: Annotation) -> float:
-        area = tag.seen_in(view, box).box
+    def cost(option: Annotation) -> float:
+        area = option.seen_in(view, box).box
         return points_covered(area, ink) + 1e4 * sum(area.gap(other) < 18 for other in taken)
 
     return min(options, key=cost)

@@ -15,10 +15,12 @@ from gdviz.graphics.scale import FAR, Scale
 from gdviz.graphics.text import Text, fitted, typeset, wrapped
 from gdviz.phrases import Phrase
 
-_ABOVE, _TICKS, _NAME = 76, 56, 54
+_ROOM_ABOVE, _TICKS_HEIGHT, _NAME_HEIGHT = 76, 56, 54
 
 
 class Axes2D:
+    """Two axes with their ticks and names, which fill `box`. Data is drawn in the smaller box `plot`."""
+
     def __init__(self, box: Box, x: Scale, y: Scale, gutter: float = 0.0) -> None:
         """`gutter` is the least room for the y axis's labels, so that two axes can share a plot area."""
         self.box, self.x, self.y = box, x, y
@@ -26,24 +28,25 @@ class Axes2D:
         beside = typeset(x.name, NORMAL).width if all(span.math for span in x.name) else 0.0
         self._is_named_beside = 0 < beside < 70
         self._x_name, self._y_name = _name_lines(x.name, box.width - 4), _name_lines(y.name, box.width - 4)
-        below = _TICKS + _NAME * (0 if self._is_named_beside else len(self._x_name))
-        above = max(_ABOVE, typeset(y.name, NORMAL).ascent + 36) + _NAME * len(self._y_name[1:])
+        below = _TICKS_HEIGHT + _NAME_HEIGHT * (0 if self._is_named_beside else len(self._x_name))
+        above = max(_ROOM_ABOVE, typeset(y.name, NORMAL).ascent + 36) + _NAME_HEIGHT * len(self._y_name[1:])
         self._y_ticks = y.ticks(box.height - above - below, across=False)
         self.gutter = max(gutter, *(text.width + 20 for _, text in self._y_ticks), 40)
         self.plot = box.inset(self.gutter, above, beside + 16 if self._is_named_beside else 26, below)
         self._x_ticks = x.ticks(self.plot.width, across=True)
 
     def place(self, x: Array | float, y: Array | float) -> Array:
+        """From the data's units to points on the canvas."""
         return self._at(np.clip(self.x.share(x), -FAR, FAR), np.clip(self.y.share(y), -FAR, FAR))
 
     def place_line(self, x: Array, y: Array) -> Array:
-        """Two points of a line. If they are very far away it is made less steep about the same crossing."""
+        """Place two points of a line. If they are huge, the line is flattened about its middle height."""
         middle = (self.y.low + self.y.high) / 2
         excess = max(1.0, float(np.abs(y - middle).max()) / FAR / (self.y.high - self.y.low) * 2)
         return self.place(x, middle + (y - middle) / excess)
 
     def tangent(self, point: Array, slope: float, reach: float) -> Array:
-        """A line through a point, so far to each side on the canvas."""
+        """A line through a point, which extends `reach` canvas units to each side."""
         rise = slope * (self.x.high - self.x.low) / (self.y.high - self.y.low)
         along = np.array([self.plot.width, -rise * self.plot.height])
         along *= reach / np.hypot(*along)
@@ -86,11 +89,14 @@ class Axes2D:
             if self._is_named_beside:
                 yield label(line, (plot.right + 12, plot.bottom - 16), (1, 0), opacity=opacity)
             else:
-                at = min(plot.centre[0], self.box.right - line.width / 2), plot.bottom + 64 + row * _NAME
+                at = (
+                    min(plot.centre[0], self.box.right - line.width / 2),
+                    plot.bottom + 64 + row * _NAME_HEIGHT,
+                )
                 yield label(line, at, (0, 1), opacity=opacity)
         for row, line in enumerate(reversed(self._y_name)):
             left = max(self.box.left + 2, min(plot.left - line.width / 2, self.box.right - line.width))
-            yield Label(line, left, plot.top - 34 - row * _NAME, opacity=opacity)
+            yield Label(line, left, plot.top - 34 - row * _NAME_HEIGHT, opacity=opacity)
 
     def ticks(
         self, opacity: float, seen_in: "Axes2D | None" = None, *, grid: bool = True, which: str = "xy"
@@ -113,6 +119,7 @@ class Axes2D:
         yield from without_overlaps(tag for tag in labels if self.box.margin(tag.box) >= 0)
 
     def marks(self, opacity: float) -> Iterator[Mark]:
+        """The ticks, the grid, the axes and their names."""
         if opacity:
             yield from self.ticks(opacity)
             yield from self.frame(opacity)
@@ -146,7 +153,7 @@ class ZoomingAxes:
         stop, share = self.leg(zoom)
         wide, near = self.stops[0], self.stops[stop if share > 0.5 else 0]
         for axis in "xy" if opacity else ():
-            holds = getattr(wide, axis) == getattr(self.stops[stop], axis)
-            steadiness = 1.0 if holds else max(0.0, 4 * abs(share - 0.5) - 1)
-            yield from near.ticks(opacity * steadiness, self.at(zoom), grid=grid, which=axis)
+            is_unchanged = getattr(wide, axis) == getattr(self.stops[stop], axis)
+            fade = 1.0 if is_unchanged else max(0.0, 4 * abs(share - 0.5) - 1)
+            yield from near.ticks(opacity * fade, self.at(zoom), grid=grid, which=axis)
         yield from wide.frame(opacity)

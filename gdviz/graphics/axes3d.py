@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.canvas import NORMAL, SMALL
-from gdviz.graphics.geometry import Box
+from gdviz.graphics.geometry import Box, box_of
 from gdviz.graphics.marks import Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View
 from gdviz.graphics.scale import FAR, Scale
@@ -19,7 +19,7 @@ FLOOR = np.array([[-1.0, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]])
 
 
 class Axes3D:
-    """Round a cloud of points it has two far walls, which a solid does without."""
+    """A floor and an upright axis. With `walls`, which suit a cloud of points, also two far walls."""
 
     def __init__(self, box: Box, scales: Sequence[Scale], height: float) -> None:
         self.box, self.scales, self.height = box, scales, height
@@ -30,7 +30,7 @@ class Axes3D:
         self._names.append(wrapped(scales[2].name, SMALL + 2, 0.7 * box.width))
 
     def stand_beside(self, outline: Array, anchor: Array) -> None:
-        """Keep the upright axis left of `outline` and as far away as `anchor`, whose height it then reads."""
+        """Put the upright axis left of `outline`, at the depth of `anchor`, whose height can then be read."""
         self._beside, self.walls = (outline, anchor), False
 
     def _choose_ticks(self, zoom: float, elevation: float = 20.0) -> None:
@@ -52,16 +52,13 @@ class Axes3D:
         top = FLOOR + (0, 0, self.height)
         points = np.vstack([FLOOR, contents.reshape(-1, 3), *([top] if self.walls else [])])
         room, zoom = self.box.inset(9, 9, 9, 9), min(self.box.width, self.box.height) / 3
+        # The labels keep their size as the view zooms, so the zoom is found by repeated fitting.
         for attempt in range(7):
             if attempt == 2 and settle_ticks:
                 self._choose_ticks(zoom, views[0].elevation)
             boxes = []
             for view in (replace(view, zoom=zoom, origin=(0.0, 0.0)) for view in views):
-                flat = view.project(points)
-                boxes += [
-                    Box(*flat.min(axis=0), *flat.max(axis=0)),
-                    *(text.box for text in self._labels(view)),
-                ]
+                boxes += [box_of(view.project(points)), *(text.box for text in self._labels(view))]
             used = Box.around(boxes)
             if attempt < 6:
                 zoom = max(zoom * min(room.width / used.width, room.height / used.height), 10)
@@ -83,10 +80,10 @@ class Axes3D:
             lines += [np.array([corner, corner + (0, 0, self.height)]) for corner in back]
         yield Stroke([view.project(line) for line in lines], "grid", 1.8, opacity)
         yield Stroke([floor], "axis", 2, opacity, closed=True)
-        foot, steadiness = self._upright(view)
+        foot, fade = self._upright(view)
         post = view.project(np.array([foot, foot + (0, 0, self.height)]))
         notches = [post[0] + share * (post[1] - post[0]) + [(0, 0), (-8, 0)] for share, _ in self._ticks[2]]
-        yield Stroke([post, *notches], "axis", 2, opacity * steadiness * upright)
+        yield Stroke([post, *notches], "axis", 2, opacity * fade * upright)
 
     def labels(
         self, view: View, opacity: float, *, moving: bool, avoid: Sequence[Box] = ()
@@ -113,7 +110,7 @@ class Axes3D:
         return self._upright(view)[0]
 
     def _upright(self, view: View) -> tuple[Array, float]:
-        """The axis's foot, and a weight that falls to zero as one corner takes over from another."""
+        """The upright axis's foot, and an opacity that drops to 0 as it moves to another corner."""
         if self._beside:
             outline, anchor = self._beside
             rightward = np.array([-view.toward_camera[1], view.toward_camera[0], 0])
@@ -125,23 +122,22 @@ class Axes3D:
         return FLOOR[first], float(min(1.0, (across[second] - across[first]) / 0.12 + (view.elevation < 1)))
 
     def _labels(self, view: View) -> list[Label]:
-        foot, steadiness = self._upright(view)
+        foot, fade = self._upright(view)
         bottom, top = view.project(np.array([foot, foot + (0, 0, self.height)]))
         names = []
         for row, line in enumerate(reversed(self._names[2])):
-            name = label(line, top - (0, 30 + row * _LEADING), (0, -1), opacity=steadiness, halo=True)
+            name = label(line, top - (0, 30 + row * _LEADING), (0, -1), opacity=fade, halo=True)
             left = max(name.left, top[0] - self._gutter) if self.walls else top[0] + 8 - line.width
             names.append(replace(name, left=left))
         ticks = [
-            label(text, bottom + share * (top - bottom) - (14, 0), (-1, 0), "muted", steadiness)
+            label(text, bottom + share * (top - bottom) - (14, 0), (-1, 0), "muted", fade)
             for share, text in self._ticks[2]
         ]
         for axis in (0, 1):
-            facing = float(view.toward_camera[axis ^ 1])
-            ends = np.array([[-1, np.sign(facing) or 1, 0], [1, np.sign(facing) or 1, 0]])[
-                :, [axis, 1 - axis, 2]
-            ]
-            start, end = view.project(ends)
+            facing = float(view.toward_camera[1 - axis])
+            near_edge = np.sign(facing) or 1
+            ends = np.array([[-1, near_edge, 0], [1, near_edge, 0]])
+            start, end = view.project(ends[:, [axis, 1 - axis, 2]])
             length = float(np.hypot(*(end - start)))
             if (opacity := min(1.0, abs(facing) / 0.06, (length - 90) / 30, (view.elevation - 7) / 6)) <= 0:
                 continue
@@ -149,12 +145,12 @@ class Axes3D:
             outward *= 1 if outward @ ((start + end) / 2 - view.origin) > 0 else -1
             depth = 0.0
             for share, text in self._ticks[axis]:
-                depth = max(depth, 2 * _half_depth(text, outward))
-                at = start + share * (end - start) + outward * (10 + _half_depth(text, outward))
+                depth = max(depth, 2 * _half_extent(text, outward))
+                at = start + share * (end - start) + outward * (10 + _half_extent(text, outward))
                 ticks.append(label(text, at, role="muted", opacity=opacity))
             lines = self._names[axis]
             reach = (
-                max(_half_depth(line, outward) for line in lines)
+                max(_half_extent(line, outward) for line in lines)
                 + abs(outward[1]) * (len(lines) - 1) * _LEADING / 2
             )
             at = (start + end) / 2 + outward * (26 + depth + reach) - (0, (len(lines) - 1) * _LEADING / 2)
@@ -168,7 +164,7 @@ class Axes3D:
         return max((text.width + 14 for _, text in self._ticks[2]), default=30)
 
 
-def _half_depth(text: Text, direction: Array) -> float:
+def _half_extent(text: Text, direction: Array) -> float:
     """How far a centred text reaches in a direction."""
     return float(abs(direction[0]) * text.width / 2 + abs(direction[1]) * 0.38 * text.size)
 

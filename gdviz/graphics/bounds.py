@@ -17,6 +17,7 @@ Heights = str | tuple[float, ...] | None
 _CLIMB_SHOWN, _CLIMB_AMONG_OTHERS = 7, 3.2
 """A diverging run is followed until its excess loss is this many times the first."""
 _MOST_GROWTH = 2.2
+"""A function's window is widened to hold a climbing run, if that is within so many times its size."""
 _SKEWED = 0.16
 """Heights are drawn by their logarithm if half the surface lies under this share of them."""
 
@@ -26,7 +27,7 @@ class Bounds:
     low: float
     high: float
     window: Array | None = None
-    """Two corners. A loss with a bowl has none, and is cut at a level."""
+    """The low and high corners of the parameters' range. A bowl has none, and is cut off at `high`."""
     knee: float | None = None
     """The height over `low` above which heights are drawn by their logarithm."""
 
@@ -48,15 +49,21 @@ class Bounds:
 
 
 def bounds_for(runs: Sequence[Run], heights: Heights = None) -> Bounds:
+    """Bounds that hold all these runs. `heights` is the setting of that name."""
     objective = runs[0].objective
     climb = _CLIMB_SHOWN if all(run.trace.verdict == "diverging" for run in runs) else _CLIMB_AMONG_OTHERS
-    if objective.domain is None and not objective.optima and objective.coordinates.dimensions == 2:
+    if objective.domain is not None:
+        window = objective.domain if runs[0].problem.has_own_range else _grown(objective.domain, runs)
+        return _over_a_window(runs, window, heights, climb)
+    if not objective.optima and objective.coordinates.dimensions == 2:
         return _around_the_paths(runs)
-    if objective.domain is None:
-        return Bounds(
-            objective.least, objective.least + max(_headroom(run, climb, objective.least) for run in runs)
-        )
-    window = objective.domain if runs[0].problem.has_own_range else _grown(objective.domain, runs)
+    least = objective.least
+    return Bounds(least, least + max(_headroom(run, climb, least) for run in runs))
+
+
+def _over_a_window(runs: Sequence[Run], window: Array, heights: Heights, climb: float) -> Bounds:
+    """The bounds of a function, from its values on a grid."""
+    objective = runs[0].objective
     grid = grid_over(window, 401 if window.shape[1] == 1 else 81)
     values = objective.values(grid)
     known = np.sort(values[np.abs(values) < 1e100])
@@ -86,7 +93,7 @@ def bounds_for(runs: Sequence[Run], heights: Heights = None) -> Bounds:
 
 
 def _around_the_paths(runs: Sequence[Run]) -> Bounds:
-    """For a loss on data that has no known minimum to be drawn round."""
+    """The bounds of a loss on data that has no known minimum: a square round the runs."""
     objective = runs[0].objective
     low = [
         run.trace.position[run.trace.loss <= 3 * run.trace.loss[0]]
@@ -106,7 +113,7 @@ def _around_the_paths(runs: Sequence[Run]) -> Bounds:
 
 
 def _grown(domain: Array, runs: Sequence[Run]) -> Array:
-    """The domain, and the first steps beyond it of a run that climbs."""
+    """The domain, widened to hold the first steps that a climbing run takes beyond it."""
     middle, half = domain.mean(axis=0), np.ptp(domain, axis=0) / 2
     growth = 1.0
     for trace in (run.trace for run in runs):
@@ -117,6 +124,7 @@ def _grown(domain: Array, runs: Sequence[Run]) -> Array:
 
 
 def _headroom(run: Run, climb: float, low: float) -> float:
+    """How far above `low` the picture has to reach for this run."""
     trace, objective = run.trace, run.objective
     excess = trace.loss - low
     first = float(excess[0])

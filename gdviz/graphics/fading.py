@@ -10,7 +10,9 @@ from gdviz.graphics.marks import Fill, Label, Mark, Within
 def faded(marks: Sequence[Mark], box: Box, opacity: float) -> Iterator[Mark]:
     """The marks, cut off at a box and faded as one. Labels stay separate, so that each can fade alone."""
     yield Within(box, [mark for mark in marks if not isinstance(mark, Label)], opacity)
-    yield from (replace(tag, opacity=tag.opacity * opacity) for tag in marks if isinstance(tag, Label))
+    yield from (
+        replace(label, opacity=label.opacity * opacity) for label in marks if isinstance(label, Label)
+    )
 
 
 def dissolve(before: Sequence[Mark], after: Sequence[Mark], box: Box, share: float) -> Iterator[Mark]:
@@ -19,4 +21,6 @@ def dissolve(before: Sequence[Mark], after: Sequence[Mark], box: Box, share: flo
     yield Within(box, [mark for mark in before if not isinstance(mark, Label)], float(mixed < 1))
     yield Within(box, [cover, *(mark for mark in after if not isinstance(mark, Label))], mixed)
     marks, opacity = (before, ramp(share, 0.3, 0)) if share < 0.5 else (after, ramp(share, 0.7, 1))
-    yield from (replace(tag, opacity=tag.opacity * opacity) for tag in marks if isinstance(tag, Label))
+    yield from (
+        replace(label, opacity=label.opacity * opacity) for label in marks if isinstance(label, Label)
+    )

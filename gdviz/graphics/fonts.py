@@ -26,7 +26,7 @@ def font_in_use() -> str:
 
 @contextmanager
 def using_font_of(theme: Theme) -> Iterator[None]:
-    """Text is set deep inside panels, and this spares each of them the passing on of a font."""
+    """Typeset in the theme's font within this block, so that panels need not pass the font around."""
     token = _IN_USE.set(font_of(theme))
     try:
         yield
@@ -53,7 +53,7 @@ def font_of(theme: Theme) -> str:
 
 @cache
 def opened(file: str) -> FT2Font | None:
-    """None if it is not a font of outlines."""
+    """The font in a file, or None if it cannot be read or is a bitmap font."""
     with suppress(OSError, RuntimeError):
         font = FT2Font(file)
         font.set_size(EM, 72)
@@ -63,13 +63,13 @@ def opened(file: str) -> FT2Font | None:
 
 @cache
 def _installed() -> list[font_manager.FontEntry]:
-    """The upright ones of ordinary weight first. matplotlib's list may be older than some of them."""
+    """Every installed font, regular ones first, with any that matplotlib's cached list lacks."""
     known = {font.fname: font for font in reversed(font_manager.fontManager.ttflist)}
     for file in set(font_manager.findSystemFonts()) - set(known):
         with suppress(OSError, RuntimeError):
             known[file] = font_manager.ttfFontProperty(FT2Font(file))
 
-    def oddness(font: font_manager.FontEntry) -> tuple[bool, bool, int, bool, str]:
+    def preference(font: font_manager.FontEntry) -> tuple[bool, bool, int, bool, str]:
         weight = font.weight if isinstance(font.weight, int) else 400
         return (
             font.style != "normal",
@@ -79,7 +79,7 @@ def _installed() -> list[font_manager.FontEntry]:
             font.fname,
         )
 
-    return sorted((font for font in known.values() if "Last Resort" not in font.name), key=oddness)
+    return sorted((font for font in known.values() if "Last Resort" not in font.name), key=preference)
 
 
 @cache
@@ -89,6 +89,8 @@ def _of_family(name: str) -> str | None:
 
 @cache
 def font_with(letter: str, preferred: str) -> str | None:
+    """The file of the first font that has this letter, if any has."""
+
     def has_it(file: str) -> bool:
         return bool((font := opened(file)) and font.get_char_index(ord(letter)))
 

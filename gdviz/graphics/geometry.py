@@ -77,8 +77,8 @@ def clip_segment(start: Array, end: Array, box: Box) -> Array:
 
 def clip_polygon(corners: Array, axis: int, low: float, high: float) -> Array:
     """The part of a convex polygon whose coordinate `axis` lies between two bounds."""
-    for tag, bound in ((1, low), (-1, high)):
-        room = tag * (corners[:, axis] - bound)
+    for sign, bound in ((1, low), (-1, high)):
+        room = sign * (corners[:, axis] - bound)
         kept = []
         for index, corner in enumerate(corners):
             if (room[index - 1] < 0) != (room[index] < 0):
@@ -92,7 +92,7 @@ def clip_polygon(corners: Array, axis: int, low: float, high: float) -> Array:
 
 
 def convex_region(polygon: Array, tolerance: float = 0.0) -> Callable[[Array], Mask]:
-    """What tells which points lie in a convex polygon that is grown by `tolerance`."""
+    """A function that tells which points lie in a convex polygon, or within `tolerance` of it."""
     edges = np.diff(polygon, axis=0, append=polygon[:1])
     normals = edges[:, ::-1] * (-1, 1) / (np.hypot(*edges.T)[:, None] + 1e-12)
     offsets = (polygon * normals).sum(axis=1)
@@ -139,13 +139,14 @@ def rounded(box: Box, radius: float) -> Array:
 
 
 def unbroken(points: Array) -> list[Array]:
-    """The stretches of a polyline between its points that are not numbers."""
+    """The pieces of a polyline between its NaNs."""
     gaps = np.flatnonzero(np.isnan(points).any(axis=1))
     stretches = (points[first + 1 : last] for first, last in pairwise([-1, *gaps, len(points)]))
     return [stretch for stretch in stretches if len(stretch) > 1]
 
 
 def between(first: Box, last: Box, share: float) -> Box:
+    """A box that is `share` of the way from the first to the last."""
     return Box(*(a + share * (b - a) for a, b in zip(first, last, strict=True)))
 
 

@@ -21,24 +21,24 @@ def kept_within(text: Label, box: Box) -> Label:
 def without_overlaps(labels: Iterable[Label]) -> list[Label]:
     """The labels that are visible and clear of those before them."""
     kept: list[Label] = []
-    for tag in labels:
-        if tag.opacity > FAINTEST and all(tag.box.gap(other.box) > 2 for other in kept):
-            kept.append(tag)
+    for label in labels:
+        if label.opacity > FAINTEST and all(label.box.gap(other.box) > 2 for other in kept):
+            kept.append(label)
     return kept
 
 
 def faded_where_crowded(labels: Iterable[Label], room: Box, gap: float = 2.0) -> list[Label]:
     """For labels that move: each fades as it nears an earlier one, or the side of the room."""
     kept: list[tuple[Label, Box]] = []
-    for tag in (tag for tag in labels if tag.opacity > FAINTEST):
-        box = tag.box
-        opacity = tag.opacity * ramp(room.margin(box), -1, 1)
+    for label in (label for label in labels if label.opacity > FAINTEST):
+        box = label.box
+        opacity = label.opacity * ramp(room.margin(box), -1, 1)
         for other, taken in kept:
             # A label that is only just appearing dims its neighbours less.
             opacity *= 1 - ramp(box.gap(taken), gap + 6, gap) * ramp(other.opacity, 0, 0.25)
         if opacity > FAINTEST:
-            kept.append((replace(tag, opacity=opacity), box))
-    return [tag for tag, _ in kept]
+            kept.append((replace(label, opacity=opacity), box))
+    return [label for label, _ in kept]
 
 
 def points_along(lines: Sequence[Array]) -> Array:

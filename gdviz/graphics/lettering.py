@@ -10,7 +10,7 @@ from gdviz.config.themes import Color
 from gdviz.graphics.fonts import EM
 from gdviz.graphics.text import Text
 
-_PLACES_A_PIXEL = 4
+_SUBPIXELS = 4
 
 
 def paint_text(
@@ -23,10 +23,10 @@ def paint_text(
 ) -> None:
     """`at` is the left end of its baseline, and `colors` has one for each of its pieces."""
     (x, across), (y, down) = (
-        divmod(round(side * _PLACES_A_PIXEL), _PLACES_A_PIXEL) for side in pen.user_to_device(*at)
+        divmod(round(side * _SUBPIXELS), _SUBPIXELS) for side in pen.user_to_device(*at)
     )
     scale = round(pen.user_to_device_distance(text.size, 0)[0], 2)
-    image, left, top = _image(text, colors, halo, scale, across / _PLACES_A_PIXEL, down / _PLACES_A_PIXEL)
+    image, left, top = _image(text, colors, halo, scale, across / _SUBPIXELS, down / _SUBPIXELS)
     matrix = pen.get_matrix()
     pen.identity_matrix()
     pen.set_source_surface(image, x - left, y - top)

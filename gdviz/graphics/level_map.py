@@ -17,7 +17,7 @@ class LevelMap:
     """The level curves that fall in some axes."""
 
     def __init__(self, objective: Objective, bounds: Bounds, axes: Axes2D, reach: float = 1) -> None:
-        """It covers `reach` times their ranges."""
+        """It covers `reach` times the axes' ranges, so that a zoom has something to show at its sides."""
         cells = _GRID // 3 if objective.reads_every_row and objective.coordinates.rows > 10_000 else _GRID
         cells = cells if bounds.window is None else _FINE_GRID
         shares = 0.5 + reach * np.linspace(-0.5, 0.5, round(cells * reach**0.5))
@@ -27,11 +27,10 @@ class LevelMap:
         if objective.curvatures is not None:  # The root of a squared loss puts its curves equally far apart.
             heights = np.sqrt(np.maximum(heights - objective.least, 0))
         elif bounds.window is not None:
-            # A map may reach past the window, where fewer curves will do.
-            shares = bounds.share(heights)
-            heights = np.clip(shares, 0, 1) + 0.25 * np.arcsinh(
-                4 * np.clip(shares - np.clip(shares, 0, 1), -20, 20)
-            )
+            # Heights beyond the bounds are compressed, so that they take up few of the curves.
+            scaled = bounds.share(heights)
+            within = np.clip(scaled, 0, 1)
+            heights = within + 0.25 * np.arcsinh(4 * np.clip(scaled - within, -20, 20))
         least, most = np.nanmin(heights[in_view]), np.nanmax(heights[in_view])
         levels = np.linspace(least, most + 1e-12 * abs(most) + 1e-300, _BANDS + 1)
         finder = contour_generator(lattice[0], lattice[1], heights, fill_type=FillType.OuterOffset)

@@ -23,6 +23,7 @@ class Scale:
     name: Phrase
     decimal_mark: str
     whole: bool = False
+    """Whether ticks fall only on whole numbers."""
     log: bool = False
     """The range, and the values given to `share`, are then logarithms to base ten."""
     least_tick: float = -math.inf
@@ -32,7 +33,7 @@ class Scale:
         return np.asarray((values - self.low) / (self.high - self.low))
 
     def ticks(self, length: float, *, across: bool) -> list[tuple[float, Text]]:
-        """Round values as shares, with their labels: as many as suit an axis of this length."""
+        """Round values as shares of the axis, with their labels. `across` means a horizontal axis."""
         low, span = max(self.low, self.least_tick), self.high - self.low
         found: list[tuple[float, Text]] = []
         for spacing in self._spacings():
@@ -97,7 +98,7 @@ def padded(values: Array, share: float) -> tuple[float, float]:
 
 
 def needs_logarithm(series: list[Array]) -> bool:
-    """A loss that explodes reads better so; as do several, whose differences lie near the bottom."""
+    """Whether losses need a log scale: one explodes, or several differ only near the bottom."""
     top = max(values.max() for values in series)
     if top <= 0 or min(values.min() for values in series) < -1e-12 * top:
         return False

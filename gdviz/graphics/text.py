@@ -71,7 +71,7 @@ def wrapped(phrase: Phrase, size: float, width: float) -> list[Text]:
 
 
 def fits_in_lines(phrase: Phrase, size: float, width: float, most_lines: int) -> bool:
-    """Whether a formula fits, given that none of its terms can be broken."""
+    """Whether a formula fits in so many lines, given that none of its terms can be broken."""
     lines = wrapped(phrase, size, width)
     return len(lines) <= most_lines and all(
         line.width <= width and line.ascent + line.descent < 3 * size for line in lines

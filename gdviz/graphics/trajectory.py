@@ -30,54 +30,64 @@ def interpolated(series: Array, step: float) -> Array:
 
 
 class Trajectory:
-    """One stay in the picture, from step `first` on. Points here are a position followed by its loss."""
+    """One stay of a run: its steps from `first` until it leaves the picture or ends.
+
+    A point is a position followed by its loss. `corners` are the points of the recorded `steps` that are
+    drawn, and `points` are those of the whole line, with more between the corners.
+    """
 
     def __init__(self, run: Run, bounds: Bounds, first: int = 0) -> None:
         self._run, self.first = run, first
-        trace, objective = run.trace, run.objective
+        trace = run.trace
         beyond = np.flatnonzero(~bounds.holds(trace.position[first + 1 :], trace.loss[first + 1 :]))
         self.last_inside = first + int(beyond[0]) if beyond.size else trace.steps
         self.escapes = self.last_inside < trace.steps
         # Momentum swings for hundreds of steps, and a path round a bend must not cut the corner.
-        winds = not run.is_noisy and (bounds.window is not None or not run.is_plain)
-        self._every_until = _EVERY_SMOOTH_STEP_UNTIL if winds else _EVERY_STEP_UNTIL
+        curves = not run.is_noisy and (bounds.window is not None or not run.is_plain)
+        self._every_until = _EVERY_SMOOTH_STEP_UNTIL if curves else _EVERY_STEP_UNTIL
         self.steps = first + np.array(thinned(self.last_inside - first, self._every_until))
         self.corners = np.column_stack([trace.position[self.steps], trace.loss[self.steps]])
         self.zigzags = run.is_noisy or 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
-        on_foot = bounds.window is not None and run.coordinates.dimensions == 2
-        stations, points = [float(first)], [self.corners[0]]
-        stride = np.abs(self.corners[:, :-1] - run.goal).max(axis=0) / 60 + 1e-300
+        self._point_steps, self.points = self._subdivided(bounds)
+
+    def _subdivided(self, bounds: Bounds) -> tuple[Array, Array]:
+        """The points of the line, which may follow the surface between two steps, and the step of each."""
+        run = self._run
+        on_terrain = bounds.window is not None and run.coordinates.dimensions == 2
+        most_pieces = 2 * _PIECES if on_terrain else _PIECES
+        point_steps, points = [float(self.first)], [self.corners[0]]
+        piece_length = np.abs(self.corners[:, :-1] - run.goal).max(axis=0) / 60 + 1e-300
         for index, step in enumerate(self.steps[1:], 1):
             before, after = self.corners[index - 1], self.corners[index]
-            pieces = int(np.clip((np.abs(after - before)[:-1] / stride).max(), 1, _PIECES * (1 + on_foot)))
+            pieces = int(np.clip((np.abs(after - before)[:-1] / piece_length).max(), 1, most_pieces))
             fractions = np.arange(1, pieces + 1) / pieces
             between = before + np.outer(fractions, after - before)
-            if pieces > 1 and (on_foot or not self.leaps(self.steps[index - 1])):
-                heights = objective.values(between[:-1, :-1])
+            if pieces > 1 and (on_terrain or not self.leaps(self.steps[index - 1])):
+                heights = run.objective.values(between[:-1, :-1])
                 # On a curve, a step that passes over a hill or a valley is a jump too.
                 changes = np.diff([before[-1], *heights, after[-1]])
-                slides = on_foot or bounds.window is None or (changes <= 0).all() or (changes >= 0).all()
+                slides = on_terrain or bounds.window is None or (changes <= 0).all() or (changes >= 0).all()
                 if slides and bounds.holds(between[:-1, :-1], heights).all():
                     between[:-1, -1] = heights
-            stations += (step - (1 - fractions) * (step - self.steps[index - 1])).tolist()
+            point_steps += (step - (1 - fractions) * (step - self.steps[index - 1])).tolist()
             points += list(between)
         if self.escapes:
-            stations += (self.last_inside + np.arange(1, _PIECES + 1) / _PIECES).tolist()
-            points += list(self._way_out(bounds, on_foot)[1:])
-        self._stations, self.points = np.array(stations), np.array(points)
+            point_steps += (self.last_inside + np.arange(1, _PIECES + 1) / _PIECES).tolist()
+            points += list(self._way_out(bounds, on_terrain)[1:])
+        return np.array(point_steps), np.array(points)
 
-    def _way_out(self, bounds: Bounds, on_foot: bool) -> Array:
+    def _way_out(self, bounds: Bounds, on_terrain: bool) -> Array:
         """The part of the first step out that is still in the picture."""
-        last, lost = self.corners[-1], self._recorded(self.last_inside + 1)
-        lows, highs = ([], []) if bounds.window is None else bounds.window.tolist()
-        lows += [-np.inf] * (len(last) - 1 - len(lows)) + [
-            -np.inf if on_foot else bounds.low - 0.1 * (bounds.high - bounds.low)
-        ]
-        highs += [np.inf] * (len(last) - 1 - len(highs)) + [np.inf if on_foot else bounds.high]
-        moves = lost != last
-        share = ((np.clip(lost, lows, highs) - last)[moves] / (lost - last)[moves]).min(initial=1)
-        way = np.linspace(last, last + max(share, 0) * (lost - last), _PIECES + 1)
-        if on_foot or (bounds.window is not None and lost[-1] < last[-1]):
+        last, outside = self.corners[-1], self._recorded(self.last_inside + 1)
+        unlimited = np.full(len(last) - 1, np.inf)
+        left, right = (-unlimited, unlimited) if bounds.window is None else bounds.window
+        bottom = -np.inf if on_terrain else bounds.low - 0.1 * (bounds.high - bounds.low)
+        top = np.inf if on_terrain else bounds.high
+        lows, highs = np.append(left, bottom), np.append(right, top)
+        moves = outside != last
+        share = ((np.clip(outside, lows, highs) - last)[moves] / (outside - last)[moves]).min(initial=1)
+        way = np.linspace(last, last + max(share, 0) * (outside - last), _PIECES + 1)
+        if on_terrain or (bounds.window is not None and outside[-1] < last[-1]):
             heights = self._run.objective.values(way[:, :-1])
             way[:, -1] = np.where(bounds.holds(way[:, :-1], heights), heights, way[:, -1])
         return way
@@ -93,6 +103,7 @@ class Trajectory:
         return step >= self.last_inside or turns_back(run.slope(step), run.slope(step + 1))
 
     def is_gone(self, step: float) -> bool:
+        """Whether the run has left the picture by this step."""
         return self.escapes and step >= self.last_inside + 1
 
     def at(self, step: float) -> Array:
@@ -100,22 +111,23 @@ class Trajectory:
         if self.first + self._every_until <= whole < self.last_inside:
             before = self._recorded(whole)
             return before + (step - whole) * (self._recorded(whole + 1) - before)
-        return np.array([np.interp(step, self._stations, column) for column in self.points.T])
+        return np.array([np.interp(step, self._point_steps, column) for column in self.points.T])
 
     def trail(self, step: float) -> Array:
-        return np.vstack([self.points[self._stations < min(step, self._stations[-1])], self.at(step)])
+        return np.vstack([self.points[self._point_steps < min(step, self._point_steps[-1])], self.at(step)])
 
     def landings(self, step: float) -> Array:
+        """The corners that have been reached by this step."""
         return np.asarray(self.corners[self.steps <= step])
 
     def slope_at(self, step: float) -> tuple[Array, Array, float]:
-        """Where the slope is felt, the gradient there, and how firmly: it fades during a jump."""
+        """The point at which to draw the gradient, the gradient, and an opacity that drops during a jump."""
         step = min(step, self.last_inside + 1)
         whole, fraction = int(step), step % 1
         if self.leaps(whole) or not fraction:
             nearest = min(round(step), self.last_inside)
-            firmness = max(0.0, 1 - 3 * abs(step - nearest))
-            return self._recorded(nearest), self._run.slope(nearest), firmness
+            opacity = max(0.0, 1 - 3 * abs(step - nearest))
+            return self._recorded(nearest), self._run.slope(nearest), opacity
         before, after = self._run.slope(whole), self._run.slope(whole + 1)
         return self.at(step), before + fraction * (after - before), 1.0
 
@@ -140,7 +152,7 @@ def with_extremes(values: Array, parts: int) -> NDArray[np.int_]:
 
 
 def spaced(points: Array, gap: float) -> Array:
-    """The points, less those that would run into the one before."""
+    """The points, without any that is nearer than `gap` to the last one kept."""
     kept = points[:1].tolist()
     for point in points[1:].tolist():
         if math.dist(point, kept[-1]) >= gap:

@@ -10,7 +10,7 @@ Labels = tuple[Label, ...]
 
 
 class Writer:
-    """It fades them in. In a scene Manim stands in for it, and animates their outlines."""
+    """Fades formulas in. A scene uses `ManimWriter` instead, which animates their outlines."""
 
     def written(self, labels: Labels, share: float, theme: Theme) -> Iterator[Mark]:
         yield from (replace(text, opacity=share) for text in labels)

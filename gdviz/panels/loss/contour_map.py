@@ -303,9 +303,9 @@ class ContourMap(Panel):
     def arrows(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> list[Mark]:
         if not (shown := run_view.shown(state, "downhill")):
             return []
-        point, gradient, firmness = run_view.stay_at(step := run_view.step(state)).slope_at(step)
+        point, gradient, slope_opacity = run_view.stay_at(step := run_view.step(state)).slope_at(step)
         start = axes.place(*point[:2])
-        return arrow(start, start - shown * self.on_screen(gradient, axes, 150), "gradient", firmness, 7)
+        return arrow(start, start - shown * self.on_screen(gradient, axes, 150), "gradient", slope_opacity, 7)
 
     def on_screen(self, gradient: Array, axes: Axes2D, length: float) -> Array:
         """A gradient as an arrow, of this length at the start and shorter where it is smaller."""

@@ -254,7 +254,7 @@ class Landscape(Panel):
         """Level, against the gradient, and shorter where that is smaller."""
         if not shown:
             return
-        point, gradient, firmness = run_view.stay_at(step).slope_at(step)
+        point, gradient, slope_opacity = run_view.stay_at(step).slope_at(step)
         slope, first_slope = float(np.abs(gradient).max()), float(np.abs(run_view.run.slope(0)).max())
         if not (slope and first_slope):
             return
@@ -266,11 +266,11 @@ class Landscape(Panel):
         length = min(0.6 * min(1.0, slope / first_slope) ** 0.6, 240 / view.zoom)
         foot = self.under(start)
         tail, tip = view.project(np.array([foot, foot + along * shown * length / np.linalg.norm(along)]))
-        yield from arrow(tail, tip, "gradient", firmness, 8)
-        yield from arrow(tail, tail - 0.7 * (tip - tail), "gradient", 0.45 * named * firmness, 6)
+        yield from arrow(tail, tip, "gradient", slope_opacity, 8)
+        yield from arrow(tail, tail - 0.7 * (tip - tail), "gradient", 0.45 * named * slope_opacity, 6)
         for sign, end in (("−", tip), ("", tail - 0.7 * (tip - tail))):
             words = typeset((*plain(sign, "gradient"), *self.notation.gradient()), LARGE)
             side = np.sign(end - tail)[0] or 1
             # The minimum's mark lies ahead of the arrow, so its name goes under the tip.
             at, anchor = (end + (0, 16), (0.6 * side, 1)) if sign else (end + (14 * side, 0), (side, 0))
-            yield kept_within(label(words, at, anchor, opacity=named * firmness, halo=True), self.box)
+            yield kept_within(label(words, at, anchor, opacity=named * slope_opacity, halo=True), self.box)

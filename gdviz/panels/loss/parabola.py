@@ -159,8 +159,8 @@ class LossParabola(Panel):
             run_view.strength(state),
         )
         if touching := run_view.shown(state, "downhill"):
-            point, gradient, firmness = trajectory.slope_at(step)
-            yield Stroke([axes.tangent(point, gradient[0], 220 * touching)], "gradient", 5.5, firmness)
+            point, gradient, slope_opacity = trajectory.slope_at(step)
+            yield Stroke([axes.tangent(point, gradient[0], 220 * touching)], "gradient", 5.5, slope_opacity)
         yield Dots(spaced(_place(axes, trajectory.landings(step)), 9), role, 7, shown, 1.5, run_view.shape)
         yield from self._stride(run_view, axes, step, run_view.shown(state, "stride"))
         start = _place(axes, run_view.trajectory.points[0])
