@@ -23,7 +23,7 @@ _ROW, _PLAIN_ROW, _NOTE_LINE, _PADDING, _GAP = 116, 62, 46, 20, 12
 
 
 @dataclass(frozen=True)
-class _Slots:
+class _SizedCard:
     """A card's measurements at one size of text."""
 
     card: Card
@@ -45,15 +45,16 @@ class _Slots:
     def width(self) -> float:
         return max(sum(self.widths), typeset(self.card.heading, SMALL).width) + 2 * _PADDING
 
-    def broken(self, width: float) -> Iterator["_Slots"]:
+    def broken(self, width: float) -> Iterator["_SizedCard"]:
         """Itself, or pieces of it if it is wider than a row."""
         count = len(self.widths)
         if self.width <= width or count == 1:
             yield self
             return
-        for part in (slice(count // 2 + 1 - (count == 2)), slice(count // 2 + 1 - (count == 2), None)):
+        cut = 1 if count == 2 else count // 2 + 1
+        for part in (slice(cut), slice(cut, None)):
             card = replace(self.card, cells=self.card.cells[part])
-            yield from _Slots(card, self.size, self.unit_widths[part]).broken(width)
+            yield from _SizedCard(card, self.size, self.unit_widths[part]).broken(width)
 
 
 class Note(Label):
@@ -80,7 +81,8 @@ class Footer(Panel):
         self._pitch = _ROW if has_headings else _PLAIN_ROW
         sizes = range(LARGE if has_headings else NORMAL, SMALL - 1, -2)
         options = [
-            _flowed((_Slots(card, size, units) for card, units in measured), room.width) for size in sizes
+            _in_rows((_SizedCard(card, size, units) for card, units in measured), room.width)
+            for size in sizes
         ]
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
@@ -98,33 +100,33 @@ class Footer(Panel):
             stage, room._replace(top=self._notes_top - self._pitch * len(self._rows), bottom=bottom)
         )
 
-    def _placed(self) -> Iterator[tuple[_Slots, Box]]:
+    def _placed(self) -> Iterator[tuple[_SizedCard, Box]]:
         for index, row in enumerate(self._rows):
             left, top = self.box.centre[0] - _row_width(row) / 2, self.box.top + index * self._pitch
-            for slots in row:
-                yield slots, Box(left, top + 6, left + slots.width, top + self._pitch - 4)
-                left += slots.width + _GAP
+            for sized in row:
+                yield sized, Box(left, top + 6, left + sized.width, top + self._pitch - 4)
+                left += sized.width + _GAP
 
-    def _cells(self, state: TrackedState) -> Iterator[tuple[_Slots, int, Box, float]]:
-        for slots, box in self._placed():
-            if opacity := _opacity(slots.card, state):
-                edges = box.centre[0] - sum(slots.widths) / 2 + np.cumsum([0, *slots.widths])
-                for index in range(len(slots.widths)):
-                    yield slots, index, box._replace(left=edges[index], right=edges[index + 1]), opacity
+    def _cells(self, state: TrackedState) -> Iterator[tuple[_SizedCard, int, Box, float]]:
+        for sized, box in self._placed():
+            if opacity := _opacity(sized.card, state):
+                edges = box.centre[0] - sum(sized.widths) / 2 + np.cumsum([0, *sized.widths])
+                for index in range(len(sized.widths)):
+                    yield sized, index, box._replace(left=edges[index], right=edges[index + 1]), opacity
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        for slots, box in self._placed():
-            opacity = _opacity(slots.card, state)
+        for sized, box in self._placed():
+            opacity = _opacity(sized.card, state)
             yield Fill([rounded(box, 14)], "grid", 0.45 * opacity * (self._pitch == _ROW))
             yield label(
-                typeset(slots.card.heading, SMALL),
+                typeset(sized.card.heading, SMALL),
                 (box.centre[0], box.top + 27),
                 role="muted",
                 opacity=opacity,
             )
-        for slots, index, box, opacity in self._cells(state):
-            heading = typeset(slots.card.cells[index].heading, slots.heading_size)
-            alone = len(slots.widths) == 1 and slots.card.cells[0].live
+        for sized, index, box, opacity in self._cells(state):
+            heading = typeset(sized.card.cells[index].heading, sized.heading_size)
+            alone = len(sized.widths) == 1 and sized.card.cells[0].live
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
         for index, (line, part) in enumerate(self._notes):
@@ -134,15 +136,15 @@ class Footer(Panel):
             yield Note(line, left, baseline, "muted", shown)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        for slots, index, box, opacity in self._cells(state):
-            value = typeset(slots.card.cells[index].value(slots.card.run_view.whole_step(state)), slots.size)
-            width = slots.size * slots.unit_widths[index]
-            right = box.right if len(slots.widths) == 1 else box.centre[0] + width / 2
+        for sized, index, box, opacity in self._cells(state):
+            value = typeset(sized.card.cells[index].value(sized.card.run_view.whole_step(state)), sized.size)
+            width = sized.size * sized.unit_widths[index]
+            right = box.right if len(sized.widths) == 1 else box.centre[0] + width / 2
             yield Label(
                 value,
                 right - value.width,
                 box.bottom - (16 if self._pitch == _ROW else 12),
-                opacity=opacity * (1 if slots.card.part == "rule" else state.in_step),
+                opacity=opacity * (1 if sized.card.part == "rule" else state.number_opacity),
             )
 
 
@@ -157,15 +159,15 @@ def _measured(card: Card, steps: Sequence[int]) -> tuple[float, ...]:
     return tuple(widest(map(cell.value, steps)) for cell in card.cells)
 
 
-def _row_width(row: Sequence[_Slots]) -> float:
-    return sum(slots.width + _GAP for slots in row) - _GAP
+def _row_width(row: Sequence[_SizedCard]) -> float:
+    return sum(sized.width + _GAP for sized in row) - _GAP
 
 
-def _flowed(cards: Iterable[_Slots], width: float) -> list[list[_Slots]]:
-    rows: list[list[_Slots]] = []
+def _in_rows(cards: Iterable[_SizedCard], width: float) -> list[list[_SizedCard]]:
+    rows: list[list[_SizedCard]] = []
     for whole in cards:
-        for slots in whole.broken(width):
-            if not rows or _row_width([*rows[-1], slots]) > width:
+        for sized in whole.broken(width):
+            if not rows or _row_width([*rows[-1], sized]) > width:
                 rows.append([])
-            rows[-1].append(slots)
+            rows[-1].append(sized)
     return rows

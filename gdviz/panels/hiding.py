@@ -11,13 +11,13 @@ NUMBERS = "numbers"
 """Those beside the things that they measure, and the strip under the panels."""
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     """LossByStep and loss-by-step are one name."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
 def shows_numbers(hidden: Collection[str]) -> bool:
-    return NUMBERS not in map(_plain, hidden)
+    return NUMBERS not in map(_normalized, hidden)
 
 
 def panel_names(layouts: Mapping[str, Layout]) -> list[str]:
@@ -27,7 +27,7 @@ def panel_names(layouts: Mapping[str, Layout]) -> list[str]:
 
 def without_panels(layouts: dict[str, Layout], names: Collection[str]) -> tuple[dict[str, Layout], list[str]]:
     """Also gives a note for each name that no panel has."""
-    known, hidden, result = panel_names(layouts), set(map(_plain, names)), {}
+    known, hidden, result = panel_names(layouts), set(map(_normalized, names)), {}
     for page, layout in layouts.items():
         shots = {name: _pruned(picture, hidden) for name, picture in layout.shots.items()}
         if not (kept := [picture for picture in shots.values() if picture]):
@@ -39,22 +39,17 @@ def without_panels(layouts: dict[str, Layout], names: Collection[str]) -> tuple[
     notes = [
         f"this clip has no panel '{name}' to hide. It has {', '.join(known)}."
         for name in names
-        if _plain(name) not in map(_plain, known)
+        if _normalized(name) not in map(_normalized, known)
     ]
     return result, notes
 
 
 def _pruned(picture: Arrangement, hidden: set[str]) -> Arrangement | None:
     if not isinstance(picture, Split):
-        return (
-            None
-            if _plain((picture.panel if isinstance(picture, Slot) else picture).__name__) in hidden
-            else picture
-        )
+        panel = picture.panel if isinstance(picture, Slot) else picture
+        return None if _normalized(panel.__name__) in hidden else picture
     pruned = zip((_pruned(part, hidden) for part in picture.parts), picture.weights, strict=True)
     kept = [(part, weight) for part, weight in pruned if part is not None]
-    return (
-        replace(picture, parts=[part for part, _ in kept], weights=[weight for _, weight in kept])
-        if kept
-        else None
-    )
+    if not kept:
+        return None
+    return replace(picture, parts=[part for part, _ in kept], weights=[weight for _, weight in kept])

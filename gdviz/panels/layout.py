@@ -12,7 +12,7 @@ from gdviz.panels.cards import Readout
 from gdviz.panels.panel import Panel
 
 _GAP = 30
-_COST_OF_TURNING, _COST_OF_EVENING = 0.35, 1.0
+_COST_OF_TRANSPOSING, _COST_OF_EQUAL_SHARES = 0.35, 1.0
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def _placements(picture: Arrangement, box: Box) -> Iterator[tuple[float, Placeme
             else box._replace(top=near, bottom=far - _GAP)
             for near, far in pairwise(edges)
         ]
-        change = _COST_OF_TURNING * (side_by_side != picture.side_by_side)
-        change += _COST_OF_EVENING * (weights != tuple(picture.weights))
+        change = _COST_OF_TRANSPOSING * (side_by_side != picture.side_by_side)
+        change += _COST_OF_EQUAL_SHARES * (weights != tuple(picture.weights))
         choice = list(map(_best, picture.parts, boxes))
         yield change + sum(cost for cost, _ in choice), [item for _, items in choice for item in items]

@@ -33,7 +33,9 @@ class _Layer:
         if self._drawn_for is None or not self._drawn_for.agrees_with(frame_state):
             state = TrackedState(frame_state)
             marks = [mark for mark in self._draw(state) if mark.opacity > FAINTEST]
-            self._drawn_for, self.marks = state, marks if marks or self.marks else self.marks
+            self._drawn_for = state
+            if marks or self.marks:  # A layer that stays empty keeps its list, and so is not repainted.
+                self.marks = marks
 
 
 class Panel:

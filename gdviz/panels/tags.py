@@ -23,7 +23,7 @@ from gdviz.phrases import Phrase, joined, plain
 TAG_PARTS = ("loss-value", "position", "step-count")
 FIT_TAG_PARTS = ("equation", "score")
 _LEADING, _CLEARANCE = 1.3, 28
-_COST_OF_STANDING = 3
+_COST_OF_NOT_FOLLOWING = 3
 _ABOVE_THE_MIDDLE = (0.0, -0.15)
 
 
@@ -66,7 +66,7 @@ class Tag:
                 points_covered(box, ink)
                 + 300 * (box.gap(Box(*at, *at)) < 18)
                 + 200 * sum(box.gap(other) < 6 for other in taken)
-                + (0 if place.follows else _COST_OF_STANDING)
+                + (0 if place.follows else _COST_OF_NOT_FOLLOWING)
                 for box, at in zip(boxes, balls, strict=True)
             )
 
@@ -100,7 +100,9 @@ class Tag:
         for (_, line), top, opacity in zip(self._lines, tops.tolist(), opacities.tolist(), strict=True):
             if opacity:
                 text = typeset(line(step), self._size)
-                yield Label(text, box.left, top + self._size, "text", opacity * state.in_step, halo=True)
+                yield Label(
+                    text, box.left, top + self._size, "text", opacity * state.number_opacity, halo=True
+                )
 
 
 def _metric(run_view: RunView, step: int) -> Phrase:

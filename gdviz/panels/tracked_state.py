@@ -11,11 +11,11 @@ Answer = TypeVar("Answer")
 
 class TrackedState:
     def __init__(self, frame_state: FrameState) -> None:
-        self._moment = frame_state
+        self._frame_state = frame_state
         self._asked: list[tuple[Callable[[FrameState], Any], Any]] = []
 
     def ask(self, question: Callable[[FrameState], Answer]) -> Answer:
-        answer = question(self._moment)
+        answer = question(self._frame_state)
         self._asked.append((question, answer))
         return answer
 
@@ -26,7 +26,7 @@ class TrackedState:
         return self.ask(lambda frame_state: frame_state.parts.get(part, 0.0))
 
     @property
-    def in_step(self) -> float:
+    def number_opacity(self) -> float:
         """The opacity for numbers: it drops while the picture is away from the state that they describe."""
         return 1 - 0.55 * self.ask(lambda frame_state: frame_state.flight)
 

@@ -40,32 +40,16 @@ class Board(Panel):
 
     def arrange_contents(self) -> None:
         self._lines, room = self.lines(), self.box.inset(20, 8, 20, 8)
-        options = [
-            (self._set(size, room.width, notes), size)
-            for notes in (True, False)
-            for size in range(self.largest, SMALL - 1, -1)
-        ]
-
-        def height(option: tuple[list[list[Text]], int]) -> float:
-            return sum(line_height(text) for block in option[0] for text in block)
-
-        def breaks(option: tuple[list[list[Text]], int]) -> float:
-            return sum(map(len, option[0])) - option[1] / 5
-
-        fitting = [
-            option for option in options if height(option) + 8 * len(self._lines) <= room.height
-        ] or options[-1:]
-        with_notes = [option for option in fitting if option in options[: len(options) // 2]]
-        chosen = min(with_notes or fitting, key=breaks)
-        gap = max(0.0, min(40, (room.height - height(chosen)) / len(self._lines)))
-        indents = [line.indent * chosen[1] * 1.3 for line in self._lines]
+        blocks, size = self._best_setting(room)
+        gap = max(0.0, min(40, (room.height - _height(blocks)) / len(self._lines)))
+        indents = [line.indent * size * 1.3 for line in self._lines]
         width = max(
-            text.width + indent for block, indent in zip(chosen[0], indents, strict=True) for text in block
+            text.width + indent for block, indent in zip(blocks, indents, strict=True) for text in block
         )
         left = room.centre[0] - width / 2
-        top = room.centre[1] - (height(chosen) + gap * (len(self._lines) - 1)) / 2
+        top = room.centre[1] - (_height(blocks) + gap * (len(self._lines) - 1)) / 2
         self._blocks: list[tuple[Box, Labels]] = []
-        for block, indent, line in zip(chosen[0], indents, self._lines, strict=True):
+        for block, indent, line in zip(blocks, indents, self._lines, strict=True):
             labels, first = list[Label](), top
             for text in block:
                 is_note = bool(line.note) and text.size == SMALL and not labels and len(block) > 1
@@ -74,6 +58,17 @@ class Board(Panel):
                 top += line_height(text)
             self._blocks.append((Box(left - 16, first - 4, left + width + 16, top + 4), tuple(labels)))
             top += gap
+
+    def _best_setting(self, room: Box) -> tuple[list[list[Text]], int]:
+        """Each line's rows, and the size of text. It prefers notes, and then few rows in large type."""
+        for notes in (True, False):
+            options = [
+                (self._set(size, room.width, notes), size) for size in range(self.largest, SMALL - 1, -1)
+            ]
+            fitting = [each for each in options if _height(each[0]) + 8 * len(self._lines) <= room.height]
+            if fitting:
+                return min(fitting, key=lambda option: sum(map(len, option[0])) - option[1] / 5)
+        return options[-1]
 
     def _set(self, size: int, width: float, notes: bool) -> list[list[Text]]:
         blocks = []
@@ -97,6 +92,10 @@ class Board(Panel):
             yield from (replace(text, opacity=shown) for text in notes)
             sources = _formula(self._blocks[index - 1][1]) if line.is_derived else ()
             yield from self.stage.writer.transformed(sources, _formula(labels), shown, self.stage.theme)
+
+
+def _height(blocks: list[list[Text]]) -> float:
+    return sum(line_height(text) for block in blocks for text in block)
 
 
 def _formula(labels: Labels) -> Labels:

@@ -60,4 +60,4 @@ class Altimeter(Panel):
         reading = fitted(
             plain(run_view.notation.loss_format(losses[int(step)])), LARGE, self.box.width, SMALL
         )
-        yield label(reading, self._pivot + (0, 26), (0, 1), "loss", shown * state.in_step)
+        yield label(reading, self._pivot + (0, 26), (0, 1), "loss", shown * state.number_opacity)

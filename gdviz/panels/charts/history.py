@@ -20,7 +20,7 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, tinted
 
 _STEP_ZERO = -0.4
-"""Where it stands on a logarithmic axis."""
+"""Where step 0, which has no logarithm, stands on a logarithmic axis."""
 _DIAMOND, _POINTS_DOWN = 2, 4
 
 
@@ -53,40 +53,25 @@ class LossByStep(Panel):
         series += [np.minimum(trace.scores["validation_loss"], 1e300)] if has_held_out else []
         name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
         is_log = self.reads_better_on_a_log_scale(series)
-        self._by_log = not self._by_rows and _is_over_at_once(series, is_log and not has_held_out)
-        if self._by_log:
+        self._has_log_steps = not self._by_rows and _falls_early(series, is_log and not has_held_out)
+        if self._has_log_steps:
             across_name = word("label.log-scale", name=across_name)
         elif self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
             name, across_name = word("label.by-step", name=name), ()
-        top = max(float(values.max()) for values in series)
         if is_log:
-            floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
-            floor = max(floor, 1e-3 * float(series[-1].min())) if has_held_out else floor
-            series = [np.log10(np.maximum(values, floor / 100)) for values in series]
-            name = tinted(word("label.log-scale", name=name), self.role)
-            up = Scale(float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3, name, mark, log=True)
+            up, series = self._log_scale(series, name, has_held_out)
         else:
-            bottom = min(0.0, *(float(values.min()) for values in series))
-            if self.role == "loss" and not self.run.objective.has_true_zero:
-                floors = [point[-1] for point in self.stage.minima[:1]]
-                bottom = min([*floors, *(float(values.min()) for values in series)])
-                bottom -= 0.04 * (top - bottom) * (bottom != 0)
-            up = Scale(
-                bottom,
-                max(padded(np.array([bottom, top]), 0.06)[1], bottom + 1e-9 * abs(bottom)),
-                tinted(name, self.role),
-                mark,
-            )
+            up = self._linear_scale(series, name)
         reach = max(
             float(self._along(run_view, np.array(float(run_view.run.trace.steps)))) for run_view in run_views
         )
         across = Scale(
-            _STEP_ZERO * self._by_log,
+            _STEP_ZERO * self._has_log_steps,
             max(reach, 1),
             across_name,
             mark,
             whole=True,
-            log=self._by_rows or self._by_log,
+            log=self._by_rows or self._has_log_steps,
         )
         self.axes = Axes2D(self.box, across, up)
         self._series = [series[run_views.index(run_view)] for run_view in self.stage.run_views]
@@ -95,8 +80,31 @@ class LossByStep(Panel):
             (series[-1], *self._line(self.stage.run_views[0], series[-1])) if has_held_out else None
         )
 
+    def _log_scale(self, series: list[Array], name: Phrase, has_held_out: bool) -> tuple[Scale, list[Array]]:
+        """The y axis, and the logarithms of the series. Any held-out series is the last."""
+        top = max(float(values.max()) for values in series)
+        floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
+        if has_held_out:
+            floor = max(floor, 1e-3 * float(series[-1].min()))
+        name = tinted(self.notation.word("label.log-scale", name=name), self.role)
+        low, high = float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3
+        scale = Scale(low, high, name, self.notation.language.decimal_mark, log=True)
+        return scale, [np.log10(np.maximum(values, floor / 100)) for values in series]
+
+    def _linear_scale(self, series: list[Array], name: Phrase) -> Scale:
+        top = max(float(values.max()) for values in series)
+        lowest = min(float(values.min()) for values in series)
+        bottom = min(0.0, lowest)
+        if self.role == "loss" and not self.run.objective.has_true_zero:
+            bottom = min([*(point[-1] for point in self.stage.minima[:1]), lowest])
+            if bottom:
+                bottom -= 0.04 * (top - bottom)
+        high = max(padded(np.array([bottom, top]), 0.06)[1], bottom + 1e-9 * abs(bottom))
+        return Scale(bottom, high, tinted(name, self.role), self.notation.language.decimal_mark)
+
     def _along(self, run_view: RunView, steps: Array) -> Array:
-        if self._by_log:
+        """The x coordinate of some steps."""
+        if self._has_log_steps:
             return np.asarray(np.log10(np.maximum(steps, 1)) + _STEP_ZERO * np.maximum(1 - steps, 0))
         if not self._by_rows:
             return steps
@@ -135,6 +143,7 @@ class LossByStep(Panel):
             yield Within(plot.inset(-6, -6, -6, -3), [line])
             if len(run_views) == 1 and run_view.run.trace.steps * 13 <= self.axes.plot.width:
                 yield Dots(behind[behind[:, 1] <= plot.bottom + 1], role, 5.5, shown)
+            shape = 0 if self._held_out else run_view.shape
             heads.append(
                 Dots(
                     np.minimum(here, (np.inf, plot.bottom)),
@@ -142,7 +151,7 @@ class LossByStep(Panel):
                     9 if len(run_views) == 1 else 12 - run_view.index,
                     shown,
                     2.5,
-                    _POINTS_DOWN if here[1] > plot.bottom + 1 else 0 if self._held_out else run_view.shape,
+                    _POINTS_DOWN if here[1] > plot.bottom + 1 else shape,
                 )
             )
         yield from heads
@@ -196,8 +205,8 @@ class LossByStep(Panel):
         yield from faded_where_crowded(names, plot)
 
 
-def _is_over_at_once(series: list[Array], is_log: bool) -> bool:
-    """Whether a curve would fall along the upright axis, unless the early steps are given more room."""
+def _falls_early(series: list[Array], is_log: bool) -> bool:
+    """Whether the curves fall so early that they would hug the y axis, unless steps are on a log scale."""
     longest = max(map(len, series))
     early = [values[: longest // 25 + 1] for values in series]
     if is_log:

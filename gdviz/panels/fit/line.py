@@ -127,9 +127,9 @@ class FittedLine(Panel):
                 for rival, share in zip(rivals, shares, strict=True)
             ]
         for run_view in stage.run_views:
-            if (drawn := run_view.shown(state, "model")) and len(
-                line := self._line(axes, stage.position(run_view, state))
-            ):
+            if not (drawn := run_view.shown(state, "model")):
+                continue
+            if len(line := self._line(axes, stage.position(run_view, state))):
                 fits.append(Stroke([leading(line, drawn)], run_view.role, 6.5, dash=run_view.dash))
         count = int(np.ceil(state.shown("data") * len(points)))
         strength = float(count > 0) * (1 - (0 if few else 0.6) * state.shown("prediction"))

@@ -1,4 +1,4 @@
-"""The panel that suits a run."""
+"""Choosing the panel that suits a loss."""
 
 from gdviz.narration.story import Story
 from gdviz.panels.loss.bowl import LossBowl
@@ -9,4 +9,6 @@ from gdviz.panels.panel import Panel
 
 def landscape_of(story: Story) -> type[Panel]:
     """The loss as a curve, a bowl or a function's surface."""
-    return LossParabola if story.landscape != "bowl" else LossBowl if story.is_a_bowl else Terrain
+    if story.landscape != "bowl":
+        return LossParabola
+    return LossBowl if story.is_a_bowl else Terrain

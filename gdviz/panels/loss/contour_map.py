@@ -25,7 +25,7 @@ from gdviz.phrases import plain
 
 _MOST_ZOOM = 300
 _MARGIN, _THINNEST = 0.65, 10
-_LONGEST = 12
+_MOST_ELONGATION = 12
 """The ratio of the level curves' extents up to which both axes keep one scale."""
 RECENT_STEPS = 150
 
@@ -77,14 +77,14 @@ class ContourMap(Panel):
         axes = self.axes
         path = axes.place(*self.stage.run_views[0].trajectory.points[:, :2].T)
         taken = [
-            label(words, axes.place(*at) + side, np.sign(side)).box for words, at, side in self._named_floors
+            label(words, axes.place(*at) + side, np.sign(side)).box for words, at, side in self._named_minima
         ]
         taken += [line.box for line in self._scale_note]
         return ball_tag(self.stage, axes.plot.inset(10, 4, 12, 14)).settle(path, [path], taken)
 
     @cached_property
     def _scale_note(self) -> list[Label]:
-        """Steps cross level curves at right angles only if both axes have one scale."""
+        """A note if the axes differ in scale, since steps then do not cross level curves at right angles."""
         x, y, plot = self.axes.x, self.axes.y, self.axes.plot
         if abs(np.log((x.high - x.low) / plot.width * plot.height / (y.high - y.low))) < 0.06:
             return []
@@ -95,16 +95,16 @@ class ContourMap(Panel):
         ]
 
     @cached_property
-    def _named_floors(self) -> list[tuple[Text, Array, Array]]:
+    def _named_minima(self) -> list[tuple[Text, Array, Array]]:
         """The minimum, and a higher valley that a run ends in: words, place, and a clear side."""
         axes, runs = self.axes, [run_view.run for run_view in self.stage.framed]
-        floors = [(self.stage.minimum_name, point[:2]) for point in self.stage.minima[:1]]
+        minima = [(self.stage.minimum_name, point[:2]) for point in self.stage.minima[:1]]
         stuck = [run.trace.position[-1] for run in runs if run.trace.verdict == "in-another-valley"]
-        floors += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.optima]
+        minima += [("label.local-minimum", end) for end in stuck[:1] if self.run.objective.optima]
         paths = points_along([axes.place(*each.trajectory.points[:, :2].T) for each in self.stage.framed])
         named = []
-        for key, floor in floors:
-            words, at = typeset(self.notation.word(key), SMALL), axes.place(*floor)
+        for key, position in minima:
+            words, at = typeset(self.notation.word(key), SMALL), axes.place(*position)
             sides = [
                 np.array(side) * far
                 for far in (26, 38)
@@ -115,11 +115,12 @@ class ContourMap(Panel):
                 points_covered(box, paths) + 1e4 * (axes.plot.margin(box) < 0) + 0.1 * np.abs(side).max()
                 for box, side in zip(boxes, sides, strict=True)
             ]
-            named.append((words, floor, sides[int(np.argmin(costs))]))
+            named.append((words, position, sides[int(np.argmin(costs))]))
         return named
 
     @property
     def _extents(self) -> Array:
+        """The level curves' width along each axis, as a share of the larger."""
         if (window := self.stage.bounds.window) is None:
             extents = np.linalg.norm(np.linalg.inv(self.run.problem.loss.root), axis=1)
         else:
@@ -128,8 +129,8 @@ class ContourMap(Panel):
 
     @property
     def _units(self) -> Array:
-        """Lengths on the two axes that look the same. If they can be they are equal, to keep angles true."""
-        return np.ones(2) if _LONGEST * self._extents.min() > 1 else self._extents
+        """A length on each axis, such that the two look the same. Equal lengths keep angles true."""
+        return np.ones(2) if _MOST_ELONGATION * self._extents.min() > 1 else self._extents
 
     def _axes_around(self, points: Array, gutter: float) -> Axes2D:
         notation, units = self.notation, self._units
@@ -194,13 +195,11 @@ class ContourMap(Panel):
         marks += [cross(at, marked, 9) for at in minima]
         labels = []
         if self.stage.only is None:
-            crowded = min(
-                1.0,
-                max((run_view.step(state) for run_view in run_views if run_view.run.is_noisy), default=0)
-                / 10,
-            )
-            for words, floor, side in self._named_floors:
-                at = axes.place(*floor)
+            # A noisy path soon covers the minimum, so its name fades over the first ten steps.
+            noisy_steps = [run_view.step(state) for run_view in run_views if run_view.run.is_noisy]
+            crowded = min(1.0, max(noisy_steps, default=0) / 10)
+            for words, position, side in self._named_minima:
+                at = axes.place(*position)
                 opacity = self._shown(state, "minimum") * (1 - crowded) * bool(axes.plot.holds(at))
                 labels.append(label(words, at + side, np.sign(side), opacity=opacity, halo=True))
                 marks.append(cross(at, opacity, 9))
@@ -223,13 +222,8 @@ class ContourMap(Panel):
             if named := run_view.shown(state, "slope") * run_view.run.is_noisy:
                 words = typeset(self.notation.word("label.exact"), SMALL)
                 labels.append(label(words, trail[0] + (0, 34), (0.6, 1), "gradient", named, halo=True))
-        if (
-            len(run_views) == 1
-            and run_views[0].trajectory.zigzags
-            and run_views[0].run.is_plain
-            and not run_views[0].run.is_noisy
-        ):
-            labels += self._numbers(run_views[0], axes, state)
+        if len(run_views) == 1:
+            labels += self._step_numbers(run_views[0], axes, state)
         if run_views or marked:
             yield Within(axes.plot, marks)
         yield spotlight(axes.plot, self.notation.role, self.stage.run_views[0].shown(state, "focus"))
@@ -238,11 +232,12 @@ class ContourMap(Panel):
         here = axes.place(*self.stage.run_views[0].position(state))
         yield from faded_where_crowded([*self._tag.labels(state, here), *labels], self.box)
 
-    def _numbers(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> Iterator[Label]:
+    def _step_numbers(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> Iterator[Label]:
         """The first landings are numbered, because on a round bowl a zigzag lies along one line."""
-        for step, at in enumerate(
-            axes.place(*run_view.trajectory.landings(min(run_view.step(state), 4))[:, :2].T)
-        ):
+        if not (run_view.trajectory.zigzags and run_view.run.is_plain) or run_view.run.is_noisy:
+            return
+        landings = run_view.trajectory.landings(min(run_view.step(state), 4))
+        for step, at in enumerate(axes.place(*landings[:, :2].T)):
             number, side = typeset(plain(str(step)), SMALL), 1 if step % 4 < 2 else -1
             yield label(
                 number,
@@ -254,7 +249,7 @@ class ContourMap(Panel):
             )
 
     def _trail(self, run_view: RunView, axes: Axes2D, step: float) -> tuple[Array, bool]:
-        """The path so far, and whether it has left, which from above it does at the side."""
+        """The path so far, and whether it has left the map at a side."""
         trajectory, positions = run_view.stay_at(step), run_view.run.trace.position
         if not trajectory.escapes or step <= trajectory.last_inside:
             return axes.place(*trajectory.trail(step)[:, :2].T), False
@@ -267,11 +262,8 @@ class ContourMap(Panel):
         first = int(outside[0])
         way_out = clip_segment(later[first], later[first + 1], room)
         # Where it has only touched the edge of the picture, its next step still gives the arrow's direction.
-        way_out = (
-            way_out
-            if len(way_out)
-            else np.array([later[first], later[first] + 1e-6 * (later[first + 1] - later[first])])
-        )
+        if not len(way_out):
+            way_out = np.array([later[first], later[first] + 1e-6 * (later[first + 1] - later[first])])
         return np.vstack([inside, later[1 : first + 1], way_out[1:]]), True
 
     def _path(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> Iterator[Mark]:
@@ -333,7 +325,7 @@ class TrueMap(ContourMap):
     aspect = 1.3
 
     def landmarks(self) -> Array:
-        """And as far again beyond the minimum, so that the level curves are seen to close."""
+        """Also a point beyond the minimum, so that the level curves are seen to close."""
         return np.vstack([super().landmarks(), 1.7 * self.run.goal - 0.7 * self.run.trace.position[0]])
 
     @property

@@ -70,7 +70,7 @@ class Landscape(Panel):
         yield from ()
 
     def under(self, point: Array) -> Array:
-        """Where the gradient at a point is drawn from. It is level, as it changes only the parameters."""
+        """Where the arrow of the gradient at a point begins. The arrow is level, since it moves only θ."""
         return point
 
     def frame(self, view: View, contents: Array) -> None:
@@ -126,9 +126,8 @@ class Landscape(Panel):
         taken.append(self._minimum_annotation.seen_in(view, self.box).box)
         self._escape_annotations: dict[int, Annotation] = {}
         for run_view, path in zip(self.stage.run_views, paths, strict=True):
-            if (
-                run_view.stays[-1].escapes and not self._escape_annotations
-            ):  # The arrowheads tell of any others.
+            # Only the first run that escapes gets words. The others have just their arrowheads.
+            if run_view.stays[-1].escapes and not self._escape_annotations:
                 words = typeset(word("label.escaped"), SMALL)
                 sides = ((0.8, -1), (-0.8, -1), (1, 0), (-1, 0), (0.8, 1), (-0.8, 1))
                 options = [Annotation(words, path[-1], side, run_view.role) for side in sides]
@@ -141,7 +140,10 @@ class Landscape(Panel):
 
     def backdrop(self, state: TrackedState) -> Iterable[Mark]:
         rise = self.pose(state).rise
-        return self._map.backdrop(state) if rise == 1 else () if rise else self.surface(state)
+        if rise == 1:
+            return self._map.backdrop(state)
+        # While the camera rises, `action` draws the surface, to dissolve it into the map.
+        return () if rise else self.surface(state)
 
     def action(self, state: TrackedState) -> Iterable[Mark]:
         if (rise := self.pose(state).rise) in (0, 1):
@@ -195,7 +197,7 @@ class Landscape(Panel):
 
     @cached_property
     def _hidden(self) -> Callable[..., Mask]:
-        """Which points of a whole path are hidden. It holds while the camera stands still."""
+        """A cached function that tells which points of a whole path the surface hides."""
         remember = lru_cache(maxsize=sum(len(run_view.stays) for run_view in self.stage.run_views))
         return remember(lambda image, stay: image.hides(self.axes.world(stay.points)))
 
@@ -224,6 +226,7 @@ class Landscape(Panel):
         yield Dots(spaced(view.project(dots[~hidden]), 15), run_view.role, 7, shown, 1.2, run_view.shape)
 
     def _head(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
+        """The end of a trail: the ball or the walker with its arrow, or an arrowhead if it has left."""
         view, step = self.view(state), run_view.step(state)
         trajectory = run_view.stay_at(step)
         path = self.axes.world(trajectory.trail(step))
@@ -251,7 +254,7 @@ class Landscape(Panel):
     def _arrow(
         self, run_view: RunView, view: View, step: float, shown: float, named: float
     ) -> Iterator[Mark]:
-        """Level, against the gradient, and shorter where that is smaller."""
+        """A level arrow against the gradient, which is shorter where the gradient is smaller."""
         if not shown:
             return
         point, gradient, slope_opacity = run_view.stay_at(step).slope_at(step)

@@ -181,9 +181,8 @@ class LossParabola(Panel):
             )
             if is_first and 2 * words.width < axes.plot.width:
                 at, plot = trail[-1] + (30 * side, 0), axes.plot
-                if (
-                    not plot.left < at[0] + side * words.width < plot.right
-                ):  # It would be pushed onto the path.
+                # Words that do not fit beside the arrowhead would be pushed onto the path.
+                if not plot.left < at[0] + side * words.width < plot.right:
                     under = trail[np.abs(trail[:, 0] - trail[-1, 0]) < words.width + 40, 1]
                     at[1] = under.min() - 40 if under.min() - 70 > plot.top else under.max() + 40
                 yield label(words, at, (side, 0), role, run_view.strength(state), halo=True)

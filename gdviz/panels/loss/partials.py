@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
-from gdviz.graphics.geometry import leading, unbroken
+from gdviz.graphics.geometry import box_of, leading, unbroken
 from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import DASHED, Fill, Label, Mark, Stroke, arrow, label
 from gdviz.graphics.scale import Scale, padded
@@ -41,17 +41,16 @@ def _cut(stage: Stage, axis: int) -> Array:
             default=np.tile(np.append(start, run.trace.loss[0]), (2, 1)),
         )
     scale = np.sqrt(stage.ceiling) / np.linalg.norm(run.problem.fit.model.root[:, axis])
-    for sign in (-1, 1):
+    for sign in (-1, 1):  # Bisection finds where the cut meets the rim on each side.
         near, far = 0.0, sign * scale
         while run.objective.value(start + far * direction) < stage.ceiling:
             far *= 4
         for _ in range(50):
             middle = (near + far) / 2
-            near, far = (
-                (middle, far)
-                if run.objective.value(start + middle * direction) < stage.ceiling
-                else (near, middle)
-            )
+            if run.objective.value(start + middle * direction) < stage.ceiling:
+                near = middle
+            else:
+                far = middle
         ends.append(near)
     positions = start + np.outer(np.linspace(ends[0], ends[1], 80), direction)
     return np.column_stack([positions, run.objective.values(positions)])
@@ -108,7 +107,7 @@ class FirstCut(Panel):
         heading = notation.word("label.held", held=notation.theta(1 - self.axis))
         across = Scale(*padded(cut[:, 0], 0.04), notation.axis_name(self.axis), mark)
         low, high = 0.0, self.stage.ceiling
-        if not self.run.objective.has_true_zero:  # With room under the curve for its slope.
+        if not self.run.objective.has_true_zero:  # Room is left under the curve for the slope's label.
             low, high = padded(cut[:, 1], 90 / max(self.box.height - 250, 90))[0], padded(cut[:, 1], 0.05)[1]
         self.axes = Axes2D(self.box, across, Scale(low, high, heading, mark))
         self._curve = self.axes.place(*cut.T)
@@ -173,11 +172,7 @@ class GradientMap(ContourMap):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         axes, notation = self.axes_at(state), self.notation
         here = axes.place(*self.run.trace.position[0])
-        room = min(
-            axes.plot.margin(axes.plot._replace(left=here[0], right=here[0], top=here[1], bottom=here[1]))
-            - 20,
-            270,
-        )
+        room = min(axes.plot.margin(box_of(here)) - 20, 270)
         uphill = self.on_screen(self.run.slope(0), axes, max(room, 60))
         uphill *= self._still_rising(uphill, axes)
         parts, summed, turned = (state.shown(part) for part in ("components", "uphill", "turned"))

@@ -98,9 +98,8 @@ class FittedCurve(Panel):
                 marks.append(Stroke(lines, role, 4 if len(points) < 60 else 1.8, 0.85 * shown))
         for view in views:
             if drawn := view.shown(state, "model"):
-                line = self._places(self._x, self.heights(view, self._x, state))[
-                    : max(2, round(drawn * _POINTS))
-                ]
+                whole = self._places(self._x, self.heights(view, self._x, state))
+                line = whole[: max(2, round(drawn * _POINTS))]
                 marks.append(
                     Stroke(
                         [line],
@@ -122,7 +121,7 @@ class FittedCurve(Panel):
             yield from predicted(self._prediction, way_through(at, plot), share, plot, [])
 
     def labels(self, state: TrackedState) -> Iterator[Mark]:
-        return self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.in_step)
+        return self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.number_opacity)
 
 
 class SweptCurve(FittedCurve):
@@ -145,4 +144,4 @@ class SweptCurve(FittedCurve):
 
     def labels(self, state: TrackedState) -> Iterator[Mark]:
         sweep = Sweep.at(self.stage, state)
-        return self._readings.labels(state, sweep.nearest, sweep.steadiness)
+        return self._readings.labels(state, sweep.nearest, sweep.number_opacity)

@@ -25,7 +25,7 @@ from gdviz.panels.models.rows import Rows
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import steps_to_measure
-from gdviz.phrases import plain
+from gdviz.phrases import Phrase, plain
 
 MOST_UNITS_DRAWN = 8
 _ACROSS, _UP, _SHADES = 132, 96, 255
@@ -57,16 +57,8 @@ class DecisionMap(Panel):
             and self.run.trace.degree == 1
             and self.box.width > 1400
         ):
-            terms = partial(equations.fitted_terms, notation)
-            scores += [
-                (
-                    "equation",
-                    partial(
-                        lambda index, step: (*plain("    " if index else ""), *terms(step)[index]), index
-                    ),
-                )
-                for index in range(len(terms(0)))
-            ]
+            count = len(equations.fitted_terms(notation, 0))
+            scores += [("equation", partial(self._term, index)) for index in range(count)]
         points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
         ranges = np.array([padded(column, 0.07) for column in points.T])
         self._readings = Readings(
@@ -90,9 +82,13 @@ class DecisionMap(Panel):
         self._points = self.axes.place(*self._rows.x.T)
         sides = np.linspace(-1, 1, _SHADES)[:, None]
         tints = np.where(sides > 0, stage.theme["positive"], stage.theme["data"])
-        ground = stage.theme["background"]
-        colors = ground + _DEEPEST_TINT * np.abs(sides) * (tints - ground)
+        background = stage.theme["background"]
+        colors = background + _DEEPEST_TINT * np.abs(sides) * (tints - background)
         self._shades = np.column_stack([255 * colors, np.full(_SHADES, 255)]).round().astype(np.uint8)
+
+    def _term(self, index: int, step: int) -> Phrase:
+        """A line of the fitted equation. Those after the first are indented."""
+        return (*plain("    " if index else ""), *equations.fitted_terms(self.notation, step)[index])
 
     def _scales(self, ranges: Array) -> list[Scale]:
         return [
@@ -130,7 +126,7 @@ class DecisionMap(Panel):
         yield from self._rows.dots(self._points, state)
         yield from self._rows.ring(self._points, state)
         yield from numbers
-        yield from self._readings.labels(state, views[0].whole_step(state), state.in_step)
+        yield from self._readings.labels(state, views[0].whole_step(state), state.number_opacity)
         if share := state.shown("prediction"):
             at = self.axes.place(*self._prediction.x)
             yield from predicted(self._prediction, way_through(at, plot), share, plot, [])
@@ -142,14 +138,13 @@ class DecisionMap(Panel):
         return Bitmap(pixels, plot.inset(*margins, *margins), opacity)
 
     def _one_unit(self, state: TrackedState) -> Iterator[Mark]:
-        """The first unit's activation: the higher, the more it is like the text in colour."""
+        """The first unit's activation as a tint, which is stronger where the activation is higher."""
         model, theme = self.run.problem.model, self.stage.theme
         if not isinstance(model, Network) or not (shown := state.shown("one-unit")):
             return
-        answers = model.layers.forward(self.stage.run_views[0].position(state), self._inputs[0]).inputs[1][
-            :, 0
-        ]
-        shares = 0.45 * (answers - answers.min()) / (np.ptp(answers) or 1.0)
+        forward = model.layers.forward(self.stage.run_views[0].position(state), self._inputs[0])
+        activations = forward.inputs[1][:, 0]
+        shares = 0.45 * (activations - activations.min()) / (np.ptp(activations) or 1.0)
         colors = theme["background"] + np.outer(shares, np.subtract(theme["text"], theme["background"]))
         pixels = np.column_stack([255 * colors, np.full(len(colors), 255)]).round().astype(np.uint8)
         yield self._bitmap(pixels.reshape(_UP, _ACROSS, 4), shown)

@@ -145,4 +145,4 @@ class NetworkDiagram(Panel):
                 role="muted",
                 opacity=state.shown("units"),
             )
-        yield from self._readings.labels(state, view.whole_step(state), state.in_step)
+        yield from self._readings.labels(state, view.whole_step(state), state.number_opacity)

@@ -142,4 +142,4 @@ class PenaltyMap(Panel):
         marks += ball(np.clip(axes.place(*here), -5000, 5000), first.notation, state.shown("ball"))
         yield Within(axes.plot, marks)
         yield from self._minimum(axes, state)
-        yield from self._readings.labels(state, sweep.nearest, sweep.steadiness)
+        yield from self._readings.labels(state, sweep.nearest, sweep.number_opacity)

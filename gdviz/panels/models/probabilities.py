@@ -98,11 +98,11 @@ class ScoreCurve(_OfScores):
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         shown, bent = min(1.0, 2 * state.shown("scores")), state.shown("bent")
-        axes, steadiness = self.axes if bent > 0.5 else self._straight, ramp(abs(bent - 0.5), 0, 0.4)
+        axes, fade = self.axes if bent > 0.5 else self._straight, ramp(abs(bent - 0.5), 0, 0.4)
         line, *names = axes.frame(shown)
-        yield from (line, *names[:-1], replace(names[-1], opacity=shown * steadiness))
+        yield from (line, *names[:-1], replace(names[-1], opacity=shown * fade))
         yield from self.axes.ticks(shown, which="x")
-        yield from axes.ticks(shown * steadiness, which="y")
+        yield from axes.ticks(shown * fade, which="y")
 
     def _places(self, scores: Array, bent: float) -> Array:
         straight = self._straight.place(scores, scores)
@@ -120,7 +120,9 @@ class ScoreCurve(_OfScores):
         score = scores[self._rows.example]
         lines = [self.equals("z", score), self.equals(r"\hat{y}", float(sigmoid(score)))]
         yield from self.example(places, lines, [1.0, ramp(bent, 0.8, 1)], state)
-        yield from self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.in_step)
+        yield from self._readings.labels(
+            state, self.stage.run_views[0].whole_step(state), state.number_opacity
+        )
 
 
 class LogLossCurve(_OfScores):

@@ -31,9 +31,8 @@ class Rows:
         self.example = 0
         """A row that a classifier gets clearly wrong at its start, to be followed from panel to panel."""
         if self._classifies:
-            misses = np.abs(self.y - run.problem.model.predict(run.trace.position[0], self.x))[
-                : self.training
-            ]
+            predictions = run.problem.model.predict(run.trace.position[0], self.x)
+            misses = np.abs(self.y - predictions)[: self.training]
             self.example = int(np.abs(misses - 0.87).argmin())
         self._order = self.x[:, 0].argsort().argsort()
 
@@ -45,7 +44,7 @@ class Rows:
             yield Dots(places[there & self.is_held], "data", radius, 1 - apart, edge=1.5)
             yield Dots(places[there & self.is_held], "held-out", 1.05 * radius, apart, 1.5, _DIAMOND)
             return
-        # In turns, so that neither class buries the other.
+        # The classes are drawn in turns, so that neither buries the other.
         for turn, (value, role, shape) in product(
             range(_TURNS), ((0, "data", 0), (1, "positive", _TRIANGLE))
         ):

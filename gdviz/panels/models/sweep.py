@@ -32,17 +32,18 @@ class Sweep(NamedTuple):
         return self.later if self.share > 0.5 else self.earlier
 
     @property
-    def steadiness(self) -> float:
+    def number_opacity(self) -> float:
         """The opacity for numbers, which describe only the ends."""
         return max(0.0, 1 - 5 * min(self.share, 1 - self.share))
 
     def blend(self, stage: Stage, state: TrackedState, of: Callable[[RunView, Array], Array]) -> Array:
         """Some values, given for a run and its position. The first run is followed step by step."""
-        earlier, later = (
-            of(view, view.run.trace.position[-1] if index else view.position(state))
-            for index in (self.earlier, self.later)
-            for view in [stage.run_views[index]]
-        )
+
+        def values(index: int) -> Array:
+            view = stage.run_views[index]
+            return of(view, view.run.trace.position[-1] if index else view.position(state))
+
+        earlier, later = values(self.earlier), values(self.later)
         return earlier + self.share * (later - earlier)
 
 

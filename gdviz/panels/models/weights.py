@@ -123,7 +123,7 @@ class WeightBars(Panel):
         ]
         yield Fill(bars, "parameter", min(1.0, 4 * state.shown("weights")))
         zeros = np.column_stack([self._centres, np.full(len(tops), zero)])[heights == 0]
-        shown = state.shown("zeros") * sweep.steadiness
+        shown = state.shown("zeros") * sweep.number_opacity
         yield Dots(zeros, "penalty", min(8.0, 0.4 * self._pitch), shown)
         for at in zeros if self._pitch > 28 else ():
             yield label(
@@ -133,4 +133,4 @@ class WeightBars(Panel):
                 "penalty",
                 shown,
             )
-        yield from self._readings.labels(state, sweep.nearest, sweep.steadiness)
+        yield from self._readings.labels(state, sweep.nearest, sweep.number_opacity)
