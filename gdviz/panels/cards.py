@@ -151,6 +151,7 @@ def parameters(stage: Stage) -> Iterator[Card]:
 
 
 def gradient(stage: Stage) -> Iterator[Card]:
+    """Each component of the gradient at the start."""
     run_view = stage.run_views[0]
     notation = run_view.notation
     for axis, slope in enumerate(run_view.run.slope(0)):
@@ -201,6 +202,7 @@ def worked_rules(stage: Stage) -> Iterator[Card]:
 
 
 def _worked(run_view: RunView) -> Card:
+    """The update of one parameter, with the numbers of the current step."""
     run, trace, notation = run_view.run, run_view.run.trace, run_view.notation
 
     def theta(offset: int) -> Callable[[int], Phrase]:

@@ -149,13 +149,14 @@ class Footer(Panel):
 
 
 def _opacity(card: Card, state: TrackedState) -> float:
-    """While a sweep carries the picture away from the run, there are no numbers for it."""
+    """A card fades while the part "sweep" moves the model off the run, since its numbers are the run's."""
     return card.run_view.shown(state, card.part) * state.ask(
         lambda frame_state: max(0.0, 1 - 20 * frame_state.parts.get("sweep", 0))
     )
 
 
 def _measured(card: Card, steps: Sequence[int]) -> tuple[float, ...]:
+    """Each cell's greatest width, at a text size of 1."""
     return tuple(widest(map(cell.value, steps)) for cell in card.cells)
 
 

@@ -8,11 +8,11 @@ from gdviz.errors import GdvizError
 from gdviz.panels.layout import Arrangement, Layout, Slot, Split
 
 NUMBERS = "numbers"
-"""Those beside the things that they measure, and the strip under the panels."""
+"""The name that hides the numbers within panels, and the strip of cards under them."""
 
 
 def _normalized(name: str) -> str:
-    """LossByStep and loss-by-step are one name."""
+    """The form in which LossByStep and loss-by-step are the same name."""
     return re.sub(r"[\W_]", "", name).lower()
 
 
@@ -26,7 +26,7 @@ def panel_names(layouts: Mapping[str, Layout]) -> list[str]:
 
 
 def without_panels(layouts: dict[str, Layout], names: Collection[str]) -> tuple[dict[str, Layout], list[str]]:
-    """Also gives a note for each name that no panel has."""
+    """The layouts without these panels, and a note for each name that no panel has."""
     known, hidden, result = panel_names(layouts), set(map(_normalized, names)), {}
     for page, layout in layouts.items():
         shots = {name: _pruned(picture, hidden) for name, picture in layout.shots.items()}

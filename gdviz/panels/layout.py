@@ -47,7 +47,7 @@ class Layout:
     story: Story | None = None
     """The runs that it shows, in place of those that the scene's `comparisons` give for its page."""
     tour: Sequence[tuple[str, Array]] = ()
-    """Parts that each carry the model to a position of their own, away from the run."""
+    """Parts, each with a position. Revealing one moves the model there, in place of the run's position."""
 
     @property
     def panel_classes(self) -> list[type[Panel]]:
@@ -59,10 +59,12 @@ class Layout:
 
 
 def row(*parts: Arrangement, widths: Sequence[float] = ()) -> Split:
+    """Panels side by side. `widths` are their relative widths."""
     return Split(parts, widths or [1] * len(parts), side_by_side=True)
 
 
 def column(*parts: Arrangement, heights: Sequence[float] = ()) -> Split:
+    """Panels one above another. `heights` are their relative heights."""
     return Split(parts, heights or [1] * len(parts), side_by_side=False)
 
 
@@ -94,6 +96,7 @@ def _panel_classes(picture: Arrangement) -> Iterator[type[Panel]]:
 
 
 def _placements(picture: Arrangement, box: Box) -> Iterator[tuple[float, Placement]]:
+    """Each way to share a box among the panels, with a cost for how badly it suits their shapes."""
     if not isinstance(picture, Split):
         slot = picture if isinstance(picture, Slot) else Slot(picture)
         misshapen = math.log(max(box.width, 1) / max(box.height, 1) / slot.panel.aspect) ** 2

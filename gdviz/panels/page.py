@@ -1,4 +1,4 @@
-"""A layout made real: its panels, and where each of them is in a frame."""
+"""The panels that are built from a layout, and where each of them is in a frame."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -47,6 +47,7 @@ class Page:
             yield Placed(panel, box)
 
     def _opening(self, box: Box, central: float) -> Box:
+        """The box of a panel in `opens_on`: large and centred when `central` is 1, and its own at 0."""
         group, middle = Box.around(panel.box for panel in self._openers), self._middle
         largest = min(middle.width / group.width, middle.height / group.height, _MOST_OPENING_ZOOM)
         centre = group.centre + central * np.subtract(middle.centre, group.centre)

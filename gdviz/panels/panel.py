@@ -24,6 +24,8 @@ from gdviz.storyboard.state import FrameState
 
 
 class _Layer:
+    """The marks of a backdrop or an action, made again only when something that they read has changed."""
+
     def __init__(self, draw: Callable[[TrackedState], Iterable[Mark]]) -> None:
         self._draw = draw
         self._drawn_for: TrackedState | None = None
@@ -39,10 +41,10 @@ class _Layer:
 
 
 class Panel:
-    """It is drawn as a backdrop that seldom changes, and the action over it.
+    """A rectangle of the picture, drawn as a backdrop that seldom changes and the action over it.
 
-    A layer's list of marks is the same object for as long as it stays valid, which lets the
-    camera keep what it has painted.
+    A layer's list of marks is the same object for as long as it stays valid, which lets the camera keep what
+    it has painted.
     """
 
     parts: tuple[str, ...] = ()
@@ -54,14 +56,15 @@ class Panel:
     minds_its_shape = True
     """Whether a box of another aspect suits it less."""
     least_size = (330, 220)
+    """The width and height below which a layout counts it as cramped."""
     parameters: tuple[int, ...] = ()
     features: tuple[int, ...] = ()
     needs_data = False
     needs_function = False
     models: tuple[str, ...] = ("linear",)
-    """These five say what it can draw, as a scene's do."""
+    """The five attributes from `parameters` on say what it can draw. See `SceneInfo`."""
     defaults: dict[str, Any] = {}
-    """What it draws outside a script, if it is not told."""
+    """The settings that `kit.panel` uses if it is given no data or function."""
     turns = False
     """Whether it follows the orbit."""
     is_slow_to_turn = False
@@ -69,7 +72,7 @@ class Panel:
     draws_rows = False
     """Whether it draws rows of the data, of which it may then show a sample."""
     footnote = ""
-    """The key of small print that goes with it."""
+    """The key, in the language files, of a note that the footer shows with it."""
     subject = ""
     """Panels of one subject turn into one another when the shot changes."""
 
@@ -106,9 +109,11 @@ class Panel:
         """Work out all that does not depend on the frame."""
 
     def backdrop(self, state: TrackedState) -> Iterable[Mark]:
+        """The marks that seldom change, such as axes."""
         return ()
 
     def action(self, state: TrackedState) -> Iterable[Mark]:
+        """The marks that move, which are drawn over the backdrop."""
         return ()
 
     def place_of_position(self, position: Array, state: TrackedState) -> Array | None:
@@ -152,6 +157,7 @@ class Panel:
         return label(fitted(plain(words), NORMAL, self.box.width, SMALL), at, role=role, opacity=opacity)
 
     def seek(self, frame_state: FrameState) -> Self:
+        """Bring its marks up to date for a frame."""
         with using_font_of(self.stage.theme):
             for layer in self.layers:
                 layer.seek(frame_state)

@@ -13,28 +13,28 @@ from gdviz.storyboard.state import FrameState
 
 
 def marks_of_part(panel: Panel, part: str, frame_state: FrameState) -> list[Mark]:
-    """As they are when the part is shown, whether or not it is in this frame."""
+    """A part's marks as they are when it is fully shown, even if this frame does not show it."""
     if _share(frame_state, part) < 1:
         frame_state = replace(frame_state, parts={**frame_state.parts, part: 1.0})
     marks = _marks(panel, frame_state)
     if part == "ball" and (balls := [mark for mark in marks.values() if isinstance(mark, Ball)]):
         return list(balls)
 
-    def going_with(name: str) -> set[Hashable]:
+    def hidden_with(name: str) -> set[Hashable]:
         rest = {key: share for key, share in frame_state.parts.items() if key.partition(":")[0] != name}
         return marks.keys() - _marks(panel, replace(frame_state, parts=rest)).keys()
 
-    own = going_with(part)
+    own = hidden_with(part)
     if not own and part in panel.parts:  # It is painted in one piece with the rest of the backdrop.
         return list(_visible(panel.backdrop(TrackedState(frame_state))))
     others = [name for name in (*panel.parts, *panel.optional_parts) if _share(frame_state, name)]
     # Hiding the data hides the residuals too, but those are a part of their own.
-    own = own.difference(*(theirs for theirs in map(going_with, others) if theirs < own))
+    own = own.difference(*(theirs for theirs in map(hidden_with, others) if theirs < own))
     return [mark for key, mark in marks.items() if key in own]
 
 
 def _share(frame_state: FrameState, part: str) -> float:
-    """For whichever run shows most of it."""
+    """How far a part is shown, for the run that shows most of it."""
     return max(
         (share for key, share in frame_state.parts.items() if key.partition(":")[0] == part), default=0
     )

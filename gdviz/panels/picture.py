@@ -46,7 +46,7 @@ class Picture:
 
 
 def known_parts(layouts: Iterable[Layout]) -> set[str]:
-    """With those of gdviz's other panels, because one script may serve layouts of different panels."""
+    """The parts that a beat may name: those of all gdviz's panels too, as a script may serve several."""
     kinds = [kind for kind in _descendants(Panel) if kind.__module__.startswith("gdviz.")]
     parts = {"aside"}
     for layout in layouts:

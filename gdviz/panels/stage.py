@@ -20,7 +20,7 @@ _DASHES = ((), (16.0, 11.0), (2.0, 10.0), (22.0, 10.0, 2.0, 10.0), (8.0, 10.0), 
 
 
 class RunView:
-    """One run as the panels follow it."""
+    """One run as the panels see it: its look, its path in the picture, and its step in a frame."""
 
     def __init__(self, story: Story, bounds: Bounds) -> None:
         self.run, self.notation, self.index = story.run, story.notation, story.index
@@ -31,11 +31,12 @@ class RunView:
 
     @cached_property
     def stays(self) -> list[Trajectory]:
+        """The parts of the run that lie in the picture. There are several if it leaves and comes back."""
         return stays_in_picture(self.run, self._bounds)
 
     @property
     def trajectory(self) -> Trajectory:
-        """Until it first leaves the picture."""
+        """Its path until it first leaves the picture."""
         return self.stays[0]
 
     def stays_until(self, step: float) -> list[Trajectory]:
@@ -64,7 +65,7 @@ class RunView:
         return 1 - 0.68 * self.shown(state, "past")
 
     def last_dot(self, step: float) -> float:
-        """Where rules swing about, only the first steps get a dot each, or the dots would hide the lines."""
+        """The last step that gets a dot. Among several optimizers, dots for all would hide the lines."""
         return min(step, 14) if "optimizer" in self.run.known_by else step
 
     def position(self, state: TrackedState) -> Array:
@@ -74,10 +75,13 @@ class RunView:
 
 @dataclass(frozen=True)
 class Stage:
+    """The runs that a page shows, their bounds and the theme. `only` narrows it to one run."""
+
     story: Story
     theme: Theme
     orbit: float = 0.0
     tour: Sequence[tuple[str, Array]] = ()
+    """See `Layout.tour`."""
     peers: Sequence[Story] = ()
     """The stories of the other clips of a slider, which are framed alike."""
     heights: Heights = None
@@ -105,7 +109,7 @@ class Stage:
 
     @cached_property
     def minima(self) -> list[Array]:
-        """Those to mark, each as a position and its loss; first the one that the runs make for."""
+        """The minima to mark, each as a position and its loss. The one that the runs head for is first."""
         run = min((run_view.run for run_view in self.framed), key=lambda run: run.trace.loss[-1])
         objective = run.objective
         floors = sorted(
@@ -124,7 +128,7 @@ class Stage:
 
     @cached_property
     def framed(self) -> list[RunView]:
-        """The runs that the picture has to have room for, in one order whichever of them it shows."""
+        """The runs that the picture must have room for, in the same order in every clip of a slider."""
         run_views = self.run_views + [RunView(story, self.bounds) for story in self._stories(*self.peers)]
         return (
             sorted(run_views, key=lambda run_view: run_view.run.trace.position[:2].tolist())
@@ -134,6 +138,7 @@ class Stage:
 
     @property
     def lead(self) -> RunView:
+        """The run with the most steps."""
         return max(self.run_views, key=lambda run_view: run_view.run.trace.steps)
 
     @cached_property

@@ -33,12 +33,12 @@ Line = tuple[str, Callable[[int], Phrase]]
 
 class _Place(NamedTuple):
     side: tuple[float, ...]
-    """Of the ball if it follows that, and else of the room."""
+    """A side of the ball if the tag follows it, and otherwise a side of the room."""
     follows: bool
 
 
 class Tag:
-    """Lines about a lone run. They follow a point, or else stand at one side of the room."""
+    """Lines of numbers about a single run, which follow its ball or stand at one side of the room."""
 
     def __init__(self, stage: Stage, room: Box, lines: Sequence[Line], *, follows: bool = False) -> None:
         self._run_view, self._room, self._may_follow = stage.run_views[0], room, follows
@@ -85,7 +85,7 @@ class Tag:
     def labels(
         self, state: TrackedState, ball: Array, side: tuple[float, float] | None = None
     ) -> Iterator[Label]:
-        """A `side` of the ball replaces the one that was settled on, if they can follow it."""
+        """The lines at this frame. If they may follow the ball, `side` overrides the one from `settle`."""
         shares = np.array([state.shown(part) for part, _ in self._lines]) * (
             self._widths <= self._room.width + 1e-6
         )
@@ -121,7 +121,7 @@ def _step(run_view: RunView, step: int) -> Phrase:
 
 
 def ball_tag(stage: Stage, room: Box) -> Tag:
-    """The loss, the parameters and the step. They could not be read if they followed a ball that jumps."""
+    """The loss, the parameters and the step. They follow the ball only if it moves smoothly."""
     view = stage.run_views[0]
     notation, positions = view.notation, view.run.trace.position
     lines = (

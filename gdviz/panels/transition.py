@@ -19,7 +19,7 @@ from gdviz.storyboard.state import FrameState
 from gdviz.storyboard.timeline import ease
 
 _ROLES = {"residuals": "residual", "misses": "residual", "slice-0": "run-1", "slice-1": "run-2"}
-"""Of parts that travel. Any other has the parameters' colour."""
+"""The colours of parts that travel. Any other part has the parameters' colour."""
 
 
 class _Drawn(NamedTuple):
@@ -30,7 +30,7 @@ class _Drawn(NamedTuple):
 
 
 class Transition(Panel):
-    """It stands in for all the panels of a page, because they then cross one another's boxes."""
+    """One panel that draws all those of a page, because they cross one another's boxes as they move."""
 
     def __init__(
         self, stage: Stage, box: Box, room: Box, placed: Callable[[FrameState], list[Placed]]
@@ -103,7 +103,7 @@ def _pairs(old: Sequence[_Drawn], new: Sequence[_Drawn]) -> list[tuple[_Drawn, _
 
 
 def _push(box: Box, neighbours: Iterable[tuple[Box, Box]]) -> Array:
-    """How far the nearest of the panels that stay pushes a box, as it goes from one place to its other."""
+    """How far a panel that comes or goes is pushed by the nearest of the panels that stay."""
     here, there = min(neighbours, key=lambda pair: pair[0].gap(box))
     if box.left >= here.right or box.right <= here.left:
         return np.array([there.right - here.right if box.left >= here.right else there.left - here.left, 0])
@@ -111,6 +111,7 @@ def _push(box: Box, neighbours: Iterable[tuple[Box, Box]]) -> Array:
 
 
 def _travelling(panels: Sequence[Panel], frame_state: FrameState) -> Iterator[Mark]:
+    """The lines of one part, on their way to become a part of another panel."""
     assert frame_state.travel
     source, target, share = frame_state.travel
     state = TrackedState(replace(frame_state, travel=None))

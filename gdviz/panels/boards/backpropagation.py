@@ -1,4 +1,4 @@
-"""The working of one row's way through a tiny network and back, and of every weight's step."""
+"""Backpropagation of one row through a tiny network, in numbers, and every weight's step."""
 
 from collections.abc import Iterator
 

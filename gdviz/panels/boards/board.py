@@ -25,6 +25,8 @@ class Line(NamedTuple):
 
 
 class Board(Panel):
+    """The base of panels that show `lines`, in the largest type that fits."""
+
     aspect = 1.3
     least_size = (640, 380)
     largest = 50

@@ -22,7 +22,7 @@ _POINTS = np.array([[0.08, 0.2], [0.28, 0.12], [0.42, 0.62], [0.62, 0.4], [0.76,
 
 
 class FourParts(Panel):
-    """The cards stand in a row, or in a square if the frame is narrow."""
+    """Cards for the data, the model, the loss and the optimizer: in a row, or a square if narrow."""
 
     parts = PARTS
     needs_data = True

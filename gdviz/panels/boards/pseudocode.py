@@ -8,7 +8,7 @@ from gdviz.phrases import plain
 
 
 class Pseudocode(Board):
-    """While the steps are slow, it points at the line that is running."""
+    """The loop. While the steps are slow, the line that is running is lit."""
 
     parts = ("code",)
     largest = 48

@@ -30,7 +30,7 @@ class Row(NamedTuple):
 
 
 class Table(Panel):
-    """Its first column names the rows, on the left; the others hold numbers, on the right."""
+    """The base of tables. The first column names the rows, and the others hold numbers."""
 
     aspect = 1.8
     least_size = (760, 300)

@@ -1,4 +1,4 @@
-"""What the tables say."""
+"""The tables: residuals, results, losses by degree, and variances."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from gdviz.phrases import Phrase, formula, plain, tinted
 
 
 class Residuals(Table):
-    """A few rows under one candidate."""
+    """The residuals of a few rows under one candidate model, with their sum and mean."""
 
     parts = ("table", "signed", "absolute", "squared", "sum", "mean")
     needs_data = True

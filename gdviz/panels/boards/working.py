@@ -30,7 +30,7 @@ def _sign(text: str) -> _Term:
 
 
 class Working(Panel):
-    """Its part "rule" writes the rule, and "worked" puts in the numbers of one run of plain descent."""
+    """The update rule. Its part "rule" writes it, and "worked" puts in the numbers of a plain step."""
 
     parts = ("rule", "worked")
     aspect = 1.5
@@ -72,7 +72,7 @@ class Working(Panel):
         ]
 
     def _arrange_the_step(self) -> Labels:
-        """There is room for the widest numbers, and those of the first steps keep their places."""
+        """Lay out the rule in symbols, with room under it for the widest numbers of any step."""
         notation, room, last = self.notation, self._room, self.run.trace.steps - 1
         steps = [min(step, last) for step in steps_to_measure(self.run.trace)]
         name = tinted(notation.word("label.new"), "parameter")
@@ -112,6 +112,7 @@ class Working(Panel):
         )
 
     def _arrange_the_rule(self) -> Labels:
+        """Lay out the rule in symbols alone, for runs whose steps are not worked out."""
         notation, run, room = self.notation, self.run, self._room
         if run.is_recorded or ("optimizer" in run.known_by and self.stage.only is None):
             phrases = [

@@ -15,7 +15,7 @@ from gdviz.phrases import plain
 
 
 class Altimeter(Panel):
-    """It follows the last run whose ball is shown."""
+    """A dial that reads the loss of the last run whose ball is shown."""
 
     parts = ("altimeter", "ball")
     aspect = 1.5

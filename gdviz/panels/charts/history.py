@@ -25,7 +25,10 @@ _DIAMOND, _POINTS_DOWN = 2, 4
 
 
 class LossByStep(Panel):
-    """Its part "history" is the axes, and "loss" the curves. A lone run has that of its held-out rows too."""
+    """The loss against the step. Its part "history" is the axes, and "loss" the curves.
+
+    A single run with held-out rows also gets a curve for those.
+    """
 
     parts = ("history", "loss")
     optional_parts = ("past", "lowest-held-out")
@@ -221,6 +224,8 @@ def _falls_early(series: list[Array], is_log: bool) -> bool:
 
 
 class EtaByStep(LossByStep):
+    """The learning rate against the step."""
+
     role = "eta"
 
     def series(self, run_view: RunView) -> Array:

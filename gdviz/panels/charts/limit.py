@@ -20,7 +20,7 @@ _ZONES = ("direct", "zigzag", "diverges")
 
 
 class EtaLimit(Panel):
-    """Its part "limit" works the limit out, and "eta" places this run."""
+    """A scale of η up to divergence. Its part "limit" works the limit out, and "eta" marks each run."""
 
     parts = ("limit", "eta")
     aspect = 1.6

@@ -18,7 +18,7 @@ _MOST_LIT = 400
 
 
 class RowsInUse(Panel):
-    """A strip for each run."""
+    """A strip of all the rows for each run, in which the current batch is lit."""
 
     parts = ("rows",)
     needs_data = True

@@ -18,7 +18,7 @@ from gdviz.panels.tracked_state import TrackedState
 
 
 class FeatureRuler(Panel):
-    """Of a raw run and a standardized one."""
+    """Each input's values as dots along one axis. It needs a raw run and a standardized one."""
 
     parts = ("data",)
     optional_parts = ("standardized", "closer")

@@ -26,7 +26,10 @@ from gdviz.phrases import plain
 
 
 class FittedLine(Panel):
-    """Its part "wide" zooms out, to take in the early lines, and "misses" squares some residuals."""
+    """The data and the fitted line.
+
+    Its part "wide" zooms out to take in the early lines, and "misses" draws some residuals as squares.
+    """
 
     parts = ("data", "model", "residuals")
     optional_parts: tuple[str, ...] = ("candidates", "wide", "misses", "prediction", *FIT_TAG_PARTS)
@@ -91,7 +94,7 @@ class FittedLine(Panel):
         return self._zooming.marks(state.shown("wide"), min(1.0, 2 * state.shown("data")))
 
     def _residuals(self, axes: Axes2D, position: Array) -> Array:
-        """Each from its point to the line."""
+        """A segment from each point to the line."""
         feet = axes.place(self._x[:, 0], self.run.problem.model.predict(position, self._x))
         feet[:, 1] = np.clip(feet[:, 1], axes.plot.top, axes.plot.bottom)
         return np.stack([axes.place(self._x[:, 0], self._y), feet], axis=1)
@@ -144,7 +147,7 @@ class FittedLine(Panel):
 
 
 class TouringLine(FittedLine):
-    """Its part "table" marks the rows that the table of residuals lists."""
+    """A fitted line that follows `Layout.tour`. Its part "table" marks the rows that `Residuals` lists."""
 
     optional_parts = (*FittedLine.optional_parts, "table", *SQUARE_PARTS)
     follows_tour_alone = True

@@ -30,7 +30,7 @@ _HEADING_HEIGHT = 50
 
 
 class FittedPlane(Panel):
-    """The oblique view."""
+    """The data and the fitted plane, seen at a slant."""
 
     parts: tuple[str, ...] = ("data", "model", "residuals")
     optional_parts: tuple[str, ...] = ("candidates", "prediction", *SQUARE_PARTS, *FIT_TAG_PARTS)
@@ -64,7 +64,7 @@ class FittedPlane(Panel):
         room = self.box.inset(0, max(_HEADING_HEIGHT, self._tag.height + 4), 0, self.room_below)
         self.axes = Axes3D(room, scales, float(np.clip(self._height_for(room), 1.3, 2.9)))
         self._points = self.axes.world(np.column_stack([self._x, y]))
-        self._best_normal = _normal(self._sheet(run.goal))
+        self._best_normal = _normal(self._plane_corners(run.goal))
         self._oblique = _oblique_view(self._best_normal, self.stage.orbit)
         self._frame_views()
 
@@ -84,7 +84,7 @@ class FittedPlane(Panel):
         return box_of(self.view(state)[0].project(np.array([FLOOR, FLOOR + (0, 0, self.axes.height)])))
 
     def lines_of(self, part: str, state: TrackedState) -> list[Array]:
-        sheet = self._sheet(self.stage.position(self.stage.run_views[0], state))
+        sheet = self._plane_corners(self.stage.position(self.stage.run_views[0], state))
         outline = self.view(state)[0].project(clip_polygon(sheet, 2, 0, self.axes.height))
         return [np.vstack([outline, outline[:1]])] if part == "model" and len(outline) else []
 
@@ -94,8 +94,8 @@ class FittedPlane(Panel):
     def opacity(self, state: TrackedState) -> float:
         return min(1.0, 2 * state.shown("data"))
 
-    def _sheet(self, position: Array) -> Array:
-        """The plane's corners. One that is very far away is made less steep about the same crossing."""
+    def _plane_corners(self, position: Array) -> Array:
+        """The plane's corners. If they are huge, the plane is flattened about its middle height."""
         up = self.axes.scales[2]
         middle = (up.low + up.high) / 2
         offsets = self.run.problem.model.predict(position, self._corners) - middle
@@ -147,15 +147,17 @@ class FittedPlane(Panel):
         if offered := state.shown("candidates"):
             rivals = self._candidates.rivals[::2]
             for index, rival in enumerate(rivals):
-                yield from self._bare(
+                yield from self._faint_plane(
                     rival, view, "parameter", 0.7 * float(np.clip(offered * len(rivals) - index, 0, 1))
                 )
         if len(run_views) > 1 or not drawn:
             yield Dots(dots, "data", radius, opacity, edge=1)
             for run_view in run_views if drawn else ():
-                yield from self._bare(run_view.position(state), view, run_view.role, drawn, run_view.dash)
+                yield from self._faint_plane(
+                    run_view.position(state), view, run_view.role, drawn, run_view.dash
+                )
             return
-        sheet = self._sheet(self.stage.position(run_views[0], state))
+        sheet = self._plane_corners(self.stage.position(run_views[0], state))
         normal = _normal(sheet)
         heights = (points - sheet.mean(axis=0)) @ normal / normal[2]
         feet = points.copy()
@@ -173,7 +175,7 @@ class FittedPlane(Panel):
         yield Dots(dots[behind & ~covered], "data", radius, opacity, edge=1)
         if len(outline):
             yield Fill([outline], "sheet", 0.24 * drawn, smooth=False)
-            yield Stroke(self._ruling(sheet, view), "parameter", 1.3, 0.3 * drawn)
+            yield Stroke(self._grid_lines(sheet, view), "parameter", 1.3, 0.3 * drawn)
             yield Stroke([outline], "parameter", 2.5, drawn, closed=True)
         yield Stroke(list(residuals[~behind]), "residual", width, 0.9 * opacity * bool(grown))
         yield Dots(dots[~behind], "data", radius, opacity, edge=1)
@@ -186,15 +188,15 @@ class FittedPlane(Panel):
                 words, view.project(np.array([0, 0, 0.8 * self.axes.height])), role="parameter", halo=True
             )
 
-    def _bare(
+    def _faint_plane(
         self, position: Array, view: View, role: str, opacity: float, dash: tuple[float, ...] = ()
     ) -> Iterator[Mark]:
         """One plane among several: nearly clear, so that it hides nothing."""
-        outline = view.project(clip_polygon(self._sheet(position), 2, 0, self.axes.height))
+        outline = view.project(clip_polygon(self._plane_corners(position), 2, 0, self.axes.height))
         yield Fill([outline], role, 0.07 * opacity, smooth=False)
         yield Stroke([outline], role, 3.5, opacity, dash, closed=True)
 
-    def _ruling(self, sheet: Array, view: View) -> list[Array]:
+    def _grid_lines(self, sheet: Array, view: View) -> list[Array]:
         """Lines across the plane, which show its tilt."""
         lines = []
         for a, b, c, d in (sheet, np.roll(sheet, 1, axis=0)):

@@ -21,7 +21,7 @@ def dot_radius(count: int) -> float:
 
 
 def y_range(run: Run, y: Array, corners: Array, positions: Array, most_growth: float) -> tuple[float, float]:
-    """Holds the data, the best fit, and the fits at `positions` as far as `most_growth` allows."""
+    """A range that holds the data, the best fit, and the fits at `positions` within `most_growth`."""
     near = np.concatenate([y, run.problem.model.predict(run.goal, corners)])
     low, high = padded(near, most_growth)
     fits = [np.clip(run.problem.model.predict(position, corners), low, high) for position in positions]

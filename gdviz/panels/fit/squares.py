@@ -21,7 +21,7 @@ _UNIT = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
 def squares(
     candidates: Candidates, points: Array, unit: float, room: Box, state: TrackedState
 ) -> Iterator[Mark]:
-    """On the residuals of the rows that the table lists, which are at `points`. A y of 1 is `unit` long."""
+    """A square on each residual that the table lists. Their rows are at `points`, and `unit` is 1 of y."""
     grown, merged = map(state.shown, SQUARE_PARTS)
     if not grown:
         return

@@ -24,7 +24,7 @@ _CLEARANCE = 0.2
 
 
 class LossBowl(Landscape):
-    """Seen from a little above its rim, and through its wall."""
+    """A convex loss of two parameters, seen from a little above its rim and through its near wall."""
 
     defaults = {"data": "plane"}
     aspect = 1.3
@@ -122,7 +122,7 @@ def _contour_levels(ticks: Array, least: float, ceiling: float) -> Array:
 
 
 def _floor(rim: Array) -> list[tuple[float, float]]:
-    """The floor's two ranges. They are equally long, and so keep angles true, unless that wastes it."""
+    """The floor's two ranges. They are made equally long, to keep angles true, if they nearly are."""
     low, high = rim[:, :2].min(axis=0), rim[:, :2].max(axis=0)
     halves = (high - low) / 2 * 1.02
     if halves.max() < 1.5 * halves.min():

@@ -307,20 +307,20 @@ class ContourMap(Panel):
 
 
 class CloseUpMap(ContourMap):
-    """Only the steps themselves, wherever the minimum is."""
+    """A map that frames only the steps, and may leave the minimum out."""
 
     def landmarks(self) -> Array:
         return super().landmarks()[1:]
 
 
 class JitterMap(ContourMap):
-    """Its part "zoom" closes in on the latest steps."""
+    """A map whose part "zoom" closes in on the latest steps."""
 
     zooms = True
 
 
 class TrueMap(ContourMap):
-    """Both axes at one scale, unless that would make a valley too thin to see a path in."""
+    """A map with both axes at one scale, unless a valley would then be too thin to see a path in."""
 
     aspect = 1.3
 

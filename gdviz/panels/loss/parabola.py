@@ -25,7 +25,7 @@ from gdviz.phrases import Phrase, plain
 
 
 class LossParabola(Panel):
-    """Its part "traced" draws the curve as far as a tour has gone."""
+    """The curve of a loss of one parameter. Its part "traced" draws it as far as a tour has gone."""
 
     parts = ("loss-axes", "landscape", "minimum", "ball")
     optional_parts = ("downhill", "slope", "stride", "traced", "focus", "past", *TAG_PARTS)

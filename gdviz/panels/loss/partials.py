@@ -57,7 +57,10 @@ def _cut(stage: Stage, axis: int) -> Array:
 
 
 class _Cut(Landscape):
-    """A landscape with a cut through the start along each parameter. A slice is a cut drawn here alone."""
+    """A landscape with a cut through the start along each parameter.
+
+    The part "slice-0" draws the first cut here alone, and "cut-0" draws it in `FirstCut` too.
+    """
 
     parts = (*Landscape.parts, "cut-0", "cut-1")
     optional_parts = (*Landscape.optional_parts, "slice-0", "slice-1")
@@ -83,15 +86,15 @@ class _Cut(Landscape):
 
 
 class CutBowl(_Cut, LossBowl):
-    pass
+    """A bowl with its two cuts."""
 
 
 class CutTerrain(_Cut, Terrain):
-    pass
+    """A function's surface with its two cuts."""
 
 
 class FirstCut(Panel):
-    """The loss along one parameter."""
+    """The loss along the first parameter, with the second held at its start."""
 
     parts = ("cut-0", "partial-0")
     optional_parts = ("slice-0",)
@@ -137,7 +140,7 @@ class FirstCut(Panel):
 
 
 class SecondCut(FirstCut):
-    """The loss along the other."""
+    """The loss along the second parameter, with the first held at its start."""
 
     parts = ("cut-1", "partial-1")
     optional_parts = ("slice-1",)
@@ -145,7 +148,7 @@ class SecondCut(FirstCut):
 
 
 class GradientMap(ContourMap):
-    """The gradient at the start: its components, their sum, and that turned round."""
+    """A map with the gradient at the start: its components, their sum, and the sum reversed."""
 
     parts = (*ContourMap.parts, "components", "uphill")
     optional_parts = (*ContourMap.optional_parts, "turned")

@@ -46,7 +46,7 @@ def _unbroken(phrase: Phrase) -> Phrase:
 
 
 class RuleInUse(Panel):
-    """It shows one rule at a time, so reveal its part for one run."""
+    """A run's update rule on one wide line. Reveal its part for one run at a time."""
 
     parts = ("rule",)
     aspect = 8.0
@@ -63,7 +63,10 @@ class RuleInUse(Panel):
 
 
 class StepMap(ContourMap):
-    """Of its two arrows, the gradient's gives only a direction. A step too short to see is lengthened."""
+    """A map with two arrows at the ball: the way down, and the step that the rule takes.
+
+    The first gives only a direction. A step that is too short to see is drawn longer.
+    """
 
     parts = (*ContourMap.parts, "arrows")
     aspect = 1.2

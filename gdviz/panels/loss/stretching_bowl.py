@@ -24,7 +24,7 @@ _CLEARANCE, _DEPTH = 0.12, 0.95
 
 
 class StretchingBowl(Panel):
-    """Of a raw run and a standardized one. Its part "stretched" turns the first's loss into the second's."""
+    """The bowl of a raw run, which the part "stretched" turns into that of a standardized one."""
 
     parts = ("landscape",)
     optional_parts = ("stretched",)

@@ -20,7 +20,7 @@ from gdviz.phrases import plain
 
 
 class AbsoluteSweep(Panel):
-    """Its ball follows the tour."""
+    """The absolute loss along one parameter, with a ball that follows `Layout.tour`."""
 
     parts = ("loss-axes", "traced", "minimum")
     needs_data = True
@@ -71,4 +71,6 @@ class AbsoluteSweep(Panel):
 
 
 class SquaredSweep(AbsoluteSweep):
+    """The same for the squared loss."""
+
     which = 1

@@ -26,6 +26,8 @@ _POINTS = 260
 
 
 class FittedCurve(Panel):
+    """The data of one feature, with each run's curve and the losses of a single run."""
+
     parts: tuple[str, ...] = ("data", "held-out", "model", "score", "held-out-score")
     optional_parts: tuple[str, ...] = (
         "residuals",

@@ -33,7 +33,10 @@ _DEEPEST_TINT = 0.34
 
 
 class DecisionMap(Panel):
-    """Its part "model" is the boundary, "field" the probability, and "one-unit" a unit's answer."""
+    """Two classes in a plane.
+
+    Its part "model" is the boundary, "field" the probability, and "one-unit" a hidden unit's activation.
+    """
 
     parts = ("data", "held-out", "model", "field", "score", "held-out-score", "accuracy")
     optional_parts = ("unit-lines", "one-unit", "prediction", "equation", "example")

@@ -22,7 +22,7 @@ _NEGATIVE = (14.0, 16.0)
 
 
 class NetworkDiagram(Panel):
-    """Of a large layer it draws the first units, and says so."""
+    """A network's units and links. Of a large layer it draws only the first units, and says so."""
 
     parts = ("units", "links")
     optional_parts = ("activation", "one-unit", "data", "score", "held-out-score", "accuracy")

@@ -31,7 +31,7 @@ _AROUND = np.column_stack(
 
 
 class PenaltyMap(Panel):
-    """Its axes are the weights as the penalty counts them, on one scale."""
+    """The loss and the penalty's shape, over two weights in the units in which they are penalized."""
 
     parts = ("contours", "minimum", "shape", "ball", "touching")
     optional_parts = ("penalty", "closer", *SWEEP_PARTS)

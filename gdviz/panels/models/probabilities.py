@@ -27,6 +27,8 @@ _HIGHEST_COST = 4.0
 
 
 class _OfScores(Panel):
+    """The base of panels that place each row by its score."""
+
     needs_data = True
     draws_rows = True
     models = ("logistic", "polynomial", "penalized")
@@ -35,7 +37,7 @@ class _OfScores(Panel):
     least_size = (480, 300)
     axes: Axes2D
     falls = False
-    """Whether its curve does, from left to right."""
+    """Whether its curve falls from left to right."""
 
     def arrange_contents(self) -> None:
         self._rows = Rows(self.run)

@@ -19,13 +19,14 @@ from gdviz.phrases import Phrase, plain, tinted
 
 _GAP, _LEADING = 36, 1.36
 _NARROWEST = 1.25
-"""The shape of a plot that can still have them beside it."""
+"""The least ratio of width to height that a plot may be left with by readings beside it."""
 
 
 class Readings:
-    """Each line is a function of a case, such as a step. `rest` is what they leave of the box.
+    """Lines of text for a plot. `rest` is what they leave of the box for the plot itself.
 
-    Above a plot, they begin after the name of its `y_axis`.
+    Each line is a function of a case, which is a step or the index of a run. Above a plot, the lines begin
+    after the name of its `y_axis`.
     """
 
     def __init__(
@@ -108,7 +109,7 @@ def class_key(notation: Notation) -> list[Line]:
 
 
 def training_loss(notation: Notation, step: int) -> Phrase:
-    """Without any penalty, so that it can be set beside that of the held-out rows."""
+    """The loss without any penalty, so that it can be compared with that of the held-out rows."""
     trace = notation.run.trace
     if trace.metric_name != trace.loss_name and not trace.held_out:
         return (
@@ -129,7 +130,7 @@ def accuracy(notation: Notation, step: int) -> Phrase:
 
 
 def score_lines(notation: Notation) -> list[Line]:
-    """By the step."""
+    """The loss, any held-out loss and any accuracy, each as a function of the step."""
     trace = notation.run.trace
     lines: list[Line] = [("score", partial(training_loss, notation))]
     if trace.held_out:

@@ -18,7 +18,7 @@ _TURNS = 6
 
 
 class Rows:
-    """Those that are drawn, the training rows first. Its part "held-out" sets the others apart."""
+    """The rows that are drawn, the training rows first. The part "held-out" sets the others apart."""
 
     def __init__(self, run: Run) -> None:
         self.x, self.y = drawn_rows(run)
@@ -53,6 +53,6 @@ class Rows:
             yield Dots(places[own & self.is_held], "background", 0.5 * radius, apart, shape=shape)
 
     def ring(self, places: Array, state: TrackedState) -> Iterator[Mark]:
-        """Round the example."""
+        """A ring round the example row."""
         if shown := state.shown("example"):
             yield Stroke([circle(places[self.example], 22 + 30 * (1 - shown))], "text", 4, shown, closed=True)

@@ -17,6 +17,8 @@ SWEEP_PARTS = tuple(f"to-run-{index}" for index in range(1, MOST_RUNS))
 
 
 class Sweep(NamedTuple):
+    """The two runs that the picture is between, and how far it has come from the earlier."""
+
     earlier: int
     later: int
     share: float
@@ -33,11 +35,11 @@ class Sweep(NamedTuple):
 
     @property
     def number_opacity(self) -> float:
-        """The opacity for numbers, which describe only the ends."""
+        """Numbers describe one run or the other, so they fade out on the way."""
         return max(0.0, 1 - 5 * min(self.share, 1 - self.share))
 
     def blend(self, stage: Stage, state: TrackedState, of: Callable[[RunView, Array], Array]) -> Array:
-        """Some values, given for a run and its position. The first run is followed step by step."""
+        """Interpolate what `of` gives for the two runs: at its end, or for the first run at its step."""
 
         def values(index: int) -> Array:
             view = stage.run_views[index]

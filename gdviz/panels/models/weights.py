@@ -21,7 +21,7 @@ from gdviz.phrases import plain
 
 
 class WeightBars(Panel):
-    """Where the weights differ by far from run to run, the heights are their logarithms."""
+    """A bar for each weight, on a logarithmic scale if the runs' weights differ greatly in size."""
 
     parts = ("weights",)
     optional_parts: tuple[str, ...] = ("zeros", "penalty", "end-score", *SWEEP_PARTS)

@@ -19,7 +19,7 @@ _PADDING = 12
 
 
 class WorkedNetwork(Panel):
-    """A value stays where it was worked out, and what the latest step uses is lit."""
+    """A tiny network in which each value stays where it was worked out. The latest step's are lit."""
 
     parts = ("units", "row")
     optional_parts = STEP_PARTS
