@@ -154,34 +154,37 @@ __all__ = [
 ]
 
 
-def _of_stories(compare: Callable[[Study], Study]) -> Callable[[Story], Story]:
+def _for_stories(compare: Callable[[Study], Study]) -> Callable[[Story], Story]:
+    """Turn a comparison of studies into one of stories, which is what scenes hold."""
     return wraps(compare, assigned=("__name__", "__doc__"))(lambda story: story.about(compare(story.study)))
 
 
-against_plain_descent = _of_stories(comparisons.against_plain_descent)
-from_both_sides = _of_stories(comparisons.from_both_sides)
-range_of_etas = _of_stories(comparisons.range_of_etas)
-raw_and_standardized = _of_stories(comparisons.raw_and_standardized)
-three_batch_sizes = _of_stories(comparisons.three_batch_sizes)
-three_strides = _of_stories(comparisons.three_strides)
-constant_against_schedule = _of_stories(rates.constant_against_schedule)
-stopping_rules = _of_stories(rates.stopping_rules)
-one_row_at_a_time = _of_stories(batches.one_row_at_a_time)
-range_of_degrees = _of_stories(capacity.range_of_degrees)
+against_plain_descent = _for_stories(comparisons.against_plain_descent)
+from_both_sides = _for_stories(comparisons.from_both_sides)
+range_of_etas = _for_stories(comparisons.range_of_etas)
+raw_and_standardized = _for_stories(comparisons.raw_and_standardized)
+three_batch_sizes = _for_stories(comparisons.three_batch_sizes)
+three_strides = _for_stories(comparisons.three_strides)
+constant_against_schedule = _for_stories(rates.constant_against_schedule)
+stopping_rules = _for_stories(rates.stopping_rules)
+one_row_at_a_time = _for_stories(batches.one_row_at_a_time)
+range_of_degrees = _for_stories(capacity.range_of_degrees)
 
 
-def _if_there_are_such(compare: Callable[..., Study | None]) -> Callable[..., Story | None]:
+def _for_stories_or_none(compare: Callable[..., Study | None]) -> Callable[..., Story | None]:
+    """The same, for a comparison that gives None where it has no runs to show."""
+
     def about(story: Story, *arguments: Any) -> Story | None:
         return story.about(found) if (found := compare(story.study, *arguments)) else None
 
     return wraps(compare, assigned=("__name__", "__doc__"))(about)
 
 
-with_a_zigzag = _if_there_are_such(comparisons.with_a_zigzag)
-jitter = _if_there_are_such(batches.jitter)
-growing_penalty = _if_there_are_such(capacity.growing_penalty)
-two_weights = _if_there_are_such(capacity.two_weights)
-straight_boundary = _if_there_are_such(capacity.straight_boundary)
+with_a_zigzag = _for_stories_or_none(comparisons.with_a_zigzag)
+jitter = _for_stories_or_none(batches.jitter)
+growing_penalty = _for_stories_or_none(capacity.growing_penalty)
+two_weights = _for_stories_or_none(capacity.two_weights)
+straight_boundary = _for_stories_or_none(capacity.straight_boundary)
 
 
 def panel(kind: type[Panel], **settings: Any) -> PanelMobject:

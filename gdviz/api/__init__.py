@@ -1,1 +1,1 @@
-"""The functions that a program calls: `descend`, `render` and `plot`."""
+"""The functions that a program calls, `descend`, `render` and `plot`, and the command `play`."""

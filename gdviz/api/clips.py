@@ -59,7 +59,7 @@ def make_clip(
     place = destination(request, output)
     request = with_formats(request, place)
     check_outputs(request.settings)
-    theme_named(request.settings.theme)  # Its mistakes are reported before the work.
+    theme_named(request.settings.theme)  # A theme's mistakes are reported before the runs are made.
     request, study = run_experiment(request, tell=tell)
     settings = request.settings
     for kind in settings.format:
@@ -113,6 +113,7 @@ class Staged:
     def narrated(
         self, threads: int, tell: Callable[[str], None], advance: Callable[[int, int], None]
     ) -> "Staged":
+        """The same request, timed to its speech if it has any."""
         if not (settings := self.request.settings).has_speech:
             return self
         from gdviz.speech.narrator import narrate
@@ -132,6 +133,7 @@ class Staged:
 
 
 def stage_request(request: Request, study: Study) -> Staged:
+    """Build the scene for a request whose runs are recorded, and gather its recipe and notes."""
     import_manim()
     from gdviz.rendering.frames import frames_of
     from gdviz.rendering.jobs import SceneJob

@@ -29,6 +29,7 @@ def is_own_scene(target: Target) -> bool:
 
 
 def read_request(target: Target | None, given: Mapping[str, Any], kind: type[RunSettings]) -> Request:
+    """The request that a target and some flags make. `kind` is the class of settings that are allowed."""
     flags = validate(given, kind)
     if target is None:
         return Request(SceneInfo(), Recipe(), flags)

@@ -45,7 +45,7 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def caption_line(top: float) -> int:
-    """In a player's lines from the top. Chromium does not wrap a cue that is placed by a percentage."""
+    """A height as a count of the player's lines, because Chromium does not wrap a cue placed in %."""
     return round(top / _PLAYERS_LINE)
 
 

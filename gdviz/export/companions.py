@@ -19,6 +19,8 @@ from gdviz.narration.story import Story
 
 @dataclass
 class Written:
+    """The files that a command has written so far, and its notes for the user."""
+
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     recipe: Path | None = None
@@ -26,13 +28,13 @@ class Written:
 
 @dataclass(frozen=True)
 class Companions:
-    """Those of a clip or of a lesson."""
+    """Writes the files that go with the video of a clip or a lesson."""
 
     film: Film
     settings: Settings
     story: Story
     """The runs that stand for it on a thumbnail."""
-    said: Description
+    about: Description
     cues: list[Cue]
     caption_top: float | None
     poster: int
@@ -45,18 +47,18 @@ class Companions:
         track = outputs.write_text("vtt", vtt(self.cues, self.caption_top))
         written.paths.append(track)
         if self.settings.youtube or outputs.holds("srt"):  # The times in an earlier package would be wrong.
-            self._package(outputs, written)
-        return self._bundle(videos, track, outputs, written) if self.settings.is_bundled else None
+            self._for_youtube(outputs, written)
+        return self._for_the_web(videos, track, outputs, written) if self.settings.is_bundled else None
 
-    def _package(self, outputs: Outputs, written: Written) -> None:
+    def _for_youtube(self, outputs: Outputs, written: Written) -> None:
         from gdviz.export.thumbnail import thumbnail
 
         picture, times = outputs.place_for("thumbnail.png"), youtube.chapter_times(self.film)
-        write_image(picture, thumbnail(self.said.title, self.story, theme_named(self.settings.theme)))
+        write_image(picture, thumbnail(self.about.title, self.story, theme_named(self.settings.theme)))
         written.paths += [
             picture,
             outputs.write_text("srt", srt(self.cues)),
-            outputs.write_text("youtube.txt", youtube.description(self.said, times)),
+            outputs.write_text("youtube.txt", youtube.description(self.about, times)),
         ]
         if len(times) < len(self.film.chapters):
             written.notes.append(
@@ -64,10 +66,10 @@ class Companions:
                 f"{youtube.LEAST_CHAPTERS} or more, each of {youtube.LEAST_SECONDS} seconds or more."
             )
 
-    def _bundle(
+    def _for_the_web(
         self, videos: Mapping[str, Path], track: Path, outputs: Outputs, written: Written
     ) -> web.WebClip:
-        film, phone, said = self.film, self.phone or self.film, self.said
+        film, phone, about = self.film, self.phone or self.film, self.about
         clip = web.WebClip(
             videos=[videos["mp4"], videos["webm"]],
             phone=videos.get("phone.mp4"),
@@ -80,9 +82,9 @@ class Companions:
             seconds=film.seconds,
             language=self.settings.lang,
             language_name=language(self.settings.lang).wording["language.name"],
-            title=said.title,
-            summary=f"{said.picture} {said.conclusion}".strip(),
-            conclusion=said.conclusion,
+            title=about.title,
+            summary=f"{about.picture} {about.conclusion}".strip(),
+            conclusion=about.conclusion,
             cues=self.cues,
             caption_top=self.caption_top,
             repeats_the_picture=self.caption_top is None and not film.sounds,
@@ -94,7 +96,7 @@ class Companions:
         written.paths += [
             clip.poster,
             clip.light_poster,
-            outputs.write_text("description.txt", said.text),
+            outputs.write_text("description.txt", about.text),
             outputs.write_text("snippet.html", web.snippet(clip)),
             outputs.write_text("snippet.md", web.markdown(clip)),
         ]

@@ -19,6 +19,8 @@ from gdviz.files import home_expanded, new_stems
 Output = str | PathLike[str] | None
 
 _LONGEST_TAG = 40
+_START_OF_A_TRACE = re.compile(rb"(\xef\xbb\xbf)?step,\"?theta_|PK.{28}header\.npy", re.DOTALL)
+"""The first bytes of a trace that is saved as CSV, or as NPZ."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Destination:
 
     @property
     def is_made_of_changes(self) -> bool:
+        """Whether the name is the source's with the changed flags added, as in bowl-eta-0.2."""
         return not self.is_chosen and self.source is not None and not self.source.stem.startswith(self.stem)
 
     def file(self, suffix: str) -> Path:
@@ -42,7 +45,7 @@ class Destination:
         return self.folder / f"{self.stem}.{suffix}"
 
     def files_named(self, formats: Iterable[str]) -> list[Path]:
-        """Those that the user named. A clip that is made again is one only if -o names that very file."""
+        """The files that the user named. A source clip counts only if -o names that very file."""
         files = map(self.file, formats if self.is_chosen else ())
         return [self.named] if self.named else [path for path in files if not _is_same(path, self.source)]
 
@@ -119,15 +122,13 @@ def check_outputs(settings: Settings) -> None:
 
 
 def numbered_traces(named: Path, count: int) -> list[Path]:
-    """For several runs. Nobody named these files, so any that is not a trace is left alone."""
+    """A numbered path for each of several runs. Only files that are traces may be replaced."""
 
     def is_free(path: Path) -> bool:
         if not path.is_file():
             return True
         with path.open("rb") as file:
-            return bool(
-                re.match(rb"(\xef\xbb\xbf)?step,\"?theta_|PK.{28}header\.npy", file.read(50), re.DOTALL)
-            )
+            return bool(_START_OF_A_TRACE.match(file.read(50)))
 
     stems = chain([named.stem], new_stems(named.stem))
     options = ([named.with_stem(f"{stem}-{n}") for n in range(1, count + 1)] for stem in stems)

@@ -20,12 +20,12 @@ def _hash_of(purpose: str) -> str:
 
 
 def _owner_key(owner: str, path: Path) -> str:
-    """With the file's name, because a copy under another name is the user's."""
+    """A hash of the owner and the file's name, since a copy under another name is the user's."""
     return _hash_of(f"{owner}/{path.name}")
 
 
 def _text_hash(path: Path) -> str:
-    """Git and Windows change line ends by themselves."""
+    """A hash that ignores line endings, which Git and Windows change by themselves."""
     return short_hash(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
 
 
@@ -116,7 +116,7 @@ class Outputs:
         return write_text(self._first_free(suffix, may_replace), text)
 
     def seal(self, *, keep_open: bool = False) -> None:
-        """With `keep_open`, more files follow, and these are then sealed again."""
+        """Seal the files from `place_for`. With `keep_open`, the next call seals them again."""
         texts = [path for each in (self, *self._also_lists) for path in each._own_texts()]
         for path, owner in self._unsealed.items():
             # A snippet names its files, so a picture lists it, and a video is the same under any name.

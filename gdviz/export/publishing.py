@@ -1,7 +1,7 @@
 """From scenes that are ready to draw to their files: videos, stills, the recipe and the web bundle."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -32,6 +32,7 @@ from gdviz.rendering.workers import Workers
 def publish(
     clips: Sequence[Frames], recipe: Recipe, place: Destination, workers: Workers, advance: Advance
 ) -> Written:
+    """Write every file of one clip, or of all the clips of a slider."""
     settings, written, web_clips = clips[0].settings, Written(), list[web.WebClip]()
     text = recipe_text(recipe, place.folder)
     films = [film_of(frames, text) for frames in clips]
@@ -46,20 +47,16 @@ def publish(
     ]
     # A name that is made of the changes can come out alike for different clips.
     is_same_clip = partial(_has_the_subject_of, text) if place.is_made_of_changes else lambda path: True
-    each_clips = numbered[: len(clips)] or [page]
-    for index, (frames, film, outputs) in enumerate(zip(clips, films, each_clips, strict=True)):
+    clip_outputs = numbered[: len(clips)] or [page]
+    for index, (frames, film, outputs) in enumerate(zip(clips, films, clip_outputs, strict=True)):
         paths = {kind: outputs.place_for(kind, is_same_clip) for kind in settings.format}
         moving = [path for kind, path in paths.items() if kind != "png"]
-        passes = [(film, [path for path in moving if path != paths.get("mov")])]
-        if "mov" in paths:
-            passes.append((transparent(film, frames), [paths["mov"]]))
-        # It carries no recipe, which would describe the other clip.
+        # The phone's clip carries no recipe, which would describe the other clip.
         phone = film_of(frames.at_size(size), "") if (size := settings.phone_pixels) else None
         if phone:
             paths["phone.mp4"] = outputs.place_for("phone.mp4")
-            passes.append((phone, [paths["phone.mp4"]]))
         written.paths += paths.values()
-        passes = [each for each in passes if each[1]]
+        passes = _passes(frames, film, phone, paths)
         for number, (drawn, files) in enumerate(passes, index * len(passes)):
             written.notes += write_film(
                 drawn,
@@ -96,11 +93,26 @@ def publish(
     return written
 
 
+def _passes(
+    frames: Frames, film: Film, phone: Film | None, paths: Mapping[str, Path]
+) -> list[tuple[Film, list[Path]]]:
+    """Each film that has to be drawn for a clip, with the files that are encoded from it."""
+    opaque = [path for kind, path in paths.items() if kind not in ("png", "mov", "phone.mp4")]
+    passes = [(film, opaque)] if opaque else []
+    if "mov" in paths:
+        passes.append((transparent(film, frames), [paths["mov"]]))
+    if phone:
+        passes.append((phone, [paths["phone.mp4"]]))
+    return passes
+
+
 def _advance_in_a_pass(advance: Advance, number: int, passes: int, done: int, total: int) -> None:
     advance(number * total + done, passes * total)
 
 
 def _has_the_subject_of(recipe: str, clip: Path) -> bool:
+    """Whether a clip on disk has the same scene and the same data or function as this recipe."""
+
     def subject(text: str) -> list[str]:
         return re.findall(r"(?m)^(?:scene|data|function|path) = .*", text)
 
@@ -143,12 +155,12 @@ def cues_of(frames: Frames) -> list[Cue]:
 def _companions(frames: Frames, film: Film, phone: Film | None, name: str) -> Companions:
     scene = frames.scene
     captions = [passage.phrase for passage in scene.storyboard.script.passages]
-    said = describe(scene.story, name, frames.settings.title, captions)
+    about = describe(scene.story, name, frames.settings.title, captions)
     return Companions(
         film,
         frames.settings,
         scene.story,
-        said,
+        about,
         cues_of(frames),
         scene.picture.caption_top,
         film.frame_count - 1,

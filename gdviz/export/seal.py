@@ -74,9 +74,8 @@ def add_seal(path: Path, owner: str, companions: Iterable[str] = ()) -> None:
     replaced = seal_size(suffix) if read_seal(path, verify=False) else 0
     length = path.stat().st_size - replaced - len(ending)
     listed = ",".join(sorted(companions)[:_MOST_COMPANIONS])
-    text = (b"gdviz seal 1 " + _checksum(path, length) + f" {owner} {listed}".encode()).ljust(
-        _LENGTH - 1
-    ) + b";"
+    text = b"gdviz seal 1 " + _checksum(path, length) + f" {owner} {listed}".encode()
+    text = text.ljust(_LENGTH - 1) + b";"
     with path.open("r+b") as file:
         file.seek(length)
         file.write(_wrapped(suffix, text) + ending)

@@ -29,7 +29,7 @@ def later(cues: Sequence[Cue], seconds: float) -> list[Cue]:
 
 
 def joined(films: Sequence[Film]) -> Film:
-    """They have one size and one rate."""
+    """Films of one size and frame rate, played one after another."""
     starts, (first, *_) = starts_of(films), films
     placed = list(zip(starts, films, strict=True))
     return Film(

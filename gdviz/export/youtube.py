@@ -11,7 +11,7 @@ _MOST_BYTES = 5000
 
 
 def chapter_times(film: Film) -> list[tuple[int, str]]:
-    """The first is at 0. One that is too short is part of the one before it, or if it is first, the next."""
+    """Each chapter's second and title. One that is too short joins the one before, or if first, the next."""
     times: list[tuple[int, str]] = []
     for frames, title in film.chapters:
         start, end = (frame // film.fps for frame in (frames.start, frames.stop))
@@ -20,12 +20,12 @@ def chapter_times(film: Film) -> list[tuple[int, str]]:
     return times if len(times) >= LEAST_CHAPTERS else []
 
 
-def description(said: Description, times: Sequence[tuple[int, str]]) -> str:
+def description(about: Description, times: Sequence[tuple[int, str]]) -> str:
     """YouTube takes no angle brackets, and no more than 5,000 bytes."""
     chapters = "\n".join(
         f"{_clock(seconds)} {title[:50] if len(times) > 20 else title}" for seconds, title in times
     )
-    blocks = [said.title, said.picture, chapters, "\n".join(said.facts)]
+    blocks = [about.title, about.picture, chapters, "\n".join(about.facts)]
     text = "\n\n".join(filter(None, blocks)).translate(LIKE_BRACKETS)
     return text.encode()[: _MOST_BYTES - 1].decode(errors="ignore") + "\n"
 

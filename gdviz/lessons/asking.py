@@ -45,7 +45,7 @@ class AskedLesson:
 def ask_for(
     target: str, given: Mapping[str, Any], *, allow_code: bool, without: Collection[str] = ()
 ) -> AskedLesson:
-    """The lesson's settings that are named in `without` are ignored."""
+    """Read a lesson, and merge the flags into it. Its settings that are named in `without` are ignored."""
     lesson = read_lesson(target, allow_code=allow_code)
     flags, complaints = checked(given, Settings)
     for settings in (lesson.settings, *(chapter.settings for chapter in lesson.chapters)):

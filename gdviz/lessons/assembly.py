@@ -24,6 +24,8 @@ _CARDS = ".title-cards"
 
 
 class Assembly:
+    """Names a lesson's clips and cards, tells which are still to be drawn, and joins them."""
+
     def __init__(self, outline: Outline, folder: Path) -> None:
         lesson, plans, self._outline, self._folder = outline.lesson, outline.plans, outline, folder
         # Two lessons may share a folder, and even a name.
@@ -72,7 +74,7 @@ class Assembly:
         return [note for outputs in self._outputs.values() for note in outputs.notes]
 
     def finish(self, path: Path) -> None:
-        """Once a clip or a title card has been written."""
+        """Seal a clip or a title card that has been written, and save the recipe of a clip."""
         self._outputs[path].seal()
         if path in self.recipes:
             write_recipe(path.with_suffix(".toml"), self.recipes[path], ["mp4"])
@@ -112,7 +114,7 @@ class Assembly:
         }
 
     def join(self) -> bool:
-        """Whether the video could be made of its parts as they are, within --max-size."""
+        """Join the parts without encoding them again. Return False if the video would exceed --max-size."""
         if fits := join_mp4(
             self.video, list(self._films), self._outline.film, self._outline.settings.max_size
         ):
@@ -120,7 +122,7 @@ class Assembly:
         return fits
 
     def remove_stale_files(self) -> None:
-        """The clips and title cards that an earlier build of this lesson made, and this one does not use."""
+        """Remove the clips and cards that an earlier build of this lesson made, and this one does not use."""
         earlier = {*self._folder.glob("[0-9][0-9]-*.mp4"), *(self._folder / _CARDS).glob("*.mp4")}
         for path in earlier - set(self._outputs):
             if is_owned(path, self._owner):

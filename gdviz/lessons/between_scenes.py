@@ -35,6 +35,8 @@ _BEFORE, _BLANK, _AFTER = -1, -2, -3
 
 
 class CardSequence:
+    """The cards between two scenes, as a film that fades from each image to the next."""
+
     def __init__(
         self,
         settings: Settings,

@@ -44,12 +44,15 @@ def build_lesson(
             assembly.finish(path)
         phone = None
         if size := asked.settings.phone_pixels:
-            narrow = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(
-                lambda note: None
-            )
-            phone = narrow.narrated(count or core_count(), lambda note: None, advance).film
+            # The lesson's notes were told as it was first planned.
+            narrow = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(_ignore)
+            phone = narrow.narrated(count or core_count(), _ignore, advance).film
         written = publish_lesson(outline, phone, assembly, pool, advance)
     assembly.remove_stale_files()
     for note in (*written.notes, *pool.notes, *assembly.notes):
         tell(note)
     return [*written.paths, *assembly.recipes], outline.film.seconds
+
+
+def _ignore(note: str) -> None:
+    pass

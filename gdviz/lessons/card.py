@@ -26,6 +26,7 @@ class Card:
     title: Phrase
     sentences: Sequence[Phrase] = ()
     over: Phrase = ()
+    """Small words above the title."""
     progress: tuple[int, int] | None = None
     """The chapter that is reached, and of how many. The opening is 0."""
     formula: Phrase = ()
@@ -40,7 +41,7 @@ class Card:
 
     @property
     def words(self) -> Phrase:
-        """Those that are new on it."""
+        """The words that are new on this card."""
         phrases = (
             [self.answer] if self.shows_answer else [self.title, *self.sentences, self.formula, self.question]
         )

@@ -39,7 +39,7 @@ def name_of(plan: Planned, shared: Settings) -> Phrase:
 
 
 def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list[list[Card]]:
-    """Those before each scene, and those after the last."""
+    """A list of cards before each scene, and one more list for after the last."""
     title, count, words = title_of(lesson, shared), len(plans), language(shared.lang, shared.loss_name)
     # A card speaks of the scene before it.
     stories = [plan.frames.scene.story for plan in (plans[0], *plans)]

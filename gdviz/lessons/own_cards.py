@@ -40,10 +40,11 @@ class OwnCard:
 
 
 def read_card(reader: Reader, where: str, entry: dict[str, Any], after: int) -> OwnCard:
-    for key in (key for key in entry if key not in (*CARD_KEYS, *_OTHER_KEYS)):
-        reader.complain(
-            where, f"'{key}' is nothing that a card takes. {suggest(key, CARD_KEYS + _OTHER_KEYS)}"
-        )
+    for key in entry:
+        if key not in (*CARD_KEYS, *_OTHER_KEYS):
+            reader.complain(
+                where, f"'{key}' is nothing that a card takes. {suggest(key, CARD_KEYS + _OTHER_KEYS)}"
+            )
     if not isinstance(math := entry.get("math", False), bool):
         reader.complain(where, "math should be true or false.")
     if not (type(longer := entry.get("longer", 0)) in (int, float) and 0 <= longer <= MOST_EXTRA_SECONDS):

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Planned:
+    """A chapter that is ready to draw."""
+
     chapter: Chapter
     recipe: Recipe
     frames: "Frames"
@@ -76,7 +78,7 @@ def _in_one_set_of_coordinates(
     inputs: Inputs,
     tell: Callable[[str], None],
 ) -> list[Planned]:
-    """Where one scene has no axis for the intercept, all that can do without it solve it by centring too.
+    """If one scene solves the intercept by centring, so do the others on the same data that can.
 
     Otherwise θ and η would change their meaning between chapters.
     """

@@ -44,7 +44,10 @@ def publish_lesson(
     result.paths += paths.values()
     if "png" in paths:
         write_stills(paths["png"], film, stills_of(outline), is_a_sheet=settings.sheet)
-    story, poster = max(outline.plans, key=_looks).frames.scene.story, outline.slides[0].frames[-1]
+    story, poster = (
+        max(outline.plans, key=_merit_as_a_thumbnail).frames.scene.story,
+        outline.slides[0].frames[-1],
+    )
     Companions(
         film, settings, story, _description(outline), outline.cues, outline.caption_top, poster, phone
     ).write(paths, outputs, result)
@@ -52,7 +55,7 @@ def publish_lesson(
     return result
 
 
-def _looks(plan: Planned) -> tuple[bool, ...]:
+def _merit_as_a_thumbnail(plan: Planned) -> tuple[bool, ...]:
     """How good a thumbnail its runs make: best is one clean path down a surface."""
     story = plan.frames.scene.story
     is_clean = not any(run.is_noisy or run.trace.verdict == "diverging" for run in story.study.runs)

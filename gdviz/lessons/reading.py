@@ -67,7 +67,7 @@ def lesson_file(target: str) -> Path:
 
 
 def is_a_lesson(target: str) -> bool:
-    """For a command that also takes a scene or a recipe."""
+    """Whether a target is a lesson, for commands that also take a scene or a recipe."""
     path = home_expanded(target)
     if not (path.suffix or target.lower() in LESSON_NAMES):
         return Path(f"{path}.toml").is_file() and target.lower() not in SCENE_NAMES

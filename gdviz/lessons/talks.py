@@ -44,8 +44,9 @@ def write_talk(
         raise GdvizError(f"cannot write '{output}'. End the name in {', '.join(SUFFIXES)}.")
     if kind == ".pptx" and not find_spec("pptx"):
         raise GdvizError("a .pptx needs the slides extra. Install it with: pip install 'gdviz[slides]'")
-    for name in (name for name in _OF_THE_PACE if given.get(name)):
-        raise GdvizError(f"{flag(name)} has no effect on slides, which wait for you. Leave it out.")
+    for name in _OF_THE_PACE:
+        if given.get(name):
+            raise GdvizError(f"{flag(name)} has no effect on slides, which wait for you. Leave it out.")
     if kind == ".pdf" and any(given.get(name) for name in ("narrate", "voice", "recordings")):
         raise GdvizError("a PDF has no sound. Leave out --narrate, --voice and --recordings.")
     silence = {"narrate": False} if kind == ".pdf" else {}

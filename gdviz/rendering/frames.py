@@ -45,7 +45,7 @@ def _overrides_construct(scene: DescentScene) -> bool:
 
 
 class Frames:
-    """Those of a scene that has only panels, so that each frame comes straight from the storyboard."""
+    """The frames of a scene that has only panels. Each comes straight from the storyboard."""
 
     def __init__(self, job: SceneJob, index: int, scene: DescentScene) -> None:
         self._job, self._index, self.scene, self.settings = job, index, scene, job.settings
@@ -77,7 +77,7 @@ class Frames:
         return lines
 
     def with_speech(self, speech: Mapping[str, Speech]) -> "Frames":
-        """The same scene, timed to it."""
+        """The same scene, timed to this speech."""
         return self._with(speech=speech)
 
     def at_size(self, size: tuple[int, int]) -> "Frames":
@@ -97,9 +97,11 @@ class Frames:
 
     @property
     def stretches(self) -> list[range]:
+        """Its frames, cut into the pieces that are drawn and encoded apart."""
         return stretches(self.frame_count, self.settings.frame_rate, self._beat_starts)
 
     def telling_frames(self, count: int) -> list[int]:
+        """So many frames that sum the clip up, for a contact sheet."""
         return self.timeline.telling_frames(count)
 
     def draw(self, frame: int) -> tuple[Pixels, bool]:
@@ -127,7 +129,7 @@ def _rebuild(own_code: OwnCode | None, packed_job: bytes, index: int) -> Frames:
 
 
 class AnimatedFrames(Frames):
-    """Those of a scene that plays Manim animations. To go back, it plays a new scene from the start."""
+    """The frames of a scene with Manim animations. To go back, it plays a new scene from the start."""
 
     def __init__(self, job: SceneJob, index: int, scene: DescentScene) -> None:
         super().__init__(job, index, scene)
@@ -146,7 +148,7 @@ class AnimatedFrames(Frames):
             return Compositor(self._job.camera())
 
     def _measure(self) -> None:
-        """Only playing `construct` through tells how long it is, and where the storyboard falls in it."""
+        """Play `construct` through, to learn its length and where the storyboard falls in it."""
         player, fps = self._player, self.settings.frame_rate
         if player.run_to(self._playing, self.frame_count + MOST_SECONDS * fps):
             raise GdvizError(

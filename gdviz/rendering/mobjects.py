@@ -58,7 +58,7 @@ class PanelHolder(VMobject):
 
 
 class PictureMobject(PanelHolder):
-    """It shows the frame of its storyboard whose number is `frame`."""
+    """A scene's whole picture, at the frame of its storyboard whose number is `frame`."""
 
     def __init__(self, picture: Picture, timeline: Timeline, canvas: Box, width: float) -> None:
         super().__init__(canvas, width)

@@ -33,7 +33,7 @@ class PartCopy(VGroup):
 
 
 class Places:
-    """It answers for the frame that is on show, from the first panel that draws the thing."""
+    """The argument of a beat's `play`. It answers for the current frame, from the first panel that can."""
 
     def __init__(self, holder: "PanelHolder", kind: type[Panel] = Panel) -> None:
         self._holder, self._kind = holder, kind

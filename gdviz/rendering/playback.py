@@ -11,7 +11,7 @@ from gdviz.storyboard.timeline import Timeline
 
 
 class ShowFrames(Animation):
-    """Turns a picture through some of its frames."""
+    """A Manim animation that shows a range of the storyboard's frames."""
 
     def __init__(self, picture: PictureMobject, frames: range, fps: float) -> None:
         self.picture, self.frames, self._fps = picture, frames, fps
@@ -62,15 +62,15 @@ def play_storyboard(scene: Scene, timeline: Timeline, picture: PictureMobject) -
 
 def _animations(scene: Scene, result: Any) -> list[Any]:
     """A beat may return one animation, several, or none. A mobject among them is added as it is."""
-    items = (
-        [] if result is None else list(result) if isinstance(result, list | tuple | Iterator) else [result]
-    )
+    if result is None:
+        return []
+    items = list(result) if isinstance(result, list | tuple | Iterator) else [result]
     scene.add(*(item for item in items if isinstance(item, Mobject)))
     return [item for item in items if not isinstance(item, Mobject)]
 
 
 def _finish_at_once(scene: Scene, animations: Sequence[Any]) -> None:
-    """For a beat that is shorter than a frame."""
+    """Jump to the end of the animations of a beat that is shorter than a frame."""
     scene.compile_animation_data(*animations)
     scene.begin_animations()
     finish_animations(scene)

@@ -41,7 +41,7 @@ def stage(
     speech: Mapping[str, Speech] | None = None,
     theme: Theme | None = None,
 ) -> None:
-    """Several scenes are those that a slider switches between. They are timed and framed alike."""
+    """Give each scene its storyboard and picture. Several are the clips of a slider, and are kept alike."""
     edits = edits or Edits()
     for scene, study in zip(scenes, studies, strict=True):
         _lay_out(scene, study)
@@ -105,12 +105,12 @@ def _script(scene: "DescentScene", edits: Edits) -> Script:
 
 
 def _picture(
-    scene: "DescentScene", family: Sequence["DescentScene"], edits: Edits, theme: Theme
+    scene: "DescentScene", scenes: Sequence["DescentScene"], edits: Edits, theme: Theme
 ) -> PictureMobject:
     settings, camera = scene.settings, cast(Camera, scene.camera)
     orbit, pages = orbit_of(scene) or 0.0, {}
     for page, layout in scene.layouts.items():
-        peers = [other.story_of(page) for other in family if other is not scene and page in other.layouts]
+        peers = [other.story_of(page) for other in scenes if other is not scene and page in other.layouts]
         pages[page] = (
             layout,
             Stage(
@@ -126,7 +126,7 @@ def _picture(
             ),
         )
     canvas = Box(0, 0, *canvas_size(camera.pixel_width, camera.pixel_height))
-    captions = [cue.phrase for each in family for cue in each.storyboard.timeline.cues]
+    captions = [cue.phrase for each in scenes for cue in each.storyboard.timeline.cues]
     with using_font_of(theme):
         picture = Picture(canvas, pages, Stage(scene.story, theme), settings, captions)
     return PictureMobject(picture, scene.storyboard.timeline, canvas, camera.frame_width)

@@ -14,7 +14,7 @@ from gdviz.rendering.isolation import Isolation
 from gdviz.rendering.outlines import mobjects_of
 
 _EDGE = 0.6
-"""Of a finished symbol. It stands for the thickening that `paint_text` gives to hairlines."""
+"""The stroke width of a finished symbol, to match the thickening that `paint_text` gives hairlines."""
 
 
 class ManimWriter(Writer):

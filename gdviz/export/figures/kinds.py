@@ -18,6 +18,7 @@ from gdviz.panels.fit.rows import drawn_rows
 from gdviz.phrases import formula, plain
 
 _MOST_DOTS, _MOST_POINTS, _LEVELS = 60, 4000, 10
+_BY_DIMENSIONS = {1: "parabola", 2: "path"}
 
 
 def usual_kind(story: Story, scene: str) -> str:
@@ -25,11 +26,9 @@ def usual_kind(story: Story, scene: str) -> str:
         return "fit" if story.shape == "line" else "weights"
     if scene in ("plane", "losses", "curve", "logistic", "network"):
         return "fit"
-    return (
-        "loss"
-        if scene == "rates" or not story.has_one_loss or story.run.trace.degree > 1
-        else {1: "parabola", 2: "path"}.get(story.run.coordinates.dimensions, "loss")
-    )
+    if scene == "rates" or not story.has_one_loss or story.run.trace.degree > 1:
+        return "loss"
+    return _BY_DIMENSIONS.get(story.run.coordinates.dimensions, "loss")
 
 
 def loss_by_step(sheet: Sheet) -> None:
@@ -100,7 +99,7 @@ def _paths(sheet: Sheet, columns: slice) -> None:
         sheet.mark(np.array(escapes), "escaped", "^", clip_on=False)
 
 
-def _needs(story: Story, count: int, kind: str) -> None:
+def _check_dimensions(story: Story, count: int, kind: str) -> None:
     if (
         not story.has_one_loss
         or story.run.trace.degree > 1
@@ -108,7 +107,7 @@ def _needs(story: Story, count: int, kind: str) -> None:
     ):
         raise GdvizError(f"the {kind} figure cannot draw the loss of these models. Use --figure loss or fit.")
     if (has := story.run.coordinates.dimensions) != count:
-        other = {1: "parabola", 2: "path"}.get(has, "loss")
+        other = _BY_DIMENSIONS.get(has, "loss")
         needed = "one parameter" if count == 1 else "two parameters"
         raise GdvizError(
             f"the {kind} figure draws {needed}, and this run descends {has}. Use --figure {other}."
@@ -116,7 +115,7 @@ def _needs(story: Story, count: int, kind: str) -> None:
 
 
 def parabola(sheet: Sheet) -> None:
-    _needs(sheet.story, 1, "parabola")
+    _check_dimensions(sheet.story, 1, "parabola")
     bounds = sheet.bounds
     curve = profile(sheet.story.run.objective, bounds)
     sheet.axes.plot(*curve.T, color=sheet.theme["loss"], linewidth=2.5)
@@ -129,7 +128,7 @@ def parabola(sheet: Sheet) -> None:
 
 
 def path(sheet: Sheet) -> None:
-    _needs(sheet.story, 2, "path")
+    _check_dimensions(sheet.story, 2, "path")
     run, bounds, theme, axes = sheet.story.run, sheet.bounds, sheet.theme, sheet.axes
     shades = LinearSegmentedColormap.from_list("", [theme["valley"], theme["rim"]])(
         np.linspace(0, 0.6, _LEVELS)

@@ -23,7 +23,7 @@ def predicted(story: Story, x: Array) -> Array:
 
 
 def _rows(sheet: Sheet, rows: Rows, points: Array) -> None:
-    """By class, and hollow or green if they are held out."""
+    """Scatter the rows. Classes get their own markers, and held-out rows are hollow or diamonds."""
     notation, sheet.draws_rows = sheet.notation, True
     size, held = float(np.clip(400 / len(rows.y) ** 0.6, 14, 60)), as_text(notation.word("label.held-out"))
     groups = [

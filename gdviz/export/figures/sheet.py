@@ -34,7 +34,7 @@ _LETTERS_AN_INCH = 10
 
 
 def own_style() -> AbstractContextManager[None]:
-    """None of the caller's style, and no markup: every text here may hold the user's words."""
+    """gdviz's style in place of the caller's. Markup is off, because any text may hold the user's words."""
     own = {"text.parse_math": False, "font.size": 11.5, "svg.hashsalt": "gdviz", "pdf.fonttype": 42}
     own |= {"figure.constrained_layout.w_pad": 0.12, "figure.constrained_layout.h_pad": 0.08}
     return style.context(["default", own])
@@ -62,6 +62,8 @@ class _Numbers(Formatter):
 
 
 class Sheet:
+    """The matplotlib figure that a kind of figure draws on. `finish` adds its titles and legend."""
+
     def __init__(self, story: Story, settings: Settings) -> None:
         self.story = story
         self.notation = story.notation
@@ -112,8 +114,10 @@ class Sheet:
     def name_of(self, story: Story) -> str:
         run, notation = story.run, story.notation
         if story.compares:
-            return as_text(notation.label)[2:]
-        traits = ["optimizer"] if run.is_recorded else ["eta"] if run.is_plain else ["optimizer", "eta"]
+            return as_text(notation.label)[2:]  # The legend draws the marker that the label begins with.
+        if run.is_recorded:
+            return as_text(notation.trait("optimizer"))
+        traits = ["eta"] if run.is_plain else ["optimizer", "eta"]
         return " · ".join(as_text(notation.trait(name)) for name in traits)
 
     def mark(self, points: Array, word: str, marker: str, size: float = 9, **style: Any) -> None:
@@ -159,9 +163,8 @@ class Sheet:
         preferred = font_of(self.theme)
         for text in self.figure.findobj(Text):
             needed = (font_with(letter, preferred) for letter in text.get_text() if letter.isprintable())
-            if (files := dict.fromkeys(filter(None, [preferred, USUAL_FONT, *needed]))).keys() != {
-                USUAL_FONT
-            }:
+            files = dict.fromkeys(filter(None, [preferred, USUAL_FONT, *needed]))
+            if files.keys() != {USUAL_FONT}:
                 text.set_fontfamily(list(map(_family, files)))
 
     def _add_logo(self, logo: Image.Image) -> None:

@@ -28,6 +28,7 @@ _BORROWED = (
     *("note.centred", "note.orthogonal", "note.standardized", "note.two-scales"),
     *("player.pause", "player.play", "setting.degree", "setting.eta", "setting.optimizer", "setting.start"),
 )
+"""The keys of the clips' own words that the page uses too."""
 
 
 def contents(story: Story) -> dict[str, Any]:
@@ -116,14 +117,14 @@ def _program(formula: Formula) -> dict[str, Any]:
     places = {
         node: place for place, node in enumerate(dict.fromkeys([*in_order(roots[:1]), *in_order(roots)]))
     }
-    operations = [
-        [node.kind, *(places[part] for part in node.parts)]
-        if node.parts
-        else ["variable", formula.variables.index(node.value)]
-        if node.kind == "variable"
-        else ["number", CONSTANTS.get(node.value, node.value)]
-        for node in places
-    ]
+    operations: list[list[Any]] = []
+    for node in places:
+        if node.parts:
+            operations.append([node.kind, *(places[part] for part in node.parts)])
+        elif node.kind == "variable":
+            operations.append(["variable", formula.variables.index(node.value)])
+        else:
+            operations.append(["number", CONSTANTS.get(node.value, node.value)])
     return {"operations": operations, "results": [places[root] for root in roots]}
 
 

@@ -10,11 +10,11 @@ from gdviz.optim.model import LinearModel
 MOST_ROWS, MOST_TERMS, MOST_STEPS = 1000, 27, 10_000
 """The terms are those of degree 6 in two features."""
 MOST_WORK = 20_000_000
-"""Of rows × parameters × steps, which a browser redoes at every move of a finger."""
+"""The limit on rows × parameters × steps, which a browser recomputes whenever the reader drags."""
 
 
 def check_settings(settings: FigureSettings) -> None:
-    """Before any data is read."""
+    """The checks that can be made before any data is read."""
     if settings.model == "network":
         raise GdvizError("the playground has no networks. Use a linear or logistic model, or a function.")
     if settings.batch_size != ("full",):
@@ -34,7 +34,7 @@ def check_settings(settings: FigureSettings) -> None:
 
 
 def check_problem(problem: Problem) -> None:
-    """Before any run is recorded."""
+    """The checks that can be made before any run is recorded."""
     if problem.data is None:
         return
     if (rows := row_count(problem)) > MOST_ROWS:
@@ -71,10 +71,6 @@ def scale_of(problem: Problem) -> str:
     """The --scale that names the coordinates which are descended."""
     model = problem.model
     assert isinstance(model, LinearModel)
-    return (
-        "orthogonal"
-        if isinstance(model.basis, OrthogonalBasis)
-        else "standard"
-        if model.standardized
-        else "none"
-    )
+    if isinstance(model.basis, OrthogonalBasis):
+        return "orthogonal"
+    return "standard" if model.standardized else "none"

@@ -13,7 +13,7 @@ from gdviz.rendering.workers import Workers
 
 
 def write_slides(deck: Deck, path: Path, workers: Workers, advance: Advance) -> tuple[Path, list[str]]:
-    """It gives the folder, and notes."""
+    """Write the page and its folder. Return the folder, and any notes for the user."""
     folder, owner = path.with_name(f"{path.stem}-files"), "slides"
     outputs = [Outputs(folder, slide.id, owner) for slide in deck.slides]
     clips, stills = ([each.place_for(suffix) for each in outputs] for suffix in ("mp4", "png"))
