@@ -21,6 +21,7 @@ from gdviz.kit import (
     three_batch_sizes,
 )
 
+INSTANT = 0.01
 MAP = {"loss-axes", "contours", "minimum"}
 
 
@@ -65,9 +66,9 @@ class Batches(DescentScene):
                 page=None if kind.index else "race",
                 say=kind.batch_kind,
                 run=kind.index,
-                seconds=0.01,
+                seconds=INSTANT,
             )
-            yield Beat(reveal=set() if kind.index else MAP | {"history", "model"}, seconds=0.01)
+            yield Beat(reveal=set() if kind.index else MAP | {"history", "model"}, seconds=INSTANT)
             yield Beat(run=kind.index, reveal={"rows", "ball", "loss"}, seconds=1.4, rest=0.5)
         epoch = min(story.steps, story.study.lead.batching.steps_an_epoch)
         yield Beat(say="same-pace" if story.study.by_rows else "comparing", to_step=epoch, seconds=7)

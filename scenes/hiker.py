@@ -27,11 +27,11 @@ class Hiker(DescentScene):
         return three_strides(story)
 
     def layout(self, story: Story) -> Layout:
-        ground = landscape_of(story)
+        landscape = landscape_of(story)
         shots: Shots = {
-            "land": ground,
-            "walk": row(ground, Altimeter, widths=(4, 1)),
-            "all": row(ground, LossByStep, widths=(2, 1)),
+            "land": landscape,
+            "walk": row(landscape, Altimeter, widths=(4, 1)),
+            "all": row(landscape, LossByStep, widths=(2, 1)),
         }
         return Layout(shots, below=[cards.metrics])
 

@@ -16,6 +16,8 @@ from gdviz.kit import (
     row,
 )
 
+INSTANT = 0.01
+
 
 class Losses(DescentScene):
     """Data, model, loss and optimizer; residuals, and why they are made absolute or squared."""
@@ -64,7 +66,7 @@ class Losses(DescentScene):
             yield Beat(page="parts" if part == "data" else None, say=f"part-{part}", reveal={part}, rest=0.4)
 
         yield Beat(
-            page="table", say=f"rivals-{story.shape}", quote=quote, reveal={"chosen", "wide"}, seconds=0.01
+            page="table", say=f"rivals-{story.shape}", quote=quote, reveal={"chosen", "wide"}, seconds=INSTANT
         )
         yield Beat(reveal={"data"})
         yield Beat(reveal={"candidates"}, seconds=1.8, rest=0.7)
@@ -82,7 +84,7 @@ class Losses(DescentScene):
             say="sweep" if alone else "sweep-one",
             quote=quote,
             reveal={"first", "wide", "data", "model", "residuals", "loss-axes"},
-            seconds=0.01,
+            seconds=INSTANT,
         )
         yield Beat(seconds=1.3)
         yield Beat(reveal={"traced"}, seconds=5)

@@ -14,6 +14,7 @@ from gdviz.kit import (
     straight_boundary,
 )
 
+INSTANT = 0.01
 DATA = {"data", "held-out"}
 SCORES = {"score", "held-out-score", "accuracy"}
 
@@ -50,7 +51,7 @@ class Network(DescentScene):
             yield Beat(reveal={"model", "field", *SCORES})
             yield Beat(to_step=line.steps, seconds=3)
             yield Beat(say="no-line", rest=0.6)
-        yield Beat(page="network", say="hidden-units", reveal=DATA, seconds=0.01 if has_lines else 1.2)
+        yield Beat(page="network", say="hidden-units", reveal=DATA, seconds=INSTANT if has_lines else 1.2)
         yield Beat(seconds=1.1)
         yield Beat(reveal={"units"}, seconds=1.4)
         yield Beat(say="unit", reveal={"links"}, seconds=1.8)

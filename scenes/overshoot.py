@@ -16,6 +16,8 @@ from gdviz.kit import (
     with_a_zigzag,
 )
 
+INSTANT = 0.01
+
 
 class Overshoot(DescentScene):
     """What happens when the learning rate is too large, and where its limit lies."""
@@ -29,17 +31,17 @@ class Overshoot(DescentScene):
         return {"": story, "zigzag": None if self.settings.slider else with_a_zigzag(story)}
 
     def layout(self, story: Story) -> dict[str, Layout]:
-        ground = landscape_of(story)
+        landscape = landscape_of(story)
         beside = LossByStep if story.limit in (None, "no-limit") else EtaLimit
         shots: Shots = {
-            "alone": ground,
-            "rule": row(ground, Working, widths=(3, 2)),
-            "limit": row(ground, beside),
+            "alone": landscape,
+            "rule": row(landscape, Working, widths=(3, 2)),
+            "limit": row(landscape, beside),
         }
         return {page: Layout(shots, below=[cards.legend]) for page in ("", "zigzag")}
 
     def script(self, story: Story) -> Iterator[Beat]:
-        ground = {"loss-axes", "landscape", "contours", "minimum"}
+        landscape = {"loss-axes", "landscape", "contours", "minimum"}
         yield Beat(
             say="question-etas" if story.compares else "question-eta",
             reveal={"loss-axes", "landscape"},
@@ -60,9 +62,9 @@ class Overshoot(DescentScene):
         yield Beat(to_step=story.steps, hide={"downhill"}, seconds=3)
         if "zigzag" in self.layouts:
             first, second = self.story_of("zigzag").each
-            yield Beat(page="zigzag", say="smaller-eta", run=1, seconds=0.01, numbered=False)
-            yield Beat(reveal=ground | {"history", "model"}, seconds=0.01)
-            yield Beat(run=0, reveal={"ball", "loss", "past"}, to_step=story.steps, seconds=0.01)
+            yield Beat(page="zigzag", say="smaller-eta", run=1, seconds=INSTANT, numbered=False)
+            yield Beat(reveal=landscape | {"history", "model"}, seconds=INSTANT)
+            yield Beat(run=0, reveal={"ball", "loss", "past"}, to_step=story.steps, seconds=INSTANT)
             yield Beat(seconds=1)
             yield Beat(run=1, reveal={"ball", "loss"})
             for step in second.first_steps(3):

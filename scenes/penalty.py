@@ -13,6 +13,7 @@ from gdviz.kit import (
     two_weights,
 )
 
+INSTANT = 0.01
 FIT = {"data", "held-out", "model"}
 MAP = {"loss-axes", "contours", "minimum"}
 
@@ -84,7 +85,7 @@ class Penalty(DescentScene):
 
     def diamond(self, story: Story) -> Iterator[Beat]:
         if "circle" in self.layouts:
-            yield Beat(page="diamond", say="diamond", reveal=MAP, seconds=0.01)
+            yield Beat(page="diamond", say="diamond", reveal=MAP, seconds=INSTANT)
             yield Beat(seconds=1.1)
         else:
             yield Beat(page="diamond", say="two-weights", reveal=MAP, seconds=1.3)
@@ -97,7 +98,7 @@ class Penalty(DescentScene):
             yield Beat(say="raise-lambda")
             yield from self.sweep(story, 1.2)
         last = story.each[-1]
-        yield Beat(say="corner-zero", run=last.index, seconds=0.01)
+        yield Beat(say="corner-zero", run=last.index, seconds=INSTANT)
         yield Beat(reveal={"closer"} if last.holds("corner-zero") else set(), seconds=1.8, rest=0.8)
 
     def descent(self, story: Story) -> Iterator[Beat]:
@@ -107,8 +108,8 @@ class Penalty(DescentScene):
 
     def zeros(self, story: Story) -> Iterator[Beat]:
         shown = FIT | {"weights", "penalty", "end-score"}
-        yield Beat(page="l1", say="all-weights", reveal=shown, seconds=0.01)
-        yield Beat(to_step=story.steps, seconds=0.01)
+        yield Beat(page="l1", say="all-weights", reveal=shown, seconds=INSTANT)
+        yield Beat(to_step=story.steps, seconds=INSTANT)
         yield Beat(reveal={"zeros"}, seconds=1.4)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count

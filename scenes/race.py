@@ -18,7 +18,7 @@ from gdviz.kit import (
     row,
 )
 
-GROUND = {"loss-axes", "landscape", "contours", "minimum"}
+LANDSCAPE = {"loss-axes", "landscape", "contours", "minimum"}
 
 
 class Race(DescentScene):
@@ -41,14 +41,17 @@ class Race(DescentScene):
                 for run in story.each
             }
             return {"by-loss": Layout({"losses": LossByStep, **rules}, below=[cards.legend])}
-        ground = landscape_of(story)
-        above = StepMap if story.landscape == "bowl" else ground
+        landscape = landscape_of(story)
+        above = StepMap if story.landscape == "bowl" else landscape
         rules = {
             f"rule-{run.index}": row(above, Slot(Working, run.index), widths=(2, 1)) for run in story.each
         }
-        course = ContourMap if story.landscape == "bowl" else ground
+        course = ContourMap if story.landscape == "bowl" else landscape
         together: Shots = {"ground": course, "losses": row(course, LossByStep)}
-        return {"alone": Layout({"ground": ground, **rules}), "race": Layout(together, below=[cards.legend])}
+        return {
+            "alone": Layout({"ground": landscape, **rules}),
+            "race": Layout(together, below=[cards.legend]),
+        }
 
     def script(self, story: Story) -> Iterator[Beat]:
         yield from self.on_the_surface(story) if story.has_a_landscape else self.by_loss(story)
@@ -64,7 +67,7 @@ class Race(DescentScene):
         yield from story.ranking() if story.compares else story.conclusion()
 
     def on_the_surface(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="alone", say=story.start, reveal=GROUND, seconds=1.6)
+        yield Beat(page="alone", say=story.start, reveal=LANDSCAPE, seconds=1.6)
         yield Beat(run=0, reveal={"ball"}, seconds=0.5)
         yield Beat(camera=CameraMove(turn=12), seconds=2.6)
         for racer in story.each:
@@ -83,7 +86,7 @@ class Race(DescentScene):
             yield Beat(say=racer.in_brief, run=run, seconds=3.6)
             yield Beat(run=run, reveal={"past"}, hide={"rule"}, seconds=0.4)
 
-        yield Beat(page="race", say=story.habit, reveal=GROUND | {"ball", "model", "loss", "history"})
+        yield Beat(page="race", say=story.habit, reveal=LANDSCAPE | {"ball", "model", "loss", "history"})
         yield Beat(to_step=story.steps, seconds=7)
         yield Beat(shot="losses")
         for beat in story.ranking() if story.compares else story.conclusion():

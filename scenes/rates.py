@@ -20,7 +20,7 @@ from gdviz.kit import (
     stopping_rules,
 )
 
-GROUND = {"loss-axes", "landscape", "contours", "minimum", "history", "ball", "model", "loss"}
+LANDSCAPE = {"loss-axes", "landscape", "contours", "minimum", "history", "ball", "model", "loss"}
 
 
 class Rates(DescentScene):
@@ -42,12 +42,12 @@ class Rates(DescentScene):
         if not story.has_a_landscape:
             etas, schedules = {"all": row(LossByStep)}, row(EtaByStep, LossByStep)
         else:
-            ground = ContourMap if story.landscape == "bowl" else LossParabola
-            etas = {"all": grid([Slot(ground, curve.run) for curve in curves])}
+            landscape = ContourMap if story.landscape == "bowl" else LossParabola
+            etas = {"all": grid([Slot(landscape, curve.run) for curve in curves])}
             etas |= {
-                f"run-{curve.run}": row(Slot(ground, curve.run), curve, widths=(3, 2)) for curve in curves
+                f"run-{curve.run}": row(Slot(landscape, curve.run), curve, widths=(3, 2)) for curve in curves
             }
-            schedules = row(ground, column(EtaByStep, LossByStep), widths=(3, 2))
+            schedules = row(landscape, column(EtaByStep, LossByStep), widths=(3, 2))
         return {
             "grid": Layout(etas, below=legend if len(etas) == 1 else []),
             "schedule": Layout(schedules, below=legend),
@@ -55,7 +55,7 @@ class Rates(DescentScene):
         }
 
     def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="grid", say="comparing", reveal=GROUND, seconds=1.3)
+        yield Beat(page="grid", say="comparing", reveal=LANDSCAPE, seconds=1.3)
         for step in story.first_steps(2):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=story.steps)
@@ -66,7 +66,7 @@ class Rates(DescentScene):
             yield Beat(seconds=1.4)
 
         scheduled = self.story_of("schedule")
-        yield Beat(page="schedule", say="schedule", reveal=GROUND, seconds=1.3)
+        yield Beat(page="schedule", say="schedule", reveal=LANDSCAPE, seconds=1.3)
         yield Beat(say="schedule-shrinks", to_step=scheduled.steps, seconds=6)
         yield from scheduled.ranking()
 
