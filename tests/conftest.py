@@ -22,6 +22,16 @@ TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    """An exhaustive test runs its first case among the quick tests, and the others among the slow."""
+    seen = set()
+    for item in items:
+        if item.get_closest_marker("exhaustive") and item.function in seen:
+            item.add_marker("slow")
+        seen.add(item.function)
+
+
 def study_of(given):
     return run_experiment(read_request(None, given, Settings))[1]
 

@@ -20,6 +20,7 @@ COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new|slides|play) (?!\[
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda p: p.name
 )
@@ -29,6 +30,7 @@ def test_the_python_examples_run_and_render(page, tmp_path):
     assert [path for path in tmp_path.rglob("*") if path.suffix in (".mp4", ".png")]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if COMMAND.search(page.read_text())], ids=lambda p: p.name
 )

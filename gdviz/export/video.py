@@ -39,7 +39,8 @@ def _codec(kind: str, quality: Quality, rate: Fraction, turns: bool) -> tuple[st
         return "prores_aw", {"profile": "4"}
     if kind == "mp4" and quality.is_compact:
         # Stitchable keeps the header the same for every stretch, whatever it shows.
-        parameters = f"stitchable=1:scenecut=0:keyint={round(10 * rate)}:rc-lookahead=30"
+        # Without cpu-independent, the look-ahead on AVX-512 processors gives other bytes on each run.
+        parameters = f"stitchable=1:cpu-independent=1:scenecut=0:keyint={round(10 * rate)}:rc-lookahead=30"
         crf = str(25 + 5 * compression)
         return "libx264", {"preset": "medium", "tune": "animation", "crf": crf, "x264-params": parameters}
     if kind == "mp4":

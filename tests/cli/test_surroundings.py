@@ -20,6 +20,7 @@ def python(*arguments, **environment):
     )
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("first", ["", "import manim; "], ids=["alone", "after Manim"])
 def test_a_matplotlibrc_and_a_manim_cfg_change_no_frame(first, tmp_path):
     gdviz.render("gradient", size="640x360", sheet=True, output="plain.png")

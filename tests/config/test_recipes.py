@@ -22,6 +22,7 @@ from gdviz.config.settings import Settings
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_recipe_makes_the_same_file_and_the_same_recipe(name):
     first = gdviz.render(name, **TINY, **{"data": "plane"} if name == "batches" else {})
@@ -37,6 +38,7 @@ def test_a_video_carries_its_recipe(kind, houses):
     assert gdviz.render(first.path, output=f"b.{kind}").path.read_bytes() == first.path.read_bytes()
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("change", "name"),
     [
@@ -218,6 +220,7 @@ VALUES = st.recursive(
 ENTRIES = st.dictionaries(st.sampled_from(sorted(Settings.__dataclass_fields__)), VALUES, max_size=3)
 
 
+@pytest.mark.slow
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)
 @given(
     st.dictionaries(

@@ -225,6 +225,7 @@ def test_bad_arrays_are_refused(data):
         gdviz.descend(data=data)
 
 
+@pytest.mark.slow
 def test_a_million_rows_are_read_whole_and_too_many_are_refused(table):
     rows = "".join(f"{k % 977},5;{3 * (k % 977) + k % 2}\n" for k in range(1_000_000))
     trace = gdviz.descend(data=table("a;b\n" + rows))

@@ -37,6 +37,7 @@ def test_all_formats_come_from_one_drawing(monkeypatch, thumbnail):
         assert (codec.name, codec.colorspace, container.duration) == ("vp9", 1, 8e6)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(("theme", "fps"), [("dark", None), ("light", 30), ("dark", 60)])
 def test_a_gif_lasts_as_long_as_asked_and_keeps_the_themes_colours(theme, fps):
     frames = gif_frames(gdviz.render("parabola", output="a.gif", duration=10, theme=theme, fps=fps).path)
@@ -53,6 +54,7 @@ def test_a_gif_beside_a_video_is_blog_sized():
     assert (frames[0][0].shape, sum(delay for _, delay in frames)) == ((450, 800, 3), 1000)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("kind", ["gif", "mp4", "webm"])
 def test_a_limit_of_size_is_met_and_the_cost_is_told(kind):
     look = {"size": "400x200", "fps": 25, "duration": 1.2, "format": kind}
@@ -110,6 +112,7 @@ def test_a_compact_video_is_smaller_and_as_good_with_its_frames_in_order():
             assert container.duration == 9_000_000
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(("name", "theme"), [("bowl", "dark"), ("logistic", "light")])
 def test_a_mov_is_transparent_and_over_the_themes_background_is_the_usual_picture(name, theme, thumbnail):
     look = {"size": "320x180", "fps": 5, "duration": 8, "theme": theme}

@@ -23,6 +23,7 @@ def frames_that_differ(video, drawn):
     return int((errors.reshape(len(errors), 45, 4, 80, 4).mean(axis=(2, 4)).max(axis=(1, 2)) > 16).sum())
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_the_video_holds_the_frames_that_were_drawn_each_at_its_time(name, thumbnail):
     look = {"size": "320x180", "fps": 3, "duration": 8}
@@ -150,6 +151,7 @@ def test_two_renders_at_once_in_one_folder_each_equal_a_clean_one():
         assert all(Path("both", path).read_bytes() == path.read_bytes() for path in clean.paths)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("kind", ["mp4", "webm", "gif", "png"])
 def test_a_full_disk_leaves_the_earlier_file(kind, tmp_path):
     Path(f"clip.{kind}").write_text("earlier")
@@ -177,6 +179,7 @@ def test_a_full_disk_leaves_the_earlier_file(kind, tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(f"clip.{kind}", "earlier")]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_plain_manim_renders_the_same_clip(name, thumbnail):
     source = SCENES / f"{name.replace('-', '_')}.py"

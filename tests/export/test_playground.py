@@ -179,6 +179,7 @@ def test_pasted_columns_are_read_as_people_save_them(browser):
         assert words in page.ask(read, text)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("target", "text", "rows"),
     [

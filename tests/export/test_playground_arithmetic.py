@@ -15,6 +15,7 @@ from gdviz.narration.numbers import brief
 RATES = dict(zip(RULE_NAMES, [0.04, 0.02, 0.02, 3, 0.5, 2, 2], strict=True))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("loss", LOSS_NAMES)
 def test_every_rule_on_every_loss(loss, browser):
     given = (
@@ -30,6 +31,7 @@ def test_every_rule_on_every_loss(loss, browser):
         assert (run.trace.optimizer, run.trace.loss_name, run.eta) == (rule, loss, eta)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("target", "given"),
     [
@@ -93,6 +95,7 @@ def test_numbers_are_written_as_in_the_clip(browser):
     ]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "function", ["ravine", "hills", "himmelblau", "saddle", "abs(x) + abs(y)", "x^2 - ln(x) + y^2"]
 )

@@ -123,6 +123,7 @@ def test_a_sealed_file_decodes_and_any_change_breaks_its_seal(kind):
     assert read_seal(path) is None
 
 
+@pytest.mark.slow
 def test_a_slider_with_fewer_values_removes_only_its_own_files():
     gdviz.render("bowl", output="s-2.mp4", **TINY)
     other = Path("s-2.mp4").read_bytes()

@@ -99,7 +99,7 @@ class Files(SimpleHTTPRequestHandler):
     def do_GET(self):
         if "-3." in self.path and self.path.startswith("/missing/"):
             return self.send_error(404)
-        if "-3." in self.path and self.path.startswith("/slow/"):
+        if re.fullmatch(r"/slow/.*-3\..*(mp4|webm)", self.path):
             RELEASED.wait(60)
         self.path = re.sub("^/(missing|slow)", "", self.path)
         if self.path.startswith("/plain/") or "Range" not in self.headers:

@@ -117,6 +117,7 @@ def test_a_mistake_in_a_card_is_reported_before_anything_renders(entry, message,
     assert (status, message in errors, Path("renders").exists()) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_a_build_writes_the_other_formats_a_bundle_and_a_package_for_youtube(table, gdviz_command):
     table("version = 1\n" + '[[scenes]]\nscene = "slope"\n' * 3, name="l.toml")
     flags = ["--size", "160x90", "--fps", "2", "--duration", "10", "--title", AWKWARD_TITLE]

@@ -68,6 +68,7 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
     assert times[-1] == pytest.approx(len(whole) / 5, abs=0.001)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("lang", language_codes())
 @pytest.mark.parametrize("name", LESSON_NAMES)
 def test_a_built_in_lesson_lasts_two_to_six_minutes_and_its_track_is_plain_text(name, lang):
@@ -83,6 +84,7 @@ def test_a_built_in_lesson_lasts_two_to_six_minutes_and_its_track_is_plain_text(
     assert not re.search(r"[\\{}_^]", said)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", LESSON_NAMES)
 def test_a_new_lesson_is_the_built_in_one_and_builds_on_the_users_data(name, gdviz_command, houses, table):
     houses = table("area,sold\n10,0\n15,1\n20,0\n25,1\n") if name == "classification" else houses
@@ -215,6 +217,7 @@ def test_a_build_renders_only_the_clips_that_changed(gdviz_command, table, house
     assert build(bowl + "\neta = 0.3", own) == (["01-bowl.mp4", "02-parabola.mp4"], "")
 
 
+@pytest.mark.slow
 def test_watching_builds_after_each_save_and_outlives_a_mistake(table, houses):
     text = 'version = 1\n[[scenes]]\nscene = "parabola"\ndata = "houses.csv"\n'
     command = [sys.executable, "-m", "gdviz", "build", table(text, name="mine.toml"), *TINY, "--watch"]

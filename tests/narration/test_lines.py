@@ -136,6 +136,7 @@ def test_every_language_says_the_same_things_on_the_same_cues(code):
     ] == [True] * 2
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("code", language_codes())
 def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(code):
     story = clips_of("bowl", size="160x90", lang=code, eta=(0.1, 0.3), loss_name="custo")[0].scene.story

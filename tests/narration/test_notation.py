@@ -32,6 +32,7 @@ def everything_written(frames):
     return " | ".join([*shown, *(as_text(words) for *_, words in frames.captions)])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_no_scene_keeps_the_usual_symbols_or_name(name, thumbnail):
     written = everything_written(thumbnail(name, **OWN, **({"data": "plane"} if name == "batches" else {})))

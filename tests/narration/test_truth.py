@@ -465,6 +465,7 @@ def numbers_in(text):
     return list(map(float, re.findall(r"-?[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?", text)))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("group", range(GROUPS))
 def test_random_clips_say_nothing_false(group):
     faults, made = [], 0

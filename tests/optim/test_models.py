@@ -41,6 +41,7 @@ def test_adamw_and_warm_up_are_pytorchs(case):
     assert_allclose(trace.theta, case["theta"], atol=1e-9)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("penalty", [{}, {"l2": 0.3}, {"l1": 0.2, "l2": 0.1}], ids=str)
 @pytest.mark.parametrize(
     "given",

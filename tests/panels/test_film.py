@@ -36,6 +36,7 @@ def said(frames):
     return [as_text(passage.phrase) for passage in frames.scene.storyboard.script.passages]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_nothing_jumps_and_no_text_collides_through_a_move(name, thumbnail):
     """A jump would come where a beat begins or ends, or where one way of drawing hands over to another."""
@@ -53,6 +54,7 @@ def test_nothing_jumps_and_no_text_collides_through_a_move(name, thumbnail):
         assert (frame, list(untidiness(frames, frame))) == (frame, [])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_scene_is_short_and_never_fades_to_an_empty_frame(name, thumbnail):
     frames = small(thumbnail, name, size="192x108")
@@ -166,6 +168,7 @@ def test_what_cannot_be_filmed_is_refused(name, given, message, thumbnail):
         thumbnail(name, **given)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_short_is_under_a_minute_and_opens_on_the_action(name, thumbnail):
     frames = small(thumbnail, name, short=True, size="108x192")

@@ -57,6 +57,7 @@ CASES = [
 ]
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("index", range(len(CASES)), ids=lambda index: f"{CASES[index][0]}-{index}")
 def test_other_models_are_tidy_in_any_shape_and_on_a_teachers_table(index, thumbnail):
     name, given = CASES[index]

@@ -26,6 +26,7 @@ def panel_of(scene, kind):
     return next(panel for panel in panels_at(scene, -1) if isinstance(panel, kind))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_frame_does_not_depend_on_the_frames_before_it(name, thumbnail):
     played, shuffled, fresh = (thumbnail(name, fps=2, **SMALL_DATA.get(name, {})) for _ in range(3))
@@ -55,6 +56,7 @@ def test_no_text_overlaps_or_leaves_the_frame(name, given, thumbnail):
     assert_tidy(thumbnail(name, **given))
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "given",
     [
@@ -90,6 +92,7 @@ def test_compared_runs_have_a_legend_and_differ_by_more_than_hue(name, given, th
     assert all(marker in seen for marker in "●■◆▲"[:runs])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_keeping_what_did_not_change_gives_the_frames_of_a_full_repaint(name, thumbnail):
     quick, whole = (thumbnail(name, fps=1, **SMALL_DATA.get(name, {})) for _ in range(2))
@@ -100,6 +103,7 @@ def test_keeping_what_did_not_change_gives_the_frames_of_a_full_repaint(name, th
         assert_allclose(quick.draw(frame)[0], whole.camera.pixel_array, atol=6, err_msg=f"frame {frame}")
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_the_symbol_changes_everywhere(name, thumbnail):
     scene = thumbnail(name, symbol="beta", fps=1, **SMALL_DATA.get(name, {}))
@@ -109,6 +113,7 @@ def test_the_symbol_changes_everywhere(name, thumbnail):
     assert "θ" not in seen
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("name", "given"),
     [

@@ -50,6 +50,7 @@ def test_a_file_without_a_valid_scene_is_refused(text, message, table):
         gdviz.render(table(text, name="mine.py"))
 
 
+@pytest.mark.slow
 def test_a_panel_fades_moves_and_descends_in_plain_manim_and_is_never_stale():
     source = example("with_manim.py")
     first = under_plain_manim(source, 3)
@@ -63,6 +64,7 @@ def test_a_panel_fades_moves_and_descends_in_plain_manim_and_is_never_stale():
     assert np.abs(under_plain_manim(source, 3)[-1] - first[-1]).max() > 100
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", ["residual.py", "strides.py"])
 def test_the_manuals_scenes_look_the_same_under_gdviz_and_under_manim(name, gdviz_command):
     source = example(name)
@@ -99,6 +101,7 @@ def test_the_manuals_panel_draws_each_steps_length(thumbnail):
     assert heights[1:] / heights[:-1] == pytest.approx([1 - 0.03 * 28 / 3] * 9)
 
 
+@pytest.mark.slow
 def test_a_users_scene_meets_the_real_libraries_of_manim_in_every_process(table):
     scene = (
         (ROOT / "scenes/bowl.py").read_text()

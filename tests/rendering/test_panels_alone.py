@@ -22,6 +22,7 @@ def painted(mobject):
     return camera.pixel_array[..., :3]
 
 
+@pytest.mark.exhaustive
 @each_panel
 def test_a_panel_draws_within_the_frame_and_reads_only_the_parts_that_it_declares(kind, monkeypatch):
     asked, shown = set(), TrackedState.shown
@@ -63,6 +64,7 @@ def test_the_manual_lists_a_panels_parts(kind):
     assert listed == [kind.parts, kind.optional_parts]
 
 
+@pytest.mark.exhaustive
 @each_panel
 def test_each_of_a_panels_main_parts_can_be_pointed_at(kind):
     mobject = kit.panel(kind).go_to(1)

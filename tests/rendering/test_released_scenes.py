@@ -28,6 +28,7 @@ def test_a_released_scene_renders_the_runs_that_it_did(name):
     assert np.abs(pictures[-1] - pictures[3]).max() > 100
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("given", [{}, {"steps": 1}], ids=str)
 @pytest.mark.parametrize("name", RUNS)
 def test_a_list_of_captions_meets_the_shots_that_it_was_written_for(name, given):

@@ -47,6 +47,7 @@ def answers(monkeypatch):
     return heard
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("target", "given"),
     [
@@ -95,6 +96,7 @@ def test_an_object_that_cannot_be_sent_is_drawn_in_one_process_with_a_note():
     assert len(decoded(clip.path)) == 30
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_its_folder_cannot_shadow_a_workers_modules(tmp_path):
     Path("pickle.py").write_text("open('ran', 'w')")
     Path("own").mkdir()
@@ -108,6 +110,7 @@ def test_a_script_needs_no_main_guard_and_its_folder_cannot_shadow_a_workers_mod
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 def test_the_commands_forked_workers_write_what_one_process_does():
     for count in "13":
         flags = f"--size 640x360 --fps 15 --format mp4 --format gif --workers {count} -o {count}/"
@@ -115,6 +118,7 @@ def test_the_commands_forked_workers_write_what_one_process_does():
     assert all(path.read_bytes() == Path("3", path.name).read_bytes() for path in Path("1").iterdir())
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "how", ["ctrl-c", "terminate", "terminal closes", "worker dies", "main process dies"]
 )

@@ -61,6 +61,7 @@ def test_the_picture_is_timed_to_recordings_in_any_format(record, gdviz_command)
         assert all(min(abs(start - cue) for cue in starts) < 0.1 for start, _ in spans)
 
 
+@pytest.mark.slow
 def test_a_ten_minute_lesson_ends_in_step(record, gdviz_command, table):
     scenes = '[[scenes]]\nscene = "parabola"\nbeats.rule.longer = 110\n'
     scenes += '[[scenes]]\nquestion = "Why?"\nanswer = "So."\nlonger = 50\n'
@@ -116,6 +117,7 @@ def test_a_script_of_format_version_1_opens():
     assert check_recordings(Path("voz"), {"question": "Other words."}).outdated == ["question"]
 
 
+@pytest.mark.slow
 def test_the_recipe_keeps_the_recordings_and_a_build_notices_a_new_one(record, gdviz_command, table):
     table(
         'version = 1\n[settings]\nrecordings = "voz"\n' + '[[scenes]]\nscene = "slope"\n' * 2, name="two.toml"

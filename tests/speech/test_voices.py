@@ -64,6 +64,7 @@ def test_english_is_spoken_in_time_with_no_further_step_and_then_offline(table, 
     assert len(list(tmp_path.glob("cache/speech/*.wav"))) == 3
 
 
+@pytest.mark.slow
 def test_kokoro_speaks_from_a_voice_file(tmp_path):
     """Any style makes some voice, so this needs none of the makers' own."""
     np.random.default_rng(0).normal(0, 0.05, (510, 1, 256)).astype(np.float32).tofile("mine.bin")

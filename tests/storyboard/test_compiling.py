@@ -42,6 +42,7 @@ def test_beats_get_ids_words_and_times_and_no_animation_is_called_for():
     assert storyboard.beats[2].start == storyboard.timeline.cues[1].start
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_scenes_ids_can_name_files_and_hold_in_any_language_and_duration(name, thumbnail):
     whole, short = (thumbnail(name, **given) for given in ({}, {"lang": "pt", "duration": 5}))

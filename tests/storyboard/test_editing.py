@@ -43,6 +43,7 @@ def test_a_beat_is_reworded_lengthened_and_skipped_and_the_rest_is_as_it_was():
     assert np.array_equal(shorter.draw(shorter.frame_count - 1)[0], usual.draw(usual.frame_count - 1)[0])
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("scene", SCENE_NAMES)
 def test_every_other_beat_of_any_scene_can_be_skipped(scene):
     given = {"data": "plane"} if scene == "batches" else {}

@@ -13,11 +13,13 @@ def test_a_default_clip_lasts_15_to_45_seconds(name, lang, thumbnail):
     assert 15 <= thumbnail(name, lang=lang).timeline.seconds <= 45
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES[5:])
 def test_the_longer_scenes_last_at_most_90_seconds(name, thumbnail):
     assert 25 <= thumbnail(name, lang="es").timeline.seconds <= 90
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("duration", [0.2, 4, 10, 25, 100])
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_any_duration_is_met_with_readable_captions_and_ends_on_the_last_step(name, duration, thumbnail):
