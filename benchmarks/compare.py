@@ -50,7 +50,7 @@ def main(scenes: tuple[str, ...], runs: int, quick: bool) -> None:
         raise click.ClickException("the matplotlib baseline needs ffmpeg on the PATH.")
     heading(
         *("Clip", "Stock Manim", "matplotlib", "gdviz", "Speed-up", "Target", "Start-up", "Floor"),
-        *("Over the floor", "Peak memory", "File", "PSNR (worst frame)"),
+        *("Over the floor", "Peak memory", "File", "PSNR (worst frame)", "Frames that move"),
     )
     for workload in (each for each in WORKLOADS if each.scene in scenes or not scenes):
         peers = [
@@ -77,6 +77,7 @@ def main(scenes: tuple[str, ...], runs: int, quick: bool) -> None:
             f"{max(run.peak_megabytes for run in found['gdviz']):.0f} MB",
             f"{found['gdviz'][0].file_kilobytes:.0f} kB",
             f"{floor['psnr']:.1f} ({floor['worst_psnr']:.1f}) dB",
+            f"{floor['moving']:.0%}",
         )
 
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -40,7 +41,8 @@ def main() -> None:
                 for frame, (drawn, _) in zip(container.decode(video=0), frames, strict=True)
             ]
     mean, worst = (float(10 * np.log10(255**2 / error)) for error in (np.mean(errors), max(errors)))
-    print(json.dumps({"seconds": sorted(times)[1], "psnr": mean, "worst_psnr": worst}))
+    moving = np.mean([not np.array_equal(before, after) for (before, _), (after, _) in pairwise(frames)])
+    print(json.dumps({"seconds": sorted(times)[1], "psnr": mean, "worst_psnr": worst, "moving": moving}))
 
 
 if __name__ == "__main__":

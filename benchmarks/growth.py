@@ -29,6 +29,9 @@ def ratios() -> None:
     importing = measure([sys.executable, "-c", "import manim"]).seconds
     compare("`--help`", "importing Manim", measure([*GDVIZ, "--help"]).seconds, importing, "under 0.33")
     for name in ("parabola", "bowl", "bowl-and-fit"):
+        sheet = measure([*GDVIZ, "render", name, "--sheet"]).seconds
+        compare(f"`{name} --sheet`", "importing Manim", sheet, importing, "under 3")
+    for name in ("parabola", "bowl", "bowl-and-fit"):
         start_up = render(f"{name} --draft --duration 0.1").seconds
         draft, full = (render(f"{name} {flag}").seconds - start_up for flag in ("--draft", ""))
         compare(f"`{name} --draft`", "the full clip, start-up aside", draft, full, "under 0.33")

@@ -1,5 +1,6 @@
 """Timing a whole process."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -13,6 +14,10 @@ import av
 import click
 
 GDVIZ = (sys.executable, "-m", "gdviz")
+
+# pip compiled the peers when it installed them. A checkout may have no bytecode, and may be told to write none.
+for _package in ("gdviz", "scenes"):
+    compileall.compile_dir(Path(__file__).resolve().parents[1] / _package, quiet=1)
 
 
 @dataclass(frozen=True)
