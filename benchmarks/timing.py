@@ -15,7 +15,7 @@ import click
 
 GDVIZ = (sys.executable, "-m", "gdviz")
 
-# pip compiled the peers when it installed them. A checkout may have no bytecode, and may be told to write none.
+# pip compiled the peers to bytecode. A checkout may have none, and Python may be told to write none.
 for _package in ("gdviz", "scenes"):
     compileall.compile_dir(Path(__file__).resolve().parents[1] / _package, quiet=1)
 

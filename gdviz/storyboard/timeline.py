@@ -216,10 +216,13 @@ class Timeline:
         moves = closing.beat.to_step is not None or closing.beat.play or closing.beat.moves_the_view
         still_from = (closing.start + (closing.seconds if moves else 0)) / self._length * last
         marks = np.linspace(0, still_from, count).round().astype(int).tolist()
-        tries = (
-            np.linspace(end, (start + 2 * end) / 3, 8).astype(int).tolist() for start, end in pairwise(marks)
-        )
-        return [*(max(frames, key=calm) for frames in tries), last]
+        rests = [move[-1] for move in reversed(self.moves.values()) if move]
+
+        def calmest(start: int, end: int) -> int:
+            others: list[int] = np.linspace(end, (start + 2 * end) / 3, 8).astype(int).tolist()
+            return max([*(frame for frame in rests if start < frame <= end), *others], key=calm)
+
+        return [*(calmest(start, end) for start, end in pairwise(marks)), last]
 
 
 def _timed(
