@@ -1,6 +1,6 @@
 """From settings to a playground."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,11 @@ from gdviz.narration.story import Story
 
 
 def write_playground(
-    target: Target, given: Mapping[str, Any], output: Output, tell: Callable[[str], None]
+    target: Target,
+    given: Mapping[str, Any],
+    output: Output,
+    tell: Callable[[str], None],
+    tasks: Sequence[str] = (),
 ) -> Path:
     request = read_request(target, given, FigureSettings).without_its_files()
     place, theme = destination(request, output, ("html",)), theme_named(request.settings.theme)
@@ -41,4 +45,4 @@ def write_playground(
     for note in notes:
         tell(note)
     path = place.named or free_page(place.folder, f"{place.stem}-playground")
-    return write_page(path, playground_page(request, Story.of(study, settings), path.stem))
+    return write_page(path, playground_page(request, Story.of(study, settings), path.stem, tasks))

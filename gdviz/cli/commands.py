@@ -238,15 +238,16 @@ def slides(target: str, output: str | None, allow_code: bool, workers: str | Non
 @cli.command()
 @click.argument("target")
 @click.option("-o", "--output", metavar="FILE", help="A .html file. Default: in renders/.")
+@click.option("--task", "tasks", multiple=True, metavar="TEXT", help="A question for readers. It repeats.")
 @_options(FigureSettings, without="size")
-def play(target: str, output: str | None, **options: Any) -> None:
+def play(target: str, output: str | None, tasks: tuple[str, ...], **options: Any) -> None:
     """Write a page on which readers change the run themselves. TARGET is a scene, a recipe or a clip."""
     from gdviz.api.playground import write_playground
     from gdviz.lessons.reading import is_a_lesson
 
     if is_a_lesson(target):
         raise GdvizError(f"a playground has one problem, and {target} is a lesson. Name one of its scenes.")
-    click.echo(write_playground(target, _given(options), output, tell))
+    click.echo(write_playground(target, _given(options), output, tell, tasks))
 
 
 @cli.command()

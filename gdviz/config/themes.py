@@ -1,9 +1,11 @@
 """Themes: colours by meaning, a font and a logo. A theme's file is only ever data."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,9 @@ FORMAT_VERSION = 1
 _KEYS = ("version", "base", "font", "logo", "colors")
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 _NOT_OF_TEXT = ("background", "axis", "grid", "sheet", "valley", "rim", "wall", "mesh", "shade")
+_IDEAS = ("parameter", "gradient", "eta", "data", "residual", "loss")
+_LEAST_DISTANCE = 0.2
+"""Between the colours of two ideas, in RGB from 0 to 1."""
 _LEAST_CONTRAST = 4.5
 
 
@@ -38,6 +43,19 @@ class Theme:
 
     @property
     def notes(self) -> tuple[str, ...]:
+        return self._notes_on_contrast() + self._notes_on_likeness()
+
+    def _notes_on_likeness(self) -> tuple[str, ...]:
+        alike = [
+            f"{first} and {second}"
+            for first, second in combinations(_IDEAS, 2)
+            if math.dist(self[first], self[second]) < _LEAST_DISTANCE
+        ]
+        if not alike:
+            return ()
+        return (f"{self.source} has colours that look alike: {'; '.join(alike)}. Change one of each pair.",)
+
+    def _notes_on_contrast(self) -> tuple[str, ...]:
         ratios = {role: contrast(color, self["background"]) for role, color in self.colors.items()}
         faint = [
             f"{role} ({int(10 * ratio) / 10}:1)"

@@ -60,4 +60,5 @@ def _offer_to_standardize(run: Run) -> str:
     if model.degree > 1:
         return " With --scale orthogonal, a far larger η works." if model.moments[0] > 10 else ""
     raw, standard = model.moments[0], LinearModel(model.x, model.y, model.intercept, True).moments[0]
-    return " With --scale standard, a far larger η works." if raw > 10 * standard else ""
+    offer = " The features are not scaled. With --scale standard, a far larger η works."
+    return offer if raw > 10 * standard else ""

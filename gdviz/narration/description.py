@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gdviz.config.settings import COMPARABLE
+from gdviz.narration import equations
 from gdviz.narration.notation import as_text
 from gdviz.narration.quotes import quotable
 from gdviz.narration.story import Story
@@ -56,6 +57,10 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
         )
         if not (story.compares or each.run.is_plain or each.run.is_recorded):
             fact = (*own.trait("optimizer"), *plain(". "), *fact)
+        if key == "fact.run" and each.run.coordinates.standardized:
+            equation = joined(equations.fitted_terms(own, trace.steps), " ")
+            note, model = own.word("note.standardized"), own.word("fact.own-units", equation=equation)
+            fact = (*fact, *plain(" ("), *note, *plain(".) "), *model)
         facts.append((*own.label, *plain(": "), *fact) if story.compares else fact)
     return Description(
         title or as_text(notation.word(f"chapter.{known}")),

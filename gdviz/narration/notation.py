@@ -122,9 +122,7 @@ class Notation:
         else:
             rule = setting.removeprefix("stop_")
             threshold = self.number(getattr(run.stopping, rule))
-            phrase = self.word(
-                f"label.stop-{rule}", threshold=threshold, metric_name=self.loss_name(run.trace.metric_name)
-            )
+            phrase = self.word(f"label.stop-{rule}", threshold=threshold, metric_name=self.metric_name)
         return tuple(replace(span, role="") for span in phrase)
 
     def rule_name(self, name: str) -> Phrase:
@@ -236,8 +234,17 @@ class Notation:
             "loss",
         )
 
+    @property
+    def metric_name(self) -> Phrase:
+        """What stands before the value that is shown: the teacher's own letter, if that value is the loss."""
+        trace = self.run.trace
+        is_the_loss = self.symbols.has_own_loss and trace.metric_name == trace.loss_name
+        return self.loss if is_the_loss else self.loss_name(trace.metric_name)
+
     def named_loss(self) -> Phrase:
-        return tinted(self.word("label.loss-named", name=self.loss_name(self.run.trace.loss_name)), "loss")
+        name = self.loss_name(self.run.trace.loss_name)
+        key = "label.loss-lettered" if self.symbols.has_own_loss else "label.loss-named"
+        return tinted(self.word(key, name=name), "loss")
 
     def vector(self, texts: Sequence[str], role: str = "") -> Phrase:
         separator = "; " if self.language.decimal_mark == "," else ", "

@@ -32,12 +32,14 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
         "eta_value": notation.eta,
         "limit": notation.limit,
         "loss_name": notation.loss_name(trace.loss_name),
-        "metric_name": notation.loss_name(trace.metric_name),
+        "metric_name": notation.metric_name,
         "last_metric": plain(notation.metric_format(trace.metric[-1]), "loss"),
     }
 
 
-def treatment(notation: Notation, draws_rows: bool, *, scales_differ: bool = False) -> Phrase:
+def treatment(
+    notation: Notation, draws_rows: bool, *, scales_differ: bool = False, shows_theta: bool = True
+) -> Phrase:
     """The footnote that says how the data was scaled, split or sampled."""
     model, notes = notation.run.coordinates, []
     if model.standardized:
@@ -46,6 +48,8 @@ def treatment(notation: Notation, draws_rows: bool, *, scales_differ: bool = Fal
             kind = "own-units"
         elif trace.hidden:
             kind = "inputs"
+        elif not shows_theta:
+            kind = "steps"
         elif trace.accuracy is not None and (draws_rows or model.dimensions > 2):
             kind = "steps"  # A classifier's picture gives θ in the data's own units.
         else:

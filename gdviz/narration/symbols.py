@@ -28,5 +28,9 @@ class Symbols:
         }
         return cls(parameter, rate, loss, labels, settings.digits)
 
+    @property
+    def has_own_loss(self) -> bool:
+        return self.loss != Symbols.loss
+
     def label(self, column: str) -> str | None:
         return self.labels.get(folded(column))

@@ -191,12 +191,19 @@ class Trace:
         # Where it splits cells at semicolons or tabs, it could do so in the middle of a name.
         names = [re.sub(r"[;\t\r\n](?=\W)", "_", name) for name in self.parameters]
         thetas = [f"theta_{name}" for name in names]
-        gradients = [f"gradient_{name}" for name in names[-self.position.shape[1] :]]
+        descended = names[-self.position.shape[1] :]
+        gradients = [f"gradient_{name}" for name in descended]
+        # With scaled features the gradient moves these, and θ only follows.
+        is_scaled = not np.allclose(self.position, self.theta[:, -len(descended) :], rtol=1e-12, atol=0)
+        scaled = [f"scaled_{name}" for name in descended if is_scaled]
         measures = ["loss", "metric", *self.scores]
-        writer.writerow(["step", *thetas, *measures, *gradients, "eta", "batch_loss", "rows_seen"])
+        writer.writerow(["step", *thetas, *measures, *gradients, "eta", "batch_loss", "rows_seen", *scaled])
         points = np.column_stack([self.theta, self.loss, self.metric, *self.scores.values()])
         moves = np.column_stack([self.gradient, self.eta, self.batch_loss])
-        for step in range(self.steps):
-            writer.writerow([step, *points[step].tolist(), *moves[step].tolist(), int(self.rows_seen[step])])
-        writer.writerow([self.steps, *points[-1].tolist(), *[""] * (moves.shape[1] + 1)])
+        for step, position in enumerate(self.position[:, : len(scaled)].tolist()):
+            is_last = step == self.steps
+            move = (
+                [""] * (moves.shape[1] + 1) if is_last else [*moves[step].tolist(), int(self.rows_seen[step])]
+            )
+            writer.writerow([step, *points[step].tolist(), *move, *position])
         return text.getvalue()

@@ -67,7 +67,7 @@ def losses(stage: Stage) -> Iterator[Card]:
     """The loss and the metric; of several runs, a legend with each one's metric."""
     run_view = stage.run_views[0]
     notation, trace = run_view.notation, run_view.run.trace
-    name = notation.loss_name(trace.metric_name)
+    name = notation.metric_name
     if stage.story.compares:
         for each in stage.run_views:
             cells = (_fixed((*name, *plain(" "))), _metric(each, (), each.role), *_early_end(stage, each))
@@ -97,7 +97,7 @@ def legend(stage: Stage) -> Iterator[Card]:
 
 def metrics(stage: Stage) -> Iterator[Card]:
     """A line with each run's metric, for runs that move one after another."""
-    name = stage.lead.notation.loss_name(stage.lead.run.trace.metric_name)
+    name = stage.lead.notation.metric_name
     for each in stage.run_views:
         first = (*name, *plain(":   ", "loss")) if each is stage.run_views[0] else ()
         label = _fixed((*first, *each.notation.label, *plain(":  ", each.role)))

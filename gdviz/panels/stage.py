@@ -1,5 +1,6 @@
 """What the panels of a page share: the runs and the look."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -56,6 +57,10 @@ class RunView:
     def whole_step(self, state: TrackedState) -> int:
         """The step whose numbers are printed."""
         return state.ask(lambda frame_state: int(self._step(frame_state)))
+
+    def latest_step(self, state: TrackedState) -> int:
+        """The index of the step that is under way or was just taken. Before any, that of the first."""
+        return state.ask(lambda frame_state: max(math.ceil(self._step(frame_state) - 1e-9) - 1, 0))
 
     def shown(self, state: TrackedState, part: str) -> float:
         return max(state.shown(part), state.shown(of_run(part, self.index)))

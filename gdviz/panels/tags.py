@@ -108,7 +108,7 @@ class Tag:
 def _metric(run_view: RunView, step: int) -> Phrase:
     notation, trace = run_view.notation, run_view.run.trace
     value = notation.metric_format(trace.metric[step])
-    return (*notation.loss_name(trace.metric_name), *plain(f" = {value}"))
+    return (*notation.metric_name, *plain(f" = {value}"))
 
 
 def held_out_loss(notation: Notation, step: int) -> Phrase:

@@ -1,6 +1,7 @@
 """Finding a voice's files: in the user's folder, in the hub client's cache, or on huggingface.co."""
 
 import os
+import re
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,35 +30,50 @@ class Voice(NamedTuple):
 
 
 class _UnavailableError(Exception):
-    """It names the file that is wanted."""
+    """A file of the voice is not here, and cannot be downloaded."""
 
 
 def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) -> Voice:
     """The one that was asked for, or the first of the language's that can be had."""
     if not all(map(find_spec, ("huggingface_hub", "kokoro_onnx", "piper", "platformdirs"))):
         raise GdvizError("--narrate needs the voice extra. Install it with: pip install 'gdviz[voice]'")
-    names, missing = [asked] if asked else pronunciation(language)["voices"], list[str]()
-    for name in names:
+    names = [asked] if asked else pronunciation(language)["voices"]
+    for index, name in enumerate(names):
         try:
             voice = _voice(name, tell)
-        except _UnavailableError as error:
-            missing.append(str(error))
+        except _UnavailableError:
             continue
-        passed = f", as {' and '.join(names[: len(missing)])} could not be had" if missing else ""
+        passed = f", as {' and '.join(names[:index])} could not be had" if index else ""
         tell(f"speaking with the voice {voice.name}{passed}.")
         if language_of_voice(voice.name) not in (None, language):
             tell(f"{voice.name} was not made for --lang {language}, and will have an accent at best.")
         return voice
+    check = "the name and the connection" if asked else "the connection to huggingface.co"
     raise GdvizError(
-        f"cannot get the voice {' or '.join(names)}. Check the name and the connection. Or download "
-        f"{missing[0]} into a folder, and set the variable {FOLDER_VARIABLE} to that folder. "
-        "Or give another --voice, or --recordings of your own."
+        f"cannot get the voice {' or '.join(names)}. Check {check}. Or download "
+        f"{' and '.join(_addresses(names[0]))} into a folder, and name it first, as in "
+        f"`export {FOLDER_VARIABLE}=FOLDER`. Or give another --voice, or --recordings of your own, "
+        "or leave out the narration."
     )
+
+
+def _piper_path(name: re.Match[str]) -> str:
+    return "{language}/{language}_{region}/{speaker}/{quality}/".format(**name.groupdict()) + name[0]
+
+
+def _addresses(name: str) -> list[str]:
+    """Where the files that a voice needs can be downloaded."""
+    if piper := PIPER_VOICE.fullmatch(name):
+        repository, files = _PIPER, [f"{_piper_path(piper)}.onnx", f"{_piper_path(piper)}.onnx.json"]
+    else:
+        own = [f"voices/{name}.bin"] if KOKORO_VOICE.fullmatch(name) else []
+        repository, files = _KOKORO, [*own, _KOKORO_MODELS[0]]
+    return [f"https://huggingface.co/{repository}/resolve/main/{file}" for file in files]
 
 
 def _voice(name: str, tell: Callable[[str], None]) -> Voice:
     if piper := PIPER_VOICE.fullmatch(name):
-        stem = "{language}/{language}_{region}/{speaker}/{quality}/".format(**piper.groupdict()) + name
+        stem = _piper_path(piper)
         details = _file(_PIPER, f"{stem}.onnx.json", tell)
         return Voice(name, _file(_PIPER, f"{stem}.onnx", tell), details)
     path = _file(_KOKORO, f"voices/{name}.bin", tell) if KOKORO_VOICE.fullmatch(name) else home_expanded(name)
@@ -98,4 +114,4 @@ def _file(repository: str, name: str, tell: Callable[[str], None]) -> Path:
             tell(f"downloading {name} ({size / 1e6:.0f} MB) from {repository} on huggingface.co, once.")
         return Path(hub.hf_hub_download(repository, name))
     except Exception as error:  # The client passes on those of its HTTP library, which changes.
-        raise _UnavailableError(f"https://huggingface.co/{repository}/resolve/main/{name}") from error
+        raise _UnavailableError from error

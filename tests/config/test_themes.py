@@ -95,6 +95,13 @@ def test_a_new_theme_is_its_base_with_every_line_in_use(base, gdviz_command):
     assert MEANINGS.keys() == PALETTES[base].keys()
 
 
+def test_two_ideas_in_nearly_one_colour_get_a_note():
+    green = theme('base = "light"\n[colors]\nparameter = "#006b3f"')
+    (note,) = gdviz.render("parabola", output="a.png", size="160x90", theme=green).notes
+    assert "look alike: parameter and gradient." in note
+    assert not gdviz.render("parabola", output="a.png", size="160x90", theme="light").notes
+
+
 def test_too_little_contrast_gets_a_note():
     clip = gdviz.render("parabola", output="a.png", size="160x90", theme=theme('[colors]\ndata = "#223"'))
     assert "too little contrast against its background in data (1.1:1)" in clip.notes[0]

@@ -252,6 +252,13 @@ def test_a_link_that_does_not_suit_the_page_is_ignored_with_a_message(address, b
     assert page.text("#link").endswith("#")
 
 
+def test_tasks_are_listed_as_text(browser, gdviz_command):
+    tasks = ["Find the best η.", AWKWARD_TITLE]
+    assert gdviz_command("play", "parabola", *(f"--task={task}" for task in tasks), "-o", "a.html")[0] == 0
+    browser.get(Path("a.html").resolve().as_uri())
+    assert [item.text for item in browser.find_elements("css selector", "#tasks li")] == tasks
+
+
 def test_the_users_text_stays_text_and_the_page_asks_for_nothing(browser, table):
     title, column = AWKWARD_TITLE + " </script>{{ x }} {step} 'a' $(b)", "<img src=x> {first}"
     data = table(f"{column},y\n1,2\n2,3\n3,5\n", name="my data.csv")

@@ -266,3 +266,10 @@ def test_the_light_poster_stays_small_and_is_replaced_like_the_rest():
     ]
     assert clip.paths[4].stat().st_size <= 120_000
     assert np.array(Image.open(clip.paths[4])).shape == (1280, 720, 3)
+
+
+def test_the_description_of_a_standardized_run_gives_the_model_in_the_datas_units(houses):
+    gdviz.render("plane", data=houses, web=True, output="a/", size="160x90", fps=1, duration=1)
+    text = Path("a/plane.description.txt").read_text("utf-8")
+    assert "parameters for standardized inputs" in text
+    assert "own units, the last model is ŷ = −7,000 + 204.00·area" in text

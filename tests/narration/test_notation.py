@@ -101,3 +101,14 @@ def test_with_more_digits_than_have_settled_the_run_is_only_near_the_minimum(thu
 def test_a_bad_notation_is_refused(given, message):
     with pytest.raises(GdvizError, match=message):
         gdviz.render("parabola", **given)
+
+
+@pytest.mark.parametrize(("name", "usual"), [("parabola", "MSE = "), ("logistic", "log-loss = ")])
+def test_an_own_letter_stands_before_the_value_of_the_loss(name, usual, thumbnail):
+    written = everything_written(thumbnail(name, loss_symbol="J"))
+    assert "J = " in written
+    assert usual not in written
+
+
+def test_another_metric_keeps_its_name_beside_an_own_letter(thumbnail):
+    assert "RMSE = 1.35" in everything_written(thumbnail("parabola", loss_symbol="J", metric="rmse"))

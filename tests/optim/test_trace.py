@@ -59,6 +59,17 @@ def test_other_files_are_refused_and_no_pickle_is_read():
             Trace.load(name)
 
 
+def test_the_csv_of_a_standardized_run_can_be_checked_by_hand(houses):
+    descend(data=houses, scale="standard", eta=0.1, steps=2).save("run.csv")
+    first, second, last = csv.DictReader(Path("run.csv").read_text().splitlines())
+    for name in ("intercept", "area"):
+        for row, after in ((first, second), (second, last)):
+            moved = float(row[f"scaled_{name}"]) - 0.1 * float(row[f"gradient_{name}"])
+            assert float(after[f"scaled_{name}"]) == pytest.approx(moved)
+    descend(data=houses, scale="none", steps=2).save("run.csv")
+    assert "scaled_" not in Path("run.csv").read_text()
+
+
 def test_the_csv_has_every_digit_and_no_cell_that_is_a_formula(table):
     trace = descend(data=table("=A1+1,y\n1,2\n2,4.5\n3,5\n"), steps=3)
     trace.save("run.csv")

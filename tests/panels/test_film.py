@@ -10,8 +10,10 @@ from numpy.testing import assert_allclose
 import gdviz
 from gdviz import GdvizError
 from gdviz.config.catalog import SCENE_NAMES
+from gdviz.graphics.canvas import LARGE
 from gdviz.graphics.marks import Fill, Shape, Stroke, Within
 from gdviz.narration.notation import as_text
+from gdviz.panels.fit.predicting import points_of
 from gdviz.panels.tracked_state import TrackedState
 
 
@@ -184,3 +186,23 @@ def test_a_short_is_upright_also_when_it_is_made_from_a_wide_clip():
         wide.recipe.read_text().replace('size = "160x90"', "").replace("size = [160, 90]", "")
     )
     assert decoded(gdviz.render(wide.recipe, short=True, output="short.mp4").path).shape[1:3] == (1920, 1080)
+
+
+@pytest.mark.parametrize(("name", "beat", "step"), [("overshoot", "first-step", 1), ("parabola", "rule", 3)])
+def test_at_rest_the_working_is_that_of_the_step_just_taken(name, beat, step, thumbnail):
+    frames = thumbnail(name, fps=30)
+    shown = [str(mark.text) for _, mark in labels(frames, frames.moves[beat][-1])]
+    assert f"step {step}" in shown
+    assert f"{frames.study.runs[0].trace.position[step, 0]:.3f}".replace("-", "−") in shown
+
+
+@pytest.mark.parametrize("given", [{}, {"data": "hours.csv"}])
+def test_a_predicted_value_is_not_crossed_by_the_fit(given, thumbnail, table):
+    table("hours,failed\n1,1\n2.5,1\n3,1\n4,0\n4.5,1\n5.5,1\n6,0\n7.5,0\n9,0\n10.5,0\n", name="hours.csv")
+    ((panel, value),) = (
+        (panel, mark)
+        for panel, mark in labels(thumbnail("logistic", **given))
+        if mark.halo and "= 0." in str(mark.text) and mark.text.size == LARGE
+    )
+    (inside,) = (mark for mark in panel.marks if isinstance(mark, Within))
+    assert not value.box.holds(points_of(inside.marks)).any()

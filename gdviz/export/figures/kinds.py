@@ -41,7 +41,7 @@ def loss_by_step(sheet: Sheet) -> None:
         sheet.run(
             each, np.column_stack([along, trace.metric]), dots=trace.steps <= _MOST_DOTS, named=True, **style
         )
-    name = sheet.notation.loss_name(story.run.trace.metric_name)
+    name = sheet.notation.metric_name
     series = [run.trace.metric for run in story.study.runs]
     for each in story.each if story.run.trace.metric_name == story.run.trace.loss_name else ():
         if len(losses := np.minimum(each.facts.held_out_losses, 1e300)):
@@ -75,6 +75,7 @@ def loss_by_step(sheet: Sheet) -> None:
 def _paths(sheet: Sheet, columns: slice) -> None:
     """Each run's recorded points, as far as the edge of the picture."""
     starts, ends, escapes = [], [], []
+    sheet.shows_theta = True
     for each in sheet.story.each:
         recorded = np.column_stack([each.run.trace.position, each.run.trace.loss])[:, columns]
         starts.append(recorded[0])

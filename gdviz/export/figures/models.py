@@ -10,7 +10,7 @@ from gdviz.graphics.scale import padded
 from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
 from gdviz.panels.models.rows import Rows
-from gdviz.phrases import plain
+from gdviz.phrases import Phrase, plain
 
 _MOST_NAMES = 16
 
@@ -58,6 +58,11 @@ def _rows(sheet: Sheet, rows: Rows, points: Array) -> None:
         )
 
 
+def _probability(sheet: Sheet) -> Phrase:
+    """An axis's name, which says of which class it is the probability."""
+    return (*sheet.notation.word("label.probability"), *plain("\n"), *sheet.notation.class_name(1))
+
+
 def curves(sheet: Sheet) -> None:
     story, notation, rows = sheet.story, sheet.notation, Rows(sheet.story.run)
     data, x = story.run.data, np.linspace(*padded(rows.x, 0.012), 400)[:, None]
@@ -75,7 +80,7 @@ def curves(sheet: Sheet) -> None:
     sheet.axes.set(xlim=padded(rows.x, 0.04), ylim=padded(rows.y, 0.08 if classifies else 0.22))
     sheet.name_axes(
         notation.column(data.x_names[0]),
-        notation.word("label.probability") if classifies else notation.column(data.y_name),
+        _probability(sheet) if classifies else notation.column(data.y_name),
     )
 
 
@@ -114,7 +119,7 @@ def chances_by_class(sheet: Sheet) -> None:
     for value, role in enumerate(("data", "positive")):
         name, own = as_text(sheet.notation.class_name(value)), chances[story.run.data.y == value]
         sheet.axes.hist(own, bins.tolist(), color=sheet.theme[role], alpha=0.65, label=name)
-    sheet.name_axes(sheet.notation.word("label.probability"), sheet.notation.word("label.rows"))
+    sheet.name_axes(_probability(sheet), sheet.notation.word("label.rows"))
 
 
 def weights(sheet: Sheet) -> None:

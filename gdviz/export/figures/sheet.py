@@ -81,7 +81,8 @@ class Sheet:
         self.axes.grid(color=self.theme["grid"])
         self.categories: dict[int, str] = {}
         """Names for places along the x axis, in place of numbers."""
-        self.draws_rows, self.bounds = False, bounds_for(story.study.runs, settings.heights)
+        self.draws_rows = self.shows_theta = False
+        self.bounds = bounds_for(story.study.runs, settings.heights)
 
     def name_axes(self, across: Phrase, up: Phrase) -> None:
         self.axes.set_xlabel(as_text(across), color=self.theme["text"])
@@ -140,7 +141,7 @@ class Sheet:
                 textwrap.fill(self._title, int(0.85 * letters) - (20 if self.theme.logo else 0)),
                 color=self.theme["text"],
             )
-        if notes := as_text(treatment(self.notation, self.draws_rows)):
+        if notes := as_text(treatment(self.notation, self.draws_rows, shows_theta=self.shows_theta)):
             axes.set_title(textwrap.fill(notes, letters), color=self.theme["muted"], size=9.5)
         if definition := equations.function_definition(self.notation):
             # Its mathematics was written by gdviz, and a formula that parses has no $ of its own inside.

@@ -2,6 +2,7 @@
 
 import io
 from base64 import b64encode
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from string import Template
@@ -18,7 +19,7 @@ from gdviz.narration.story import Story
 _LOGO_PIXELS = 192, 80
 
 
-def playground_page(request: Request, story: Story, stem: str) -> str:
+def playground_page(request: Request, story: Story, stem: str, tasks: Sequence[str]) -> str:
     settings, notation = request.settings, story.notation
     theme, script = theme_named(settings.theme), script_of("playground/main.js")
     colors = css_colors(theme)
@@ -28,6 +29,7 @@ def playground_page(request: Request, story: Story, stem: str) -> str:
         language=story.language.code,
         title=html_text(settings.title or as_text(notation.word("play.title"))),
         about=html_text(_about(story)),
+        tasks="".join(f"<li>{html_text(task)}</li>" for task in tasks),
         needs_script=html_text(as_text(notation.word("play.needs-script"))),
         logo=_logo(theme),
         variables=" ".join(f"--{role}: {color};" for role, color in colors.items()),

@@ -142,7 +142,7 @@ class Working(Panel):
         return tuple(Label(line, left, top + pitch * row) for row, line in enumerate(lines))
 
     def _numbers_at(self, step: int) -> tuple[Labels, Labels]:
-        """The working, and its result."""
+        """The working, and its result with the step's number if there is room."""
         size, labels, left = self._size, list[Label](), self._left
         for index, (term, width, row) in enumerate(zip(self._terms, self._widths, self._rows, strict=True)):
             if index and row != self._rows[index - 1]:
@@ -151,7 +151,10 @@ class Working(Panel):
             left += max(text.width, size * width) + size * _SPACE
         result = typeset(self.notation.point(self.run.trace.position[step + 1]), size)
         equals = replace(labels[0], baseline=self._baselines[-1])
-        return tuple(labels), (equals, Label(result, labels[1].left, self._baselines[-1]))
+        outcome = equals, Label(result, labels[1].left, equals.baseline)
+        name = typeset((*self.notation.word("label.step"), *plain(f" {step + 1}")), SMALL)
+        tag = Label(name, outcome[1].box.right + 0.8 * size, equals.baseline, "muted")
+        return tuple(labels), (*outcome, tag) if tag.box.right <= self._room.right else outcome
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         return self.stage.writer.written(self._rule, self._view.shown(state, "rule"), self.stage.theme)
@@ -159,7 +162,7 @@ class Working(Panel):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         if not self._terms or not (share := self._view.shown(state, "worked")):
             return
-        step = min(self._view.whole_step(state), self.run.trace.steps - 1)
+        step = min(self._view.latest_step(state), self.run.trace.steps - 1)
         (working, result), writer, theme = self._numbers(step), self.stage.writer, self.stage.theme
         yield from writer.transformed(self._rule[1:], working, min(share / 0.7, 1), theme)
         yield from writer.written(result, max(share - 0.7, 0) / (1 - 0.7), theme)

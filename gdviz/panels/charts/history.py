@@ -41,7 +41,7 @@ class LossByStep(Panel):
         return run_view.run.trace.metric
 
     def quantity(self) -> Phrase:
-        return self.notation.loss_name(self.run.trace.metric_name)
+        return self.notation.metric_name
 
     def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
         return needs_logarithm(series)

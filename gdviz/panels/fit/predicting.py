@@ -8,16 +8,24 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.canvas import LARGE
 from gdviz.graphics.geometry import Box, leading, ramp
-from gdviz.graphics.labels import kept_within
+from gdviz.graphics.labels import kept_within, points_along, points_covered
 from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.prediction import Prediction
 
 
 def predicted(
-    prediction: Prediction, way: Array, share: float, room: Box, others: Sequence[Label]
+    prediction: Prediction,
+    way: Array,
+    share: float,
+    room: Box,
+    others: Sequence[Label],
+    drawn: Sequence[Array] = (),
 ) -> Iterator[Mark]:
-    """A dashed line along `way`, whose second point is on the fit, and the predicted value beside that."""
+    """A dashed line along `way`, whose second point is on the fit, and the predicted value beside that.
+
+    The value keeps clear of the `others`, and covers as few as it can of the points that are `drawn`.
+    """
     way, role = np.clip(way, room[:2], room[2:]), prediction.story.notation.role
     yield Stroke([leading(way, share)], "text", 3.5, dash=DASHED)
     if not prediction.story.run.problem.model.classifies:  # There it would pass for a row of class 0.
@@ -31,7 +39,14 @@ def predicted(
         for side in ((-1, -1), (1, 1), (1, -1), (-1, 1))
     ]
     taken = [Box(*way[1] - 14, *way[1] + 14), *(other.box for other in others)]
-    yield from [option for option in options if all(option.box.gap(box) > 2 for box in taken)][:1]
+    free = [option for option in options if all(option.box.gap(box) > 2 for box in taken)]
+    points = np.vstack([np.empty((0, 2)), *drawn])
+    yield from sorted(free, key=lambda option: points_covered(option.box, points))[:1]
+
+
+def points_of(marks: Sequence[Mark]) -> Array:
+    """Points along the lines among these marks."""
+    return points_along([line for mark in marks if isinstance(mark, Stroke) for line in mark.lines])
 
 
 def way_through(at: Array, plot: Box) -> Array:

@@ -38,9 +38,9 @@ class LossParabola(Panel):
         self._profile = profile(self.run.objective, bounds)
         heading = notation.label if self.stage.only is not None else equations.loss_definition(notation)
         if typeset(heading, SMALL).width > self.box.width - 8:
-            heading = (
-                notation.loss_name(self.run.trace.loss_name) if self.stage.only is None else notation.marker
-            )
+            name = notation.loss_name(self.run.trace.loss_name)
+            name = notation.loss if notation.symbols.has_own_loss else name
+            heading = name if self.stage.only is None else notation.marker
         ranges = {0: self._scales(self._profile[:, 0], bounds.low, bounds.high, heading)}
         if bounds.knee is not None:
             name, mark = notation.word("label.log-scale", name=heading), notation.language.decimal_mark

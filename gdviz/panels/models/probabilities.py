@@ -53,7 +53,7 @@ class _OfScores(Panel):
         at, plot, shown = places[self._rows.example], self.axes.plot, state.shown("example")
         if not (shown and plot.holds(at)):
             return
-        yield from self._rows.ring(places, state)
+        yield from self._rows.ring(places, state, opacities[0])
         texts = [typeset(line, SMALL) for line in lines]
         side = 1 if self.falls or at[0] > plot.centre[0] else -1
         up = self.falls or side < 0

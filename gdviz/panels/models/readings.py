@@ -113,11 +113,13 @@ def training_loss(notation: Notation, step: int) -> Phrase:
     trace = notation.run.trace
     if trace.metric_name != trace.loss_name and not trace.held_out:
         return (
-            *notation.loss_name(trace.metric_name),
+            *notation.metric_name,
             *plain(f" = {notation.metric_format(trace.metric[step])}"),
         )
     value = notation.loss_format(ModelFacts(notation.run).training_loss(step))
-    return (*notation.loss_name(trace.loss_name.partition("+")[0]), *plain(f" = {value}"))
+    bare = trace.loss_name.partition("+")[0]
+    name = notation.metric_name if bare == trace.metric_name else notation.loss_name(bare)
+    return (*name, *plain(f" = {value}"))
 
 
 def accuracy(notation: Notation, step: int) -> Phrase:

@@ -52,7 +52,9 @@ class Rows:
             yield Dots(places[own], role, radius, edge=1.8, shape=shape)
             yield Dots(places[own & self.is_held], "background", 0.5 * radius, apart, shape=shape)
 
-    def ring(self, places: Array, state: TrackedState) -> Iterator[Mark]:
+    def ring(self, places: Array, state: TrackedState, opacity: float = 1.0) -> Iterator[Mark]:
         """A ring round the example row."""
         if shown := state.shown("example"):
-            yield Stroke([circle(places[self.example], 22 + 30 * (1 - shown))], "text", 4, shown, closed=True)
+            yield Stroke(
+                [circle(places[self.example], 22 + 30 * (1 - shown))], "text", 4, shown * opacity, closed=True
+            )

@@ -28,8 +28,10 @@ export function ticksIn([low, high], apart) {
 
 export class Axes {
   /** @param {Picture} picture @param {number[]} across @param {number[]} up Each is a low and a high end. */
-  constructor(picture, across, up, left = 52) {
+  constructor(picture, across, up) {
     this.ranges = [across, up];
+    const letters = Math.max(0, ...ticksIn(up, (up[1] - up[0]) / 8).map(({ text }) => text.length));
+    const left = Math.max(52, Math.round(6 + 0.58 * FONT_SIZE * letters));
     /** @type {Box} */
     this.box = { left, top: 24, right: picture.width - 14, bottom: picture.height - 40 };
     this.sizes = [this.box.right - this.box.left, this.box.bottom - this.box.top];

@@ -187,7 +187,9 @@ export function drawText(pen, text, [x, y], align = "center", color = setup.colo
   Object.assign(pen, { textAlign: align, textBaseline: "middle", fillStyle: color });
   Object.assign(pen, { strokeStyle: setup.colors.background, lineWidth: 3 });
   let fitting = text;
-  while (fitting.length > 2 && pen.measureText(fitting).width > 1.15 * room) fitting = `${fitting.slice(0, -2)}…`;
+  const isANumber = !/\p{L}/u.test(text); // It is squeezed, and never cut.
+  while (!isANumber && fitting.length > 2 && pen.measureText(fitting).width > 1.15 * room)
+    fitting = `${fitting.slice(0, -2)}…`;
   pen.strokeText(fitting, x, y, room);
   pen.fillText(fitting, x, y, room);
 }
