@@ -23,6 +23,8 @@ from gdviz.errors import GdvizError
 
 LARGEST_VALUE = 1e30
 _ONLY_PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in ".,"}
+_HUNDREDS = re.compile(r"-?\d{3}")
+"""Beside 960, 1.010 may well be a thousand and ten."""
 
 
 @dataclass
@@ -156,6 +158,11 @@ class ColumnReader:
         }
         if len(others) == 1:
             mark, reason = others.pop(), "as the other columns suggest"
+        elif "." in doubtful and table.separator == ";" and any(map(_HUNDREDS.fullmatch, cells)):
+            raise GdvizError(
+                f"{table.source}: '{doubtful}' in {table.label(column)} could have a decimal point or a "
+                "thousands mark. Give --decimal point, or --decimal comma if it is in the thousands."
+            )
         elif "," in doubtful and table.separator != ";":
             raise GdvizError(
                 f"{table.source}: '{doubtful}' in {table.label(column)} could have a decimal comma or a "

@@ -112,6 +112,10 @@ def test_rows_left_out_are_counted(table):
         ("a,b\n1,2\n2,3,5\n3,4\n4,6\n", "line 3 has 3 fields"),
         ("a,b\n1,5,2,5\n2,5,3,5\n3,1,4,2\n", "has 2 names, but the rows have 4 fields"),
         ('a,b\n1,"1,234"\n2,"2,345"\n', "decimal comma or a thousands mark"),
+        (
+            "a;b\n58;960\n63;1.010\n70;1.040\n",
+            "'1.010' in 'b' could have a decimal point or a thousands mark",
+        ),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(text, message, table):
