@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from gdviz.errors import listed
+
 if TYPE_CHECKING:
     from gdviz.optim.trace import Trace
 
@@ -26,7 +28,7 @@ def tell(note: str) -> None:
 def result_line(trace: "Trace") -> str:
     pairs = [f"{name} = {value:z.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)]
     is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden)
-    values = ", ".join(pairs[:6]) + f" and {len(pairs) - 6} more" if is_long else ", ".join(pairs)
+    values = listed(pairs, 6) if is_long else ", ".join(pairs)
     steps = "1 step" if trace.steps == 1 else f"{trace.steps} steps"
     rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
     end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"

@@ -26,10 +26,7 @@ def _held_out_loss(problem: Problem) -> float:
         return np.inf
     if problem.held_out is None:
         return loss.value(best) / max(1 - model.dimensions / model.rows, 1e-9) ** 2
-    rows = problem.held_out.data
-    # The log-loss takes scores, and `predict` would give probabilities.
-    outputs = model.level + model.outputs(best, model.inputs(rows.x))
-    return float(loss.loss.compare(rows.y, outputs))
+    return float(problem.held_out.measured(loss.loss.compare, loss, best))
 
 
 def _problem_with(study: Study, terms: int | None = None, **changes: Any) -> Problem:

@@ -1,5 +1,6 @@
 """Rows that no step uses, and how a run does on them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +16,13 @@ from gdviz.optim.trace import Trace
 class HeldOut:
     rows: Indices
     data: Dataset
+
+    def measured(
+        self, measure: Callable[[Array, Array], Array], objective: ModelObjective, positions: Array
+    ) -> Array:
+        """A loss or an accuracy on these rows, at each position."""
+        model = objective.model
+        return objective.measured(measure, positions, model.inputs(self.data.x), self.data.y - model.level)
 
 
 def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldOut | None]:
@@ -49,9 +57,8 @@ def with_scores(trace: Trace, objective: ModelObjective, held_out: HeldOut | Non
         if model.classifies:
             scores["accuracy"] = objective.measured(accuracy, trace.position, model.design, model.target)
         if held_out:
-            rows = model.inputs(held_out.data.x), held_out.data.y - model.level
-            losses = objective.measured(objective.loss.compare, trace.position, *rows)
+            losses = held_out.measured(objective.loss.compare, objective, trace.position)
             scores["validation_loss"] = np.nan_to_num(losses, nan=np.finfo(float).max)
         if held_out and model.classifies:
-            scores["validation_accuracy"] = objective.measured(accuracy, trace.position, *rows)
+            scores["validation_accuracy"] = held_out.measured(accuracy, objective, trace.position)
     return replace(trace, held_out=tuple(held_out.rows.tolist()) if held_out else (), **scores)  # type: ignore[arg-type]

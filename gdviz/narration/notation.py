@@ -234,16 +234,18 @@ class Notation:
             "loss",
         )
 
+    def symbol_or_name(self, name: str) -> Phrase:
+        """The teacher's own letter for the loss that is descended, and otherwise a loss's name."""
+        has_a_symbol = self.symbols.has_own_loss_symbol and name == self.run.trace.loss_name
+        return self.loss if has_a_symbol else self.loss_name(name)
+
     @property
     def metric_name(self) -> Phrase:
-        """What stands before the value that is shown: the teacher's own letter, if that value is the loss."""
-        trace = self.run.trace
-        is_the_loss = self.symbols.has_own_loss and trace.metric_name == trace.loss_name
-        return self.loss if is_the_loss else self.loss_name(trace.metric_name)
+        return self.symbol_or_name(self.run.trace.metric_name)
 
     def named_loss(self) -> Phrase:
         name = self.loss_name(self.run.trace.loss_name)
-        key = "label.loss-lettered" if self.symbols.has_own_loss else "label.loss-named"
+        key = "label.loss-lettered" if self.symbols.has_own_loss_symbol else "label.loss-named"
         return tinted(self.word(key, name=name), "loss")
 
     def vector(self, texts: Sequence[str], role: str = "") -> Phrase:

@@ -48,9 +48,7 @@ def treatment(
             kind = "own-units"
         elif trace.hidden:
             kind = "inputs"
-        elif not shows_theta:
-            kind = "steps"
-        elif trace.accuracy is not None and (draws_rows or model.dimensions > 2):
+        elif not shows_theta or (trace.accuracy is not None and (draws_rows or model.dimensions > 2)):
             kind = "steps"  # A classifier's picture gives θ in the data's own units.
         else:
             kind = "standardized"

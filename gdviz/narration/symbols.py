@@ -29,7 +29,7 @@ class Symbols:
         return cls(parameter, rate, loss, labels, settings.digits)
 
     @property
-    def has_own_loss(self) -> bool:
+    def has_own_loss_symbol(self) -> bool:
         return self.loss != Symbols.loss
 
     def label(self, column: str) -> str | None:

@@ -57,14 +57,16 @@ def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) ->
     )
 
 
-def _piper_path(name: re.Match[str]) -> str:
-    return "{language}/{language}_{region}/{speaker}/{quality}/".format(**name.groupdict()) + name[0]
+def _piper_files(name: re.Match[str]) -> list[str]:
+    """The model and its details, by their paths in the hub's repository."""
+    stem = "{language}/{language}_{region}/{speaker}/{quality}/".format(**name.groupdict()) + name[0]
+    return [f"{stem}.onnx", f"{stem}.onnx.json"]
 
 
 def _addresses(name: str) -> list[str]:
     """Where the files that a voice needs can be downloaded."""
     if piper := PIPER_VOICE.fullmatch(name):
-        repository, files = _PIPER, [f"{_piper_path(piper)}.onnx", f"{_piper_path(piper)}.onnx.json"]
+        repository, files = _PIPER, _piper_files(piper)
     else:
         own = [f"voices/{name}.bin"] if KOKORO_VOICE.fullmatch(name) else []
         repository, files = _KOKORO, [*own, _KOKORO_MODELS[0]]
@@ -73,9 +75,9 @@ def _addresses(name: str) -> list[str]:
 
 def _voice(name: str, tell: Callable[[str], None]) -> Voice:
     if piper := PIPER_VOICE.fullmatch(name):
-        stem = _piper_path(piper)
-        details = _file(_PIPER, f"{stem}.onnx.json", tell)
-        return Voice(name, _file(_PIPER, f"{stem}.onnx", tell), details)
+        model_file, details_file = _piper_files(piper)
+        details = _file(_PIPER, details_file, tell)
+        return Voice(name, _file(_PIPER, model_file, tell), details)
     path = _file(_KOKORO, f"voices/{name}.bin", tell) if KOKORO_VOICE.fullmatch(name) else home_expanded(name)
     details = path if path.suffix.lower() == ".bin" else Path(f"{path}.json")
     for needed in (path, details):

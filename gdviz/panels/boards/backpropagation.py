@@ -8,17 +8,17 @@ from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
-from gdviz.narration.backpropagation import STEP_PARTS, TINY_NETWORK, Backpropagation, Step, Update
+from gdviz.narration.backpropagation import STEP_PARTS, Backpropagation, Step, Update
 from gdviz.panels.boards.board import baseline_under, line_height
 from gdviz.panels.boards.table import Column, Row, Table
-from gdviz.panels.panel import Panel
+from gdviz.panels.models.worked_network import TinyNetworkPanel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, formula, plain
 
 _BETWEEN_STEPS, _INDENT = 18, 30
 
 
-class WorkedSteps(Panel):
+class WorkedSteps(TinyNetworkPanel):
     """The latest step in symbols and in numbers, under as many earlier ones as there is room for.
 
     Where there is room, the chain rule stays in sight, with the factor lit that is being worked out.
@@ -26,12 +26,7 @@ class WorkedSteps(Panel):
 
     parts = STEP_PARTS[:1]
     optional_parts = STEP_PARTS[1:]
-    defaults = TINY_NETWORK
-    needs_data = True
-    models = ("network",)
-    features = (1, 2)
     least_size = (660, 200)
-    minds_its_shape = False
 
     def arrange_contents(self) -> None:
         worked, room = Backpropagation(self.stage.story), self.box.inset(12, 4, 4, 4)
@@ -114,18 +109,13 @@ def _height(block: list[Text]) -> float:
     return sum(map(line_height, block)) + _BETWEEN_STEPS
 
 
-class WeightSlopes(Table):
+class WeightSlopes(TinyNetworkPanel, Table):
     """Every parameter's slope."""
 
     parts = ("table",)
-    needs_data = True
-    models = ("network",)
-    features = (1, 2)
     aspect = 1.0
     least_size = (640, 440)
-    minds_its_shape = False
     subject = "updates"
-    defaults = TINY_NETWORK
 
     def headings(self) -> list[Phrase]:
         return [(), self.notation.word("label.unit-times-input"), ()]

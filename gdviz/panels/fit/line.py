@@ -16,7 +16,7 @@ from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
-from gdviz.panels.fit.predicting import points_of, predicted, way_through
+from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
 from gdviz.panels.fit.squares import SQUARE_PARTS, squares
 from gdviz.panels.panel import Panel
@@ -141,8 +141,7 @@ class FittedLine(Panel):
         labels = list(self._tag.labels(state, np.zeros(2))) if any(map(state.shown, FIT_TAG_PARTS)) else []
         if share := state.shown("prediction"):
             at = axes.place(self._prediction.x[0], self._prediction.y)
-            way = way_through(at, axes.plot)
-            yield from predicted(self._prediction, way, share, axes.plot, labels, [points, points_of(fits)])
+            yield from predicted_on_axes(self._prediction, at, share, axes.plot, points, fits, labels)
         yield from labels
 
 

@@ -49,6 +49,15 @@ def points_of(marks: Sequence[Mark]) -> Array:
     return points_along([line for mark in marks if isinstance(mark, Stroke) for line in mark.lines])
 
 
-def way_through(at: Array, plot: Box) -> Array:
-    """From the x axis up to a point, and from there across to the y axis."""
-    return np.array([(at[0], plot.bottom), at, (plot.left, at[1])])
+def predicted_on_axes(
+    prediction: Prediction,
+    at: Array,
+    share: float,
+    plot: Box,
+    rows: Array,
+    fits: Sequence[Mark],
+    others: Sequence[Label] = (),
+) -> Iterator[Mark]:
+    """From the x axis up to `at`, and across to the y axis. The value avoids the rows and the fits' lines."""
+    way = np.array([(at[0], plot.bottom), at, (plot.left, at[1])])
+    return predicted(prediction, way, share, plot, others, [rows, points_of(fits)])

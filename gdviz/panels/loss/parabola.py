@@ -38,8 +38,7 @@ class LossParabola(Panel):
         self._profile = profile(self.run.objective, bounds)
         heading = notation.label if self.stage.only is not None else equations.loss_definition(notation)
         if typeset(heading, SMALL).width > self.box.width - 8:
-            name = notation.loss_name(self.run.trace.loss_name)
-            name = notation.loss if notation.symbols.has_own_loss else name
+            name = notation.symbol_or_name(self.run.trace.loss_name)
             heading = name if self.stage.only is None else notation.marker
         ranges = {0: self._scales(self._profile[:, 0], bounds.low, bounds.high, heading)}
         if bounds.knee is not None:

@@ -12,7 +12,7 @@ from gdviz.graphics.scale import Scale, padded
 from gdviz.narration import equations
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.model import LinearModel
-from gdviz.panels.fit.predicting import points_of, predicted, way_through
+from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
@@ -120,9 +120,7 @@ class FittedCurve(Panel):
         yield from self.labels(state)
         if share := state.shown("prediction"):
             at = self.axes.place(self._prediction.x[0], self._prediction.y)
-            yield from predicted(
-                self._prediction, way_through(at, plot), share, plot, [], [points, points_of(marks)]
-            )
+            yield from predicted_on_axes(self._prediction, at, share, plot, points, marks)
 
     def labels(self, state: TrackedState) -> Iterator[Mark]:
         return self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.number_opacity)

@@ -19,7 +19,7 @@ from gdviz.graphics.text import typeset
 from gdviz.narration import equations
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.network import Network
-from gdviz.panels.fit.predicting import points_of, predicted, way_through
+from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.panel import Panel
@@ -132,8 +132,7 @@ class DecisionMap(Panel):
         yield from self._readings.labels(state, views[0].whole_step(state), state.number_opacity)
         if share := state.shown("prediction"):
             at = self.axes.place(*self._prediction.x)
-            ink = [self._points, points_of(marks)]
-            yield from predicted(self._prediction, way_through(at, plot), share, plot, [], ink)
+            yield from predicted_on_axes(self._prediction, at, share, plot, self._points, marks)
 
     def _bitmap(self, pixels: Pixels, opacity: float) -> Bitmap:
         """A pixel's centre lies on each point of the lattice."""

@@ -18,19 +18,24 @@ from gdviz.phrases import Phrase, formula, plain
 _PADDING = 12
 
 
-class WorkedNetwork(Panel):
+class TinyNetworkPanel(Panel):
+    """The base of panels that show a network small enough to work out by hand."""
+
+    defaults = TINY_NETWORK
+    needs_data = True
+    models = ("network",)
+    features = (1, 2)
+    minds_its_shape = False
+
+
+class WorkedNetwork(TinyNetworkPanel):
     """A tiny network in which each value stays where it was worked out. The latest step's are lit."""
 
     parts = ("units", "row")
     optional_parts = STEP_PARTS
-    defaults = TINY_NETWORK
     footnote = "note.rounded"
-    needs_data = True
-    models = ("network",)
-    features = (1, 2)
     aspect = 1.6
     least_size = (880, 380)
-    minds_its_shape = False
 
     def arrange_contents(self) -> None:
         self._pass = worked = Backpropagation(self.stage.story)

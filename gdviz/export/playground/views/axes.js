@@ -30,6 +30,7 @@ export class Axes {
   /** @param {Picture} picture @param {number[]} across @param {number[]} up Each is a low and a high end. */
   constructor(picture, across, up) {
     this.ranges = [across, up];
+    // The left margin holds the longest tick. A digit is about 0.58 of the font size wide.
     const letters = Math.max(0, ...ticksIn(up, (up[1] - up[0]) / 8).map(({ text }) => text.length));
     const left = Math.max(52, Math.round(6 + 0.58 * FONT_SIZE * letters));
     /** @type {Box} */
