@@ -38,14 +38,22 @@ def _digest(path: Path, *_state: int) -> str:
         return file_digest(file, "sha256").hexdigest()
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.") from error
+
+
 def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
     from bs4 import UnicodeDammit
 
-    try:
-        with path.open("rb") as file:
-            content = file.read(megabytes * 10**6 + 1)
-    except OSError as error:
-        raise GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.") from error
+    with reading(path) as file:
+        content = file.read(megabytes * 10**6 + 1)
+    if not content.strip():
+        raise GdvizError(f"{path.name} is empty. Check that it was saved.")
     if len(content) > megabytes * 10**6:
         raise GdvizError(f"{path.name} is over the limit of {megabytes} MB. Make it smaller.")
     if encoding is None:

@@ -4,25 +4,23 @@ import csv
 import io
 import json
 import re
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
-from zipfile import BadZipFile
-from zlib import error as CompressionError
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
-from gdviz.files import complete_file
+from gdviz.files import complete_file, reading
 from gdviz.optim.batching import Batching
 from gdviz.optim.losses import loss_named
 from gdviz.optim.network import Backward, Forward, Layers
 
 FORMAT_VERSION = 3
-"""A trace is saved in the lowest version that holds it, so that earlier releases read what they can."""
+"""Earlier versions only lack fields, which have defaults."""
 
 Outcome = Literal["converged", "max-steps", "diverged"]
 Verdict = Literal["at-minimum", "on-its-way", "oscillating", "in-another-valley", "diverging"]
@@ -30,7 +28,6 @@ Verdict = Literal["at-minimum", "on-its-way", "oscillating", "in-another-valley"
 _BY_POINT = ("theta", "position", "loss", "metric")
 _BY_STEP = ("gradient", "eta", "batch_loss", "rows_seen")
 _SCORES = ("validation_loss", "accuracy", "validation_accuracy")
-_NEW_IN_VERSION_2 = ("optimizer",)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -160,18 +157,19 @@ class Trace:
             entries = {
                 each.name: value for each in kept if (value := getattr(self, each.name)) != each.default
             }
-            later = {each.name for each in kept if each.default is not MISSING} & entries.keys()
-            version = 2 if later else 1
-            if later - {*_NEW_IN_VERSION_2}:
-                version = FORMAT_VERSION
-            header = json.dumps({"format": "gdviz-trace", "version": version, **entries})
+            header = json.dumps({"format": "gdviz-trace", "version": FORMAT_VERSION, **entries})
             np.savez_compressed(file, header=header, **arrays)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Trace":
         """Read a trace that `save` wrote as `.npz`."""
+        with reading(Path(path)) as file:
+            return cls._read(file, path)
+
+    @classmethod
+    def _read(cls, file: BinaryIO, path: str | PathLike[str]) -> "Trace":
         try:
-            with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            with np.load(file, allow_pickle=False) as archive:
                 header = json.loads(str(archive["header"]))
                 del header["format"]
                 if (version := header.pop("version")) > FORMAT_VERSION:
@@ -179,9 +177,9 @@ class Trace:
                 entries = {k: tuple(v) if isinstance(v, list) else v for k, v in header.items()}
                 names = (*_BY_POINT, *_BY_STEP, *(name for name in _SCORES if name in archive))
                 return cls(**entries, **{name: archive[name] for name in names})  # type: ignore[arg-type]
-        except OSError as error:
-            raise GdvizError(f"cannot read {path}: {error.strerror}.") from error
-        except (BadZipFile, CompressionError, EOFError, KeyError, TypeError, ValueError) as error:
+        except GdvizError:
+            raise
+        except Exception as error:  # Damage makes zipfile, zlib and NumPy raise errors of a dozen kinds.
             raise GdvizError(f"{path} is damaged or is not a trace. Save it again as .npz.") from error
 
     def _table(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from gdviz.narration import equations
 from gdviz.panels.stage import RunView, Stage
-from gdviz.phrases import Phrase, formula, plain, tinted
+from gdviz.phrases import Phrase, plain, tinted
 
 
 @dataclass(frozen=True)
@@ -63,25 +63,6 @@ def step_count(stage: Stage) -> Iterator[Card]:
         yield Card(run_view, "model", (epoch,))
 
 
-def losses(stage: Stage) -> Iterator[Card]:
-    """The loss and the metric; of several runs, a legend with each one's metric."""
-    run_view = stage.run_views[0]
-    notation, trace = run_view.notation, run_view.run.trace
-    name = notation.metric_name
-    if stage.story.compares:
-        for each in stage.run_views:
-            cells = (_fixed((*name, *plain(" "))), _metric(each, (), each.role), *_early_end(stage, each))
-            yield Card(each, "loss", cells, each.notation.label)
-        return
-    yield Card(
-        run_view,
-        "loss",
-        (Cell(notation.named_loss(), lambda k: plain(notation.loss_format(trace.loss[k]), "loss")),),
-    )
-    if trace.metric_name != trace.loss_name:
-        yield Card(run_view, "loss", (_metric(run_view, name, "loss"),))
-
-
 def legend(stage: Stage) -> Iterator[Card]:
     """If there are several runs, a line with the step and each run's metric."""
     if not stage.story.compares:
@@ -102,64 +83,6 @@ def metrics(stage: Stage) -> Iterator[Card]:
         first = (*name, *plain(":   ", "loss")) if each is stage.run_views[0] else ()
         label = _fixed((*first, *each.notation.label, *plain(":  ", each.role)))
         yield Card(each, "loss", (label, _metric(each, (), "text")))
-
-
-def equation(stage: Stage) -> Iterator[Card]:
-    """The model, in the data's own units."""
-    if stage.story.compares:
-        return
-    run_view = stage.run_views[0]
-    run, notation = run_view.run, run_view.notation
-    if not stage.story.has_data:
-        yield from parameters(stage)
-        return
-    scaled = run.coordinates.standardized
-    names = run.data.x_names if run.coordinates.intercept == "none" else (None, *run.data.x_names)
-
-    def term(index: int, name: str | None) -> Iterator[Cell]:
-        values, number_format = run.trace.theta[:, index], notation.theta_formats[index]
-        heading = () if scaled else notation.coefficient(index)
-        if index:
-            yield Cell((), lambda k: plain(" − " if number_format(values[k]).startswith("−") else " + "))
-        yield Cell(
-            heading, lambda k: plain(number_format(abs(values[k]) if index else values[k]), "parameter")
-        )
-        if name is not None:
-            yield _fixed((*plain("·"), *notation.column(name, short=True)))
-
-    cells = [cell for index, name in enumerate(names) for cell in term(index, name)]
-    heading = notation.word("label.own-units") if scaled else ()
-    yield Card(run_view, "model", (_fixed((*formula(r"\hat{y}"), *plain(" = "))), *cells), heading)
-
-
-def parameters(stage: Stage) -> Iterator[Card]:
-    """The parameters as descended, and the model too where that is in other terms."""
-    if stage.story.compares:
-        return
-    run_view = stage.run_views[0]
-    run, notation = run_view.run, run_view.notation
-
-    def cell(axis: int) -> Cell:
-        number_format = notation.position_formats[axis]
-        return Cell(
-            notation.theta(axis), lambda k: plain(number_format(run.trace.position[k, axis]), "parameter")
-        )
-
-    yield from (Card(run_view, "model", (cell(axis),)) for axis in range(run.coordinates.dimensions))
-    if run.coordinates.standardized or run.coordinates.intercept == "center":
-        yield from equation(stage)
-
-
-def gradient(stage: Stage) -> Iterator[Card]:
-    """Each component of the gradient at the start."""
-    run_view = stage.run_views[0]
-    notation = run_view.notation
-    for axis, slope in enumerate(run_view.run.slope(0)):
-        yield Card(
-            run_view,
-            "components",
-            (_fixed(plain(notation.slope_format(slope), "gradient"), notation.partial(axis)),),
-        )
 
 
 def _eta(run_view: RunView) -> Cell:
@@ -229,6 +152,3 @@ def _worked(run_view: RunView) -> Card:
         ),
     )
     return Card(run_view, "rule", cells, large_headings=True)
-
-
-ALL = (step_count, equation, losses, rule)

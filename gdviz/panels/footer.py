@@ -62,7 +62,7 @@ class Note(Label):
 
 
 class Footer(Panel):
-    parts = ("model", "loss", "rule", "components")
+    parts = ("model", "loss", "rule")
     optional_parts = ("sweep",)
 
     def __init__(

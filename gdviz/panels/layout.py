@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise, product
 
 from gdviz.arrays import Array
 from gdviz.graphics.geometry import Box
-from gdviz.narration.story import Story
 from gdviz.panels.cards import Readout
 from gdviz.panels.panel import Panel
 
@@ -44,8 +43,6 @@ class Layout:
     below: Sequence[Readout] = ()
     opens_on: Sequence[type[Panel]] = ()
     """Panels that begin large and in the middle. Reveal the part "aside" before any other panel."""
-    story: Story | None = None
-    """The runs that it shows, in place of those that the scene's `comparisons` give for its page."""
     tour: Sequence[tuple[str, Array]] = ()
     """Parts, each with a position. Revealing one moves the model there, in place of the run's position."""
 

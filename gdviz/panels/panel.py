@@ -67,8 +67,6 @@ class Panel:
     """The settings that `kit.panel` uses if it is given no data or function."""
     turns = False
     """Whether it follows the orbit."""
-    is_slow_to_turn = False
-    """Whether it has to be painted more coarsely to turn, and so turns only when --orbit is given."""
     draws_rows = False
     """Whether it draws rows of the data, of which it may then show a sample."""
     footnote = ""

@@ -42,8 +42,6 @@ class DescentScene(Scene):
     shows_arithmetic: ClassVar[bool] = False
     heading: ClassVar[str] = "descent"
     """The key of what stands at the top when there is no time for captions."""
-    orbit: ClassVar[float] = 0
-    """The default orbit, if a layout has a panel that turns."""
 
     # `staging` fills these in, from the top down.
     story: Story
@@ -57,10 +55,6 @@ class DescentScene(Scene):
 
         They can be given by page. The first are then the scene's own, and a page with None is left out.
         """
-        return self.cast(story)
-
-    def cast(self, story: Story) -> Story:
-        """The name that `comparisons` has in scenes from release 0.2.0."""
         return story
 
     def layout(self, story: Story) -> Layout | dict[str, Layout]:

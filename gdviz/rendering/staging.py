@@ -65,11 +65,8 @@ def stage(
 
 def orbit_of(scene: "DescentScene") -> float | None:
     """The orbit in use, or None if no panel can turn."""
-    turning = [panel for page in scene.layouts.values() for panel in page.panel_classes if panel.turns]
-    if not turning:
-        return None
-    usual = 0 if any(panel.is_slow_to_turn for panel in turning) else scene.orbit
-    return float(usual if scene.settings.orbit is None else scene.settings.orbit)
+    turns = any(panel.turns for page in scene.layouts.values() for panel in page.panel_classes)
+    return float(scene.settings.orbit or 0) if turns else None
 
 
 def _lay_out(scene: "DescentScene", study: Study) -> None:
@@ -81,7 +78,6 @@ def _lay_out(scene: "DescentScene", study: Study) -> None:
     layouts = scene.layout(scene.story)
     layouts = {"": layouts} if isinstance(layouts, Layout) else layouts
     scene.layouts = {page: layout for page, layout in layouts.items() if by_page.get(page, asked)}
-    scene.page_stories |= {page: layout.story for page, layout in layouts.items() if layout.story}
 
 
 def _script(scene: "DescentScene", edits: Edits) -> Script:

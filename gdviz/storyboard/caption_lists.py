@@ -8,7 +8,7 @@ from gdviz.storyboard.beats import Beat, Passage
 
 
 def numbered(own: Sequence[Passage]) -> list[int]:
-    """The places of the passages that a list counts. In a built-in scene they are those of release 0.2.0."""
+    """The places of the passages that a list counts. Users' stored lists rely on them staying the same."""
     return [index for index, passage in enumerate(own) if passage.beats[0][0].numbered or not index]
 
 

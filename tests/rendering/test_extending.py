@@ -23,10 +23,6 @@ def test_a_copied_scene_renders_as_the_original_does(scene, name, gdviz_command)
     assert_array_equal(decoded(own.path), decoded(gdviz.render(scene, lang="pt", **TINY).path))
 
 
-def test_a_scene_copied_from_an_earlier_release_still_renders():
-    assert gdviz.render(ROOT / "tests/samples/scene-v1.py", **TINY).trace.verdict == "at-minimum"
-
-
 def test_the_manuals_scene_says_its_own_words_and_its_recipe_runs_no_code():
     clip = gdviz.render(source := example("ten_steps.py"), size="160x90", fps=2, web=True)
     assert "We start at −20.000." in Path("renders/ten_steps.vtt").read_text()

@@ -44,7 +44,6 @@ class TerrainImage:
 class Terrain(Landscape):
     """A function's surface, or that of a loss with no known minimum."""
 
-    is_slow_to_turn = True
     defaults = {"function": "hills"}
     aspect = 1.5
 
