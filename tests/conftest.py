@@ -95,7 +95,7 @@ def gdviz_command(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr("sys.argv", ["gdviz", *map(str, arguments)])
         monkeypatch.setattr("signal.signal", lambda *_: None)
-        monkeypatch.setattr("gdviz.rendering.quick_start.ask_for_it", lambda: None)
+        monkeypatch.setattr("gdviz.rendering.quick_start.defer_slow_imports", lambda: None)
         try:
             main()
             status = 0

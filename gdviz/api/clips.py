@@ -70,6 +70,7 @@ def make_clip(
         staged = stage_request(request, study)
         for note in staged.notes:
             tell(note)
+        pool.start()
         staged = staged.narrated(threads, tell, advance)
         from gdviz.export.publishing import publish
 

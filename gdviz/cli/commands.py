@@ -101,7 +101,7 @@ def render(target: str, output: str | None, workers: str | None, **options: Any)
     from gdviz.api.targets import is_own_scene
 
     if not is_own_scene(target):
-        quick_start.ask_for_it()
+        quick_start.defer_slow_imports()
     with progress_bar() as advance:
         clip = make_clip(target, _given(options), output, workers, tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
@@ -166,7 +166,7 @@ def build(
 
     given = _given(options)
     if not allow_code:
-        quick_start.ask_for_it()
+        quick_start.defer_slow_imports()
 
     def build_once() -> None:
         with progress_bar() as advance:
@@ -227,7 +227,7 @@ def slides(target: str, output: str | None, allow_code: bool, workers: str | Non
     from gdviz.lessons.talks import write_talk
 
     if not (allow_code or is_own_scene(target)):
-        quick_start.ask_for_it()
+        quick_start.defer_slow_imports()
     with progress_bar() as advance:
         paths, count = write_talk(
             target, _given(options), output, tell, advance, workers=workers, allow_code=allow_code

@@ -41,6 +41,8 @@ def _codec(kind: str, quality: Quality, rate: Fraction, turns: bool) -> tuple[st
         # Stitchable keeps the header the same for every stretch, whatever it shows.
         # Without cpu-independent, the look-ahead on AVX-512 processors gives other bytes on each run.
         parameters = f"stitchable=1:cpu-independent=1:scenecut=0:keyint={round(10 * rate)}:rc-lookahead=30"
+        # With more than four reference frames, 1080p is of level 5.0, and phones need only play up to 4.2.
+        parameters += ":ref=4"
         crf = str(25 + 5 * compression)
         return "libx264", {"preset": "medium", "tune": "animation", "crf": crf, "x264-params": parameters}
     if kind == "mp4":

@@ -68,7 +68,7 @@ def snippet(clip: WebClip) -> str:
     width, height = clip.size
     track = "descriptions" if clip.repeats_the_picture else "captions"
     lines = [
-        '<figure class="gdviz" style="margin:1em 0;container-type:inline-size">',
+        '<figure class="gdviz" style="margin:1em 0;width:100%;container-type:inline-size">',
         f'  <video controls playsinline preload="metadata" width="{width}" height="{height}"',
         f'    style="{_style(clip)}"',
         f'    poster="{url(clip.light_poster)}" lang="{clip.language}"',

@@ -1,5 +1,6 @@
 """Which font each letter comes from: the theme's, then DejaVu Sans, then any that is installed."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -59,6 +60,10 @@ def opened(file: str) -> FT2Font | None:
         font.set_size(EM, 72)
         return font if font.scalable else None
     return None
+
+
+if hasattr(os, "register_at_fork"):  # A forked worker would share each open file's position with its parent.
+    os.register_at_fork(after_in_child=opened.cache_clear)
 
 
 @cache

@@ -29,7 +29,9 @@ def build_lesson(
     if folder.suffix.lower() in (".mp4", ".webm", ".mov", ".gif"):
         raise GdvizError(f"a lesson is several files. Give -o a folder, such as {folder.with_suffix('')}.")
     with Workers(count or usual_worker_count(asked.settings, len(asked.lesson.chapters))) as pool:
-        outline = asked.outline(tell).narrated(count or core_count(), tell, advance)
+        outline = asked.outline(tell)
+        pool.start()
+        outline = outline.narrated(count or core_count(), tell, advance)
         # These import Manim, which planning has now done in isolation.
         from gdviz.export.encoding import write_mp4s
         from gdviz.lessons.assembly import Assembly

@@ -1,11 +1,12 @@
 """The Manim camera that paints panels."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import cairo
 import numpy as np
-from manim import Camera, VMobject
+from manim import Camera, VMobject, color_to_int_rgba
 
 from gdviz.graphics.marks import Mark, Pen
 from gdviz.panels.panel import Panel
@@ -18,11 +19,30 @@ Sides = tuple[float, ...]
 class PanelCamera(Camera):
     """Paints panels straight onto Cairo, and other mobjects as the stock camera does."""
 
-    pixel_array: Any  # Manim declares 64-bit integers, and makes bytes.
-
     def __init__(self, **options: Any) -> None:
         self._backdrops: dict[int, tuple[list[Mark], Sides, cairo.Pattern]] = {}
         super().__init__(**options)
+
+    # A lesson has a camera for each of its scenes, so one holds a frame's pixels only while it draws.
+
+    @cached_property
+    def pixel_array(self) -> Any:  # type: ignore[override]
+        return np.array(self.background)
+
+    def init_background(self) -> None:
+        if self.background_image is None:
+            color = color_to_int_rgba(self.background_color, self.background_opacity)
+            self.background = _plain_frame(self.pixel_width, self.pixel_height, tuple(color))
+        else:
+            super().init_background()
+
+    def reset(self) -> Self:
+        return super().reset() if "pixel_array" in vars(self) else self
+
+    def release_pixels(self) -> None:
+        vars(self).pop("pixel_array", None)
+        self.pixel_array_to_cairo_context.clear()
+        self._backdrops.clear()
 
     def display_vectorized(self, vmobject: VMobject, ctx: Pen) -> Self:
         if not isinstance(vmobject, PanelHolder):
@@ -44,6 +64,12 @@ class PanelCamera(Camera):
                 ctx.pop_group_to_source()
                 ctx.paint_with_alpha(opacity)
         return self
+
+
+@lru_cache(maxsize=4)
+def _plain_frame(width: int, height: int, color: tuple[int, ...]) -> Any:
+    pixels = np.full((height, width), np.array(color, np.uint8).view(np.uint32)[0])
+    return pixels.view(np.uint8).reshape(height, width, 4)
 
 
 def panels_to_paint(holder: PanelHolder, pen: Pen) -> Iterator[tuple[Panel, Sides, float]]:

@@ -2,6 +2,7 @@
 
 import pickle
 import weakref
+from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -26,6 +27,9 @@ from gdviz.rendering.player import Player
 from gdviz.rendering.scene import DescentScene
 from gdviz.storyboard.cuts import stretches
 from gdviz.storyboard.speech import Line, Speech
+
+_drawn: deque["weakref.ref[Frames]"] = deque(maxlen=2)
+"""Only the latest scenes keep their pixels. A transparent clip draws two in turn."""
 
 
 def frames_of(job: SceneJob) -> list["Frames"]:
@@ -106,6 +110,17 @@ class Frames:
 
     def draw(self, frame: int) -> tuple[Pixels, bool]:
         """A frame's RGBA pixels, which the next call overwrites, and whether they changed."""
+        if weakref.ref(self) not in _drawn:
+            if len(_drawn) == _drawn.maxlen and (oldest := _drawn[0]()):
+                oldest._release_pixels()
+            _drawn.append(weakref.ref(self))
+        return self._draw(frame)
+
+    def _release_pixels(self) -> None:
+        vars(self).pop("_compositor", None)
+        cast(PanelCamera, self.scene.camera).release_pixels()
+
+    def _draw(self, frame: int) -> tuple[Pixels, bool]:
         self.scene.picture.frame = frame
         changed = self._compositor.refresh(self.scene.picture)
         return self._compositor.camera.pixel_array, changed
@@ -200,7 +215,11 @@ class AnimatedFrames(Frames):
             return super().telling_frames(count)
         return [(self.frame_count - 1) * number // count for number in range(1, count + 1)]
 
-    def draw(self, frame: int) -> tuple[Pixels, bool]:
+    def _release_pixels(self) -> None:
+        super()._release_pixels()
+        cast(PanelCamera, self._playing.camera).release_pixels()
+
+    def _draw(self, frame: int) -> tuple[Pixels, bool]:
         if frame < self._player.frame:
             self._start_again()
         scene, panels = self._playing, self._compositor.camera

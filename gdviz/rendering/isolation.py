@@ -4,6 +4,7 @@ import logging
 import random
 import shutil
 import sys
+import warnings
 from collections.abc import Iterator
 from configparser import ConfigParser
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -55,7 +56,8 @@ def import_manim() -> None:
     handlers = root.handlers[:]
     levels = {logger: logger.level for logger in (root, *map(logging.getLogger, ("PIL", "matplotlib")))}
     generators = random.getstate(), np.random.get_state()
-    with _without_config_files(), deferring():
+    with _without_config_files(), deferring(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", SyntaxWarning)  # Of Manim's pydub, as it is first compiled.
         import_module("manim")
     random.setstate(generators[0])
     np.random.set_state(generators[1])

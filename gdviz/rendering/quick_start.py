@@ -16,11 +16,11 @@ _LIBRARIES = ("scipy.spatial.transform", "networkx", "bs4")
 _deferred: list[str] = []
 
 
-def ask_for_it() -> None:
+def defer_slow_imports() -> None:
     _deferred[:] = _LIBRARIES
 
 
-def is_asked_for() -> bool:
+def defers_slow_imports() -> bool:
     return bool(_deferred)
 
 

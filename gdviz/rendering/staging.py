@@ -57,7 +57,9 @@ def stage(
             duration=scene.settings.duration,
             heading=scene.story.notation.word(f"heading.{scene.heading}"),
             short=scene.settings.short,
-            most_turns=abs(orbit_of(scene) or 0) * min(camera.pixel_array.shape[:2]) / _DEGREE_PIXELS_A_TURN,
+            most_turns=abs(orbit_of(scene) or 0)
+            * min(camera.pixel_width, camera.pixel_height)
+            / _DEGREE_PIXELS_A_TURN,
         )
     for scene in scenes:
         scene.picture = _picture(scene, scenes, edits, theme or theme_named(scene.settings.theme))

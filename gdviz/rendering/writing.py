@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import cast
+from zlib import crc32
 
 import numpy as np
-from manim import Animation, Transform, TransformMatchingShapes, VGroup, VMobject, Write
+from manim import Animation, Mobject, Transform, TransformMatchingShapes, VGroup, VMobject, Write
 
 from gdviz.config.themes import Theme
 from gdviz.graphics.marks import Mark, Shape
@@ -15,6 +16,15 @@ from gdviz.rendering.outlines import mobjects_of
 
 _EDGE = 0.6
 """The stroke width of a finished symbol, to match the thickening that `paint_text` gives hairlines."""
+
+
+class _MatchingShapes(TransformMatchingShapes):
+    """Manim paints the shapes in the order of Python's `hash`, which differs from one run to the next."""
+
+    @staticmethod
+    def get_mobject_key(mobject: Mobject) -> int:
+        outline = (mobject.points - mobject.get_center()) / (mobject.height or 1)
+        return crc32(np.rint(1000 * outline).astype(np.int64).tobytes())
 
 
 class ManimWriter(Writer):
@@ -46,9 +56,7 @@ class ManimWriter(Writer):
             pairs = zip(sources, targets, strict=True)
             animations = [Transform(self._symbols((old,)), self._symbols((new,))) for old, new in pairs]
         else:  # The group itself can only be played forward.
-            animations = list(
-                TransformMatchingShapes(self._symbols(sources), self._symbols(targets)).animations
-            )
+            animations = list(_MatchingShapes(self._symbols(sources), self._symbols(targets)).animations)
         for animation in animations:
             animation.begin()
         return animations

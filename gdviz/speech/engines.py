@@ -1,6 +1,7 @@
 """Kokoro and Piper: from a sentence in words to its sound. Several threads may use one engine."""
 
 import json
+import os
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +21,8 @@ _KOKORO_RATE, _MOST_PHONEMES = 24_000, 400
 
 
 def load_engine(voice: Voice, language: str) -> Engine:
+    # ONNX Runtime writes a device id and its first event as it is imported, before any call can stop it.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     try:
         return _kokoro(voice, language) if voice.is_kokoro else _piper(voice)
     except Exception as error:  # ONNX Runtime's errors have no class in common.
@@ -40,19 +43,17 @@ def _session(model: Path) -> Any:
 
 
 def _kokoro(voice: Voice, language: str) -> Engine:
-    from kokoro_onnx.tokenizer import Tokenizer
+    from gdviz.speech.phonemes import TOKENS, phonemes_of
 
     styles = np.fromfile(voice.details, np.float32).reshape(-1, 1, 256)
     if len(styles) <= _MOST_PHONEMES:
         raise ValueError("It holds a style for each length of sentence, and is cut short.")
-    session, tokenizer = _session(voice.model), Tokenizer()
+    session = _session(voice.model)
 
     def speak(text: str) -> tuple[Samples, int]:
         pieces = [np.zeros(0, np.float32)]
-        for phonemes in textwrap.wrap(
-            tokenizer.phonemize(text, pronunciation(language)["espeak"]), _MOST_PHONEMES
-        ):
-            tokens = tokenizer.tokenize(phonemes)
+        for phonemes in textwrap.wrap(phonemes_of(text, pronunciation(language)["espeak"]), _MOST_PHONEMES):
+            tokens = [TOKENS[phoneme] for phoneme in phonemes]
             inputs = {
                 "input_ids": np.array([[0, *tokens, 0]], np.int64),
                 "style": styles[len(tokens)],

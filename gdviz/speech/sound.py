@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdviz.errors import GdvizError
+from gdviz.media import open_media
 
 Samples = NDArray[np.float32]
 """One channel, at `RATE`."""
@@ -32,10 +33,8 @@ def read_sound(path: Path) -> Samples:
 
 def _decoded(path: Path) -> Samples:
     blocks, count, resampler = [np.zeros(0, np.float32)], 0, av.AudioResampler("flt", "mono", RATE)
-    # A playlist under this suffix could lead to other files.
-    options = {"format_whitelist": "wav,mp3,mov,aac,flac,ogg"}
     try:
-        with path.open("rb") as file, av.open(file, "r", options=options) as container:
+        with path.open("rb") as file, open_media(file, "wav,mp3,mov,aac,flac,ogg") as container:
             for frame in container.decode(audio=0):
                 blocks += (each.to_ndarray()[0] for each in resampler.resample(frame))
                 if (count := count + frame.samples) > MOST_SECONDS * frame.sample_rate:

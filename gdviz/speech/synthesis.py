@@ -1,8 +1,10 @@
 """Speaking sentences with a voice model. Each is kept in the user's cache, and spoken only once."""
 
+import os
 import wave
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from gdviz.speech.voices import Voice
 
 _MOST_THREADS = 8
 """Each holds a few hundred megabytes while it speaks."""
+_MOST_CACHED_BYTES = 300_000_000
 
 
 def synthesize(
@@ -36,12 +39,27 @@ def synthesize(
     new = [text for text, file in files.items() if not file.is_file()]
     if len(new) < len(files):
         tell(f"{len(files) - len(new)} of {len(files)} sentences had been spoken before.")
+    for file in files.values():
+        with suppress(OSError):
+            os.utime(file)  # Its time tells when it was last used.
     if new:
         engine = load_engine(voice, language)
         with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as pool:
             for done, _ in enumerate(pool.map(lambda text: _speak(engine, text, files[text]), new), 1):
                 advance(done, len(new))
+    _trim_cache(folder, set(files.values()))
     return files
+
+
+def _trim_cache(folder: Path, in_use: Set[Path]) -> None:
+    """Remove the sentences that were used longest ago, until the rest are within the limit."""
+    with suppress(OSError):  # Another gdviz may be trimming too.
+        found = {path: path.stat() for path in folder.glob("*.wav")}
+        excess = sum(status.st_size for status in found.values()) - _MOST_CACHED_BYTES
+        for path in sorted(found.keys() - in_use, key=lambda path: found[path].st_mtime):
+            if excess > 0:
+                excess -= found[path].st_size
+                path.unlink()
 
 
 def _speak(engine: Engine, text: str, path: Path) -> None:

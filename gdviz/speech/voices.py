@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,11 @@ from gdviz.narration.aloud import pronunciation
 
 FOLDER_VARIABLE = "GDVIZ_VOICES"
 _KOKORO, _PIPER = "onnx-community/Kokoro-82M-v1.0-ONNX", "rhasspy/piper-voices"
+_REVISIONS = {
+    _KOKORO: "1939ad2a8e416c0acfeecc08a694d14ef25f2231",
+    _PIPER: "787e2bde51f316fdd6727dbe37b765f37c766413",
+}
+"""The commits that gdviz was tried with. A file that one lacks, such as a later voice, comes from main."""
 _KOKORO_MODELS = ("onnx/model.onnx", "onnx/model_quantized.onnx")
 """The first is downloaded. Either is taken from the user's folder."""
 
@@ -35,7 +41,7 @@ class _UnavailableError(Exception):
 
 def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) -> Voice:
     """The one that was asked for, or the first of the language's that can be had."""
-    if not all(map(find_spec, ("huggingface_hub", "kokoro_onnx", "piper", "platformdirs"))):
+    if not all(map(find_spec, ("huggingface_hub", "phonemizer", "piper", "platformdirs"))):
         raise GdvizError("--narrate needs the voice extra. Install it with: pip install 'gdviz[voice]'")
     names = [asked] if asked else pronunciation(language)["voices"]
     for index, name in enumerate(names):
@@ -103,17 +109,22 @@ def _in_the_folder(name: str) -> Path | None:
 
 
 def _file(repository: str, name: str, tell: Callable[[str], None]) -> Path:
+    # The client would otherwise tell the hub which libraries and tools it runs under.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
 
     if found := _in_the_folder(name):
         return found
-    if isinstance(cached := hub.try_to_load_from_cache(repository, name), str):
-        return Path(cached)
-    try:
-        # With no network this fails at once, where a download would try again for half a minute.
-        size = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name), timeout=30).size or 0
-        if size > 1e6:
-            tell(f"downloading {name} ({size / 1e6:.0f} MB) from {repository} on huggingface.co, once.")
-        return Path(hub.hf_hub_download(repository, name))
-    except Exception as error:  # The client passes on those of its HTTP library, which changes.
-        raise _UnavailableError from error
+    # The client looks in one revision alone, and voices may have been downloaded from several.
+    snapshots = Path(hub.constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots")
+    for snapshot in (snapshots / _REVISIONS[repository], *sorted(snapshots.glob("*"))):
+        if (snapshot / name).is_file():
+            return snapshot / name
+    for revision in (_REVISIONS[repository], "main"):
+        with suppress(Exception):  # The client passes on those of its HTTP library, which changes.
+            # With no network this fails at once, where a download would try again for half a minute.
+            address = hub.hf_hub_url(repository, name, revision=revision)
+            if (size := hub.get_hf_file_metadata(address, timeout=30).size or 0) > 1e6:
+                tell(f"downloading {name} ({size / 1e6:.0f} MB) from {repository} on huggingface.co, once.")
+            return Path(hub.hf_hub_download(repository, name, revision=revision))
+    raise _UnavailableError

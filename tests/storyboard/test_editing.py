@@ -69,7 +69,7 @@ def test_a_hidden_panel_gives_its_room_to_the_others():
     )
 
 
-def test_a_formula_is_set_only_when_that_is_asked_for():
+def test_a_formula_is_set_only_when_that_defers_slow_imports():
     text = r"beats.rule = 'R$ 5, or $\alpha^2$'"
     assert captions(frames_of(text))["rule"] == r"R$ 5, or $\alpha^2$"
     frames = frames_of("math = true\n" + r"beats.rule = 'R\$ 5, or $\frac{\alpha}{2}$ in {steps}'")

@@ -97,14 +97,15 @@ def read_comment(path: Path) -> str:
     import av  # Only a clip needs these, and `gdviz trace` should start quickly.
     from PIL import Image
 
+    from gdviz.media import open_media
+
     kind = path.suffix.lower()[1:]
     try:
-        # The format is named, or a playlist under this suffix could lead to other files.
         if kind == "gif":
             with suppress(OSError), Image.open(path, formats=["GIF"]) as image:
                 return str(image.info.get("comment", b"").decode(errors="replace"))
             return ""
-        with path.open("rb") as file, av.open(file, "r", format=kind) as container:
+        with path.open("rb") as file, open_media(file, "mov,matroska") as container:
             return {key.lower(): value for key, value in container.metadata.items()}.get("comment", "")
     except (av.FFmpegError, Image.DecompressionBombError, OSError, UnicodeError) as error:
         raise GdvizError(

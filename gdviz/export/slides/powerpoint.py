@@ -8,7 +8,9 @@ from typing import Any
 
 from pptx import Presentation
 from pptx.dml.color import RGBColor
+from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Emu
 
 from gdviz.export.encoding import Advance, write_excerpts
@@ -31,6 +33,7 @@ def write_powerpoint(deck: Deck, path: Path, workers: Workers, advance: Advance)
     talk, film = Presentation(), deck.film
     width, height = (Emu(max(_LEAST_SIDE, side * _LONGER_SIDE // max(film.size))) for side in film.size)
     talk.slide_width, talk.slide_height = width, height
+    del talk.element.sldSz.attrib["type"]  # The template's says 4:3, whatever the size.
     about = talk.core_properties
     about.title, about.language = deck.title, deck.language.code
     about.author = about.last_modified_by = about.comments = ""
@@ -49,8 +52,18 @@ def write_powerpoint(deck: Deck, path: Path, workers: Workers, advance: Advance)
             picture.element.nvPicPr.cNvPr.set("descr", title.text)
             _play_by_itself(page.element, movie.shape_id, picture.shape_id, len(slide.frames) / film.fps)
             page.notes_slide.notes_text_frame.text, before = slide.notes, still
+        _list_the_notes_master(talk)
         with complete_file(path) as file:
             talk.save(file)
+
+
+def _list_the_notes_master(talk: Any) -> None:
+    """python-pptx adds one for the notes and does not list it, and Keynote is reported to refuse that."""
+    relation = talk.part.relate_to(talk.part.notes_master_part, RELATIONSHIP_TYPE.NOTES_MASTER)
+    entry = f'<p:notesMasterId r:id="{relation}"/>'
+    talk.element.sldMasterIdLst.addnext(
+        parse_xml(f"<p:notesMasterIdLst {nsdecls('p', 'r')}>{entry}</p:notesMasterIdLst>")
+    )
 
 
 def _png(deck: Deck, frame: int) -> bytes:

@@ -6,6 +6,8 @@ const still = /** @type {HTMLImageElement} */ (element("still"));
 /** They take turns, so that the next clip is loaded while this one is seen. */
 const videos = [...document.querySelectorAll("video")];
 let current = 0;
+/** Whether the browser forbade this slide's sound, as it does before the first click or key. */
+let isUnheard = false;
 /** @type {Window | null} */
 let speaker = null;
 
@@ -31,6 +33,7 @@ function uncover(shown) {
 function show(index, plays) {
   if (!slides[index]) return;
   current = index;
+  isUnheard = false;
   const slide = slides[index];
   const rest = () => {
     if (current !== index) return;
@@ -47,8 +50,13 @@ function show(index, plays) {
     const video = load(index);
     video.currentTime = 0;
     video.onended = video.onerror = rest;
-    // A browser may lack the codec, or forbid sound before the first click.
-    video.play().then(() => current === index && uncover(video), rest);
+    video.play().then(
+      () => current === index && uncover(video),
+      (error) => {
+        isUnheard = current === index && error.name === "NotAllowedError";
+        rest();
+      },
+    );
   } else {
     rest();
   }
@@ -100,7 +108,7 @@ function toggleFullScreen() {
   else document.documentElement.requestFullscreen?.().catch(() => {});
 }
 
-const forward = () => show(current + 1, true);
+const forward = () => show(isUnheard ? current : current + 1, true);
 const back = () => show(current - 1, false);
 const replay = () => show(current, true);
 const blank = () => void document.body.classList.toggle("blank");
