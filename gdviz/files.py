@@ -1,12 +1,14 @@
-"""Reading the user's text files, and writing files that appear only when they are complete."""
+"""Reading the user's text files, and the plumbing of writing files."""
 
+import codecs
+import errno
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from hashlib import file_digest
-from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -52,7 +54,7 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
 
     with reading(path) as file:
         content = file.read(megabytes * 10**6 + 1)
-    if not content.strip():
+    if not content.strip(b" \t\r\n\0" + codecs.BOM_UTF8 + codecs.BOM_UTF16):
         raise GdvizError(f"{path.name} is empty. Check that it was saved.")
     if len(content) > megabytes * 10**6:
         raise GdvizError(f"{path.name} is over the limit of {megabytes} MB. Make it smaller.")
@@ -64,51 +66,40 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
         raise GdvizError(f"{path.name} is not in {encoding}. Give another --encoding, or none.") from error
 
 
-def new_stems(stem: str) -> Iterator[str]:
-    """The names to try in turn when a file's usual one is taken: NAME-new, NAME-new2 and so on."""
-    return (f"{stem}-new{number}" for number in chain([""], count(2)))
+def write_error(path: Path, error: OSError) -> Exception:
+    """It names the file, the cause and a way out. A full disk is not bad input, so that stays an OSError."""
+    cause = f"cannot write {path}: {error.strerror or error}."
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return OSError(error.errno, f"{cause} Free some space, or use another disk.")
+    if file := next((each for each in path.parents if os.path.isfile(each)), None):  # noqa: PTH113
+        return GdvizError(f"cannot write {path}, because {file} is a file. Choose another folder.")
+    if error.errno in (errno.ENAMETOOLONG, errno.EINVAL, errno.ENOENT):  # Windows gives the last two.
+        return GdvizError(f"{cause} Choose a shorter, plainer name.")
+    return GdvizError(f"{cause} Choose a folder that you may write in.")
 
 
-@contextmanager
-def complete_file(path: Path) -> Iterator[BinaryIO]:
-    """Open a hidden neighbour of `path`, which replaces it if the block ends without an error.
-
-    If `path` is a link, the file that it leads to is replaced.
-    """
-    target = Path(os.path.realpath(path))
-    partial = target.parent / f".gdviz-{uuid4().hex}.part"
-    try:
-        if target.exists() and not target.is_file():
-            raise GdvizError(f"{path} is a {'folder' if target.is_dir() else 'device'}. Give -o a file name.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned_parts(target.parent)
-        file = partial.open("w+b")
-    except OSError as error:
-        raise GdvizError(f"cannot write {path}: {error.strerror}. Give -o another place.") from error
-    try:
-        with file:
-            yield file
-        try:
-            partial.replace(target)
-        except PermissionError as error:  # Windows does not replace a file that a player has open.
-            others = map(target.with_stem, new_stems(target.stem))
-            kept = partial.rename(next(other for other in others if not other.exists()))
-            raise GdvizError(
-                f"cannot replace {path}, which another program may have open. The new file is {kept.name}."
-            ) from error
-    finally:
-        partial.unlink(missing_ok=True)
+def hidden_name() -> str:
+    """For a file or a folder that is not complete yet."""
+    return f".gdviz-{uuid4().hex[:12]}.part"
 
 
-def _remove_abandoned_parts(folder: Path) -> None:
+def remove_abandoned_parts(folder: Path) -> None:
     """A process that is killed outright, as by closing its window on Windows, cannot remove its own."""
-    for part in folder.glob(f".gdviz-{'[0-9a-f]' * 32}.part"):
+    for part in folder.glob(f".gdviz-{'[0-9a-f]' * 12}*.part"):
         with suppress(OSError):
             if time.time() - part.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
-                part.unlink()
+                shutil.rmtree(part) if part.is_dir() else part.unlink()
 
 
-def write_text(path: Path, text: str) -> Path:
-    with complete_file(path) as file:
-        file.write(text.encode())
-    return path
+def write_whole(path: Path, content: bytes) -> Path:
+    """Write a file that appears only when it is complete, over any other. Results go through `Outputs`."""
+    partial = path.with_name(hidden_name())
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(content)
+        return partial.replace(path)
+    except OSError as error:
+        raise write_error(path, error) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

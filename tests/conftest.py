@@ -58,6 +58,32 @@ def decoded(path):
         )
 
 
+def names(folder="."):
+    """Of the files in a folder, but for gdviz's list of those that it made."""
+    return sorted(path.name for path in Path(folder).iterdir() if path.name != ".gdviz-files")
+
+
+def contents(folder="."):
+    """Everything in and below a folder, hidden or not."""
+    return {path: path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+def run_gdviz(*arguments, largest_file=None, **environment):
+    """The real command, in a process of its own. Past `largest_file` a write fails, as on a full disk."""
+    options = {}
+    if largest_file:
+        resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a file")
+        options["preexec_fn"] = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file,) * 2)
+    return subprocess.run(
+        [sys.executable, "-B", "-m", "gdviz", *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | environment,
+        timeout=600,
+        **options,
+    )
+
+
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -110,10 +136,10 @@ def example(name):
     """Saves one of the manual's examples as a file."""
     text = re.search(
         rf"```python\n(# {name}\n.*?)```",
-        (Path(__file__).parents[1] / "docs/extending.md").read_text(),
+        (Path(__file__).parents[1] / "docs/extending.md").read_text("utf-8"),
         re.DOTALL,
     )[1]
-    Path(name).write_text(text)
+    Path(name).write_text(text, "utf-8")
     return Path(name)
 
 

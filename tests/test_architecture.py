@@ -12,7 +12,7 @@ def modules():
     """Each module's dotted name, its syntax tree, and all that it imports."""
     for path in [*ROOT.glob("gdviz/**/*.py"), *ROOT.glob("scenes/*.py")]:
         name = "gdviz." + ".".join(path.relative_to(ROOT).with_suffix("").parts).removeprefix("gdviz.")
-        tree, imported = ast.parse(path.read_text()), set()
+        tree, imported = ast.parse(path.read_text("utf-8")), set()
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 imported |= {alias.name for alias in node.names}

@@ -22,23 +22,23 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda p: p.name
+    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda p: p.name
 )
 def test_the_python_examples_run_and_render(page, tmp_path):
-    for example in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+    for example in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         exec(example, {})
     assert [path for path in tmp_path.rglob("*") if path.suffix in (".mp4", ".png")]
 
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if COMMAND.search(page.read_text())], ids=lambda p: p.name
+    "page", [page for page in PAGES if COMMAND.search(page.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_the_commands_run(page, gdviz_command, houses):
     shutil.copy(ROOT / "docs/flats.csv", ".")
-    for name, text in re.findall(r'(?s)```\w+ title="(.*?)"\n(.*?)```', page.read_text()):
-        Path(name).write_text(text)
-    for command in COMMAND.findall(page.read_text()):
+    for name, text in re.findall(r'(?s)```\w+ title="(.*?)"\n(.*?)```', page.read_text("utf-8")):
+        Path(name).write_text(text, "utf-8")
+    for command in COMMAND.findall(page.read_text("utf-8")):
         words = shlex.split(command, comments=True)
         small = (
             {"--size": "160x90", "--fps": "2", "--duration": "1"} if words[0] in ("render", "build") else {}
@@ -58,7 +58,8 @@ def test_the_commands_run(page, gdviz_command, houses):
 def test_the_gallery_shows_each_scene_with_the_command_of_its_recipe():
     shown = dict(
         re.findall(
-            r"gallery/([\w-]+)\.png\)\n\n```sh\ngdviz render (.*)", (ROOT / "docs/gallery.md").read_text()
+            r"gallery/([\w-]+)\.png\)\n\n```sh\ngdviz render (.*)",
+            (ROOT / "docs/gallery.md").read_text("utf-8"),
         )
     )
     assert set(shown) >= set(SCENE_NAMES)
@@ -78,11 +79,13 @@ def test_every_flag_is_in_the_manual_as_it_is_defined():
     names = [setting.name for setting in fields(Settings) if "only_in_python" not in setting.metadata]
     assert sorted(name for group in GROUPS for name in group.settings) == sorted(names)
     made = runpy.run_path(ROOT / "scripts/write_flags.py")["flags_page"]()
-    assert (ROOT / "docs/flags.md").read_text() == made, "run make docs"
+    assert (ROOT / "docs/flags.md").read_text("utf-8") == made, "run make docs"
 
 
 def test_every_public_name_is_in_the_manual():
-    manual = (ROOT / "docs/public-names.md").read_text() + (ROOT / "docs/extending.md").read_text()
+    manual = (ROOT / "docs/public-names.md").read_text("utf-8") + (ROOT / "docs/extending.md").read_text(
+        "utf-8"
+    )
     assert [name for name in (*gdviz.__all__, *kit.__all__) if f"`{name}`" not in manual] == []
 
 
@@ -98,9 +101,9 @@ def test_the_help_opens_with_examples_that_parse_and_groups_its_flags(gdviz_comm
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, heading in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for target, heading in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         file = page.parent / target if target else page
         assert file.exists(), target
         if heading:
-            titles = re.findall(r"(?m)^#+ (.*)", file.read_text())
+            titles = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8"))
             assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]

@@ -17,8 +17,8 @@ from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
-from gdviz.export.clip import Clip
-from gdviz.export.destination import Output, check_outputs, destination, protect_inputs, with_formats
+from gdviz.export.clip import Clip, name_of_its_own
+from gdviz.export.destination import Destination, Output, check_outputs, destination, outputs_at, with_formats
 from gdviz.optim.trace import Trace
 from gdviz.rendering.isolation import import_manim, one_at_a_time
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
@@ -43,7 +43,7 @@ def descend(**settings: Any) -> Trace:
 def render(target: Target, *, output: Output = None, workers: int | None = None, **settings: Any) -> Clip:
     """Render a scene, a recipe or a clip. The keywords are the flags of `gdviz render`."""
     with one_at_a_time():
-        return make_clip(target, settings, output, workers)
+        return make_clip(target, settings, output, workers, choose_name=name_of_its_own)
 
 
 def make_clip(
@@ -53,6 +53,7 @@ def make_clip(
     workers: int | str | None = None,
     tell: Callable[[str], None] = lambda note: None,
     advance: Callable[[int, int], None] = lambda done, total: None,
+    choose_name: Callable[[Destination, Request], Destination] = lambda place, request: place,
 ) -> Clip:
     """`tell` gets each note as soon as it is known, and `advance` the count of frames."""
     count, request = worker_count(workers), read_request(target, given, Settings)
@@ -62,11 +63,10 @@ def make_clip(
     theme_named(request.settings.theme)  # A theme's mistakes are reported before the runs are made.
     request, study = run_experiment(request, tell=tell)
     settings = request.settings
-    for kind in settings.format:
-        protect_inputs(place.file(kind), request)
+    place = choose_name(place, request)
     threads = count or core_count()
     count = count or usual_worker_count(settings, len(study.runs) if settings.slider else 1)
-    with Workers(1 if settings.format == ("png",) else count) as pool:
+    with Workers(1 if settings.format == ("png",) else count) as pool, outputs_at(place, request) as outputs:
         staged = stage_request(request, study)
         for note in staged.notes:
             tell(note)
@@ -74,8 +74,8 @@ def make_clip(
         staged = staged.narrated(threads, tell, advance)
         from gdviz.export.publishing import publish
 
-        written = publish(staged.clips, staged.recipe, place, pool, advance)
-    for note in (later_notes := (*written.notes, *pool.notes)):
+        written = publish(staged.clips, staged.recipe, place, outputs, pool, advance)
+    for note in (later_notes := (*written.notes, *outputs.notes, *pool.notes)):
         tell(note)
     traces = tuple(run.trace for frames in staged.clips for run in frames.scene.story.study.runs)
     return Clip(
@@ -139,10 +139,24 @@ def stage_request(request: Request, study: Study) -> Staged:
     from gdviz.rendering.frames import frames_of
     from gdviz.rendering.jobs import SceneJob
     from gdviz.rendering.staging import orbit_of
+    from gdviz.storyboard.compiling import TooShortError
 
     settings = request.settings
     studies = study.one_by_one() if settings.slider else [study]
-    clips = frames_of(SceneJob(request.info, settings, studies, request.recipe.edits))
+    try:
+        clips = frames_of(SceneJob(request.info, settings, studies, request.recipe.edits))
+    except TooShortError as error:
+        # A clip that dropped some of those words has to open all the same.
+        if (
+            request.recipe.version >= 3
+            or not request.recipe.derived
+            or "duration" in request.flags
+            or settings.short
+        ):
+            raise
+        note = f"lengthened the clip to {error.seconds:g} seconds, so that all your own words can be read."
+        flags = request.flags | {"duration": error.seconds}
+        return stage_request(replace(request, flags=flags, notes=(*request.notes, note)), study)
     # Only the layout tells whether anything can turn. If nothing can, the orbit has changed nothing so far.
     if (orbit := orbit_of(clips[0].scene)) is None and settings.orbit:
         request = request.without(
@@ -154,5 +168,5 @@ def stage_request(request: Request, study: Study) -> Staged:
     if settings.size not in (None, settings.pixels):
         notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))
     columns = study.problem.data.columns if study.problem.data else None
-    recipe = recipe_of(request, study.problem.derived.made, columns, uses_batches=uses_batches, orbit=orbit)
+    recipe = recipe_of(request, study.problem.derived, columns, uses_batches=uses_batches, orbit=orbit)
     return Staged(request, clips, recipe, tuple(dict.fromkeys(notes)))

@@ -1,8 +1,10 @@
 """From settings to a still figure."""
 
 import io
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,9 @@ from gdviz.errors import GdvizError, suggest
 from gdviz.experiments.capacity import growing_penalty, range_of_degrees
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
-from gdviz.export.destination import Output, destination
+from gdviz.export.destination import Output, destination, outputs_at
 from gdviz.export.figures.kinds import KINDS, usual_kind
 from gdviz.export.figures.sheet import Sheet, own_style
-from gdviz.export.outputs import Outputs
-from gdviz.files import complete_file
 from gdviz.narration.story import Story
 from gdviz.rendering.isolation import one_at_a_time
 
@@ -33,7 +33,7 @@ def plot(target: Target, *, figure: str | None = None, output: Output = None, **
     with one_at_a_time():
         drawn, kind = _draw(request, figure, lambda note: None)
         if output is not None:
-            _write(drawn, request, kind, output, lambda note: None)
+            _write(drawn, request, kind, output, partial(warnings.warn, stacklevel=3))
     return drawn
 
 
@@ -74,15 +74,11 @@ def _write(figure: Figure, request: Request, kind: str, output: Output, tell: Ca
     place = destination(request, output, tuple(_UNDATED))
     place = place if place.named else replace(place, stem=f"{place.stem}-{kind}")
     suffix = place.named.suffix.lower()[1:] if place.named else "png"
-    outputs = Outputs(place.folder, place.stem, named=place.files_named([suffix]))
-    path, content = outputs.place_for(suffix), io.BytesIO()
     # In memory first, because matplotlib's PDF writer raises a second error over that of a full disk.
     with own_style():
-        figure.savefig(content, format=suffix, metadata=_UNDATED[suffix])
-    with complete_file(path) as file:
-        file.write(content.getvalue())
-    if suffix == "png":
-        outputs.seal()
+        figure.savefig(content := io.BytesIO(), format=suffix, metadata=_UNDATED[suffix])
+    with outputs_at(place, request) as outputs:
+        outputs.stage(path := place.file(suffix)).write_bytes(content.getvalue())
     for note in outputs.notes:
         tell(note)
     return path

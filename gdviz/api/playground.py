@@ -9,8 +9,7 @@ from gdviz.config.settings import FigureSettings
 from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
-from gdviz.export.destination import Output, destination
-from gdviz.export.pages import free_page, write_page
+from gdviz.export.destination import Output, destination, outputs_at
 from gdviz.export.playground import limits
 from gdviz.export.playground.page import playground_page
 from gdviz.narration.story import Story
@@ -44,5 +43,9 @@ def write_playground(
         )
     for note in notes:
         tell(note)
-    path = place.named or free_page(place.folder, f"{place.stem}-playground")
-    return write_page(path, playground_page(request, Story.of(study, settings), path.stem, tasks))
+    path = place.named or place.folder / f"{place.stem}-playground.html"
+    with outputs_at(place, request) as outputs:
+        outputs.write_text(path, playground_page(request, Story.of(study, settings), path.stem, tasks))
+    for note in outputs.notes:
+        tell(note)
+    return path

@@ -40,7 +40,12 @@ def read_request(target: Target | None, given: Mapping[str, Any], kind: type[Run
         info = read_own_scene(path) if is_own_scene(target) else scene_info(fspath(target))
         return Request(info, Recipe(info.name), flags)
     recipe = read_recipe(path)
-    if lacking := [name for name in recipe.lacks if name not in flags]:
+    if "recordings" in recipe.lacks and "recordings" not in flags and flags.get("narrate") is not False:
+        raise GdvizError(
+            f"{path.name} was made with recordings, and does not name their folder. "
+            "Give it with --recordings, or add --no-narrate."
+        )
+    if lacking := [name for name in recipe.lacks if name not in (*flags, "recordings")]:
         raise GdvizError(
             f"{path.name} was made with {' and '.join(lacking)} from a Python program, which a recipe cannot "
             f"hold. Pass {lacking[0]}= to gdviz.render again."
@@ -71,7 +76,7 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
                 )
             else:
                 raise GdvizError(
-                    f"{source} needs the file {path.name}, and {path} is missing. "
+                    f"{source} needs the file {path.name}, which is not at {path}. "
                     f"Put it beside {source}, or give {flag(name)} with its path."
                 )
     return replace(recipe, given=given)

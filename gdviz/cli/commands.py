@@ -118,7 +118,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
     from gdviz.api.targets import read_request
     from gdviz.experiments.experiment import run_experiment
-    from gdviz.export.destination import numbered_traces, protect_inputs
+    from gdviz.outputs import Outputs
 
     request = read_request(target, _given(options), RunSettings).without_its_files()
     request, study = run_experiment(request, tell=tell)
@@ -127,14 +127,14 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
         tell(note)
     if output is not None:
         named = home_expanded(output)
-        paths = numbered_traces(named, len(traces)) if len(traces) > 1 and named.name else [named]
-        if len(paths) > 1 and paths[0].stem != f"{named.stem}-1":
-            tell(f"left the files named like {named.stem}-1{named.suffix} alone, as not all are traces.")
-        for path in paths:
-            protect_inputs(path, request)
-        for path, run in zip(paths, traces, strict=True):
-            run.save(path)
-            click.echo(path, err=as_json)
+        numbered = [named.parent / f"{named.stem}-{n}{named.suffix}" for n in range(1, len(traces) + 1)]
+        paths = numbered if len(traces) > 1 else [named]
+        with Outputs(named.parent, request.input_files) as outputs:
+            for path, run in zip(paths, traces, strict=True):
+                run.stage(path, outputs)
+        for note in outputs.notes:
+            tell(note)
+        click.echo("\n".join(map(str, paths)), err=as_json)
     click.echo(json.dumps(json_report(traces)) if as_json else "\n".join(map(result_line, traces)))
 
 
@@ -288,7 +288,9 @@ def main() -> None:
     except click.Abort:
         _fail("interrupted; nothing was left half written.", 1)
     except OSError as error:
-        _fail(f"{error.strerror or error}; nothing was left half written.", 1)
+        if error.filename:
+            _fail(f"cannot use {error.filename}: {error.strerror}. Check its name and its folder.", 2)
+        _fail(str(error.strerror or error), 1)
 
 
 def _fail(message: str, status: int) -> None:

@@ -40,6 +40,11 @@ class Supplied:
     content: Any
 
 
+def is_supplied(value: Any) -> bool:
+    """Whether a setting's value is such an object, or holds one."""
+    return any(isinstance(each, Supplied) for each in (value if isinstance(value, tuple) else [value]))
+
+
 Parser = Callable[[Any], Any]
 """Turns what the user gave into a setting's value, or raises ValueError with the cure."""
 

@@ -1,8 +1,10 @@
 """The one place where settings are resolved: a scene's defaults, a lesson's or a recipe's, then flags."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from gdviz.config.catalog import SceneInfo
@@ -11,7 +13,6 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.settings import (
     OUTPUT_SETTINGS,
     PROBLEM_SETTINGS,
-    TABLE_SETTINGS,
     TUNED_SETTINGS,
     Settings,
     checked,
@@ -19,6 +20,7 @@ from gdviz.config.settings import (
     merge,
     named_files,
 )
+from gdviz.config.themes import theme_named
 from gdviz.data.dataset import Columns
 from gdviz.errors import GdvizError
 from gdviz.files import digest
@@ -59,11 +61,10 @@ class Request:
 
     @property
     def columns(self) -> Columns | None:
-        """The columns that the recipe remembers, unless its table or the way to read it has changed."""
+        """The columns that the recipe remembers, unless its table or the way to split it has changed."""
         is_same_table = "data" in self.recipe.digests and self.given.get("data") == self.recipe.given["data"]
-        return (
-            self.recipe.columns if is_same_table and not self.changes.keys() & set(TABLE_SETTINGS) else None
-        )
+        is_split_anew = self.changes.keys() & {"separator", "header", "encoding", "worksheet"}
+        return self.recipe.columns if is_same_table and not is_split_anew else None
 
     @cached_property
     def settings(self) -> Settings:
@@ -72,11 +73,18 @@ class Request:
             **merge(own if self.recipe.defaults is None else self._recipe_defaults(own), self.given)
         )
 
+    @property
+    def input_files(self) -> list[Path]:
+        own_code = self.info.own_code
+        return [*files_read_for(vars(self.settings)), *([own_code.path] if own_code else [])]
+
     def _recipe_defaults(self, own: Mapping[str, Any]) -> dict[str, Any]:
         """The defaults that a recipe holds, less those that its changes have outdated."""
         given, defaults = self.given, self._kept(self.recipe.defaults or {})
-        if self.changes.keys() & PROBLEM_SETTINGS:
+        if changed := self.changes.keys() & PROBLEM_SETTINGS:
             outdated = {*PROBLEM_SETTINGS, *TUNED_SETTINGS, "orbit"}
+            if changed == {"scale"}:  # A start is in the data's units, so it suits any scaling.
+                outdated -= {"start", "orbit"}
             defaults = {name: value for name, value in defaults.items() if name not in outdated}
             defaults |= {name: value for name, value in own.items() if name in outdated}
         only_gif = [values.get("format") == ("gif",) for values in (given, self.recipe.given)]
@@ -91,6 +99,14 @@ class Request:
     def without_its_files(self) -> "Request":
         """Without what the recipe says of the files to write."""
         return replace(self, ignored=self.ignored | dict.fromkeys(OUTPUT_SETTINGS, ""))
+
+    def is_of_the_users_making(self, conflict: Conflict) -> bool:
+        """A scene's own default that has nothing to act on is nobody's mistake."""
+        own = scene_defaults(self.given, self.info)
+        return not conflict.is_harmless or any(
+            name in self.given or name not in own or own[name] != getattr(self.settings, name)
+            for name in conflict.settings
+        )
 
     def without(self, conflict: Conflict) -> "Request":
         """Drop the conflict's settings that were not meant for this very clip, or raise it if all were."""
@@ -117,6 +133,14 @@ class Request:
         return bool(self.changes) if name in self.given else name in (self.recipe.defaults or {})
 
 
+def files_read_for(values: Mapping[str, Any]) -> list[Path]:
+    """The files and folders that some settings name, with the font and the logo of their theme."""
+    files = list(named_files(values).values())
+    with suppress(GdvizError):  # A theme's mistakes are reported where it is used.
+        files += theme_named(values.get("theme", "dark")).files
+    return files
+
+
 def resolve(
     request: Request, further_conflicts: Callable[[Settings, SceneInfo], Iterator[Conflict]]
 ) -> Request:
@@ -130,7 +154,7 @@ def resolve(
         yield from further_conflicts(request.settings, scene)
 
     # Dropping one setting can leave another with no effect, as dropping --data does to --x.
-    while conflict := next(conflicts(request), None):
+    while conflict := next(filter(request.is_of_the_users_making, conflicts(request)), None):
         request = request.without(conflict)
     return request
 

@@ -27,12 +27,12 @@ def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[li
     y_column = None if given.y is None else _find(table, given.y, "--y")
     usable = _as_in_release_0_2(table) if remembered == AS_IN_RELEASE_0_2 else _features(table)
     if remembered and has_columns(table, remembered):
-        remembered_columns = [_find(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")]
-        usable = (
-            remembered_columns
-            if len({*remembered_columns, *x_columns, y_column} - {None}) == len(remembered_columns)
-            else usable
+        *earlier_x, earlier_y = (
+            _find(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")
         )
+        if y_column is None and earlier_y not in x_columns:
+            y_column = earlier_y
+        x_columns = x_columns or [column for column in earlier_x if column != y_column]
     free = [column for column in usable if column not in x_columns]
     y_column = next(reversed(free), None) if y_column is None else y_column
     x_columns = x_columns or [column for column in free if column != y_column]

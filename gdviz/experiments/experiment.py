@@ -36,7 +36,9 @@ def run_experiment(
     if (count := math.prod(len(getattr(settings, name)) or 1 for name in COMPARABLE)) > most:
         raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
     build_problem = fit_problem if settings.function is None else function_problem
-    problem = build_problem(settings, request.info, inputs, DerivedValues(request.recipe.derived))
+    problem = build_problem(
+        settings, request.info, inputs, DerivedValues(request.recipe.derived, request.recipe.kept)
+    )
     check(problem)
     # A scene about batches adds stochastic descent to a lone run, with a step for every row.
     if "batch_size" in request.info.defaults and count == 1 and settings.epochs:

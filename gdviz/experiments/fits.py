@@ -1,6 +1,7 @@
 """From data to a problem: the model's intercept and scaling, and its loss."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from zlib import crc32
 
 import numpy as np
 
@@ -14,11 +15,12 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.held_out import HeldOut, split
 from gdviz.experiments.inputs import Inputs, classifies
 from gdviz.experiments.models import ModelBuilder, ModelChoice, check_size, highest_degree, term_names
-from gdviz.experiments.problem import BAD_CONDITION, Problem, parameter_names
+from gdviz.experiments.problem import Problem, parameter_names
+from gdviz.experiments.scaling import Scaling, advice_on_another_eta, is_tuned_automatically
 from gdviz.optim.basis import term_count
 from gdviz.optim.fitting import objective_of
 from gdviz.optim.losses import loss_named
-from gdviz.optim.model import LinearModel, Model
+from gdviz.optim.model import Model
 from gdviz.optim.network import Network
 
 
@@ -27,7 +29,8 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
     intercept, notes = intercept_for(settings, scene, data, path), [*path_notes, *data.notes]
     if intercept == "center" and settings.intercept is None:
         notes.append(
-            f"{scene.name} has no axis left for the intercept, so it is solved by centring the data."
+            f"{scene.name} has no axis left for the intercept, so it is solved by centring the data. "
+            + advice_on_another_eta("--intercept center")
         )
     if intercept == "center" and settings.loss in ("mae", "huber"):
         notes.append(
@@ -36,6 +39,7 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
         )
     if settings.model == "linear" and len(data.y) > 2 and has_two_values(data):
         notes.append(f"'{data.y_name}' has only two values. To classify the rows, add --model logistic.")
+    derived = replace(derived, subject=crc32(data.y.tobytes(), crc32(data.x.tobytes())))
     data, held_out = split(data, settings.validation, settings.value("seed"))
     if held_out:
         notes.append(f"held out {len(held_out.rows)} rows, and descended on the other {len(data.y)}.")
@@ -89,9 +93,10 @@ class ProblemBuilder:
         _check_for_constants(data, intercept)
         check_size(settings, data, choice.degree)
         builder = ModelBuilder(settings, data, choice, intercept, loss)
-        model: Model = (
-            self._network(builder, notes) if choice.model == "network" else self._linear(builder, notes)
-        )
+        scaling = Scaling(builder, self.derived, self.scene)
+        if choice.model != "network":
+            _check_for_one_best_fit(builder)
+        model: Model = scaling.network(notes) if choice.model == "network" else scaling.linear(notes)
         delta = settings.value("huber_delta")
         objective = objective_of(model, loss_named(loss, delta), builder.penalty(model))
         metric = objective_of(model, loss_named(settings.metric, delta)) if settings.metric else objective
@@ -109,7 +114,7 @@ class ProblemBuilder:
         start = data.start if intercept != "learn" and model.degree == 1 and not choice.terms else None
         is_askew = (
             self.scene.starts_askew
-            and self._is_tuned_automatically
+            and is_tuned_automatically(settings)
             and settings.steps is settings.epochs is None
         )
         return Problem(
@@ -128,59 +133,6 @@ class ProblemBuilder:
             starts_askew=is_askew,
             has_standard_weights=settings.scale == "standard",
         )
-
-    @property
-    def _is_tuned_automatically(self) -> bool:
-        """A number for η, a start and AdamW's decay all mean something else in other coordinates."""
-        settings = self.settings
-        is_tied = settings.start or settings.path or settings.eta_each or "adamw" in settings.optimizer
-        return not is_tied and all(isinstance(eta, str) for eta in settings.eta)
-
-    def _network(self, builder: ModelBuilder, notes: list[str]) -> Network:
-        def is_of_usual_size(values: Array) -> bool:
-            spreads = values.std(axis=0)
-            return bool(((np.abs(values.mean(axis=0)) <= 1) & (spreads > 0.3) & (spreads < 3)).all())
-
-        may_scale = self._is_tuned_automatically and self.settings.scale is None
-        needs_scaling = may_scale and not is_of_usual_size(self.data.x)
-        if needs_scaling:
-            notes.append("standardized the features, as a network needs. --scale none keeps them raw.")
-        return builder.network(
-            standardized=self.settings.scale == "standard" or needs_scaling,
-            scales_output=may_scale and not (self.scene.shows_arithmetic or is_of_usual_size(self.data.y)),
-        )
-
-    def _linear(self, builder: ModelBuilder, notes: list[str]) -> LinearModel:
-        settings, choice, data = self.settings, builder.choice, self.data
-        _check_for_one_best_fit(builder)
-        is_curved = choice.degree > 1 and not choice.terms
-        if (
-            is_curved
-            and self._is_tuned_automatically
-            and settings.scale in (None, "standard")
-            and not choice.l1
-        ):
-            notes.append(
-                "the powers of x are too alike to descend on, so the steps are in orthogonal mixtures of "
-                "them. θ is in the data's units. --scale none keeps them raw."
-            )
-            return builder.linear("orthogonal")
-        if settings.scale or data.start or not self._is_tuned_automatically:
-            return builder.linear(settings.scale or "none")
-        raw, standard = builder.linear("none"), builder.linear("standard")
-        condition = builder.condition(raw)
-        is_narrow = condition > max(BAD_CONDITION, 2 * builder.condition(standard))
-        scale = "standard" if is_narrow else "none"
-        if choice == ModelChoice.of(settings, data):
-            scale = self.derived.value_for(settings, "scale", (), lambda: scale)
-        if scale != "standard":
-            return raw
-        size = f"condition number {condition:.3g}"
-        notes.append(
-            f"standardized the features, because the raw loss is a narrow valley ({size}). "
-            "--scale none keeps them raw."
-        )
-        return standard
 
 
 def _check_for_constants(data: Dataset, intercept: str) -> None:

@@ -1,7 +1,7 @@
 """From --function to a problem: a name, a formula or a Python callable, over a range that suits it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ def function_problem(
         surface,
         surface,
         found.variables,
-        derived,
+        replace(derived, subject=settings.function),
         (*path_notes, *found.notes, *_check_heights(surface, bool(settings.range))),
         path,
         start,

@@ -101,10 +101,19 @@ class Problem:
         coordinates = self.objective.coordinates
         if known := given or self.suggested_start:
             return coordinates.position(np.array(known, float))
-        shape, seed = (coordinates.dimensions,), settings.value("seed")
-        return np.array(
-            self.derived.value_for(settings, "start", shape, lambda: self.usual_start(seed).tolist()), float
-        )
+        shape = (coordinates.dimensions,)
+
+        def work_out() -> list[float]:
+            theta = np.array(self.derived.recall(settings, "start") or [], float)
+            is_usable = theta.shape == shape and not (
+                isinstance(self.objective, Surface) and self.objective.leaves(theta[None]) is not None
+            )
+            position = coordinates.position(theta) if is_usable else self.usual_start(settings.value("seed"))
+            return list(position.tolist())
+
+        start = np.array(self.derived.value_for(settings, "start", shape, work_out), float)
+        self.derived.keep(settings, "start", coordinates.theta(start)[-len(start) :].tolist())
+        return start
 
     @cached_property
     def standardized(self) -> "Problem":

@@ -1,9 +1,10 @@
 """Runs that are shown together, and recording them: fill in what was left open, and descend."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from itertools import product
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from gdviz.optim.loop import Retrace, Stopping
 from gdviz.optim.rules import RULES, Rule
 from gdviz.optim.schedules import CONSTANT, Schedule
 
+Number = TypeVar("Number", int, float)
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -34,7 +37,9 @@ class Study:
         """Other runs on the same problem. The changes are in the form that `RunSettings` holds."""
         if (etas := self.settings.eta_each) and changes.keys() & {"eta", "optimizer"}:
             changes = {"eta": etas[:1], **changes, "eta_each": None}
-        return _study(replace(self.settings, **changes), self.problem)
+        # A comparison that sets its own length, or asks for an automatic one, keeps none of the recipe's.
+        part = None if "steps" in changes else " ".join(sorted(changes))
+        return _study(replace(self.settings, **changes), self.problem, part)
 
     def standardized(self) -> "Study":
         """The same runs from the same starts, on standardized features."""
@@ -94,20 +99,23 @@ def record_study(settings: RunSettings, problem: Problem) -> Study:
     return _study(settings, problem) if problem.path is None else _retraced(settings, problem, problem.path)
 
 
-def _study(settings: RunSettings, problem: Problem) -> Study:
+def _study(settings: RunSettings, problem: Problem, part: str | None = "") -> Study:
+    """`part` names a comparison that a scene adds. It is empty for the runs that were asked for."""
     known_by, runs, notes = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1), [], []
     models = [
         replace(settings, degree=(degree,), l1=(l1,), l2=(l2,))
         for degree, l1, l2 in product(settings.degree, settings.l1, settings.l2)
     ]
     for each, its_problem in [(each, problem.with_model_of(each)) for each in models]:
-        own_runs, own_notes = _runs(each, its_problem, known_by)
+        own_runs, own_notes = _runs(each, its_problem, known_by, part)
         runs += own_runs
         notes += own_notes
     return _with_notes(settings, runs[0].problem, runs, notes)
 
 
-def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) -> tuple[list[Run], list[str]]:
+def _runs(
+    settings: RunSettings, problem: Problem, known_by: tuple[str, ...], part: str | None
+) -> tuple[list[Run], list[str]]:
     """The runs of one model, and notes on them."""
     objective, rows = problem.objective, problem.objective.coordinates.rows
     notes = list(problem.notes)
@@ -135,8 +143,21 @@ def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) ->
             for rule, eta in wanted
         ]
 
+    def chosen(name: str, count: int, work_out: Callable[[], list[Number]]) -> list[Number]:
+        """A value for each of `count` runs: the recipe's, or a new one."""
+
+        def kept_or_new() -> list[Number]:
+            if part is None or not (kept := problem.derived.recall(settings, name, part)):
+                return work_out()
+            return list(kept) if len(kept) == count else [max(kept)] * count
+
+        values = problem.derived.value_for(settings, name, (count,), kept_or_new)
+        if part is not None:
+            problem.derived.keep(settings, name, values, part)
+        return values
+
     any_named = any(isinstance(eta, str) for _, eta in wanted)
-    etas = problem.derived.value_for(settings, "eta", (len(wanted),), rates) if any_named else rates()
+    etas = chosen("eta", len(wanted), rates) if any_named else rates()
     supplied = {id(each.content): each for each in settings.optimizer if isinstance(each, Supplied)}
     plans = [
         Plan(rule, name, eta, batching, schedule, start, supplied.get(id(rule), rule))
@@ -147,9 +168,7 @@ def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) ->
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
     work_out = partial(step_counts, plans, settings, objective, stopping)
     left_open = settings.steps is None and settings.epochs is None
-    lengths = (
-        problem.derived.value_for(settings, "steps", (len(plans),), work_out) if left_open else work_out()
-    )
+    lengths = chosen("steps", len(plans), work_out) if left_open else work_out()
     check_limits(problem, max(lengths))
     runs = []
     for plan, steps in zip(plans, lengths, strict=True):
@@ -166,6 +185,10 @@ def _runs(settings: RunSettings, problem: Problem, known_by: tuple[str, ...]) ->
             Run(problem, plan.eta, plan.batching, stopping, trace, plan.rule, known_by, plan.eta_as_given)
         )
         notes += notes_on(runs[-1])
+    if not part and "steps" in problem.derived.carried_over and runs[0].trace.verdict == "on-its-way":
+        notes.append(
+            f"kept the clip's {runs[0].trace.steps} steps, in which this run does not arrive. Raise --steps."
+        )
     return runs, notes
 
 

@@ -1,6 +1,5 @@
 """The files that go with a video: its subtitles, the bundle for a blog, and the package for YouTube."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,13 +7,15 @@ from gdviz.config.settings import Settings
 from gdviz.config.themes import theme_named
 from gdviz.export import web, youtube
 from gdviz.export.captions import srt, vtt
+from gdviz.export.destination import Destination
 from gdviz.export.film import Cue, Film
-from gdviz.export.outputs import Outputs
 from gdviz.export.pages import css_colors
 from gdviz.export.stills import write_image, write_png, write_poster
+from gdviz.ledger import is_own
 from gdviz.narration.description import Description
 from gdviz.narration.languages import language
 from gdviz.narration.story import Story
+from gdviz.outputs import Outputs
 
 
 @dataclass
@@ -24,6 +25,27 @@ class Written:
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     recipe: Path | None = None
+
+
+@dataclass(frozen=True)
+class Namesakes:
+    """The files of a command that have one name, and differ in their suffixes."""
+
+    outputs: Outputs
+    place: Destination
+    purpose: str
+
+    def path(self, suffix: str) -> Path:
+        return self.place.file(suffix)
+
+    def stage(self, suffix: str) -> Path:
+        return self.outputs.stage(self.path(suffix), purpose=self.purpose)
+
+    def write_text(self, suffix: str, text: str) -> Path:
+        return self.outputs.write_text(self.path(suffix), text, purpose=self.purpose)
+
+    def has_earlier(self, suffix: str) -> bool:
+        return is_own(self.path(suffix), self.purpose)
 
 
 @dataclass(frozen=True)
@@ -42,23 +64,22 @@ class Companions:
     phone: Film | None = None
     """The same film, composed for a phone. It has been written as "phone.mp4"."""
 
-    def write(self, videos: Mapping[str, Path], outputs: Outputs, written: Written) -> web.WebClip | None:
-        """`videos` are by format. It returns the clip that a bundle shows."""
-        track = outputs.write_text("vtt", vtt(self.cues, self.caption_top))
-        written.paths.append(track)
-        if self.settings.youtube or outputs.holds("srt"):  # The times in an earlier package would be wrong.
-            self._for_youtube(outputs, written)
-        return self._for_the_web(videos, track, outputs, written) if self.settings.is_bundled else None
+    def write(self, files: Namesakes, written: Written) -> web.WebClip | None:
+        """It returns the clip that a bundle shows."""
+        written.paths.append(files.write_text("vtt", vtt(self.cues, self.caption_top)))
+        if self.settings.youtube or files.has_earlier("srt"):  # Its times would now be wrong.
+            self._for_youtube(files, written)
+        return self._for_the_web(files, written) if self.settings.is_bundled else None
 
-    def _for_youtube(self, outputs: Outputs, written: Written) -> None:
+    def _for_youtube(self, files: Namesakes, written: Written) -> None:
         from gdviz.export.thumbnail import thumbnail
 
-        picture, times = outputs.place_for("thumbnail.png"), youtube.chapter_times(self.film)
+        picture, times = files.stage("thumbnail.png"), youtube.chapter_times(self.film)
         write_image(picture, thumbnail(self.about.title, self.story, theme_named(self.settings.theme)))
         written.paths += [
-            picture,
-            outputs.write_text("srt", srt(self.cues)),
-            outputs.write_text("youtube.txt", youtube.description(self.about, times)),
+            files.path("thumbnail.png"),
+            files.write_text("srt", srt(self.cues)),
+            files.write_text("youtube.txt", youtube.description(self.about, times)),
         ]
         if len(times) < len(self.film.chapters):
             written.notes.append(
@@ -66,17 +87,15 @@ class Companions:
                 f"{youtube.LEAST_CHAPTERS} or more, each of {youtube.LEAST_SECONDS} seconds or more."
             )
 
-    def _for_the_web(
-        self, videos: Mapping[str, Path], track: Path, outputs: Outputs, written: Written
-    ) -> web.WebClip:
+    def _for_the_web(self, files: Namesakes, written: Written) -> web.WebClip:
         film, phone, about = self.film, self.phone or self.film, self.about
         clip = web.WebClip(
-            videos=[videos["mp4"], videos["webm"]],
-            phone=videos.get("phone.mp4"),
-            poster=outputs.place_for("poster.png"),
-            light_poster=outputs.place_for("poster.jpg"),
+            videos=[files.path("mp4"), files.path("webm")],
+            phone=files.path("phone.mp4") if self.phone else None,
+            poster=files.path("poster.png"),
+            light_poster=files.path("poster.jpg"),
             background=css_colors(theme_named(self.settings.theme))["background"],
-            track=track,
+            track=files.path("vtt"),
             size=film.size,
             phone_size=phone.size,
             seconds=film.seconds,
@@ -90,14 +109,14 @@ class Companions:
             repeats_the_picture=self.caption_top is None and not film.sounds,
             base_url=self.settings.base_url,
         )
-        write_png(clip.poster, film.draw(self.poster)[0])
-        write_poster(clip.light_poster, phone.draw(min(self.poster, phone.frame_count - 1))[0])
+        write_png(files.stage("poster.png"), film.draw(self.poster)[0])
+        write_poster(files.stage("poster.jpg"), phone.draw(min(self.poster, phone.frame_count - 1))[0])
         # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
         written.paths += [
             clip.poster,
             clip.light_poster,
-            outputs.write_text("description.txt", about.text),
-            outputs.write_text("snippet.html", web.snippet(clip)),
-            outputs.write_text("snippet.md", web.markdown(clip)),
+            files.write_text("description.txt", about.text),
+            files.write_text("snippet.html", web.snippet(clip)),
+            files.write_text("snippet.md", web.markdown(clip)),
         ]
         return clip

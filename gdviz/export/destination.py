@@ -2,11 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from itertools import chain
-from os import PathLike
+from os import PathLike, sep
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,13 @@ from gdviz.config.parsers import Supplied
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FORMATS, OUTPUT_SETTINGS, Settings, named_files
 from gdviz.errors import GdvizError
-from gdviz.files import home_expanded, new_stems
+from gdviz.files import home_expanded
+from gdviz.ledger import short_hash
+from gdviz.outputs import Outputs
 
 Output = str | PathLike[str] | None
 
 _LONGEST_TAG = 40
-_START_OF_A_TRACE = re.compile(rb"(\xef\xbb\xbf)?step,\"?theta_|PK.{28}header\.npy", re.DOTALL)
-"""The first bytes of a trace that is saved as CSV, or as NPZ."""
 
 
 @dataclass(frozen=True)
@@ -29,46 +28,38 @@ class Destination:
     stem: str
     named: Path | None = None
     """The one file that -o named, with the suffix as it was typed."""
-    source: Path | None = None
-    """The recipe or the clip that is being made again."""
     is_chosen: bool = True
-    """Whether the user chose the name, by -o or as a scene's. Otherwise it comes from the source's."""
-
-    @property
-    def is_made_of_changes(self) -> bool:
-        """Whether the name is the source's with the changed flags added, as in bowl-eta-0.2."""
-        return not self.is_chosen and self.source is not None and not self.source.stem.startswith(self.stem)
+    """Whether the user chose the name. Otherwise it is the scene's, or the source's with the changes."""
 
     def file(self, suffix: str) -> Path:
         if self.named and self.named.suffix.lower() == f".{suffix}":
             return self.named
         return self.folder / f"{self.stem}.{suffix}"
 
-    def files_named(self, formats: Iterable[str]) -> list[Path]:
-        """The files that the user named. A source clip counts only if -o names that very file."""
-        files = map(self.file, formats if self.is_chosen else ())
-        return [self.named] if self.named else [path for path in files if not _is_same(path, self.source)]
-
-
-def _is_same(path: Path, other: Path | None) -> bool:
-    return other is not None and path.exists() and other.exists() and path.samefile(other)
-
 
 def destination(request: Request, output: Output, suffixes: tuple[str, ...] = FORMATS) -> Destination:
     source = request.recipe.source
     stem = request.info.name if source is None else re.sub(r"\.recipe\d*$", "", source.stem) + _tag(request)
     if output is None:
-        return Destination(
-            Path("renders") if source is None else source.parent, stem, None, source, not source
-        )
+        return Destination(Path("renders") if source is None else source.parent, stem, is_chosen=False)
     path = home_expanded(output)
-    if path.is_dir() or str(output).endswith(("/", os.sep)):
-        return Destination(path, stem, None, source, not source)
+    if os.path.isdir(path) or str(output).endswith(("/", sep)):  # noqa: PTH112
+        return Destination(path, stem, is_chosen=False)
     if path.suffix.lower()[1:] in suffixes:
-        return Destination(path.parent, path.stem, path, source)
+        return Destination(path.parent, path.stem, path)
     if path.suffix:
         raise GdvizError(f"cannot write '{path.name}'. End the name in .{', .'.join(suffixes)}.")
-    return Destination(path.parent, path.name, None, source)
+    return Destination(path.parent, path.name)
+
+
+def outputs_at(place: Destination, request: Request) -> Outputs:
+    """A name that is made of the changes can come out alike for different clips, which then keep apart."""
+    settings, inputs = request.settings, request.input_files
+    if place.is_chosen or request.recipe.source is None or not _tag(request):
+        return Outputs(place.folder, inputs)
+    tables = named_files({"data": settings.data, "path": settings.path}).values()
+    subject = request.info.name, settings.function, [path.resolve() for path in tables]
+    return Outputs(place.folder, inputs, short_hash(subject))
 
 
 def _tag(request: Request) -> str:
@@ -119,23 +110,3 @@ def check_outputs(settings: Settings) -> None:
         raise GdvizError("--at picks one moment and --sheet shows them all. Leave one out.")
     if (settings.sheet or settings.at is not None) and "png" not in settings.format:
         raise GdvizError("--at and --sheet make a PNG. End -o in .png, or add --format png.")
-
-
-def numbered_traces(named: Path, count: int) -> list[Path]:
-    """A numbered path for each of several runs. Only files that are traces may be replaced."""
-
-    def is_free(path: Path) -> bool:
-        if not path.is_file():
-            return True
-        with path.open("rb") as file:
-            return bool(_START_OF_A_TRACE.match(file.read(50)))
-
-    stems = chain([named.stem], new_stems(named.stem))
-    options = ([named.with_stem(f"{stem}-{n}") for n in range(1, count + 1)] for stem in stems)
-    return next(paths for paths in options if all(map(is_free, paths)))
-
-
-def protect_inputs(output: Path, request: Request) -> None:
-    for source in named_files(request.given).values():
-        if _is_same(output, source):
-            raise GdvizError(f"{output} is the data file, and would be overwritten. Give -o another name.")

@@ -11,11 +11,9 @@ from pathlib import Path
 from gdviz.errors import GdvizError
 from gdviz.export.film import Film, Format, Packet, Quality
 from gdviz.export.gif import Gif
-from gdviz.export.seal import seal_size
 from gdviz.export.splicing import excerpt
 from gdviz.export.stretches import encode_stretch
 from gdviz.export.video import Video
-from gdviz.files import complete_file
 from gdviz.rendering.workers import Task, Tick, Workers
 
 Advance = Callable[[int, int], None]
@@ -51,7 +49,6 @@ _SMALLER_QUALITIES = (
 @dataclass(frozen=True)
 class _Output:
     path: Path
-    partial: str
     quality: Quality
 
     @property
@@ -60,7 +57,7 @@ class _Output:
 
     @property
     def size_in_bytes(self) -> int:
-        return Path(self.partial).stat().st_size + seal_size(f".{self.kind}")
+        return self.path.stat().st_size
 
 
 def write_film(
@@ -73,34 +70,25 @@ def write_film(
     is_beside_video: bool = False,
     is_compact: bool = False,
 ) -> list[str]:
-    """No file appears unless all do. Returns a note for each that gave something up."""
-    with ExitStack() as stack:
-        outputs = [
-            _Output(
-                path,
-                stack.enter_context(complete_file(path)).name,
-                _first_quality(film, path, is_beside_video or len(paths) > 1, is_compact),
-            )
-            for path in paths
-        ]
-        encode = partial(_encode, film, workers, advance)
-        encode(outputs)
-        return [
-            _shrink(film, output, limit, encode)
-            for output in outputs
-            if limit and output.size_in_bytes > limit
-        ]
+    """Returns a note for each file that gave something up."""
+    outputs = [
+        _Output(path, _first_quality(film, path, is_beside_video or len(paths) > 1, is_compact))
+        for path in paths
+    ]
+    encode = partial(_encode, film, workers, advance)
+    encode(outputs)
+    return [
+        _shrink(film, output, limit, encode) for output in outputs if limit and output.size_in_bytes > limit
+    ]
 
 
-def write_mp4s(films: Mapping[Path, Film], workers: Workers, advance: Advance) -> Iterator[Path]:
-    """Yields each as it is complete. Workers go on to the next film without waiting for the one before."""
+def write_mp4s(films: Mapping[Path, Film], workers: Workers, advance: Advance) -> None:
+    """Workers go on to the next film without waiting for the one before."""
     formats = {path: [ENCODINGS["mp4"](film, Quality())] for path, film in films.items()}
     tasks = [task for path, film in films.items() for task in _tasks(film, formats[path])]
     results = workers.run(tasks, _ticker(advance, sum(film.frame_count for film in films.values())))
     for path, film in films.items():
-        with complete_file(path) as file:
-            _write(formats[path], [file.name], islice(results, len(film.stretches)))
-        yield path
+        _write(formats[path], [path], islice(results, len(film.stretches)))
 
 
 def write_excerpts(
@@ -111,8 +99,7 @@ def write_excerpts(
     results = workers.run(tasks, _ticker(advance, sum(map(len, parts.values()))))
     for (path, frames), (packets,) in zip(parts.items(), results, strict=True):
         from_zero = [packet._replace(position=packet.position - frames.start) for packet in packets]
-        with complete_file(path) as file:
-            _write([Video("mp4", excerpt(film, frames), Quality())], [file.name], [[from_zero]])
+        _write([Video("mp4", excerpt(film, frames), Quality())], [path], [[from_zero]])
         yield path
 
 
@@ -126,7 +113,7 @@ def _first_quality(film: Film, path: Path, is_beside_video: bool, is_compact: bo
 def _encode(film: Film, workers: Workers, advance: Advance, outputs: Sequence[_Output]) -> None:
     formats = [ENCODINGS[output.kind](film, output.quality) for output in outputs]
     results = workers.run(_tasks(film, formats), _ticker(advance, film.frame_count))
-    _write(formats, [output.partial for output in outputs], results)
+    _write(formats, [output.path for output in outputs], results)
 
 
 def _tasks(film: Film, formats: Sequence[Format]) -> list[Task]:
@@ -139,9 +126,11 @@ def _ticker(advance: Advance, total: int) -> Tick:
     return lambda: advance(min(next(done), total), total)
 
 
-def _write(formats: Sequence[Format], names: Sequence[str], stretches: Iterable[list[list[Packet]]]) -> None:
+def _write(formats: Sequence[Format], paths: Sequence[Path], stretches: Iterable[list[list[Packet]]]) -> None:
     with ExitStack() as stack:
-        writers = [stack.enter_context(each.writer(name)) for each, name in zip(formats, names, strict=True)]
+        writers = [
+            stack.enter_context(each.writer(str(path))) for each, path in zip(formats, paths, strict=True)
+        ]
         for stretch in stretches:
             for write, packets in zip(writers, stretch, strict=True):
                 for packet in packets:

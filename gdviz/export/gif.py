@@ -15,7 +15,6 @@ from PIL import Image
 
 from gdviz.arrays import Pixels
 from gdviz.export.film import Film, Packet, Quality
-from gdviz.export.seal import gif_comment
 from gdviz.export.video import mux
 
 _CENTISECOND = Fraction(1, 100)
@@ -86,7 +85,10 @@ def _add_comment(path: Path, comment: str) -> None:
     start = 13 + (3 << (content[10] & 7) + 1 if content[10] & 0x80 else 0)  # The header and the palette.
     if content[start : start + 2] == b"\x21\xff":  # The block that makes it loop has to come first.
         start += 19
-    path.write_bytes(content[:start] + gif_comment(comment.encode()) + content[start:])
+    text = comment.encode()
+    blocks = (text[first : first + 255] for first in range(0, len(text), 255))
+    extension = b"\x21\xfe" + b"".join(bytes([len(block)]) + block for block in blocks) + b"\0"
+    path.write_bytes(content[:start] + extension + content[start:])
 
 
 class _Encoder:

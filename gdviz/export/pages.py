@@ -1,20 +1,15 @@
-"""What the pages that gdviz writes have in common: escaping, their scripts, and a checksum."""
+"""What the pages that gdviz writes have in common: escaping, and their scripts."""
 
 import json
 import posixpath
 import re
 from html import escape
 from importlib.resources import files
-from itertools import chain
-from pathlib import Path
 
 from gdviz.config.themes import Theme
-from gdviz.export.seal import short_hash
-from gdviz.files import new_stems, write_text
 from gdviz.graphics.colors import as_bytes
 
 _IMPORT = re.compile(r'^import {[^}]*} from "(.*)";\n', re.MULTILINE)
-_SEAL = "<!-- gdviz replaces this page only while this checksum holds: "
 
 
 def html_text(text: str) -> str:
@@ -59,18 +54,3 @@ def script_of(module: str) -> str:
 
     include(module)
     return "\n".join(sources.values())
-
-
-def write_page(path: Path, text: str) -> Path:
-    return write_text(path, f"{text}{_SEAL}{short_hash(text.encode())} -->\n")
-
-
-def free_page(folder: Path, stem: str) -> Path:
-    """Where a page that nobody named may be written: not over one that has been edited."""
-
-    def is_untouched(page: Path) -> bool:
-        body, _, checksum = page.read_text(encoding="utf-8", errors="replace").rpartition(_SEAL)
-        return checksum == f"{short_hash(body.encode())} -->\n"
-
-    pages = (folder / f"{each}.html" for each in chain([stem], new_stems(stem)))
-    return next(page for page in pages if not page.exists() or (page.is_file() and is_untouched(page)))

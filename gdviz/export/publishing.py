@@ -1,93 +1,77 @@
 """From scenes that are ready to draw to their files: videos, stills, the recipe and the web bundle."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from gdviz.config.recipes import Recipe
-from gdviz.config.recipes.reading import read_comment
 from gdviz.config.recipes.writing import recipe_text, write_recipe
-from gdviz.config.settings import MOST_SLIDER_STOPS
 from gdviz.config.themes import theme_named
 from gdviz.export import web
 from gdviz.export.captions import cues_of_speech
-from gdviz.export.companions import Companions, Written
+from gdviz.export.companions import Companions, Namesakes, Written
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
 from gdviz.export.film import Cue, Film
 from gdviz.export.matting import transparent
-from gdviz.export.outputs import Outputs
 from gdviz.export.pages import css_colors
 from gdviz.export.soundtrack import sounds_of
 from gdviz.export.stills import still_frames, write_stills
 from gdviz.graphics.colors import as_bytes
+from gdviz.ledger import own_files, short_hash
 from gdviz.narration.description import describe, slider_words
 from gdviz.narration.notation import as_text
+from gdviz.outputs import Outputs
 from gdviz.rendering.frames import Frames
 from gdviz.rendering.staging import orbit_of
 from gdviz.rendering.workers import Workers
 
 
 def publish(
-    clips: Sequence[Frames], recipe: Recipe, place: Destination, workers: Workers, advance: Advance
+    clips: Sequence[Frames],
+    recipe: Recipe,
+    place: Destination,
+    outputs: Outputs,
+    workers: Workers,
+    advance: Advance,
 ) -> Written:
     """Write every file of one clip, or of all the clips of a slider."""
     settings, written, web_clips = clips[0].settings, Written(), list[web.WebClip]()
-    text = recipe_text(recipe, place.folder)
-    films = [film_of(frames, text) for frames in clips]
+    films = [film_of(frames, recipe_text(recipe)) for frames in clips]
     stills = still_frames(films[0], settings, clips[0].telling_frames)
-    # A slider's clips are numbered, so their names are never the user's own.
-    slider = f"slider {place.stem}"
-    page = Outputs(place.folder, place.stem, named=place.files_named(settings.format), source=place.source)
-    numbered = [
-        Outputs(place.folder, f"{place.stem}-{n}", slider)
-        for n in range(1, MOST_SLIDER_STOPS + 1)
-        if settings.slider
-    ]
-    # A name that is made of the changes can come out alike for different clips.
-    is_same_clip = partial(_has_the_subject_of, text) if place.is_made_of_changes else lambda path: True
-    clip_outputs = numbered[: len(clips)] or [page]
-    for index, (frames, film, outputs) in enumerate(zip(clips, films, clip_outputs, strict=True)):
-        paths = {kind: outputs.place_for(kind, is_same_clip) for kind in settings.format}
-        moving = [path for kind, path in paths.items() if kind != "png"]
+    namesakes = [Namesakes(outputs, place, outputs.purpose)]
+    if settings.slider:
+        purpose, numbers = short_hash(f"slider {place.stem}"), range(1, len(clips) + 1)
+        namesakes = [
+            Namesakes(outputs, Destination(place.folder, f"{place.stem}-{n}"), purpose) for n in numbers
+        ]
+        outputs.remove_unused(own_files(place.folder, purpose))
+    moves = settings.format != ("png",)
+    for index, (frames, film, files) in enumerate(zip(clips, films, namesakes, strict=True)):
         # The phone's clip carries no recipe, which would describe the other clip.
         phone = film_of(frames.at_size(size), "") if (size := settings.phone_pixels) else None
-        if phone:
-            paths["phone.mp4"] = outputs.place_for("phone.mp4")
-        written.paths += paths.values()
-        passes = _passes(frames, film, phone, paths)
-        for number, (drawn, files) in enumerate(passes, index * len(passes)):
+        staged = {kind: files.stage(kind) for kind in (*settings.format, *(["phone.mp4"] if phone else []))}
+        written.paths += map(files.path, staged)
+        passes = _passes(frames, film, phone, staged)
+        for number, (drawn, paths) in enumerate(passes, index * len(passes)):
             written.notes += write_film(
                 drawn,
-                files,
+                paths,
                 workers,
                 settings.max_size,
                 partial(_advance_in_a_pass, advance, number, len(clips) * len(passes)),
                 is_compact=settings.is_compact,
             )
-        if "png" in paths:
-            write_stills(paths["png"], film, stills, is_a_sheet=settings.sheet)
-        if (
-            settings.is_bundled
-            or settings.youtube
-            or (moving and (settings.caption_track or film.sounds or outputs.holds("vtt")))
-        ):
-            web_clips += filter(
-                None, [_companions(frames, film, phone, recipe.scene).write(paths, outputs, written)]
-            )
-        if settings.slider and index == len(clips) - 1:
-            for other in numbered:
-                page.shares_seals_with(other)
-            written.paths.append(page.write_text("slider.html", _slider_page(clips, web_clips)))
-        outputs.seal()
-    for stale in numbered[len(clips) :]:
-        stale.remove()
-    written.notes += [note for outputs in (page, *numbered) for note in outputs.notes]
-    if moving:
-        # The recipe stands beside its clip, under the clip's new name if it got one.
-        usual = place.file("toml") if settings.slider else moving[0].with_suffix(".toml")
-        written.recipe = write_recipe(usual, text, settings.format)
+        if "png" in staged:
+            write_stills(staged["png"], film, stills, is_a_sheet=settings.sheet)
+        has_subtitles = moves and (settings.caption_track or film.sounds or files.has_earlier("vtt"))
+        if settings.is_bundled or settings.youtube or has_subtitles:
+            web_clips += filter(None, [_companions(frames, film, phone, recipe.scene).write(files, written)])
+    if settings.slider:
+        written.paths.append(outputs.write_text(place.file("slider.html"), _slider_page(clips, web_clips)))
+    if moves:
+        usual = place.file("toml")
+        written.recipe = write_recipe(recipe, usual, outputs, is_published=settings.is_bundled)
         if written.recipe != usual:
             written.notes.append(f"left your {usual.name} alone; the full recipe is {written.recipe.name}.")
     return written
@@ -108,15 +92,6 @@ def _passes(
 
 def _advance_in_a_pass(advance: Advance, number: int, passes: int, done: int, total: int) -> None:
     advance(number * total + done, passes * total)
-
-
-def _has_the_subject_of(recipe: str, clip: Path) -> bool:
-    """Whether a clip on disk has the same scene and the same data or function as this recipe."""
-
-    def subject(text: str) -> list[str]:
-        return re.findall(r"(?m)^(?:scene|data|function|path) = .*", text)
-
-    return clip.suffix.lower() == ".png" or subject(read_comment(clip)) == subject(recipe)
 
 
 def _slider_page(clips: Sequence[Frames], web_clips: Sequence[web.WebClip]) -> str:

@@ -1,6 +1,7 @@
 """Frames to pictures: one moment, a contact sheet, or a poster."""
 
 from collections.abc import Callable, Iterable
+from io import BytesIO
 from pathlib import Path
 
 from PIL import Image
@@ -9,7 +10,6 @@ from gdviz.arrays import Pixels
 from gdviz.config.settings import Settings
 from gdviz.errors import GdvizError
 from gdviz.export.film import Film
-from gdviz.files import complete_file
 
 SHEET_COLUMNS, SHEET_ROWS = 3, 4
 _GUTTER = 6
@@ -55,14 +55,12 @@ def write_poster(path: Path, pixels: Pixels) -> None:
     """A JPEG that a page can afford to load before it is asked to play."""
     image = Image.fromarray(pixels).convert("RGB")
     image.thumbnail((_POSTER_SIDE, _POSTER_SIDE), Image.Resampling.LANCZOS)
-    with complete_file(path) as file:
-        for quality in range(90, 0, -10):
-            file.seek(0)
-            image.save(file, "JPEG", quality=quality, subsampling="4:4:4", optimize=True)
-            if file.truncate() <= _POSTER_BYTES:
-                break
+    for quality in range(90, 0, -10):
+        image.save(content := BytesIO(), "JPEG", quality=quality, subsampling="4:4:4", optimize=True)
+        if content.tell() <= _POSTER_BYTES:
+            break
+    path.write_bytes(content.getvalue())
 
 
 def write_image(path: Path, image: Image.Image) -> None:
-    with complete_file(path) as file:
-        image.convert("RGB").save(file, "PNG")
+    image.convert("RGB").save(path, "PNG")

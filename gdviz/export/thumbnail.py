@@ -45,7 +45,8 @@ class _Enlarged:
 
 def thumbnail(title: str, story: Story, theme: Theme) -> Image.Image:
     with using_font_of(theme):
-        kind = landscape_of(story) if story.run.coordinates.dimensions <= 2 else LossByStep
+        is_one_loss = len({run.problem for run in story.study.runs}) == 1
+        kind = landscape_of(story) if is_one_loss and story.run.coordinates.dimensions <= 2 else LossByStep
         panel = kind(Stage(story, theme, shows_numbers=False), _DRAWN)
         state = FrameState({None: story.steps}, parts=dict.fromkeys((*kind.parts, "loss"), 1.0))
         picture = _Enlarged(list(_unlabelled(panel.seek(state).marks)), panel.area(TrackedState(state)))

@@ -17,10 +17,8 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 
 from gdviz.arrays import Pixels
 from gdviz.export.film import Cue, Encoder, Film, Packet, Quality
-from gdviz.export.seal import seal_size
 from gdviz.export.soundtrack import Soundtrack
 from gdviz.export.yuv import Converter, Patch, Patcher
-from gdviz.files import complete_file
 
 _MILLISECOND = Fraction(1, 1000)
 _REORDERING = 2
@@ -233,29 +231,13 @@ class _Subtitles:
             self._container.mux(packet)
 
 
-def join_mp4(path: Path, parts: Sequence[Path], film: Film, limit: int | None = None) -> bool:
+def join_mp4(path: Path, parts: Sequence[Path], film: Film) -> None:
     """Join the pictures of gdviz's own files, which make up the film, without encoding them again.
 
-    That works because they share one encoder's settings, and have no frames out of order. If the file
-    would take more than `limit` bytes, it is not written.
+    That works because they share one encoder's settings, and have no frames out of order.
     """
-    try:
-        with complete_file(path) as file:
-            _join(file.name, parts, film)
-            if limit and Path(file.name).stat().st_size + seal_size(".mp4") > limit:
-                raise _TooLargeError
-    except _TooLargeError:
-        return False
-    return True
-
-
-class _TooLargeError(Exception):
-    pass
-
-
-def _join(name: str, parts: Sequence[Path], film: Film) -> None:
     tick, frame = Fraction(1, film.fps), 0
-    with _open(name, "mp4") as container:
+    with _open(str(path), "mp4") as container:
         with av.open(f"file:{parts[0]}") as first:
             stream = container.add_stream_from_template(first.streams.video[0])
         with _beside_the_picture(container, "mp4", film) as catch_up:

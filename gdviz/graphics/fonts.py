@@ -87,6 +87,11 @@ def _installed() -> list[font_manager.FontEntry]:
     return sorted((font for font in known.values() if "Last Resort" not in font.name), key=preference)
 
 
+def installed_font_files() -> list[str]:
+    """Any of them may stand in for a letter that the theme's font lacks."""
+    return sorted(font_manager.findSystemFonts())
+
+
 @cache
 def _of_family(name: str) -> str | None:
     return next((font.fname for font in _installed() if font.name.lower() == name.lower()), None)

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gdviz.config.resolver import files_read_for
 from gdviz.config.settings import LookSettings, Settings, checked, merge
 from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
@@ -24,6 +26,10 @@ class AskedLesson:
     flags: dict[str, Any]
     """Those that go to its scenes."""
     complaints: list[str]
+
+    @property
+    def input_files(self) -> list[Path]:
+        return [*self.lesson.input_files, *files_read_for(self.flags)]
 
     def outline(self, tell: Callable[[str], None]) -> "Outline":
         plans = plan_lesson(self.lesson, self.flags, self.complaints, tell)

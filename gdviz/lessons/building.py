@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.api.clips import worker_count
+from gdviz.config.recipes.writing import way_to
 from gdviz.errors import GdvizError
 from gdviz.export.destination import check_outputs
 from gdviz.files import home_expanded
+from gdviz.ledger import short_hash
 from gdviz.lessons.asking import ask_for
+from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
 
 
@@ -28,32 +31,30 @@ def build_lesson(
     folder = Path("renders", asked.lesson.name) if output is None else home_expanded(output)
     if folder.suffix.lower() in (".mp4", ".webm", ".mov", ".gif"):
         raise GdvizError(f"a lesson is several files. Give -o a folder, such as {folder.with_suffix('')}.")
-    with Workers(count or usual_worker_count(asked.settings, len(asked.lesson.chapters))) as pool:
+    # Two lessons may share a folder, and even a name.
+    purpose = short_hash(way_to(file, folder) if (file := asked.lesson.file) else asked.lesson.name)
+    with (
+        Workers(count or usual_worker_count(asked.settings, len(asked.lesson.chapters))) as pool,
+        Outputs(folder, asked.input_files, purpose) as outputs,
+    ):
         outline = asked.outline(tell)
         pool.start()
         outline = outline.narrated(count or core_count(), tell, advance)
         # These import Manim, which planning has now done in isolation.
-        from gdviz.export.encoding import write_mp4s
-        from gdviz.lessons.assembly import Assembly
+        from gdviz.lessons.parts import write_parts
         from gdviz.lessons.publishing import publish_lesson, stills_of
 
         stills_of(outline)  # A mistake in --at is reported before the work.
-        assembly = Assembly(outline, folder)
-        kept = assembly.reuse_clips()
-        if kept:
-            tell(f"kept {len(kept)} of {len(outline.plans)} clips, which had not changed.")
-        for path in write_mp4s(assembly.films(kept), pool, advance):
-            assembly.finish(path)
+        parts = write_parts(outline, outputs, pool, tell, advance)
         phone = None
         if size := asked.settings.phone_pixels:
             # The lesson's notes were told as it was first planned.
             narrow = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(_ignore)
             phone = narrow.narrated(count or core_count(), _ignore, advance).film
-        written = publish_lesson(outline, phone, assembly, pool, advance)
-    assembly.remove_stale_files()
-    for note in (*written.notes, *pool.notes, *assembly.notes):
+        written = publish_lesson(outline, phone, parts, outputs, pool, advance)
+    for note in (*written.notes, *pool.notes, *outputs.notes):
         tell(note)
-    return [*written.paths, *assembly.recipes], outline.film.seconds
+    return [*written.paths, *(folder / f"{stem}.mp4" for stem in outline.stems)], outline.film.seconds
 
 
 def _ignore(note: str) -> None:

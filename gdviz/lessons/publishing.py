@@ -1,18 +1,23 @@
 """A lesson in each of its formats, with its subtitles and whatever else was asked for."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from gdviz.export.companions import Companions, Written
+from gdviz.export.companions import Companions, Namesakes, Written
+from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
 from gdviz.export.film import Film
 from gdviz.export.stills import still_frames, write_stills
-from gdviz.lessons.assembly import Assembly
+from gdviz.export.video import join_mp4
 from gdviz.lessons.outline import Outline
 from gdviz.lessons.planning import Planned
 from gdviz.narration.description import Description
 from gdviz.narration.notation import as_text
+from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers
 from gdviz.storyboard.speech import written
 
@@ -26,32 +31,41 @@ def stills_of(outline: Outline) -> list[int]:
 
 
 def publish_lesson(
-    outline: Outline, phone: Film | None, assembly: Assembly, workers: Workers, advance: Advance
+    outline: Outline,
+    phone: Film | None,
+    parts: Sequence[Path],
+    outputs: Outputs,
+    workers: Workers,
+    advance: Advance,
 ) -> Written:
-    """Only MP4 is joined from the clips. For another format, or a smaller file, the lesson is drawn again."""
-    settings, film, outputs = outline.settings, outline.film, assembly.outputs
-    is_joined = not settings.is_compact and assembly.join()
+    """Only MP4 is joined from the `parts`. For another format, or a smaller file, it is all drawn again."""
+    settings, film = outline.settings, outline.film
+    files = Namesakes(outputs, Destination(outputs.folder, outline.lesson.name), outputs.purpose)
+    staged = {kind: files.stage(kind) for kind in (*settings.format, *(["phone.mp4"] if phone else []))}
+    result, drawn = (
+        Written(list(map(files.path, staged))),
+        [kind for kind in settings.format if kind != "png"],
+    )
+    if not settings.is_compact:
+        join_mp4(staged["mp4"], parts, film)
+        if staged["mp4"].stat().st_size <= (settings.max_size or math.inf):
+            drawn.remove("mp4")
     write = partial(
         write_film, workers=workers, limit=settings.max_size, advance=advance, is_compact=settings.is_compact
     )
-    paths = {kind: assembly.video if kind == "mp4" else outputs.place_for(kind) for kind in settings.format}
-    result = Written()
-    if drawn := [path for kind, path in paths.items() if kind != "png" and (kind != "mp4" or not is_joined)]:
-        result.notes += write(film, drawn, is_beside_video=True)
+    if drawn:
+        result.notes += write(film, [staged[kind] for kind in drawn], is_beside_video=True)
     if phone:
-        paths["phone.mp4"] = outputs.place_for("phone.mp4")
-        result.notes += write(phone, [paths["phone.mp4"]])
-    result.paths += paths.values()
-    if "png" in paths:
-        write_stills(paths["png"], film, stills_of(outline), is_a_sheet=settings.sheet)
+        result.notes += write(phone, [staged["phone.mp4"]])
+    if "png" in staged:
+        write_stills(staged["png"], film, stills_of(outline), is_a_sheet=settings.sheet)
     story, poster = (
         max(outline.plans, key=_merit_as_a_thumbnail).frames.scene.story,
         outline.slides[0].frames[-1],
     )
     Companions(
         film, settings, story, _description(outline), outline.cues, outline.caption_top, poster, phone
-    ).write(paths, outputs, result)
-    outputs.seal()
+    ).write(files, result)
     return result
 
 

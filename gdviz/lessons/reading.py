@@ -10,6 +10,7 @@ from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.documents import Reader, parse_toml
 from gdviz.config.edits import LONGEST_SPEECH, Edits, own_text, read_edits
 from gdviz.config.parsers import LONGEST_TITLE
+from gdviz.config.resolver import files_read_for
 from gdviz.config.settings import SPEECH_SETTINGS, LookSettings, Settings
 from gdviz.errors import GdvizError, suggest
 from gdviz.files import home_expanded, read_text
@@ -49,6 +50,12 @@ class Lesson:
     speech: dict[str, str] = field(default_factory=dict)
     """What is said over cards in place of gdviz's words, by their ids."""
     complaints: list[str] = field(default_factory=list)
+
+    @property
+    def input_files(self) -> list[Path]:
+        own = [self.file, *(each.file for each in self.chapters), *(card.image for card in self.cards)]
+        settings = [self.settings, *(chapter.settings for chapter in self.chapters)]
+        return [*filter(None, own), *(path for each in settings for path in files_read_for(each))]
 
 
 def built_in_text(name: str) -> str:

@@ -1,6 +1,7 @@
 """A built-in lesson, scene or theme, written out with comments for its new author."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.palettes import MEANINGS, PALETTES
 from gdviz.config.placeholders import QUOTABLE
 from gdviz.errors import GdvizError, suggest
-from gdviz.files import home_expanded, write_text
+from gdviz.files import home_expanded, write_whole
 from gdviz.lessons.reading import LESSON_NAMES, built_in_text
 
 _PREAMBLE = f"""\
@@ -57,13 +58,13 @@ def write_starter(name: str, source: str) -> Path:
         raise GdvizError(f"'{source}' is neither a lesson nor a scene nor a theme. {suggest(source, known)}")
     suffix = ".py" if source in SCENE_NAMES else ".toml"
     path = home_expanded(name if name.lower().endswith(suffix) else name + suffix)
-    if path.exists():
+    if os.path.lexists(path):
         raise GdvizError(f"{path} already exists. Choose another name.")
     if source in SCENE_NAMES:
-        return write_text(path, _scene(source, path.stem))
-    return write_text(
-        path, _lesson(source) if source in LESSON_NAMES else _theme(source if source in PALETTES else "dark")
-    )
+        text = _scene(source, path.stem)
+    else:
+        text = _lesson(source) if source in LESSON_NAMES else _theme(source if source in PALETTES else "dark")
+    return write_whole(path, text.encode())
 
 
 def _theme(base: str) -> str:

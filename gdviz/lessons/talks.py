@@ -12,10 +12,10 @@ from gdviz.config.settings import LookSettings, flag
 from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
-from gdviz.export.pages import free_page
 from gdviz.files import home_expanded
 from gdviz.lessons.asking import ask_for
 from gdviz.lessons.reading import is_a_lesson
+from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
 
 if TYPE_CHECKING:
@@ -50,44 +50,46 @@ def write_talk(
     if kind == ".pdf" and any(given.get(name) for name in ("narrate", "voice", "recordings")):
         raise GdvizError("a PDF has no sound. Leave out --narrate, --voice and --recordings.")
     silence = {"narrate": False} if kind == ".pdf" else {}
-    deck, settings = _deck(target, {**given, **silence}, count or core_count(), tell, advance, allow_code)
+    deck, settings, inputs = _deck(
+        target, {**given, **silence}, count or core_count(), tell, advance, allow_code
+    )
     # These import Manim, which staging has now done in isolation.
     from gdviz.export.slides import handout, page
 
-    path = named or free_page(Path("renders"), f"{Path(target).stem.lower()}-slides")
-    paths, notes = [path], list[str]()
+    path = named or Path("renders", f"{Path(target).stem.lower()}-slides.html")
+    paths = [path]
     count = (
         1 if kind == ".pdf" else count or usual_worker_count(replace(settings, duration=deck.film.seconds))
     )
-    with Workers(count) as pool:
+    with Workers(count) as pool, Outputs(path.parent, inputs) as outputs:
         if kind == ".pdf":
-            handout.write_handout(deck, path, advance)
+            handout.write_handout(deck, outputs.stage(path), advance)
         elif kind == ".pptx":
             from gdviz.export.slides.powerpoint import write_powerpoint
 
-            write_powerpoint(deck, path, pool, advance)
+            write_powerpoint(deck, outputs.stage(path), pool, advance)
         else:
-            folder, notes = page.write_slides(deck, path, pool, advance)
-            paths.append(folder)
-    for note in (*notes, *pool.notes):
+            paths.append(page.write_slides(deck, path, outputs, pool, advance))
+    for note in (*outputs.notes, *pool.notes):
         tell(note)
     return paths, len(deck.slides)
 
 
 def _deck(
     target: str, given: Mapping[str, Any], threads: int, tell: Tell, advance: Advance, allow_code: bool
-) -> tuple["Deck", LookSettings]:
+) -> tuple["Deck", LookSettings, list[Path]]:
+    """With its settings, and the files that it was made from."""
     outline = None
     if is_a_lesson(target):
         asked = ask_for(target, given, allow_code=allow_code, without=_OF_THE_PACE)
-        outline = asked.outline(tell).narrated(threads, tell, advance)
+        outline, inputs = asked.outline(tell).narrated(threads, tell, advance), asked.input_files
     else:
         request = read_request(target, given, LookSettings).without_its_files()
         request = replace(request, ignored=request.ignored | dict.fromkeys(_OF_THE_PACE, ""))
         staged = stage_request(*run_experiment(request, tell=tell))
         for note in staged.notes:
             tell(note)
-        frames = staged.narrated(threads, tell, advance).clips[0]
+        frames, inputs = staged.narrated(threads, tell, advance).clips[0], staged.request.input_files
     from gdviz.export.publishing import film_of
     from gdviz.export.slides.deck import Deck, slides_of
     from gdviz.graphics.colors import as_bytes
@@ -100,4 +102,4 @@ def _deck(
         film, slides, settings = film_of(frames, ""), slides_of(frames), frames.settings
         title = describe(frames.scene.story, request.info.name, settings.title, []).title
     background = as_bytes(theme_named(settings.theme)["background"])
-    return Deck(film, slides, title, language(settings.lang), background), settings
+    return Deck(film, slides, title, language(settings.lang), background), settings, inputs

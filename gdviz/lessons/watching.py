@@ -6,8 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gdviz.config.settings import named_files
-from gdviz.config.themes import theme_named
+from gdviz.config.resolver import files_read_for
 from gdviz.errors import GdvizError
 from gdviz.files import digest
 from gdviz.lessons.reading import lesson_file, read_lesson
@@ -20,15 +19,9 @@ def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:
     """Yields at once, and then after each change, which may have come while the caller was at work."""
     file = lesson_file(lesson)
     while True:
-        paths = {file, *named_files(flags).values()}
+        paths = {file, *files_read_for(flags)}
         with suppress(GdvizError):
-            read = read_lesson(lesson, allow_code=True)  # Reading it runs nothing.
-            paths.update(chapter.file for chapter in read.chapters if chapter.file)
-            paths.update(card.image for card in read.cards if card.image)
-            for settings in (read.settings, *(chapter.settings for chapter in read.chapters)):
-                paths.update(named_files(settings).values())
-            for theme in [each["theme"] for each in (flags, read.settings) if "theme" in each]:
-                paths.update(theme_named(theme).files)
+            paths.update(read_lesson(lesson, allow_code=True).input_files)  # Reading it runs nothing.
         built = seen = _state(paths)
         yield
         # A file that is still being written is left to settle.

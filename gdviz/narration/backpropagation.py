@@ -1,5 +1,6 @@
 """The first step of a tiny network, worked out on its row in lines that a student can check."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -28,6 +29,8 @@ _ACTIVATIONS = {
     "relu": (r"\max(0,\,", r"\mathrm{{ReLU}}^\prime({s})", "{on}"),
 }
 """How each is written, and its slope in symbols and in numbers."""
+_SATURATED_SCORE, _LARGEST_EXPONENT = 12, 200
+"""Above the first, σ(z) reads as 1. Beyond the second, eᶻ is written as it stands."""
 
 
 class Step(NamedTuple):
@@ -188,15 +191,13 @@ class Backpropagation:
     def _output(self) -> list[Step]:
         network, notation, lit = self.network, self.story.notation, frozenset({"output"})
         terms = [("c", ""), *((f"v_{unit + 1}", f"a_{unit + 1}") for unit in self.units)]
-        score, guess = self._weighted("score", "z", terms, 1, 0), self.number(self.prediction)
+        score, guess = self._weighted("score", "z", terms, 1, 0), self._guess
         z = self.number(self.forward.sums[1][0, 0], is_a_factor=True)
         if network.classifies:
             link = formula(r"\sigma(z)=1/(1+e^{-z})"), (*formula(r"\sigma("), *score.result, *formula(")"))
             cost = r"-\ln(\hat{y})" if self.y else r"-\ln(1-\hat{y})"
-            costs = (
-                formula(cost),
-                (*formula(r"-\ln("), *plain("" if self.y else "1 − "), *guess, *formula(")")),
-            )
+            inside = (*formula("("), *guess, *formula(")")) if self.y else self._complement
+            costs = formula(cost), (*formula(r"-\ln"), *inside)
         else:
             link = formula("z"), ()
             if network.level or network.unit != 1:
@@ -220,6 +221,32 @@ class Backpropagation:
                 "row-loss", (*given, *_equals(notation.loss, costs[0])), costs[1], loss, frozenset({"loss"})
             ),
         ]
+
+    @property
+    def _score(self) -> float:
+        return float(self.forward.sums[1][0, 0])
+
+    @property
+    def _guess(self) -> Phrase:
+        if self.network.classifies and self._score < -_LARGEST_EXPONENT:
+            return self._exp(self._score)
+        return self.number(self.prediction)
+
+    @property
+    def _complement(self) -> Phrase:
+        """1 − ŷ, in brackets. Where ŷ reads as 1, it is the difference itself."""
+        inside = self._exp(-self._score) if self._score > _SATURATED_SCORE else (*plain("1 − "), *self._guess)
+        return (*plain("("), *inside, *plain(")"))
+
+    def _exp(self, power: float, role: str = "") -> Phrase:
+        if abs(power) <= _LARGEST_EXPONENT:
+            return self.number(math.exp(power), role)
+        return formula(f"e^{{{round(power)}}}", role)
+
+    def _one_plus_exp(self, power: float, *, is_negated: bool) -> Phrase:
+        if power > _LARGEST_EXPONENT:
+            return (*plain("−" if is_negated else "", "gradient"), *self._exp(power, "gradient"))
+        return self.number((1 + math.exp(power)) * (-1 if is_negated else 1), "gradient")
 
     @property
     def _spread(self) -> Phrase:
@@ -253,21 +280,16 @@ class Backpropagation:
 
     def _back_to_the_weight(self) -> list[Step]:
         network, (unit, feature), number = self.network, self.chosen, self.number
-        index, guess, weight = unit + 1, self.prediction, self.weight_name(unit, feature)
+        index, weight = unit + 1, self.weight_name(unit, feature)
         if network.classifies:
-            slope = -1 / guess if self.y else 1 / (1 - guess)
+            # 1/σ(z) is 1 + e⁻ᶻ, which holds where σ(z) rounds to 0 or 1.
+            slope = self._one_plus_exp(-self._score if self.y else self._score, is_negated=bool(self.y))
             first = formula(r"-1/\hat{y}" if self.y else r"1/(1-\hat{y})")
-            first_numbers = (
-                *plain("−1 / " if self.y else "1 / (1 − "),
-                *number(guess),
-                *plain("" if self.y else ")"),
-            )
-            link = (
-                formula(r"\hat{y}(1-\hat{y})"),
-                (*number(guess), *plain(" × (1 − "), *number(guess), *plain(")")),
-            )
+            first_numbers = (*plain("−1 / "), *self._guess) if self.y else (*plain("1 / "), *self._complement)
+            link = formula(r"\hat{y}(1-\hat{y})"), _times(self._guess, self._complement)
         else:
-            slope, double = (guess - self.y) * (1 if self._is_halved else 2), "" if self._is_halved else "2"
+            double = "" if self._is_halved else "2"
+            slope = number((self.prediction - self.y) * (2 if double else 1), "gradient")
             first = formula(rf"{double}(\hat{{y}}-y)")
             first_numbers = (*plain("2 × " if double else ""), *self._error)
             link = plain("1") if network.unit == 1 else self._spread, number(network.unit, is_a_factor=True)
@@ -281,14 +303,19 @@ class Backpropagation:
             (
                 "back-activation",
                 (formula(f"v_{index}", "parameter"), number(outgoing, "parameter", is_a_factor=True)),
-                at_score,
+                number(at_score, "gradient"),
                 at_score * outgoing,
             ),
-            (f"back-sum-{unit}", self._activation_slope(unit), at_score * outgoing, at_sum),
+            (
+                f"back-sum-{unit}",
+                self._activation_slope(unit),
+                number(at_score * outgoing, "gradient"),
+                at_sum,
+            ),
             (
                 "back-weight",
                 (formula(f"x_{feature + 1}", "data"), number(update.input, "data", is_a_factor=True)),
-                at_sum,
+                number(at_sum, "gradient"),
                 update.gradient,
             ),
         ]
@@ -305,14 +332,14 @@ class Backpropagation:
                 "back-output",
                 _equals(self.slope_name(path[0]), first),
                 first_numbers,
-                number(slope, "gradient"),
+                slope,
                 frozenset(way[:1]),
             ),
             *(
                 Step(
                     part,
                     _equals(self.slope_name(path[place]), _times(self.slope_name(path[place - 1]), symbols)),
-                    _times(number(before, "gradient"), numbers),
+                    _times(before, numbers),
                     number(after, "gradient"),
                     frozenset({way[place]}),
                 )

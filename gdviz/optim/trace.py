@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import warnings
 from dataclasses import dataclass, fields
 from os import PathLike
 from pathlib import Path
@@ -14,10 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
-from gdviz.files import complete_file, reading
+from gdviz.files import home_expanded, reading
 from gdviz.optim.batching import Batching
 from gdviz.optim.losses import loss_named
 from gdviz.optim.network import Backward, Forward, Layers
+from gdviz.outputs import Outputs
 
 FORMAT_VERSION = 3
 """Earlier versions only lack fields, which have defaults."""
@@ -141,29 +143,30 @@ class Trace:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write `.npz`, which `load` reads, or `.csv`, a row a step, for a spreadsheet."""
-        path = Path(path)
-        suffix = path.suffix.lower()
-        if suffix not in (".npz", ".csv"):
+        with Outputs((path := home_expanded(path)).parent) as outputs:
+            self.stage(path, outputs)
+        for note in outputs.notes:
+            warnings.warn(note, stacklevel=2)
+
+    def stage(self, path: Path, outputs: Outputs) -> None:
+        """Save it together with other files."""
+        if (suffix := path.suffix.lower()) not in (".npz", ".csv"):
             raise GdvizError(f"cannot save a trace as '{path.name}'. End the name in .npz or .csv.")
-        with complete_file(path) as file:
-            if suffix == ".csv":
-                # Without a byte order mark, Excel misreads accents.
-                table = self._table()
-                file.write(table.encode("ascii" if table.isascii() else "utf-8-sig"))
-                return
-            arrays: dict[str, Any] = {name: getattr(self, name) for name in self._arrays}
-            # Notes may name the user's folders, and traces get shared.
-            kept = [each for each in fields(self) if each.name not in (*arrays, "notes")]
-            entries = {
-                each.name: value for each in kept if (value := getattr(self, each.name)) != each.default
-            }
-            header = json.dumps({"format": "gdviz-trace", "version": FORMAT_VERSION, **entries})
-            np.savez_compressed(file, header=header, **arrays)
+        outputs.stage(path).write_bytes(self._archive() if suffix == ".npz" else self._table())
+
+    def _archive(self) -> bytes:
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in self._arrays}
+        # Notes may name the user's folders, and traces get shared.
+        kept = [each for each in fields(self) if each.name not in (*arrays, "notes")]
+        entries = {each.name: value for each in kept if (value := getattr(self, each.name)) != each.default}
+        header = json.dumps({"format": "gdviz-trace", "version": FORMAT_VERSION, **entries})
+        np.savez_compressed(content := io.BytesIO(), header=header, **arrays)
+        return content.getvalue()
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Trace":
         """Read a trace that `save` wrote as `.npz`."""
-        with reading(Path(path)) as file:
+        with reading(home_expanded(path)) as file:
             return cls._read(file, path)
 
     @classmethod
@@ -182,7 +185,7 @@ class Trace:
         except Exception as error:  # Damage makes zipfile, zlib and NumPy raise errors of a dozen kinds.
             raise GdvizError(f"{path} is damaged or is not a trace. Save it again as .npz.") from error
 
-    def _table(self) -> str:
+    def _table(self) -> bytes:
         text = io.StringIO()
         writer = csv.writer(text)
         # The prefixes also keep a spreadsheet from taking a name such as "=A1" for a formula.
@@ -204,4 +207,5 @@ class Trace:
                 [""] * (moves.shape[1] + 1) if is_last else [*moves[step].tolist(), int(self.rows_seen[step])]
             )
             writer.writerow([step, *points[step].tolist(), *move, *position])
-        return text.getvalue()
+        # Without a byte order mark, Excel misreads accents.
+        return (table := text.getvalue()).encode("ascii" if table.isascii() else "utf-8-sig")

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -76,6 +77,19 @@ def _spawning_without_the_callers_code() -> Iterator[None]:
         os.environ.update(earlier)
 
 
+@contextmanager
+def _deaf_to_the_terminal() -> Iterator[None]:
+    """A process started here inherits the block, so Ctrl-C or a hangup cannot end it with a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 class Workers:
     """`count` includes this process. Enter it early, so that the others start while this one is busy."""
 
@@ -109,7 +123,7 @@ class Workers:
         # Only the system counts the threads of PyAV and ONNX Runtime, which a fork would wait on for ever.
         forks = self._may_fork and psutil.Process().num_threads() == 1
         context, earlier = multiprocessing.get_context("fork" if forks else "spawn"), set(active_children())
-        with _spawning_without_the_callers_code():
+        with _spawning_without_the_callers_code(), _deaf_to_the_terminal():
             answers, workers_end = context.Pipe(duplex=False)
             pool = ProcessPoolExecutor(
                 self._others,

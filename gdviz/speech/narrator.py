@@ -9,6 +9,9 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.settings import LookSettings
 from gdviz.errors import GdvizError, listed
 from gdviz.files import home_expanded
+from gdviz.narration.languages import language as language_named
+from gdviz.narration.lines import own_line
+from gdviz.phrases import plain
 from gdviz.speech.recordings import SCRIPT_NAME, check_recordings
 from gdviz.speech.sound import RATE, pauses, read_sound
 from gdviz.speech.synthesis import synthesize
@@ -41,7 +44,7 @@ class Narration:
 def save_script(lines: Mapping[str, Line], folder: str, tell: Callable[[str], None]) -> None:
     """For a teacher who is about to record it."""
     path = home_expanded(folder)
-    _, complaints = _recordings(lines, path, tell)
+    *_, complaints = _recordings(lines, path, tell)
     for note in (f"saved the script as {path / SCRIPT_NAME}.", *complaints):
         tell(note)
 
@@ -60,7 +63,7 @@ def narrate(
                 f"there is no folder '{folder}'. To make it, with the lines to record, "
                 "give --recordings to gdviz script."
             )
-        narration.recordings, complaints = _recordings(lines, folder, tell)
+        lines, narration.recordings, complaints = _recordings(lines, folder, tell)
         if complaints and not settings.narrate:
             cure = (
                 f"The words to record are in {folder / SCRIPT_NAME}. Or add --narrate, and a voice says them."
@@ -87,18 +90,22 @@ def narrate(
 
 def _recordings(
     lines: Mapping[str, Line], folder: Path, tell: Callable[[str], None]
-) -> tuple[dict[str, Path], list[str]]:
-    """Those that can be used, and what is wrong with the rest."""
+) -> tuple[dict[str, Line], dict[str, Path], list[str]]:
+    """The lines as the teacher has worded them, the recordings that can be used, and what else is wrong."""
     found = check_recordings(folder, {name: spoken(line) for name, line in lines.items() if line})
-    if found.unused:
-        tell(f"no line has the id of {listed(found.unused, _MOST_NAMED)}, in {folder}.")
+    for note in found.notes[:_MOST_NAMED]:
+        tell(note)
+    reworded = {
+        name: own_line(plain(words), language_named(lines[name][0].language)) or lines[name]
+        for name, words in found.reworded.items()
+    }
     complaints = (
         [f"{folder} has no recording for {listed(found.missing, _MOST_NAMED)}."] if found.missing else []
     )
     if found.outdated:
         outdated = listed(found.outdated, _MOST_NAMED)
         complaints.append(f"the words have changed since the recording of {outdated} was made.")
-    return found.files, complaints
+    return {**lines, **reworded}, found.files, complaints
 
 
 def _recorded(line: Line, file: Path) -> Speech:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
 from gdviz.errors import GdvizError
-from gdviz.files import complete_file, digest
+from gdviz.files import digest, write_whole
 from gdviz.speech.engines import Engine, load_engine
 from gdviz.speech.voices import Voice
 
@@ -68,6 +69,7 @@ def _speak(engine: Engine, text: str, path: Path) -> None:
         raise GdvizError(
             f"the voice makes no sound of '{text[:60]}'. Give that beat a speech in plain words."
         )
-    with complete_file(path) as file, wave.open(file, "wb") as sound:
+    with wave.open(content := BytesIO(), "wb") as sound:
         sound.setparams((1, 2, rate, 0, "NONE", ""))
         sound.writeframes((samples * (30_000 / peak)).astype("<i2").tobytes())
+    write_whole(path, content.getvalue())

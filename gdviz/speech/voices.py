@@ -112,11 +112,12 @@ def _file(repository: str, name: str, tell: Callable[[str], None]) -> Path:
     # The client would otherwise tell the hub which libraries and tools it runs under.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
+    from huggingface_hub import constants
 
     if found := _in_the_folder(name):
         return found
     # The client looks in one revision alone, and voices may have been downloaded from several.
-    snapshots = Path(hub.constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots")
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}", "snapshots")
     for snapshot in (snapshots / _REVISIONS[repository], *sorted(snapshots.glob("*"))):
         if (snapshot / name).is_file():
             return snapshot / name

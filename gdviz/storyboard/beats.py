@@ -1,6 +1,6 @@
 """What a scene's script is made of, and how its beats gather under captions."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -63,6 +63,8 @@ class Passage:
     """Its id, if beats of a passage that was skipped come before its own."""
     is_preview: bool = False
     speech: Speech | None = None
+    is_authors: bool = False
+    """Whether an author wrote its caption or its speech. Then no clip may leave it out."""
 
     @property
     def take(self) -> tuple[str, bool]:
@@ -102,7 +104,9 @@ def reading_time(phrase: Phrase) -> float:
     return characters / CHARACTERS_A_SECOND + CAPTION_FADE if phrase else 0.0
 
 
-def passages(script: Iterable[Beat], wording: Callable[[Beat, str], Phrase]) -> list[Passage]:
+def passages(
+    script: Iterable[Beat], wording: Callable[[Beat, str], Phrase], caption_keys: Collection[str] = ()
+) -> list[Passage]:
     found: list[Passage] = []
     page, reached = "", dict[int | None, int]()
     for beat in script:
@@ -112,7 +116,8 @@ def passages(script: Iterable[Beat], wording: Callable[[Beat, str], Phrase]) -> 
         if beat.to_step is not None:
             steps, reached[beat.run] = abs(beat.to_step - reached.get(beat.run, 0)), beat.to_step
         if beat.say or beat.page or not found:
-            found.append(Passage(wording(beat, page) if beat.say else (), page))
+            is_authors = bool(beat.speech or (beat.say and beat.say not in caption_keys))
+            found.append(Passage(wording(beat, page) if beat.say else (), page, is_authors=is_authors))
         found[-1].beats.append((beat, beat.seconds or _usual_seconds(beat, steps)))
     return found
 

@@ -31,10 +31,11 @@ def reworded(own: Sequence[Passage], captions: Sequence[Phrase]) -> list[Passage
         # What the author says of one run may be false of another that the scene has added.
         is_of_an_added_run = is_added and passage.beats[0][0].run is not None
         if here:
-            result.append(replace(passage, phrase=here[0], beats=list(passage.beats)))
+            is_authors = passage.is_authors or here[0] is not passage.phrase
+            result.append(replace(passage, phrase=here[0], beats=list(passage.beats), is_authors=is_authors))
             for number, phrase in enumerate(here[1:], 1):
                 pause = Beat(id=f"{passage.beats[0][0].id}_{number}")
-                result.append(Passage(phrase, passage.page, [(pause, 0.01)]))
+                result.append(Passage(phrase, passage.page, [(pause, 0.01)], is_authors=True))
         elif result[-1].page == passage.page and not is_of_an_added_run:
             result[-1].beats += passage.beats
         else:

@@ -16,9 +16,17 @@ from gdviz.storyboard.beats import Beat, Passage, in_time_with, passages
 from gdviz.storyboard.caption_lists import numbered, reworded
 from gdviz.storyboard.checks import check_beats, misspellings
 from gdviz.storyboard.ids import with_ids
-from gdviz.storyboard.pacing import natural_duration
+from gdviz.storyboard.pacing import least_duration, natural_duration
 from gdviz.storyboard.preview import with_preview
 from gdviz.storyboard.timeline import TimedBeat, Timeline
+
+
+class TooShortError(GdvizError):
+    """The clip has no time for an author's words, which need `seconds`."""
+
+    def __init__(self, message: str, seconds: float = 0) -> None:
+        super().__init__(message)
+        self.seconds = seconds
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,10 @@ def write_script(
     """`wording` gives a beat's caption on a page. An author's `captions` replace the scene's own."""
     named = with_ids(beats, topics or {})
     check_beats(named, pages, shots or {})
-    own, notes = passages(named, wording), list(dict.fromkeys(misspellings(named, parts, caption_keys)))
+    own, notes = (
+        passages(named, wording, caption_keys),
+        list(dict.fromkeys(misspellings(named, parts, caption_keys))),
+    )
     if len(captions) != (count := len(numbered(own))) and not all(captions):
         notes.append(
             f"there are {len(captions)} captions for the scene's {count}, so they are spread out, and "
@@ -83,6 +94,7 @@ def compile_storyboard(
         _check_time_to_speak(natural, duration)
     duration = duration or (min(natural, MOST_SECONDS_OF_A_SHORT) if short else natural)
     own = in_time_with(own, others)
+    _check_time_to_read(least_duration(own), duration, short)
     timeline = Timeline(
         own, partial(_strides, family), fps=fps, duration=duration, heading=heading, most_turns=most_turns
     )
@@ -100,6 +112,18 @@ def _check_time_to_speak(needed: float, duration: float | None) -> None:
             f"--duration {duration:g} is too short for the speech, which needs {seconds:g} seconds. "
             "Raise it, or leave it out."
         )
+
+
+def _check_time_to_read(needed: float, duration: float, short: bool) -> None:
+    if duration >= needed - 1e-9:
+        return
+    seconds = math.ceil(10 * needed) / 10
+    cure = f"Give --duration {seconds:g} or more, or leave it out."
+    if short and seconds > MOST_SECONDS_OF_A_SHORT:
+        cure = "Say less, or leave out --short."
+    raise TooShortError(
+        f"your own words need a clip of {seconds:g} seconds, and this one has {duration:g}. {cure}", seconds
+    )
 
 
 def _strides(family: Sequence[Script], page: str, run: int | None) -> Array:

@@ -49,7 +49,9 @@ def _edited_page(
             passage.phrase if edit.say is None else words(edit.say, passage.page, passage.beats[0][0].run)
         )
         longer = replace(last, rest=last.rest + edit.longer), seconds
-        kept.append(replace(passage, phrase=phrase, beats=[*waiting, *beats, longer], name=passage.id))
+        is_authors = passage.is_authors or bool(edit.say or edit.speech)
+        beats = [*waiting, *beats, longer]
+        kept.append(replace(passage, phrase=phrase, beats=beats, name=passage.id, is_authors=is_authors))
         waiting = []
     if kept:
         kept[-1].beats += waiting

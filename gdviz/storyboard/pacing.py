@@ -11,6 +11,8 @@ from gdviz.storyboard.cueing import schedule
 FINAL_REST = 1.0
 PASSAGE_GAP = 0.25
 """Seconds of stillness at the end of every passage."""
+_QUICKEST_PACE = 0.1
+"""The share of their usual time that moves keep at least, beside an author's words."""
 
 
 def natural_length(passage: Passage) -> float:
@@ -20,6 +22,22 @@ def natural_length(passage: Passage) -> float:
 
 def natural_duration(passages: list[Passage]) -> float:
     return sum(map(natural_length, passages)) + FINAL_REST
+
+
+def _authors(passages: list[Passage]) -> set[int]:
+    return {index for index, each in enumerate(passages) if each.is_authors and (each.phrase or each.speech)}
+
+
+def least_duration(passages: list[Passage]) -> float:
+    """The shortest clip in which an author's own words can all be read. It is 0 if there are none."""
+    if not (own := _authors(passages)):
+        return 0.0
+    motions = [_QUICKEST_PACE * passage.motion for passage in passages]
+    motions[-1] += _QUICKEST_PACE * 2 * FINAL_REST
+    needed = sum(
+        max(motion, passages[index].reading * (index in own)) for index, motion in enumerate(motions)
+    )
+    return min(needed, natural_duration(passages))
 
 
 def paced(passages: list[Passage], duration: float | None) -> tuple[list[Passage], list[float], set[int]]:
@@ -37,7 +55,8 @@ def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
     """Join each run of passages that take steps under its last caption, which speaks of all the steps."""
     joined: list[Passage] = []
     for passage in passages:
-        if joined and joined[-1].takes_steps and passage.takes_steps and joined[-1].take == passage.take:
+        may_join = joined and joined[-1].takes_steps and not joined[-1].is_authors
+        if may_join and passage.takes_steps and joined[-1].take == passage.take:
             passage = replace(passage, beats=joined.pop().beats + passage.beats)
         joined.append(passage)
     return joined
@@ -64,11 +83,13 @@ def _fit_to_duration(passages: list[Passage], duration: float | None) -> tuple[l
     def slowest_pace(kept: set[int]) -> float:
         return float(paces[lengths(kept, paces).sum(axis=1) <= duration].max(initial=0))
 
-    # The conclusion comes first; then the captions of the steps; then those that cost the motion least.
-    kept = {last} & everything if reading[last] <= 0.6 * duration else set()
+    # An author's words come first; then the conclusion, the captions of the steps, and the cheapest others.
+    kept = _authors(passages)
+    if reading[last] <= 0.6 * duration and (not kept or slowest_pace(kept | {last}) >= _QUICKEST_PACE):
+        kept |= {last} & everything
     least_pace = min(0.7, 0.65 * slowest_pace(kept))
     for index in sorted(
-        everything - {last},
+        everything - kept - {last},
         key=lambda index: (not passages[index].takes_steps, reading[index] - least_pace * motion[index]),
     ):
         if slowest_pace(kept | {index}) >= least_pace:

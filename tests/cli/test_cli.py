@@ -1,7 +1,9 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
+from conftest import names
 
 import gdviz
 from gdviz.config.catalog import SCENE_NAMES
@@ -38,7 +40,7 @@ def test_repeated_flags_give_a_run_each(gdviz_command):
     assert [run["theta"][0] for run in runs] == pytest.approx(
         [0.453467, 2.120133, 31.133667, -2.199667], abs=1e-6
     )
-    assert sorted(path.name for path in Path().iterdir()) == [f"run-{n}.csv" for n in (1, 2, 3, 4)]
+    assert names() == [f"run-{n}.csv" for n in (1, 2, 3, 4)]
 
 
 def test_divergence_is_a_result(gdviz_command):
@@ -134,7 +136,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(command, message, gdviz_com
     assert errors.splitlines()[-1].startswith("error: ")
     assert message in errors.splitlines()[-1]
     assert [path.name for path in tmp_path.iterdir()] == ["wide.csv"]
-    assert Path("wide.csv").read_text() == text
+    assert Path("wide.csv").read_text("utf-8") == text
 
 
 def test_python_keywords_are_checked_like_flags():
@@ -142,3 +144,32 @@ def test_python_keywords_are_checked_like_flags():
         gdviz.descend(etta=1)
     with pytest.raises(gdviz.GdvizError, match="Pass it to render"):
         gdviz.descend(lang="pt")
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\r\n"])
+@pytest.mark.parametrize("flag", ["--data a.csv", "--theme a.toml"])
+def test_an_empty_file_gets_one_error_that_names_it(flag, content, gdviz_command, caplog):
+    Path(name := flag.split()[1]).write_bytes(content)
+    status, _, errors = gdviz_command("script", "parabola", *flag.split())
+    assert (status, errors, caplog.text) == (2, f"error: {name} is empty. Check that it was saved.\n", "")
+
+
+def test_a_scenes_own_seed_is_no_mistake_where_nothing_is_random(gdviz_command, table):
+    flags = "--hidden 1 --start 0.1,0.2,0.3,0.4 --eta 0.1 --steps 1 --order contiguous --json"
+    command = ["trace", "backprop", "--data", table("x,y\n1,1.5\n-1,0.3\n0,1\n"), *flags.split()]
+    theta = json.loads(gdviz_command(*command)[1])["runs"][0]["theta"]
+    assert theta == pytest.approx([0.179322, 0.279322, 0.516695, 0.463126], abs=1e-6)
+    assert "--seed has no effect" in gdviz_command(*command, "--seed", 1)[2]
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("labels", ["ny", "yn"])
+@pytest.mark.parametrize("size", [50, 50_000])
+def test_backprop_has_a_script_when_its_output_is_saturated(size, labels, gdviz_command, table):
+    rows = "".join(f"{size * (10 + row) // 10},{labels[row > 3]}\n" for row in range(8))
+    flags = "--y sold --activation relu --eta 0.1 --hidden 1 --order contiguous --start 0,1,0,"
+    for sign in ("1", "-1"):
+        status, output, _ = gdviz_command(
+            "script", "backprop", "--data", table(f"area,sold\n{rows}"), *(flags + sign).split()
+        )
+        assert (status, re.findall(r"\b(inf|nan)\b", output)) == (0, [])

@@ -61,7 +61,7 @@ def test_a_backslash_ends_a_folder_where_it_separates_paths(monkeypatch):
     from gdviz.export import destination
 
     request = read_request("parabola", TINY, Settings)
-    monkeypatch.setattr(destination, "os", type("Windows", (), {"sep": "\\"}))
+    monkeypatch.setattr(destination, "sep", "\\")
     assert destination.destination(request, "clips\\").stem == "parabola"
 
 

@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from conftest import AWKWARD_TITLE, TINY, decoded
+from conftest import AWKWARD_TITLE, TINY, decoded, trace_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -28,7 +28,7 @@ def test_a_recipe_makes_the_same_file_and_the_same_recipe(name):
     first = gdviz.render(name, **TINY, **{"data": "plane"} if name == "batches" else {})
     again = gdviz.render(first.recipe, output="renders/again.mp4")
     assert again.path.read_bytes() == first.path.read_bytes()
-    assert again.recipe.read_text() == first.recipe.read_text()
+    assert again.recipe.read_text("utf-8") == first.recipe.read_text("utf-8")
 
 
 @pytest.mark.parametrize("kind", ["mp4", "webm"])
@@ -42,20 +42,19 @@ def test_a_video_carries_its_recipe(kind, houses):
 @pytest.mark.parametrize(
     ("change", "name"),
     [
-        ({"eta": 0.2}, "clip-eta-0.2.mp4"),
+        ({"eta": 0.2, "steps": 9}, "clip-eta-0.2-steps-9.mp4"),
         ({"loss": "mae", "lang": "pt"}, "clip-loss-mae-lang-pt.mp4"),
         ({"data": "houses.csv"}, "clip-data-houses.mp4"),
-        ({"start": (5, 5)}, "clip-start-5-5.mp4"),
-        ({"scale": "standard"}, "clip-scale-standard.mp4"),
+        ({"optimizer": "adam"}, "clip-optimizer-adam.mp4"),
     ],
 )
 def test_a_change_equals_a_clean_render_under_a_new_name(change, name, houses):
     first = gdviz.render("gradient", output="clip.mp4", **TINY)
-    before = first.path.read_bytes(), first.recipe.read_text()
+    before = first.path.read_bytes(), first.recipe.read_text("utf-8")
     changed, clean = gdviz.render("clip.mp4", **change), gdviz.render("gradient", **TINY, **change)
     assert changed.path == Path(name)
     assert_array_equal(decoded(changed.path), decoded(clean.path))
-    assert (first.path.read_bytes(), first.recipe.read_text()) == before
+    assert (first.path.read_bytes(), first.recipe.read_text("utf-8")) == before
 
 
 def test_naming_a_scenes_own_data_keeps_its_start_the_second_time_too():
@@ -65,14 +64,14 @@ def test_naming_a_scenes_own_data_keeps_its_start_the_second_time_too():
 
 def test_a_default_orbit_is_not_carried_from_data_to_a_function():
     recipe = gdviz.render("bowl", **TINY).recipe
-    recipe.write_text(recipe.read_text().replace("orbit = 0.0", "orbit = 24.0"))
+    recipe.write_text(recipe.read_text("utf-8").replace("orbit = 0.0", "orbit = 24.0"), "utf-8")
     assert read_request(recipe, {"eta": 0.1}, Settings).settings.orbit == 24
     assert read_request(recipe, {"function": "ravine"}, Settings).settings.orbit is None
 
 
 def test_later_defaults_and_methods_do_not_alter_an_old_clip(monkeypatch, houses):
     first = gdviz.render("rates", output="a.mp4", data=houses, **TINY)
-    recipe = tomllib.loads(first.recipe.read_text())
+    recipe = tomllib.loads(first.recipe.read_text("utf-8"))
     assert (recipe["defaults"]["eta"], recipe["defaults"]["loss"], recipe["defaults"]["lang"]) == (
         "good",
         "mse",
@@ -86,11 +85,11 @@ def test_later_defaults_and_methods_do_not_alter_an_old_clip(monkeypatch, houses
 
 def test_editing_a_recipe_derives_again_and_keeps_the_edit():
     recipe = gdviz.render("parabola", output="clip.mp4", **TINY).recipe
-    edited = recipe.read_text().replace('loss = "mse"', 'loss = "half-mse"')
-    recipe.write_text(edited)
+    edited = recipe.read_text("utf-8").replace('loss = "mse"', 'loss = "half-mse"')
+    recipe.write_text(edited, "utf-8")
     clip = gdviz.render(recipe)
     assert clip.trace.eta[0] == gdviz.descend(loss="half-mse").eta[0] != gdviz.descend().eta[0]
-    assert (recipe.read_text(), clip.recipe) == (edited, Path("clip.recipe.toml"))
+    assert (recipe.read_text("utf-8"), clip.recipe) == (edited, Path("clip.recipe.toml"))
 
 
 def test_a_typed_recipe_renders_and_no_file_of_the_users_is_overwritten():
@@ -98,10 +97,10 @@ def test_a_typed_recipe_renders_and_no_file_of_the_users_is_overwritten():
         'Version = 1\nscene = "Parabola"\nLR = 0.1\n[settings]\nsteps = 10\nsize = "160x90"\nduration = 1\n'
     )
     for name in ("mine.toml", "mine.recipe.toml"):
-        Path(name).write_text(typed)
+        Path(name).write_text(typed, "utf-8")
     assert gdviz.render("mine.toml").trace.theta[-1, 0] == pytest.approx(1.914429, abs=1e-6)
     assert gdviz.render("bowl", output="mine.mp4", **TINY).recipe == Path("mine.recipe2.toml")
-    assert Path("mine.toml").read_text() == Path("mine.recipe.toml").read_text() == typed
+    assert Path("mine.toml").read_text("utf-8") == Path("mine.recipe.toml").read_text("utf-8") == typed
 
 
 def test_what_a_change_leaves_without_effect_is_dropped():
@@ -122,11 +121,11 @@ def test_a_draft_becomes_the_full_clip_and_back(gdviz_command):
 
 
 def test_a_recipe_names_the_data_and_holds_neither_its_path_nor_its_rows(houses, tmp_path):
-    clip = gdviz.render("plane", data=houses, x="area", y="price", web=True, **TINY)
-    assert tomllib.loads(clip.recipe.read_text())["settings"]["data"] == "../houses.csv"
+    clip = gdviz.render("plane", data=houses, x="area", y="price", **TINY)
+    assert tomllib.loads(clip.recipe.read_text("utf-8"))["settings"]["data"] == "../houses.csv"
     for path in (*clip.paths, clip.recipe):
         assert tmp_path.name.encode() not in path.read_bytes()
-    assert "290000" not in clip.recipe.read_text()
+    assert "290000" not in clip.recipe.read_text("utf-8")
 
     Path(houses).rename("moved.csv")
     with pytest.raises(GdvizError, match=r"needs the file houses\.csv"):
@@ -134,7 +133,7 @@ def test_a_recipe_names_the_data_and_holds_neither_its_path_nor_its_rows(houses,
     assert read_request(clip.path, {"data": "moved.csv"}, Settings).settings.x == ("area",)
     shutil.copy("moved.csv", "renders/houses.csv")
     assert gdviz.render(clip.path, format="png").trace.rows == 4
-    Path("renders/houses.csv").write_text(Path("moved.csv").read_text() + "3000,560000\n")
+    Path("renders/houses.csv").write_text(Path("moved.csv").read_text("utf-8") + "3000,560000\n", "utf-8")
     with pytest.raises(GdvizError, match=r"houses\.csv has changed since plane\.toml"):
         gdviz.render(clip.recipe)
     updated = gdviz.render(clip.recipe, data="renders/houses.csv", format="png")
@@ -156,16 +155,18 @@ def test_data_from_a_pipe_and_a_title_that_is_not_text_still_render(houses):
     subprocess.run(
         [*command, "--size", "160x90", "--duration", "0.2"], input=Path(houses).read_bytes(), check=True
     )
-    assert tomllib.loads(Path("renders/plane.toml").read_text())["settings"]["title"] == "caf?"
+    assert tomllib.loads(Path("renders/plane.toml").read_text("utf-8"))["settings"]["title"] == "caf?"
 
 
-def test_a_way_that_would_spell_out_the_whole_path_is_left_out(monkeypatch):
-    from gdviz.config.recipes.writing import public_name
+def test_a_way_that_would_name_the_user_is_left_out(monkeypatch):
+    from gdviz.config.recipes.writing import way_to
 
-    monkeypatch.setenv("HOME", "/home/maria")
-    assert public_name(Path("/home/maria/aulas/casas.csv"), Path("/srv/blog")) == "./casas.csv"
-    assert public_name(Path("/home/maria/aulas/casas.csv"), Path("/home/blog")) == "./casas.csv"
-    assert public_name(Path("/home/maria/aulas/casas.csv"), Path("/home/maria/blog")) == "../aulas/casas.csv"
+    monkeypatch.setattr(Path, "home", lambda: Path("/home/maria"))
+    assert way_to(Path("/media/Maria/casas.csv"), Path("/srv/blog")) == "./casas.csv"
+    assert way_to(Path("/mnt/usb/casas.csv"), Path("/srv/blog")) == "../../mnt/usb/casas.csv"
+    assert way_to(Path("/home/maria/aulas/casas.csv"), Path("/srv/blog")) == "./casas.csv"
+    assert way_to(Path("/home/maria/aulas/casas.csv"), Path("/home/blog")) == "./casas.csv"
+    assert way_to(Path("/home/maria/aulas/casas.csv"), Path("/home/maria/blog")) == "../aulas/casas.csv"
 
 
 @pytest.mark.parametrize("name", ["recipe-v1.toml", "clip-v1.mp4", "clip-v1.webm"])
@@ -179,15 +180,22 @@ def test_format_version_1_opens_whole(name):
         "rmse",
     )
     assert decoded(clip.path).shape == decoded(SAMPLES / "clip-v1.mp4").shape
-    old, new = (tomllib.loads(path.read_text()) for path in (SAMPLES / "recipe-v1.toml", clip.recipe))
+    old, new = (tomllib.loads(path.read_text("utf-8")) for path in (SAMPLES / "recipe-v1.toml", clip.recipe))
     assert (new["settings"]["title"], new["settings"]["lang"]) == (AWKWARD_TITLE, "pt")
     assert old["defaults"].items() <= new["defaults"].items()
+
+
+def test_format_version_3_opens_whole_and_keeps_its_choices():
+    # The sample's values are not those that gdviz would choose, so they must have been read.
+    same, other = (trace_of(SAMPLES / "recipe-v3.toml", **change) for change in ({}, {"start": (1, 1)}))
+    assert [(each.eta[0], each.steps) for each in (same, other)] == [(0.123, 17)] * 2
+    assert other.verdict != "diverging"
 
 
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.toml", "version = 3", "Upgrade gdviz"),
+        ("a.toml", "version = 4", "Upgrade gdviz"),
         ("a.toml", 'version = 1\nscene = "bowl"\netta = 1', "Did you mean 'eta'"),
         ("a.toml", "version = 1", "names no scene"),
         ("a.toml", 'version = 1\nscene = "os.system"', "is not a scene"),
@@ -224,7 +232,7 @@ ENTRIES = st.dictionaries(st.sampled_from(sorted(Settings.__dataclass_fields__))
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)
 @given(
     st.dictionaries(
-        st.sampled_from(["settings", "defaults", "derived", "sha256", "captions"]), ENTRIES | VALUES
+        st.sampled_from(["settings", "defaults", "derived", "kept", "sha256", "captions"]), ENTRIES | VALUES
     )
 )
 def test_any_recipe_is_read_or_refused(tables):

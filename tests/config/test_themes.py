@@ -76,7 +76,9 @@ def test_a_recipe_a_slider_and_a_build_follow_the_theme_as_it_is_edited(gdviz_co
     gdviz.render("parabola", theme=name, output="s", slider=True, eta=[0.02, 0.1], **TINY)
     assert "#102030" in Path("s.slider.html").read_text(encoding="utf-8")
     recipe = gdviz.render("parabola", theme=name, output="a.mp4", **TINY).recipe
-    Path("l.toml").write_text(f'version = 1\n[settings]\ntheme = "{name}"\n[[scenes]]\nscene = "slope"\n')
+    Path("l.toml").write_text(
+        f'version = 1\n[settings]\ntheme = "{name}"\n[[scenes]]\nscene = "slope"\n', "utf-8"
+    )
     build = ["build", "l.toml", "-o", "out", "--size", "320x180", "--fps", 2, "--duration", 1]
     gdviz_command(*build)
     Image.new("RGB", (30, 10), (200, 0, 0)).save("school/logo.png")
@@ -89,8 +91,8 @@ def test_a_recipe_a_slider_and_a_build_follow_the_theme_as_it_is_edited(gdviz_co
 @pytest.mark.parametrize("base", PALETTES)
 def test_a_new_theme_is_its_base_with_every_line_in_use(base, gdviz_command):
     gdviz_command("new", "mine", "--from", base)
-    head, colors = Path("mine.toml").read_text().split("[colors]")
-    Path("mine.toml").write_text(f"{head}[colors]" + colors.replace("\n# ", "\n"))
+    head, colors = Path("mine.toml").read_text("utf-8").split("[colors]")
+    Path("mine.toml").write_text(f"{head}[colors]" + colors.replace("\n# ", "\n"), "utf-8")
     assert (theme_named("mine.toml").colors, theme_named("mine.toml").notes) == (THEMES[base].colors, ())
     assert MEANINGS.keys() == PALETTES[base].keys()
 

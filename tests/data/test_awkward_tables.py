@@ -273,7 +273,7 @@ def test_a_recipe_keeps_its_columns_when_the_table_gains_one(table):
 def test_a_recipe_of_release_0_2_keeps_the_counter_that_it_took_for_a_feature():
     shutil.copytree(SAMPLES / "counter-0.2.0", "old")
     recipe = Path("old/clip.toml")
-    recipe.write_text(re.sub(r"eta = \[.*?]", "eta = [0.125]", recipe.read_text()))
+    recipe.write_text(re.sub(r"eta = \[.*?]", "eta = [0.125]", recipe.read_text("utf-8")), "utf-8")
     clip = gdviz.render("old/clip.toml", output="again.mp4")
     assert (clip.trace.parameters, clip.trace.eta[0]) == (("intercept", "No", "size"), 0.125)
     assert gdviz.render(clip.recipe, output="a.png").trace.theta.tolist() == clip.trace.theta.tolist()

@@ -269,7 +269,7 @@ def test_any_table_that_was_saved_in_one_way_is_read_exactly(
     )
 )
 def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
-    (path := tmp_path_factory.getbasetemp() / "odd.csv").write_text("".join(pieces))
+    (path := tmp_path_factory.getbasetemp() / "odd.csv").write_text("".join(pieces), "utf-8")
     try:
         data = read(path)
     except GdvizError as error:

@@ -1,6 +1,5 @@
 """Real files, decoded."""
 
-import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
-from conftest import TINY, decoded, under_plain_manim
+from conftest import TINY, decoded, run_gdviz, under_plain_manim
 from PIL import Image
 
 import gdviz
@@ -116,16 +115,17 @@ def test_rendering_ignores_a_broken_manim_cfg_and_leaves_the_caller_alone(tmp_pa
             generators = random.getstate(), numpy.random.get_state()[1].tolist()
             return root.level, root.handlers[:], os.getcwd(), generators
         before = state()
-        gdviz.render("parabola", output="aula d'água {1}/a: b.mp4", size="160x90", duration=1)
+        gdviz.render("parabola", output="aula d'água {1}/a; b.mp4", size="160x90", duration=1)
         assert state() == before
     """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert {path.name for path in tmp_path.rglob("*")} == {
         "manim.cfg",
+        ".gdviz-files",
         "aula d'água {1}",
-        "a: b.mp4",
-        "a: b.toml",
+        "a; b.mp4",
+        "a; b.toml",
     }
 
 
@@ -155,28 +155,12 @@ def test_two_renders_at_once_in_one_folder_each_equal_a_clean_one():
 @pytest.mark.parametrize("kind", ["mp4", "webm", "gif", "png"])
 def test_a_full_disk_leaves_the_earlier_file(kind, tmp_path):
     Path(f"clip.{kind}").write_text("earlier")
-    done = subprocess.run(
-        [
-            sys.executable,
-            "-B",
-            "-m",
-            "gdviz",
-            "render",
-            "bowl",
-            "--draft",
-            "--duration",
-            "3",
-            "-o",
-            f"clip.{kind}",
-        ],
-        capture_output=True,
-        text=True,
-        check=False,
-        # Past this size a write fails, as it does on a full disk.
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)),
-    )
-    assert (done.returncode, done.stderr) == (1, "error: File too large; nothing was left half written.\n")
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(f"clip.{kind}", "earlier")]
+    done = run_gdviz("render", "bowl", "--draft", "--duration", 3, "-o", f"clip.{kind}", largest_file=40_000)
+    message = f"error: cannot write clip.{kind}: File too large. Free some space, or use another disk.\n"
+    assert (done.returncode, done.stderr) == (1, message)
+    assert [(path.name, path.read_text("utf-8")) for path in tmp_path.iterdir()] == [
+        (f"clip.{kind}", "earlier")
+    ]
 
 
 @pytest.mark.exhaustive
@@ -187,3 +171,10 @@ def test_plain_manim_renders_the_same_clip(name, thumbnail):
     assert len(frames) == scene.timeline.frame_count
     for frame in (len(frames) // 2, len(frames) - 1):
         assert np.abs(frames[frame] - scene.draw(frame)[0][..., :3]).mean() < 5
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("given", [{"compact": True}, {"compact": True, "fps": 60}, {}], ids=str)
+def test_a_full_size_mp4_is_of_a_level_that_every_phone_plays(given):
+    with av.open(gdviz.render("parabola", duration=0.2, **given).path) as video:
+        assert video.streams.video[0].codec_context.level <= 42

@@ -198,7 +198,7 @@ def test_pasted_columns_become_the_problem_and_travel_in_the_link(target, text, 
     (run,) = page.assert_its_command_repeats_it().runs
     assert run.trace.rows == rows
     assert run.trace.loss[-1] < run.trace.loss[0]
-    assert "=" not in Path("page-data.csv").read_text()
+    assert "=" not in Path("page-data.csv").read_text("utf-8")
 
 
 def test_a_corrected_cell_or_another_degree_keeps_the_run_and_its_held_out_rows(browser):
@@ -299,12 +299,12 @@ def test_what_it_does_not_cover_is_refused(arguments, words, gdviz_command, tabl
     assert not list(Path().rglob("*.html"))
 
 
-def test_a_page_that_nobody_named_does_not_replace_an_edited_one(gdviz_command):
+def test_an_edited_page_is_kept(gdviz_command):
     page = Path("renders/parabola-playground.html")
     assert [gdviz_command("play", "parabola")[1].strip() for _ in range(2)] == [str(page)] * 2
     page.write_text(page.read_text("utf-8").replace("<main>", "<p>Homework</p><main>"), "utf-8")
-    assert gdviz_command("play", "parabola")[1].strip() == str(page.with_stem("parabola-playground-new"))
-    assert "Homework" in page.read_text("utf-8")
+    assert "as parabola-playground-kept.html" in gdviz_command("play", "parabola")[2]
+    assert "Homework" in page.with_stem("parabola-playground-kept").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,21 @@
 """What is replaced, reused and removed, and what is left alone."""
 
 import os
+import re
 import shutil
-import subprocess
-import sys
 import time
+from itertools import count
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from conftest import TINY, decoded
+from conftest import TINY, contents, decoded, names, run_gdviz
+from matplotlib import font_manager
 from PIL import Image
 
 import gdviz
 from gdviz import GdvizError
-from gdviz.export.seal import read_seal
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 SMALL = ["--size", "160x90", "--fps", "3", "--duration", "2"]
@@ -37,68 +37,165 @@ def edit(path, *, sound=False, frames=None):
     return Path("edited.mp4").replace(path).read_bytes()
 
 
-def names(folder="."):
-    return sorted(path.name for path in Path(folder).iterdir() if path.is_file())
-
-
 def lesson(name, *scenes):
     Path(name).parent.mkdir(exist_ok=True)
-    Path(name).write_text("version = 1\n" + "".join(f'[[scenes]]\nscene = "{scene}\n' for scene in scenes))
+    Path(name).write_text(
+        "version = 1\n" + "".join(f'[[scenes]]\nscene = "{scene}\n' for scene in scenes), "utf-8"
+    )
     return name
 
 
-@pytest.mark.parametrize("target", ["clip.mp4", "clip.toml"])
-def test_a_clip_that_was_given_a_sound_track_keeps_it(target):
+COMMANDS = [
+    "trace -o run.csv",
+    "trace --eta 0.1 --eta 0.2 -o run.npz",
+    "render parabola {small} --caption-track --youtube",
+    "render parabola {small} --web --format gif --format png -o out/",
+    "render parabola {small} --slider --eta 0.1 --eta 0.2",
+    "plot bowl -o a.svg",
+    "plot bowl",
+    "play bowl -o index.html",
+    "slides slope --size 160x90 --fps 1 -o talk.html",
+    "slides slope --size 160x90 --fps 1 -o talk.pptx",
+    "slides slope --size 160x90 --fps 1 -o talk.pdf",
+    "build overfitting {small} --youtube",
+]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        COMMANDS[0],
+        COMMANDS[2],
+        *(pytest.param(each, marks=pytest.mark.slow) for each in (COMMANDS[1], *COMMANDS[3:])),
+    ],
+)
+def test_every_command_replaces_its_own_files_and_keeps_every_edited_one(command, gdviz_command):
+    command = command.format(small=" ".join(SMALL)).split()
+    gdviz_command(*command, "--steps", 4)
+    made = [path for path in Path().rglob("*") if path.is_file() and path.name != ".gdviz-files"]
+    before = set(contents())
+    status, _, notes = gdviz_command(*command, "--steps", 5)
+    assert (status, "kept the earlier" in notes) == (0, False)
+    assert {path for path in set(contents()) ^ before if ".title-cards" not in path.parts} == set()
+
+    edited = {path: path.read_bytes() + f"Mine, {path}.".encode() for path in made if path.exists()}
+    for path, content in edited.items():
+        path.write_bytes(content)
+    status, _, notes = gdviz_command(*command, "--steps", 5)
+    assert status == 0
+    for path, content in edited.items():
+        if path.suffix == ".toml":
+            assert (path.read_bytes(), path.with_suffix(".recipe.toml").exists()) == (content, True)
+        else:
+            aside = path.with_stem(f"{path.stem}-kept")
+            assert (aside.read_bytes(), aside.name in notes) == (content, True)
+            assert path.read_bytes() != content
+
+
+def test_a_teachers_own_video_is_moved_aside_each_time_and_never_twice():
+    Path("renders").mkdir()
+    for content in ("first", "second", "first"):
+        Path("renders/parabola.mp4").write_text(content, "utf-8")
+        clip = gdviz.render("parabola", **TINY)
+    assert (clip.path, len(decoded(clip.path))) == (Path("renders/parabola.mp4"), 10)
+    assert [path.read_text("utf-8") for path in sorted(Path("renders").glob("*kept*"))] == ["first", "second"]
+    assert "parabola-kept.mp4" in clip.notes[-1]
+
+
+def test_corrected_subtitles_are_kept_though_their_video_has_gone():
+    gdviz.render("parabola", output="a.mp4", caption_track=True, **TINY)
+    Path("a.vtt").write_text("corrected")
+    Path("a.mp4").unlink()
+    gdviz.render("parabola", output="a.mp4", caption_track=True, **TINY)
+    assert Path("a-kept.vtt").read_text("utf-8") == "corrected"
+
+
+def test_python_keeps_files_too_and_warns_of_it():
+    for name, save in (
+        ("a.csv", gdviz.descend().save),
+        ("a.png", lambda name: gdviz.plot("bowl", output=name)),
+    ):
+        Path(name).write_text("mine")
+        with pytest.warns(UserWarning, match="kept the earlier"):
+            save(name)
+        assert Path(name).with_stem("a-kept").read_text("utf-8") == "mine"
+
+
+def test_a_folder_that_was_moved_or_checked_out_on_windows_is_still_known():
+    gdviz.render("parabola", output="one/a.mp4", caption_track=True, **TINY)
+    for path in (Path("one").rename("two") / "a.vtt", Path("two/a.toml")):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    gdviz.render("parabola", output="two/a.mp4", caption_track=True, eta=0.1, **TINY)
+    assert names("two") == ["a.mp4", "a.toml", "a.vtt"]
+
+
+@pytest.mark.parametrize(
+    "ledger", [None, "", "[1]", '{"version": 1, "files": {"run.csv": 3}}', '{"version": 9}']
+)
+def test_without_a_sound_list_of_its_files_gdviz_destroys_nothing(ledger, gdviz_command):
+    gdviz_command("trace", "-o", "run.csv")
+    Path(".gdviz-files").unlink() if ledger is None else Path(".gdviz-files").write_text(ledger, "utf-8")
+    assert gdviz_command("trace", "--steps", 2, "-o", "run.csv")[0] == 0
+    assert names() == ["run-kept.csv", "run.csv"]
+
+
+def test_a_list_of_files_of_format_version_1_opens():
+    shutil.copy(SAMPLES / "ledger-v1.json", ".gdviz-files")
+    Path("run.csv").write_text("step")
+    gdviz.descend().save("run.csv")
+    assert names() == ["run.csv"]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_clip_of_release_0_3_is_known_by_its_checksum(is_edited):
+    shutil.copytree(SAMPLES / "clip-0.3.0", ".", dirs_exist_ok=True)
+    if is_edited:
+        edit("clip.mp4", sound=True)
     gdviz.render("parabola", output="clip.mp4", **TINY)
-    edited = edit("clip.mp4", sound=True)
-    for _ in range(2):
-        clip = gdviz.render(target, web=True)
-        assert (Path("clip.mp4").read_bytes(), clip.path.name) == (edited, "clip-new.mp4")
-        assert "left clip.mp4 alone" in clip.notes[-1]
-    assert 'src="clip-new.mp4"' in Path("clip.snippet.html").read_text()
-    gdviz.render("clip.mp4", output="clip.gif", web=True)
-    assert Path("clip.mp4").read_bytes() == edited
+    assert names() == ["casas.csv", *["clip-kept.mp4"] * is_edited, "clip.mp4", "clip.toml"]
 
 
-def test_an_unchanged_clip_and_a_file_that_is_named_are_replaced():
-    gdviz.render("parabola", output="clip.mp4", **TINY)
-    Path("clip.toml").unlink()
-    assert gdviz.render("clip.mp4").path == Path("clip.mp4")
-    edited = edit("clip.mp4", sound=True)
-    assert gdviz.render("parabola", output="clip.mp4", **TINY).path.read_bytes() != edited
-    assert names() == ["clip.mp4", "clip.toml"]
-
-
-@pytest.mark.parametrize("has_sound", [False, True])
-def test_a_clip_of_release_0_2_is_replaced_unless_it_was_edited(has_sound):
+def test_a_clip_of_release_0_2_counts_as_someones_own():
     for name in ("clip-v1.mp4", "casas.csv"):
         shutil.copy(SAMPLES / name, name)
-    if has_sound:
-        edit("clip-v1.mp4", sound=True)
-    assert gdviz.render("clip-v1.mp4").path.name == ("clip-v1-new.mp4" if has_sound else "clip-v1.mp4")
+    gdviz.render("clip-v1.mp4")
+    assert Path("clip-v1-kept.mp4").read_bytes() == (SAMPLES / "clip-v1.mp4").read_bytes()
 
 
-def test_a_bundles_edited_text_is_kept_and_the_rest_is_replaced():
-    gdviz.render("parabola", output="clip", web=True, **TINY)
-    gdviz.render("parabola", output="clip", eta=0.01, **TINY)
-    before, mine = names(), Path("clip.vtt").read_text(encoding="utf-8") + "\nNOTE mine\n"
-    Path("clip.vtt").write_text(mine, encoding="utf-8")
-    for eta in (0.1, 0.2):
-        gdviz.render("parabola", output="clip", web=True, eta=eta, **TINY)
-    assert (names(), Path("clip.vtt").read_text(encoding="utf-8")) == (
-        sorted([*before, "clip-new.vtt"]),
-        mine,
-    )
-    assert 'src="clip-new.vtt"' in Path("clip.snippet.html").read_text()
+@pytest.mark.parametrize(
+    "command",
+    [
+        "render parabola --theme th.toml -o logo.png",
+        "plot parabola --theme th.toml -o logo.png",
+        "trace --data houses.csv -o houses.csv",
+        "trace --data run-1.csv --eta 0.1 --eta 0.2 -o run.csv",
+        "build logo.toml --sheet --size 160x90 --fps 1 --duration 1 -o .",
+    ],
+)
+def test_an_input_is_never_an_output(command, gdviz_command, houses, table):
+    Image.new("RGB", (40, 40)).save("logo.png")
+    shutil.copy(houses, "run-1.csv")
+    table('version = 1\nlogo = "logo.png"', name="th.toml")
+    table('version = 1\n[[scenes]]\nimage = "logo.png"\n[[scenes]]\nscene = "slope"', name="logo.toml")
+    before = contents()
+    status, _, errors = gdviz_command(*command.split())
+    assert (status, "is one of the inputs" in errors, contents()) == (2, True, before)
 
 
-def test_someones_picture_beside_a_recipe_is_left_alone():
-    recipe = gdviz.render("parabola", output="clip.mp4", **TINY).recipe
-    for name in ("clip.png", "clip-parabola.png"):
-        Image.new("RGB", (4, 4)).save(name)
-    assert gdviz.render(recipe, at=1).path.name == "clip-new.png"
-    gdviz.plot(recipe, output=".")
-    assert [Image.open(name).size for name in ("clip.png", "clip-parabola.png")] == [(4, 4)] * 2
+def test_a_clip_that_is_returned_goes_on_showing_its_own_run():
+    first = gdviz.render("parabola", eta=0.05, **TINY)
+    frames, shown = decoded(first.path), first._repr_html_()
+    second, again = (gdviz.render("parabola", eta=eta, **TINY) for eta in (0.2, 0.05))
+    assert [clip.path.name for clip in (first, second, again)] == [
+        "parabola.mp4",
+        "parabola-2.mp4",
+        "parabola.mp4",
+    ]
+    assert np.array_equal(decoded(first.path), frames)
+    gdviz.render("parabola", eta=0.2, output=first.path, **TINY)
+    assert first._repr_html_() == shown
+    tables = ({"x": [1, 2, 3], "y": [1, 2, y]} for y in (4, 5))
+    assert len({gdviz.render("plane", data=data, format="png", size="160x90").path for data in tables}) == 2
 
 
 def test_a_gif_keeps_its_recipe_when_another_clip_takes_its_name():
@@ -110,19 +207,6 @@ def test_a_gif_keeps_its_recipe_when_another_clip_takes_its_name():
     assert np.array_equal(decoded(gdviz.render("s.gif").path), first)
 
 
-@pytest.mark.parametrize("kind", ["mp4", "webm", "gif", "png"])
-def test_a_sealed_file_decodes_and_any_change_breaks_its_seal(kind):
-    path = gdviz.render("parabola", output=f"clip.{kind}", **TINY).path
-    assert len(decoded(path))
-    assert read_seal(path)
-    if kind == "png":
-        Image.open(path).verify()
-    content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 1
-    path.write_bytes(content)
-    assert read_seal(path) is None
-
-
 @pytest.mark.slow
 def test_a_slider_with_fewer_values_removes_only_its_own_files():
     gdviz.render("bowl", output="s-2.mp4", **TINY)
@@ -130,9 +214,8 @@ def test_a_slider_with_fewer_values_removes_only_its_own_files():
     gdviz.render("parabola", output="s", slider=True, eta=[0.02, 0.05, 0.1, 0.2], **TINY)
     edit("s-4.mp4", sound=True)
     gdviz.render("parabola", output="s", slider=True, eta=[0.01, 0.1], **TINY)
-    assert Path("s-2.mp4").read_bytes() == other
+    assert Path("s-2-kept.mp4").read_bytes() == other
     assert [name for name in names() if name.startswith(("s-3", "s-4", "s-new"))] == ["s-4.mp4"]
-    assert '"s-2-new.mp4"' in Path("s.slider.html").read_text(encoding="utf-8")
 
 
 def test_a_link_leads_to_the_file_that_is_written():
@@ -145,20 +228,20 @@ def test_a_link_leads_to_the_file_that_is_written():
 def test_a_build_makes_damaged_and_edited_clips_again(gdviz_command):
     command = ["build", lesson("a.toml", 'parabola"', 'slope"', 'overshoot"'), "-o", "out", *SMALL]
     gdviz_command(*command)
-    whole, cards = decoded("out/a.mp4"), sorted(Path("out/.title-cards").iterdir())
+    whole, cards = decoded("out/a.mp4"), sorted(Path("out/.title-cards").glob("*.mp4"))
     trimmed = edit("out/01-parabola.mp4", frames=2)
     edit(cards[0], frames=1)
     for path, share in ((Path("out/02-slope.mp4"), 0.6), (Path("out/03-overshoot.mp4"), 0), (cards[1], 0.5)):
         os.truncate(path, int(share * path.stat().st_size))
-    assert "left 01-parabola.mp4 alone" in gdviz_command(*command)[2]
+    assert "as 01-parabola-kept.mp4" in gdviz_command(*command)[2]
     assert np.array_equal(decoded("out/a.mp4"), whole)
-    assert Path("out/01-parabola.mp4").read_bytes() == trimmed
-    assert [len(decoded(f"out/{name}.mp4")) for name in ("01-parabola-new", "02-slope", "03-overshoot")] == [
+    assert Path("out/01-parabola-kept.mp4").read_bytes() == trimmed
+    assert [len(decoded(f"out/{name}.mp4")) for name in ("01-parabola", "02-slope", "03-overshoot")] == [
         6
     ] * 3
     with_sound = edit("out/a.mp4", sound=True)
     assert "kept 3 of 3" in gdviz_command(*command)[2]
-    assert (Path("out/a.mp4").read_bytes(), len(decoded("out/a-new.mp4"))) == (with_sound, len(whole))
+    assert (Path("out/a-kept.mp4").read_bytes(), len(decoded("out/a.mp4"))) == (with_sound, len(whole))
 
 
 def test_lessons_share_a_folder_and_each_removes_only_its_own_stale_files(gdviz_command):
@@ -167,51 +250,121 @@ def test_lessons_share_a_folder_and_each_removes_only_its_own_stale_files(gdviz_
     shutil.copy("out/01-parabola.mp4", "out/01-parabola-v1.mp4")
     gdviz_command("build", "one/a.toml", "-o", "out", *SMALL, "--eta", 0.05)
     assert Path("out/01-parabola-v1.mp4").exists()
-    first = {path: path.read_bytes() for path in Path("out").rglob("*.*") if path.is_file()}
+    first = {content for path, content in contents("out").items() if path.name != ".gdviz-files"}
     for scenes in (['parabola"\neta = 0.1', 'overshoot"'], ['overshoot"', 'parabola"\neta = 0.1']):
         status, _, notes = gdviz_command("build", lesson("two/a.toml", *scenes), "-o", "out", *SMALL)
     assert (status, "kept 2 of 2" in notes) == (0, True)
-    assert all(path.read_bytes() == content for path, content in first.items())
-    assert [name for name in names("out") if Path("out", name) not in first] == [
-        *(f"{stem}.{kind}" for stem in ("01-overshoot", "02-parabola") for kind in ("mp4", "toml")),
-        "a-new.mp4",
-        "a-new.vtt",
-    ]
+    assert first <= set(contents("out").values())
+    assert not {"02-overshoot.mp4", "02-overshoot.toml", "01-parabola.recipe.toml"} & set(names("out"))
     assert len(names("out/.title-cards")) == 4
 
 
+def test_a_build_makes_its_clips_again_once_a_font_is_installed(gdviz_command, monkeypatch):
+    command = ["build", lesson("a.toml", 'slope"'), *SMALL]
+    assert ["kept 1 of 1" in gdviz_command(*command)[2] for _ in range(2)] == [False, True]
+    fonts = font_manager.findSystemFonts()
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [*fonts, "NotoSansCJK.otf"])
+    assert "kept" not in gdviz_command(*command)[2]
+
+
 def test_a_clip_that_a_player_has_open_does_not_cost_the_render(monkeypatch):
-    def as_on_windows(*_):
-        raise PermissionError(13, "Access is denied")
+    def as_on_windows(path, target, rename=Path.rename):
+        if path.name == "clip.toml":
+            raise PermissionError(13, "Access is denied", str(path), None, str(target))
+        return rename(path, target)
 
-    Path("clip.mp4").write_text("playing")
-    monkeypatch.setattr(Path, "replace", as_on_windows)
-    with pytest.raises(GdvizError, match=r"may have open. The new file is clip-new.mp4"):
-        gdviz.render("parabola", output="clip.mp4", **TINY)
-    assert (names(), len(decoded("clip-new.mp4"))) == (["clip-new.mp4", "clip.mp4"], 10)
+    gdviz.render("parabola", output="clip.mp4", **TINY)
+    before = contents()
+    monkeypatch.setattr(Path, "rename", as_on_windows)
+    with pytest.raises(GdvizError, match=r"may have open. The new files are in the folder clip-new"):
+        gdviz.render("parabola", output="clip.mp4", eta=0.1, **TINY)
+    assert before.items() < contents().items()
+    assert (names("clip-new"), len(decoded("clip-new/clip.mp4"))) == (["clip.mp4", "clip.toml"], 10)
 
 
-def test_a_part_that_a_killed_render_left_goes_after_a_day():
-    old, recent = (Path(f".gdviz-{digit * 32}.part") for digit in "ab")
-    old.touch()
-    recent.touch()
+@pytest.mark.parametrize("moves", range(4))
+def test_an_interrupt_while_files_are_put_in_place_puts_the_earlier_ones_back(
+    moves, monkeypatch, gdviz_command
+):
+    def interrupted(source, target, move=shutil.move, calls=count()):  # noqa: B008
+        if next(calls) == moves:
+            raise KeyboardInterrupt
+        return move(source, target)
+
+    command = ["trace", "--eta", 0.1, "--eta", 0.2, "--eta", 0.05, "-o", "run.csv"]
+    gdviz_command(*command)
+    Path("run-2.csv").write_text("mine")
+    before = contents()
+    monkeypatch.setattr(shutil, "move", interrupted)
+    assert (gdviz_command(*command, "--steps", 2)[0], contents()) == (1, before)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    ("command", "largest_file"),
+    [
+        ("slides parabola --size 320x180 --fps 10 -o talk.html", 45_000),
+        ("slides slope --size 320x180 --fps 2 -o talk.pptx", 60_000),
+        ("slides slope --size 320x180 --fps 2 -o talk.pdf", 9000),
+        ("build overfitting --size 320x180 --fps 4 --duration 6 -o out", 110_000),
+        ("render bowl --size 320x180 --fps 2 --duration 1 --youtube", 30_000),
+        ("plot bowl -o a.pdf", 3000),
+        ("play bowl", 3000),
+    ],
+)
+def test_on_a_full_disk_an_output_is_not_replaced_at_all(command, largest_file, gdviz_command):
+    assert gdviz_command(*command.split())[0] == 0
+    before, done = contents(), run_gdviz(*command.split(), "--lang", "pt", largest_file=largest_file)
+    (error,) = (line for line in done.stderr.splitlines() if not line.startswith("note"))
+    assert re.fullmatch(r"error: cannot write \w\S*\.\w+: File too large. Free some space.*", error)
+    assert (done.returncode, contents()) == (1, before)
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (f"render parabola {' '.join(SMALL)} --web -o {'n' * 245}.mp4", "Choose a shorter"),
+        (f"render parabola -o {'n' * 300}.mp4", "Choose a shorter"),
+        (f"trace -o {'n' * 300}/run.csv", "Choose a shorter"),
+        (f"new {'n' * 300} --from bowl", "Choose a shorter"),
+        (f"render {'n' * 300}.toml", "there is no file"),
+        (f"trace --data {'n' * 300}.csv", "Check its name"),
+        ("render parabola -o file/a.mp4", "because file is a file"),
+        ("build regression --draft -o file", "because file is a file"),
+        ("new file/mine --from bowl", "because file is a file"),
+        ("script parabola --recordings file", "because file is a file"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_place_that_cannot_be_written_is_named_with_a_way_out(command, words, gdviz_command):
+    Path("file").write_text("mine")
+    status, _, errors = gdviz_command(*command.split())
+    assert (status, words in errors, " -o" in errors, names()) == (2, True, False, ["file"])
+
+
+def test_a_folder_that_cannot_be_entered_is_named(monkeypatch, gdviz_command):
+    def forbidden(path, *_, **__):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    monkeypatch.setattr(Path, "mkdir", forbidden)  # No folder is closed to root.
+    for command in (
+        "trace -o closed/run.csv",
+        "new closed/mine --from bowl",
+        "script slope --recordings closed",
+    ):
+        status, _, errors = gdviz_command(*command.split())
+        assert status == 2
+        assert re.search(r"cannot write closed.\S+: Permission denied. Choose a folder", errors)
+
+
+def test_what_a_killed_render_left_goes_after_a_day():
+    old, recent = (Path(f".gdviz-{digit * 12}.part") for digit in "ab")
+    for folder in (old, recent):
+        folder.mkdir()
+        (folder / "clip.mp4").touch()
     os.utime(old, (0, time.time() - 90_000))
     gdviz.descend().save("run.csv")
     assert names() == [recent.name, "run.csv"]
-
-
-def test_a_full_disk_gets_one_line():
-    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
-    program = f"import gdviz.api.figures, gdviz.cli; {limit}; gdviz.cli.main()"
-    done = subprocess.run(
-        [sys.executable, "-c", program, "plot", "bowl", "-o", "a.pdf"], capture_output=True, text=True
-    )
-    errors = [line for line in done.stderr.splitlines() if not line.startswith("note")]
-    assert (done.returncode, errors, names()) == (
-        1,
-        ["error: File too large; nothing was left half written."],
-        [],
-    )
 
 
 def test_an_mp4s_subtitle_track_has_a_whole_sample_entry():
@@ -220,34 +373,14 @@ def test_an_mp4s_subtitle_track_has_a_whole_sample_entry():
     assert b"ftab" in content[start : start + int.from_bytes(content[start : start + 4])]
 
 
-def test_only_the_file_that_was_named_is_replaced_whatever_it_holds(gdviz_command):
-    mine = [Path(name) for name in ("c.webm", "c.gif", "notas-2.csv")]
-    for path in mine:
-        path.write_text("mine")
-    gdviz.render("parabola", output="c.mp4", web=True, format=["mp4", "gif"], **TINY)
-    for kind in ("csv", "csv", "npz", "npz"):
-        gdviz_command("trace", "--eta", 0.1, "--eta", 0.2, "-o", f"notas.{kind}")
-    assert {path.read_text() for path in mine} == {"mine"}
-    assert [name for name in names() if "new" in name] == [
-        "c-new.gif",
-        "c-new.webm",
-        "notas-new-1.csv",
-        "notas-new-2.csv",
-    ]
-
-
-def test_an_edited_slider_page_is_kept():
-    for _ in range(2):
-        gdviz.render("parabola", output="s.mp4", slider=True, eta=[0.02, 0.1], **TINY)
-        Path("s.slider.html").write_text("mine")
-    assert Path("s-new.slider.html").exists()
-
-
-def test_different_clips_do_not_share_a_name_that_is_made_of_their_changes():
+def test_different_clips_that_come_on_one_name_are_both_kept(gdviz_command):
     gdviz.render("parabola", output="c.mp4", **TINY)
-    made = []
-    for folder in "aab":
+    for folder, y in ("a1", "a2", "b3"):
         Path(folder).mkdir(exist_ok=True)
-        Path(folder, "n.csv").write_text("x,y\n1,2\n2,5\n3,6\n")
-        made.append(gdviz.render("c.mp4", data=f"{folder}/n.csv").path.name)
-    assert made == ["c-data-n.mp4", "c-data-n.mp4", "c-data-n-new.mp4"]
+        Path(folder, "n.csv").write_text(f"x,y\n1,{y}\n2,5\n3,6\n", "utf-8")
+        gdviz_command("render", "c.mp4", "--data", f"{folder}/n.csv")
+    assert [name for name in names() if name.endswith("mp4")] == [
+        "c-data-n-kept.mp4",
+        "c-data-n.mp4",
+        "c.mp4",
+    ]

@@ -178,7 +178,17 @@ def test_only_unchanged_slides_are_replaced_or_removed(table):
     talk("r.toml", path, fps=2)
     assert [(folder / name).exists() for name in ("mine.png", "conclusion.mp4")] == [True, False]
     path.write_text(path.read_text("utf-8").replace("<body>", "<body>Mine"), "utf-8")
-    assert talk("slope", None, fps=2)[0].name == "slope-slides-new.html"
+    assert talk("slope", None, fps=2)[0] == path
+    assert "<body>Mine" in path.with_stem("slope-slides-kept").read_text("utf-8")
+
+
+def test_a_powerpoint_file_lists_its_notes_master_and_claims_no_other_shape():
+    part = Presentation(talk("slope", "a.pptx", fps=1)[0]).part
+    tags = [child.tag.partition("}")[2] for child in part.presentation.element]
+    assert tags[:4] == ["sldMasterIdLst", "notesMasterIdLst", "sldIdLst", "sldSz"]
+    (relation,) = part.presentation.element.xpath("p:notesMasterIdLst/p:notesMasterId/@r:id")
+    assert "notesMaster" in part.related_part(relation).partname
+    assert part.presentation.element.sldSz.get("type") is None
 
 
 @pytest.mark.parametrize(

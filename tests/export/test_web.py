@@ -38,7 +38,7 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
         "snippet.html",
         "snippet.md",
     ]
-    assert Path("index.md").read_text() == "my post"
+    assert Path("index.md").read_text("utf-8") == "my post"
     assert HOSTILE_TITLE in unescape(texts["vtt"])
     assert texts["description.txt"].startswith(HOSTILE_TITLE)
     assert "θ vai de −20,000 a 1,914" in texts["description.txt"]
@@ -59,7 +59,7 @@ def test_a_base_url_goes_before_every_address():
     clip = gdviz.render(
         "parabola", output="aula (1).mp4", web=True, base_url="https://example.org/é a", **TINY
     )
-    addresses = re.findall(r'(?:src|poster|href)="([^"]*)"', clip.paths[-2].read_text())
+    addresses = re.findall(r'(?:src|poster|href)="([^"]*)"', clip.paths[-2].read_text("utf-8"))
     addresses += re.findall(r"]\(([^)]*)\)", clip.paths[-1].read_text("utf-8"))
     assert len(addresses) == 8
     assert all(address.startswith("https://example.org/%C3%A9%20a/aula%20%281%29.") for address in addresses)
@@ -244,7 +244,7 @@ def test_a_frame_fits_the_slider_or_the_playground_and_each_value_reads_whole(
         f'<iframe src="{name}.html" style="width:100%;height:42rem;border:0"></iframe>'
         for name in ("a.slider", "b")
     )
-    (folder / "post.html").write_text("<!doctype html>" + "".join(frames))
+    (folder / "post.html").write_text("<!doctype html>" + "".join(frames), "utf-8")
     page = Page(browser, f"{site[1]}/{width}/post.html", width)
     page.wait(
         "[frames[0], frames[1]].every(({ innerHeight, innerWidth, document: { body } }) =>"

@@ -176,7 +176,7 @@ def test_rosenbrock_overflows_and_the_clip_says_so(gdviz_command):
     status, output, notes = gdviz_command("render", "bowl", *flags.split())
     assert (status, notes) == (0, "")
     assert "diverging after 6 steps" in output
-    assert "the descent diverges" in Path("renders/bowl.description.txt").read_text()
+    assert "the descent diverges" in Path("renders/bowl.description.txt").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_a_new_lesson_is_the_built_in_one_and_builds_on_the_users_data(name, gdv
 def test_new_keeps_an_existing_file(gdviz_command):
     Path("mine.toml").write_text("my work")
     assert gdviz_command("new", "mine", "--from", "regression")[0] == 2
-    assert Path("mine.toml").read_text() == "my work"
+    assert Path("mine.toml").read_text("utf-8") == "my work"
 
 
 def test_flags_beat_a_scenes_settings_which_beat_shared_ones(table):
@@ -177,7 +177,8 @@ def test_all_mistakes_are_reported_at_once_before_anything_renders(gdviz_command
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "version = 1"),
+        ("", "is empty"),
+        ("title = 'A'", "version = 1"),
         ("version = 2", "Upgrade gdviz"),
         ("version = 1\neta = 0,1", "line 2"),
         ('version = 1\nscenes = ["bowl"]', "no scenes"),
@@ -201,11 +202,11 @@ def test_a_build_renders_only_the_clips_that_changed(gdviz_command, table, house
         )
         return written, "".join(re.findall(r"kept (\d)", notes))
 
-    own, bowl = 'scene = "parabola"\ndata = "houses.csv"\ncaptions = "{steps} steps"', 'scene = "bowl"'
+    own, bowl = 'scene = "parabola"\ndata = "houses.csv"\nbeats.rule.skip = true', 'scene = "bowl"'
     assert build(own, bowl) == (["01-parabola.mp4", "02-bowl.mp4"], "")
     assert build(own, bowl) == ([], "2")
     assert build(own, bowl + "\neta = 0.3") == (["02-bowl.mp4"], "1")
-    Path(houses).write_text(Path(houses).read_text() + "3000,560000\n")
+    Path(houses).write_text(Path(houses).read_text("utf-8") + "3000,560000\n", "utf-8")
     assert build(own, bowl + "\neta = 0.3") == (["01-parabola.mp4"], "1")
     assert build(bowl + "\neta = 0.3", own) == (["01-bowl.mp4", "02-parabola.mp4"], "2")
     build(bowl + "\neta = 0.3", own, folder="clean")
@@ -238,11 +239,11 @@ def test_watching_builds_after_each_save_and_outlives_a_mistake(table, houses):
 
         try:
             assert "read 4 rows" in next_build()
-            Path(houses).write_text(Path(houses).read_text() + "3000,560000\n")
+            Path(houses).write_text(Path(houses).read_text("utf-8") + "3000,560000\n", "utf-8")
             assert "read 5 rows" in next_build()
-            Path("mine.toml").write_text(text + "etta = 1\n")
+            Path("mine.toml").write_text(text + "etta = 1\n", "utf-8")
             assert "Did you mean 'eta'?" in next_build()
-            Path("mine.toml").write_text(text)
+            Path("mine.toml").write_text(text, "utf-8")
             assert "kept 1 of 1" in next_build()
         finally:
             process.send_signal(signal.SIGINT)
@@ -251,7 +252,7 @@ def test_watching_builds_after_each_save_and_outlives_a_mistake(table, houses):
 
 def test_a_lessons_own_scene_runs_only_with_allow_code_and_is_never_stale(gdviz_command, table):
     source = example("ten_steps.py")
-    source.write_text(source.read_text() + "\nopen('ran', 'w')\n")
+    source.write_text(source.read_text("utf-8") + "\nopen('ran', 'w')\n", "utf-8")
     lesson = table('version = 1\n[[scenes]]\nscene = "ten_steps.py"\nsteps = 3', name="mine.toml")
     status, _, errors = gdviz_command("build", lesson, *TINY)
     assert (status, "--allow-code" in errors, Path("ran").exists()) == (2, True, False)
@@ -259,11 +260,13 @@ def test_a_lessons_own_scene_runs_only_with_allow_code_and_is_never_stale(gdviz_
     def build():
         status, output, _ = gdviz_command("build", lesson, "--allow-code", "--size", "160x90", "--fps", "2")
         assert (status, output.splitlines()[2]) == (0, "renders/mine/01-ten_steps.mp4")
-        return Path("renders/mine/mine.vtt").read_text(), lumas("renders/mine/mine.mp4")
+        return Path("renders/mine/mine.vtt").read_text("utf-8"), lumas("renders/mine/mine.mp4")
 
     track, before = build()
     assert "ten steps\n" in track
-    source.write_text(source.read_text().replace("row(LossParabola, LossByStep)", "LossParabola"))
+    source.write_text(
+        source.read_text("utf-8").replace("row(LossParabola, LossByStep)", "LossParabola"), "utf-8"
+    )
     assert np.abs(build()[1][-1] - before[-1]).max() > 100
 
 
@@ -319,7 +322,8 @@ def test_a_lesson_on_a_file_keeps_its_coordinates_and_says_where_it_cannot(house
 def test_a_lessons_own_settings_win_and_other_data_is_announced(houses):
     scenes = '[[scenes]]\nscene = "parabola"\n[[scenes]]\nscene = "overshoot"\nintercept = "learn"\n'
     Path("l.toml").write_text(
-        f'version = 1\n[settings]\ndata = "houses.csv"\n{scenes}[[scenes]]\nscene = "bowl"\ndata = "plane"\n'
+        f'version = 1\n[settings]\ndata = "houses.csv"\n{scenes}[[scenes]]\nscene = "bowl"\ndata = "plane"\n',
+        "utf-8",
     )
     plans = plans_of("l.toml")
     assert [plan.intercept for plan in plans] == ["center", "learn", "none"]

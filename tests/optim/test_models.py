@@ -17,7 +17,7 @@ from gdviz.config.names import ACTIVATION_NAMES, LOSS_NAMES
 from gdviz.experiments.capacity import growing_penalty
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-PATHS = json.loads((SAMPLES / "model_paths.json").read_text())
+PATHS = json.loads((SAMPLES / "model_paths.json").read_text("utf-8"))
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal((60, 3), (15, 0.5), (50, 2))
 AMOUNTS = X @ (0.3, 8) + RANDOM.normal(size=50)

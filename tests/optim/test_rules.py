@@ -12,7 +12,7 @@ import gdviz
 from gdviz import GdvizError
 from gdviz.optim.rules import RULES
 
-TORCH = json.loads((Path(__file__).parents[1] / "samples/optimizer_paths.json").read_text())["runs"]
+TORCH = json.loads((Path(__file__).parents[1] / "samples/optimizer_paths.json").read_text("utf-8"))["runs"]
 
 
 @pytest.mark.parametrize("run", TORCH, ids=lambda run: run["optimizer"])
@@ -89,7 +89,7 @@ def test_a_bad_path_is_refused(given, message):
 def test_a_recipe_asks_for_the_objects_that_it_could_not_hold():
     rows = np.array([[1, 2], [2, 4.125], [3, 5]])
     clip = gdviz.render("plane", data=rows, **TINY)
-    assert "4.125" not in clip.recipe.read_text()
+    assert "4.125" not in clip.recipe.read_text("utf-8")
     with pytest.raises(GdvizError, match="Pass data="):
         gdviz.render(clip.recipe)
     assert (

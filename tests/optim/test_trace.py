@@ -61,22 +61,33 @@ def test_other_files_are_refused_and_no_pickle_is_read():
 
 def test_the_csv_of_a_standardized_run_can_be_checked_by_hand(houses):
     descend(data=houses, scale="standard", eta=0.1, steps=2).save("run.csv")
-    first, second, last = csv.DictReader(Path("run.csv").read_text().splitlines())
+    first, second, last = csv.DictReader(Path("run.csv").read_text("utf-8").splitlines())
     for name in ("intercept", "area"):
         for row, after in ((first, second), (second, last)):
             moved = float(row[f"scaled_{name}"]) - 0.1 * float(row[f"gradient_{name}"])
             assert float(after[f"scaled_{name}"]) == pytest.approx(moved)
     descend(data=houses, scale="none", steps=2).save("run.csv")
-    assert "scaled_" not in Path("run.csv").read_text()
+    assert "scaled_" not in Path("run.csv").read_text("utf-8")
 
 
 def test_the_csv_has_every_digit_and_no_cell_that_is_a_formula(table):
     trace = descend(data=table("=A1+1,y\n1,2\n2,4.5\n3,5\n"), steps=3)
     trace.save("run.csv")
-    rows = list(csv.DictReader(Path("run.csv").read_text().splitlines()))
+    rows = list(csv.DictReader(Path("run.csv").read_text("utf-8").splitlines()))
     assert [float(row["theta_=A1+1"]) for row in rows] == trace.theta[:, 1].tolist()
     assert [float(row["loss"]) for row in rows] == trace.loss.tolist()
     assert rows[-1]["eta"] == rows[-1]["rows_seen"] == ""
     assert all(name[0].isalpha() for name in rows[0])
     descend(data={"a;=1+1": [1, 2, 3], "y": [2, 4, 5]}, steps=1).save("run.csv")
-    assert ";=" not in Path("run.csv").read_text()
+    assert ";=" not in Path("run.csv").read_text("utf-8")
+
+
+def test_any_changed_byte_gives_the_trace_or_one_error_that_names_the_file():
+    content, refused = (SAMPLES / "trace-v1.npz").read_bytes(), 0
+    for place in range(len(content) - 560, len(content)):  # The archive's directory.
+        Path("a.npz").write_bytes(content[:place] + bytes([content[place] ^ 0x5B]) + content[place + 1 :])
+        try:
+            assert Trace.load("a.npz").steps == 10
+        except GdvizError as error:
+            refused += str(error).startswith("a.npz is damaged")
+    assert refused > 100

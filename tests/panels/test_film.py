@@ -183,7 +183,7 @@ def test_a_short_is_under_a_minute_and_opens_on_the_action(name, thumbnail):
 def test_a_short_is_upright_also_when_it_is_made_from_a_wide_clip():
     wide = gdviz.render("parabola", size="160x90", fps=1, duration=2)
     wide.recipe.write_text(
-        wide.recipe.read_text().replace('size = "160x90"', "").replace("size = [160, 90]", "")
+        wide.recipe.read_text("utf-8").replace('size = "160x90"', "").replace("size = [160, 90]", ""), "utf-8"
     )
     assert decoded(gdviz.render(wide.recipe, short=True, output="short.mp4").path).shape[1:3] == (1920, 1080)
 

@@ -75,10 +75,10 @@ def test_construct_plays_before_and_after_the_beats_and_moves_their_captions(sce
         assert_array_equal(frames.draw(10 + frame)[0], alone.draw(frame)[0])
     assert np.ptp(video[-1, :, :100]) < 25
     assert cues_of(frames) == [(0, 1, "A box."), (2, pytest.approx(2 + alone.seconds), "First.")]
-    assert "00:00:02.000 --> " in Path("renders/mine.vtt").read_text()
+    assert "00:00:02.000 --> " in Path("renders/mine.vtt").read_text("utf-8")
 
 
-@pytest.mark.parametrize("duration", [None, 0.2])
+@pytest.mark.parametrize("duration", [None, 1.2])
 def test_mobjects_stay_until_the_page_turns_however_short_the_clip(duration, table, thumbnail):
     text = HEAD.replace(
         "Layout(row(FittedLine, LossParabola))", '{"a": Layout(FittedLine), "b": Layout(LossParabola)}'
@@ -143,7 +143,7 @@ def test_a_place_is_where_the_thing_is_painted(name, given, place, role, thumbna
 def test_pointing_at_what_is_not_there_is_an_error_that_leaves_no_file(place, message, scene_file):
     with pytest.raises(GdvizError, match=message):
         gdviz.render(scene_file(f"        yield Beat(play=lambda on: Dot({place}))"), size="160x90", fps=2)
-    assert not list(Path("renders").iterdir())
+    assert not Path("renders").exists()
 
 
 def test_a_formula_has_a_submobject_for_each_symbol_and_its_holes_are_open():

@@ -25,7 +25,7 @@ def test_a_copied_scene_renders_as_the_original_does(scene, name, gdviz_command)
 
 def test_the_manuals_scene_says_its_own_words_and_its_recipe_runs_no_code():
     clip = gdviz.render(source := example("ten_steps.py"), size="160x90", fps=2, web=True)
-    assert "We start at −20.000." in Path("renders/ten_steps.vtt").read_text()
+    assert "We start at −20.000." in Path("renders/ten_steps.vtt").read_text("utf-8")
     source.write_text("open('ran', 'w')")
     for target in (clip.recipe, clip.path):
         with pytest.raises(GdvizError, match="never runs code"):
@@ -56,7 +56,7 @@ def test_a_panel_fades_moves_and_descends_in_plain_manim_and_is_never_stale():
     assert middle[3] - middle[-1] == pytest.approx(45, abs=4)
     assert np.abs(first[-1] - first[6]).max() > 100
     assert first[-1, 65:115, 245:300].max() > 150  # Manim's own square.
-    source.write_text(source.read_text().replace("eta=0.1", "eta=0.8"))
+    source.write_text(source.read_text("utf-8").replace("eta=0.1", "eta=0.8"), "utf-8")
     assert np.abs(under_plain_manim(source, 3)[-1] - first[-1]).max() > 100
 
 
@@ -75,7 +75,9 @@ def test_the_manuals_scenes_look_the_same_under_gdviz_and_under_manim(name, gdvi
 def test_the_manuals_brace_and_formula_stand_beside_the_residual_and_then_go(thumbnail):
     source = example("residual.py")
     frames = thumbnail(source, size="640x360")
-    source.write_text(source.read_text().replace("[FadeIn(self.brace), Write(formula)]", "None"))
+    source.write_text(
+        source.read_text("utf-8").replace("[FadeIn(self.brace), Write(formula)]", "None"), "utf-8"
+    )
     bare = thumbnail(source, size="640x360")
     frame = 9 + frames.timeline.frames_before(frames.scene.storyboard.beats[3].start)
     rows, columns = np.nonzero((frames.draw(frame)[0] != bare.draw(frame)[0]).any(axis=-1))
@@ -100,7 +102,7 @@ def test_the_manuals_panel_draws_each_steps_length(thumbnail):
 @pytest.mark.slow
 def test_a_users_scene_meets_the_real_libraries_of_manim_in_every_process(table):
     scene = (
-        (ROOT / "scenes/bowl.py").read_text()
+        (ROOT / "scenes/bowl.py").read_text("utf-8")
         + """
 import manim, networkx
 from scipy.spatial.transform import Rotation

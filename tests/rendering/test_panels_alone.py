@@ -57,7 +57,9 @@ def test_a_panel_keeps_the_usual_data_when_it_is_told_of_its_intercept():
 @each_panel
 def test_the_manual_lists_a_panels_parts(kind):
     manual = (
-        (Path(__file__).parents[2] / "docs/extending.md").read_text().split("## Panels and their parts")[1]
+        (Path(__file__).parents[2] / "docs/extending.md")
+        .read_text("utf-8")
+        .split("## Panels and their parts")[1]
     )
     (line,) = (line for line in manual.splitlines() if f"`{kind.__name__}`" in line)
     listed = [tuple(cell.split("`")[1::2]) for cell in line.split("|")[2:4]]

@@ -1,16 +1,19 @@
+import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+import tracemalloc
 from contextlib import suppress
 from pathlib import Path
 
+import av
 import numpy as np
 import psutil
 import pytest
-from conftest import decoded, example
+from conftest import decoded, example, run_gdviz, write_tone
 
 import gdviz
 from gdviz.config.settings import Settings
@@ -34,10 +37,10 @@ def answers(monkeypatch):
         put = workers._events.put
 
         def wait_then_tick():
-            while workers._count > 1 and not workers.notes and not {"done", "failed"} & set(heard):
+            while workers._others and not workers.notes and not {"done", "failed"} & set(heard):
                 waiting = [workers._events.get() for _ in range(workers._events.qsize())]
                 heard.extend(event[0] for event in waiting)
-                list(map(put, (event for event in waiting if event[0] != "tick")))
+                list(map(put, (event for event in waiting if event[0] != "frame")))
                 time.sleep(0.02)
             tick()
 
@@ -110,14 +113,74 @@ def test_a_script_needs_no_main_guard_and_its_folder_cannot_shadow_a_workers_mod
     assert not Path("ran").exists()
 
 
-@pytest.mark.slow
-def test_the_commands_forked_workers_write_what_one_process_does():
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "clip",
+    ["gradient --size 320x180 --fps 10", "overshoot --size 640x360 --fps 15 --format mp4 --format gif"],
+)
+def test_the_command_writes_the_same_files_on_any_number_of_workers_in_any_run(clip):
     for count in "13":
-        flags = f"--size 640x360 --fps 15 --format mp4 --format gif --workers {count} -o {count}/"
-        subprocess.run([sys.executable, "-m", "gdviz", "render", "overshoot", *flags.split()], check=True)
+        done = run_gdviz("render", *clip.split(), "--workers", count, "-o", f"{count}/", PYTHONHASHSEED=count)
+        assert done.returncode == 0
     assert all(path.read_bytes() == Path("3", path.name).read_bytes() for path in Path("1").iterdir())
 
 
+def test_a_worker_is_not_forked_beside_threads_that_python_does_not_know_of(monkeypatch):
+    monkeypatch.setattr("gdviz.rendering.quick_start.defers_slow_imports", lambda: True)
+    write_tone("a.wav", 1)
+    resampler = av.AudioResampler("flt", "mono", 8000)
+    with av.open("a.wav") as sound:
+        resampler.resample(next(sound.decode(audio=0)))
+    with Workers(2) as workers:
+        workers.start()
+        assert [type(each).__name__ for each in multiprocessing.active_children()] == ["SpawnProcess"]
+    assert multiprocessing.active_children() == []
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("fault", ["time.sleep(9999)", "sum(itertools.count())", "os._exit(0)"])
+def test_a_worker_that_hangs_or_dies_ends_the_render_with_an_error(fault, monkeypatch):
+    def wait_for_the_worker(workers, tasks, tick, run=Workers.run):
+        def patient_tick():
+            while not Path("begun").exists():
+                time.sleep(0.02)
+                workers._last_look = time.monotonic()
+
+        return run(workers, tasks, patient_tick)
+
+    monkeypatch.setattr(Workers, "run", wait_for_the_worker)
+    monkeypatch.setattr("gdviz.rendering.workers._SECONDS_OF_SILENCE", 0 if "exit" not in fault else 60)
+    scene = example("ten_steps.py")
+    guard = f"import itertools, os, pathlib, time\nif os.getpid() != {os.getpid()}:\n"
+    scene.write_text(
+        f"{guard}    pathlib.Path('begun').touch()\n    {fault}\n{scene.read_text('utf-8')}", "utf-8"
+    )
+    with pytest.raises(ChildProcessError, match="died" if "exit" in fault else "has not answered"):
+        gdviz.render(scene, workers=2, **SMALL)
+    assert (multiprocessing.active_children(), Path("renders").exists()) == ([], False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["script", "build --duration 1 --fps 1", "slides --fps 1 -o a.pdf"])
+def test_a_lesson_holds_the_pixels_of_only_a_few_scenes(command, table, gdviz_command):
+    def peak(scenes):
+        lesson = table("version = 1\n" + '[[scenes]]\nscene = "slope"\n' * scenes, name=f"l{scenes}.toml")
+        tracemalloc.start()
+        assert (
+            gdviz_command(
+                *command.split(), lesson, "--size", "2560x1440", *["--workers", 1] * (command != "script")
+            )[0]
+            == 0
+        )
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    few, many = peak(3), peak(8)
+    assert many - few < 2 * 2560 * 1440 * 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "how", ["ctrl-c", "terminate", "terminal closes", "worker dies", "main process dies"]
@@ -136,9 +199,10 @@ def test_a_render_that_is_stopped_leaves_no_process_and_the_earlier_file(how, ta
         # A shell ignores Ctrl-C in its background jobs, as nohup does a hangup, and children inherit that.
         preexec_fn=lambda: [signal.signal(each, signal.SIG_DFL) for each in (signal.SIGINT, signal.SIGHUP)],
     ) as process:
-        while not any(path.stat().st_size for path in tmp_path.glob(".*.part")) and process.poll() is None:
+        while not any(path.stat().st_size for path in tmp_path.glob(".*.part/*")) and process.poll() is None:
             time.sleep(0.05)
-        (worker,) = psutil.Process(process.pid).children()
+        children = psutil.Process(process.pid).children()
+        (worker,) = (each for each in children if "resource_tracker" not in str(each.cmdline()))
         if how in ("ctrl-c", "terminal closes"):
             os.killpg(process.pid, signal.SIGINT if how == "ctrl-c" else signal.SIGHUP)
         else:
@@ -146,7 +210,7 @@ def test_a_render_that_is_stopped_leaves_no_process_and_the_earlier_file(how, ta
                 how
             ]()
         errors = process.communicate()[1]
-    assert Path("clip.mp4").read_text() == "earlier"
+    assert Path("clip.mp4").read_text("utf-8") == "earlier"
     if how == "main process dies":
         with suppress(psutil.NoSuchProcess):
             while worker.status() != psutil.STATUS_ZOMBIE:

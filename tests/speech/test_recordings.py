@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import tomllib
+from hashlib import sha256
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from conftest import cues_in_file, decoded, heard, sounding, write_tone
+from conftest import cues_in_file, decoded, example, heard, run_gdviz, sounding, write_tone
 from pyloudnorm import Meter
 
 import gdviz
@@ -28,7 +30,11 @@ def record(gdviz_command):
         for number, name in enumerate(ids):
             suffix, level = (".wav", ".MP3", ".m4a")[number % 3], (0.01, 0.9)[number % 2]
             write_tone(
-                f"voz/{name}{suffix}", seconds(number), level=level, layout=("mono", "stereo")[number % 2]
+                f"voz/{name}{suffix}",
+                seconds(number),
+                pitch=440 + number,
+                level=level,
+                layout=("mono", "stereo")[number % 2],
             )
         return ids
 
@@ -86,14 +92,15 @@ def test_a_missing_or_outdated_recording_is_reported(record, gdviz_command):
     record("parabola")
     render = ("render", "parabola", "--recordings", "voz", "--at", "1", *SMALL)
     assert gdviz_command(*render)[0] == 0
-    Path("voz/question.wav").rename("voz/pergunta.wav")
+    Path("voz/question.wav").rename("away.wav")
+    write_tone("voz/pergunta.wav", 4)
     for _ in range(2):
         status, _, errors = gdviz_command(*render, "--eta", "0.05")
         assert status == 2
         assert "no line has the id of pergunta.wav" in errors
         assert "has no recording for question." in errors
         assert "since the recording of rule, conclusion was made" in errors
-    Path("voz/pergunta.wav").rename("voz/Question.wav")
+    Path("away.wav").rename("voz/Question.wav")
     assert gdviz_command(*render)[0] == 0
     assert gdviz_command(*render, "--eta", "0.05")[0] == 2
     for name in ("rule", "conclusion"):
@@ -106,8 +113,110 @@ def test_a_recording_is_held_to_the_script_that_was_saved_before_it():
     write_tone("voz/a.wav", 1)
     assert check_recordings(folder, {"a": "Two."}).outdated == ["a"]
     script = folder / "script.toml"
-    script.write_text(script.read_text().replace('recorded-for = "One."\n', ""))
+    script.write_text(script.read_text("utf-8").replace('recorded-for = "One."\n', ""), "utf-8")
     assert list(check_recordings(folder, {"a": "Two."}).files) == ["a"]
+
+
+def test_recordings_that_are_swapped_or_renamed_play_under_their_own_words():
+    script, folder = {"a": "One.", "b": "Two."}, Path("voz")
+    check_recordings(folder, script)
+    for name, seconds in (("a", 1), ("b", 2)):
+        write_tone(f"voz/{name}.wav", seconds)
+    check_recordings(folder, script)
+    for old, new in ("ac", "ba", "cb"):
+        Path(f"voz/{old}.wav").rename(f"voz/{new}.wav")
+    assert check_recordings(folder, script).files == {"a": folder / "b.wav", "b": folder / "a.wav"}
+    Path("voz/b.wav").rename("voz/first take.wav")
+    found = check_recordings(folder, script)
+    assert (found.files["a"].name, found.notes) == ("first take.wav", [])
+
+
+def test_a_take_for_new_words_never_plays_under_the_old():
+    folder, old, new = Path("voz"), {"a": "Eta is one."}, {"a": "Eta is two."}
+    check_recordings(folder, old)
+    write_tone("voz/a.wav", 1)
+    first = Path("voz/a.wav").read_bytes()
+    assert check_recordings(folder, new).outdated == ["a"]
+    write_tone("voz/a.wav", 2)
+    assert check_recordings(folder, old).outdated == ["a"]
+    assert list(check_recordings(folder, new).files) == ["a"]
+    Path("voz/a.wav").write_bytes(first)
+    assert check_recordings(folder, new).outdated == ["a"]
+    assert list(check_recordings(folder, old).files) == ["a"]
+
+
+def test_adding_a_scene_to_a_lesson_needs_no_renaming(record, gdviz_command, table):
+    table('version = 1\n[[scenes]]\nscene = "slope"\n', name="a.toml")
+    ids = record("a.toml")
+    assert "no recording" not in gdviz_command("script", "a.toml", "--recordings", "voz")[2]
+    table('version = 1\n[[scenes]]\nscene = "losses"\n[[scenes]]\nscene = "slope"\n', name="a.toml")
+    gdviz_command("script", "a.toml", "--recordings", "voz")
+    lines = tomllib.loads(Path("voz/script.toml").read_text("utf-8"))["lines"]
+    moved = {name: line["words"] for name, line in lines.items() if name.startswith("02-slope-")}
+    files = check_recordings(Path("voz"), moved).files
+    assert len(files) == len([name for name in ids if name.startswith("01-slope-")]) > 4
+    assert all(path.stem == name.replace("02", "01", 1) for name, path in files.items())
+
+
+def test_an_edited_script_is_kept_and_its_words_are_the_subtitles(record, gdviz_command):
+    command, script = ("parabola", "--recordings", "voz"), Path("voz/script.toml")
+    gdviz_command("script", *command)
+    words = tomllib.loads(script.read_text("utf-8"))["lines"]["rule"]["words"]
+    edited = script.read_text("utf-8").replace(f'"{words}"', '"My own rule."  # Slowly!')
+    script.write_text(edited, "utf-8", newline="")
+    gdviz_command("script", *command)
+    assert script.read_text("utf-8") == edited
+    record("parabola")
+    assert "is now under [rewordings]" in gdviz_command("script", *command, "--eta", 0.05)[2]
+    assert "My own rule." in script.read_text("utf-8")
+    assert gdviz_command("render", *command, "--size", "64x36", "--fps", 1)[0] == 0
+    assert "My own rule." in [text for _, _, text in cues_in_file("renders/parabola.vtt")]
+
+
+def test_a_recording_with_a_tag_in_latin_1_is_read():
+    write_tone("a.wav", 1)
+    content, name = Path("a.wav").read_bytes(), "Gravação".encode("latin-1") + bytes(2)
+    tag = b"INFOINAM" + len(name).to_bytes(4, "little") + name
+    body = content[8:36] + b"LIST" + len(tag).to_bytes(4, "little") + tag + content[36:]
+    Path("a.wav").write_bytes(b"RIFF" + len(body).to_bytes(4, "little") + body)
+    assert len(read_sound(Path("a.wav"))) / RATE == pytest.approx(1.1, abs=0.1)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "command",
+    [
+        "render parabola -o a.mp4",
+        "render ten_steps.py -o a.mp4",
+        "slides slope -o a.html",
+        "build a.toml -o .",
+    ],
+)
+def test_the_command_finishes_with_recordings_on_several_workers(command, record, table):
+    example("ten_steps.py")
+    table('version = 1\n[[scenes]]\nscene = "slope"\n', name="a.toml")
+    ids = record(command.split()[1])
+    done = run_gdviz(*command.split(), "--recordings", "voz", "--size", "320x180", "--fps", 4, "--workers", 2)
+    assert done.returncode == 0, done.stderr
+    videos = list(Path().glob("a-files/*.mp4")) or ["a.mp4"]
+    assert sum(len(sounding(heard(video))) for video in videos) == len(ids)
+
+
+def test_a_script_of_format_version_2_opens():
+    Path("voz").mkdir()
+    shutil.copy(SAMPLES / "script-v2.toml", "voz/script.toml")
+    Path("voz/any.wav").write_text("a take")
+    found = check_recordings(Path("voz"), {"question": "Which line?", "rule": "Step down."})
+    assert (found.files, found.reworded) == ({"question": Path("voz/any.wav")}, {"rule": "Walk downhill."})
+
+
+def test_a_take_that_format_version_1_knew_keeps_its_words():
+    Path("voz").mkdir()
+    Path("voz/a.wav").write_text("a take")
+    entry = f'words = "New."\nsha256 = "{sha256(b"a take").hexdigest()[:16]}"\nrecorded-for = "Old."\n'
+    Path("voz/script.toml").write_text(f"version = 1\n[lines.a]\n{entry}", "utf-8")
+    assert check_recordings(Path("voz"), {"a": "New."}).outdated == ["a"]
+    assert list(check_recordings(Path("voz"), {"a": "Old."}).files) == ["a"]
 
 
 def test_a_script_of_format_version_1_opens():
@@ -179,6 +288,6 @@ def test_a_gif_spares_the_recipe_with_sound_and_subtitles_follow_their_video(rec
     record("slope")
     gdviz.render("slope", recordings="voz", size="64x36", fps=1, output="a.mp4")
     assert gdviz.render("a.toml", output="a.gif").recipe.name == "a.recipe.toml"
-    assert 'recordings = "./voz"' in Path("a.toml").read_text()
+    assert 'recordings = "./voz"' in Path("a.toml").read_text("utf-8")
     silent = gdviz.render("a.toml", narrate=False, output="a.mp4")
     assert cues_in_file("a.vtt")[-1][1:] == (silent.seconds, "From each start, it leads to the minimum.")

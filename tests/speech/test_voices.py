@@ -1,19 +1,21 @@
 """Speech from real models, which are downloaded the first time."""
 
+import os
+import re
 import sys
 import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import clips_of, cues_in_file, heard, sounding
+from conftest import clips_of, cues_in_file, heard, run_gdviz, sounding
 from pyloudnorm import Meter
 
 import gdviz
 from gdviz import GdvizError
 from gdviz.speech.sound import RATE, read_sound
 from gdviz.speech.synthesis import synthesize
-from gdviz.speech.voices import find_voice
+from gdviz.speech.voices import Voice, find_voice
 from gdviz.storyboard.speech import Speech
 
 RECIPE = """version = 1
@@ -47,7 +49,7 @@ def offline(monkeypatch):
 
 def test_english_is_spoken_in_time_with_no_further_step_and_then_offline(table, offline, tmp_path):
     clip = gdviz.render(table(RECIPE, name="r.toml"), narrate=True, output="clip.mp4")
-    voice = tomllib.loads(clip.recipe.read_text())["defaults"]["voice"]
+    voice = tomllib.loads(clip.recipe.read_text("utf-8"))["defaults"]["voice"]
     assert any(note.startswith(f"speaking with the voice {voice}") for note in clip.notes)
     sound, cues = heard(clip.path), cues_in_file("clip.vtt")
     assert [text for _, _, text in cues] == ["Look at the slope.", "It took 43 steps."]
@@ -59,7 +61,7 @@ def test_english_is_spoken_in_time_with_no_further_step_and_then_offline(table, 
     assert np.abs(sound).max() < 0.95
 
     offline()
-    again = gdviz.render("clip.mp4", eta=0.05)
+    again = gdviz.render("clip.mp4", steps=50)
     assert "1 of 2 sentences had been spoken before." in again.notes
     assert len(list(tmp_path.glob("cache/speech/*.wav"))) == 3
 
@@ -75,7 +77,7 @@ def test_kokoro_speaks_from_a_voice_file(tmp_path):
 
 def test_the_folder_comes_first_and_the_voices_in_their_order(monkeypatch, offline, tmp_path):
     offline()
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setenv("GDVIZ_VOICES", str(tmp_path))
     with pytest.raises(
         GdvizError, match=r"pf_dora or pm_alex .* download https://.*/voices/pf_dora.bin .* GDVIZ_VOICES"
@@ -88,6 +90,70 @@ def test_the_folder_comes_first_and_the_voices_in_their_order(monkeypatch, offli
     assert notes == ["speaking with the voice pm_alex, as pf_dora could not be had."]
     with pytest.raises(GdvizError, match="cannot load the voice pm_alex"):
         synthesize(["Oi."], voice, "pt", 1, print, print)
+
+
+def test_voices_that_were_downloaded_from_different_revisions_are_all_found_offline(
+    monkeypatch, offline, tmp_path
+):
+    offline()
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    repository = Path("models--rhasspy--piper-voices")
+    for revision, speaker in (("a" * 40, "john"), ("b" * 40, "amy")):
+        (folder := repository / f"snapshots/{revision}/en/en_US/{speaker}/medium").mkdir(parents=True)
+        for suffix in ("onnx", "onnx.json"):
+            (folder / f"en_US-{speaker}-medium.{suffix}").touch()
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("b" * 40, "utf-8")
+    for name in ("en_US-john-medium", "en_US-amy-medium"):
+        assert find_voice(name, "en", print).model.name == f"{name}.onnx"
+
+
+def test_a_download_asks_for_a_fixed_revision_first(monkeypatch, tmp_path):
+    asked = []
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(
+        "huggingface_hub.get_hf_file_metadata", lambda address, timeout: asked.append(address)
+    )
+    with pytest.raises(GdvizError):
+        find_voice("af_heart", "en", print)
+    assert re.search(r"/resolve/[0-9a-f]{40}/voices/af_heart.bin", asked[0])
+
+
+def test_the_cache_of_speech_loses_what_was_used_longest_ago(monkeypatch, tmp_path):
+    monkeypatch.setattr("gdviz.speech.synthesis.load_engine", lambda *_: lambda text: (np.ones(5000), 8000))
+    monkeypatch.setattr("gdviz.speech.synthesis._MOST_CACHED_BYTES", 35_000)
+    voice, files = Voice("any", Path("any.onnx"), Path("any.json")), {}
+    for text in "abcad":
+        files |= synthesize([text], voice, "en", 1, print, print)
+        for file in files.values():
+            if file.exists():
+                os.utime(file, (0, file.stat().st_mtime - 10))
+    assert [text for text, file in files.items() if file.exists()] == ["a", "c", "d"]
+    assert all(file.exists() for file in synthesize("uvwxyz", voice, "en", 1, print, print).values())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's folders")
+def test_the_command_narrates_on_several_workers_and_writes_only_its_own_cache(table, tmp_path):
+    voice = find_voice("en_US-ljspeech-medium", "en", print)
+    (home := tmp_path / "home").mkdir()
+    folders = {
+        "HOME": str(home),
+        "XDG_CACHE_HOME": str(home / ".cache"),
+        "MPLCONFIGDIR": str(tmp_path / "mpl"),
+    }
+    flags = ("--voice", voice.model, "--workers", 3, "-o", "a.mp4")
+    done = run_gdviz("render", table(RECIPE, name="r.toml"), *flags, **folders, ORT_DISABLE_TELEMETRY="")
+    assert (done.returncode, len(sounding(heard("a.mp4"), gap=1))) == (0, 2)
+    written = {path.parent for path in home.rglob("*") if path.is_file() and "fontconfig" not in path.parts}
+    assert written == {home / ".cache/gdviz/speech"}
+
+
+def test_kokoros_phonemes_are_numbered_as_its_model_has_them():
+    from gdviz.speech.phonemes import TOKENS, phonemes_of
+
+    assert [TOKENS[symbol] for symbol in "; aɑˈᵻ"] == [1, 16, 43, 69, 156, 177]
+    assert phonemes_of("¿Qué año?", "es-419") == "kˈe ˈaɲo?"
 
 
 def test_a_recipes_voice_stays_until_the_language_changes(table):
@@ -117,7 +183,7 @@ def test_what_cannot_be_spoken_gets_a_clear_error(flags, message, gdviz_command)
 
 
 def test_without_the_extra_the_message_names_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "kokoro_onnx", None)
+    monkeypatch.setitem(sys.modules, "phonemizer", None)
     with pytest.raises(GdvizError, match=r"pip install 'gdviz\[voice\]'"):
         find_voice(None, "en", print)
 

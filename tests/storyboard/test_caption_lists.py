@@ -9,7 +9,7 @@ from conftest import clips_of
 from gdviz.config.catalog import SCENE_NAMES
 from gdviz.narration.notation import as_text
 
-FROZEN = json.loads((Path(__file__).parents[1] / "samples/caption-ids.json").read_text())
+FROZEN = json.loads((Path(__file__).parents[1] / "samples/caption-ids.json").read_text("utf-8"))
 """For each scene and some settings, the ids of the beats that a list counts, in order."""
 
 
@@ -20,7 +20,9 @@ def test_every_scene_has_its_ids_frozen():
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(("name", "case"), [(name, case) for name in FROZEN for case in FROZEN[name]])
 def test_a_list_of_captions_meets_the_beats_that_it_was_written_for(name, case):
-    Path("r.toml").write_text(f'version = 1\nscene = "{name}"\ncaptions = {json.dumps(case["ids"])}\n')
+    Path("r.toml").write_text(
+        f'version = 1\nscene = "{name}"\ncaptions = {json.dumps(case["ids"])}\n', "utf-8"
+    )
     passages = clips_of("r.toml", size="160x90", **case["settings"])[0].scene.storyboard.script.passages
     shown = [(passage.id, as_text(passage.phrase)) for passage in passages if passage.phrase]
     assert shown == list(zip(case["ids"], case["ids"], strict=True))

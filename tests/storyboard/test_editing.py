@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -80,7 +81,7 @@ def test_a_formula_is_set_only_when_that_defers_slow_imports():
 def test_the_manuals_recipe_renders_and_its_clip_remembers_the_changes():
     page = (Path(__file__).parents[2] / "docs/your-own-look.md").read_text(encoding="utf-8")
     Path("r.toml").write_text(re.findall(r"(?s)```toml\n(.*?)```", page)[-1], encoding="utf-8")
-    clip = gdviz.render("r.toml", output="a.mp4", **TINY)
+    clip = gdviz.render("r.toml", output="a.mp4", **TINY | {"duration": 6})
     assert clip.notes == ()
     assert captions(clips_of("a.mp4")[0]) == captions(clips_of("r.toml")[0])
     assert gdviz.render("a.mp4", output="b.mp4").path.read_bytes() == clip.path.read_bytes()
@@ -94,10 +95,10 @@ def test_a_lessons_ids_are_unique_and_change_its_scenes(gdviz_command):
         }
 
     scene = '[[scenes]]\nscene = "parabola"\n'
-    Path("l.toml").write_text(f"version = 1\n{scene}{scene}")
+    Path("l.toml").write_text(f"version = 1\n{scene}{scene}", "utf-8")
     assert len(beats()) == 17
     Path("l.toml").write_text(
-        f'version = 1\n{scene}beats.rule = "One"\n{scene}beats.02-parabola-rule = "Two"\n'
+        f'version = 1\n{scene}beats.rule = "One"\n{scene}beats.02-parabola-rule = "Two"\n', "utf-8"
     )
     assert [beats()[f"0{number}-parabola-rule"] for number in (1, 2)] == ["One", "Two"]
     assert re.search(
@@ -126,3 +127,33 @@ def test_an_id_that_the_clip_lacks_gets_a_note():
 def test_a_bad_change_is_refused(text, message):
     with pytest.raises(GdvizError, match=message):
         frames_of(text)
+
+
+OWN_WORDS = {
+    name: f"My own sentence about the {name}, in full." for name in ("guess", "landscape", "rule", "descent")
+}
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        "[beats]\n" + "".join(f'{name} = "{words}"\n' for name, words in OWN_WORDS.items()),
+        f"captions = {json.dumps(list(OWN_WORDS.values()))}",
+    ],
+)
+def test_an_authors_words_are_never_dropped(edits):
+    Path("r.toml").write_text(f'version = 1\nscene = "parabola"\n{edits}', "utf-8")
+    with pytest.raises(gdviz.GdvizError, match="your own words need a clip of") as error:
+        gdviz.render("r.toml", duration=8)
+    needed = float(re.search(r"--duration ([\d.]+)", str(error.value))[1])
+    for given in ({"duration": needed}, {"duration": needed + 5}, {"short": True, "duration": needed + 5}):
+        cues = clips_of("r.toml", **given)[0].captions
+        shown = {as_text(phrase): end - start for start, end, phrase in cues}
+        assert all(shown[words] > len(words) / 15 for words in OWN_WORDS.values())
+
+
+def test_a_saved_clip_that_dropped_an_authors_words_opens_and_shows_them():
+    shutil.copytree(Path(__file__).parents[1] / "samples/clip-0.3.0", "old")
+    clip = gdviz.render("old/clip.mp4", output="a.mp4")
+    assert any(note.startswith("lengthened the clip") for note in clip.notes)
+    assert any("A guess of my own" in as_text(cue[2]) for cue in clips_of("a.mp4")[0].captions)

@@ -1,6 +1,8 @@
 """Recipes: all that is needed to make a clip again, as TOML beside it and inside it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +10,17 @@ from gdviz.config.derived import Derived
 from gdviz.config.edits import Edits
 from gdviz.data.dataset import Columns
 
-FORMAT_VERSION = 2
-"""Version 1 has only the linear model. It needs no migration, because its settings mean what they did."""
+FORMAT_VERSION = 3
+"""Earlier versions need no migration: they only lack entries, and theirs mean what they did."""
 FROM_PYTHON = "(an object from Python)"
+A_FOLDER = "(a folder)"
+"""What a published recipe has in place of the folder of recordings."""
+
+
+def recipe_paths(clip: Path) -> Iterator[Path]:
+    """The names that the recipe beside a clip may have, in order of preference."""
+    others = (f".recipe{number if number > 1 else ''}.toml" for number in count(1))
+    return map(clip.with_suffix, chain([".toml"], others))
 
 
 @dataclass(frozen=True)
@@ -25,10 +35,14 @@ class Recipe:
     """The hash of each file that a setting names, by setting."""
     edits: Edits = field(default_factory=Edits)
     lacks: tuple[str, ...] = ()
-    """Settings that were objects in the caller's program."""
+    """Settings that it could not hold: objects in the caller's program, or a folder in a published recipe."""
     source: Path | None = None
     """The file that it was read from."""
     columns: Columns | None = None
     """The columns that were x and y. The file lists them under [defaults]."""
+    kept: Derived = field(default_factory=dict)
+    """The derived values that outlast a change of settings."""
+    version: int = FORMAT_VERSION
+    """That of the file that it was read from."""
     recordings: tuple[Path, ...] = ()
     """The recordings that its clip was made with. The file has their hashes."""

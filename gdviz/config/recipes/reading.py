@@ -1,29 +1,32 @@
 """Opening a recipe, alone or in a clip. It is only ever data."""
 
+import os
 from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from gdviz.config.derived import Derived
 from gdviz.config.documents import Reader, parse_toml
 from gdviz.config.edits import read_edits
-from gdviz.config.recipes import FORMAT_VERSION, FROM_PYTHON, Recipe
+from gdviz.config.recipes import A_FOLDER, FORMAT_VERSION, FROM_PYTHON, Recipe, recipe_paths
 from gdviz.config.settings import Settings, checked, named_files
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.errors import GdvizError
 from gdviz.files import read_text
 
 RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".mov", ".gif")
-_TOP_KEYS = ("version", "gdviz", "scene", "settings", "defaults", "sha256", "derived")
+_TOP_KEYS = ("version", "gdviz", "scene", "settings", "defaults", "sha256", "derived", "kept")
 
 
 def read_recipe(path: Path) -> Recipe:
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113
         raise GdvizError(f"there is no file '{path}'. Check its name and its folder.")
     if (suffix := path.suffix.lower()) == ".toml":
         return parse_recipe(read_text(path, megabytes=1), path)
     if "gdviz" in (text := read_comment(path)) and "\nscene = " in text:
-        return parse_recipe(text, path)
+        return _with_the_ways_to_its_files(parse_recipe(text, path), path)
     if suffix != ".gif":
         raise GdvizError(f"{path.name} carries no recipe. Give the .toml file that it was made from.")
     # The GIFs of release 0.2.0 carry none, and an optimizer may strip it.
@@ -32,6 +35,21 @@ def read_recipe(path: Path) -> Recipe:
     recipe = read_recipe(beside)
     if recipe.defaults is not None and "gif" not in recipe.given.get("format", ()):
         raise GdvizError(f"{path.name} carries no recipe, and {beside.name} is that of another clip.")
+    return recipe
+
+
+def _with_the_ways_to_its_files(recipe: Recipe, clip: Path) -> Recipe:
+    """The recipe in a clip names no folder. The one beside it does, and knows the files by their hashes."""
+    for path in takewhile(Path.is_file, recipe_paths(clip)):
+        with suppress(GdvizError):
+            if (beside := read_recipe(path)).scene == recipe.scene:
+                ways = {
+                    name: str(file)
+                    for name, file in named_files(beside.given).items()
+                    if name in recipe.lacks or beside.digests.get(name, "") == recipe.digests.get(name)
+                }
+                lacks = tuple(name for name in recipe.lacks if name not in ways)
+                recipe = replace(recipe, given=recipe.given | ways, lacks=lacks)
     return recipe
 
 
@@ -53,7 +71,7 @@ def parse_recipe(text: str, path: Path) -> Recipe:
             f"{source} was made by the scene in {scene}, and opening a recipe never runs code. "
             "Give that file to gdviz render, with the recipe's [settings] as flags."
         )
-    lacks = tuple(name for name, value in listed.items() if value == FROM_PYTHON)
+    lacks = tuple(name for name, value in listed.items() if value in (FROM_PYTHON, A_FOLDER))
     given = reader.settings(
         source, loose | {name: listed[name] for name in listed if name not in lacks}, Settings
     )
@@ -71,6 +89,8 @@ def parse_recipe(text: str, path: Path) -> Recipe:
         lacks,
         path,
         None if columns == AS_IN_RELEASE_0_2 and "gdviz" not in table else columns,
+        _derived(reader, f"{source}, [kept]", reader.section(source, table, "kept")),
+        table.get("version", FORMAT_VERSION),
     )
     if reader.complaints:
         raise GdvizError("\n".join(reader.complaints))

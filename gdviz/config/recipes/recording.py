@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from gdviz.config.derived import Derived
+from gdviz.config.derived import DerivedValues
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import MODEL_SETTINGS, Settings
@@ -12,7 +12,12 @@ from gdviz.optim.rules import RULES
 
 
 def recipe_of(
-    request: Request, derived: Derived, columns: Columns | None, *, uses_batches: bool, orbit: float | None
+    request: Request,
+    derived: DerivedValues,
+    columns: Columns | None,
+    *,
+    uses_batches: bool,
+    orbit: float | None,
 ) -> Recipe:
     """`orbit` is None if nothing could turn."""
     settings, scene = request.settings, request.info
@@ -41,4 +46,6 @@ def recipe_of(
         for name, value in (effective | {"orbit": orbit}).items()
         if name not in request.given and value not in (None, (), "") and value is not False
     }
-    return Recipe(scene.target, request.given, defaults, derived, edits=request.recipe.edits)
+    return Recipe(
+        scene.target, request.given, defaults, derived.made, edits=request.recipe.edits, kept=derived.kept
+    )

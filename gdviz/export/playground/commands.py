@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 from gdviz.config.catalog import SceneInfo, scene_info
-from gdviz.config.recipes.writing import public_name
+from gdviz.config.recipes.writing import way_to
 from gdviz.config.resolver import Request
 from gdviz.config.settings import COMPARABLE, TABLE_SETTINGS, Settings, flag, named_files
 from gdviz.optim.rules import RULES
@@ -34,8 +33,8 @@ def command_parts(request: Request) -> dict[str, Any]:
     settings, own = request.settings, request.info
     is_faithful = not _SET_BY_THE_READER & set(own.ignores) and own.name not in _ABOUT_OTHER_RUNS
     scenes = [*([own] if is_faithful else []), *map(scene_info, _USUAL_SCENES)]
-    # The page may be published, so it spells out no machine's path.
-    files = {name: public_name(path, Path.cwd()) for name, path in named_files(vars(settings)).items()}
+    # The page may be published, so it names no folder.
+    files = {name: way_to(path, None) for name, path in named_files(vars(settings)).items()}
 
     def flags(names: Iterable[str]) -> list[str]:
         changed = [name for name in names if getattr(settings, name) != getattr(Settings, name)]

@@ -1,12 +1,12 @@
 """A PDF with a page for each resting frame, and a bookmark for each chapter."""
 
+from io import BytesIO
 from pathlib import Path
 
 import cairo
 
 from gdviz.export.encoding import Advance
 from gdviz.export.slides.deck import Deck
-from gdviz.files import complete_file
 
 _LONGER_SIDE = 842
 """That of A4, in points."""
@@ -15,7 +15,8 @@ _LONGER_SIDE = 842
 def write_handout(deck: Deck, path: Path, advance: Advance) -> None:
     (width, height), chapters = deck.film.size, list(deck.film.chapters)
     scale = _LONGER_SIDE / max(width, height)
-    with complete_file(path) as file, cairo.PDFSurface(file, scale * width, scale * height) as surface:
+    # In memory first, because Cairo would not tell why a write failed.
+    with cairo.PDFSurface(content := BytesIO(), scale * width, scale * height) as surface:
         surface.set_metadata(cairo.PDFMetadata.TITLE, deck.title)
         pen = cairo.Context(surface)
         pen.scale(scale, scale)
@@ -32,3 +33,4 @@ def write_handout(deck: Deck, path: Path, advance: Advance) -> None:
                 )
             pen.show_page()
             advance(number, len(deck.slides))
+    path.write_bytes(content.getvalue())

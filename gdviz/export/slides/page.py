@@ -5,23 +5,26 @@ from string import Template
 from urllib.parse import quote
 
 from gdviz.export.encoding import Advance, write_excerpts
-from gdviz.export.outputs import Outputs, is_owned
-from gdviz.export.pages import asset_text, html_text, json_in_a_page, write_page
+from gdviz.export.pages import asset_text, html_text, json_in_a_page
 from gdviz.export.slides.deck import Deck
 from gdviz.export.stills import write_image
+from gdviz.ledger import own_files
+from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers
 
 
-def write_slides(deck: Deck, path: Path, workers: Workers, advance: Advance) -> tuple[Path, list[str]]:
-    """Write the page and its folder. Return the folder, and any notes for the user."""
-    folder, owner = path.with_name(f"{path.stem}-files"), "slides"
-    outputs = [Outputs(folder, slide.id, owner) for slide in deck.slides]
-    clips, stills = ([each.place_for(suffix) for each in outputs] for suffix in ("mp4", "png"))
-    frames = [slide.frames for slide in deck.slides]
-    written = write_excerpts(deck.film, dict(zip(clips, frames, strict=True)), workers, advance)
-    for _, still, shown, each in zip(written, stills, frames, outputs, strict=True):
-        write_image(still, deck.image(shown[-1]))
-        each.seal()
+def write_slides(deck: Deck, path: Path, outputs: Outputs, workers: Workers, advance: Advance) -> Path:
+    """Write the page and its folder, and return the folder."""
+    folder, purpose = path.with_name(f"{path.stem}-files"), "slides"
+    clips, stills = ([folder / f"{slide.id}.{kind}" for slide in deck.slides] for kind in ("mp4", "png"))
+    page, staged = (
+        outputs.stage(path),
+        {each: outputs.stage(each, purpose=purpose) for each in clips + stills},
+    )
+    excerpts = {staged[clip]: slide.frames for clip, slide in zip(clips, deck.slides, strict=True)}
+    written = write_excerpts(deck.film, excerpts, workers, advance)
+    for _, still, slide in zip(written, stills, deck.slides, strict=True):
+        write_image(staged[still], deck.image(slide.frames[-1]))
     slides = [
         {"id": slide.id, "caption": slide.caption, "notes": slide.notes}
         | {key: quote(f"{folder.name}/{file.name}") for key, file in (("clip", clip), ("still", still))}
@@ -41,8 +44,6 @@ def write_slides(deck: Deck, path: Path, workers: Workers, advance: Advance) -> 
         slides=json_in_a_page(slides),
         script=asset_text("slides/slides.js"),
     )
-    write_page(path, body)
-    for stale in {*folder.iterdir()} - {*clips, *stills}:
-        if is_owned(stale, owner):
-            stale.unlink()
-    return folder, [note for each in outputs for note in each.notes]
+    page.write_bytes(body.encode())
+    outputs.remove_unused(own_files(folder, purpose))
+    return folder

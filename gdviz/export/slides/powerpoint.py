@@ -16,7 +16,6 @@ from pptx.util import Emu
 from gdviz.export.encoding import Advance, write_excerpts
 from gdviz.export.pages import asset_text
 from gdviz.export.slides.deck import Deck
-from gdviz.files import complete_file
 from gdviz.rendering.workers import Workers
 
 _LONGER_SIDE, _LEAST_SIDE = 12_192_000, 914_400
@@ -37,7 +36,7 @@ def write_powerpoint(deck: Deck, path: Path, workers: Workers, advance: Advance)
     about = talk.core_properties
     about.title, about.language = deck.title, deck.language.code
     about.author = about.last_modified_by = about.comments = ""
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(dir=path.parent) as scratch:
         clips = {Path(scratch, f"{slide.id}.mp4"): slide.frames for slide in deck.slides}
         before = _png(deck, deck.slides[0].frames[0])
         for slide, clip in zip(deck.slides, write_excerpts(film, clips, workers, advance), strict=True):
@@ -53,8 +52,7 @@ def write_powerpoint(deck: Deck, path: Path, workers: Workers, advance: Advance)
             _play_by_itself(page.element, movie.shape_id, picture.shape_id, len(slide.frames) / film.fps)
             page.notes_slide.notes_text_frame.text, before = slide.notes, still
         _list_the_notes_master(talk)
-        with complete_file(path) as file:
-            talk.save(file)
+        talk.save(str(path))
 
 
 def _list_the_notes_master(talk: Any) -> None:

@@ -1,15 +1,11 @@
 #!/bin/sh
-# Makes .venv and installs gdviz in it. PyPI has no Linux wheels of pycairo and ManimPango, and no
-# macOS wheel of pycairo, so what they are compiled with comes from the system's package manager.
+# PyPI has no Linux wheels of pycairo and ManimPango, and no macOS wheel of pycairo, so what they
+# are compiled with comes from the system's package manager.
 set -eu
 python=${1:-python3}
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
-if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-    echo "gdviz needs Python 3.11 or later. Install it, then name it: make demo PYTHON=python3.12" >&2
-    exit 1
-fi
 version=$("$python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
 
 missing=""
@@ -46,7 +42,3 @@ if [ -n "$missing" ]; then
     $refresh
     $install
 fi
-
-echo "Installing gdviz and its libraries in .venv"
-"$python" -m venv .venv
-.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,voice,slides]'
