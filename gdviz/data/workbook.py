@@ -25,7 +25,10 @@ def read_workbook(path: Path, wanted: str | None) -> Grid:
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
             for name in names if wanted is None else [_named(path, book.sheet_names, wanted)]:
-                rows, percent = _rows(book.get_sheet_by_name(name), details_of(path, name), path)
+                has_merges = path.suffix.lower() != ".ods"  # calamine cannot read those of .ods.
+                sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+                merged = sheet.merged_cell_ranges if has_merges else []
+                rows, percent = _rows(sheet, merged, details_of(path, name))
                 if wanted or sum(map(_could_be_data, rows[:200])) > 1:
                     among = f" of {len(names)}" if len(names) > 1 else ""
                     return Grid(path.name, rows, f"worksheet '{name}'{among}", percent=percent)
@@ -44,7 +47,9 @@ def _could_be_data(row: Row) -> bool:
     return len(with_digits) > 1 and any(map(decimal_marks, with_digits))
 
 
-def _rows(sheet: CalamineSheet, details: SheetDetails, path: Path) -> tuple[list[Row], set[int]]:
+def _rows(
+    sheet: CalamineSheet, merged: list[tuple[tuple[int, int], tuple[int, int]]], details: SheetDetails
+) -> tuple[list[Row], set[int]]:
     """Columns count from the first that holds anything. Also gives those that are shown as percentages."""
     top, left = sheet.start or (0, 0)
     rows = {top + index: list(map(_text, cells)) for index, cells in enumerate(sheet.to_python())}
@@ -56,9 +61,8 @@ def _rows(sheet: CalamineSheet, details: SheetDetails, path: Path) -> tuple[list
         rows = {line: ([""] * shift + cells + [""] * width)[:width] for line, cells in rows.items()}
         for (line, column), text in unread.items():
             rows.setdefault(line, [""] * width)[column - left] = text
-    merged = () if path.suffix.lower() == ".ods" else sheet.merged_cell_ranges  # calamine has none for .ods.
     # A range counts once in each of its rows. One that spans columns is a title, or heads a group.
-    for (first_line, first), (last_line, _) in [*(merged or ()), *details.merged]:
+    for (first_line, first), (last_line, _) in [*merged, *details.merged]:
         if first_line in rows and 0 <= first - left < width:
             for line in (line for line in range(first_line, last_line + 1) if any(rows.get(line, ()))):
                 rows[line][first - left] = rows[first_line][first - left]

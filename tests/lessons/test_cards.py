@@ -145,8 +145,8 @@ def test_a_build_writes_the_other_formats_a_bundle_and_a_package_for_youtube(tab
     ]
 
     Path("renders/l/l.youtube.txt").write_text("My own words.")
-    assert "left l.youtube.txt alone" in gdviz_command(*build, "--lang", "pt")[2]
-    assert [path.name for path in Path("renders/l").glob("*-new*")] == ["l-new.youtube.txt"]
+    assert "as l.youtube-kept.txt" in gdviz_command(*build, "--lang", "pt")[2]
+    assert [path.read_text("utf-8") for path in Path("renders/l").glob("*-kept*")] == ["My own words."]
 
 
 @pytest.mark.parametrize(
