@@ -17,7 +17,7 @@ from gdviz.config.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new|slides|play) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.exhaustive
