@@ -46,7 +46,21 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as file:
             yield file
     except OSError as error:
-        raise GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.") from error
+        raise _read_error(path, error) from error
+
+
+def exists(path: Path) -> bool:
+    """If that cannot be told, as in a folder that may not be entered, it is an error that gives the cause."""
+    try:
+        return bool(path.stat())
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return False
+    except OSError as error:
+        raise _read_error(path, error) from error
+
+
+def _read_error(path: Path, error: OSError) -> GdvizError:
+    return GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.")
 
 
 def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:

@@ -3,6 +3,7 @@
 It needs only Python, so it serves on Windows too. The Makefile calls it.
 """
 
+import ctypes.util
 import shutil
 import subprocess
 import sys
@@ -56,8 +57,14 @@ def test() -> None:
         (PYTHON, "-m", "ruff", "format", "--check", "."),
         (PYTHON, "-m", "mypy"),
         (PYTHON.with_name("lint-imports"),),
-        (PYTHON, "-m", "pytest", "-rs", "--numprocesses", "auto", "-m", "not slow"),
     ]
+    if sys.platform == "win32" and not ctypes.util.find_library("bcryptprimitives"):
+        print(
+            "The Python was not linted: the linters need bcryptprimitives.dll, which Wine 8 lacks.",
+            flush=True,
+        )
+        checks = []
+    checks.append((PYTHON, "-m", "pytest", "-rs", "--numprocesses", "auto", "-m", "not slow"))
     if npm := shutil.which("npm"):
         run(npm, "install", "--no-package-lock", "--no-audit", "--no-fund")
         checks.insert(0, (npm, "run", "check"))

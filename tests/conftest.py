@@ -32,6 +32,16 @@ def pytest_collection_modifyitems(items):
         seen.add(item.function)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except ImportError as error:
+        if sys.platform == "win32" and error.name == "_python_calamine":
+            pytest.skip("no workbook test: calamine needs a DLL that Wine lacks")
+        raise
+
+
 def study_of(given):
     return run_experiment(read_request(None, given, Settings))[1]
 
@@ -127,7 +137,9 @@ def gdviz_command(monkeypatch, capsys):
             status = 0
         except SystemExit as stop:
             status = stop.code
-        return (status, *capsys.readouterr())
+        output, errors = capsys.readouterr()
+        is_json = "--json" in arguments
+        return status, output if is_json else output.replace(os.sep, "/"), errors
 
     return run
 

@@ -14,7 +14,7 @@ from gdviz.data.dataset import AS_IN_RELEASE_0_2, BUILT_IN, Columns, Dataset
 from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError
 from gdviz.experiments.recorded import read_path
-from gdviz.files import home_expanded
+from gdviz.files import exists, home_expanded
 
 
 class Inputs:
@@ -56,7 +56,7 @@ def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Da
 
 
 def _table(settings: RunSettings, remembered: Columns | None) -> Table:
-    if not (file := home_expanded(str(settings.data))).exists():
+    if not exists(file := home_expanded(str(settings.data))):
         raise GdvizError(f"there is no file '{file}'. Give --data a table, or one of {', '.join(BUILT_IN)}.")
     from gdviz.data.table import read_table  # Its libraries take a tenth of a second to import.
 

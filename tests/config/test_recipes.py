@@ -140,6 +140,7 @@ def test_a_recipe_names_the_data_and_holds_neither_its_path_nor_its_rows(houses,
     assert (updated.trace.rows, updated.path.name) == (5, "plane-data-houses.png")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no /dev/stdin, and no arguments in bytes")
 def test_data_from_a_pipe_and_a_title_that_is_not_text_still_render(houses):
     command = [
         sys.executable,

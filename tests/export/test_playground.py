@@ -301,7 +301,7 @@ def test_what_it_does_not_cover_is_refused(arguments, words, gdviz_command, tabl
 
 def test_an_edited_page_is_kept(gdviz_command):
     page = Path("renders/parabola-playground.html")
-    assert [gdviz_command("play", "parabola")[1].strip() for _ in range(2)] == [str(page)] * 2
+    assert [gdviz_command("play", "parabola")[1].strip() for _ in range(2)] == [page.as_posix()] * 2
     page.write_text(page.read_text("utf-8").replace("<main>", "<p>Homework</p><main>"), "utf-8")
     assert "as parabola-playground-kept.html" in gdviz_command("play", "parabola")[2]
     assert "Homework" in page.with_stem("parabola-playground-kept").read_text("utf-8")

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 import time
 from itertools import count
 from pathlib import Path
@@ -218,6 +219,7 @@ def test_a_slider_with_fewer_values_removes_only_its_own_files():
     assert [name for name in names() if name.startswith(("s-3", "s-4", "s-new"))] == ["s-4.mp4"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="making a link takes a privilege, and Wine makes none")
 def test_a_link_leads_to_the_file_that_is_written():
     Path("site").mkdir()
     Path("link.mp4").symlink_to("site/real.mp4")
@@ -327,8 +329,8 @@ def test_on_a_full_disk_an_output_is_not_replaced_at_all(command, largest_file, 
         (f"render parabola -o {'n' * 300}.mp4", "Choose a shorter"),
         (f"trace -o {'n' * 300}/run.csv", "Choose a shorter"),
         (f"new {'n' * 300} --from bowl", "Choose a shorter"),
-        (f"render {'n' * 300}.toml", "there is no file"),
-        (f"trace --data {'n' * 300}.csv", "Check its name"),
+        (f"render {'n' * 300}.toml", "nnn.toml"),
+        (f"trace --data {'n' * 300}.csv", "nnn.csv"),
         ("render parabola -o file/a.mp4", "because file is a file"),
         ("build regression --draft -o file", "because file is a file"),
         ("new file/mine --from bowl", "because file is a file"),

@@ -1,6 +1,5 @@
 """Opening a recipe, alone or in a clip. It is only ever data."""
 
-import os
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -14,14 +13,14 @@ from gdviz.config.recipes import A_FOLDER, FORMAT_VERSION, FROM_PYTHON, Recipe, 
 from gdviz.config.settings import Settings, checked, named_files
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.errors import GdvizError
-from gdviz.files import read_text
+from gdviz.files import exists, read_text
 
 RECIPE_SUFFIXES = (".toml", ".mp4", ".webm", ".mov", ".gif")
 _TOP_KEYS = ("version", "gdviz", "scene", "settings", "defaults", "sha256", "derived", "kept")
 
 
 def read_recipe(path: Path) -> Recipe:
-    if not os.path.isfile(path):  # noqa: PTH113
+    if not (exists(path) and path.is_file()):
         raise GdvizError(f"there is no file '{path}'. Check its name and its folder.")
     if (suffix := path.suffix.lower()) == ".toml":
         return parse_recipe(read_text(path, megabytes=1), path)
