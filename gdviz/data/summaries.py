@@ -88,7 +88,9 @@ def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
     found[blank] |= ~np.nan_to_num(values[blank]).any(axis=1)
     if table.is_from_a_file:
         for rest in (np.flatnonzero(~found), np.flatnonzero(~found)[::-1]):
-            if len(rest) and any(is_date(str(table.columns[column][rest[-1]])) for column in table.dates):
+            if len(rest) and any(
+                is_date(str(table.columns[column][int(rest[-1])])) for column in table.dates
+            ):
                 continue
             found[rest[len(rest) - _unlabelled_at_the_end(values[rest]) :]] = True
         _check_for_subtotals(table, values, found)
@@ -247,11 +249,11 @@ def _remarks_on_kept_rows(
     if lookalikes:
         yield f"kept {lines(lookalikes)}, labelled like a summary, because the numbers are not one"
     summaries = np.flatnonzero(found)
-    if summaries.size and 0 < len(values) - 1 - summaries[-1] < min(_EDGE_ROWS, summaries[0]):
+    if summaries.size and 0 < len(values) - 1 - summaries[-1] < min(_EDGE_ROWS, int(summaries[0])):
         yield f"kept {lines(range(summaries[-1] + 1, len(values)))}, below a summary"
     elif table.is_from_a_file and len(gaps := np.flatnonzero(np.diff(table.lines) > 1)) == 1:
         apart = [row for row in range(gaps[0] + 1, len(values))[:_EDGE_ROWS] if not found[row]]
-        if 0 < len(apart) <= min(5, gaps[0]) and table.lines[gaps[0]] + 1 not in table.skipped:
+        if 0 < len(apart) <= min(5, int(gaps[0])) and table.lines[int(gaps[0])] + 1 not in table.skipped:
             yield f"kept {lines(apart)}, below an empty line"
     last_is_used = not (found[-1] or np.isnan(values[-1]).any())
     if (

@@ -33,7 +33,8 @@ class Soundtrack:
             codec, bit_rate, options = _CODECS[kind]
             stream = container.add_stream(codec, rate=RATE, options=options, layout="mono")
             assert isinstance(stream, av.AudioStream)
-            stream.bit_rate, stream.metadata["language"] = round(bit_rate * 0.75**compression), film.language
+            stream.codec_context.bit_rate = round(bit_rate * 0.75**compression)
+            stream.metadata["language"] = film.language
             self._stream = stream
 
     def write_until(self, seconds: Fraction | float) -> None:

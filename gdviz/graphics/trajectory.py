@@ -47,7 +47,9 @@ class Trajectory:
         self._every_until = _EVERY_SMOOTH_STEP_UNTIL if curves else _EVERY_STEP_UNTIL
         self.steps = first + np.array(thinned(self.last_inside - first, self._every_until))
         self.corners = np.column_stack([trace.position[self.steps], trace.loss[self.steps]])
-        self.zigzags = run.is_noisy or 2 * sum(map(self.leaps, self.steps[:12])) > len(self.steps[:12])
+        self.zigzags = run.is_noisy or 2 * sum(map(self.leaps, self.steps[:12].tolist())) > len(
+            self.steps[:12]
+        )
         self._point_steps, self.points = self._subdivided(bounds)
 
     def _subdivided(self, bounds: Bounds) -> tuple[Array, Array]:
@@ -62,7 +64,7 @@ class Trajectory:
             pieces = int(np.clip((np.abs(after - before)[:-1] / piece_length).max(), 1, most_pieces))
             fractions = np.arange(1, pieces + 1) / pieces
             between = before + np.outer(fractions, after - before)
-            if pieces > 1 and (on_terrain or not self.leaps(self.steps[index - 1])):
+            if pieces > 1 and (on_terrain or not self.leaps(int(self.steps[index - 1]))):
                 heights = run.objective.values(between[:-1, :-1])
                 # On a curve, a step that passes over a hill or a valley is a jump too.
                 changes = np.diff([before[-1], *heights, after[-1]])

@@ -1,5 +1,6 @@
 """What one run's trace shows, as plain facts. The conditions of captions are made of these."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -233,7 +234,7 @@ class Evidence:
     def covered(self, step: int) -> float:
         """The share of the way to the minimum that is behind at this step."""
         ends = self.run.trace.position[[0, min(step, self.run.trace.steps)]]
-        first, later = np.hypot.reduce(np.abs(ends - self.run.goal), axis=1).tolist()
+        first, later = (math.hypot(*end) for end in ends - self.run.goal)
         return float(1 - later / first) if first else 0.0
 
     @property

@@ -76,10 +76,10 @@ class OrthogonalBasis(Basis):
         self._to_slopes = expansion @ self._mixing
 
     def columns(self, x: Array) -> Array:
-        return self._terms.columns(self._features.columns(x)) @ self._mixing
+        return np.asarray(self._terms.columns(self._features.columns(x)) @ self._mixing)
 
     def slopes(self, weights: Array) -> Array:
-        return weights @ self._to_slopes.T
+        return np.asarray(weights @ self._to_slopes.T)
 
     def weights(self, slopes: Array) -> Array:
         return np.asarray(np.linalg.solve(self._to_slopes, slopes), dtype=float)

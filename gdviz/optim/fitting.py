@@ -124,9 +124,9 @@ class DataObjective(ModelObjective):
         if isinstance(self.loss, OfMeanSquare):
             offset = model.root @ (position - model.least_squares)
             slope = self.loss.outer_slope(model.least_mean_square + float(offset @ offset), model.rows)
-            return 2 * slope * (offset @ model.root)
+            return np.asarray(2 * slope * (offset @ model.root))
         if model.rows < _MANY_ROWS:
-            return -self.loss.derivative(model.residuals(position)) @ model.design
+            return np.asarray(-self.loss.derivative(model.residuals(position)) @ model.design)
         offset = position - self.minimum
         for reach, pieces in self._near_the_minimum:
             if (np.abs(offset) <= reach).all():

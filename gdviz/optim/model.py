@@ -102,10 +102,10 @@ class LinearModel(Model):
         return np.column_stack([np.ones(len(x)), columns]) if self.intercept == "learn" else columns
 
     def outputs(self, positions: Array, inputs: Array) -> Array:
-        return positions @ inputs.T
+        return np.asarray(positions @ inputs.T)
 
     def backward(self, position: Array, inputs: Array, slopes: Array) -> Array:
-        return slopes @ inputs
+        return np.asarray(slopes @ inputs)
 
     def theta(self, positions: Array) -> Array:
         slopes = self.basis.slopes(positions[..., -self.terms :])
@@ -127,7 +127,7 @@ class LinearModel(Model):
         return np.asarray(matrix.sum(axis=0) if type(self.basis) is Basis else matrix)
 
     def residuals(self, positions: Array) -> Array:
-        return self.target - positions @ self.design.T
+        return np.asarray(self.target - positions @ self.design.T)
 
     @cached_property
     def _factors(self) -> tuple[Array, Array]:

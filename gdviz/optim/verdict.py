@@ -55,7 +55,7 @@ def is_blowing_up(objective: Objective, losses: Array, above_limit: bool | None)
     is_far_higher, losses = ends_far_higher(objective, losses), losses - objective.reference_loss
     # On a function, a run that is thrown high and stays at that height is only bouncing.
     has_levelled = above_limit is None and not objective.is_convex and len(losses) > 8
-    has_levelled = has_levelled and losses[-2:].max() <= 1.01 * losses[: -len(losses) // 4].max()
+    has_levelled = has_levelled and bool(losses[-2:].max() <= 1.01 * losses[: -len(losses) // 4].max())
     if is_far_higher and not has_levelled:
         return True
     # Above the limit of η, a squared loss that has begun to rise never falls again.

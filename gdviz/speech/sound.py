@@ -28,7 +28,7 @@ def read_sound(path: Path) -> Samples:
     samples = _decoded(path)
     if not (loud := np.flatnonzero(_is_loud(samples))).size:
         raise GdvizError(f"{path.name} is silent. Record it again.")
-    return samples[max(loud[0] - _WINDOWS_KEPT, 0) * _WINDOW : (loud[-1] + 1 + _WINDOWS_KEPT) * _WINDOW]
+    return samples[max(int(loud[0]) - _WINDOWS_KEPT, 0) * _WINDOW : (loud[-1] + 1 + _WINDOWS_KEPT) * _WINDOW]
 
 
 def _decoded(path: Path) -> Samples:
@@ -55,7 +55,7 @@ def _is_loud(samples: Samples) -> NDArray[np.bool_]:
 def pauses(samples: Samples) -> list[float]:
     """The moments at which sound begins again after a fifth of a second or more."""
     loud = np.flatnonzero(_is_loud(samples))
-    return (loud[1:][np.diff(loud) > 20] * _WINDOW / RATE).tolist()  # type: ignore[no-any-return]
+    return [int(window) * _WINDOW / RATE for window in loud[1:][np.diff(loud) > 20]]
 
 
 def levelled(samples: Samples) -> Samples:

@@ -204,10 +204,16 @@ class GradientMap(ContourMap):
             (uphill, self.notation.gradient(), summed),
             (-uphill, (*plain("−", "gradient"), *self.notation.gradient()), turned**6),
         ):
-            side = (np.sign(way[0] or 1), 0)
+            side = (-1 if way[0] < 0 else 1, 0)
             labels.insert(
                 0,
-                label(typeset(text, LARGE), here + way + (20 * side[0], 0), side, opacity=opacity, halo=True),
+                label(
+                    typeset(text, LARGE),
+                    here + way + (20 * side[0], 0),
+                    side,
+                    opacity=opacity,
+                    halo=True,
+                ),
             )
         marks = list(super().action(state))
         yield from (mark for mark in marks if not isinstance(mark, Label))

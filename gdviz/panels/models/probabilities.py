@@ -44,7 +44,7 @@ class _OfScores(Panel):
         self._inputs = self.run.problem.model.inputs(self._rows.x)
 
     def scores(self, state: TrackedState) -> Array:
-        return np.clip(self._inputs @ self.stage.run_views[0].position(state), -1e3, 1e3)
+        return np.asarray(np.clip(self._inputs @ self.stage.run_views[0].position(state), -1e3, 1e3))
 
     def example(
         self, places: Array, lines: list[Phrase], opacities: list[float], state: TrackedState
