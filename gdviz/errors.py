@@ -1,11 +1,38 @@
 """The error that bad input raises, and phrases for its messages."""
 
-from collections.abc import Iterable, Sequence
+import os
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 
 class GdvizError(Exception):
     """Bad input. The message names the cause and the cure."""
+
+    answer: Sequence[str] = ()
+    """For a question, the flags of its likeliest answer, if they can be added to the command as it is."""
+
+
+def as_typed(words: Iterable[str]) -> str:
+    """For a shell. Double quotes serve on Windows too, so they are used where nothing in them is special."""
+
+    def quoted(word: str) -> str:
+        if re.fullmatch(r"[\w@+=:,./-]+", word) or (os.name == "nt" and re.fullmatch(r"[\w:.\\-]+", word)):
+            return word
+        return shlex.quote(word) if os.name != "nt" and re.search(r'["$`\\!]', word) else f'"{word}"'
+
+    return " ".join(map(quoted, words))
+
+
+def question(
+    doubt: str, answers: Mapping[str, Sequence[str]], *, suggests_the_first: bool = False
+) -> GdvizError:
+    """An error that shows each reading, with the flags to paste for it."""
+    lines = (f"  {as_typed(flags)}    {reading}" for reading, flags in answers.items())
+    error = GdvizError("\n".join([f"{doubt} Give{' one of' if len(answers) > 1 else ''}:", *lines]))
+    error.answer = next(iter(answers.values())) if suggests_the_first else ()
+    return error
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import locale
 import os
 import shutil
 import time
@@ -63,7 +64,14 @@ def _read_error(path: Path, error: OSError) -> GdvizError:
     return GdvizError(f"cannot read {path}: {error.strerror}. Check its name and its folder.")
 
 
-def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
+def own_code_page() -> str:
+    """Excel saves a CSV in it. A computer that has none, being all UTF-8, gets that of Western Europe."""
+    name = codecs.lookup(locale.getencoding()).name
+    return "cp1252" if name in ("utf-8", "ascii", "iso8859-1", "cp65001") else name
+
+
+def read_text(path: Path, megabytes: int, encoding: str | None = None, code_page: str | None = None) -> str:
+    """With no `encoding`, a file that is not Unicode is read in the `code_page`, or in this computer's."""
     from bs4 import UnicodeDammit
 
     with reading(path) as file:
@@ -73,7 +81,10 @@ def read_text(path: Path, megabytes: int, encoding: str | None = None) -> str:
     if len(content) > megabytes * 10**6:
         raise GdvizError(f"{path.name} is over the limit of {megabytes} MB. Make it smaller.")
     if encoding is None:
-        return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        return (
+            UnicodeDammit(content, user_encodings=["utf-8", code_page or own_code_page()]).unicode_markup
+            or ""
+        )
     try:
         return content.decode(encoding).removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}")
     except UnicodeError as error:

@@ -131,7 +131,8 @@ class Outputs:
 
     def _in_the_way(self, entries: Mapping[Path, Entry]) -> tuple[set[Path], list[Move]]:
         """The files whose loss loses no work, and where each of the others is kept."""
-        unused = {path.resolve() for path in self._removable - self._kept} - entries.keys()
+        unused = {path.resolve() for path in self._removable - self._kept}
+        unused -= {*entries, *(path.resolve() for path in self._inputs)}
         ledgers = {folder: read_ledger(folder) for folder in {path.parent for path in (*entries, *unused)}}
         doomed, theirs = {path for path in unused if is_unchanged(path, ledgers[path.parent])}, list[Move]()
         for path, new in ((path, entry) for path, entry in entries.items() if path.exists()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from unicodedata import bidirectional
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,8 @@ def with_a_stop(phrase: Phrase) -> Phrase:
     """With a full stop, unless it already ends in punctuation."""
     is_ended = not phrase or (not phrase[-1].math and phrase[-1].text.rstrip().endswith(tuple(".,;:?!…")))
     return phrase if is_ended else (*phrase, Span("."))
+
+
+def runs_right_to_left(text: str) -> bool:
+    """Whether it has any letter of a script such as Hebrew or Arabic."""
+    return not text.isascii() and any(bidirectional(letter) in ("R", "AL") for letter in text)

@@ -37,8 +37,8 @@ def pytest_runtest_call():
     try:
         return (yield)
     except ImportError as error:
-        if sys.platform == "win32" and error.name == "_python_calamine":
-            pytest.skip("no workbook test: calamine needs a DLL that Wine lacks")
+        if sys.platform == "win32" and error.name in ("_python_calamine", "bidi"):
+            pytest.skip(f"{error.name} needs a DLL that Wine lacks")
         raise
 
 

@@ -18,7 +18,15 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.export.clip import Clip, name_of_its_own
-from gdviz.export.destination import Destination, Output, check_outputs, destination, outputs_at, with_formats
+from gdviz.export.destination import (
+    Destination,
+    Output,
+    check_outputs,
+    destination,
+    outputs_at,
+    with_formats,
+    with_its_bundle,
+)
 from gdviz.optim.trace import Trace
 from gdviz.rendering.isolation import import_manim, one_at_a_time
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
@@ -58,7 +66,7 @@ def make_clip(
     """`tell` gets each note as soon as it is known, and `advance` the count of frames."""
     count, request = worker_count(workers), read_request(target, given, Settings)
     place = destination(request, output)
-    request = with_formats(request, place)
+    request = with_its_bundle(with_formats(request, place), place)
     check_outputs(request.settings)
     theme_named(request.settings.theme)  # A theme's mistakes are reported before the runs are made.
     request, study = run_experiment(request, tell=tell)

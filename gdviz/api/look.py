@@ -10,7 +10,7 @@ def notes_on_the_look(request: Request, study: Study, *texts: str) -> tuple[str,
     from gdviz.narration.symbols import Symbols
 
     settings, data = request.settings, study.problem.data
-    theme, label = theme_named(settings.theme), Symbols.of(settings).label
-    columns = [label(name) or name for name in ((*data.x_names, data.y_name) if data else ())]
+    theme, symbols = theme_named(settings.theme), Symbols.of(settings)
+    columns = [symbols.name(data.meaning(name)) for name in (*data.x_names, data.y_name)] if data else []
     text = "".join([settings.title, settings.loss_name or "", *columns, *texts])
     return (*theme.notes, *note_on_missing_letters(text, theme))

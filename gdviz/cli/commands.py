@@ -15,7 +15,7 @@ from gdviz.cli.printing import json_report, print_error, progress_bar, result_li
 from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.names import THEME_NAMES
 from gdviz.config.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, as_typed
 from gdviz.files import home_expanded
 from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.rendering import quick_start
@@ -118,6 +118,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
     from gdviz.api.targets import read_request
     from gdviz.experiments.experiment import run_experiment
+    from gdviz.ledger import own_files, short_hash
     from gdviz.outputs import Outputs
 
     request = read_request(target, _given(options), RunSettings).without_its_files()
@@ -129,7 +130,9 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
         named = home_expanded(output)
         numbered = [named.parent / f"{named.stem}-{n}{named.suffix}" for n in range(1, len(traces) + 1)]
         paths = numbered if len(traces) > 1 else [named]
-        with Outputs(named.parent, request.input_files) as outputs:
+        purpose = short_hash(f"traces {named.name}") if len(traces) > 1 else ""
+        with Outputs(named.parent, request.input_files, purpose) as outputs:
+            outputs.remove_unused(own_files(named.parent, purpose) if purpose else ())
             for path, run in zip(paths, traces, strict=True):
                 run.stage(path, outputs)
         for note in outputs.notes:
@@ -284,7 +287,8 @@ def main() -> None:
     except click.UsageError as error:
         _fail(f"{error.format_message()} See 'gdviz --help'.", 2)
     except GdvizError as error:
-        _fail(str(error), 2)
+        command = f"\nas in: {as_typed(['gdviz', *sys.argv[1:], *error.answer])}" if error.answer else ""
+        _fail(f"{error}{command}", 2)
     except click.Abort:
         _fail("interrupted; nothing was left half written.", 1)
     except OSError as error:

@@ -34,7 +34,8 @@ def result_line(trace: "Trace") -> str:
     end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
     for name, scores in trace.scores.items():
         end += f"; {name.replace('_', ' ')} {scores[-1]:{'.2%' if 'accuracy' in name else '.6g'}}"
-    return f"{rule}{_VERDICTS[trace.verdict]} after {steps}: {end}"
+    verdict = _VERDICTS[trace.verdict] if trace.minimum_is_known else "at a minimum"
+    return f"{rule}{verdict} after {steps}: {end}"
 
 
 def json_report(traces: list["Trace"]) -> dict[str, Any]:

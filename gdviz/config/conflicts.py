@@ -30,6 +30,8 @@ class Conflict:
     settings: tuple[str, ...]
     is_harmless: bool = False
     """Whether they merely have nothing to act on, so that leaving them out changes nothing else."""
+    answer: tuple[str, ...] = ()
+    """Flags that would cure it."""
 
 
 def no_effect(name: str, message: str) -> Conflict:
@@ -123,9 +125,9 @@ _REQUIREMENTS = (
         "has no effect on the function. Give --data, or leave it out.",
     ),
     _Requirement(
-        ("label",),
+        ("label", "unit", "row_name"),
         lambda settings: settings.function is None,
-        "names a column, and a function has none. Leave it out.",
+        "names a part of a table, and a function has none. Leave it out.",
     ),
     _Requirement(
         ("range", "heights", "gradient"),
@@ -136,7 +138,7 @@ _REQUIREMENTS = (
         ("x", "y", "decimal", "date_order"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE
     ),
     _Requirement(
-        ("separator", "header", "encoding", "worksheet"),
+        ("separator", "header", "encoding", "worksheet", "totals", "hidden_rows"),
         lambda settings: settings.data not in DATA_NAMES and not isinstance(settings.data, Supplied),
         _NOT_A_FILE,
     ),
@@ -234,7 +236,11 @@ def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
             if getattr(settings, name) != getattr(Settings, name) and not requirement.is_met(settings):
                 yield no_effect(name, requirement.message)
     if file := named_files({"data": settings.data}).get("data"):
-        for name in ("separator", "encoding") if file.suffix.lower() in WORKBOOK_SUFFIXES else ("worksheet",):
+        for name in (
+            ("separator", "encoding")
+            if file.suffix.lower() in WORKBOOK_SUFFIXES
+            else ("worksheet", "hidden_rows")
+        ):
             if getattr(settings, name) is not None:
                 yield no_effect(name, f"has no effect on {file.name}. Leave it out.")
     for name, other in (("rate_symbol", "symbol"), ("loss_symbol", "symbol"), ("rate_symbol", "loss_symbol")):

@@ -12,13 +12,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gdviz.config.parsers import is_supplied
-from gdviz.config.settings import RunSettings, named_files
+from gdviz.config.settings import KEPT_BY_RECIPES, RunSettings, named_files
 from gdviz.files import digest
 
 Value = TypeVar("Value")
 Derived = Mapping[str, Mapping[str, Any]]
 """Values by name, under the key of the settings that they were worked out for."""
 
+_NOT_OF_THE_RUN = ("unit", "row_name", *KEPT_BY_RECIPES)
 _OF_THE_MODEL = ("model", "degree", "hidden", "activation", "intercept")
 _OF_THE_LOSS = (*_OF_THE_MODEL, "scale", "validation", "loss", "huber_delta", "l1", "l2")
 
@@ -49,7 +50,9 @@ def _hash(value: object) -> str:
 
 
 def key_of(settings: RunSettings) -> str:
-    values = _not_at_default(settings, (setting.name for setting in fields(RunSettings)))
+    values = _not_at_default(
+        settings, (setting.name for setting in fields(RunSettings) if setting.name not in _NOT_OF_THE_RUN)
+    )
     values |= {name: digest(path) for name, path in named_files(values).items()}
     return _hash(sorted(values.items()))
 

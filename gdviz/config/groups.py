@@ -13,7 +13,9 @@ class Group(NamedTuple):
 
 
 GROUPS = (
-    Group("Your data", "data.md", ("data", *TABLE_SETTINGS, "intercept", "scale", "path")),
+    Group(
+        "Your data", "data.md", ("data", *TABLE_SETTINGS, "unit", "row_name", "intercept", "scale", "path")
+    ),
     Group("A function in place of data", "functions.md", ("function", "range", "heights")),
     Group(
         "The model and its loss",

@@ -172,7 +172,7 @@ def loss_name(value: Any) -> str:
 def label(value: Any) -> str:
     column, _, text = (part.strip() for part in title(value).partition("="))
     if not (column and text):
-        raise ValueError("Give a column, '=' and its name on screen, as in 'area=Area (m²)'.")
+        raise ValueError("Give a column, '=' and the text, as in 'area=Floor area' or 'rent=euros'.")
     return f"{column}={text}"
 
 
@@ -180,6 +180,16 @@ def labels(value: Any) -> tuple[str, ...]:
     """A recipe or a program may also give them as a table."""
     listed = [f"{name}={text}" for name, text in value.items()] if isinstance(value, dict) else value
     return tuple(several(label)(listed))
+
+
+def row_name(value: Any) -> str:
+    """The singular and the plural, with a comma between."""
+    parts = [
+        title(part).strip() for part in (value if isinstance(value, list | tuple) else str(value).split(","))
+    ]
+    if len(parts) != 2 or not all(parts) or any("," in part for part in parts):
+        raise ValueError("Give the singular and the plural, as in flat,flats.")
+    return ",".join(parts)
 
 
 def theme(value: Any) -> str:

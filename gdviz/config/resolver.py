@@ -114,7 +114,9 @@ class Request:
             name for name in conflict.settings if name not in self.ignored and self._may_drop(name, conflict)
         ]
         if not names:
-            raise GdvizError(conflict.message)
+            error = GdvizError(conflict.message)
+            error.answer = conflict.answer
+            raise error
         notes = [
             f"left out the recipe's {flag(name)}, which now has no effect."
             for name in names

@@ -35,7 +35,20 @@ FIGURES = ("loss", "path", "fit", "parabola", "weights")
 MODEL_SETTINGS = ("degree", "l1", "l2")
 """Runs that differ in these descend different losses."""
 COMPARABLE = (*MODEL_SETTINGS, "optimizer", "eta", "batch_size", "schedule", "start")
-TABLE_SETTINGS = ("x", "y", "separator", "decimal", "date_order", "header", "encoding", "worksheet")
+TABLE_SETTINGS = (
+    "x",
+    "y",
+    "separator",
+    "decimal",
+    "date_order",
+    "header",
+    "encoding",
+    "worksheet",
+    "totals",
+    "hidden_rows",
+)
+KEPT_BY_RECIPES = ("code_page", "read_as")
+"""How a table or a formula was read where the clip was made. They have no flags."""
 RULE_SETTINGS = ("momentum", "alpha", "betas", "eps", "weight_decay")
 OUTPUT_SETTINGS = ("format", "compact", "web", "youtube", "slider", "base_url", "at", "sheet")
 """Changing these makes other files of the same clip."""
@@ -95,7 +108,7 @@ class RunSettings:
         of_data=True,
     )
     y: str | None = _setting(
-        None, str, "COLUMN", "The column to predict. Default: the last numeric one.", of_data=True
+        None, str, "COLUMN", "The column to predict. Default: the last that can be.", of_data=True
     )
     separator: str | None = _setting(
         None, parse.separator, "MARK", "What parts the columns: comma, semicolon, tab, space.", of_data=True
@@ -111,6 +124,18 @@ class RunSettings:
     worksheet: str | None = _setting(
         None, str, "NAME", "Of a workbook. Default: the first with a table.", of_data=True
     )
+    totals: str | None = _one_of(None, ("skip", "keep"), "Rows that may or may not be totals.", of_data=True)
+    hidden_rows: str | None = _one_of(None, ("skip", "keep"), "Those that a workbook hides.", of_data=True)
+    unit: tuple[str, ...] = _setting(
+        (),
+        parse.labels,
+        "COLUMN=TEXT",
+        "A column's unit. Repeat for more. Default: its header's.",
+        repeats=True,
+    )
+    row_name: str | None = _setting(None, parse.row_name, "ONE,MANY", "What a row is, as flat,flats.")
+    code_page: str | None = _setting(None, parse.encoding, "", "", only_in_python=True)
+    read_as: str | None = _one_of(None, ("0.3",), "", only_in_python=True)
     intercept: str | None = _one_of(
         None, ("learn", "center", "none"), "How the intercept is found.", of_data=True
     )
@@ -470,9 +495,13 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
     """Two layers of checked values. The upper one also displaces what cannot go with it."""
     displaced = {_EXCLUDES.get(name) for name in upper}
     if upper.get("data", lower.get("data")) != lower.get("data"):
-        displaced |= {*TABLE_SETTINGS, "label", "predict", "positive"} if "data" in lower else set()
+        displaced |= (
+            {*TABLE_SETTINGS, *KEPT_BY_RECIPES, "unit", "row_name", "label", "predict", "positive"}
+            if "data" in lower
+            else set()
+        )
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
-        displaced |= {"range", "heights", "gradient"}
+        displaced |= {"range", "heights", "gradient", "read_as"}
     if upper.get("narrate") is False:
         displaced |= {*SPEECH_SETTINGS}
     if "lang" in upper and language_of_voice(lower.get("voice", "")) not in (None, upper["lang"]):

@@ -1,6 +1,6 @@
 """Columns of categories, and a y of two classes, as zeros and ones."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +9,15 @@ from gdviz.arrays import Array
 from gdviz.data.cells import Table, folded
 from gdviz.data.dataset import Dataset
 from gdviz.data.numerals import decimal_marks, is_missing, to_number
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, as_typed
 
 MOST_CATEGORIES = 30
+_TRUTHS = {
+    **dict.fromkeys(("no", "n", "nao", "false", "f", "falso", "0", "-", "–", "−"), "0"),
+    **dict.fromkeys(
+        ("yes", "y", "sim", "si", "s", "true", "t", "verdadeiro", "verdadero", "v", "1", "+"), "1"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -29,26 +35,53 @@ def _key(cell: str) -> str:
     return folded(cell).rstrip(".")
 
 
+def _keys(spellings: Collection[str]) -> dict[str, str]:
+    """What each spelling is sorted by. Yes, Y and 1 are one value, and so are male and M beside female."""
+    keys = {cell: _key(cell) for cell in spellings}
+    if set(keys.values()) <= _TRUTHS.keys():
+        return {cell: _TRUTHS[key] for cell, key in keys.items()}
+    words = {key for key in keys.values() if len(key) > 1}
+    by_initial = {word[0]: word for word in words}
+    merged = {cell: by_initial.get(key, key) for cell, key in keys.items()}
+    return merged if len(set(merged.values())) == len(by_initial) == len(words) == 2 else keys
+
+
+def count_of_words(cells: Sequence[str] | Array) -> int:
+    """How many different values a column has, if they are words that repeat."""
+    distinct = {_key(str(cell)) for cell in set(cells)} - {""}
+    return (
+        len(distinct)
+        if len(distinct) < len(cells) - 1 and not any(key[0].isdigit() for key in distinct)
+        else 0
+    )
+
+
 def categories_in(table: Table, column: int) -> Categories | None:
     """None unless the column holds a few words and no numbers. Among numbers, a word is a typing error."""
     cells = table.columns[column]
     if isinstance(cells, np.ndarray) or column in (*table.numeric, *table.dates):
         return None
-    distinct = dict.fromkeys(cells)
-    # Among codes such as EU and AS, NA is North America.
-    has_codes = all(len(cell) == 2 and cell.isupper() for cell in distinct if cell)
-    spellings = [
-        cell for cell in distinct if not is_missing(cell) or cell.lower() == "none" or (cell and has_codes)
-    ]
-    if len(spellings) > 10 * MOST_CATEGORIES or any(map(decimal_marks, spellings)):
+    if len(set(cells[: 20 * MOST_CATEGORIES])) > 10 * MOST_CATEGORIES:
         return None
-    first = {_key(cell): cell for cell in reversed(spellings)}
-    # Text that begins with a digit and hardly repeats, such as "12 kg", is a quantity.
+    distinct = dict.fromkeys(cells)
+    # Among codes such as EU and AS, NA is North America; and beside +, a dash is a minus.
+    has_codes = all(len(cell) == 2 and cell.isupper() for cell in distinct if cell)
+    meant = {"none", *("-–" if "+" in distinct else "")}
+    spellings = [
+        cell for cell in distinct if not is_missing(cell) or cell.lower() in meant or (cell and has_codes)
+    ]
+    if len(spellings) > 10 * MOST_CATEGORIES:
+        return None
+    keys = _keys(spellings)
+    first = {keys[cell]: cell for cell in reversed(spellings)}
+    if any(map(decimal_marks, spellings)) and not first.keys() <= set(_TRUTHS.values()):
+        return None
+    # Text that begins with a digit and hardly repeats, such as "1:30", is a quantity that cannot be read.
     is_measured = all(cell[0].isdigit() for cell in spellings) and 3 * len(first) > len(cells)
     if not first or len(first) > min(MOST_CATEGORIES, max(2, len(cells) - 1)) or is_measured:
         return None
     order = sorted(first)
-    places = {cell: order.index(_key(cell)) for cell in spellings}
+    places = {cell: order.index(keys[cell]) for cell in spellings}
     return Categories(
         np.array([places.get(cell, np.nan) for cell in cells], float), [first[key] for key in order]
     )
@@ -66,10 +99,12 @@ def coded_feature(name: str, codes: Array, categories: Categories) -> tuple[dict
     return columns, f"coded '{name}' as columns of 0 and 1 for {listed}, each against '{base}'"
 
 
-def coded_classes(name: str, codes: Array, categories: Categories) -> tuple[Array, tuple[str, ...]]:
+def coded_classes(
+    name: str, codes: Array, categories: Categories, others: Sequence[str]
+) -> tuple[Array, tuple[str, ...]]:
     present = categories.among(codes)
     if len(present) != 2:
-        raise GdvizError(_not_two(name, [value for _, value in present], ()))
+        raise GdvizError(_not_two(name, [value for _, value in present], others))
     return (codes == present[1][0]).astype(float), tuple(value for _, value in present)
 
 
@@ -91,8 +126,11 @@ def with_classes(data: Dataset, positive: str | None) -> Dataset:
     )
     if positive is not None:
         number = None if data.classes else to_number(positive.strip().replace(",", "."), ".")
+        keys = _keys([*names, positive])
+        initials = [name for name in names if _key(name)[:1] == _key(positive)]
+        keys[positive] = keys[initials[0]] if len(initials) == 1 else keys[positive]
         matches = [
-            _key(positive) == _key(name) or number == value for name, value in zip(names, values, strict=True)
+            keys[positive] == keys[name] or number == value for name, value in zip(names, values, strict=True)
         ]
         if not any(matches):
             raise GdvizError(
@@ -107,6 +145,10 @@ def with_classes(data: Dataset, positive: str | None) -> Dataset:
 def _not_two(name: str, values: Sequence[str], others: Sequence[str]) -> str:
     listed = ", ".join(values[:5]) + (" and more" if len(values) > 5 else "")
     has = f"{len(values)} values ({listed})" if len(values) > 1 else f"only the value {listed}"
-    cure = f"Choose another column, as in --y '{others[-1]}'" if others else "Choose another column with --y"
+    cure = (
+        f"Choose another column, as in {as_typed(['--y', others[-1]])}"
+        if others
+        else "Choose another column with --y"
+    )
     rest = ", or add one that tells one class from the rest" if len(values) > 2 else ""
     return f"y, '{name}', has {has}, and gdviz tells apart exactly two classes. {cure}{rest}."

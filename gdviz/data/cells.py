@@ -22,6 +22,13 @@ class Overrides:
     """Its line, or "none"."""
     encoding: str | None = None
     worksheet: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    totals: str | None = None
+    hidden_rows: str | None = None
+    code_page: str | None = None
+    read_as: str | None = None
+    """The release that made a clip of this table. Where that guessed, its guess stands."""
 
 
 class Row(NamedTuple):
@@ -41,6 +48,8 @@ class Grid:
     quotes_first_field: bool = False
     percent: Collection[int] = ()
     """The columns that a workbook shows as percentages."""
+    hidden_lines: Collection[int] = ()
+    hidden_columns: Collection[int] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,12 @@ class Table:
     skipped: Mapping[int, str] = field(default_factory=dict)
     """The lines that are neither the header nor data, each with what it was taken for."""
     percent: Collection[int] = ()
+    units: Mapping[int, str] = field(default_factory=dict)
+    """Those that stand in a row under the header, or after every number of a column."""
+    with_suffixes: Collection[int] = ()
+    """The columns from whose cells such a unit has been taken off."""
+    passed_over: Mapping[int, str] = field(default_factory=dict)
+    """The columns that are used only if they are named, each with the reason."""
 
     @property
     def is_from_a_file(self) -> bool:

@@ -1,50 +1,41 @@
-"""Which of a table's columns are x and y, and why the others are not."""
+"""Choosing x and y among a table's columns, by what the columns are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from gdviz.data.cells import Table, folded
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
-from gdviz.data.numerals import UnsavedFormula, counts_rows, decimal_marks, is_missing
-from gdviz.errors import GdvizError
+from gdviz.data.meaning import Column
+from gdviz.data.names import name_and_unit
+from gdviz.data.numerals import UnsavedFormula, decimal_marks, is_missing
+from gdviz.errors import GdvizError, listed, question
 
 MOST_FEATURES = 200
 _INDEX_NAME = re.compile(
     r"|#|id|idx|index|indice|rows?|rownames?|row\.names|linha|fila|obs|no\.|unnamed: \d+"
 )
-_COUNTER_NAME = re.compile(
-    r"(.*[_ .])?(id|no|n[°r]|nro|num|numero|number)\.?|n\.?o?|i|pos(ition|icao|icion)?\.?|ite?m|cas[eo]|"
-    r"ord(er|em|en)|seq|serial|sn|line|linea|obs(\.|ervation|ervacao|ervacion)|sample|amostra|muestra|"
-    r"student|aluno|alumno|subject|sujeito|sujeto|record|registro|cod(e|igo|\.)?|id[_ ].*"
-)
 
 
-def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[list[int], int]:
+def choose(
+    columns: Sequence[Column], given: Columns, remembered: Columns | None, model: str
+) -> tuple[list[int], int]:
     """The x columns and the y column. Those not given come from the recipe, if the table still has them."""
+    table = columns[0].table
     x_columns = [_find(table, wanted, "--x") for wanted in given.x]
     y_column = None if given.y is None else _find(table, given.y, "--y")
-    usable = _as_in_release_0_2(table) if remembered == AS_IN_RELEASE_0_2 else _features(table)
-    if remembered and has_columns(table, remembered):
-        *earlier_x, earlier_y = (
-            _find(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")
-        )
-        if y_column is None and earlier_y not in x_columns:
-            y_column = earlier_y
-        x_columns = x_columns or [column for column in earlier_x if column != y_column]
-    free = [column for column in usable if column not in x_columns]
-    y_column = next(reversed(free), None) if y_column is None else y_column
-    x_columns = x_columns or [column for column in free if column != y_column]
-    # With no other feature, x is a date, or else a column that counts the rows.
-    spare = [column for column in (*table.dates, *value_columns(table)) if column != y_column]
-    if y_column is None or not (x_columns := x_columns or spare[:1]):
-        found = ", ".join(map(table.label, table.numeric)) or "none"
-        raise GdvizError(
-            f"{table.source} needs two columns of numbers besides an index (found: {found}). "
-            f"{_examples_of_non_numbers(table)}Check its values, or give --separator, --x and --y. "
-            "A column of words is used only if --x or --y names it."
-        )
+    if earlier := _earlier_columns(table, remembered):
+        free = [column for column in earlier if column not in x_columns]
+        if y_column is None and free and (remembered == AS_IN_RELEASE_0_2 or free[-1] == earlier[-1]):
+            y_column = free[-1]
+        features = free if remembered == AS_IN_RELEASE_0_2 else earlier[:-1]
+        x_columns = x_columns or [column for column in features if column != y_column]
+    if y_column is None:
+        y_column = _target([column for column in columns if column.index not in x_columns], model)
+    x_columns = x_columns or _features([column for column in columns if column.index != y_column])
+    if y_column is None or not x_columns:
+        raise _too_few(columns, y_column)
     if len({*x_columns, y_column}) <= len(x_columns):
         raise GdvizError("a column is named twice by --x and --y. Use each column once.")
     if len(x_columns) > MOST_FEATURES:
@@ -54,12 +45,99 @@ def choose(table: Table, given: Columns, remembered: Columns | None) -> tuple[li
     return x_columns, y_column
 
 
-def _examples_of_non_numbers(table: Table) -> str:
-    others = (column for column in range(len(table.columns)) if column not in (*table.numeric, *table.dates))
-    samples = [(column, str(table.columns[column][0])[:30]) for column in others if len(table.lines)]
-    return "".join(
-        f"'{cell}' in {table.label(column)} is not a number. "
-        for column, cell in [sample for sample in samples if re.search(r"\d", sample[1])][:2]
+def _earlier_columns(table: Table, remembered: Columns | None) -> list[int]:
+    """With y last."""
+    if remembered == AS_IN_RELEASE_0_2:
+        return _as_in_release_0_2(table)
+    if remembered and has_columns(table, remembered):
+        return [_find(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")]
+    return []
+
+
+def _is_offered(column: Column) -> bool:
+    return column.index not in column.table.passed_over
+
+
+def _is_a_measure(column: Column) -> bool:
+    return column.is_numeric and _is_offered(column) and column.kind in ("quantity", "whole number")
+
+
+def _target(columns: Sequence[Column], model: str) -> int | None:
+    """The last measure; or for a classifier the last column that can be classes."""
+    measures = [column for column in columns if _is_a_measure(column)]
+    if model != "linear":
+        usable = [each for each in columns if _is_offered(each) and each.kind not in ("date", "identifier")]
+        if usable and usable[-1].can_be_classes:
+            return usable[-1].index
+        if model == "logistic" and usable:
+            return _class_before_the_last(usable)
+    if len(measures) < 2:  # A score such as 7 / 10 will do, if there is nothing else to predict.
+        measures += [each for each in columns if each.table.passed_over.get(each.index) == "a score"]
+    return measures[-1].index if measures else None
+
+
+def _class_before_the_last(usable: Sequence[Column]) -> int:
+    """The last usable column is returned if none can be classes, so that the error is about that one."""
+    classes, last = [column for column in usable if column.can_be_classes], usable[-1]
+    if not classes:
+        return last.index
+    likeliest = max(reversed(classes), key=lambda column: "target" in column.sorts)
+    is_plain = likeliest is usable[0] or "target" in likeliest.sorts
+    if len(classes) == 1 and is_plain and last.kind != "category":
+        return likeliest.index
+    others = [column for column in reversed(classes) if column is not likeliest][:3]
+    raise question(
+        f"{last.table.source}: which column has the classes? The last, {last.label}, has over two values.",
+        {
+            f"to predict {each.label}": ("--y", spelled(each.table, each.index))
+            for each in (likeliest, *others)
+        },
+        suggests_the_first=True,
+    )
+
+
+def _features(columns: Sequence[Column]) -> list[int]:
+    """The measures and years. With none, a date, or else a column that counts the rows."""
+    offered = list(filter(_is_offered, columns))
+    features = [each for each in offered if _is_a_measure(each) or each.is_a_year]
+    dates = [each for each in offered if each.kind == "date"]
+    counters = [each for each in offered if each.is_numeric and each.what_it_identifies == "counts the rows"]
+    # An index that pandas or R wrote is no variable, and neither is an id.
+    counters = [
+        each for each in counters if "identifier" not in each.sorts and (each.header or not each.table.names)
+    ]
+    return [column.index for column in features or [*dates, *counters][:1]]
+
+
+def _too_few(columns: Sequence[Column], y_column: int | None) -> GdvizError:
+    table = columns[0].table
+    words = [each for each in columns if each.kind == "category" and each.index != y_column]
+    if y_column is not None and words:
+        flags = [word for each in words[:2] for word in ("--x", spelled(table, each.index))]
+        answers = {f"to predict {table.label(y_column)}": flags}
+        if words[-1].can_be_classes and words[-1].index > y_column:
+            answers = {f"to predict {words[-1].label}": ["--y", spelled(table, words[-1].index)], **answers}
+        return question(
+            f"{table.source}: a column of words is used only if it is named.",
+            answers,
+            suggests_the_first=True,
+        )
+    found = ", ".join(column.label for column in columns if _is_a_measure(column)) or "none"
+    others = [
+        f"{each.label} is an identifier. "
+        for each in columns
+        if each.is_numeric and each.what_it_identifies == "an identifier"
+    ]
+    others += [
+        f"'{cell}' in {each.label} is not a number. "
+        for each in columns
+        if each.kind != "date" and not each.is_numeric and len(each.cells)
+        if re.search(r"\d", cell := str(each.cells[0])[:30])
+    ]
+    return GdvizError(
+        f"{table.source} needs two columns of numbers besides an index (found: {found}). "
+        f"{''.join(others[:2])}Check its values, or give --separator, --x and --y. "
+        "A column of words is used only if --x or --y names it."
     )
 
 
@@ -67,12 +145,10 @@ def has_columns(table: Table, columns: Columns) -> bool:
     return columns.y is not None and all(len(_matches(table, each)) == 1 for each in (*columns.x, columns.y))
 
 
-def as_remembered(table: Table, x_columns: list[int], y_column: int) -> Columns:
-    def spelled(column: int) -> str:
-        name = table.name(column)
-        return name if name and _matches(table, name) == [column] else str(column + 1)
-
-    return Columns(tuple(map(spelled, x_columns)), spelled(y_column))
+def spelled(table: Table, column: int) -> str:
+    """As --x and --y take it."""
+    name = table.name(column)
+    return name if name and _matches(table, name) == [column] else str(column + 1)
 
 
 def value_columns(table: Table) -> list[int]:
@@ -84,39 +160,26 @@ def value_columns(table: Table) -> list[int]:
     ]
 
 
-def unused_columns(table: Table, used: list[int]) -> Iterator[tuple[int, str]]:
+def unused_columns(columns: Sequence[Column], used: list[int]) -> Iterator[tuple[Column, str]]:
     """Each unused column that is not empty, with the reason."""
-    values, features = value_columns(table), _features(table)
-    for column, cells in enumerate(table.columns):
-        if column in used or not (table.name(column) or isinstance(cells, np.ndarray) or any(cells)):
+    reasons = {"date": "dates", "category": "words", "identifier": "names or codes"}
+    for column in columns:
+        if column.index in used or not (
+            column.header or isinstance(column.cells, np.ndarray) or any(column.cells)
+        ):
             continue
-        if column in table.dates:
-            yield column, "dates"
-        elif column not in table.numeric:
-            yield column, "few or no numbers"
-        elif column in features:
-            yield column, "not chosen"
-        elif column in values or counts_rows(cells):
-            yield column, "counts the rows"
+        if reason := column.table.passed_over.get(column.index):
+            yield column, reason
+        elif column.is_numeric and column.kind == "identifier":
+            yield column, column.what_it_identifies
         else:
-            yield column, "an index" if table.name(column) else "no name"
-
-
-def _features(table: Table) -> list[int]:
-    values = value_columns(table)
-
-    def is_counter(column: int) -> bool:
-        name = re.sub(r"(?<=[a-z])(?=I[dD]$)", " ", table.name(column))
-        is_first = column == table.numeric[0] or column == values[0]
-        return is_first and bool(_COUNTER_NAME.fullmatch(folded(name))) and counts_rows(table.columns[column])
-
-    return [column for column in values if column not in table.dates and not is_counter(column)]
+            yield column, reasons.get(column.kind, "not chosen")
 
 
 def _as_in_release_0_2(table: Table) -> list[int]:
     """The columns that release 0.2.0 took for features, so that its recipes make the same clips.
 
-    It took counters and months too, and did not read a dash, `$ -` or an unsaved formula.
+    It took counters and months too, and did not read a dash, `$ -`, a unit or an unsaved formula.
     """
 
     def was_numeric(column: int) -> bool:
@@ -124,15 +187,20 @@ def _as_in_release_0_2(table: Table) -> list[int]:
         unread = sum(not decimal_marks(cell) or not re.search(r"^[^–—‐‑]*\d", cell) for cell in filled)
         return 2 * unread <= len(filled) and not any(isinstance(cell, UnsavedFormula) for cell in filled[:1])
 
-    return list(filter(was_numeric, value_columns(table)))
+    return [
+        column for column in value_columns(table) if column not in table.with_suffixes and was_numeric(column)
+    ]
 
 
 def _matches(table: Table, wanted: str) -> list[int]:
+    """By its header; or else loosely, by its plain name, or by its number."""
     names = table.names or []
-    matches = [index for index, name in enumerate(names) if name == wanted]
-    matches = matches or [index for index, name in enumerate(names) if folded(name) == folded(wanted)]
+    for forms in (names, map(folded, names), (folded(name_and_unit(name)[0]).lstrip("# ") for name in names)):
+        target = wanted if forms is names else folded(wanted)
+        if matches := [index for index, name in enumerate(forms) if name == target]:
+            return matches
     is_number = re.fullmatch(r"\d{1,9}", wanted.strip()) and 1 <= int(wanted) <= len(table.columns)
-    return matches or ([int(wanted) - 1] if is_number else [])
+    return [int(wanted) - 1] if is_number else []
 
 
 def _find(table: Table, wanted: str, flag: str) -> int:
@@ -141,7 +209,9 @@ def _find(table: Table, wanted: str, flag: str) -> int:
             f"{table.source} has several columns named '{wanted}'. Give {flag} a column's number."
         )
     if not matches:
-        named = f"one of {', '.join(repr(name) for name in table.names if name)}, or " if table.names else ""
+        named = (
+            f"one of {listed([repr(name) for name in table.names if name], 40)}, or " if table.names else ""
+        )
         raise GdvizError(
             f"{table.source} has no column '{wanted}'. Give {flag} {named}a number from 1 to "
             f"{len(table.columns)}."

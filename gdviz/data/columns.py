@@ -1,16 +1,20 @@
-"""From a table to a dataset, with a note that accounts for every row and column."""
+"""From a table to a dataset, with notes that account for every row and column."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from gdviz.arrays import Array
-from gdviz.data.categories import Categories, categories_in, coded_classes, coded_feature
+from gdviz.arrays import Array, Mask
+from gdviz.data.categories import MOST_CATEGORIES, coded_classes, coded_feature, count_of_words
 from gdviz.data.cells import Table, lines_in_words
-from gdviz.data.choosing import as_remembered, choose, has_columns, unused_columns
-from gdviz.data.dataset import Columns, Dataset
+from gdviz.data.choosing import choose, has_columns, spelled, unused_columns
+from gdviz.data.dataset import Columns, Dataset, Meaning
+from gdviz.data.meaning import Column, columns_of
+from gdviz.data.names import name_and_unit
+from gdviz.data.suggesting import suggested_columns
 from gdviz.data.summaries import SUMMARY, summary_rows
 from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError, listed
@@ -18,91 +22,134 @@ from gdviz.errors import GdvizError, listed
 Item = TypeVar("Item")
 
 
-def dataset_from(reader: ColumnReader, given: Columns, remembered: Columns | None = None) -> Dataset:
-    table = reader.table
-    x_columns, y_column = choose(table, given, remembered)
-    used = [*x_columns, y_column]
+def dataset_from(
+    reader: ColumnReader, given: Columns, remembered: Columns | None = None, model: str = "linear"
+) -> Dataset:
+    table, columns = reader.table, columns_of(reader.table)
+    x_columns, y_column = choose(columns, given, remembered, model)
+    used = [columns[index] for index in (*x_columns, y_column)]
     if reader.holds_dates(y_column):
         raise GdvizError(f"{table.label(y_column)} holds dates, which can be x but not y. Give another --y.")
-    coded = {column: words for column in used if (words := categories_in(table, column))}
-    values = np.column_stack(
-        [coded[column].codes if column in coded else reader.read(column) for column in used]
-    )
-    is_summary, doubts = summary_rows(table, np.where([column in coded for column in used], np.nan, values))
+    values = np.column_stack([_values(column, reader) for column in used])
+    numbers = np.where([bool(column.categories) for column in used], np.nan, values)
+    is_summary, doubts = summary_rows(table, numbers, reader.answers)
     is_incomplete = np.isnan(values).any(axis=1) & ~is_summary
     if len(complete := values[~is_incomplete & ~is_summary]) < 2:
         found = "one complete row" if len(complete) else "no complete row"
         raise GdvizError(f"{table.source} has {found}. A fit needs two or more.")
-    missing = [table.lines[index] for index in np.flatnonzero(is_incomplete).tolist()]
-    if len(missing) >= max(3, len(complete)) and not (remembered or (given.x and given.y)):
-        _ask_about_missing_values(table, used, values, len(missing))
+    if is_incomplete.sum() >= max(3, len(complete)) and not (remembered or (given.x and given.y)):
+        _ask_about_missing_values(used, values, int(is_incomplete.sum()))
 
-    said = [f"x is {', '.join(map(table.label, x_columns))}", f"y is {table.label(y_column)}"]
+    features, remarks = _features(used[:-1], complete)
+    target, y, classes = used[-1], complete[:, -1], tuple[str, ...]()
+    y_name = target.header or "y"
+    if target.categories:
+        y, classes = coded_classes(y_name, y, target.categories, _other_classes(columns, target))
     if remembered and remembered.y and not has_columns(table, remembered):
-        said.append("chose them anew, because the recipe's columns are gone")
-    features, remarks = _features(table, x_columns, complete, coded)
-    y, y_name, classes = complete[:, -1], table.name(y_column) or "y", tuple[str, ...]()
-    if y_column in coded:
-        y, classes = coded_classes(y_name, y, coded[y_column])
-    said += [*reader.remarks, *remarks]
-    if missing:
-        rows = "1 row" if len(missing) == 1 else f"{len(missing)} rows"
-        said.append(f"left out {rows} with a missing value ({lines_in_words(missing)})")
-    skipped = {
-        **table.skipped,
-        **{table.lines[index]: SUMMARY for index in np.flatnonzero(is_summary).tolist()},
-    }
-    said += [
-        f"skipped {lines_in_words(lines)}, taken for {why}"
-        for why, lines in _by_reason(sorted(skipped.items()))
-    ]
-    said += doubts
-    for why, columns in _by_reason(unused_columns(table, used)):
-        said.append(f"ignored {listed([table.label(column) for column in columns], 12)} ({why})")
+        remarks.append("chose the columns anew, because the recipe's columns are gone")
     form = ", ".join([*table.form, *reader.form])
-    note = f"read {len(complete)} rows of {table.source}{f' ({form})' if form else ''}: {'; '.join(said)}."
-
+    notes = [
+        f"x is {listed([column.label for column in used[:-1]], 12)}; y is {target.label}",
+        f"read {len(complete)} rows of {table.source}{f' ({form})' if form else ''}",
+        *reader.remarks,
+        *remarks,
+        *_rows_left_out(table, is_incomplete, is_summary),
+        *doubts,
+        *_columns_left_out(columns, [*x_columns, y_column]),
+    ]
     return Dataset(
         np.column_stack([each.values for each in features]),
         y,
         tuple(each.name for each in features),
         y_name,
-        notes=(note,),
-        dates={each.name: reader.dates[each.column] for each in features if each.column in reader.dates},
-        columns=as_remembered(table, x_columns, y_column),
+        notes=tuple(f"{note}." for note in notes),
+        dates={
+            each.name: reader.dates[index]
+            for each in features
+            if (index := each.column.index) in reader.dates
+        },
+        columns=Columns(tuple(spelled(table, index) for index in x_columns), spelled(table, y_column)),
         classes=classes,
-        two_valued=_two_valued(table, y_column),
+        two_valued=_other_classes(columns, target) if model != "linear" else (),
+        meanings={name: _meaning(column, name) for name, _, column in (*features, (y_name, y, target))},
+        suggestion=partial(
+            suggested_columns, _suggestible(used, given), complete, y_is_given=given.y is not None
+        ),
+    )
+
+
+def _values(column: Column, reader: ColumnReader) -> Array:
+    if column.categories:
+        return column.categories.codes
+    if (
+        not column.is_numeric
+        and column.kind != "date"
+        and (count := count_of_words(column.cells)) > MOST_CATEGORIES
+    ):
+        raise GdvizError(
+            f"{column.label} has {count} different values, and the limit for a column of categories is "
+            f"{MOST_CATEGORIES}. Group them in the table, or choose another column."
+        )
+    return reader.read(column.index)
+
+
+def _meaning(column: Column, name: str) -> Meaning:
+    """`name` is the column's, or for a category that of one of its values, as in smoker=yes."""
+    plain = name_and_unit(column.header)[0] or name
+    value = name.removeprefix(column.header or name.partition("=")[0]) if column.categories else ""
+    return Meaning(
+        column.kind,
+        column.header or name.removesuffix(value),
+        plain.removesuffix(value),
+        column.unit,
+        value.removeprefix("="),
+    )
+
+
+def _suggestible(used: Sequence[Column], given: Columns) -> list[tuple[str, bool]]:
+    """Each column as a flag takes it, and whether it is named like a target. None, if x was given."""
+    return [] if given.x else [(spelled(each.table, each.index), "target" in each.sorts) for each in used]
+
+
+def _other_classes(columns: Sequence[Column], target: Column) -> tuple[str, ...]:
+    return tuple(
+        spelled(each.table, each.index) for each in columns if each is not target and each.can_be_classes
     )
 
 
 class _Feature(NamedTuple):
     name: str
     values: Array
-    column: int
+    column: Column
 
 
-def _features(
-    table: Table, x_columns: list[int], complete: Array, coded: dict[int, Categories]
-) -> tuple[list[_Feature], list[str]]:
+def _features(used: Sequence[Column], complete: Array) -> tuple[list[_Feature], list[str]]:
     """With remarks on how categories were coded."""
     features, remarks = [], []
-    for column, values in zip(x_columns, complete.T, strict=False):
-        name = table.name(column) or ("x" if not table.names and len(x_columns) == 1 else f"x{column + 1}")
-        columns = {name: values}
-        if column in coded:
-            columns, remark = coded_feature(name, values, coded[column])
+    for column, values in zip(used, complete.T, strict=False):
+        name = column.header or ("x" if not column.table.names and len(used) == 1 else f"x{column.index + 1}")
+        coded = {name: values}
+        if column.categories:
+            coded, remark = coded_feature(name, values, column.categories)
             remarks.append(remark)
-        features += [_Feature(*each, column) for each in columns.items()]
+        features += [_Feature(*each, column) for each in coded.items()]
     return features, remarks
 
 
-def _two_valued(table: Table, y_column: int) -> tuple[str, ...]:
-    """Judged by the first rows, because it is only for a hint."""
-    return tuple(
-        table.name(column) or str(column + 1)
-        for column, cells in enumerate(table.columns)
-        if column != y_column and len({str(cell).lower() for cell in cells[:200]} - {"", "nan"}) == 2
+def _rows_left_out(table: Table, is_incomplete: Mask, is_summary: Mask) -> Iterator[str]:
+    missing, summaries = (
+        [table.lines[row] for row in np.flatnonzero(each).tolist()] for each in (is_incomplete, is_summary)
     )
+    if missing:
+        rows = "1 row" if len(missing) == 1 else f"{len(missing)} rows"
+        yield f"left out {rows} with a missing value ({lines_in_words(missing)})"
+    for why, lines in _by_reason(sorted({**table.skipped, **dict.fromkeys(summaries, SUMMARY)}.items())):
+        yield f"skipped {lines_in_words(lines)}, taken for {why}"
+
+
+def _columns_left_out(columns: Sequence[Column], used: list[int]) -> Iterator[str]:
+    for why, unused in _by_reason(unused_columns(columns, used)):
+        yield f"ignored {listed([column.label for column in unused], 6)} ({why})"
 
 
 def _by_reason(pairs: Iterable[tuple[Item, str]]) -> Iterator[tuple[str, list[Item]]]:
@@ -112,9 +159,9 @@ def _by_reason(pairs: Iterable[tuple[Item, str]]) -> Iterator[tuple[str, list[It
     yield from groups.items()
 
 
-def _ask_about_missing_values(table: Table, used: list[int], values: Array, missing: int) -> None:
-    if table.is_from_a_file:
-        emptiest = table.label(used[int(np.isnan(values).sum(axis=0).argmax())])
+def _ask_about_missing_values(used: Sequence[Column], values: Array, missing: int) -> None:
+    if (table := used[0].table).is_from_a_file:
+        emptiest = used[int(np.isnan(values).sum(axis=0).argmax())].label
         raise GdvizError(
             f"{missing} of the {len(values)} rows of {table.source} lack a value, mostly in {emptiest}. "
             "Name the columns with --x and --y, and gdviz uses the rows that are complete in those."

@@ -1,6 +1,6 @@
 """Named columns of numbers, built in or from a file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import NamedTuple
@@ -29,6 +29,18 @@ class Elapsed(NamedTuple):
     since: str
 
 
+class Meaning(NamedTuple):
+    """What a feature or y is."""
+
+    kind: str
+    header: str
+    name: str
+    """In plain words, without its unit."""
+    unit: str = ""
+    value: str = ""
+    """The category for which it is 1, if it is one of a column's zeros and ones."""
+
+
 @dataclass(frozen=True)
 class Dataset:
     x: Array
@@ -45,6 +57,19 @@ class Dataset:
     """The values of y that have been coded as 0 and as 1."""
     two_valued: tuple[str, ...] = ()
     """The names of the table's other columns that could be classes."""
+
+    meanings: Mapping[str, Meaning] = field(default_factory=dict)
+    """By the name of the feature, or of y."""
+    row_name: tuple[str, str] | None = None
+    """In the singular and the plural."""
+    suggestion: Callable[[int, bool], list[str]] | None = None
+    """The flags for the best so many features, and for a y, which may have to stay. Workers get none."""
+
+    def meaning(self, name: str) -> Meaning:
+        return self.meanings.get(name) or Meaning("quantity", name, name)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"suggestion": None}
 
     def only(self, rows: Indices) -> "Dataset":
         return replace(self, x=self.x[rows], y=self.y[rows])

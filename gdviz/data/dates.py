@@ -2,7 +2,7 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -45,6 +45,7 @@ _FORMS = [
 _SERIAL = re.compile(r"[34][0-9]{4}")
 """How a spreadsheet shows a day from 1982 to 2036 when the cell has lost its format."""
 _NAME_OF_DATES = re.compile(r"\b(date|data|fecha|datum|day|dia|month|mes|monat|period[oe]?|yyyymm(dd)?)\b")
+_EXCELS_FIRST_YEAR = 1930
 _SECONDS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
@@ -60,7 +61,8 @@ def _match(cell: str) -> re.Match[str] | None:
     return next(filter(None, (form.fullmatch(text) for form in _FORMS)), None) if len(text) < 40 else None
 
 
-def _readings(cell: str) -> _Readings:
+def _readings(cell: str, first_year: int = _EXCELS_FIRST_YEAR) -> _Readings:
+    """A year of two digits is taken to lie in the century from `first_year`."""
     if _SERIAL.fullmatch(cell):
         day = datetime(1899, 12, 30) + timedelta(int(cell))
         return _Readings(day, day)
@@ -68,8 +70,8 @@ def _readings(cell: str) -> _Readings:
         return _Readings(None, None)
     parts, (hour, minute, second, half, zone) = match.groupdict(), match.groups()[-5:]
     year = int(parts["year"])
-    if year < 100:  # Excel completes a year of two digits in the same way.
-        year += 2000 if year < 30 else 1900
+    if year < 100:
+        year = first_year + (year - first_year) % 100
     hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour or 0)
 
     def moment(day: int, month: int) -> datetime | None:
@@ -132,6 +134,8 @@ class DateError(ValueError):
 def time_elapsed(cells: Sequence[str], order: str | None) -> tuple[Array, Elapsed]:
     """With NaN where a date is missing. `order` is "dmy" or "mdy", or None if the column has to settle it."""
     readings = {cell: _readings(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)}
+    if (first_year := _first_year(readings.values())) != _EXCELS_FIRST_YEAR:
+        readings = {cell: _readings(cell, first_year) for cell in readings}
     if all(map(_is_school_year, readings)):
         readings = {cell: _Readings(first := datetime(int(cell[:4]), 1, 1), first) for cell in readings}
     _check_for_years(cells, readings)
@@ -154,6 +158,23 @@ def time_elapsed(cells: Sequence[str], order: str | None) -> tuple[Array, Elapse
     times, elapsed = _since_the_first(list(moments.values()))
     by_cell = dict(zip(moments, times, strict=True))
     return np.array([by_cell.get(cell, np.nan) for cell in cells]), elapsed
+
+
+def _first_year(readings: Iterable[_Readings]) -> int:
+    """For years of two digits: Excel's, unless a later one keeps the dates in order, or close together."""
+    years = [moment.year for each in readings if (moment := each[0] or each[1])]
+    if not years or max(years) - min(years) < 50:
+        return _EXCELS_FIRST_YEAR
+    starts = sorted({year for year in years if _EXCELS_FIRST_YEAR <= year < _EXCELS_FIRST_YEAR + 100})
+
+    def disorder_and_span(start: int) -> tuple[bool, int]:
+        moved = np.array([year + 100 * (year < start) for year in years])
+        is_in_order = (np.diff(moved) >= 0).all() or (np.diff(moved) <= 0).all()
+        span = int(np.ptp(moved))
+        return not (is_in_order and len(years) > 3), span if span < 50 else 100 + (start != starts[0])
+
+    best = min(starts, key=disorder_and_span, default=_EXCELS_FIRST_YEAR)
+    return _EXCELS_FIRST_YEAR if starts[:1] == [best] else best
 
 
 def _check_for_years(cells: Sequence[str], readings: dict[str, _Readings]) -> None:

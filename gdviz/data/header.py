@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gdviz.data.cells import Grid, Row
 from gdviz.data.dates import is_date
 from gdviz.data.numerals import counts_rows, decimal_marks, has_number, is_missing
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, question
 
 _UNIT = re.compile(r"(?i)|[(\[].*[)\]]|.*[$€£%°²³/].*|[kcm]?[mgl]|s|h|min|usd|eur|brl|un(it|idade?)s?")
 _YEAR = re.compile(r"19[5-9]\d|20[0-4]\d")
@@ -19,6 +19,8 @@ class Header(NamedTuple):
     names: Sequence[str] | None
     row: int | None
     first_of_data: int
+    units: dict[int, str] = {}
+    """From a row under it."""
 
 
 def given_header(grid: Grid, width: int, line: int | str) -> Header:
@@ -39,12 +41,17 @@ def given_header(grid: Grid, width: int, line: int | str) -> Header:
 
 
 def find_header(
-    grid: Grid, width: int, numeric: list[int], dates: list[int], *, is_confirmed: bool
+    grid: Grid, width: int, numeric: list[int], dates: list[int], *, is_confirmed: bool, may_ask: bool
 ) -> Header:
     """`is_confirmed` accepts a first field that counts the rows as their index, if there is a doubt."""
     rows = grid.rows
     if list(rows[0].cells) == ["", *map(str, range(width - 1))]:  # What pandas writes for unnamed columns.
         return Header(rows[0].cells, 0, 1)
+    if not (numeric or dates):  # In a table of words, nothing but its place tells the header.
+        first = next(
+            index for index, row in enumerate(rows) if len(row.cells) == width and any(row.cells[1:])
+        )
+        return _header_at(grid, width, first, first + 1, is_confirmed=True)
     # The loop stops at the first row of data, and the last row of names before it is the header.
     names, header, first, mixed = None, 0, 0, None
     for index, row in enumerate(rows):
@@ -54,7 +61,7 @@ def find_header(
             filled = [cells[column] for column in numeric if not is_missing(cells[column])]
             numbers = sum(bool(decimal_marks(cell)) for cell in filled)
             below = [each.cells for each in rows[index + 1 : index + 6] if len(each.cells) >= width]
-            if names is None and _are_year_headings(cells, below, numeric):
+            if names is None and _are_numbered_headings(grid, row, below, numeric, may_ask=may_ask):
                 return _header_at(grid, width, index, index + 1, is_confirmed=is_confirmed)
             if (
                 names is None
@@ -78,13 +85,19 @@ def find_header(
             first, mixed = index + 1, None
     else:
         index = 0
+    if names is not None and _is_prose(grid, header, index, width):
+        return Header(None, None, index)
     if names is None and mixed:
         raise GdvizError(
             f"{grid.source}, line {mixed.line} mixes numbers and text, so it could be the header or a row. "
             f"Give --header {mixed.line} if it is the header, or correct the value."
         )
     if names is None:
-        if index and sum(map(bool, rows[index - 1].cells)) > 1:
+        if (
+            index
+            and sum(map(bool, rows[index - 1].cells)) > 1
+            and not _is_prose(grid, index - 1, index, width)
+        ):
             raise _mismatch(grid, rows[index - 1], width)
         return Header(None, None, index)
     # Nearer to the data, a row of words with another number of fields is the header, and does not fit.
@@ -97,9 +110,14 @@ def find_header(
 def _header_at(grid: Grid, width: int, header: int, first: int, *, is_confirmed: bool) -> Header:
     """The header with a name for each column. It may lack one, for row labels or an empty last column."""
     names = list(grid.rows[header].cells[:width])
-    names[0] = names[0].removeprefix("# ")  # NumPy writes its header as a comment.
+    # NumPy writes its header as a comment, but "# of rooms" is a name.
+    names[0] = re.sub(r"^# (?!(?:of|d[eoa]s?) )", "", names[0])
     if len(names) == width:
-        return Header(names, header, first)
+        under = grid.rows[header + 1].cells if first > header + 1 else ()
+        units = {
+            index: cell.strip("()[] ") for index, cell in enumerate(under) if cell and _UNIT.fullmatch(cell)
+        }
+        return Header(names, header, first, units)
     body = [row.cells for row in grid.rows[first:] if len(row.cells) >= width]
     if not any(any(cells[width - 1 :]) for cells in body):  # Each row ends in a separator.
         return Header([*names, ""], header, first)
@@ -124,14 +142,47 @@ def _could_be_names(cells: Sequence[str], width: int, numeric: list[int]) -> boo
     return len(cells) in (width, width - 1) and named >= max(2, len(numeric) - 1) and not has_number(cells)
 
 
-def _are_year_headings(cells: Sequence[str], below: list[Sequence[str]], numeric: list[int]) -> bool:
-    years = [cells[column] for column in numeric]
-    is_of_years = len(set(years)) == len(years) > 1 and all(map(_YEAR.fullmatch, years))
-    return (
-        is_of_years
-        and len(below) > 1
-        and not any(re.fullmatch(r"\d{4}", row[column]) for row in below for column in numeric)
+def _is_prose(grid: Grid, line: int, first_of_data: int, width: int) -> bool:
+    """Between spaces any sentence splits into fields. A description runs on, and stands apart."""
+    rows = grid.rows
+    stands_apart = rows[first_of_data].line > rows[line].line + 1
+    is_a_sentence = rows[line].cells[-1].endswith((".", ":"))
+    return grid.separator == " " and (
+        is_a_sentence or (stands_apart and line >= 2 and len(rows[line].cells) != width)
     )
+
+
+def _are_numbered_headings(
+    grid: Grid, row: Row, below: list[Sequence[str]], numeric: list[int], *, may_ask: bool
+) -> bool:
+    """Columns may be named by years, by 1, 2, 3 or by 10, 20, 30. If such a row is like the rest, it asks."""
+    cells = [row.cells[column] for column in numeric]
+    if len(below) < 2 or not len(set(cells)) == len(cells) > 1 or not all(cell.isdecimal() for cell in cells):
+        return False
+    numbers, others = list(map(int, cells)), [other[column] for other in below for column in numeric]
+    has_a_word = any(
+        cell and column not in numeric and not is_date(cell) for column, cell in enumerate(row.cells)
+    )
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    if all(map(_YEAR.fullmatch, cells)):
+        years_below = sum(bool(_YEAR.fullmatch(cell)) for cell in others)
+        if not any(re.fullmatch(r"\d{4}", cell) for cell in others):
+            return True
+        is_header, is_doubtful = has_a_word and not years_below, 2 * years_below < len(others)
+    else:
+        has_fractions_below = all(
+            any(re.search(r"[.,]\d*[1-9]", other[column]) for other in below) for column in numeric
+        )
+        counts = steps == {1} and numbers[0] <= 1
+        is_header = counts and has_a_word and (len(cells) > 2 or has_fractions_below)
+        is_doubtful = len(steps) == 1 and len(cells) > 2 and (has_a_word or has_fractions_below)
+    if may_ask and is_doubtful and not is_header:
+        raise question(
+            f"{grid.source}, line {row.line}: '{', '.join(row.cells[:6])}' could be the columns' "
+            "names, or a row of data.",
+            {"if it is the header": ("--header", str(row.line)), "if it is data": ("--header", "none")},
+        )
+    return is_header
 
 
 def _are_units(cells: Sequence[str], above: Sequence[str]) -> bool:

@@ -18,7 +18,7 @@ _RULE = re.compile(r"(?=.*(?:--|===))[-=+:|\s]*")
 
 
 def read_separated(path: Path, overrides: Overrides) -> Grid:
-    text = read_text(path, MOST_MEGABYTES, overrides.encoding)
+    text = read_text(path, MOST_MEGABYTES, overrides.encoding, overrides.code_page)
     if max(text.count("\n"), text.count("\r")) > MOST_ROWS + 1:
         raise GdvizError(f"{path.name} has over {MOST_ROWS} rows, the limit. Take a sample of them.")
     if "\0" in text:
@@ -84,12 +84,15 @@ def _with_spaces_for_tabs(rows: list[Row]) -> list[Row]:
 
     def mended(row: Row) -> Row:
         parts = tuple(part for cell in row.cells for part in re.split(r" {2,}", cell))
+        if len(row.cells) >= width:  # A header in which a tab too many makes up for a tab too few.
+            parts = tuple(filter(None, parts))
+            return Row(row.line, parts) if len(parts) == width and not has_number(parts) else row
         numbers = tuple(
             part for cell in row.cells for part in (cell.split() if _are_numbers(cell) else [cell])
         )
         return Row(row.line, next((cells for cells in (parts, numbers) if len(cells) == width), row.cells))
 
-    return [row if len(row.cells) >= width else mended(row) for row in rows]
+    return [mended(row) if len(row.cells) < width or index < 20 else row for index, row in enumerate(rows)]
 
 
 def _are_numbers(field: str) -> bool:
@@ -123,6 +126,7 @@ def _join_wrapped_records(rows: list[Row]) -> tuple[list[Row], int] | None:
 def _guess_separator(lines: list[str]) -> str:
     # The last lines, because a title at the top is not part of the table.
     filled = [line[:2000] for line in lines[-_LINES_SAMPLED:] if re.search(r"\d", line)]
+    filled = filled or [line[:2000] for line in lines[-_LINES_SAMPLED:] if line.strip()]
     sample = filled[len(filled) // 4 :][-40:]
     candidates = _candidates(sample)
     dialect = clevercsv.Sniffer().sniff("".join(sample), delimiters=candidates) if sample else None

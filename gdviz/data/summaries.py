@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array, Mask
-from gdviz.data.cells import Table, folded, lines_in_words
+from gdviz.data.cells import Overrides, Table, folded, lines_in_words
 from gdviz.data.dates import is_date
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, question
 
 SUMMARY = "a total or another summary"
 
@@ -57,10 +57,12 @@ def summary_label(cell: str) -> Label | None:
     return Label(match[0], match.lastgroup or "", not _QUALIFIER.sub("", text.replace(match[0], "")))
 
 
-def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
+def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask, list[str]]:
     """Which rows of the columns in use are summaries, and remarks on any that look so but were kept."""
     labels, found = _labels(table), np.zeros(len(values), bool)
     labelled, groups = sorted(labels), defaultdict[Label, list[int]](list)
+    doubts: dict[int, bool] = {}
+    """The rows that may be summaries or data, each with whether release 0.3 skipped it."""
     for row in labelled:
         groups[labels[row]].append(row)
     for label, rows in groups.items():
@@ -78,9 +80,15 @@ def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
             found[rows] = True
         elif label.is_sum or len(rows) == 1:
             found[confirmed] = True
-        # At an edge these need no check: a total may cover rows that are not listed, and "Out of" is no name.
-        if label.statistic in ("sum", "other") and label.stands_alone and len(rows) == 1:
-            found[rows] |= _is_at_an_edge(rows[0], labelled, len(values))
+        is_lone = label.stands_alone and len(rows) == 1 and _is_at_an_edge(rows[0], labelled, len(values))
+        if label.statistic == "other":  # "Out of" is no name, and its numbers cannot be checked.
+            found[rows] |= is_lone
+        elif label.word and label.word not in ("max", "min") and (label.is_sum or len(values) > 4):
+            for row in (row for row in tested if not found[row] and not np.isnan(values[row]).all()):
+                if is_lone or (
+                    label.is_sum and (label.stands_alone or _exceeds_its_block(row, labelled, values))
+                ):
+                    doubts[row] = label.is_sum and is_lone
     if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # Max is also a name.
         found[:] = False
     # Formulas that were filled down past the last name give rows of zeros.
@@ -92,9 +100,37 @@ def summary_rows(table: Table, values: Array) -> tuple[Mask, list[str]]:
                 is_date(str(table.columns[column][int(rest[-1])])) for column in table.dates
             ):
                 continue
-            found[rest[len(rest) - _unlabelled_at_the_end(values[rest]) :]] = True
-        _check_for_subtotals(table, values, found)
+            last = rest[len(rest) - _unlabelled_at_the_end(values[rest]) :]
+            if len(last) == 1 and len(rest) < 7 and _chance(values[last[0]], values[rest[:-1]]) > 1e-3:
+                doubts[int(last[0])] = True
+            else:
+                found[last] = True
+        if not doubts:
+            _check_for_subtotals(table, values, found)
+    if doubts := {row: was_skipped for row, was_skipped in doubts.items() if not found[row]}:
+        if not (answers.totals or answers.read_as or not table.is_from_a_file):
+            raise _question(table, sorted(doubts), labels)
+        found[list(doubts)] = answers.totals == "skip" if answers.totals else list(doubts.values())
     return found, list(_remarks_on_kept_rows(table, values, found, groups))
+
+
+def _exceeds_its_block(row: int, labelled: list[int], values: Array) -> bool:
+    """Whether a row is well above those before it in some column, as a total is."""
+    rank = bisect(labelled, row) - 1
+    block = values[labelled[rank - 1] + 1 if rank else 0 : row] if row else values[1:]
+    return bool(len(block) and (values[row] > 1.2 * np.fmax.reduce(block, axis=0)).any())
+
+
+def _question(table: Table, rows: list[int], labels: dict[int, Label]) -> GdvizError:
+    lines = lines_in_words([table.lines[row] for row in rows])
+    cells = ", ".join(filter(None, (str(column[rows[0]]) for column in table.columns[:5])))
+    doubt = "has the sums of the other rows, which may be chance"
+    if rows[0] in labels:
+        doubt = "is labelled like a total or a mean, but its numbers are not those of the other rows"
+    return question(
+        f"{table.source}, {lines}: '{cells[:60]}' {doubt}.",
+        {f"to leave {lines} out": ("--totals", "skip"), f"to fit {lines} as data": ("--totals", "keep")},
+    )
 
 
 def _labels(table: Table) -> dict[int, Label]:

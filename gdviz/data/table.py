@@ -5,16 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from gdviz.data.cells import WORKBOOK_SUFFIXES, Grid, Overrides, Row, Table, lines_in_words
+from gdviz.data.cells import WORKBOOK_SUFFIXES, Grid, Overrides, Row, Table, folded, lines_in_words
 from gdviz.data.dates import mostly_dates
 from gdviz.data.header import Header, find_header, given_header
+from gdviz.data.names import UNIT
 from gdviz.data.numerals import UnsavedFormula, decimal_marks, has_number, is_missing, mostly_numbers
 from gdviz.data.separated import read_separated
 from gdviz.data.summaries import SUMMARY, summary_label
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, question
 
 _SAMPLE_ROWS = 200
 _REMARK = re.compile(r"(?i)# |\*+ ?[a-z]|(sources?|fontes?|fuentes?|notes?|notas?|obs\.?) ?:")
+_NUMBER_AND_UNIT = re.compile(rf"(?i)(-?\d(?:[\d.,]*\d)?) ?({UNIT}|(?<= )/ \d+)\.?")
 _TITLE, _TOO_SHORT = "a title or units", "a row with too few fields"
 
 
@@ -27,7 +29,9 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
         )
     below = overrides.header if isinstance(overrides.header, int) else 0
     sample = [row.cells for row in _sample(rows) if row.line > below and has_number(row.cells)]
-    if not sample:
+    # A table may hold only words.
+    sample = sample or [row.cells for row in _sample(rows)[1:] if row.line > below and len(row.cells) > 1]
+    if len(sample) < 1:
         raise GdvizError(f"{path.name} has no rows of numbers. It needs a column for x and one for y.")
     width = _width(rows, sample)
     sampled = list(zip(*(cells for cells in sample if len(cells) == width), strict=True))
@@ -49,6 +53,7 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
             full if len(full) > 1 else numeric,
             date_columns([""] * width),
             is_confirmed=is_confirmed,
+            may_ask=not overrides.read_as,
         )
     else:
         header = given_header(grid, width, overrides.header)
@@ -56,18 +61,63 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
     body, skipped = _body(grid, header, width, numeric, dates)
     if not is_confirmed:
         _check_what_is_skipped(grid, len(body), skipped, header_is_given=overrides.header is not None)
+    body = _without_hidden_rows(grid, body, skipped, overrides)
+    columns = [[row.cells[column] for row in body] for column in range(width)]
+    suffixes = {
+        index: suffix
+        for index, cells in enumerate(columns)
+        if index not in (*numeric, *dates) and (suffix := _take_off_suffix(cells))
+    }
+    units = dict.fromkeys(() if overrides.read_as else grid.percent, "%") | header.units | suffixes
+    scores = {index: "a score" for index, suffix in suffixes.items() if suffix.startswith("/")}
     return Table(
         path.name,
-        None if header.names is None else list(header.names),
-        [[row.cells[column] for row in body] for column in range(width)],
+        None if header.names is None else [" ".join(name.split()) for name in header.names],
+        columns,
         [row.line for row in body],
-        numeric,
+        sorted([*numeric, *suffixes]),
         dates,
         grid.separator,
         (grid.form, "no header" if header.row is None else f"header on line {rows[header.row].line}"),
         skipped,
         grid.percent,
+        units,
+        suffixes.keys(),
+        scores | dict.fromkeys(grid.hidden_columns, "hidden"),
     )
+
+
+def _without_hidden_rows(
+    grid: Grid, body: list[Row], skipped: dict[int, str], answers: Overrides
+) -> list[Row]:
+    hidden = [row.line for row in body if row.line in grid.hidden_lines] if grid.hidden_lines else []
+    if not hidden or answers.hidden_rows == "keep" or (answers.read_as and not answers.hidden_rows):
+        return body
+    if not answers.hidden_rows:
+        raise question(
+            f"{grid.source} hides {lines_in_words(hidden)}, by a filter or by hand.",
+            {
+                f"for the {len(body) - len(hidden)} rows that it shows": ("--hidden-rows", "skip"),
+                f"for all {len(body)}": ("--hidden-rows", "keep"),
+            },
+        )
+    skipped |= dict.fromkeys(hidden, "a hidden row")
+    return [row for row in body if row.line not in grid.hidden_lines]
+
+
+def _take_off_suffix(cells: list[str]) -> str:
+    """If all values end in one unit, as in 12 kg or 7 / 10, leave only their numbers and return it."""
+    found, unit = {}, ""
+    for row, cell in enumerate(cells):
+        if match := _NUMBER_AND_UNIT.fullmatch(cell):
+            found[row], unit = match[1], unit or match[2]
+            if folded(match[2]).rstrip("s") != folded(unit).rstrip("s"):
+                return ""
+        elif not (is_missing(cell) or (found and decimal_marks(cell))):
+            return ""
+    for row, number in found.items():
+        cells[row] = number
+    return unit
 
 
 def _grid(path: Path, overrides: Overrides) -> Grid:
@@ -129,7 +179,11 @@ def _reason_to_skip_last_row(cells: Sequence[str], numeric: list[int]) -> str | 
     if numeric and summary_label(first) and any(isinstance(cell, UnsavedFormula) for cell in cells):
         return SUMMARY
     is_lone_text = sum(map(bool, cells)) == 1 and not decimal_marks(first) and not is_missing(first)
-    return "a footnote" if is_lone_text or _REMARK.match(first) else None
+    has_its_values = bool(numeric) and all(
+        column < len(cells) and decimal_marks(cells[column]) for column in numeric
+    )
+    is_a_remark = _REMARK.match(first) and not (has_its_values and first[0] in "*#")
+    return "a footnote" if is_lone_text or is_a_remark else None
 
 
 def _reason_to_skip(grid: Grid, row: Row, width: int, value_columns: list[int]) -> str | None:

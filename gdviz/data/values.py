@@ -8,23 +8,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.data.cells import Table
+from gdviz.data.cells import Overrides, Table
 from gdviz.data.dataset import Elapsed
 from gdviz.data.dates import DateError, time_elapsed
+from gdviz.data.decimals import decimal_mark, is_doubtful
 from gdviz.data.numerals import (
     StoredNumber,
     UnsavedFormula,
     decimal_marks,
     is_missing,
-    settled_mark,
     to_number,
 )
 from gdviz.errors import GdvizError
 
 LARGEST_VALUE = 1e30
 _ONLY_PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in ".,"}
-_HUNDREDS = re.compile(r"-?\d{3}")
-"""Beside 960, 1.010 may well be a thousand and ten."""
 
 
 @dataclass
@@ -32,9 +30,7 @@ class ColumnReader:
     """It reads a table's columns as numbers, and keeps what it assumed for the note to the user."""
 
     table: Table
-    decimal: str | None
-    """The mark that the user named for every column."""
-    date_order: str | None = None
+    answers: Overrides = Overrides()  # noqa: RUF009
     any_size: bool = False
     """For a recorded path, whose values may be huge or infinite, and are never dates."""
     remarks: list[str] = field(default_factory=list)
@@ -52,7 +48,7 @@ class ColumnReader:
 
     def holds_dates(self, column: int) -> bool:
         """Naming the decimal mark makes 11.2023 a number."""
-        return column in self.table.dates and not (self.decimal and column in self.table.numeric)
+        return column in self.table.dates and not (self.answers.decimal and column in self.table.numeric)
 
     def read(self, column: int) -> Array:
         """With NaN where a value is missing."""
@@ -64,6 +60,10 @@ class ColumnReader:
         else:
             values = self._parsed(column, cells)
             self._check_percentages(column, cells, values)
+            if column in self.table.percent and not self.answers.read_as:
+                is_fraction = [isinstance(cell, StoredNumber) for cell in cells]
+                # Without rounding, 0.07 would become 7.000000000000001.
+                values = np.where(is_fraction, np.round(100 * values, 12), values)
         if self.any_size:
             return values
         sizes = np.abs(values)
@@ -76,7 +76,7 @@ class ColumnReader:
 
     def _elapsed(self, column: int, cells: Sequence[str]) -> Array:
         try:
-            values, elapsed = time_elapsed(cells, self.date_order)
+            values, elapsed = time_elapsed(cells, self.answers.date_order)
         except DateError as error:
             raise self._fault(column, *error.args) from None
         self.dates[column] = elapsed
@@ -92,19 +92,20 @@ class ColumnReader:
             bare = (
                 index
                 for index in np.flatnonzero((values != 0) & (np.abs(values) < 1)).tolist()
-                if "%" not in cells[index]
+                if "%" not in cells[index] and column not in self.table.percent
             )
             if (index := next(bare, None)) is not None:
                 fault = "has no percent sign, and other rows have one. Write the whole column one way"
                 raise self._fault(column, int(index), fault)
             self.remarks.append(f"{label} is in percent, so 5% is 5")
         elif column in self.table.percent:
-            self.remarks.append(f"{label} is shown in percent and stored as a fraction, so 5% is 0.05")
+            self.remarks.append(f"{label} is in percent, so 5% is {'0.05' if self.answers.read_as else 5}")
 
     def _parsed(self, column: int, cells: Sequence[str]) -> Array:
-        text = "\n".join(cell for cell in cells if not isinstance(cell, StoredNumber))
-        mark = self.decimal or (self._decimal_mark(column, cells) if "." in text or "," in text else ".")
-        if "'" in text and not self.decimal and not re.search(r"[.,]|'\d+'", text):
+        is_text = bool(self.table.separator)  # Only workbooks and frames store numbers.
+        text = "\n".join(cells if is_text else (cell for cell in cells if not isinstance(cell, StoredNumber)))
+        mark = self._decimal_mark(column, cells) if "." in text or "," in text else "."
+        if "'" in text and not self.answers.decimal and not re.search(r"[.,]|'\d+'", text):
             self.remarks.append(f"took the apostrophes in {self.table.label(column)} for thousands marks")
         if mark in text:
             self._marks_seen.add(mark)
@@ -123,7 +124,7 @@ class ColumnReader:
                     f"(line {self.table.lines[index]}). Open it in a spreadsheet program, and save it."
                 )
             elif decimal_marks(cell):
-                source = "--decimal" if self.decimal else "other rows"
+                source = "--decimal" if self.answers.decimal else "other rows"
                 raise self._fault(
                     column,
                     index,
@@ -143,35 +144,10 @@ class ColumnReader:
         )
 
     def _decimal_mark(self, column: int, cells: Sequence[str]) -> str:
-        """A column's own values come first; where all could be read two ways, the other columns decide."""
-        table = self.table
-        if own := next((marks for marks in map(decimal_marks, cells) if len(marks) == 1), None):
-            return own
-        doubtful = next((cell for cell in cells if to_number(cell, ".") != to_number(cell, ",")), None)
-        if doubtful is None:
-            return "."
-        texts = (table.columns[other] for other in table.numeric if other != column)
-        others = {
-            mark
-            for text in texts
-            if not isinstance(text, np.ndarray) and (mark := settled_mark(text[:10_000]))
-        }
-        if len(others) == 1:
-            mark, reason = others.pop(), "as the other columns suggest"
-        elif "." in doubtful and table.separator == ";" and any(map(_HUNDREDS.fullmatch, cells)):
-            raise GdvizError(
-                f"{table.source}: '{doubtful}' in {table.label(column)} could have a decimal point or a "
-                "thousands mark. Give --decimal point, or --decimal comma if it is in the thousands."
-            )
-        elif "," in doubtful and table.separator != ";":
-            raise GdvizError(
-                f"{table.source}: '{doubtful}' in {table.label(column)} could have a decimal comma or a "
-                "thousands mark. Give --decimal comma or --decimal point."
-            )
-        else:
-            mark, reason = "," if "," in doubtful else ".", "with nothing else to go by"
-        number = to_number(doubtful, mark)
-        self.remarks.append(
-            f"read '{doubtful}' in {table.label(column)} as {number:.12g}, {reason} (--decimal overrides)"
-        )
+        """--decimal does not bind a column that is plainly written the other way."""
+        if given := self.answers.decimal:
+            is_other = all(decimal_marks(cell) != given and not is_doubtful(cell) for cell in cells)
+            return {".": ",", ",": "."}[given] if is_other else given
+        mark, remark = decimal_mark(self.table, column, cells, may_ask=not self.answers.read_as)
+        self.remarks += [remark] if remark else []
         return mark

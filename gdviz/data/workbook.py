@@ -28,10 +28,17 @@ def read_workbook(path: Path, wanted: str | None) -> Grid:
                 has_merges = path.suffix.lower() != ".ods"  # calamine cannot read those of .ods.
                 sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
                 merged = sheet.merged_cell_ranges if has_merges else []
-                rows, percent = _rows(sheet, merged, details_of(path, name))
-                if wanted or sum(map(_could_be_data, rows[:200])) > 1:
+                rows, left = _rows(sheet, merged, details := details_of(path, name))
+                if wanted or len(names) == 1 or sum(map(_could_be_data, rows[:200])) > 1:
                     among = f" of {len(names)}" if len(names) > 1 else ""
-                    return Grid(path.name, rows, f"worksheet '{name}'{among}", percent=percent)
+                    return Grid(
+                        path.name,
+                        rows,
+                        f"worksheet '{name}'{among}",
+                        percent={column - left for column in details.percent},
+                        hidden_lines={line + 1 for line in details.hidden_rows},
+                        hidden_columns={column - left for column in details.hidden_columns},
+                    )
     except (*_DAMAGE, struct.error, zlib.error) as error:
         raise GdvizError(
             f"cannot read {path.name} as a workbook: {error}. Save it again as .xlsx, with no password."
@@ -42,15 +49,16 @@ def read_workbook(path: Path, wanted: str | None) -> Grid:
 
 
 def _could_be_data(row: Row) -> bool:
-    """It has two numbers, or a number and what may be a date."""
+    """It has two numbers, or a number and what may be a date or a class."""
     with_digits = [cell for cell in row.cells if cell[-1:].isdigit() or decimal_marks(cell)]
-    return len(with_digits) > 1 and any(map(decimal_marks, with_digits))
+    is_classed = len(with_digits) == 1 and row.cells[-1] not in ("", *with_digits)
+    return (len(with_digits) > 1 or is_classed) and any(map(decimal_marks, with_digits))
 
 
 def _rows(
     sheet: CalamineSheet, merged: list[tuple[tuple[int, int], tuple[int, int]]], details: SheetDetails
-) -> tuple[list[Row], set[int]]:
-    """Columns count from the first that holds anything. Also gives those that are shown as percentages."""
+) -> tuple[list[Row], int]:
+    """Also gives the first column that holds anything, from which their cells count."""
     top, left = sheet.start or (0, 0)
     rows = {top + index: list(map(_text, cells)) for index, cells in enumerate(sheet.to_python())}
     width = max(map(len, rows.values()), default=0)
@@ -67,7 +75,7 @@ def _rows(
             for line in (line for line in range(first_line, last_line + 1) if any(rows.get(line, ()))):
                 rows[line][first - left] = rows[first_line][first - left]
     filled = [Row(line + 1, tuple(rows[line])) for line in sorted(rows) if any(rows[line])]
-    return filled, {column - left for column in details.percent}
+    return filled, left
 
 
 def _named(path: Path, names: list[str], wanted: str) -> str:

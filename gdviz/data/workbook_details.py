@@ -1,4 +1,4 @@
-"""What calamine does not tell of a worksheet: its size beforehand, errors, unsaved formulas, percentages."""
+"""What calamine does not tell of a worksheet: size, errors, unsaved formulas, percentages, hidden cells."""
 
 import io
 import posixpath
@@ -16,9 +16,12 @@ from gdviz.errors import GdvizError
 Cell = tuple[int, int]
 """Its row and its column, from 0."""
 
-_MOST_CELLS, _ROWS_FOR_FORMATS = 50_000_000, 200
+_MOST_CELLS, _MOST_LINES, _ROWS_FOR_FORMATS = 50_000_000, 2**20, 200
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{2,3})\d+"[^>/]*>')
 _ERROR_OR_FORMULA = re.compile(rb'\bt="e"|<(?:\w+:)?f[ >/]')
+_HIDDEN_ROW, _HIDDEN_COLUMN = (
+    re.compile(rb'<(?:\w+:)?%s [^>]*\bhidden="(?:1|true)"[^>]*>' % tag) for tag in (b"row", b"col")
+)
 _BUILT_IN_PERCENT_FORMATS = ("9", "10")
 
 
@@ -28,6 +31,8 @@ class SheetDetails:
     """Errors and formulas with no saved value, which calamine gives as empty cells."""
     percent: set[int] = field(default_factory=set)
     """Columns."""
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)
     """Only of .ods, for which calamine gives none."""
 
@@ -100,12 +105,17 @@ def _of_xlsx(path: Path, sheet: str) -> SheetDetails:
         each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr")
     )
     details, line, zeros, has_results = SheetDetails(), -1, dict[Cell, str](), False
-    reads_to_the_end = bool(_ERROR_OR_FORMULA.search(content))
+    reads_to_the_end = bool(_ERROR_OR_FORMULA.search(content) or _HIDDEN_ROW.search(content))
+    for tag in _HIDDEN_COLUMN.findall(content):
+        ends = dict(re.findall(rb'\b(min|max)="(\d{1,5})"', tag))
+        details.hidden_columns.update(range(int(ends[b"min"]) - 1, int(ends[b"max"])))
     rows = (element for _, element in iterparse(io.BytesIO(content)) if element.tag.endswith("}row"))
     for count, row in enumerate(rows):
         if count > _ROWS_FOR_FORMATS and not reads_to_the_end:
             break
         line, column = int(row.get("r", line + 2)) - 1, -1
+        if row.get("hidden") in ("1", "true"):
+            details.hidden_rows.add(line)
         for cell in row:
             column = _column(letters) if (letters := cell.get("r", "").rstrip("0123456789")) else column + 1
             value, has_formula = cell.findtext("{*}v"), cell.find("{*}f") is not None
@@ -131,7 +141,10 @@ def _of_xls(path: Path, sheet: str) -> SheetDetails:
         book = xlrd.open_workbook(path, formatting_info=True, logfile=io.StringIO(), ragged_rows=True)
     except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
         raise ValueError(error) from error
-    for line, cells in enumerate(book.sheet_by_name(sheet).get_rows()):
+    found = book.sheet_by_name(sheet)
+    details.hidden_rows = {line for line, about in found.rowinfo_map.items() if about.hidden}
+    details.hidden_columns = {column for column, about in found.colinfo_map.items() if about.hidden}
+    for line, cells in enumerate(found.get_rows()):
         for column, cell in enumerate(cells):
             if cell.ctype == xlrd.XL_CELL_ERROR:
                 details.unread[line, column] = xlrd.error_text_from_code[cell.value]
@@ -161,8 +174,26 @@ def _ods_cells(path: Path) -> Iterator[tuple[str, Cell, Cell, Element]]:
                 element.clear()
 
 
+def _hidden_in_ods(path: Path, sheet: str) -> dict[str, set[int]]:
+    """Those of each "row" and "column"."""
+    hidden: dict[str, set[int]] = {"row": set(), "column": set()}
+    with ZipFile(path) as archive, archive.open("content.xml") as content:
+        name, counts = "", dict.fromkeys(hidden, 0)
+        for event, element in iterparse(content, ("start", "end")):
+            way, about = element.tag.rpartition("}table-")[2], _attributes(element)
+            if event == "start" and element.tag.endswith("}table"):
+                name, counts = about.get("name", ""), dict.fromkeys(hidden, 0)
+            elif event == "end" and way in hidden:
+                first, counts[way] = counts[way], counts[way] + int(about.get(f"number-{way}s-repeated", 1))
+                if name == sheet and about.get("visibility") in ("collapse", "filter"):
+                    hidden[way].update(range(first, min(counts[way], _MOST_LINES)))
+                element.clear()
+    return hidden
+
+
 def _of_ods(path: Path, sheet: str) -> SheetDetails:
-    details = SheetDetails()
+    hidden = _hidden_in_ods(path, sheet)
+    details = SheetDetails(hidden_rows=hidden["row"], hidden_columns=hidden["column"])
     for name, (line, column), (rows, columns), cell in _ods_cells(path):
         about, text = _attributes(cell), "".join(cell.itertext())
         kind, spanned = about.get("value-type"), range(column, column + columns)

@@ -57,7 +57,8 @@ def range_of_etas(study: Study) -> Study:
 
 def with_a_zigzag(study: Study) -> Study | None:
     """A lone run that diverges, and then one that zigzags in. None if there is no such pair."""
-    if study.compares or study.settings.eta != ("diverging",) or study.runs[0].trace.verdict != "diverging":
+    is_wanted = study.settings.eta == ("diverging",) or study.had_eta("oscillating")
+    if study.compares or not is_wanted or study.runs[0].trace.verdict != "diverging":
         return None
     (first,), (second,) = study.runs, study.vary(eta=("oscillating",)).runs
     if second.unmet_name or second.eta >= first.eta or second.trace.loss[-1] >= second.trace.loss[0]:
@@ -114,9 +115,10 @@ def raw_and_standardized(study: Study) -> Study:
     runs = []
     for scaled in (study, study.standardized()):
         (run,), settings = scaled.runs, scaled.settings
-        if run.arrival and settings.steps is None and settings.epochs is None and run.trace.has_constant_eta:
-            run = replace(
-                scaled.vary(eta=(run.eta,), steps=run.arrival).runs[0], eta_as_given=run.eta_as_given
-            )
+        derived, settled = scaled.problem.derived, [run.arrival] if run.trace.has_constant_eta else []
+        steps = derived.recall(settings, "steps", "settled") or settled
+        if any(steps) and settings.steps is None and settings.epochs is None:
+            derived.keep(settings, "steps", steps, "settled")
+            run = replace(scaled.vary(eta=(run.eta,), steps=steps[0]).runs[0], eta_as_given=run.eta_as_given)
         runs.append(replace(run, known_by=("scale", "eta")))
     return study.of(*runs)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from gdviz.config.derived import DerivedValues
 from gdviz.config.resolver import Request, resolve
 from gdviz.config.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS
 from gdviz.errors import GdvizError
-from gdviz.experiments.fits import fit_problem
+from gdviz.experiments.fits import NoBestFitError, fit_problem
 from gdviz.experiments.functions import function_problem
 from gdviz.experiments.inputs import Inputs
 from gdviz.experiments.plans import check_limits
@@ -36,9 +37,17 @@ def run_experiment(
     if (count := math.prod(len(getattr(settings, name)) or 1 for name in COMPARABLE)) > most:
         raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")
     build_problem = fit_problem if settings.function is None else function_problem
-    problem = build_problem(
-        settings, request.info, inputs, DerivedValues(request.recipe.derived, request.recipe.kept)
-    )
+    derived = DerivedValues(request.recipe.derived, request.recipe.kept)
+    try:
+        problem = build_problem(settings, request.info, inputs, derived)
+    except NoBestFitError:
+        if request.info.name != "penalty" or "l2" in request.given:
+            raise
+        note = "without a penalty no single fit is best here, so the runs have three strengths of --l2."
+        request = replace(
+            request, flags=request.flags | {"l2": (0.01, 0.1, 1.0)}, notes=(*request.notes, note)
+        )
+        return run_experiment(request, inputs, tell, check)
     check(problem)
     # A scene about batches adds stochastic descent to a lone run, with a step for every row.
     if "batch_size" in request.info.defaults and count == 1 and settings.epochs:

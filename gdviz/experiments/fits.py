@@ -24,6 +24,10 @@ from gdviz.optim.model import Model
 from gdviz.optim.network import Network
 
 
+class NoBestFitError(GdvizError):
+    """Many fits are equally good, and a penalty would choose among them."""
+
+
 def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived: DerivedValues) -> Problem:
     (path, path_notes), data = inputs.path(settings), inputs.dataset(settings)
     intercept, notes = intercept_for(settings, scene, data, path), [*path_notes, *data.notes]
@@ -80,9 +84,7 @@ class ProblemBuilder:
             try:
                 self._built[choice] = self._problem(choice)
             except GdvizError as error:  # The cause may lie in how the table was read.
-                raise GdvizError(
-                    " ".join([str(error), *(f"gdviz {note}" for note in self.data.notes)])
-                ) from None
+                raise type(error)("\n".join([*self.data.notes, str(error)])) from None
         return self._built[choice]
 
     def _problem(self, choice: ModelChoice) -> Problem:
@@ -95,7 +97,7 @@ class ProblemBuilder:
         builder = ModelBuilder(settings, data, choice, intercept, loss)
         scaling = Scaling(builder, self.derived, self.scene)
         if choice.model != "network":
-            _check_for_one_best_fit(builder)
+            _check_for_one_best_fit(builder, self.held_out)
         model: Model = scaling.network(notes) if choice.model == "network" else scaling.linear(notes)
         delta = settings.value("huber_delta")
         objective = objective_of(model, loss_named(loss, delta), builder.penalty(model))
@@ -148,11 +150,15 @@ def _check_for_constants(data: Dataset, intercept: str) -> None:
         )
 
 
-def _check_for_one_best_fit(builder: ModelBuilder) -> None:
+def _check_for_one_best_fit(builder: ModelBuilder, held_out: HeldOut | None) -> None:
     """An L2 penalty always leaves one."""
     data, choice = builder.data, builder.choice
     if choice.l2 or builder.standardized_powers().has_one_best_fit:
         return
+    rows, cure = f"the {len(data.y)} rows", "add --l2"
+    if held_out:
+        rows = f"the {len(data.y)} rows that are left, once {len(held_out.rows)} are held out for validation,"
+        cure = "add --l2, or lower --validation"
     pairs = [name for name, x in zip(data.x_names, data.x.T, strict=True) if len(np.unique(x)) == 2]
     if choice.degree > 1 and pairs:
         raise GdvizError(
@@ -160,16 +166,16 @@ def _check_for_one_best_fit(builder: ModelBuilder) -> None:
             "Add a small --l2, such as 1e-6, or leave out --degree."
         )
     if choice.degree == 1:
-        raise GdvizError(
-            f"no single fit is best: {', '.join(data.x_names)} repeat one another, or rows are too few. "
-            "Choose fewer features with --x, or add --l2."
+        raise NoBestFitError(
+            f"no single fit is best: {', '.join(data.x_names)} repeat one another, or {rows} are too few. "
+            f"Choose fewer features with --x, or {cure}."
         )
     most = (
         f" to {highest_degree(data)} or less"
         if len(data.x_names) == 1 and highest_degree(data) < choice.degree
         else ""
     )
-    raise GdvizError(
-        f"no single fit of degree {choice.degree} is best: the {len(data.y)} rows have too few different "
-        f"values of x. Lower --degree{most}, or add --l2."
+    raise NoBestFitError(
+        f"no single fit of degree {choice.degree} is best: {rows} have too few different "
+        f"values of x. Lower --degree{most}, or {cure}."
     )

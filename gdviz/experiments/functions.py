@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,11 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.callables import wrap_callable
 from gdviz.experiments.inputs import Inputs
 from gdviz.experiments.problem import Problem
+from gdviz.formulas.bounds import goes_below
 from gdviz.formulas.calculus import derivative
 from gdviz.formulas.named import NAMED, Named
 from gdviz.formulas.parser import Formula, parse
+from gdviz.formulas.readings import question_about
 from gdviz.formulas.tree import evaluator
 from gdviz.optim.hills import Hills
 from gdviz.optim.local_minima import Field
@@ -82,7 +85,7 @@ def function_as_given(settings: RunSettings, scene: SceneInfo, path: Array | Non
     if isinstance(wanted, Supplied):
         given = settings.gradient.content if settings.gradient else None
         values, gradient, variables, notes = wrap_callable(wanted.content, given, probe, counts)
-        surface = Surface(values, gradient, domain_of(placeholder_range, variables))
+        surface = Surface(values, gradient, domain_of(placeholder_range, variables), _cannot_tell)
         return Function(surface, variables, getattr(wanted.content, "__name__", "f"), notes=tuple(notes))
     if settings.gradient is not None:
         raise GdvizError(
@@ -92,10 +95,17 @@ def function_as_given(settings: RunSettings, scene: SceneInfo, path: Array | Non
         return Function(Hills(), ("x", "y"), wanted, start=Hills.starts[0], has_own_range=True)
     forms = NAMED.get(str(wanted)) or [Named(str(wanted), placeholder_range, ())]
     text, ends, start = next((form for form in forms if len(form.start) in counts), forms[0])
-    formula = parse(text)
-    surface = Surface(*_fields(formula), domain_of(ends, formula.variables))
-    remarks = (*formula.notes, *_order_of_values(settings, formula)) if wanted not in NAMED else ()
+    formula = parse(text, is_alphabetical=bool(settings.read_as))
+    if (formula.doubts or formula.lost_powers) and not settings.read_as:
+        raise question_about(text)
+    search = None if wanted in NAMED else partial(goes_below, formula)
+    surface = Surface(*_fields(formula), domain_of(ends, formula.variables), search)
+    remarks = tuple(_order_of_values(settings, formula)) if wanted not in NAMED else ()
     return Function(surface, formula.variables, text, formula, start or None, wanted in NAMED, remarks)
+
+
+def _cannot_tell(level: float) -> None:
+    """Nothing shows how low a Python function goes where it has not been called."""
 
 
 def _order_of_values(settings: RunSettings, formula: Formula) -> Iterator[str]:

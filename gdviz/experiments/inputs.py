@@ -1,16 +1,18 @@
 """The tables and paths that settings name, each read once however often it is asked for."""
 
+import re
 from copy import copy
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 
 from gdviz.arrays import Array
 from gdviz.config.parsers import Supplied
-from gdviz.config.settings import TABLE_SETTINGS, RunSettings
+from gdviz.config.settings import KEPT_BY_RECIPES, TABLE_SETTINGS, RunSettings
 from gdviz.data.categories import has_two_values, with_classes
-from gdviz.data.cells import Overrides, Table
+from gdviz.data.cells import Overrides
 from gdviz.data.columns import dataset_from
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, BUILT_IN, Columns, Dataset
+from gdviz.data.names import text_for
 from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError
 from gdviz.experiments.recorded import read_path
@@ -30,7 +32,10 @@ class Inputs:
 
     def dataset(self, settings: RunSettings) -> Dataset:
         """With y as 0 and 1, if it is to be classified or holds words."""
-        data = self._dataset(_only(settings, "data", *TABLE_SETTINGS), self._columns)
+        data = self._dataset(
+            _only(settings, "data", "model", *TABLE_SETTINGS, *KEPT_BY_RECIPES), self._columns
+        )
+        data = _with_the_users_words(data, settings)
         is_coded = classifies(settings, data) or data.classes or settings.positive is not None
         return with_classes(data, settings.positive) if is_coded else data
 
@@ -50,15 +55,29 @@ def _only(settings: RunSettings, *names: str) -> RunSettings:
 def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Dataset:
     if isinstance(settings.data, str) and settings.data in BUILT_IN:
         return BUILT_IN[settings.data]()
-    table = settings.data.content if isinstance(settings.data, Supplied) else _table(settings, remembered)
-    reader = ColumnReader(table, settings.decimal, settings.date_order)
-    return dataset_from(reader, Columns(settings.x, settings.y), remembered)
-
-
-def _table(settings: RunSettings, remembered: Columns | None) -> Table:
-    if not exists(file := home_expanded(str(settings.data))):
-        raise GdvizError(f"there is no file '{file}'. Give --data a table, or one of {', '.join(BUILT_IN)}.")
-    from gdviz.data.table import read_table  # Its libraries take a tenth of a second to import.
-
     overrides = Overrides(**{each.name: getattr(settings, each.name) for each in fields(Overrides)})
-    return read_table(file, overrides, is_confirmed=remembered == AS_IN_RELEASE_0_2)
+    if isinstance(settings.data, Supplied):
+        table = settings.data.content
+    elif exists(file := home_expanded(settings.data)):
+        from gdviz.data.table import read_table  # Its libraries take a tenth of a second to import.
+
+        table = read_table(file, overrides, is_confirmed=remembered == AS_IN_RELEASE_0_2)
+    else:
+        raise GdvizError(f"there is no file '{file}'. Give --data a table, or one of {', '.join(BUILT_IN)}.")
+    return dataset_from(
+        ColumnReader(table, overrides), Columns(settings.x, settings.y), remembered, settings.model
+    )
+
+
+def _with_the_users_words(data: Dataset, settings: RunSettings) -> Dataset:
+    """With the units and the name of a row that were given."""
+    meanings = {name: data.meaning(name) for name in (*data.x_names, data.y_name)}
+    for name, meaning in meanings.items():
+        meanings[name] = meaning._replace(
+            unit=text_for(settings.unit, meaning.header, meaning.name) or meaning.unit
+        )
+    if not settings.row_name:
+        return replace(data, meanings=meanings)
+    one, many = settings.row_name.split(",")
+    notes = tuple(re.sub(r"^(read \d+ )rows", lambda start: start[1] + many, note) for note in data.notes)
+    return replace(data, meanings=meanings, row_name=(one, many), notes=notes)

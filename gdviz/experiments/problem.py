@@ -84,7 +84,8 @@ class Problem:
     def with_model_details(self, trace: Trace) -> Trace:
         """The trace with its model's settings, its accuracy and its held-out loss."""
         if self.data is None or self.choice is None:
-            return trace
+            is_known = trace.verdict != "at-minimum" or self.objective.knows_its_lowest
+            return replace(trace, minimum_is_known=is_known)
         model, (name, degree, l1, l2, _) = self.model, self.choice
         trace = replace(trace, model=name, degree=degree, l1=l1, l2=l2, classes=self.data.classes)
         if isinstance(model, Network):

@@ -51,7 +51,7 @@ def _from_table(table: Table) -> tuple[Array, list[str]]:
         raise GdvizError(
             f"{table.source} has no column of parameters. A path has one for each, and a row a step."
         )
-    reader = ColumnReader(table, None, any_size=True)
+    reader = ColumnReader(table, any_size=True)
     thetas = np.column_stack([reader.read(column) for column in columns])
     # A run that blew up ends in NaN, but a gap in the middle would join steps that were not neighbours.
     whole = np.asarray(np.isfinite(thetas).all(axis=1))

@@ -41,6 +41,10 @@ class Study:
         part = None if "steps" in changes else " ".join(sorted(changes))
         return _study(replace(self.settings, **changes), self.problem, part)
 
+    def had_eta(self, name: str) -> bool:
+        """Whether the clip that is being made again added a run with this named η."""
+        return bool(self.problem.derived.recall(replace(self.settings, eta=(name,)), "eta", "eta"))
+
     def standardized(self) -> "Study":
         """The same runs from the same starts, on standardized features."""
         starts = (run.trace.theta[0, -run.coordinates.dimensions :].tolist() for run in self.runs)
@@ -186,9 +190,7 @@ def _runs(
         )
         notes += notes_on(runs[-1])
     if not part and "steps" in problem.derived.carried_over and runs[0].trace.verdict == "on-its-way":
-        notes.append(
-            f"kept the clip's {runs[0].trace.steps} steps, in which this run does not arrive. Raise --steps."
-        )
+        notes.append("kept the clip's number of steps, in which this run does not arrive. Raise --steps.")
     return runs, notes
 
 

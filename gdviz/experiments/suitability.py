@@ -9,8 +9,9 @@ from gdviz.arrays import Array
 from gdviz.config.catalog import SceneInfo
 from gdviz.config.conflicts import Conflict, no_effect
 from gdviz.config.settings import RunSettings
-from gdviz.data.cells import folded
 from gdviz.data.dataset import Dataset
+from gdviz.data.names import text_for
+from gdviz.errors import as_typed, listed
 from gdviz.experiments.fits import intercept_for
 from gdviz.experiments.functions import domain_of, function_as_given
 from gdviz.experiments.held_out import split
@@ -34,7 +35,8 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
         )
         if scene.shows_arithmetic:
             yield from _worked_network_conflicts(settings, scene, data)
-        yield from _label_conflicts(getattr(settings, "label", ()), data)
+        for name in ("label", "unit"):
+            yield from _naming_conflicts(name, getattr(settings, name, ()), data)
         yield from _predict_conflicts(getattr(settings, "predict", None), data)
         for degree in settings.degree if settings.start or path is not None else ():
             names = _names(replace(settings, degree=(degree,)), data)
@@ -103,11 +105,16 @@ def _feature_conflicts(scene: SceneInfo, data: Dataset, intercept: str, model: s
     features = len(data.x_names)
     most = min(max(scene.features, default=features), max(scene.parameters, default=features))
     if features > most:
-        cure = "Use the bowl scene" if data.start else f"Choose with --x, as in --x '{data.x_names[0]}'"
+        # A plain fit is easiest to read with one feature, and a boundary with two.
+        room = most - (model == "logistic" and bool(scene.parameters))
+        count = min(max(1 if model == "linear" else 2, min(scene.features, default=1)), max(room, 1))
+        answer = tuple(data.suggestion(count, bool(data.classes))) if data.suggestion else ()
+        cure = f"Choose with --x, as in {as_typed(answer or ('--x', data.meaning(data.x_names[0]).header))}"
         yield Conflict(
             f"{scene.name} can draw {most} feature{'s' if most > 1 else ''}, and the data has {features}: "
-            f"{', '.join(data.x_names)}. {cure}.",
+            f"{listed(data.x_names, 12)}. {'Use the bowl scene.' if data.start else cure}",
             ("data", "x", "y"),
+            answer=answer,
         )
     if features < min(scene.features, default=0):
         yield Conflict(
@@ -131,13 +138,14 @@ def _feature_conflicts(scene: SceneInfo, data: Dataset, intercept: str, model: s
         )
 
 
-def _label_conflicts(labels: Iterable[str], data: Dataset) -> Iterator[Conflict]:
-    names = (*data.x_names, data.y_name)
-    for column in (label.partition("=")[0] for label in labels):
-        if folded(column) not in map(folded, names):
-            listed = ", ".join(map(repr, names))
+def _naming_conflicts(setting: str, entries: Iterable[str], data: Dataset) -> Iterator[Conflict]:
+    meanings = [data.meaning(name) for name in (*data.x_names, data.y_name)]
+    for entry in entries:
+        if not any(text_for([entry], each.header, each.name) for each in meanings):
+            names = ", ".join(dict.fromkeys(repr(each.header) for each in meanings))
+            column = entry.partition("=")[0]
             yield no_effect(
-                "label", f"names '{column}', and the columns in use are {listed}. Name one of those."
+                setting, f"names '{column}', and the columns in use are {names}. Name one of those."
             )
 
 

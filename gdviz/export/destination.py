@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from os import PathLike, sep
@@ -10,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.config.parsers import Supplied
+from gdviz.config.recipes.reading import read_recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FORMATS, OUTPUT_SETTINGS, Settings, named_files
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
-from gdviz.ledger import short_hash
+from gdviz.ledger import is_own, short_hash
 from gdviz.outputs import Outputs
 
 Output = str | PathLike[str] | None
@@ -96,6 +98,24 @@ def with_formats(request: Request, place: Destination) -> Request:
     if chooses:
         request = request.without_its_files()
     return replace(request, flags=flags | {"format": formats_of(request.given, named)})
+
+
+def with_its_bundle(request: Request, place: Destination) -> Request:
+    """A clip that replaces one of a web bundle replaces the whole bundle, whose other videos would differ."""
+    replaces_a_video = not {"mp4", "webm"}.isdisjoint(request.flags["format"])
+    if (
+        "web" in request.given
+        or "slider" in request.given
+        or not (replaces_a_video and is_own(place.file("snippet.html"), ""))
+    ):
+        return request
+    flags = request.flags | {"web": True, "format": formats_of(request.flags | {"web": True}, None)}
+    with suppress(GdvizError):
+        flags |= {
+            name: value for name, value in read_recipe(place.file("toml")).given.items() if name == "base_url"
+        }
+    note = f"made the rest of the web bundle {place.stem} again too. --no-web leaves it as it is."
+    return replace(request, flags=flags, notes=(*request.notes, note))
 
 
 def formats_of(given: Mapping[str, Any], first: str | None) -> tuple[str, ...]:

@@ -40,19 +40,22 @@ _TOKEN = re.compile(
 class Formula:
     tree: Node
     variables: tuple[str, ...]
-    """In alphabetical order."""
+    """In the order of a heading such as f(w, b) =, or else in alphabetical order."""
     written_order: tuple[str, ...] = ()
     """The variables as they first appear, on the left of any equals sign too."""
-    notes: tuple[str, ...] = ()
-    """On what could have been meant otherwise."""
+    doubts: tuple[str, ...] = ()
+    """Where an exponent or a root could end in two places."""
+    lost_powers: tuple[str, ...] = ()
+    """Variables such as x2, which may be powers that lost their raised digits as they were pasted."""
 
 
-def parse(text: str) -> Formula:
+def parse(text: str, *, is_greedy: bool | None = None, is_alphabetical: bool = False) -> Formula:
+    """`is_greedy` settles the doubts: whether an exponent or a root takes in all that it might."""
     if len(text) > LONGEST_FORMULA:
         raise ValueError(f"A formula may have at most {LONGEST_FORMULA} characters.")
     heading, body = _normalized(text)
     tokens = list(_tokens(body))
-    tree = (parser := _Parser(tokens)).parse()
+    tree = (parser := _Parser(tokens, is_greedy)).parse()
     variables = sorted({node.value for node in in_order([tree]) if node.kind == "variable"})
     if not variables:
         raise ValueError("It has no variable, so there is nothing to descend. Try x^2.")
@@ -62,23 +65,16 @@ def parse(text: str) -> Formula:
     written = dict.fromkeys(
         name for name in (*declared, *(token.value for token in tokens)) if name in variables
     )
+    order = list(written) if set(variables) <= set(declared) and not is_alphabetical else variables
+    typed = (re.fullmatch(r"([a-z]+)([2-9])", name) for name in variables if name in body)
+    lone = (name[0] for name in typed if name and f"{name[1]}{int(name[2]) - 1}" not in variables)
     return Formula(
         tree,
-        tuple(variables),
+        tuple(order),
         tuple(written),
-        (*dict.fromkeys(parser.notes), *_possible_powers(body, variables)),
+        tuple(parser.doubts),
+        tuple(name for name in lone if name not in declared),
     )
-
-
-def _possible_powers(text: str, variables: list[str]) -> Iterator[str]:
-    """A formula that was pasted from a page may have lost its raised digits."""
-    typed = (re.fullmatch(r"([a-z]+)([2-9])", name) for name in variables if name in text)
-    if lone := [name for name in typed if name and f"{name[1]}{int(name[2]) - 1}" not in variables]:
-        powers = "squares" if all(name[2] == "2" for name in lone) else "powers"
-        yield (
-            f"read {' and '.join(name[0] for name in lone)} as {'variables' if lone[1:] else 'a variable'}. "
-            f"Did you mean {powers}? Then write {' and '.join(f'{name[1]}^{name[2]}' for name in lone)}."
-        )
 
 
 def _normalized(text: str) -> tuple[str, str]:
@@ -147,10 +143,11 @@ def _word(word: str, index: str, *, called: bool) -> Iterator[Node]:
 
 
 class _Parser:
-    def __init__(self, tokens: list[Node]) -> None:
+    def __init__(self, tokens: list[Node], is_greedy: bool | None) -> None:
+        self._is_greedy = is_greedy
         self._tokens = [Node("end"), *(token for token in reversed(tokens) if token.kind != "space")]
         self._spaced = {id(after) for before, after in pairwise(tokens) if before.kind == "space"}
-        self._depth, self._in_bars, self.notes = 0, False, list[str]()
+        self._depth, self._in_bars, self.doubts = 0, False, list[str]()
 
     @property
     def _next(self) -> str:
@@ -210,11 +207,13 @@ class _Parser:
         return Node("^", (base, self._exponent(base))) if self._take("^") else base
 
     def _exponent(self, base: Node) -> Node:
-        """Whoever types e^-2x means e^(-2x). With another base, as in x^2y, the product is outside."""
+        """After a number or e, as in 2^3x, it is in doubt. After a variable, as in x^2y, it ends at once."""
         is_bracketed = next(token.kind for token in reversed(self._tokens) if token.kind not in "+-") == "("
         exponent = self._nested(self._signed)
         if not is_bracketed and self._next == "/" and 1 in (node.value for node in in_order([exponent])):
-            self.notes.append("divided after raising to the power, as in (x^1)/2. For x^(1/2), add brackets.")
+            self.doubts.append("the exponent could be a fraction, or end before the /")
+            if self._is_greedy and self._take("/"):
+                return Node("/", (exponent, self._nested(self._signed)))
         if is_bracketed or base.kind not in ("constant", "number"):
             return exponent
         while True:
@@ -225,12 +224,9 @@ class _Parser:
                 or (is_number and self._next == "(")
             ):
                 return exponent
-            if base.value != "e":
-                self.notes.append("took one factor for the exponent, as in (2^3)x. For 2^(3x), add brackets.")
+            self.doubts.append("the exponent could be the whole product after ^, or its first factor")
+            if not (base.value == "e" if self._is_greedy is None else self._is_greedy):
                 return exponent
-            self.notes.append(
-                "took the whole product after e^ for the exponent, as in e^(2x). For (e^2)x, add brackets."
-            )
             exponent = Node("*", (exponent, self._nested(self._signed)))
 
     def _atom(self) -> Node:
@@ -275,7 +271,7 @@ class _Parser:
         # Without brackets it takes a plain product, as in sin 2x.
         argument = self._nested(self._signed)
         if name == "sqrt" and self._next == "variable":
-            self.notes.append("took the root of one factor, as in sqrt(2)x. For sqrt(2x), add brackets.")
-        while name != "sqrt" and self._next in ("variable", "constant"):
+            self.doubts.append("the root could be of the whole product, or of its first factor")
+        while (name != "sqrt" or self._is_greedy) and self._next in ("variable", "constant"):
             argument = Node("*", (argument, self._signed()))
         return Node(name, (argument,))

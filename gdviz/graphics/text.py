@@ -10,6 +10,9 @@ from gdviz.graphics.fonts import EM, font_in_use
 from gdviz.graphics.glyphs import Glyph
 from gdviz.phrases import Phrase, Span
 
+_NEEDS_SHAPING = re.compile("[\u0590-\u109f\u1780-\u18af\u200c-\u200f\ufb1d-\ufdff\ufe70-\ufefc]")
+"""Hebrew, Arabic, the scripts of India and South-East Asia, and the marks that join or turn letters."""
+
 
 @dataclass(frozen=True, eq=False)
 class Text:
@@ -33,13 +36,20 @@ def typeset(phrase: Phrase, size: float) -> Text:
 @lru_cache(maxsize=4096)
 def _typeset(phrase: Phrase, size: float, font: str) -> Text:
     pieces, pen = [], 0.0
-    for span in phrase:
-        previous = ""
-        for item in [span.text] if span.math else unicodedata.normalize("NFC", span.text):
-            glyph = glyphs.formula(item) if span.math else glyphs.letter(item, font)
-            pen += glyphs.kerning(previous, item, font) if previous.isalpha() else 0
-            pieces.append((glyph, pen, span.role))
-            pen, previous = pen + glyph.advance, item
+    if any(_NEEDS_SHAPING.search(span.text) for span in phrase):
+        from gdviz.graphics.shaping import shaped  # Most lines need neither of its libraries.
+
+        for glyph, role in shaped(phrase, font):
+            pieces.append((glyph, pen, role))
+            pen += glyph.advance
+    else:
+        for span in phrase:
+            previous = ""
+            for item in [span.text] if span.math else unicodedata.normalize("NFC", span.text):
+                glyph = glyphs.formula(item) if span.math else glyphs.letter(item, font)
+                pen += glyphs.kerning(previous, item, font) if previous.isalpha() else 0
+                pieces.append((glyph, pen, span.role))
+                pen, previous = pen + glyph.advance, item
     ascent = max((glyph.ascent for glyph, _, _ in pieces), default=0)
     descent = max((glyph.descent for glyph, _, _ in pieces), default=0)
     return Text(phrase, size, tuple(pieces), *(length * size / EM for length in (pen, ascent, descent)))

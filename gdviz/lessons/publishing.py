@@ -46,6 +46,8 @@ def publish_lesson(
         Written(list(map(files.path, staged))),
         [kind for kind in settings.format if kind != "png"],
     )
+    if not settings.web and files.has_earlier("snippet.html"):
+        result.notes.append("the rest of the earlier web bundle was not made again. Add --web for that.")
     if not settings.is_compact:
         join_mp4(staged["mp4"], parts, film)
         if staged["mp4"].stat().st_size <= (settings.max_size or math.inf):

@@ -372,3 +372,12 @@ FALLBACKS = model_claims.FALLBACKS | {
     "idea-adam": "idea-own",
 }
 """What is said in place of a caption that a scene names for itself, when it is not true of the run."""
+
+OF_A_MINIMUM = {
+    **dict.fromkeys(("at-minimum", "near-minimum", "settled-earlier", "at-a-minimum"), "near-a-minimum"),
+    "began-at-minimum": "began-at-a-minimum",
+    "brief-at-minimum": "brief-near-a-minimum",
+    "first-there": "first-near-a-minimum",
+    "all-arrive": "all-near-a-minimum",
+}
+"""What is said in place of a caption about the minimum, when lower ground cannot be ruled out."""

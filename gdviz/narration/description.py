@@ -36,15 +36,18 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
         return (
             notation.column(column)
             if data and column in data.dates
-            else plain(story.symbols.label(column) or column)
+            else plain(story.symbols.name(story.run.data.meaning(column)))
         )
 
     if data is None:
         facts = [notation.word("fact.function", name=plain(story.run.problem.function_text))]
     else:
+        noun = plain(data.row_name[1]) if data.row_name else notation.word("fact.rows")
         features = joined((named(name) for name in data.x_names), ", ")
         facts = [
-            notation.word("fact.data", **quotable(notation), target=named(data.y_name), features=features)
+            notation.word(
+                "fact.data", **quotable(notation), noun=noun, target=named(data.y_name), features=features
+            )
         ]
     for each in (each for each in story.each if each.run.trace.steps):
         own, trace = each.notation, each.run.trace

@@ -19,7 +19,7 @@ from gdviz.narration.symbols import Symbols
 from gdviz.optim.basis import powers_up_to
 from gdviz.optim.digits import PARAMETER_DIGITS, parameter_sizes
 from gdviz.optim.objective import Objective
-from gdviz.phrases import Phrase, formula, joined, plain, superscript, tinted
+from gdviz.phrases import Phrase, formula, joined, plain, runs_right_to_left, superscript, tinted
 
 MARKERS = "●■◆▲▼★"
 _LONGEST_FACTOR, _LONGEST_NAME = 24, 80
@@ -163,7 +163,7 @@ class Notation:
         value = " ".join(data.classes[index].split())[:_LONGEST_NAME]
         if re.fullmatch(r"-?[\d.]+", value):
             value = value.replace("-", "−").replace(".", self.language.decimal_mark)
-        return tinted((*self.column(data.y_name), *plain(f" = {value}")), role)
+        return tinted((*self.column(data.y_name, with_unit=False), *plain(f" = {value}")), role)
 
     def gradient(self, *, of_a_batch: bool = False) -> Phrase:
         return formula(rf"\nabla {self.symbols.loss}" + ("_B" if of_a_batch else ""), "gradient")
@@ -174,10 +174,11 @@ class Notation:
     def count(self, value: int, role: str = "") -> Phrase:
         return plain(count(value, self.language.decimal_mark), role)
 
-    def column(self, name: str, *, short: bool = False) -> Phrase:
-        """A long name is written as x in a `short` text, such as an equation."""
-        given = name
-        elapsed, name = self.run.data.dates.get(name), (label := self.symbols.label(name)) or name
+    def column(self, name: str, *, short: bool = False, with_unit: bool = True) -> Phrase:
+        """In a `short` text, such as an equation, it has no unit, and a long name is written as x."""
+        given, meaning = name, self.run.data.meaning(name)
+        elapsed, label = self.run.data.dates.get(name), self.symbols.label(meaning)
+        name = self.symbols.name(meaning, with_unit=with_unit and not short)
         if elapsed and not label:
             unit = self.word(f"unit.{elapsed.unit}")
             return unit if short else self.word("label.since", unit=unit, date=plain(elapsed.since))
@@ -187,7 +188,9 @@ class Notation:
         if short and len(name) > _LONGEST_FACTOR and given in self.run.data.x_names:
             names = self.run.data.x_names
             return formula("x" if len(names) == 1 else f"x_{{{names.index(given) + 1}}}")
-        return plain(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1].rstrip() + "…")
+        name = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1].rstrip() + "…"
+        # Without the mark, the signs and digits between two such names would be turned round too.
+        return plain(name + "\N{LEFT-TO-RIGHT MARK}" * runs_right_to_left(name))
 
     def theta(self, axis: int | None = None) -> Phrase:
         """The descended parameters, or one of them."""
@@ -207,7 +210,7 @@ class Notation:
         """A feature, or a product of features."""
         names, model = self.run.data.x_names, self.run.problem.model
         if model.degree == 1 and not in_symbols:
-            return self.column(names[index])
+            return self.column(names[index], with_unit=False)
         letters = ["x"] if len(names) == 1 else [f"x_{{{number + 1}}}" for number in range(len(names))]
         powers = zip(letters, powers_up_to(model.degree, len(names))[index], strict=True)
         return formula(

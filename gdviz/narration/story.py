@@ -10,7 +10,7 @@ from gdviz.arrays import Array
 from gdviz.config.settings import FigureSettings
 from gdviz.experiments.run import Run
 from gdviz.experiments.study import Study
-from gdviz.narration.claims import CONDITIONS, FALLBACKS
+from gdviz.narration.claims import CONDITIONS, FALLBACKS, OF_A_MINIMUM
 from gdviz.narration.evidence import Evidence
 from gdviz.narration.languages import Language, language
 from gdviz.narration.model_facts import ModelFacts
@@ -69,11 +69,10 @@ class Story:
 
     def truthfully(self, caption: str) -> str:
         """The caption, or a plainer one if it is not true of this run."""
-        return (
-            self.truthfully(FALLBACKS[caption])
-            if caption in FALLBACKS and not self.holds(caption)
-            else caption
-        )
+        if caption in FALLBACKS and not self.holds(caption):
+            return self.truthfully(FALLBACKS[caption])
+        is_unsure = caption in OF_A_MINIMUM and not self.run.objective.knows_its_lowest
+        return OF_A_MINIMUM[caption] if is_unsure else caption
 
     def about(self, study: Study) -> "Story":
         return replace(self, study=study, index=0, is_of_one_run=False)

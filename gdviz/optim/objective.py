@@ -71,6 +71,11 @@ class Objective(ABC):
         outside = np.flatnonzero(((positions < self.domain[0]) | (positions > self.domain[1])).any(axis=1))
         return int(outside[0]) if outside.size else None
 
+    @property
+    def knows_its_lowest(self) -> bool:
+        """Whether a minimum that `is_lowest` is known to be so, and not merely the lowest that was found."""
+        return True
+
     def is_lowest(self, minimum: Array) -> bool:
         return self.value(minimum) <= self.least + 1e-9 * self.baseline
 

@@ -1,5 +1,6 @@
 """A function of one or two variables, which is descended in place of a loss."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -19,12 +20,20 @@ class Surface(Objective):
     name = "function"
     domain: Array
 
-    def __init__(self, values: Field, gradient: Field, domain: Array) -> None:
+    def __init__(
+        self,
+        values: Field,
+        gradient: Field,
+        domain: Array,
+        goes_below: Callable[[float], bool | None] | None = None,
+    ) -> None:
+        """`goes_below` tells whether it is lower than a value anywhere. A well-known function needs none."""
+        self._goes_below = goes_below
         self._values, self._gradient, self.domain = values, gradient, domain
         self.coordinates, self.spans = Coordinates(domain.shape[1]), domain[1] - domain[0]
 
     def over(self, domain: Array) -> "Surface":
-        return Surface(self._values, self._gradient, domain)
+        return Surface(self._values, self._gradient, domain, self._goes_below)
 
     def values(self, positions: Array) -> Array:
         heights = self._values(positions)
@@ -101,10 +110,22 @@ class Surface(Objective):
         ]
         return min(float(np.nanmin(self.values(grid), initial=np.inf)) for grid in (*grids, *ends))
 
+    @cached_property
+    def _has_lower_ground(self) -> bool | None:
+        """Whether it goes lower anywhere than its lowest valley here. None if that is not known."""
+        if self._goes_below is None or not self.local_minima:
+            return False
+        return self._goes_below(self.value(self.local_minima[0]) - 1e-3 * self.baseline)
+
+    @property
+    def knows_its_lowest(self) -> bool:
+        return self._has_lower_ground is not None
+
     def is_lowest(self, minimum: Array) -> bool:
         return (
             super().is_lowest(minimum)
             and self.value(minimum) <= self._least_further_out + 1e-9 * self.baseline
+            and not self._has_lower_ground
         )
 
     def local_minimum_near(self, position: Array) -> Array | None:

@@ -79,6 +79,8 @@ class Trace:
     """On those rows, without any penalty."""
     accuracy: Array | None = None
     validation_accuracy: Array | None = None
+    minimum_is_known: bool = True
+    """False if `minimum` is only the lowest that was found. It is not saved."""
 
     def __post_init__(self) -> None:
         for name in self._arrays:
@@ -157,7 +159,7 @@ class Trace:
     def _archive(self) -> bytes:
         arrays: dict[str, Any] = {name: getattr(self, name) for name in self._arrays}
         # Notes may name the user's folders, and traces get shared.
-        kept = [each for each in fields(self) if each.name not in (*arrays, "notes")]
+        kept = [each for each in fields(self) if each.name not in (*arrays, "notes", "minimum_is_known")]
         entries = {each.name: value for each in kept if (value := getattr(self, each.name)) != each.default}
         header = json.dumps({"format": "gdviz-trace", "version": FORMAT_VERSION, **entries})
         np.savez_compressed(content := io.BytesIO(), header=header, **arrays)

@@ -98,6 +98,7 @@ def _script(scene: "DescentScene", edits: Edits) -> Script:
         shots={page: layout.shots.keys() for page, layout in scene.layouts.items()},
         topics=TOPICS,
         captions=list(map(own_words, edits.captions)),
+        edited_ids=[name for name, edit in edits.beats.items() if edit.say or edit.speech],
     )
     return edited(replace(script, notes=(*script.notes, *notes)), edits.beats, own_words)
 

@@ -87,31 +87,28 @@ def _update_lines(document: Any, script: Mapping[str, str], found: Recordings) -
     """The words to record for each id. Lines that other settings called for stay in the document.
 
     A line's `key` is a hash of the words that gdviz wrote there, by which it tells that they were edited.
+    An edited entry follows its key to another id, or waits under [rewordings] until that is said again.
     """
-    lines, words, keys = document["lines"], {}, {name: _key(own) for name, own in script.items()}
-    rewordings = {key: str(entry["words"]) for key, entry in document["rewordings"].items()}
-    for line in lines.values():
-        if _key(line["words"]) == line["key"]:
-            rewordings.pop(line["key"], None)
-    rewordings |= {
-        line["key"]: str(line["words"]) for line in lines.values() if _key(line["words"]) != line["key"]
+    lines, waiting = document["lines"], document["rewordings"]
+    changed = {
+        name: key for name, own in script.items() if lines.get(name, {}).get("key") != (key := _key(own))
     }
-    for name, own in script.items():
-        line, key = lines.setdefault(name, tomlkit.table()), keys[name]
-        words[name] = rewordings.get(key, own)
-        if line.get("words") == own:
-            rewordings.pop(line["key"], None)
-        elif line.get("key") in rewordings and line["key"] not in keys.values():
-            found.notes.append(
-                f"the line {name} has changed, so its earlier wording is now under [rewordings]."
-            )
-        _set(line, {"words": words[name], "key": key})
+    for name, line in list(lines.items()):
+        has_moved = name not in script and line["key"] in changed.values()
+        is_edited = _key(line["words"]) != line["key"] and line["words"] != script.get(name)
+        if is_edited and (name in changed or has_moved):
+            waiting[f"{name}-{_key(line['words'])}"] = lines.pop(name)
+            if line["key"] not in changed.values():
+                found.notes.append(
+                    f"the line {name} has changed, so its earlier wording is now under [rewordings]."
+                )
+    for name, key in changed.items():
+        if earlier := next((each for each, entry in waiting.items() if entry.get("key") == key), None):
+            lines[name] = waiting.pop(earlier)
+        else:
+            _set(lines.setdefault(name, tomlkit.table()), {"words": script[name], "key": key})
+    words = {name: str(lines[name]["words"]) for name in script}
     found.reworded = {name: text for name, text in words.items() if text != script[name]}
-    shown = {line["key"] for line in lines.values()}
-    for key in shown & document["rewordings"].keys():
-        del document["rewordings"][key]
-    for key in (key for key in rewordings if key not in shown):
-        _set(document["rewordings"].setdefault(key, tomlkit.table()), {"words": rewordings[key]})
     return words
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
@@ -111,6 +112,8 @@ def _in_the_folder(name: str) -> Path | None:
 def _file(repository: str, name: str, tell: Callable[[str], None]) -> Path:
     # The client would otherwise tell the hub which libraries and tools it runs under.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if sys.platform == "win32":  # Links take a privilege there, and under Wine they vanish.
+        os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS", "1")
     import huggingface_hub as hub
     from huggingface_hub import constants
 

@@ -1,6 +1,6 @@
 """An author's list of captions, which goes by position."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from gdviz.phrases import Phrase
@@ -12,10 +12,13 @@ def numbered(own: Sequence[Passage]) -> list[int]:
     return [index for index, passage in enumerate(own) if passage.beats[0][0].numbered or not index]
 
 
-def reworded(own: Sequence[Passage], captions: Sequence[Phrase]) -> list[Passage]:
+def reworded(
+    own: Sequence[Passage], captions: Sequence[Phrase], named: Collection[str] = ()
+) -> list[Passage]:
     """The passages under the captions, which are spread from the first numbered passage to the last.
 
     An empty caption keeps the scene's own. Captions beyond the passages' number get a pause each.
+    The passages that the author has `named` by id stay apart, for their own words.
     """
     counted = numbered(own)
     spread = (len(counted) - 1) / max(len(captions) - 1, 1)
@@ -26,7 +29,7 @@ def reworded(own: Sequence[Passage], captions: Sequence[Phrase]) -> list[Passage
             phrase or passage.phrase for phrase, place in zip(captions, places, strict=True) if place == index
         ]
         is_added = index not in counted
-        if is_added and not all(captions):
+        if (is_added and not all(captions)) or (passage.id in named and not here):
             here = [passage.phrase]
         # What the author says of one run may be false of another that the scene has added.
         is_of_an_added_run = is_added and passage.beats[0][0].run is not None

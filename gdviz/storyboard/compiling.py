@@ -59,6 +59,7 @@ def write_script(
     shots: Mapping[str, Collection[str]] | None = None,
     topics: Mapping[str, str] | None = None,
     captions: Sequence[Phrase] = (),
+    edited_ids: Collection[str] = (),
 ) -> Script:
     """`wording` gives a beat's caption on a page. An author's `captions` replace the scene's own."""
     named = with_ids(beats, topics or {})
@@ -72,7 +73,7 @@ def write_script(
             f"there are {len(captions)} captions for the scene's {count}, so they are spread out, and "
             '"" keeps the caption on which it falls. To replace them one for one, give as many.'
         )
-    return Script(reworded(own, captions) if captions else own, pages, tuple(notes))
+    return Script(reworded(own, captions, edited_ids) if captions else own, pages, tuple(notes))
 
 
 def compile_storyboard(

@@ -134,7 +134,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(command, message, gdviz_com
     status, output, errors = gdviz_command(*command.split())
     assert (status, output) == (2, "")
     assert errors.splitlines()[-1].startswith("error: ")
-    assert message in errors.splitlines()[-1]
+    assert message in errors.partition("error: ")[2]
     assert [path.name for path in tmp_path.iterdir()] == ["wide.csv"]
     assert Path("wide.csv").read_text("utf-8") == text
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TINY, trace_of
+from conftest import TINY, clips_of, trace_of
 
 import gdviz
 from gdviz import GdvizError
@@ -148,12 +148,21 @@ def test_a_table_from_python_keeps_its_scaling_when_it_is_passed_again():
     assert trace_of(first.recipe, data=data, eta=0.9 * first.trace.eta[0]).verdict != "diverging"
 
 
-def test_the_runs_that_a_scene_adds_keep_their_length_too(tables):
-    first = gdviz.render("rates", data=tables["one"], **TINY)
-    again = gdviz.render(first.path, start=(400, 3))
-    assert [(each.eta[0], each.steps) for each in again.traces] == [
-        (each.eta[0], each.steps) for each in first.traces
-    ]
+@pytest.mark.parametrize(
+    ("scene", "change"),
+    [
+        ("rates", {"start": 5}),
+        ("scaling", {"warmup": 3}),
+        ("hiker", {"start": (1, 2)}),
+        ("overshoot", {"eta": 0.24}),
+    ],
+)
+def test_the_runs_that_a_scene_adds_keep_their_length_too(scene, change):
+    def lengths(frames):
+        return [run.trace.steps for run in frames.scene.story.study.runs]
+
+    made(scene, {}, "a.toml")
+    assert lengths(clips_of("a.toml", **change)[0]) == lengths(clips_of("a.toml")[0])
 
 
 @pytest.mark.parametrize(

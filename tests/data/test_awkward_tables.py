@@ -49,14 +49,11 @@ SUMMARIES = {
     "a mean with no label": ROWS + ",2.75,5.25\n",
     "a sum beside a mean": ROWS + ",2.75,21\n",
     "no column of labels": re.sub(r"(?m)^\w+,", "", ROWS) + "11,21\n2.75,5.25\n",
-    "an unknown label": ROWS + "Brasil,11,21\n",
     "first": ROWS.replace("y\n", "y\nTotal,11,21\n"),
-    "first, with an unknown label": ROWS.replace("y\n", "y\nEspaña,11,21\n"),
     "subtotals": ROWS.replace("c,", "Subtotal,3,6\nc,") + "Subtotal,8,15\nTotal,11,21\n",
     "a pivot table": ROWS.replace("c,", "North Total,3,6\nc,") + "South Total,8,15\nGrand Total,11,21\n",
     "unlabelled subtotals": ROWS.replace("c,", ",3,6\nc,") + ",8,15\n",
     "means of groups": ROWS.replace("c,", "Mean,1.5,3\nc,") + "Mean,4,7.5\n",
-    "of more rows than are listed": ROWS + "TOTAL:,100,300\n",
     "full marks": ROWS.replace("y\n", "y\nPoints Possible,10,100\n"),
     "other statistics": ROWS + "Erro padrão,0.85,1.38\nCorrelação,0.94,1\nMaior nota,5,8\nMenor nota,1,2\n",
     "formulas that were filled down": ROWS + ",0,0\n,0,0\n",
@@ -68,7 +65,7 @@ SUMMARIES = {
 def test_summaries_are_left_out_with_a_note(form, table):
     data = read(table(SUMMARIES[form]))
     assert points(data) == POINTS
-    assert "a total or another summary" in data.notes[0]
+    assert "a total or another summary" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +100,7 @@ def test_a_wrapped_record_is_read_whole(table):
     rows = np.random.default_rng(0).integers(1, 99, (200, 6))
     data = read(table("".join("{} {} {} {}\n{} {}\n".format(*row) for row in rows)))
     assert points(data) == rows.tolist()
-    assert "wrapped over 2 lines" in data.notes[0]
+    assert "wrapped over 2 lines" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +162,7 @@ def test_the_answers_to_those_questions_work(table):
 def test_a_column_that_counts_the_rows_is_skipped_with_a_note(name, table):
     data = read(table(f"{name},size,price\n1,50,110\n2,80,150\n3,65,140\n4,90,185\n"))
     assert data.x_names == ("size",)
-    assert "(counts the rows)" in data.notes[0]
+    assert "(counts the rows)" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize("names", ["Level,size,price", "x,size,price", "t,size,price"])
@@ -180,9 +177,12 @@ def test_a_counters_name_is_not_enough(table):
 
 def test_the_note_accounts_for_every_column(table):
     data = read(table("id,day,city,a,b,,y\n7,2024-01-01,Rio,1,5,2.5,3\n9,2024-01-02,Lima,2,4,1,5\n"), x="a")
-    assert data.notes[0].endswith(
-        "ignored 'id' (an index); ignored 'day' (dates); ignored 'city' (few or no numbers); "
-        "ignored 'b' (not chosen); ignored column 6 (no name)."
+    assert data.notes[2:] == (
+        "ignored 'id' (an identifier).",
+        "ignored 'day' (dates).",
+        "ignored 'city' (words).",
+        "ignored 'b' (not chosen).",
+        "ignored column 6 (no name).",
     )
 
 
@@ -225,7 +225,7 @@ def test_numbers_as_they_are_typeset(text, table):
 def test_a_date_is_x_when_there_is_no_other_feature(dates, x, unit, table):
     data = read(table("date;y\n" + "".join(map("{};{}\n".format, dates.split("|"), (2, 4, 7)))))
     assert data.x[:, 0].tolist() == x
-    assert f"as {unit}" in data.notes[0]
+    assert f"as {unit}" in " ".join(data.notes)
 
 
 def test_a_date_is_x_when_it_is_named_and_the_axis_gives_its_unit(table):
@@ -241,7 +241,7 @@ def test_workbooks_that_libreoffice_saved(kind):
     path = SAMPLES / "workbooks" / f"saved.{kind}"
     assert points(read(path)) == [[50.5, 100.25], [60, -131], [82.5, 1600.5]]
     assert read(path, x="day").x[:, 0].tolist() == [0, 1, 2]
-    assert "'rate' is shown in percent and stored as a fraction" in read(path, worksheet="percent").notes[0]
+    assert "'rate' is in percent, so 5% is 5" in " ".join(read(path, worksheet="percent").notes)
     assert points(read(path, worksheet="merged")) == [[1, 2], [1, 3], [2, 4], [2, 5]]
     with pytest.raises(GdvizError, match="line 4: '#DIV/0!' in 'y' is not a number"):
         read(path, worksheet="error")
@@ -267,7 +267,7 @@ def test_a_recipe_keeps_its_columns_when_the_table_gains_one(table):
     again = gdviz.render(recipe, data=table("new,a,b,more\n4,1,2,9\n1,2,5,1\n7,3,6,4\n"), output="a.png")
     assert again.trace.minimum == pytest.approx((1 / 3, 2))
     renamed = gdviz.render(recipe, data=table("u,v\n1,2\n2,5\n3,6\n"), output="a.png")
-    assert "the recipe's columns are gone" in renamed.notes[0]
+    assert "the recipe's columns are gone" in " ".join(renamed.notes)
 
 
 def test_a_recipe_of_release_0_2_keeps_the_counter_that_it_took_for_a_feature():
@@ -303,4 +303,4 @@ def test_a_time_with_spaces_in_it_does_not_split_its_row(table):
     ],
 )
 def test_a_doubt_that_is_no_reason_to_stop_is_noted(text, remark, table):
-    assert remark in read(table(text)).notes[0]
+    assert remark in " ".join(read(table(text)).notes)

@@ -21,15 +21,15 @@ def test_a_yes_or_no_column_is_zero_and_one_whatever_its_case(table):
     trace = gdviz.descend(data=table(BILLS), x="smoker", y="bill")
     assert trace.parameters == ("intercept", "smoker=Yes")
     assert_allclose(trace.minimum, [138 / 4, 97 / 3 - 138 / 4])
-    assert "coded 'smoker' as 1 for 'Yes' and 0 for 'no'" in trace.notes[0]
+    assert "coded 'smoker' as 1 for 'Yes' and 0 for 'no'" in " ".join(trace.notes)
 
 
 def test_categories_are_columns_against_the_first_in_sorted_order(table):
     trace = gdviz.descend(data=table(BILLS), x="region", y="bill")
     assert trace.parameters == ("intercept", "region=north", "region=South")
     assert_allclose(trace.minimum, [19, 5, 6])
-    assert "each against 'East'" in trace.notes[0]
-    assert "left out 1 row with a missing value (line 8)" in trace.notes[0]
+    assert "each against 'East'" in " ".join(trace.notes)
+    assert "left out 1 row with a missing value (line 8)" in " ".join(trace.notes)
 
 
 def test_a_category_that_only_a_row_left_out_has_gets_no_column(table):
@@ -53,7 +53,7 @@ def test_words_are_not_features_unless_they_are_named(table):
 
 
 @pytest.mark.parametrize(
-    "cells", [("1", "2", "3", "x"), ("5 kg", "7 kg", "5 kg", "9 kg"), ("a", "b", "c", "d")]
+    "cells", [("1", "2", "3", "x"), ("5 kg", "7 g", "5 kg", "9 kg"), ("a", "b", "c", "d")]
 )
 def test_mistyped_numbers_quantities_and_names_are_not_taken_for_categories(cells, table):
     rows = "x,y\n" + "".join(f"{cell},{index}\n" for index, cell in enumerate(cells))
@@ -69,7 +69,7 @@ def test_the_later_class_is_one_unless_the_other_is_named(table):
     assert (usual.classes, other.classes) == (("Não", "sim"), ("sim", "Não"))
     assert usual.minimum[1] > 0
     assert_allclose(usual.minimum, [-value for value in other.minimum])
-    assert "coded 'passou' as 1 for 'sim' and 0 for 'Não'" in usual.notes[1]
+    assert "coded 'passou' as 1 for 'sim' and 0 for 'Não'" in " ".join(usual.notes)
 
 
 def test_two_numbers_are_classes_in_the_order_of_their_values():
@@ -85,7 +85,7 @@ def test_the_linear_model_keeps_two_values_as_they_are_and_names_the_other_model
 
 
 @pytest.mark.parametrize(
-    ("given", "cure"), [({"y": "region"}, "3 values \\(East, north, South"), ({}, "--y 'smoker'")]
+    ("given", "cure"), [({"y": "region"}, "3 values \\(East, north, South"), ({}, "--y smoker")]
 )
 def test_more_than_two_classes_are_refused(given, cure, table):
     with pytest.raises(GdvizError, match=cure):

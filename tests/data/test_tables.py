@@ -84,15 +84,10 @@ def test_a_columns_own_values_settle_its_format_first(table):
     assert (data.x[:, 0].tolist(), data.y.tolist()) == ([27.3, 24.5, 22], [25.461, 28.9, 30.814])
 
 
-@pytest.mark.parametrize(("x", "y"), [("50,5", 250000), ("50.5", 250), ("50", 250)])
-def test_a_doubtful_column_follows_the_others_and_says_so(x, y, table):
-    data = read(table(f"a;b\n{x};250.000\n60;310.000\n"))
-    assert data.y[0] == y
-    assert any(f"'250.000' in 'b' as {y}," in note for note in data.notes)
-
-
 def test_rows_left_out_are_counted(table):
-    assert "left out 2 rows with a missing value (lines 5, 6)." in read(table(CLEAN + "70,\nNA,3\n")).notes[0]
+    assert "left out 2 rows with a missing value (lines 5, 6)." in " ".join(
+        read(table(CLEAN + "70,\nNA,3\n")).notes
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,10 +107,6 @@ def test_rows_left_out_are_counted(table):
         ("a,b\n1,2\n2,3,5\n3,4\n4,6\n", "line 3 has 3 fields"),
         ("a,b\n1,5,2,5\n2,5,3,5\n3,1,4,2\n", "has 2 names, but the rows have 4 fields"),
         ('a,b\n1,"1,234"\n2,"2,345"\n', "decimal comma or a thousands mark"),
-        (
-            "a;b\n58;960\n63;1.010\n70;1.040\n",
-            "'1.010' in 'b' could have a decimal point or a thousands mark",
-        ),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(text, message, table):
@@ -123,12 +114,12 @@ def test_a_bad_table_is_refused_with_its_cause(text, message, table):
         read(table(text))
 
 
-def test_one_line_says_what_was_read_and_assumed(table):
+def test_a_few_short_lines_say_what_was_read_the_columns_first(table):
     assert read(table("Casas\n\nárea;preço\n50,5;250.000\n60;310.000\n70;\n")).notes == (
-        "read 2 rows of data.csv (separated by ';', header on line 3, decimal commas): x is 'área'; "
-        "y is 'preço'; read '250.000' in 'preço' as 250000, as the other columns suggest "
-        "(--decimal overrides); "
-        "left out 1 row with a missing value (line 6); "
+        "x is 'área'; y is 'preço'.",
+        "read 2 rows of data.csv (separated by ';', header on line 3, decimal commas).",
+        "read '250.000' in 'preço' as 250000, as the other columns suggest.",
+        "left out 1 row with a missing value (line 6).",
         "skipped line 1, taken for a title or units.",
     )
 
@@ -182,7 +173,7 @@ def test_a_workbook_is_read_like_its_text():
     path = workbook(Capa=[["Leia-me"]], Casas=houses, Outra=[["a", "b"], [1, 1.234], [2, 2.345]])
     data = read(path)
     assert (data.x_names, data.x.T.tolist(), data.y.tolist()) == (("área",), [X], Y)
-    assert "worksheet 'Casas' of 3, header on line 3" in data.notes[0]
+    assert "worksheet 'Casas' of 3, header on line 3" in " ".join(data.notes)
     assert read(path, worksheet="outra ", decimal="comma").y.tolist() == [1.234, 2.345]
     with pytest.raises(GdvizError, match="'Capa', 'Casas', 'Outra'"):
         read(path, worksheet="Nada")

@@ -103,6 +103,16 @@ def test_a_teachers_own_video_is_moved_aside_each_time_and_never_twice():
     assert "parabola-kept.mp4" in clip.notes[-1]
 
 
+def test_an_earlier_bundle_or_set_of_traces_is_replaced_whole(gdviz_command):
+    gdviz.render("parabola", output="a.mp4", web=True, base_url="/clips/", **TINY)
+    clip = gdviz.render("parabola", output="a.mp4", eta=0.25, **TINY)
+    assert {"a.webm", "a.phone.mp4"} < {path.name for path in clip.paths}
+    assert '"/clips/a.webm"' in Path("a.snippet.html").read_text("utf-8")
+    for etas in ("--eta 0.1 --eta 0.2 --eta 0.05", "--eta 0.1 --eta 0.2"):
+        gdviz_command("trace", *etas.split(), "-o", "runs/r.csv")
+    assert names("runs") == ["r-1.csv", "r-2.csv"]
+
+
 def test_corrected_subtitles_are_kept_though_their_video_has_gone():
     gdviz.render("parabola", output="a.mp4", caption_track=True, **TINY)
     Path("a.vtt").write_text("corrected")

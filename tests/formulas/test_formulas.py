@@ -1,11 +1,13 @@
 """Formulas, named functions and Python callables."""
 
 import math
+import re
+import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import study_of
+from conftest import study_of, trace_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -13,6 +15,7 @@ from numpy.testing import assert_allclose
 import gdviz
 from gdviz import GdvizError
 from gdviz.config.settings import Settings
+from gdviz.formulas.bounds import goes_below
 from gdviz.formulas.calculus import derivative
 from gdviz.formulas.parser import parse
 from gdviz.formulas.tree import FUNCTIONS, evaluator
@@ -206,30 +209,22 @@ def test_a_callable_may_be_undefined_in_places_and_a_wrong_gradient_is_noticed()
 
 
 @pytest.mark.parametrize(
-    ("typed", "meant", "note"),
+    ("typed", "meant"),
     [
-        ("e^-2x + x", "exp(-2*x) + x", "whole product"),
-        ("e^2x - x", "exp(2*x) - x", "whole product"),
-        ("e^-xy", "exp(-x*y)", "whole product"),
-        ("e^x y", "exp(x)*y", ""),
-        ("e^-x sin(x)", "exp(-x)*sin(x)", ""),
-        ("x^2y", "(x^2)*y", ""),
-        ("10^-3x", "0.001*x", "one factor"),
-        ("x2+y2", "x+y", "Did you mean squares"),
-        ("sqrt 2x", "sqrt(2)*x", "one factor"),
-        ("x^1/2", "0.5x", "divided after"),
-        ("x1+x2", "x+y", ""),
-        ("x[0]^2+3x[1]^2", "x^2+3y^2", ""),
-        ("theta(1)^2+sin(2)theta(2)", "x^2+y*sin(2)", ""),
-        (r"\frac{x^2}{2}", "x^2/2", ""),
-        (r"\frac{1}{2}x^2 \times \dfrac{3}{1+y}", "1.5*x^2/(1+y)", ""),
+        ("e^x y", "exp(x)*y"),
+        ("e^-x sin(x)", "exp(-x)*sin(x)"),
+        ("x^2y", "(x^2)*y"),
+        ("x1+x2", "x+y"),
+        ("x[0]^2+3x[1]^2", "x^2+3y^2"),
+        ("theta(1)^2+sin(2)theta(2)", "x^2+y*sin(2)"),
+        (r"\frac{x^2}{2}", "x^2/2"),
+        (r"\frac{1}{2}x^2 \times \dfrac{3}{1+y}", "1.5*x^2/(1+y)"),
     ],
 )
-def test_a_formula_is_read_as_it_was_meant(typed, meant, note):
+def test_a_formula_is_read_as_it_was_meant(typed, meant):
     start = (0.7, 1.3)[: len(parse(meant).variables)]
     found, wanted = (gdviz.descend(function=text, start=start, eta=0.01, steps=3) for text in (typed, meant))
     assert found.loss == pytest.approx(wanted.loss)
-    assert [note in each for each in parse(typed).notes] == ([True] if note else [])
 
 
 def test_a_root_with_an_index_is_not_taken_for_a_product():
@@ -238,5 +233,89 @@ def test_a_root_with_an_index_is_not_taken_for_a_product():
 
 
 def test_a_note_says_which_variable_got_which_value():
-    trace = gdviz.descend(function="L(w,b) = (b-1)^2 + w^2", start=(1, 2))
+    trace = gdviz.descend(function="w^2 + (b-1)^2", start=(1, 2))
     assert trace.notes == ("--start takes the variables in alphabetical order: b = 1 and w = 2.",)
+
+
+@pytest.mark.parametrize(
+    ("typed", "readings"),
+    [
+        ("2^3x + x^2", ["2^(3*x) + x^2", "8x + x^2"]),
+        ("f(x) = e^2x - x", ["exp(2*x) - x", "x*e^2 - x"]),
+        ("x^2 + e^-xy", ["x^2 + exp(-x*y)", "x^2 + y*exp(-x)"]),
+        ("x^2 - sqrt 2x", ["x^2 - sqrt(2*x)", "x^2 - sqrt(2)*x"]),
+        ("x^2 - x^1/2", ["x^2 - sqrt(x)", "x^2 - 0.5x"]),
+        ("x2 + 3y2", ["x^2 + 3y^2", "x + 3y"]),
+    ],
+)
+def test_a_formula_that_can_be_read_two_ways_is_asked_about_with_both_to_paste(typed, readings):
+    with pytest.raises(GdvizError, match="two ways") as error:
+        gdviz.descend(function=typed)
+    offered = [shlex.split(line)[1] for line in str(error.value).splitlines()[1:]]
+    for answer, meant in zip(offered, readings, strict=True):
+        start = (0.7, 1.3)[: len(parse(meant).variables)]
+        found, wanted = (
+            gdviz.descend(function=text, start=start, eta=0.01, steps=2) for text in (answer, meant)
+        )
+        assert found.loss == pytest.approx(wanted.loss)
+
+
+def test_a_heading_sets_the_order_of_the_start_but_a_saved_recipe_keeps_its_run():
+    formula = "f(w, b) = (w-1)^2 + 10 b^2"
+    trace = gdviz.descend(function=formula, start=(5, 0), steps=0)
+    assert (trace.parameters, trace.loss[0]) == (("w", "b"), 16)
+    for text, loss in ((formula, 251), ("e^2x + y^2", math.exp(10))):
+        Path("a.toml").write_text(
+            f'version = 2\ngdviz = "0.3.0"\nscene = "bowl"\nfunction = "{text}"\n'
+            "start = [5, 0]\nsteps = 0\n[defaults]"
+        )
+        again = gdviz.render("a.toml", size="64x36", fps=1, duration=1, output="b.mp4")
+        assert [again.trace.loss[0], trace_of(again.recipe).loss[0]] == pytest.approx([loss] * 2)
+
+
+@pytest.mark.parametrize(
+    ("function", "verdict"),
+    [
+        ("x^2 - 0.0001x^3", "at a local minimum"),
+        ("x^2+ln(abs(x-4))", "at a local minimum"),
+        ("x^2 - 2000 exp(-50(x-40)^2)", "at a local minimum"),
+        ("x^2 + y^2 - 1e-9 x y^2", "at a local minimum"),
+        ("x^2 - x + x", "at the minimum"),
+        ("x^2 + x y + y^2 + x", "at the minimum"),
+        ("x^2 + 10 sin(y)", "at the minimum"),
+        ("cosh(x) - x", "at the minimum"),
+        ("(x - 1)^2 + sqrt(1 + x^2)", "at the minimum"),
+        ("x^2 - ln(x)", "at the minimum"),
+        ("x^2 + sin(x)/x", "at a minimum"),
+    ],
+)
+def test_a_minimum_is_the_minimum_only_when_that_is_known(function, verdict, gdviz_command):
+    start = "1,-1" if "y" in function else "0.5"
+    result = gdviz_command("trace", "--function", function, "--start", start, "--eta", 0.02, "--steps", 900)[
+        1
+    ]
+    assert result.startswith(verdict)
+    ending = gdviz_command(
+        "script", "overshoot", "--function", function, "--start", start, "--eta", 0.02, "--steps", 900
+    )[1]
+    assert bool(re.search(r"(?m)^conclusion .*(the minimum|minima)", ending)) == (verdict == "at the minimum")
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(
+    st.recursive(
+        st.sampled_from(["x", "y", "2", "0.5", "(x-3)"]),
+        lambda inner: (
+            st.builds("({}{}{})".format, inner, st.sampled_from("+-*/^"), inner)
+            | st.builds("{}({})".format, st.sampled_from(sorted(FUNCTIONS.keys() - {"max", "min"})), inner)
+        ),
+        max_leaves=5,
+    )
+)
+def test_the_bounds_of_a_formula_never_rule_out_a_value_that_it_takes(text):
+    formula, points = parse(f"{text} + 0x + 0y"), np.random.default_rng(0).normal(0, 3, (2, 200))
+    with np.errstate(all="ignore"):
+        values = evaluator([formula.tree], formula.variables)(list(points))[0]
+    if np.isfinite(values).any():
+        least = values[np.isfinite(values)].min()
+        assert goes_below(formula, least + 1e-6 * (1 + abs(least))) is not False

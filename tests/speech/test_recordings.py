@@ -173,6 +173,18 @@ def test_an_edited_script_is_kept_and_its_words_are_the_subtitles(record, gdviz_
     assert "My own rule." in [text for _, _, text in cues_in_file("renders/parabola.vtt")]
 
 
+def test_lines_that_are_alike_keep_their_own_edits_and_an_edit_moves_with_its_comment():
+    folder, script = Path("voz"), Path("voz/script.toml")
+    check_recordings(folder, {"a": "Same.", "b": "Same.", "c": "Same.", "d": "Other."})
+    text = script.read_text("utf-8")
+    for name, old, new in (("b", "Same", "Fast"), ("c", "Same", "Slow"), ("d", "Other", "Mine")):
+        text = text.replace(f'{name}]\nwords = "{old}."', f'{name}]\nwords = "{new}."  # {new}!')
+    script.write_text(text, "utf-8")
+    found = check_recordings(folder, {"a": "Same.", "b": "Same.", "c": "Same.", "d": "New.", "e": "Other."})
+    assert found.reworded == {"b": "Fast.", "c": "Slow.", "e": "Mine."}
+    assert '[lines.e]\nwords = "Mine."  # Mine!' in script.read_text("utf-8")
+
+
 def test_a_recording_with_a_tag_in_latin_1_is_read():
     write_tone("a.wav", 1)
     content, name = Path("a.wav").read_bytes(), "Gravação".encode("latin-1") + bytes(2)

@@ -157,3 +157,10 @@ def test_a_saved_clip_that_dropped_an_authors_words_opens_and_shows_them():
     clip = gdviz.render("old/clip.mp4", output="a.mp4")
     assert any(note.startswith("lengthened the clip") for note in clip.notes)
     assert any("A guess of my own" in as_text(cue[2]) for cue in clips_of("a.mp4")[0].captions)
+
+
+def test_a_list_of_captions_leaves_room_for_a_beat_that_is_named():
+    Path("r.toml").write_text(
+        'version = 1\nscene = "plane"\ncaptions = ["A.", "B."]\nbeats.predict = "Mine."'
+    )
+    assert [as_text(phrase) for *_, phrase in clips_of("r.toml")[0].captions] == ["A.", "B.", "Mine."]

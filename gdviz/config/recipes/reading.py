@@ -78,6 +78,8 @@ def parse_recipe(text: str, path: Path) -> Recipe:
     by_path = {path.parent / name: value for name, value in reader.section(source, table, "sha256").items()}
     chosen = {name: given.get(name, defaults.pop(name, None)) for name in ("x", "y")}
     columns = Columns(chosen["x"], chosen["y"]) if chosen["x"] and chosen["y"] else AS_IN_RELEASE_0_2
+    if _was_made_before_0_4(table) and ("function" in given or "data" in named_files(given)):
+        defaults |= {"read_as": "0.3"} | ({} if "function" in given else {"code_page": "cp1252"})
     recipe = Recipe(
         str(scene),
         given,
@@ -94,6 +96,11 @@ def parse_recipe(text: str, path: Path) -> Recipe:
     if reader.complaints:
         raise GdvizError("\n".join(reader.complaints))
     return recipe
+
+
+def _was_made_before_0_4(table: dict[str, Any]) -> bool:
+    """Those releases guessed where this one asks, and their clips have to keep their runs."""
+    return "gdviz" in table and table.get("version") in (1, 2)
 
 
 def _derived(reader: Reader, where: str, table: dict[str, Any]) -> Derived:

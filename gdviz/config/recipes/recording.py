@@ -1,12 +1,15 @@
 """The recipe of a clip that was made: what was given, and every other setting that was in effect."""
 
 from dataclasses import fields
+from pathlib import Path
 
 from gdviz.config.derived import DerivedValues
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import MODEL_SETTINGS, Settings
+from gdviz.data.cells import WORKBOOK_SUFFIXES
 from gdviz.data.dataset import Columns
+from gdviz.files import own_code_page
 from gdviz.optim.batching import RANDOM_ORDERS
 from gdviz.optim.rules import RULES
 
@@ -41,6 +44,8 @@ def recipe_of(
     effective |= {} if settings.draft else {"size": settings.pixels, "fps": settings.frame_rate}
     if columns and isinstance(settings.data, str):
         effective |= {"x": columns.x, "y": columns.y}
+        if Path(settings.data).suffix.lower() not in WORKBOOK_SUFFIXES:
+            effective["code_page"] = settings.code_page or own_code_page()
     defaults = {
         name: value
         for name, value in (effective | {"orbit": orbit}).items()

@@ -15,7 +15,7 @@ _USUAL_SCENES = ("parabola", "bowl", "plane", "curve", "logistic", "race")
 _ABOUT_OTHER_RUNS = ("rates", "batches")
 """These scenes spend their time on runs that they add."""
 _SET_BY_THE_READER = {"optimizer", "eta", "start", "steps", "scale", "loss"}
-_OF_THE_SOURCE = ("data", "function", *TABLE_SETTINGS, "positive", "label", "validation")
+_OF_THE_SOURCE = ("data", "function", *TABLE_SETTINGS, "positive", "label", "unit", "row_name", "validation")
 _OF_THE_LOOK = (
     "lang",
     "theme",

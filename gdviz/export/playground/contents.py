@@ -140,4 +140,8 @@ def _words(notation: Notation) -> dict[str, list[str | dict[str, str]]]:
         ]
 
     own = [key for key in notation.language.wording if key.startswith("play.")]
-    return {key.removeprefix("play."): parts(key) for key in (*own, *_BORROWED)}
+    words = {key.removeprefix("play."): parts(key) for key in (*own, *_BORROWED)}
+    if not notation.run.objective.knows_its_lowest:
+        words |= dict.fromkeys(("verdict-arrives", "verdict-zigzags-in"), words["verdict-arrives-unsure"])
+        words["verdict-stays"] = words["verdict-stays-unsure"]
+    return words

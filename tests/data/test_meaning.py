@@ -1,0 +1,403 @@
+"""A table is read as it was meant, with the columns that a teacher would choose; or gdviz asks."""
+
+import json
+import os
+import shlex
+import tomllib
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+from conftest import TINY, clips_of, study_of, trace_of, words
+
+import gdviz
+from gdviz import GdvizError
+from gdviz.data.cells import Overrides
+from gdviz.data.meaning import columns_of
+from gdviz.data.names import name_and_unit
+from gdviz.data.table import read_table
+from gdviz.narration.notation import as_text
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+HOURS, MARKS = (2, 4, 5, 7, 9, 3, 8, 6), (5.1, 6.0, 7.2, 8.1, 9.4, 5.2, 8.8, 6.9)
+PASSED = ("no", "no", "yes", "yes", "yes", "no", "no", "yes")
+
+
+def read(path, **given):
+    return study_of({"data": path, "steps": 0, **given}).problem.data
+
+
+def csv(columns, separator=","):
+    rows = [list(columns), *zip(*columns.values(), strict=False)]
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.fixture
+def answers(gdviz_command):
+    """Runs a command that has to ask, and then again with each answer that it offers."""
+
+    def ask(*command):
+        status, _, errors = gdviz_command(*command)
+        assert status == 2
+        offered = [
+            line.removeprefix("error:   ") for line in errors.splitlines() if line.startswith("error:   -")
+        ]
+        results = [gdviz_command(*command, *shlex.split(line.split("    ")[0]), "--json") for line in offered]
+        return errors, [json.loads(output) for _, output, _ in results]
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("separator", "x", "cells", "y"),
+    [
+        ("\t", "40 48 60 75", "850 960 1.200 1.550", [850, 960, 1200, 1550]),
+        (";", "40.5 48 60 75", "850 960 1.200 1.550", [850, 960, 1200, 1550]),
+        (";", "40 48 60 75", "850 960 1,200 1,550", [850, 960, 1200, 1550]),
+        (",", "40 48 60", "1.125 2.250 3.375", [1.125, 2.25, 3.375]),
+        (";", "40 48 60", "1.125 2.250 3.375", [1.125, 2.25, 3.375]),
+        (";", "40 48 60", "2 2.125 4", [2, 2.125, 4]),
+        (",", "40 48 60", "R$250.000 R$290.000 R$365.000", [250_000, 290_000, 365_000]),
+        (",", "40 48 60", '"$250,000" "$290,000" "$365,000"', [250_000, 290_000, 365_000]),
+        (",", "1.000 2.000 3.000", "2.500 4.100 7.000", [2.5, 4.1, 7]),
+        (";", "40 48 60", "1,253 2,417 3,081", [1.253, 2.417, 3.081]),
+    ],
+)
+def test_the_file_settles_what_a_point_or_a_comma_means(separator, x, cells, y, table):
+    assert read(table(csv({"area": x.split(), "rent": cells.split()}, separator))).y.tolist() == y
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells"),
+    [
+        (",", "250.000 310.000 365.000"),
+        (";", "253.417 310.902 365.118"),
+        (";", "45 1.200 1.550"),
+        (";", "€1.253 €2.417 €3.081"),
+    ],
+)
+def test_where_it_does_not_gdviz_asks_and_each_answer_works(separator, cells, table, answers):
+    errors, (thousands, decimals) = answers(
+        "trace", "--data", table(csv({"a": (4, 5, 7), "b": cells.split()}, separator))
+    )
+    assert "in 'b' could have a decimal point or a thousands mark" in errors
+    assert abs(thousands["minimum"][1]) > 30 * abs(decimals["minimum"][1])
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "count"),
+    [
+        (
+            "shop,ads,sales\nA,2,18\nB,3,24\nC,5,39\nNorth total,10,95\nD,1,11\nE,4,30\nSouth total,5,49\n",
+            "lines 5, 8",
+            2,
+        ),
+        ("x,y\n1,3\n2,5\n4,9\n7,17\n", "line 5", 1),
+        ("company,staff,sales\nNorte,90,38\nDelta,70,25\nAtlas,33,13\nTotal,100,28\n", "line 5", 1),
+        ("name,x,y\nEspaña,11,21\na,1,2\nb,2,4\nc,3,7\nd,5,8\n", "line 2", 1),
+        ("name,x,y\na,1,2\nb,2,4\nc,3,7\nd,5,8\nAverage,2.9,5.9\n", "line 6", 1),
+    ],
+)
+def test_a_row_that_may_be_a_total_is_asked_about(text, lines, count, table, answers):
+    errors, (skipped, kept) = answers("trace", "--data", table(text))
+    assert (lines in errors, kept["rows"], skipped["rows"]) == (
+        True,
+        text.count("\n") - 1,
+        kept["rows"] - count,
+    )
+
+
+def test_the_recipe_keeps_the_answer_and_one_of_an_earlier_release_is_asked_nothing(table):
+    path = table("x,y\n1,3\n2,5\n4,9\n7,17\n")
+    assert trace_of(gdviz.render("plane", data=path, totals="keep", **TINY).recipe).rows == 4
+    assert trace_of(saved_by_release_0_3("data.csv")).rows == 3
+
+
+def saved_by_release_0_3(data):
+    settings = f'[settings]\ndata = "{data}"\n[defaults]\nx = "1"\ny = "2"\n'
+    Path("old.toml").write_text(f'version = 2\ngdviz = "0.3.0"\nscene = "plane"\n{settings}', "utf-8")
+    return "old.toml"
+
+
+def test_a_line_that_has_all_its_values_is_data(table):
+    assert len(read(table("name,hours,mark\nAna,2,5.1\nBia,4,6\n*Gil,9,9.4\n* repeating the year\n")).y) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("name,1,2,3\nAna,5.5,6,7\nBia,7,7.5,8\nCaio,4,5,5.5\nDavi,8,8,9.5\nEva,6,7.5,7\n", ("1", "2")),
+        ("country,2010,2020\nA,3100,4200\nB,5200,6900\nC,8100,9800\n", ("2010",)),
+        (
+            "  peso    alto\t\tedad\n 61\t 170\t 34\n 72\t 181\t 29\n 55\t 158\t 41\n 80\t 176\t 52\n",
+            ("peso", "alto"),
+        ),
+        (
+            "Plants.\nColumns:\n HEAT degrees\n YIELD kilos\n\n21 3 4.2\n23 3.5 4.9\n19 4 3.1\n25 6 5\n",
+            ("x1", "x2"),
+        ),
+        ("# of rooms,price\n1,50\n3,90\n2,75\n", ("# of rooms",)),
+        ('"Floor\narea",price\n1,50\n3,90\n2,75\n', ("Floor area",)),
+    ],
+)
+def test_the_header_is_found_and_its_names_are_whole(text, names, table):
+    assert read(table(text)).x_names == names
+
+
+def test_a_first_row_that_may_be_the_header_is_asked_about(table, answers):
+    rows = "".join(f"p{n},{n * n % 7},{n % 3 + 4},{n + 9}\n" for n in range(6))
+    assert [each["rows"] for each in answers("trace", "--data", table(f"plant,10,20,30\n{rows}"))[1]] == [
+        6,
+        7,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("years", "elapsed"),
+    [
+        ("15 20 25 30 35 40", [0, 5, 10, 15, 20, 25]),
+        ("31 28 35", [3, 0, 7]),
+        ("85 99 05 20", [0, 14, 20, 35]),
+    ],
+)
+def test_years_of_two_digits_stay_together(years, elapsed, table):
+    dates = [f"15/03/{year}" for year in years.split()]
+    assert read(table(csv({"date": dates, "y": MARKS}))).x[:, 0].tolist() == elapsed
+
+
+def workbook(prepare):
+    book = openpyxl.Workbook()
+    for row in [
+        ("hours", "mark", "weighted"),
+        *((hours / 100, mark, mark * mark) for hours, mark in zip(HOURS, MARKS, strict=True)),
+    ]:
+        book.active.append(row)
+    prepare(book.active)
+    book.save("data.xlsx")
+    return "data.xlsx"
+
+
+def test_hidden_rows_are_asked_about_and_a_hidden_column_is_passed_over(answers):
+    def hide(sheet):
+        sheet.column_dimensions["C"].hidden = sheet.row_dimensions[3].hidden = sheet.row_dimensions[
+            4
+        ].hidden = True
+
+    errors, results = answers("trace", "--data", path := workbook(hide))
+    assert ("hides lines 3, 4" in errors, [each["rows"] for each in results]) == (True, [6, 8])
+    data = read(path, hidden_rows="keep")
+    assert (data.y_name, data.notes[-1]) == ("mark", "ignored 'weighted' (hidden).")
+    assert read(path, hidden_rows="keep", y="weighted").y_name == "weighted"
+
+
+def test_a_filter_in_an_ods_file_is_asked_about(answers):
+    with zipfile.ZipFile(SAMPLES / "workbooks/saved.ods") as old, zipfile.ZipFile("a.ods", "w") as new:
+        for name in old.namelist():
+            before, value, after = old.read(name).partition(b'office:value="60"')
+            start = b"<table:table-row "
+            new.writestr(
+                name,
+                (start + b'table:visibility="filter" ').join(before.rsplit(start, 1)) + value + after
+                if value
+                else before,
+            )
+    assert [each["rows"] for each in answers("trace", "--data", "a.ods")[1]] == [2, 3]
+
+
+def test_a_percentage_is_the_same_in_a_workbook_and_in_text_and_its_axis_says_so(table):
+    def as_percent(sheet):
+        for cell in sheet["A"][1:]:
+            cell.number_format = "0%"
+
+    for path in (workbook(as_percent), table(csv({"hours": [f"{each}%" for each in HOURS], "mark": MARKS}))):
+        frames = clips_of("plane", data=path, x="hours", y="mark", **TINY)[0]
+        assert (frames.study.problem.data.x[:, 0].tolist(), "hours (%)" in words(frames)) == (
+            list(HOURS),
+            True,
+        )
+    assert clips_of(saved_by_release_0_3("data.xlsx"))[0].study.problem.data.x.max() == 0.09
+
+
+@pytest.mark.parametrize(("code_page", "name"), [("cp1250", "wartość"), ("cp1251", "цена")])
+def test_a_file_is_read_in_the_computers_code_page_and_a_recipe_keeps_that(
+    code_page, name, table, monkeypatch
+):
+    path = table(f"{name};y\n40;850\n48;960\n60;1200\n", code_page)
+    monkeypatch.setattr("locale.getencoding", lambda: code_page)
+    clip = gdviz.render("plane", data=path, **TINY)
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
+    assert clip.trace.parameters == trace_of(clip.recipe).parameters == ("intercept", name)
+    assert tomllib.loads(clip.recipe.read_text("utf-8"))["defaults"]["code-page"] == code_page
+
+
+def test_each_column_has_a_kind(table):
+    columns = {
+        "student": "Ana Bia Caio Davi Eva Fabi Gil Hugo".split(),  # noqa: SIM905
+        "matricula": range(20231187, 20239999, 311),
+        "ano": (2020, 2021) * 4,
+        "when": [f"2024-03-{day}" for day in range(11, 19)],
+        "hours": HOURS,
+        "mark": MARKS,
+        "passed": PASSED,
+    }
+    kinds = [column.kind for column in columns_of(read_table(Path(table(csv(columns))), Overrides()))]
+    assert kinds == ["identifier", "identifier", "date", "date", "whole number", "quantity", "category"]
+
+
+CODES = (20231187, 20230412, 20232950, 20230077, 20231803, 20232216, 20230931, 20231555)
+
+
+@pytest.mark.parametrize("is_last", [False, True])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("student_id", CODES),
+        ("Matrícula", CODES),
+        ("anything", CODES),
+        ("Nº do aluno", [code % 10_000 + 1000 for code in CODES]),
+        ("clientid", range(1, 9)),
+        ("kunde", range(101, 109)),
+        ("CEP", ["01310", "04538"] * 4),
+        ("seat", ["B 12", 104, 221, "C/7", 305, 118, "A 2", 412]),
+        ("place", ["B 12", 104, 221, "C/7", 305, 118, "A 2", 412]),
+    ],
+)
+def test_an_identifier_is_never_chosen(name, values, is_last, table):
+    columns = {"hours": HOURS, "mark": MARKS}
+    data = read(table(csv(columns | {name: values} if is_last else {name: values} | columns)))
+    assert (data.x_names, data.y_name, f"ignored '{name}'" in data.notes[-1]) == (("hours",), "mark", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("week", range(1, 9)),
+        ("Nível", range(1, 9)),
+        ("number of rooms", (3, 1, 2, 5, 4, 6, 8, 7)),
+        ("paid", (120, 340, 95, 410, 233, 180, 77, 301)),
+        ("ticket price", (12, 34, 9, 41, 23, 18, 7, 30)),
+        ("population", CODES),
+        ("year", range(2011, 2019)),
+        ("height", [f"{150 + 7 * each % 40} cm" for each in range(8)]),
+    ],
+)
+def test_what_only_resembles_one_is_a_feature(name, values, table):
+    assert read(table(csv({name: values, "hours": HOURS, "mark": MARKS}))).x_names == (name, "hours")
+
+
+def test_a_year_is_never_y(table):
+    data = read(table(csv({"hours": HOURS, "mark": MARKS, "Year": (2020, 2021, 2023, 2024) * 2})))
+    assert (data.x_names, data.y_name) == (("hours", "Year"), "mark")
+
+
+def test_a_classifier_predicts_the_last_column_that_can_be_classes(table, answers):
+    repeater = (0, 1, 0, 1, 1, 0, 0, 0)
+    form = {
+        "Timestamp": [f"0{day}/03/2025 10:10:05" for day in range(1, 9)],
+        "Score": [f"{each} / 10" for each in HOURS],
+    }
+    path = table(csv(form | {"hours": HOURS, "repeater": repeater, "passed": PASSED, "id": CODES}))
+    data = read(path, model="logistic")
+    assert (data.x_names, data.y_name) == (("hours", "repeater"), "passed")
+    assert read(path, x="repeater", y="Score").y.tolist() == list(HOURS)
+    path = table(csv({"Survived": repeater, "Sex": ["male", "female"] * 4, "Age": HOURS, "Fare": MARKS}))
+    errors, results = answers("trace", "logistic", "--data", path)
+    assert errors.index("--y Survived") < errors.index("--y Sex")
+    assert results[0]["parameters"] == ["intercept", "Age", "Fare"]
+
+
+def test_a_table_of_only_words_is_coded(table):
+    path = table(csv({"sky": ["sun", "rain"] * 4, "wind": ["calm"] * 3 + ["gale"] * 5, "picnic": PASSED}))
+    assert read(path, model="logistic", x=["sky", "wind"], y="picnic").x_names == ("sky=sun", "wind=gale")
+
+
+@pytest.mark.parametrize(
+    ("cells", "positive", "y"),
+    [
+        ("+ - - +", "+", [1, 0, 0, 1]),
+        ("Yes n No Y", None, [1, 0, 0, 1]),
+        ("Sim N não s", "no", [0, 1, 1, 0]),
+        ("TRUE FALSE FALSE TRUE", "1", [1, 0, 0, 1]),
+        ("M female F male", "f", [0, 1, 1, 0]),
+    ],
+)
+def test_two_classes_may_be_spelled_in_several_ways(cells, positive, y, table):
+    assert (
+        read(table(csv({"hours": HOURS, "c": cells.split()})), model="logistic", positive=positive).y.tolist()
+        == y
+    )
+
+
+def test_a_refusal_gives_the_real_cause(table):
+    districts = [f"D{letter}{other}" for letter in "abcd" for other in "abcdefgh"][:31] * 3
+    with pytest.raises(
+        GdvizError, match="31 different values, and the limit for a column of categories is 30"
+    ):
+        read(table(csv({"district": districts, "y": range(99)})), x="district", y="y")
+    with pytest.raises(GdvizError, match="the 7 rows that are left, once 3 are held out for validation"):
+        trace_of("curve", data=table(csv({"x": range(10), "y": np.sin(range(10))})), degree=9)
+
+
+def test_penalty_gives_its_lesson_on_a_table_too_wide_for_a_plain_fit(table, gdviz_command):
+    columns = dict(zip("abcdy", np.random.default_rng(0).normal(size=(5, 6)).round(2), strict=True))
+    status, output, notes = gdviz_command("script", "penalty", "--data", table(csv(columns)))
+    assert (status, "penalty" in output, "three strengths of --l2" in notes) == (0, True, True)
+
+
+def test_a_table_with_too_many_features_gets_a_command_that_runs(table, gdviz_command):
+    noise = np.random.default_rng(0).normal(size=(3, 8)).round(2)
+    path = table(csv({"Price": MARKS, "a": noise[0], "Floor area": HOURS, "b": noise[1], "c": noise[2]}))
+    status, _, errors = gdviz_command("script", "bowl-and-fit", "--data", Path(path).name)
+    command = shlex.split(errors.partition("as in: gdviz ")[2])
+    assert (status, command[-4:]) == (2, ["--x", "Floor area", "--y", "Price"])
+    assert gdviz_command(*command)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "unit"),
+    [
+        ("Área (m²)", "Área", "m²"),
+        ("body_mass_g", "body mass", "g"),
+        ("area_m2", "area", "m²"),
+        ("Height, cm", "Height", "cm"),
+        ("peso em kg", "peso", "kg"),
+        ("temp [°C]", "temp", "°C"),
+        ("sepal_length", "sepal length", ""),
+        ("temp_min", "temp min", ""),
+        ("Vitamin C", "Vitamin C", ""),
+        ("x_1", "x_1", ""),
+    ],
+)
+def test_a_header_gives_a_name_and_a_unit(header, name, unit):
+    assert name_and_unit(header) == (name, unit)
+
+
+def test_the_teachers_words_win(table, gdviz_command):
+    path = table(csv({"body_mass_g": HOURS, "smoker": PASSED, "rent": MARKS}))
+
+    def shown(**given):
+        story = clips_of("plane", data=path, x=["body mass", "smoker"], **given, **TINY)[0].scene.story
+        return [as_text(story.notation.column(name)) for name in ("body_mass_g", "smoker=yes", "rent")]
+
+    assert shown() == ["body mass (g)", "smoker=yes", "rent"]
+    assert shown(label=["smoker=Fuma", "body_mass_g=Peso"], unit="rent=euros") == [
+        "Peso (g)",
+        "Fuma=yes",
+        "rent (euros)",
+    ]
+    assert shown(label="smoker=yes=Fuma", unit="body mass=kg")[:2] == ["body mass (kg)", "Fuma"]
+    assert "read 8 flats" in gdviz_command("trace", "--data", path, "--row-name", "flat,flats")[2]
+    for flags, message in (("--unit size=m", "names 'size'"), ("--row-name flat", "singular and the plural")):
+        assert message in gdviz_command("trace", "--data", path, *flags.split())[2]
+
+
+@pytest.mark.skipif("GDVIZ_PUBLIC_DATA" not in os.environ, reason="GDVIZ_PUBLIC_DATA names no folder")
+def test_the_first_command_works_on_other_peoples_files(gdviz_command):
+    for path in Path(os.environ["GDVIZ_PUBLIC_DATA"]).iterdir():
+        scene = "logistic" if path.stem in ("titanic", "ex2data1", "ex2data2") else "bowl-and-fit"
+        status, _, errors = gdviz_command(*(command := ["script", scene, "--data", path]))
+        if status:
+            answer = errors.partition(str(path))[2]
+            assert gdviz_command(*command, *shlex.split(answer))[0] == 0, errors
