@@ -10,6 +10,7 @@ from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.data.meaning import Column
 from gdviz.data.names import name_and_unit
 from gdviz.data.numerals import UnsavedFormula, decimal_marks, is_missing
+from gdviz.data.summaries import summary_label
 from gdviz.errors import GdvizError, listed, question
 
 MOST_FEATURES = 200
@@ -31,9 +32,13 @@ def choose(
             y_column = free[-1]
         features = free if remembered == AS_IN_RELEASE_0_2 else earlier[:-1]
         x_columns = x_columns or [column for column in features if column != y_column]
-    if y_column is None:
-        y_column = _target([column for column in columns if column.index not in x_columns], model)
-    x_columns = x_columns or _features([column for column in columns if column.index != y_column])
+    offered = _offered(columns, [*x_columns, y_column])
+    if guesses_y := y_column is None:
+        y_column = _target([column for column in offered if column.index not in x_columns], columns, model)
+    if not x_columns:
+        x_columns = _features([column for column in offered if column.index != y_column])
+        if x_columns and y_column is not None and table.is_from_a_file:
+            _ask_if_in_doubt([columns[index] for index in x_columns], columns[y_column], guesses_y=guesses_y)
     if y_column is None or not x_columns:
         raise _too_few(columns, y_column)
     if len({*x_columns, y_column}) <= len(x_columns):
@@ -54,19 +59,27 @@ def _earlier_columns(table: Table, remembered: Columns | None) -> list[int]:
     return []
 
 
-def _is_offered(column: Column) -> bool:
-    return column.index not in column.table.passed_over
+def _offered(columns: Sequence[Column], named: Sequence[int | None]) -> list[Column]:
+    """Those that may be chosen unasked. A secondary one is among them if the others make no fit."""
+    shown = [each for each in columns if each.index in named or each.index not in each.table.passed_over]
+    primary = [
+        each for each in shown if each.index in named or not (_is_a_measure(each) and each.why_secondary)
+    ]
+    has_enough = (
+        sum(each.index in named or _is_a_measure(each) or each.kind == "date" for each in primary) > 1
+    )
+    return primary if has_enough else shown
 
 
 def _is_a_measure(column: Column) -> bool:
-    return column.is_numeric and _is_offered(column) and column.kind in ("quantity", "whole number")
+    return column.is_numeric and column.kind in ("quantity", "whole number")
 
 
-def _target(columns: Sequence[Column], model: str) -> int | None:
+def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) -> int | None:
     """The last measure; or for a classifier the last column that can be classes."""
-    measures = [column for column in columns if _is_a_measure(column)]
+    measures = list(filter(_is_a_measure, offered))
     if model != "linear":
-        usable = [each for each in columns if _is_offered(each) and each.kind not in ("date", "identifier")]
+        usable = [each for each in offered if each.kind not in ("date", "identifier")]
         if usable and usable[-1].can_be_classes:
             return usable[-1].index
         if model == "logistic" and usable:
@@ -76,14 +89,48 @@ def _target(columns: Sequence[Column], model: str) -> int | None:
     return measures[-1].index if measures else None
 
 
+def _ask_if_in_doubt(features: list[Column], target: Column, *, guesses_y: bool) -> None:
+    """Raise a question where the names or the values speak against "y is last, and the rest are x"."""
+    table = target.table
+
+    def fit(x: Sequence[Column], y: Column) -> dict[str, list[str]]:
+        flags = [word for each in x for word in ("--x", spelled(table, each.index))]
+        reading = f"to predict {y.label} from {listed([each.label for each in x], 4)}"
+        return {reading: [*flags, *(("--y", spelled(table, y.index)) if guesses_y else ())]} if x else {}
+
+    used = [*features, target] if guesses_y else features
+    codes = [each for each in used if each.may_identify]
+    repeats = [each for each in used if "repeat" in each.sorts]
+    outcomes = [each for each in features if "outcome" in each.sorts and each.value_count > 2]
+    is_named = "target" in target.sorts or summary_label(target.header) or re.fullmatch(r"\w?", target.header)
+    if codes:
+        doubt = f"{codes[0].label} could measure something, or only number the rows."
+        *rest, last = [each for each in (*features, target) if each not in codes] or [target]
+        likelier = fit(rest, last)
+    elif len(repeats) > 1 and (rest := [each for each in features if each.index < repeats[0].index]):
+        doubt = f"{listed([each.label for each in repeats], 3)} seem to be one measurement, repeated."
+        likelier = fit(rest, target)
+    elif guesses_y and outcomes and not is_named and not target.can_be_classes:
+        doubt = f"{target.label} comes last, but {outcomes[-1].label} is named like a result."
+        others = [each for each in used if each is not outcomes[-1]]
+        # The columns after a y are mostly worked out from it, as xy and x² are.
+        before = [each for each in others if each.index < outcomes[-1].index and len(each.header) == 1]
+        likelier = fit(before or others, outcomes[-1])
+    else:
+        return
+    raise question(
+        f"{table.source}: {doubt}", likelier | fit(features, target), suggests_the_first=bool(likelier)
+    )
+
+
 def _class_before_the_last(usable: Sequence[Column]) -> int:
     """The last usable column is returned if none can be classes, so that the error is about that one."""
     classes, last = [column for column in usable if column.can_be_classes], usable[-1]
     if not classes:
         return last.index
     likeliest = max(reversed(classes), key=lambda column: "target" in column.sorts)
-    is_plain = likeliest is usable[0] or "target" in likeliest.sorts
-    if len(classes) == 1 and is_plain and last.kind != "category":
+    is_plain = "target" in likeliest.sorts or (likeliest is usable[0] and last.kind != "category")
+    if len(classes) == 1 and is_plain:
         return likeliest.index
     others = [column for column in reversed(classes) if column is not likeliest][:3]
     raise question(
@@ -96,15 +143,16 @@ def _class_before_the_last(usable: Sequence[Column]) -> int:
     )
 
 
-def _features(columns: Sequence[Column]) -> list[int]:
+def _features(offered: Sequence[Column]) -> list[int]:
     """The measures and years. With none, a date, or else a column that counts the rows."""
-    offered = list(filter(_is_offered, columns))
     features = [each for each in offered if _is_a_measure(each) or each.is_a_year]
     dates = [each for each in offered if each.kind == "date"]
     counters = [each for each in offered if each.is_numeric and each.what_it_identifies == "counts the rows"]
     # An index that pandas or R wrote is no variable, and neither is an id.
     counters = [
-        each for each in counters if "identifier" not in each.sorts and (each.header or not each.table.names)
+        each
+        for each in counters
+        if not each.sorts & {"identifier", "code", "index"} and (each.header or not each.table.names)
     ]
     return [column.index for column in features or [*dates, *counters][:1]]
 
@@ -170,10 +218,12 @@ def unused_columns(columns: Sequence[Column], used: list[int]) -> Iterator[tuple
             continue
         if reason := column.table.passed_over.get(column.index):
             yield column, reason
+        elif not (column.is_numeric or any(column.cells)):
+            yield column, "empty"
         elif column.is_numeric and column.kind == "identifier":
             yield column, column.what_it_identifies
         else:
-            yield column, reasons.get(column.kind, "not chosen")
+            yield column, reasons.get(column.kind) or column.why_secondary or "not chosen"
 
 
 def _as_in_release_0_2(table: Table) -> list[int]:

@@ -12,12 +12,13 @@ from gdviz.arrays import Array
 from gdviz.data.categories import Categories, categories_in
 from gdviz.data.cells import Table
 from gdviz.data.names import name_and_unit, sorts_of
-from gdviz.data.numerals import counts_rows, decimal_marks, is_missing, to_number
+from gdviz.data.numerals import UnsavedFormula, counts_rows, decimal_marks, is_missing, to_number
 
 Kind = Literal["quantity", "whole number", "category", "date", "identifier"]
 
 _FIRST_ROWS = 300
 """They mostly show that a column is no identifier or class, which spares a pass over the rest."""
+_ROWS_COMPARED = 10_000
 _LEAST_ROWS_OF_A_COUNTER = 5
 _CURRENCY = re.compile(r"R\$|US\$|[$€£%]")
 
@@ -80,33 +81,53 @@ class Column:
     def what_it_identifies(self) -> str:
         """Why a column of numbers is no measurement, in a few words; or empty."""
         sorts, numbers = self.sorts, self._whole_numbers
-        is_unnamed = self.table.names is not None and not self.header
-        if is_unnamed or "identifier" in sorts:
-            # "Ticket price" and "price index" measure something, and "index" with decimals does too.
-            is_measured = sorts & {"measure", "target"} and not re.search(r"(?i)(?:\b|_)id\b", self.header)
-            if is_unnamed or not (is_measured or (numbers is None and self._has_fractions)):
-                return (
-                    "counts the rows" if self._counts_rows else "no name" if is_unnamed else "an identifier"
-                )
+        # "Ticket price" measures something, and so does an "id" with decimals.
+        is_measured = sorts & {"measure", "target"} and not re.search(r"(?i)(?:\b|_)id\b", self.header)
+        if "identifier" in sorts and not (is_measured or (numbers is None and self._has_fractions)):
+            return "counts the rows" if self._counts_rows else "an identifier"
         if numbers is None:
-            return "codes" if self._has_codes else ""
-        if (
-            sorts & {"measure", "target"}
-            or self.unit
-            or not self.header
-            or len(np.unique(numbers)) < len(numbers)
-        ):
+            is_formatted = "code" in sorts and not (is_measured or self._has_fractions)
+            return "codes" if self._has_codes or is_formatted else ""
+        if is_measured or self.unit or not self.table.names:
             return ""
         is_in_order = len(numbers) >= _LEAST_ROWS_OF_A_COUNTER and bool((np.diff(numbers) == 1).all())
-        if is_in_order or ("numbering" in sorts and self._counts_rows):
+        if is_in_order or ((sorts & {"numbering", "code", "index"} or not self.header) and self._counts_rows):
             return "counts the rows"
-        # Such numbers have one length, and unlike prices or counts are seldom round.
-        digits = {len(str(cell).removesuffix(".0")) for cell in self._filled(self.cells[:_FIRST_ROWS])}
-        are_codes = len(digits) == 1 and 2 * (numbers % 10 == 0).sum() < len(numbers) and numbers.min() >= 0
         is_narrow = np.ptp(numbers) < 0.02 * numbers.max()
-        least = 4 if "numbering" in sorts else 7 if is_narrow else 9
+        least = 4 if sorts & {"numbering", "code"} else 7 if is_narrow or "count" in sorts else 9
         is_padded = any(re.fullmatch(r"0\d{2,}", str(cell)) for cell in self.cells[:_FIRST_ROWS])
-        return "an identifier" if are_codes and (min(digits) >= least or is_padded) else ""
+        return "an identifier" if self._code_length >= (1 if is_padded else least) else ""
+
+    @cached_property
+    def _code_length(self) -> int:
+        """The digits of its numbers, if they look like codes: of one length, and seldom round. Else 0."""
+        if (numbers := self._whole_numbers) is None or numbers.min() < 0:
+            return 0
+        digits = {len(str(cell).removesuffix(".0")) for cell in self._filled(self.cells[:_FIRST_ROWS])}
+        may_repeat = "code" in self.sorts
+        if len(digits) > 1 or 2 * (numbers % 10 == 0).sum() >= len(numbers):
+            return 0
+        return digits.pop() if may_repeat or len(np.unique(numbers)) == len(numbers) else 0
+
+    @property
+    def may_identify(self) -> bool:
+        """Whether its name and its values leave open if it counts something, or numbers the rows."""
+        if self.kind != "whole number" or self.sorts & {"measure", "target"} or self.unit or not self.header:
+            return False
+        has_named_rows = len(self.table.numeric) < len(self.table.columns) and len(self.cells) > 4
+        return "code" in self.sorts or (has_named_rows and self._code_length >= 5)
+
+    @cached_property
+    def why_secondary(self) -> str:
+        """Why a measure is chosen only for want of others, in a few words; or empty."""
+        first = self._distinct(self.cells[:_FIRST_ROWS])
+        if self.table.names and not self.header:
+            return "no name"
+        if first == 1 and self.value_count == 1 and not isinstance(self.cells[0], UnsavedFormula):
+            return "one value"
+        if "group" in self.sorts and self.kind == "whole number" and 2 * first <= len(self.cells):
+            return "" if self.unit or self.sorts & {"count", "target"} else "groups"
+        return "an uncertainty" if "uncertainty" in self.sorts else ""
 
     @cached_property
     def value_count(self) -> int:
@@ -124,6 +145,8 @@ class Column:
     def _filled(cells: Sequence[str] | Array) -> list[str] | Array:
         if isinstance(cells, np.ndarray):
             return np.asarray(cells[~np.isnan(cells)])
+        if "".join(cells).isdecimal():
+            return list(filter(None, cells))
         return [cell for cell in cells if cell[:1].isdigit() or not is_missing(cell)]
 
     def _distinct(self, cells: Sequence[str] | Array) -> int:
@@ -134,16 +157,16 @@ class Column:
 
     @cached_property
     def _whole_numbers(self) -> Array | None:
-        """Its values, if all are whole. A word among them is left for the reader to complain of."""
+        """Its first values, if all are whole. A word among them is left for the reader to complain of."""
         for cells in (self.cells[:_FIRST_ROWS], self.cells):
             filled = self._filled(cells)
-            if isinstance(filled, list):
+            if isinstance(filled, list) and not "".join(filled).isdecimal():
                 if self._has_codes or re.search(
                     r"[^\d\n+-]", re.sub(r"(?m)^[^\d\n]*$|\.0?$", "", "\n".join(filled))
                 ):
                     return None
                 filled = [cell for cell in filled if cell.lstrip("+-").replace(".", "", 1).isdecimal()]
-            numbers = np.array(filled, float)
+            numbers = np.array(filled[:_ROWS_COMPARED] if isinstance(filled, list) else filled, float)
             if not len(numbers) or not np.isfinite(numbers).all() or (numbers % 1).any():
                 return None
         return numbers
@@ -165,7 +188,7 @@ class Column:
 
     @property
     def _counts_rows(self) -> bool:
-        return counts_rows(self.cells)
+        return len(set(first := self.cells[:_FIRST_ROWS])) > len(first) / 2 and counts_rows(self.cells)
 
 
 def columns_of(table: Table) -> list[Column]:

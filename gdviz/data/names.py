@@ -27,26 +27,38 @@ _SPELLINGS = {
 }
 
 _SIGNS = {
-    "identifier": r"id|idx|uid|index|indice|rownames?|row names|unnamed|matricula|enrol+ment|cpf|rg|ra|"
-    r"dni|nif|nie|nia|rut|curp|ssn|cedula|legajo|carne|expediente|passport|pasaporte|passaporte|isbn|sku|"
-    r"zip|zipcode|postcode|cep|phone|telefone|telefono|celular|whatsapp|ticket|seat|codigo|cod|code|"
-    r"serial|protocolo|inscricao|folio",
+    "identifier": r"id|idx|uid|rownames?|row names|unnamed|cpf|rg|dni|nif|nie|nia|rut|curp|ssn|cedula|"
+    r"legajo|expediente|passport|pasaporte|passaporte|isbn|sku|zip|zipcode|postcode|cep|postal|"
+    r"whatsapp|protocolo|folio|prontuario|identifica(?:tion|cao|cion)|nusp",
+    "code": r"matricula|enrol+ment|ra|carne|phone|telefone|telefono|celular|ticket|seat|codigo|cod|code|"
+    r"serial|inscricao|boleta|clave",
+    "index": r"index|indice",
     "numbering": r"no|n|nr|nro|num|numero|number|#|i|pos|position|posicao|posicion|item|cas[eo]|"
     r"ord(?:er|em|en)|seq|sn|rows?|line|linea|linha|fila|obs|observation|observacao|observacion|sample|"
     r"amostra|muestra|record|registro|roll|chamada|lista|student|pupil|alun[oa]|alumn[oa]|estudi?ante|"
-    r"subject|sujeito|sujeto|participante?|respondent|patient|paciente|customer|cliente?|employee",
+    r"subject|sujeito|sujeto|participante?|respondent|patient|paciente|customer|cliente?|employee|"
+    r"trial|attempt|tentativa|intento|ensaio|ensayo|run",
+    "repeat": r"(?:trial|attempt|tentativa|intento|ensaio|ensayo|run|rep|replicat?e?|reading|leitura|"
+    r"lectura|measurement|medida|medicao|medicion) ?\d",
+    "group": r"turma|grupo|group|section|secao|seccion|period[oe]?|block|bloco|sala|salon|aula|room|team|"
+    r"equip[eo]|table|mesa|bench|bancada|homeroom|paralelo|comision",
+    "uncertainty": r"uncertainty|incerteza|incertidumbre|sd|std|stdev|deviation|desvio|desviacion|"
+    r"err(?:or|o)(?= (?:in|de|d[oa]|en|bar|abs\w*|rel\w*|est\w+|padrao)\b)|[±δσ]\w?",
     "year": r"years?|yr|anos?|anio|jahr|annee",
     "measure": r"^[a-hj-mo-z]\d?$|time|tiempo|tempo|days?|dias?|weeks?|semanas?|months?|mes|meses|"
     r"years?|anos?|hours?|horas?|minutes?|minutos?|seconds?|segundos?|quarter|trimestre|semestre|"
-    r"period[oe]?|epochs?|epocas?|steps?|passos?|pasos?|trials?|attempts?|tentativas?|intentos?|rounds?|"
+    r"period[oe]?|epochs?|epocas?|steps?|passos?|pasos?|trials|attempts|tentativas|intentos|rounds?|"
     r"rodadas?|sessions?|sessao|sesion|levels?|nivel|grade|grado|serie|degree|stage|etapa|dos[ei]s?|age|"
     r"idade|edad|size|tamanh?o|quantity|qty|quantidade|cantidad|units|unidades|count|rooms|bedrooms|"
     r"quartos|habitaciones|experien(?:ce|cia)|workers|trabajadores|trabalhadores|population|populacao|"
-    r"poblacion|distanc(?:e|ia)|temperatur[ae]|area|gdp|pib|income|renda|ingresos?",
-    "target": r"y|target|label|class|classe|clase|outcome|result(?:ado)?|alvo|price|preco|precio|"
-    r"cost[eo]?|custo|rent|aluguel|alquiler|salary|salario|sales|vendas|ventas|revenue|profit|lucro|"
-    r"charges|nota|mark|score|calificacion|yield|weight|peso|mass|mpg|consumo|survived|sobreviveu|passed|"
-    r"pass|passou|aprovad[oa]|aprobad[oa]|aprobo|bought|comprou|sold|won|churn|default|fraud|admitted",
+    r"poblacion|distanc(?:e|ia)|temperatur[ae]|area|gdp|pib|income|renda|ingresos?|habitantes|"
+    r"inhabitants|lines|linhas|lineas|mileage|quilometragem|kilometraje|votes|votos|views|followers",
+    "outcome": r"^y$|target|label|outcome|result(?:ado)?|alvo|price|preco|precio|rent|aluguel|alquiler|"
+    r"salary|salario|sales|vendas|ventas|profit|lucro|notas?|marks?|score|calificacion|^grade$|"
+    r"(?:final|exam|test) grade|puntaje",
+    "target": r"y|class|classe|clase|cost[eo]?|custo|revenue|charges|yield|weight|peso|mass|mpg|consumo|"
+    r"survived|sobreviveu|passed|pass|passou|aprovad[oa]|aprobad[oa]|aprobo|bought|comprou|sold|won|churn|"
+    r"default|fraud|admitted",
 }
 _SIGN_PATTERNS = {sort: re.compile(rf"(?<![^ ])(?:{words})(?![^ ])") for sort, words in _SIGNS.items()}
 _COUNT_OF = re.compile(r"\b(?:of|de|per|por)\b")
@@ -68,10 +80,12 @@ def name_and_unit(header: str) -> tuple[str, str]:
 def sorts_of(header: str) -> set[str]:
     """What the words of a header suggest, in English, Portuguese or Spanish. Values have the last word."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[nN])\.?[°º]", " ", name_and_unit(header)[0])
-    words = " ".join(re.findall(r"\w+|#", folded(spaced).replace("_", " ")))
+    words = " ".join(re.findall(r"\w+|[#±]", folded(spaced).replace("_", " ")))
     sorts = {sort for sort, pattern in _SIGN_PATTERNS.items() if pattern.search(words)}
-    if "numbering" in sorts and _COUNT_OF.search(words) and "identifier" not in sorts:
-        sorts.discard("numbering")  # As in "number of rooms".
+    if "numbering" in sorts and _COUNT_OF.search(words) and not sorts & {"identifier", "code"}:
+        sorts ^= {"numbering", "count"}  # As in "number of rooms", but also in "número de cuenta".
+    if "outcome" in sorts:
+        sorts.add("target")
     return sorts | ({"numbering"} if re.search(r"\w(?:id|no|num)$", words) else set())
 
 

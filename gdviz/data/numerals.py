@@ -13,7 +13,7 @@ _MISSING = {
     *("-", "--", "–", "—", "?", ".", "..", "...", "…"),
 }
 _UNIT = r"(?:R\$|US\$|[$€£%])"
-_DECORATION = re.compile(rf"(?:(?<=^[-+(])|^)\s*{_UNIT}\s*|\s*{_UNIT}(?=\)?$)")
+_DECORATION = re.compile(rf"(?:(?<=^[-+(])|^)\s*{_UNIT}\s*|\s*{_UNIT}(?=\)?$)|(?<=\d) ?(?:\[\w{{1,3}}\])+$")
 _DASHES = str.maketrans("−–—‐‑", "-----")
 
 
@@ -46,7 +46,7 @@ def is_missing(cell: str) -> bool:
 
 
 def _bare(cell: str) -> str:
-    """Without a currency or percent sign. An accountant's brackets are a minus, and `$ -` is zero."""
+    """Without a currency, a percent sign or a footnote's [1]. Brackets are a minus, and `$ -` is zero."""
     if cell[:1].isdigit() and cell[-1].isdigit():
         return cell
     bare = _DECORATION.sub("", cell.translate(_DASHES))

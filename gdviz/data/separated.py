@@ -129,6 +129,12 @@ def _guess_separator(lines: list[str]) -> str:
     filled = filled or [line[:2000] for line in lines[-_LINES_SAMPLED:] if line.strip()]
     sample = filled[len(filled) // 4 :][-40:]
     candidates = _candidates(sample)
+    # Under names with commas between them, the space in 699 074 is no separator.
+    commas = {line.count(",") for line in sample}
+    if " " in candidates and any(
+        {line.count(",")} == commas != {0} and re.search(r"[^\d\s],[^\d\s]", line) for line in lines[:20]
+    ):
+        return ","
     dialect = clevercsv.Sniffer().sniff("".join(sample), delimiters=candidates) if sample else None
     return str(dialect.delimiter if dialect and dialect.delimiter else candidates[0])
 

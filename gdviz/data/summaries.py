@@ -19,7 +19,8 @@ _WORDS = {
     "sum": r"(?:sub[- ]?)?tot(?:als?|ais|ales)|sums?|s[ou]mas?|somatorio|sumatoria|summe|somme|gesamt|∑",
     "other": r"correla(?:tion|cao|cion)|(?:weighted (?:mean|average)|media ponderada|promedio ponderado)|"
     r"(?:first |third |[13][oa]? )?(?:quartile?|cuartil)|points possible|max(?:imum)? (?:points|marks)|"
-    r"out of|(?:valor|puntaje) maximo|(?:pontuacao|puntuacion) maxima|"
+    r"out of|(?:valor|puntaje) maximo|(?:pontuacao|puntuacion|calificacion) maxima|"
+    r"puntos posibles|pontos possiveis|pondera(?:cion|cao)|weighting|gabarito|answer key|pass(?:ing)? mark|"
     r"coef\w*\.? (?:de |of )?varia(?:tion|cao|cion)",
     "mean": r"means?|averages?|avg|medias?|med|promedios?|mittelwert|moyenne",
     "rank": r"mediana?|mod[ea]|m(?:in|ax)(?:imum|im[oa])?|highest|lowest|ma[iy]or|menor|mas (?:alt|baj)[oa]|"
@@ -27,8 +28,14 @@ _WORDS = {
     "spread": r"(?:std|st|standard)\.? ?(?:dev(?:iation)?|err(?:or)?)|std|sd|d\.?p|desv(?:io|iacion|pad)?|"
     r"error? (?:padrao|estandar|tipico)|var(?:iance|iancia|ianza)?|range|amplitude|rango",
 }
+_ROLE = re.compile(
+    r"pesos?|weights?|valor|value|target|goal|meta|objetivo|benchmark|referenc(?:e|ia)|example|"
+    r"e[jx]emplo|(?:a|re)pro[vb]ad[oa]s|suspensos|pass(?:ed|es|ing)|fail(?:ed|s|ing)|percent(?:age)?|"
+    r"porcenta(?:je|gem)|points|pontos|puntos|overall|geral|general|class|turma|grupo|all|todos",
+)
+"""Alone in the first or the last row, these may name no row of data. Target and Meta are companies too."""
 _WORD = re.compile(
-    f"(?<![a-z])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _WORDS.items())})(?![a-z])"
+    f"(?<![a-z])(?=[a-z13∑])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _WORDS.items())})(?![a-z])"
 )
 _QUALIFIER = re.compile(
     r"grand?|geral|general|overall|padrao|estandar|tipica|nota|score|grade|valor|value|[\W_]"
@@ -89,6 +96,7 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
                     label.is_sum and (label.stands_alone or _exceeds_its_block(row, labelled, values))
                 ):
                     doubts[row] = label.is_sum and is_lone
+    doubts |= dict.fromkeys(_odd_rows_at_the_edges(table, values, found), False)
     if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # Max is also a name.
         found[:] = False
     # Formulas that were filled down past the last name give rows of zeros.
@@ -114,6 +122,25 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
     return found, list(_remarks_on_kept_rows(table, values, found, groups))
 
 
+def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator[int]:
+    """A gradebook begins or ends with rows of weights or counts. They have a word for a name, or no id."""
+    rows = np.flatnonzero(~found & ~np.isnan(values).any(axis=1))
+    sample = rows[3:-3][:200].tolist() if len(rows) > 8 else rows[1:-1].tolist()
+    keys = [
+        cells
+        for column, cells in enumerate(table.columns[:4])
+        if not isinstance(cells, np.ndarray) and column not in table.dates
+        if len({cells[row] for row in sample} - {""}) == len(sample) > 2
+    ]
+    for edge in (rows[:3], rows[::-1][:3]):
+        for row in edge.tolist():
+            cells = [folded(column[row]).strip(":% ") for column in keys]
+            lacks_a_key = not all(cells[:2]) and any(re.search(r"[a-z]", cell) for cell in cells)
+            if not (lacks_a_key or any(map(_ROLE.fullmatch, cells))):
+                break
+            yield row
+
+
 def _exceeds_its_block(row: int, labelled: list[int], values: Array) -> bool:
     """Whether a row is well above those before it in some column, as a total is."""
     rank = bisect(labelled, row) - 1
@@ -124,7 +151,7 @@ def _exceeds_its_block(row: int, labelled: list[int], values: Array) -> bool:
 def _question(table: Table, rows: list[int], labels: dict[int, Label]) -> GdvizError:
     lines = lines_in_words([table.lines[row] for row in rows])
     cells = ", ".join(filter(None, (str(column[rows[0]]) for column in table.columns[:5])))
-    doubt = "has the sums of the other rows, which may be chance"
+    doubt = "may sum up or describe the other rows, or be one of them"
     if rows[0] in labels:
         doubt = "is labelled like a total or a mean, but its numbers are not those of the other rows"
     return question(
@@ -142,7 +169,11 @@ def _labels(table: Table) -> dict[int, Label]:
         blank = [row for row, cells in enumerate(zip(*texts, strict=True)) if not any(cells)]
         labels = dict.fromkeys(blank if 2 * len(blank) < len(table.lines) else [], _BLANK)
     for cells in texts[:3]:
-        if named := {cell: label for cell in set(cells) if (label := summary_label(cell))}:
+        # A label that every row has, such as a sex of "Total", sets none apart.
+        distinct = set(cells)
+        if len(distinct) > 1 and (
+            named := {cell: label for cell in distinct if (label := summary_label(cell))}
+        ):
             labels |= {row: named[cell] for row, cell in enumerate(cells) if cell in named}
     return labels
 

@@ -143,7 +143,7 @@ def test_every_column_is_read(text, table):
         ("date,y\nMarch 15,1\nMarch 22,3\nMarch 29,4\nApril 12,9\n", "no year"),
         ("fecha;y\n15.03;1,5\n22.03;3,2\n05.04;7\n", "no year"),
         ("time,y\n1:30,1\n2:15,3\n2:45,4\n", "'1:30' in 'time' is not a number"),
-        ("t,level,err\n1,3.1,0.2\n2,3.9,0.2\n3,5.2,0.2\n", "constant.*--y"),
+        ("t,err\n1,0.2\n2,0.2\n3,0.2\n", "constant.*--y"),
     ],
 )
 def test_a_doubtful_table_gets_a_question(text, cause, table):

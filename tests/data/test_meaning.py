@@ -217,7 +217,9 @@ def test_a_percentage_is_the_same_in_a_workbook_and_in_text_and_its_axis_says_so
             list(HOURS),
             True,
         )
-    assert clips_of(saved_by_release_0_3("data.xlsx"))[0].study.problem.data.x.max() == 0.09
+    assert (
+        clips_of(saved_by_release_0_3("data.xlsx"), x="hours", y="mark")[0].study.problem.data.x.max() == 0.09
+    )
 
 
 @pytest.mark.parametrize(("code_page", "name"), [("cp1250", "wartość"), ("cp1251", "цена")])
@@ -401,3 +403,94 @@ def test_the_first_command_works_on_other_peoples_files(gdviz_command):
         if status:
             answer = errors.partition(str(path))[2]
             assert gdviz_command(*command, *shlex.split(answer))[0] == 0, errors
+
+
+NAMES = ("Ana Lima", "Bia Reis", "Caio Melo", "Davi Luz", "Eva Dias", "Gil Paz", "Ivo Sá", "Lia Cruz")
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("UV index", (3, 5, 7, 7, 9, 2, 8, 6)),
+        ("Lines of code", (120, 855, 2301, 410, 97, 1533, 640, 78)),
+        ("Número de habitantes", (123457, 855121, 230199, 410875, 975312, 153388, 640127, 781143)),
+    ],
+)
+def test_a_word_of_its_name_does_not_make_a_measure_an_identifier(name, values, table):
+    assert read(table(csv({"name": NAMES, name: values, "mark": MARKS}))).x[:, 0].tolist() == list(values)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("No. de control", (21170345, 20170112, 19175873, 21171209, 22170431, 20176654, 21170018, 19170927)),
+        ("Boleta", (203451, 201127, 158733, 112096, 204318, 266542, 200189, 109275)),
+        ("Trial", range(1, 9)),
+        ("Turma", (301, 301, 302, 302, 301, 303, 303, 302)),
+        ("Period", (1, 1, 2, 2, 3, 3, 1, 2)),
+        ("Incerteza (cm)", (0.1, 0.2, 0.1, 0.3, 0.2, 0.2, 0.1, 0.4)),
+        ("Last downloaded", [1718031234] * 8),
+    ],
+)
+@pytest.mark.parametrize("is_last", [False, True])
+def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_last, table):
+    fit = {"name": NAMES, "hours": HOURS, "length": MARKS}
+    data = read(table(csv(fit | {name: values} if is_last else {name: values} | fit)))
+    assert (data.x.tolist(), data.y.tolist()) == ([[hours] for hours in HOURS], list(MARKS))
+    assert any(note.startswith("ignored") and name in note for note in data.notes)
+
+
+@pytest.mark.parametrize(
+    ("columns", "likelier"),
+    [
+        ({"Aluno": NAMES, "Nota": MARKS, "Horas de estudo": HOURS}, (["Horas de estudo"], "Nota")),
+        ({"x": HOURS, "y": MARKS, "xy": np.multiply(HOURS, MARKS), "x²": np.square(HOURS)}, (["x"], "y")),
+        (
+            {"Mass": HOURS, "Trial 1": MARKS, "Trial 2": MARKS[::-1], "Mean": np.sqrt(MARKS)},
+            (["Mass"], "Mean"),
+        ),
+        ({"Código": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
+    ],
+)
+def test_it_asks_where_the_names_speak_against_the_order_of_the_columns(columns, likelier, table, answers):
+    path = table(csv(columns))
+    assert len(answers("trace", "--data", path, "--steps", 0)[1]) == 2
+    with pytest.raises(GdvizError) as asked:
+        read(path)
+    x, y = likelier
+    assert list(asked.value.answer) == [*(word for name in x for word in ("--x", name)), "--y", y]
+
+
+@pytest.mark.parametrize(
+    ("row", "place"),
+    [
+        (("Peso", "a", 3, 7), 0),
+        (("Aprovados", "b", 6, 5), 8),
+        (("Target", "c", 6, 7), 8),
+        (("Bar", "", 6, 7), 8),
+    ],
+)
+def test_it_asks_about_a_first_or_last_row_that_may_be_no_student(row, place, table):
+    rows = [(name, f"{name[:3]}@school.org", *each) for name, *each in zip(NAMES, HOURS, MARKS, strict=True)]
+    rows.insert(place, row)
+    path = table(csv(dict(zip(("name", "mail", "hours", "mark"), zip(*rows, strict=True), strict=True))))
+    with pytest.raises(GdvizError, match=f"line {place + 2}"):
+        read(path)
+    assert read(path, totals="skip").y.tolist() == list(MARKS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sexo;Edad;Peso\nTotal;1;699\nTotal;2;735\nTotal;4;960\n",
+        "Edad,Peso\n1,699[3]\n2,735\n4,960[a]\n",
+        "Edad,Peso\n1,699 000\n2,735 000\n4,960 000\n",
+        "Lugar;Edad;\na;1;699\nb;2;735\nc;4;960\n",
+    ],
+)
+def test_tables_of_statistics_offices_and_encyclopedias(text, table):
+    data = read(table(text))
+    assert (data.x[:, 0].tolist(), (data.y / data.y[0] * 699).round().tolist()) == (
+        [1, 2, 4],
+        [699, 735, 960],
+    )
