@@ -1,5 +1,6 @@
 """Columns of categories, and a y of two classes, as zeros and ones."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -32,7 +33,8 @@ class Categories:
 
 
 def _key(cell: str) -> str:
-    return folded(cell).rstrip(".")
+    """Aprovada is aprovado, said of a woman."""
+    return re.sub(r"(?:(?<=(?:pro[vb]ad|dmitid))|(?<=apt)|(?<=suspens))a$", "o", folded(cell).rstrip("."))
 
 
 def _keys(spellings: Collection[str]) -> dict[str, str]:

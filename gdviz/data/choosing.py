@@ -80,9 +80,10 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
     measures = list(filter(_is_a_measure, offered))
     if model != "linear":
         usable = [each for each in offered if each.kind not in ("date", "identifier")]
-        if usable and usable[-1].can_be_classes:
+        has_a_rival = any("target" in each.sorts and each.can_be_classes for each in usable[:-1])
+        if usable and usable[-1].can_be_classes and not has_a_rival:
             return usable[-1].index
-        if model == "logistic" and usable:
+        if usable and (model == "logistic" or usable[-1].can_be_classes):
             return _class_before_the_last(usable)
     if len(measures) < 2:  # A score such as 7 / 10 will do, if there is nothing else to predict.
         measures += [each for each in columns if each.table.passed_over.get(each.index) == "a score"]
@@ -132,9 +133,10 @@ def _class_before_the_last(usable: Sequence[Column]) -> int:
     is_plain = "target" in likeliest.sorts or (likeliest is usable[0] and last.kind != "category")
     if len(classes) == 1 and is_plain:
         return likeliest.index
+    why = "" if last.can_be_classes else f" The last, {last.label}, has over two values."
     others = [column for column in reversed(classes) if column is not likeliest][:3]
     raise question(
-        f"{last.table.source}: which column has the classes? The last, {last.label}, has over two values.",
+        f"{last.table.source}: which column has the classes?{why}",
         {
             f"to predict {each.label}": ("--y", spelled(each.table, each.index))
             for each in (likeliest, *others)

@@ -115,7 +115,8 @@ class Column:
         if self.kind != "whole number" or self.sorts & {"measure", "target"} or self.unit or not self.header:
             return False
         has_named_rows = len(self.table.numeric) < len(self.table.columns) and len(self.cells) > 4
-        return "code" in self.sorts or (has_named_rows and self._code_length >= 5)
+        is_unique = "numbering" in self.sorts and self._distinct(self.cells) == len(self.cells)
+        return "code" in self.sorts or (has_named_rows and (is_unique or self._code_length >= 5))
 
     @cached_property
     def why_secondary(self) -> str:

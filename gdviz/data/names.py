@@ -52,15 +52,16 @@ _SIGNS = {
     r"idade|edad|size|tamanh?o|quantity|qty|quantidade|cantidad|units|unidades|count|rooms|bedrooms|"
     r"quartos|habitaciones|experien(?:ce|cia)|workers|trabajadores|trabalhadores|population|populacao|"
     r"poblacion|distanc(?:e|ia)|temperatur[ae]|area|gdp|pib|income|renda|ingresos?|habitantes|"
-    r"inhabitants|lines|linhas|lineas|mileage|quilometragem|kilometraje|votes|votos|views|followers",
+    r"inhabitants|lines|linhas|lineas|mileage|quilometragem|kilometraje|votes|votos|views|followers|valor|value",
     "outcome": r"^y$|target|label|outcome|result(?:ado)?|alvo|price|preco|precio|rent|aluguel|alquiler|"
     r"salary|salario|sales|vendas|ventas|profit|lucro|notas?|marks?|score|calificacion|^grade$|"
     r"(?:final|exam|test) grade|puntaje",
-    "target": r"y|class|classe|clase|cost[eo]?|custo|revenue|charges|yield|weight|peso|mass|mpg|consumo|"
+    "target": r"y|^clas(?:s|se|e)$|cost[eo]?|custo|revenue|charges|yield|weight|peso|mass|mpg|consumo|"
     r"survived|sobreviveu|passed|pass|passou|aprovad[oa]|aprobad[oa]|aprobo|bought|comprou|sold|won|churn|"
     r"default|fraud|admitted",
 }
 _SIGN_PATTERNS = {sort: re.compile(rf"(?<![^ ])(?:{words})(?![^ ])") for sort, words in _SIGNS.items()}
+_NUMBER = re.compile(r"\b(?:no?|nro?|num|numero|number)\b(?!.*(?:s\b|\bp[eo]r\b))")
 _COUNT_OF = re.compile(r"\b(?:of|de|per|por)\b")
 
 
@@ -82,7 +83,10 @@ def sorts_of(header: str) -> set[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[nN])\.?[°º]", " ", name_and_unit(header)[0])
     words = " ".join(re.findall(r"\w+|[#±]", folded(spaced).replace("_", " ")))
     sorts = {sort for sort, pattern in _SIGN_PATTERNS.items() if pattern.search(words)}
-    if "numbering" in sorts and _COUNT_OF.search(words) and not sorts & {"identifier", "code"}:
+    numbering = _SIGN_PATTERNS["numbering"].findall(words)
+    if re.fullmatch("cod|code|codigo", words) or (len(numbering) > 1 and _NUMBER.search(words)):
+        sorts.add("identifier")  # As in "número de lista" and "roll no".
+    elif numbering and _COUNT_OF.search(words) and not sorts & {"identifier", "code"}:
         sorts ^= {"numbering", "count"}  # As in "number of rooms", but also in "número de cuenta".
     if "outcome" in sorts:
         sorts.add("target")

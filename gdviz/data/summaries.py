@@ -21,7 +21,8 @@ _WORDS = {
     r"(?:first |third |[13][oa]? )?(?:quartile?|cuartil)|points possible|max(?:imum)? (?:points|marks)|"
     r"out of|(?:valor|puntaje) maximo|(?:pontuacao|puntuacion|calificacion) maxima|"
     r"puntos posibles|pontos possiveis|pondera(?:cion|cao)|weighting|gabarito|answer key|pass(?:ing)? mark|"
-    r"coef\w*\.? (?:de |of )?varia(?:tion|cao|cion)",
+    r"coef\w*\.? (?:de |of )?(?:varia(?:tion|cao|cion)|angular|linear)|slope|intercept|pendiente|ordenada|"
+    r"inclinacao",
     "mean": r"means?|averages?|avg|medias?|med|promedios?|mittelwert|moyenne",
     "rank": r"mediana?|mod[ea]|m(?:in|ax)(?:imum|im[oa])?|highest|lowest|ma[iy]or|menor|mas (?:alt|baj)[oa]|"
     r"count|contagem|recuento",
@@ -31,9 +32,11 @@ _WORDS = {
 _ROLE = re.compile(
     r"pesos?|weights?|valor|value|target|goal|meta|objetivo|benchmark|referenc(?:e|ia)|example|"
     r"e[jx]emplo|(?:a|re)pro[vb]ad[oa]s|suspensos|pass(?:ed|es|ing)|fail(?:ed|s|ing)|percent(?:age)?|"
-    r"porcenta(?:je|gem)|points|pontos|puntos|overall|geral|general|class|turma|grupo|all|todos",
+    r"porcenta(?:je|gem)|points|pontos|puntos|overall|geral|general|class|turma|grupo|all|todos|na[ct]ional|world|mundo",
 )
 """Alone in the first or the last row, these may name no row of data. Target and Meta are companies too."""
+_COUNTRY = re.compile(r"brasil|espana|portugal|estados unidos mexicanos|united (?:states|kingdom)|england")
+"""Above its regions, it sums them up."""
 _WORD = re.compile(
     f"(?<![a-z])(?=[a-z13∑])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _WORDS.items())})(?![a-z])"
 )
@@ -79,17 +82,19 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
             for row in tested
             if any(
                 _matches_its_label(label, values[row], others)
-                for others in _blocks_to_compare(row, labelled, labels, values)
+                # A student called Max is labelled too, so a block may reach back to the last such label.
+                for bounds in (labelled, rows)
+                for others in _blocks_to_compare(row, bounds, labels, values)
             )
         ]
         # A word such as "average" can also name a class, and then fits only now and then, by chance.
         if 3 * len(confirmed) > 2 * len(tested) and (label.stands_alone or len(tested) < len(rows)):
             found[rows] = True
-        elif label.is_sum or len(rows) == 1:
+        elif label.is_sum or len(rows) in (1, len(confirmed)):
             found[confirmed] = True
         is_lone = label.stands_alone and len(rows) == 1 and _is_at_an_edge(rows[0], labelled, len(values))
         if label.statistic == "other":  # "Out of" is no name, and its numbers cannot be checked.
-            found[rows] |= is_lone
+            found[rows] |= is_lone and answers.totals != "keep"
         elif label.word and label.word not in ("max", "min") and (label.is_sum or len(values) > 4):
             for row in (row for row in tested if not found[row] and not np.isnan(values[row]).all()):
                 if is_lone or (
@@ -132,11 +137,15 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
         if not isinstance(cells, np.ndarray) and column not in table.dates
         if len({cells[row] for row in sample} - {""}) == len(sample) > 2
     ]
+    are_regions = re.search(
+        "regi|estado|state|\\buf\\b|unidade|provinc|comunidad|entidad", folded(table.name(0))
+    )
     for edge in (rows[:3], rows[::-1][:3]):
         for row in edge.tolist():
             cells = [folded(column[row]).strip(":% ") for column in keys]
             lacks_a_key = not all(cells[:2]) and any(re.search(r"[a-z]", cell) for cell in cells)
-            if not (lacks_a_key or any(map(_ROLE.fullmatch, cells))):
+            is_whole = are_regions and any(map(_COUNTRY.fullmatch, cells))
+            if not (lacks_a_key or is_whole or any(map(_ROLE.fullmatch, cells))):
                 break
             yield row
 
@@ -163,7 +172,11 @@ def _question(table: Table, rows: list[int], labels: dict[int, Label]) -> GdvizE
 def _labels(table: Table) -> dict[int, Label]:
     """The rows whose text names a summary, or which have no text where most rows do."""
     skipped = {*table.numeric, *table.dates}
-    texts = [cells for column, cells in enumerate(table.columns) if column not in skipped and any(cells)]
+    # What stands beyond an empty column is a box of remarks, and labels no row.
+    first = min(table.numeric, default=0) + 2
+    words = [(column, cells) for column, cells in enumerate(table.columns) if column not in skipped]
+    gap = next((column for column, cells in words if column >= first and not any(cells)), len(table.columns))
+    texts = [cells for column, cells in words if column < gap and any(cells)]
     labels = {}
     if texts and table.is_from_a_file:
         blank = [row for row, cells in enumerate(zip(*texts, strict=True)) if not any(cells)]

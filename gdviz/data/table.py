@@ -61,6 +61,11 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
     body, skipped = _body(grid, header, width, numeric, dates)
     if not is_confirmed:
         _check_what_is_skipped(grid, len(body), skipped, header_is_given=overrides.header is not None)
+    if not (header.names or overrides.header or overrides.read_as or 0 in numeric) and 2 * len(body) < width:
+        raise GdvizError(
+            f"{path.name} seems to run sideways, with a row for each quantity. Turn it so that each is a "
+            "column (in a spreadsheet: Paste Special, Transpose). If each row is a case, give --header none."
+        )
     body = _without_hidden_rows(grid, body, skipped, overrides)
     columns = [[row.cells[column] for row in body] for column in range(width)]
     suffixes = {

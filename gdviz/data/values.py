@@ -22,6 +22,8 @@ from gdviz.data.numerals import (
 from gdviz.errors import GdvizError
 
 LARGEST_VALUE = 1e30
+_ABSENT = {"abs", "absent", "ausente", "falta", "faltou", "np", "n.p", "nc", "ex", "excused", "exempt"}
+"""What stands for a mark that was not given."""
 _ONLY_PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in ".,"}
 
 
@@ -110,8 +112,9 @@ class ColumnReader:
         if mark in text:
             self._marks_seen.add(mark)
         if _ONLY_PLAIN[mark].fullmatch(text):  # The usual case, which NumPy reads ten times as fast.
+            with_points = (cell.replace(",", ".") for cell in cells) if mark == "," else cells
             with suppress(ValueError):
-                return np.array([cell.replace(",", ".") or "nan" for cell in cells], float)
+                return np.array([cell or "nan" for cell in with_points], float)
         values = np.full(len(cells), np.nan)
         for index, cell in enumerate(cells):
             if (number := to_number(cell, mark)) is not None:
@@ -130,7 +133,7 @@ class ColumnReader:
                     index,
                     f"does not have the decimal mark '{mark}' of {source}. Use one mark in a column",
                 )
-            elif not is_missing(cell):
+            elif not (is_missing(cell) or cell.lower().rstrip(".") in _ABSENT):
                 raise self._fault(
                     column, index, "is not a number. Correct it, or empty the cell to leave the row out"
                 )

@@ -449,7 +449,7 @@ def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_
             {"Mass": HOURS, "Trial 1": MARKS, "Trial 2": MARKS[::-1], "Mean": np.sqrt(MARKS)},
             (["Mass"], "Mean"),
         ),
-        ({"Código": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
+        ({"Seat": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
     ],
 )
 def test_it_asks_where_the_names_speak_against_the_order_of_the_columns(columns, likelier, table, answers):
@@ -494,3 +494,44 @@ def test_tables_of_statistics_offices_and_encyclopedias(text, table):
         [1, 2, 4],
         [699, 735, 960],
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nombre,Número de lista,Horas,Nota\nAna,16,1,5\nBia,2,2,6\nEva,9,4,9\n",
+        "Cód.;Horas;Nota\n310;1;5\n27;2;6\n455;3;NP\n98;4;9\n",
+        "Aluno;Horas;Nota;;;\nAna;1;5;;Média;6,67\nBia;2;6;;Desvio padrão;2,1\nEva;4;9;;Correlação;0,99\n",
+        "V;I\n1;5\n2;6\n4;9\n\nPendiente;1,357\nOrdenada;3,5\n",
+    ],
+)
+def test_what_teachers_put_beside_and_under_a_table(text, table):
+    data = read(table(text))
+    assert (data.x.tolist(), data.y.tolist()) == ([[1], [2], [4]], [5, 6, 9])
+
+
+def test_the_mean_of_each_group_is_left_out(table):
+    rows = "A,1,50\nMax Green,2,61\nC,5,90\nGroup 1 average,2.667,67\n"
+    rows += "D,3,70\nE,4,85\nF,9,99\nGroup 2 average,5.333,84.67\n"
+    assert read(table("name,hours,mark\n" + rows)).y.tolist() == [50, 61, 90, 70, 85, 99]
+
+
+def test_a_result_in_both_genders_is_two_classes(table):
+    results = ("Reprovada", "Reprovado", "Aprovada", "Aprovado") * 2
+    assert (
+        read(table(csv({"horas": HOURS, "situação": results})), model="logistic").y.tolist()
+        == [1, 1, 0, 0] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "message"),
+    [
+        (csv({"hours": HOURS, "Passed?": PASSED, "Share?": PASSED[::-1]}), {"model": "logistic"}, "which"),
+        (csv({"Região": ("Brasil", *"ABCDEFG"), "anos": HOURS, "renda": MARKS}), {}, "line 2"),
+        ("Tempo (s)\t0\t2\t4\t6\nPosição (m)\t4,9\t11,1\t17,6\t23,8\n", {}, "sideways"),
+    ],
+)
+def test_it_names_the_doubt(text, given, message, table):
+    with pytest.raises(GdvizError, match=message):
+        read(table(text), **given)
