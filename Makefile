@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test setup gallery docs test-slow benchmark wheel-check
+.PHONY: demo test setup gallery docs translations test-slow benchmark wheel-check
 
 demo test setup:
 	$(PYTHON) scripts/tasks.py $@
 
 docs: setup
 	$(BIN)/python scripts/write_flags.py
+
+translations: setup
+	$(BIN)/python scripts/update_catalogues.py
 
 gallery: setup
 	for recipe in renders/gallery/*.toml; do $(BIN)/gdviz render $$recipe || exit 1; done

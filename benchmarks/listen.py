@@ -18,10 +18,10 @@ import numpy as np
 from num2words import num2words
 from timing import GDVIZ, heading, row
 
-from gdviz.config.names import language_codes
+from gdviz.config.names import LANGUAGE_CODES
+from gdviz.languages.aloud import aloud
+from gdviz.languages.language import language_named
 from gdviz.lessons.reading import LESSON_NAMES
-from gdviz.narration.aloud import aloud
-from gdviz.narration.languages import language
 from gdviz.phrases import plain
 from gdviz.speech.sound import Samples
 
@@ -54,7 +54,7 @@ def words_of(text: str, code: str) -> list[str]:
         text = re.sub(rf"(,0*[2-9])0 [ey] ({unit}|{num2words(unit, lang=code)})\b", rf"\g<1>{unit}", text)
     # No decimal is said with four digits, so its 8,220 has a thousands mark in any language.
     text = re.sub(r"(?<![\d,.])([1-9]),(\d{3})\b", r"\1\2", text)
-    said = aloud(plain(text), language(code))
+    said = aloud(plain(text), language_named(code))
     return re.findall(
         r"[a-z]+", unicodedata.normalize("NFKD", said).encode("ascii", "ignore").decode().lower()
     )
@@ -87,7 +87,7 @@ def compare(
 
 @click.command(help=__doc__)
 @click.option("--lesson", "lessons", multiple=True, default=LESSON_NAMES)
-@click.option("--lang", "codes", multiple=True, default=language_codes())
+@click.option("--lang", "codes", multiple=True, default=LANGUAGE_CODES)
 @click.option("--folder", default="renders/listen", help="For the videos, and what was misheard in each.")
 def main(lessons: tuple[str, ...], codes: tuple[str, ...], folder: str) -> None:
     import transformers

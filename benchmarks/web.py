@@ -15,11 +15,11 @@ from timing import heading, row
 
 import gdviz
 from gdviz.api.clips import stage_request
-from gdviz.api.playground import write_playground
 from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 from gdviz.experiments.experiment import run_experiment
 from gdviz.export.yuv import Converter
+from gdviz.playground.page import write_playground
 
 _SLOWDOWN = 4
 """Lighthouse's factor from a desktop to a mid-range phone."""

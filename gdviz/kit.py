@@ -1,6 +1,6 @@
 """What scenes are written with. Like the names in `gdviz` itself, these are public."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any
 
@@ -10,17 +10,13 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings, validate
 from gdviz.config.themes import theme_named
-from gdviz.experiments import batches, capacity, comparisons, rates
-from gdviz.experiments.batches import JITTER_STEPS
+from gdviz.experiments import batches, capacity, comparisons
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Dots, Fill, Stroke
-from gdviz.narration.backpropagation import Backpropagation
-from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
-from gdviz.narration.scaling import Scaled
 from gdviz.narration.story import Story
 from gdviz.panels import cards
 from gdviz.panels.boards.backpropagation import WeightSlopes, WeightSteps, WorkedSteps
@@ -62,15 +58,13 @@ from gdviz.rendering.scene import DescentScene
 from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.camera import CameraMove
+from gdviz.storyboard.lines import Line, one_of
 
 __all__ = [
-    "JITTER_STEPS",
     "AbsoluteSweep",
     "Altimeter",
-    "Backpropagation",
     "Beat",
     "CameraMove",
-    "Candidates",
     "CloseUpMap",
     "ContourMap",
     "CutBowl",
@@ -92,6 +86,7 @@ __all__ = [
     "GradientMap",
     "JitterMap",
     "Layout",
+    "Line",
     "LogLossCurve",
     "LossBowl",
     "LossByStep",
@@ -109,8 +104,8 @@ __all__ = [
     "Results",
     "RowsInUse",
     "RuleInUse",
-    "Scaled",
     "ScoreCurve",
+    "Script",
     "SecondCut",
     "Shots",
     "Slot",
@@ -139,6 +134,7 @@ __all__ = [
     "growing_penalty",
     "jitter",
     "landscape_of",
+    "one_of",
     "one_row_at_a_time",
     "panel",
     "range_of_degrees",
@@ -153,6 +149,9 @@ __all__ = [
     "with_a_zigzag",
 ]
 
+Script = Iterator[Beat | Line]
+"""What a scene's `script` returns."""
+
 
 def _for_stories(compare: Callable[[Study], Study]) -> Callable[[Story], Story]:
     """Turn a comparison of studies into one of stories, which is what scenes hold."""
@@ -165,8 +164,8 @@ range_of_etas = _for_stories(comparisons.range_of_etas)
 raw_and_standardized = _for_stories(comparisons.raw_and_standardized)
 three_batch_sizes = _for_stories(comparisons.three_batch_sizes)
 three_strides = _for_stories(comparisons.three_strides)
-constant_against_schedule = _for_stories(rates.constant_against_schedule)
-stopping_rules = _for_stories(rates.stopping_rules)
+constant_against_schedule = _for_stories(comparisons.constant_against_schedule)
+stopping_rules = _for_stories(comparisons.stopping_rules)
 one_row_at_a_time = _for_stories(batches.one_row_at_a_time)
 range_of_degrees = _for_stories(capacity.range_of_degrees)
 

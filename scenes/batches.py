@@ -1,21 +1,21 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
-    JITTER_STEPS,
     Beat,
     CloseUpMap,
     ContourMap,
     DescentScene,
     JitterMap,
     Layout,
+    Line,
     LossByStep,
     OneRow,
     Results,
     RowsInUse,
+    Script,
     Story,
     Variances,
     cards,
     jitter,
+    one_of,
     one_row_at_a_time,
     row,
     three_batch_sizes,
@@ -32,7 +32,7 @@ class Batches(DescentScene):
     parameters = (2,)
     needs_data = True
     ignores = ("path", "optimizer")
-    heading = "batches"
+    heading = Line("Batch, stochastic and mini-batch descent", name="heading.batches")
 
     def comparisons(self, story: Story) -> dict[str, Story | None]:
         sizes = three_batch_sizes(story)
@@ -49,56 +49,139 @@ class Batches(DescentScene):
             "jitter": Layout({"map": JitterMap, "table": row(JitterMap, Variances)}, below=legend),
         }
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="one-row", say="map", reveal=MAP | {"ball"}, rest=1)
-        yield Beat(say="every-row", reveal={"downhill", "slope"})
-        yield Beat(say="one-row", shot="working")
+    def script(self, story: Story) -> Script:
+        yield Line(
+            "Two parameters, seen from above. The slope is now called the [gradient:gradient].",
+            speech="Here is a loss with two parameters, seen from above. "
+            "With more than one parameter, the slope is called the gradient.",
+            name="map",
+        )
+        yield Beat(page="one-row", reveal=MAP | {"ball"}, rest=1)
+        yield Line(
+            "The exact [gradient:way down] takes all {rows} rows. Can we do with fewer?",
+            speech="To find the exact way down, we have to read all {rows} rows, at every step. "
+            "Could we manage with fewer?",
+            name="every-row",
+        )
+        yield Beat(reveal={"downhill", "slope"})
+        yield Line(
+            "Take just one row, and find its [residual:residual].",
+            speech="Let's go to the extreme. <line-row> We take just one row. "
+            "<line-residual> First, we find its residual.",
+            name="one-row",
+        )
+        yield Beat(shot="working")
         yield Beat(reveal={"line-row"})
         yield Beat(reveal={"line-residual"}, seconds=1.5, rest=2)
-        yield Beat(say="its-gradient", reveal={"line-gradient"}, seconds=1.5)
+        yield Line(
+            "Its [residual:residual] and its [data:{x}] give a rough [gradient:gradient], and so a step.",
+            speech="That residual, together with the row's inputs, gives a rough gradient. "
+            "<line-step> And that is enough to take a step.",
+            name="its-gradient",
+        )
+        yield Beat(reveal={"line-gradient"}, seconds=1.5)
         yield Beat(reveal={"line-step"})
         yield Beat(to_step=1, hide={"downhill", "slope"}, seconds=1.4, rest=2.5)
-        yield Beat(say="each-row-pulls", shot="map")
+        yield Line(
+            "Each row pulls its own way: cheap steps, but noisy.",
+            speech="Now we take another row, and another. "
+            "<steps> Each one pulls its own way, so the steps are cheap, but noisy.",
+            name="each-row-pulls",
+        )
+        yield Beat(shot="map")
         yield Beat(to_step=self.story_of("one-row").steps, seconds=4)
 
         for kind in story.each:
-            yield Beat(
-                page=None if kind.index else "race",
-                say=kind.batch_kind,
-                run=kind.index,
-                seconds=INSTANT,
+            yield one_of(
+                Line(
+                    "{label}: every row lights up for one step.",
+                    speech="In batch descent, every row is read for a single step.",
+                    name="kind-full",
+                    when=lambda facts: facts.run.batching.kind == "full",
+                ),
+                Line(
+                    "{label}: a step for every row.",
+                    speech="In stochastic descent, we take a step for every row.",
+                    name="kind-one",
+                    when=lambda facts: facts.run.batching.kind == "one",
+                ),
+                Line(
+                    "{label}: a step for every {size} rows.",
+                    speech="With mini-batches, we take a step for every {size} rows.",
+                    name="kind-mini",
+                    when=lambda facts: facts.run.batching.rows % facts.run.batching.size == 0,
+                ),
+                Line(
+                    "{label}: a step for each batch of up to {size} rows.",
+                    speech="With mini-batches, we take a step for each group of up to {size} rows.",
+                    name="kind-mini-at-most",
+                ),
+                topic="kind",
             )
+            yield Beat(page=None if kind.index else "race", run=kind.index, seconds=INSTANT)
             yield Beat(reveal=set() if kind.index else MAP | {"history", "model"}, seconds=INSTANT)
             yield Beat(run=kind.index, reveal={"rows", "ball", "loss"}, seconds=1.4, rest=0.5)
         epoch = min(story.steps, story.study.lead.batching.steps_an_epoch)
-        yield Beat(say="same-pace" if story.study.by_rows else "comparing", to_step=epoch, seconds=7)
+        yield Line(
+            "All read rows at the same pace. Smaller batches get moving sooner.",
+            speech="Now they all read rows at the same pace. "
+            "Notice that the smaller batches get moving sooner.",
+            name="same-pace",
+            when=lambda facts: facts.moves_by_rows,
+            otherwise=story.comparing,
+        )
+        yield Beat(to_step=epoch, seconds=7)
         if story.steps > epoch:
-            yield Beat(say="epochs", shot="losses")
+            yield Line(
+                "One pass over the data is an epoch. The next one begins.",
+                speech="One whole pass over the data is called an epoch. <steps> Here comes the next one.",
+                name="epochs",
+                when=lambda facts: facts.run.batching.order != "replace",
+                otherwise=Line(
+                    "Drawing as many rows as the data has makes an epoch. The next one begins.",
+                    speech="When we have drawn as many rows as the data has, we call that an epoch. "
+                    "<steps> Here comes the next one.",
+                    name="epochs-drawn",
+                ),
+            )
+            yield Beat(shot="losses")
             yield Beat(to_step=story.steps, seconds=3.5)
 
         if "jitter" in self.layouts:
-            steps = self.story_of("jitter").steps
-            yield Beat(
-                page="jitter",
-                say="zoom-in",
-                reveal=MAP | {"ball", "loss"},
-                to_step=steps - JITTER_STEPS,
-                seconds=2,
+            steps, shown = self.story_of("jitter").steps, JitterMap.steps_shown
+            yield Line(
+                "Zoom in: at a constant {eta}, neither batch size comes to rest.",
+                speech="Let's compare two batch sizes. "
+                "<zoom> If we zoom in, we see that with a constant learning rate, neither one comes to rest.",
+                name="zoom-in",
             )
+            yield Beat(page="jitter", reveal=MAP | {"ball", "loss"}, to_step=steps - shown, seconds=2)
             yield Beat(reveal={"zoom"}, seconds=1.6)
-            yield Beat(to_step=steps - JITTER_STEPS // 2, seconds=3)
-            yield Beat(say="less-jitter", shot="table", reveal={"table"})
+            yield Beat(to_step=steps - shown // 2, seconds=3)
+            yield Line(
+                "A larger batch averages out more of the noise, and jitters less.",
+                speech="But the larger batch averages out more of the noise, and so it jitters less.",
+                name="less-jitter",
+            )
+            yield Beat(shot="table", reveal={"table"})
             yield Beat(to_step=steps, seconds=4.5, rest=1)
 
-        yield Beat(
-            page="table",
-            say="batch-trade" if story.ends_alike else "batch-results",
-            reveal={"table"},
-            rest=2.5,
+        yield Line(
+            "The same rows buy a few exact steps, or many noisy ones.",
+            speech="So that is the choice. The same rows can buy us a few exact steps, or many noisy ones.",
+            name="batch-trade",
+            topic="batch-trade" if story.facts.read_the_same_rows else "batch-results",
+            when=lambda facts: (
+                facts.read_the_same_rows and len({each.run.is_noisy for each in facts.each}) == 2
+            ),
+            otherwise=Line(
+                "Where each run ended.", speech="This table shows where each run ended.", name="batch-results"
+            ),
         )
+        yield Beat(page="table", reveal={"table"}, rest=2.5)
         for kind in story.each:
             yield Beat(reveal={f"result-{kind.index}"}, seconds=0.6)
         for kind in story.each:
-            if kind.run.trace.verdict == "diverging":
-                yield Beat(say=kind.in_brief, run=kind.index)
+            if kind.facts.diverges:
+                yield Beat(story.in_brief, run=kind.index)
         yield from story.ranking(by_loss=True)

@@ -1,15 +1,16 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     CameraMove,
     DescentScene,
     Layout,
+    Line,
     LossBowl,
+    Script,
     Story,
     Terrain,
     Working,
     cards,
+    one_of,
     row,
 )
 
@@ -21,43 +22,83 @@ class Bowl(DescentScene):
     parameters = (2,)
     compares = ("optimizer", "eta", "batch_size", "schedule", "start")
     models = ("linear", "logistic", "penalized")
-    heading = "bowl"
+    heading = Line("Gradient descent on the loss surface", name="heading.bowl")
 
     def layout(self, story: Story) -> Layout:
-        surface = LossBowl if story.is_a_bowl else Terrain
+        surface = LossBowl if story.framing.is_a_bowl else Terrain
         return Layout({"alone": surface, "rule": row(surface, Working, widths=(5, 3))}, below=[cards.legend])
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(
-            say="landscape-bowl" if story.has_data else "function-surface",
-            reveal={"loss-axes"},
-            camera=CameraMove(turn=-14),
-            seconds=0.5,
+    def script(self, story: Story) -> Script:
+        yield one_of(
+            Line(
+                "This surface is the [loss:loss]: a height for each point {theta}.",
+                speech="Our loss depends on two numbers. "
+                "<landscape> It gives a height to each pair, and that makes this surface.",
+                name="function-surface",
+                when=lambda facts: not facts.has_data,
+            ),
+            Line(
+                "Each pair of parameters has a [loss:loss]: its misfit, plus a [penalty:penalty] for size.",
+                speech="Our model has two parameters. "
+                "The loss of each pair says how badly it fits, and adds a penalty for large weights. "
+                "<landscape> Draw the loss as a height, and you get this surface.",
+                name="landscape-penalized",
+                when=lambda facts: facts.is_penalized,
+            ),
+            Line(
+                "Each pair of parameters has a [loss:loss]: how badly it fits the data.",
+                speech="Our model has two parameters, and each pair of values has a loss, which says how "
+                "badly it fits the data. <landscape> Draw the loss as a height, and you get this surface.",
+                name="landscape-bowl",
+            ),
+            topic="landscape",
         )
+        yield Beat(reveal={"loss-axes"}, camera=CameraMove(turn=-14), seconds=0.5)
         yield Beat(reveal={"landscape"}, seconds=1.6)
         yield Beat(camera=CameraMove(turn=0), seconds=1.8)
-        yield Beat(say="contours" if story.is_a_bowl else "from-above", reveal={"contours"}, seconds=1.5)
-        yield Beat(say=story.start, reveal={"ball", "model", "loss", "loss-value"})
+        yield one_of(
+            Line(
+                "Level curves on the floor join points of equal [loss:loss].",
+                speech="On the floor we draw level curves, as on a map. "
+                "Each one joins points that have the same loss.",
+                name="contours",
+                when=story.framing.is_a_bowl,
+            ),
+            Line(
+                "From above, each level curve joins points of equal [loss:loss].",
+                speech="Seen from above, the surface is a map. "
+                "Each level curve joins points that have the same loss.",
+                name="from-above",
+            ),
+        )
+        yield Beat(reveal={"contours"}, seconds=1.5)
+        yield Beat(story.start, reveal={"ball", "model", "loss", "loss-value"})
         yield Beat(reveal={"minimum"})
-        yield Beat(say=story.downhill, reveal={"downhill", "slope"})
+        yield Beat(story.downhill, reveal={"downhill", "slope"})
         if story.steps:
-            yield Beat(say=story.rule, shot="rule", hide={"slope"})
+            yield Beat(story.rule, shot="rule", hide={"slope"})
             yield Beat(reveal={"rule"})
             yield Beat(reveal={"worked"}, seconds=1.4)
         for step in story.first_steps(2):
             yield Beat(to_step=step, seconds=1.3)
-        yield Beat(
-            say=story.habit,
-            shot="alone",
-            reveal={"step-count"},
-            hide={"downhill"} if story.any_jumps else set(),
+        flickering = {"downhill"} if story.framing.any_jumps else set()
+        yield Beat(story.habit, shot="alone", reveal={"step-count"}, hide=flickering)
+        yield Beat(to_step=story.framing.on_the_floor, seconds=3)
+        yield Line(
+            "Now from straight above, over the level curves.",
+            speech="Now let's look from straight above, where the level curves make a map.",
+            name="overhead",
         )
-        yield Beat(to_step=story.on_the_floor, seconds=3)
-        yield Beat(say="overhead", camera=CameraMove(rise=1), seconds=2.6, numbered=False)
+        yield Beat(camera=CameraMove(rise=1), seconds=2.6, numbered=False)
         yield Beat(reveal={"position"}, hide={"downhill"}, seconds=0.5)
-        if story.on_the_floor < (stretch := story.home_stretch or story.steps):
+        if story.framing.on_the_floor < (stretch := story.framing.home_stretch or story.steps):
             yield Beat(to_step=stretch, seconds=2.2)
-        if story.home_stretch:
-            yield Beat(say="close-in", camera=CameraMove(show="end"), seconds=1.4, numbered=False)
+        if story.framing.home_stretch:
+            yield Line(
+                "Close in, to see the last steps.",
+                speech="Let's move closer, to see the last steps.",
+                name="close-in",
+            )
+            yield Beat(camera=CameraMove(show="end"), seconds=1.4, numbered=False)
             yield Beat(to_step=story.steps, seconds=2.2)
         yield from story.conclusion()

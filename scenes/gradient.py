@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     CameraMove,
@@ -11,10 +9,13 @@ from gdviz.kit import (
     FirstCut,
     GradientMap,
     Layout,
+    Line,
     Pseudocode,
+    Script,
     SecondCut,
     Story,
     column,
+    one_of,
     row,
 )
 
@@ -26,7 +27,7 @@ class Gradient(DescentScene):
     parameters = (2,)
     compares = False
     ignores = ("path", "batch_size", "order", "seed")
-    heading = "gradient"
+    heading = Line("The gradient: one slope for each parameter", name="heading.gradient")
 
     def layout(self, story: Story) -> dict[str, Layout]:
         cut = CutBowl if story.has_data else CutTerrain
@@ -43,51 +44,141 @@ class Gradient(DescentScene):
             "loop": Layout(row(Pseudocode, ContourMap)),
         }
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="cuts", say="two-parameters", reveal={"loss-axes", "landscape"}, seconds=1.4)
+    def script(self, story: Story) -> Script:
+        yield Line(
+            "With two parameters the [loss:loss] is a surface. What is its slope?",
+            speech="With two parameters, the loss is a surface. "
+            "<ball> So at this point, what do we mean by its slope?",
+            name="two-parameters",
+        )
+        yield Beat(page="cuts", reveal={"loss-axes", "landscape"}, seconds=1.4)
         yield Beat(reveal={"contours", "ball"})
-        yield Beat(say="cut-first", reveal={"slice-0"}, seconds=1.4)
+        yield Line(
+            "Hold {second} still and vary {first}: that cuts out a curve.",
+            speech="Let's hold {second} still, and vary only {first}. "
+            "<cut-0> That cuts a curve out of the surface.",
+            name="cut-first",
+        )
+        yield Beat(reveal={"slice-0"}, seconds=1.4)
         yield Beat(shot="first")
         yield Beat(travel=("slice-0", "cut-0"), reveal={"cut-0"}, seconds=1.4)
-        yield Beat(say="partial-first", reveal={"partial-0"}, rest=1)
-        yield Beat(say="cut-second", shot="both")
+        yield Line(
+            "The [gradient:slope] of that curve is called a partial derivative.",
+            speech="We know how to find the slope of a curve. "
+            "This slope is called the partial derivative with respect to {first}.",
+            name="partial-first",
+        )
+        yield Beat(reveal={"partial-0"}, rest=1)
+        yield Line(
+            "Cut along {second}, and there is a second partial derivative.",
+            speech="Now we cut the other way, and vary only {second}. "
+            "<partial-1> That gives us the other partial derivative.",
+            name="cut-second",
+        )
+        yield Beat(shot="both")
         yield Beat(reveal={"slice-1"}, seconds=1.2)
         yield Beat(travel=("slice-1", "cut-1"), reveal={"cut-1"}, seconds=1.4)
         yield Beat(reveal={"partial-1"}, rest=1.5)
-        yield Beat(say="from-above", shot="alone", reveal={"minimum"})
+        yield Line(
+            "From above, each level curve joins points of equal [loss:loss].",
+            speech="Seen from above, the surface is a map. "
+            "Each level curve joins points that have the same loss.",
+            name="from-above",
+        )
+        yield Beat(shot="alone", reveal={"minimum"})
         yield Beat(camera=CameraMove(rise=1), seconds=2.4)
 
-        say = "no-way-down" if story.starts_at_minimum else "components"
-        yield Beat(page="arrow", say=say, reveal={"loss-axes", "contours", "minimum", "ball"})
-        yield Beat(reveal={"uphill" if story.starts_at_minimum else "components"}, seconds=1.3)
-        if not story.starts_at_minimum:
-            yield Beat(say="uphill", reveal={"uphill"}, seconds=1.3)
-            yield Beat(say="turn-round", reveal={"turned"}, seconds=1.8, rest=1)
+        yield Line(
+            "Draw each partial derivative as an arrow along its own axis.",
+            speech="Let's put our two slopes on this map. "
+            "<components> We draw each one as an arrow along its own axis.",
+            name="components",
+            when=lambda facts: not facts.run.starts_at_minimum,
+            otherwise=story.downhill,
+        )
+        yield Beat(page="arrow", reveal={"loss-axes", "contours", "minimum", "ball"})
+        if story.run.starts_at_minimum:
+            yield Beat(reveal={"uphill"}, seconds=1.3)
+        else:
+            yield Beat(reveal={"components"}, seconds=1.3)
+            yield Line(
+                "Together they make the [gradient:gradient], {nabla}. It points uphill.",
+                speech="Add the two arrows, and you get the gradient. It points the steepest way uphill.",
+                name="uphill",
+            )
+            yield Beat(reveal={"uphill"}, seconds=1.3)
+            yield Line(
+                "Turn it round, and it points downhill.",
+                speech="But we want to go down. So we turn it round, and now it points downhill.",
+                name="turn-round",
+                when=lambda facts: facts.gradient_shows_the_way,
+                otherwise=Line(
+                    "Here the ground has a corner, and against the [gradient:gradient] is not downhill.",
+                    speech="Here the ground has a corner, so going against the gradient does not take us "
+                    "downhill.",
+                    name="corner",
+                ),
+            )
+            yield Beat(reveal={"turned"}, seconds=1.8, rest=1)
 
-        fits = story.has_data
-        yield Beat(page="formula", say="formula-loss" if fits else "formula-function", reveal={"line-model"})
+        yield one_of(
+            Line(
+                "To compute it, start from the model and its [loss:loss].",
+                speech="How do we compute it? We start from the model. "
+                "<line-loss> From that, we write down the loss.",
+                name="formula-loss",
+                when=story.has_data,
+            ),
+            Line(
+                "The [gradient:gradient] lists the two partial derivatives.",
+                speech="As a formula, the gradient is just the list of the two partial derivatives.",
+                name="formula-function",
+            ),
+        )
+        yield Beat(page="formula", reveal={"line-model"})
         yield Beat(reveal={"line-loss"}, seconds=1.4, rest=1.5)
-        yield Beat(
-            say="formula-partial" if fits else "formula-each", reveal={"line-partial"}, seconds=2, rest=3
+        yield one_of(
+            Line(
+                "By the chain rule, each row pulls through its [residual:residual] and its [data:x].",
+                speech="Then we differentiate, with the chain rule. "
+                "Each row of the data contributes, through its residual and its input.",
+                name="formula-partial",
+                when=story.has_data,
+            ),
+            Line(
+                "For each, vary one variable and hold the other still.",
+                speech="To find each one, we vary one variable, and hold the other still.",
+                name="formula-each",
+            ),
         )
-        yield Beat(say="formula-gradient" if fits else "formula-here", reveal={"line-gradient"}, rest=1.5)
+        yield Beat(reveal={"line-partial"}, seconds=2, rest=3)
+        yield one_of(
+            Line(
+                "With the data put in, these are the two slopes that we saw.",
+                speech="Put in our data, and out come the two slopes that we saw.",
+                name="formula-gradient",
+                when=story.has_data,
+            ),
+            Line(
+                "At our point, these are the two slopes that we saw.",
+                speech="Put in our point, and out come the two slopes that we saw.",
+                name="formula-here",
+            ),
+        )
+        yield Beat(reveal={"line-gradient"}, rest=1.5)
 
-        yield Beat(
-            page="loop",
-            say=story.plainly("loop"),
-            reveal={
-                "code",
-                "loss-axes",
-                "contours",
-                "minimum",
-                "ball",
-                "position",
-                "loss-value",
-                "step-count",
-            },
+        yield Line(
+            "The whole method: find the [gradient:gradient], step against it, repeat.",
+            speech="And here is the whole method. <downhill> Find the gradient. "
+            "<steps> Take a step against it, and repeat.",
+            name="loop",
+            when=lambda facts: facts.all_are_plain,
+            otherwise=story.rule,
         )
+        numbers = {"position", "loss-value", "step-count"}
+        yield Beat(page="loop", reveal={"code", "loss-axes", "contours", "minimum", "ball", *numbers})
         yield Beat(reveal={"downhill"}, seconds=2)
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.6)
-        yield Beat(say=story.habit, to_step=story.steps, hide={"downhill"} if story.any_jumps else set())
+        yield Beat(story.habit, to_step=story.steps, hide={"downhill"} if story.framing.any_jumps else set())
         yield from story.conclusion()

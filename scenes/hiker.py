@@ -1,15 +1,16 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Altimeter,
     Beat,
     DescentScene,
     Layout,
+    Line,
     LossByStep,
+    Script,
     Shots,
     Story,
     cards,
     landscape_of,
+    one_of,
     row,
     three_strides,
 )
@@ -21,7 +22,7 @@ class Hiker(DescentScene):
     defaults = {"function": "hills"}
     parameters = (2,)
     ignores = ("path",)
-    heading = "hiker"
+    heading = Line("Downhill in a blindfold", name="heading.hiker")
 
     def comparisons(self, story: Story) -> Story:
         return three_strides(story)
@@ -35,14 +36,66 @@ class Hiker(DescentScene):
         }
         return Layout(shots, below=[cards.metrics])
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(say="blindfolded", reveal={"loss-axes", "landscape", "contours"}, seconds=1.8)
+    def script(self, story: Story) -> Script:
+        yield Line(
+            "You are on a hillside in a blindfold. How do you find the bottom?",
+            speech="Imagine a hilly landscape. <walker> You are standing on a slope, wearing a blindfold. "
+            "How would you find the bottom?",
+            name="blindfolded",
+        )
+        yield Beat(reveal={"loss-axes", "landscape", "contours"}, seconds=1.8)
         yield Beat(run=0, reveal={"ball", "walker"})
-        yield Beat(say="altimeter", shot="walk", reveal={"altimeter", "history"})
-        yield Beat(say=story.plainly("feel-the-ground"), run=0, reveal={"downhill"})
+        yield Line(
+            "Your position is {theta}. Your height, on an altimeter, is the [loss:loss].",
+            speech="Where you stand is the parameters, {theta}. "
+            "And your height, which this altimeter shows, is the loss.",
+            name="altimeter",
+        )
+        yield Beat(shot="walk", reveal={"altimeter", "history"})
+        yield Line(
+            "Your stride is the [gradient:slope] underfoot times a learning rate {eta}.",
+            speech="You cannot see, but you can feel the slope under your feet. "
+            "So you step downhill, by that slope times a learning rate, {eta}.",
+            name="feel-the-ground",
+            when=lambda facts: facts.all_are_plain,
+            otherwise=story.rule,
+        )
+        yield Beat(run=0, reveal={"downhill"})
         for walk in story.each:
             run, steps = walk.index, walk.run.trace.steps
-            yield Beat(say=walk.stride, run=run)
+            yield one_of(
+                Line(
+                    "Now the same {eta}, {label}.",
+                    speech="Now let's keep the same learning rate, but start from somewhere else.",
+                    name="stride-elsewhere",
+                    when=lambda facts: facts.only_starts_elsewhere,
+                ),
+                Line(
+                    "Try very short strides: {label}.",
+                    speech="Let's try very short strides, with a learning rate of {eta_value}.",
+                    name="stride-short",
+                    when=lambda facts: (
+                        facts.rank_of_eta == "smallest"
+                        and facts.falls
+                        and not (facts.has_settled or facts.jumps or facts.runs_off)
+                    ),
+                ),
+                Line(
+                    "Try very long strides: {label}.",
+                    speech="Let's try very long strides, with a learning rate of {eta_value}.",
+                    name="stride-long",
+                    when=lambda facts: facts.rank_of_eta == "largest" and (facts.blows_up or facts.jumps),
+                ),
+                Line(
+                    "Try strides of middling length: {label}.",
+                    speech="Let's try strides of middling length, with a learning rate of {eta_value}.",
+                    name="stride-right",
+                    when=lambda facts: facts.rank_of_eta == "between" and facts.has_settled,
+                ),
+                Line("Try {label}.", speech="Let's watch {run}.", name="stride-any"),
+                topic="try",
+            )
+            yield Beat(run=run)
             if run:
                 yield Beat(run=run - 1, hide={"walker", "downhill"}, reveal={"past"}, seconds=0.4)
             yield Beat(
@@ -50,14 +103,24 @@ class Hiker(DescentScene):
             )
             yield Beat(run=run, to_step=min(steps, 3), seconds=2.1)
             yield Beat(run=run, to_step=steps, hide={"downhill"}, seconds=3)
-            yield Beat(say=walk.in_brief, run=run, rest=0.7)
-            if walk.run.arrival is not None and all(
-                other.arrival is None for other in story.study.runs[:run]
-            ):
+            yield Beat(story.in_brief, run=run, rest=0.7)
+            if walk.facts.arrives and not any(other.arrives for other in story.facts.each[:run]):
                 yield Beat(reveal={"minimum"})
         yield Beat(shot="all")
-        if any(run.trace.verdict == "in-another-valley" for run in story.study.runs):
-            yield Beat(say="only-local", reveal={"other-valley"})
+        if any(each.ends_in_another_valley for each in story.facts.each):
+            yield Line(
+                "The higher valley is a local minimum. The start decides where you end.",
+                speech="That higher valley is called a local minimum. Where you start decides where you end.",
+                name="only-local",
+                topic="conclusion",
+                when=lambda facts: facts.valleys_differ_by_start,
+                otherwise=Line(
+                    "The bottom of a valley may be only a local minimum.",
+                    speech="Keep in mind that the bottom of a valley may be only a local minimum.",
+                    name="only-local-plainly",
+                ),
+            )
+            yield Beat(reveal={"other-valley"})
         else:
             yield from story.ranking()
         for walk in story.each[:-1]:

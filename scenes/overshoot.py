@@ -1,17 +1,18 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     CameraMove,
     DescentScene,
     EtaLimit,
     Layout,
+    Line,
     LossByStep,
+    Script,
     Shots,
     Story,
     Working,
     cards,
     landscape_of,
+    one_of,
     row,
     with_a_zigzag,
 )
@@ -25,14 +26,14 @@ class Overshoot(DescentScene):
     defaults = {"data": "three-points", "eta": "diverging"}
     parameters = (1, 2)
     ignores = ("path",)
-    heading = "overshoot"
+    heading = Line("How large can the learning rate be?", name="heading.overshoot")
 
     def comparisons(self, story: Story) -> dict[str, Story | None]:
         return {"": story, "zigzag": None if self.settings.slider else with_a_zigzag(story)}
 
     def layout(self, story: Story) -> dict[str, Layout]:
         landscape = landscape_of(story)
-        beside = LossByStep if story.limit in (None, "no-limit") else EtaLimit
+        beside = EtaLimit if story.facts.has_a_limit else LossByStep
         shots: Shots = {
             "alone": landscape,
             "rule": row(landscape, Working, widths=(3, 2)),
@@ -40,38 +41,138 @@ class Overshoot(DescentScene):
         }
         return {page: Layout(shots, below=[cards.legend]) for page in ("", "zigzag")}
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        landscape = {"loss-axes", "landscape", "contours", "minimum"}
-        yield Beat(
-            say="question-etas" if story.compares else "question-eta",
-            reveal={"loss-axes", "landscape"},
-            camera=CameraMove(show="start"),
-            seconds=1.3,
+    def script(self, story: Story) -> Script:
+        yield one_of(
+            Line(
+                "How large a step can the descent take?",
+                speech="The learning rate sets how long our steps are. How long can we afford to make them?",
+                name="question-etas",
+                when=lambda facts: facts.compares,
+            ),
+            Line(
+                "What happens with a learning rate of {eta} = {eta_value}?",
+                speech="The learning rate sets how long our steps are. "
+                "What happens if we make it {eta_value}?",
+                name="question-eta",
+            ),
+            topic="question",
         )
+        yield Beat(reveal={"loss-axes", "landscape"}, camera=CameraMove(show="start"), seconds=1.3)
         yield Beat(reveal={"contours", "minimum", "ball", "model", "loss", "history"})
-        yield Beat(say=story.downhill, reveal={"downhill", "slope"})
+        yield Beat(story.downhill, reveal={"downhill", "slope"})
         if story.steps:
-            yield Beat(say=story.first_step, shot="rule", reveal={"rule"})
+            yield one_of(
+                Line(
+                    "The first step goes downhill, and does not overshoot.",
+                    speech="Let's work out the first step. "
+                    "<steps> It goes downhill, and it does not overshoot.",
+                    name="first-step-short",
+                    when=lambda facts: facts.first_step_falls_all_the_way,
+                ),
+                Line(
+                    "The step overshoots so far that it lands higher than it began.",
+                    speech="Let's work out the first step. "
+                    "<steps> It overshoots so far that it lands higher than it began.",
+                    name="first-step-higher",
+                    when=lambda facts: facts.first_step_rises,
+                ),
+                Line(
+                    "The step heads downhill, but overshoots the bottom.",
+                    speech="Let's work out the first step. "
+                    "<steps> It heads downhill, but it overshoots the bottom.",
+                    name="first-step-over",
+                    when=lambda facts: facts.first_step_passes_a_bottom,
+                ),
+                Line(
+                    "The first step lands lower than it began.",
+                    speech="Let's work out the first step. <steps> It lands lower than it began.",
+                    name="first-step-lower",
+                    when=lambda facts: facts.first_step_falls,
+                ),
+                topic="first-step",
+                when=lambda facts: not (facts.compares or facts.run.is_noisy or facts.run.starts_at_minimum),
+            )
+            yield Beat(shot="rule", reveal={"rule"})
             yield Beat(reveal={"worked", "stride"}, hide={"slope"}, seconds=1.4)
-        for step in story.first_steps(1):
-            yield Beat(to_step=step, seconds=1.6)
-        yield Beat(say=story.habit if story.steps > 1 else None, shot="alone", hide={"slope", "stride"})
+            yield Beat(to_step=1, seconds=1.6)
+        yield Beat(story.habit if story.steps > 1 else None, shot="alone", hide={"slope", "stride"})
         yield Beat(camera=CameraMove(show="all"), reveal={"loss-value", "step-count"}, seconds=1.2)
         for step in story.first_steps(3)[1:]:
             yield Beat(to_step=step, seconds=1.1)
         yield Beat(to_step=story.steps, hide={"downhill"}, seconds=3)
         if "zigzag" in self.layouts:
-            first, second = self.story_of("zigzag").each
-            yield Beat(page="zigzag", say="smaller-eta", run=1, seconds=INSTANT, numbered=False)
-            yield Beat(reveal=landscape | {"history", "model"}, seconds=INSTANT)
-            yield Beat(run=0, reveal={"ball", "loss", "past"}, to_step=story.steps, seconds=INSTANT)
-            yield Beat(seconds=1)
-            yield Beat(run=1, reveal={"ball", "loss"})
-            for step in second.first_steps(3):
-                say = second.habit_alone if step == 1 else None
-                yield Beat(say=say, run=1, to_step=step, seconds=0.9, numbered=False)
-            yield Beat(run=1, to_step=second.run.trace.steps, seconds=2.5)
-            yield Beat(run=first.index, hide={"past"}, seconds=0.5)
-        yield Beat(say=story.limit, shot="limit")
+            yield from self.with_a_smaller_eta(story)
+        yield one_of(
+            one_of(
+                Line(
+                    "With all the rows, {eta} must stay below {limit}. Batches can need less.",
+                    speech="If every step used all the rows, the learning rate would have to stay below "
+                    "{limit}. With batches, it may have to be smaller still.",
+                    name="limit-batches",
+                    when=lambda facts: facts.any_is_noisy,
+                ),
+                Line(
+                    "A constant {eta} must stay below {limit}. A schedule can bring it there later.",
+                    speech="A constant learning rate has to stay below {limit}. "
+                    "With a schedule, it can get down there later.",
+                    name="limit-constant",
+                    when=lambda facts: not all(each.run.trace.has_constant_eta for each in facts.each),
+                ),
+                Line(
+                    "The curvature of the [loss:loss] sets a limit: {eta} must stay below {limit}.",
+                    speech="So where is the limit? <limit> It depends on how sharply the loss curves. "
+                    "Here, the learning rate has to stay below {limit}.",
+                    name="limit",
+                    when=lambda facts: facts.parameters == 1,
+                ),
+                Line(
+                    "The bowl's sharpest curvature sets a limit: {eta} below {limit}.",
+                    speech="So where is the limit? <limit> It is set by the direction in which the bowl "
+                    "curves most sharply. Here, the learning rate has to stay below {limit}.",
+                    name="limit-steepest",
+                    when=lambda facts: all(
+                        each.feels_the_steepest_curvature
+                        for each in facts.each
+                        if each.side_of_limit == "above"
+                    ),
+                ),
+                Line(
+                    "Most starts need {eta} below {limit}. This one has no slope in the steepest direction.",
+                    speech="From most starts, the learning rate has to stay below {limit}. "
+                    "This start is special, as it has no slope in the steepest direction.",
+                    name="limit-most-starts",
+                ),
+                when=lambda facts: facts.has_a_limit,
+            ),
+            Line(
+                "The slope of {loss_name} is bounded, so no {eta} makes it blow up.",
+                speech="The slope of this loss is bounded, so no learning rate can make it blow up.",
+                name="no-limit",
+                when=lambda facts: facts.has_bounded_slope and not facts.rises,
+            ),
+            topic="limit",
+        )
+        yield Beat(shot="limit")
         yield Beat(reveal={"limit"}, rest=0.5)
         yield from story.conclusion(reveal={"eta"})
+
+    def with_a_smaller_eta(self, story: Story) -> Script:
+        smaller = self.story_of("zigzag").each[1]
+        yield Line(
+            "Now a smaller learning rate: {label}.",
+            speech="Let's try again with a smaller learning rate, {eta_value}.",
+            name="smaller-eta",
+        )
+        yield Beat(page="zigzag", run=1, seconds=INSTANT, numbered=False)
+        yield Beat(
+            reveal={"loss-axes", "landscape", "contours", "minimum", "history", "model"}, seconds=INSTANT
+        )
+        yield Beat(run=0, reveal={"ball", "loss", "past"}, to_step=story.steps, seconds=INSTANT)
+        yield Beat(seconds=1)
+        yield Beat(run=1, reveal={"ball", "loss"})
+        for step in smaller.first_steps(3):
+            yield Beat(
+                story.own_habit if step == 1 else None, run=1, to_step=step, seconds=0.9, numbered=False
+            )
+        yield Beat(run=1, to_step=smaller.run.trace.steps, seconds=2.5)
+        yield Beat(run=0, hide={"past"}, seconds=0.5)

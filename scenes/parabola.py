@@ -1,16 +1,17 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     CameraMove,
     DescentScene,
     FittedLine,
     Layout,
+    Line,
     LossParabola,
+    Script,
     Shots,
     Story,
     Working,
     cards,
+    one_of,
     row,
 )
 
@@ -28,46 +29,76 @@ class Parabola(DescentScene):
         return Layout(
             {"line": FittedLine, "both": row(FittedLine, LossParabola), **shots},
             below=[cards.legend],
-            tour=[("sweep", story.beyond_the_minimum)],
+            tour=[("sweep", story.framing.beyond_the_minimum)],
         )
 
-    def from_a_line_to_its_loss(self, story: Story) -> Iterator[Beat]:
-        yield Beat(say="question-line", reveal={"data"})
-        yield Beat(say=story.guess, reveal={"wide", "model", "equation"})
+    def script(self, story: Story) -> Script:
+        if story.has_data:
+            yield from self.from_a_line_to_its_loss(story)
+        else:
+            yield Line(
+                "This curve is the [loss:loss]: a height for each {theta}.",
+                speech="Think of this curve as our loss. It gives a height for each value of {theta}.",
+                name="function-curve",
+                topic="landscape",
+            )
+            yield Beat(reveal={"loss-axes", "landscape"}, seconds=1.8)
+            yield Beat(story.start, reveal={"ball", "model", "loss"})
+        yield Beat(story.downhill, shot="curve")
+        yield Beat(reveal={"downhill", "slope"})
+        if story.steps:
+            yield Beat(story.rule, shot="rule")
+            yield Beat(reveal={"rule"})
+            yield Beat(reveal={"worked", "stride"}, hide={"slope"}, seconds=1.6)
+        for step in story.first_steps(3):
+            yield Beat(to_step=step, seconds=1.4)
+        yield Beat(
+            story.habit,
+            shot="both" if story.has_data else "curve",
+            reveal={"loss-value", "step-count", "equation" if story.has_data else "position"},
+            hide={"slope", "stride", "downhill"} if story.framing.any_jumps else {"slope", "stride"},
+        )
+        if close_from := story.framing.home_stretch:
+            yield Beat(to_step=close_from, seconds=2.2)
+            yield Beat(camera=CameraMove(show="end"), seconds=1.4)
+        yield Beat(to_step=story.steps, seconds=2.2 if close_from else None)
+        is_near = story.has_data and story.framing.ends_near_the_data
+        yield from story.conclusion(reveal={"minimum"}, hide={"wide"} if is_near else set())
+
+    def from_a_line_to_its_loss(self, story: Story) -> Script:
+        is_squared = story.framing.landscape == "parabola"
+        yield Line(
+            "Which line fits [data:these points] best?",
+            speech="Here is our data, with one point for each example. "
+            "Which line would fit these points best?",
+            name="question-line",
+            topic="question",
+        )
+        yield Beat(reveal={"data"})
+        yield Beat(story.guess, reveal={"wide", "model", "equation"})
         yield Beat(reveal={"residuals"})
-        yield Beat(say=f"landscape-{story.landscape}", shot="both", reveal={"loss-axes"})
-        misses = "misses" if story.landscape == "parabola" else "residuals"
+        yield one_of(
+            Line(
+                "The squared misses make the [loss:loss]. As {theta} varies, it draws a parabola.",
+                speech="We need one number for all those misses. <misses> So we square each one. "
+                "<ball> From the mean of the squares we get the loss, which we plot as a point. "
+                "<traced> Now watch as we vary {theta}: the point draws a parabola.",
+                name="landscape-parabola",
+                when=is_squared,
+            ),
+            Line(
+                "The [loss:loss] sums up the misses. As {theta} varies, it draws a curve.",
+                speech="We need one number for all those misses. <ball> That number is the loss, and we plot "
+                "it as a point. <traced> Now watch as we vary {theta}: the point draws a curve.",
+                name="landscape-curve",
+            ),
+            topic="landscape",
+        )
+        yield Beat(shot="both", reveal={"loss-axes"})
+        misses = "misses" if is_squared else "residuals"
         yield Beat(reveal={misses}, seconds=1.3)
         yield Beat(travel=(misses, "ball"), reveal={"loss", "ball", "loss-value"}, seconds=1.5)
         yield Beat(hide={"misses"}, seconds=1.2)
         yield Beat(hide={"loss-value", "equation"}, seconds=0.5)
         yield Beat(reveal={"sweep", "traced"}, seconds=2.2)
         yield Beat(reveal={"landscape"}, hide={"sweep"}, seconds=1.2)
-
-    def script(self, story: Story) -> Iterator[Beat]:
-        if story.has_data:
-            yield from self.from_a_line_to_its_loss(story)
-        else:
-            yield Beat(say="function-curve", reveal={"loss-axes", "landscape"}, seconds=1.8)
-            yield Beat(say=story.start, reveal={"ball", "model", "loss"})
-        yield Beat(say=story.downhill, shot="curve")
-        yield Beat(reveal={"downhill", "slope"})
-        if story.steps:
-            yield Beat(say=story.rule, shot="rule")
-            yield Beat(reveal={"rule"})
-            yield Beat(reveal={"worked", "stride"}, hide={"slope"}, seconds=1.6)
-        for step in story.first_steps(3):
-            yield Beat(to_step=step, seconds=1.4)
-        yield Beat(
-            say=story.habit,
-            shot="both" if story.has_data else "curve",
-            reveal={"loss-value", "step-count", "equation" if story.has_data else "position"},
-            hide={"slope", "stride", "downhill"} if story.any_jumps else {"slope", "stride"},
-        )
-        if story.home_stretch:
-            yield Beat(to_step=story.home_stretch, seconds=2.2)
-            yield Beat(camera=CameraMove(show="end"), seconds=1.4)
-        yield Beat(to_step=story.steps, seconds=2.2 if story.home_stretch else None)
-        yield from story.conclusion(
-            reveal={"minimum"}, hide={"wide"} if story.has_data and story.ends_near_the_data else set()
-        )

@@ -1,14 +1,15 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     DescentScene,
     Layout,
+    Line,
     PenaltyMap,
+    Script,
     Story,
     SweptCurve,
     WeightBars,
     growing_penalty,
+    one_of,
     row,
     two_weights,
 )
@@ -16,6 +17,33 @@ from gdviz.kit import (
 INSTANT = 0.01
 FIT = {"data", "held-out", "model"}
 MAP = {"loss-axes", "contours", "minimum"}
+
+# Lines that are said on more than one page.
+DIVERGES = Line(
+    "One or more of these descents diverges, so the weights mislead. Lower {eta}.",
+    speech="At least one of these descents diverges, so we cannot trust the weights. "
+    "The learning rate is too large.",
+    name="weights-diverge",
+)
+WHERE_THEY_END = Line(
+    "Each {lambda} has a descent of its own. This is where they end.",
+    speech="There is a separate descent for each value of {lambda}, and we are looking at where they end.",
+    name="other-lambdas",
+    when=lambda facts: facts.none_diverges,
+    otherwise=DIVERGES,
+)
+TWO_WEIGHTS = Line(
+    "To see how it works, take a model with two weights. Here is a map of its error.",
+    speech="To see how a penalty works, let's take a model with two weights. "
+    "These are the level curves of its error. The cross marks the best fit with no penalty.",
+    name="two-weights",
+)
+TWO_PULLS = Line(
+    "The error pulls toward the cross, and the [penalty:penalty] toward zero.",
+    speech="There are two pulls on the weights. "
+    "The error pulls toward the cross, and the penalty pulls toward zero.",
+    name="two-pulls",
+)
 
 
 class Penalty(DescentScene):
@@ -26,7 +54,8 @@ class Penalty(DescentScene):
     compares = ("l1", "l2")
     models = ("linear", "polynomial", "penalized")
     ignores = ("path", "start", "slider")
-    heading = "penalty"
+    figure = "fit"
+    heading = Line("A penalty on large weights", name="heading.penalty")
 
     def comparisons(self, story: Story) -> dict[str, Story | None]:
         return {
@@ -37,7 +66,7 @@ class Penalty(DescentScene):
         }
 
     def layout(self, story: Story) -> dict[str, Layout]:
-        has_a_curve = story.shape == "line"
+        has_a_curve = story.framing.shape == "line"
         both = row(SweptCurve, WeightBars, widths=(6, 5)) if has_a_curve else row(WeightBars)
         return {
             "l2": Layout({"fit": SweptCurve if has_a_curve else both, "weights": both}),
@@ -46,72 +75,202 @@ class Penalty(DescentScene):
             "l1": Layout(both),
         }
 
-    def script(self, story: Story) -> Iterator[Beat]:
+    def script(self, story: Story) -> Script:
         pages = {"l2": self.shrinking, "circle": self.circle, "diamond": self.diamond, "l1": self.zeros}
         for page, beats in pages.items():
             if page in self.layouts:
                 yield from beats(self.story_of(page))
 
-    def sweep(self, story: Story, seconds: float = 1.5) -> Iterator[Beat]:
+    def sweep(self, story: Story, seconds: float = 1.5) -> Script:
         for run in story.each[1:]:
             yield Beat(reveal={f"to-run-{run.index}"}, seconds=seconds)
             yield Beat(seconds=0.7)
 
-    def shrinking(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="l2", say="free-curve", reveal=FIT if story.shape == "line" else {"weights"})
+    def shrinking(self, story: Story) -> Script:
+        has_a_curve = story.framing.shape == "line"
+        yield one_of(
+            Line(
+                "First, fit the data with {lambda} = {strength}.",
+                speech="Let's first fit the data with a penalty whose strength is {strength}.",
+                name="first-penalty",
+                when=lambda facts: facts.is_penalized,
+            ),
+            Line(
+                "Left to itself, a curve of degree {degree} is free to swing.",
+                speech="Here is a curve of degree {degree}. "
+                "Nothing holds it back, so it is free to swing wherever the training rows pull it.",
+                name="free-curve",
+                when=lambda facts: facts.is_a_curve,
+            ),
+            Line(
+                "First, fit the data with no penalty.",
+                speech="Let's first fit the data in the usual way, with no penalty.",
+                name="no-penalty",
+            ),
+            topic="free-curve",
+        )
+        yield Beat(page="l2", reveal=FIT if has_a_curve else {"weights"})
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=3)
-        largest = {"largest": story.notation.number(abs(story.facts.last_weights).max(), "parameter", 3)}
-        yield Beat(say="weight-sizes", quote=largest, shot="weights" if story.shape == "line" else None)
+        yield Line(
+            "These are its [parameter:weights]. The largest has a size of {largest}.",
+            speech="Now look at the weights, one bar for each. "
+            "<weights?> The largest has a size of {largest}.",
+            name="weight-sizes",
+            numbers={"largest": story.notation.number(story.facts.largest_weight, "parameter", 3)},
+            when=lambda facts: facts.none_diverges,
+            otherwise=DIVERGES,
+        )
+        yield Beat(shot="weights" if has_a_curve else None)
         yield Beat(reveal={"weights", "end-score"})
-        yield Beat(say="add-l2", reveal={"penalty"})
+        yield Line(
+            "Charge for size: add {lambda} times their squares to the [loss:loss]. That is L2.",
+            speech="What if large weights had a price? We add up their squares, multiply by a strength, "
+            "{lambda}, and add that to the loss. This is the L2 penalty.",
+            name="add-l2",
+        )
+        yield Beat(reveal={"penalty"})
         if story.compares:
-            yield Beat(say="curve-calms")
+            yield one_of(
+                Line(
+                    "As {lambda} grows, the [parameter:weights] shrink and the curve calms down.",
+                    speech="Let's descend again for each {lambda}, and see where it ends. "
+                    "<to-run-1> As {lambda} grows, the weights shrink, and the curve calms down.",
+                    name="curve-calms",
+                    when=lambda facts: (
+                        facts.is_a_curve and facts.weights_shrink and facts.each[-1].swing < 0.8 * facts.swing
+                    ),
+                ),
+                Line(
+                    "As {lambda} grows, the largest [parameter:weights] shrink.",
+                    speech="Let's descend again for each {lambda}, and see where it ends. "
+                    "<to-run-1> As {lambda} grows, the largest weights shrink.",
+                    name="weights-shrink",
+                    when=lambda facts: facts.weights_shrink,
+                ),
+                WHERE_THEY_END,
+                topic="curve-calms",
+            )
+            yield Beat()
             yield from self.sweep(story)
         if story.compares and story.run.trace.held_out:
-            best = story.best_on_held_out_rows
-            if story.each[-1].holds("too-much"):
-                yield Beat(say="too-much", run=len(story.each) - 1)
-            yield Beat(say="best-lambda", run=best)
+            best = story.facts.best_on_held_out_rows
+            if story.each[-1].facts.is_penalized_too_much:
+                yield Line(
+                    "But {lambda} = {strength} is too much: the fit is worse on both kinds of row.",
+                    speech="But a strength of {strength} is too much. "
+                    "Now the model is held back so hard that it fits worse, even on the held-out rows.",
+                    name="too-much",
+                    when=lambda facts: facts.is_penalized_too_much,
+                )
+                yield Beat(run=len(story.each) - 1)
+            yield Line(
+                "Of these, the [held-out:held-out rows] favour {lambda} = {strength}.",
+                speech="We let the held-out rows choose {lambda}. Of these values, they favour {strength}.",
+                name="best-lambda",
+                when=lambda facts: facts.is_clearly_best,
+                otherwise=WHERE_THEY_END,
+            )
+            yield Beat(run=best)
             for run in reversed(story.each[best + 1 :]):
                 yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)
 
-    def circle(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="circle", say="two-weights", reveal=MAP, seconds=1.3)
-        yield Beat(say="circle", reveal={"shape", "penalty"}, seconds=1.4)
-        yield from self.descent(story)
+    def circle(self, story: Story) -> Script:
+        yield Beat(TWO_WEIGHTS, page="circle", reveal=MAP, seconds=1.3)
+        yield Line(
+            "The [penalty:penalty] is the same all round a circle, and least at zero.",
+            speech="The penalty has level curves too. "
+            "They are circles round zero, and the smaller the circle, the less we pay.",
+            name="circle",
+        )
+        yield Beat(reveal={"shape", "penalty"}, seconds=1.4)
+        yield Line(
+            "The descent settles where a [loss:level curve] just touches a [penalty:circle].",
+            speech="The error pulls toward the cross, and the penalty pulls toward zero. "
+            "<touching> The descent settles where they balance, and a level curve just touches a circle.",
+            name="touches",
+            when=lambda facts: facts.arrives and facts.largest_weight,
+            otherwise=TWO_PULLS,
+        )
+        yield Beat(reveal={"ball"}, seconds=0.4)
+        yield Beat(run=0, to_step=story.run.trace.steps, seconds=2.6)
+        yield Beat(reveal={"touching"})
         if story.compares:
-            yield Beat(say="circle-shrinks")
+            yield Line(
+                "A larger {lambda} gives a smaller circle, but neither weight ends at zero.",
+                speech="With a larger {lambda}, we end on a smaller circle. "
+                "But notice that neither weight ends at exactly zero.",
+                name="circle-shrinks",
+                when=lambda facts: facts.circle_shrinks and not any(each.zeros for each in facts.each),
+                otherwise=WHERE_THEY_END,
+            )
+            yield Beat()
             yield from self.sweep(story, 1.3)
 
-    def diamond(self, story: Story) -> Iterator[Beat]:
+    def diamond(self, story: Story) -> Script:
+        diamond = Line(
+            "The L1 [penalty:penalty] adds up absolute values. Its shape is a diamond.",
+            speech="The L1 penalty adds up the absolute values of the weights. "
+            "<shape> Its level curves are diamonds, with their corners on the axes.",
+            name="diamond",
+        )
         if "circle" in self.layouts:
-            yield Beat(page="diamond", say="diamond", reveal=MAP, seconds=INSTANT)
+            yield Beat(diamond, page="diamond", reveal=MAP, seconds=INSTANT)
             yield Beat(seconds=1.1)
         else:
-            yield Beat(page="diamond", say="two-weights", reveal=MAP, seconds=1.3)
-            yield Beat(say="diamond")
+            yield Beat(TWO_WEIGHTS, page="diamond", reveal=MAP, seconds=1.3)
+            yield Beat(diamond)
         yield Beat(reveal={"shape", "penalty"}, seconds=1.4)
         yield Beat(reveal={"ball"}, seconds=0.4)
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=1.6)
         yield Beat(reveal={"touching"}, seconds=0.6)
         if story.compares:
-            yield Beat(say="raise-lambda")
+            yield Line(
+                "Now raise {lambda}.",
+                speech="Now watch where the descent ends, as we raise {lambda}.",
+                name="raise-lambda",
+            )
+            yield Beat()
             yield from self.sweep(story, 1.2)
         last = story.each[-1]
-        yield Beat(say="corner-zero", run=last.index, seconds=INSTANT)
-        yield Beat(reveal={"closer"} if last.holds("corner-zero") else set(), seconds=1.8, rest=0.8)
+        on_a_corner = last.facts.arrives and last.facts.zeros == 1
+        yield Line(
+            "It ends on a corner, where one weight is exactly zero.",
+            speech="It ends on a corner of the diamond. And at a corner, one of the weights is exactly zero.",
+            name="corner-zero",
+            when=on_a_corner,
+            otherwise=TWO_PULLS,
+        )
+        yield Beat(run=last.index, seconds=INSTANT)
+        yield Beat(reveal={"closer"} if on_a_corner else set(), seconds=1.8, rest=0.8)
 
-    def descent(self, story: Story) -> Iterator[Beat]:
-        yield Beat(say="touches", reveal={"ball"}, seconds=0.4)
-        yield Beat(run=0, to_step=story.run.trace.steps, seconds=2.6)
-        yield Beat(reveal={"touching"})
-
-    def zeros(self, story: Story) -> Iterator[Beat]:
-        shown = FIT | {"weights", "penalty", "end-score"}
-        yield Beat(page="l1", say="all-weights", reveal=shown, seconds=INSTANT)
+    def zeros(self, story: Story) -> Script:
+        yield Line(
+            "Now all the weights as bars, with L1 and a growing {lambda}.",
+            speech="Now let's see all the weights as bars, with the L1 penalty. "
+            "<to-run-1?> Watch them as {lambda} grows.",
+            name="all-weights",
+        )
+        yield Beat(page="l1", reveal=FIT | {"weights", "penalty", "end-score"}, seconds=INSTANT)
         yield Beat(to_step=story.steps, seconds=INSTANT)
         yield Beat(reveal={"zeros"}, seconds=1.4)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count
-        quote = {"zeros": count(last.facts.zeros), "weights": count(len(last.facts.last_weights))}
-        yield Beat(say="zeros", run=last.index, quote=quote, rest=1)
+        yield one_of(
+            Line(
+                "With {lambda} = {strength}, L1 sets {zeros} of the {weights} weights to exactly zero.",
+                speech="With {lambda} at {strength}, L1 sets {zeros} of the {weights} weights to exactly "
+                "zero. So it chooses which inputs to leave out.",
+                name="zeros",
+                numbers={"zeros": count(last.facts.zeros), "weights": count(len(last.facts.last_weights))},
+                when=lambda facts: facts.zeros and facts.run.trace.steps and not facts.diverges,
+            ),
+            Line(
+                "With {lambda} = {strength}, no weight is exactly zero.",
+                speech="With {lambda} at {strength}, no weight has ended at exactly zero.",
+                name="no-zeros",
+                when=lambda facts: not (facts.zeros or facts.diverges),
+            ),
+            WHERE_THEY_END,
+            topic="zeros",
+        )
+        yield Beat(run=last.index, rest=1)

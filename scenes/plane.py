@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     CameraMove,
@@ -7,10 +5,13 @@ from gdviz.kit import (
     FittedLine,
     FittedPlane,
     Layout,
+    Line,
     PlaneEdgeOn,
     Prediction,
+    Script,
     Story,
     cards,
+    one_of,
     row,
 )
 
@@ -23,26 +24,65 @@ class Plane(DescentScene):
     needs_data = True
     compares = ("optimizer", "eta", "batch_size", "schedule", "start")
     models = ("linear", "penalized")
-    heading = "fit"
+    figure = "fit"
+    heading = Line("Gradient descent fits the model to the data", name="heading.fit")
     predicts = True
 
     def layout(self, story: Story) -> Layout:
-        if story.shape == "line":
+        if story.framing.shape == "line":
             shots = {"fit": FittedLine, "both": FittedLine}
             return Layout(shots, below=[cards.legend])
         return Layout({"fit": FittedPlane, "both": row(FittedPlane, PlaneEdgeOn)}, below=[cards.legend])
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(say=f"question-{story.shape}", reveal={"data"}, camera=CameraMove(turn=-14), seconds=1.2)
-        if story.shape == "plane":
+    def script(self, story: Story) -> Script:
+        yield one_of(
+            Line(
+                "Which line fits [data:these points] best?",
+                speech="Here is our data, with one point for each example. "
+                "Which line would fit these points best?",
+                name="question-line",
+                when=lambda facts: facts.features == 1,
+            ),
+            Line(
+                "Which plane fits [data:these points] best?",
+                speech="Here is our data, with two inputs and one output for each example. "
+                "Which plane would fit these points best?",
+                name="question-plane",
+            ),
+            topic="question",
+        )
+        yield Beat(reveal={"data"}, camera=CameraMove(turn=-14), seconds=1.2)
+        if story.framing.shape == "plane":
             yield Beat(camera=CameraMove(turn=0), seconds=1.6)
-            yield Beat(say="edge-on", shot="both")
+            yield Line(
+                "Turn the box until the points line up: the plane belongs there.",
+                speech="Let's turn the box. "
+                "<edge-on> From this side the points line up, and that is where the plane belongs.",
+                name="edge-on",
+                when=lambda facts: facts.points_line_up,
+                otherwise=Line(
+                    "Turn the box to look along the best plane.",
+                    speech="Let's turn the box, so that we look along the best plane, from its edge.",
+                    name="edge-on-plainly",
+                ),
+            )
+            yield Beat(shot="both")
             yield Beat(reveal={"edge-on"}, seconds=2.5)
-        yield Beat(say=story.guess, reveal={"wide", "model", "equation"})
+        yield Beat(story.guess, reveal={"wide", "model", "equation"})
         yield Beat(reveal={"residuals", "loss", "score"})
-        yield Beat(say=story.plainly("rule-fit") if story.steps else None, seconds=0.8)
+        if story.steps:
+            yield Line(
+                "Each step moves {theta} against the [gradient:gradient] of the loss; {eta} sets how far.",
+                speech="To improve the fit, each step moves the parameters against the gradient of the loss. "
+                "<steps> The learning rate, {eta}, sets how far.",
+                name="rule-fit",
+                topic="rule",
+                when=lambda facts: facts.all_are_plain,
+                otherwise=story.rule,
+            )
+        yield Beat(seconds=0.8)
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
-        yield Beat(say=story.fitting, to_step=story.steps)
-        yield from story.conclusion(hide={"wide"} if story.ends_near_the_data else set())
+        yield Beat(story.fitting, to_step=story.steps)
+        yield from story.conclusion(hide={"wide"} if story.framing.ends_near_the_data else set())
         yield from Prediction(story).beats(shot="fit")

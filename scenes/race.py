@@ -1,12 +1,12 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     CameraMove,
     ContourMap,
     DescentScene,
     Layout,
+    Line,
     LossByStep,
+    Script,
     Shots,
     Slot,
     StepMap,
@@ -29,64 +29,75 @@ class Race(DescentScene):
     ignores = ("path",)
     shows_more_by_loss = True
     models = ("linear", "logistic", "network", "polynomial", "penalized")
-    heading = "race"
+    heading = Line("A race of optimizers", name="heading.race")
 
     def comparisons(self, story: Story) -> Story:
         return against_plain_descent(story)
 
     def layout(self, story: Story) -> dict[str, Layout]:
-        if not story.has_a_landscape:
+        if not story.framing.has_a_landscape:
             rules = {
                 f"rule-{run.index}": row(LossByStep, Slot(Working, run.index), widths=(2, 1))
                 for run in story.each
             }
             return {"by-loss": Layout({"losses": LossByStep, **rules}, below=[cards.legend])}
         landscape = landscape_of(story)
-        above = StepMap if story.landscape == "bowl" else landscape
+        above = StepMap if story.framing.landscape == "bowl" else landscape
         rules = {
             f"rule-{run.index}": row(above, Slot(Working, run.index), widths=(2, 1)) for run in story.each
         }
-        course = ContourMap if story.landscape == "bowl" else landscape
+        course = ContourMap if story.framing.landscape == "bowl" else landscape
         together: Shots = {"ground": course, "losses": row(course, LossByStep)}
         return {
             "alone": Layout({"ground": landscape, **rules}),
             "race": Layout(together, below=[cards.legend]),
         }
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        yield from self.on_the_surface(story) if story.has_a_landscape else self.by_loss(story)
+    def script(self, story: Story) -> Script:
+        yield from self.on_the_surface(story) if story.framing.has_a_landscape else self.by_loss(story)
 
-    def by_loss(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="by-loss", say="by-loss", reveal={"history"})
+    def by_loss(self, story: Story) -> Script:
+        yield Line(
+            "We follow each run by its [loss:loss], step by step.",
+            speech="This time we draw no surface. Instead, we follow each run by its loss, step by step.",
+            name="by-loss",
+        )
+        yield Beat(page="by-loss", reveal={"history"})
         for racer in story.each:
-            yield Beat(say=racer.idea, run=racer.index, shot=f"rule-{racer.index}")
+            yield Beat(story.idea, run=racer.index, shot=f"rule-{racer.index}")
             yield Beat(run=racer.index, reveal={"rule", "loss"})
             yield Beat(run=racer.index, to_step=racer.run.trace.steps, seconds=4)
-            yield Beat(say=racer.in_brief, run=racer.index, seconds=2)
+            yield Beat(story.in_brief, run=racer.index, seconds=2)
         yield Beat(shot="losses")
         yield from story.ranking() if story.compares else story.conclusion()
 
-    def on_the_surface(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="alone", say=story.start, reveal=LANDSCAPE, seconds=1.6)
+    def on_the_surface(self, story: Story) -> Script:
+        yield Beat(story.start, page="alone", reveal=LANDSCAPE, seconds=1.6)
         yield Beat(run=0, reveal={"ball"}, seconds=0.5)
         yield Beat(camera=CameraMove(turn=12), seconds=2.6)
         for racer in story.each:
             run, steps = racer.index, racer.run.trace.steps
             parts = {"rule", "arrows", "ball"} if run else {"rule", "arrows"}
-            rises = story.landscape == "bowl" and not run
-            yield Beat(say=racer.idea, run=run, camera=CameraMove(rise=1) if rises else None)
+            rises = story.framing.landscape == "bowl" and not run
+            yield Beat(story.idea, run=run, camera=CameraMove(rise=1) if rises else None)
             yield Beat(shot=f"rule-{run}", seconds=0.5 if run else 1)
             yield Beat(run=run, reveal=parts, seconds=1.2)
             for step in racer.first_steps(3):
                 yield Beat(run=run, to_step=step, seconds=1.0)
-            if run == 1 and story.landscape == "bowl":
-                yield Beat(say="two-arrows", run=run, to_step=min(steps, 7), seconds=4)
+            if run == 1 and story.framing.landscape == "bowl":
+                yield Line(
+                    "Compare [gradient:the way down] with [eta:the step really taken].",
+                    speech="Compare the two arrows. "
+                    "One shows the way down, and the other shows the step that is really taken.",
+                    name="two-arrows",
+                )
+                yield Beat(run=run, to_step=min(steps, 7), seconds=4)
             yield Beat(run=run, to_step=min(steps, 12), seconds=2.5)
             yield Beat(run=run, to_step=steps, hide={"arrows"}, seconds=2.2)
-            yield Beat(say=racer.in_brief, run=run, seconds=3.6)
+            yield Beat(story.in_brief, run=run, seconds=3.6)
             yield Beat(run=run, reveal={"past"}, hide={"rule"}, seconds=0.4)
 
-        yield Beat(page="race", say=story.habit, reveal=LANDSCAPE | {"ball", "model", "loss", "history"})
+        yield Beat(story.habit, page="race", reveal=LANDSCAPE | {"ball", "model", "loss", "history"})
         yield Beat(to_step=story.steps, seconds=7)
         yield Beat(shot="losses")
         for beat in story.ranking() if story.compares else story.conclusion():

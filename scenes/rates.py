@@ -1,20 +1,21 @@
-from collections.abc import Iterator
-
 from gdviz.kit import (
     Beat,
     ContourMap,
     DescentScene,
     EtaByStep,
     Layout,
+    Line,
     LossByStep,
     LossParabola,
     Results,
+    Script,
     Slot,
     Story,
     cards,
     column,
     constant_against_schedule,
     grid,
+    one_of,
     range_of_etas,
     row,
     stopping_rules,
@@ -31,7 +32,8 @@ class Rates(DescentScene):
     ignores = ("path",)
     shows_more_by_loss = True
     models = ("linear", "logistic", "network", "polynomial", "penalized")
-    heading = "rates"
+    figure = "loss"
+    heading = Line("Choosing the learning rate", name="heading.rates")
 
     def comparisons(self, story: Story) -> dict[str, Story]:
         etas = range_of_etas(story)
@@ -39,10 +41,10 @@ class Rates(DescentScene):
 
     def layout(self, story: Story) -> dict[str, Layout]:
         curves, legend = [Slot(LossByStep, run.index) for run in story.each], [cards.legend]
-        if not story.has_a_landscape:
+        if not story.framing.has_a_landscape:
             etas, schedules = {"all": row(LossByStep)}, row(EtaByStep, LossByStep)
         else:
-            landscape = ContourMap if story.landscape == "bowl" else LossParabola
+            landscape = ContourMap if story.framing.landscape == "bowl" else LossParabola
             etas = {"all": grid([Slot(landscape, curve.run) for curve in curves])}
             etas |= {
                 f"run-{curve.run}": row(Slot(landscape, curve.run), curve, widths=(3, 2)) for curve in curves
@@ -54,28 +56,90 @@ class Rates(DescentScene):
             "stopping": Layout({"curve": LossByStep, "table": row(LossByStep, Results)}),
         }
 
-    def script(self, story: Story) -> Iterator[Beat]:
-        yield Beat(page="grid", say="comparing", reveal=LANDSCAPE, seconds=1.3)
+    def script(self, story: Story) -> Script:
+        yield Beat(story.comparing, page="grid", reveal=LANDSCAPE, seconds=1.3)
         for step in story.first_steps(2):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=story.steps)
         for run in story.each:
             shot = f"run-{run.index}" if f"run-{run.index}" in self.layouts["grid"].shots else None
-            yield Beat(say=run.in_brief, run=run.index, shot=shot, seconds=1, rest=0.6)
+            yield Beat(story.in_brief, run=run.index, shot=shot, seconds=1, rest=0.6)
             yield Beat(reveal={"loss-value", "step-count"} if shot else set(), seconds=0.8)
             yield Beat(seconds=1.4)
 
         scheduled = self.story_of("schedule")
-        yield Beat(page="schedule", say="schedule", reveal=LANDSCAPE, seconds=1.3)
-        yield Beat(say="schedule-shrinks", to_step=scheduled.steps, seconds=6)
+        yield Line(
+            "Must {eta} stay the same? Start again with a large one, {eta_value}.",
+            speech="Does the learning rate have to stay the same? "
+            "Let's start again with a large one, {eta_value}.",
+            name="schedule",
+        )
+        yield Beat(page="schedule", reveal=LANDSCAPE, seconds=1.3)
+        yield Line(
+            "One run keeps {eta} constant. A schedule shrinks it step by step.",
+            speech="One run keeps it constant. In the other, a schedule makes it smaller as the steps go by.",
+            name="schedule-shrinks",
+            when=lambda facts: len(facts.each) == 2,
+            otherwise=Line(
+                "One run keeps {eta} constant. In the others, a schedule shrinks it.",
+                speech="One run keeps it constant. "
+                "In the others, a schedule makes it smaller as the steps go by.",
+                name="schedules-shrink",
+            ),
+        )
+        yield Beat(to_step=scheduled.steps, seconds=6)
         yield from scheduled.ranking()
 
-        stopped = self.story_of("stopping")
-        yield Beat(page="stopping", say="when-to-stop", reveal={"history", "loss", "table"})
-        yield Beat(to_step=min(run.trace.steps for run in stopped.study.runs) // 2, seconds=3)
-        for rule in sorted(stopped.each, key=lambda rule: rule.run.trace.steps):
-            ended = rule.run.trace.outcome == "converged"
-            yield Beat(say=rule.run.known_by[0].replace("_", "-") if ended else "never-stops", run=rule.index)
+        rules = sorted(self.story_of("stopping").each, key=lambda rule: rule.run.trace.steps)
+        yield Line(
+            "When should a descent stop? Compare three rules, at {eta} = {eta_value}.",
+            speech="One question remains: when should a descent stop? "
+            "Let's compare three rules, with a learning rate of {eta_value}.",
+            name="when-to-stop",
+        )
+        yield Beat(page="stopping", reveal={"history", "loss", "table"})
+        yield Beat(to_step=rules[0].run.trace.steps // 2, seconds=3)
+        for rule in rules:
+            yield one_of(
+                Line(
+                    "{label} is not met in {steps} steps.",
+                    speech="One of the rules asks for this: {setting}. "
+                    "<table> At step {steps}, that has still not happened.",
+                    name="never-stops",
+                    when=lambda facts: not facts.meets_a_stopping_rule,
+                ),
+                Line(
+                    "Stop when {metric_name} is small enough: step {steps}.",
+                    speech="We can stop when {metric_name} is small enough. "
+                    "<table> That happens at step {steps}.",
+                    name="stop-loss",
+                    when=lambda facts: facts.run.known_by[0] == "stop_loss",
+                ),
+                Line(
+                    "Stop when the [loss:loss] hardly changes: step {steps}.",
+                    speech="We can stop when the loss hardly changes any more. "
+                    "<table> That happens at step {steps}.",
+                    name="stop-change",
+                    when=lambda facts: facts.run.known_by[0] == "stop_change",
+                ),
+                Line(
+                    "Stop when the slope, or [gradient:gradient], is small enough: step {steps}.",
+                    speech="We can stop when the slope, or gradient, is small enough. "
+                    "<table> That happens at step {steps}.",
+                    name="stop-gradient",
+                ),
+                topic="stop",
+            )
+            yield Beat(run=rule.index)
             yield Beat(to_step=rule.run.trace.steps, seconds=2)
             yield Beat(shot="table", reveal={f"result-{rule.index}"}, rest=1)
-        yield Beat(say="stopping-trade", rest=1)
+        yield Line(
+            "A stopping rule trades precision for fewer steps.",
+            speech="So a stopping rule is a trade. We give up some precision, and save some steps.",
+            name="stopping-trade",
+            when=lambda facts: any(each.meets_a_stopping_rule for each in facts.each),
+            otherwise=Line(
+                "Where each run ended.", speech="This table shows where each run ended.", name="batch-results"
+            ),
+        )
+        yield Beat(rest=1)

@@ -7,12 +7,12 @@ import numpy as np
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
-from gdviz.api.playground import write_playground
 from gdviz.api.targets import read_request
 from gdviz.cli import commands
 from gdviz.config.settings import Settings
 from gdviz.experiments.experiment import run_experiment
 from gdviz.export.pages import script_of
+from gdviz.playground.page import write_playground
 
 MODULES = script_of("playground/sharing.js")
 """All the page's code that draws nothing. It reads the data of whichever page is open."""

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,12 @@ def test_quick_commands_do_not_import_manim(command):
     assert "manim" not in imports
     assert "matplotlib" not in imports
     assert command != "--help" or "numpy" not in imports
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    imports = {name: imported for name, _, imported in modules()}
+    TopologicalSorter({name: imported & imports.keys() for name, imported in imports.items()}).prepare()
+    assert "gdviz.facts.comparing" in imports["gdviz.storyboard.lines"]
 
 
 def test_the_scenes_use_only_public_names_so_that_a_copy_of_one_keeps_working():

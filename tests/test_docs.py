@@ -107,3 +107,13 @@ def test_links_lead_somewhere(page):
         if heading:
             titles = re.findall(r"(?m)^#+ (.*)", file.read_text("utf-8"))
             assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+def test_the_manual_shows_all_that_the_scenes_use_so_that_a_copy_of_one_keeps_working():
+    manual = "".join(
+        (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("facts", "extending", "python")
+    )
+    scenes = "".join(path.read_text("utf-8") for path in ROOT.glob("scenes/*.py"))
+    chains = re.findall(r"\b(?:story|facts|framing|run|each)((?:\.[a-z_]+)+)", scenes)
+    used = {name for chain in chains for name in chain.split(".")[1:]} - {"min", "max", "any"}
+    assert {name for name in used if not re.search(rf"`(\w+\.)?{name}\b", manual)} == set()

@@ -10,7 +10,7 @@ from gdviz.api.targets import Target, read_request
 from gdviz.config import parsers
 from gdviz.config.conflicts import no_effect
 from gdviz.config.recipes import Recipe
-from gdviz.config.recipes.recording import recipe_of
+from gdviz.config.recipes.writing import recipe_of
 from gdviz.config.resolver import Request
 from gdviz.config.settings import RunSettings, Settings
 from gdviz.config.themes import theme_named
@@ -30,7 +30,7 @@ from gdviz.export.destination import (
 from gdviz.optim.trace import Trace
 from gdviz.rendering.isolation import import_manim, one_at_a_time
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
-from gdviz.storyboard.speech import Line
+from gdviz.storyboard.speech import Sentences
 
 if TYPE_CHECKING:
     from gdviz.rendering.frames import Frames
@@ -85,10 +85,10 @@ def make_clip(
         written = publish(staged.clips, staged.recipe, place, outputs, pool, advance)
     for note in (later_notes := (*written.notes, *outputs.notes, *pool.notes)):
         tell(note)
-    traces = tuple(run.trace for frames in staged.clips for run in frames.scene.story.study.runs)
-    return Clip(
-        tuple(written.paths), traces, staged.clips[0].seconds, (*staged.notes, *later_notes), written.recipe
-    )
+    facts = [each for frames in staged.clips for each in frames.scene.story.facts.each]
+    traces, endings = tuple(each.run.trace for each in facts), tuple(each.ending for each in facts)
+    notes = (*staged.notes, *later_notes)
+    return Clip(tuple(written.paths), traces, staged.clips[0].seconds, notes, written.recipe, endings)
 
 
 def worker_count(given: int | str | None) -> int | None:
@@ -116,7 +116,7 @@ class Staged:
         return f"{found[0]}-" if found else ""
 
     @property
-    def lines(self) -> dict[str, Line]:
+    def lines(self) -> dict[str, Sentences]:
         return {self.prefix + name: line for name, line in self.clips[0].lines.items()}
 
     def narrated(
@@ -144,9 +144,8 @@ class Staged:
 def stage_request(request: Request, study: Study) -> Staged:
     """Build the scene for a request whose runs are recorded, and gather its recipe and notes."""
     import_manim()
-    from gdviz.rendering.frames import frames_of
-    from gdviz.rendering.jobs import SceneJob
-    from gdviz.rendering.staging import orbit_of
+    from gdviz.rendering.frames import SceneJob, frames_of
+    from gdviz.rendering.scene import orbit_of
     from gdviz.storyboard.compiling import TooShortError
 
     settings = request.settings

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
+from gdviz.config.catalog import SceneInfo
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings
 from gdviz.errors import GdvizError, suggest
@@ -52,8 +53,8 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
     settings = request.settings
     for note in (*request.notes, *study.notes, *notes_on_the_look(request, study)):
         tell(note)
-    story = Story.of(_compared(study, request.info.name), settings)
-    kind = figure.lower() if figure else usual_kind(story, request.info.name)
+    story = Story.of(_compared(study, request.info), settings)
+    kind = figure.lower() if figure else usual_kind(story, request.info)
     with own_style():
         sheet = Sheet(story, settings)
         KINDS[kind](sheet)
@@ -61,11 +62,11 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
     return sheet.figure, kind
 
 
-def _compared(study: Study, scene: str) -> Study:
-    """The point of these two scenes is a comparison, so their figures have it too."""
-    if scene == "curve":
+def _compared(study: Study, scene: SceneInfo) -> Study:
+    """Where a scene's point is to compare models, its figure compares them too."""
+    if scene.is_about("degree"):
         return range_of_degrees(study)
-    if scene == "penalty" and (found := growing_penalty(study, "l2") or growing_penalty(study, "l1")):
+    if scene.is_about("l2") and (found := growing_penalty(study, "l2") or growing_penalty(study, "l1")):
         return found.of(*(replace(run, style=None) for run in found.runs))
     return study
 

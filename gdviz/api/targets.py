@@ -67,7 +67,10 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
             places = (path, recipe.source.parent / path.name, Path.cwd() / path.name)
             if found := next((place for place in places if digest(place) == wanted), None):
                 given[name] = str(found)
-            elif (changed := next((place for place in places if place.is_file()), None)) and name == "theme":
+            elif (changed := next((place for place in places if place.is_file()), None)) and name in (
+                "theme",
+                "lang",
+            ):
                 given[name] = str(changed)  # It alters no number, and is edited in order to be used.
             elif changed:
                 raise GdvizError(

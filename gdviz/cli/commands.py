@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from gdviz.cli import process
-from gdviz.cli.help import GroupedCommand
 from gdviz.cli.printing import json_report, print_error, progress_bar, result_line, tell
 from gdviz.config.catalog import SCENE_NAMES, scene_info
+from gdviz.config.groups import GROUPS
 from gdviz.config.names import THEME_NAMES
 from gdviz.config.settings import FIGURES, FigureSettings, LookSettings, RunSettings, Settings, flag
 from gdviz.errors import GdvizError, as_typed
@@ -23,6 +23,19 @@ from gdviz.rendering import quick_start
 Command = Callable[..., None]
 
 _ALIASES = {"eta": ["--lr"]}
+
+
+class GroupedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        rows = {each.name: row for each in options if (row := each.get_help_record(ctx))}
+        grouped = {name for group in GROUPS for name in group.settings}
+        sections = {"Options": [name for name in rows if name not in grouped]}
+        sections |= {group.title: [name for name in group.settings if name in rows] for group in GROUPS}
+        for title, names in sections.items():
+            if names:
+                with formatter.section(title):
+                    formatter.write_dl([rows[name] for name in names])
 
 
 def _options(kind: type[RunSettings], without: str = "") -> Callable[[Command], Command]:
@@ -106,7 +119,7 @@ def render(target: str, output: str | None, workers: str | None, **options: Any)
         clip = make_clip(target, _given(options), output, workers, tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
         click.echo(path)
-    click.echo("\n".join(map(result_line, clip.traces)))
+    click.echo("\n".join(map(result_line, clip.traces, clip.endings)))
 
 
 @cli.command()
@@ -118,6 +131,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
     from gdviz.api.targets import read_request
     from gdviz.experiments.experiment import run_experiment
+    from gdviz.facts.comparing import Facts
     from gdviz.ledger import own_files, short_hash
     from gdviz.outputs import Outputs
 
@@ -138,7 +152,8 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
         for note in outputs.notes:
             tell(note)
         click.echo("\n".join(map(str, paths)), err=as_json)
-    click.echo(json.dumps(json_report(traces)) if as_json else "\n".join(map(result_line, traces)))
+    endings = (facts.ending for facts in Facts.of(study, None).each)
+    click.echo(json.dumps(json_report(traces)) if as_json else "\n".join(map(result_line, traces, endings)))
 
 
 @cli.command()
@@ -164,8 +179,7 @@ def build(
     lesson: str, output: str | None, watch: bool, allow_code: bool, workers: str | None, **options: Any
 ) -> None:
     """Join scenes into one video. LESSON is a built-in lesson's name, or a .toml file."""
-    from gdviz.lessons.building import build_lesson
-    from gdviz.lessons.watching import changes_to
+    from gdviz.lessons.building import build_lesson, changes_to
 
     given = _given(options)
     if not allow_code:
@@ -245,8 +259,8 @@ def slides(target: str, output: str | None, allow_code: bool, workers: str | Non
 @_options(FigureSettings, without="size")
 def play(target: str, output: str | None, tasks: tuple[str, ...], **options: Any) -> None:
     """Write a page on which readers change the run themselves. TARGET is a scene, a recipe or a clip."""
-    from gdviz.api.playground import write_playground
     from gdviz.lessons.reading import is_a_lesson
+    from gdviz.playground.page import write_playground
 
     if is_a_lesson(target):
         raise GdvizError(f"a playground has one problem, and {target} is a lesson. Name one of its scenes.")
@@ -255,9 +269,11 @@ def play(target: str, output: str | None, tasks: tuple[str, ...], **options: Any
 
 @cli.command()
 @click.argument("name")
-@click.option("--from", "source", required=True, metavar="SCENE|LESSON|THEME", help="See gdviz list.")
+@click.option(
+    "--from", "source", required=True, metavar="SCENE|LESSON|THEME|LANGUAGE", help="See gdviz list."
+)
 def new(name: str, source: str) -> None:
-    """Copy a scene to NAME.py, or a lesson or a theme to NAME.toml, for you to edit."""
+    """Copy a scene to NAME.py, a lesson or a theme to NAME.toml, or a language to NAME.po, to edit."""
     from gdviz.lessons.starters import write_starter
 
     click.echo(write_starter(name, source))

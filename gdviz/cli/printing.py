@@ -12,20 +12,32 @@ from gdviz.errors import listed
 if TYPE_CHECKING:
     from gdviz.optim.trace import Trace
 
-_VERDICTS = {
-    "at-minimum": "at the minimum",
-    "on-its-way": "still on its way",
-    "oscillating": "oscillating",
-    "in-another-valley": "at a local minimum",
-    "diverging": "diverging",
+_ENDINGS = {
+    "at the minimum": "at-minimum began-at-minimum",
+    "at a minimum": "at-a-minimum began-at-a-minimum",
+    "at a local minimum": "other-valley",
+    "still on its way": "no-steps too-slow narrow-valley on-its-way still-going not-there",
+    "with no minimum to reach": "no-minimum no-minimum-partly",
+    "oscillating": "wanders bounded unsettled swinging",
+    "oscillating near a minimum": "jitters hopping",
+    "oscillating, but closing in": "settling",
+    "diverging": "diverges blows-up blew-up path-blows-up",
+    "bound to diverge": "will-diverge",
+    "higher than it began": "ends-higher",
+    "running off downhill": "runs-off runs-off-plainly",
+    "on level ground": "level levels-off stalls",
+    "about to land where the loss is undefined": "undefined",
+    "ended by a stopping rule": "stopped stopped-early",
+    "ended": "ends",
 }
+"""What the terminal says of each `EndFacts.ending`."""
 
 
 def tell(note: str) -> None:
     click.echo(f"note: {note}", err=True)
 
 
-def result_line(trace: "Trace") -> str:
+def result_line(trace: "Trace", ending: str) -> str:
     pairs = [f"{name} = {value:z.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)]
     is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden)
     values = listed(pairs, 6) if is_long else ", ".join(pairs)
@@ -34,7 +46,7 @@ def result_line(trace: "Trace") -> str:
     end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
     for name, scores in trace.scores.items():
         end += f"; {name.replace('_', ' ')} {scores[-1]:{'.2%' if 'accuracy' in name else '.6g'}}"
-    verdict = _VERDICTS[trace.verdict] if trace.minimum_is_known else "at a minimum"
+    verdict = next(words for words, endings in _ENDINGS.items() if ending in endings.split())
     return f"{rule}{verdict} after {steps}: {end}"
 
 

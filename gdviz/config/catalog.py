@@ -43,6 +43,7 @@ DECLARED = (
     "models",
     "starts_askew",
     "shows_arithmetic",
+    "figure",
 )
 """The attributes of a scene's class that `SceneInfo` takes over."""
 
@@ -77,9 +78,15 @@ class SceneInfo:
     """Whether a classifier starts from a poor boundary, and not from zero, if the run is left to gdviz."""
     shows_arithmetic: bool = False
     """Whether it works a network's step by hand, which only a tiny network allows."""
+    figure: str = ""
+    """The kind of figure that `gdviz plot` draws of it, if that is not its loss landscape."""
     own_class: type | None = None
     own_code: OwnCode | None = None
     """The scene itself and its code, if it comes from the user's file."""
+
+    def is_about(self, setting: str) -> bool:
+        """Whether it compares values of a model's `degree` or `l2`, and nothing else."""
+        return isinstance(self.compares, tuple) and setting in self.compares
 
     def for_features(self, count: int) -> "SceneInfo":
         """What it can draw of a model with so many terms."""

@@ -212,7 +212,7 @@ def _model_conflicts(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]
         )
     for name in ("rate_symbol", "loss_symbol"):
         if getattr(settings, name) == "lambda" and (
-            "penalized" in settings.kinds_of_model or scene.name == "penalty"
+            "penalized" in settings.kinds_of_model or scene.is_about("l2")
         ):
             yield Conflict(
                 f"{flag(name)} is lambda, which stands for the penalty's strength. Change it.", (name,)

@@ -1,7 +1,6 @@
 """The words that settings take. They stand apart from what they name, so that `--help` needs no NumPy."""
 
 import re
-from importlib.resources import files
 
 DATA_NAMES = ("three-points", "plane", "big-plane", "two-scales", "wave", "two-classes", "ring", "xor")
 MODEL_NAMES = ("linear", "logistic", "network")
@@ -12,6 +11,7 @@ ETA_NAMES = ("slow", "good", "fast", "oscillating", "diverging")
 RULE_NAMES = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "adamw")
 SCHEDULE_NAMES = ("constant", "step", "exponential", "inverse-time", "cosine")
 ORDERS = ("shuffle", "contiguous", "interleaved", "replace")
+LANGUAGE_CODES = ("en", "es", "pt")
 THEME_NAMES = ("dark", "light")
 KOKORO_VOICE = re.compile(r"[a-z][fm]_[a-z]+")
 PIPER_VOICE = re.compile(
@@ -22,11 +22,6 @@ GREEK_SYMBOLS = {
     **dict(zip(("alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta"), "αβγδεηθ", strict=True)),
     **dict(zip(("kappa", "lambda", "mu", "nu", "rho", "tau", "phi", "ell"), "κλμνρτφℓ", strict=True)),
 }
-
-
-def language_codes() -> tuple[str, ...]:
-    names = (entry.name for entry in files("gdviz.narration.languages").iterdir())
-    return tuple(sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml")))
 
 
 def language_of_voice(name: str) -> str | None:

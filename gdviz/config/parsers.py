@@ -18,6 +18,7 @@ from gdviz.config.names import (
     ETA_NAMES,
     GREEK_SYMBOLS,
     KOKORO_VOICE,
+    LANGUAGE_CODES,
     LOSS_NAMES,
     PIPER_VOICE,
     RULE_NAMES,
@@ -190,6 +191,14 @@ def row_name(value: Any) -> str:
     if len(parts) != 2 or not all(parts) or any("," in part for part in parts):
         raise ValueError("Give the singular and the plural, as in flat,flats.")
     return ",".join(parts)
+
+
+def language(value: Any) -> str:
+    if (name := str(value).strip().lower()) in LANGUAGE_CODES:
+        return name
+    if not isinstance(value, str | PathLike) or not name.endswith(".po"):
+        raise ValueError(f"{suggest(name, LANGUAGE_CODES)} Or give a language's .po file.")
+    return _file_name(value)
 
 
 def theme(value: Any) -> str:

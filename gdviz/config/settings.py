@@ -10,6 +10,7 @@ from gdviz.config.names import (
     ACTIVATION_NAMES,
     DATA_NAMES,
     ETA_NAMES,
+    LANGUAGE_CODES,
     LOSS_NAMES,
     MODEL_NAMES,
     ORDERS,
@@ -17,7 +18,6 @@ from gdviz.config.names import (
     SCHEDULE_NAMES,
     THEME_NAMES,
     VOICE_SUFFIXES,
-    language_codes,
     language_of_voice,
 )
 from gdviz.config.parsers import Supplied
@@ -311,7 +311,9 @@ class RunSettings:
 class FigureSettings(RunSettings):
     """A run, and how a still figure of it looks."""
 
-    lang: str = _one_of("en", language_codes(), "The language on screen. Default: en.")
+    lang: str = _setting(
+        "en", parse.language, "en|es|pt|FILE", "The language, or a .po file of your own. Default: en."
+    )
     theme: str = _setting("dark", parse.theme, "dark|light|FILE", "Colours, font and logo. Default: dark.")
     symbol: str = _one_of("theta", ("theta", "beta", "w"), "The parameters' letter. Default: theta.")
     rate_symbol: str | None = _setting(
@@ -434,7 +436,13 @@ class Settings(LookSettings):
 
 def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
     """The files that some checked settings name, by setting."""
-    built_in = {"data": DATA_NAMES, "path": (), "theme": THEME_NAMES, "recordings": ()}
+    built_in = {
+        "data": DATA_NAMES,
+        "path": (),
+        "theme": THEME_NAMES,
+        "lang": LANGUAGE_CODES,
+        "recordings": (),
+    }
     if str(values.get("voice")).lower().endswith(VOICE_SUFFIXES):
         built_in["voice"] = ()
     return {
@@ -504,6 +512,7 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
         displaced |= {"range", "heights", "gradient", "read_as"}
     if upper.get("narrate") is False:
         displaced |= {*SPEECH_SETTINGS}
-    if "lang" in upper and language_of_voice(lower.get("voice", "")) not in (None, upper["lang"]):
+    is_another_language = upper.get("lang") not in (None, lower.get("lang"))
+    if is_another_language and language_of_voice(lower.get("voice", "")) not in (None, upper["lang"]):
         displaced.add("voice")
     return {name: value for name, value in lower.items() if name not in displaced} | dict(upper)

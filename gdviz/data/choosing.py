@@ -1,10 +1,12 @@
 """Choosing x and y among a table's columns, by what the columns are."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from gdviz.arrays import Array
 from gdviz.data.cells import Table, folded
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.data.meaning import Column
@@ -17,6 +19,7 @@ MOST_FEATURES = 200
 _INDEX_NAME = re.compile(
     r"|#|id|idx|index|indice|rows?|rownames?|row\.names|linha|fila|obs|no\.|unnamed: \d+"
 )
+_MOST_ROWS = 5000
 
 
 def choose(
@@ -37,8 +40,12 @@ def choose(
         y_column = _target([column for column in offered if column.index not in x_columns], columns, model)
     if not x_columns:
         x_columns = _features([column for column in offered if column.index != y_column])
+        times = [index for index, why in table.passed_over.items() if why == "times" and index != y_column]
+        x_columns = x_columns or times[:1]
         if x_columns and y_column is not None and table.is_from_a_file:
-            _ask_if_in_doubt([columns[index] for index in x_columns], columns[y_column], guesses_y=guesses_y)
+            _ask_if_in_doubt(
+                columns, [columns[index] for index in x_columns], columns[y_column], guesses_y=guesses_y
+            )
     if y_column is None or not x_columns:
         raise _too_few(columns, y_column)
     if len({*x_columns, y_column}) <= len(x_columns):
@@ -79,18 +86,30 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
     """The last measure; or for a classifier the last column that can be classes."""
     measures = list(filter(_is_a_measure, offered))
     if model != "linear":
-        usable = [each for each in offered if each.kind not in ("date", "identifier")]
+        usable = [
+            each for each in offered if each.kind not in ("date", "identifier") and not each.holds_remarks
+        ]
         has_a_rival = any("target" in each.sorts and each.can_be_classes for each in usable[:-1])
         if usable and usable[-1].can_be_classes and not has_a_rival:
             return usable[-1].index
         if usable and (model == "logistic" or usable[-1].can_be_classes):
             return _class_before_the_last(usable)
-    if len(measures) < 2:  # A score such as 7 / 10 will do, if there is nothing else to predict.
-        measures += [each for each in columns if each.table.passed_over.get(each.index) == "a score"]
+    if len(measures) < 2:  # A score or a time will do, if there is nothing else to predict.
+        measures += _scores_and_times(columns, measures[-1].index if measures else -1)
     return measures[-1].index if measures else None
 
 
-def _ask_if_in_doubt(features: list[Column], target: Column, *, guesses_y: bool) -> None:
+def _scores_and_times(columns: Sequence[Column], last_measure: int) -> list[Column]:
+    """Scores such as 7 / 10, and times such as 6:18 that come last: they may be what is to be predicted."""
+    reasons = ((each, each.table.passed_over.get(each.index)) for each in columns)
+    return [
+        each for each, why in reasons if why == "a score" or (why == "times" and each.index > last_measure)
+    ]
+
+
+def _ask_if_in_doubt(
+    columns: Sequence[Column], features: list[Column], target: Column, *, guesses_y: bool
+) -> None:
     """Raise a question where the names or the values speak against "y is last, and the rest are x"."""
     table = target.table
 
@@ -101,8 +120,10 @@ def _ask_if_in_doubt(features: list[Column], target: Column, *, guesses_y: bool)
 
     used = [*features, target] if guesses_y else features
     codes = [each for each in used if each.may_identify]
-    repeats = [each for each in used if "repeat" in each.sorts]
+    stems = Counter(re.sub(r"\d", "", each.header) for each in features if summary_label(target.header))
+    repeats = [each for each in used if "repeat" in each.sorts or stems[re.sub(r"\d", "", each.header)] > 1]
     outcomes = [each for each in features if "outcome" in each.sorts and each.value_count > 2]
+    outcomes += [each for each in _scores_and_times(columns, target.index) if each not in used]
     is_named = "target" in target.sorts or summary_label(target.header) or re.fullmatch(r"\w?", target.header)
     if codes:
         doubt = f"{codes[0].label} could measure something, or only number the rows."
@@ -112,7 +133,7 @@ def _ask_if_in_doubt(features: list[Column], target: Column, *, guesses_y: bool)
         doubt = f"{listed([each.label for each in repeats], 3)} seem to be one measurement, repeated."
         likelier = fit(rest, target)
     elif guesses_y and outcomes and not is_named and not target.can_be_classes:
-        doubt = f"{target.label} comes last, but {outcomes[-1].label} is named like a result."
+        doubt = f"{target.label} is the last plain number, but {outcomes[-1].label} looks like a result."
         others = [each for each in used if each is not outcomes[-1]]
         # The columns after a y are mostly worked out from it, as xy and x² are.
         before = [each for each in others if each.index < outcomes[-1].index and len(each.header) == 1]
@@ -225,7 +246,12 @@ def unused_columns(columns: Sequence[Column], used: list[int]) -> Iterator[tuple
         elif column.is_numeric and column.kind == "identifier":
             yield column, column.what_it_identifies
         else:
-            yield column, reasons.get(column.kind) or column.why_secondary or "not chosen"
+            yield (
+                column,
+                reasons.get(column.kind)
+                or column.why_secondary
+                or ("not chosen" if column.header or not column.table.names else "no name"),
+            )
 
 
 def _as_in_release_0_2(table: Table) -> list[int]:
@@ -269,3 +295,31 @@ def _find(table: Table, wanted: str, flag: str) -> int:
             f"{len(table.columns)}."
         )
     return matches[0]
+
+
+def suggested_columns(
+    names: Sequence[tuple[str, bool]], values: Array, count: int, keeps_y: bool, *, y_is_given: bool
+) -> list[str]:
+    """The flags for `count` features that predict y best. `names` has y last, and marks likely targets."""
+    if not names:
+        return []
+    values, target = values[:: 1 + len(values) // _MOST_ROWS], len(names) - 1
+    is_varied = [len(np.unique(column)) > min(5, len(column) // 2) for column in values.T]
+    if not (y_is_given or keeps_y):
+        # A table that does not end in its target mostly begins with it.
+        named = [index for index, (_, is_named) in enumerate(names) if is_named and is_varied[index]]
+        target = (
+            named[-1] if named and names[-1][1] else named[0] if named else target if is_varied[-1] else 0
+        )
+
+    def misfit(features: list[int]) -> float:
+        design = np.column_stack([np.ones(len(values)), values[:, features]])
+        fitted = design @ np.linalg.lstsq(design, values[:, target])[0]
+        return float(np.sum((values[:, target] - fitted) ** 2))
+
+    chosen: list[int] = []
+    for _ in range(count):
+        others = [index for index in range(len(names)) if index not in (*chosen, target)]
+        chosen.append(min(others, key=lambda index: misfit([*chosen, index])))
+    flags = [word for index in sorted(chosen) for word in ("--x", names[index][0])]
+    return flags if y_is_given else [*flags, "--y", names[target][0]]

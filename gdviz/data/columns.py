@@ -10,11 +10,10 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.data.categories import MOST_CATEGORIES, coded_classes, coded_feature, count_of_words
 from gdviz.data.cells import Table, lines_in_words
-from gdviz.data.choosing import choose, has_columns, spelled, unused_columns
+from gdviz.data.choosing import choose, has_columns, spelled, suggested_columns, unused_columns
 from gdviz.data.dataset import Columns, Dataset, Meaning
 from gdviz.data.meaning import Column, columns_of
 from gdviz.data.names import name_and_unit
-from gdviz.data.suggesting import suggested_columns
 from gdviz.data.summaries import SUMMARY, summary_rows
 from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError, listed

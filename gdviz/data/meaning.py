@@ -51,7 +51,8 @@ class Column:
             set() if isinstance(self.cells, np.ndarray) else set(_CURRENCY.findall("".join(self.cells[:20])))
         )
         own = self.table.units.get(self.index) or (signs.pop() if len(signs) == 1 else "")
-        return name_and_unit(self.header)[1] or own
+        named = name_and_unit(self.header)[1]
+        return own if ":" in named and own else named or own
 
     @property
     def is_numeric(self) -> bool:
@@ -122,8 +123,11 @@ class Column:
     def why_secondary(self) -> str:
         """Why a measure is chosen only for want of others, in a few words; or empty."""
         first = self._distinct(self.cells[:_FIRST_ROWS])
-        if self.table.names and not self.header:
+        named = [index for index, name in enumerate(self.table.names or ()) if name]
+        if named and not named[0] <= self.index <= named[-1]:  # Between names, it is under a merged one.
             return "no name"
+        if re.search(r"^%$|\w ?= ?\w.*[/*×·+−-]", self.header):
+            return "worked out from others"
         if first == 1 and self.value_count == 1 and not isinstance(self.cells[0], UnsavedFormula):
             return "one value"
         if "group" in self.sorts and self.kind == "whole number" and 2 * first <= len(self.cells):
@@ -141,6 +145,12 @@ class Column:
     @property
     def can_be_classes(self) -> bool:
         return self.kind not in ("date", "identifier") and self.value_count == 2
+
+    @property
+    def holds_remarks(self) -> bool:
+        """Whether it has words in only a few rows."""
+        first = self.cells[:_FIRST_ROWS]
+        return not self.is_numeric and 2 * len(self._filled(first)) < len(first)
 
     @staticmethod
     def _filled(cells: Sequence[str] | Array) -> list[str] | Array:

@@ -31,7 +31,7 @@ _SIGNS = {
     r"legajo|expediente|passport|pasaporte|passaporte|isbn|sku|zip|zipcode|postcode|cep|postal|"
     r"whatsapp|protocolo|folio|prontuario|identifica(?:tion|cao|cion)|nusp",
     "code": r"matricula|enrol+ment|ra|carne|phone|telefone|telefono|celular|ticket|seat|codigo|cod|code|"
-    r"serial|inscricao|boleta|clave",
+    r"serial|inscricao|boleta|clave|ref|referenc(?:e|ia)",
     "index": r"index|indice",
     "numbering": r"no|n|nr|nro|num|numero|number|#|i|pos|position|posicao|posicion|item|cas[eo]|"
     r"ord(?:er|em|en)|seq|sn|rows?|line|linea|linha|fila|obs|observation|observacao|observacion|sample|"
@@ -84,7 +84,9 @@ def sorts_of(header: str) -> set[str]:
     words = " ".join(re.findall(r"\w+|[#±]", folded(spaced).replace("_", " ")))
     sorts = {sort for sort, pattern in _SIGN_PATTERNS.items() if pattern.search(words)}
     numbering = _SIGN_PATTERNS["numbering"].findall(words)
-    if re.fullmatch("cod|code|codigo", words) or (len(numbering) > 1 and _NUMBER.search(words)):
+    if re.fullmatch("cod|code|codigo|ref|referenc(?:e|ia)", words) or (
+        len(numbering) > 1 and _NUMBER.search(words)
+    ):
         sorts.add("identifier")  # As in "número de lista" and "roll no".
     elif numbering and _COUNT_OF.search(words) and not sorts & {"identifier", "code"}:
         sorts ^= {"numbering", "count"}  # As in "number of rooms", but also in "número de cuenta".

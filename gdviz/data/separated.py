@@ -70,9 +70,19 @@ def _split_at_spaces(source: str, lines: list[str]) -> list[Row]:
     """Runs of spaces separate the cells. In a header, a single space may be inside a name."""
     lines = [line.strip().removeprefix("# ").replace("\t", "  ") + "\n" for line in lines]
     rows = _split(source, lines, " ")
+
+    def between_gaps(row: Row) -> list[str]:
+        return re.split(r" {2,}", lines[row.line - 1].strip())
+
+    sample = rows[:_LINES_SAMPLED]
+    aligned = [cells for cells in map(between_gaps, sample) if len(cells) > 1]
+    is_grouped = any(" " in cell and decimal_marks(cell) for cells in aligned for cell in cells)
+    is_a_table = len(set(map(len, aligned))) == 1 and 2 * len(aligned) > len(sample)
+    if is_grouped and is_a_table and not has_number(aligned[0]):  # The space of 21 016 marks thousands.
+        return [Row(row.line, between_gaps(row)) for row in rows]
     width = len(rows[len(rows) // 2 :][-2:][0].cells) if rows else 0
-    for index, row in enumerate(rows[:_LINES_SAMPLED]):
-        wider = re.split(r" {2,}", lines[row.line - 1].strip())
+    for index, row in enumerate(sample):
+        wider = between_gaps(row)
         if len(row.cells) > len(wider) > 1 and len(wider) in (width, width - 1) and len(row.cells) != width:
             rows[index] = Row(row.line, wider)
     return rows

@@ -21,9 +21,9 @@ _WORDS = {
     r"(?:first |third |[13][oa]? )?(?:quartile?|cuartil)|points possible|max(?:imum)? (?:points|marks)|"
     r"out of|(?:valor|puntaje) maximo|(?:pontuacao|puntuacion|calificacion) maxima|"
     r"puntos posibles|pontos possiveis|pondera(?:cion|cao)|weighting|gabarito|answer key|pass(?:ing)? mark|"
-    r"coef\w*\.? (?:de |of )?(?:varia(?:tion|cao|cion)|angular|linear)|slope|intercept|pendiente|ordenada|"
-    r"inclinacao",
-    "mean": r"means?|averages?|avg|medias?|med|promedios?|mittelwert|moyenne",
+    r"coef\w*\.? (?:de |of )?(?:varia(?:tion|cao|cion)|angular|linear)|slope|gradient|"
+    r"intercept|pendiente|ordenada|inclinacao",
+    "mean": r"means?|averages?|avg|medi[ao]s?|med|promedios?|mittelwert|moyenne",
     "rank": r"mediana?|mod[ea]|m(?:in|ax)(?:imum|im[oa])?|highest|lowest|ma[iy]or|menor|mas (?:alt|baj)[oa]|"
     r"count|contagem|recuento",
     "spread": r"(?:std|st|standard)\.? ?(?:dev(?:iation)?|err(?:or)?)|std|sd|d\.?p|desv(?:io|iacion|pad)?|"

@@ -9,7 +9,14 @@ from gdviz.data.cells import WORKBOOK_SUFFIXES, Grid, Overrides, Row, Table, fol
 from gdviz.data.dates import mostly_dates
 from gdviz.data.header import Header, find_header, given_header
 from gdviz.data.names import UNIT
-from gdviz.data.numerals import UnsavedFormula, decimal_marks, has_number, is_missing, mostly_numbers
+from gdviz.data.numerals import (
+    StoredNumber,
+    UnsavedFormula,
+    decimal_marks,
+    has_number,
+    is_missing,
+    mostly_numbers,
+)
 from gdviz.data.separated import read_separated
 from gdviz.data.summaries import SUMMARY, summary_label
 from gdviz.errors import GdvizError, question
@@ -17,6 +24,7 @@ from gdviz.errors import GdvizError, question
 _SAMPLE_ROWS = 200
 _REMARK = re.compile(r"(?i)# |\*+ ?[a-z]|(sources?|fontes?|fuentes?|notes?|notas?|obs\.?) ?:")
 _NUMBER_AND_UNIT = re.compile(rf"(?i)(-?\d(?:[\d.,]*\d)?) ?({UNIT}|(?<= )/ \d+)\.?")
+_TIME = re.compile(r"(\d{1,3}):(?:([0-5]\d):)?([0-5]\d(?:[.,]\d+)?)")
 _TITLE, _TOO_SHORT = "a title or units", "a row with too few fields"
 
 
@@ -61,6 +69,15 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
     body, skipped = _body(grid, header, width, numeric, dates)
     if not is_confirmed:
         _check_what_is_skipped(grid, len(body), skipped, header_is_given=overrides.header is not None)
+    described = [
+        row for row in rows[:12] if body and row.line < body[0].line and sum(map(bool, row.cells)) == 2
+    ]
+    if width == 2 and len(described) > 3 and not (overrides.header or overrides.read_as):
+        raise question(
+            f"{path.name} begins with {lines_in_words([row.line for row in described])} that describe it, "
+            "of which none is plainly the header.",
+            {"if it has none": ("--header", "none"), "for the last": ("--header", str(described[-1].line))},
+        )
     if not (header.names or overrides.header or overrides.read_as or 0 in numeric) and 2 * len(body) < width:
         raise GdvizError(
             f"{path.name} seems to run sideways, with a row for each quantity. Turn it so that each is a "
@@ -75,6 +92,9 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
     }
     units = dict.fromkeys(() if overrides.read_as else grid.percent, "%") | header.units | suffixes
     scores = {index: "a score" for index, suffix in suffixes.items() if suffix.startswith("/")}
+    for index in (index for index in range(width) if index not in (*numeric, *dates, *suffixes)):
+        if unit := _times_as_numbers(columns[index], header.names[index] if header.names else ""):
+            suffixes[index], units[index], scores[index] = unit, unit, "times"
     return Table(
         path.name,
         None if header.names is None else [" ".join(name.split()) for name in header.names],
@@ -123,6 +143,24 @@ def _take_off_suffix(cells: list[str]) -> str:
     for row, number in found.items():
         cells[row] = number
     return unit
+
+
+def _times_as_numbers(cells: list[str], name: str) -> str:
+    """If all values are times, write 6:18 as 6.3, which it is in minutes or in hours. Return the unit."""
+    found = {}
+    for row, cell in enumerate(cells):
+        if match := _TIME.fullmatch(cell):
+            found[row] = [float(part.replace(",", ".")) for part in match.groups() if part]
+        elif not is_missing(cell):
+            return ""
+    if len(lengths := set(map(len, found.values()))) != 1:
+        return ""
+    is_short = lengths == {3} and not any(parts[0] for parts in found.values())
+    for row, parts in found.items():
+        cells[row] = StoredNumber(sum(part / 60**place for place, part in enumerate(parts[is_short:])))
+    if is_short or re.search(r"(?i)\bm+:s|\bmin", name):
+        return "min"
+    return "h" if lengths == {3} or re.search(r"(?i)\bh+:m", name) else "min / h"
 
 
 def _grid(path: Path, overrides: Overrides) -> Grid:
@@ -196,8 +234,13 @@ def _reason_to_skip(grid: Grid, row: Row, width: int, value_columns: list[int]) 
     cells = row.cells
     if _REMARK.match(cells[0]) and not has_number(cells[1:]):
         return "a remark"
-    if any(summary_label(cells[column]) for column in value_columns[:1] if column < len(cells)):
+    values = [
+        cells[column] for column in value_columns if column < len(cells) and not is_missing(cells[column])
+    ]
+    if values and summary_label(values[0]):
         return SUMMARY
+    if values and len(value_columns) > 1 and not re.search(r"[\d=#]", "".join(values)):
+        return "a remark"
     if any(cells[width:]):
         raise GdvizError(
             f"{grid.source}, line {row.line} has {len(cells)} fields, and the other rows have {width}. "

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from gdviz.data.cells import Overrides, Table
 from gdviz.data.dataset import Elapsed
 from gdviz.data.dates import DateError, time_elapsed
 from gdviz.data.decimals import decimal_mark, is_doubtful
+from gdviz.data.names import name_and_unit
 from gdviz.data.numerals import (
     StoredNumber,
     UnsavedFormula,
@@ -104,7 +106,7 @@ class ColumnReader:
             self.remarks.append(f"{label} is in percent, so 5% is {'0.05' if self.answers.read_as else 5}")
 
     def _parsed(self, column: int, cells: Sequence[str]) -> Array:
-        is_text = bool(self.table.separator)  # Only workbooks and frames store numbers.
+        is_text = self.table.separator and not any(isinstance(cell, StoredNumber) for cell in cells[:50])
         text = "\n".join(cells if is_text else (cell for cell in cells if not isinstance(cell, StoredNumber)))
         mark = self._decimal_mark(column, cells) if "." in text or "," in text else "."
         if "'" in text and not self.answers.decimal and not re.search(r"[.,]|'\d+'", text):
@@ -115,9 +117,18 @@ class ColumnReader:
             with_points = (cell.replace(",", ".") for cell in cells) if mark == "," else cells
             with suppress(ValueError):
                 return np.array([cell or "nan" for cell in with_points], float)
-        values = np.full(len(cells), np.nan)
+        values, unit = np.full(len(cells), np.nan), name_and_unit(self.table.name(column))[1]
+        # People who fill in a form type 1,76 or 1.84, and neither has a second reading.
+        may_mix = cache(lambda: not any(map(is_doubtful, cells)))
         for index, cell in enumerate(cells):
-            if (number := to_number(cell, mark)) is not None:
+            cell = (
+                cell.removesuffix(unit).rstrip()
+                if unit and cell.endswith(unit) and cell[0].isdigit()
+                else cell
+            )
+            if (number := to_number(cell, mark)) is not None or (
+                (own := decimal_marks(cell)) and may_mix() and (number := to_number(cell, own[0])) is not None
+            ):
                 values[index] = number
             elif self.any_size and cell.lower().lstrip("+-") == "inf":
                 values[index] = np.inf

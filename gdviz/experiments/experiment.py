@@ -41,7 +41,7 @@ def run_experiment(
     try:
         problem = build_problem(settings, request.info, inputs, derived)
     except NoBestFitError:
-        if request.info.name != "penalty" or "l2" in request.given:
+        if not request.info.is_about("l2") or "l2" in request.given:
             raise
         note = "without a penalty no single fit is best here, so the runs have three strengths of --l2."
         request = replace(

@@ -19,8 +19,7 @@ from gdviz.experiments.problem import Problem
 from gdviz.formulas.bounds import goes_below
 from gdviz.formulas.calculus import derivative
 from gdviz.formulas.named import NAMED, Named
-from gdviz.formulas.parser import Formula, parse
-from gdviz.formulas.readings import question_about
+from gdviz.formulas.parser import Formula, parse, question_about
 from gdviz.formulas.tree import evaluator
 from gdviz.optim.hills import Hills
 from gdviz.optim.local_minima import Field

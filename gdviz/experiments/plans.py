@@ -9,6 +9,7 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.problem import Problem
 from gdviz.optim import tuning
 from gdviz.optim.batching import Batching
+from gdviz.optim.eta import SLOW_STEPS
 from gdviz.optim.fitting import DataObjective
 from gdviz.optim.loop import NEVER, Stopping, record
 from gdviz.optim.objective import Objective
@@ -67,7 +68,7 @@ def step_counts(
     if stopping != NEVER:
         return [STEPS_FOR_A_STOPPING_RULE] * len(plans)
     own = [
-        (tuning.SLOW_STEPS, False)
+        (SLOW_STEPS, False)
         if plan.eta_as_given == "slow"
         else tuning.automatic_steps(objective, plan.start, plan.eta, plan.schedule, plan.rule)
         for plan in plans

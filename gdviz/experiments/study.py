@@ -15,8 +15,8 @@ from gdviz.experiments.notes import notes_on
 from gdviz.experiments.plans import Plan, check_limits, rows_in_a_batch, step_counts
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.run import Run
-from gdviz.optim import tuning
 from gdviz.optim.batching import Batching
+from gdviz.optim.eta import named_eta
 from gdviz.optim.loop import Retrace, Stopping
 from gdviz.optim.rules import RULES, Rule
 from gdviz.optim.schedules import CONSTANT, Schedule
@@ -143,7 +143,7 @@ def _runs(
 
     def rates() -> list[float]:
         return [
-            tuning.named_eta(eta, objective, starts[0], smallest, rule) if isinstance(eta, str) else eta
+            named_eta(eta, objective, starts[0], smallest, rule) if isinstance(eta, str) else eta
             for rule, eta in wanted
         ]
 

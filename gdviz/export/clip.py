@@ -29,6 +29,8 @@ class Clip:
     notes: tuple[str, ...]
     recipe: Path | None = None
     """A still picture has none."""
+    endings: tuple[str, ...] = ()
+    """How each run ended, as its captions judge it."""
     _content: bytes = field(init=False, repr=False, compare=False)
     """What a notebook shows. The file may have been replaced by then."""
 

@@ -1,21 +1,25 @@
 """The files that go with a video: its subtitles, the bundle for a blog, and the package for YouTube."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from gdviz.config.settings import Settings
 from gdviz.config.themes import theme_named
-from gdviz.export import web, youtube
-from gdviz.export.captions import srt, vtt
+from gdviz.export import web
+from gdviz.export.captions import LIKE_BRACKETS, srt, vtt
 from gdviz.export.destination import Destination
 from gdviz.export.film import Cue, Film
 from gdviz.export.pages import css_colors
 from gdviz.export.stills import write_image, write_png, write_poster
+from gdviz.languages.language import language_named
 from gdviz.ledger import is_own
 from gdviz.narration.description import Description
-from gdviz.narration.languages import language
 from gdviz.narration.story import Story
 from gdviz.outputs import Outputs
+
+LEAST_CHAPTERS, LEAST_SECONDS = 3, 10
+_MOST_BYTES = 5000
 
 
 @dataclass
@@ -74,17 +78,17 @@ class Companions:
     def _for_youtube(self, files: Namesakes, written: Written) -> None:
         from gdviz.export.thumbnail import thumbnail
 
-        picture, times = files.stage("thumbnail.png"), youtube.chapter_times(self.film)
+        picture, times = files.stage("thumbnail.png"), chapter_times(self.film)
         write_image(picture, thumbnail(self.about.title, self.story, theme_named(self.settings.theme)))
         written.paths += [
             files.path("thumbnail.png"),
             files.write_text("srt", srt(self.cues)),
-            files.write_text("youtube.txt", youtube.description(self.about, times)),
+            files.write_text("youtube.txt", youtube_description(self.about, times)),
         ]
         if len(times) < len(self.film.chapters):
             written.notes.append(
                 f"the description lists {len(times)} of {len(self.film.chapters)} chapters. YouTube needs "
-                f"{youtube.LEAST_CHAPTERS} or more, each of {youtube.LEAST_SECONDS} seconds or more."
+                f"{LEAST_CHAPTERS} or more, each of {LEAST_SECONDS} seconds or more."
             )
 
     def _for_the_web(self, files: Namesakes, written: Written) -> web.WebClip:
@@ -99,8 +103,8 @@ class Companions:
             size=film.size,
             phone_size=phone.size,
             seconds=film.seconds,
-            language=self.settings.lang,
-            language_name=language(self.settings.lang).wording["language.name"],
+            language=(words := language_named(self.settings.lang)).code,
+            language_name=words.section("language")["name"],
             title=about.title,
             summary=f"{about.picture} {about.conclusion}".strip(),
             conclusion=about.conclusion,
@@ -120,3 +124,28 @@ class Companions:
             files.write_text("snippet.md", web.markdown(clip)),
         ]
         return clip
+
+
+def chapter_times(film: Film) -> list[tuple[int, str]]:
+    """Each chapter's second and title. One that is too short joins the one before, or if first, the next."""
+    times: list[tuple[int, str]] = []
+    for frames, title in film.chapters:
+        start, end = (frame // film.fps for frame in (frames.start, frames.stop))
+        if end - (start if times else 0) >= LEAST_SECONDS:
+            times.append((start if times else 0, title))
+    return times if len(times) >= LEAST_CHAPTERS else []
+
+
+def youtube_description(about: Description, times: Sequence[tuple[int, str]]) -> str:
+    """YouTube takes no angle brackets, and no more than 5,000 bytes."""
+    chapters = "\n".join(
+        f"{_clock(seconds)} {title[:50] if len(times) > 20 else title}" for seconds, title in times
+    )
+    blocks = [about.title, about.picture, chapters, "\n".join(about.facts)]
+    text = "\n\n".join(filter(None, blocks)).translate(LIKE_BRACKETS)
+    return text.encode()[: _MOST_BYTES - 1].decode(errors="ignore") + "\n"
+
+
+def _clock(seconds: int) -> str:
+    minutes, rest = divmod(seconds, 60)
+    return f"{minutes:02}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"

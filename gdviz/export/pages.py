@@ -31,8 +31,8 @@ def css_colors(theme: Theme) -> dict[str, str]:
 
 
 def asset_text(name: str) -> str:
-    """A template, style sheet or script that comes with gdviz, by its path under export/."""
-    return files("gdviz.export").joinpath(name).read_text(encoding="utf-8")
+    """A template, style sheet or script that comes with gdviz, by its path in the package."""
+    return files("gdviz").joinpath(name).read_text(encoding="utf-8")
 
 
 def script_of(module: str) -> str:

@@ -23,7 +23,7 @@ from gdviz.narration.description import describe, slider_words
 from gdviz.narration.notation import as_text
 from gdviz.outputs import Outputs
 from gdviz.rendering.frames import Frames
-from gdviz.rendering.staging import orbit_of
+from gdviz.rendering.scene import orbit_of
 from gdviz.rendering.workers import Workers
 
 
@@ -110,7 +110,7 @@ def film_of(frames: Frames, recipe: str) -> Film:
         frames.stretches,
         {"comment": recipe} | ({"title": settings.title} if settings.title else {}),
         subtitles=cues_of(frames) if settings.caption_track else (),
-        language=frames.scene.story.language.wording["language.code"],
+        language=frames.scene.story.language.section("language")["code"],
         colors=[as_bytes(color) for color in theme_named(settings.theme).colors.values()],
         turns=bool(orbit_of(frames.scene)),
         sounds=sounds_of(frames.utterances),

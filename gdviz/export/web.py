@@ -139,7 +139,7 @@ def slider_page(
         }
         for clip, value in zip(clips, values, strict=True)
     ]
-    return Template(asset_text("slider.html")).substitute(
+    return Template(asset_text("export/slider.html")).substitute(
         {**colors, **{key: html_text(text) for key, text in words.items()}},
         seconds=first.seconds,
         language=first.language,
@@ -155,5 +155,5 @@ def slider_page(
         ),
         title_class="drawn" if draws_its_title else "",
         clips=json_in_a_page(data),
-        script=script_of("slider.js"),
+        script=script_of("export/slider.js"),
     )

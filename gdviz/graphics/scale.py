@@ -9,7 +9,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.bounds import Bounds
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.text import Text, typeset
-from gdviz.narration.numbers import brief, power_of_ten, tick_labels
+from gdviz.languages.numbers import brief, power_of_ten, tick_labels
 from gdviz.phrases import Phrase, plain
 
 FAR = 1e6

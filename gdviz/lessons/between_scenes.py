@@ -22,7 +22,7 @@ from gdviz.graphics.logo import logo_in
 from gdviz.lessons.card import Card, marks_of
 from gdviz.narration.notation import as_text
 from gdviz.storyboard.beats import reading_time
-from gdviz.storyboard.cuts import stretches
+from gdviz.storyboard.pacing import stretches
 from gdviz.storyboard.speech import Speech
 from gdviz.storyboard.timeline import ease
 

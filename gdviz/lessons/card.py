@@ -14,7 +14,7 @@ from gdviz.graphics.images import bitmap_in, read_image
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import Text, wrapped
 from gdviz.phrases import Phrase, joined, with_a_stop
-from gdviz.storyboard.speech import Line
+from gdviz.storyboard.speech import Sentences
 
 _GAP, _PROGRESS, _LARGEST_IMAGE = 26, 190, (3840, 3840)
 
@@ -22,7 +22,7 @@ _GAP, _PROGRESS, _LARGEST_IMAGE = 26, 190, (3840, 3840)
 @dataclass(frozen=True)
 class Card:
     id: str
-    line: Line
+    line: Sentences
     title: Phrase
     sentences: Sequence[Phrase] = ()
     over: Phrase = ()

@@ -11,42 +11,42 @@ from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.mathtext import check_formulas
+from gdviz.languages.language import language_named
 from gdviz.lessons.card import Card, marks_of
 from gdviz.lessons.links import Links, lead_in, opening, summary
 from gdviz.lessons.own_cards import OwnCard
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import Lesson
-from gdviz.narration.languages import language
-from gdviz.narration.lines import own_line
 from gdviz.narration.quotes import own_caption
+from gdviz.narration.speaking import own_speech
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, formula, plain
-from gdviz.storyboard.speech import Line
+from gdviz.storyboard.speech import Sentences
 
 _SECONDS_TO_THINK = 3.0
 
 
 def title_of(lesson: Lesson, shared: Settings) -> Phrase:
     key = f"lesson.{lesson.name}" if lesson.file is None else "chapter.other"
-    return plain(lesson.title) if lesson.title else language(shared.lang, shared.loss_name).phrase(key)
+    return plain(lesson.title) if lesson.title else language_named(shared.lang, shared.loss_name).phrase(key)
 
 
 def name_of(plan: Planned, shared: Settings) -> Phrase:
     chapter = plan.chapter
     if chapter.title or chapter.file:
         return plain(chapter.title or chapter.scene.replace("_", " "))
-    return language(shared.lang, shared.loss_name).phrase(f"chapter.{chapter.scene}")
+    return language_named(shared.lang, shared.loss_name).phrase(f"chapter.{chapter.scene}")
 
 
 def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list[list[Card]]:
     """A list of cards before each scene, and one more list for after the last."""
-    title, count, words = title_of(lesson, shared), len(plans), language(shared.lang, shared.loss_name)
+    title, count, words = title_of(lesson, shared), len(plans), language_named(shared.lang, shared.loss_name)
     # A card speaks of the scene before it.
     stories = [plan.frames.scene.story for plan in (plans[0], *plans)]
     groups, counts = [list[Card]() for _ in stories], Counter[str]()
     asked, learnt = opening(plans), summary(plans)
     groups[0].append(
-        Card("opening", asked.line or own_line(title, words), title, asked.shown, progress=(0, count))
+        Card("opening", asked.line or own_speech(title, words), title, asked.shown, progress=(0, count))
     )
     for own in lesson.cards:
         counts[kind := "question" if own.question else "card"] += 1
@@ -56,13 +56,13 @@ def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list
             raise GdvizError(f"{own.where}: {error}") from None
     for index, plan in enumerate(plans):
         (link, changes), name = lead_in(plans, index), name_of(plan, shared)
-        line = (link.line or own_line(name, words)) + changes.line
+        line = (link.line or own_speech(name, words)) + changes.line
         groups[index].append(
             Card(
                 f"{index + 1:02}-title", line, name, [*link.shown, *changes.shown], title, (index + 1, count)
             )
         )
-    if learnt.keys:
+    if learnt.names:
         groups[-1].append(
             Card("summary", learnt.line, words.phrase("link.learnt"), learnt.shown, progress=(count, count))
         )
@@ -76,8 +76,8 @@ def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list
     ]
 
 
-def _said(text: str, story: Story, *, math: bool = False) -> Line:
-    return own_line(check_formulas(own_caption(text, story, math=math)), story.language)
+def _said(text: str, story: Story, *, math: bool = False) -> Sentences:
+    return own_speech(check_formulas(own_caption(text, story, math=math)), story.language)
 
 
 def _own(own: OwnCard, name: str, story: Story) -> Iterator[Card]:
@@ -86,8 +86,8 @@ def _own(own: OwnCard, name: str, story: Story) -> Iterator[Card]:
     def phrase(text: str) -> Phrase:
         return check_formulas(own_caption(text, story, math=own.math))
 
-    def read(*phrases: Phrase) -> Line:
-        return tuple(sentence for each in phrases for sentence in own_line(each, story.language))
+    def read(*phrases: Phrase) -> Sentences:
+        return tuple(sentence for each in phrases for sentence in own_speech(each, story.language))
 
     title = phrase(own.title)
     sentences = list(map(phrase, own.text))

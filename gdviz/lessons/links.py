@@ -1,33 +1,322 @@
 """What a lesson says between its scenes: its question, why a chapter follows, and what was learnt."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
-from gdviz.narration.lines import said, speaking
+from gdviz.narration.quotes import caption_of
+from gdviz.narration.speaking import said, speaking
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase
-from gdviz.storyboard.speech import Line
+from gdviz.storyboard.beats import Beat
+from gdviz.storyboard.lines import Line
+from gdviz.storyboard.speech import Sentences
+
+_LINES = (
+    # A lesson's question.
+    Line(
+        "How can a machine learn to predict [data:{target}] from [data:{feature}]?",
+        speech="How can a machine learn to predict {target} from {feature}? "
+        "In this lesson we build the answer step by step. It is called gradient descent.",
+        name="link.question",
+    ),
+    Line(
+        "How can a machine learn to predict [data:{target}] from examples?",
+        speech="How can a machine learn to predict {target} from examples? "
+        "In this lesson we build the answer step by step. It is called gradient descent.",
+        name="link.question-of-several",
+    ),
+    Line(
+        "Can a model fit its [data:data] too well?",
+        speech="Can a model fit its data too well? It sounds odd, but it can. "
+        "In this lesson we see how to spot that, and what to do about it.",
+        name="link.question-overfitting",
+    ),
+    Line(
+        "How can a machine learn to answer yes or no?",
+        speech="How can a machine learn to answer yes or no? In this lesson we start from a straight line, "
+        "and build up to a neural network. Both learn by gradient descent.",
+        name="link.question-classification",
+    ),
+    # Why a scene comes first, or follows another.
+    Line("", speech="Let's begin with how to tell a good fit from a bad one.", name="link.first-losses"),
+    Line(
+        "We can score any fit. Which way is a better one?",
+        speech="We can now give any fit a score. Next, we need to know in which direction a better one lies.",
+        name="link.losses-to-slope",
+    ),
+    Line(
+        "We have a rule. What does it do to the fit?",
+        speech="Now that we have a rule, let's see what it does to the fit itself.",
+        name="link.slope-to-parabola",
+    ),
+    Line(
+        "Would longer steps get there sooner?",
+        speech="You may be wondering: wouldn't longer steps get us there sooner?",
+        name="link.parabola-to-overshoot",
+    ),
+    Line(
+        "So how long should a step be?",
+        speech="So the length of a step matters. How should we choose it?",
+        name="link.overshoot-to-rates",
+    ),
+    Line(
+        "What if there are too many rows to read at every step?",
+        speech="There is one more practical problem. What if there are too many rows to read at every step?",
+        name="link.rates-to-batches",
+    ),
+    Line(
+        "We want the lowest [loss:loss], and cannot try every fit.",
+        speech="We want the lowest loss, but we cannot try every possible fit. "
+        "We need a better way to search.",
+        name="link.losses-to-hiker",
+    ),
+    Line(
+        "How does a computer feel the slope under its feet?",
+        speech="A walker can feel the slope. But how does a computer do that?",
+        name="link.hiker-to-gradient",
+    ),
+    Line(
+        "What does going downhill do to the fit?",
+        speech="Finally, let's put it all together, and see what going downhill does to the fit.",
+        name="link.gradient-to-bowl-and-fit",
+    ),
+    Line("", speech="Let's begin by giving a model more and more freedom.", name="link.first-curve"),
+    Line("", speech="Let's begin with the simplest classifier.", name="link.first-logistic"),
+    Line(
+        "Can we keep a flexible model, and still hold it back?",
+        speech="A lower degree is one way to hold a model back. "
+        "But can we keep all its powers, and still make it behave?",
+        name="link.curve-to-penalty",
+    ),
+    Line(
+        "What if no straight line can part the classes?",
+        speech="A weighted sum of the inputs can only draw a straight boundary. What if that is not enough?",
+        name="link.logistic-to-network",
+    ),
+    Line(
+        "Every weight needs its own [gradient:slope]. Where do they all come from?",
+        speech="For each of those steps, every weight needed its own slope. Where do they all come from?",
+        name="link.network-to-backprop",
+    ),
+    # How a chapter's problem differs from the last.
+    Line(
+        "Here a made-up landscape stands in for the data.",
+        speech="For a moment, a made-up landscape will stand in for our data.",
+        name="link.a-landscape",
+    ),
+    Line("Back to our data.", speech="Let's go back to our data.", name="link.data-again"),
+    Line(
+        "This chapter uses other data, with {rows} rows.",
+        speech="We now switch to other data, with {rows} rows.",
+        name="link.other-data",
+    ),
+    Line(
+        "Here the descent also finds the intercept, so {theta} has one more number.",
+        speech="This time the descent also finds the intercept, so there is one more parameter.",
+        name="link.intercept-learn",
+    ),
+    Line(
+        "Here the fit is held through the mean of the data, so {theta} has no intercept.",
+        speech="This time we make the fit pass through the mean of the data, so there is no intercept to "
+        "find.",
+        name="link.intercept-center",
+    ),
+    Line(
+        "Here the fit has no intercept.",
+        speech="This time the fit has no intercept.",
+        name="link.intercept-none",
+    ),
+    Line(
+        "The inputs are now standardized, so {theta} and {eta} are on another scale.",
+        speech="The inputs are now standardized, so the parameters and the learning rate are on another "
+        "scale.",
+        name="link.standardized",
+    ),
+    Line(
+        "The inputs are now in their own units, so {theta} and {eta} are on another scale.",
+        speech="The inputs are now in their own units, so the parameters and the learning rate are on "
+        "another scale.",
+        name="link.raw",
+    ),
+    # What was learnt.
+    Line(
+        "The [loss:loss] says in one number how wrong a fit is.",
+        speech="Let's sum up. The loss says, in one number, how wrong a fit is.",
+        name="link.learnt-regression-1",
+    ),
+    Line(
+        "Each step goes against the [gradient:slope]; {eta} sets how far.",
+        speech="To lower it, each step goes against the slope, and the learning rate sets how far.",
+        name="link.learnt-regression-2",
+    ),
+    Line(
+        "Small batches make steps cheap, but noisy.",
+        speech="And with a lot of data, small batches make the steps cheap, at the price of some noise. "
+        "That is gradient descent.",
+        name="link.learnt-regression-3",
+    ),
+    Line(
+        "The [loss:loss] says in one number how wrong a fit is.",
+        speech="Let's sum up. The loss says, in one number, how wrong a fit is.",
+        name="link.learnt-intuition-1",
+    ),
+    Line(
+        "The [gradient:gradient] points uphill, so each step goes the other way.",
+        speech="The gradient points uphill, so each step goes the other way.",
+        name="link.learnt-intuition-2",
+    ),
+    Line(
+        "Lower on the bowl means closer to the [data:data].",
+        speech="And the lower we get on the bowl, the closer the model is to the data. "
+        "That is gradient descent.",
+        name="link.learnt-intuition-3",
+    ),
+    Line(
+        "A flexible model can fit its training rows, and fail on new ones.",
+        speech="Let's sum up. A flexible model can fit its training rows, and still fail on new ones.",
+        name="link.learnt-overfitting-1",
+    ),
+    Line(
+        "So judge it on [held-out:held-out rows].",
+        speech="So we always judge it on rows that were held out.",
+        name="link.learnt-overfitting-2",
+    ),
+    Line(
+        "A [penalty:penalty] holds it back: L2 shrinks weights, and L1 can zero them.",
+        speech="And a penalty holds it back. "
+        "L2 shrinks the weights, and L1 can set some of them to exactly zero.",
+        name="link.learnt-overfitting-3",
+    ),
+    Line(
+        "A sigmoid turns a score into a probability, which the [loss:log-loss] judges.",
+        speech="Let's sum up. "
+        "A sigmoid turns a score into a probability, and the log-loss says how wrong that is.",
+        name="link.learnt-classification-1",
+    ),
+    Line(
+        "Hidden units let the [parameter:boundary] bend.",
+        speech="Hidden units each draw a line, and together they let the boundary bend.",
+        name="link.learnt-classification-2",
+    ),
+    Line(
+        "Backpropagation finds every [gradient:slope] by the chain rule.",
+        speech="And backpropagation finds the slope of every weight, by the chain rule. "
+        "The rest is the same gradient descent.",
+        name="link.learnt-classification-3",
+    ),
+    # The questions that a lesson file can name.
+    Line(
+        "The [gradient:slope] is positive. Does the next step make {theta} larger or smaller?",
+        speech="Here is a question for you. Suppose the slope is positive. "
+        "Will the next step make {theta} larger, or smaller?",
+        name="question.positive-slope",
+    ),
+    Line(
+        "Smaller: the step goes against the [gradient:slope].",
+        speech="Smaller, because the step goes against the slope.",
+        name="answer.positive-slope",
+    ),
+    Line(
+        "The [loss:loss] grows at every step. What would you change first?",
+        speech="Your turn. You are training a model, and the loss grows at every step. "
+        "What would you change first?",
+        name="question.growing-loss",
+    ),
+    Line(
+        "Try a smaller {eta}: the steps are probably too long.",
+        speech="Try a smaller learning rate. The steps are probably too long.",
+        name="answer.growing-loss",
+    ),
+    Line(
+        "The walker stops on level ground. Must that be the lowest point?",
+        speech="Here is a question for you. The walker stops, because the ground is level. "
+        "Must that be the lowest point?",
+        name="question.level-ground",
+    ),
+    Line(
+        "No: it may be only a local minimum.",
+        speech="No. It may be only a local minimum, with a deeper valley somewhere else.",
+        name="answer.level-ground",
+    ),
+    Line(
+        "The [gradient:gradient] points north-east. Which way does the step go?",
+        speech="Your turn. Suppose the gradient points to the north-east. Which way does the step go?",
+        name="question.north-east",
+    ),
+    Line(
+        "South-west: the [gradient:gradient] points uphill.",
+        speech="To the south-west. The gradient points uphill, and we want to go down.",
+        name="answer.north-east",
+    ),
+    Line(
+        "A curve passes through every training row. Is it a good model?",
+        speech="Here is a question for you. A curve passes exactly through every training row. "
+        "Is it a good model?",
+        name="question.zero-loss",
+    ),
+    Line(
+        "We cannot tell yet: only [held-out:held-out rows] can say.",
+        speech="We cannot tell yet. It may have only memorized them, so we have to try it on other rows.",
+        name="answer.zero-loss",
+    ),
+    Line(
+        "What does the curve become if {lambda} is huge?",
+        speech="Your turn. What happens to the curve if we make {lambda} huge?",
+        name="question.huge-lambda",
+    ),
+    Line(
+        "Flat: the weights vanish, and only the intercept is free.",
+        speech="It goes flat. The weights all but vanish, and only the intercept pays no penalty.",
+        name="answer.huge-lambda",
+    ),
+    Line(
+        "A row's score is exactly 0. What probability does it get?",
+        speech="Here is a question for you. A row has a score of exactly zero. "
+        "What probability does the model give it?",
+        name="question.on-the-boundary",
+    ),
+    Line(
+        "½: it lies on the [parameter:boundary].",
+        speech="One half. The row lies right on the boundary.",
+        name="answer.on-the-boundary",
+    ),
+    Line(
+        "Without activations, could the hidden units still bend the [parameter:boundary]?",
+        speech="Your turn. Suppose that the hidden units passed on their sums, with no activation function. "
+        "Could they still bend the boundary?",
+        name="question.no-activation",
+    ),
+    Line(
+        "No: a weighted sum of weighted sums is one weighted sum.",
+        speech="No. "
+        "A weighted sum of weighted sums is just one more weighted sum, so the boundary would be straight.",
+        name="answer.no-activation",
+    ),
+)
+LINES = {line.name: line for line in _LINES}
 
 
 @dataclass(frozen=True)
 class Links:
-    """Some of gdviz's sentences, which can be shown and said."""
+    """Some of those lines, by name. A name that has no line is passed over."""
 
     story: Story
-    keys: Sequence[str] = ()
-    quotes: Mapping[str, Phrase] = field(default_factory=dict)
+    names: Sequence[str] = ()
+    numbers: Mapping[str, Phrase] = field(default_factory=dict)
+
+    @property
+    def _lines(self) -> list[Line]:
+        return [replace(LINES[name], numbers=self.numbers) for name in self.names if name in LINES]
 
     @property
     def shown(self) -> list[Phrase]:
-        wording = self.story.language.wording
-        return [self.story.notation.word(key, **self.quotes) for key in self.keys if key in wording]
+        return [caption_of(Beat(line), self.story) for line in self._lines if line.caption]
 
     @property
-    def line(self) -> Line:
-        notation = speaking(self.story).notation
-        return tuple(sentence for key in self.keys for sentence in said(notation, key, self.quotes))
+    def line(self) -> Sentences:
+        return tuple(sentence for line in self._lines for sentence in said(speaking(self.story), line))
 
 
 def _course(plans: Sequence[Planned]) -> str | None:
@@ -42,7 +331,7 @@ def opening(plans: Sequence[Planned]) -> Links:
     story = plans[0].frames.scene.story
     if not ((course := _course(plans)) and story.has_data):
         return Links(story)
-    if (own := f"link.question-{course}") in story.language.wording:
+    if (own := f"link.question-{course}") in LINES:
         return Links(story, [own])
     notation, data = story.notation, story.run.data
     key = "link.question" if len(data.x_names) == 1 else "link.question-of-several"
@@ -67,7 +356,7 @@ def lead_in(plans: Sequence[Planned], index: int) -> tuple[Links, Links]:
     changes = [f"link.{key}" for key in _changes(plans[:index], plan)] if index else []
     rows = story.notation.count(plan.frames.study.runs[0].coordinates.rows)
     return (
-        Links(story, [link] if link in speaking(story).language.wording and not is_own else []),
+        Links(story, [] if is_own else [link]),
         Links(story, changes, {"rows": rows}),
     )
 

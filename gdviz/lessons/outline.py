@@ -7,19 +7,18 @@ from itertools import pairwise
 
 from gdviz.config.settings import Settings
 from gdviz.errors import GdvizError
-from gdviz.export.film import Chapter, Cue, Film
+from gdviz.export.film import Chapter, Cue, Film, joined, later, starts_of
 from gdviz.export.publishing import cues_of, film_of
 from gdviz.export.slides.deck import Slide, slides_of
-from gdviz.export.splicing import joined, later, starts_of
+from gdviz.languages.language import language_named
 from gdviz.lessons.between_scenes import CardSequence
 from gdviz.lessons.card import Card
 from gdviz.lessons.card_script import cards_of, name_of, title_of
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import Lesson
-from gdviz.narration.languages import language
 from gdviz.narration.notation import as_text
 from gdviz.speech.narrator import narrate
-from gdviz.storyboard.speech import Line, Speech, written
+from gdviz.storyboard.speech import Sentences, Speech, written
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,8 @@ class Outline:
         return [f"{stem.lower()}-" for stem in self.stems]
 
     @property
-    def lines(self) -> dict[str, Line]:
-        lines: dict[str, Line] = {}
+    def lines(self) -> dict[str, Sentences]:
+        lines: dict[str, Sentences] = {}
         for cards, prefix, plan in zip(self.cards, self.prefixes, self.plans, strict=False):
             lines |= {card.id: card.line for card in cards}
             lines |= {prefix + name: line for name, line in plan.frames.lines.items()}
@@ -122,7 +121,7 @@ class Outline:
             film,
             tags={"title": self.title, "comment": "A lesson made with gdviz."},
             subtitles=() if self.caption_top is None else self.cues,
-            language=language(self.settings.lang).wording["language.code"],
+            language=language_named(self.settings.lang).section("language")["code"],
             chapters=[
                 Chapter(range(*ends), as_text(name_of(plan, self.settings)))
                 for ends, plan in zip(edges, self.plans, strict=True)

@@ -9,10 +9,19 @@ from gdviz.config.edits import LONGEST_CAPTION, LONGEST_SPEECH, MOST_EXTRA_SECON
 from gdviz.config.parsers import LONGEST_TITLE
 from gdviz.errors import suggest
 from gdviz.files import home_expanded
-from gdviz.narration.languages import language
 from gdviz.storyboard.ids import slug
 
 MOST_CARDS, MOST_PARAGRAPHS, LONGEST_PARAGRAPH = 60, 6, 400
+QUESTION_NAMES = (
+    "positive-slope",
+    "growing-loss",
+    "level-ground",
+    "north-east",
+    "zero-loss",
+    "huge-lambda",
+    "on-the-boundary",
+    "no-activation",
+)
 CARD_KEYS = ("card", "text", "formula", "image", "question", "answer")
 _OTHER_KEYS = ("id", "math", "longer", "speech")
 
@@ -28,7 +37,7 @@ class OwnCard:
     formula: str
     image: Path | None
     question: str
-    """The author's words, or the key of one of gdviz's questions."""
+    """The author's words, or the name of one of gdviz's questions."""
     answer: str
     math: bool
     longer: float
@@ -36,7 +45,7 @@ class OwnCard:
 
     @property
     def has_built_in_question(self) -> bool:
-        return f"question.{self.question}" in language("en").wording and not self.answer
+        return self.question in QUESTION_NAMES and not self.answer
 
 
 def read_card(reader: Reader, where: str, entry: dict[str, Any], after: int) -> OwnCard:

@@ -1,4 +1,4 @@
-"""A built-in lesson, scene or theme, written out with comments for its new author."""
+"""A built-in lesson, scene, theme or language, written out with comments for its new author."""
 
 import json
 import os
@@ -6,10 +6,12 @@ import re
 from pathlib import Path
 
 from gdviz.config.catalog import SCENE_NAMES, scene_info
+from gdviz.config.names import LANGUAGE_CODES
 from gdviz.config.palettes import MEANINGS, PALETTES
 from gdviz.config.placeholders import QUOTABLE
 from gdviz.errors import GdvizError, suggest
 from gdviz.files import home_expanded, write_whole
+from gdviz.languages.catalogue import starter_text
 from gdviz.lessons.reading import LESSON_NAMES, built_in_text
 
 _PREAMBLE = f"""\
@@ -45,21 +47,26 @@ version = 1
 
 _SCENE_PREAMBLE = """\
 # A gdviz scene. Give this file to `gdviz render`, with any of its flags; --sheet shows it at a glance.
-# `layout` places panels, and `script` yields beats. A beat can say your own words, as in
-#   yield Beat(say="After {steps} steps the loss is {loss}.")
-# A panel's `parts` and `optional_parts` are the names that a beat can reveal.
+# `layout` places panels. `script` yields lines, each followed by the beats that play under it.
+# Edit any Line: a sentence that you change is shown as you wrote it, in every language.
+# Its first text is the caption, and `speech` is what --narrate says. It is said only `when` it is true.
+# story.rule and the like are lines that many scenes share. Put a Line of your own in their place.
 
 """
 
 
 def write_starter(name: str, source: str) -> Path:
-    source, known = source.lower().replace("_", "-"), (*LESSON_NAMES, *SCENE_NAMES, *PALETTES, "theme")
-    if source not in known:
-        raise GdvizError(f"'{source}' is neither a lesson nor a scene nor a theme. {suggest(source, known)}")
-    suffix = ".py" if source in SCENE_NAMES else ".toml"
+    known = (*LESSON_NAMES, *SCENE_NAMES, *PALETTES, "theme", *LANGUAGE_CODES)
+    if (source := source.lower().replace("_", "-")) not in known:
+        raise GdvizError(
+            f"'{source}' is not a lesson, a scene, a theme or a language. {suggest(source, known)}"
+        )
+    suffix = ".py" if source in SCENE_NAMES else ".po" if source in LANGUAGE_CODES else ".toml"
     path = home_expanded(name if name.lower().endswith(suffix) else name + suffix)
     if os.path.lexists(path):
         raise GdvizError(f"{path} already exists. Choose another name.")
+    if source in LANGUAGE_CODES:
+        return write_whole(path, starter_text(source))
     if source in SCENE_NAMES:
         text = _scene(source, path.stem)
     else:

@@ -93,8 +93,8 @@ def _deck(
     from gdviz.export.publishing import film_of
     from gdviz.export.slides.deck import Deck, slides_of
     from gdviz.graphics.colors import as_bytes
+    from gdviz.languages.language import language_named
     from gdviz.narration.description import describe
-    from gdviz.narration.languages import language
 
     if outline:
         film, slides, title, settings = outline.film, outline.slides, outline.title, outline.settings
@@ -102,4 +102,4 @@ def _deck(
         film, slides, settings = film_of(frames, ""), slides_of(frames), frames.settings
         title = describe(frames.scene.story, request.info.name, settings.title, []).title
     background = as_bytes(theme_named(settings.theme)["background"])
-    return Deck(film, slides, title, language(settings.lang), background), settings, inputs
+    return Deck(film, slides, title, language_named(settings.lang), background), settings, inputs

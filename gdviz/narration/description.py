@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gdviz.config.settings import COMPARABLE
+from gdviz.languages.catalogue import english_words
 from gdviz.narration import equations
 from gdviz.narration.notation import as_text
 from gdviz.narration.quotes import quotable
@@ -30,7 +31,7 @@ class Description:
 
 def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -> Description:
     notation, data = story.notation, story.run.problem.data
-    known = scene if f"about.{scene}" in story.language.wording else "other"
+    known = scene if f"about.{scene}" in english_words() else "other"
 
     def named(column: str) -> Phrase:
         return (
@@ -46,7 +47,7 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
         features = joined((named(name) for name in data.x_names), ", ")
         facts = [
             notation.word(
-                "fact.data", **quotable(notation), noun=noun, target=named(data.y_name), features=features
+                "fact.data", **quotable(story), noun=noun, target=named(data.y_name), features=features
             )
         ]
     for each in (each for each in story.each if each.run.trace.steps):
@@ -54,7 +55,7 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
         key = "fact.model" if trace.degree > 1 or trace.hidden else "fact.run"
         fact = own.word(
             "fact.path" if each.run.is_recorded else key,
-            **quotable(own),
+            **quotable(each),
             last=own.point(trace.position[-1]),
             first_metric=plain(own.metric_format(trace.metric[0])),
         )

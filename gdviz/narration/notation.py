@@ -1,24 +1,21 @@
 """The symbols, names and numbers of one run, in one language."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from gdviz.arrays import Array
 from gdviz.config.names import GREEK_SYMBOLS
-from gdviz.experiments.run import Run
+from gdviz.config.settings import FigureSettings
+from gdviz.data.dataset import Meaning
+from gdviz.data.names import text_for
+from gdviz.facts.digits import Formats
 from gdviz.formulas.parser import GREEK
 from gdviz.formulas.typesetting import variable
-from gdviz.narration.languages import Language
-from gdviz.narration.numbers import NumberFormat, brief, count
-from gdviz.narration.symbols import Symbols
+from gdviz.languages.language import Language
+from gdviz.languages.numbers import NumberFormat, brief, count
 from gdviz.optim.basis import powers_up_to
-from gdviz.optim.digits import PARAMETER_DIGITS, parameter_sizes
-from gdviz.optim.objective import Objective
 from gdviz.phrases import Phrase, formula, joined, plain, runs_right_to_left, superscript, tinted
 
 MARKERS = "●■◆▲▼★"
@@ -73,8 +70,46 @@ def as_text(phrase: Phrase) -> str:
 
 
 @dataclass(frozen=True)
-class Notation:
-    run: Run
+class Symbols:
+    """The teacher's letters, in mathtext, names for columns, and digits."""
+
+    parameter: str = r"\theta"
+    rate: str = r"\eta"
+    loss: str = "L"
+    labels: tuple[str, ...] = ()
+    """As COLUMN=TEXT."""
+    digits: int | None = None
+
+    @classmethod
+    def of(cls, settings: FigureSettings) -> "Symbols":
+        letters = map(settings.value, ("symbol", "rate_symbol", "loss_symbol"))
+        parameter, rate, loss = (f"\\{name}" if name in GREEK_SYMBOLS else name for name in letters)
+        return cls(parameter, rate, loss, settings.label, settings.digits)
+
+    @property
+    def has_own_loss_symbol(self) -> bool:
+        return self.loss != Symbols.loss
+
+    def label(self, column: Meaning) -> str | None:
+        """The teacher's name for a column, or for one of its categories."""
+        if column.value and (own := text_for(self.labels, f"{column.header}={column.value}")):
+            return own
+        others = [
+            each
+            for each in self.labels
+            if not (column.value and each.count("=") > column.header.count("=") + 1)
+        ]
+        label = text_for(others, column.header, column.name)
+        return f"{label}={column.value}" if label and column.value else label
+
+    def name(self, column: Meaning, *, with_unit: bool = True) -> str:
+        name = self.label(column) or (f"{column.name}={column.value}" if column.value else column.name)
+        shows_unit = with_unit and column.unit and not column.value and not name.endswith((")", "]"))
+        return f"{name} ({column.unit})" if shows_unit else name
+
+
+@dataclass(frozen=True)
+class Notation(Formats):
     language: Language
     symbols: Symbols
     index: int = 0
@@ -129,13 +164,17 @@ class Notation:
         return plain(_RULE_NAMES[name]) if name in _RULE_NAMES else self.word(f"rule.{name}")
 
     def word(self, key: str, **values: Phrase) -> Phrase:
-        return self.filled(self.language.wording[key], **values)
+        return self.filled(self.language.word(key), **values)
 
     def filled(self, template: str, **values: Phrase) -> Phrase:
+        return self.language.filled(template, self.letters | values)
+
+    @cached_property
+    def letters(self) -> dict[str, Phrase]:
+        """The symbols that any template can quote."""
         symbols = {"theta": self.theta(), "eta": self.rate, "nabla": self.gradient(), "L": self.loss}
         symbols |= {"x": formula("x"), "y": formula("y"), "y_hat": formula(r"\hat{y}")}
-        symbols |= {"z": formula("z"), "p": formula("p"), "lambda": self.strength}
-        return self.language.filled(template, symbols | values)
+        return symbols | {"z": formula("z"), "p": formula("p"), "lambda": self.strength}
 
     @property
     def rate(self) -> Phrase:
@@ -152,7 +191,7 @@ class Notation:
         return formula(r"\lambda", "penalty")
 
     def percent(self, share: float, role: str = "") -> Phrase:
-        """It reads as 100 only if it is."""
+        """Format a share as a percentage, never rounding up to 100%."""
         decimals = 0 if self.run.coordinates.rows <= 100 or share == 1 else 1
         value = 100 * share if share == 1 else min(100 * share, 100 - 0.1**decimals)
         return plain(NumberFormat(decimals, 3, self.language.decimal_mark)(value) + "%", role)
@@ -267,57 +306,6 @@ class Notation:
     def partial(self, axis: int) -> Phrase:
         """∂L/∂θ for one parameter."""
         return formula(rf"\partial {self.symbols.loss}/\partial " + self.theta(axis)[0].text, "gradient")
-
-    def format_around(self, size: float, digits: int) -> NumberFormat:
-        if (wanted := self.symbols.digits) is None:
-            return NumberFormat.around(size, digits, self.language.decimal_mark)
-        decimals = max(0, wanted - 1 - math.floor(math.log10(size or 1.0)))
-        return NumberFormat(decimals, wanted, self.language.decimal_mark)
-
-    def _parameter_formats(self, best: Array, values: Array) -> list[NumberFormat]:
-        sizes = parameter_sizes(best, values)
-        if self.run.trace.accuracy is not None:  # Between even classes, the intercept is only rounding error.
-            sizes = np.where(sizes > 1e-13 * sizes.max(), sizes, sizes.max())
-        return [self.format_around(float(size), PARAMETER_DIGITS) for size in sizes]
-
-    @cached_property
-    def theta_formats(self) -> list[NumberFormat]:
-        run = self.run
-        return self._parameter_formats(run.coordinates.theta(run.goal), run.trace.theta)
-
-    @cached_property
-    def position_formats(self) -> list[NumberFormat]:
-        return self._parameter_formats(self.run.goal, self.run.trace.position)
-
-    @cached_property
-    def slope_format(self) -> NumberFormat:
-        """With enough decimals that η × slope accounts for the last digit of θ."""
-        own = self.format_around(float(np.abs(self.run.slope(0)).max()), 4)
-        if not self.run.is_plain:
-            return own
-        needed = self.position_formats[0].decimals + math.ceil(math.log10(self.run.eta))
-        return replace(own, decimals=min(max(own.decimals, needed), own.decimals + 1))
-
-    def _height_format(self, objective: Objective) -> NumberFormat:
-        own = self.run.objective
-        least = abs(objective.value(own.minimum if own.optima or own.domain is not None else self.run.goal))
-        if objective.has_true_zero:
-            usual = self.format_around(max(least, 1e-5 * objective.baseline), 3)
-            is_usual = self.symbols.digits is None
-            return replace(usual, never_zero=True, noise=objective.rounding_error, drops_decimals=is_usual)
-        return replace(self.format_around(max(least, 3e-3 * objective.baseline), 3), never_zero=True)
-
-    @cached_property
-    def loss_format(self) -> NumberFormat:
-        return self._height_format(self.run.objective)
-
-    @cached_property
-    def metric_format(self) -> NumberFormat:
-        return self._height_format(self.run.problem.metric)
-
-    @cached_property
-    def eta_format(self) -> NumberFormat:
-        return self.format_around(self.run.eta, 4)
 
     @property
     def eta(self) -> Phrase:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -12,6 +12,7 @@ from gdviz.arrays import Array
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, formula, joined, plain
 from gdviz.storyboard.beats import Beat
+from gdviz.storyboard.lines import Line, one_of
 
 _SHARES = (0.5, 0.62, 0.38, 0.75, 0.25)
 
@@ -35,8 +36,7 @@ class Prediction:
         is_good = run.trace.steps and run.trace.loss[-1] - run.objective.least <= 0.2 * run.objective.baseline
         is_good = is_good and len(run.data.x_names) <= 2
         if self.asked or is_good:
-            say = self.caption
-            yield Beat(say, id="predict", shot=shot, hide={"residuals"}, quote=self.quotes, numbered=False)
+            yield Beat(self._line, id="predict", shot=shot, hide={"residuals"}, numbered=False)
             yield Beat(reveal={"prediction"}, seconds=1.6, rest=0.5)
 
     @cached_property
@@ -59,10 +59,39 @@ class Prediction:
         return float(run.problem.model.predict(run.trace.position[-1], self.x))
 
     @property
-    def caption(self) -> str:
-        x = self.story.run.data.x
-        key = "predict-class" if self.story.run.problem.model.classifies else "predict"
-        return key if ((x.min(axis=0) <= self.x) & (self.x <= x.max(axis=0))).all() else f"{key}-beyond"
+    def _line(self) -> Line:
+        x, classifies = self.story.run.data.x, self.story.facts.classifies
+        is_inside = bool(((x.min(axis=0) <= self.x) & (self.x <= x.max(axis=0))).all())
+        line = one_of(
+            Line(
+                "A new case, {inputs}. The chance that {positive} is {chance}.",
+                speech="Now we can use the model. Take a new case, with {inputs}. "
+                "<prediction> The model puts the chance that {positive} at {chance}.",
+                name="predict-class",
+                when=classifies and is_inside,
+            ),
+            Line(
+                "{inputs} is outside the data, so be wary: the chance that {positive} is {chance}.",
+                speech="Take a new case, with {inputs}. It lies outside our data, so be wary. "
+                "<prediction> The model puts the chance that {positive} at {chance}.",
+                name="predict-class-beyond",
+                when=classifies,
+            ),
+            Line(
+                "Now a new case, {inputs}. The model predicts {answer}.",
+                speech="Now we can use the model. Take a new case, with {inputs}. "
+                "<prediction> The model predicts {answer}.",
+                name="predict",
+                when=is_inside,
+            ),
+            Line(
+                "{inputs} lies outside the data, so be wary: the model predicts {answer}.",
+                speech="Take a new case, with {inputs}. <prediction> The model predicts {answer}. "
+                "But this case lies outside the data, so be wary.",
+                name="predict-beyond",
+            ),
+        )
+        return replace(line, numbers=self.quotes)
 
     @property
     def answer(self) -> Phrase:

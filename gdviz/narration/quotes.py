@@ -1,23 +1,22 @@
 """The numbers that captions can quote: gdviz's own captions, and a lesson author's."""
 
-from collections.abc import Mapping
-
-from gdviz.config.placeholders import PLACEHOLDER, unknown_placeholders, words_and_formulas
+from gdviz.config.placeholders import PLACEHOLDER, QUOTABLE, unknown_placeholders, words_and_formulas
 from gdviz.errors import GdvizError
-from gdviz.narration.model_facts import model_quotes
+from gdviz.languages.templates import placeholders_in
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.optim.basis import OrthogonalBasis
 from gdviz.phrases import Phrase, formula, joined, plain
 from gdviz.storyboard.beats import Beat
+from gdviz.storyboard.lines import Line
 
 MOST_ROWS_DRAWN = 400
 
 
-def quotable(notation: Notation) -> Mapping[str, Phrase]:
+def quotable(story: Story) -> dict[str, Phrase]:
     """The numbers and names that a caption can quote."""
-    run, trace = notation.run, notation.run.trace
-    return (model_quotes(notation) if run.problem.data else {}) | {
+    notation, run, trace = story.notation, story.run, story.run.trace
+    return (_model_quotes(story) if run.problem.data else {}) | {
         "warmup": notation.count(trace.warmup),
         "steps": notation.count(trace.steps),
         "arrival": notation.count(run.arrival or 0),
@@ -34,6 +33,29 @@ def quotable(notation: Notation) -> Mapping[str, Phrase]:
         "loss_name": notation.loss_name(trace.loss_name),
         "metric_name": notation.metric_name,
         "last_metric": plain(notation.metric_format(trace.metric[-1]), "loss"),
+    }
+
+
+def _model_quotes(story: Story) -> dict[str, Phrase]:
+    """For a run on data."""
+    notation, run, facts = story.notation, story.run, story.facts
+    trace, count = run.trace, notation.count
+    quotes = {
+        "degree": count(trace.degree),
+        "bare_loss": notation.loss_name(trace.loss_name.partition("+")[0]),
+        "training_loss": plain(notation.loss_format(facts.training_loss()), "loss"),
+        "held": count(len(trace.held_out)),
+        "all_rows": count(run.coordinates.rows + len(trace.held_out)),
+        "best_step": count(facts.best_step),
+        "strength": notation.number(trace.l1 or trace.l2, "penalty"),
+        "parameter_count": count(run.coordinates.dimensions),
+    }
+    if trace.activation:
+        quotes["activation"] = notation.word(f"activation.{trace.activation}")
+    if trace.classes:
+        quotes["positive"] = notation.class_name(1)
+    return quotes | {
+        name: notation.percent(values[-1]) for name, values in trace.scores.items() if "accuracy" in name
     }
 
 
@@ -101,7 +123,7 @@ def _own_words(text: str, story: Story) -> Phrase:
         if match[1] is None:
             phrase += plain(match[0][0])
         elif number in [str(each.index + 1) for each in story.each]:
-            phrase += _number(match[1], story.each[int(number) - 1].notation)
+            phrase += _number(match[1], story.each[int(number) - 1])
         else:
             raise GdvizError(
                 f"a caption quotes {match[0]}, but the runs are numbered 1 to {len(story.each)}."
@@ -109,8 +131,8 @@ def _own_words(text: str, story: Story) -> Phrase:
     return tuple(span for span in phrase + plain(text[done:]) if span.text)
 
 
-def _number(name: str, notation: Notation) -> Phrase:
-    trace = notation.run.trace
+def _number(name: str, story: Story) -> Phrase:
+    notation, trace = story.notation, story.run.trace
     held = {"limit": trace.eta_limit, "rows": trace.rows, "minimum": trace.minimum}
     if held.get(name, name) is None or (name == "eta" and notation.run.is_recorded):
         raise GdvizError(f"a caption quotes {{{name}}}, which this run does not have. Take it out.")
@@ -123,19 +145,21 @@ def _number(name: str, notation: Notation) -> Phrase:
         return notation.vector(texts, notation.role)
     if name in ("first_loss", "loss"):
         return plain(notation.loss_format(trace.loss[0 if name == "first_loss" else -1]), "loss")
-    return quotable(notation)[{"eta": "eta_value", "metric": "last_metric"}.get(name, name)]
+    return quotable(story)[{"eta": "eta_value", "metric": "last_metric"}.get(name, name)]
 
 
 def caption_of(beat: Beat, story: Story) -> Phrase:
-    """What a beat says, of the run that it speaks of."""
+    """What a beat says, of the run that it speaks of. Its line has to be the true one already."""
     story = story.each[beat.run or 0]
-    if beat.say not in story.language.caption_keys:
-        return own_caption(beat.say or "", story)
-    return story.notation.word(f"say.{story.truthfully(beat.say)}", **quotes_of(beat, story))
+    if not isinstance(line := beat.say, Line):
+        return own_caption(line or "", story)
+    template = story.language.translated(line.name, line.caption)
+    return story.notation.filled(template, **quotes_of(line, template, story))
 
 
-def quotes_of(beat: Beat, story: Story) -> dict[str, Phrase]:
-    quotes = {**quotable(story.notation), **beat.quote}
-    if story.truthfully(beat.say or "") == "settled-earlier":
-        quotes["settled"] = story.notation.count(story.evidence.exact_from or 0)
-    return quotes
+def quotes_of(line: Line, template: str, story: Story) -> dict[str, Phrase]:
+    """A line can also quote what a plain caption can, unless the name is a symbol's."""
+    notation = story.notation
+    quotes = quotable(story) | {"settled": notation.count(story.facts.exact_from or 0), **line.numbers}
+    others = placeholders_in(template) & set(QUOTABLE) - quotes.keys() - notation.letters.keys()
+    return quotes | {name: _number(name, story) for name in others}

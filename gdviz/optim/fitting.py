@@ -7,9 +7,8 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.losses import Absolute, Huber, Loss, OfMeanSquare, OfResiduals, Squared
-from gdviz.optim.minima import least_absolute, least_huber
+from gdviz.optim.minima import Solution, hessian_root, least_absolute, least_huber, solve
 from gdviz.optim.model import LinearModel, Model
-from gdviz.optim.newton import Solution, hessian_root, solve
 from gdviz.optim.objective import Objective
 from gdviz.optim.penalty import Penalty
 from gdviz.optim.piecewise import Piecewise

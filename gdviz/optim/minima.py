@@ -4,11 +4,17 @@ SciPy's `linprog` finds the same least absolute error, but takes four to ten tim
 `scipy.optimize` takes longer than all of `gdviz trace`.
 """
 
+from typing import Literal, NamedTuple, Protocol
+
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Mask
+from gdviz.optim.losses import Loss
+from gdviz.optim.model import Model
+from gdviz.optim.penalty import Penalty
 
 _MOST_ROUNDS = 2000
+_MOST_NEWTON_STEPS, _MOST_HALVINGS = 400, 50
 
 
 def least_absolute(design: Array, target: Array, guess: Array) -> Array:
@@ -70,3 +76,89 @@ def least_huber(design: Array, target: Array, delta: float, guess: Array) -> Arr
         if short * np.linalg.norm(move) <= 1e-13 * np.linalg.norm(position):
             break
     return np.asarray(np.linalg.solve(triangle, position), dtype=float)
+
+
+class SmoothFit(Protocol):
+    """What Newton's method needs of a model's loss."""
+
+    model: Model
+    loss: Loss
+    penalty: Penalty | None
+
+    def value(self, position: Array) -> float: ...
+    def gradient(self, position: Array) -> Array: ...
+    def landing(self, position: Array, gradient: Array, move: Array) -> Array: ...
+
+
+class Solution(NamedTuple):
+    """A minimum, or the reason that there is none. If it has neither, nothing is known."""
+
+    minimum: Array | None = None
+    separation: Literal["complete", "quasi-complete"] | None = None
+    """A boundary separates the classes. That is quasi-complete if rows of both lie on it."""
+
+
+def hessian_root(objective: SmoothFit, position: Array) -> Array | None:
+    """A triangle R, of which RᵀR is the Hessian, or near it. None for a loss with corners."""
+    model = objective.model
+    if (
+        second_derivatives := objective.loss.second_derivatives(model.target, model.design @ position)
+    ) is None:
+        return None
+    penalty = [objective.penalty.root] if objective.penalty else []
+    return np.asarray(
+        np.linalg.qr(np.vstack([np.sqrt(second_derivatives)[:, None] * model.design, *penalty]), mode="r")
+    )
+
+
+def solve(objective: SmoothFit) -> Solution:
+    model, penalty = objective.model, objective.penalty
+    position, signs = np.zeros(model.dimensions), 2 * model.target - 1
+    has_corner = penalty.weighing > 0 if penalty and penalty.l1 else np.zeros(model.dimensions, bool)
+    for _ in range(_MOST_NEWTON_STEPS):
+        gradient, root = objective.gradient(position), hessian_root(objective, position)
+        if (
+            root is None
+            or not np.isfinite(move := _newton_step(root, gradient, has_corner & (position == 0))).all()
+        ):
+            break
+        outputs, changes = model.design @ position, model.design @ move
+        if model.classifies and not penalty:
+            if (signs * outputs > 0).all():
+                return Solution(separation="complete")
+            # Along a direction that makes no row less likely, the loss falls for ever.
+            if (gain := (signs * changes).max()) > 0.1 and (signs * changes).min() >= -1e-8 * gain:
+                has_rows_on_it = (signs * changes).min() <= 1e-8 * gain
+                return Solution(separation="quasi-complete" if has_rows_on_it else "complete")
+        if np.abs(changes).max() <= 1e-10 * max(np.abs(outputs).max(), np.abs(model.target).max()):
+            return Solution(objective.landing(position, gradient, move))
+        position = _line_search(objective, position, gradient, move, has_corner)
+    return Solution()
+
+
+def _newton_step(root: Array, gradient: Array, at_a_corner: Mask) -> Array:
+    """Newton's step in the parameters that L1 does not hold at zero."""
+    free = ~(at_a_corner & (gradient == 0))
+    while True:
+        move, triangle = np.zeros_like(gradient), np.asarray(np.linalg.qr(root[:, free], mode="r"))
+        try:
+            move[free] = -np.linalg.solve(triangle, np.linalg.solve(triangle.T, gradient[free]))
+        except np.linalg.LinAlgError:
+            return np.full_like(gradient, np.nan)
+        if not (uphill := at_a_corner & (move * gradient > 0)).any():
+            return move
+        free &= ~uphill
+
+
+def _line_search(
+    objective: SmoothFit, position: Array, gradient: Array, move: Array, has_corner: Mask
+) -> Array:
+    """Halve the move until the loss does not rise. Under L1 it ends where a weight first reaches zero."""
+    crossing = has_corner & (position * move < 0)
+    share = min(1.0, (1 + 1e-12) * float((-position[crossing] / move[crossing]).min(initial=1)))
+    ceiling = objective.value(position) * (1 + 1e-13)
+    for _ in range(_MOST_HALVINGS):
+        if objective.value(landing := objective.landing(position, gradient, share * move)) <= ceiling:
+            return landing
+        share /= 2
+    return position

@@ -1,19 +1,17 @@
-"""Choosing an η and a number of steps that make a run worth watching."""
+"""Choosing a number of steps that makes a run worth watching."""
 
 import numpy as np
 
 from gdviz.arrays import Array, Mask
 from gdviz.optim.batching import Batching
-from gdviz.optim.digits import loss_shown_alike, shown_alike, two_digits
+from gdviz.optim.digits import loss_shown_alike, shown_alike
+from gdviz.optim.eta import LEAST_STEPS, SLOW_STEPS, affordable_steps, share_in_a_batch
 from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
 from gdviz.optim.objective import Objective
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.schedules import Schedule
-from gdviz.optim.search import eta_from_step_lengths
-from gdviz.optim.starts import automatic_start
 from gdviz.optim.trace import Trace
-from gdviz.optim.trials import affordable_steps, eta_from_curvature, steps_to_level_off
 from gdviz.optim.verdict import (
     begins_at_rest,
     drifts_down,
@@ -21,65 +19,14 @@ from gdviz.optim.verdict import (
     near_minimum,
 )
 
-SLOW_STEPS = 40
 MOST_AUTOMATIC_STEPS = 2000
 _TRIAL_STEPS = 60
 _STEPS_WHEN_STUCK = 12
 
 
-def named_eta(name: str, objective: Objective, start: Array, batching: Batching, rule: Rule) -> float:
-    """η for one of its names, to two digits so that the number on screen is the number in use."""
-    is_least_squares = objective.curvatures is not None or isinstance(objective, DataObjective)
-    if isinstance(objective, ModelObjective) and not is_least_squares:
-        eta = eta_from_curvature(name, objective, start, batching, rule)
-    elif rule != PLAIN or name == "fast" or not (objective.named_etas or is_least_squares):
-        eta = eta_from_step_lengths(name, objective, start, batching, rule)
-    elif objective.named_etas:
-        eta = objective.named_etas[name]
-    elif objective.curvatures is None:
-        assert isinstance(objective, DataObjective)
-        eta = _eta_from_line_search(name, objective, start)
-        if name == "good" and not batching.is_full:
-            eta *= min(1.0, batching.size / 32) ** 0.5
-    else:
-        # Along a direction of curvature λ, a step multiplies the distance to the minimum by 1 − ηλ.
-        curvatures = objective.curvatures * _share_in_a_batch(objective, batching)
-        steepest, flattest = curvatures[0], curvatures[-1]
-        # Batches add noise, which lifts the loss by about η·`noise`/2 of its least value.
-        noise = 0.0 if batching.is_full else curvatures.sum() / batching.size
-        eta = {
-            "slow": 0.02 / max(steepest, 4 * noise),
-            "good": 0.9 / max(steepest, 3.6 * flattest, 18 * noise),
-            "oscillating": 1.8 / (steepest + 2 * noise),
-            "diverging": (2.2 if batching.is_full else 4.0) / steepest,
-        }[name]
-    return float(two_digits(np.array(eta)))
-
-
-def _share_in_a_batch(objective: Objective, batching: Batching) -> float:
-    """A sum over a batch is smaller than that over all the rows, where a mean is not."""
-    return batching.size / batching.rows if objective.name.startswith("sse") else 1.0
-
-
-def _eta_from_line_search(name: str, objective: DataObjective, start: Array) -> float:
-    slope = np.linalg.norm(objective.gradient(start))
-    if not slope or begins_at_rest(objective, start):
-        start = automatic_start(objective)
-        slope = np.linalg.norm(objective.gradient(start))
-    # The η whose first step ends at the lowest point in its direction.
-    direction = objective.gradient(start) / slope
-    lengths = np.linalg.norm(start - objective.minimum) * np.geomspace(1e-6, 2, 150)
-    whole_way = float(lengths[objective.values(start - np.outer(lengths, direction)).argmin()] / slope)
-    if name != "good":
-        return whole_way * {"slow": 0.5 / SLOW_STEPS, "oscillating": 1.5, "diverging": 3.0}[name]
-    candidates = two_digits(whole_way * np.geomspace(0.01, 0.25, 12))
-    ends = [record(objective, start, eta, _TRIAL_STEPS).loss[-4:].max() for eta in candidates]
-    return float(candidates[np.argmin(ends)])
-
-
 def automatic_epochs(objective: Objective, eta: float, batching: Batching, rule: Rule) -> int:
     """Whole epochs that give a noisy run time to arrive, and as long again to jitter."""
-    eta *= _share_in_a_batch(objective, batching)
+    eta *= share_in_a_batch(objective, batching)
     needed = 300 if objective.curvatures is None or rule != PLAIN else 8 / (eta * objective.curvatures[-1])
     needed = needed if objective.is_convex or objective.domain is not None else MOST_AUTOMATIC_STEPS
     return int(np.ceil(np.clip(needed, 30, MOST_AUTOMATIC_STEPS) / batching.steps_an_epoch))
@@ -154,3 +101,11 @@ def _has_settled(objective: Objective, pilot: Trace, minimum: Array) -> Mask:
     return np.asarray(
         settled & near_minimum(objective, minimum, pilot.position[0], pilot.position, pilot.loss)
     )
+
+
+def steps_to_level_off(objective: ModelObjective, pilot: Trace) -> int:
+    """For a run with no known minimum: until it has made nearly all the gain that the pilot made."""
+    lowest = np.minimum.accumulate(pilot.loss)
+    enough = lowest[-1] + 0.02 * min(lowest[0] - lowest[-1], objective.baseline)
+    steps = max(int((lowest <= enough).argmax()), 2 * LEAST_STEPS)
+    return min(int(float(f"{steps:.2g}")), pilot.steps)

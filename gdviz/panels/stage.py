@@ -26,7 +26,7 @@ class RunView:
     def __init__(self, story: Story, bounds: Bounds) -> None:
         self.run, self.notation, self.index = story.run, story.notation, story.index
         self.role = self.notation.role
-        self.dash = () if story.run.is_noisy or story.jumps else _DASHES[story.index]
+        self.dash = () if story.run.is_noisy or story.facts.jumps else _DASHES[story.index]
         self.shape = self.notation.index
         self._study, self._bounds = story.study, bounds
 
@@ -149,7 +149,7 @@ class Stage:
     @cached_property
     def home_stretch(self) -> Array | None:
         """The positions that a camera closes in on, with the minimum. None if there is no such ending."""
-        if self.peers or (first := self.story.home_stretch) is None:
+        if self.peers or (first := self.story.framing.home_stretch) is None:
             return None
         return np.vstack([self.story.run.goal, self.story.run.trace.position[first:]])
 

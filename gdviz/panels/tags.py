@@ -130,7 +130,7 @@ def ball_tag(stage: Stage, room: Box) -> Tag:
         partial(_step, view),
     )
     follows = view.run.is_plain and not (
-        view.run.is_noisy or stage.story.each[view.index].jumps or view.trajectory.escapes
+        view.run.is_noisy or stage.story.each[view.index].facts.jumps or view.trajectory.escapes
     )
     named: list[Line] = list(zip(TAG_PARTS, lines, strict=True))
     if view.run.trace.held_out:

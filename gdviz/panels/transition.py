@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.graphics.fading import dissolve, faded
 from gdviz.graphics.geometry import Box, between, box_of, ramp, resampled
 from gdviz.graphics.labels import faded_where_crowded
 from gdviz.graphics.marks import Label, Mark, Stroke
-from gdviz.graphics.stretching import stretched
+from gdviz.graphics.motion import dissolve, faded, stretched
 from gdviz.panels.panel import Panel, Placed
 from gdviz.panels.stage import Stage
 from gdviz.panels.tracked_state import TrackedState

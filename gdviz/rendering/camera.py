@@ -10,7 +10,7 @@ from manim import Camera, VMobject, color_to_int_rgba
 
 from gdviz.graphics.marks import Mark, Pen
 from gdviz.panels.panel import Panel
-from gdviz.rendering.mobjects import PanelHolder
+from gdviz.rendering.places import PanelHolder
 
 Sides = tuple[float, ...]
 """A panel's left, top, right and bottom, in pixels."""

@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.arrays import Pixels
 from gdviz.graphics.marks import Mark
 from gdviz.rendering.camera import PanelCamera, Sides, paint_marks, panels_to_paint
-from gdviz.rendering.mobjects import PanelHolder
+from gdviz.rendering.places import PanelHolder
 
 
 @dataclass

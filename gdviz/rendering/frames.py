@@ -4,32 +4,78 @@ import pickle
 import weakref
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from importlib import import_module
 from typing import Any, cast
 
 import cloudpickle
+from manim import ManimColor
 
 from gdviz.arrays import Pixels
 from gdviz.config.catalog import OwnCode, SceneInfo
-from gdviz.config.settings import MOST_SECONDS
-from gdviz.config.themes import Color
+from gdviz.config.edits import Edits
+from gdviz.config.settings import MOST_SECONDS, Settings
+from gdviz.config.themes import Color, Theme, theme_named
 from gdviz.errors import GdvizError
+from gdviz.experiments.study import Study
 from gdviz.graphics.mathtext import check_formulas
 from gdviz.narration.quotes import own_caption
 from gdviz.phrases import Phrase, plain
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.compositor import Compositor
 from gdviz.rendering.isolation import Isolation
-from gdviz.rendering.jobs import SceneJob
 from gdviz.rendering.own_scenes import run_own_code
 from gdviz.rendering.player import Player
-from gdviz.rendering.scene import DescentScene
-from gdviz.storyboard.cuts import stretches
-from gdviz.storyboard.speech import Line, Speech
+from gdviz.rendering.scene import DescentScene, stage
+from gdviz.storyboard.pacing import stretches
+from gdviz.storyboard.speech import Sentences, Speech
 
 _drawn: deque["weakref.ref[Frames]"] = deque(maxlen=2)
 """Only the latest scenes keep their pixels. A transparent clip draws two in turn."""
+
+
+@dataclass(frozen=True)
+class SceneJob:
+    """All that is needed to build a scene: once, or for a slider once for each study."""
+
+    info: SceneInfo
+    settings: Settings
+    studies: list[Study]
+    edits: Edits = field(default_factory=Edits)
+    speech: Mapping[str, Speech] = field(default_factory=dict)
+    """By the id of its beat."""
+    background: Color | None = None
+    """In place of the theme's."""
+
+    @property
+    def theme(self) -> Theme:
+        theme = theme_named(self.settings.theme)
+        return replace(theme, colors={**theme.colors, "background": self.background or theme["background"]})
+
+    def camera(self) -> PanelCamera:
+        (width, height), background = self.settings.pixels, self.theme["background"]
+        return PanelCamera(
+            pixel_width=width,
+            pixel_height=height,
+            frame_rate=self.settings.frame_rate,
+            background_color=ManimColor.from_rgb(background),
+        )
+
+    def scenes(self) -> list[DescentScene]:
+        info = self.info
+        with Isolation(self.settings.frame_rate):
+            kind = info.own_class or getattr(import_module(f"gdviz.scenes.{info.module}"), info.class_name)
+            scenes = [
+                kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0)
+                for _ in self.studies
+            ]
+            stage(scenes, self.studies, self.edits, self.speech, self.theme)
+        return scenes
+
+    def afresh(self) -> "SceneJob":
+        """With the user's file run again, in case its animations have changed a mobject that it holds."""
+        return replace(self, info=run_own_code(self.info.own_code)) if self.info.own_code else self
 
 
 def frames_of(job: SceneJob) -> list["Frames"]:
@@ -66,18 +112,18 @@ class Frames:
         return Compositor(cast(PanelCamera, self.scene.camera))
 
     @cached_property
-    def lines(self) -> dict[str, Line]:
+    def lines(self) -> dict[str, Sentences]:
         """What is said under each caption, by its id."""
-        from gdviz.narration.lines import line_of, own_line  # A silent clip need not import num2words.
+        from gdviz.narration.speaking import own_speech, speech_of  # A silent clip need not import num2words.
 
         edits, lines = self._job.edits, {}
         for passage in self.scene.storyboard.script.passages:
             story = self.scene.story_of(passage.page)
             if (edit := edits.beats.get(passage.id)) and edit.speech is not None:
                 words = own_caption(edit.speech, story.each[passage.beat.run or 0], math=edits.math)
-                lines[passage.id] = own_line(check_formulas(words), story.language)
+                lines[passage.id] = own_speech(check_formulas(words), story.language)
             else:
-                lines[passage.id] = line_of(passage, story)
+                lines[passage.id] = speech_of(passage, story)
         return lines
 
     def with_speech(self, speech: Mapping[str, Speech]) -> "Frames":

@@ -3,14 +3,12 @@
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
-from manim import VMobject
 
-from gdviz.arrays import Array
 from gdviz.errors import GdvizError, suggest
 from gdviz.graphics.geometry import Box
 from gdviz.panels.panel import Panel, Placed
 from gdviz.panels.picture import Picture
-from gdviz.rendering.places import Places
+from gdviz.rendering.places import PanelHolder
 from gdviz.storyboard.state import FrameState, of_run
 from gdviz.storyboard.timeline import Timeline
 
@@ -27,34 +25,6 @@ class _Hidden(Generic[Content]):
 
     def __deepcopy__(self, _: dict[int, Any]) -> Self:
         return self
-
-
-class PanelHolder(VMobject):
-    """A rectangle in which `PanelCamera` paints panels. It moves, scales and fades like any mobject."""
-
-    def __init__(self, canvas: Box, width: float) -> None:
-        super().__init__(stroke_width=0, stroke_opacity=1)
-        self.canvas = canvas
-        corners = (canvas.corners - canvas.centre) * (width / canvas.width)
-        self.set_points_as_corners([(x, -y, 0) for x, y in (*corners, corners[0])])
-
-    def frame_state(self) -> FrameState:
-        raise NotImplementedError
-
-    def placed(self, frame_state: FrameState) -> list[Placed]:
-        raise NotImplementedError
-
-    @property
-    def places(self) -> Places:
-        return Places(self)
-
-    def from_canvas(self, points: Array) -> Array:
-        """From canvas units, in which y grows downward, to Manim's coordinates."""
-        low, high = self.points.min(axis=0), self.points.max(axis=0)
-        across, up = (high - low)[:2] / (self.canvas.width, self.canvas.height)
-        return np.asarray(
-            (points - self.canvas.centre) @ np.array([[across, 0, 0], [0, -up, 0]]) + (low + high) / 2
-        )
 
 
 class PictureMobject(PanelHolder):

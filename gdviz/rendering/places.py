@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
-from manim import ManimColor, VGroup
+from manim import ManimColor, VGroup, VMobject
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError, suggest
+from gdviz.graphics.geometry import Box
 from gdviz.panels.panel import Panel, Placed
 from gdviz.panels.parts import marks_of_part
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.rendering.outlines import mobjects_of
-
-if TYPE_CHECKING:
-    from gdviz.rendering.mobjects import PanelHolder
+from gdviz.storyboard.state import FrameState
 
 
 class PartCopy(VGroup):
@@ -124,3 +122,31 @@ class Places:
 
 def _run_view(panel: Panel, run: int | None) -> RunView | None:
     return next((each for each in panel.stage.run_views if run in (None, each.index)), None)
+
+
+class PanelHolder(VMobject):
+    """A rectangle in which `PanelCamera` paints panels. It moves, scales and fades like any mobject."""
+
+    def __init__(self, canvas: Box, width: float) -> None:
+        super().__init__(stroke_width=0, stroke_opacity=1)
+        self.canvas = canvas
+        corners = (canvas.corners - canvas.centre) * (width / canvas.width)
+        self.set_points_as_corners([(x, -y, 0) for x, y in (*corners, corners[0])])
+
+    def frame_state(self) -> FrameState:
+        raise NotImplementedError
+
+    def placed(self, frame_state: FrameState) -> list[Placed]:
+        raise NotImplementedError
+
+    @property
+    def places(self) -> Places:
+        return Places(self)
+
+    def from_canvas(self, points: Array) -> Array:
+        """From canvas units, in which y grows downward, to Manim's coordinates."""
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        across, up = (high - low)[:2] / (self.canvas.width, self.canvas.height)
+        return np.asarray(
+            (points - self.canvas.centre) @ np.array([[across, 0, 0], [0, -up, 0]]) + (low + high) / 2
+        )

@@ -1,25 +1,44 @@
-"""The Manim scene that every gdviz scene extends."""
+"""The Manim scene that every gdviz scene extends, and its staging: comparisons, layouts, script, picture."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from manim import Animation, ManimColor, Mobject, Scene, config, logger
+from manim import Animation, Camera, ManimColor, Mobject, Scene, config, logger
 
 from gdviz.config.catalog import DECLARED, SceneInfo
+from gdviz.config.edits import Edits
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import Settings
-from gdviz.config.themes import theme_named
+from gdviz.config.themes import Theme, theme_named
 from gdviz.experiments.experiment import run_experiment
+from gdviz.experiments.study import Study
+from gdviz.graphics.canvas import canvas_size
+from gdviz.graphics.fonts import using_font_of
+from gdviz.graphics.geometry import Box
+from gdviz.graphics.mathtext import check_formulas
+from gdviz.languages.catalogue import SPEECH, english_entries
+from gdviz.narration.quotes import caption_of, own_caption
 from gdviz.narration.story import Story
+from gdviz.panels.hiding import shows_numbers, without_panels
 from gdviz.panels.layout import Layout
+from gdviz.panels.picture import Picture, known_parts
+from gdviz.panels.stage import Stage
+from gdviz.phrases import Phrase
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.mobjects import PictureMobject
 from gdviz.rendering.playback import play_storyboard
-from gdviz.rendering.staging import stage
-from gdviz.storyboard.beats import Beat
-from gdviz.storyboard.compiling import Storyboard
+from gdviz.rendering.writing import ManimWriter
+from gdviz.storyboard.beats import Beat, true_beats
+from gdviz.storyboard.compiling import Script, Storyboard, compile_storyboard, write_script
+from gdviz.storyboard.editing import edited
+from gdviz.storyboard.lines import Line
+from gdviz.storyboard.speech import Speech
+
+_DEGREE_PIXELS_A_TURN = 80
+"""At 1080 pixels a view turns 0.07° at a time or more, which moves the rim of a bowl half a pixel."""
 
 
 class DescentScene(Scene):
@@ -40,10 +59,11 @@ class DescentScene(Scene):
     models: ClassVar[tuple[str, ...]] = ("linear",)
     starts_askew: ClassVar[bool] = False
     shows_arithmetic: ClassVar[bool] = False
-    heading: ClassVar[str] = "descent"
-    """The key of what stands at the top when there is no time for captions."""
+    figure: ClassVar[str] = ""
+    heading: ClassVar[Line | str] = Line("Gradient descent, step by step", name="heading.descent")
+    """What stands at the top when there is no time for captions."""
 
-    # `staging` fills these in, from the top down.
+    # `stage` fills these in, from the top down.
     story: Story
     page_stories: dict[str, Story]
     layouts: dict[str, Layout]
@@ -61,7 +81,7 @@ class DescentScene(Scene):
         """One layout, or one for each page that the script turns to."""
         raise NotImplementedError
 
-    def script(self, story: Story) -> Iterator[Beat]:
+    def script(self, story: Story) -> Iterator[Beat | Line]:
         raise NotImplementedError
 
     def story_of(self, page: str) -> Story:
@@ -97,3 +117,105 @@ class DescentScene(Scene):
 
     def get_moving_mobjects(self, *animations: Animation) -> list[Mobject]:
         return self.get_mobject_family_members()
+
+
+def stage(
+    scenes: Sequence[DescentScene],
+    studies: Sequence[Study],
+    edits: Edits | None = None,
+    speech: Mapping[str, Speech] | None = None,
+    theme: Theme | None = None,
+) -> None:
+    """Give each scene its storyboard and picture. Several are the clips of a slider, and are kept alike."""
+    edits = edits or Edits()
+    for scene, study in zip(scenes, studies, strict=True):
+        _lay_out(scene, study)
+    scripts = [_script(scene, edits) for scene in scenes]
+    for passage in scripts[0].passages if speech else ():
+        passage.speech = (speech or {}).get(passage.id)
+    for scene, script in zip(scenes, scripts, strict=True):
+        camera = cast(Camera, scene.camera)
+        scene.storyboard = compile_storyboard(
+            script,
+            scripts,
+            fps=camera.frame_rate,
+            duration=scene.settings.duration,
+            heading=caption_of(Beat(scene.heading), scene.story),
+            short=scene.settings.short,
+            most_turns=abs(orbit_of(scene) or 0)
+            * min(camera.pixel_width, camera.pixel_height)
+            / _DEGREE_PIXELS_A_TURN,
+        )
+    for scene in scenes:
+        scene.picture = _picture(scene, scenes, edits, theme or theme_named(scene.settings.theme))
+
+
+def orbit_of(scene: DescentScene) -> float | None:
+    """The orbit in use, or None if no panel can turn."""
+    turns = any(panel.turns for page in scene.layouts.values() for panel in page.panel_classes)
+    return float(scene.settings.orbit or 0) if turns else None
+
+
+def _lay_out(scene: DescentScene, study: Study) -> None:
+    asked = Story.of(study, scene.settings)
+    found = scene.comparisons(asked)
+    by_page = {"": found} if isinstance(found, Story) else found
+    scene.page_stories = {page: story for page, story in by_page.items() if story}
+    scene.story = next(iter(scene.page_stories.values()), asked)
+    layouts = scene.layout(scene.story)
+    layouts = {"": layouts} if isinstance(layouts, Layout) else layouts
+    scene.layouts = {page: layout for page, layout in layouts.items() if by_page.get(page, asked)}
+
+
+def _script(scene: DescentScene, edits: Edits) -> Script:
+    def own_words(text: str, page: str | None = None, run: int | None = None) -> Phrase:
+        story = scene.story if page is None else scene.story_of(page).each[run or 0]
+        return check_formulas(own_caption(text, story, math=edits.math))
+
+    parts = known_parts(scene.layouts.values())
+    scene.layouts, notes = without_panels(scene.layouts, edits.hide_panels)
+    script = write_script(
+        true_beats(scene.script(scene.story), lambda page: scene.story_of(page).facts),
+        {page: scene.story_of(page).study for page in scene.layouts},
+        lambda beat, page: caption_of(beat, scene.story_of(page)),
+        parts=parts,
+        is_built_in=lambda line: type(scene).__module__.startswith("gdviz.scenes.") or _is_built_in(line),
+        shots={page: layout.shots.keys() for page, layout in scene.layouts.items()},
+        captions=list(map(own_words, edits.captions)),
+        edited_ids=[name for name, edit in edits.beats.items() if edit.say or edit.speech],
+    )
+    return edited(replace(script, notes=(*script.notes, *notes)), edits.beats, own_words)
+
+
+def _picture(
+    scene: DescentScene, scenes: Sequence[DescentScene], edits: Edits, theme: Theme
+) -> PictureMobject:
+    settings, camera = scene.settings, cast(Camera, scene.camera)
+    orbit, pages = orbit_of(scene) or 0.0, {}
+    for page, layout in scene.layouts.items():
+        peers = [other.story_of(page) for other in scenes if other is not scene and page in other.layouts]
+        pages[page] = (
+            layout,
+            Stage(
+                scene.story_of(page),
+                theme,
+                orbit,
+                layout.tour,
+                peers,
+                settings.heights,
+                is_tall=camera.pixel_height > 1.2 * camera.pixel_width,
+                shows_numbers=shows_numbers(edits.hide_panels),
+                writer=ManimWriter(),
+            ),
+        )
+    canvas = Box(0, 0, *canvas_size(camera.pixel_width, camera.pixel_height))
+    captions = [cue.phrase for each in scenes for cue in each.storyboard.timeline.cues]
+    with using_font_of(theme):
+        picture = Picture(canvas, pages, Stage(scene.story, theme), settings, captions)
+    return PictureMobject(picture, scene.storyboard.timeline, canvas, camera.frame_width)
+
+
+def _is_built_in(line: Line) -> bool:
+    """Whether a line of a user's scene is one of gdviz's, unedited."""
+    english = english_entries()
+    return (line.caption, line.speech) == (english.get(line.name), english.get(line.name + SPEECH))

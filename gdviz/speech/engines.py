@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from gdviz.errors import GdvizError
-from gdviz.narration.aloud import pronunciation
 from gdviz.speech.sound import Samples
 from gdviz.speech.voices import Voice
 
@@ -52,7 +51,7 @@ def _kokoro(voice: Voice, language: str) -> Engine:
 
     def speak(text: str) -> tuple[Samples, int]:
         pieces = [np.zeros(0, np.float32)]
-        for phonemes in textwrap.wrap(phonemes_of(text, pronunciation(language)["espeak"]), _MOST_PHONEMES):
+        for phonemes in textwrap.wrap(phonemes_of(text, language), _MOST_PHONEMES):
             tokens = [TOKENS[phoneme] for phoneme in phonemes]
             inputs = {
                 "input_ids": np.array([[0, *tokens, 0]], np.int64),

@@ -9,14 +9,14 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.settings import LookSettings
 from gdviz.errors import GdvizError, listed
 from gdviz.files import home_expanded
-from gdviz.narration.languages import language as language_named
-from gdviz.narration.lines import own_line
+from gdviz.languages.language import language_named
+from gdviz.narration.speaking import own_speech
 from gdviz.phrases import plain
 from gdviz.speech.recordings import SCRIPT_NAME, check_recordings
 from gdviz.speech.sound import RATE, pauses, read_sound
 from gdviz.speech.synthesis import synthesize
 from gdviz.speech.voices import find_voice
-from gdviz.storyboard.speech import Line, Speech, spoken
+from gdviz.storyboard.speech import Sentences, Speech, spoken
 
 _MOST_NAMED = 12
 
@@ -41,7 +41,7 @@ class Narration:
         return replace(recipe, defaults=(recipe.defaults or {}) | voice, recordings=own)
 
 
-def save_script(lines: Mapping[str, Line], folder: str, tell: Callable[[str], None]) -> None:
+def save_script(lines: Mapping[str, Sentences], folder: str, tell: Callable[[str], None]) -> None:
     """For a teacher who is about to record it."""
     path = home_expanded(folder)
     *_, complaints = _recordings(lines, path, tell)
@@ -50,7 +50,7 @@ def save_script(lines: Mapping[str, Line], folder: str, tell: Callable[[str], No
 
 
 def narrate(
-    lines: Mapping[str, Line],
+    lines: Mapping[str, Sentences],
     settings: LookSettings,
     threads: int,
     tell: Callable[[str], None],
@@ -76,9 +76,9 @@ def narrate(
     for language in dict.fromkeys(line[0].language for line in rest.values()):
         own = {name: line for name, line in rest.items() if line[0].language == language}
         asked = settings.voice if language == settings.lang else None
-        voice = find_voice(asked, language, tell)
+        voice = find_voice(asked, words := language_named(language), tell)
         texts = dict.fromkeys(sentence.spoken for line in own.values() for sentence in line)
-        files = synthesize(texts, voice, language, threads, tell, advance)
+        files = synthesize(texts, voice, words.section("voice")["espeak"], threads, tell, advance)
         narration.voices |= {} if asked else {language: voice.name}
         for name, line in own.items():
             paths = tuple(files[sentence.spoken] for sentence in line)
@@ -89,14 +89,14 @@ def narrate(
 
 
 def _recordings(
-    lines: Mapping[str, Line], folder: Path, tell: Callable[[str], None]
-) -> tuple[dict[str, Line], dict[str, Path], list[str]]:
+    lines: Mapping[str, Sentences], folder: Path, tell: Callable[[str], None]
+) -> tuple[dict[str, Sentences], dict[str, Path], list[str]]:
     """The lines as the teacher has worded them, the recordings that can be used, and what else is wrong."""
     found = check_recordings(folder, {name: spoken(line) for name, line in lines.items() if line})
     for note in found.notes[:_MOST_NAMED]:
         tell(note)
     reworded = {
-        name: own_line(plain(words), language_named(lines[name][0].language)) or lines[name]
+        name: own_speech(plain(words), language_named(lines[name][0].language)) or lines[name]
         for name, words in found.reworded.items()
     }
     complaints = (
@@ -108,7 +108,7 @@ def _recordings(
     return {**lines, **reworded}, found.files, complaints
 
 
-def _recorded(line: Line, file: Path) -> Speech:
+def _recorded(line: Sentences, file: Path) -> Speech:
     """A sentence is taken to begin at the pause nearest to its share of the letters, if one is near."""
     samples, letters = read_sound(file), [len(sentence.spoken) for sentence in line]
     seconds, starts, found = len(samples) / RATE, [0.0], pauses(samples)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gdviz.config.names import KOKORO_VOICE, PIPER_VOICE, language_of_voice
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
-from gdviz.narration.aloud import pronunciation
+from gdviz.languages.language import Language
 
 FOLDER_VARIABLE = "GDVIZ_VOICES"
 _KOKORO, _PIPER = "onnx-community/Kokoro-82M-v1.0-ONNX", "rhasspy/piper-voices"
@@ -40,11 +40,11 @@ class _UnavailableError(Exception):
     """A file of the voice is not here, and cannot be downloaded."""
 
 
-def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) -> Voice:
+def find_voice(asked: str | None, language: Language, tell: Callable[[str], None]) -> Voice:
     """The one that was asked for, or the first of the language's that can be had."""
     if not all(map(find_spec, ("huggingface_hub", "phonemizer", "piper", "platformdirs"))):
         raise GdvizError("--narrate needs the voice extra. Install it with: pip install 'gdviz[voice]'")
-    names = [asked] if asked else pronunciation(language)["voices"]
+    names = [asked] if asked else _voices_of(language)
     for index, name in enumerate(names):
         try:
             voice = _voice(name, tell)
@@ -52,8 +52,8 @@ def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) ->
             continue
         passed = f", as {' and '.join(names[:index])} could not be had" if index else ""
         tell(f"speaking with the voice {voice.name}{passed}.")
-        if language_of_voice(voice.name) not in (None, language):
-            tell(f"{voice.name} was not made for --lang {language}, and will have an accent at best.")
+        if language_of_voice(voice.name) not in (None, language.code):
+            tell(f"{voice.name} was not made for --lang {language.code}, and will have an accent at best.")
         return voice
     check = "the name and the connection" if asked else "the connection to huggingface.co"
     raise GdvizError(
@@ -62,6 +62,14 @@ def find_voice(asked: str | None, language: str, tell: Callable[[str], None]) ->
         f"`export {FOLDER_VARIABLE}=FOLDER`. Or give another --voice, or --recordings of your own, "
         "or leave out the narration."
     )
+
+
+def _voices_of(language: Language) -> list[str]:
+    """A catalogue names voices of the hub, and never a file."""
+    names = language.section("voice")["voices"].split()
+    if others := [name for name in names if language_of_voice(name) is None]:
+        raise GdvizError(f"the entry 'voice.voices' has '{others[0]}', which is not a Kokoro or Piper voice.")
+    return names
 
 
 def _piper_files(name: re.Match[str]) -> list[str]:

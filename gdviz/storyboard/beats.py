@@ -1,11 +1,14 @@
 """What a scene's script is made of, and how its beats gather under captions."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gdviz.errors import GdvizError
+from gdviz.facts.comparing import Facts
 from gdviz.phrases import Phrase
 from gdviz.storyboard.camera import CameraMove
+from gdviz.storyboard.lines import Line
 from gdviz.storyboard.speech import Speech
 
 CHARACTERS_A_SECOND = 15
@@ -18,8 +21,8 @@ MOST_SLOWING = 1.5
 class Beat:
     """One teaching move. A caption stays until the next beat that says something."""
 
-    say: str | None = None
-    """The key of one of gdviz's captions, or the author's own words."""
+    say: Line | str | None = None
+    """A string is the author's own words, which are shown as they are."""
     reveal: Set[str] = frozenset()
     hide: Set[str] = frozenset()
     to_step: int | None = None
@@ -30,8 +33,6 @@ class Beat:
     """The one run that it speaks of, reveals and moves; otherwise it acts on them all."""
     page: str | None = None
     """Turns to another of the scene's layouts, on which nothing is revealed yet."""
-    quote: Mapping[str, Phrase] = field(default_factory=dict)
-    """Values for the caption, besides the run's own."""
     id: str = ""
     """Its name, in small letters, digits and hyphens. By default it is named after what it says or does."""
     play: Callable[[Any], Any] | None = None
@@ -104,8 +105,25 @@ def reading_time(phrase: Phrase) -> float:
     return characters / CHARACTERS_A_SECOND + CAPTION_FADE if phrase else 0.0
 
 
+def true_beats(script: Iterable[Beat | Line], facts_of: Callable[[str], Facts]) -> Iterator[Beat]:
+    """A script's beats, each saying only what is true of its run. A line is said by the beat after it."""
+    page, waiting = "", None
+    for item in (*script, None):
+        if not isinstance(item, Beat | Line | None):
+            raise GdvizError(f"the scene's script yields {item!r}, which is neither a Beat nor a Line.")
+        beats = [item] if isinstance(item, Beat) else []
+        if waiting:
+            beats = [Beat(waiting), *beats] if not beats or beats[0].say else [replace(beats[0], say=waiting)]
+        waiting = item if isinstance(item, Line) else None
+        for beat in beats:
+            each = facts_of(page := beat.page or page).each
+            # A run that does not exist is reported later, with the beat's id.
+            facts = each[beat.run or 0] if beat.run in range(len(each)) else each[0]
+            yield replace(beat, say=beat.say.true_of(facts)) if isinstance(beat.say, Line) else beat
+
+
 def passages(
-    script: Iterable[Beat], wording: Callable[[Beat, str], Phrase], caption_keys: Collection[str] = ()
+    script: Iterable[Beat], wording: Callable[[Beat, str], Phrase], is_built_in: Callable[[Line], bool]
 ) -> list[Passage]:
     found: list[Passage] = []
     page, reached = "", dict[int | None, int]()
@@ -116,7 +134,9 @@ def passages(
         if beat.to_step is not None:
             steps, reached[beat.run] = abs(beat.to_step - reached.get(beat.run, 0)), beat.to_step
         if beat.say or beat.page or not found:
-            is_authors = bool(beat.speech or (beat.say and beat.say not in caption_keys))
+            is_authors = bool(
+                beat.speech or (beat.say and not (isinstance(beat.say, Line) and is_built_in(beat.say)))
+            )
             found.append(Passage(wording(beat, page) if beat.say else (), page, is_authors=is_authors))
         found[-1].beats.append((beat, beat.seconds or _usual_seconds(beat, steps)))
     return found

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,11 +14,12 @@ from gdviz.experiments.study import Study
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import Beat, Passage, in_time_with, passages
 from gdviz.storyboard.caption_lists import numbered, reworded
-from gdviz.storyboard.checks import check_beats, misspellings
-from gdviz.storyboard.ids import with_ids
+from gdviz.storyboard.ids import check_beats, misspellings, with_ids
+from gdviz.storyboard.lines import Line
 from gdviz.storyboard.pacing import least_duration, natural_duration
-from gdviz.storyboard.preview import with_preview
 from gdviz.storyboard.timeline import TimedBeat, Timeline
+
+_SECONDS, _AT_ONCE = 3.5, 1e-4
 
 
 class TooShortError(GdvizError):
@@ -55,18 +56,17 @@ def write_script(
     wording: Callable[[Beat, str], Phrase],
     *,
     parts: Collection[str],
-    caption_keys: Collection[str],
+    is_built_in: Callable[[Line], bool],
     shots: Mapping[str, Collection[str]] | None = None,
-    topics: Mapping[str, str] | None = None,
     captions: Sequence[Phrase] = (),
     edited_ids: Collection[str] = (),
 ) -> Script:
     """`wording` gives a beat's caption on a page. An author's `captions` replace the scene's own."""
-    named = with_ids(beats, topics or {})
+    named = with_ids(beats)
     check_beats(named, pages, shots or {})
     own, notes = (
-        passages(named, wording, caption_keys),
-        list(dict.fromkeys(misspellings(named, parts, caption_keys))),
+        passages(named, wording, is_built_in),
+        list(dict.fromkeys(misspellings(named, parts))),
     )
     if len(captions) != (count := len(numbered(own))) and not all(captions):
         notes.append(
@@ -134,3 +134,20 @@ def _strides(family: Sequence[Script], page: str, run: int | None) -> Array:
     chosen = max(runs, key=lambda run: run.trace.steps)
     lengths = np.abs(np.diff(chosen.trace.position, axis=0)).max(axis=1, initial=0)
     return np.ones(len(lengths)) if chosen.is_noisy else np.asarray(lengths)
+
+
+def with_preview(passages: list[Passage], heading: Phrase) -> list[Passage]:
+    """It sets the stage at once, and plays the first page's steps, or else the clip's longest move."""
+    beats = [(passage.page, beat, seconds) for passage in passages for beat, seconds in passage.beats]
+    longest = max(range(len(beats)), key=lambda index: beats[index][2])
+    first = next((index for index, (_, beat, _) in enumerate(beats) if beat.to_step), longest)
+    page, action, _ = beats[first]
+    steps = [beat.to_step or 0 for on, beat, _ in beats if on == page and beat.run == action.run]
+    setting = [
+        replace(beat, id="", say=None, play=None, travel=None, rest=0.0)
+        for on, beat, _ in beats[:first]
+        if on == page
+    ]
+    moves = Beat(run=action.run, reveal=action.reveal, hide=action.hide, to_step=max(steps) or None)
+    timed = [(beat, _AT_ONCE) for beat in (Beat(id="preview"), *setting, Beat(shot=action.shot))]
+    return [Passage(heading, page, [*timed, (moves, _SECONDS)], is_preview=True), *passages]

@@ -1,18 +1,20 @@
-"""Names for beats. They do not change with the language or the duration, and they can name files."""
+"""Naming a script's beats, and checking them. An id holds in any language, and can name a file."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
+from numbers import Integral
 
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, nearest, suggest
+from gdviz.experiments.study import Study
 from gdviz.storyboard.beats import Beat
 
 _LONGEST = 60
 
 
-def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
+def with_ids(script: Iterable[Beat]) -> list[Beat]:
     """A beat without an id is named after what it says or does, so adding a beat seldom renames another."""
     beats, taken = list(script), set[str]()
     for name in (beat.id for beat in beats if beat.id):
@@ -27,7 +29,7 @@ def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
     named, page = [], ""
     for beat in beats:
         page = beat.page or page
-        subject = slug(topics.get(beat.say or "") or _subject(beat))[:40]
+        subject = slug(_subject(beat))[:40]
         # Which run wins depends on the settings, so the winner's id omits the run.
         run = "" if beat.run is None or subject == "winner" else f"run {beat.run}"
         # The last page depends on the settings too, so an ending's id omits the page.
@@ -42,7 +44,7 @@ def with_ids(script: Iterable[Beat], topics: Mapping[str, str]) -> list[Beat]:
 
 def _subject(beat: Beat) -> str:
     if beat.say:
-        return beat.say
+        return beat.say if isinstance(beat.say, str) else beat.say.topic or beat.say.caption
     if beat.to_step is not None:
         return "steps"
     if beat.reveal or beat.hide:
@@ -55,3 +57,45 @@ def _subject(beat: Beat) -> str:
 def slug(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     return "-".join(re.findall(r"[a-z0-9]+", plain))[:_LONGEST].rstrip("-")
+
+
+def check_beats(
+    beats: Sequence[Beat], pages: Mapping[str, Study], shots: Mapping[str, Collection[str]]
+) -> None:
+    if not beats:
+        raise GdvizError("the scene's script has no beats. Yield at least one Beat.")
+    page = ""
+    for beat in beats:
+        if (page := beat.page or page) not in pages:
+            if not page:
+                raise GdvizError(f"the first beat names no page. Add page='{next(iter(pages))}' or the like.")
+            cure = suggest(page, pages) if any(pages) else "Return a dict of layouts, by page."
+            raise GdvizError(f"beat '{beat.id}' turns to '{page}', which is not a page of the layout. {cure}")
+        if beat.shot and beat.shot not in (known := shots.get(page, ())):
+            cure = suggest(beat.shot, known) if any(known) else "Give Layout a dict of arrangements, by shot."
+            raise GdvizError(
+                f"beat '{beat.id}' moves to '{beat.shot}', which is not a shot of its page. {cure}"
+            )
+        runs = pages[page].runs
+        if beat.run is not None and beat.run not in range(len(runs)):
+            raise GdvizError(
+                f"beat '{beat.id}' has run={beat.run}, but the runs are numbered 0 to {len(runs) - 1}."
+            )
+        steps = (pages[page].lead if beat.run is None else runs[beat.run]).trace.steps
+        if beat.to_step is not None and not (
+            isinstance(beat.to_step, Integral) and 0 <= beat.to_step <= steps
+        ):
+            raise GdvizError(
+                f"beat '{beat.id}' goes to step {beat.to_step}, but the run has steps 0 to {steps}. "
+                "Use a whole number up to story.steps, or raise --steps."
+            )
+
+
+def misspellings(beats: Sequence[Beat], parts: Collection[str]) -> Iterator[str]:
+    for beat in beats:
+        for part in sorted({*beat.reveal, *beat.hide, *(beat.travel or ())}):
+            if (name := re.sub(r":\d+$", "", part)) not in parts:
+                yield (
+                    f"no panel has a part '{part}', so beat '{beat.id}' ignores it. "
+                    f"Did you mean '{nearest(name, parts)}'?"
+                )

@@ -1,6 +1,8 @@
-"""How long each passage lasts, and which captions a short clip keeps."""
+"""How long each passage lasts, which captions a short clip keeps, and where a clip is cut for workers."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +15,9 @@ PASSAGE_GAP = 0.25
 """Seconds of stillness at the end of every passage."""
 _QUICKEST_PACE = 0.1
 """The share of their usual time that moves keep at least, beside an author's words."""
+_STRETCHES_WANTED = 8
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 2.5, 8.0
+"""Each stretch begins with a key frame, which takes about as many bytes as a second of video."""
 
 
 def natural_length(passage: Passage) -> float:
@@ -96,3 +101,16 @@ def _fit_to_duration(passages: list[Passage], duration: float | None) -> tuple[l
             kept.add(index)
     fitted = lengths(kept, slowest_pace(kept))
     return (fitted * duration / fitted.sum()).tolist(), kept
+
+
+def stretches(frame_count: int, fps: float, beat_starts: Sequence[int]) -> list[range]:
+    """They depend on the storyboard alone, so a video is the same however many processes make it."""
+    length = min(max(frame_count / _STRETCHES_WANTED, _SHORTEST_SECONDS * fps), _LONGEST_SECONDS * fps)
+    count = max(1, round(frame_count / length))
+
+    def cut_near(frame: int) -> int:
+        nearest = min(beat_starts, key=lambda start: abs(start - frame), default=frame)
+        return nearest if abs(nearest - frame) < length / 8 else frame
+
+    cuts = [cut_near(frame_count * index // count) for index in range(1, count)]
+    return [range(first, end) for first, end in pairwise([0, *cuts, frame_count])]

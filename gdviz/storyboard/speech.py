@@ -15,19 +15,20 @@ class Sentence(NamedTuple):
     spoken: str
     """In words alone."""
     language: str
+    """As --lang takes it."""
     cue: str = ""
     """The part or the shot that appears as it begins."""
 
 
-Line = tuple[Sentence, ...]
+Sentences = tuple[Sentence, ...]
 """All that is said under one caption."""
 
 
-def written(line: Line) -> str:
+def written(line: Sentences) -> str:
     return " ".join(sentence.written for sentence in line)
 
 
-def spoken(line: Line) -> str:
+def spoken(line: Sentences) -> str:
     return " ".join(sentence.spoken for sentence in line)
 
 
@@ -48,7 +49,7 @@ class Utterance(NamedTuple):
 class Speech:
     """A line, with its sound."""
 
-    line: Line
+    line: Sentences
     seconds: tuple[float, ...]
     """Of each sentence."""
     files: tuple[Path, ...]

@@ -77,7 +77,7 @@ def test_later_defaults_and_methods_do_not_alter_an_old_clip(monkeypatch, houses
         "mse",
         "en",
     )
-    monkeypatch.setattr("gdviz.optim.tuning.named_eta", lambda *_: 1e-9)
+    monkeypatch.setattr("gdviz.experiments.study.named_eta", lambda *_: 1e-9)
     monkeypatch.setattr("gdviz.optim.tuning.automatic_steps", lambda *_: (3, False))
     assert gdviz.render("a.toml", output="b.mp4").path.read_bytes() == first.path.read_bytes()
     assert gdviz.render("a.toml", output="c.png", loss="half-mse").trace.eta[0] == 1e-9

@@ -142,7 +142,7 @@ def test_every_column_is_read(text, table):
         ("day,y\n2024-02-28,2\n2024-02-30,4\n2024-03-01,7\n", "line 3.*not a date"),
         ("date,y\nMarch 15,1\nMarch 22,3\nMarch 29,4\nApril 12,9\n", "no year"),
         ("fecha;y\n15.03;1,5\n22.03;3,2\n05.04;7\n", "no year"),
-        ("time,y\n1:30,1\n2:15,3\n2:45,4\n", "'1:30' in 'time' is not a number"),
+        ("size,y\n1x30,1\n2x15,3\n2x45,4\n", "'1x30' in 'size' is not a number"),
         ("t,err\n1,0.2\n2,0.2\n3,0.2\n", "constant.*--y"),
     ],
 )

@@ -449,6 +449,11 @@ def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_
             {"Mass": HOURS, "Trial 1": MARKS, "Trial 2": MARKS[::-1], "Mean": np.sqrt(MARKS)},
             (["Mass"], "Mean"),
         ),
+        ({"L": HOURS, "t1": MARKS, "t2": MARKS[::-1], "t medio": np.sqrt(MARKS)}, (["L"], "t medio")),
+        (
+            {"Age": MARKS, "Gym": HOURS, "Mile": [f"6:{n}5" for n in (1, 2, 3, 4) * 2]},
+            (["Age", "Gym"], "Mile"),
+        ),
         ({"Seat": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
     ],
 )
@@ -485,6 +490,7 @@ def test_it_asks_about_a_first_or_last_row_that_may_be_no_student(row, place, ta
         "Sexo;Edad;Peso\nTotal;1;699\nTotal;2;735\nTotal;4;960\n",
         "Edad,Peso\n1,699[3]\n2,735\n4,960[a]\n",
         "Edad,Peso\n1,699 000\n2,735 000\n4,960 000\n",
+        "Edad    Peso\n1   699 000\n2   735 000\n4   960 000\n",
         "Lugar;Edad;\na;1;699\nb;2;735\nc;4;960\n",
     ],
 )
@@ -502,6 +508,11 @@ def test_tables_of_statistics_offices_and_encyclopedias(text, table):
         "Nombre,Número de lista,Horas,Nota\nAna,16,1,5\nBia,2,2,6\nEva,9,4,9\n",
         "Cód.;Horas;Nota\n310;1;5\n27;2;6\n455;3;NP\n98;4;9\n",
         "Aluno;Horas;Nota;;;\nAna;1;5;;Média;6,67\nBia;2;6;;Desvio padrão;2,1\nEva;4;9;;Correlação;0,99\n",
+        "Ref.;Horas;Nota\n310;1;5\n27;2;6\n98;4;9\n",
+        "V;I;R = V/I\n1;5;0,2\n2;6;0,33\n4;9;0,44\n",
+        "Name,Midterm,Final\n,Manual Posting,Manual Posting\nAna,1,5\nBia,2,6\nEva,4,9\n",
+        "Time (mm:ss),Temp\n1:00,5\n2:00,6\n4:00,9\n",
+        'Age,Height (cm)\n"1,0",5\n2.0,6 cm\n4,9\n',
         "V;I\n1;5\n2;6\n4;9\n\nPendiente;1,357\nOrdenada;3,5\n",
     ],
 )
@@ -529,9 +540,20 @@ def test_a_result_in_both_genders_is_two_classes(table):
     [
         (csv({"hours": HOURS, "Passed?": PASSED, "Share?": PASSED[::-1]}), {"model": "logistic"}, "which"),
         (csv({"Região": ("Brasil", *"ABCDEFG"), "anos": HOURS, "renda": MARKS}), {}, "line 2"),
+        (
+            "Title,Pay\nCDID,KAB9\nUnit,£\nNext release,May\n2010,440\n2011,452\n2012,459\n",
+            {},
+            "--header none",
+        ),
         ("Tempo (s)\t0\t2\t4\t6\nPosição (m)\t4,9\t11,1\t17,6\t23,8\n", {}, "sideways"),
     ],
 )
 def test_it_names_the_doubt(text, given, message, table):
     with pytest.raises(GdvizError, match=message):
         read(table(text), **given)
+
+
+def test_a_few_remarks_are_no_classes_and_a_column_under_a_merged_name_is_a_feature(table):
+    columns = {"tests": HOURS, "": MARKS, "passed": PASSED, "notes": ("wet", "dry", *[""] * 6)}
+    data = read(table(csv(columns)), model="logistic")
+    assert (data.x.T.tolist(), data.y_name) == ([list(HOURS), list(MARKS)], "passed")

@@ -103,7 +103,7 @@ def test_rows_left_out_are_counted(table):
         ("1,oops\n2,3\n3,4\n", "line 1 mixes numbers and text"),
         ("a,b\n1,2\n2,inf\n3,4\n", "line 3: 'inf'"),
         ("a,b\n1,2\n2,1e999\n3,4\n", "line 3: '1e999' in 'b' is beyond"),
-        ("a;b\n1;2.5\n2;3,5\n3;4\n", "line 3: '3,5' in 'b' does not have the decimal mark"),
+        ("a;b\n1;2.5\n2;3,5\n3;4.100\n", "line 3: '3,5' in 'b' does not have the decimal mark"),
         ("a,b\n1,2\n2,3,5\n3,4\n4,6\n", "line 3 has 3 fields"),
         ("a,b\n1,5,2,5\n2,5,3,5\n3,1,4,2\n", "has 2 names, but the rows have 4 fields"),
         ('a,b\n1,"1,234"\n2,"2,345"\n', "decimal comma or a thousands mark"),

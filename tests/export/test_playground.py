@@ -9,7 +9,7 @@ from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
-from gdviz.narration.numbers import brief
+from gdviz.languages.numbers import brief
 
 CLEAN = [[1000.5, 2], [2500, 3.25], [-4, 7]]
 

@@ -8,9 +8,10 @@ from conftest import study_of, trace_of
 from playground import Playground
 
 from gdviz.config.names import LOSS_NAMES, RULE_NAMES, SCHEDULE_NAMES
+from gdviz.facts.comparing import Facts
 from gdviz.formulas.named import FUNCTION_NAMES
 from gdviz.formulas.tree import FUNCTIONS
-from gdviz.narration.numbers import brief
+from gdviz.languages.numbers import brief
 
 RATES = dict(zip(RULE_NAMES, [0.04, 0.02, 0.02, 3, 0.5, 2, 2], strict=True))
 
@@ -115,6 +116,7 @@ def test_the_sentence_is_true_of_the_python_trace(function, browser):
         loss = trace.loss
         claims = {
             "the minimum": trace.verdict == "at-minimum",
+            "very near": trace.verdict == "at-minimum",
             "local minimum": trace.verdict == "in-another-valley",
             "breaks off": trace.steps < steps,
             "bounces": np.ptp(loss) < 1e-6,
@@ -131,3 +133,44 @@ def test_the_sentence_is_true_of_the_python_trace(function, browser):
         assert all(claims[words] for words in made), (address, said)
         kinds |= set(made)
     assert len(kinds) > 1 or function == "saddle"
+
+
+ARRIVED = "at-minimum at-a-minimum began-at-minimum began-at-a-minimum"
+BLOWING_UP = "diverges will-diverge blows-up blew-up"
+UNSETTLED = "settling hopping bounded unsettled swinging"
+GOING_DOWN = (
+    "too-slow on-its-way narrow-valley not-there still-going runs-off runs-off-plainly levels-off stalls"
+)
+ENDINGS_OF_A_VERDICT = {
+    **dict.fromkeys(("arrives", "zigzags-in", "stays", "near"), ARRIVED),
+    **dict.fromkeys(("over-the-limit", "will-blow-up", "blows-up"), BLOWING_UP),
+    "local-minimum": "other-valley",
+    "no-steps": "no-steps began-at-minimum",
+    "level": "level",
+    "breaks": "undefined runs-off runs-off-plainly blows-up blew-up",
+    "higher": f"ends-higher {BLOWING_UP} {UNSETTLED}",
+    **dict.fromkeys(("overshoots", "bounces", "uneven"), f"{UNSETTLED} not-there ends"),
+    **dict.fromkeys(("falling", "rests"), f"{GOING_DOWN} swinging hopping level ends"),
+}
+"""The page tells fewer endings apart. Here, each of its verdicts has those of a clip that it covers."""
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "given",
+    [{"data": "plane"}, {"data": "plane", "loss": "mae"}, {"data": "two-scales", "scale": "none"}]
+    + [{"function": name} for name in ("ravine", "hills", "himmelblau", "saddle")],
+    ids=str,
+)
+def test_its_verdict_is_the_clips(given, browser):
+    page, random, study = Playground(browser, "bowl", **given), np.random.default_rng(2), study_of(given)
+    start, seen, differences = ",".join(map(str, study.runs[0].trace.theta[0])), set(), []
+    for _ in range(40):
+        rule, steps = str(random.choice(["gd", "gd", *RULE_NAMES])), int(random.choice([0, 3, 20, 60, 200]))
+        eta = float(f"{study.runs[0].eta * 10 ** random.uniform(-1.5, 1.2):.2g}")
+        address = f"optimizer={rule}&eta={eta}&start={start}&steps={steps}"
+        kind = page.ask("verdictOf(experimentOf(stateAt(arguments[0])), 0).kind", address)
+        ending = Facts.of(study.vary(optimizer=(rule,), eta=(eta,), steps=steps), None).ending
+        seen.add(kind)
+        differences += [] if ending in ENDINGS_OF_A_VERDICT[kind].split() else [(address, kind, ending)]
+    assert (differences, len(seen) > 2) == ([], True)

@@ -12,6 +12,7 @@ from PIL import Image
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.languages.catalogue import starter_text
 
 FOLDER, COLUMN, USER = "class-3B-resits", "diagnosis", "mariasilva"
 SMALL = "--size 160x90 --fps 2 --duration 2"
@@ -22,6 +23,7 @@ def school(tmp_path, monkeypatch):
     (folder := tmp_path / USER / FOLDER).mkdir(parents=True)
     (folder / "marks.csv").write_text(f"hours,{COLUMN},mark\n1,7,4\n2,3,5.5\n3,9,6\n4,1,8.5\n", "utf-8")
     Image.new("RGB", (40, 40)).save(folder / "logo.png")
+    (folder / "own.po").write_bytes(starter_text("en"))
     (folder / "theme.toml").write_text('version = 1\nlogo = "logo.png"\n')
     (folder / "lesson.toml").write_text(
         'version = 1\n[[scenes]]\nimage = "logo.png"\n[[scenes]]\nscene = "slope"\n'
@@ -74,7 +76,9 @@ def test_nothing_that_is_published_tells_where_the_data_is_or_what_else_it_holds
     command, school, gdviz_command
 ):
     data = ["--data", (school / "marks.csv").resolve(), "--x", "hours", "--y", "mark"]
-    look = [] if command.startswith("trace") else ["--theme", school / "theme.toml"]
+    look = (
+        [] if command.startswith("trace") else ["--theme", school / "theme.toml", "--lang", school / "own.po"]
+    )
     gdviz_command("trace", *data, "-o", school / "run.npz")
     if "--recordings" in command:
         for number, line in enumerate(

@@ -11,8 +11,8 @@ import pytest
 from conftest import AWKWARD_TITLE, cues_in_file, decoded
 from PIL import Image
 
+from gdviz.export.companions import chapter_times
 from gdviz.export.film import Chapter, Film
-from gdviz.export.youtube import chapter_times
 from gdviz.graphics.canvas import canvas_size, safe_area
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Bitmap, Label

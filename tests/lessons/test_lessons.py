@@ -11,7 +11,7 @@ from conftest import example
 
 import gdviz
 from gdviz import GdvizError
-from gdviz.config.names import language_codes
+from gdviz.config.names import LANGUAGE_CODES
 from gdviz.config.settings import LookSettings, validate
 from gdviz.lessons.links import lead_in, opening, summary
 from gdviz.lessons.planning import plan_lesson
@@ -69,7 +69,7 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("lang", language_codes())
+@pytest.mark.parametrize("lang", LANGUAGE_CODES)
 @pytest.mark.parametrize("name", LESSON_NAMES)
 def test_a_built_in_lesson_lasts_two_to_six_minutes_and_its_track_is_plain_text(name, lang):
     plans = plan_lesson(read_lesson(name), {"lang": lang, "size": (160, 90)}, [])

@@ -197,7 +197,7 @@ def test_at_the_minimum_the_digits_are_those_of_the_exact_fit(table):
         show(value)
         for show, value in zip(story.notation.theta_formats, story.run.trace.theta[-1], strict=True)
     ]
-    assert (shown, story.verdict) == (["20,000", "10,200"], "at-minimum")
+    assert (shown, story.says(story.verdict)) == (["20,000", "10,200"], "at-minimum")
 
 
 def test_a_small_loss_does_not_read_as_zero(table):

@@ -7,14 +7,15 @@ from dataclasses import replace
 import pytest
 from conftest import clips_of
 
-from gdviz.config.names import language_codes
-from gdviz.narration.aloud import aloud, pronunciation
-from gdviz.narration.languages import language, read_table
-from gdviz.narration.lines import line_of
+from gdviz.config.names import LANGUAGE_CODES
+from gdviz.languages.aloud import aloud
+from gdviz.languages.catalogue import SPEECH, english_entries, english_words
+from gdviz.languages.language import language_named
 from gdviz.narration.quotes import caption_of
-from gdviz.narration.spoken_quotes import rounded
+from gdviz.narration.speaking import rounded, speech_of
 from gdviz.phrases import formula, plain
 from gdviz.storyboard.beats import Beat, Passage
+from gdviz.storyboard.lines import Line
 from gdviz.storyboard.speech import spoken, written
 
 ONLY_WORDS = re.compile(r"[A-Za-zÀ-ÿ .,;:?!¿¡'-]+")
@@ -82,7 +83,7 @@ def lines(scene, **given):
     ],
 )
 def test_signs_and_numbers_become_words(code, text, words):
-    assert aloud(plain(text), language(code)) == words
+    assert aloud(plain(text), language_named(code)) == words
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_signs_and_numbers_become_words(code, text, words):
     ],
 )
 def test_formulas_become_words(code, source, words):
-    assert aloud(formula(source), language(code)) == words
+    assert aloud(formula(source), language_named(code)) == words
 
 
 @pytest.mark.parametrize(
@@ -117,27 +118,11 @@ def test_formulas_become_words(code, source, words):
     ],
 )
 def test_numbers_are_rounded_as_a_person_would(shown, said):
-    assert "".join(span.text for span in rounded(plain(shown), language("en"))) == said
-
-
-@pytest.mark.parametrize("code", language_codes())
-def test_every_language_says_the_same_things_on_the_same_cues(code):
-    def marks(code):
-        return {
-            (part, key): sorted(re.findall(r"{\w+}|<[\w?-]+>", text))
-            for part, entries in read_table(f"speech/{code}").items()
-            for key, text in entries.items()
-        }
-
-    assert marks(code) == marks("en")
-    assert {key for part, key in marks(code) if part == "say"} == language(code).caption_keys
-    assert [
-        pronunciation(code)[part].keys() == pronunciation("en")[part].keys() for part in ("signs", "formulas")
-    ] == [True] * 2
+    assert "".join(span.text for span in rounded(plain(shown), language_named("en").spoken)) == said
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("code", language_codes())
+@pytest.mark.parametrize("code", LANGUAGE_CODES)
 def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(code):
     story = clips_of("bowl", size="160x90", lang=code, eta=(0.1, 0.3), loss_name="custo")[0].scene.story
     names = ("ratio", "other", "settled", "sum", "total", "answer", "inputs", "swept", "model")
@@ -145,9 +130,12 @@ def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(co
     own = dict.fromkeys(
         (*names, *of_models.split(), "validation_accuracy", "absolute_name", "squared_name"), plain("2")
     )
-    for key in story.language.caption_keys:
-        beat = Beat(say=key, id="a", run=1, quote=own | {"chosen": story.notation.point(story.run.goal)})
-        line = line_of(Passage(caption_of(beat, story), "", [(beat, 1.0)]), story)
+    english, own["chosen"] = english_entries(), story.notation.point(story.run.goal)
+    own |= {"target": plain("y"), "feature": plain("x")}
+    for key in (name for name in english if name + SPEECH in english and name not in english_words()):
+        said = Line(english[key], speech=english[key + SPEECH], name=key, numbers=own)
+        beat = Beat(said, id="a", run=1)
+        line = speech_of(Passage(caption_of(beat, story), "", [(beat, 1.0)]), story)
         assert ONLY_WORDS.fullmatch(spoken(line)), (key, line)
         assert not re.search(
             r"(?<!-)\b(loss|perda|pérdida)\b|\b(da|la|una|uma|mesma|misma) custo", spoken(line), re.IGNORECASE
@@ -193,7 +181,8 @@ def test_own_captions_are_spoken_and_a_beat_can_have_a_spoken_form(table, gdviz_
 def test_a_scenes_own_beat_can_have_a_spoken_form():
     story = clips_of("parabola", size="160x90")[0].scene.story
     beat = Beat(say="Short.", speech="After {steps} steps.", id="a")
-    assert spoken(line_of(Passage(plain("Short."), "", [(beat, 1.0)]), story)) == "After forty-three steps."
+    assert spoken(speech_of(Passage(plain("Short."), "", [(beat, 1.0)]), story)) == "After forty-three steps."
     assert (
-        spoken(line_of(Passage(plain("Short."), "", [(replace(beat, speech=None), 1.0)]), story)) == "Short."
+        spoken(speech_of(Passage(plain("Short."), "", [(replace(beat, speech=None), 1.0)]), story))
+        == "Short."
     )

@@ -10,7 +10,8 @@ import gdviz
 from gdviz import GdvizError
 from gdviz.config.catalog import SCENE_NAMES
 from gdviz.graphics.marks import Label, Within
-from gdviz.narration.languages import language
+from gdviz.languages.catalogue import english_entries
+from gdviz.languages.language import language_named
 from gdviz.narration.notation import as_text
 
 OWN = {"rate_symbol": "α", "loss_symbol": "J", "loss_name": "custo", "lang": "pt"}
@@ -53,12 +54,15 @@ def test_no_scene_keeps_the_usual_symbols_or_name(name, thumbnail):
     ],
 )
 def test_articles_agree_with_the_name_and_it_stays_text(code, name, sentence):
-    assert as_text(language(code, name).phrase("say.limit", {"eta": (), "limit": ()})).startswith(sentence)
+    language = language_named(code, name)
+    template = language.translated("limit", english_entries()["limit"])
+    assert as_text(language.filled(template, {"eta": (), "limit": ()})).startswith(sentence)
 
 
 @pytest.mark.parametrize(("code", "article"), [("pt", "a|da|na|uma|mesma|sua"), ("es", "la|una|misma")])
 def test_no_feminine_article_is_left_before_a_masculine_name(code, article):
-    texts = language(code, "erro").wording.values()
+    entries = (entry for entry in english_entries().items() if not entry[0].startswith("loss-noun."))
+    texts = [language_named(code, "erro").translated(*entry) for entry in entries]
     assert not [
         text for text in texts if re.search(rf"(?i)\b({article}) (menor )?(\[loss:)?{{loss_word", text)
     ]
@@ -81,7 +85,8 @@ def test_labels_and_digits_reach_frames_figures_pages_and_recipes(houses):
 
 
 def test_with_more_digits_than_have_settled_the_run_is_only_near_the_minimum(thumbnail):
-    assert [thumbnail("parabola", digits=digits).scene.story.verdict for digits in (2, 8)] == [
+    stories = [thumbnail("parabola", digits=digits).scene.story for digits in (2, 8)]
+    assert [story.says(story.verdict) for story in stories] == [
         "at-minimum",
         "near-minimum",
     ]

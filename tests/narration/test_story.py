@@ -8,10 +8,10 @@ from conftest import study_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdviz.config.names import LOSS_NAMES, language_codes
+from gdviz.cli.printing import result_line
+from gdviz.config.names import LOSS_NAMES
 from gdviz.config.settings import Settings
-from gdviz.narration.languages import language
-from gdviz.narration.numbers import NumberFormat, brief, tick_labels
+from gdviz.languages.numbers import NumberFormat, brief, tick_labels
 from gdviz.narration.story import Story
 
 
@@ -33,25 +33,21 @@ def test_captions_hold_for_any_run(data, loss, eta, start, steps):
     )
     run, trace = story.run, story.run.trace
     changes, rounding = np.diff(trace.loss), 1e-11 * trace.loss[0]
-    wording = language("en").wording
-    for key in (story.verdict, story.habit, story.fitting, story.first_step, story.downhill, story.limit):
-        assert key is None or f"say.{key}" in wording
-    if "minimum" in wording[f"say.{story.verdict}"]:
+    verdict, habit = story.says(story.verdict), story.says(story.habit)
+    if "minimum" in verdict:
         assert trace.loss[-1] <= 1.002 * run.objective.least
-    if story.verdict in ("diverges", "will-diverge"):
+    if verdict in ("diverges", "will-diverge"):
         assert eta > trace.eta_limit
-        assert story.verdict == "will-diverge" or changes[-1] > 0
-    if story.verdict in ("settling", "too-slow"):
+        assert verdict == "will-diverge" or changes[-1] > 0
+    if verdict in ("settling", "too-slow"):
         assert eta < trace.eta_limit
-    if story.habit in ("shrinking", "falling", "creeping", "zigzagging"):
+    if habit in ("shrinking", "falling", "creeping", "zigzagging"):
         assert (changes <= rounding).all()
-    if story.habit == "climbing":
+    if habit == "climbing":
         assert (changes > 0).all()
-    if story.habit == "zigzagging":
+    if habit == "zigzagging":
         assert trace.gradient[0] @ trace.gradient[1] < 0
-    if story.first_step == "first-step-higher":
-        assert changes[0] > 0
-    if story.downhill == "slope-negative":
+    if story.says(story.downhill) == "slope-negative":
         assert trace.theta[0, 0] < trace.minimum[0]
 
 
@@ -78,14 +74,14 @@ def test_only_a_run_at_the_minimum_is_said_to_be_there(
     )
     for beat in story.conclusion():
         if beat.say:
-            trace, said = story.study.runs[beat.run or 0].trace, language("en").wording[f"say.{beat.say}"]
-            if re.search("minimum|converge|very near", said):
+            trace, said = story.study.runs[beat.run or 0].trace, story.each[beat.run or 0].says(beat.say)
+            if re.search("minimum|zigzags-in|settled-earlier|first-there", said):
                 assert trace.loss[-1] <= 1.002 * least / 12
                 assert np.abs(trace.theta[-1] - best).max() <= 0.02 * np.abs(best).max()
-            if "diverges" in said:
+            if said in ("diverges", "blows-up", "brief-diverging"):
                 assert trace.loss[-1] > trace.loss.min()
                 assert trace.verdict == "diverging"
-            if "lowest final" in said:
+            if said == "lowest-loss":
                 assert trace.loss[-1] == min(run.trace.loss[-1] for run in story.study.runs)
 
 
@@ -108,20 +104,23 @@ def test_only_a_run_at_the_minimum_is_said_to_be_there(
         ({"data": "plane", "eta": 0.94, "steps": 2}, "will-diverge"),
     ],
 )
-def test_the_conclusion_fits_the_run(given, verdict):
-    assert story_of(given).verdict == verdict
+def test_the_caption_and_the_terminal_have_one_verdict(given, verdict, gdviz_command):
+    story = story_of(given)
+    assert story.facts.ending == story.says(story.verdict) == verdict
+    values = {name: ",".join(map(str, np.atleast_1d(value))) for name, value in given.items()}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
+    assert gdviz_command("trace", *flags)[1].strip() == result_line(story.run.trace, verdict)
+
+
+def test_the_terminal_has_words_for_every_ending_and_each_has_its_line():
+    story = story_of({})
+    endings = [name for name, _ in story.facts._endings()]
+    assert set(endings) <= {line.name for line in story.verdict.alternatives()}
+    assert all(result_line(story.run.trace, ending) for ending in endings)
 
 
 def test_a_low_loss_in_a_narrow_valley_is_not_the_minimum(houses):
-    assert story_of({"data": houses, "scale": "none"}).verdict == "narrow-valley"
-
-
-@pytest.mark.parametrize("code", language_codes())
-def test_every_language_has_the_same_keys_and_placeholders(code):
-    def placeholders(wording):
-        return {key: set(re.findall(r"{\w+}", text)) - {"{loss_word}"} for key, text in wording.items()}
-
-    assert placeholders(language(code).wording) == placeholders(language("en").wording)
+    assert story_of({"data": houses, "scale": "none"}).facts.ending == "narrow-valley"
 
 
 def test_numbers_are_written_for_the_language():

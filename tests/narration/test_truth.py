@@ -1,6 +1,6 @@
 """Random clips say nothing false.
 
-The checks go by a caption's English words and the raw trace, and share no code with what chose the caption.
+The checks go by a line's name and the raw trace, and share no code with what chose the caption.
 GDVIZ_TRUTH_CASES=4000 runs more cases than the usual few.
 """
 
@@ -16,7 +16,10 @@ from conftest import clips_of
 from scipy.optimize import linprog
 
 from gdviz import GdvizError
+from gdviz.languages.catalogue import english_entries
 from gdviz.narration.notation import as_text
+from gdviz.narration.quotes import quotes_of
+from gdviz.narration.story import Story
 from gdviz.optim.loop import record
 
 CASES, GROUPS = int(os.environ.get("GDVIZ_TRUTH_CASES", "96")), 8
@@ -144,6 +147,9 @@ class Facts:
         self.noise = 1e-9 * max(abs(self.loss[0]), self.ground.baseline)
         self.turns = (np.sign(self.moves[1:]) * np.sign(self.moves[:-1]) < 0).any(axis=1)
 
+    def quoted(self, name):
+        return numbers_in(as_text(self.quotes[name]))[0]
+
     def heights_around(self, share, step=-1):
         span = (
             10 * np.abs(self.path[[0, -1]]).max()
@@ -264,153 +270,237 @@ def touches(facts):
     )
 
 
-def whole(text):
-    return int(text.replace(",", ""))
+def quotes_its_run(facts):
+    """A metric reads as zero only if it is."""
+    size = np.abs(getattr(facts.run.problem.data, "y", 0)).max()
+    is_zero = abs(facts.trace.metric[-1]) <= 1e-12 * size
+    reads_as_zero = re.search(r"(?:MSE|MAE|Huber|L) = 0(?:\.0*)?(?:\.$| at)", facts.text)
+    is_of_its_degree = "degree" not in facts.quotes or facts.quoted("degree") == facts.trace.degree
+    return facts.quoted("steps") == facts.trace.steps and is_of_its_degree and (is_zero or not reads_as_zero)
 
 
-CHECKS = {
-    r"classes can be parted|a line can part": lambda f: f.can_be_parted(wholly=True),
-    r"there is no minimum": lambda f: f.can_be_parted(wholly=False) and not (f.trace.l1 or f.trace.l2),
-    r"No line can": lambda f: not f.can_be_parted(wholly=True),
-    r"(?<!no )minimum|not there yet|least loss": lambda f: not f.trace.rows or f.trace.minimum is not None,
-    r"gets ([\d.]+)% of": lambda f, share: (
-        abs(float(share) - 100 * np.mean((f.predictions() >= 0.5) == f.run.data.y)) < 0.51
+CHECKS = [
+    ("began-at-a-minimum near-a-minimum brief-near-a-minimum first-near-a-minimum", Facts.is_in_a_valley),
+    ("no-steps", lambda f: f.trace.steps == 0),
+    ("stopped stopped-early", lambda f: f.trace.outcome == "converged"),
+    ("noisy", lambda f: f.run.batching.size < f.trace.rows),
+    ("other-metric", lambda f: (np.diff(f.trace.metric) * f.changes < 0).any()),
+    ("comparing-models", lambda f: len({(r.trace.degree, r.trace.l1, r.trace.l2) for r in f.runs}) > 1),
+    ("line-parts no-minimum", lambda f: f.can_be_parted(wholly=True)),
+    (
+        "no-minimum no-minimum-partly brief-no-minimum",
+        lambda f: f.can_be_parted(wholly=False) and not (f.trace.l1 or f.trace.l2),
     ),
-    r"[Dd]egree (\d+)": lambda f, degree: int(degree) == f.trace.degree,
-    r"Hold out (\d+) of the (\d+)": lambda f, held, rows: int(rows) - int(held) == f.trace.rows < int(rows),
-    r"it underfits": lambda f: f.is_lowest() and f.misfit() > 1.3 * min(map(f.misfit, f.runs)),
-    r"more closely": lambda f: f.misfit() < f.misfit(f.runs[f.runs.index(f.run) - 1]),
-    r"falls on both kinds": lambda f: f.trace.validation_loss.min() < f.trace.validation_loss[0],
-    r"After step ([\d,]+), the training": lambda f, step: overfits(f, whole(step)),
-    r"it overfits": overfits,
-    r"degree \d+ does best|rows favour": is_best_on_held_out_rows,
-    r"too much": lambda f: not is_best_on_held_out_rows(f),
-    r"passes through every": lambda f: f.misfit() < 1e-5 * f.ground.baseline,
-    r"as low as it ever": lambda f: (
-        f.trace.validation_loss[-1] < 1.3 * f.trace.validation_loss.min() + 1e3 * f.noise
+    ("no-line", lambda f: not f.can_be_parted(wholly=True)),
+    (
+        "only-local only-local-plainly all-arrive all-near-a-minimum near-minimum near-a-minimum "
+        "began-at-minimum began-at-a-minimum minimum-of-the-loss settled-earlier at-minimum too-slow "
+        "on-its-way not-there brief-at-minimum brief-near-a-minimum brief-low brief-on-its-way "
+        "first-there-by-rows first-there first-near-a-minimum",
+        lambda f: not f.trace.rows or f.trace.minimum is not None,
     ),
-    r"row's loss falls": lambda f: (
-        f.ground.loss.compare(
-            f.ground.model.target[row := f.run.batching.rows_used(0)],
-            f.ground.model.outputs(f.path[1], f.ground.model.design[row]),
-        )
-        < f.trace.batch_loss[0]
+    (
+        "no-line accuracy accuracy-held-out",
+        lambda f: abs(f.quoted("accuracy") - 100 * np.mean((f.predictions() >= 0.5) == f.run.data.y)) < 0.51,
     ),
-    r"with no penalty|free to swing|how badly it fits": lambda f: not (f.trace.l1 or f.trace.l2),
-    r"weights shrink": lambda f: (
-        np.abs(f.runs[-1].trace.theta[-1, 1:]).sum() < np.abs(f.trace.theta[-1, 1:]).sum()
+    ("hold-out", lambda f: f.quoted("all_rows") - f.quoted("held") == f.trace.rows < f.quoted("all_rows")),
+    ("underfits", lambda f: f.is_lowest() and f.misfit() > 1.3 * min(map(f.misfit, f.runs))),
+    ("fits-closer", lambda f: f.misfit() < f.misfit(f.runs[f.runs.index(f.run) - 1])),
+    ("both-fall", lambda f: f.trace.validation_loss.min() < f.trace.validation_loss[0]),
+    ("held-out-rises", lambda f: overfits(f, f.quoted("best_step"))),
+    ("overfits", overfits),
+    ("best-degree best-degree-of-few best-lambda", is_best_on_held_out_rows),
+    ("too-much", lambda f: not is_best_on_held_out_rows(f)),
+    ("through-every-row", lambda f: f.misfit() < 1e-5 * f.ground.baseline),
+    (
+        "held-out-holds",
+        lambda f: f.trace.validation_loss[-1] < 1.3 * f.trace.validation_loss.min() + 1e3 * f.noise,
     ),
-    r"just touches": touches,
-    r"neither weight ends at zero": lambda f: all(run.trace.theta[-1, 1:].all() for run in f.runs),
-    r"one weight is exactly zero": lambda f: (f.trace.theta[-1, 1:] == 0).sum() == 1,
-    r"sets (\d+) of the (\d+) weights": lambda f, zeros, count: (
-        (int(zeros), int(count)) == ((f.trace.theta[-1, 1:] == 0).sum(), f.trace.theta.shape[1] - 1)
+    (
+        "row-improves",
+        lambda f: (
+            f.ground.loss.compare(
+                f.ground.model.target[row := f.run.batching.rows_used(0)],
+                f.ground.model.outputs(f.path[1], f.ground.model.design[row]),
+            )
+            < f.trace.batch_loss[0]
+        ),
     ),
-    r"no weight is exactly zero": lambda f: f.trace.theta[-1, 1:].all(),
-    r"moves into place": lambda f: f.loss[-1] < f.loss[0] and f.trace.accuracy[-1] > 0.5,
-    r"½ for every row": lambda f: f.loss[0] == pytest.approx(np.log(2)),
-    r"moves all (\d+) weights": lambda f, count: int(count) == f.trace.theta.shape[1] and f.trace.steps,
-    r"starts small": lambda f: f.trace.eta[0] < f.run.eta,
-    r"Same problem|the same problem": lambda f: (
-        len({(r.trace.degree, r.trace.l1, r.trace.l2) for r in f.runs}) == 1
+    ("landscape-bowl every-line every-plane free-curve no-penalty", lambda f: not (f.trace.l1 or f.trace.l2)),
+    (
+        "curve-calms weights-shrink",
+        lambda f: np.abs(f.runs[-1].trace.theta[-1, 1:]).sum() < np.abs(f.trace.theta[-1, 1:]).sum(),
     ),
-    r"[Ss]ettled at the minimum": lambda f: f.is_lowest() and f.shows_the_best(),
-    r"very near the minimum[. ][^f]|leads to the minimum|already at the minimum": Facts.is_lowest,
-    r"equally low minima|one of the minima": lambda f: f.is_lowest() and not f.trace.rows,
-    r"already at the minimum": lambda f: abs(f.loss[0] - f.loss[-1]) <= 3e-3 * abs(f.loss[0]) + 1e3 * f.noise,
-    r"very near.* from step (\d+)": lambda f, step: f.is_lowest(int(step)),
-    r"First to settle.* step (\d+)": lambda f, step: soonest(f, int(step)),
-    r"lowest final": lambda f: (
-        f.loss[-1] < f.loss[0]
-        and all(run.trace.loss[-1] > f.loss[-1] + 1e-3 * f.noise for run in f.runs if run is not f.run)
+    ("touches", touches),
+    ("circle-shrinks", lambda f: all(run.trace.theta[-1, 1:].all() for run in f.runs)),
+    ("corner-zero", lambda f: (f.trace.theta[-1, 1:] == 0).sum() == 1),
+    (
+        "zeros",
+        lambda f: (
+            (f.quoted("zeros"), f.quoted("weights"))
+            == ((f.trace.theta[-1, 1:] == 0).sum(), f.trace.theta.shape[1] - 1)
+        ),
     ),
-    r"not there yet|slow going": lambda f: (
-        f.loss[-1] <= f.loss[0]
-        and (
-            f.trace.rows or f.loss[-1] > f.ground.least + 1e-12 * f.ground.baseline or not f.shows_the_best()
-        )
+    ("no-zeros", lambda f: f.trace.theta[-1, 1:].all()),
+    ("boundary-moves", lambda f: f.loss[-1] < f.loss[0] and f.trace.accuracy[-1] > 0.5),
+    ("field-even", lambda f: f.loss[0] == pytest.approx(np.log(2))),
+    ("weights-learn", lambda f: f.quoted("parameter_count") == f.trace.theta.shape[1] and f.trace.steps),
+    ("warming-up", lambda f: f.trace.eta[0] < f.run.eta),
+    (
+        "comparing-plainly comparing",
+        lambda f: len({(r.trace.degree, r.trace.l1, r.trace.l2) for r in f.runs}) == 1,
     ),
-    r"needs more steps|larger η would": lambda f: f.run.eta < f.trace.eta_limit and never_rises(f),
-    r"larger η would": lambda f: 4 * f.run.eta < f.trace.eta_limit,
-    r"bottom of a valley, but|stops in a": lambda f: (
-        f.is_in_a_valley() and min(np.nanmin(f.heights_around(share)) for share in (1, 5, 40)) < f.loss[-1]
+    ("settled-earlier at-minimum", lambda f: f.is_lowest() and f.shows_the_best()),
+    ("all-arrive near-minimum began-at-minimum minimum-of-the-loss", Facts.is_lowest),
+    ("each-arrives at-a-minimum brief-at-a-minimum", lambda f: f.is_lowest() and not f.trace.rows),
+    ("began-at-minimum", lambda f: abs(f.loss[0] - f.loss[-1]) <= 3e-3 * abs(f.loss[0]) + 1e3 * f.noise),
+    (
+        "brief-at-a-minimum brief-zigzags-in brief-at-minimum brief-near-a-minimum",
+        lambda f: f.is_lowest(int(f.quoted("arrival"))),
     ),
-    r"not the lowest": lambda f: len(f.ground.local_minima) > 1,
-    r"start decides": lambda f: len({tuple(run.trace.position[0]) for run in f.runs}) > 1,
-    r"diverges|blows up|blew up": blew_up,
-    r"grows in the end": grows_in_the_end,
-    r"ends higher": lambda f: f.loss[-1] > f.loss[0],
-    r"no bottom in sight": lambda f: not f.ahead(300) > f.ahead(30) - 0.01 * f.ground.baseline,
-    r"runs? off downhill|the picture downhill": lambda f: f.loss[-1] < f.loss[0],
-    r"levels off": lambda f: not f.loss[-1] - f.ahead(1000) > 0.6 * (f.loss[0] - f.loss[-1]),
-    r"no finite value": lambda f: f.trace.outcome == "diverged",
-    r"level ground|slope is zero": lambda f: (
-        np.abs([f.run.slope(0), f.run.slope(f.trace.steps)]).max(axis=1).min() < 1e-3 * f.ground.baseline
+    ("first-there first-near-a-minimum", lambda f: soonest(f, int(f.quoted("arrival")))),
+    (
+        "lowest-loss",
+        lambda f: (
+            f.loss[-1] < f.loss[0]
+            and all(run.trace.loss[-1] > f.loss[-1] + 1e-3 * f.noise for run in f.runs if run is not f.run)
+        ),
     ),
-    r"flat shelf": lambda f: (
-        f.lengths[-1] < f.lengths.max() and np.nanmin(f.heights_around(0.2)) < f.loss[-1]
+    (
+        "too-slow narrow-valley on-its-way not-there brief-on-its-way",
+        lambda f: (
+            f.loss[-1] <= f.loss[0]
+            and (
+                f.trace.rows
+                or f.loss[-1] > f.ground.least + 1e-12 * f.ground.baseline
+                or not f.shows_the_best()
+            )
+        ),
     ),
-    r"[Ss]till (?:zigzagging|jumping|swinging|making small hops)|keep bouncing|jitter(?:ing|s there)|throw": (
-        lambda f: f.turns[-60:].any() or "line" in f.text or "plane" in f.text
+    ("too-slow on-its-way", lambda f: f.run.eta < f.trace.eta_limit and never_rises(f)),
+    ("too-slow", lambda f: 4 * f.run.eta < f.trace.eta_limit),
+    (
+        "other-valley brief-in-another-valley brief-local-minimum",
+        lambda f: (
+            f.is_in_a_valley()
+            and min(np.nanmin(f.heights_around(share)) for share in (1, 5, 40)) < f.loss[-1]
+        ),
     ),
-    r"[Ss]till (?:zigzagging|jumping)|keep bouncing": lambda f: f.turns[-1],
-    r"batches (?:still|keep)|by its batches|jitters there": lambda f: (f.changes[-20:] > 0).any(),
-    r"meets? the stopping rule": lambda f: f.trace.outcome == "converged",
-    r"stops improving|gains little": lambda f: (
-        (f.loss - np.minimum.accumulate(f.loss)).max() < 0.1 * np.ptp(f.loss)
+    ("brief-in-another-valley", lambda f: len(f.ground.local_minima) > 1),
+    ("only-local", lambda f: len({tuple(run.trace.position[0]) for run in f.runs}) > 1),
+    (
+        "fit-diverges weights-diverge path-blows-up diverges blows-up blew-up brief-diverging brief-blew-up",
+        blew_up,
     ),
-    r"within 1% of": lambda f: f.loss[-1] < 1.01 * f.ground.value(f.ground.minimum),
-    r"settled at|equally low": lambda f: (
-        not f.run.is_plain
-        or f.run.is_noisy
-        or not f.trace.steps
-        or f.trace.eta[-1] * np.abs(f.ground.gradient(f.path[-1])).max() <= 0.05 * np.abs(f.path).max()
+    ("will-diverge", grows_in_the_end),
+    ("ends-higher", lambda f: f.loss[-1] > f.loss[0]),
+    ("runs-off still-going", lambda f: not f.ahead(300) > f.ahead(30) - 0.01 * f.ground.baseline),
+    ("runs-off runs-off-plainly brief-runs-off first-out", lambda f: f.loss[-1] < f.loss[0]),
+    (
+        "levels-off brief-levels-off",
+        lambda f: not f.loss[-1] - f.ahead(1000) > 0.6 * (f.loss[0] - f.loss[-1]),
     ),
-    r"descent diverges|It diverges": never_comes_back,
-    r"closing in": lambda f: f.changes[-1] <= f.noise,
-    r"lose to|close, but|gets close": lambda f: (
-        f.is_lowest()
-        or np.linalg.norm(f.trace.position[-1] - f.run.goal) < 0.11 * np.linalg.norm(f.path[0] - f.run.goal)
+    ("undefined brief-undefined", lambda f: f.trace.outcome == "diverged"),
+    (
+        "at-no-slope level brief-level no-slope",
+        lambda f: (
+            np.abs([f.run.slope(0), f.run.slope(f.trace.steps)]).max(axis=1).min() < 1e-3 * f.ground.baseline
+        ),
     ),
-    r"does not overshoot": lambda f: f.changes[0] < 0 and (first_step(f) <= f.noise).all(),
-    r"but overshoots the bottom": lambda f: (
-        f.changes[0] <= f.noise
-        and ((first_step(f) > 0).any() or f.ground.gradient(f.path[1]) @ f.moves[0] > 0)
+    (
+        "stalls brief-stalls",
+        lambda f: f.lengths[-1] < f.lengths.max() and np.nanmin(f.heights_around(0.2)) < f.loss[-1],
     ),
-    r"lands higher than it began": lambda f: f.changes[0] > 0,
-    r"first step lands lower": lambda f: f.changes[0] < 0,
-    r"steps shrink": lambda f: never_rises(f) and (np.diff(f.lengths) <= 1e-5 * f.lengths[0]).all(),
-    r"Step after step|Each step lowers|yet lands lower": never_rises,
-    r"Every step overshoots": lambda f: f.turns[:3].all(),
-    r"from side to side|swings back and forth": lambda f: f.turns.any(),
-    r"gains little ground": lambda f: f.lengths.max() < 0.25 * np.linalg.norm(f.path[0] - f.run.goal),
-    r"stops improving": lambda f: (
-        f.loss[-1] < f.loss[0]
-        and f.loss[len(f.loss) // 2 :].min() > f.loss[: len(f.loss) // 2 + 1].min() - 0.01 * np.ptp(f.loss)
+    (
+        "jitters wanders settling hopping bounded unsettled swinging brief-jitter brief-wanders "
+        "brief-hopping brief-oscillating brief-swinging flailing-line flailing-plane",
+        lambda f: f.turns[-60:].any() or f.name.endswith(("line", "plane")),
     ),
-    r"each one lands higher|Each step lands higher|further from the data": lambda f: (f.changes > 0).all(),
-    r"longer jump": lambda f: (np.diff(f.lengths) > 0).all(),
-    r"falls at first": lambda f: f.changes[0] < 0 < f.changes[-1],
-    r"will not fall at every": lambda f: (f.changes > 0).any(),
-    r"schedule lowers": lambda f: f.trace.eta[-1] < f.trace.eta[0],
-    r"slope(?: of the loss)? is negative": lambda f: f.ground.gradient(f.path[0])[0] < 0,
-    r"slope(?: of the loss)? is positive": lambda f: f.ground.gradient(f.path[0])[0] > 0,
-    r"moves .* to the right": lambda f: f.moves[0, 0] > 0,
-    r"moves .* to the left": lambda f: f.moves[0, 0] < 0,
-    r"hardly any way down": lambda f: f.is_in_a_valley(0),
-    r"same rule, different": lambda f: len({run.rule for run in f.runs}) == 1 < len(f.runs),
-    r"same start, different rules": lambda f: (
-        len({run.rule for run in f.runs}) > 1 and len({tuple(run.trace.position[0]) for run in f.runs}) == 1
+    ("settling bounded unsettled brief-oscillating", lambda f: f.turns[-1]),
+    ("jitters wanders brief-jitter brief-wanders", lambda f: (f.changes[-20:] > 0).any()),
+    ("brief-stopped first-to-stop", lambda f: f.trace.outcome == "converged"),
+    (
+        "creeping hopping-later",
+        lambda f: (f.loss - np.minimum.accumulate(f.loss)).max() < 0.1 * np.ptp(f.loss),
     ),
-    r"very short strides": lambda f: f.run.eta == min(run.eta for run in f.runs),
-    r"very long strides": lambda f: f.run.eta > min(run.eta for run in f.runs),
-    r"middling": lambda f: min(run.eta for run in f.runs) < f.run.eta < max(run.eta for run in f.runs),
-    r"A schedule shrinks it step": lambda f: len(f.runs) == 2,
-    r"^Step (\d+):": lambda f, step: int(step) == f.trace.steps,
-    r"(?:MSE|MAE|Huber|L) = 0(?:\.0*)?(?:\.$| at)": lambda f: (
-        abs(f.trace.metric[-1]) <= 1e-12 * np.abs(getattr(f.run.problem.data, "y", 0)).max()
+    ("brief-low", lambda f: f.loss[-1] < 1.01 * f.ground.value(f.ground.minimum)),
+    (
+        "at-a-minimum settled-earlier at-minimum",
+        lambda f: (
+            not f.run.is_plain
+            or f.run.is_noisy
+            or not f.trace.steps
+            or f.trace.eta[-1] * np.abs(f.ground.gradient(f.path[-1])).max() <= 0.05 * np.abs(f.path).max()
+        ),
     ),
-}
+    ("diverges blows-up brief-diverging", never_comes_back),
+    ("settling", lambda f: f.changes[-1] <= f.noise),
+    (
+        "jitters hopping brief-jitter brief-hopping",
+        lambda f: (
+            f.is_lowest()
+            or np.linalg.norm(f.trace.position[-1] - f.run.goal)
+            < 0.11 * np.linalg.norm(f.path[0] - f.run.goal)
+        ),
+    ),
+    ("first-step-short", lambda f: f.changes[0] < 0 and (first_step(f) <= f.noise).all()),
+    (
+        "first-step-over",
+        lambda f: (
+            f.changes[0] <= f.noise
+            and ((first_step(f) > 0).any() or f.ground.gradient(f.path[1]) @ f.moves[0] > 0)
+        ),
+    ),
+    ("first-step-higher", lambda f: f.changes[0] > 0),
+    ("first-step-lower", lambda f: f.changes[0] < 0),
+    ("shrinking", lambda f: never_rises(f) and (np.diff(f.lengths) <= 1e-5 * f.lengths[0]).all()),
+    ("falling zigzagging creeping tilting-line tilting-plane", never_rises),
+    ("zigzagging", lambda f: f.turns[:3].all()),
+    ("unsettled bouncing swinging-line swinging-plane", lambda f: f.turns.any()),
+    ("creeping", lambda f: f.lengths.max() < 0.25 * np.linalg.norm(f.path[0] - f.run.goal)),
+    (
+        "hopping-later",
+        lambda f: (
+            f.loss[-1] < f.loss[0]
+            and f.loss[len(f.loss) // 2 :].min()
+            > f.loss[: len(f.loss) // 2 + 1].min() - 0.01 * np.ptp(f.loss)
+        ),
+    ),
+    ("climbing rising flailing-line flailing-plane", lambda f: (f.changes > 0).all()),
+    ("climbing", lambda f: (np.diff(f.lengths) > 0).all()),
+    ("climbing-later", lambda f: f.changes[0] < 0 < f.changes[-1]),
+    ("uneven", lambda f: (f.changes > 0).any()),
+    ("scheduled", lambda f: f.trace.eta[-1] < f.trace.eta[0]),
+    ("at-slope-negative slope-negative", lambda f: f.ground.gradient(f.path[0])[0] < 0),
+    ("at-slope-positive slope-positive", lambda f: f.ground.gradient(f.path[0])[0] > 0),
+    ("moves-right", lambda f: f.moves[0, 0] > 0),
+    ("moves-left", lambda f: f.moves[0, 0] < 0),
+    ("at-no-way-down no-way-down", lambda f: f.is_in_a_valley(0)),
+    ("comparing", lambda f: len({run.rule for run in f.runs}) == 1 < len(f.runs)),
+    (
+        "racing",
+        lambda f: (
+            len({run.rule for run in f.runs}) > 1
+            and len({tuple(run.trace.position[0]) for run in f.runs}) == 1
+        ),
+    ),
+    ("stride-short", lambda f: f.run.eta == min(run.eta for run in f.runs)),
+    ("stride-long", lambda f: f.run.eta > min(run.eta for run in f.runs)),
+    ("stride-right", lambda f: min(run.eta for run in f.runs) < f.run.eta < max(run.eta for run in f.runs)),
+    ("schedule-shrinks", lambda f: len(f.runs) == 2),
+]
+"""The names of lines, and what has to hold when one of them is said."""
+
+
+def test_every_check_has_its_line_and_every_verdict_its_check():
+    checked = {name for names, _ in CHECKS for name in names.split()}
+    assert checked <= english_entries().keys()
+    claims = {
+        line.name
+        for choice in (Story.verdict, Story.in_brief, Story.fitting)
+        for line in choice.alternatives()
+    }
+    assert claims - checked == {"ends", "brief-ends", "stepping", "one-run"}  # These only quote the run.
 
 
 def false_captions(scene, given):
@@ -419,9 +509,12 @@ def false_captions(scene, given):
     for passage in script.passages:
         facts = Facts(script.pages[passage.page], passage.beats[0][0].run or 0)
         facts.text = as_text(passage.phrase)
-        for pattern, check in CHECKS.items():
+        if line := passage.beat.say:
+            story = frames.scene.story_of(passage.page).each[passage.beat.run or 0]
+            facts.name, facts.quotes = line.name, quotes_of(line, line.caption, story)
+            checks = [check for names, check in CHECKS if line.name in names.split()]
             with np.errstate(all="ignore"):
-                if (said := re.search(pattern, facts.text)) and not check(facts, *said.groups()):
+                if not all(check(facts) for check in (*checks, quotes_its_run)):
                     yield facts.text
         yield from falsely_said(
             frames.lines[passage.id], facts.text, script.pages[passage.page].runs[passage.beat.run or 0]

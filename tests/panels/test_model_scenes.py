@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 import gdviz
 from gdviz.graphics.marks import Stroke, Within
-from gdviz.narration.backpropagation import Backpropagation
 from gdviz.narration.notation import as_text
+from gdviz.panels.boards.worked_pass import WorkedPass
 
 RANDOM = np.random.default_rng(5)
 HOURS, SLEEP, AGE = RANDOM.normal((20, 7, 2000), (6, 1, 9), (36, 3)).T
@@ -90,7 +90,7 @@ def by_hand(text):
 )
 def test_every_line_of_backprop_can_be_checked_by_hand(given, thumbnail):
     frames = thumbnail("backprop", **given)
-    worked, trace = Backpropagation(frames.scene.story), frames.study.runs[0].trace
+    worked, trace = WorkedPass.of(frames.scene.story), frames.study.runs[0].trace
     lines = [(as_text(step.numbers), as_text(step.result)) for step in worked.steps if step.numbers]
     for update in worked.updates:
         unit, value, slope = (

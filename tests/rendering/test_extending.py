@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import TINY, decoded, example, panels_at, under_plain_manim
+from conftest import TINY, clips_of, decoded, example, panels_at, under_plain_manim
 from numpy.testing import assert_array_equal
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.narration.notation import as_text
 
 ROOT = Path(__file__).parents[2]
 
@@ -116,3 +117,38 @@ assert manim.utils.space_ops.Rotation is Rotation
     for command in ("render mine.py", "build both.toml --allow-code --workers 2"):
         arguments = [sys.executable, "-m", "gdviz", *command.split(), "--size", "160x90", "--fps", "2"]
         assert subprocess.run(arguments, capture_output=True, text=True, check=True).stderr == ""
+
+
+def captions(scene, **given):
+    passages = clips_of(scene, size="160x90", **given)[0].scene.storyboard.script.passages
+    return {passage.id: as_text(passage.phrase) for passage in passages}
+
+
+def test_a_sentence_of_a_copied_scene_is_edited_in_place_and_stays_in_any_language(gdviz_command):
+    gdviz_command("new", "mine", "--from", "bowl")
+    text = Path("mine.py").read_text("utf-8")
+    Path("mine.py").write_text(
+        text.replace("Close in, to see the last steps.", "De [0, 1] a {loss}."), "utf-8"
+    )
+    assert captions("mine.py", lang="pt") == captions("bowl", lang="pt") | {"close-in": "De [0, 1] a 14,29."}
+    with pytest.raises(GdvizError, match="your own words need"):
+        gdviz.render("mine.py", size="160x90", duration=0.5)
+
+
+def test_a_line_is_said_only_of_a_run_of_which_it_is_true_and_a_string_is_never_a_name(table):
+    text = """from gdviz.kit import *
+class Mine(DescentScene):
+    defaults = {"eta": ["good", "diverging"]}
+    def layout(self, story): return Layout(LossParabola)
+    def script(self, story):
+        yield Beat("diamond")
+        for run in (0, 1):
+            yield Line("There.", when=lambda facts: facts.arrives, otherwise=Line("Lost."))
+            yield Beat(run=run)
+            yield Beat(Line("Up.", when=lambda facts: facts.rises), run=run)
+        yield Line("No beat follows.")
+"""
+    said = captions(table(text, name="mine.py"), lang="es")
+    assert list(said.values()) == ["diamond", "There.", "Lost.", "Up.", "No beat follows."]
+    with pytest.raises(GdvizError, match=r"quotes {step}.*Did you mean 'steps'"):
+        captions(table(text.replace("Lost.", "{step}"), name="mine.py"))

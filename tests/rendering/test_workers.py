@@ -89,6 +89,7 @@ def test_a_worker_descends_nothing_again(thumbnail, monkeypatch):
     packed = pickle.dumps(frames)
     monkeypatch.setattr("gdviz.experiments.plans.record", None)
     monkeypatch.setattr("gdviz.optim.tuning.record", None)
+    monkeypatch.setattr("gdviz.optim.eta.record", None)
     assert pickle.loads(packed).draw(150)[0].tobytes() == frames.draw(150)[0].tobytes()
 
 

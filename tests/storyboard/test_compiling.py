@@ -11,7 +11,7 @@ from gdviz.narration.notation import as_text
 from gdviz.phrases import plain
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.compiling import compile_storyboard, write_script
-from gdviz.storyboard.cuts import stretches
+from gdviz.storyboard.pacing import stretches
 
 
 def compiled(*beats, pages=("",)):
@@ -21,7 +21,7 @@ def compiled(*beats, pages=("",)):
         dict.fromkeys(pages, study),
         lambda beat, page: plain(beat.say),
         parts={"ball", "data"},
-        caption_keys={"question-line", "arrow"},
+        is_built_in=lambda line: False,
     )
     return compile_storyboard(script, [script], fps=10, duration=None, heading=plain("Descent"))
 
@@ -75,9 +75,6 @@ def test_a_beat_that_cannot_be_played_is_an_error(beat, message):
     [
         (Beat(reveal={"bal"}), ["ball"]),
         (Beat(hide={"Data"}), ["data"]),
-        (Beat(say="question_line"), ["question-line"]),
-        (Beat(say="arow"), ["arrow"]),
-        (Beat(say="Arrow."), []),
         (Beat(say="pronto", reveal={"ball:0"}), []),
     ],
 )
@@ -89,13 +86,10 @@ def test_a_users_scene_gets_its_notes(table):
     text = """from gdviz.kit import *
 class Mine(DescentScene):
     def layout(self, story): return Layout(LossParabola)
-    def script(self, story): yield Beat(say="question-lin", reveal={"landscpe", "contours"})
+    def script(self, story): yield Beat(reveal={"landscpe", "contours"})
 """
     notes = gdviz.render(table(text, name="mine.py"), **TINY).notes
-    assert [note.rpartition(". ")[2] for note in notes] == [
-        "Did you mean 'landscape'?",
-        "Did you mean 'question-line'?",
-    ]
+    assert [note.rpartition(". ")[2] for note in notes] == ["Did you mean 'landscape'?"]
 
 
 def test_a_beat_can_go_back_to_an_earlier_step():

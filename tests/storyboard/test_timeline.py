@@ -2,12 +2,12 @@ import pytest
 from conftest import panels_at
 
 from gdviz.config.catalog import SCENE_NAMES
-from gdviz.config.names import language_codes
+from gdviz.config.names import LANGUAGE_CODES
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.storyboard.beats import reading_time
 
 
-@pytest.mark.parametrize("lang", language_codes())
+@pytest.mark.parametrize("lang", LANGUAGE_CODES)
 @pytest.mark.parametrize("name", SCENE_NAMES[:5])
 def test_a_default_clip_lasts_15_to_45_seconds(name, lang, thumbnail):
     assert 15 <= thumbnail(name, lang=lang).timeline.seconds <= 45

@@ -5,6 +5,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 
+from gdviz.config.catalog import SceneInfo
 from gdviz.errors import GdvizError
 from gdviz.export.figures import models
 from gdviz.export.figures.sheet import Sheet
@@ -21,12 +22,10 @@ _MOST_DOTS, _MOST_POINTS, _LEVELS = 60, 4000, 10
 _BY_DIMENSIONS = {1: "parabola", 2: "path"}
 
 
-def usual_kind(story: Story, scene: str) -> str:
-    if scene == "penalty":
-        return "fit" if story.shape == "line" else "weights"
-    if scene in ("plane", "losses", "curve", "logistic", "network"):
-        return "fit"
-    if scene == "rates" or not story.has_one_loss or story.run.trace.degree > 1:
+def usual_kind(story: Story, scene: SceneInfo) -> str:
+    if scene.figure:
+        return "weights" if scene.is_about("l2") and story.facts.features > 1 else scene.figure
+    if not story.facts.has_one_loss or story.run.trace.degree > 1:
         return "loss"
     return _BY_DIMENSIONS.get(story.run.coordinates.dimensions, "loss")
 
@@ -102,9 +101,9 @@ def _paths(sheet: Sheet, columns: slice) -> None:
 
 def _check_dimensions(story: Story, count: int, kind: str) -> None:
     if (
-        not story.has_one_loss
+        not story.facts.has_one_loss
         or story.run.trace.degree > 1
-        or (count == 1 and story.has_data and not story.is_a_bowl)
+        or (count == 1 and story.has_data and not story.framing.is_a_bowl)
     ):
         raise GdvizError(f"the {kind} figure cannot draw the loss of these models. Use --figure loss or fit.")
     if (has := story.run.coordinates.dimensions) != count:

@@ -20,9 +20,9 @@ from gdviz.config.themes import theme_named
 from gdviz.graphics.bounds import bounds_for
 from gdviz.graphics.fonts import USUAL_FONT, font_of, font_with
 from gdviz.graphics.logo import logo_image
+from gdviz.languages.numbers import brief, power_of_ten, tick_labels
 from gdviz.narration import equations
 from gdviz.narration.notation import as_text
-from gdviz.narration.numbers import brief, power_of_ten, tick_labels
 from gdviz.narration.quotes import treatment
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase

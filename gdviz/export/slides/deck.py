@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from gdviz.export.film import Film
-from gdviz.narration.languages import Language
+from gdviz.languages.language import Language
 from gdviz.narration.notation import as_text
 from gdviz.rendering.frames import Frames
 from gdviz.storyboard.speech import written

@@ -30,19 +30,15 @@ def write_slides(deck: Deck, path: Path, outputs: Outputs, workers: Workers, adv
         | {key: quote(f"{folder.name}/{file.name}") for key, file in (("clip", clip), ("still", still))}
         for slide, clip, still in zip(deck.slides, clips, stills, strict=True)
     ]
-    words = {
-        key.removeprefix("slides."): html_text(text)
-        for key, text in deck.language.wording.items()
-        if key.startswith("slides.")
-    }
-    body = Template(asset_text("slides/slides.html")).substitute(
+    words = {key: html_text(text) for key, text in deck.language.section("slides").items()}
+    body = Template(asset_text("export/slides/slides.html")).substitute(
         words,
         title=html_text(deck.title),
         language=deck.language.code,
         background="#" + bytes(deck.background).hex(),
         muted="" if deck.film.sounds else " muted",
         slides=json_in_a_page(slides),
-        script=asset_text("slides/slides.js"),
+        script=asset_text("export/slides/slides.js"),
     )
     page.write_bytes(body.encode())
     outputs.remove_unused(own_files(folder, purpose))

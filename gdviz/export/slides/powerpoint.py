@@ -71,6 +71,6 @@ def _png(deck: Deck, frame: int) -> bytes:
 
 def _play_by_itself(page: Any, movie: int, picture: int, seconds: float) -> None:
     """python-pptx writes a timing in which the clip waits for a click."""
-    template = Template(asset_text("slides/timing.xml"))
+    template = Template(asset_text("export/slides/timing.xml"))
     timing = template.substitute(movie=movie, picture=picture, milliseconds=round(1000 * seconds))
     page.replace(page.xpath("p:timing")[0], parse_xml(timing))

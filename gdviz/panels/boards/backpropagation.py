@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gdviz.facts.backpropagation import Update
 from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
 from gdviz.graphics.text import Text, typeset, wrapped
-from gdviz.narration.backpropagation import STEP_PARTS, Backpropagation, Step, Update
+from gdviz.narration.story import Story
 from gdviz.panels.boards.board import baseline_under, line_height
 from gdviz.panels.boards.table import Column, Row, Table
+from gdviz.panels.boards.worked_pass import STEP_PARTS, Step, WorkedPass
 from gdviz.panels.models.worked_network import TinyNetworkPanel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, formula, plain
@@ -28,8 +30,20 @@ class WorkedSteps(TinyNetworkPanel):
     optional_parts = STEP_PARTS[1:]
     least_size = (660, 200)
 
+    @staticmethod
+    def numbers(story: Story) -> dict[str, dict[str, Phrase]]:
+        """For lines to quote, by part: its {result}, and the {weight} that is followed.
+
+        Under "outcome" is the row's loss {before} the step, and after it as {result}.
+        """
+        worked = WorkedPass.of(story)
+        weight = formula(worked.weight_name(*worked.chosen), "parameter")
+        before, after = (worked.number(story.facts.first_batch_loss(step), "loss") for step in (0, 1))
+        parts = {step.part: {"result": step.result, "weight": weight} for step in worked.steps}
+        return parts | {"outcome": {"before": before, "result": after}}
+
     def arrange_contents(self) -> None:
-        worked, room = Backpropagation(self.stage.story), self.box.inset(12, 4, 4, 4)
+        worked, room = WorkedPass.of(self.stage.story), self.box.inset(12, 4, 4, 4)
         turn = [step.part for step in worked.steps].index("chain")
         name = (*worked.slope_name(worked.weight_name(*worked.chosen)), *plain(" ="))
         size = LARGE if room.width > 800 else SMALL
@@ -120,23 +134,23 @@ class WeightSlopes(TinyNetworkPanel, Table):
     def headings(self) -> list[Phrase]:
         return [(), self.notation.word("label.unit-times-input"), ()]
 
-    def cells(self, worked: Backpropagation, update: Update) -> list[Phrase]:
+    def cells(self, worked: WorkedPass, name: str, update: Update) -> list[Phrase]:
         product = (
             *worked.number(update.unit_slope, "gradient"),
             *plain(" × "),
             *worked.number(update.input, is_a_factor=True),
         )
         return [
-            worked.slope_name(update.name),
+            worked.slope_name(name),
             product,
             (*plain("= "), *worked.number(update.gradient, "gradient")),
         ]
 
     def contents(self) -> tuple[list[Column], list[Row]]:
-        worked, size = Backpropagation(self.stage.story), self.run.problem.model.features + 1
+        worked, size = WorkedPass.of(self.stage.story), self.run.problem.model.features + 1
         rows = [
             Row(
-                self.cells(worked, update),
+                self.cells(worked, worked.names[index], update),
                 ruled=index % size == 0 and index <= size * len(worked.units),
                 optional=True,
             )
@@ -151,9 +165,9 @@ class WeightSteps(WeightSlopes):
     def headings(self) -> list[Phrase]:
         return [(), self.notation.word("label.old-minus-step"), self.notation.word("label.new-value")]
 
-    def cells(self, worked: Backpropagation, update: Update) -> list[Phrase]:
+    def cells(self, worked: WorkedPass, name: str, update: Update) -> list[Phrase]:
         return [
-            formula(update.name, "parameter"),
+            formula(name, "parameter"),
             worked.step_of(update),
             (*plain("= "), *worked.number(update.new, "parameter")),
         ]

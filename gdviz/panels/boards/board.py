@@ -14,7 +14,7 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase
 
 
-class Line(NamedTuple):
+class BoardLine(NamedTuple):
     part: str
     phrase: Phrase
     note: Phrase = ()
@@ -33,7 +33,7 @@ class Board(Panel):
     is_written = False
     """Whether its lines are written stroke by stroke, and not faded in."""
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[BoardLine]:
         raise NotImplementedError
 
     def lit(self, state: TrackedState) -> float | None:

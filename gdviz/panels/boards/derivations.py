@@ -10,7 +10,7 @@ from gdviz.formulas.calculus import derivative
 from gdviz.graphics.canvas import NORMAL
 from gdviz.graphics.text import fits_in_lines
 from gdviz.narration import equations
-from gdviz.panels.boards.board import Board, Line
+from gdviz.panels.boards.board import Board, BoardLine
 from gdviz.phrases import formula, joined, plain
 
 _RESIDUAL = r"(y-\hat{y})"
@@ -33,26 +33,26 @@ class Derivation(Board):
     largest = 80
     is_written = True
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[BoardLine]:
         notation, run = self.notation, self.run
         values = notation.vector([notation.slope_format(slope) for slope in run.slope(0)], "gradient")
         here = notation.word("label.at-start", start=notation.point(run.trace.position[0]))
-        result = Line("line-gradient", (*self.notation.gradient(), *_EQUALS, *values), here)
+        result = BoardLine("line-gradient", (*self.notation.gradient(), *_EQUALS, *values), here)
         return [*(self._of_a_fit() if self.stage.story.has_data else self._of_a_function()), result]
 
-    def _of_a_function(self) -> Iterator[Line]:
+    def _of_a_function(self) -> Iterator[BoardLine]:
         notation, written = self.notation, self.run.problem.formula
         partials = joined(map(notation.partial, range(self.run.coordinates.dimensions)), ", ")
-        yield Line("line-loss", (*self.notation.gradient(), *plain(" = ("), *partials, *plain(")")))
+        yield BoardLine("line-loss", (*self.notation.gradient(), *plain(" = ("), *partials, *plain(")")))
         for axis, slope in enumerate(self.run.slope(0)):
             exact = written and equations.expression(
                 notation, derivative(written.tree, written.variables[axis])
             )
             if not exact or not fits_in_lines(exact, NORMAL, self.box.width - 60, most_lines=2):
                 exact = plain(notation.slope_format(slope), "gradient")
-            yield Line("line-partial", (*notation.partial(axis), *_EQUALS, *exact))
+            yield BoardLine("line-partial", (*notation.partial(axis), *_EQUALS, *exact))
 
-    def _of_a_fit(self) -> list[Line]:
+    def _of_a_fit(self) -> list[BoardLine]:
         notation, run = self.notation, self.run
         intercept = run.coordinates.intercept
         factor = _DERIVATIVES[run.trace.loss_name]
@@ -72,17 +72,17 @@ class Derivation(Board):
         if intercept == "learn":
             general += (*plain("   "), *formula("(x_0 = 1)", "muted"))
         return [
-            Line(
+            BoardLine(
                 "line-model",
                 equations.model(notation),
                 notation.word("part.model"),
             ),
-            Line(
+            BoardLine(
                 "line-loss",
                 equations.loss_definition(notation, label=self.notation.loss),
                 notation.named_loss(),
             ),
-            Line("line-partial", general, notation.word("label.partial"), is_derived=True),
+            BoardLine("line-partial", general, notation.word("label.partial"), is_derived=True),
         ]
 
 
@@ -99,7 +99,7 @@ class OneRow(Board):
         run = study.runs[0]
         return study if run.batching.size == 1 and run.trace.steps else one_row_at_a_time(study)
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[BoardLine]:
         notation, run, trace = self.notation, self.run, self.run.trace
         fit, word, number = run.problem.fit, notation.word, notation.number
         row = int(run.batching.rows_used(0)[0])
@@ -135,22 +135,22 @@ class OneRow(Board):
             *self.notation.gradient(of_a_batch=True),
         )
         return [
-            Line(
+            BoardLine(
                 "line-row",
                 given,
                 word(
                     "label.row-drawn", row=notation.count(row + 1), rows=notation.count(run.coordinates.rows)
                 ),
             ),
-            Line(
+            BoardLine(
                 "line-residual",
                 (*miss, *_EQUALS, *number(residual, "residual")),
                 word("label.its-residual", model=equations.model(notation)),
             ),
-            Line(
+            BoardLine(
                 "line-gradient",
                 (*self.notation.gradient(of_a_batch=True), *_EQUALS, *pull, *x_symbol, *_EQUALS, *gradient),
                 word("label.its-gradient"),
             ),
-            Line("line-step", (*step, *_EQUALS, *notation.point(trace.position[1])), word("label.new")),
+            BoardLine("line-step", (*step, *_EQUALS, *notation.point(trace.position[1])), word("label.new")),
         ]

@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box, box_of, ramp, rounded
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
-from gdviz.graphics.stretching import stretched
+from gdviz.graphics.motion import stretched
 from gdviz.graphics.text import fitted, typeset
 from gdviz.narration import equations
 from gdviz.panels.panel import Panel

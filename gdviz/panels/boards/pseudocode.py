@@ -2,7 +2,7 @@
 
 from gdviz.graphics.geometry import ramp
 from gdviz.narration import equations
-from gdviz.panels.boards.board import Board, Line
+from gdviz.panels.boards.board import Board, BoardLine
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
@@ -14,7 +14,7 @@ class Pseudocode(Board):
     largest = 48
     least_size = (560, 300)
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[BoardLine]:
         notation, trace = self.notation, self.run.trace
         eta = (
             self.notation.rate
@@ -23,11 +23,11 @@ class Pseudocode(Board):
         )
         updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
         return [
-            Line("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
-            Line("code", notation.word("label.repeat", steps=notation.count(trace.steps))),
-            Line("code", notation.word("label.gradient-at", g=self.notation.gradient()), indent=1),
-            *(Line("code", update, indent=1) for update in updates),
-            Line("code", notation.word("label.return")),
+            BoardLine("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
+            BoardLine("code", notation.word("label.repeat", steps=notation.count(trace.steps))),
+            BoardLine("code", notation.word("label.gradient-at", g=self.notation.gradient()), indent=1),
+            *(BoardLine("code", update, indent=1) for update in updates),
+            BoardLine("code", notation.word("label.return")),
         ]
 
     def lit(self, state: TrackedState) -> float:

@@ -5,9 +5,11 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.config.settings import MOST_RUNS
 from gdviz.experiments.batches import batch_loss_variance, jitter_variance
-from gdviz.narration.candidates import Candidates
+from gdviz.narration import equations
 from gdviz.narration.notation import Notation
+from gdviz.narration.story import Story
 from gdviz.panels.boards.table import Column, Row, Table
+from gdviz.panels.fit.squares import residual_format
 from gdviz.phrases import Phrase, formula, plain, tinted
 
 
@@ -18,12 +20,26 @@ class Residuals(Table):
     needs_data = True
     least_size = (800, 330)
 
+    @staticmethod
+    def numbers(story: Story) -> dict[str, Phrase]:
+        """For lines to quote: the fit that is scored, its sums, and the names in the sweep."""
+        notation, candidates, show = story.notation, story.facts.candidates, residual_format(story, 1)
+        chosen = [notation.number(value, digits=9)[0].text for value in candidates.chosen]
+        return {
+            "chosen": notation.vector(chosen, notation.role),
+            "model": equations.model(notation),
+            "sum": plain(show(candidates.residuals.sum())),
+            "total": plain(show(np.abs(candidates.residuals).sum())),
+            "swept": notation.theta(candidates.axis),
+            "absolute_name": notation.loss_name("mae"),
+            "squared_name": notation.loss_name("mse"),
+        }
+
     def contents(self) -> tuple[list[Column], list[Row]]:
         word, y = self.notation.word, self.run.data.y
-        candidates = Candidates(self.stage.story)
+        candidates = self.stage.story.facts.candidates
         residuals, shown = candidates.residuals, candidates.sample
-        number_format = candidates.number_format
-        squares = candidates.format_of_squares
+        number_format, squares = (residual_format(self.stage.story, power) for power in (1, 2))
         columns = [
             Column(word("label.row")),
             Column(formula("y"), optional=True),

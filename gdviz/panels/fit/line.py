@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.facts.candidates import Candidates
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment, leading
@@ -14,7 +15,6 @@ from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
-from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
 from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
@@ -123,7 +123,7 @@ class FittedLine(Panel):
             yield Within(axes.plot, [*fills, Stroke(outlines, "residual", 2.5, min(1.0, 8 * grown))])
         fits: list[Mark] = []
         if offered := state.shown("candidates"):
-            rivals = Candidates(stage.story).rivals
+            rivals = stage.story.facts.candidates.rivals
             shares = np.clip(offered * len(rivals) - np.arange(len(rivals)), 0, 1)
             fits += [
                 Stroke([self._line(axes, rival)], "parameter", 3, 0.6 * share)
@@ -153,7 +153,7 @@ class TouringLine(FittedLine):
 
     @cached_property
     def _candidates(self) -> Candidates:
-        return Candidates(self.stage.story)
+        return self.stage.story.facts.candidates
 
     @cached_property
     def _listed(self) -> list[int]:
@@ -163,7 +163,7 @@ class TouringLine(FittedLine):
         axes, data = self._axes_at(state), self.run.data
         places = axes.place(data.x[self._listed, 0], data.y[self._listed])
         marks = list(
-            squares(self._candidates, places, axes.plot.height / (axes.y.high - axes.y.low), axes.plot, state)
+            squares(self.stage.story, places, axes.plot.height / (axes.y.high - axes.y.low), axes.plot, state)
         )
         yield from (mark for mark in marks if not isinstance(mark, Label))
         # Among many rows, those in the table have to stand out.

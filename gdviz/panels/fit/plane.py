@@ -15,7 +15,6 @@ from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View, orbit_views
 from gdviz.graphics.scale import FAR, Scale, padded
 from gdviz.graphics.text import fitted, typeset
-from gdviz.narration.candidates import Candidates
 from gdviz.narration.prediction import Prediction
 from gdviz.panels.fit.predicting import predicted
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
@@ -48,7 +47,7 @@ class FittedPlane(Panel):
         run, notation = self.run, self.notation
         self._x, y = drawn_rows(run)
         mark = notation.language.decimal_mark
-        self._prediction, self._candidates = Prediction(self.stage.story), Candidates(self.stage.story)
+        self._prediction, self._candidates = Prediction(self.stage.story), self.stage.story.facts.candidates
         new = [self._prediction.x] if self._prediction.asked else []
         ranges = [padded(column, 0.04) for column in np.vstack([self._x, *new]).T]
         self._corners = np.array([[ranges[0][int(i > 0)], ranges[1][int(j > 0)]] for i, j, _ in FLOOR])
@@ -117,7 +116,7 @@ class FittedPlane(Panel):
             rows, up = self._candidates.sample, self.axes.scales[2]
             points = view.project(self.axes.world(np.column_stack([data.x[rows], data.y[rows]])))
             unit = np.ptp(view.project(np.outer([0, self.axes.height], [0, 0, 1]))[:, 1]) / (up.high - up.low)
-            marks += squares(self._candidates, points, float(unit), room, state)
+            marks += squares(self.stage.story, points, float(unit), room, state)
         if share := state.shown("prediction"):
             at = self.axes.world(np.append(self._prediction.x, self._prediction.y))
             # Guides run over the floor to the two axes that face the camera.

@@ -10,7 +10,8 @@ from gdviz.graphics.geometry import Box, box_of, ramp
 from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Fill, Mark, Stroke, Within, label
 from gdviz.graphics.text import typeset
-from gdviz.narration.candidates import Candidates
+from gdviz.languages.numbers import NumberFormat
+from gdviz.narration.story import Story
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
@@ -18,13 +19,17 @@ SQUARE_PARTS = ("squares", "mean-square")
 _UNIT = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
 
 
-def squares(
-    candidates: Candidates, points: Array, unit: float, room: Box, state: TrackedState
-) -> Iterator[Mark]:
+def residual_format(story: Story, power: int) -> NumberFormat:
+    """For the residuals of the fit that is scored, or for their squares."""
+    return story.notation.format_around(float(np.mean(np.abs(story.facts.candidates.residuals) ** power)), 4)
+
+
+def squares(story: Story, points: Array, unit: float, room: Box, state: TrackedState) -> Iterator[Mark]:
     """A square on each residual that the table lists. Their rows are at `points`, and `unit` is 1 of y."""
     grown, merged = map(state.shown, SQUARE_PARTS)
     if not grown:
         return
+    candidates = story.facts.candidates
     residuals, mean = candidates.residuals[candidates.sample], float(np.mean(candidates.residuals**2))
     shapes = []
     for point, side in zip(points, unit * residuals, strict=True):
@@ -46,8 +51,8 @@ def squares(
             Stroke([goal.corners], "loss", 3.5, arrived, closed=True),
         ]
     yield Within(room, marks)
-    show = candidates.format_of_squares
-    name = (*candidates.story.notation.loss_name("mse"), *plain(f" = {show(mean)}", "loss"))
+    show = residual_format(story, 2)
+    name = (*story.notation.loss_name("mse"), *plain(f" = {show(mean)}", "loss"))
     labels = [
         label(
             typeset(name, NORMAL),

@@ -9,6 +9,6 @@ from gdviz.panels.panel import Panel
 
 def landscape_of(story: Story) -> type[Panel]:
     """The loss as a curve, a bowl or a function's surface."""
-    if story.landscape != "bowl":
+    if story.framing.landscape != "bowl":
         return LossParabola
-    return LossBowl if story.is_a_bowl else Terrain
+    return LossBowl if story.framing.is_a_bowl else Terrain

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.experiments.batches import JITTER_STEPS
 from gdviz.graphics.annotations import arrowhead, ball, spotlight
 from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.canvas import SMALL
@@ -317,6 +318,7 @@ class JitterMap(ContourMap):
     """A map whose part "zoom" closes in on the latest steps."""
 
     zooms = True
+    steps_shown = JITTER_STEPS
 
 
 class TrueMap(ContourMap):

@@ -11,10 +11,10 @@ from gdviz.arrays import Array, Mask
 from gdviz.graphics.annotations import Annotation, arrowhead, ball, clearest, walker
 from gdviz.graphics.axes3d import FLOOR, Axes3D
 from gdviz.graphics.canvas import LARGE, SMALL
-from gdviz.graphics.fading import dissolve
 from gdviz.graphics.geometry import Box, between, box_of, circle, ramp, split_line
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
+from gdviz.graphics.motion import dissolve
 from gdviz.graphics.projection import View, orbit_views
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import Trajectory, spaced

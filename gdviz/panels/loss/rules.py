@@ -11,7 +11,7 @@ from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.marks import Mark, arrow, label
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
-from gdviz.panels.boards.board import Board, Line
+from gdviz.panels.boards.board import Board, BoardLine
 from gdviz.panels.loss.contour_map import ContourMap
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
@@ -25,15 +25,15 @@ _SHORTEST_STEP, _GRADIENT_ARROW = 70, 120
 class _OneRule(Board):
     largest = 46
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[BoardLine]:
         notation, part = self.notation, of_run("rule", self.stage.only)
         name = notation.label if self.run.known_by else notation.trait("optimizer")
         has_room = self.box.width > 1300 or self.box.height > 220
         note = equations.rule_note(notation) if has_room else ()
         note = note and tinted((*plain("     "), *note), "muted")
         lines = [
-            Line(part, (*name, *note)),
-            Line(part, joined(map(_unbroken, equations.rule_lines(notation)), "      ")),
+            BoardLine(part, (*name, *note)),
+            BoardLine(part, joined(map(_unbroken, equations.rule_lines(notation)), "      ")),
         ]
         return [line for line in lines if line.phrase]
 

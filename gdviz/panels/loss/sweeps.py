@@ -13,7 +13,6 @@ from gdviz.graphics.marks import Mark, Stroke, cross, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import fitted, typeset
 from gdviz.narration import equations
-from gdviz.narration.candidates import Candidates
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
@@ -29,7 +28,7 @@ class AbsoluteSweep(Panel):
     which = 0
 
     def arrange_contents(self) -> None:
-        candidates, notation = Candidates(self.stage.story), self.notation
+        candidates, notation = self.stage.story.facts.candidates, self.notation
         self._axis, self._objective = candidates.axis, candidates.objectives[self.which]
         self._best = candidates.lowest(self.which)
         positions = np.linspace(*candidates.sweep, 121)

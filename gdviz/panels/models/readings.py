@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
+from gdviz.facts.models import ModelFacts
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
-from gdviz.narration.model_facts import ModelFacts
 from gdviz.narration.notation import Notation
 from gdviz.panels.tags import Line, held_out_loss
 from gdviz.panels.tracked_state import TrackedState

@@ -12,7 +12,7 @@ from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
-from gdviz.narration.numbers import brief
+from gdviz.languages.numbers import brief
 from gdviz.panels.models.readings import Readings
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel

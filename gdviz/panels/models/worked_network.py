@@ -10,7 +10,7 @@ from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Fill, Mark, Stroke, label
 from gdviz.graphics.text import Text, typeset
-from gdviz.narration.backpropagation import STEP_PARTS, TINY_NETWORK, Backpropagation
+from gdviz.panels.boards.worked_pass import STEP_PARTS, TINY_NETWORK, WorkedPass
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, formula, plain
@@ -38,7 +38,7 @@ class WorkedNetwork(TinyNetworkPanel):
     least_size = (880, 380)
 
     def arrange_contents(self) -> None:
-        self._pass = worked = Backpropagation(self.stage.story)
+        self._pass = worked = WorkedPass.of(self.stage.story)
         is_roomy = self.box.width > 1500 and self.box.height > 215 * max(len(worked.units), 2)
         self._size = size = NORMAL + 4 * (self.box.height > 650) if is_roomy else SMALL
         number, results = worked.number, {step.part: step.result for step in worked.steps}

@@ -1,0 +1,240 @@
+"""All the facts of a run, with those that compare it to the other runs of its study."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.experiments.study import Study
+from gdviz.facts.backpropagation import Backpropagation
+from gdviz.facts.candidates import Candidates
+from gdviz.facts.digits import Formats
+from gdviz.facts.endings import EndFacts
+from gdviz.facts.models import ModelFacts
+
+
+@dataclass(frozen=True, eq=False)
+class Facts(EndFacts, ModelFacts):
+    """What a line's condition is given."""
+
+    study: Study
+    index: int
+    each: list["Facts"] = field(repr=False)
+    """The facts of every run of the study."""
+
+    @classmethod
+    def of(cls, study: Study, digits: int | None) -> "Facts":
+        """Those of the study's first run."""
+        each: list[Facts] = []
+        each += [
+            cls(run, Formats(run, digits, "."), study, index, each) for index, run in enumerate(study.runs)
+        ]
+        return each[0]
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return Candidates(self.run, bool(self.study.settings.start))
+
+    @cached_property
+    def backpropagation(self) -> Backpropagation:
+        return Backpropagation(self.run)
+
+    # What the runs have in common
+
+    @property
+    def compares(self) -> bool:
+        return self.study.compares
+
+    @property
+    def starts_differ(self) -> bool:
+        return len({tuple(run.trace.position[0]) for run in self.study.runs}) > 1
+
+    @property
+    def rules_differ(self) -> bool:
+        return "optimizer" in self.run.known_by
+
+    @property
+    def has_one_loss(self) -> bool:
+        """Whether the runs have one degree and one penalty."""
+        return len({run.problem.choice for run in self.study.runs}) == 1
+
+    @property
+    def all_are_plain(self) -> bool:
+        return all(run.is_plain for run in self.study.runs)
+
+    @property
+    def any_is_noisy(self) -> bool:
+        return any(run.is_noisy for run in self.study.runs)
+
+    @property
+    def all_arrive(self) -> bool:
+        return all(each.arrives for each in self.each)
+
+    @property
+    def none_diverges(self) -> bool:
+        return not any(each.diverges for each in self.each)
+
+    @property
+    def has_a_limit(self) -> bool:
+        """Whether a limit on η is known, and applies to every run's rule."""
+        return self.run.trace.eta_limit is not None and self.all_are_plain
+
+    @property
+    def moves_by_rows(self) -> bool:
+        """Whether the runs share a clock of rows read, and not of steps."""
+        return self.study.by_rows
+
+    @property
+    def read_the_same_rows(self) -> bool:
+        return len({run.trace.rows_seen.max(initial=0) for run in self.study.runs}) == 1
+
+    @property
+    def rank_of_eta(self) -> str:
+        """Among runs that differ in η alone: "smallest", "largest" or "between". Otherwise empty."""
+        etas = [run.eta for run in self.study.runs if self.run.known_by == ("eta",)]
+        others = any(eta < self.run.eta for eta in etas), any(eta > self.run.eta for eta in etas)
+        return {(False, True): "smallest", (True, False): "largest", (True, True): "between"}.get(others, "")
+
+    @property
+    def only_starts_elsewhere(self) -> bool:
+        """It has the η of the run before it, and is told apart by its start."""
+        is_alike = self.index > 0 and self.each[self.index - 1].run.eta == self.run.eta
+        return is_alike and self.run.known_by == ("start",)
+
+    @property
+    def valleys_differ_by_start(self) -> bool:
+        higher = [each.run for each in self.each if each.ends_in_another_valley and each.has_a_lower_valley]
+        return any(
+            run.eta == other.eta
+            and run.rule == other.rule
+            and (run.trace.position[0] != other.trace.position[0]).any()
+            for run in higher
+            for other in (each.run for each in self.each if each.arrives)
+        )
+
+    # Raw inputs in the first run, and standardized ones in the second
+
+    @property
+    def is_held_back_by_steep_sides(self) -> bool:
+        (raw, standardized), limit = self.study.runs, self.run.trace.eta_limit
+        long, short = (np.sqrt(run.problem.fit.model.condition) for run in self.study.runs)
+        is_near_its_limit = limit is not None and limit / 3 < raw.eta < limit
+        return bool(is_near_its_limit and raw.eta < standardized.eta and long > max(2 * short, 4))
+
+    @property
+    def end_on_the_same_fit(self) -> bool:
+        """MAE and Huber can have a flat bottom, on which two runs stop at different fits."""
+        first, second = (run.problem.fit.model.residuals(run.trace.position[-1]) for run in self.study.runs)
+        return bool(np.abs(first - second).max() < 0.02 * np.abs(self.study.runs[0].data.y).max())
+
+    # Models of several degrees or penalties
+
+    @property
+    def underfits(self) -> bool:
+        """It has done what it can, and a higher degree does far better on both kinds of row."""
+        own, baseline = self.training_loss(), self.run.objective.baseline
+        is_beaten = any(
+            other.training_loss() < 0.7 * own - 1e-6 * baseline
+            and (other.held_out_losses[-1:] < 0.8 * self.held_out_losses[-1:]).all()
+            for other in self.each[self.index + 1 :]
+        )
+        return self.arrives and own > 0.05 * baseline and is_beaten
+
+    @property
+    def fits_closer(self) -> bool:
+        """Closer than the run before it, which has finished."""
+        earlier, slack = self.each[self.index - 1], 1e-6 * self.run.objective.baseline
+        return (
+            self.index > 0
+            and earlier.has_finished
+            and self.training_loss() < 0.9 * earlier.training_loss() - slack
+        )
+
+    @property
+    def best_on_held_out_rows(self) -> int:
+        """The run that ends with the lowest loss on them, or else the last."""
+        return min(reversed(self.each), key=lambda each: each.held_out_losses[-1:].sum()).index
+
+    @property
+    def is_clearly_best(self) -> bool:
+        """On the held-out rows, of runs that have all finished."""
+        show, lasts = self.formats.loss_format, [each.held_out_losses[-1:] for each in self.each]
+        own, least_gap = lasts.pop(self.index), 1e-6 * self.run.objective.baseline
+        return (
+            bool(len(own) and lasts)
+            and all(each.has_finished for each in self.each)
+            and all(own[0] < other[0] - least_gap and show(own[0]) != show(other[0]) for other in lasts)
+        )
+
+    @property
+    def is_penalized_too_much(self) -> bool:
+        return bool(
+            self.index
+            and self.run.trace.held_out
+            and all(each.has_finished for each in self.each)
+            and self.held_out_losses[-1] > 1.2 * min(each.held_out_losses[-1] for each in self.each)
+            and self.training_loss() > self.each[0].training_loss()
+        )
+
+    @property
+    def weights_shrink(self) -> bool:
+        """Whether the largest weight is smaller from each run to the next."""
+        return self._falls_run_by_run(lambda each: each.largest_weight)
+
+    @property
+    def circle_shrinks(self) -> bool:
+        """The same for the length of the vector of weights."""
+        return self._falls_run_by_run(lambda each: float(np.linalg.norm(each.last_weights)))
+
+    def _falls_run_by_run(self, measure: Callable[["Facts"], float]) -> bool:
+        return (
+            self.compares and self.none_diverges and bool((np.diff(list(map(measure, self.each))) < 0).all())
+        )
+
+    # Which did best
+
+    def winner(self, *, by_loss: bool = False) -> tuple[str, int] | None:
+        """The reason, and the run. None wins in a tie, or if the best of them went wrong."""
+        if not (self.compares and self.has_one_loss):
+            return None
+        runs = self.study.runs
+        if any(each.meets_a_stopping_rule for each in self.each):
+            stops = [each.run.trace.steps if each.meets_a_stopping_rule else None for each in self.each]
+            return self._soonest("first-to-stop", stops)
+        # The step from which a run that jitters stays near the minimum is a matter of luck.
+        by_loss = by_loss or any(each.jitters for each in self.each)
+        if not by_loss and any(run.arrival is not None for run in runs):
+            arrivals = [run.arrival for run in runs]
+            # A run that was given fewer steps might still have won.
+            unfinished = [run.trace.steps if run.trace.verdict == "on-its-way" else None for run in runs]
+            is_fair = min(self._times(arrivals)) <= min(self._times(unfinished))
+            return self._soonest("first-there", arrivals) if is_fair else None
+        if any(each.runs_off and not each.levels_off for each in self.each):
+            exits = [
+                each.run.objective.leaves(each.run.trace.position) if each.runs_off else None
+                for each in self.each
+            ]
+            return self._soonest("first-out", exits)
+        best, second = (self.each[index] for index in np.argsort([run.trace.loss[-1] for run in runs])[:2])
+        low, high = best.run.trace.loss[-1], second.run.trace.loss[-1]
+        # Runs that have settled at one height differ only by what is left of their rounding.
+        are_level = best.has_settled and second.has_settled and not by_loss
+        least_gap = (1e-3 if are_level else 1e-7) * best.run.objective.baseline
+        is_tie = high - low < least_gap or best.formats.loss_format(low) == best.formats.loss_format(high)
+        return ("lowest-loss", best.index) if best.ends_lower and not (best.diverges or is_tie) else None
+
+    def wins(self, reason: str) -> bool:
+        return (reason, self.index) in (self.winner(), self.winner(by_loss=True))
+
+    def _times(self, steps: Sequence[int | None]) -> list[float]:
+        """A step of each run on the clock that they share. None is never."""
+        return [
+            np.inf if step is None else step * (run.batching.size if self.moves_by_rows else 1)
+            for step, run in zip(steps, self.study.runs, strict=True)
+        ]
+
+    def _soonest(self, reason: str, steps: Sequence[int | None]) -> tuple[str, int] | None:
+        times = self._times(steps)
+        best, second = np.argsort(times)[:2]
+        return (reason, int(best)) if 0 < times[best] < times[second] else None

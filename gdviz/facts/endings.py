@@ -1,0 +1,164 @@
+"""How a run ended. The terminal and the captions both take their verdict from `EndFacts.ending`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.facts.digits import Formats
+from gdviz.facts.ground import GroundFacts
+
+
+@dataclass(frozen=True, eq=False)
+class EndFacts(GroundFacts):
+    formats: Formats
+    """What cannot be seen in the digits on screen is not claimed."""
+
+    @cached_property
+    def ending(self) -> str:
+        return next(name for name, holds in self._endings() if holds)
+
+    def _endings(self) -> Iterator[tuple[str, object]]:
+        """Each ending, and whether it holds. The most specific come first."""
+        run, trace, objective = self.run, self.run.trace, self.run.objective
+        is_above_limit = self.side_of_limit == "above" and not run.is_noisy
+        is_sure_to_arrive = self.side_of_limit == "below" and trace.schedule != "own"
+        is_sure_to_arrive = is_sure_to_arrive and not (run.is_noisy or self.has_settled)
+        can_name_the_best = self.parameters <= 3  # A caption has room for a few numbers.
+        began_there = run.arrival == 0 and not self.has_another_metric
+        yield "began-at-minimum", began_there and self.knows_the_lowest
+        yield "began-at-a-minimum", began_there
+        yield "no-steps", not trace.steps and trace.outcome != "diverged"
+        yield "no-minimum", self.separation == "complete"
+        yield "no-minimum-partly", self.separation == "quasi-complete"
+        yield "jitters", self.jitters_close and can_name_the_best
+        yield "at-minimum", self.arrives and self.knows_the_lowest and self.has_one_minimum
+        yield "at-a-minimum", self.arrives
+        yield "other-valley", self.ends_in_another_valley
+        yield "levels-off", self.has_little_left_to_gain
+        yield "runs-off", self.runs_off and self.has_no_bottom_ahead
+        yield "runs-off-plainly", self.runs_off
+        yield "undefined", self.is_undefined_next
+        yield "path-blows-up", self.blows_up and run.is_recorded
+        yield "diverges", self.keeps_growing and is_above_limit
+        yield "blows-up", self.keeps_growing
+        yield "blew-up", self.has_exploded
+        yield "level", self.is_on_level_ground
+        yield "stalls", self.stalls
+        yield "wanders", self.wanders
+        yield "will-diverge", is_above_limit and trace.has_constant_eta and self.feels_the_steepest_curvature
+        has_stopped = self.meets_a_stopping_rule
+        yield "stopped-early", has_stopped and objective.optima and self.covered(trace.steps) < 0.99
+        yield "stopped", has_stopped
+        yield "settling", is_sure_to_arrive and self.still_bounces
+        yield "hopping", self.hops_close and can_name_the_best
+        is_stuck = self.is_unsettled and not (self.falls or self.rises or self.still_gains)
+        yield "bounded", is_stuck and objective.has_bounded_slope and run.is_plain
+        yield "unsettled", self.is_unsettled
+        yield "swinging", self.swings
+        yield "too-slow", is_sure_to_arrive and run.eta < (trace.eta_limit or 0) / 8
+        is_slow = trace.steps >= 100 and self.ends_lower and not self.has_weight_decay
+        yield "narrow-valley", is_slow and can_name_the_best and self.is_on_a_narrow_floor
+        yield "on-its-way", is_sure_to_arrive and trace.has_constant_eta
+        yield "still-going", not objective.optima and self.last_change < 0 and self.has_no_bottom_ahead
+        first, last = map(self.formats.loss_format, trace.loss[[0, -1]])
+        yield "ends-higher", trace.loss[-1] > trace.loss[0] and first != last
+        yield "not-there", self.is_on_its_way
+        yield "ends", True
+
+    @property
+    def separation(self) -> str | None:
+        """Whether a boundary separates the classes: "complete", or "quasi-complete" with rows on it."""
+        return self.run.problem.loss.solution.separation if self.has_data else None
+
+    @property
+    def reads_as_the_minimum(self) -> bool:
+        """In the digits that are shown, which the teacher may have raised."""
+        run, formats = self.run, self.formats
+        ends = zip(formats.theta_formats, run.trace.theta[-1], run.coordinates.theta(run.goal), strict=True)
+        is_alike = not formats.digits or all(show(last) == show(best) for show, last, best in ends)
+        return is_alike and self.exact_from is not None
+
+    @property
+    def settled_long_ago(self) -> bool:
+        step = self.exact_from
+        return bool(step and not self.formats.digits and self.run.trace.steps > 1.3 * step + 5)
+
+    @property
+    def ends_in_another_valley(self) -> bool:
+        return self.run.trace.verdict == "in-another-valley"
+
+    @property
+    def has_little_left_to_gain(self) -> bool:
+        """The ground levels off, and no known minimum lies well below."""
+        objective, loss = self.run.objective, self.run.trace.loss[-1]
+        return self.levels_off and not (
+            objective.optima and loss > objective.least + 0.02 * objective.baseline
+        )
+
+    @property
+    def is_on_its_way(self) -> bool:
+        objective = self.run.objective
+        is_nearer = self.ends_lower and (objective.is_convex or self.covered(self.run.trace.steps) > 0)
+        return bool(objective.optima and not self.has_weight_decay and is_nearer)
+
+    @property
+    def jitters_close(self) -> bool:
+        return self.jitters and not self.blows_up and self.ends_close
+
+    @property
+    def wanders(self) -> bool:
+        return self.jitters and not self.blows_up and self.run.trace.verdict == "oscillating"
+
+    @property
+    def _neither_settles_nor_diverges(self) -> bool:
+        climbs = self.count > 3 and (self.changes[-4:] > 0).all() and self.steps_grow(last=4)
+        return not (
+            self.has_settled or self.run.is_noisy or self.blows_up or (climbs and not self.ends_lower)
+        )
+
+    @property
+    def hops_close(self) -> bool:
+        return self._neither_settles_nor_diverges and self.still_swings and self.ends_close
+
+    @property
+    def is_unsettled(self) -> bool:
+        return self._neither_settles_nor_diverges and self.still_bounces
+
+    @property
+    def swings(self) -> bool:
+        is_gaining = self.run.is_plain and self.still_gains
+        return self._neither_settles_nor_diverges and self.still_swings and not is_gaining
+
+    @property
+    def blows_up(self) -> bool:
+        return self.run.trace.verdict == "diverging" and not self.is_undefined_next and not self.runs_off
+
+    @property
+    def keeps_growing(self) -> bool:
+        """It blows up, and shows no sign of coming back."""
+        trace = self.run.trace
+        if not self.blows_up or trace.loss[-1] > 1e100 or not trace.steps:
+            return self.blows_up
+        if trace.eta_limit is not None and trace.eta[-1] > trace.eta_limit:
+            return bool(trace.loss[-1] > trace.loss[0 if self.run.is_noisy else -2])
+        if trace.eta[-1] < trace.eta[0] or self.count < 4:
+            return False
+        if self.run.is_noisy:
+            return bool(trace.loss[-1] > 1000 * trace.loss[: trace.steps // 2 + 1].min())
+        # Momentum can climb for a while and come back, and on a function a climb can end in a cycle.
+        growth = np.diff(np.log(self.lengths[-3:] + 1e-300))
+        objective = self.run.objective
+        further = trace.position[-1] + 100 * (trace.position[-1] - trace.position[-2])
+        with np.errstate(all="ignore"):
+            flattens = objective.value(further) - objective.least < 2000 * (trace.loss[-1] - objective.least)
+        return bool(growth[1] > 0.02 and growth[1] > 0.95 * growth[0] and not flattens)
+
+    @property
+    def has_exploded(self) -> bool:
+        """A function's own heights are a poor yardstick if its range is tiny, so it has to rise further."""
+        trace, objective = self.run.trace, self.run.objective
+        first, last = trace.loss[[0, -1]] - objective.reference_loss
+        is_clear = objective.domain is None or last / 1e4 > max(first, objective.baseline)
+        return bool(self.blows_up and self.ends_far_higher and (is_clear or objective.curvatures is not None))

@@ -1,0 +1,495 @@
+"""What is said of how a run ended, and of which run did best."""
+
+from gdviz.narration.shared.steps import has_habit
+from gdviz.storyboard.lines import Condition, Line, one_of
+
+
+def _ended(*endings: str) -> Condition:
+    return lambda facts: facts.ending in endings
+
+
+NEAR_MINIMUM = one_of(
+    Line(
+        "Step {steps}: very near the minimum. {metric_name} = {last_metric}.",
+        speech="At step {steps}, we are very near the minimum, and {metric_name} is {last_metric}.",
+        name="near-minimum",
+        when=lambda facts: facts.knows_the_lowest,
+    ),
+    Line(
+        "Step {steps}: very near a minimum. {metric_name} = {last_metric}.",
+        speech="After {steps} steps we are very near a minimum. "
+        "From here, we cannot tell whether there is lower ground.",
+        name="near-a-minimum",
+    ),
+    topic="conclusion",
+    when=lambda facts: facts.arrives,
+)
+
+LAST_NUMBERS = Line(
+    "The run ends at step {steps}, with {metric_name} = {last_metric}.",
+    speech="The run ends at step {steps}, where {metric_name} is {last_metric}.",
+    name="ends",
+    topic="conclusion",
+)
+
+VERDICT = one_of(
+    Line(
+        "The start was already at the minimum. {metric_name} = {last_metric}.",
+        speech="We were at the minimum from the very start. There, {metric_name} is {last_metric}.",
+        name="began-at-minimum",
+        when=_ended("began-at-minimum"),
+    ),
+    Line(
+        "The start was already at a minimum. {metric_name} = {last_metric}.",
+        speech="We started at a minimum, so there was nowhere to go.",
+        name="began-at-a-minimum",
+        when=_ended("began-at-a-minimum"),
+    ),
+    one_of(
+        Line(
+            "Step {steps}: very near the minimum of {loss_name}. There, {metric_name} = {last_metric}.",
+            speech="At step {steps}, we are very near the minimum of the loss. "
+            "There, {metric_name} is {last_metric}.",
+            name="minimum-of-the-loss",
+            when=lambda facts: facts.has_another_metric,
+        ),
+        Line(
+            "Step {steps}: at one of its equally low minima. {metric_name} = {last_metric}.",
+            speech="By step {steps}, we have reached one of several equally low minima. "
+            "There, {metric_name} is {last_metric}.",
+            name="at-a-minimum",
+            when=lambda facts: facts.knows_the_lowest and not facts.has_one_minimum,
+        ),
+        Line(
+            "By step {settled} it had settled at the minimum. It ends with {metric_name} = {last_metric}.",
+            speech="By step {settled}, the descent had already settled at the minimum. "
+            "At the end, {metric_name} is {last_metric}.",
+            name="settled-earlier",
+            when=lambda facts: facts.knows_the_lowest and facts.settled_long_ago,
+        ),
+        Line(
+            "Step {steps}: the descent has settled at the minimum. {metric_name} = {last_metric}.",
+            speech="By step {steps}, the descent has settled at the minimum. "
+            "There, {metric_name} is {last_metric}.",
+            name="at-minimum",
+            when=lambda facts: facts.knows_the_lowest and facts.reads_as_the_minimum,
+        ),
+        NEAR_MINIMUM,
+        when=_ended("at-minimum", "at-a-minimum"),
+    ),
+    Line(
+        "No step was taken, so {metric_name} stays at {last_metric}.",
+        speech="We took no steps, so {metric_name} is still {last_metric}.",
+        name="no-steps",
+        when=_ended("no-steps"),
+    ),
+    Line(
+        "The classes can be parted, so there is no minimum: the [loss:loss] can always go lower.",
+        speech="These classes can be parted perfectly, and so the loss has no minimum. "
+        "With larger weights, it can always go a little lower.",
+        name="no-minimum",
+        when=_ended("no-minimum"),
+    ),
+    Line(
+        "Some rows can be parted from the other class, so there is no minimum.",
+        speech="Some of these rows can be parted perfectly from the other class. "
+        "The model can always grow surer of them, and so the loss has no minimum.",
+        name="no-minimum-partly",
+        when=_ended("no-minimum-partly"),
+    ),
+    Line(
+        "Step {steps}: close to {best}, where the batches keep it jittering.",
+        speech="At step {steps}, we are close, but the batches keep the path jittering. "
+        "The best fit is at {at_best}.",
+        name="jitters",
+        when=_ended("jitters"),
+    ),
+    Line(
+        "Step {steps}: at the bottom of a valley, but there is lower ground.",
+        speech="At step {steps}, we are at the bottom of a valley. But there is lower ground elsewhere.",
+        name="other-valley",
+        when=_ended("other-valley"),
+    ),
+    Line(
+        "Step {steps}: the ground levels off, with little left to gain.",
+        speech="By step {steps}, the ground is levelling off, and there is little left to gain.",
+        name="levels-off",
+        when=_ended("levels-off"),
+    ),
+    Line(
+        "It runs off downhill, with no bottom in sight.",
+        speech="The path runs off downhill, with no bottom in sight.",
+        name="runs-off",
+        when=_ended("runs-off"),
+    ),
+    Line(
+        "It leaves the picture downhill, and has {metric_name} = {last_metric} at step {steps}.",
+        speech="The path leaves the picture, going downhill. "
+        "At step {steps}, {metric_name} is {last_metric}.",
+        name="runs-off-plainly",
+        when=_ended("runs-off-plainly"),
+    ),
+    Line(
+        "After step {steps}, the next lands where the [loss:loss] has no finite value or slope.",
+        speech="We have to stop at step {steps}. "
+        "The next one lands where the loss has no finite value or slope.",
+        name="undefined",
+        when=_ended("undefined"),
+    ),
+    Line(
+        "Step {steps}: the [loss:loss] blows up along this path.",
+        speech="By step {steps}, the loss has blown up along this path.",
+        name="path-blows-up",
+        when=_ended("path-blows-up"),
+    ),
+    Line(
+        "{eta} = {eta_value} is too large: above {limit}, the descent diverges.",
+        speech="A learning rate of {eta_value} is above the limit of {limit}. "
+        "It is too large, and we say that the descent diverges.",
+        name="diverges",
+        when=_ended("diverges"),
+    ),
+    Line(
+        "With {eta} = {eta_value} the [loss:loss] blows up: the descent diverges.",
+        speech="With a learning rate of {eta_value}, the loss blows up. We say that the descent diverges.",
+        name="blows-up",
+        when=_ended("blows-up"),
+    ),
+    Line(
+        "With {eta} = {eta_value} the [loss:loss] blew up. It ends far above its start.",
+        speech="With a learning rate of {eta_value}, the loss blew up. It ends far above where it began.",
+        name="blew-up",
+        when=_ended("blew-up"),
+    ),
+    Line(
+        "Step {steps}: stuck on level ground, with no [gradient:slope] to follow.",
+        speech="At step {steps}, we are stuck on level ground, with no slope to follow.",
+        name="level",
+        when=_ended("level"),
+    ),
+    Line(
+        "Step {steps}: stalling on a flat shelf, with lower ground beyond.",
+        speech="At step {steps}, we are stalling on a flat shelf, although there is lower ground beyond it.",
+        name="stalls",
+        when=_ended("stalls"),
+    ),
+    Line(
+        "Step {steps}: the batches still throw it about.",
+        speech="At step {steps}, the batches are still throwing us about.",
+        name="wanders",
+        when=_ended("wanders"),
+    ),
+    Line(
+        "{eta} = {eta_value} is too large: above {limit}, the [loss:loss] grows in the end.",
+        speech="A learning rate of {eta_value} is too large. Above {limit}, the loss grows in the end.",
+        name="will-diverge",
+        when=_ended("will-diverge"),
+    ),
+    Line(
+        "Step {steps}: a stopping rule ends the run before it gets there.",
+        speech="At step {steps}, a stopping rule ends the run, before it gets there.",
+        name="stopped-early",
+        when=_ended("stopped-early"),
+    ),
+    Line(
+        "Step {steps}: a stopping rule ends the run. {metric_name} = {last_metric}.",
+        speech="At step {steps}, a stopping rule ends the run. By then, {metric_name} is {last_metric}.",
+        name="stopped",
+        when=_ended("stopped"),
+    ),
+    Line(
+        "Step {steps}: still zigzagging, but closing in.",
+        speech="At step {steps}, the path is still zigzagging, but it is closing in.",
+        name="settling",
+        when=_ended("settling"),
+    ),
+    Line(
+        "Step {steps}: close, but still making small hops around {best}.",
+        speech="At step {steps}, we are close, but still making small hops. The best point is at {at_best}.",
+        name="hopping",
+        when=_ended("hopping"),
+    ),
+    Line(
+        "{loss_name} cannot blow up, but with this {eta} the steps keep bouncing.",
+        speech="This loss cannot blow up. But with this learning rate, the steps keep bouncing.",
+        name="bounded",
+        when=_ended("bounded"),
+    ),
+    Line(
+        "Step {steps}: still jumping from side to side.",
+        speech="At step {steps}, we are still jumping from side to side.",
+        name="unsettled",
+        when=_ended("unsettled"),
+    ),
+    Line(
+        "Step {steps}: still swinging to and fro.",
+        speech="At step {steps}, the path is still swinging to and fro.",
+        name="swinging",
+        when=_ended("swinging"),
+    ),
+    Line(
+        "Step {steps}: not there yet. A larger {eta} would get there sooner.",
+        speech="At step {steps}, we are not there yet. A larger learning rate would get us there sooner.",
+        name="too-slow",
+        when=_ended("too-slow"),
+    ),
+    Line(
+        "Step {steps}: slow going in a narrow valley. The best {theta} is {best}.",
+        speech="At step {steps}, we are still inching along a narrow valley. The best fit is at {at_best}.",
+        name="narrow-valley",
+        when=_ended("narrow-valley"),
+    ),
+    Line(
+        "Step {steps}: not there yet. The descent needs more steps.",
+        speech="At step {steps}, we are not there yet. The descent needs more steps.",
+        name="on-its-way",
+        when=_ended("on-its-way"),
+    ),
+    Line(
+        "Step {steps}: still going down, with no bottom in sight.",
+        speech="At step {steps}, we are still going down, with no bottom in sight.",
+        name="still-going",
+        when=_ended("still-going"),
+    ),
+    Line(
+        "Step {steps}: the [loss:loss] ends higher than it began.",
+        speech="At step {steps}, the loss is higher than when we began.",
+        name="ends-higher",
+        when=_ended("ends-higher"),
+    ),
+    Line(
+        "Step {steps}: not there yet. {metric_name} = {last_metric}.",
+        speech="At step {steps}, we are not there yet, and {metric_name} is {last_metric}.",
+        name="not-there",
+        when=_ended("not-there"),
+    ),
+    LAST_NUMBERS,
+    topic="conclusion",
+)
+
+IN_BRIEF = one_of(
+    Line(
+        "{label}: there is no minimum to reach. {metric_name} = {last_metric}.",
+        speech="For {run}, there is no minimum to reach. At its end, {metric_name} is {last_metric}.",
+        name="brief-no-minimum",
+        when=lambda facts: facts.separation,
+    ),
+    Line(
+        "{label}: gets close, and jitters there.",
+        speech="{run} gets close, and then it jitters there.",
+        name="brief-jitter",
+        when=lambda facts: facts.jitters_close and not facts.meets_a_stopping_rule,
+    ),
+    one_of(
+        Line(
+            "{label}: very near one of the minima from step {arrival} on.",
+            speech="{run} is very near one of the minima from step {arrival} on.",
+            name="brief-at-a-minimum",
+            when=lambda facts: not facts.has_one_minimum,
+        ),
+        Line(
+            "{label}: zigzags, and is very near from step {arrival} on.",
+            speech="{run} zigzags, but from step {arrival} on, it is very near.",
+            name="brief-zigzags-in",
+            when=lambda facts: has_habit(facts, "zigzagging"),
+        ),
+        Line(
+            "{label}: very near the minimum from step {arrival} on.",
+            speech="{run} is very near the minimum from step {arrival} on.",
+            name="brief-at-minimum",
+            when=lambda facts: facts.knows_the_lowest,
+        ),
+        Line(
+            "{label}: very near a minimum from step {arrival} on.",
+            speech="With {label}, we are very near a minimum from step {arrival} on.",
+            name="brief-near-a-minimum",
+        ),
+        when=lambda facts: facts.arrives,
+    ),
+    Line(
+        "{label}: stops in a valley that is not the lowest.",
+        speech="{run} stops in a valley, but not in the lowest one.",
+        name="brief-in-another-valley",
+        when=lambda facts: facts.ends_in_another_valley and facts.has_a_lower_valley,
+    ),
+    Line(
+        "{label}: stops in a valley, but there is lower ground.",
+        speech="{run} stops in a valley, although there is lower ground.",
+        name="brief-local-minimum",
+        when=lambda facts: facts.ends_in_another_valley,
+    ),
+    Line(
+        "{label}: goes down to where the ground levels off.",
+        speech="{run} goes down to where the ground levels off.",
+        name="brief-levels-off",
+        when=lambda facts: facts.has_little_left_to_gain,
+    ),
+    Line(
+        "{label}: runs off downhill.",
+        speech="{run} goes off downhill.",
+        name="brief-runs-off",
+        when=lambda facts: facts.runs_off,
+    ),
+    Line(
+        "{label}: lands where the [loss:loss] has no finite value or slope.",
+        speech="{run} lands where the loss has no finite value or slope.",
+        name="brief-undefined",
+        when=lambda facts: facts.is_undefined_next,
+    ),
+    Line(
+        "{label}: the [loss:loss] grows. It diverges.",
+        speech="{run} diverges: its loss grows.",
+        name="brief-diverging",
+        when=lambda facts: facts.keeps_growing,
+    ),
+    Line(
+        "{label}: the [loss:loss] blew up.",
+        speech="{run} sees its loss blow up.",
+        name="brief-blew-up",
+        when=lambda facts: facts.has_exploded,
+    ),
+    Line(
+        "{label}: stuck on level ground.",
+        speech="{run} is stuck on level ground.",
+        name="brief-level",
+        when=lambda facts: facts.is_on_level_ground,
+    ),
+    Line(
+        "{label}: stalls on a flat shelf.",
+        speech="{run} stalls on a flat shelf.",
+        name="brief-stalls",
+        when=lambda facts: facts.stalls,
+    ),
+    Line(
+        "{label}: meets the stopping rule at step {steps}.",
+        speech="{run} meets the stopping rule at step {steps}.",
+        name="brief-stopped",
+        when=lambda facts: facts.meets_a_stopping_rule,
+    ),
+    Line(
+        "{label}: still thrown about by its batches.",
+        speech="{run} is still being thrown about by its batches.",
+        name="brief-wanders",
+        when=lambda facts: facts.wanders,
+    ),
+    Line(
+        "{label}: close, but still making small hops.",
+        speech="{run} gets close, but it is still making small hops.",
+        name="brief-hopping",
+        when=lambda facts: facts.hops_close,
+    ),
+    Line(
+        "{label}: still jumping back and forth.",
+        speech="{run} is still jumping back and forth.",
+        name="brief-oscillating",
+        when=lambda facts: facts.is_unsettled,
+    ),
+    Line(
+        "{label}: still swinging to and fro.",
+        speech="{run} is still swinging to and fro.",
+        name="brief-swinging",
+        when=lambda facts: facts.swings,
+    ),
+    Line(
+        "{label}: within 1% of the least [loss:loss], though {theta} has not settled.",
+        speech="{run} gets within 1% of the lowest loss, although its parameters have not settled.",
+        name="brief-low",
+        when=lambda facts: (
+            facts.run.objective.has_true_zero and facts.run.trace.loss[-1] < 1.01 * facts.run.objective.least
+        ),
+    ),
+    Line(
+        "{label}: not there yet at step {steps}.",
+        speech="At step {steps}, {run} has still not reached the minimum.",
+        name="brief-on-its-way",
+        when=lambda facts: facts.is_on_its_way,
+    ),
+    Line(
+        "{label}: {metric_name} = {last_metric} at step {steps}.",
+        speech="{run} ends at step {steps}, where {metric_name} is {last_metric}.",
+        name="brief-ends",
+    ),
+    topic="result",
+)
+"""The verdict on one run of several, with its label."""
+
+WINNER = {
+    "first-to-stop": one_of(
+        Line(
+            "Meets the stopping rule on the fewest rows read: {label}.",
+            speech="{run} needs the fewest rows to meet the stopping rule.",
+            name="first-to-stop-by-rows",
+            when=lambda facts: facts.moves_by_rows,
+        ),
+        Line(
+            "First to meet the stopping rule: {label}, at step {steps}.",
+            speech="{run} is the first to meet the stopping rule, at step {steps}.",
+            name="first-to-stop",
+        ),
+        topic="winner",
+        when=lambda facts: facts.wins("first-to-stop"),
+    ),
+    "first-there": one_of(
+        Line(
+            "Near the minimum on the fewest rows read: {label}.",
+            speech="{run} needs the fewest rows to get near the minimum.",
+            name="first-there-by-rows",
+            when=lambda facts: facts.moves_by_rows,
+        ),
+        Line(
+            "First to settle near the minimum: {label}, at step {arrival}.",
+            speech="{run} is the first to settle near the minimum, at step {arrival}.",
+            name="first-there",
+            when=lambda facts: facts.knows_the_lowest,
+        ),
+        Line(
+            "First to settle near a minimum: {label}, at step {arrival}.",
+            speech="The first to settle near a minimum is {label}, at step {arrival}.",
+            name="first-near-a-minimum",
+        ),
+        topic="winner",
+        when=lambda facts: facts.wins("first-there"),
+    ),
+    "first-out": Line(
+        "First to run off downhill: {label}.",
+        speech="{run} is the first to go off downhill.",
+        name="first-out",
+        topic="winner",
+        when=lambda facts: facts.wins("first-out"),
+    ),
+    "lowest-loss": Line(
+        "In this run, the lowest final [loss:loss] goes to {label}.",
+        speech="This time, {run} ends with the lowest loss.",
+        name="lowest-loss",
+        topic="winner",
+        when=lambda facts: facts.wins("lowest-loss"),
+    ),
+}
+"""By the reason that `Facts.winner` gives."""
+
+ACCURACY = one_of(
+    Line(
+        "It gets {accuracy} of its training rows right, and {validation_accuracy} of the [held-out:held-out] "
+        "ones.",
+        speech="If we pick the more likely class each time, the model gets {accuracy} of its training rows "
+        "right, and {validation_accuracy} of the held-out rows.",
+        name="accuracy-held-out",
+        when=lambda facts: facts.run.trace.held_out,
+    ),
+    Line(
+        "The model gets {accuracy} of its training rows right.",
+        speech="If we pick the more likely class each time, the model gets {accuracy} of its training rows "
+        "right.",
+        name="accuracy",
+    ),
+    topic="accuracy",
+    when=lambda facts: facts.classifies,
+)
+
+MAY_OVERFIT = Line(
+    "That is on rows it has seen. So free a model may overfit them.",
+    speech="But that is on the rows that it learnt from. "
+    "So free a model may overfit them, and only new rows could tell.",
+    name="may-overfit",
+    when=lambda facts: not facts.run.trace.held_out,
+)

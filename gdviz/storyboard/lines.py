@@ -1,0 +1,57 @@
+"""A line of a script: its caption, its speech, its numbers, and the condition under which it is true."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+
+from gdviz.facts.comparing import Facts
+from gdviz.phrases import Phrase
+
+Condition = Callable[[Facts], object] | bool
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """In its texts, `{steps}` quotes the run and `[loss:words]` colours words."""
+
+    caption: str
+    _: KW_ONLY
+    speech: str | None = None
+    """By default the caption is read out. A sentence that begins with <part> is said as that part appears;
+    with <part?>, only if it does. One that quotes what the run does not have is left out."""
+    name: str = ""
+    """By this, with the English, a catalogue finds its translation."""
+    topic: str = ""
+    """It names the beat in place of `name`, here and in the lines that are said otherwise."""
+    when: Condition = True
+    otherwise: "Line | None" = None
+    """What is said if it is not true. By default, nothing."""
+    numbers: Mapping[str, Phrase] = field(default_factory=dict)
+    """What it quotes besides the run's own numbers."""
+
+    def alternatives(self) -> Iterator["Line"]:
+        """Itself and all that may be said otherwise, each with the topic and the numbers that it inherits."""
+        yield (line := replace(self, topic=self.topic or self.name))
+        while other := line.otherwise:
+            line = replace(other, topic=other.topic or line.topic, numbers={**line.numbers, **other.numbers})
+            yield line
+
+    def true_of(self, facts: Facts) -> "Line | None":
+        """The first of its alternatives that holds."""
+        return next((line for line in self.alternatives() if _holds(line.when, facts)), None)
+
+
+def one_of(first: Line, *others: Line, topic: str = "", when: Condition = True) -> Line:
+    """The first of these lines that is true is said, and none unless `when` holds."""
+
+    def guarded(own: Condition) -> Condition:
+        return own if when is True else lambda facts: _holds(when, facts) and _holds(own, facts)
+
+    chain = None
+    for line in reversed([each for choice in (first, *others) for each in choice.alternatives()]):
+        chain = replace(line, topic=topic or line.topic, when=guarded(line.when), otherwise=chain)
+    assert chain
+    return chain
+
+
+def _holds(condition: Condition, facts: Facts) -> bool:
+    return bool(condition(facts) if callable(condition) else condition)
