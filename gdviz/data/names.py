@@ -75,7 +75,7 @@ def name_and_unit(header: str) -> tuple[str, str]:
     ) and (_SHORT_UNIT.fullmatch(last[2])):
         name, unit = last[1], _SPELLINGS.get(last[2].lower(), last[2])
     # An underscore before an index, as in x_1, is no space.
-    return re.sub(r"(?<=\w\w)_+|_+(?=[^\W\d]{2})", " ", name).strip() or header, unit
+    return re.sub(r"(?<=\w\w)_+|(?<=[^\W_])_+(?=[^\W\d]{2})", " ", name).strip() or header, unit
 
 
 def sorts_of(header: str) -> set[str]:

@@ -23,7 +23,7 @@ class Line:
     topic: str = ""
     """It names the beat in place of `name`, here and in the lines that are said otherwise."""
     when: Condition = True
-    otherwise: "Line | None" = None
+    otherwise: "Line | None" = field(default=None, repr=False)
     """What is said if it is not true. By default, nothing."""
     numbers: Mapping[str, Phrase] = field(default_factory=dict)
     """What it quotes besides the run's own numbers."""

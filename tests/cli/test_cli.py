@@ -75,7 +75,7 @@ def test_list_names_every_scene(gdviz_command):
         ("render bowl --data three-points", "--intercept learn"),
         ("render bowl --data absent.csv", "no file 'absent.csv'"),
         ("render bowl --data .", "cannot read"),
-        ("render bowl --data wide.csv", "TV, Radio, Paper. Choose with --x"),
+        ("render bowl --data wide.csv", "TV, Radio repeat one another"),
         ("render bowl --data wide.csv --x Web", "one of 'TV', 'Radio', 'Paper', 'Sales'"),
         ("render bowl --data wide.csv --x TV --y TV", "named twice"),
         ("render bowl --data wide.csv --x Paper", "'Paper' is 7 in every row"),

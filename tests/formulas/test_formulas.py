@@ -171,7 +171,8 @@ def test_the_minimum_is_found_where_there_is_one(function, minimum):
     ],
 )
 def test_the_conclusion_fits_the_function(given, verdict):
-    assert Story.of(study_of(given), Settings()).verdict == verdict
+    story = Story.of(study_of(given), Settings())
+    assert story.says(story.verdict) == verdict
 
 
 def test_rosenbrock_overflows_and_the_clip_says_so(gdviz_command):
@@ -282,7 +283,7 @@ def test_a_heading_sets_the_order_of_the_start_but_a_saved_recipe_keeps_its_run(
         ("x^2 + y^2 - 1e-9 x y^2", "at a local minimum"),
         ("x^2 - x + x", "at the minimum"),
         ("x^2 + x y + y^2 + x", "at the minimum"),
-        ("x^2 + 10 sin(y)", "at the minimum"),
+        ("x^2 + 10 sin(y)", "at a minimum"),
         ("cosh(x) - x", "at the minimum"),
         ("(x - 1)^2 + sqrt(1 + x^2)", "at the minimum"),
         ("x^2 - ln(x)", "at the minimum"),

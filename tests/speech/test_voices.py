@@ -13,6 +13,7 @@ from pyloudnorm import Meter
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.languages.language import language_named
 from gdviz.speech.sound import RATE, read_sound
 from gdviz.speech.synthesis import synthesize
 from gdviz.speech.voices import Voice, find_voice
@@ -70,7 +71,7 @@ def test_english_is_spoken_in_time_with_no_further_step_and_then_offline(table, 
 def test_kokoro_speaks_from_a_voice_file(tmp_path):
     """Any style makes some voice, so this needs none of the makers' own."""
     np.random.default_rng(0).normal(0, 0.05, (510, 1, 256)).astype(np.float32).tofile("mine.bin")
-    voice = find_voice("mine.bin", "pt", print)
+    voice = find_voice("mine.bin", language_named("pt"), print)
     (file,) = synthesize(["Menos vinte."], voice, "pt", 1, print, print).values()
     assert 0.3 < len(read_sound(file)) / RATE < 3
 
@@ -82,11 +83,11 @@ def test_the_folder_comes_first_and_the_voices_in_their_order(monkeypatch, offli
     with pytest.raises(
         GdvizError, match=r"pf_dora or pm_alex .* download https://.*/voices/pf_dora.bin .* GDVIZ_VOICES"
     ):
-        find_voice(None, "pt", print)
+        find_voice(None, language_named("pt"), print)
     for name in ("pm_alex.bin", "model_quantized.onnx"):
         Path(name).touch()
     notes = []
-    voice = find_voice(None, "pt", notes.append)
+    voice = find_voice(None, language_named("pt"), notes.append)
     assert notes == ["speaking with the voice pm_alex, as pf_dora could not be had."]
     with pytest.raises(GdvizError, match="cannot load the voice pm_alex"):
         synthesize(["Oi."], voice, "pt", 1, print, print)
@@ -105,7 +106,7 @@ def test_voices_that_were_downloaded_from_different_revisions_are_all_found_offl
     (repository / "refs").mkdir()
     (repository / "refs/main").write_text("b" * 40, "utf-8")
     for name in ("en_US-john-medium", "en_US-amy-medium"):
-        assert find_voice(name, "en", print).model.name == f"{name}.onnx"
+        assert find_voice(name, language_named("en"), print).model.name == f"{name}.onnx"
 
 
 def test_a_download_asks_for_a_fixed_revision_first(monkeypatch, tmp_path):
@@ -115,7 +116,7 @@ def test_a_download_asks_for_a_fixed_revision_first(monkeypatch, tmp_path):
         "huggingface_hub.get_hf_file_metadata", lambda address, timeout: asked.append(address)
     )
     with pytest.raises(GdvizError):
-        find_voice("af_heart", "en", print)
+        find_voice("af_heart", language_named("en"), print)
     assert re.search(r"/resolve/[0-9a-f]{40}/voices/af_heart.bin", asked[0])
 
 
@@ -135,7 +136,7 @@ def test_the_cache_of_speech_loses_what_was_used_longest_ago(monkeypatch, tmp_pa
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's folders")
 def test_the_command_narrates_on_several_workers_and_writes_only_its_own_cache(table, tmp_path):
-    voice = find_voice("en_US-ljspeech-medium", "en", print)
+    voice = find_voice("en_US-ljspeech-medium", language_named("en"), print)
     (home := tmp_path / "home").mkdir()
     folders = {
         "HOME": str(home),
@@ -185,7 +186,7 @@ def test_what_cannot_be_spoken_gets_a_clear_error(flags, message, gdviz_command)
 def test_without_the_extra_the_message_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "phonemizer", None)
     with pytest.raises(GdvizError, match=r"pip install 'gdviz\[voice\]'"):
-        find_voice(None, "en", print)
+        find_voice(None, language_named("en"), print)
 
 
 @pytest.mark.parametrize("seconds", [0.4, 6.0])
