@@ -72,10 +72,26 @@ def _offered(columns: Sequence[Column], named: Sequence[int | None]) -> list[Col
     primary = [
         each for each in shown if each.index in named or not (_is_a_measure(each) and each.why_secondary)
     ]
+    working = _columns_of_working([each for each in primary if _is_a_measure(each)])
+    primary = [each for each in primary if each.index in named or each not in working]
     has_enough = (
         sum(each.index in named or _is_a_measure(each) or each.kind == "date" for each in primary) > 1
     )
     return primary if has_enough else shown
+
+
+def _columns_of_working(measures: list[Column]) -> list[Column]:
+    """A textbook's table goes on from x and y with xy and x², or with the same of x − x̄ and y − ȳ."""
+    if not 3 < len(measures) < 12 or len(measures[0].cells) < 4:
+        return []
+    x, y, *later = (each.first_values[:-1] for each in measures)  # The last row may hold sums.
+    forms = [x * y, x * x, y * y, x, y]
+    for values in later:  # A deviation differs from its column by a constant.
+        for place, given in enumerate((x, y), 3):
+            forms[place] = values if np.ptp(values - given) < 0.01 * np.ptp(given) else forms[place]
+    forms += [forms[3] * forms[4], forms[3] ** 2, forms[4] ** 2]
+    is_worked = all(any(np.abs(each - form).max() < 0.01 * np.ptp(form) for form in forms) for each in later)
+    return measures[2:] if is_worked else []
 
 
 def _is_a_measure(column: Column) -> bool:
@@ -135,9 +151,7 @@ def _ask_if_in_doubt(
     elif guesses_y and outcomes and not is_named and not target.can_be_classes:
         doubt = f"{target.label} is the last plain number, but {outcomes[-1].label} looks like a result."
         others = [each for each in used if each is not outcomes[-1]]
-        # The columns after a y are mostly worked out from it, as xy and x² are.
-        before = [each for each in others if each.index < outcomes[-1].index and len(each.header) == 1]
-        likelier = fit(before or others, outcomes[-1])
+        likelier = fit(others, outcomes[-1])
     else:
         return
     raise question(

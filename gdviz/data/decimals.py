@@ -68,7 +68,11 @@ def _by_currency(cell: str, separator: str) -> tuple[str, str] | None:
 def _marks_of_other_columns(table: Table, column: int) -> str:
     """The one decimal mark that they show, or nothing."""
     texts = (table.columns[other] for other in table.numeric if other != column)
-    marks = {settled_mark(text[:_SAMPLE]) for text in texts if not isinstance(text, np.ndarray)} - {None}
+    marks = {
+        settled_mark(text[:_SAMPLE]) or (_by_currency(text[0], table.separator) or [None])[0]
+        for text in texts
+        if not isinstance(text, np.ndarray) and text
+    } - {None}
     return (marks.pop() or "") if len(marks) == 1 else ""
 
 

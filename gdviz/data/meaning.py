@@ -12,7 +12,14 @@ from gdviz.arrays import Array
 from gdviz.data.categories import Categories, categories_in
 from gdviz.data.cells import Table
 from gdviz.data.names import name_and_unit, sorts_of
-from gdviz.data.numerals import UnsavedFormula, counts_rows, decimal_marks, is_missing, to_number
+from gdviz.data.numerals import (
+    UnsavedFormula,
+    counts_rows,
+    decimal_marks,
+    is_missing,
+    settled_mark,
+    to_number,
+)
 
 Kind = Literal["quantity", "whole number", "category", "date", "identifier"]
 
@@ -94,6 +101,9 @@ class Column:
         is_in_order = len(numbers) >= _LEAST_ROWS_OF_A_COUNTER and bool((np.diff(numbers) == 1).all())
         if is_in_order or ((sorts & {"numbering", "code", "index"} or not self.header) and self._counts_rows):
             return "counts the rows"
+        is_a_series = any("year" in sorts_of(name) for name in self.table.names) or self.table.dates
+        if is_a_series and not sorts and len(set(np.sign(np.diff(numbers)))) == 1 and self.index:
+            return ""  # Such as a country's population, year by year.
         is_narrow = np.ptp(numbers) < 0.02 * numbers.max()
         least = 4 if sorts & {"numbering", "code"} else 7 if is_narrow or "count" in sorts else 9
         is_padded = any(re.fullmatch(r"0\d{2,}", str(cell)) for cell in self.cells[:_FIRST_ROWS])
@@ -133,6 +143,14 @@ class Column:
         if "group" in self.sorts and self.kind == "whole number" and 2 * first <= len(self.cells):
             return "" if self.unit or self.sorts & {"count", "target"} else "groups"
         return "an uncertainty" if "uncertainty" in self.sorts else ""
+
+    @cached_property
+    def first_values(self) -> Array:
+        """Of a few rows, roughly read, with NaN for what is no number."""
+        if isinstance(cells := self.cells[:20], np.ndarray):
+            return cells
+        mark = settled_mark(cells) or "."
+        return np.array([to_number(cell, mark) for cell in cells], float)
 
     @cached_property
     def value_count(self) -> int:

@@ -7,12 +7,13 @@ from gdviz.data.cells import folded
 
 UNIT = (
     r"[kcdmµn]?m[²³23]?|[kmµ]?g|[mdc]?l|[mµ]?s|h|hrs?|min|secs?|kg/m[²2]|km/h|kmh|mph|mpg|"
-    r"ft[²2]?|sq ?ft|lbs?|oz|[km]?wh?|hp|k?cal|k?pa|mmhg|[km]?hz|ppm|bpm|db|[°º] ?[cf]|%|pct|usd|eur|brl|"
+    r"ft[²2]?|sq ?ft|lbs?|oz|[km]?wh?|hp|k?cal|k?pa|mmhg|[km]?hz|ppm|bpm|db|[°º] ?[cf]?|%|pct|usd|eur|brl|"
     r"gbp|mxn|r\$|us\$|[$€£]|years?|yrs?|anos?|años?|months?|meses|days?|d[ií]as?|hours?|horas?|minutes|"
     r"minutos|seconds|segundos|euros?|reais|pesos|dollars|d[oó]lares|lit(?:re|er|ro)s|met(?:re|er|ro)s|"
     r"points|pontos|puntos|pts"
 )
 """A pattern for the units that people write after a name or a number."""
+NUMBER_AND_UNIT = re.compile(rf"(?i)(-?\d(?:[\d.,]*\d)?) ?({UNIT}|(?<= )/ \d+)\.?")
 _SHORT_UNIT = re.compile(rf"(?i)(?=.{{1,5}}$)(?!d[aií]|year|a[nñ]o|ho[ur]|meses|min|[slw]$)(?:{UNIT})")
 """A unit that is no word of a name, as "days" or "min" may be."""
 _SPELLINGS = {

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gdviz.data.cells import WORKBOOK_SUFFIXES, Grid, Overrides, Row, Table, folded, lines_in_words
 from gdviz.data.dates import mostly_dates
 from gdviz.data.header import Header, find_header, given_header
-from gdviz.data.names import UNIT
+from gdviz.data.names import NUMBER_AND_UNIT
 from gdviz.data.numerals import (
     StoredNumber,
     UnsavedFormula,
@@ -23,7 +24,7 @@ from gdviz.errors import GdvizError, question
 
 _SAMPLE_ROWS = 200
 _REMARK = re.compile(r"(?i)# |\*+ ?[a-z]|(sources?|fontes?|fuentes?|notes?|notas?|obs\.?) ?:")
-_NUMBER_AND_UNIT = re.compile(rf"(?i)(-?\d(?:[\d.,]*\d)?) ?({UNIT}|(?<= )/ \d+)\.?")
+_SOURCE = re.compile(r"(?i)(sources?|fontes?|fuentes?) ?:")
 _TIME = re.compile(r"(\d{1,3}):(?:([0-5]\d):)?([0-5]\d(?:[.,]\d+)?)")
 _TITLE, _TOO_SHORT = "a title or units", "a row with too few fields"
 
@@ -31,6 +32,7 @@ _TITLE, _TOO_SHORT = "a title or units", "a row with too few fields"
 def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) -> Table:
     """`is_confirmed` means that a clip has been made of this table, so a doubt is no reason to ask."""
     grid = _grid(path, overrides)
+    grid = grid if overrides.header or overrides.read_as else _upright(grid)
     if not (rows := grid.rows):
         raise GdvizError(
             f"{path.name} is empty. It needs rows of numbers, with a column for x and one for y."
@@ -77,11 +79,6 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
             f"{path.name} begins with {lines_in_words([row.line for row in described])} that describe it, "
             "of which none is plainly the header.",
             {"if it has none": ("--header", "none"), "for the last": ("--header", str(described[-1].line))},
-        )
-    if not (header.names or overrides.header or overrides.read_as or 0 in numeric) and 2 * len(body) < width:
-        raise GdvizError(
-            f"{path.name} seems to run sideways, with a row for each quantity. Turn it so that each is a "
-            "column (in a spreadsheet: Paste Special, Transpose). If each row is a case, give --header none."
         )
     body = _without_hidden_rows(grid, body, skipped, overrides)
     columns = [[row.cells[column] for row in body] for column in range(width)]
@@ -134,7 +131,7 @@ def _take_off_suffix(cells: list[str]) -> str:
     """If all values end in one unit, as in 12 kg or 7 / 10, leave only their numbers and return it."""
     found, unit = {}, ""
     for row, cell in enumerate(cells):
-        if match := _NUMBER_AND_UNIT.fullmatch(cell):
+        if match := NUMBER_AND_UNIT.fullmatch(cell):
             found[row], unit = match[1], unit or match[2]
             if folded(match[2]).rstrip("s") != folded(unit).rstrip("s"):
                 return ""
@@ -175,6 +172,19 @@ def _grid(path: Path, overrides: Overrides) -> Grid:
     return read_separated(path, overrides)
 
 
+def _upright(grid: Grid) -> Grid:
+    """A textbook's table may run sideways: two or three rows, each a name and then many numbers."""
+    rows = [row.cells for row in grid.rows[:7] if sum(map(bool, row.cells)) > 1]
+    if len(grid.rows) > 6 or len(rows) not in (2, 3) or len(set(map(len, rows))) > 1:
+        return grid
+    if len(rows[0]) <= 2 * len(rows) or not all(
+        mostly_numbers(cells[1:]) and not decimal_marks(cells[0]) for cells in rows
+    ):
+        return grid
+    turned = [Row(number, cells) for number, cells in enumerate(zip(*rows, strict=True), 1) if any(cells)]
+    return replace(grid, rows=turned, form=f"{grid.form}, sideways, with each column as a line", percent=())
+
+
 def _sample(rows: list[Row]) -> list[Row]:
     return rows[:: max(1, len(rows) // _SAMPLE_ROWS)]
 
@@ -194,6 +204,14 @@ def _body(
 ) -> tuple[list[Row], dict[int, str]]:
     above, rows = grid.rows[: header.first_of_data], grid.rows[header.first_of_data :]
     skipped = {row.line: _TITLE for index, row in enumerate(above) if index != header.row}
+    # A legend under the source may have lines that begin with a number.
+    for count, row in enumerate(reversed(rows[-40:]), 1):
+        if sum(bool(decimal_marks(cell)) for cell in row.cells) > 1:
+            break
+        if _SOURCE.match(row.cells[0]):
+            skipped |= dict.fromkeys((each.line for each in rows[-count:]), "a footnote")
+            del rows[-count:]
+            break
     while rows and (reason := _reason_to_skip_last_row(rows[-1].cells, numeric)):
         skipped[rows.pop().line] = reason
     body, value_columns = [], sorted({*numeric, *dates})

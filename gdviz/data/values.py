@@ -13,7 +13,7 @@ from gdviz.data.cells import Overrides, Table
 from gdviz.data.dataset import Elapsed
 from gdviz.data.dates import DateError, time_elapsed
 from gdviz.data.decimals import decimal_mark, is_doubtful
-from gdviz.data.names import name_and_unit
+from gdviz.data.names import NUMBER_AND_UNIT
 from gdviz.data.numerals import (
     StoredNumber,
     UnsavedFormula,
@@ -117,15 +117,10 @@ class ColumnReader:
             with_points = (cell.replace(",", ".") for cell in cells) if mark == "," else cells
             with suppress(ValueError):
                 return np.array([cell or "nan" for cell in with_points], float)
-        values, unit = np.full(len(cells), np.nan), name_and_unit(self.table.name(column))[1]
+        values, cells = np.full(len(cells), np.nan), _without_stray_units(cells, mark)
         # People who fill in a form type 1,76 or 1.84, and neither has a second reading.
         may_mix = cache(lambda: not any(map(is_doubtful, cells)))
         for index, cell in enumerate(cells):
-            cell = (
-                cell.removesuffix(unit).rstrip()
-                if unit and cell.endswith(unit) and cell[0].isdigit()
-                else cell
-            )
             if (number := to_number(cell, mark)) is not None or (
                 (own := decimal_marks(cell)) and may_mix() and (number := to_number(cell, own[0])) is not None
             ):
@@ -165,3 +160,16 @@ class ColumnReader:
         mark, remark = decimal_mark(self.table, column, cells, may_ask=not self.answers.read_as)
         self.remarks += [remark] if remark else []
         return mark
+
+
+def _without_stray_units(cells: Sequence[str], mark: str) -> Sequence[str]:
+    """Some people type 61 kg where the rest type 68. One unit is dropped, if the numbers are of one size."""
+    found = {row: match for row, cell in enumerate(cells) if (match := NUMBER_AND_UNIT.fullmatch(cell))}
+    units = {match[2].lower() for match in found.values() if not decimal_marks(match[0])}
+    bare = (
+        [abs(number) for cell in cells[:200] if (number := to_number(cell, mark))] if len(units) == 1 else []
+    )
+    sizes = (abs(to_number(match[1], (decimal_marks(match[1]) or mark)[0]) or 0) for match in found.values())
+    if not bare or not all(min(bare) / 2 <= size <= 2 * max(bare) for size in sizes):
+        return cells
+    return [found[row][1] if row in found else cell for row, cell in enumerate(cells)]

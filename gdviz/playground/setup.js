@@ -1,4 +1,4 @@
-// What gdviz wrote into the page. gdviz/export/playground/contents.py makes it.
+// What gdviz wrote into the page. gdviz/playground/contents.py makes it.
 /** @import {Method, Objective, Run} from "./arithmetic/descent.js" */
 /** @import {Program} from "./arithmetic/formula.js" */
 

@@ -16,7 +16,7 @@ export function subscript(index) {
   return inDigits(index, "₀₁₂₃₄₅₆₇₈₉₋");
 }
 
-/** With no trailing zeros, as gdviz/narration/numbers.py writes it. @param {number} value */
+/** With no trailing zeros, as gdviz/languages/numbers.py writes it. @param {number} value */
 export function brief(value, digits = setup.digits ?? 4, isGrouped = true) {
   if (!value) return "0";
   /** @param {string} text */

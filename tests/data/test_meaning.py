@@ -444,7 +444,6 @@ def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_
     ("columns", "likelier"),
     [
         ({"Aluno": NAMES, "Nota": MARKS, "Horas de estudo": HOURS}, (["Horas de estudo"], "Nota")),
-        ({"x": HOURS, "y": MARKS, "xy": np.multiply(HOURS, MARKS), "x²": np.square(HOURS)}, (["x"], "y")),
         (
             {"Mass": HOURS, "Trial 1": MARKS, "Trial 2": MARKS[::-1], "Mean": np.sqrt(MARKS)},
             (["Mass"], "Mean"),
@@ -513,6 +512,9 @@ def test_tables_of_statistics_offices_and_encyclopedias(text, table):
         "Name,Midterm,Final\n,Manual Posting,Manual Posting\nAna,1,5\nBia,2,6\nEva,4,9\n",
         "Time (mm:ss),Temp\n1:00,5\n2:00,6\n4:00,9\n",
         'Age,Height (cm)\n"1,0",5\n2.0,6 cm\n4,9\n',
+        "Ano;Horas;Nota\n;1;5\n;2;6\n;4;9\nFonte: IBGE\nLegenda\n;0;Zero de um cálculo\n",
+        "Angle,Sales\n1°,5\n2°,6\n4°,9\n",
+        "Age,Weight\n1,5\n2,6 kg\n4,9\n",
         "V;I\n1;5\n2;6\n4;9\n\nPendiente;1,357\nOrdenada;3,5\n",
     ],
 )
@@ -545,7 +547,6 @@ def test_a_result_in_both_genders_is_two_classes(table):
             {},
             "--header none",
         ),
-        ("Tempo (s)\t0\t2\t4\t6\nPosição (m)\t4,9\t11,1\t17,6\t23,8\n", {}, "sideways"),
     ],
 )
 def test_it_names_the_doubt(text, given, message, table):
@@ -557,3 +558,24 @@ def test_a_few_remarks_are_no_classes_and_a_column_under_a_merged_name_is_a_feat
     columns = {"tests": HOURS, "": MARKS, "passed": PASSED, "notes": ("wet", "dry", *[""] * 6)}
     data = read(table(csv(columns)), model="logistic")
     assert (data.x.T.tolist(), data.y_name) == ([list(HOURS), list(MARKS)], "passed")
+
+
+@pytest.mark.parametrize("of_deviations", [False, True])
+def test_the_working_of_a_textbooks_table_is_not_fitted(of_deviations, table):
+    x, y = (np.array(each) - of_deviations * np.mean(each) for each in (HOURS, MARKS))
+    working = {"dx": x, "dy": y} if of_deviations else {}
+    working = {name: each.round(2) for name, each in (working | {"XiYi": x * y, "Xi2": x * x}).items()}
+    data = read(table(csv({"Xi": HOURS, "Yi": MARKS} | working)))
+    assert (data.x_names, data.y_name) == (("Xi",), "Yi")
+
+
+def test_a_population_is_no_identifier_and_another_unit_is_not_dropped(table):
+    people = {"Ano": range(2012, 2017), "Brasil": (198293729, 199992457, 201717541, 203475683, 205156587)}
+    assert read(table(csv(people))).y_name == "Brasil"
+    with pytest.raises(GdvizError, match="'165 cm' in 'height' is not a number"):
+        read(table("age,height\n14,1.6\n15,165 cm\n16,1.74\n"))
+
+
+def test_a_table_that_runs_sideways_is_turned(table):
+    data = read(table("Movimento\nTempo (s)\t0\t2\t4\t6\nPosição (m)\t4,9\t11,1\t17,6\t23,8\n"))
+    assert (data.x[:, 0].tolist(), data.y.tolist()) == ([0, 2, 4, 6], [4.9, 11.1, 17.6, 23.8])

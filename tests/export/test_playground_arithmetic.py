@@ -172,5 +172,7 @@ def test_its_verdict_is_the_clips(given, browser):
         kind = page.ask("verdictOf(experimentOf(stateAt(arguments[0])), 0).kind", address)
         ending = Facts.of(study.vary(optimizer=(rule,), eta=(eta,), steps=steps), None).ending
         seen.add(kind)
-        differences += [] if ending in ENDINGS_OF_A_VERDICT[kind].split() else [(address, kind, ending)]
+        # The page does not solve for the minimum of MAE, so there it speaks only of the last steps.
+        allowed = ENDINGS_OF_A_VERDICT[kind].split() + ["at-minimum"] * (given.get("loss") == "mae")
+        differences += [] if ending in allowed else [(address, kind, ending)]
     assert (differences, len(seen) > 2) == ([], True)

@@ -1,4 +1,4 @@
-// A loss on a model, as a landscape to descend, as in gdviz/optim/fitting.py and newton.py.
+// A loss on a model, as a landscape to descend, as in gdviz/optim/fitting.py and minima.py.
 /** @import {Objective} from "./descent.js" */
 /** @import {Choices, Model} from "./model.js" */
 import { average, dot, largest, largestEigenvalue, moved, solveSquared, triangleOf } from "./algebra.js";
