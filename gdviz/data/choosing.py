@@ -115,6 +115,18 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
     return measures[-1].index if measures else None
 
 
+def _is_a_ratio(column: Column, others: Sequence[Column]) -> bool:
+    """Whether it is one of two columns over the other or its square, in any unit, as R = U / I is."""
+    if len(others) < 2 or len(column.cells) < 4 or not all(each.is_numeric for each in (column, *others)):
+        return False
+    first, second, own = (each.first_values[:-1] for each in (*others, column))
+    with np.errstate(all="ignore"):
+        ratios = (own * b**power / a for a, b in ((first, second), (second, first)) for power in (1, 2))
+        return any(
+            np.std(each) < min(0.01, 0.3 * own.std() / abs(own.mean())) * abs(each.mean()) for each in ratios
+        )
+
+
 def _scores_and_times(columns: Sequence[Column], last_measure: int) -> list[Column]:
     """Scores such as 7 / 10, and times such as 6:18 that come last: they may be what is to be predicted."""
     reasons = ((each, each.table.passed_over.get(each.index)) for each in columns)
@@ -148,6 +160,9 @@ def _ask_if_in_doubt(
     elif len(repeats) > 1 and (rest := [each for each in features if each.index < repeats[0].index]):
         doubt = f"{listed([each.label for each in repeats], 3)} seem to be one measurement, repeated."
         likelier = fit(rest, target)
+    elif guesses_y and _is_a_ratio(target, features[-2:]):
+        doubt = f"{target.label} is worked out from {features[-2].label} and {features[-1].label}."
+        likelier = fit(features[:-1], features[-1])
     elif guesses_y and outcomes and not is_named and not target.can_be_classes:
         doubt = f"{target.label} is the last plain number, but {outcomes[-1].label} looks like a result."
         others = [each for each in used if each is not outcomes[-1]]

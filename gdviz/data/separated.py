@@ -62,7 +62,7 @@ def _split(source: str, lines: list[str], separator: str) -> list[Row]:
 
 
 def _has_unclosed_quote(cells: list[str], separator: str) -> bool:
-    inner = (line.split(separator) for cell in cells for line in cell.split("\n"))
+    inner = (line.split(separator) for cell in cells if "\n" in cell for line in cell.split("\n"))
     return any(sum(bool(decimal_marks(field.strip())) for field in fields) > 1 for fields in inner)
 
 

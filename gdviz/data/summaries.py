@@ -101,7 +101,9 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
                     label.is_sum and (label.stands_alone or _exceeds_its_block(row, labelled, values))
                 ):
                     doubts[row] = label.is_sum and is_lone
-    doubts |= dict.fromkeys(_odd_rows_at_the_edges(table, values, found), False)
+    for row, is_sure in list(_odd_rows_at_the_edges(table, values, found)):
+        doubts[row] = False
+        found[row] = is_sure and answers.totals != "keep" and not answers.read_as
     if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # Max is also a name.
         found[:] = False
     # Formulas that were filled down past the last name give rows of zeros.
@@ -127,8 +129,11 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
     return found, list(_remarks_on_kept_rows(table, values, found, groups))
 
 
-def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator[int]:
-    """A gradebook begins or ends with rows of weights or counts. They have a word for a name, or no id."""
+def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator[tuple[int, bool]]:
+    """A gradebook begins or ends with rows of weights or counts. They have a word for a name, or no id.
+
+    Each comes with whether it has both signs, and so is surely no data.
+    """
     rows = np.flatnonzero(~found & ~np.isnan(values).any(axis=1))
     sample = rows[3:-3][:200].tolist() if len(rows) > 8 else rows[1:-1].tolist()
     keys = [
@@ -145,9 +150,10 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
             cells = [folded(column[row]).strip(":% ") for column in keys]
             lacks_a_key = not all(cells[:2]) and any(re.search(r"[a-z]", cell) for cell in cells)
             is_whole = are_regions and any(map(_COUNTRY.fullmatch, cells))
-            if not (lacks_a_key or is_whole or any(map(_ROLE.fullmatch, cells))):
+            has_a_role = any(map(_ROLE.fullmatch, cells))
+            if not (lacks_a_key or is_whole or has_a_role):
                 break
-            yield row
+            yield row, has_a_role and len(cells) > 1 and not all(cells)
 
 
 def _exceeds_its_block(row: int, labelled: list[int], values: Array) -> bool:
@@ -322,7 +328,7 @@ def _remarks_on_kept_rows(
         row
         for label, rows in groups.items()
         for row in rows
-        if not found[row] and label.word
+        if not found[row] and label.word and (label.stands_alone or label.word not in ("max", "min"))
         if label.is_sum
         or (len(rows) == 1 and (label.stands_alone or _is_at_an_edge(row, labelled, len(values))))
     ]

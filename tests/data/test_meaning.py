@@ -453,6 +453,7 @@ def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_
             {"Age": MARKS, "Gym": HOURS, "Mile": [f"6:{n}5" for n in (1, 2, 3, 4) * 2]},
             (["Age", "Gym"], "Mile"),
         ),
+        ({"U": HOURS, "i": MARKS, "R": (1000 * np.divide(HOURS, MARKS)).round(1)}, (["U"], "i")),
         ({"Seat": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
     ],
 )
@@ -513,6 +514,7 @@ def test_tables_of_statistics_offices_and_encyclopedias(text, table):
         "Time (mm:ss),Temp\n1:00,5\n2:00,6\n4:00,9\n",
         'Age,Height (cm)\n"1,0",5\n2.0,6 cm\n4,9\n',
         "Ano;Horas;Nota\n;1;5\n;2;6\n;4;9\nFonte: IBGE\nLegenda\n;0;Zero de um cálculo\n",
+        'Horas,Nota,Comentarios\n"1,0","5,0","Muy difícil,\nme faltó tiempo"\n2,6,\n4,9,\n',
         "Angle,Sales\n1°,5\n2°,6\n4°,9\n",
         "Age,Weight\n1,5\n2,6 kg\n4,9\n",
         "V;I\n1;5\n2;6\n4;9\n\nPendiente;1,357\nOrdenada;3,5\n",
@@ -579,3 +581,13 @@ def test_a_population_is_no_identifier_and_another_unit_is_not_dropped(table):
 def test_a_table_that_runs_sideways_is_turned(table):
     data = read(table("Movimento\nTempo (s)\t0\t2\t4\t6\nPosição (m)\t4,9\t11,1\t17,6\t23,8\n"))
     assert (data.x[:, 0].tolist(), data.y.tolist()) == ([0, 2, 4, 6], [4.9, 11.1, 17.6, 23.8])
+
+
+def test_a_row_of_points_with_no_address_is_no_student(table):
+    columns = {
+        "name": ("Points", *NAMES),
+        "mail": ("", *"abcdefgh"),
+        "quiz": (20, *HOURS),
+        "test": (10, *MARKS),
+    }
+    assert read(table(csv(columns))).y.tolist() == list(MARKS)
