@@ -105,6 +105,10 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
         usable = [
             each for each in offered if each.kind not in ("date", "identifier") and not each.holds_remarks
         ]
+        # A last column that is named like a result is meant, even if it cannot be read as classes.
+        last = [each for each in offered[-1:] if model == "logistic" and "target" in each.sorts]
+        if last and not (last[0].is_numeric or last[0].categories or last[0].holds_remarks):
+            return last[0].index
         has_a_rival = any("target" in each.sorts and each.can_be_classes for each in usable[:-1])
         if usable and usable[-1].can_be_classes and not has_a_rival:
             return usable[-1].index

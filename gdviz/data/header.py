@@ -48,9 +48,8 @@ def find_header(
     if list(rows[0].cells) == ["", *map(str, range(width - 1))]:  # What pandas writes for unnamed columns.
         return Header(rows[0].cells, 0, 1)
     if not (numeric or dates):  # In a table of words, nothing but its place tells the header.
-        first = next(
-            index for index, row in enumerate(rows) if len(row.cells) == width and any(row.cells[1:])
-        )
+        full = (index for index, row in enumerate(rows) if len(row.cells) == width and any(row.cells[1:]))
+        first = next(full, 0)
         return _header_at(grid, width, first, first + 1, is_confirmed=True)
     # The loop stops at the first row of data, and the last row of names before it is the header.
     names, header, first, mixed = None, 0, 0, None

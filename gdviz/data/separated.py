@@ -18,7 +18,9 @@ _RULE = re.compile(r"(?=.*(?:--|===))[-=+:|\s]*")
 
 
 def read_separated(path: Path, overrides: Overrides) -> Grid:
-    text = read_text(path, MOST_MEGABYTES, overrides.encoding, overrides.code_page)
+    text = read_text(path, MOST_MEGABYTES, overrides.encoding, overrides.code_page).replace(
+        "\N{ZERO WIDTH SPACE}", ""
+    )
     if max(text.count("\n"), text.count("\r")) > MOST_ROWS + 1:
         raise GdvizError(f"{path.name} has over {MOST_ROWS} rows, the limit. Take a sample of them.")
     if "\0" in text:

@@ -101,11 +101,11 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
                     label.is_sum and (label.stands_alone or _exceeds_its_block(row, labelled, values))
                 ):
                     doubts[row] = label.is_sum and is_lone
+    if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # Max is also a name.
+        found[:] = False
     for row, is_sure in list(_odd_rows_at_the_edges(table, values, found)):
         doubts[row] = False
         found[row] = is_sure and answers.totals != "keep" and not answers.read_as
-    if found.sum() == 1 and labels[int(found.argmax())].word in ("max", "min"):  # Max is also a name.
-        found[:] = False
     # Formulas that were filled down past the last name give rows of zeros.
     blank = [row for row in groups.get(_BLANK, []) if _is_at_an_edge(row, labelled, len(values))]
     found[blank] |= ~np.nan_to_num(values[blank]).any(axis=1)
@@ -338,7 +338,11 @@ def _remarks_on_kept_rows(
     if summaries.size and 0 < len(values) - 1 - summaries[-1] < min(_EDGE_ROWS, int(summaries[0])):
         yield f"kept {lines(range(summaries[-1] + 1, len(values)))}, below a summary"
     elif table.is_from_a_file and len(gaps := np.flatnonzero(np.diff(table.lines) > 1)) == 1:
-        apart = [row for row in range(gaps[0] + 1, len(values))[:_EDGE_ROWS] if not found[row]]
+        apart = [
+            row
+            for row in range(gaps[0] + 1, len(values))[:_EDGE_ROWS]
+            if not (found[row] or np.isnan(values[row]).any())
+        ]
         if 0 < len(apart) <= min(5, int(gaps[0])) and table.lines[int(gaps[0])] + 1 not in table.skipped:
             yield f"kept {lines(apart)}, below an empty line"
     last_is_used = not (found[-1] or np.isnan(values[-1]).any())

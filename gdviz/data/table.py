@@ -67,6 +67,7 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
         )
     else:
         header = given_header(grid, width, overrides.header)
+    header = _with_names_from_above(rows, header)
     dates = date_columns(header.names or [""] * width)
     body, skipped = _body(grid, header, width, numeric, dates)
     if not is_confirmed:
@@ -107,6 +108,16 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
         suffixes.keys(),
         scores | dict.fromkeys(grid.hidden_columns, "hidden"),
     )
+
+
+def _with_names_from_above(rows: list[Row], header: Header) -> Header:
+    """In a header of two rows, a name that is merged down stands in the upper one."""
+    if not (header.row and header.names) or rows[header.row - 1].line + 1 != rows[header.row].line:
+        return header
+    above = rows[header.row - 1].cells
+    if len(above) < len(header.names) or sum(map(bool, above)) < 2:
+        return header
+    return header._replace(names=[name or upper for name, upper in zip(header.names, above, strict=False)])
 
 
 def _without_hidden_rows(
@@ -244,7 +255,10 @@ def _reason_to_skip_last_row(cells: Sequence[str], numeric: list[int]) -> str | 
         column < len(cells) and decimal_marks(cells[column]) for column in numeric
     )
     is_a_remark = _REMARK.match(first) and not (has_its_values and first[0] in "*#")
-    return "a footnote" if is_lone_text or is_a_remark else None
+    # As in "Pass rate, 62%" under a column of words.
+    lacks_values = bool(numeric) and not any(cells[column] for column in numeric if column < len(cells))
+    is_a_result = lacks_values and has_number(cells) and 2 * sum(map(bool, cells)) <= len(cells) + 1
+    return "a footnote" if is_lone_text or is_a_remark or is_a_result else None
 
 
 def _reason_to_skip(grid: Grid, row: Row, width: int, value_columns: list[int]) -> str | None:

@@ -24,7 +24,10 @@ from gdviz.data.numerals import (
 from gdviz.errors import GdvizError
 
 LARGEST_VALUE = 1e30
-_ABSENT = {"abs", "absent", "ausente", "falta", "faltou", "np", "n.p", "nc", "ex", "excused", "exempt"}
+_ABSENT = re.compile(
+    r"(?i)(?:abs|absent|ausente|falta|faltou|n\.?p|nc|ex|excused|exempt|exent[oa]|withdrawn|baja|"
+    r"(?:transferid|dispensad|evadid|retirad)[oa])\.?"
+)
 """What stands for a mark that was not given."""
 _ONLY_PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in ".,"}
 
@@ -139,7 +142,7 @@ class ColumnReader:
                     index,
                     f"does not have the decimal mark '{mark}' of {source}. Use one mark in a column",
                 )
-            elif not (is_missing(cell) or cell.lower().rstrip(".") in _ABSENT):
+            elif not (is_missing(cell) or _ABSENT.fullmatch(cell)):
                 raise self._fault(
                     column, index, "is not a number. Correct it, or empty the cell to leave the row out"
                 )

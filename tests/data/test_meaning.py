@@ -591,3 +591,11 @@ def test_a_row_of_points_with_no_address_is_no_student(table):
         "test": (10, *MARKS),
     }
     assert read(table(csv(columns))).y.tolist() == list(MARKS)
+
+
+def test_a_header_of_two_rows_and_a_pass_rate_at_the_foot(table):
+    text = "Hours,Term,\n,Mark,Result\n1,5,Fail\n2,6,Pass\n4,9,Pass\n3,4,Fail\n"
+    data = read(table(text), model="logistic")
+    assert (data.x_names, data.y_name) == (("Hours", "Mark"), "Result")
+    text = "Name,Sex,Hours,Result\nA,F,1,Fail\nB,M,2,Pass\nC,F,4,Pass\nD,M,3,Fail\n,,,\nPass rate,,,50%\n"
+    assert read(table(text), model="logistic").y.tolist() == [0, 1, 1, 0]
