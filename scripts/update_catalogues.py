@@ -22,6 +22,8 @@ def _lines(source: Path) -> Iterator[tuple[str, str]]:
         (call for call in calls if ast.unparse(call.func) == "Line"), key=lambda call: call.lineno
     ):
         texts = {each.arg: each.value for each in call.keywords}
+        if not isinstance(call.args[0], ast.Constant):  # It is made of a user's words.
+            continue
         if "name" not in texts:
             raise ValueError(f"{source.name}, line {call.lineno}: give the Line a name, to translate it by.")
         name = ast.literal_eval(texts["name"])

@@ -197,7 +197,7 @@ def language(value: Any) -> str:
     if (name := str(value).strip().lower()) in LANGUAGE_CODES:
         return name
     if not isinstance(value, str | PathLike) or not name.endswith(".po"):
-        raise ValueError(f"{suggest(name, LANGUAGE_CODES)} Or give a language's .po file.")
+        raise ValueError(f"{suggest(name, LANGUAGE_CODES)} Or give a language's file, with its .po.")
     return _file_name(value)
 
 

@@ -103,7 +103,11 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
     measures = list(filter(_is_a_measure, offered))
     if model != "linear":
         usable = [
-            each for each in offered if each.kind not in ("date", "identifier") and not each.holds_remarks
+            each
+            for each in offered
+            if each.kind not in ("date", "identifier")
+            and not each.holds_remarks
+            and (each.is_numeric or each.value_count > 1)
         ]
         # A last column that is named like a result is meant, even if it cannot be read as classes.
         last = [each for each in offered[-1:] if model == "logistic" and "target" in each.sorts]
@@ -117,6 +121,16 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
     if len(measures) < 2:  # A score or a time will do, if there is nothing else to predict.
         measures += _scores_and_times(columns, measures[-1].index if measures else -1)
     return measures[-1].index if measures else None
+
+
+def _is_a_multiple(column: Column, other: Column) -> bool:
+    """As a percentage is of a mark, up to its rounding."""
+    own, others = column.first_values, other.first_values
+    if not (known := np.isfinite(own + others)).sum() > 4 or not others[known].any():
+        return False
+    own, others = own[known], others[known]
+    misfit = np.abs(own - others * (own @ others) / (others @ others)).max()
+    return bool(misfit < 0.015 * np.ptp(own))
 
 
 def _is_a_ratio(column: Column, others: Sequence[Column]) -> bool:
@@ -164,6 +178,9 @@ def _ask_if_in_doubt(
     elif len(repeats) > 1 and (rest := [each for each in features if each.index < repeats[0].index]):
         doubt = f"{listed([each.label for each in repeats], 3)} seem to be one measurement, repeated."
         likelier = fit(rest, target)
+    elif len(features) > 1 and (copies := [each for each in features if _is_a_multiple(target, each)]):
+        doubt = f"{target.label} seems to be {copies[0].label} on another scale."
+        likelier = fit([each for each in features if each not in copies], target)
     elif guesses_y and _is_a_ratio(target, features[-2:]):
         doubt = f"{target.label} is worked out from {features[-2].label} and {features[-1].label}."
         likelier = fit(features[:-1], features[-1])

@@ -186,7 +186,7 @@ def _are_numbered_headings(
 
 def _are_units(cells: Sequence[str], above: Sequence[str]) -> bool:
     """Whether a second row of words gives units, so that the row above is the header and not a title."""
-    return sum(map(bool, above)) > 2 or all(_UNIT.fullmatch(cell) for cell in cells)
+    return sum(map(bool, above)) > 2 or all(_UNIT.fullmatch(cell) or cell[:1] == "±" for cell in cells)
 
 
 def _mismatch(grid: Grid, row: Row, width: int, cure: str = "") -> GdvizError:

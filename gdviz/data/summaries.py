@@ -37,6 +37,8 @@ _ROLE = re.compile(
 """Alone in the first or the last row, these may name no row of data. Target and Meta are companies too."""
 _COUNTRY = re.compile(r"brasil|espana|portugal|estados unidos mexicanos|united (?:states|kingdom)|england")
 """Above its regions, it sums them up."""
+_REGIONS = ("norte", "nordeste", "sudeste", "sul", "centro-oeste")
+"""Brazil's, which stand among their states."""
 _WORD = re.compile(
     f"(?<![a-z])(?=[a-z13∑])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _WORDS.items())})(?![a-z])"
 )
@@ -145,6 +147,8 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
     are_regions = re.search(
         "regi|estado|state|\\buf\\b|unidade|provinc|comunidad|entidad", folded(table.name(0))
     )
+    if re.search("regi.*(?:unidade|estado|\\buf\\b)", folded(table.name(0))) and len(rows) < 1000:
+        yield from ((row, False) for row in rows.tolist() if folded(str(table.columns[0][row])) in _REGIONS)
     for edge in (rows[:3], rows[::-1][:3]):
         for row in edge.tolist():
             cells = [folded(column[row]).strip(":% ") for column in keys]

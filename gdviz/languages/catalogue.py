@@ -6,7 +6,8 @@ A catalogue is only data. No pattern, format string or plural formula in it is e
 import io
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -19,18 +20,18 @@ from gdviz.files import digest, home_expanded, read_text
 from gdviz.languages.templates import faults_of
 
 if TYPE_CHECKING:
-    from babel.messages import Catalog
+    from babel.messages import Catalog, Message
 
 FORMAT_VERSION = 1
 SPEECH = " (speech)"
 """It ends the name of what is said aloud."""
-_LONGEST_TEXT, _MOST_NAMED = 1000, 10
+_MOST_NAMED = 10
 _PO_LINE = re.compile(r'(?:(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+])?)\s+)?"((?:[^"\\]|\\.)*)"')
 _ORDERS = {"c", "i", "ci", "is", "sc", "si"}
 """Which keyword may follow which, by the letter after "msg"."""
 _PREFACE = """\
 # A language for gdviz. Give this file to --lang. Poedit and other translators' tools open it.
-# Edit each msgstr. What you empty or delete comes from the language in the entry language.base.
+# Edit each msgstr. What you empty or delete comes from the language in language.base, so keep that entry.
 # For a new language, put its code under Language below: it sets the decimal mark and how numbers are read.
 # Keep every {placeholder}, [colour:...] and <cue> as it is spelt."""
 
@@ -65,7 +66,10 @@ def built_in(code: str) -> Catalogue:
     if code == "en":
         return ENGLISH
     found = _parsed(_packaged(f"{code}.po"))
-    return _catalogue(found, dict(_translations(found)))
+    texts = {
+        (each.context, str(each.id)): text for each in found if each.context and (text := _text_of(each))
+    }
+    return _catalogue(found, texts)
 
 
 def catalogues_of(lang: str) -> tuple[Catalogue, ...]:
@@ -77,13 +81,21 @@ def catalogues_of(lang: str) -> tuple[Catalogue, ...]:
 
 def starter_text(code: str) -> bytes:
     """A built-in language as a file for a user to edit."""
-    catalog = _parsed(_packaged(f"{'es' if code == 'en' else code}.po"))
-    catalog.locale, catalog.header_comment = built_in(code).locale, _PREFACE
-    for message in filter(lambda message: message.id, catalog):
-        message.locations = []
-        message.string = (
-            code if message.context == "language.base" else message.id if code == "en" else message.string
-        )
+    from babel.messages import Catalog
+
+    source, catalog = (
+        built_in(code),
+        Catalog(
+            built_in(code).locale,
+            header_comment=_PREFACE,
+            project="gdviz",
+            version=f"from-{code}",
+            fuzzy=False,
+        ),
+    )
+    for name, english in english_entries().items():
+        text = code if name == "language.base" else source.texts.get((name, english), english)
+        catalog.add(english, text, context=name)
     return po_text(catalog)
 
 
@@ -106,10 +118,10 @@ def _parsed(text: str) -> "Catalog":
     return read_po(io.StringIO(text), abort_invalid=True)
 
 
-def _translations(catalog: "Catalog") -> Iterator[tuple[tuple[str, str], str]]:
-    for message in catalog:
-        if message.id and isinstance(message.string, str) and message.string.strip() and not message.fuzzy:
-            yield (message.context or "", str(message.id)), re.sub(r"[\n\t\r]+", " ", message.string)
+def _text_of(message: "Message") -> str:
+    """Its translation on one line, or nothing if that is blank or fuzzy."""
+    is_given = isinstance(message.string, str) and message.string.strip() and not message.fuzzy
+    return re.sub(r"[\n\t\r]+", " ", str(message.string)) if is_given else ""
 
 
 def _catalogue(catalog: "Catalog", texts: Mapping[tuple[str, str], str], *notes: str) -> Catalogue:
@@ -120,55 +132,73 @@ def _catalogue(catalog: "Catalog", texts: Mapping[tuple[str, str], str], *notes:
 
 @lru_cache(maxsize=8)
 def _own(path: Path, _content: str | None) -> tuple[Catalogue, ...]:
-    source, text = path.name, read_text(path, megabytes=2)
-    _check_syntax(source, text)
-    try:
-        catalog = _parsed(text)
-    except Exception as error:  # Babel passes on whatever a bad header raises.
-        raise GdvizError(f"{source} cannot be read as a .po file: {error}") from None
-    entries = dict(_translations(catalog))
-    about = {name: text.strip().lower() for (name, _), text in entries.items()}
-    if about.get("language.format", "1") != str(FORMAT_VERSION):
-        raise GdvizError(
-            f"{source}: the entry 'language.format' is not {FORMAT_VERSION}. Upgrade gdviz, or correct it."
-        )
-    if (base := about.get("language.base", "en")) not in LANGUAGE_CODES:
-        raise GdvizError(f"{source}: the entry 'language.base' has to be one of {', '.join(LANGUAGE_CODES)}.")
-    if catalog.locale is None and catalog.locale_identifier:
-        raise GdvizError(
-            f"{source}: Language is '{catalog.locale_identifier}'. Give a code such as gl or es_MX."
-        )
+    source, catalog = path.name, _read(path)
+    base = _base_of(source, catalog)
     catalog.locale = catalog.locale or built_in(base).locale
-    texts, reworded, complaints = {}, list[str](), list[str]()
-    unused = [message.context or str(message.id) for message in catalog if message.id and message.fuzzy]
-    for (name, english), translation in entries.items():
-        present = english_entries().get(name, english)
-        faults = (
-            faults_of(name, translation, english) if len(translation) <= _LONGEST_TEXT else ["is too long"]
-        )
-        complaints += [f"{source}: the entry '{name or english[:40]}' {fault}." for fault in faults]
-        texts[name, english] = translation
-        if present != english and not faults:  # It was translated for an earlier release.
-            still_fits = not faults_of(name, translation, present)
-            (reworded if still_fits else unused).append(name)
-            texts = {(name, present): translation, **texts} if still_fits else texts
+    english, texts, complaints = english_entries(), dict[tuple[str, str], str](), list[str]()
+    remarks = defaultdict[str, list[str]](list)
+    for message in filter(lambda message: message.id, catalog):
+        name, original, translation = message.context or "", str(message.id), _text_of(message)
+        label, present = name or original[:40], english.get(name, original)
+        if faults := translation and faults_of(name, translation, original):
+            complaints += [f"{source}: the entry '{label}' {fault}." for fault in faults]
+        elif message.fuzzy or (
+            present != original and (not translation or faults_of(name, translation, present))
+        ):
+            remarks[f"these entries are fuzzy, or their msgid is not gdviz's, so {base} stands in:"].append(
+                label
+            )
+        elif translation:
+            # An entry may have been written for an earlier release's English, or for a scene of one's own.
+            texts[name, original] = texts[name, present] = translation
+            if present != original:
+                remarks["check these entries, whose English has changed:"].append(label)
+            elif name not in english:
+                remarks["no text of gdviz's has these names, so only a scene of your own uses them:"].append(
+                    label
+                )
     if complaints:
         raise GdvizError("\n".join(complaints[:_MOST_NAMED]))
-    notes = (
-        f"{source}: {remark} {listed(names, _MOST_NAMED)}."
-        for remark, names in (
-            ("check these entries, whose English has changed:", reworded),
-            (f"these entries are fuzzy or out of date, so {base} stands in:", unused),
-        )
-        if names
-    )
+    notes = (f"{source}: {remark} {listed(names, _MOST_NAMED)}." for remark, names in remarks.items())
     return _catalogue(catalog, texts, *notes), *catalogues_of(base)
 
 
-def _check_syntax(source: str, text: str) -> None:
+def _read(path: Path) -> "Catalog":
+    lines = io.StringIO(read_text(path, megabytes=2), newline=None).read().split("\n")
+    _check_syntax(path.name, lines)
+    try:  # gettext's templates leave the count of plural forms open, and gdviz does not use it.
+        catalog = _parsed("\n".join(lines).replace("nplurals=INTEGER", "nplurals=2"))
+    except Exception as error:  # Babel passes on whatever a bad header raises.
+        raise GdvizError(f"the header of {path.name} cannot be read: {error}") from None
+    if catalog.locale is None and catalog.locale_identifier:
+        raise GdvizError(
+            f"{path.name}: Language is '{catalog.locale_identifier}'. Give a code such as gl or es_MX."
+        )
+    return catalog
+
+
+def _base_of(source: str, catalog: "Catalog") -> str:
+    """Without that entry, it is the one that the file was copied from, or else its own language."""
+    about = {message.context: _text_of(message).strip().lower() for message in catalog}
+    if (about.get("language.format") or "1") != str(FORMAT_VERSION):
+        raise GdvizError(
+            f"{source}: the entry 'language.format' is not {FORMAT_VERSION}. Upgrade gdviz, or correct it."
+        )
+    in_the_header = re.search(r"(?<=from-)\w+|$", catalog.version)
+    base = about.get("language.base") or (in_the_header and in_the_header[0]) or str(catalog.locale)[:2]
+    if base not in LANGUAGE_CODES:
+        raise GdvizError(
+            f"{source}: the entry 'language.base' has to be one of {', '.join(LANGUAGE_CODES)}, "
+            'to fill the gaps. If it is gone, add the three lines msgctxt "language.base", '
+            'msgid "en" and msgstr "es".'
+        )
+    return str(base)
+
+
+def _check_syntax(source: str, lines: list[str]) -> None:
     """Babel drops the last letter of a text with no closing quote, and the second of two like entries."""
     name, names, keywords = "", set[str](), ""
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(map(str.strip, lines), 1):
         if not line or line.startswith("#"):
             continue
         where = f"{source}, line {number}" + (f", in the entry '{name}'," if name else "")
@@ -179,7 +209,8 @@ def _check_syntax(source: str, text: str) -> None:
         keywords += (keyword := match[1] or "")[3:4]
         if keyword == "msgctxt":
             if (name := match[2]) in names and name:
-                raise GdvizError(f"{source}, line {number}: the entry '{name}' is there twice. Delete one.")
+                cure = "Save the file as UTF-8." if "?" in name else "Delete one."
+                raise GdvizError(f"{source}, line {number}: the entry '{name}' is there twice. {cure}")
             names.add(name)
         if keyword and (keyword not in ("msgctxt", "msgid", "msgstr") or keywords[-2:] not in _ORDERS):
             raise GdvizError(

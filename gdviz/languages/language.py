@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from gdviz.languages.catalogue import ENGLISH, SPEECH, Catalogue, catalogues_of, english_words
-from gdviz.languages.templates import filled
+from gdviz.languages.templates import GENDERS, filled
 from gdviz.phrases import Phrase, plain
 
 _PLURAL_FORMS = ("zero", "one", "two", "few", "many", "other")
@@ -43,7 +43,7 @@ class Language:
         source = next((each for each in self.catalogues if (name, english) in each.texts), ENGLISH)
         noun, is_masculine, _ = _loss_noun(self, source)
         text = source.texts.get((name, english), english)
-        text = re.sub(r"‹([^|›]*)\|([^›]*)›", lambda forms: forms[2 if is_masculine else 1], text)
+        text = GENDERS.sub(lambda forms: forms[2 if is_masculine else 1], text)
         if not self.loss_name and noun != _loss_noun(self, self.catalogues[0])[0]:
             return text
         # In English the word is also a role, as in [loss:…], and begins placeholders.
@@ -99,7 +99,7 @@ def _loss_noun(language: Language, source: Catalogue) -> tuple[str, bool, str]:
         _look_up(below, f"loss-noun.{key}") for key in ("word", "articles", "feminine")
     )
     first, _, rest = (name := language.loss_name or noun).partition(" ")
-    feminine, *others = articles.lower().split()
+    feminine, *others = re.findall(r"\w+", articles.lower()) or [""]
     if rest and first.lower() in (feminine, *others):
         return noun, first.lower() != feminine, rest
     return noun, not first.lower().endswith(tuple(endings.split())), name

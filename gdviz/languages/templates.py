@@ -7,8 +7,10 @@ from gdviz.config.palettes import PALETTES
 from gdviz.errors import GdvizError, suggest
 from gdviz.phrases import Phrase, Span, tinted
 
-CUE = re.compile(r"<([\w-]+)(\??)> ")
+CUE = re.compile(r"<([\w-]+)(\??)>\s*")
 _COLOURED = re.compile(rf"\[({'|'.join(PALETTES['dark'])}):([^]]*)]")
+GENDERS = re.compile(r"‹([^|‹›]*)\|([^‹›]*)›")
+_LONGEST_TEXT = 1000
 _PLACEHOLDER = re.compile(r"{{|}}|{(\w+)(?::([^{}|]*\|[^{}]*))?}")
 
 
@@ -41,8 +43,8 @@ def _value(match: re.Match[str], values: Mapping[str, Phrase], form_of: Callable
         return (Span(match[0][0]),)
     if name not in values:
         raise GdvizError(
-            f"a line quotes {{{name}}}, which it does not have. {suggest(name, sorted(values))} "
-            "For plain braces, write them twice."
+            f"'{match.string[:50]}' quotes {{{name}}}, which it does not have. "
+            f"{suggest(name, sorted(values))} For plain braces, write them twice."
         )
     if forms is None:
         return values[name]
@@ -50,16 +52,33 @@ def _value(match: re.Match[str], values: Mapping[str, Phrase], form_of: Callable
     return (Span(forms.split("|")[: form_of(count) + 1][-1]),)
 
 
+def faults_of_markup(template: str) -> list[str]:
+    """What looks like markup and is none would be shown as it stands."""
+    rest = _PLACEHOLDER.sub("", GENDERS.sub("", _COLOURED.sub(r"\2", template)))
+    if re.search(r"[\a\b\f\t\v]", rest):
+        return [
+            "has a backslash that Python took for a control character. Write the symbol itself, such as θ"
+        ]
+    stray = re.search(r"\[[^\W\d][\w-]*\s*:|{[^{}]{0,20}}?|}|‹[^›]{0,20}›?|<\w*\|\w*>", rest)
+    return (
+        [f"has '{stray[0]}', which is not a {{placeholder}}, a [colour:…] or a ‹gender|form›"]
+        if stray
+        else []
+    )
+
+
 def faults_of(name: str, translation: str, english: str) -> list[str]:
     """What keeps a translation from standing for its English."""
     wanted, found = placeholders_in(english), placeholders_in(translation)
     faults = [f"lacks the placeholder {{{each}}}" for each in sorted(wanted - found)]
     faults += [f"has {{{each}}}, which its English does not" for each in sorted(found - wanted)]
-    rest = _PLACEHOLDER.sub("", _COLOURED.sub(r"\2", translation))
-    if stray := re.search(r"\[[\w-]+:|{[^{}]{0,20}}?|}", rest):
-        faults.append(f"has '{stray[0]}', which is neither a placeholder nor a colour")
+    faults += ["is too long"] if len(translation) > _LONGEST_TEXT else faults_of_markup(translation)
     cues = {cue for cue, _ in CUE.findall(translation)} - {cue for cue, _ in CUE.findall(english)}
-    faults += [f"has the cue <{cue}>, which its English does not" for cue in sorted(cues)]
+    faults += [
+        f"has the cue <{cue}>, which its English does not"
+        for cue in sorted(cues)
+        if name.endswith("(speech)")
+    ]
     if name.startswith("play.") and any(match[2] for match in _PLACEHOLDER.finditer(translation)):
         faults.append("has plural forms, which the playground cannot choose among")
     if name.startswith("voice.") and "=" not in english and translation.count(";") != english.count(";"):

@@ -316,7 +316,9 @@ class Links:
 
     @property
     def line(self) -> Sentences:
-        return tuple(sentence for line in self._lines for sentence in said(speaking(self.story), line))
+        return tuple(
+            sentence for line in self._lines for sentence in said(speaking(self.story), line, self.numbers)
+        )
 
 
 def _course(plans: Sequence[Planned]) -> str | None:

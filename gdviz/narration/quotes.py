@@ -160,6 +160,11 @@ def caption_of(beat: Beat, story: Story) -> Phrase:
 def quotes_of(line: Line, template: str, story: Story) -> dict[str, Phrase]:
     """A line can also quote what a plain caption can, unless the name is a symbol's."""
     notation = story.notation
-    quotes = quotable(story) | {"settled": notation.count(story.facts.exact_from or 0), **line.numbers}
+    quotes = quotable(story) | {"settled": notation.count(story.facts.exact_from or 0)}
+    for name, value in line.numbers.items():
+        if isinstance(value, tuple | str):
+            quotes[name] = plain(value) if isinstance(value, str) else value
+        else:
+            quotes[name] = notation.count(value) if isinstance(value, int) else notation.number(value)
     others = placeholders_in(template) & set(QUOTABLE) - quotes.keys() - notation.letters.keys()
     return quotes | {name: _number(name, story) for name in others}

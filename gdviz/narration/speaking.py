@@ -44,20 +44,18 @@ def speech_of(passage: Passage, story: Story) -> Sentences:
     is_of_one_run = beat.run is not None or not story.compares
     quotes = spoken_quotes(teller, quotes_of(line, line.speech, teller), is_of_one_run=is_of_one_run)
     cues = {cue for each, _ in passage.beats for cue in cues_in(each)}
-    sentences = said(teller, replace(line, numbers=quotes), cues)
+    sentences = said(teller, line, quotes, cues)
     return sentences or own_speech(passage.phrase if line.speech else (), story.language)
 
 
-def said(story: Story, line: Line, cues: Collection[str] = ()) -> Sentences:
+def said(story: Story, line: Line, quotes: Mapping[str, Phrase], cues: Collection[str] = ()) -> Sentences:
     """A line's speech, in a `speaking` story. `cues` are the parts that appear under it."""
     sentences, language = [], story.language
     for text in _BETWEEN_SENTENCES.split(language.translated(line.name + SPEECH, line.speech or "")):
         cue, is_optional = match.groups() if (match := CUE.match(text)) else ("", "")
-        lacks_a_quote = any(line.numbers.get(name) == () for name in placeholders_in(text))
+        lacks_a_quote = any(quotes.get(name) == () for name in placeholders_in(text))
         if text and not (lacks_a_quote or (is_optional and cue not in cues)):
-            sentences.append(
-                _sentence(story.notation.filled(CUE.sub("", text), **line.numbers), language, cue)
-            )
+            sentences.append(_sentence(story.notation.filled(CUE.sub("", text), **quotes), language, cue))
     return tuple(sentences)
 
 

@@ -16,6 +16,7 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
 from gdviz.export.destination import Output, destination, outputs_at
 from gdviz.export.pages import asset_text, css_colors, html_text, json_in_a_page, script_of
+from gdviz.languages.language import language_named
 from gdviz.narration import equations
 from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
@@ -43,7 +44,7 @@ def write_playground(
     request, study = run_experiment(request, tell=tell, check=limits.check_problem)
     limits.check_steps(study)
     settings = request.settings
-    notes = [*request.notes, *study.notes, *theme.notes]
+    notes = [*request.notes, *study.notes, *theme.notes, *language_named(settings.lang).notes]
     if request.info.is_about("l2") and not any(settings.l2):
         notes.append("this page has no penalty. For one, add --l2 0.001 --scale orthogonal.")
     if settings.metric:

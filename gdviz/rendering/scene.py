@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, ClassVar, cast
 
 from manim import Animation, Camera, ManimColor, Mobject, Scene, config, logger
@@ -19,7 +20,7 @@ from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.mathtext import check_formulas
-from gdviz.languages.catalogue import SPEECH, english_entries
+from gdviz.narration.own_lines import is_built_in, notes_on_own_lines
 from gdviz.narration.quotes import caption_of, own_caption
 from gdviz.narration.story import Story
 from gdviz.panels.hiding import shows_numbers, without_panels
@@ -174,13 +175,17 @@ def _script(scene: DescentScene, edits: Edits) -> Script:
 
     parts = known_parts(scene.layouts.values())
     scene.layouts, notes = without_panels(scene.layouts, edits.hide_panels)
+    written, is_own = list(scene.script(scene.story)), not type(scene).__module__.startswith("gdviz.scenes.")
+    shots = {page: layout.shots.keys() for page, layout in scene.layouts.items()}
+    if is_own:
+        notes = [*notes, *notes_on_own_lines(written, {*parts, *chain(*shots.values())})]
     script = write_script(
-        true_beats(scene.script(scene.story), lambda page: scene.story_of(page).facts),
+        true_beats(written, lambda page: scene.story_of(page).facts),
         {page: scene.story_of(page).study for page in scene.layouts},
         lambda beat, page: caption_of(beat, scene.story_of(page)),
         parts=parts,
-        is_built_in=lambda line: type(scene).__module__.startswith("gdviz.scenes.") or _is_built_in(line),
-        shots={page: layout.shots.keys() for page, layout in scene.layouts.items()},
+        is_built_in=lambda line: not is_own or is_built_in(line),
+        shots=shots,
         captions=list(map(own_words, edits.captions)),
         edited_ids=[name for name, edit in edits.beats.items() if edit.say or edit.speech],
     )
@@ -213,9 +218,3 @@ def _picture(
     with using_font_of(theme):
         picture = Picture(canvas, pages, Stage(scene.story, theme), settings, captions)
     return PictureMobject(picture, scene.storyboard.timeline, canvas, camera.frame_width)
-
-
-def _is_built_in(line: Line) -> bool:
-    """Whether a line of a user's scene is one of gdviz's, unedited."""
-    english = english_entries()
-    return (line.caption, line.speech) == (english.get(line.name), english.get(line.name + SPEECH))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 
+from gdviz.errors import GdvizError
 from gdviz.facts.comparing import Facts
 from gdviz.phrases import Phrase
 
@@ -23,15 +24,22 @@ class Line:
     topic: str = ""
     """It names the beat in place of `name`, here and in the lines that are said otherwise."""
     when: Condition = True
-    otherwise: "Line | None" = field(default=None, repr=False)
+    otherwise: "Line | str | None" = field(default=None, repr=False)
     """What is said if it is not true. By default, nothing."""
-    numbers: Mapping[str, Phrase] = field(default_factory=dict)
+    numbers: Mapping[str, Phrase | float | str] = field(default_factory=dict)
     """What it quotes besides the run's own numbers."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.when, str):
+            raise GdvizError(
+                f"a line has when='{self.when}'. Give a function: when=lambda facts: facts.falls"
+            )
 
     def alternatives(self) -> Iterator["Line"]:
         """Itself and all that may be said otherwise, each with the topic and the numbers that it inherits."""
         yield (line := replace(self, topic=self.topic or self.name))
-        while other := line.otherwise:
+        while line.otherwise:
+            other = _as_a_line(line.otherwise)
             line = replace(other, topic=other.topic or line.topic, numbers={**line.numbers, **other.numbers})
             yield line
 
@@ -40,17 +48,21 @@ class Line:
         return next((line for line in self.alternatives() if _holds(line.when, facts)), None)
 
 
-def one_of(first: Line, *others: Line, topic: str = "", when: Condition = True) -> Line:
+def one_of(first: Line | str, *others: Line | str, topic: str = "", when: Condition = True) -> Line:
     """The first of these lines that is true is said, and none unless `when` holds."""
 
     def guarded(own: Condition) -> Condition:
         return own if when is True else lambda facts: _holds(when, facts) and _holds(own, facts)
 
     chain = None
-    for line in reversed([each for choice in (first, *others) for each in choice.alternatives()]):
+    for line in reversed([each for choice in (first, *others) for each in _as_a_line(choice).alternatives()]):
         chain = replace(line, topic=topic or line.topic, when=guarded(line.when), otherwise=chain)
     assert chain
     return chain
+
+
+def _as_a_line(said: Line | str) -> Line:
+    return Line(said) if isinstance(said, str) else said
 
 
 def _holds(condition: Condition, facts: Facts) -> bool:

@@ -454,6 +454,7 @@ def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_
             (["Age", "Gym"], "Mile"),
         ),
         ({"U": HOURS, "i": MARKS, "R": (1000 * np.divide(HOURS, MARKS)).round(1)}, (["U"], "i")),
+        ({"Mock": MARKS, "Exam": HOURS, "Exam %": np.multiply(HOURS, 10)}, (["Mock"], "Exam %")),
         ({"Seat": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
     ],
 )
@@ -545,6 +546,12 @@ def test_a_result_in_both_genders_is_two_classes(table):
         (csv({"hours": HOURS, "Passed?": PASSED, "Share?": PASSED[::-1]}), {"model": "logistic"}, "which"),
         (csv({"Região": ("Brasil", *"ABCDEFG"), "anos": HOURS, "renda": MARKS}), {}, "line 2"),
         (
+            csv({"Regiões e estados": ("Norte", *"ABC", "Sul", *"EFG"), "a": HOURS, "b": MARKS}),
+            {},
+            "lines 2, 6",
+        ),
+        ("School;;;\nClass 1B;;;\n", {}, "data.csv"),
+        (
             "Title,Pay\nCDID,KAB9\nUnit,£\nNext release,May\n2010,440\n2011,452\n2012,459\n",
             {},
             "--header none",
@@ -599,3 +606,9 @@ def test_a_header_of_two_rows_and_a_pass_rate_at_the_foot(table):
     assert (data.x_names, data.y_name) == (("Hours", "Mark"), "Result")
     text = "Name,Sex,Hours,Result\nA,F,1,Fail\nB,M,2,Pass\nC,F,4,Pass\nD,M,3,Fail\n,,,\nPass rate,,,50%\n"
     assert read(table(text), model="logistic").y.tolist() == [0, 1, 1, 0]
+
+
+def test_a_row_of_uncertainties_is_no_header_and_a_consent_is_no_class(table):
+    assert read(table("L\tT\n± 0,001\t± 0,01\n1\t5\n2\t6\n4\t9\n")).y_name == "T"
+    columns = {"hours": HOURS, "Did it go well?": PASSED, "May we share?": ["yes"] * 8}
+    assert read(table(csv(columns)), model="logistic").y_name == "Did it go well?"

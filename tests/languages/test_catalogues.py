@@ -112,6 +112,8 @@ def test_a_line_whose_english_has_changed_keeps_its_translation_while_it_fits():
         ("start", "Empezamos.", "lacks the placeholder {start}"),
         ("contours", "Curvas en {steps}.", "has {steps}"),
         ("contours", "[perda:Curvas].", "has '[perda:'"),
+        ("contours", "[loss : perte].", "has '[loss :'"),
+        ("contours", "‹a/o› perda.", "has '‹a/o›'"),
         ("contours (speech)", "<chan> Curvas.", "has the cue <chan>"),
         ("formulas.hat", "{0} {0.__class__}", "has '{0.__class__}'"),
         ("voice.months", "xaneiro; febreiro", "needs 12 items"),
@@ -159,3 +161,18 @@ def test_a_lesson_is_built_again_when_its_language_is_edited(gdviz_command, tabl
     edited(("contours", "Outra frase."))
     assert gdviz_command(*build)[0] == 0
     assert Path("renders/l/01-bowl.mp4").read_bytes() != Path(before).read_bytes()
+
+
+def test_a_file_of_a_few_entries_keeps_its_base_or_asks_for_it_and_a_stray_name_is_noted():
+    entries = (
+        'msgctxt "overhead"\nmsgid "Now from straight above, over the level curves."\nmsgstr "Arriba."\n'
+    )
+    entries += '\nmsgctxt "contuors"\nmsgid "Level curves."\nmsgstr "Curvas."\n'
+    (path := Path("few.po")).write_text(
+        f'msgid ""\nmsgstr "Language: es_ES\\n"\n\n{entries}', "utf-8", newline="\r"
+    )
+    assert script(path) == script("es") | {"overhead": ("Arriba.", script("es")["overhead"][1])}
+    assert any(note.endswith("contuors.") for note in gdviz.render("bowl", lang=path, **TINY).notes)
+    replace_in(path, "es_ES", "gl")
+    with pytest.raises(GdvizError, match="to fill the gaps"):
+        script(path)

@@ -14,6 +14,11 @@ from gdviz import GdvizError
 from gdviz.narration.notation import as_text
 
 ROOT = Path(__file__).parents[2]
+ONE_LINE = """from gdviz.kit import *
+class Mine(DescentScene):
+    def layout(self, story): return Layout(LossParabola)
+    def script(self, story): yield {}
+"""
 
 
 @pytest.mark.parametrize(("scene", "name"), [("bowl", "mine"), ("race", "2ª aula"), ("slope", "layout")])
@@ -131,6 +136,7 @@ def test_a_sentence_of_a_copied_scene_is_edited_in_place_and_stays_in_any_langua
         text.replace("Close in, to see the last steps.", "De [0, 1] a {loss}."), "utf-8"
     )
     assert captions("mine.py", lang="pt") == captions("bowl", lang="pt") | {"close-in": "De [0, 1] a 14,29."}
+    assert "still gdviz's speech" in clips_of("mine.py", size="160x90")[0].notes[0]
     with pytest.raises(GdvizError, match="your own words need"):
         gdviz.render("mine.py", size="160x90", duration=0.5)
 
@@ -143,7 +149,7 @@ class Mine(DescentScene):
     def script(self, story):
         yield Beat("diamond")
         for run in (0, 1):
-            yield Line("There.", when=lambda facts: facts.arrives, otherwise=Line("Lost."))
+            yield Line("There.", when=lambda facts: facts.arrives, otherwise="Lost.")
             yield Beat(run=run)
             yield Beat(Line("Up.", when=lambda facts: facts.rises), run=run)
         yield Line("No beat follows.")
@@ -152,3 +158,22 @@ class Mine(DescentScene):
     assert list(said.values()) == ["diamond", "There.", "Lost.", "Up.", "No beat follows."]
     with pytest.raises(GdvizError, match=r"quotes {step}.*Did you mean 'steps'"):
         captions(table(text.replace("Lost.", "{step}"), name="mine.py"))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('Line("{loss:.2f}", when=False)', "has '{loss:.2f}'"),
+        ('Line("[red:these]")', r"has '\[red:'"),
+        ('Line("\\theta")', "backslash"),
+        ('Line("Up.", when="diverges")', "Give a function"),
+    ],
+)
+def test_a_slip_in_a_line_is_named(line, message, table):
+    with pytest.raises(GdvizError, match=message):
+        captions(table(ONE_LINE.format(line), name="mine.py"))
+
+
+def test_a_line_quotes_plain_numbers_and_words(table):
+    line = 'Line("{a}, {b}, {c}", numbers={"a": 1200, "b": 0.5, "c": "[data:x]"})'
+    assert list(captions(table(ONE_LINE.format(line), name="mine.py")).values()) == ["1,200, 0.5, [data:x]"]

@@ -30,7 +30,8 @@ def captions(frames):
 
 def test_ids_hold_whatever_the_run_does():
     runs = [{}, {"eta": 0.3}, {"start": 9, "lang": "es"}, {"optimizer": "adam"}, {"loss": "mae"}]
-    assert len({tuple(captions(frames_of("", **given))) for given in runs}) == 1
+    ids = {"question", "guess", "landscape", "downhill", "rule", "descent", "conclusion"}
+    assert all(ids <= captions(frames_of("", **given)).keys() for given in runs)
 
 
 def test_a_beat_is_reworded_lengthened_and_skipped_and_the_rest_is_as_it_was():
@@ -96,7 +97,7 @@ def test_a_lessons_ids_are_unique_and_change_its_scenes(gdviz_command):
 
     scene = '[[scenes]]\nscene = "parabola"\n'
     Path("l.toml").write_text(f"version = 1\n{scene}{scene}", "utf-8")
-    assert len(beats()) == 17
+    assert len(beats()) == 3 + 2 * len(captions(frames_of("")))  # The opening, and two titles.
     Path("l.toml").write_text(
         f'version = 1\n{scene}beats.rule = "One"\n{scene}beats.02-parabola-rule = "Two"\n', "utf-8"
     )

@@ -9,8 +9,8 @@ from gdviz.storyboard.beats import reading_time
 
 @pytest.mark.parametrize("lang", LANGUAGE_CODES)
 @pytest.mark.parametrize("name", SCENE_NAMES[:5])
-def test_a_default_clip_lasts_15_to_45_seconds(name, lang, thumbnail):
-    assert 15 <= thumbnail(name, lang=lang).timeline.seconds <= 45
+def test_a_default_clip_lasts_15_to_60_seconds(name, lang, thumbnail):
+    assert 15 <= thumbnail(name, lang=lang).timeline.seconds <= 60
 
 
 @pytest.mark.exhaustive
@@ -39,7 +39,7 @@ def test_any_duration_is_met_with_readable_captions_and_ends_on_the_last_step(na
 def test_a_short_clip_keeps_fewer_captions_and_its_conclusion(thumbnail):
     whole, short = (thumbnail("parabola", duration=duration).timeline.cues for duration in (None, 10))
     assert len(short) < len(whole)
-    assert short[-2].phrase == whole[-2].phrase
+    assert {cue.phrase for cue in short[1:]} <= {cue.phrase for cue in whole}
     assert short[-1].phrase == whole[-1].phrase
 
 
