@@ -9,7 +9,8 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.data.cells import Table, folded
 from gdviz.data.dataset import Dataset
-from gdviz.data.numerals import decimal_marks, is_missing, to_number
+from gdviz.data.names import sorts_of
+from gdviz.data.numerals import ABSENT, decimal_marks, is_missing, to_number
 from gdviz.errors import GdvizError, as_typed
 
 MOST_CATEGORIES = 30
@@ -75,6 +76,10 @@ def categories_in(table: Table, column: int) -> Categories | None:
     if len(spellings) > 10 * MOST_CATEGORIES:
         return None
     keys = _keys(spellings)
+    # In a column of results, Absent is no third class beside Pass and Fail.
+    marked = [cell for cell in spellings if not ABSENT.fullmatch(cell)]
+    if len({keys[cell] for cell in marked}) == 2 and "target" in sorts_of(table.name(column)):
+        spellings = marked
     first = {keys[cell]: cell for cell in reversed(spellings)}
     if any(map(decimal_marks, spellings)) and not first.keys() <= set(_TRUTHS.values()):
         return None

@@ -55,6 +55,8 @@ def find_header(
     names, header, first, mixed = None, 0, 0, None
     for index, row in enumerate(rows):
         cells = row.cells
+        if names is None and cells[0].endswith(":") and has_number(cells) and index < len(rows) // 3:
+            continue  # As in "Group: 3" on a worksheet.
         if len(cells) >= width and not any(cells[width:]):
             cells = cells[:width]
             filled = [cells[column] for column in numeric if not is_missing(cells[column])]

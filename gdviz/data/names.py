@@ -54,7 +54,7 @@ _SIGNS = {
     r"quartos|habitaciones|experien(?:ce|cia)|workers|trabajadores|trabalhadores|population|populacao|"
     r"poblacion|distanc(?:e|ia)|temperatur[ae]|area|gdp|pib|income|renda|ingresos?|habitantes|"
     r"inhabitants|lines|linhas|lineas|mileage|quilometragem|kilometraje|votes|votos|views|followers|valor|value",
-    "outcome": r"^y$|target|label|outcome|result(?:ado)?|alvo|price|preco|precio|rent|aluguel|alquiler|"
+    "outcome": r"^y$|target|label|outcome|result(?:ado)?|situacao|alvo|price|preco|precio|rent|aluguel|alquiler|"
     r"salary|salario|sales|vendas|ventas|profit|lucro|notas?|marks?|score|calificacion|^grade$|"
     r"(?:final|exam|test) grade|puntaje",
     "target": r"y|^clas(?:s|se|e)$|cost[eo]?|custo|revenue|charges|yield|weight|peso|mass|mpg|consumo|"

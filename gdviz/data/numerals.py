@@ -12,6 +12,11 @@ _MISSING = {
     *("nd", "n/d", "#n/d", "s/d"),
     *("-", "--", "–", "—", "?", ".", "..", "...", "…"),
 }
+ABSENT = re.compile(
+    r"(?i)(?:abs|absent|ausente|falta|faltou|n\.?p|nc|ex|excused|exempt|exent[oa]|withdrawn|baja|"
+    r"(?:transferid|dispensad|evadid|retirad)[oa])\.?"
+)
+"""What stands for a mark that was not given."""
 _UNIT = r"(?:R\$|US\$|[$€£%])"
 _DECORATION = re.compile(rf"(?:(?<=^[-+(])|^)\s*{_UNIT}\s*|\s*{_UNIT}(?=\)?$)|(?<=\d) ?(?:\[\w{{1,3}}\])+$")
 _DASHES = str.maketrans("−–—‐‑", "-----")

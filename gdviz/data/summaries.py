@@ -151,7 +151,7 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
         yield from ((row, False) for row in rows.tolist() if folded(str(table.columns[0][row])) in _REGIONS)
     for edge in (rows[:3], rows[::-1][:3]):
         for row in edge.tolist():
-            cells = [folded(column[row]).strip(":% ") for column in keys]
+            cells = [folded(column[row]).strip(":%-–— ") for column in keys]
             lacks_a_key = not all(cells[:2]) and any(re.search(r"[a-z]", cell) for cell in cells)
             is_whole = are_regions and any(map(_COUNTRY.fullmatch, cells))
             has_a_role = any(map(_ROLE.fullmatch, cells))

@@ -15,6 +15,7 @@ from gdviz.data.dates import DateError, time_elapsed
 from gdviz.data.decimals import decimal_mark, is_doubtful
 from gdviz.data.names import NUMBER_AND_UNIT
 from gdviz.data.numerals import (
+    ABSENT,
     StoredNumber,
     UnsavedFormula,
     decimal_marks,
@@ -24,11 +25,6 @@ from gdviz.data.numerals import (
 from gdviz.errors import GdvizError
 
 LARGEST_VALUE = 1e30
-_ABSENT = re.compile(
-    r"(?i)(?:abs|absent|ausente|falta|faltou|n\.?p|nc|ex|excused|exempt|exent[oa]|withdrawn|baja|"
-    r"(?:transferid|dispensad|evadid|retirad)[oa])\.?"
-)
-"""What stands for a mark that was not given."""
 _ONLY_PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark}-]*") for mark in ".,"}
 
 
@@ -142,7 +138,7 @@ class ColumnReader:
                     index,
                     f"does not have the decimal mark '{mark}' of {source}. Use one mark in a column",
                 )
-            elif not (is_missing(cell) or _ABSENT.fullmatch(cell)):
+            elif not (is_missing(cell) or ABSENT.fullmatch(cell)):
                 raise self._fault(
                     column, index, "is not a number. Correct it, or empty the cell to leave the row out"
                 )

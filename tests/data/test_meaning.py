@@ -474,6 +474,7 @@ def test_it_asks_where_the_names_speak_against_the_order_of_the_columns(columns,
         (("Aprovados", "b", 6, 5), 8),
         (("Target", "c", 6, 7), 8),
         (("Bar", "", 6, 7), 8),
+        (("South America", "—", 6, 7), 8),
     ],
 )
 def test_it_asks_about_a_first_or_last_row_that_may_be_no_student(row, place, table):
@@ -612,3 +613,11 @@ def test_a_row_of_uncertainties_is_no_header_and_a_consent_is_no_class(table):
     assert read(table("L\tT\n± 0,001\t± 0,01\n1\t5\n2\t6\n4\t9\n")).y_name == "T"
     columns = {"hours": HOURS, "Did it go well?": PASSED, "May we share?": ["yes"] * 8}
     assert read(table(csv(columns)), model="logistic").y_name == "Did it go well?"
+
+
+def test_an_absent_pupil_is_no_third_class_and_a_groups_number_no_row(table):
+    results = ("Absent", *("Pass" if each == "yes" else "Fail" for each in PASSED[1:]))
+    data = read(
+        table("Group:,3,\n" + csv({"Name": NAMES, "Hours": HOURS, "Result": results})), model="logistic"
+    )
+    assert (data.x_names, data.classes, len(data.y)) == (("Hours",), ("Fail", "Pass"), 7)
