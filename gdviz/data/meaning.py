@@ -136,7 +136,7 @@ class Column:
         named = [index for index, name in enumerate(self.table.names or ()) if name]
         if named and not named[0] <= self.index <= named[-1]:  # Between names, it is under a merged one.
             return "no name"
-        if re.search(r"^%$|\w ?= ?\w.*[/*×·+−-]", self.header):
+        if "fitted" in self.sorts or re.search(r"^%$|\w ?= ?\w.*[/*×·+−-]", self.header):
             return "worked out from others"
         if first == 1 and self.value_count == 1 and not isinstance(self.cells[0], UnsavedFormula):
             return "one value"

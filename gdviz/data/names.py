@@ -42,7 +42,8 @@ _SIGNS = {
     "repeat": r"(?:trial|attempt|tentativa|intento|ensaio|ensayo|run|rep|replicat?e?|reading|leitura|"
     r"lectura|measurement|medida|medicao|medicion) ?\d",
     "group": r"turma|grupo|group|section|secao|seccion|period[oe]?|block|bloco|sala|salon|aula|room|team|"
-    r"equip[eo]|table|mesa|bench|bancada|homeroom|paralelo|comision",
+    r"equip[eo]|table|mesa|bench|bancada|homeroom|set|form|paralelo|comision",
+    "fitted": r"predicted|fitted|residuals?|residuos?|previsto|predicho|predito|ajustado|trendline",
     "uncertainty": r"uncertainty|incerteza|incertidumbre|sd|std|stdev|deviation|desvio|desviacion|"
     r"err(?:or|o)(?= (?:in|de|d[oa]|en|bar|abs\w*|rel\w*|est\w+|padrao)\b)|[±δσ]\w?",
     "year": r"years?|yr|anos?|anio|jahr|annee",
@@ -54,7 +55,8 @@ _SIGNS = {
     r"quartos|habitaciones|experien(?:ce|cia)|workers|trabajadores|trabalhadores|population|populacao|"
     r"poblacion|distanc(?:e|ia)|temperatur[ae]|area|gdp|pib|income|renda|ingresos?|habitantes|"
     r"inhabitants|lines|linhas|lineas|mileage|quilometragem|kilometraje|votes|votos|views|followers|valor|value",
-    "outcome": r"^y$|target|label|outcome|result(?:ado)?|situacao|alvo|price|preco|precio|rent|aluguel|alquiler|"
+    "outcome": r"^y$|target|label|outcome|result(?:ado)?|situacao|alvo|price|preco|precio|"
+    r"rent|aluguel|alquiler|"
     r"salary|salario|sales|vendas|ventas|profit|lucro|notas?|marks?|score|calificacion|^grade$|"
     r"(?:final|exam|test) grade|puntaje",
     "target": r"y|^clas(?:s|se|e)$|cost[eo]?|custo|revenue|charges|yield|weight|peso|mass|mpg|consumo|"

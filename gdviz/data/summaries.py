@@ -43,7 +43,8 @@ _WORD = re.compile(
     f"(?<![a-z])(?=[a-z13∑])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _WORDS.items())})(?![a-z])"
 )
 _QUALIFIER = re.compile(
-    r"grand?|geral|general|overall|padrao|estandar|tipica|nota|score|grade|valor|value|[\W_]"
+    r"grand?|geral|general|overall|padrao|estandar|tipica|nota|score|grade|valor|value|marks?|"
+    r"\b(?:class|turma|grupo|group|curso|clase|d[aeo]|del|la)\b|[\W_]"
 )
 _EDGE_ROWS, _MOST_TESTED = 12, 60
 
@@ -66,7 +67,8 @@ def summary_label(cell: str) -> Label | None:
     text = cell.lower() if cell.isascii() else folded(cell.replace("x̄", "mean"))
     if (match := _WORD.search(text)) is None:
         return None
-    return Label(match[0], match.lastgroup or "", not _QUALIFIER.sub("", text.replace(match[0], "")))
+    label = Label(match[0], match.lastgroup or "", not _QUALIFIER.sub("", text.replace(match[0], "")))
+    return None if label.word in ("max", "min") and not label.stands_alone else label  # As in Max Evans.
 
 
 def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask, list[str]]:
@@ -275,6 +277,8 @@ def _matches_its_label(label: Label, row: Array, others: Array) -> bool:
     cells = _statistics_of_row(row, others)
     if not cells or not np.nan_to_num(row).any():
         return False
+    if label.word == "max" and (row < np.fmax.reduce(others, axis=0, initial=-np.inf)).any():
+        return False
     if not label.is_sum:
         is_telling = label.stands_alone or _chance(row, others) < 0.01
         return is_telling and all(label.statistic in cell for cell in cells)
@@ -332,7 +336,7 @@ def _remarks_on_kept_rows(
         row
         for label, rows in groups.items()
         for row in rows
-        if not found[row] and label.word and (label.stands_alone or label.word not in ("max", "min"))
+        if not found[row] and label.word
         if label.is_sum
         or (len(rows) == 1 and (label.stands_alone or _is_at_an_edge(row, labelled, len(values))))
     ]

@@ -426,6 +426,7 @@ def test_a_word_of_its_name_does_not_make_a_measure_an_identifier(name, values, 
         ("No. de control", (21170345, 20170112, 19175873, 21171209, 22170431, 20176654, 21170018, 19170927)),
         ("Boleta", (203451, 201127, 158733, 112096, 204318, 266542, 200189, 109275)),
         ("Trial", range(1, 9)),
+        ("Residual", (0.3, -0.2, 0.1, -0.4, 0.2, 0.0, 0.5, -0.5)),
         ("Turma", (301, 301, 302, 302, 301, 303, 303, 302)),
         ("Period", (1, 1, 2, 2, 3, 3, 1, 2)),
         ("Incerteza (cm)", (0.1, 0.2, 0.1, 0.3, 0.2, 0.2, 0.1, 0.4)),
@@ -474,6 +475,7 @@ def test_it_asks_where_the_names_speak_against_the_order_of_the_columns(columns,
         (("Aprovados", "b", 6, 5), 8),
         (("Target", "c", 6, 7), 8),
         (("Bar", "", 6, 7), 8),
+        (("Class average", "d", 5.9, 7.4), 8),
         (("South America", "—", 6, 7), 8),
     ],
 )
@@ -621,3 +623,9 @@ def test_an_absent_pupil_is_no_third_class_and_a_groups_number_no_row(table):
         table("Group:,3,\n" + csv({"Name": NAMES, "Hours": HOURS, "Result": results})), model="logistic"
     )
     assert (data.x_names, data.classes, len(data.y)) == (("Hours",), ("Fail", "Pass"), 7)
+
+
+@pytest.mark.parametrize("name", ["Max", '"Evans, Max"'])
+def test_a_student_called_max_stays_though_his_marks_are_the_lowest(name, table):
+    rows = f"A,5,6\n{name},1,2\nB,1,9\nC,7,2\nD,4,5\nE,6,6\nLowest,1,2\nHighest,7,9\n"
+    assert read(table("name,quiz,exam\n" + rows)).y.tolist() == [6, 2, 9, 2, 5, 6]
