@@ -10,6 +10,8 @@ from gdviz.errors import listed
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
+ROWS_OF_KNOWN_FORMAT = 100
+"""A workbook's later rows are taken to be formatted as most of these are."""
 MOST_MEGABYTES, MOST_ROWS = 250, 10_000_000
 
 
@@ -46,8 +48,8 @@ class Grid:
     """How it was read, in a few words."""
     separator: str = ""
     quotes_first_field: bool = False
-    percent: Collection[int] = ()
-    """The columns that a workbook shows as percentages."""
+    percent: Mapping[int, Collection[int]] = field(default_factory=dict)
+    """By column, the lines that a workbook shows as percentages."""
     hidden_lines: Collection[int] = ()
     hidden_columns: Collection[int] = ()
 
@@ -69,7 +71,8 @@ class Table:
     """How a file was read, in a few words each."""
     skipped: Mapping[int, str] = field(default_factory=dict)
     """The lines that are neither the header nor data, each with what it was taken for."""
-    percent: Collection[int] = ()
+    percent: Mapping[int, Collection[int]] = field(default_factory=dict)
+    """The same, for the columns in which most values are."""
     units: Mapping[int, str] = field(default_factory=dict)
     """Those that stand in a row under the header, or after every number of a column."""
     with_suffixes: Collection[int] = ()

@@ -22,9 +22,10 @@ _WORDS = {
     r"out of|(?:valor|puntaje) maximo|(?:pontuacao|puntuacion|calificacion) maxima|"
     r"puntos posibles|pontos possiveis|pondera(?:cion|cao)|weighting|gabarito|answer key|pass(?:ing)? mark|"
     r"coef\w*\.? (?:de |of )?(?:varia(?:tion|cao|cion)|angular|linear)|slope|gradient|"
-    r"intercept|pendiente|ordenada|inclinacao",
+    r"r\^?2|r.squared|intercept|pendiente|ordenada|inclinacao",
     "mean": r"means?|averages?|avg|medi[ao]s?|med|promedios?|mittelwert|moyenne",
-    "rank": r"mediana?|mod[ea]|m(?:in|ax)(?:imum|im[oa])?|highest|lowest|ma[iy]or|menor|mas (?:alt|baj)[oa]|"
+    "rank": r"mediana?|mod[ea]|m(?:in|ax)(?:imum|im[oa])?|high(?:est)?|low(?:est)?|"
+    r"ma[iy]or|menor|mas (?:alt|baj)[oa]|"
     r"count|contagem|recuento",
     "spread": r"(?:std|st|standard)\.? ?(?:dev(?:iation)?|err(?:or)?)|std|sd|d\.?p|desv(?:io|iacion|pad)?|"
     r"error? (?:padrao|estandar|tipico)|var(?:iance|iancia|ianza)?|range|amplitude|rango",
@@ -126,6 +127,10 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
                 found[last] = True
         if not doubts:
             _check_for_subtotals(table, values, found)
+    summaries = np.flatnonzero(found)
+    if table.is_from_a_file and len(summaries) and len(values) - summaries[0] < min(7, summaries[0]):
+        below = (row for row in range(summaries[0], len(values)) if not np.isnan(values[row]).any())
+        doubts = dict.fromkeys(below, False) | doubts  # What follows a closing summary is seldom data.
     if doubts := {row: was_skipped for row, was_skipped in doubts.items() if not found[row]}:
         if not (answers.totals or answers.read_as or not table.is_from_a_file):
             raise _question(table, sorted(doubts), labels)
@@ -144,8 +149,9 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
         cells
         for column, cells in enumerate(table.columns[:4])
         if not isinstance(cells, np.ndarray) and column not in table.dates
-        if len({cells[row] for row in sample} - {""}) == len(sample) > 2
+        if len({folded(cells[row]) for row in sample} - {""}) == len(sample) > 2
     ]
+    has_names = any(re.search("[a-z]", cells[sample[0]]) for cells in keys[:2])
     are_regions = re.search(
         "regi|estado|state|\\buf\\b|unidade|provinc|comunidad|entidad", folded(table.name(0))
     )
@@ -154,7 +160,9 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
     for edge in (rows[:3], rows[::-1][:3]):
         for row in edge.tolist():
             cells = [folded(column[row]).strip(":%-–— ") for column in keys]
-            lacks_a_key = not all(cells[:2]) and any(re.search(r"[a-z]", cell) for cell in cells)
+            lacks_a_key = not all(cells[:2]) and (
+                has_names or any(re.search(r"[a-z]", cell) for cell in cells)
+            )
             is_whole = are_regions and any(map(_COUNTRY.fullmatch, cells))
             has_a_role = any(map(_ROLE.fullmatch, cells))
             if not (lacks_a_key or is_whole or has_a_role):
@@ -173,7 +181,7 @@ def _question(table: Table, rows: list[int], labels: dict[int, Label]) -> GdvizE
     lines = lines_in_words([table.lines[row] for row in rows])
     cells = ", ".join(filter(None, (str(column[rows[0]]) for column in table.columns[:5])))
     doubt = "may sum up or describe the other rows, or be one of them"
-    if rows[0] in labels:
+    if labels.get(rows[0], _BLANK).word:
         doubt = "is labelled like a total or a mean, but its numbers are not those of the other rows"
     return question(
         f"{table.source}, {lines}: '{cells[:60]}' {doubt}.",

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gdviz.data.cells import WORKBOOK_SUFFIXES, Grid, Overrides, Row, Table, folded, lines_in_words
+from gdviz.data.cells import (
+    ROWS_OF_KNOWN_FORMAT,
+    WORKBOOK_SUFFIXES,
+    Grid,
+    Overrides,
+    Row,
+    Table,
+    folded,
+    lines_in_words,
+)
 from gdviz.data.dates import mostly_dates
 from gdviz.data.header import Header, find_header, given_header
 from gdviz.data.names import NUMBER_AND_UNIT
@@ -88,7 +97,17 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
         for index, cells in enumerate(columns)
         if index not in (*numeric, *dates) and (suffix := _take_off_suffix(cells))
     }
-    units = dict.fromkeys(() if overrides.read_as else grid.percent, "%") | header.units | suffixes
+    first = list(enumerate(row.line for row in body[:ROWS_OF_KNOWN_FORMAT]))
+    percent = {
+        index: shown
+        for index, shown in grid.percent.items()
+        if 0 <= index < width
+        and sum(
+            1 if line in shown else -1 for row, line in first if isinstance(columns[index][row], StoredNumber)
+        )
+        > 0
+    }
+    units = dict.fromkeys(() if overrides.read_as else percent, "%") | header.units | suffixes
     scores = {index: "a score" for index, suffix in suffixes.items() if suffix.startswith("/")}
     for index in (index for index in range(width) if index not in (*numeric, *dates, *suffixes)):
         if unit := _times_as_numbers(columns[index], header.names[index] if header.names else ""):
@@ -103,7 +122,7 @@ def read_table(path: Path, overrides: Overrides, *, is_confirmed: bool = False) 
         grid.separator,
         (grid.form, "no header" if header.row is None else f"header on line {rows[header.row].line}"),
         skipped,
-        grid.percent,
+        percent,
         units,
         suffixes.keys(),
         scores | dict.fromkeys(grid.hidden_columns, "hidden"),
@@ -193,7 +212,7 @@ def _upright(grid: Grid) -> Grid:
     ):
         return grid
     turned = [Row(number, cells) for number, cells in enumerate(zip(*rows, strict=True), 1) if any(cells)]
-    return replace(grid, rows=turned, form=f"{grid.form}, sideways, with each column as a line", percent=())
+    return replace(grid, rows=turned, form=f"{grid.form}, sideways, with each column as a line", percent={})
 
 
 def _sample(rows: list[Row]) -> list[Row]:

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.data.cells import Overrides, Table
+from gdviz.data.cells import ROWS_OF_KNOWN_FORMAT, Overrides, Table
 from gdviz.data.dataset import Elapsed
 from gdviz.data.dates import DateError, time_elapsed
 from gdviz.data.decimals import decimal_mark, is_doubtful
@@ -64,7 +64,15 @@ class ColumnReader:
             values = self._parsed(column, cells)
             self._check_percentages(column, cells, values)
             if column in self.table.percent and not self.answers.read_as:
-                is_fraction = [isinstance(cell, StoredNumber) for cell in cells]
+                # Among percentages, an unformatted 0.07 is 7%, and so is an unformatted 7.
+                shown = self.table.percent[column]
+                is_fraction = [
+                    isinstance(cell, StoredNumber)
+                    and (
+                        row >= ROWS_OF_KNOWN_FORMAT or self.table.lines[row] in shown or abs(values[row]) < 1
+                    )
+                    for row, cell in enumerate(cells)
+                ]
                 # Without rounding, 0.07 would become 7.000000000000001.
                 values = np.where(is_fraction, np.round(100 * values, 12), values)
         if self.any_size:

@@ -35,7 +35,10 @@ def read_workbook(path: Path, wanted: str | None) -> Grid:
                         path.name,
                         rows,
                         f"worksheet '{name}'{among}",
-                        percent={column - left for column in details.percent},
+                        percent={
+                            column - left: {row + 1 for row in shown}
+                            for column, shown in details.percent.items()
+                        },
                         hidden_lines={line + 1 for line in details.hidden_rows},
                         hidden_columns={column - left for column in details.hidden_columns},
                     )

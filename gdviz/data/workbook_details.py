@@ -3,6 +3,7 @@
 import io
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,8 +30,8 @@ _BUILT_IN_PERCENT_FORMATS = ("9", "10")
 class SheetDetails:
     unread: dict[Cell, str] = field(default_factory=dict)
     """Errors and formulas with no saved value, which calamine gives as empty cells."""
-    percent: set[int] = field(default_factory=set)
-    """Columns."""
+    percent: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """By column, the rows whose number is shown as a percentage."""
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)
@@ -127,7 +128,7 @@ def _of_xlsx(path: Path, sheet: str) -> SheetDetails:
                 zeros[line, column] = UnsavedFormula()
             has_results |= has_formula and value not in (None, "", "0")
             if value and cell.get("t", "n") == "n" and cell.get("s") in percent_styles:
-                details.percent.add(column)
+                details.percent[column].add(line)
         row.clear()
     details.unread |= zeros if asks_to_calculate and not has_results else {}
     return details
@@ -151,7 +152,7 @@ def _of_xls(path: Path, sheet: str) -> SheetDetails:
             elif cell.ctype == xlrd.XL_CELL_NUMBER and line < _ROWS_FOR_FORMATS:
                 number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
                 if number_format and _scales_by_100(number_format.format_str or ""):
-                    details.percent.add(column)
+                    details.percent[column].add(line)
     return details
 
 
@@ -200,7 +201,8 @@ def _of_ods(path: Path, sheet: str) -> SheetDetails:
         if name != sheet:
             continue
         if kind == "percentage":
-            details.percent.update(spanned)
+            for other in spanned:
+                details.percent[other].update(range(line, line + rows))
         elif kind == "error" or (kind is None and cell.find("{*}p") is None):
             places = ((each, other) for each in range(line, line + rows) for other in spanned)
             details.unread |= dict.fromkeys(places, text if kind else UnsavedFormula())

@@ -475,6 +475,7 @@ def test_it_asks_where_the_names_speak_against_the_order_of_the_columns(columns,
         (("Aprovados", "b", 6, 5), 8),
         (("Target", "c", 6, 7), 8),
         (("Bar", "", 6, 7), 8),
+        (("", "", 0.4, 0.6), 0),
         (("Class average", "d", 5.9, 7.4), 8),
         (("South America", "—", 6, 7), 8),
     ],
@@ -629,3 +630,17 @@ def test_an_absent_pupil_is_no_third_class_and_a_groups_number_no_row(table):
 def test_a_student_called_max_stays_though_his_marks_are_the_lowest(name, table):
     rows = f"A,5,6\n{name},1,2\nB,1,9\nC,7,2\nD,4,5\nE,6,6\nLowest,1,2\nHighest,7,9\n"
     assert read(table("name,quiz,exam\n" + rows)).y.tolist() == [6, 2, 9, 2, 5, 6]
+
+
+def test_one_percentage_does_not_scale_its_column():
+    def first_as_percent(sheet):
+        sheet["A2"].number_format = "0%"
+
+    assert read(workbook(first_as_percent), x="hours", y="mark").x[1, 0] == HOURS[1] / 100
+
+
+def test_it_asks_about_what_follows_a_closing_summary(table):
+    text = csv({"name": NAMES, "hours": HOURS, "mark": MARKS}) + "Mean,5.5,7.09\nHigh,9,9.4\nLast year,5,7\n"
+    with pytest.raises(GdvizError, match="line 12:"):
+        read(table(text))
+    assert read(table(text), totals="skip").y.tolist() == list(MARKS)

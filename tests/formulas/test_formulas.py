@@ -299,7 +299,7 @@ def test_a_minimum_is_the_minimum_only_when_that_is_known(function, verdict, gdv
     ending = gdviz_command(
         "script", "overshoot", "--function", function, "--start", start, "--eta", 0.02, "--steps", 900
     )[1]
-    assert bool(re.search(r"(?m)^conclusion .*(the minimum|minima)", ending)) == (verdict == "at the minimum")
+    assert bool(re.search(r"(?m)^conclusion .*the minimum", ending)) == (verdict == "at the minimum")
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
