@@ -1,7 +1,6 @@
 """Choosing x and y among a table's columns, by what the columns are."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.data.cells import Table, folded
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
+from gdviz.data.doubts import Doubt, columns_of_working, doubt_about_x, doubt_about_y, scores_and_times
 from gdviz.data.meaning import Column
 from gdviz.data.names import name_and_unit
 from gdviz.data.numerals import UnsavedFormula, decimal_marks, is_missing
-from gdviz.data.summaries import summary_label
 from gdviz.errors import GdvizError, listed, question
 
 MOST_FEATURES = 200
@@ -43,9 +42,9 @@ def choose(
         times = [index for index, why in table.passed_over.items() if why == "times" and index != y_column]
         x_columns = x_columns or times[:1]
         if x_columns and y_column is not None and table.is_from_a_file:
-            _ask_if_in_doubt(
-                columns, [columns[index] for index in x_columns], columns[y_column], guesses_y=guesses_y
-            )
+            x, y = [columns[index] for index in x_columns], columns[y_column]
+            if doubt := doubt_about_x(x, y) or (guesses_y and doubt_about_y(columns, x, y)):
+                raise _question(doubt, x, y, guesses_y=guesses_y)
     if y_column is None or not x_columns:
         raise _too_few(columns, y_column)
     if len({*x_columns, y_column}) <= len(x_columns):
@@ -72,26 +71,12 @@ def _offered(columns: Sequence[Column], named: Sequence[int | None]) -> list[Col
     primary = [
         each for each in shown if each.index in named or not (_is_a_measure(each) and each.why_secondary)
     ]
-    working = _columns_of_working([each for each in primary if _is_a_measure(each)])
+    working = columns_of_working([each for each in primary if _is_a_measure(each)])
     primary = [each for each in primary if each.index in named or each not in working]
     has_enough = (
         sum(each.index in named or _is_a_measure(each) or each.kind == "date" for each in primary) > 1
     )
     return primary if has_enough else shown
-
-
-def _columns_of_working(measures: list[Column]) -> list[Column]:
-    """A textbook's table goes on from x and y with xy and x², or with the same of x − x̄ and y − ȳ."""
-    if not 3 < len(measures) < 12 or len(measures[0].cells) < 4:
-        return []
-    x, y, *later = (each.first_values[:-1] for each in measures)  # The last row may hold sums.
-    forms = [x * y, x * x, y * y, x, y]
-    for values in later:  # A deviation differs from its column by a constant.
-        for place, given in enumerate((x, y), 3):
-            forms[place] = values if np.ptp(values - given) < 0.01 * np.ptp(given) else forms[place]
-    forms += [forms[3] * forms[4], forms[3] ** 2, forms[4] ** 2]
-    is_worked = all(any(np.abs(each - form).max() < 0.01 * np.ptp(form) for form in forms) for each in later)
-    return measures[2:] if is_worked else []
 
 
 def _is_a_measure(column: Column) -> bool:
@@ -119,80 +104,18 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
         if usable and (model == "logistic" or usable[-1].can_be_classes):
             return _class_before_the_last(usable)
     if len(measures) < 2:  # A score or a time will do, if there is nothing else to predict.
-        measures += _scores_and_times(columns, measures[-1].index if measures else -1)
+        measures += scores_and_times(columns, measures[-1].index if measures else -1)
     return measures[-1].index if measures else None
 
 
-def _is_a_multiple(column: Column, other: Column) -> bool:
-    """As a percentage is of a mark, up to its rounding."""
-    own, others = column.first_values, other.first_values
-    if not (known := np.isfinite(own + others)).sum() > 4 or not others[known].any():
-        return False
-    own, others = own[known], others[known]
-    misfit = np.abs(own - others * (own @ others) / (others @ others)).max()
-    return bool(misfit < 0.015 * np.ptp(own))
-
-
-def _is_a_ratio(column: Column, others: Sequence[Column]) -> bool:
-    """Whether it is one of two columns over the other or its square, in any unit, as R = U / I is."""
-    if len(others) < 2 or len(column.cells) < 4 or not all(each.is_numeric for each in (column, *others)):
-        return False
-    first, second, own = (each.first_values[:-1] for each in (*others, column))
-    with np.errstate(all="ignore"):
-        ratios = (own * b**power / a for a, b in ((first, second), (second, first)) for power in (1, 2))
-        return any(
-            np.std(each) < min(0.01, 0.3 * own.std() / abs(own.mean())) * abs(each.mean()) for each in ratios
-        )
-
-
-def _scores_and_times(columns: Sequence[Column], last_measure: int) -> list[Column]:
-    """Scores such as 7 / 10, and times such as 6:18 that come last: they may be what is to be predicted."""
-    reasons = ((each, each.table.passed_over.get(each.index)) for each in columns)
-    return [
-        each for each, why in reasons if why == "a score" or (why == "times" and each.index > last_measure)
-    ]
-
-
-def _ask_if_in_doubt(
-    columns: Sequence[Column], features: list[Column], target: Column, *, guesses_y: bool
-) -> None:
-    """Raise a question where the names or the values speak against "y is last, and the rest are x"."""
-    table = target.table
-
-    def fit(x: Sequence[Column], y: Column) -> dict[str, list[str]]:
-        flags = [word for each in x for word in ("--x", spelled(table, each.index))]
+def _question(doubt: Doubt, x: list[Column], y: Column, *, guesses_y: bool) -> GdvizError:
+    def answer(x: Sequence[Column], y: Column) -> dict[str, list[str]]:
+        flags = [word for each in x for word in ("--x", spelled(y.table, each.index))]
         reading = f"to predict {y.label} from {listed([each.label for each in x], 4)}"
-        return {reading: [*flags, *(("--y", spelled(table, y.index)) if guesses_y else ())]} if x else {}
+        return {reading: [*flags, *(("--y", spelled(y.table, y.index)) if guesses_y else ())]} if x else {}
 
-    used = [*features, target] if guesses_y else features
-    codes = [each for each in used if each.may_identify]
-    stems = Counter(re.sub(r"\d", "", each.header) for each in features if summary_label(target.header))
-    repeats = [each for each in used if "repeat" in each.sorts or stems[re.sub(r"\d", "", each.header)] > 1]
-    outcomes = [each for each in features if "outcome" in each.sorts and each.value_count > 2]
-    outcomes += [each for each in _scores_and_times(columns, target.index) if each not in used]
-    is_named = "target" in target.sorts or summary_label(target.header) or re.fullmatch(r"\w?", target.header)
-    if codes:
-        doubt = f"{codes[0].label} could measure something, or only number the rows."
-        *rest, last = [each for each in (*features, target) if each not in codes] or [target]
-        likelier = fit(rest, last)
-    elif len(repeats) > 1 and (rest := [each for each in features if each.index < repeats[0].index]):
-        doubt = f"{listed([each.label for each in repeats], 3)} seem to be one measurement, repeated."
-        likelier = fit(rest, target)
-    elif len(features) > 1 and (copies := [each for each in features if _is_a_multiple(target, each)]):
-        doubt = f"{target.label} seems to be {copies[0].label} on another scale."
-        likelier = fit([each for each in features if each not in copies], target)
-    elif guesses_y and _is_a_ratio(target, features[-2:]):
-        doubt = f"{target.label} is worked out from {features[-2].label} and {features[-1].label}."
-        likelier = fit(features[:-1], features[-1])
-    elif guesses_y and outcomes and not is_named and not target.can_be_classes:
-        doubt = f"{target.label} is the last plain number, but {outcomes[-1].label} looks like a result."
-        others = [each for each in used if each is not outcomes[-1]]
-        likelier = fit(others, outcomes[-1])
-    else:
-        return
-    raise question(
-        f"{table.source}: {doubt}", likelier | fit(features, target), suggests_the_first=bool(likelier)
-    )
+    answers = answer(doubt.x, doubt.y) | answer(x, y)
+    return question(f"{y.table.source}: {doubt.reason}", answers, suggests_the_first=bool(doubt.x))
 
 
 def _class_before_the_last(usable: Sequence[Column]) -> int:

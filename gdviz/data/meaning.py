@@ -147,7 +147,7 @@ class Column:
     @cached_property
     def first_values(self) -> Array:
         """Of a few rows, roughly read, with NaN for what is no number."""
-        if isinstance(cells := self.cells[:20], np.ndarray):
+        if isinstance(cells := self.cells[:60], np.ndarray):
             return cells
         mark = settled_mark(cells) or "."
         return np.array([to_number(cell, mark) for cell in cells], float)

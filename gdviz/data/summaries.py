@@ -74,6 +74,8 @@ def summary_label(cell: str) -> Label | None:
 
 def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask, list[str]]:
     """Which rows of the columns in use are summaries, and remarks on any that look so but were kept."""
+    if not len(values):
+        return np.zeros(0, bool), []
     labels, found = _labels(table), np.zeros(len(values), bool)
     labelled, groups = sorted(labels), defaultdict[Label, list[int]](list)
     doubts: dict[int, bool] = {}
@@ -160,9 +162,7 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
     for edge in (rows[:3], rows[::-1][:3]):
         for row in edge.tolist():
             cells = [folded(column[row]).strip(":%-–— ") for column in keys]
-            lacks_a_key = not all(cells[:2]) and (
-                has_names or any(re.search(r"[a-z]", cell) for cell in cells)
-            )
+            lacks_a_key = not all(cells) and (has_names or any(re.search(r"[a-z]", cell) for cell in cells))
             is_whole = are_regions and any(map(_COUNTRY.fullmatch, cells))
             has_a_role = any(map(_ROLE.fullmatch, cells))
             if not (lacks_a_key or is_whole or has_a_role):

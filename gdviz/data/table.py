@@ -33,7 +33,7 @@ from gdviz.errors import GdvizError, question
 
 _SAMPLE_ROWS = 200
 _REMARK = re.compile(r"(?i)# |\*+ ?[a-z]|(sources?|fontes?|fuentes?|notes?|notas?|obs\.?) ?:")
-_SOURCE = re.compile(r"(?i)(sources?|fontes?|fuentes?) ?:")
+_SOURCE = re.compile(r"(?i)(sources?|fontes?|fuentes?) ?(:|$)")
 _TIME = re.compile(r"(\d{1,3}):(?:([0-5]\d):)?([0-5]\d(?:[.,]\d+)?)")
 _TITLE, _TOO_SHORT = "a title or units", "a row with too few fields"
 

@@ -456,6 +456,10 @@ def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_
         ),
         ({"U": HOURS, "i": MARKS, "R": (1000 * np.divide(HOURS, MARKS)).round(1)}, (["U"], "i")),
         ({"Mock": MARKS, "Exam": HOURS, "Exam %": np.multiply(HOURS, 10)}, (["Mock"], "Exam %")),
+        (
+            {"t": HOURS, "Position": np.multiply(HOURS, 3) + 9.5, "Noise": (1, -1, 1, 1, -1, -1, 0, 0)},
+            (["t"], "Position"),
+        ),
         ({"Seat": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
     ],
 )
