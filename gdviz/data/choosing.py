@@ -34,7 +34,7 @@ def choose(
             y_column = free[-1]
         features = free if remembered == AS_IN_RELEASE_0_2 else earlier[:-1]
         x_columns = x_columns or [column for column in features if column != y_column]
-    offered = _offered(columns, [*x_columns, y_column])
+    offered = _offered(columns, [*x_columns, y_column], model)
     if guesses_y := y_column is None:
         y_column = _target([column for column in offered if column.index not in x_columns], columns, model)
     if not x_columns:
@@ -65,7 +65,7 @@ def _earlier_columns(table: Table, remembered: Columns | None) -> list[int]:
     return []
 
 
-def _offered(columns: Sequence[Column], named: Sequence[int | None]) -> list[Column]:
+def _offered(columns: Sequence[Column], named: Sequence[int | None], model: str) -> list[Column]:
     """Those that may be chosen unasked. A secondary one is among them if the others make no fit."""
     shown = [each for each in columns if each.index in named or each.index not in each.table.passed_over]
     primary = [
@@ -73,10 +73,9 @@ def _offered(columns: Sequence[Column], named: Sequence[int | None]) -> list[Col
     ]
     working = columns_of_working([each for each in primary if _is_a_measure(each)])
     primary = [each for each in primary if each.index in named or each not in working]
-    has_enough = (
-        sum(each.index in named or _is_a_measure(each) or each.kind == "date" for each in primary) > 1
-    )
-    return primary if has_enough else shown
+    usable = [each for each in primary if each.index in named or _is_a_measure(each) or each.kind == "date"]
+    has_classes = model != "linear" and any(each not in usable and each.can_be_classes for each in primary)
+    return primary if len(usable) + has_classes > 1 else shown
 
 
 def _is_a_measure(column: Column) -> bool:

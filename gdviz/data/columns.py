@@ -25,6 +25,8 @@ def dataset_from(
     reader: ColumnReader, given: Columns, remembered: Columns | None = None, model: str = "linear"
 ) -> Dataset:
     table, columns = reader.table, columns_of(reader.table)
+    if not len(table.lines):
+        raise GdvizError(f"{table.source} has no complete row. A fit needs two or more.")
     x_columns, y_column = choose(columns, given, remembered, model)
     used = [columns[index] for index in (*x_columns, y_column)]
     if reader.holds_dates(y_column):

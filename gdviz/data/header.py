@@ -119,6 +119,8 @@ def _header_at(grid: Grid, width: int, header: int, first: int, *, is_confirmed:
             index: cell.strip("()[] ") for index, cell in enumerate(under) if cell and _UNIT.fullmatch(cell)
         }
         return Header(names, header, first, units)
+    if len(names) < width - 1:
+        raise _mismatch(grid, grid.rows[header], width)
     body = [row.cells for row in grid.rows[first:] if len(row.cells) >= width]
     if not any(any(cells[width - 1 :]) for cells in body):  # Each row ends in a separator.
         return Header([*names, ""], header, first)

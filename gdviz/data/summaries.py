@@ -74,8 +74,6 @@ def summary_label(cell: str) -> Label | None:
 
 def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask, list[str]]:
     """Which rows of the columns in use are summaries, and remarks on any that look so but were kept."""
-    if not len(values):
-        return np.zeros(0, bool), []
     labels, found = _labels(table), np.zeros(len(values), bool)
     labelled, groups = sorted(labels), defaultdict[Label, list[int]](list)
     doubts: dict[int, bool] = {}
@@ -154,9 +152,8 @@ def _odd_rows_at_the_edges(table: Table, values: Array, found: Mask) -> Iterator
         if len({folded(cells[row]) for row in sample} - {""}) == len(sample) > 2
     ]
     has_names = any(re.search("[a-z]", cells[sample[0]]) for cells in keys[:2])
-    are_regions = re.search(
-        "regi|estado|state|\\buf\\b|unidade|provinc|comunidad|entidad", folded(table.name(0))
-    )
+    headers = folded(" ".join((table.names or [])[:3]))
+    are_regions = re.search(r"regi|estado|state|\buf\b|unidade|provinc|comunidad|entidad", headers)
     if re.search("regi.*(?:unidade|estado|\\buf\\b)", folded(table.name(0))) and len(rows) < 1000:
         yield from ((row, False) for row in rows.tolist() if folded(str(table.columns[0][row])) in _REGIONS)
     for edge in (rows[:3], rows[::-1][:3]):

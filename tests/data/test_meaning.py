@@ -457,7 +457,7 @@ def test_what_only_labels_a_row_or_a_measurement_is_not_fitted(name, values, is_
         ({"U": HOURS, "i": MARKS, "R": (1000 * np.divide(HOURS, MARKS)).round(1)}, (["U"], "i")),
         ({"Mock": MARKS, "Exam": HOURS, "Exam %": np.multiply(HOURS, 10)}, (["Mock"], "Exam %")),
         (
-            {"t": HOURS, "Position": np.multiply(HOURS, 3) + 9.5, "Noise": (1, -1, 1, 1, -1, -1, 0, 0)},
+            {"t": HOURS, "Position": np.multiply(HOURS, 30) + MARKS, "Noise": (1, -1, 1, 1, -1, -1, 0, 0)},
             (["t"], "Position"),
         ),
         ({"Seat": (12, 45, 7, 130, 88, 3, 61, 29), "horas": HOURS, "nota": MARKS}, (["horas"], "nota")),
@@ -648,3 +648,8 @@ def test_it_asks_about_what_follows_a_closing_summary(table):
     with pytest.raises(GdvizError, match="line 12:"):
         read(table(text))
     assert read(table(text), totals="skip").y.tolist() == list(MARKS)
+
+
+def test_a_group_is_passed_over_beside_one_measure_and_the_classes(table):
+    columns = {"Set": (1, 2, 3, 1, 2, 3, 1, 2), "Mock": MARKS, "Result": PASSED}
+    assert read(table(csv(columns)), model="logistic").x_names == ("Mock",)
