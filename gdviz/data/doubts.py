@@ -32,7 +32,7 @@ def doubt_about_x(x: list[Column], y: Column) -> Doubt | None:
         return Doubt(
             f"{listed([each.label for each in repeats], 3)} seem to be one measurement, repeated.", rest, y
         )
-    if len(x) > 1 and (copies := [each for each in x if _is_a_multiple(y, each)]):
+    if len(x) > 1 and (copies := [each for each in x[1:] if _is_a_multiple(y, each)]):
         reason = f"{y.label} seems to be {copies[0].label} on another scale."
         return Doubt(reason, [each for each in x if each not in copies], y)
     return None
@@ -63,7 +63,7 @@ def _share_explained(y: Column, x: Sequence[Column]) -> float:
     """The adjusted R² of a linear fit to the first rows, or NaN if they are too few to tell."""
     rows = np.column_stack([each.first_values for each in (*x, y)])
     rows = rows[np.isfinite(rows).all(axis=1)]
-    if len(rows) < len(x) + 4 or not rows[:, -1].var():
+    if len(rows) < len(x) + 4 or not np.ptp(rows[:, -1]):
         return np.nan
     rows = rows - rows.mean(axis=0)
     residuals = rows[:, -1] - rows[:, :-1] @ np.linalg.lstsq(rows[:, :-1], rows[:, -1])[0]

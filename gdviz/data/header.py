@@ -27,7 +27,9 @@ def given_header(grid: Grid, width: int, line: int | str) -> Header:
     rows = grid.rows
     if line == "none":
         fitting = (
-            index for index, row in enumerate(rows) if len(row.cells) >= width and has_number(row.cells)
+            index
+            for index, row in enumerate(rows)
+            if len(row.cells) >= width and not any(row.cells[width:]) and has_number(row.cells)
         )
         return Header(None, None, next(fitting, 0))
     if (index := next((index for index, row in enumerate(rows) if row.line == line), None)) is None:

@@ -43,7 +43,7 @@ _SIGNS = {
     r"lectura|measurement|medida|medicao|medicion) ?\d",
     "group": r"turma|grupo|group|section|secao|seccion|period[oe]?|block|bloco|sala|salon|aula|room|team|"
     r"equip[eo]|table|mesa|bench|bancada|homeroom|set|form|paralelo|comision",
-    "fitted": r"predicted|fitted|residuals?|residuos?|previsto|predicho|predito|ajustado|trendline",
+    "fitted": r"predicted|fitted|residuals?|residuos?|previsto|predicho|predito|ajustado|trendline|rank|ranking|puesto|colocacao",
     "uncertainty": r"uncertainty|incerteza|incertidumbre|sd|std|stdev|deviation|desvio|desviacion|"
     r"err(?:or|o)(?= (?:in|de|d[oa]|en|bar|abs\w*|rel\w*|est\w+|padrao)\b)|[±δσ]\w?",
     "year": r"years?|yr|anos?|anio|jahr|annee",
@@ -73,6 +73,8 @@ def name_and_unit(header: str) -> tuple[str, str]:
     name, unit = header, ""
     if bracketed := re.fullmatch(r"(.*\S)[ _]*[(\[]([^()\[\]]{1,20})[)\]]", header):
         name, unit = bracketed[1], bracketed[2].strip()
+    elif slashed := re.fullmatch(rf"(?i)(.{{2,}}) / ((?:{UNIT})|[^\W\d]{{1,2}})", header):
+        name, unit = slashed[1], slashed[2]
     elif (
         last := re.fullmatch(r"(.{2,}?)(?:_| ?, | (?=\S{2}|[%$€]))(?:(?:in|em|en)[_ ])?([^_ ]+)", header)
     ) and (_SHORT_UNIT.fullmatch(last[2])):

@@ -653,3 +653,13 @@ def test_it_asks_about_what_follows_a_closing_summary(table):
 def test_a_group_is_passed_over_beside_one_measure_and_the_classes(table):
     columns = {"Set": (1, 2, 3, 1, 2, 3, 1, 2), "Mock": MARKS, "Result": PASSED}
     assert read(table(csv(columns)), model="logistic").x_names == ("Mock",)
+
+
+def test_a_unit_after_a_slash_a_rank_and_a_pasted_caption(table):
+    data = read(table(csv({"Force / N": range(1, 9), "Extension / cm": MARKS, "Rank": HOURS})))
+    assert [(each.name, each.unit) for each in data.meanings.values()] == [
+        ("Force", "N"),
+        ("Extension", "cm"),
+    ]
+    pasted = "Table 2. Rate of growth\nLight intensity (%) Bubbles\n10 5\n20 11\n40 19\n"
+    assert read(table(pasted), header="none").y.tolist() == [5, 11, 19]
