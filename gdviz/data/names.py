@@ -43,7 +43,8 @@ _SIGNS = {
     r"lectura|measurement|medida|medicao|medicion) ?\d",
     "group": r"turma|grupo|group|section|secao|seccion|period[oe]?|block|bloco|sala|salon|aula|room|team|"
     r"equip[eo]|table|mesa|bench|bancada|homeroom|set|form|paralelo|comision",
-    "fitted": r"predicted|fitted|residuals?|residuos?|previsto|predicho|predito|ajustado|trendline|rank|ranking|puesto|colocacao",
+    "fitted": r"predicted|fitted|residuals?|residuos?|previsto|predicho|predito|ajustado|trendline|"
+    r"rank|ranking|puesto|colocacao",
     "uncertainty": r"uncertainty|incerteza|incertidumbre|sd|std|stdev|deviation|desvio|desviacion|"
     r"err(?:or|o)(?= (?:in|de|d[oa]|en|bar|abs\w*|rel\w*|est\w+|padrao)\b)|[±δσ]\w?",
     "year": r"years?|yr|anos?|anio|jahr|annee",
