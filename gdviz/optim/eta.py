@@ -23,6 +23,7 @@ from gdviz.optim.verdict import (
 )
 
 SLOW_STEPS = 40
+_STEPS_AFTER_A_LINE_SEARCH = 60
 _TRIAL_STEPS, LEAST_STEPS, _MOST_LOWERINGS = 300, 20, 4
 _STEPS_FOR_A_GENTLE_RUN = 1200
 _MOST_WORK = 1_000_000_000
@@ -80,7 +81,7 @@ def _eta_from_line_search(name: str, objective: DataObjective, start: Array) -> 
     if name != "good":
         return whole_way * {"slow": 0.5 / SLOW_STEPS, "oscillating": 1.5, "diverging": 3.0}[name]
     candidates = two_digits(whole_way * np.geomspace(0.01, 0.25, 12))
-    ends = [record(objective, start, eta, _TRIAL_STEPS).loss[-4:].max() for eta in candidates]
+    ends = [record(objective, start, eta, _STEPS_AFTER_A_LINE_SEARCH).loss[-4:].max() for eta in candidates]
     return float(candidates[np.argmin(ends)])
 
 

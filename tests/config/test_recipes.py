@@ -246,3 +246,22 @@ def test_any_recipe_is_read_or_refused(tables):
     else:
         assert set(recipe.given) <= set(tables.get("settings", ()))
         Settings(**recipe.given)
+
+
+@pytest.mark.parametrize(
+    ("given", "eta", "steps"),
+    [
+        ({}, 0.027, 43),
+        ({"loss": "rmse"}, 0.25, 45),
+        ({"loss": "mae"}, 0.2, 67),
+        ({"data": "plane", "loss": "huber"}, 3.9, 38),
+        ({"data": "plane", "optimizer": "adam"}, 11.0, 296),
+        ({"function": "himmelblau"}, 0.0036, 110),
+        ({"data": "two-classes", "model": "logistic"}, 0.52, 903),
+        ({"data": "xor", "model": "network"}, 3.0, 40),
+        ({"data": "plane", "l1": 0.5}, 0.097, 47),
+    ],
+)
+def test_a_typed_recipe_gets_the_eta_and_the_length_that_release_0_3_gave_it(given, eta, steps):
+    trace = gdviz.descend(**given)
+    assert (trace.eta[0], trace.steps) == (eta, steps)
