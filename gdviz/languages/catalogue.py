@@ -29,6 +29,9 @@ _MOST_NAMED = 10
 _PO_LINE = re.compile(r'(?:(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+])?)\s+)?"((?:[^"\\]|\\.)*)"')
 _ORDERS = {"c", "i", "ci", "is", "sc", "si"}
 """Which keyword may follow which, by the letter after "msg"."""
+_UNUSED = "these entries are fuzzy, or their msgid is not gdviz's, so the base language stands in:"
+_REWORDED = "check these entries, whose English has changed:"
+_UNKNOWN = "no text of gdviz's has these names, so only a scene of your own uses them:"
 _PREFACE = """\
 # A language for gdviz. Give this file to --lang. Poedit and other translators' tools open it.
 # Edit each msgstr. What you empty or delete comes from the language in language.base, so keep that entry.
@@ -83,16 +86,8 @@ def starter_text(code: str) -> bytes:
     """A built-in language as a file for a user to edit."""
     from babel.messages import Catalog
 
-    source, catalog = (
-        built_in(code),
-        Catalog(
-            built_in(code).locale,
-            header_comment=_PREFACE,
-            project="gdviz",
-            version=f"from-{code}",
-            fuzzy=False,
-        ),
-    )
+    source, version = built_in(code), f"from-{code}"
+    catalog = Catalog(source.locale, header_comment=_PREFACE, project="gdviz", version=version, fuzzy=False)
     for name, english in english_entries().items():
         text = code if name == "language.base" else source.texts.get((name, english), english)
         catalog.add(english, text, context=name)
@@ -140,23 +135,15 @@ def _own(path: Path, _content: str | None) -> tuple[Catalogue, ...]:
     for message in filter(lambda message: message.id, catalog):
         name, original, translation = message.context or "", str(message.id), _text_of(message)
         label, present = name or original[:40], english.get(name, original)
+        is_reworded = present != original  # As when it was translated for an earlier release.
         if faults := translation and faults_of(name, translation, original):
             complaints += [f"{source}: the entry '{label}' {fault}." for fault in faults]
-        elif message.fuzzy or (
-            present != original and (not translation or faults_of(name, translation, present))
-        ):
-            remarks[f"these entries are fuzzy, or their msgid is not gdviz's, so {base} stands in:"].append(
-                label
-            )
+        elif message.fuzzy or (is_reworded and (not translation or faults_of(name, translation, present))):
+            remarks[_UNUSED].append(label)
         elif translation:
-            # An entry may have been written for an earlier release's English, or for a scene of one's own.
             texts[name, original] = texts[name, present] = translation
-            if present != original:
-                remarks["check these entries, whose English has changed:"].append(label)
-            elif name not in english:
-                remarks["no text of gdviz's has these names, so only a scene of your own uses them:"].append(
-                    label
-                )
+            if is_reworded or name not in english:
+                remarks[_REWORDED if is_reworded else _UNKNOWN].append(label)
     if complaints:
         raise GdvizError("\n".join(complaints[:_MOST_NAMED]))
     notes = (f"{source}: {remark} {listed(names, _MOST_NAMED)}." for remark, names in remarks.items())

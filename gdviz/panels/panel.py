@@ -70,7 +70,7 @@ class Panel:
     draws_rows = False
     """Whether it draws rows of the data, of which it may then show a sample."""
     footnote = ""
-    """The key, in the language files, of a note that the footer shows with it."""
+    """The name, in english.toml, of a note that the footer shows with it."""
     subject = ""
     """Panels of one subject turn into one another when the shot changes."""
 

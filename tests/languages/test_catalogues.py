@@ -103,7 +103,7 @@ def test_a_line_whose_english_has_changed_keeps_its_translation_while_it_fits():
     replace_in(path, 'msgid "Now from straight above, over', 'msgid "Now from above, after {steps}, over')
     assert (script(path)["contours"][0], script(path)["overhead"]) == ("Curvas.", script("es")["overhead"])
     notes = " ".join(gdviz.render("bowl", lang=path, **TINY).notes)
-    assert re.search("has changed: contours.*es stands in: overhead", notes)
+    assert re.search("has changed: contours.*stands in: overhead", notes)
 
 
 @pytest.mark.parametrize(
