@@ -66,14 +66,17 @@ def _from_left_to_right(text: str) -> list[tuple[int, int]]:
     algorithm.get_embedding_levels("".join(known), storage)
     for position, letter in enumerate(storage["chars"]):
         letter["position"] = position
-    for step in (
-        "explicit_embed_and_overrides",
-        "resolve_weak_types",
-        "resolve_neutral_types",
-        "resolve_implicit_levels",
-        "reorder_resolved_levels",
-    ):
-        getattr(algorithm, step)(storage, False)
+    algorithm.explicit_embed_and_overrides(storage, False)
+    algorithm.resolve_weak_types(storage, False)
+    algorithm.resolve_neutral_types(storage, False)
+    opened = []  # The library does not pair brackets, which then may face the same way.
+    for letter in storage["chars"]:
+        if letter["ch"] in "([{":
+            opened.append(letter)
+        elif letter["ch"] in ")]}" and opened:
+            letter["type"] = opened.pop()["type"]
+    algorithm.resolve_implicit_levels(storage, False)
+    algorithm.reorder_resolved_levels(storage, False)
     return [(letter["position"], letter["level"]) for letter in storage["chars"]]
 
 

@@ -51,3 +51,8 @@ def test_a_devanagari_vowel_sign_goes_before_its_letter():
         pytest.skip("no installed font has Devanagari")
     (syllable,), (letter,) = outline(plain("कि")), outline(plain("क"))
     assert [kind for kind, _ in syllable[-len(letter) :]] == [kind for kind, _ in letter]
+
+
+def test_brackets_stay_round_a_latin_unit_after_a_hebrew_name():
+    spans = Span("שטח ", "name"), Span("(", "opens"), Span("m²", "unit"), Span(f"){MARK}", "closes")
+    assert roles(*spans) == ["closes", "unit", "opens", "name"]
