@@ -128,7 +128,7 @@ def summary_rows(table: Table, values: Array, answers: Overrides) -> tuple[Mask,
         if not doubts:
             _check_for_subtotals(table, values, found)
     summaries = np.flatnonzero(found)
-    if table.is_from_a_file and len(summaries) and len(values) - summaries[0] < min(7, summaries[0]):
+    if table.is_from_a_file and len(summaries) and len(values) - summaries[0] < min(7, int(summaries[0])):
         below = (row for row in range(summaries[0], len(values)) if not np.isnan(values[row]).any())
         doubts = dict.fromkeys(below, False) | doubts  # What follows a closing summary is seldom data.
     if doubts := {row: was_skipped for row, was_skipped in doubts.items() if not found[row]}:
