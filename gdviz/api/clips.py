@@ -119,6 +119,9 @@ class Staged:
     def lines(self) -> dict[str, Sentences]:
         return {self.prefix + name: line for name, line in self.clips[0].lines.items()}
 
+    def true_numbers(self, name: str) -> list[str]:
+        return self.clips[0].true_numbers(name.removeprefix(self.prefix))
+
     def narrated(
         self, threads: int, tell: Callable[[str], None], advance: Callable[[int, int], None]
     ) -> "Staged":
@@ -133,7 +136,7 @@ class Staged:
             notes.append(text)
             tell(text)
 
-        narration = narrate(self.lines, settings, threads, note, advance)
+        narration = narrate(self, settings, threads, note, advance)
         frames = self.clips[0].with_speech(narration.of_clip(self.prefix))
         if settings.short and (unsaid := sum(map(len, self.lines.values())) - len(frames.utterances)):
             note(f"left out {unsaid} sentences, for which a short has no time.")

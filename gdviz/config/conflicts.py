@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
+from itertools import combinations
 from typing import NamedTuple
 
 from gdviz.config.catalog import SceneInfo
-from gdviz.config.names import DATA_NAMES
+from gdviz.config.names import DATA_NAMES, MADE_UP_DATA
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import (
     COMPARABLE,
@@ -65,6 +66,7 @@ def _rule_requirement(name: str) -> _Requirement:
     )
 
 
+_SYMBOLS = ("prediction_symbol", "count_symbol", "rate_symbol", "loss_symbol", "symbol")
 _NOT_A_FILE = "tells how to read a file, and this data is not one. Add --data."
 _REQUIREMENTS = (
     _Requirement(
@@ -134,9 +136,8 @@ _REQUIREMENTS = (
         lambda settings: settings.function is not None,
         "has no effect on data. Give --function, or leave it out.",
     ),
-    _Requirement(
-        ("x", "y", "decimal", "date_order"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE
-    ),
+    _Requirement(("decimal", "date_order"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE),
+    _Requirement(("x", "y"), lambda settings: settings.data not in MADE_UP_DATA, _NOT_A_FILE),
     _Requirement(
         ("separator", "header", "encoding", "worksheet", "totals", "hidden_rows"),
         lambda settings: settings.data not in DATA_NAMES and not isinstance(settings.data, Supplied),
@@ -206,6 +207,14 @@ def _model_conflicts(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]
         yield no_effect(
             "scale", f"orthogonal is for powers of x, which {scene.name} cannot draw. Use standard."
         )
+    if settings.hold:
+        others = [name for kind, name in settings.kinds_of_model.items() if kind != "linear"]
+        others += ["scale"] * (settings.scale not in (None, "none")) + ["path"] * (settings.path is not None)
+        for name in others:
+            yield Conflict(
+                f"--hold is for a plain line in the data's own units. Leave out --hold or {flag(name)}.",
+                ("hold", name),
+            )
     if settings.model == "logistic" and settings.intercept == "center":
         yield Conflict(
             "centring cannot solve a logistic model's intercept. Use --intercept learn.", ("intercept",)
@@ -243,8 +252,10 @@ def conflicts_among(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]:
         ):
             if getattr(settings, name) is not None:
                 yield no_effect(name, f"has no effect on {file.name}. Leave it out.")
-    for name, other in (("rate_symbol", "symbol"), ("loss_symbol", "symbol"), ("rate_symbol", "loss_symbol")):
-        if settings.value(name) == settings.value(other):
+    for name, other in combinations(_SYMBOLS, 2):
+        if settings.value(name) == settings.value(other) and (
+            name != "count_symbol" or settings.count_symbol
+        ):
             message = f"{flag(name)} and {flag(other)} are both {settings.value(name)}. Change one."
             yield Conflict(message, (name, other))
     if (compared := _compared(settings)) and not (scene.compares or settings.slider):

@@ -14,7 +14,9 @@ class Group(NamedTuple):
 
 GROUPS = (
     Group(
-        "Your data", "data.md", ("data", *TABLE_SETTINGS, "unit", "row_name", "intercept", "scale", "path")
+        "Your data",
+        "data.md",
+        ("data", *TABLE_SETTINGS, "unit", "row_name", "intercept", "hold", "scale", "path"),
     ),
     Group("A function in place of data", "functions.md", ("function", "range", "heights")),
     Group(
@@ -37,7 +39,10 @@ GROUPS = (
     Group(
         "Language, notation and look",
         "your-own-look.md",
-        ("lang", "theme", "title", "symbol", "rate_symbol", "loss_symbol", "loss_name", "label", "digits"),
+        (
+            *("lang", "theme", "title", "symbol", "rate_symbol", "loss_symbol", "count_symbol"),
+            *("prediction_symbol", "loss_name", "label", "digits"),
+        ),
     ),
     Group(
         "The clip",

@@ -2,7 +2,18 @@
 
 import re
 
-DATA_NAMES = ("three-points", "plane", "big-plane", "two-scales", "wave", "two-classes", "ring", "xor")
+MADE_UP_DATA = (
+    "three-points",
+    "plane",
+    "big-plane",
+    "two-scales",
+    "wave",
+    "temperatures",
+    "two-classes",
+    "ring",
+    "xor",
+)
+DATA_NAMES = ("penguins", *MADE_UP_DATA)
 MODEL_NAMES = ("linear", "logistic", "network")
 ACTIVATION_NAMES = ("tanh", "sigmoid", "relu")
 LOSS_NAMES = ("mse", "half-mse", "sse", "mae", "rmse", "huber")

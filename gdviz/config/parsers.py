@@ -164,6 +164,22 @@ def symbol(value: Any) -> str:
     return typed
 
 
+def prediction_symbol(value: Any) -> str:
+    """A letter, which may have an index and be a function of x, as in h_theta(x)."""
+    typed = re.sub(r"[\s{}]", "", str(value))
+    if not (parts := re.fullmatch(r"([^_(]+)(?:_([^_(]+))?(\(x\))?", typed)):
+        raise ValueError("Give a letter, as in h, h(x) or h_theta(x).")
+    return symbol(parts[1]) + (f"_{symbol(parts[2])}" if parts[2] else "") + (parts[3] or "")
+
+
+def hold(value: Any) -> str:
+    name, sign, amount = str(value).partition("=")
+    name = choice(("intercept", "slope"))(name)
+    if sign and abs(number(amount)) > 1e100:
+        raise ValueError("Give a smaller number.")
+    return f"{name}={number(amount)!r}" if sign else str(name)
+
+
 def loss_name(value: Any) -> str:
     if not 0 < len(name := title(value)) <= 30:
         raise ValueError("Give a name of up to 30 characters, such as cost.")

@@ -53,7 +53,7 @@ RULE_SETTINGS = ("momentum", "alpha", "betas", "eps", "weight_decay")
 OUTPUT_SETTINGS = ("format", "compact", "web", "youtube", "slider", "base_url", "at", "sheet")
 """Changing these makes other files of the same clip."""
 SPEECH_SETTINGS = ("narrate", "voice", "recordings")
-PROBLEM_SETTINGS = {"data", "function", "intercept", "scale", "model"}
+PROBLEM_SETTINGS = {"data", "function", "intercept", "hold", "scale", "model"}
 TUNED_SETTINGS = {"start", "eta", "eta_each", "epochs"}
 """A default for one of these suits one problem, and is dropped when the problem changes."""
 
@@ -138,6 +138,13 @@ class RunSettings:
     read_as: str | None = _one_of(None, ("0.3",), "", only_in_python=True)
     intercept: str | None = _one_of(
         None, ("learn", "center", "none"), "How the intercept is found.", of_data=True
+    )
+    hold: str | None = _setting(
+        None,
+        parse.hold,
+        "intercept|slope[=VALUE]",
+        "Keep that parameter of a line still, by default at its best value.",
+        of_data=True,
     )
     scale: str | None = _one_of(
         None,
@@ -322,6 +329,12 @@ class FigureSettings(RunSettings):
     loss_symbol: str | None = _setting(
         None, parse.symbol, "LETTER", "For the loss, as J. Default: L.", implied="L"
     )
+    count_symbol: str | None = _setting(
+        None, parse.symbol, "LETTER", "For the number of examples, as m. Default: n.", implied="n"
+    )
+    prediction_symbol: str | None = _setting(
+        None, parse.prediction_symbol, "TEXT", "For the prediction, as h or h(x). Default: ŷ."
+    )
     loss_name: str | None = _setting(None, parse.loss_name, "WORD", "What captions call the loss, as cost.")
     label: tuple[str, ...] = _setting(
         (), parse.labels, "COLUMN=TEXT", "A column's name on screen. Repeat for more.", repeats=True
@@ -358,6 +371,8 @@ class LookSettings(FigureSettings):
     predict: tuple[float, ...] | None = _setting(
         None, parse.numbers, "A[,B]", "The new x that the fit ends by predicting from."
     )
+    taught: tuple[str, ...] = _setting((), parse.several(str), "", "", only_in_python=True)
+    """The ideas that the clip's lesson has taught before it."""
     short: bool = _on_off("A vertical clip of under a minute, which opens on the action.")
     narrate: bool = _on_off("Speak the script, and time the picture to it.")
     voice: str | None = _setting(
@@ -456,7 +471,7 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-_EXCLUSIVE_PAIRS = {"steps": "epochs", "data": "function", "eta": "eta_each"}
+_EXCLUSIVE_PAIRS = {"steps": "epochs", "data": "function", "eta": "eta_each", "hold": "intercept"}
 _EXCLUDES = _EXCLUSIVE_PAIRS | {second: first for first, second in _EXCLUSIVE_PAIRS.items()}
 
 
@@ -510,6 +525,8 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
         )
     if upper.get("function", lower.get("function")) != lower.get("function") and "function" in lower:
         displaced |= {"range", "heights", "gradient", "read_as"}
+    if "function" in upper:
+        displaced.add("hold")
     if upper.get("narrate") is False:
         displaced |= {*SPEECH_SETTINGS}
     is_another_language = upper.get("lang") not in (None, lower.get("lang"))

@@ -106,13 +106,10 @@ def coded_feature(name: str, codes: Array, categories: Categories) -> tuple[dict
     return columns, f"coded '{name}' as columns of 0 and 1 for {listed}, each against '{base}'"
 
 
-def coded_classes(
-    name: str, codes: Array, categories: Categories, others: Sequence[str]
-) -> tuple[Array, tuple[str, ...]]:
-    present = categories.among(codes)
-    if len(present) != 2:
-        raise GdvizError(_not_two(name, [value for _, value in present], others))
-    return (codes == present[1][0]).astype(float), tuple(value for _, value in present)
+def coded_classes(codes: Array, categories: Categories) -> tuple[Array, tuple[str, ...]]:
+    """y as the place of each row's class among those that are present, and their names."""
+    present, names = zip(*categories.among(codes), strict=True)
+    return np.searchsorted(present, codes).astype(float), names
 
 
 def has_two_values(data: Dataset) -> bool:
@@ -121,41 +118,47 @@ def has_two_values(data: Dataset) -> bool:
 
 
 def with_classes(data: Dataset, positive: str | None) -> Dataset:
-    """y as 1 for the later of its two values, or for the `positive` one. A note tells of any recoding."""
-    if not has_two_values(data):
-        raise GdvizError(
-            _not_two(data.y_name, [f"{value:g}" for value in np.unique(data.y)], data.two_valued)
-        )
-    values = data.y.min(), data.y.max()
-    y, names = (
-        (data.y == values[1]).astype(float),
-        data.classes or tuple(f"{value:z.12g}" for value in values),
+    """y as 1 for the `positive` class, or else the later of two. A note tells of any recoding."""
+    values = np.unique(data.y)
+    names = data.classes or tuple(f"{value:z.12g}" for value in values[: MOST_CATEGORIES + 1])
+    positive = data.usual_positive if positive is None else positive
+    if len(values) != 2 and (positive is None or not 2 < len(values) <= MOST_CATEGORIES):
+        raise GdvizError(_not_two(data.y_name, names, len(values), data.two_valued))
+    chosen = 1 if positive is None else _place_of(positive, names, data)
+    rest = names[1 - chosen] if len(names) == 2 else f"not {names[chosen]}"
+    note = f"coded '{data.y_name}' as 1 for '{names[chosen]}' and 0 for '{rest}'. --positive changes that."
+    return replace(
+        data,
+        y=(data.y == values[chosen]).astype(float),
+        classes=(rest, names[chosen]),
+        is_one_against_the_rest=len(names) > 2,
+        notes=data.notes if (rest, names[chosen]) == ("0", "1") else (*data.notes, note),
     )
-    if positive is not None:
-        number = None if data.classes else to_number(positive.strip().replace(",", "."), ".")
-        keys = _keys([*names, positive])
-        initials = [name for name in names if _key(name)[:1] == _key(positive)]
-        keys[positive] = keys[initials[0]] if len(initials) == 1 else keys[positive]
-        matches = [
-            keys[positive] == keys[name] or number == value for name, value in zip(names, values, strict=True)
-        ]
-        if not any(matches):
-            raise GdvizError(
-                f"--positive is '{positive}', and the values of '{data.y_name}' are '{names[0]}' and "
-                f"'{names[1]}'. Give one of them."
-            )
-        y, names = (1 - y, names[::-1]) if matches[0] else (y, names)
-    note = f"coded '{data.y_name}' as 1 for '{names[1]}' and 0 for '{names[0]}'. --positive changes that."
-    return replace(data, y=y, classes=names, notes=data.notes if names == ("0", "1") else (*data.notes, note))
 
 
-def _not_two(name: str, values: Sequence[str], others: Sequence[str]) -> str:
+def _place_of(positive: str, names: tuple[str, ...], data: Dataset) -> int:
+    number = None if data.classes else to_number(positive.strip().replace(",", "."), ".")
+    keys = _keys([*names, positive])
+    initials = [name for name in names if _key(name)[:1] == _key(positive)]
+    wanted = keys[initials[0] if len(initials) == 1 else positive]
+    for place, (name, value) in enumerate(zip(names, np.unique(data.y), strict=True)):
+        if wanted == keys[name] or number == value:
+            return place
+    *others, last = (f"'{name}'" for name in names)
+    raise GdvizError(
+        f"--positive is '{positive}', and the values of '{data.y_name}' are {', '.join(others)} and {last}. "
+        "Give one of them."
+    )
+
+
+def _not_two(name: str, values: Sequence[str], count: int, others: Sequence[str]) -> str:
     listed = ", ".join(values[:5]) + (" and more" if len(values) > 5 else "")
-    has = f"{len(values)} values ({listed})" if len(values) > 1 else f"only the value {listed}"
+    has = f"{count} values ({listed})" if count > 1 else f"only the value {listed}"
     cure = (
         f"Choose another column, as in {as_typed(['--y', others[-1]])}"
         if others
         else "Choose another column with --y"
     )
-    rest = ", or add one that tells one class from the rest" if len(values) > 2 else ""
+    rest = f", or tell one from the rest with {as_typed(['--positive', values[-1]])}"
+    rest = rest if 2 < count <= MOST_CATEGORIES else ""
     return f"y, '{name}', has {has}, and gdviz tells apart exactly two classes. {cure}{rest}."

@@ -45,7 +45,7 @@ def dataset_from(
     target, y, classes = used[-1], complete[:, -1], tuple[str, ...]()
     y_name = target.header or "y"
     if target.categories:
-        y, classes = coded_classes(y_name, y, target.categories, _other_classes(columns, target))
+        y, classes = coded_classes(y, target.categories)
     if remembered and remembered.y and not has_columns(table, remembered):
         remarks.append("chose the columns anew, because the recipe's columns are gone")
     form = ", ".join([*table.form, *reader.form])
@@ -71,7 +71,7 @@ def dataset_from(
         },
         columns=Columns(tuple(spelled(table, index) for index in x_columns), spelled(table, y_column)),
         classes=classes,
-        two_valued=_other_classes(columns, target) if model != "linear" else (),
+        two_valued=_other_classes(columns, target) if model != "linear" or classes else (),
         meanings={name: _meaning(column, name) for name, _, column in (*features, (y_name, y, target))},
         suggestion=partial(
             suggested_columns, _suggestible(used, given), complete, y_is_given=given.y is not None

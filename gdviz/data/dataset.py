@@ -62,6 +62,12 @@ class Dataset:
     """By the name of the feature, or of y."""
     row_name: tuple[str, str] | None = None
     """In the singular and the plural."""
+    subject: str = ""
+    """For built-in data, the table of english.toml that has its words."""
+    usual_positive: str | None = None
+    """For built-in data of several classes, the one that is told from the rest."""
+    is_one_against_the_rest: bool = False
+    """Whether class 0 stands for several of the table's classes."""
     suggestion: Callable[[int, bool], list[str]] | None = None
     """The flags for the best so many features, and for a y, which may have to stay. Workers get none."""
 
@@ -105,6 +111,19 @@ def _wave() -> Dataset:
     return Dataset(x[:, None], (3 + 2 * np.sin(1.5 * x) + random.normal(0, 0.45, 24)).round(2), ("x",), "y")
 
 
+def _temperatures() -> Dataset:
+    """The wave, as readings of a thermometer through one day."""
+    wave, units = _wave(), {"time": "h", "temperature": "°C"}
+    return Dataset(
+        (10 + 4.5 * wave.x).round(1),
+        (9 + 3 * wave.y).round(1),
+        ("time",),
+        "temperature",
+        meanings={name: Meaning("quantity", name, name, unit) for name, unit in units.items()},
+        subject="temperatures",
+    )
+
+
 def _two_classes() -> Dataset:
     random, y = np.random.RandomState(3), np.resize([0.0, 1.0], 80)
     x = random.normal(0, (1.1, 0.85), (80, 2)) + np.outer(2 * y - 1, (0.85, 0.7))
@@ -130,6 +149,7 @@ BUILT_IN = {
     "big-plane": _big_plane,
     "two-scales": _two_scales,
     "wave": _wave,
+    "temperatures": _temperatures,
     "two-classes": _two_classes,
     "ring": _ring,
     "xor": _xor,

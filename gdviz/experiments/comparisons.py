@@ -38,7 +38,10 @@ def from_both_sides(study: Study) -> Study:
         other = best - 0.7 * away
         if not np.isfinite([run.objective.value(other), *run.objective.gradient(other)]).all():
             return study
-        thetas = [float(run.coordinates.theta(position)[-1]) for position in (start, other)]
+        thetas = [
+            float(run.coordinates.descended(run.coordinates.theta(position))[0])
+            for position in (start, other)
+        ]
         rounded = float(f"{thetas[1]:.2g}")
         thetas[1] = rounded if abs(rounded - thetas[1]) < 0.05 * abs(thetas[1] - thetas[0]) else thetas[1]
         both = study.vary(

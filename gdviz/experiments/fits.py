@@ -19,8 +19,8 @@ from gdviz.experiments.problem import Problem, parameter_names
 from gdviz.experiments.scaling import Scaling, advice_on_another_eta, is_tuned_automatically
 from gdviz.optim.basis import term_count
 from gdviz.optim.fitting import objective_of
-from gdviz.optim.losses import loss_named
-from gdviz.optim.model import Model
+from gdviz.optim.losses import Loss, loss_named
+from gdviz.optim.model import HeldLine, LinearModel, Model
 from gdviz.optim.network import Network
 
 
@@ -34,6 +34,7 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
     if intercept == "center" and settings.intercept is None:
         notes.append(
             f"{scene.name} has no axis left for the intercept, so it is solved by centring the data. "
+            + "--hold slope holds the slope still instead. "
             + advice_on_another_eta("--intercept center")
         )
     if intercept == "center" and settings.loss in ("mae", "huber"):
@@ -52,7 +53,7 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
 
 
 def intercept_for(settings: RunSettings, scene: SceneInfo, data: Dataset, path: Array | None) -> str:
-    if settings.intercept or settings.model == "network":
+    if settings.intercept or settings.hold or settings.model == "network":
         return settings.intercept or "learn"
     terms = term_count(ModelChoice.of(settings, data).degree, len(data.x_names))
     has_axis_left = terms < max(scene.for_features(terms).parameters, default=terms + 1)
@@ -98,8 +99,11 @@ class ProblemBuilder:
         scaling = Scaling(builder, self.derived, self.scene)
         if choice.model != "network":
             _check_for_one_best_fit(builder, self.held_out)
-        model: Model = scaling.network(notes) if choice.model == "network" else scaling.linear(notes)
         delta = settings.value("huber_delta")
+        if settings.hold:
+            model: Model = _held_line(data, settings.hold, loss_named(loss, delta))
+        else:
+            model = scaling.network(notes) if choice.model == "network" else scaling.linear(notes)
         objective = objective_of(model, loss_named(loss, delta), builder.penalty(model))
         metric = objective_of(model, loss_named(settings.metric, delta)) if settings.metric else objective
         if objective.solution.separation:
@@ -108,7 +112,7 @@ class ProblemBuilder:
                 if objective.solution.separation == "complete"
                 else "some rows and the other class"
             )
-            notes.append(f"{what} can be parted, so the loss has no minimum. --l2 gives it one.")
+            notes.append(f"{what} can be separated, so the loss has no minimum. --l2 gives it one.")
         if isinstance(model, Network):
             names = model.layers.names(data.x_names)
         else:
@@ -135,6 +139,13 @@ class ProblemBuilder:
             starts_askew=is_askew,
             has_standard_weights=settings.scale == "standard",
         )
+
+
+def _held_line(data: Dataset, hold: str, loss: Loss) -> HeldLine:
+    """With no value given, the parameter is held at that of the best line."""
+    name, _, value = hold.partition("=")
+    best = objective_of(LinearModel(data.x, data.y, "learn"), loss).minimum
+    return HeldLine(data.x, data.y, name, float(value or best[int(name == "slope")]))
 
 
 def _check_for_constants(data: Dataset, intercept: str) -> None:

@@ -22,7 +22,8 @@ class HeldOut:
     ) -> Array:
         """A loss or an accuracy on these rows, at each position."""
         model = objective.model
-        return objective.measured(measure, positions, model.inputs(self.data.x), self.data.y - model.level)
+        x, y = self.data.x, self.data.y
+        return objective.measured(measure, positions, model.inputs(x), y - model.fixed_part(x))
 
 
 def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldOut | None]:

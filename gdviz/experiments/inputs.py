@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.names import DATA_NAMES
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import KEPT_BY_RECIPES, TABLE_SETTINGS, RunSettings, named_files
 from gdviz.data.categories import has_two_values, with_classes
@@ -63,6 +64,10 @@ def _only(settings: RunSettings, *names: str) -> RunSettings:
 def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Dataset:
     if isinstance(settings.data, str) and settings.data in BUILT_IN:
         return BUILT_IN[settings.data]()
+    if settings.data == "penguins":
+        from gdviz.data.penguins import penguins
+
+        return penguins(Columns(settings.x, settings.y), settings.model)
     overrides = Overrides(**{each.name: getattr(settings, each.name) for each in fields(Overrides)})
     if isinstance(settings.data, Supplied):
         table = settings.data.content
@@ -71,7 +76,9 @@ def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Da
 
         table = read_table(file, overrides, is_confirmed=remembered == AS_IN_RELEASE_0_2)
     else:
-        raise GdvizError(f"there is no file '{file}'. Give --data a table, or one of {', '.join(BUILT_IN)}.")
+        raise GdvizError(
+            f"there is no file '{file}'. Give --data a table, or one of {', '.join(DATA_NAMES)}."
+        )
     return dataset_from(
         ColumnReader(table, overrides), Columns(settings.x, settings.y), remembered, settings.model
     )

@@ -113,7 +113,7 @@ class Problem:
             return list(position.tolist())
 
         start = np.array(self.derived.value_for(settings, "start", shape, work_out), float)
-        self.derived.keep(settings, "start", coordinates.theta(start)[-len(start) :].tolist())
+        self.derived.keep(settings, "start", coordinates.descended(coordinates.theta(start)).tolist())
         return start
 
     @cached_property

@@ -47,7 +47,7 @@ class Study:
 
     def standardized(self) -> "Study":
         """The same runs from the same starts, on standardized features."""
-        starts = (run.trace.theta[0, -run.coordinates.dimensions :].tolist() for run in self.runs)
+        starts = (run.coordinates.descended(run.trace.theta[0]).tolist() for run in self.runs)
         settings = replace(self.settings, scale="standard", start=tuple(dict.fromkeys(map(tuple, starts))))
         return _study(settings, self.problem.standardized)
 
@@ -221,7 +221,7 @@ def _retraced(settings: RunSettings, problem: Problem, thetas: Array) -> Study:
     coordinates = problem.objective.coordinates
     thetas = thetas[: None if settings.steps is None else settings.steps + 1]
     check_limits(problem, len(thetas) - 1)
-    positions = np.array([coordinates.position(theta[-coordinates.dimensions :]) for theta in thetas])
+    positions = np.array([coordinates.position(coordinates.descended(theta)) for theta in thetas])
     batching, rule = Batching(coordinates.rows, coordinates.rows), Retrace(positions)
     trace = Plan(rule, np.nan, np.nan, batching, CONSTANT, positions[0]).record(
         problem, len(thetas) - 1, Stopping()

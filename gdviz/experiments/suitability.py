@@ -30,6 +30,9 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
         data = inputs.dataset(settings)
         intercept, rows = intercept_for(settings, scene, data, path), len(data.y)
         yield from _loss_conflicts(settings, data)
+        if settings.hold:
+            yield from _hold_conflicts(scene, data)
+            intercept = "held"
         yield from _feature_conflicts(
             scene.for_features(_parameters_drawn(settings, data)), data, intercept, settings.model
         )
@@ -74,6 +77,22 @@ def _parameters_drawn(settings: RunSettings, data: Dataset) -> int:
     if settings.model == "network" or settings.degree != (1,):
         return MOST_TERMS
     return len(data.x_names) + (settings.model == "logistic" and settings.intercept != "none")
+
+
+def _hold_conflicts(scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:
+    if (features := len(data.x_names)) > 1:
+        answer = tuple(data.suggestion(1, False)) if data.suggestion else ()
+        yield Conflict(
+            f"--hold is for a line of one feature, and the data has {features}: {listed(data.x_names, 12)}. "
+            f"Choose with --x, as in {as_typed(answer or ('--x', data.meaning(data.x_names[0]).header))}",
+            ("hold", "data", "x"),
+            answer=answer,
+        )
+    if min(scene.parameters, default=1) > 1:
+        yield Conflict(
+            f"{scene.name} needs two parameters, and --hold leaves one. Leave it out, or use parabola.",
+            ("hold",),
+        )
 
 
 def _loss_conflicts(settings: RunSettings, data: Dataset) -> Iterator[Conflict]:
@@ -178,6 +197,8 @@ def _start_and_path_conflicts(
 ) -> Iterator[Conflict]:
     names = parameter_names(variables, intercept)
     descended = names if intercept == "learn" else variables
+    if settings.hold:
+        descended = ("intercept",) if settings.hold.startswith("slope") else ("slope",)
     for start in (start for start in settings.start if len(start) != len(descended)):
         count = "1 number" if len(descended) == 1 else f"{len(descended)} numbers"
         yield Conflict(

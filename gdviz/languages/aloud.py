@@ -11,7 +11,9 @@ from typing import NamedTuple
 from num2words import CONVERTER_CLASSES, num2words
 
 from gdviz.languages.catalogue import english_words
+from gdviz.languages.grammar import is_feminine, pairs_in
 from gdviz.languages.language import Language
+from gdviz.languages.number_words import spelled_out
 from gdviz.phrases import Phrase
 
 _RAISED, _LOWERED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉"
@@ -28,34 +30,14 @@ _SIGNS = {
     **dict.fromkeys(("leftarrow", "gets"), "←"),
     **dict.fromkeys(("rightarrow", "to"), "→"),
     **{"approx": "≈", "nabla": "∇", "partial": "∂", "infty": "∞", "pm": "±", "div": "÷", "%": "%"},
+    **{"propto": "∝", "in": "∈", "int": "∫", "prod": "∏", "sim": "~", "ll": "≪", "gg": "≫", "equiv": "="},
+    **dict.fromkeys(("Rightarrow", "implies"), "⇒"),
     **dict.fromkeys(("left", "right", "quad", "qquad", "dots", "ldots", "cdots", "mathbf", "mathcal"), ""),
 }
-_LONGEST_NUMBER = 15
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _FIGURE = rf"\d+(?:[.,]\d+|[{_SPACES}]\d{{3}}(?!\d))*"
-_PT_FEMININE = " (linha|vez|época|descida|casa|pessoa|amostra|hora|semana|iteraç)"
-_ES_FEMININE = " (fila|vez|veces|época|casa|persona|muestra|hora|semana|iteraci)"
-_ES_MASCULINE = " (paso|punto|mill|real|kil|cent|milí|ejemplo|metro|año|día|dólar|euro|peso)"
-_AGREEMENT = {
-    "en": [("", ",", "")],
-    "pt": [
-        ("", ",", ""),
-        (_PT_FEMININE, r"\bum\b(?!.* [mb]ilh)", "uma"),
-        (_PT_FEMININE, r"\bdois\b(?!.* [mb]ilh)", "duas"),
-        (_PT_FEMININE, r"entos\b(?!.* [mb]ilh)", "entas"),
-        (" (linhas|passos|vezes|reais)", "(?<=ilh)(ão|ões)$", r"\1 de"),
-    ],
-    "es": [
-        ("", "veintiuno(?= mil)", "veintiún"),
-        ("", "uno(?= mil)", "un"),
-        (_ES_FEMININE, "uno$", "una"),
-        (_ES_FEMININE, r"ientos\b(?!.* mill)", "ientas"),
-        (_ES_MASCULINE, "veintiuno$", "veintiún"),
-        (_ES_MASCULINE, "uno$", "un"),
-        (" (filas|pasos|veces|dólares)", "(?<=mill)(ón|ones)$", r"\1 de"),
-    ],
-}
-"""Changes to num2words' words: the text that has to follow the number, a pattern, and its replacement."""
+_ONE_GROUP = r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![.,]?\d)"
+"""A number whose mark may stand before decimals, or before thousands."""
 
 
 class Pronunciation(NamedTuple):
@@ -73,6 +55,9 @@ class Pronunciation(NamedTuple):
     units: dict[str, list[str]]
     signs: dict[str, str]
     formulas: dict[str, str]
+    references: dict[str, str]
+    per: list[str]
+    not_nouns: list[str]
 
 
 @lru_cache(maxsize=16)
@@ -81,13 +66,6 @@ def pronunciation(language: Language) -> Pronunciation:
 
     def items(text: str) -> list[str]:
         return [item.strip() for item in text.split(";")]
-
-    def pairs(key: str) -> dict[str, str]:
-        return {
-            name.strip(): said.strip()
-            for name, _, said in (item.partition("=") for item in items(voice[key]))
-            if name and said
-        }
 
     locales = (code for each in language.catalogues for code in (each.locale, each.locale.partition("_")[0]))
     names = [*ascii_lowercase, *items(english_words()["voice.greek"])]
@@ -100,11 +78,17 @@ def pronunciation(language: Language) -> Pronunciation:
         items(voice["months"]),
         dict(zip(names, items(voice["alphabet"]) + items(voice["greek"]), strict=True))
         | {"ell": voice["ell"]},
-        pairs("abbreviations"),
-        pairs("scales"),
-        {sign: [form.strip() for form in forms.split(",")] for sign, forms in pairs("units").items()},
+        pairs_in(voice["abbreviations"]),
+        pairs_in(voice["scales"]),
+        {
+            sign: [form.strip() for form in forms.split(",")]
+            for sign, forms in pairs_in(voice["units"]).items()
+        },
         language.section("signs"),
         language.section("formulas"),
+        pairs_in(voice["references"]),
+        voice["per"].split(),
+        language.word("grammar.not-nouns").split(),
     )
 
 
@@ -121,7 +105,7 @@ def aloud(phrase: Phrase, language: Language) -> str:
         f" {_read_formula(span.text, mark, table)} " if span.math else _with_true_signs(span.text, table)
         for span in phrase
     )
-    text = _read_numbers(_with_names(_name_units(text, table), table), mark, table)
+    text = _read_numbers(_with_names(_name_units(text, table), table), language)
     signs = "|".join(map(re.escape, sorted(table.signs, key=len, reverse=True)))
     text = re.sub(signs, lambda sign: f" {table.signs[sign[0]]} ", text)
     # What no table names, such as a marker or a bracket, is at most a pause.
@@ -131,21 +115,88 @@ def aloud(phrase: Phrase, language: Language) -> str:
     return re.sub(r",+(?=[.,;:?!])|(?<=[.;:?!¿¡]),+", "", text).strip(", ")
 
 
+def for_a_voice(spoken: str, language: Language) -> str:
+    """With the names of letters spelt so that eSpeak takes none for an article or a Roman numeral."""
+    signs = "|".join(map(re.escape, pronunciation(language).signs.values()))
+    for name, spelling in pairs_in(language.word("voice.respellings")).items():
+        pattern = rf"(?i)\b{re.escape(name)}\b"
+        if len(name) == 1:  # A capital that begins a sentence is a letter only if a sign follows it.
+            pattern = rf"(?:(?<=[^.?!] )|(?=\w(?:[,.]| (?:{signs})\b)))\b{re.escape(name)}\b"
+        spoken = re.sub(pattern, spelling.replace("\\", ""), spoken)
+    return spoken
+
+
+def doubtful_numbers(written: str, language: Language) -> list[str]:
+    """The numbers in a text that a reader could take either for decimals or for thousands."""
+    own = re.escape(language.decimal_mark)
+    is_foreign = r"(?=\d+\.)" if language.decimal_mark == "," else "(?!)"
+    return re.findall(
+        rf"(?:(?<=[$€£])|(?<=[$€£] ))(?=\d+{own}){_ONE_GROUP}|{is_foreign}{_ONE_GROUP}", written
+    )
+
+
 def _with_true_signs(text: str, table: Pronunciation) -> str:
     """A keyboard's hyphen may be a minus sign, a range or a hyphen, and its slash "over" or "per"."""
     words = table.formulas
     for typed, sign in _AS_TYPED.items():
         text = text.replace(typed, sign)
-    text = re.sub(r"(?<![\w.)])\.(?=\d)", "0.", _read_dates(text, table))
+    text = re.sub(
+        r"(?<![\w.)])\.(?=\d)", "0.", _read_lists(_read_references(_read_dates(text, table), table), table)
+    )
+    text = re.sub(
+        r"(?<![\w'’])a(?= ?[=+×·/^²³<>≤≥≈∝]|[,.;:?!](?: |$))|(?<=[=+×·/∝] )a\b(?! [^\W\d_]{3})",
+        _letter_name("a", table),
+        text,
+    )
     text = re.sub(r"(?<=\d)[eE]\+?([-−]?)0*(\d+)\b", r"×10^\1\2", text)
     text = re.sub(r" [-–] (?=[aeoAIO] [^\W\d_]{2})", " — ", text)  # That letter is a word.
     operand = rf"(?:[\d($€£]|R\$|US\$|{_VARIABLE})"
     text = re.sub(rf"(?<![\w)²³])[-–](?={operand})", "−", text)
     text = re.sub(rf"({_VARIABLE}|[)²³]) ?[-–] ?(?={operand})", r"\1 − ", text)
     text = re.sub(rf"(?<=\d) ?[-–] ?(?=\(|{_VARIABLE})|(?<=\d) - (?=\d)", " − ", text)
-    text = re.sub(r"(?<=\d)[-–](?=\d)", " − " if re.search("[=+×^]", text) else f" {words['range']} ", text)
+
+    def range_or_difference(pair: re.Match[str]) -> str:
+        before, after = text[: pair.start()].rstrip()[-1:], text[pair.end() :].lstrip()[:1]
+        first, second = (
+            float(re.sub(r"[.,](?=.*[.,])", "", side).replace(",", ".")) for side in pair.groups()
+        )
+        subtracts = set("+×·^/−") & {before, after} or after == "=" or (before == "=" and first >= second)
+        return f"{pair[1]} {'−' if subtracts else words['range']} {pair[2]}"
+
+    text = re.sub(r"(\d+(?:[.,]\d+)*)[-–](\d+(?:[.,]\d+)*)", range_or_difference, text)
     text = re.sub(r"\|([^|\s][^|]*)\|", rf" {words['absolute']} \1,", text)
     return re.sub(r"/(?=[^\W\d_]{3})", f" {words['per']} ", text)
+
+
+def _read_references(text: str, table: Pronunciation) -> str:
+    """In "Sec. 3.10" and in "1.2.3", each part is a whole number."""
+    names = {name.lower(): said for pair in table.references.items() for name, said in (pair, pair[1:] * 2)}
+
+    def parts(number: str) -> str:
+        return number.replace(".", f"\N{WORD JOINER} {table.formulas['dot']} ") + "\N{WORD JOINER}"
+
+    text = re.sub(
+        rf"(?i)(?<!\w)({'|'.join(map(re.escape, names)) or '(?!)'}) ?(\d+(?:\.\d+)*)",
+        lambda found: f"{names.get(found[1].lower(), found[1])} {parts(found[2])}",
+        text,
+    )
+    return re.sub(r"\b\d+\.\d\d?\.\d+(?:\.\d+)*\b", lambda found: parts(found[0]), text)
+
+
+def _read_lists(text: str, table: Pronunciation) -> str:
+    """[0,1] is an interval, and (0,1) a pair where the decimal mark is a point."""
+    end = r"[-−]?(?:\d+(?:\.\d+)?|∞)"
+    with_commas = end.replace(r"\.", "[.,]")
+    text = re.sub(
+        rf"\[(?:({with_commas})(?:; ?|, )({with_commas})|({end}),({end}))[\])]",
+        lambda ends: f" {_fill(table.formulas['interval'], *filter(None, ends.groups()))} ",
+        text,
+    )
+    if table.num2words == "en":
+        text = re.sub(
+            rf"[({{]{end}(?:,(?!\d{{3}}){end})+[)}}]", lambda items: items[0].replace(",", ", "), text
+        )
+    return text
 
 
 def _with_names(text: str, table: Pronunciation) -> str:
@@ -204,6 +255,19 @@ def _read_formula(source: str, mark: str, table: Pronunciation) -> str:
         if token == "^" and tokens and tokens[0] in ("T", r"\top"):
             tokens.popleft()
             return words["transpose"]
+        if token == "^" and [*tokens][:2] == ["{", "("]:  # An index, as in x⁽ⁱ⁾.
+            return re.sub("[()]", "", atom())
+        if name in ("sum", "Sigma", "prod", "int") and tokens and tokens[0] in "_^":
+            limits = {}
+            while tokens and tokens[0] in "_^":
+                side = tokens.popleft()
+                limits[side] = atom()
+            operation = table.signs[_SIGNS[name]].removesuffix(f" {words['of']}")
+            return _fill(
+                words["from-to" if len(limits) == 2 else "over"],
+                operation,
+                *(limits[side] for side in "_^" if side in limits),
+            )
         if token == "^":
             return _power_name(atom(), table)
         if token in ("|", r"\|"):
@@ -267,9 +331,21 @@ def _name_units(text: str, table: Pronunciation) -> str:
 
     def read(amount: re.Match[str]) -> str:
         figure, scale = amount["figure"] or "", scales.get(amount["scale"], "")
-        if amount["unit"] in currencies:  # No price has three decimals.
-            figure = re.sub(r"^([1-9]\d{0,2})[.,](\d{3})$", r"\1\2", figure)
-        return f"{figure} {scale} {units[amount['unit']][-(figure != '1' or bool(scale))]} "
+        one, many = (forms := units[amount["unit"]])[0], forms[-1]
+        if amount["unit"] in currencies and not scale:
+            is_a_rate = text[amount.end() :].replace("/", " / ").split()[:1] in [
+                [word] for word in ("/", *table.per)
+            ]
+            # Where $ is the peso, thousands are mostly marked as in English.
+            if not is_a_rate and (amount["unit"], table.num2words[:2]) == ("$", "es"):
+                figure = re.sub(_ONE_GROUP, lambda number: re.sub("[.,]", "", number[0]), figure)
+            if cents := re.fullmatch(r"(.*[1-9].*)[.,](\d\d)", figure):
+                whole = f"{re.sub('[.,]', '', cents[1])} {one if cents[1] == '1' else many}"
+                small = units.get("¢", [""])[-(cents[2] != "01")]
+                both = _fill(table.formulas["with-cents"], whole, f"{int(cents[2])} {small}")
+                return f" {both if int(cents[2]) else whole} "
+        is_one = re.fullmatch(r"1(?:[.,]0{1,2})?", figure) and not scale
+        return f"{figure} {scale} {one if is_one else many} "
 
     currencies = [name for name in units if re.search("[$€£¢]", name)]
     figure, scale = rf"(?P<figure>{_FIGURE})", rf"(?:\s?(?P<scale>{any_of(list(scales))})\b)?"
@@ -278,14 +354,24 @@ def _name_units(text: str, table: Pronunciation) -> str:
     return re.sub(any_of(currencies), lambda sign: f" {units[sign[0]][-1]} ", text)
 
 
-def _read_numbers(text: str, mark: str, table: Pronunciation) -> str:
+def _read_numbers(text: str, language: Language) -> str:
     """A mark separates thousands if it is not the language's decimal mark, or if another mark follows it."""
+    table, mark = pronunciation(language), language.decimal_mark
     code, own, other = table.num2words, re.escape(mark), re.escape("," if mark == "." else ".")
+    if mark == ",":  # A symbol's value may have been copied from a program.
+        names = "|".join(map(re.escape, table.letters.values()))
+        text = re.sub(
+            rf"(\b(?:{names}|\w)\s*[=≈]\s*−?\d)\.(\d{{3}})(?![.,]?\d|\s*[^\W\d]{{4}})", r"\1,\2", text
+        )
 
-    def whole(digits: str) -> str:
-        if len(digits) > _LONGEST_NUMBER or digits.startswith("0"):
-            return " ".join(num2words(int(digit), lang=code) for digit in digits)
-        return str(num2words(int(digits), lang=code))
+    def noun_after(number: re.Match[str], digits: str) -> str:
+        """The word that it counts, if it seems to count one."""
+        before = re.findall(r"\w+|=", text[max(number.start() - 20, 0) : number.start()].lower())[-1:]
+        word = following[1] if (following := re.match(r"\s+([^\W\d]{3,})", text[number.end() :])) else ""
+        if word.lower() in table.not_nouns or re.search("(?<!gr)[aei]mos$", word):  # That ends a verb.
+            return ""
+        is_a_label = before and before[0] in language.word("grammar.numbered").split()
+        return word if not is_a_label and word.endswith("s") != (digits == "1") else ""
 
     def read(number: re.Match[str]) -> str:
         digits, decimals = re.sub(r"\D", "", number["whole"]), (number["decimals"] or "").rstrip("0")
@@ -293,16 +379,14 @@ def _read_numbers(text: str, mark: str, table: Pronunciation) -> str:
             with suppress(NotImplementedError):  # num2words lacks the ordinals of some languages.
                 words = num2words(int(digits), lang=code, to="ordinal")
                 return " " + re.sub(r"o\b", {"ª": "a", "r": ""}.get(number["ordinal"][-1], "o"), words) + " "
-        words, following = whole(digits), " " + text[number.end() : number.end() + 20].lstrip()
-        for after, pattern, replacement in _AGREEMENT.get(code[:2], ()):
-            if not after or (not decimals and re.match(after, following)):
-                words = re.sub(pattern, replacement, words)
+        noun = "" if decimals else noun_after(number, digits)
+        words = spelled_out(digits, code, before_feminine=is_feminine(noun, language) if noun else None)
         if decimals:
             rest = decimals.lstrip("0")
             parts = (
                 [*decimals.removesuffix(rest), rest] if len(rest) <= table.decimals_as_a_number else decimals
             )
-            words = " ".join([words, table.decimal_mark, *map(whole, parts)])
+            words = " ".join([words, table.decimal_mark, *(spelled_out(part, code) for part in parts)])
         return f" {words} "
 
     groups = rf"(?:[{other}{_SPACES}]\d{{3}})+|(?:{own}\d{{3}}){{2,}}|{own}\d{{3}}(?={other}\d)"

@@ -81,6 +81,11 @@ def faults_of(name: str, translation: str, english: str) -> list[str]:
     ]
     if name.startswith("play.") and any(match[2] for match in _PLACEHOLDER.finditer(translation)):
         faults.append("has plural forms, which the playground cannot choose among")
-    if name.startswith("voice.") and "=" not in english and translation.count(";") != english.count(";"):
+    if (
+        name.startswith("voice.")
+        and ";" in english
+        and "=" not in english
+        and translation.count(";") != english.count(";")
+    ):
         faults.append(f"needs {english.count(';') + 1} items, with semicolons between")
     return faults

@@ -57,12 +57,18 @@ class Outline:
             lines |= {prefix + name: line for name, line in plan.frames.lines.items()}
         return lines | {card.id: card.line for card in self.cards[-1]}
 
+    def true_numbers(self, name: str) -> list[str]:
+        clips = zip(self.prefixes, self.plans, strict=True)
+        return [
+            text for prefix, plan in clips for text in plan.frames.true_numbers(name.removeprefix(prefix))
+        ]
+
     def narrated(
         self, threads: int, tell: Callable[[str], None], advance: Callable[[int, int], None]
     ) -> "Outline":
         if not self.settings.has_speech:
             return self
-        narration, plans, complaints = narrate(self.lines, self.settings, threads, tell, advance), [], []
+        narration, plans, complaints = narrate(self, self.settings, threads, tell, advance), [], []
         for prefix, plan in zip(self.prefixes, self.plans, strict=True):
             recipe = narration.noted_in(plan.recipe, plan.frames.settings.lang, prefix)
             try:

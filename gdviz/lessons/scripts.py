@@ -37,19 +37,22 @@ def script_of(
     target: str, given: Mapping[str, Any], tell: Callable[[str], None], *, allow_code: bool
 ) -> list[Section]:
     """With --recordings, it is also saved in that folder."""
+    from gdviz.speech.narrator import Script, notes_on_numbers, save_script
+
+    script: Script
     if is_a_lesson(target):
-        outline = ask_for(target, given, allow_code=allow_code).outline(tell)
-        sections, lines = list(_sections(outline)), outline.lines
+        script = outline = ask_for(target, given, allow_code=allow_code).outline(tell)
+        sections = list(_sections(outline))
     else:
         request = read_request(target, given, LookSettings).without_its_files()
-        staged = stage_request(*run_experiment(request, tell=tell))
+        script = staged = stage_request(*run_experiment(request, tell=tell))
         for note in staged.notes:
             tell(note)
-        sections, lines = [_scene("", staged.prefix, staged.clips[0])], staged.lines
+        sections = [_scene("", staged.prefix, staged.clips[0])]
+    for note in notes_on_numbers(script.lines):
+        tell(note)
     if folder := given.get("recordings"):
-        from gdviz.speech.narrator import save_script
-
-        save_script(lines, folder, tell)
+        save_script(script, folder, tell)
     return sections
 
 

@@ -20,6 +20,7 @@ def quotable(story: Story) -> dict[str, Phrase]:
         "warmup": notation.count(trace.warmup),
         "steps": notation.count(trace.steps),
         "arrival": notation.count(run.arrival or 0),
+        "settled": notation.count(story.facts.exact_from or 0),
         "label": notation.label,
         "rule_name": notation.trait("optimizer"),
         "rows": notation.count(trace.rows or 0),
@@ -160,7 +161,7 @@ def caption_of(beat: Beat, story: Story) -> Phrase:
 def quotes_of(line: Line, template: str, story: Story) -> dict[str, Phrase]:
     """A line can also quote what a plain caption can, unless the name is a symbol's."""
     notation = story.notation
-    quotes = quotable(story) | {"settled": notation.count(story.facts.exact_from or 0)}
+    quotes = quotable(story)
     for name, value in line.numbers.items():
         if isinstance(value, tuple | str):
             quotes[name] = plain(value) if isinstance(value, str) else value

@@ -11,7 +11,7 @@ from gdviz.languages.language import Language
 from gdviz.languages.numbers import brief
 from gdviz.languages.templates import CUE, placeholders_in
 from gdviz.narration.notation import Notation, as_text
-from gdviz.narration.quotes import caption_of, own_caption, quotes_of
+from gdviz.narration.quotes import caption_of, own_caption, quotable, quotes_of
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, Span, joined, plain, with_a_stop
 from gdviz.storyboard.beats import Passage
@@ -19,7 +19,10 @@ from gdviz.storyboard.cueing import cues_in
 from gdviz.storyboard.lines import Line
 from gdviz.storyboard.speech import Sentence, Sentences
 
-_BETWEEN_SENTENCES = re.compile(r"(?<=[.?!…])\s+(?![a-zà-ÿ])")
+_BETWEEN_SENTENCES = re.compile(
+    r"(?<=[.?!…])(?!(?:(?<=\b[A-Z]\w\.)|(?<=\b[A-Z]\w\w\.)|(?<=\bp\.))\s\d)\s+(?![a-zà-ÿ])"
+)
+"""A stop between an abbreviation and a number, as in "Sec. 3", ends no sentence."""
 _DIGITS = 3
 _MOST_SAID = 12
 _ROUNDED_QUOTES = {"last_metric", "sum", "total", "answer", "training_loss", "largest", "result", "before"}
@@ -57,6 +60,15 @@ def said(story: Story, line: Line, quotes: Mapping[str, Phrase], cues: Collectio
         if text and not (lacks_a_quote or (is_optional and cue not in cues)):
             sentences.append(_sentence(story.notation.filled(CUE.sub("", text), **quotes), language, cue))
     return tuple(sentences)
+
+
+def true_numbers(passage: Passage, story: Story) -> list[str]:
+    """In words, all that a line under this caption could quote of its run."""
+    teller, line = speaking(story).each[passage.beat.run or 0], passage.beat.say
+    shown = quotes_of(line, "", teller) if isinstance(line, Line) else quotable(teller)
+    quotes = [*shown.values(), *spoken_quotes(teller, shown, is_of_one_run=True).values()]
+    rough = [rounded(quote, teller.language, _digits(teller.notation)) for quote in shown.values()]
+    return [aloud(quote, teller.language) for quote in (*quotes, *rough)]
 
 
 def own_speech(phrase: Phrase, words: Language) -> Sentences:

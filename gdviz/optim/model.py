@@ -24,6 +24,8 @@ class Coordinates:
 
     intercept = "none"
     standardized = False
+    held = ""
+    """The parameter that stays still, "intercept" or "slope", if one does."""
 
     def __init__(self, dimensions: int, rows: int = 0) -> None:
         self.dimensions, self.rows = dimensions, rows
@@ -33,6 +35,10 @@ class Coordinates:
 
     def position(self, start: Array) -> Array:
         return start
+
+    def descended(self, theta: Array) -> Array:
+        """Those of θ's numbers that are descended, as `position` and --start take them."""
+        return theta[..., -self.dimensions :]
 
 
 class Model(Coordinates, ABC):
@@ -45,7 +51,11 @@ class Model(Coordinates, ABC):
         """`level` is a part of every prediction that is not descended."""
         super().__init__(dimensions, len(y))
         self.x, self.y, self.features, self.classifies, self.level = x, y, int(x.shape[1]), classifies, level
-        self.design, self.target = self.inputs(x), y - level
+        self.design, self.target = self.inputs(x), y - self.fixed_part(x)
+
+    def fixed_part(self, x: Array) -> Array | float:
+        """The part of each row's prediction that is not descended."""
+        return self.level
 
     @abstractmethod
     def inputs(self, x: Array) -> Array:
@@ -66,7 +76,7 @@ class Model(Coordinates, ABC):
     def predict(self, position: Array, x: Array) -> Array:
         """ŷ, which for a class is its probability."""
         outputs = self.outputs(position, self.inputs(x.reshape(-1, self.features))).reshape(x.shape[:-1])
-        return sigmoid(outputs) if self.classifies else self.level + outputs
+        return sigmoid(outputs) if self.classifies else self.fixed_part(x) + outputs
 
 
 class LinearModel(Model):
@@ -161,6 +171,31 @@ class LinearModel(Model):
     @property
     def condition(self) -> float:
         return float(self.moments[0] / max(self.moments[-1], self.moments[0] * 1e-100))
+
+
+class HeldLine(LinearModel):
+    """ŷ = θ₀ + θ₁x, where the intercept or the slope stays at `value`, and the other one descends."""
+
+    def __init__(self, x: Array, y: Array, held: str, value: float) -> None:
+        self.held, self.value, self._free = held, value, int(held == "intercept")
+        self.intercept, self.name, self.terms = "held" if self._free else "learn", "linear", 1
+        self.basis = Basis(x, powers_up_to(1, 1), centred=False, standardized=False)
+        Model.__init__(self, x, y, 1, classifies=False)
+
+    def inputs(self, x: Array) -> Array:
+        return x if self._free else np.ones_like(x)
+
+    def fixed_part(self, x: Array) -> Array | float:
+        return self.value if self._free else self.value * x[..., 0]
+
+    def theta(self, positions: Array) -> Array:
+        return np.insert(positions, 1 - self._free, self.value, axis=-1)
+
+    def position(self, start: Array) -> Array:
+        return start
+
+    def descended(self, theta: Array) -> Array:
+        return theta[..., [self._free]]
 
 
 def is_centred(intercept: str, standardized: bool) -> bool:

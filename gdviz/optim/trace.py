@@ -194,10 +194,13 @@ class Trace:
         # Where it splits cells at semicolons or tabs, it could do so in the middle of a name.
         names = [re.sub(r"[;\t\r\n](?=\W)", "_", name) for name in self.parameters]
         thetas = [f"theta_{name}" for name in names]
-        descended = names[-self.position.shape[1] :]
+        # With the slope held, it is the first parameter that descends.
+        is_first = self.position.shape[1] == 1 and np.array_equal(self.position[:, 0], self.theta[:, 0])
+        columns = slice(1) if is_first else slice(-self.position.shape[1], None)
+        descended = names[columns]
         gradients = [f"gradient_{name}" for name in descended]
         # With scaled features the gradient moves these, and θ only follows.
-        is_scaled = not np.allclose(self.position, self.theta[:, -len(descended) :], rtol=1e-12, atol=0)
+        is_scaled = not np.allclose(self.position, self.theta[:, columns], rtol=1e-12, atol=0)
         scaled = [f"scaled_{name}" for name in descended if is_scaled]
         measures = ["loss", "metric", *self.scores]
         writer.writerow(["step", *thetas, *measures, *gradients, "eta", "batch_loss", "rows_seen", *scaled])

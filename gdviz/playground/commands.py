@@ -22,6 +22,8 @@ _OF_THE_LOOK = (
     "symbol",
     "rate_symbol",
     "loss_symbol",
+    "count_symbol",
+    "prediction_symbol",
     "loss_name",
     "digits",
     "heights",

@@ -21,6 +21,8 @@ def check_settings(settings: FigureSettings) -> None:
         raise GdvizError(
             "the playground reads every row at each step, and has no batches. Give --batch-size full."
         )
+    if settings.hold:
+        raise GdvizError("the playground holds no parameter still. Leave out --hold.")
     if any(settings.l1):
         raise GdvizError("the playground has no L1 penalty. Leave out --l1, or use --l2.")
     for name in ("path", "stop_loss", "stop_change", "stop_gradient"):

@@ -126,6 +126,13 @@ class Frames:
                 lines[passage.id] = speech_of(passage, story)
         return lines
 
+    def true_numbers(self, name: str) -> list[str]:
+        """In words, what the line with this id could quote of its run."""
+        from gdviz.narration.speaking import true_numbers
+
+        passages = (each for each in self.scene.storyboard.script.passages if each.id == name)
+        return [text for each in passages for text in true_numbers(each, self.scene.story_of(each.page))]
+
     def with_speech(self, speech: Mapping[str, Speech]) -> "Frames":
         """The same scene, timed to this speech."""
         return self._with(speech=speech)

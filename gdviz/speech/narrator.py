@@ -4,14 +4,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Protocol
 
 from gdviz.config.recipes import Recipe
 from gdviz.config.settings import LookSettings
 from gdviz.errors import GdvizError, listed
 from gdviz.files import home_expanded
+from gdviz.languages.aloud import doubtful_numbers, for_a_voice
 from gdviz.languages.language import language_named
 from gdviz.narration.speaking import own_speech
 from gdviz.phrases import plain
+from gdviz.speech.earlier_takes import is_still_true
 from gdviz.speech.recordings import SCRIPT_NAME, check_recordings
 from gdviz.speech.sound import RATE, pauses, read_sound
 from gdviz.speech.synthesis import synthesize
@@ -19,6 +22,16 @@ from gdviz.speech.voices import find_voice
 from gdviz.storyboard.speech import Sentences, Speech, spoken
 
 _MOST_NAMED = 12
+
+
+class Script(Protocol):
+    """A clip's or a lesson's."""
+
+    @property
+    def lines(self) -> dict[str, Sentences]: ...
+
+    def true_numbers(self, name: str) -> list[str]:
+        """In words, what the line with this id could quote of its run."""
 
 
 @dataclass
@@ -41,29 +54,40 @@ class Narration:
         return replace(recipe, defaults=(recipe.defaults or {}) | voice, recordings=own)
 
 
-def save_script(lines: Mapping[str, Sentences], folder: str, tell: Callable[[str], None]) -> None:
+def notes_on_numbers(lines: Mapping[str, Sentences]) -> list[str]:
+    """On those whose mark could be read two ways."""
+    return [
+        f"the line {name} has {number}, which could have decimals or thousands. It is read in this way: "
+        f"“{sentence.spoken}” If that is wrong, give the line a speech of its own."
+        for name, line in lines.items()
+        for sentence in line
+        for number in doubtful_numbers(sentence.written, language_named(sentence.language))[:1]
+    ]
+
+
+def save_script(script: Script, folder: str, tell: Callable[[str], None]) -> None:
     """For a teacher who is about to record it."""
     path = home_expanded(folder)
-    *_, complaints = _recordings(lines, path, tell)
+    *_, complaints = _recordings(script, path, tell)
     for note in (f"saved the script as {path / SCRIPT_NAME}.", *complaints):
         tell(note)
 
 
 def narrate(
-    lines: Mapping[str, Sentences],
+    script: Script,
     settings: LookSettings,
     threads: int,
     tell: Callable[[str], None],
     advance: Callable[[int, int], None],
 ) -> Narration:
-    narration = Narration()
+    narration, lines = Narration(), script.lines
     if settings.recordings:
         if not (folder := home_expanded(settings.recordings)).is_dir():
             raise GdvizError(
                 f"there is no folder '{folder}'. To make it, with the lines to record, "
                 "give --recordings to gdviz script."
             )
-        lines, narration.recordings, complaints = _recordings(lines, folder, tell)
+        lines, narration.recordings, complaints = _recordings(script, folder, tell)
         if complaints and not settings.narrate:
             cure = (
                 f"The words to record are in {folder / SCRIPT_NAME}. Or add --narrate, and a voice says them."
@@ -73,15 +97,21 @@ def narrate(
             tell(f"{complaint} A voice stands in.")
         narration.speech = {name: _recorded(lines[name], file) for name, file in narration.recordings.items()}
     rest = {name: line for name, line in lines.items() if line and name not in narration.speech}
+    if not settings.narrate:  # What is left is new since the recordings were made.
+        return narration
+    for note in notes_on_numbers(rest):
+        tell(note)
     for language in dict.fromkeys(line[0].language for line in rest.values()):
         own = {name: line for name, line in rest.items() if line[0].language == language}
         asked = settings.voice if language == settings.lang else None
         voice = find_voice(asked, words := language_named(language), tell)
-        texts = dict.fromkeys(sentence.spoken for line in own.values() for sentence in line)
-        files = synthesize(texts, voice, words.section("voice")["espeak"], threads, tell, advance)
+        texts = {each.spoken: for_a_voice(each.spoken, words) for line in own.values() for each in line}
+        files = synthesize(
+            dict.fromkeys(texts.values()), voice, words.section("voice")["espeak"], threads, tell, advance
+        )
         narration.voices |= {} if asked else {language: voice.name}
         for name, line in own.items():
-            paths = tuple(files[sentence.spoken] for sentence in line)
+            paths = tuple(files[texts[sentence.spoken]] for sentence in line)
             narration.speech[name] = Speech(
                 line, tuple(len(read_sound(path)) / RATE for path in paths), paths
             )
@@ -89,10 +119,21 @@ def narrate(
 
 
 def _recordings(
-    lines: Mapping[str, Sentences], folder: Path, tell: Callable[[str], None]
+    script: Script, folder: Path, tell: Callable[[str], None]
 ) -> tuple[dict[str, Sentences], dict[str, Path], list[str]]:
     """The lines as the teacher has worded them, the recordings that can be used, and what else is wrong."""
-    found = check_recordings(folder, {name: spoken(line) for name, line in lines.items() if line})
+    lines = script.lines
+
+    def is_true(name: str, recorded: str) -> bool:
+        language = language_named(lines[name][0].language)
+        return is_still_true(recorded, spoken(lines[name]), script.true_numbers(name), language)
+
+    found = check_recordings(folder, {name: spoken(line) for name, line in lines.items() if line}, is_true)
+    if found.new:
+        tell(
+            f"these lines are new since the recordings were made, and are silent unless you record them or "
+            f"add --narrate: {listed(found.new, _MOST_NAMED)}."
+        )
     for note in found.notes[:_MOST_NAMED]:
         tell(note)
     reworded = {

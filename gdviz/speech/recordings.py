@@ -3,9 +3,10 @@
 A take is known by its content, so it plays under its own words whatever its file is called.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ _PREAMBLE = f"""\
 # line's present words all the same, delete its `recorded-for`.
 version = {FORMAT_VERSION}
 """
+_RELEASE, _FIRST_RELEASE = version("gdviz"), "0.3.0"
+"""The release that words the lines now, and the first that had recordings."""
 _TABLES = ("lines", "takes", "rewordings")
 
 
@@ -33,7 +36,9 @@ class Recordings:
     files: dict[str, Path] = field(default_factory=dict)
     """Those that can be used."""
     reworded: dict[str, str] = field(default_factory=dict)
-    """The words that the teacher wrote in the script, in place of gdviz's."""
+    """The words that the teacher wrote or recorded, in place of gdviz's present ones."""
+    new: list[str] = field(default_factory=list)
+    """Lines that a later release has added."""
     missing: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -45,34 +50,61 @@ def sound_files(folder: Path) -> list[Path]:
     return [path for path in found if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
 
 
-def check_recordings(folder: Path, script: Mapping[str, str]) -> Recordings:
-    """Match the folder's files to `script`, which has the words for each id, and save the script there."""
+def check_recordings(
+    folder: Path, script: Mapping[str, str], is_true: Callable[[str, str], bool] = lambda name, words: False
+) -> Recordings:
+    """Match the folder's files to `script`, which has the words for each id, and save the script there.
+
+    `is_true` tells whether an earlier release's words for an id are true of the run.
+    """
     files: dict[str, Path] = {}
     for path in sound_files(folder):
         if (other := files.setdefault(path.stem.strip().lower(), path)) != path:
             raise GdvizError(f"{folder} holds both {other.name} and {path.name}. Keep one.")
     document, found = _read(folder / SCRIPT_NAME), Recordings()
     before = document.as_string()
-    last_shown = {name: str(line["words"]) for name, line in document["lines"].items()}
+    earlier = document["lines"].unwrap()
     words = _update_lines(document, script, found)
     # A new take was read from the script as it last stood.
-    recorded = _words_of_takes(document["takes"], files, words | last_shown)
+    takes = _takes_by_file(document["takes"], files, document["lines"].unwrap() | earlier)
+    old_takes = {
+        name: own for name in takes if (own := [t for t in takes[name] if t.get("gdviz") != _RELEASE])
+    }
     for name in script:
-        takes = [other for other, texts in recorded.items() if words[name] in texts]
-        if takes:
-            found.files[name] = files[name if name in takes else takes[0]]
+        for take in old_takes.get(name, ()):
+            if (
+                take["recorded-for"] != words[name]
+                and "plays-for" not in take
+                and is_true(name, str(take["recorded-for"]))
+            ):
+                take["plays-for"] = words[name]
+        fitting = {
+            other: take
+            for other in takes
+            for take in takes[other]
+            if words[name] in (take["recorded-for"], take.get("plays-for"))
+        }
+        if fitting:
+            found.files[name] = files[chosen := name if name in fitting else next(iter(fitting))]
+            if (said := str(fitting[chosen]["recorded-for"])) != words[name]:
+                found.reworded[name] = said
+        if (
+            name not in earlier
+            and any(line.get("gdviz") != _RELEASE for line in earlier.values())
+            and old_takes
+        ):
+            document["lines"][name]["new-in"] = _RELEASE
     users = {path: name for name, path in found.files.items()}
     for name in (name for name in script if name not in found.files):
         user = users.get(files[name]) if name in files else None
-        (found.outdated if name in files and not user else found.missing).append(name)
+        unrecorded = found.new if "new-in" in document["lines"][name] else found.missing
+        (found.outdated if name in files and not user else unrecorded).append(name)
         if user:
             found.notes.append(
                 f"{files[name].name} is the recording of {user}. Rename it before you record {name}."
             )
     found.notes += [
-        f"no line has the id of {path.name}, in {folder}."
-        for name, path in files.items()
-        if not recorded[name]
+        f"no line has the id of {path.name}, in {folder}." for name, path in files.items() if not takes[name]
     ]
     if document.as_string() != before:
         write_whole(folder / SCRIPT_NAME, document.as_string().encode())
@@ -106,31 +138,34 @@ def _update_lines(document: Any, script: Mapping[str, str], found: Recordings) -
         if earlier := next((each for each, entry in waiting.items() if entry.get("key") == key), None):
             lines[name] = waiting.pop(earlier)
         else:
-            _set(lines.setdefault(name, tomlkit.table()), {"words": script[name], "key": key})
+            entry = {"words": script[name], "key": key, "gdviz": _RELEASE}
+            _set(lines.setdefault(name, tomlkit.table()), entry)
     words = {name: str(lines[name]["words"]) for name in script}
     found.reworded = {name: text for name, text in words.items() if text != script[name]}
     return words
 
 
-def _words_of_takes(takes: Any, files: Mapping[str, Path], shown: Mapping[str, str]) -> dict[str, set[str]]:
-    """For each file, by its name, the words that it was recorded for. New ones are noted in `takes`."""
-    known = [(take.get("sha256"), take.get("line"), take.get("recorded-for")) for take in takes.values()]
-    recorded = {}
+def _takes_by_file(takes: Any, files: Mapping[str, Path], shown: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """For each file, by its name, the entries that say what it was recorded for. New ones are added."""
+    by_content: dict[str, list[Any]] = {}
+    for take in takes.values():
+        by_content.setdefault(take.get("sha256"), []).append(take)
+    found = {}
     for name, path in files.items():
-        content = (digest(path) or "")[:16]
-        own = {words for other, line, words in known if (other, line) == (content, name)}
-        recorded[name] = {
-            str(words) for words in own or {words for other, _, words in known if other == content} if words
-        }
-        if not recorded[name] and name in shown:
-            recorded[name] = {shown[name]}
-            _add_take(takes, name, content, shown[name])
-    return recorded
+        alike = by_content.get(content := (digest(path) or "")[:16], [])
+        own = [take for take in alike if take.get("line") == name] or alike
+        found[name] = [take for take in own if take.get("recorded-for")]
+        if not found[name] and name in shown:
+            # An entry that has lost its words is the teacher's wish to use it for the present ones.
+            release = _RELEASE if own else shown[name].get("gdviz", _FIRST_RELEASE)
+            found[name] = [_add_take(takes, name, content, shown[name]["words"], release)]
+    return found
 
 
-def _add_take(takes: Any, line: str, content: str, words: str) -> None:
-    entries = {"line": line, "sha256": content, "recorded-for": words}
-    _set(takes.setdefault(f"{line}-{content[:6]}", tomlkit.table()), entries)
+def _add_take(takes: Any, line: str, content: str, words: str, release: str) -> Any:
+    take = takes.setdefault(f"{line}-{content[:6]}", tomlkit.table())
+    _set(take, {"line": line, "sha256": content, "recorded-for": words, "gdviz": release})
+    return takes[f"{line}-{content[:6]}"]
 
 
 def _set(table: Any, entries: Mapping[str, str]) -> None:
@@ -174,4 +209,4 @@ def _from_version_1(document: Any) -> None:
     for name, line in document["lines"].items():
         words = line.pop("recorded-for", line["words"])
         if content := line.pop("sha256", None):
-            _add_take(document["takes"], name, content, words)
+            _add_take(document["takes"], name, content, words, _FIRST_RELEASE)

@@ -8,7 +8,7 @@ import pytest
 from conftest import clips_of
 
 from gdviz.config.names import LANGUAGE_CODES
-from gdviz.languages.aloud import aloud
+from gdviz.languages.aloud import aloud, for_a_voice
 from gdviz.languages.catalogue import SPEECH, english_entries, english_words
 from gdviz.languages.language import language_named
 from gdviz.narration.quotes import caption_of
@@ -41,6 +41,38 @@ def lines(scene, **given):
             "From minus five, in ten to twenty steps, for three dollars, the second try.",
         ),
         ("en", "● λ is 1%", "lambda is one percent"),
+        ("en", "in [0,1]", "in the interval from zero to one"),
+        ("pt", "[0,5; 1] e [0,1]", "o intervalo de zero vírgula cinco a um e o intervalo de zero a um"),
+        ("en", "at (0,1)", "at, zero, one"),
+        ("en", "Sec. 3.10 of 1.2.3", "section three point ten of one point two point three"),
+        ("es", "la figura 2.10", "la figura dos punto diez"),
+        (
+            "en",
+            "η = 1e-3, then 0.01-0.1",
+            "eta equals one times ten to the power minus three, then zero point zero one to zero point one",
+        ),
+        ("en", "x = 5-3", "x equals five minus three"),
+        ("en", "p ∝ x", "p is proportional to x"),
+        ("en", "$1.299 per litre", "one point two nine nine dollars per litre"),
+        ("pt", "R$ 5,799 o litro", "cinco vírgula sete nove nove reais o litro"),
+        ("pt", "η = 1.125", "éta igual a um vírgula um dois cinco"),
+        (
+            "en",
+            "$2.5bn, $1.00, $1.50",
+            "two point five billion dollars, one dollar, one dollar and fifty cents",
+        ),
+        (
+            "pt",
+            "1 °C, 2 variáveis, 2 graus, 1 camada",
+            "um grau Celsius, duas variáveis, dois graus, uma camada",
+        ),
+        ("es", "1.000.000 € y 21 parámetros", "un millón de euros y veintiún parámetros"),
+        (
+            "es",
+            "200 neuronas, 21 días, 1 capa; el paso 1 termina",
+            "doscientas neuronas, veintiún días, una capa; el paso uno termina",
+        ),
+        ("en", "y = a + b for a line", "y equals A plus b for a line"),
         ("en", "5-3=2", "five minus three equals two"),
         (
             "en",
@@ -62,7 +94,7 @@ def lines(scene, **given):
         (
             "es",
             "$1,250.50 o $1,250",
-            "mil doscientos cincuenta coma cinco pesos o mil doscientos cincuenta pesos",
+            "mil doscientos cincuenta pesos con cincuenta centavos o mil doscientos cincuenta pesos",
         ),
         ("es", "12 500 € y 1 € el 3er día", "doce mil quinientos euros y un euro el tercer día"),
         (
@@ -96,6 +128,8 @@ def test_signs_and_numbers_become_words(code, text, words):
         ),
         ("en", r"\frac{1}{n}\sum (y-\hat{y})^2", "one over N, the sum of, Y minus Y hat, squared"),
         ("pt", r"f(x) = \sqrt{x} + w_2", "éfe de xis, igual a a raiz quadrada de xis mais dáblio dois"),
+        ("en", r"\sum_{i=1}^{m} x^{(i)}", "the sum from I equals one to M of X I"),
+        ("es", r"\prod_j p_j", "el producto, sobre jota, de pe jota"),
         ("en", r"\frac{a+b}{2}", "the fraction with numerator A plus B, and denominator two"),
         ("en", r"X^T \|w\| + L^\prime", "X transpose the norm of W, plus L prime"),
         ("es", r"|y| \leq 0.5", "el valor absoluto de ye, menor o igual que cero coma cinco"),
@@ -186,3 +220,24 @@ def test_a_scenes_own_beat_can_have_a_spoken_form():
         spoken(speech_of(Passage(plain("Short."), "", [(replace(beat, speech=None), 1.0)]), story))
         == "Short."
     )
+
+
+@pytest.mark.parametrize(
+    ("code", "said", "spelt"),
+    [
+        ("en", "A plus xi times A. A line at point A.", "eigh plus zigh times eigh. A line at point eigh."),
+        ("es", "Xi igual a uno.", "csi igual a uno."),
+    ],
+)
+def test_a_voice_takes_no_letter_for_an_article_or_a_numeral(code, said, spelt):
+    assert for_a_voice(said, language_named(code)) == spelt
+
+
+def test_a_number_that_can_be_read_two_ways_gets_a_note(table, gdviz_command):
+    recipe = (
+        'version = 1\nscene = "parabola"\nlang = "pt"\n[beats]\nrule = "Veja a Sec. 3.10: R$ 5,799 o litro."'
+    )
+    _, output, errors = gdviz_command("script", table(recipe, name="r.toml"))
+    assert "“Veja a seção três ponto dez: cinco vírgula sete nove nove reais o litro.”" in output
+    assert errors.count("could have decimals or thousands") == 1
+    assert "the line rule has 5,799" in errors
