@@ -22,6 +22,7 @@ from gdviz.panels import cards
 from gdviz.panels.boards.backpropagation import WeightSlopes, WeightSteps, WorkedSteps
 from gdviz.panels.boards.derivations import Derivation, OneRow
 from gdviz.panels.boards.four_parts import FourParts
+from gdviz.panels.boards.one_parameter import Nudging, StepFactor
 from gdviz.panels.boards.pseudocode import Pseudocode
 from gdviz.panels.boards.tables import Degrees, Residuals, Results, Variances
 from gdviz.panels.boards.working import Working
@@ -32,6 +33,7 @@ from gdviz.panels.charts.rows_in_use import RowsInUse
 from gdviz.panels.charts.ruler import FeatureRuler
 from gdviz.panels.fit.line import FittedLine, TouringLine
 from gdviz.panels.fit.plane import FittedPlane, PlaneEdgeOn
+from gdviz.panels.introduction import standardizing_shots
 from gdviz.panels.layout import Layout, Shots, Slot, column, grid, row
 from gdviz.panels.loss.bowl import LossBowl
 from gdviz.panels.loss.choosing import landscape_of
@@ -93,6 +95,7 @@ __all__ = [
     "LossParabola",
     "MathText",
     "NetworkDiagram",
+    "Nudging",
     "OneRow",
     "Panel",
     "PanelCamera",
@@ -110,6 +113,7 @@ __all__ = [
     "Shots",
     "Slot",
     "SquaredSweep",
+    "StepFactor",
     "StepMap",
     "Story",
     "StretchingBowl",
@@ -141,6 +145,7 @@ __all__ = [
     "range_of_etas",
     "raw_and_standardized",
     "row",
+    "standardizing_shots",
     "stopping_rules",
     "straight_boundary",
     "three_batch_sizes",

@@ -8,12 +8,24 @@ from gdviz.kit import (
     LossByStep,
     Script,
     Story,
-    WeightSlopes,
-    WeightSteps,
     WorkedNetwork,
     WorkedSteps,
     column,
     row,
+    standardizing_shots,
+)
+
+ONE_ROW_THROUGH = Line(
+    "How does a network find its [gradient:gradient]? Follow [data:one {example}].",
+    speech="To learn, a network needs the derivative of the loss for every weight. How does it find "
+    "them? Let's take a tiny one, with its starting weights. <row> We will follow a single "
+    "{example} through it, from {features} to the prediction.",
+    name="one-row-through",
+)
+ALL_STEP = Line(
+    "All step at once: new = old − {eta} × [gradient:derivative].",
+    speech="Then all the weights take their step at once, each against its own derivative.",
+    name="all-step",
 )
 
 
@@ -47,12 +59,11 @@ class Backprop(DescentScene):
             "network": row(WorkedNetwork),
             "working": beside if is_wide and story.run.trace.hidden[0] > 2 else under,
         }
-        shots |= {"slopes": row(WeightSlopes), "steps": row(WeightSteps)}
         fit = FittedCurve if story.framing.shape == "line" else DecisionMap
         training = (
             row(fit, LossByStep, widths=(5, 4)) if story.framing.has_a_picture_of_the_fit else row(LossByStep)
         )
-        return {"row": Layout(shots), "training": Layout(training)}
+        return {"row": Layout({**shots, **standardizing_shots(story)}), "training": Layout(training)}
 
     def script(self, story: Story) -> Script:
         unit, others = story.facts.backpropagation.chosen[0], story.facts.backpropagation.other_units
@@ -61,18 +72,14 @@ class Backprop(DescentScene):
         def work(part: str) -> Beat:
             return Beat(reveal={part}, seconds=1.7, rest=0.6)
 
-        yield Line(
-            "How does a network find its [gradient:gradient]? Follow [data:one row].",
-            speech="How does a network find its gradient? Let's take a tiny one, with its starting weights. "
-            "<row> We will follow a single row through it.",
-            name="one-row-through",
-        )
+        yield ONE_ROW_THROUGH
         yield Beat(page="row", reveal={"units", "loss-axes"})
         yield Beat(reveal={"row"})
+        yield from story.standardizing(then="network")
         yield Line(
-            "Forward: a unit adds its bias and its weighted inputs.",
-            speech="First we go forward. "
-            "A unit multiplies each input by its weight, and adds them up, with its bias.",
+            "The forward pass: a neuron adds its bias and its weighted inputs.",
+            speech="First comes the forward pass. A neuron multiplies each input by its weight, and adds "
+            "them up, with its bias.",
             name="forward-sum",
         )
         yield Beat(shot="working")
@@ -86,8 +93,8 @@ class Backprop(DescentScene):
         yield work(f"activation-{unit}")
         if others:
             yield Line(
-                "Every hidden unit does the same.",
-                speech="Every hidden unit does the same, with weights of its own.",
+                "Every neuron of the hidden layer does the same.",
+                speech="Every neuron of the hidden layer does the same, with weights of its own.",
                 name="forward-others",
             )
         for other in others:
@@ -103,106 +110,139 @@ class Backprop(DescentScene):
         yield work("output")
         yield Line(
             "The [loss:loss] compares it with {y}.",
-            speech="The loss compares that prediction with the true value. "
-            "For this row, it comes to {result}.",
+            speech="The loss compares that prediction with the true value. For this example, it comes to "
+            "{result}.",
             name="forward-loss",
             numbers=numbers["row-loss"],
         )
         yield work("row-loss")
 
         yield Line(
-            "How does {weight} change the [loss:loss]? The chain rule has five factors.",
-            speech="Now pick one weight. It reaches the loss only through this chain. "
-            "So by the chain rule, its slope is a product of five factors, one for each link.",
+            "Add {nudge} to {weight}, and follow that nudge to the [loss:loss].",
+            speech="What would a different weight do? <nudge> Add {nudge} to {weight}. Its neuron's "
+            "activation changes by about {unit_change}. That changes the prediction by about "
+            "{output_change}, and that changes the loss by about {loss_change}.",
+            name="nudge-a-weight",
+            numbers=numbers["nudge"],
+        )
+        yield Beat(id="nudge", shot="network", numbered=False)
+        yield Beat(reveal={"nudge"}, seconds=4, rest=1.5)
+        yield Line(
+            "Each link multiplies a nudge by its own [gradient:derivative]. That is the chain rule.",
+            speech="Each link of this chain takes a small nudge, and multiplies it by its own derivative. "
+            "So the derivative for {weight} is the product of five factors, one for each link. That "
+            "is the chain rule.",
             name="chain",
             numbers=numbers["chain"],
         )
+        yield Beat(shot="working", hide={"nudge"})
         yield work("chain")
         yield Line(
-            "Backward: first, how the [loss:loss] changes with {y_hat}.",
-            speech="We work backward, from the end. "
-            "The first factor is how the loss changes with the prediction.",
+            "The backward pass begins with how the [loss:loss] changes with {y_hat}.",
+            speech="We work the factors out backward, from the end. The first is how the loss changes with "
+            "the prediction.",
             name="back-output",
         )
         yield work("back-output")
         yield Line(
-            "Times how {y_hat} changes with {z}.",
-            speech="We multiply by how the prediction changes with the output's sum.",
+            "The second factor is how {y_hat} changes with the sum {z}.",
+            speech="The second is how the prediction changes with the output's sum. We multiply as we go.",
             name="back-score",
         )
         yield work("back-score")
         yield Line(
-            "Times the [parameter:weight] from this unit to the output.",
-            speech="Then by the weight that carries this unit to the output.",
+            "The third is the [parameter:weight] from this neuron to the output.",
+            speech="The third is simply the weight that carries this neuron to the output.",
             name="back-activation",
         )
         yield work("back-activation")
         yield Line(
-            "Times how the unit's activation changes with its sum.",
-            speech="Then by how the unit's activation changes with its sum.",
+            "The fourth is how the neuron's activation changes with its sum.",
+            speech="The fourth is how the neuron's activation changes with its sum.",
             name="back-sum",
         )
         yield work(f"back-sum-{unit}")
         yield Line(
-            "Times the [data:input] that {weight} multiplies. That is its [gradient:slope].",
-            speech="And last, by the input that our weight multiplies. That gives its slope, {result}.",
+            "The last is the [data:input] that {weight} multiplies. The product is its "
+            "[gradient:derivative].",
+            speech="And the last is the input that our weight multiplies. The whole product is its "
+            "derivative, {result}.",
             name="back-weight",
             numbers=numbers["back-weight"],
         )
         yield work("back-weight")
         yield Line(
-            "Step against that [gradient:slope], times the learning rate {eta}.",
-            speech="Now comes the usual step. "
-            "We subtract the learning rate times the slope, and the weight becomes {result}.",
+            "Step against that [gradient:derivative], times the learning rate {eta}.",
+            speech="Now comes the step of gradient descent. We subtract the learning rate times the "
+            "derivative, and the weight becomes {result}.",
             name="weight-step",
             numbers=numbers["new-weight"],
         )
         yield work("new-weight")
         if others:
             yield Line(
-                "Every unit reuses the first two factors.",
-                speech="We need not start again for the rest. "
-                "Every hidden unit reuses the first two factors.",
+                "Every neuron reuses the first two factors.",
+                speech="We need not start again for the rest. Every neuron of the hidden layer reuses the "
+                "first two factors, which is what makes this so fast.",
                 name="back-others",
             )
         for other in others:
             yield work(f"back-sum-{other}")
         yield Line(
-            "For any weight: the [gradient:slope] at its unit's sum, times its input (1 for a bias).",
-            speech="And now every slope takes just one product. <table> It is the slope that we found at the "
-            "unit's sum, times the input of the weight. For a bias, that input is one.",
+            "So one pass back gives every weight and bias its [gradient:derivative].",
+            speech="Now each weight takes just one more product: the derivative at its neuron's sum, times "
+            "its input. For a bias, that input is one. So a single pass back gives them all.",
             name="all-slopes",
         )
-        yield Beat(shot="slopes")
-        yield Beat(reveal={"table"}, rest=1.5)
+        yield Beat(shot="network")
+        yield Beat(reveal={"derivatives"}, seconds=2.5, rest=1.5)
+        yield ALL_STEP
+        yield Beat(reveal={"stepped"}, seconds=1.5, rest=1.5)
         yield Line(
-            "All step at once: new = old − {eta} × [gradient:slope].",
-            speech="Then all the weights take their step at once, each against its own slope.",
-            name="all-step",
-        )
-        yield Beat(shot="steps", rest=1.5)
-        yield Line(
-            "With the new weights, this row's [loss:loss] falls from {before} to {result}.",
-            speech="Did it help? Send the same row through again, with the new weights. "
-            "Its loss falls from {before} to {result}.",
+            "With the new weights, this example's [loss:loss] falls from {before} to {result}.",
+            speech="Did it help? Send the same example through again, with the new weights. Its loss falls "
+            "from {before} to {result}.",
             name="row-improves",
             numbers=numbers["outcome"],
             when=lambda facts: facts.first_batch_loss(1) < 0.99 * facts.first_batch_loss(0),
             otherwise=Line(
-                "This row's [loss:loss] was {before}. With the new weights, it is {result}.",
-                speech="Before the step, the loss on this row was {before}. "
-                "With the new weights, it is {result}.",
+                "This example's [loss:loss] was {before}. With the new weights, it is {result}.",
+                speech="Before the step, the loss on this example was {before}. With the new weights, it is "
+                "{result}.",
                 name="row-after",
             ),
         )
         yield Beat(rest=0.5)
 
         yield Line(
-            "That is backpropagation. Training repeats it, row after row.",
-            speech="That is backpropagation: one pass forward, and one pass back. "
-            "<steps> To train the network, we repeat it, row after row.",
+            "That is backpropagation. Training repeats it, example after example.",
+            speech="That is backpropagation: one pass forward, and one pass back. <steps> To train the "
+            "network, we repeat it, example after example.",
             name="repeat-rows",
         )
         scores = {"score", "held-out-score", "accuracy", "history", "loss"}
         yield Beat(page="training", reveal={"data", "held-out", "model", "field", *scores}, seconds=1.2)
         yield Beat(to_step=story.steps, seconds=4.5, rest=0.8)
+
+    def short(self, story: Story) -> Script:
+        worked = story.facts.backpropagation
+        forward = [f"{stage}-{unit}" for unit in worked.units for stage in ("sum", "activation")]
+        yield ONE_ROW_THROUGH
+        yield Beat(page="row", reveal={"units", "loss-axes"})
+        yield Beat(reveal={"row"})
+        yield Line(
+            "Forward: the values flow to a prediction, and a [loss:loss].",
+            speech="First the values flow forward, to a prediction, and to its loss.",
+            name="short-forward",
+        )
+        for part in (*forward, "score", "output", "row-loss"):
+            yield Beat(reveal={part}, seconds=0.8)
+        yield Line(
+            "Back: the chain rule gives each weight its [gradient:derivative].",
+            speech="Then the chain rule runs backward, and tells how much each weight is to blame. That is "
+            "backpropagation.",
+            name="short-backward",
+        )
+        yield Beat(reveal={"derivatives"}, seconds=4)
+        yield ALL_STEP
+        yield Beat(reveal={"stepped"}, seconds=1.5)

@@ -8,6 +8,7 @@ from gdviz.kit import (
     Line,
     LossByStep,
     OneRow,
+    Prediction,
     Results,
     RowsInUse,
     Script,
@@ -23,6 +24,13 @@ from gdviz.kit import (
 
 INSTANT = 0.01
 MAP = {"loss-axes", "contours", "minimum"}
+
+EVERY_ROW = Line(
+    "The exact [gradient:gradient] takes all {rows} {examples}. Can we do with fewer?",
+    speech="To find the exact gradient, we have to read all {rows} {examples}, at every step. With "
+    "millions, that would be very slow. Could we manage with fewer?",
+    name="every-row",
+)
 
 
 class Batches(DescentScene):
@@ -50,24 +58,27 @@ class Batches(DescentScene):
         }
 
     def script(self, story: Story) -> Script:
+        yield from story.introduction()
         yield Line(
-            "Two parameters, seen from above. The slope is now called the [gradient:gradient].",
-            speech="Here is a loss with two parameters, seen from above. "
-            "With more than one parameter, the slope is called the gradient.",
+            "Seen from above. Each parameter has a derivative; together they are the [gradient:gradient].",
+            speech="Here is the loss from above, as a map. Each ring joins points of equal loss. Each of "
+            "the two parameters has its own derivative, and together they make the gradient: an "
+            "arrow that points uphill. We step the opposite way.",
             name="map",
+            teaches="gradient",
+            otherwise=Line(
+                "Here is the [loss:loss] of two parameters, seen from above.",
+                speech="Here is the loss of two parameters again, seen from above.",
+                name="map-again",
+            ),
         )
         yield Beat(page="one-row", reveal=MAP | {"ball"}, rest=1)
-        yield Line(
-            "The exact [gradient:way down] takes all {rows} rows. Can we do with fewer?",
-            speech="To find the exact way down, we have to read all {rows} rows, at every step. "
-            "Could we manage with fewer?",
-            name="every-row",
-        )
+        yield EVERY_ROW
         yield Beat(reveal={"downhill", "slope"})
         yield Line(
-            "Take just one row, and find its [residual:residual].",
-            speech="Let's go to the extreme. <line-row> We take just one row. "
-            "<line-residual> First, we find its residual.",
+            "Take just one {example}, and find its [residual:residual].",
+            speech="Let's go to the extreme. <line-row> We take just one {example}. <line-residual> First, "
+            "we find its residual.",
             name="one-row",
         )
         yield Beat(shot="working")
@@ -75,7 +86,7 @@ class Batches(DescentScene):
         yield Beat(reveal={"line-residual"}, seconds=1.5, rest=2)
         yield Line(
             "Its [residual:residual] and its [data:{x}] give a rough [gradient:gradient], and so a step.",
-            speech="That residual, together with the row's inputs, gives a rough gradient. "
+            speech="That residual, together with its features, gives a rough estimate of the gradient. "
             "<line-step> And that is enough to take a step.",
             name="its-gradient",
         )
@@ -83,9 +94,9 @@ class Batches(DescentScene):
         yield Beat(reveal={"line-step"})
         yield Beat(to_step=1, hide={"downhill", "slope"}, seconds=1.4, rest=2.5)
         yield Line(
-            "Each row pulls its own way: cheap steps, but noisy.",
-            speech="Now we take another row, and another. "
-            "<steps> Each one pulls its own way, so the steps are cheap, but noisy.",
+            "Stochastic gradient descent, SGD: each {example} pulls its own way.",
+            speech="Then we take another {example}, and another. <steps> Each one pulls its own way, so the "
+            "steps are cheap, but noisy. This is stochastic gradient descent, or SGD.",
             name="each-row-pulls",
         )
         yield Beat(shot="map")
@@ -94,26 +105,28 @@ class Batches(DescentScene):
         for kind in story.each:
             yield one_of(
                 Line(
-                    "{label}: every row lights up for one step.",
-                    speech="In batch descent, every row is read for a single step.",
+                    "{label}: one step for all the data.",
+                    speech="Batch gradient descent reads all the data, for a single step.",
                     name="kind-full",
                     when=lambda facts: facts.run.batching.kind == "full",
                 ),
                 Line(
-                    "{label}: a step for every row.",
-                    speech="In stochastic descent, we take a step for every row.",
+                    "{label}: a step for every {example}.",
+                    speech="Stochastic descent takes a step for every {example}.",
                     name="kind-one",
                     when=lambda facts: facts.run.batching.kind == "one",
                 ),
                 Line(
-                    "{label}: a step for every {size} rows.",
-                    speech="With mini-batches, we take a step for every {size} rows.",
+                    "{label}: a step for every {size} {examples}.",
+                    speech="Mini-batches are the compromise, and the usual choice: a step for every {size} "
+                    "{examples}.",
                     name="kind-mini",
                     when=lambda facts: facts.run.batching.rows % facts.run.batching.size == 0,
                 ),
                 Line(
-                    "{label}: a step for each batch of up to {size} rows.",
-                    speech="With mini-batches, we take a step for each group of up to {size} rows.",
+                    "{label}: a step for up to {size} {examples}.",
+                    speech="Mini-batches are the compromise, and the usual choice: a step for each group of "
+                    "up to {size} {examples}.",
                     name="kind-mini-at-most",
                 ),
                 topic="kind",
@@ -123,9 +136,9 @@ class Batches(DescentScene):
             yield Beat(run=kind.index, reveal={"rows", "ball", "loss"}, seconds=1.4, rest=0.5)
         epoch = min(story.steps, story.study.lead.batching.steps_an_epoch)
         yield Line(
-            "All read rows at the same pace. Smaller batches get moving sooner.",
-            speech="Now they all read rows at the same pace. "
-            "Notice that the smaller batches get moving sooner.",
+            "All read the data at the same pace. Smaller batches get moving sooner.",
+            speech="Now they all read the data at the same pace. Notice that the smaller batches get moving "
+            "sooner.",
             name="same-pace",
             when=lambda facts: facts.moves_by_rows,
             otherwise=story.comparing,
@@ -138,8 +151,8 @@ class Batches(DescentScene):
                 name="epochs",
                 when=lambda facts: facts.run.batching.order != "replace",
                 otherwise=Line(
-                    "Drawing as many rows as the data has makes an epoch. The next one begins.",
-                    speech="When we have drawn as many rows as the data has, we call that an epoch. "
+                    "Drawing as many examples as the data has makes an epoch. The next one begins.",
+                    speech="When we have drawn as many examples as the data has, we call that an epoch. "
                     "<steps> Here comes the next one.",
                     name="epochs-drawn",
                 ),
@@ -167,8 +180,8 @@ class Batches(DescentScene):
             yield Beat(to_step=steps, seconds=4.5, rest=1)
 
         yield Line(
-            "The same rows buy a few exact steps, or many noisy ones.",
-            speech="So that is the choice. The same rows can buy us a few exact steps, or many noisy ones.",
+            "The same work buys a few exact steps, or many noisy ones.",
+            speech="So that is the choice. The same work can buy us a few exact steps, or many noisy ones.",
             name="batch-trade",
             topic="batch-trade" if story.facts.read_the_same_rows else "batch-results",
             when=lambda facts: (
@@ -184,4 +197,19 @@ class Batches(DescentScene):
         for kind in story.each:
             if kind.facts.diverges:
                 yield Beat(story.in_brief, run=kind.index)
+        yield from story.ranking(by_loss=True)
+        yield from Prediction(story).in_words()
+
+    def short(self, story: Story) -> Script:
+        yield EVERY_ROW
+        yield Beat(page="race", reveal=MAP | {"history", "model", "ball"}, seconds=1.2)
+        yield Line(
+            "Yes: step after each small batch. Rough steps, but many more.",
+            speech="We can. Estimate the gradient from a small batch, and step at once. The steps are "
+            "rough, but we get many more of them.",
+            name="short-batches",
+        )
+        yield Beat(reveal={"rows", "loss"})
+        yield Beat(to_step=story.steps, seconds=9)
+        yield Beat(shot="losses")
         yield from story.ranking(by_loss=True)

@@ -5,6 +5,7 @@ from gdviz.kit import (
     Layout,
     Line,
     LossBowl,
+    Prediction,
     Script,
     Story,
     Terrain,
@@ -29,6 +30,7 @@ class Bowl(DescentScene):
         return Layout({"alone": surface, "rule": row(surface, Working, widths=(5, 3))}, below=[cards.legend])
 
     def script(self, story: Story) -> Script:
+        yield from story.introduction()
         yield one_of(
             Line(
                 "This surface is the [loss:loss]: a height for each point {theta}.",
@@ -46,16 +48,19 @@ class Bowl(DescentScene):
                 when=lambda facts: facts.is_penalized,
             ),
             Line(
-                "Each pair of parameters has a [loss:loss]: how badly it fits the data.",
-                speech="Our model has two parameters, and each pair of values has a loss, which says how "
-                "badly it fits the data. <landscape> Draw the loss as a height, and you get this surface.",
+                "Each pair of parameters has a [loss:loss]: how far its predictions miss.",
+                speech="Our model has two parameters. Each pair of values has a loss, which says how far "
+                "its predictions of {target} are from the truth. <landscape> Draw the loss as a "
+                "height, and you get this surface.",
                 name="landscape-bowl",
             ),
             topic="landscape",
         )
-        yield Beat(reveal={"loss-axes"}, camera=CameraMove(turn=-14), seconds=0.5)
+        yield Beat(page="", reveal={"loss-axes"}, camera=CameraMove(turn=-14), seconds=0.5)
         yield Beat(reveal={"landscape"}, seconds=1.6)
         yield Beat(camera=CameraMove(turn=0), seconds=1.8)
+        if story.says(story.convex):
+            yield Beat(story.convex, id="convex", numbered=False)
         yield one_of(
             Line(
                 "Level curves on the floor join points of equal [loss:loss].",
@@ -82,7 +87,7 @@ class Bowl(DescentScene):
         for step in story.first_steps(2):
             yield Beat(to_step=step, seconds=1.3)
         flickering = {"downhill"} if story.framing.any_jumps else set()
-        yield Beat(story.habit, shot="alone", reveal={"step-count"}, hide=flickering)
+        yield Beat(story.habit, shot="alone", reveal={"step-count"}, hide={"worked", *flickering})
         yield Beat(to_step=story.framing.on_the_floor, seconds=3)
         yield Line(
             "Now from straight above, over the level curves.",
@@ -101,4 +106,21 @@ class Bowl(DescentScene):
             )
             yield Beat(camera=CameraMove(show="end"), seconds=1.4, numbered=False)
             yield Beat(to_step=story.steps, seconds=2.2)
+        yield from story.conclusion()
+        yield from Prediction(story).in_words()
+
+    def short(self, story: Story) -> Script:
+        yield Line(
+            "Height is error. How does a model find the bottom?",
+            speech="Each place here is one setting of a model, and its height is how wrong that setting is. "
+            "How does the model find the bottom?",
+            name="short-bowl",
+            topic="landscape",
+        )
+        yield Beat(reveal={"loss-axes", "landscape"}, seconds=1.6)
+        yield Beat(reveal={"contours", "minimum", "ball", "model", "loss", "loss-value"})
+        yield Beat(story.step_by_step, reveal={"downhill"})
+        for step in story.first_steps(2):
+            yield Beat(to_step=step, seconds=1.2)
+        yield Beat(story.habit, to_step=story.steps, hide={"downhill"}, seconds=4)
         yield from story.conclusion()

@@ -6,13 +6,13 @@ from gdviz.kit import (
     Layout,
     Line,
     LossBowl,
-    PlaneEdgeOn,
     Prediction,
     Script,
     Story,
     cards,
     one_of,
     row,
+    standardizing_shots,
 )
 
 
@@ -26,44 +26,36 @@ class BowlAndFit(DescentScene):
     predicts = True
 
     def layout(self, story: Story) -> Layout:
-        width, height = self.settings.pixels
         fit = FittedLine if story.framing.shape == "line" else FittedPlane
-        shots = {"fit": row(fit), "both": row(LossBowl, fit, widths=(6, 5))}
-        if story.framing.shape == "plane" and width > 1.5 * height:
-            shots["all"] = row(LossBowl, fit, PlaneEdgeOn, widths=(9, 6, 5))
+        shots = {"fit": row(fit), "both": row(LossBowl, fit), **standardizing_shots(story)}
         return Layout(shots, below=[cards.legend])
 
     def script(self, story: Story) -> Script:
+        yield Beat(story.question, reveal={"data"}, seconds=1.2)
+        yield from story.the_model(then="fit")
+        yield Beat(story.guess, id="first-guess", reveal={"wide", "model", "equation"}, numbered=False)
+        yield Beat(reveal={"residuals"})
         yield one_of(
             Line(
-                "Which line fits [data:these points] best?",
-                speech="Here is our data, with one point for each example. "
-                "Which line would fit these points best?",
-                name="question-line",
-                when=lambda facts: facts.features == 1,
+                "Each choice of the parameters has a [loss:loss]. Together they make a bowl.",
+                speech="Remember that each choice of the two parameters has a loss. <landscape> Drawn as "
+                "heights, those losses make this bowl.",
+                name="every-fit-again",
+                when=story.knows("loss"),
             ),
             Line(
-                "Which plane fits [data:these points] best?",
-                speech="Here is our data, with two inputs and one output for each example. "
-                "Which plane would fit these points best?",
-                name="question-plane",
-            ),
-            topic="question",
-        )
-        yield Beat(reveal={"data"}, seconds=1.2)
-        yield Beat(reveal={"wide", "model", "equation"})
-        yield one_of(
-            Line(
-                "Every line has a [loss:loss]: how badly it fits. Together they make a bowl.",
-                speech="Every possible line has a loss, which says how badly it fits. "
-                "<landscape> Draw each loss as a height, and together they make a bowl.",
+                "Each line's [residual:residuals] give it a [loss:loss]. Together those make a bowl.",
+                speech="We sum up the residuals in one number, the loss. Here it is {loss_name}. "
+                "<landscape> Every possible line has one. Draw each as a height, and together they "
+                "make a bowl.",
                 name="every-line",
                 when=lambda facts: facts.features == 1,
             ),
             Line(
-                "Every plane has a [loss:loss]: how badly it fits. Together they make a bowl.",
-                speech="Every possible plane has a loss, which says how badly it fits. "
-                "<landscape> Draw each loss as a height, and together they make a bowl.",
+                "Each plane's [residual:residuals] give it a [loss:loss]. Together those make a bowl.",
+                speech="We sum up the residuals in one number, the loss. Here it is {loss_name}. "
+                "<landscape> Every possible plane has one. Draw each as a height, and together they "
+                "make a bowl.",
                 name="every-plane",
             ),
             topic="landscape",
@@ -71,35 +63,50 @@ class BowlAndFit(DescentScene):
         yield Beat(shot="both", reveal={"loss-axes"})
         yield Beat(reveal={"landscape"}, seconds=1.4)
         yield Beat(reveal={"contours", "minimum"})
+        if story.says(story.convex):
+            yield Beat(story.convex, id="convex", numbered=False)
         yield one_of(
             Line(
-                "Our first [parameter:line] is one [parameter:point] on the bowl. "
-                "The [residual:residuals] set its height.",
-                speech="So our whole first line is just one point on this bowl. "
-                "<residuals> Its residuals decide how high that point is.",
+                "Our first [parameter:line] is one [parameter:point] on the bowl.",
+                speech="So our whole first line is just one point on this bowl. The larger its residuals, "
+                "the higher that point.",
                 name="one-point-line",
                 when=lambda facts: facts.features == 1,
             ),
             Line(
-                "Our first [parameter:plane] is one [parameter:point] on the bowl. "
-                "The [residual:residuals] set its height.",
-                speech="So our whole first plane is just one point on this bowl. "
-                "<residuals> Its residuals decide how high that point is.",
+                "Our first [parameter:plane] is one [parameter:point] on the bowl.",
+                speech="So our whole first plane is just one point on this bowl. The larger its residuals, "
+                "the higher that point.",
                 name="one-point-plane",
             ),
             topic="one-point",
         )
         yield Beat(travel=("model", "ball"), reveal={"ball"}, seconds=1.8)
-        yield Beat(reveal={"residuals", "loss", "loss-value"})
+        yield Beat(reveal={"loss", "loss-value"})
         yield Beat(story.downhill, reveal={"downhill", "slope"})
         yield Beat(story.rule, reveal={"step-count"}, hide={"slope"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(story.fitting, hide={"downhill"} if story.framing.any_jumps else set())
-        if "all" in self.layouts[""].shots:
-            yield Beat(shot="all")
-            yield Beat(reveal={"edge-on"}, seconds=1.5)
         yield Beat(to_step=story.steps)
         yield from story.conclusion(hide={"wide"} if story.framing.ends_near_the_data else set())
-        if self.settings.predict:
-            yield from Prediction(story).beats(shot="fit")
+        yield from Prediction(story).beats()
+
+    def short(self, story: Story) -> Script:
+        yield Beat(story.question, reveal={"data"}, seconds=1.2)
+        yield Line(
+            "Every fit is a [parameter:point] on a bowl. Its height is its error.",
+            speech="Every possible fit is a point on this bowl, and its height is how wrong it is. So we go "
+            "downhill.",
+            name="short-bowl-and-fit",
+            topic="landscape",
+        )
+        yield Beat(shot="both", reveal={"wide", "model", "residuals", "loss-axes"})
+        yield Beat(reveal={"landscape", "contours", "minimum"}, seconds=1.4)
+        yield Beat(travel=("model", "ball"), reveal={"ball", "loss", "loss-value"}, seconds=1.5)
+        yield story.fitting
+        for step in story.first_steps(2):
+            yield Beat(to_step=step, seconds=1.1)
+        yield Beat(to_step=story.steps, seconds=3)
+        yield from story.conclusion(hide={"wide"} if story.framing.ends_near_the_data else set())
+        yield from Prediction(story).briefly()

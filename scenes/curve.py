@@ -6,6 +6,7 @@ from gdviz.kit import (
     Layout,
     Line,
     LossByStep,
+    Prediction,
     Script,
     Shots,
     Slot,
@@ -16,8 +17,8 @@ from gdviz.kit import (
 )
 
 AT_ITS_END = Line(
-    "On the training rows, degree {degree} ends with {bare_loss} = {training_loss}.",
-    speech="With degree {degree}, {bare_loss} on the training rows ends at {training_loss}.",
+    "On the training set, degree {degree} ends with {bare_loss} = {training_loss}.",
+    speech="With degree {degree}, {bare_loss} on the training set ends at {training_loss}.",
     name="fit-ends",
     when=lambda facts: facts.has_finished,
     otherwise=Line(
@@ -33,6 +34,20 @@ AT_ITS_END = Line(
             name="fit-unfinished",
         ),
     ),
+)
+
+OVERFITS = Line(
+    "The curve has learnt the noise, and misses [held-out:new examples]: overfitting.",
+    speech="Data is a pattern, plus some noise. This curve has bent to follow the noise in its "
+    "training set, and so it misses the examples that it never saw. That is called "
+    "overfitting.",
+    name="overfits",
+    when=lambda facts: facts.overfits,
+)
+TRY_DEGREE = Line(
+    "Try a curve of degree {degree}.",
+    speech="Let's try a curve of degree {degree}.",
+    name="try-degree",
 )
 
 
@@ -58,20 +73,17 @@ class Curve(DescentScene):
         return Layout({**shots, "losses": watched, "all": row(FittedCurve, Degrees, widths=(8, 7))})
 
     def script(self, story: Story) -> Script:
-        yield Line(
-            "Which curve fits [data:these points] best?",
-            speech="Here is our data, with one point for each example. "
-            "Which curve would fit these points best?",
-            name="question-curve",
-        )
-        yield Beat(reveal={"data"}, seconds=1.4)
+        yield Beat(story.question, id="question-curve", reveal={"data"}, seconds=1.4)
         if holds_out := bool(story.run.trace.held_out):
-            yield Line(
-                "Hold out [held-out:{held} of the {all_rows} rows], to check the fit. "
-                "The descent never sees them.",
-                speech="Before we start, we hold out {held} of the {all_rows} rows. The descent learns from "
-                "the others, the training rows. With the held-out rows, we will check the result.",
-                name="hold-out",
+            yield one_of(
+                story.validation,
+                Line(
+                    "As before, [held-out:{held} of the {all_rows} {examples}] are the validation set.",
+                    speech="As before, we set aside {held} of the {all_rows} {examples}, as a validation "
+                    "set.",
+                    name="hold-out-again",
+                ),
+                topic="hold-out",
             )
             yield Beat(reveal={"held-out", "loss-axes"}, seconds=1.2, rest=0.6)
         for fit in story.each:
@@ -85,24 +97,21 @@ class Curve(DescentScene):
                     when=lambda facts: not facts.index and facts.run.trace.degree == 1,
                 ),
                 Line(
-                    "Why stop there? Try degree {degree}, and watch the [held-out:held-out rows] too.",
-                    speech="Why stop there? Let's try degree {degree}. "
-                    "<losses?> This time we also watch the loss on the held-out rows.",
+                    "Why stop there? Try degree {degree}, and watch the [held-out:validation set] too.",
+                    speech="Why stop there? Let's try degree {degree}. <losses?> This time we also watch "
+                    "the loss on the validation set.",
                     name="more-powers",
                     when=bool(fit.index) and is_last and holds_out,
                 ),
                 Line(
                     "Add powers of {x}, up to degree {degree}. The same descent can now bend a curve.",
-                    speech="Let's give the model powers of {x} as extra inputs, up to degree {degree}. "
-                    "Each has its own weight. <steps?> And now the very same descent can bend a curve.",
+                    speech="Let's give the model powers of {x} as extra features, up to degree {degree}. "
+                    "Each has its own weight, and the model is called a polynomial. <steps?> Now the "
+                    "very same descent can bend a curve.",
                     name="add-powers",
                     when=lambda facts: facts.run.trace.degree > facts.each[0].run.trace.degree == 1,
                 ),
-                Line(
-                    "Try a curve of degree {degree}.",
-                    speech="Let's try a curve of degree {degree}.",
-                    name="try-degree",
-                ),
+                TRY_DEGREE,
                 topic="degree",
             )
             yield Beat(run=fit.index, shot=f"fit-{fit.index}" if fit.index else None)
@@ -114,16 +123,16 @@ class Curve(DescentScene):
             yield from self.descent(fit, fit.run.trace.steps)
             yield one_of(
                 Line(
-                    "Degree {degree} is too stiff to follow the [data:data]: it underfits.",
-                    speech="This is the best that degree {degree} can do. "
-                    "It is too stiff to follow the data, and we say that it underfits.",
+                    "Degree {degree} is too stiff to follow {target}: underfitting.",
+                    speech="This is the best that degree {degree} can do. It is too stiff to follow the "
+                    "pattern in {target}, even on the training set. That is called underfitting.",
                     name="underfits",
                     when=lambda facts: facts.underfits,
                 ),
                 Line(
-                    "Degree {degree} fits the training rows more closely: {bare_loss} = {training_loss}.",
-                    speech="Degree {degree} fits the training rows more closely. "
-                    "There, {bare_loss} is down to {training_loss}.",
+                    "Degree {degree} fits the training set more closely: {bare_loss} = {training_loss}.",
+                    speech="Degree {degree} fits the training set more closely. There, {bare_loss} is down "
+                    "to {training_loss}.",
                     name="fits-closer",
                     when=lambda facts: facts.fits_closer,
                 ),
@@ -135,23 +144,24 @@ class Curve(DescentScene):
             best = story.each[story.facts.best_on_held_out_rows]
             yield one_of(
                 Line(
-                    "Judge by the [held-out:held-out rows]: of these curves, degree {degree} does best.",
-                    speech="So we judge a model by rows that it has never seen. "
-                    "<table> Of these curves, the one of degree {degree} does best.",
+                    "Judge by the [held-out:validation set]: of these curves, degree {degree} does best.",
+                    speech="What we want is generalization: doing well on new examples. So we choose by the "
+                    "validation set. <table> Of these curves, the one of degree {degree} does best.",
                     name="best-degree",
                     when=lambda facts: facts.is_clearly_best and len(facts.run.trace.held_out) >= 5,
                 ),
                 Line(
-                    "Here degree {degree} does best. But so few [held-out:held-out rows] are a weak check.",
-                    speech="Let's judge the curves by the rows that they have never seen. "
-                    "<table> Here degree {degree} does best. But be wary: so few rows are only a weak check.",
+                    "Here degree {degree} does best. But so small a [held-out:validation set] is a "
+                    "weak check.",
+                    speech="Let's judge the curves by the validation set. <table> Here degree {degree} does "
+                    "best. But be wary: so few examples are only a weak check.",
                     name="best-degree-of-few",
                     when=lambda facts: facts.is_clearly_best,
                 ),
                 Line(
-                    "Only rows that the descent has never seen can tell which curve is best.",
-                    speech="Here are the curves together. "
-                    "Remember that only rows which the descent has never seen can tell us which is best.",
+                    "Only examples that the descent has never seen can tell which curve is best.",
+                    speech="Here are the curves together. Remember that only examples which the descent has "
+                    "never seen can tell us which is best.",
                     name="only-new-rows",
                 ),
                 topic="best-degree",
@@ -161,6 +171,26 @@ class Curve(DescentScene):
             beaten = [fit for fit in story.each if best.facts.is_clearly_best and fit is not best]
             yield Beat(reveal={f"past:{fit.index}" for fit in beaten}, rest=2)
 
+        if story.facts.has_a_subject and story.each[story.facts.best_on_held_out_rows].facts.has_finished:
+            yield from Prediction(story).beats()
+
+    def short(self, story: Story) -> Script:
+        fit = story.each[-1]
+        yield Beat(story.question, reveal={"data"}, seconds=1.2)
+        yield Line(
+            "Train a very flexible curve, and keep [held-out:some examples] from it.",
+            speech="Let's train a very flexible curve, and keep some examples from it, as a check. Watch "
+            "its error on both.",
+            name="short-curve",
+            when=lambda facts: facts.run.trace.held_out,
+            otherwise=TRY_DEGREE,
+        )
+        yield Beat(run=fit.index, shot="losses", reveal={"model"})
+        yield Beat(reveal={"held-out", "history", "loss"})
+        yield Beat(run=fit.index, to_step=fit.run.trace.steps, seconds=8)
+        yield one_of(OVERFITS, AT_ITS_END)
+        yield Beat(run=fit.index, rest=1)
+
     def descent(self, fit: Story, end: int) -> Script:
         for step in fit.first_steps(min(2, end)):
             yield Beat(run=fit.index, to_step=step, seconds=0.8)
@@ -169,16 +199,16 @@ class Curve(DescentScene):
     def against_held_out_rows(self, fit: Story) -> Script:
         run, steps = fit.index, fit.run.trace.steps
         watch_both = Line(
-            "Compare the [loss:loss] on the training rows with that on the [held-out:held-out rows].",
-            speech="Let's compare the loss on the training rows with the loss on the held-out rows.",
+            "Compare the [loss:loss] on the training set with that on the [held-out:validation set].",
+            speech="Let's compare the loss on the training set with the loss on the validation set.",
             name="watch-both",
         )
         yield Beat(shot="losses")
         yield Beat(reveal={"history", "loss", "held-out-score", "held-out-residuals"})
         yield Line(
-            "At first the [loss:loss] falls on both kinds of row.",
-            speech="At first, all goes well. "
-            "The loss falls on the training rows, and on the held-out rows too.",
+            "At first the [loss:loss] falls on both sets.",
+            speech="At first, all goes well. The loss falls on the training set, and on the validation set "
+            "too.",
             name="both-fall",
             when=lambda facts: facts.both_losses_fall_at_first,
             otherwise=watch_both,
@@ -188,28 +218,38 @@ class Curve(DescentScene):
         if fit.facts.overfits:
             yield Beat(reveal={"lowest-held-out"}, seconds=0.6)
             yield Line(
-                "After step {best_step}, the training [loss:loss] still falls, but the [held-out:held-out "
-                "loss] rises.",
-                speech="But look at what happens after step {best_step}. "
-                "The training loss still falls, while the held-out loss turns round, and rises.",
+                "After step {best_step}, the training [loss:loss] still falls, but the "
+                "[held-out:validation loss] rises.",
+                speech="But look at what happens after step {best_step}. The training loss still falls, "
+                "while the validation loss turns round, and rises.",
                 name="held-out-rises",
                 topic="held-out",
                 when=lambda facts: facts.overfits,
             )
             yield Beat(run=run, to_step=steps, seconds=7)
-            yield Line(
-                "The curve chases its [data:training rows], and misses [held-out:the others]: it overfits.",
-                speech="The curve has bent to chase its training rows, and it misses the rows that it never "
-                "saw. That is called overfitting.",
-                name="overfits",
-                when=lambda facts: facts.overfits,
-            )
+            yield OVERFITS
             yield Beat(run=run, hide={"residuals", f"residuals:{run}"}, rest=1.5)
+            yield Line(
+                "With {case} it predicts {predicted}. The truth was [held-out:{true}].",
+                speech="Look at its worst miss. For the {example} with {case}, it predicts about "
+                "{predicted}. The true value was {true}.",
+                name="worst-miss",
+                numbers=Prediction.worst_miss,
+            )
+            yield Beat(id="worst-miss", run=run, numbered=False, rest=1)
+            yield Line(
+                "One cure is early stopping: keep the curve of step {best_step}.",
+                speech="One cure is to stop where the validation loss was lowest, at step {best_step}. That "
+                "is called early stopping.",
+                name="early-stopping",
+                when=lambda facts: facts.best_step,
+            )
+            yield Beat(id="early-stopping", run=run, numbered=False, rest=0.5)
         else:
             yield Line(
-                "With {parameter_count} parameters for {rows} rows, it passes through every one. "
-                "That proves nothing.",
-                speech="With {parameter_count} parameters for {rows} training rows, the curve passes through "
+                "With {parameter_count} parameters for {rows} {examples}, it passes through every "
+                "one. That proves nothing.",
+                speech="With {parameter_count} parameters for {rows} {examples}, the curve passes through "
                 "every one. It could do that for almost any data, so that proves nothing.",
                 name="through-every-row",
                 when=lambda facts: facts.passes_through_every_row,
@@ -217,9 +257,9 @@ class Curve(DescentScene):
             )
             yield Beat(run=run)
             yield Line(
-                "On this data, the [held-out:held-out loss] ends about as low as it ever was.",
-                speech="On this data, the held-out loss ends at its lowest, or near it. "
-                "So training for longer did little harm, if any.",
+                "On this data, the [held-out:validation loss] ends about as low as it ever was.",
+                speech="On this data, the validation loss ends at its lowest, or near it. So training for "
+                "longer did little harm, if any.",
                 name="held-out-holds",
                 topic="held-out",
                 when=lambda facts: facts.best_step and not facts.held_out_loss_rises,

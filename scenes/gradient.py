@@ -10,6 +10,7 @@ from gdviz.kit import (
     GradientMap,
     Layout,
     Line,
+    Prediction,
     Pseudocode,
     Script,
     SecondCut,
@@ -17,6 +18,13 @@ from gdviz.kit import (
     column,
     one_of,
     row,
+)
+
+TWO_PARAMETERS = Line(
+    "With two parameters the [loss:loss] is a surface. Which way is steepest?",
+    speech="With two parameters, the loss is a surface. <ball> From this point we could go in any "
+    "direction. Which one is steepest?",
+    name="two-parameters",
 )
 
 
@@ -27,7 +35,7 @@ class Gradient(DescentScene):
     parameters = (2,)
     compares = False
     ignores = ("path", "batch_size", "order", "seed")
-    heading = Line("The gradient: one slope for each parameter", name="heading.gradient")
+    heading = Line("The gradient: one derivative for each parameter", name="heading.gradient")
 
     def layout(self, story: Story) -> dict[str, Layout]:
         cut = CutBowl if story.has_data else CutTerrain
@@ -45,12 +53,8 @@ class Gradient(DescentScene):
         }
 
     def script(self, story: Story) -> Script:
-        yield Line(
-            "With two parameters the [loss:loss] is a surface. What is its slope?",
-            speech="With two parameters, the loss is a surface. "
-            "<ball> So at this point, what do we mean by its slope?",
-            name="two-parameters",
-        )
+        yield from story.introduction()
+        yield TWO_PARAMETERS
         yield Beat(page="cuts", reveal={"loss-axes", "landscape"}, seconds=1.4)
         yield Beat(reveal={"contours", "ball"})
         yield Line(
@@ -63,9 +67,9 @@ class Gradient(DescentScene):
         yield Beat(shot="first")
         yield Beat(travel=("slice-0", "cut-0"), reveal={"cut-0"}, seconds=1.4)
         yield Line(
-            "The [gradient:slope] of that curve is called a partial derivative.",
-            speech="We know how to find the slope of a curve. "
-            "This slope is called the partial derivative with respect to {first}.",
+            "The steepness of that curve is called a [gradient:partial derivative].",
+            speech="Nudge {first} a little, and see how much the loss changes. That steepness is called the "
+            "partial derivative with respect to {first}.",
             name="partial-first",
         )
         yield Beat(reveal={"partial-0"}, rest=1)
@@ -90,8 +94,8 @@ class Gradient(DescentScene):
 
         yield Line(
             "Draw each partial derivative as an arrow along its own axis.",
-            speech="Let's put our two slopes on this map. "
-            "<components> We draw each one as an arrow along its own axis.",
+            speech="Let's put our two partial derivatives on this map. <components> We draw each one as an "
+            "arrow along its own axis.",
             name="components",
             when=lambda facts: not facts.run.starts_at_minimum,
             otherwise=story.downhill,
@@ -105,6 +109,12 @@ class Gradient(DescentScene):
                 "Together they make the [gradient:gradient], {nabla}. It points uphill.",
                 speech="Add the two arrows, and you get the gradient. It points the steepest way uphill.",
                 name="uphill",
+                teaches="gradient",
+                otherwise=Line(
+                    "As before, downhill is against the [gradient:gradient].",
+                    speech="Remember that the gradient points uphill, so we go the other way.",
+                    name="arrow-again",
+                ),
             )
             yield Beat(reveal={"uphill"}, seconds=1.3)
             yield Line(
@@ -139,9 +149,18 @@ class Gradient(DescentScene):
         yield Beat(reveal={"line-loss"}, seconds=1.4, rest=1.5)
         yield one_of(
             Line(
-                "By the chain rule, each row pulls through its [residual:residual] and its [data:x].",
-                speech="Then we differentiate, with the chain rule. "
-                "Each row of the data contributes, through its residual and its input.",
+                "Each is −2 times the mean of [residual:residual] × [data:feature].",
+                speech="Nudge a weight, and each prediction moves by its feature times the nudge. Its "
+                "residual moves as much the other way, and the derivative of a square is twice the "
+                "thing that is squared. So each partial derivative is minus two times the mean of "
+                "residual times feature.",
+                name="formula-of-mse",
+                when=story.run.trace.loss_name == "mse",
+            ),
+            Line(
+                "Each {example} pulls through its [residual:residual] and its [data:features].",
+                speech="Then we differentiate. Each {example} contributes, through its residual and its "
+                "features.",
                 name="formula-partial",
                 when=story.has_data,
             ),
@@ -150,13 +169,19 @@ class Gradient(DescentScene):
                 speech="To find each one, we vary one variable, and hold the other still.",
                 name="formula-each",
             ),
+            topic="formula-partial" if story.has_data else "",
         )
         yield Beat(reveal={"line-partial"}, seconds=2, rest=3)
         yield one_of(
             Line(
-                "With the data put in, these are the two slopes that we saw.",
-                speech="Put in our data, and out come the two slopes that we saw.",
+                "For our {rows} {examples} that gives {partial_1} and {partial_2}, as we saw.",
+                speech="For our {rows} {examples}, that gives about {partial_1} for {first}, and about "
+                "{partial_2} for {second}. Those are the steepnesses of our two cuts.",
                 name="formula-gradient",
+                numbers={
+                    f"partial_{axis + 1}": story.notation.rough(value, "gradient", 3)
+                    for axis, value in enumerate(story.run.slope(0))
+                },
                 when=story.has_data,
             ),
             Line(
@@ -172,8 +197,16 @@ class Gradient(DescentScene):
             speech="And here is the whole method. <downhill> Find the gradient. "
             "<steps> Take a step against it, and repeat.",
             name="loop",
+            teaches="rule",
             when=lambda facts: facts.all_are_plain,
-            otherwise=story.rule,
+            otherwise=Line(
+                "The same method: find the [gradient:gradient], step against it, repeat.",
+                speech="The method is the same as before. <downhill> Find the gradient. <steps> Take a step "
+                "against it, and repeat.",
+                name="loop-again",
+                when=lambda facts: facts.all_are_plain,
+                otherwise=story.rule,
+            ),
         )
         numbers = {"position", "loss-value", "step-count"}
         yield Beat(page="loop", reveal={"code", "loss-axes", "contours", "minimum", "ball", *numbers})
@@ -182,3 +215,20 @@ class Gradient(DescentScene):
             yield Beat(to_step=step, seconds=1.6)
         yield Beat(story.habit, to_step=story.steps, hide={"downhill"} if story.framing.any_jumps else set())
         yield from story.conclusion()
+        yield from Prediction(story).in_words()
+
+    def short(self, story: Story) -> Script:
+        yield TWO_PARAMETERS
+        yield Beat(page="cuts", reveal={"loss-axes", "landscape"}, seconds=1.4)
+        yield Beat(reveal={"contours", "ball"})
+        yield Line(
+            "Measure the steepness along each parameter.",
+            speech="Cut the surface along each parameter, and measure how steep each cut is.",
+            name="short-cuts",
+        )
+        yield Beat(reveal={"slice-0"}, seconds=1.4)
+        yield Beat(reveal={"slice-1"}, seconds=1.4)
+        yield Beat(story.downhill, page="arrow", reveal={"loss-axes", "contours", "minimum", "ball"})
+        yield Beat(reveal={"components"}, seconds=1.3)
+        yield Beat(reveal={"uphill"}, seconds=1.3)
+        yield Beat(reveal={"turned"}, seconds=1.8)

@@ -15,6 +15,13 @@ from gdviz.kit import (
     three_strides,
 )
 
+BLINDFOLDED = Line(
+    "You are on a hillside in a blindfold. How do you find the bottom?",
+    speech="Imagine a hilly landscape. <walker> You are standing on a slope, wearing a blindfold. "
+    "How would you find the bottom?",
+    name="blindfolded",
+)
+
 
 class Hiker(DescentScene):
     """A blindfolded walker steps downhill: strides too short, too long and about right."""
@@ -34,16 +41,12 @@ class Hiker(DescentScene):
             "walk": row(landscape, Altimeter, widths=(4, 1)),
             "all": row(landscape, LossByStep, widths=(2, 1)),
         }
-        return Layout(shots, below=[cards.metrics])
+        return Layout(shots, below=[cards.names])
 
     def script(self, story: Story) -> Script:
-        yield Line(
-            "You are on a hillside in a blindfold. How do you find the bottom?",
-            speech="Imagine a hilly landscape. <walker> You are standing on a slope, wearing a blindfold. "
-            "How would you find the bottom?",
-            name="blindfolded",
-        )
-        yield Beat(reveal={"loss-axes", "landscape", "contours"}, seconds=1.8)
+        yield from story.introduction()
+        yield BLINDFOLDED
+        yield Beat(page="", reveal={"loss-axes", "landscape", "contours"}, seconds=1.8)
         yield Beat(run=0, reveal={"ball", "walker"})
         yield Line(
             "Your position is {theta}. Your height, on an altimeter, is the [loss:loss].",
@@ -125,3 +128,22 @@ class Hiker(DescentScene):
             yield from story.ranking()
         for walk in story.each[:-1]:
             yield Beat(run=walk.index, hide={"past"}, seconds=0.3)
+
+    def short(self, story: Story) -> Script:
+        walk = next((each for each in story.each if each.facts.has_settled), story.each[-1])
+        yield BLINDFOLDED
+        yield Beat(reveal={"loss-axes", "landscape", "contours"}, seconds=1.8)
+        yield Beat(run=walk.index, reveal={"ball", "walker"})
+        yield Line(
+            "Feel the ground, step downhill, repeat: gradient descent.",
+            speech="Feel the ground under your feet, take a step downhill, and repeat. That is gradient "
+            "descent, and it is how machines learn.",
+            name="short-hiker",
+            when=lambda facts: facts.all_are_plain,
+            otherwise=story.rule,
+        )
+        yield Beat(run=walk.index, reveal={"downhill"})
+        yield Beat(run=walk.index, to_step=min(walk.run.trace.steps, 3), seconds=2.4)
+        yield Beat(run=walk.index, to_step=walk.run.trace.steps, hide={"downhill"}, seconds=4)
+        yield Beat(story.verdict, run=walk.index)
+        yield Beat(reveal={"minimum"})

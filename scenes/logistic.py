@@ -17,6 +17,14 @@ from gdviz.kit import (
     row,
 )
 
+TWO_CLASSES = Line(
+    "From {features}, can we tell whether {positive}?",
+    speech="Here are {all_rows} {examples}, in two classes. The triangles have {positive}, and we "
+    "call that class one. The rest are class zero. Can we tell the class from {features}?",
+    name="two-classes",
+    teaches="subject",
+)
+
 
 class Logistic(DescentScene):
     """Two classes. A sigmoid turns a score into a probability, and the log-loss moves the boundary."""
@@ -44,24 +52,22 @@ class Logistic(DescentScene):
 
     def script(self, story: Story) -> Script:
         has_a_picture = story.framing.has_a_picture_of_the_fit
-        yield Line(
-            "Each row is in one of two classes. Can its inputs tell us which?",
-            speech="Here each example belongs to one of two classes, which we call zero and one. "
-            "Can we tell the class from the inputs?",
-            name="two-classes",
-        )
+        yield one_of(TWO_CLASSES, story.question, topic="two-classes")
         yield Beat(reveal={"data", "held-out"} | (set() if has_a_picture else {"scores"}), seconds=1.5)
+        if story.says(story.validation):
+            yield Beat(story.validation, id="validation-set", numbered=False)
         yield Line(
-            "Guess some [parameter:weights]. The weighted sum of a row's inputs is its score {z}.",
-            speech="We start as in regression, with a guess at some weights. "
-            "<scores?> The weighted sum of its inputs gives each row a score, which can be any number.",
+            "Guess some [parameter:weights]. The weighted sum of the features is a score, {z}.",
+            speech="We start with a guess at some weights, one for each feature, and a bias that is added "
+            "to them. <scores?> The weighted sum gives each {example} a score, which can be any "
+            "number.",
             name="score",
             when=lambda facts: facts.run.trace.degree == 1,
             otherwise=Line(
-                "A weighted sum of the inputs' powers, up to degree {degree}, gives each row a score {z}.",
-                speech="So that the boundary can bend, we use the powers and products of the inputs, up to "
-                "degree {degree}, with a guess at their weights. "
-                "<scores?> Their weighted sum gives each row a score.",
+                "A weighted sum of the features' powers, up to degree {degree}, is a score, {z}.",
+                speech="So that the boundary can bend, we use the powers and products of the features, up "
+                "to degree {degree}, with a guess at their weights. <scores?> Their weighted sum "
+                "gives each example a score.",
                 name="score-of-powers",
             ),
         )
@@ -76,19 +82,29 @@ class Logistic(DescentScene):
             name="sigmoid",
         )
         yield Beat(reveal={"bent"}, seconds=2.2, rest=1)
+        yield Line(
+            "The ringed {example} has a score of {score}, and so a probability of {chance}.",
+            speech="Take the {example} in the ring. Its score is about {score}, and the sigmoid turns that "
+            "into a probability of about {chance}. A large score gives nearly one, and a very "
+            "negative score nearly zero.",
+            name="one-probability",
+            numbers=ScoreCurve.numbers,
+        )
+        yield Beat(id="one-probability", numbered=False, rest=0.5)
         if story.facts.features == 2:
             yield one_of(
                 Line(
-                    "Colour shows that probability everywhere. On the [parameter:boundary] it is ½.",
-                    speech="Let's colour every place by that probability. <model> The boundary is where it "
-                    "is one half. On each side, the model bets on a different class.",
+                    "Colour shows that probability. On the [parameter:decision boundary] it is ½.",
+                    speech="Let's colour every place by that probability. <model> The line where it is one "
+                    "half is called the decision boundary. On each side, the model bets on a "
+                    "different class.",
                     name="field",
                     when=lambda facts: facts.first_scores.min() < 0 < facts.first_scores.max(),
                 ),
                 Line(
-                    "Colour will show that probability. At the start it is ½ for every row.",
-                    speech="We will colour every place by that probability. "
-                    "At the start it is one half for every row, so the model has no opinion yet.",
+                    "Colour will show that probability. At the start it is ½ everywhere.",
+                    speech="We will colour every place by that probability. At the start it is one half "
+                    "everywhere, so the model has no opinion yet.",
                     name="field-even",
                     when=lambda facts: not facts.first_scores.any(),
                 ),
@@ -102,31 +118,41 @@ class Logistic(DescentScene):
             yield Beat(reveal={"field"}, seconds=1.4)
         yield Beat(reveal={"model"}, rest=1)
         yield Line(
-            "A row pays −ln {p}, where {p} is the probability given to its true class.",
-            speech="How wrong is the model? For each row, take the probability that it gives to the true "
-            "class. <costs> The row pays minus the logarithm of that probability.",
+            "Each {example} pays −ln {p}, where {p} is the probability given to its true class.",
+            speech="How wrong is the model? For each {example}, take the probability that the model gives "
+            "to its true class. <costs> The price is minus the logarithm of that probability.",
             name="log-loss",
         )
         yield Beat(shot="costs")
         yield Beat(reveal={"costs"}, seconds=1.6, rest=0.8)
         yield Line(
-            "Sure and wrong costs dearly. A squared error would never charge over 1.",
-            speech="Being sure and wrong costs a great deal, and so it pulls hard on the weights. "
-            "A squared error would never charge more than one.",
+            "{p} = 0.9 costs 0.11, {p} = 0.5 costs 0.69, and {p} = 0.1 costs 2.3.",
+            speech="Give the true class a probability of 0.9, and you pay only 0.11. Give it 0.5, and you "
+            "pay 0.69. Give it just 0.1, and you pay 2.3.",
+            name="three-prices",
+        )
+        yield Beat(
+            id="three-prices", reveal={"prices"}, hide={"example"}, seconds=2.4, rest=1, numbered=False
+        )
+        yield Line(
+            "A confident mistake costs a lot. A squared error would never charge over 1.",
+            speech="So a confident mistake costs a lot, and it pulls hard on the weights. That is why we do "
+            "not use a squared error here: it would never charge more than one.",
             name="why-log-loss",
         )
-        yield Beat(reveal={"squared"}, seconds=1.4, rest=0.8)
+        yield Beat(reveal={"squared"}, hide={"prices"}, seconds=1.4, rest=0.8)
         yield Line(
-            "Descend their mean, the [loss:log-loss], and the [parameter:boundary] moves into place.",
-            speech="The mean of those costs is the log-loss, and we descend it like any other. "
-            "<steps?> Watch the boundary move into place.",
+            "The mean price is the [loss:log-loss]. As it falls, the [parameter:boundary] moves into place.",
+            speech="The mean of those prices is the log-loss, also called cross-entropy. Gradient descent "
+            "lowers it, by small steps of the weights. <steps?> Watch the boundary move into place.",
             name="boundary-moves",
             when=lambda facts: (
                 facts.classifies_better and facts.features == 2 and facts.ends_lower and not facts.compares
             ),
             otherwise=Line(
-                "Their mean is the [loss:log-loss], for the descent to lower.",
-                speech="The mean of those costs is the log-loss. Gradient descent treats it like any other.",
+                "The mean price is the [loss:log-loss], for the descent to lower.",
+                speech="The mean of those prices is the log-loss, also called cross-entropy. Gradient "
+                "descent lowers it, by small steps of the weights.",
                 name="descend-log-loss",
             ),
         )
@@ -150,3 +176,17 @@ class Logistic(DescentScene):
         if is_free and not story.run.trace.held_out:
             yield Beat(story.may_overfit, rest=0.5)
         yield from Prediction(story).beats(shot="end" if story.compares else None)
+
+    def short(self, story: Story) -> Script:
+        yield TWO_CLASSES
+        yield Beat(reveal={"data", "held-out", "scores"}, seconds=1.5)
+        yield Line(
+            "Logistic regression gives a probability, and learns from its mistakes.",
+            speech="Logistic regression gives each one a probability. Gradient descent keeps adjusting it, "
+            "to make the true classes likelier.",
+            name="short-logistic",
+        )
+        yield Beat(reveal={"bent", "field", "model", "accuracy"}, seconds=1.4)
+        yield Beat(to_step=story.steps, seconds=6)
+        yield Beat(story.accuracy, run=0)
+        yield from Prediction(story).briefly()

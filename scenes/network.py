@@ -47,73 +47,82 @@ class Network(DescentScene):
 
     def script(self, story: Story) -> Script:
         if has_lines := "line" in self.layouts:
-            yield Line(
-                "Can a straight [parameter:line] part these two classes?",
-                speech="Can a straight line part these two classes? "
-                "<steps?> Let's give logistic regression a try.",
-                name="try-boundary",
+            yield one_of(
+                Line(
+                    "Here is our straight [parameter:boundary] again. Can it separate the classes?",
+                    speech="Here are {the_examples} again, with the straight boundary of logistic "
+                    "regression. Can it separate the two classes completely?",
+                    name="try-boundary-again",
+                    when=story.knows("subject"),
+                ),
+                Line(
+                    "Can a straight [parameter:line] separate these two classes?",
+                    speech="Here are {all_rows} {examples}, and we want to tell from {features} whether "
+                    "{positive}. Can a straight line separate the two classes? <steps?> Let's give "
+                    "logistic regression a try.",
+                    name="try-boundary",
+                ),
+                topic="try-boundary",
             )
             yield Beat(page="line", reveal=DATA, seconds=1.5)
             yield Beat(reveal={"model", "field", *SCORES})
             yield Beat(to_step=self.story_of("line").steps, seconds=3)
             yield one_of(
                 Line(
-                    "No line can. Logistic regression gets {accuracy} of the training rows right.",
-                    speech="No straight line parts them. "
-                    "This model gets {accuracy} of the training rows right.",
+                    "No line can. This one has an accuracy of {accuracy}; always guessing has {guessing}.",
+                    speech="No straight line separates them. This one gets {accuracy} of the training set "
+                    "right, where always guessing the commoner class gets {guessing}.",
                     name="no-line",
                     when=lambda facts: facts.cannot_be_separated,
                 ),
                 Line(
-                    "Here a line can part the training rows. What would a network do?",
-                    speech="On these training rows, a line can. But let's see what a network makes of them.",
+                    "Here a line can separate the training set. What would a network do?",
+                    speech="On this training set, a line can. But let's see what a network makes of it.",
                     name="line-parts",
                     when=lambda facts: facts.separation == "complete",
                 ),
-                Line(
-                    "The model gets {accuracy} of its training rows right.",
-                    speech="If we pick the more likely class each time, the model gets {accuracy} of its "
-                    "training rows right.",
-                    name="accuracy",
-                ),
+                story.accuracy,
                 topic="no-line",
             )
             yield Beat(rest=0.6)
         yield Line(
-            "A network puts hidden units between the [data:inputs] and the prediction.",
-            speech="A neural network adds something in the middle. "
-            "<units> Between the inputs and the prediction, it has hidden units.",
+            "A neural network puts a hidden layer of neurons between the [data:features] and the prediction.",
+            speech="A neural network adds something in the middle. <units> Between the features and the "
+            "prediction, it has neurons, in what is called a hidden layer.",
             name="hidden-units",
         )
         yield Beat(page="network", reveal=DATA, seconds=INSTANT if has_lines else 1.2)
         yield Beat(seconds=1.1)
         yield Beat(reveal={"units"}, seconds=1.4)
+        if story.says(story.validation):
+            yield Beat(story.validation, id="validation-set", numbered=False)
         yield Line(
-            "Each unit takes a weighted sum, and bends it with {activation}.",
-            speech="Each unit takes a weighted sum of what comes in. "
-            "Then it bends that sum with an activation function, here {activation}.",
+            "Each neuron takes a weighted sum, and bends it with {activation}.",
+            speech="Each neuron takes a weighted sum of what comes in, and adds a bias. Then it bends that "
+            "sum with an activation function, here {activation}.",
             name="unit",
         )
         yield Beat(reveal={"links"}, seconds=1.8)
         yield Beat(reveal={"activation"}, seconds=1.2)
         if has_lines:
             yield Line(
-                "The shade is the answer of unit 1. It changes only across a line.",
-                speech="Let's shade the plane by the answer of the first unit. "
-                "It stays the same along this line, and changes only across it.",
+                "The shade is the answer of neuron 1. It changes only across a line.",
+                speech="Let's shade the plane by the answer of the first neuron. It stays the same along "
+                "this line, and changes only across it.",
                 name="one-unit",
             )
             yield Beat(reveal={"one-unit"}, seconds=1.2, rest=0.8)
             yield Line(
-                "Each unit that reads the inputs draws its own line, where its sum is zero.",
-                speech="So each unit that reads the inputs draws a line of its own, where its sum is zero. "
-                "Its answer tells on which side a point lies.",
+                "Each neuron that reads the features draws its own line, where its sum is zero.",
+                speech="So each neuron that reads the features draws a line of its own, where its sum is "
+                "zero. Its answer tells on which side a point lies.",
                 name="unit-lines",
             )
             yield Beat(hide={"one-unit"}, reveal={"unit-lines"}, seconds=2.4, rest=0.6)
         yield Line(
-            "The output weighs the units' answers into one prediction.",
-            speech="The output then weighs the answers of the units, and combines them into one prediction.",
+            "The output weighs the neurons' answers into one prediction.",
+            speech="The output then weighs the answers of the neurons, and combines them into one "
+            "prediction.",
             name="combine",
         )
         yield Beat(hide={"activation"}, reveal={"field", "model", *SCORES}, seconds=1.4)
@@ -128,9 +137,9 @@ class Network(DescentScene):
         yield Beat(reveal={"history", "loss"}, seconds=0.4)
         yield Beat(to_step=story.steps // 8, seconds=6)
         yield Line(
-            "Together, the units' lines give the [parameter:boundary] its shape.",
-            speech="Each unit has only a straight line. "
-            "But it is all of them together that give the boundary its shape.",
+            "Together, the neurons' lines give the [parameter:boundary] its shape.",
+            speech="Each neuron has only a straight line. But it is all of them together that give the "
+            "boundary its shape.",
             name="reshaping",
             when=lambda facts: has_lines and facts.run.trace.steps,
             otherwise=story.habit,
@@ -141,5 +150,18 @@ class Network(DescentScene):
             yield Beat(story.accuracy, hide={"unit-lines"}, rest=1)
         if story.steps and not story.run.trace.held_out:
             yield Beat(story.may_overfit)
-        if (prediction := Prediction(story)).asked:
+        if (prediction := Prediction(story)).asked or story.facts.has_a_subject:
             yield from prediction.beats()
+
+    def short(self, story: Story) -> Script:
+        yield Beat(story.question, page="network", reveal=DATA, seconds=1.2)
+        yield Line(
+            "Each neuron draws one line. Together they can bend.",
+            speech="In a neural network, each neuron draws just one straight line. But together they can "
+            "bend. Watch it learn.",
+            name="short-network",
+        )
+        yield Beat(reveal={"units", "links"}, seconds=1.6)
+        yield Beat(reveal={"field", "model", "unit-lines", *SCORES}, seconds=1.2)
+        yield Beat(to_step=story.steps, seconds=8)
+        yield Beat(story.accuracy if story.facts.classifies else story.verdict, hide={"unit-lines"})

@@ -6,8 +6,11 @@ from gdviz.kit import (
     Layout,
     Line,
     LossByStep,
+    Prediction,
     Script,
     Shots,
+    Slot,
+    StepFactor,
     Story,
     Working,
     cards,
@@ -39,9 +42,12 @@ class Overshoot(DescentScene):
             "rule": row(landscape, Working, widths=(3, 2)),
             "limit": row(landscape, beside),
         }
+        if story.facts.has_a_limit and story.facts.parameters == 1:
+            shots = {**shots, "factor": row(landscape, Slot(StepFactor, 0))}
         return {page: Layout(shots, below=[cards.legend]) for page in ("", "zigzag")}
 
     def script(self, story: Story) -> Script:
+        yield from story.introduction()
         yield one_of(
             Line(
                 "How large a step can the descent take?",
@@ -57,7 +63,7 @@ class Overshoot(DescentScene):
             ),
             topic="question",
         )
-        yield Beat(reveal={"loss-axes", "landscape"}, camera=CameraMove(show="start"), seconds=1.3)
+        yield Beat(page="", reveal={"loss-axes", "landscape"}, camera=CameraMove(show="start"), seconds=1.3)
         yield Beat(reveal={"contours", "minimum", "ball", "model", "loss", "history"})
         yield Beat(story.downhill, reveal={"downhill", "slope"})
         if story.steps:
@@ -95,18 +101,35 @@ class Overshoot(DescentScene):
             yield Beat(shot="rule", reveal={"rule"})
             yield Beat(reveal={"worked", "stride"}, hide={"slope"}, seconds=1.4)
             yield Beat(to_step=1, seconds=1.6)
-        yield Beat(story.habit if story.steps > 1 else None, shot="alone", hide={"slope", "stride"})
+        yield Beat(story.habit if story.steps > 1 else None, shot="alone", hide={"slope", "stride", "worked"})
         yield Beat(camera=CameraMove(show="all"), reveal={"loss-value", "step-count"}, seconds=1.2)
         for step in story.first_steps(3)[1:]:
             yield Beat(to_step=step, seconds=1.1)
         yield Beat(to_step=story.steps, hide={"downhill"}, seconds=3)
+        if (
+            story.facts.has_a_subject
+            and story.facts.keeps_growing
+            and story.facts.ends_far_higher
+            and not story.compares
+        ):
+            yield Line(
+                "By step {steps}, its predictions of {target} are typically {miss} off.",
+                speech="By step {steps}, the model is absurd. Its predictions of {target} are typically off "
+                "by about {miss}.",
+                name="far-off",
+                numbers=Prediction(story).numbers,
+            )
+            yield Beat(id="far-off", numbered=False)
         if "zigzag" in self.layouts:
             yield from self.with_a_smaller_eta(story)
+        is_plain = story.run.trace.has_constant_eta and not story.facts.any_is_noisy
+        if is_derived := "factor" in self.layouts[""].shots and is_plain:
+            yield from self.why(story)
         yield one_of(
             one_of(
                 Line(
-                    "With all the rows, {eta} must stay below {limit}. Batches can need less.",
-                    speech="If every step used all the rows, the learning rate would have to stay below "
+                    "With all the data, {eta} must stay below {limit}. Batches can need less.",
+                    speech="If every step used all the data, the learning rate would have to stay below "
                     "{limit}. With batches, it may have to be smaller still.",
                     name="limit-batches",
                     when=lambda facts: facts.any_is_noisy,
@@ -119,6 +142,15 @@ class Overshoot(DescentScene):
                     when=lambda facts: not all(each.run.trace.has_constant_eta for each in facts.each),
                 ),
                 Line(
+                    "That factor must stay above −1, so {eta} must stay below 2 / {curvature} = {limit}.",
+                    speech="For the distance to shrink, that factor has to stay above minus one. <limit> So "
+                    "the learning rate has to stay below two divided by the curvature. Here, that "
+                    "limit is {limit}.",
+                    name="limit-derived",
+                    numbers=StepFactor.numbers,
+                    when=is_derived,
+                ),
+                Line(
                     "The curvature of the [loss:loss] sets a limit: {eta} must stay below {limit}.",
                     speech="So where is the limit? <limit> It depends on how sharply the loss curves. "
                     "Here, the learning rate has to stay below {limit}.",
@@ -127,8 +159,10 @@ class Overshoot(DescentScene):
                 ),
                 Line(
                     "The bowl's sharpest curvature sets a limit: {eta} below {limit}.",
-                    speech="So where is the limit? <limit> It is set by the direction in which the bowl "
-                    "curves most sharply. Here, the learning rate has to stay below {limit}.",
+                    speech="So where is the limit? <limit> Look along the direction in which the bowl "
+                    "curves most sharply. There, a step multiplies the distance to the minimum by "
+                    "one minus {eta} times the curvature. To keep that above minus one, the learning "
+                    "rate has to stay below {limit}.",
                     name="limit-steepest",
                     when=lambda facts: all(
                         each.feels_the_steepest_curvature
@@ -156,6 +190,45 @@ class Overshoot(DescentScene):
         yield Beat(reveal={"limit"}, rest=0.5)
         yield from story.conclusion(reveal={"eta"})
 
+    def why(self, story: Story) -> Script:
+        yield Line(
+            "The [gradient:derivative] is the curvature, {curvature}, times the distance to the minimum.",
+            speech="What decides whether the steps close in? <line-derivative> On a parabola, the "
+            "derivative is proportional to the distance from the minimum. Here it is {curvature} "
+            "times that distance, and this number is called the curvature.",
+            name="curvature",
+            numbers=StepFactor.numbers,
+        )
+        yield Beat(id="curvature", shot="factor", numbered=False)
+        yield Beat(reveal={"line-derivative"}, rest=1)
+        factor = 1 - story.run.eta * 2 / (story.run.trace.eta_limit or 1)
+        yield one_of(
+            Line(
+                "So with {eta} = {eta_value}, each step multiplies the distance by {factor}.",
+                speech="So each step multiplies the distance by one minus {eta} times the curvature. With a "
+                "rate of {eta_value}, that factor is {factor}. Its minus sign puts us on the other "
+                "side, and its size puts us further away than before.",
+                name="factor-grows",
+                numbers=StepFactor.numbers,
+                when=factor < -1 - 1e-9,
+            ),
+            Line(
+                "So with {eta} = {eta_value}, each step multiplies the distance by {factor}.",
+                speech="So each step multiplies the distance by one minus {eta} times the curvature. With a "
+                "rate of {eta_value}, that factor is {factor}. Its size is less than one, so the "
+                "distance shrinks.",
+                name="factor-shrinks",
+                when=abs(factor) < 1 - 1e-9,
+            ),
+            Line(
+                "So with {eta} = {eta_value}, each step multiplies the distance by {factor}.",
+                speech="So each step multiplies the distance by one minus {eta} times the curvature. With a "
+                "rate of {eta_value}, that factor is {factor}, so we never get any closer.",
+                name="factor-repeats",
+            ),
+        )
+        yield Beat(id="factor", reveal={"line-factor"}, seconds=1.4, rest=1.5, numbered=False)
+
     def with_a_smaller_eta(self, story: Story) -> Script:
         smaller = self.story_of("zigzag").each[1]
         yield Line(
@@ -176,3 +249,21 @@ class Overshoot(DescentScene):
             )
         yield Beat(run=1, to_step=smaller.run.trace.steps, seconds=2.5)
         yield Beat(run=0, hide={"past"}, seconds=0.5)
+
+    def short(self, story: Story) -> Script:
+        yield Line(
+            "Do longer steps get there sooner? Try {eta} = {eta_value}.",
+            speech="Gradient descent steps downhill, and the learning rate sets how far. Do longer steps "
+            "get there sooner? Let's try a rate of {eta_value}.",
+            name="short-overshoot",
+            topic="question",
+        )
+        yield Beat(
+            reveal={"loss-axes", "landscape", "contours", "minimum", "ball", "model", "loss"}, seconds=1.3
+        )
+        yield Beat(story.habit if story.steps > 1 else None, reveal={"loss-value"})
+        for step in story.first_steps(3):
+            yield Beat(to_step=step, seconds=1.1)
+        yield Beat(to_step=story.steps, seconds=2.5)
+        yield Beat(shot="limit", reveal={"history"})
+        yield from story.conclusion(reveal={"limit", "eta"})

@@ -6,6 +6,7 @@ from gdviz.kit import (
     Layout,
     Line,
     LossParabola,
+    Prediction,
     Script,
     Shots,
     Story,
@@ -56,7 +57,7 @@ class Parabola(DescentScene):
             story.habit,
             shot="both" if story.has_data else "curve",
             reveal={"loss-value", "step-count", "equation" if story.has_data else "position"},
-            hide={"slope", "stride", "downhill"} if story.framing.any_jumps else {"slope", "stride"},
+            hide={"slope", "stride", "worked", *(["downhill"] if story.framing.any_jumps else [])},
         )
         if close_from := story.framing.home_stretch:
             yield Beat(to_step=close_from, seconds=2.2)
@@ -64,33 +65,40 @@ class Parabola(DescentScene):
         yield Beat(to_step=story.steps, seconds=2.2 if close_from else None)
         is_near = story.has_data and story.framing.ends_near_the_data
         yield from story.conclusion(reveal={"minimum"}, hide={"wide"} if is_near else set())
+        if story.facts.has_a_subject:
+            yield from Prediction(story).beats()
 
     def from_a_line_to_its_loss(self, story: Story) -> Script:
         is_squared = story.framing.landscape == "parabola"
-        yield Line(
-            "Which line fits [data:these points] best?",
-            speech="Here is our data, with one point for each example. "
-            "Which line would fit these points best?",
-            name="question-line",
-            topic="question",
-        )
-        yield Beat(reveal={"data"})
+        yield Beat(story.question, reveal={"data"})
+        yield from story.the_model()
         yield Beat(story.guess, reveal={"wide", "model", "equation"})
         yield Beat(reveal={"residuals"})
         yield one_of(
             Line(
-                "The squared misses make the [loss:loss]. As {theta} varies, it draws a parabola.",
-                speech="We need one number for all those misses. <misses> So we square each one. "
-                "<ball> From the mean of the squares we get the loss, which we plot as a point. "
-                "<traced> Now watch as we vary {theta}: the point draws a parabola.",
+                "The squared [residual:residuals] make the [loss:loss]. As {theta} varies, it draws "
+                "a parabola.",
+                speech="We need one number for all those residuals. <misses> So we square each one, and "
+                "then none is negative. <ball> Together the squares make the loss, here {loss_name}, "
+                "which we plot as a point. <traced> Now watch as we vary {theta}: the point draws a "
+                "parabola.",
                 name="landscape-parabola",
                 when=is_squared,
+                teaches="loss",
             ),
             Line(
                 "The [loss:loss] sums up the misses. As {theta} varies, it draws a curve.",
                 speech="We need one number for all those misses. <ball> That number is the loss, and we plot "
                 "it as a point. <traced> Now watch as we vary {theta}: the point draws a curve.",
                 name="landscape-curve",
+                teaches="loss",
+            ),
+            Line(
+                "Remember: each [parameter:line] is one point on the curve of the [loss:loss].",
+                speech="Let's put the line beside its loss. <ball> Remember that its residuals make one "
+                "number, the height of this point. <traced> Move the line, and the point moves along "
+                "the curve.",
+                name="landscape-again",
             ),
             topic="landscape",
         )
@@ -102,3 +110,27 @@ class Parabola(DescentScene):
         yield Beat(hide={"loss-value", "equation"}, seconds=0.5)
         yield Beat(reveal={"sweep", "traced"}, seconds=2.2)
         yield Beat(reveal={"landscape"}, hide={"sweep"}, seconds=1.2)
+        if story.says(story.convex):
+            yield Beat(story.convex, id="convex", numbered=False)
+
+    def short(self, story: Story) -> Script:
+        if story.has_data:
+            yield Beat(story.question, reveal={"data"})
+        yield Line(
+            "The [loss:loss] says how wrong each {theta} is. We want the bottom.",
+            speech="For each value of {theta}, the loss says how wrong we are. We want the bottom of this "
+            "curve.",
+            name="short-parabola",
+            topic="landscape",
+        )
+        yield Beat(
+            shot="both" if story.has_data else None, reveal={"wide", "model", "residuals", "loss-axes"}
+        )
+        yield Beat(reveal={"landscape", "ball", "loss", "loss-value"}, seconds=1.5)
+        yield Beat(story.step_by_step, reveal={"downhill"})
+        for step in story.first_steps(3):
+            yield Beat(to_step=step, seconds=1.1)
+        yield Beat(to_step=story.steps, hide={"downhill"}, seconds=2.5)
+        yield from story.conclusion(reveal={"minimum"})
+        if story.has_data:
+            yield from Prediction(story).briefly(shot="line")

@@ -45,6 +45,14 @@ TWO_PULLS = Line(
     name="two-pulls",
 )
 
+WEIGHTS_SHRINK = Line(
+    "As {lambda} grows, the largest [parameter:weights] shrink.",
+    speech="Let's descend again for each {lambda}, and see where it ends. "
+    "<to-run-1> As {lambda} grows, the largest weights shrink.",
+    name="weights-shrink",
+    when=lambda facts: facts.weights_shrink,
+)
+
 
 class Penalty(DescentScene):
     """A penalty shrinks the weights and calms a wild curve. Its circle, or L1's diamond, meets the loss."""
@@ -81,6 +89,27 @@ class Penalty(DescentScene):
             if page in self.layouts:
                 yield from beats(self.story_of(page))
 
+    def short(self, story: Story) -> Script:
+        page = next(page for page in ("l2", "l1") if page in self.layouts)
+        own = self.story_of(page)
+        yield Line(
+            "How do we keep a flexible model from overfitting?",
+            speech="A flexible model can learn the noise in its data. How do we hold it back?",
+            name="short-penalty-question",
+        )
+        yield Beat(page=page, reveal=FIT | {"weights"})
+        yield Beat(to_step=own.steps, seconds=3)
+        yield Line(
+            "Regularization: make large [parameter:weights] cost something.",
+            speech="Make large weights cost something, and add that to the loss. This is regularization. "
+            "Watch as we raise the price.",
+            name="short-penalty",
+        )
+        yield Beat(shot="weights" if page == "l2" else None, reveal={"penalty"})
+        yield from self.sweep(own, 1.2)
+        yield one_of(WEIGHTS_SHRINK, WHERE_THEY_END)
+        yield Beat(rest=0.5)
+
     def sweep(self, story: Story, seconds: float = 1.5) -> Script:
         for run in story.each[1:]:
             yield Beat(reveal={f"to-run-{run.index}"}, seconds=seconds)
@@ -96,25 +125,27 @@ class Penalty(DescentScene):
                 when=lambda facts: facts.is_penalized,
             ),
             Line(
-                "Left to itself, a curve of degree {degree} is free to swing.",
-                speech="Here is a curve of degree {degree}. "
-                "Nothing holds it back, so it is free to swing wherever the training rows pull it.",
+                "With nothing to hold it back, a curve of degree {degree} can swing wildly.",
+                speech="Here is a curve of degree {degree}, which predicts {target} from {features}. "
+                "Nothing holds it back, so it can swing wherever the training set pulls it.",
                 name="free-curve",
                 when=lambda facts: facts.is_a_curve,
             ),
             Line(
-                "First, fit the data with no penalty.",
-                speech="Let's first fit the data in the usual way, with no penalty.",
+                "First, predict {target} with no penalty.",
+                speech="Let's first predict {target} from {features} in the usual way, with no penalty.",
                 name="no-penalty",
             ),
             topic="free-curve",
         )
         yield Beat(page="l2", reveal=FIT if has_a_curve else {"weights"})
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=3)
+        if story.says(story.validation):
+            yield Beat(story.validation, id="validation-set", numbered=False)
         yield Line(
             "These are its [parameter:weights]. The largest has a size of {largest}.",
-            speech="Now look at the weights, one bar for each. "
-            "<weights?> The largest has a size of {largest}.",
+            speech="Now look at the weights, one bar for each. <weights?> The largest has a size of "
+            "{largest}. Large weights are what let a fit change so sharply.",
             name="weight-sizes",
             numbers={"largest": story.notation.number(story.facts.largest_weight, "parameter", 3)},
             when=lambda facts: facts.none_diverges,
@@ -123,9 +154,11 @@ class Penalty(DescentScene):
         yield Beat(shot="weights" if has_a_curve else None)
         yield Beat(reveal={"weights", "end-score"})
         yield Line(
-            "Charge for size: add {lambda} times their squares to the [loss:loss]. That is L2.",
+            "Regularization: add {lambda} times the squared weights to the [loss:loss]. This is L2, "
+            "or ridge.",
             speech="What if large weights had a price? We add up their squares, multiply by a strength, "
-            "{lambda}, and add that to the loss. This is the L2 penalty.",
+            "{lambda}, and add that to the loss. Such a penalty is called regularization, and this "
+            "kind is L2, or ridge.",
             name="add-l2",
         )
         yield Beat(reveal={"penalty"})
@@ -140,13 +173,7 @@ class Penalty(DescentScene):
                         facts.is_a_curve and facts.weights_shrink and facts.each[-1].swing < 0.8 * facts.swing
                     ),
                 ),
-                Line(
-                    "As {lambda} grows, the largest [parameter:weights] shrink.",
-                    speech="Let's descend again for each {lambda}, and see where it ends. "
-                    "<to-run-1> As {lambda} grows, the largest weights shrink.",
-                    name="weights-shrink",
-                    when=lambda facts: facts.weights_shrink,
-                ),
+                WEIGHTS_SHRINK,
                 WHERE_THEY_END,
                 topic="curve-calms",
             )
@@ -156,16 +183,17 @@ class Penalty(DescentScene):
             best = story.facts.best_on_held_out_rows
             if story.each[-1].facts.is_penalized_too_much:
                 yield Line(
-                    "But {lambda} = {strength} is too much: the fit is worse on both kinds of row.",
-                    speech="But a strength of {strength} is too much. "
-                    "Now the model is held back so hard that it fits worse, even on the held-out rows.",
+                    "But {lambda} = {strength} is too much: the fit is worse on both sets.",
+                    speech="But a strength of {strength} is too much. Now the model is held back so hard "
+                    "that it fits worse, even on the validation set.",
                     name="too-much",
                     when=lambda facts: facts.is_penalized_too_much,
                 )
                 yield Beat(run=len(story.each) - 1)
             yield Line(
-                "Of these, the [held-out:held-out rows] favour {lambda} = {strength}.",
-                speech="We let the held-out rows choose {lambda}. Of these values, they favour {strength}.",
+                "Of these, the [held-out:validation set] favours {lambda} = {strength}.",
+                speech="The strength is a hyperparameter: we choose it, by the validation set. Of these "
+                "values, that favours {strength}.",
                 name="best-lambda",
                 when=lambda facts: facts.is_clearly_best,
                 otherwise=WHERE_THEY_END,
@@ -173,6 +201,15 @@ class Penalty(DescentScene):
             yield Beat(run=best)
             for run in reversed(story.each[best + 1 :]):
                 yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)
+            yield Line(
+                "Choosing by validation flatters its score. An honest one needs a test set, used once.",
+                speech="Whatever we choose by the validation set will look a little too good on it. So a "
+                "real project keeps a third part of its data, the test set. That is used only once, "
+                "at the very end, for an honest score.",
+                name="test-set",
+                teaches="test-set",
+            )
+            yield Beat(id="test-set", numbered=False)
 
     def circle(self, story: Story) -> Script:
         yield Beat(TWO_WEIGHTS, page="circle", reveal=MAP, seconds=1.3)
@@ -208,9 +245,9 @@ class Penalty(DescentScene):
 
     def diamond(self, story: Story) -> Script:
         diamond = Line(
-            "The L1 [penalty:penalty] adds up absolute values. Its shape is a diamond.",
-            speech="The L1 penalty adds up the absolute values of the weights. "
-            "<shape> Its level curves are diamonds, with their corners on the axes.",
+            "The L1 [penalty:penalty], or lasso, adds up absolute values. Its shape is a diamond.",
+            speech="Another penalty, L1, or lasso, adds up the absolute values of the weights. <shape> Its "
+            "level curves are diamonds, with their corners on the axes.",
             name="diamond",
         )
         if "circle" in self.layouts:

@@ -11,7 +11,6 @@ from gdviz.kit import (
     Script,
     Story,
     cards,
-    one_of,
     row,
 )
 
@@ -35,23 +34,8 @@ class Plane(DescentScene):
         return Layout({"fit": FittedPlane, "both": row(FittedPlane, PlaneEdgeOn)}, below=[cards.legend])
 
     def script(self, story: Story) -> Script:
-        yield one_of(
-            Line(
-                "Which line fits [data:these points] best?",
-                speech="Here is our data, with one point for each example. "
-                "Which line would fit these points best?",
-                name="question-line",
-                when=lambda facts: facts.features == 1,
-            ),
-            Line(
-                "Which plane fits [data:these points] best?",
-                speech="Here is our data, with two inputs and one output for each example. "
-                "Which plane would fit these points best?",
-                name="question-plane",
-            ),
-            topic="question",
-        )
-        yield Beat(reveal={"data"}, camera=CameraMove(turn=-14), seconds=1.2)
+        yield Beat(story.question, reveal={"data"}, camera=CameraMove(turn=-14), seconds=1.2)
+        yield from story.the_model()
         if story.framing.shape == "plane":
             yield Beat(camera=CameraMove(turn=0), seconds=1.6)
             yield Line(
@@ -86,3 +70,11 @@ class Plane(DescentScene):
         yield Beat(story.fitting, to_step=story.steps)
         yield from story.conclusion(hide={"wide"} if story.framing.ends_near_the_data else set())
         yield from Prediction(story).beats(shot="fit")
+
+    def short(self, story: Story) -> Script:
+        yield Beat(story.question, reveal={"data"}, seconds=1.2)
+        yield Beat(story.guess, reveal={"wide", "model", "equation"})
+        yield Beat(reveal={"residuals", "loss"})
+        yield Beat(story.fitting, to_step=story.steps, seconds=5)
+        yield from story.conclusion(hide={"wide"} if story.framing.ends_near_the_data else set())
+        yield from Prediction(story).briefly()

@@ -54,7 +54,15 @@ class Race(DescentScene):
         }
 
     def script(self, story: Story) -> Script:
+        yield from story.introduction()
         yield from self.on_the_surface(story) if story.framing.has_a_landscape else self.by_loss(story)
+
+    def short(self, story: Story) -> Script:
+        page, ground = ("race", LANDSCAPE) if story.framing.has_a_landscape else ("by-loss", set())
+        yield Beat(story.habit, page=page, reveal=ground | {"ball", "model", "loss", "history"})
+        yield Beat(to_step=story.steps, seconds=7)
+        yield Beat(shot="losses")
+        yield from story.conclusion()
 
     def by_loss(self, story: Story) -> Script:
         yield Line(

@@ -57,7 +57,37 @@ class Rates(DescentScene):
         }
 
     def script(self, story: Story) -> Script:
-        yield Beat(story.comparing, page="grid", reveal=LANDSCAPE, seconds=1.3)
+        yield from story.introduction()
+        yield from self.side_by_side(story)
+        yield from self.with_a_schedule()
+        yield from self.stopping()
+
+    def short(self, story: Story) -> Script:
+        yield from self.side_by_side(story)
+
+    def side_by_side(self, story: Story) -> Script:
+        is_of_eta = story.run.known_by == ("eta",)
+        yield one_of(
+            Line(
+                "{eta} is a hyperparameter: we choose it. Which does best on our {all_rows} {examples}?",
+                speech="The descent does not learn the learning rate. We have to choose it, and such a "
+                "setting is called a hyperparameter. So let's try several, on our task of predicting "
+                "{target}. <steps> Which do you think will do best?",
+                name="hyperparameter-on-data",
+                when=is_of_eta and story.facts.has_a_subject,
+            ),
+            Line(
+                "{eta} is a hyperparameter: we choose it. Which of these does best?",
+                speech="The descent does not learn the learning rate. We have to choose it, and such a "
+                "setting is called a hyperparameter. So let's try several. <steps> Which do you "
+                "think will do best?",
+                name="hyperparameter",
+                when=is_of_eta,
+            ),
+            story.comparing,
+            topic="descent",
+        )
+        yield Beat(page="grid", reveal=LANDSCAPE, seconds=1.3)
         for step in story.first_steps(2):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=story.steps)
@@ -67,6 +97,7 @@ class Rates(DescentScene):
             yield Beat(reveal={"loss-value", "step-count"} if shot else set(), seconds=0.8)
             yield Beat(seconds=1.4)
 
+    def with_a_schedule(self) -> Script:
         scheduled = self.story_of("schedule")
         yield Line(
             "Must {eta} stay the same? Start again with a large one, {eta_value}.",
@@ -90,6 +121,7 @@ class Rates(DescentScene):
         yield Beat(to_step=scheduled.steps, seconds=6)
         yield from scheduled.ranking()
 
+    def stopping(self) -> Script:
         rules = sorted(self.story_of("stopping").each, key=lambda rule: rule.run.trace.steps)
         yield Line(
             "When should a descent stop? Compare three rules, at {eta} = {eta_value}.",
@@ -123,9 +155,9 @@ class Rates(DescentScene):
                     when=lambda facts: facts.run.known_by[0] == "stop_change",
                 ),
                 Line(
-                    "Stop when the slope, or [gradient:gradient], is small enough: step {steps}.",
-                    speech="We can stop when the slope, or gradient, is small enough. "
-                    "<table> That happens at step {steps}.",
+                    "Stop when the [loss:loss] is almost flat underfoot: step {steps}.",
+                    speech="We can stop when the derivative is close to zero, so that the loss is almost "
+                    "flat. <table> That happens at step {steps}.",
                     name="stop-gradient",
                 ),
                 topic="stop",

@@ -6,6 +6,7 @@ from gdviz.kit import (
     Layout,
     Line,
     LossByStep,
+    Prediction,
     Script,
     Slot,
     Story,
@@ -19,6 +20,12 @@ from gdviz.kit import (
 MAP = {"loss-axes", "contours", "minimum"}
 NARROW = 2.0
 """The ratio of a level curve's length to its width from which it is called a valley."""
+
+SAME_FIT_FIRST = Line(
+    "Both start from the same fit.",
+    speech="Now let's descend on both. <ball> To be fair, they start from the same fit.",
+    name="same-fit-first",
+)
 
 
 class Scaling(DescentScene):
@@ -44,16 +51,16 @@ class Scaling(DescentScene):
 
     def script(self, story: Story) -> Script:
         raw, standardized = story.each
+        yield from story.introduction()
         yield Line(
-            "On one scale, the [data:inputs] have very different sizes.",
-            speech="Here are the inputs of our model, drawn on one axis. "
-            "As you can see, their sizes are very different.",
+            "On one scale, the [data:features] have very different sizes.",
+            speech="Here are {features}, drawn on one axis. As you can see, their sizes are very different.",
             name="sizes-differ",
             topic="sizes",
             when=lambda facts: facts.inputs_differ_in_size,
             otherwise=Line(
-                "Here are the [data:inputs], on one scale.",
-                speech="Here are the inputs of our model, drawn on one axis.",
+                "Here are the raw values of {features}.",
+                speech="Here are the raw values of {features}, drawn on one axis.",
                 name="sizes-alike",
             ),
         )
@@ -61,10 +68,10 @@ class Scaling(DescentScene):
         yield one_of(
             Line(
                 "Standardize: subtract the mean, divide by the standard deviation.",
-                speech="Let's standardize them. "
-                "From each one we subtract its mean, and then we divide by its standard deviation.",
+                speech="Let's standardize, which is the usual kind of feature scaling. From each feature we "
+                "subtract its mean, and then we divide by its standard deviation.",
                 name="standardize",
-                when=lambda facts: facts.learns_an_intercept,
+                when=lambda facts: facts.run.coordinates.intercept != "none",
             ),
             Line(
                 "Standardize: divide each one by its typical size.",
@@ -87,7 +94,7 @@ class Scaling(DescentScene):
                 speech="Why does that matter? "
                 "<landscape> With the raw inputs, the loss is a valley, {ratio} times as long as it is wide.",
                 name="valley-narrow",
-                numbers={"ratio": story.notation.number(raw.facts.aspect_ratio, digits=2)},
+                numbers={"ratio": story.notation.rough(raw.facts.aspect_ratio, digits=2)},
                 when=lambda facts: facts.aspect_ratio > NARROW,
             ),
             Line(
@@ -118,7 +125,7 @@ class Scaling(DescentScene):
                 speech="Once we standardize, it is {ratio} times as long as it is wide. "
                 "That is because the inputs are correlated.",
                 name="bowl-narrow",
-                numbers={"ratio": story.notation.number(standardized.facts.aspect_ratio, digits=2)},
+                numbers={"ratio": story.notation.rough(standardized.facts.aspect_ratio, digits=2)},
                 when=lambda facts: facts.inputs_are_correlated,
             ),
             Line(
@@ -131,20 +138,16 @@ class Scaling(DescentScene):
         yield Beat(run=1, seconds=0.3)
         yield Beat(reveal={"stretched"}, seconds=2.6, rest=1)
 
-        yield Line(
-            "Both start from the same fit.",
-            speech="Now let's descend on both. <ball> To be fair, they start from the same fit.",
-            name="same-fit-first",
-        )
+        yield SAME_FIT_FIRST
         yield Beat(page="maps", reveal=MAP)
         yield Beat(reveal={"ball", "model", "loss", "history", "loss-value", "step-count"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.2)
         yield Beat(to_step=min(story.steps, standardized.run.trace.steps), seconds=3)
         yield Line(
-            "The steep sides force a small {eta}, too small for the long floor.",
-            speech="In the valley, the steep sides force us to use a small learning rate. "
-            "And that is too small for the long, gentle floor.",
+            "The steep sides force a small {eta}, so it crawls along the valley.",
+            speech="In the valley, the steep sides force us to use a small learning rate. And with steps "
+            "that small, we only crawl along its floor.",
             name="steep-side",
             when=lambda facts: facts.is_held_back_by_steep_sides,
             otherwise=Line(
@@ -177,3 +180,21 @@ class Scaling(DescentScene):
             when=lambda facts: facts.run.arrival,
         )
         yield from [Beat(outcome, run=1, rest=1)] if standardized.says(outcome) else story.conclusion()
+        yield from Prediction(story).in_words()
+
+    def short(self, story: Story) -> Script:
+        yield Line(
+            "Why put features on one scale?",
+            speech="Why do we put features on one scale, before we train a model? Let's race the raw ones "
+            "against standardized ones.",
+            name="short-scaling",
+            topic="standardize",
+        )
+        yield Beat(page="ruler", reveal={"data"}, seconds=1.5)
+        yield Beat(reveal={"standardized"}, seconds=2)
+        yield Beat(reveal={"closer"}, seconds=1.5)
+        yield SAME_FIT_FIRST
+        yield Beat(page="maps", reveal=MAP)
+        yield Beat(reveal={"ball", "model", "loss", "history", "loss-value", "step-count"})
+        yield Beat(to_step=story.steps, seconds=5)
+        yield from story.conclusion()

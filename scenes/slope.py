@@ -4,7 +4,10 @@ from gdviz.kit import (
     Layout,
     Line,
     LossParabola,
+    Nudging,
+    Prediction,
     Script,
+    Shots,
     Slot,
     Story,
     Working,
@@ -15,6 +18,14 @@ from gdviz.kit import (
     row,
 )
 
+WHICH_WAY = Line(
+    "To lower the [loss:loss], should {theta} go up or down?",
+    speech="This curve shows the loss for each value of {theta}. A real model has far too many "
+    "possibilities to try them all. So from where we stand, should we make {theta} larger, "
+    "or smaller?",
+    name="which-way",
+)
+
 
 class Slope(DescentScene):
     """Left of the minimum the slope is negative, right of it positive; the step goes against it."""
@@ -22,41 +33,40 @@ class Slope(DescentScene):
     defaults = {"data": "three-points"}
     parameters = (1,)
     ignores = ("path", "optimizer")
-    heading = Line("The slope shows the way down", name="heading.slope")
+    heading = Line("The derivative shows the way down", name="heading.slope")
 
     def comparisons(self, story: Story) -> Story:
         return from_both_sides(story)
 
     def layout(self, story: Story) -> Layout:
+        shots: Shots = {"curve": LossParabola, "nudge": row(LossParabola, Slot(Nudging, 0), widths=(5, 4))}
         if len(story.each) > 2:
-            return Layout({"curve": LossParabola, "rule": LossParabola}, below=[cards.worked_rules])
+            return Layout({**shots, "rule": LossParabola}, below=[cards.worked_rules])
         workings = column(*(Slot(Working, point.index) for point in story.each))
         return Layout(
-            {"curve": LossParabola, "rule": row(LossParabola, workings, widths=(3, 2))},
+            {**shots, "rule": row(LossParabola, workings, widths=(3, 2))},
             below=[] if story.run.letter else [cards.legend],
         )
 
     def script(self, story: Story) -> Script:
-        yield Line(
-            "To lower the [loss:loss], should {theta} go up or down?",
-            speech="This curve shows the loss for each value of {theta}. "
-            "To lower it, should we make {theta} larger, or smaller?",
-            name="which-way",
-        )
-        yield Beat(reveal={"loss-axes", "landscape"}, seconds=1.3)
+        yield from story.introduction()
+        yield WHICH_WAY
+        yield Beat(page="", reveal={"loss-axes", "landscape"}, seconds=1.3)
+        if story.facts.nudge.shows_the_derivative and not story.knows("derivative"):
+            yield from self.by_a_nudge(story)
         for point in story.each:
             yield one_of(
                 Line(
-                    "At {label} the curve is falling: its [gradient:slope] is negative.",
-                    speech="Look at {point}. "
-                    "<slope> There the curve is falling, so its slope is negative: {slope}.",
+                    "At {label} the curve is falling: its [gradient:derivative] is negative.",
+                    speech="Look at {point}. <slope> There the curve is falling, so its derivative is "
+                    "negative. Downhill is to the right.",
                     name="at-slope-negative",
                     when=lambda facts: facts.slope_at_start == "negative",
                 ),
                 Line(
-                    "At {label} the curve is rising: its [gradient:slope] is positive.",
-                    speech="Look at {point}. "
-                    "<slope> There the curve is rising, so its slope is positive: {slope}.",
+                    "At {label} the curve is rising: its [gradient:derivative] is positive.",
+                    speech="Look at {point}. <slope> There the curve is rising, so its derivative is "
+                    "positive. Downhill is to the left.",
                     name="at-slope-positive",
                     when=lambda facts: facts.slope_at_start == "positive",
                 ),
@@ -67,8 +77,8 @@ class Slope(DescentScene):
                     when=lambda facts: facts.slope_at_start == "no-way-down",
                 ),
                 Line(
-                    "At {label} the [gradient:slope] is zero.",
-                    speech="Look at {point}. There the slope is zero.",
+                    "At {label} the [gradient:derivative] is zero.",
+                    speech="Look at {point}. There the curve is level, so its derivative is zero.",
                     name="at-no-slope",
                     when=lambda facts: facts.slope_at_start == "zero",
                 ),
@@ -79,19 +89,39 @@ class Slope(DescentScene):
                 ),
                 topic="slope",
             )
-            yield Beat(run=point.index, reveal={"ball"}, seconds=0.5)
+            yield Beat(run=point.index, reveal={"ball"}, shot="curve", seconds=0.5)
             yield Beat(run=point.index, reveal={"downhill", "slope"})
         if story.steps:
             yield Line(
-                "So subtract the [gradient:slope], times a learning rate {eta}.",
-                speech="To go down, we have to move against the slope. <rule> So from {theta} we subtract "
-                "the slope, multiplied by a number that we choose: the learning rate, {eta}.",
+                "The update rule: subtract the [gradient:derivative], times a learning rate {eta}.",
+                speech="So downhill is always against the sign of the derivative. <rule> That gives us the "
+                "update rule. From {theta} we subtract the derivative, multiplied by a number that "
+                "we choose: the learning rate, {eta}.",
                 name="subtract-the-slope",
+                teaches="rule",
+                otherwise=one_of(story.rule, topic="subtract-the-slope"),
             )
             yield Beat(shot="rule")
             yield Beat(reveal={"rule"}, seconds=1.4, rest=0.5)
             for point in story.each:
                 yield one_of(
+                    Line(
+                        "Subtracting a negative moves {label} to the right.",
+                        speech="Let's work it out for {point}, where we have {at_start}. The derivative is "
+                        "{slope}, and times a learning rate of {eta_value}, that makes {stride}. "
+                        "<stride> Subtracting a negative number is adding, so we move to the right. "
+                        "We land at {at_next}.",
+                        name="moves-right-worked",
+                        when=lambda facts: facts.first_move == "right" and facts.first_step_can_be_worked,
+                    ),
+                    Line(
+                        "Subtracting a positive moves {label} to the left.",
+                        speech="At {point}, we have {at_start}. The derivative is {slope}, and times "
+                        "{eta_value}, that makes {stride}. <stride> We subtract that, and so we move "
+                        "to the left. We land at {at_next}.",
+                        name="moves-left-worked",
+                        when=lambda facts: facts.first_step_can_be_worked,
+                    ),
                     Line(
                         "Subtracting a negative moves {label} to the right.",
                         speech="Subtracting a negative number is the same as adding. "
@@ -119,7 +149,7 @@ class Slope(DescentScene):
         for step in story.first_steps(2):
             yield Beat(to_step=step, seconds=1.5)
         for point in story.each:
-            yield Beat(run=point.index, hide={"stride", "downhill"}, seconds=0.25)
+            yield Beat(run=point.index, hide={"stride", "downhill", "worked"}, seconds=0.25)
         yield Beat(shot="curve", reveal={"loss-value", "step-count", "model", "loss"})
         yield Beat(to_step=story.steps, seconds=2.5)
         if not story.facts.all_arrive:
@@ -150,3 +180,87 @@ class Slope(DescentScene):
         else:
             yield story.near_minimum
         yield Beat(reveal={"minimum"})
+        yield from Prediction(story).in_words()
+
+    def by_a_nudge(self, story: Story) -> Script:
+        numbers = Nudging.numbers
+        yield one_of(
+            Line(
+                "Try it: add {nudge} to {theta}, and the [loss:loss] falls by {change}.",
+                speech="We can simply try. <line-before> Start at {at_start}, and note the loss. "
+                "<line-after> Now nudge it up by {nudge}. The loss falls, by about {change}.",
+                name="nudge-falls",
+                numbers=numbers,
+                when=lambda facts: facts.nudge.change < 0,
+            ),
+            Line(
+                "Try it: add {nudge} to {theta}, and the [loss:loss] rises by {change}.",
+                speech="We can simply try. <line-before> Start at {at_start}, and note the loss. "
+                "<line-after> Now nudge it up by {nudge}. The loss rises, by about {change}.",
+                name="nudge-rises",
+            ),
+        )
+        yield Beat(id="nudge", run=0, shot="nudge", reveal={"ball"}, numbered=False)
+        yield Beat(reveal={"line-before"})
+        yield Beat(reveal={"line-after"}, rest=1)
+        yield Line(
+            "That is {rate} for each unit. For a tiny nudge, this rate is the [gradient:derivative].",
+            speech="Divide that change by the nudge, and we get about {rate} for each unit of {theta}. "
+            "<downhill> As the nudge gets tiny, this rate becomes the derivative: the steepness of "
+            "the curve at that point.",
+            name="derivative",
+            numbers=numbers,
+            teaches="derivative",
+        )
+        yield Beat(id="derivative", reveal={"line-rate"}, numbered=False)
+        yield Beat(run=0, reveal={"downhill"}, rest=1)
+        if story.has_data:
+            is_mse = story.run.trace.loss_name == "mse"
+            yield one_of(
+                Line(
+                    "No need to nudge: the [gradient:derivative] is −2 times the mean [residual:residual].",
+                    speech="Calculus spares us the nudging. Raising the intercept lowers each residual by "
+                    "just as much. And the derivative of a square is twice the thing that is "
+                    "squared. So the derivative of the loss is minus two times the mean residual of "
+                    "{the_examples}. Here that is {slope}, as our nudge suggested.",
+                    name="derivative-by-intercept",
+                    when=is_mse and story.run.coordinates.held == "slope",
+                ),
+                Line(
+                    "No need to nudge: the [gradient:derivative] is −2 times the mean of "
+                    "[residual:residual] × {x}.",
+                    speech="Calculus spares us the nudging. Raising {theta} lowers each residual by {x} "
+                    "times as much. And the derivative of a square is twice the thing that is "
+                    "squared. So the derivative of the loss is minus two times the mean of residual "
+                    "times {x}. Here that is {slope}, as our nudge suggested.",
+                    name="derivative-by-slope",
+                    when=is_mse and story.run.coordinates.intercept != "center",
+                ),
+                Line(
+                    "No need to nudge: a formula gives the [gradient:derivative] from the "
+                    "[residual:residuals].",
+                    speech="Calculus spares us the nudging. This formula gives the derivative straight from "
+                    "the residuals. Here it is {slope}, as our nudge suggested.",
+                    name="derivative-by-formula",
+                ),
+            )
+            yield Beat(
+                id="derivative-formula", reveal={"line-formula"}, seconds=1.4, rest=1.5, numbered=False
+            )
+
+    def short(self, story: Story) -> Script:
+        yield WHICH_WAY
+        yield Beat(reveal={"loss-axes", "landscape"}, seconds=1.3)
+        yield Line(
+            "The [gradient:derivative] tells: go against its sign.",
+            speech="The steepness of the curve, its derivative, tells us. If it is negative, go right. If "
+            "it is positive, go left.",
+            name="short-slope",
+            topic="slope",
+        )
+        yield Beat(reveal={"ball", "downhill", "slope"}, seconds=1.2)
+        yield Beat(story.step_by_step, hide={"slope"})
+        for step in story.first_steps(2):
+            yield Beat(to_step=step, seconds=1.3)
+        yield Beat(to_step=story.steps, hide={"downhill"}, seconds=2.5)
+        yield from story.conclusion(reveal={"minimum"})

@@ -104,6 +104,7 @@ def _meaning(column: Column, name: str) -> Meaning:
         plain.removesuffix(value),
         column.unit,
         value.removeprefix("="),
+        column.categories.names[0] if column.categories and len(column.categories.names) == 2 else "",
     )
 
 

@@ -39,6 +39,8 @@ class Meaning(NamedTuple):
     unit: str = ""
     value: str = ""
     """The category for which it is 1, if it is one of a column's zeros and ones."""
+    other_value: str = ""
+    """The category for which it is 0, if there is only one."""
 
 
 @dataclass(frozen=True)

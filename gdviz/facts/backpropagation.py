@@ -12,6 +12,7 @@ from gdviz.experiments.run import Run
 from gdviz.optim.network import Backward, Forward, Network
 
 MOST_UNITS = 3
+NUDGE = 0.1
 _ALLOWED_HIDDEN = [(units,) for units in range(1, MOST_UNITS + 1)]
 
 
@@ -72,6 +73,23 @@ class Backpropagation:
         slopes = np.abs(self.network.layers.split(self.run.trace.gradient[0])[0][:, 1:])
         unit, feature = np.unravel_index(slopes.argmax(), slopes.shape)
         return int(unit), int(feature)
+
+    @cached_property
+    def nudged(self) -> tuple[float, float, float]:
+        """How much the chosen weight's unit, the prediction and the loss change, if it grows by `NUDGE`."""
+        network, (unit, feature), rows = self.network, self.chosen, [self.row]
+        before = self.run.trace.position[0]
+        after = before + NUDGE * (np.arange(len(before)) == unit * (network.features + 1) + feature + 1)
+        values = [
+            (
+                network.layers.forward(position, network.design[rows]).inputs[1][0, unit],
+                network.predict(position, network.x[self.row]),
+                self.run.problem.loss.on_batch(network.design[rows], network.target[rows], position)[0],
+            )
+            for position in (before, after)
+        ]
+        activation, prediction, loss = np.diff(np.array(values, float), axis=0)[0].tolist()
+        return activation, prediction, loss
 
     @property
     def units(self) -> range:

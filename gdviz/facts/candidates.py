@@ -37,7 +37,8 @@ class Candidates:
         """Two positions on either side of the least-squares fit, which differ along `axis` alone."""
         model = self._model
         by_loss = np.sqrt(6 * model.least_mean_square) / np.linalg.norm(model.root[:, self.axis])
-        distance = max(0.8 * abs(model.least_squares[self.axis]), by_loss) or 1.0
+        by_size = 0.0 if model.held == "slope" else 0.8 * abs(model.least_squares[self.axis])
+        distance = max(by_size, by_loss) or 1.0
         reach = distance * np.eye(model.dimensions)[self.axis]
         return model.least_squares - reach, model.least_squares + reach
 
@@ -80,6 +81,8 @@ class Candidates:
         flat = np.eye(model.dimensions)[0] * model.y.mean() * (model.intercept == "learn")
         means, best = model.design.mean(axis=0), model.least_squares
         balanced = best + means * model.residuals(best).mean() / (means @ means or 1.0)
+        if model.held == "slope":  # There they cancel exactly only on the best line.
+            balanced = best + 0.15 * np.sqrt(model.least_mean_square)
         # Rounded, so that the table can be checked with the numbers on screen.
         options = [
             np.array([float(f"{value:.3g}") for value in position]) for position in (start, flat, balanced)

@@ -6,12 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
+from gdviz.config.names import MADE_UP_DATA
 from gdviz.experiments.study import Study
+from gdviz.facts.answer import Answer
 from gdviz.facts.backpropagation import Backpropagation
 from gdviz.facts.candidates import Candidates
 from gdviz.facts.digits import Formats
 from gdviz.facts.endings import EndFacts
 from gdviz.facts.models import ModelFacts
+from gdviz.facts.nudge import Nudge
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,19 @@ class Facts(EndFacts, ModelFacts):
     @cached_property
     def candidates(self) -> Candidates:
         return Candidates(self.run, bool(self.study.settings.start))
+
+    @cached_property
+    def answer(self) -> Answer:
+        return Answer(self.run, getattr(self.study.settings, "predict", None))
+
+    @cached_property
+    def nudge(self) -> Nudge:
+        return Nudge(self.run)
+
+    @property
+    def has_a_subject(self) -> bool:
+        """Whether its data is about something, unlike the made-up x and y of the scenes' defaults."""
+        return self.has_data and bool(self.run.data.subject or self.study.settings.data not in MADE_UP_DATA)
 
     @cached_property
     def backpropagation(self) -> Backpropagation:
@@ -74,6 +90,13 @@ class Facts(EndFacts, ModelFacts):
     @property
     def none_diverges(self) -> bool:
         return not any(each.diverges for each in self.each)
+
+    @property
+    def first_step_can_be_worked(self) -> bool:
+        """Whether it is just η times the derivative, as one could check by hand."""
+        run = self.run
+        is_plain = run.is_plain and run.trace.has_constant_eta and not (run.is_noisy or run.trace.l1)
+        return is_plain and bool(self.first_move) and (not self.compares or bool(run.letter))
 
     @property
     def has_a_limit(self) -> bool:

@@ -26,6 +26,17 @@ class ModelFacts(StepFacts):
         return self.run.coordinates.intercept == "learn"
 
     @property
+    def is_a_plain_fit(self) -> bool:
+        """Linear regression of degree 1, with no penalty."""
+        return isinstance(self.run.objective, DataObjective) and self.run.trace.degree == 1
+
+    @property
+    def share_of_the_commoner_class(self) -> float:
+        """The accuracy of always guessing it, on the training rows."""
+        share = float(self.run.data.y.mean())
+        return max(share, 1 - share)
+
+    @property
     def is_penalized(self) -> bool:
         return bool(self.run.trace.l1 or self.run.trace.l2)
 
@@ -76,6 +87,19 @@ class ModelFacts(StepFacts):
         """A level curve's length over its width. Zero unless the loss is a squared one."""
         fit = self.run.problem.fit
         return 0.0 if fit.reads_every_row else float(np.sqrt(fit.model.condition))
+
+    @cached_property
+    def aspect_ratios(self) -> tuple[float, float]:
+        """The same, on raw features and on standardized ones."""
+        model = self.run.problem.fit.model
+        raw, standard = (LinearModel(model.x, model.y, model.intercept, each) for each in (False, True))
+        return float(np.sqrt(raw.condition)), float(np.sqrt(standard.condition))
+
+    @property
+    def standardizing_rounds_the_bowl(self) -> bool:
+        if not (self.is_a_plain_fit and self.parameters == 2 and self.aspect_ratio):
+            return False
+        return self.aspect_ratios[0] > 2 * self.aspect_ratios[1]
 
     @property
     def inputs_differ_in_size(self) -> bool:

@@ -127,7 +127,11 @@ class Axes3D:
         names = []
         for row, line in enumerate(reversed(self._names[2])):
             name = label(line, top - (0, 30 + row * _LEADING), (0, -1), opacity=fade, halo=True)
-            left = max(name.left, top[0] - self._gutter) if self.walls else top[0] + 8 - line.width
+            left = (
+                max(name.left, top[0] - self._gutter)
+                if self.walls
+                else top[0] + 8 - min(line.width, self._gutter + 40)
+            )
             names.append(replace(name, left=left))
         ticks = [
             label(text, bottom + share * (top - bottom) - (14, 0), (-1, 0), "muted", fade)

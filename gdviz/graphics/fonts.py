@@ -1,4 +1,4 @@
-"""Which font each letter comes from: the theme's, then DejaVu Sans, then any that is installed."""
+"""Which font each letter comes from: the theme's or Source Sans, then DejaVu Sans, then any installed."""
 
 import os
 from collections.abc import Iterator
@@ -16,7 +16,12 @@ from gdviz.errors import GdvizError, nearest
 
 EM = 1000
 """The font size at which outlines are kept."""
-USUAL_FONT = str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+USUAL_FONT, ITALIC_FONT = (
+    str(Path(__file__).with_name("faces") / f"SourceSans3-{style}.otf") for style in ("Regular", "It")
+)
+FALLBACK_FONT = str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
+USUAL_SCALE = 1.1
+"""Source Sans is small for its size. This gives its capitals the height of most fonts'."""
 
 _IN_USE = ContextVar("font", default=USUAL_FONT)
 
@@ -52,12 +57,16 @@ def font_of(theme: Theme) -> str:
     return file
 
 
+def em_of(file: str) -> int:
+    return round(EM * USUAL_SCALE) if file == USUAL_FONT else EM
+
+
 @cache
 def opened(file: str) -> FT2Font | None:
     """The font in a file, or None if it cannot be read or is a bitmap font."""
     with suppress(OSError, RuntimeError):
         font = FT2Font(file)
-        font.set_size(EM, 72)
+        font.set_size(em_of(file), 72)
         return font if font.scalable else None
     return None
 
@@ -110,7 +119,7 @@ def font_with(letter: str, preferred: str) -> str | None:
             return bool(FT2Font(file).get_char_index(ord(letter))) and has_it(file)
         return False
 
-    own = next(filter(has_it, (preferred, USUAL_FONT)), None)
+    own = next(filter(has_it, (preferred, FALLBACK_FONT)), None)
     return own or next(filter(installed_has_it, (font.fname for font in _installed())), None)
 
 

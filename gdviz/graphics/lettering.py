@@ -50,25 +50,21 @@ def _image(
     pen.set_line_join(cairo.LINE_JOIN_ROUND)
     outlines = []
     coloured = zip(text.pieces, colors, strict=True)
-    for (color, thin), pieces in groupby(coloured, lambda pair: (pair[1], pair[0][0].thin)):
+    for color, pieces in groupby(coloured, lambda pair: pair[1]):
         for (glyph, offset, _), _ in pieces:
             pen.translate(offset, 0)
             pen.append_path(glyph.path)
             pen.translate(-offset, 0)
-        outlines.append((pen.copy_path(), color, thin))
+        outlines.append((pen.copy_path(), color))
         pen.new_path()
     if halo:
-        for outline, _, _ in outlines:
+        for outline, _ in outlines:
             pen.append_path(outline)
         pen.set_source_rgba(*halo[::-1], 0.8)  # Manim's RGBA array is BGRA to Cairo.
         pen.set_line_width(0.22 * EM)
         pen.stroke()
-    for outline, color, thin in outlines:
+    for outline, color in outlines:
         pen.append_path(outline)
         pen.set_source_rgb(*color[::-1])
-        pen.fill_preserve()
-        if thin:  # Computer Modern's hairlines would vanish in a blog column.
-            pen.set_line_width(0.022 * EM)
-            pen.stroke_preserve()
-        pen.new_path()
+        pen.fill()
     return image, margin, top

@@ -27,6 +27,8 @@ class Scale:
     log: bool = False
     """The range, and the values given to `share`, are then logarithms to base ten."""
     least_tick: float = -math.inf
+    value_names: tuple[str, ...] = ()
+    """For a category, the names of its values 0 and 1, which are then its only ticks."""
 
     def share(self, values: Array | float) -> Array:
         """How far along the axis the values lie, from 0 to 1."""
@@ -34,6 +36,11 @@ class Scale:
 
     def ticks(self, length: float, *, across: bool) -> list[tuple[float, Text]]:
         """Round values as shares of the axis, with their labels. `across` means a horizontal axis."""
+        if self.value_names:
+            return [
+                (float(self.share(value)), typeset(plain(name), SMALL))
+                for value, name in enumerate(self.value_names)
+            ]
         low, span = max(self.low, self.least_tick), self.high - self.low
         found: list[tuple[float, Text]] = []
         for spacing in self._spacings():

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import groupby
 from typing import Any
 from unicodedata import bidirectional, category
@@ -12,7 +11,7 @@ import uharfbuzz
 from bidi import algorithm
 
 from gdviz.graphics import glyphs
-from gdviz.graphics.fonts import EM, USUAL_FONT, font_with
+from gdviz.graphics.fonts import FALLBACK_FONT, font_with
 from gdviz.graphics.glyphs import Glyph
 from gdviz.phrases import Phrase, runs_right_to_left
 
@@ -30,7 +29,7 @@ def shaped(phrase: Phrase, preferred: str) -> Iterator[tuple[Glyph, str]]:
     fonts, font = [], preferred
     for _, letter in letters:
         if category(letter) not in ("Mn", "Mc", "Cf"):  # A mark stays in the font of its letter.
-            font = font_with(letter, preferred) or USUAL_FONT
+            font = font_with(letter, preferred) or FALLBACK_FONT
         fonts.append(font)
     places = _from_left_to_right("".join(letter for _, letter in letters))
     for (index, level, font), run in groupby(
@@ -80,15 +79,8 @@ def _from_left_to_right(text: str) -> list[tuple[int, int]]:
     return [(letter["position"], letter["level"]) for letter in storage["chars"]]
 
 
-@cache
-def _font(file: str) -> Any:
-    font = uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(file)))
-    font.scale = EM, EM
-    return font
-
-
 def _outline(text: str, file: str, *, is_reversed: bool) -> Glyph:
-    font, buffer = _font(file), uharfbuzz.Buffer()
+    font, buffer = glyphs.shaping_font(file), uharfbuzz.Buffer()
     buffer.add_str(text)
     buffer.guess_segment_properties()
     buffer.direction = "rtl" if is_reversed else "ltr"

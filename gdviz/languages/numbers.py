@@ -46,7 +46,7 @@ def brief(value: float, mark: str, digits: int = 4, *, grouped: bool = True) -> 
 
 @dataclass(frozen=True)
 class NumberFormat:
-    """The format of a number that changes: its decimals are fixed, so that its digits stay put."""
+    """The format of a number that changes: its decimals are fixed, so that its digits stay put in motion."""
 
     decimals: int
     digits: int
@@ -69,10 +69,12 @@ class NumberFormat:
         if self.drops_decimals and abs(value) >= 100:
             decimals = min(decimals, int(abs(value) < 1000))
         text = f"{value:z.{decimals}f}"
+        if "." in text and abs(value - float(text)) <= 1e-12 * abs(value):  # Only a number at rest is round.
+            text = text.rstrip("0").rstrip(".")
         if 0.01 <= abs(value) < 1e5 and len(text.lstrip("-")) > _LONGEST_PLAIN:  # Fewer decimals, not ×10⁰.
             text = f"{value:.{_LONGEST_PLAIN - 1 - len(str(int(abs(value))))}f}"
         if (
-            abs(value) >= 1e7
+            abs(value) >= (1e9 if self.never_zero else 1e7)
             or len(text.lstrip("-")) > _LONGEST_PLAIN
             or (self.never_zero and value and not float(text))
         ):

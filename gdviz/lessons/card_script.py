@@ -45,8 +45,10 @@ def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list
     stories = [plan.frames.scene.story for plan in (plans[0], *plans)]
     groups, counts = [list[Card]() for _ in stories], Counter[str]()
     asked, learnt = opening(plans), summary(plans)
+    data = stories[0].run.problem.data
+    credit = stories[0].notation.word(f"{data.subject}.credit") if data and data.subject else ()
     groups[0].append(
-        Card("opening", asked.line or own_speech(title, words), title, asked.shown, progress=(0, count))
+        Card("opening", asked.line or own_speech(title, words), title, asked.shown, credit, (0, count))
     )
     for own in lesson.cards:
         counts[kind := "question" if own.question else "card"] += 1
@@ -63,9 +65,7 @@ def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list
             )
         )
     if learnt.names:
-        groups[-1].append(
-            Card("summary", learnt.line, words.phrase("link.learnt"), learnt.shown, progress=(count, count))
-        )
+        groups[-1].append(Card("summary", learnt.line, words.phrase("link.learnt"), learnt.shown))
     _check([card for cards in groups for card in cards], lesson, shared)
     return [
         [

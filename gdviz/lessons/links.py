@@ -1,43 +1,43 @@
 """What a lesson says between its scenes: its question, why a chapter follows, and what was learnt."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
-from gdviz.narration.quotes import caption_of
+from gdviz.narration.prediction import Prediction
+from gdviz.narration.quotes import caption_of, quotes_of
 from gdviz.narration.speaking import said, speaking
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import Beat
-from gdviz.storyboard.lines import Line
+from gdviz.storyboard.lines import Line, Numbers
 from gdviz.storyboard.speech import Sentences
 
 _LINES = (
     # A lesson's question.
     Line(
-        "How can a machine learn to predict [data:{target}] from [data:{feature}]?",
-        speech="How can a machine learn to predict {target} from {feature}? "
-        "In this lesson we build the answer step by step. It is called gradient descent.",
+        "Can we predict [data:{target}]?",
+        speech="Can we predict {target}? In this lesson a machine will learn to, by a method called "
+        "gradient descent.",
         name="link.question",
     ),
     Line(
-        "How can a machine learn to predict [data:{target}] from examples?",
-        speech="How can a machine learn to predict {target} from examples? "
-        "In this lesson we build the answer step by step. It is called gradient descent.",
-        name="link.question-of-several",
-    ),
-    Line(
-        "Can a model fit its [data:data] too well?",
-        speech="Can a model fit its data too well? It sounds odd, but it can. "
-        "In this lesson we see how to spot that, and what to do about it.",
+        "Can we predict [data:{target}]? And can a model fit too well?",
+        speech="Can we predict {target}? You might trust the curve that fits our data most closely. In this "
+        "lesson we see why that can go badly wrong, and what to do instead.",
         name="link.question-overfitting",
     ),
     Line(
-        "How can a machine learn to answer yes or no?",
-        speech="How can a machine learn to answer yes or no? In this lesson we start from a straight line, "
-        "and build up to a neural network. Both learn by gradient descent.",
+        "Can we tell whether {positive}?",
+        speech="Can we tell whether {positive}? A question of yes or no is called classification. In this "
+        "lesson we start from a straight line, and build up to a neural network.",
         name="link.question-classification",
+    ),
+    Line(
+        "Here is {a_new_example}, with [data:{case}].",
+        speech="We have data on {all_rows} {examples}. Now here is {a_new_example}, with {case}.",
+        name="link.a-new-case",
     ),
     # Why a scene comes first, or follows another.
     Line("", speech="Let's begin with how to tell a good fit from a bad one.", name="link.first-losses"),
@@ -62,8 +62,9 @@ _LINES = (
         name="link.overshoot-to-rates",
     ),
     Line(
-        "What if there are too many rows to read at every step?",
-        speech="There is one more practical problem. What if there are too many rows to read at every step?",
+        "What about both parameters at once, and far more data?",
+        speech="Two practical problems are left. A real model has more than one parameter, and real data "
+        "can be huge.",
         name="link.rates-to-batches",
     ),
     Line(
@@ -91,14 +92,22 @@ _LINES = (
         name="link.curve-to-penalty",
     ),
     Line(
-        "What if no straight line can part the classes?",
-        speech="A weighted sum of the inputs can only draw a straight boundary. What if that is not enough?",
+        "What if no straight line can separate the classes?",
+        speech="A weighted sum of the features can only draw a straight boundary. What if that is not "
+        "enough?",
         name="link.logistic-to-network",
     ),
     Line(
-        "Every weight needs its own [gradient:slope]. Where do they all come from?",
-        speech="For each of those steps, every weight needed its own slope. Where do they all come from?",
+        "Every weight needs its own [gradient:derivative]. Where do they all come from?",
+        speech="For each of those steps, we had to know how every weight changes the loss: its derivative. "
+        "Where do they all come from?",
         name="link.network-to-backprop",
+    ),
+    Line(
+        "Now we can fit the whole line, and answer our question.",
+        speech="We have all that we need. Let's fit the whole line, and answer the question with which we "
+        "began.",
+        name="link.batches-to-bowl-and-fit",
     ),
     # How a chapter's problem differs from the last.
     Line(
@@ -108,31 +117,9 @@ _LINES = (
     ),
     Line("Back to our data.", speech="Let's go back to our data.", name="link.data-again"),
     Line(
-        "This chapter uses other data, with {rows} rows.",
-        speech="We now switch to other data, with {rows} rows.",
+        "This chapter uses other data, with {rows} {examples}.",
+        speech="We now switch to other data, with {rows} {examples}.",
         name="link.other-data",
-    ),
-    Line(
-        "Here the descent also finds the intercept, so {theta} has one more number.",
-        speech="This time the descent also finds the intercept, so there is one more parameter.",
-        name="link.intercept-learn",
-    ),
-    Line(
-        "Here the fit is held through the mean of the data, so {theta} has no intercept.",
-        speech="This time we make the fit pass through the mean of the data, so there is no intercept to "
-        "find.",
-        name="link.intercept-center",
-    ),
-    Line(
-        "Here the fit has no intercept.",
-        speech="This time the fit has no intercept.",
-        name="link.intercept-none",
-    ),
-    Line(
-        "The inputs are now standardized, so {theta} and {eta} are on another scale.",
-        speech="The inputs are now standardized, so the parameters and the learning rate are on another "
-        "scale.",
-        name="link.standardized",
     ),
     Line(
         "The inputs are now in their own units, so {theta} and {eta} are on another scale.",
@@ -142,19 +129,19 @@ _LINES = (
     ),
     # What was learnt.
     Line(
-        "The [loss:loss] says in one number how wrong a fit is.",
-        speech="Let's sum up. The loss says, in one number, how wrong a fit is.",
+        "Linear regression looks for the line with the lowest [loss:loss].",
+        speech="Let's sum up. Linear regression looks for the line with the lowest loss, here {loss_name}.",
         name="link.learnt-regression-1",
     ),
     Line(
-        "Each step goes against the [gradient:slope]; {eta} sets how far.",
-        speech="To lower it, each step goes against the slope, and the learning rate sets how far.",
+        "Each step goes against the [gradient:gradient]. A small {eta} is slow; a large one diverges.",
+        speech="Gradient descent finds it by stepping against the gradient. Too small a learning rate is "
+        "slow, and too large a one diverges.",
         name="link.learnt-regression-2",
     ),
     Line(
         "Small batches make steps cheap, but noisy.",
-        speech="And with a lot of data, small batches make the steps cheap, at the price of some noise. "
-        "That is gradient descent.",
+        speech="And with a lot of data, small batches make the steps cheap, at the price of some noise.",
         name="link.learnt-regression-3",
     ),
     Line(
@@ -174,19 +161,19 @@ _LINES = (
         name="link.learnt-intuition-3",
     ),
     Line(
-        "A flexible model can fit its training rows, and fail on new ones.",
-        speech="Let's sum up. A flexible model can fit its training rows, and still fail on new ones.",
+        "A flexible model can fit its training set, and fail on new examples.",
+        speech="Let's sum up. A flexible model can fit its training set, and still fail on new examples.",
         name="link.learnt-overfitting-1",
     ),
     Line(
-        "So judge it on [held-out:held-out rows].",
-        speech="So we always judge it on rows that were held out.",
+        "So choose it on a [held-out:validation set], and report it on a test set.",
+        speech="So we choose among models on a validation set, and keep a test set for the final score.",
         name="link.learnt-overfitting-2",
     ),
     Line(
-        "A [penalty:penalty] holds it back: L2 shrinks weights, and L1 can zero them.",
-        speech="And a penalty holds it back. "
-        "L2 shrinks the weights, and L1 can set some of them to exactly zero.",
+        "[penalty:Regularization] holds it back: ridge shrinks weights, and lasso can zero them.",
+        speech="And regularization holds a model back. Ridge shrinks the weights, and lasso can set some of "
+        "them to exactly zero.",
         name="link.learnt-overfitting-3",
     ),
     Line(
@@ -196,26 +183,36 @@ _LINES = (
         name="link.learnt-classification-1",
     ),
     Line(
-        "Hidden units let the [parameter:boundary] bend.",
-        speech="Hidden units each draw a line, and together they let the boundary bend.",
+        "The neurons of a hidden layer let the [parameter:boundary] bend.",
+        speech="The neurons of a hidden layer each draw a line, and together they let the boundary bend.",
         name="link.learnt-classification-2",
     ),
     Line(
-        "Backpropagation finds every [gradient:slope] by the chain rule.",
-        speech="And backpropagation finds the slope of every weight, by the chain rule. "
-        "The rest is the same gradient descent.",
+        "Backpropagation finds every [gradient:derivative] by the chain rule.",
+        speech="And backpropagation finds the derivative for every weight, by the chain rule. The rest is "
+        "the same gradient descent.",
         name="link.learnt-classification-3",
+    ),
+    Line(
+        "Our answer: {outcome}, typically {miss} off.",
+        speech="And for our {example} with {case}, we predict about {predicted}, give or take about {miss}.",
+        name="link.our-answer",
+    ),
+    Line(
+        "Our answer: the probability that {positive} is {chance}.",
+        speech="And for our {example} with {case}, the probability that {positive} is {chance}.",
+        name="link.our-answer-class",
     ),
     # The questions that a lesson file can name.
     Line(
-        "The [gradient:slope] is positive. Does the next step make {theta} larger or smaller?",
-        speech="Here is a question for you. Suppose the slope is positive. "
-        "Will the next step make {theta} larger, or smaller?",
+        "The [gradient:derivative] is positive. Does the next step make {theta} larger or smaller?",
+        speech="Here is a question for you. Suppose the derivative is positive. Will the next step make "
+        "{theta} larger, or smaller?",
         name="question.positive-slope",
     ),
     Line(
-        "Smaller: the step goes against the [gradient:slope].",
-        speech="Smaller, because the step goes against the slope.",
+        "Smaller: the step goes against the [gradient:derivative].",
+        speech="Smaller, because the step goes against the derivative.",
         name="answer.positive-slope",
     ),
     Line(
@@ -251,14 +248,14 @@ _LINES = (
         name="answer.north-east",
     ),
     Line(
-        "A curve passes through every training row. Is it a good model?",
-        speech="Here is a question for you. A curve passes exactly through every training row. "
-        "Is it a good model?",
+        "A curve passes through every training example. Is it a good model?",
+        speech="Here is a question for you. A curve passes exactly through every training example. Is it a "
+        "good model?",
         name="question.zero-loss",
     ),
     Line(
-        "We cannot tell yet: only [held-out:held-out rows] can say.",
-        speech="We cannot tell yet. It may have only memorized them, so we have to try it on other rows.",
+        "We cannot tell yet: only a [held-out:validation set] can say.",
+        speech="We cannot tell yet. It may have only memorized them, so we have to try it on other examples.",
         name="answer.zero-loss",
     ),
     Line(
@@ -272,19 +269,19 @@ _LINES = (
         name="answer.huge-lambda",
     ),
     Line(
-        "A row's score is exactly 0. What probability does it get?",
-        speech="Here is a question for you. A row has a score of exactly zero. "
-        "What probability does the model give it?",
+        "An example's score is exactly 0. What probability does it get?",
+        speech="Here is a question for you. An example has a score of exactly zero. What probability does "
+        "the model give it?",
         name="question.on-the-boundary",
     ),
     Line(
         "½: it lies on the [parameter:boundary].",
-        speech="One half. The row lies right on the boundary.",
+        speech="One half. It lies right on the decision boundary.",
         name="answer.on-the-boundary",
     ),
     Line(
-        "Without activations, could the hidden units still bend the [parameter:boundary]?",
-        speech="Your turn. Suppose that the hidden units passed on their sums, with no activation function. "
+        "Without activations, could the neurons still bend the [parameter:boundary]?",
+        speech="Your turn. Suppose that the neurons passed on their sums, with no activation function. "
         "Could they still bend the boundary?",
         name="question.no-activation",
     ),
@@ -304,7 +301,7 @@ class Links:
 
     story: Story
     names: Sequence[str] = ()
-    numbers: Mapping[str, Phrase] = field(default_factory=dict)
+    numbers: Numbers | Callable[[Story], Numbers] = field(default_factory=dict)
 
     @property
     def _lines(self) -> list[Line]:
@@ -316,37 +313,50 @@ class Links:
 
     @property
     def line(self) -> Sentences:
+        teller = speaking(self.story).each[self.story.index]
         return tuple(
-            sentence for line in self._lines for sentence in said(speaking(self.story), line, self.numbers)
+            sentence
+            for line in self._lines
+            for sentence in said(teller, line, quotes_of(line, line.speech or "", teller))
         )
 
 
 def _course(plans: Sequence[Planned]) -> str | None:
-    """The built-in lesson whose scenes these are."""
+    """The built-in lesson whose scenes these are. A copy may be from before it had its last one."""
     scenes = [plan.chapter.file or plan.chapter.scene for plan in plans]
-    return next(
-        (name for name in LESSON_NAMES if scenes == [each.scene for each in read_lesson(name).chapters]), None
+    courses = {name: [each.scene for each in read_lesson(name).chapters] for name in LESSON_NAMES}
+    return next((name for name, own in courses.items() if scenes in (own, own[:6])), None)
+
+
+def _prediction(plans: Sequence[Planned]) -> Prediction | None:
+    """The last that the lesson makes on its first table."""
+    predicting = (
+        Prediction(plan.frames.scene.story)
+        for plan in reversed(plans)
+        if plan.problem == plans[0].problem
+        and any(passage.id == "predict" for passage in plan.frames.scene.storyboard.script.passages)
     )
+    return next(predicting, None)
 
 
 def opening(plans: Sequence[Planned]) -> Links:
+    """The lesson's question: about a new case, if the lesson is going to answer it."""
     story = plans[0].frames.scene.story
     if not ((course := _course(plans)) and story.has_data):
         return Links(story)
-    if (own := f"link.question-{course}") in LINES:
-        return Links(story, [own])
-    notation, data = story.notation, story.run.data
-    key = "link.question" if len(data.x_names) == 1 else "link.question-of-several"
-    return Links(
-        story, [key], {"target": notation.column(data.y_name), "feature": notation.column(data.x_names[0])}
-    )
+    own = f"link.question-{course}" if f"link.question-{course}" in LINES else "link.question"
+    if prediction := _prediction(plans):
+        return Links(story, ["link.a-new-case", own], prediction.numbers)
+    return Links(story, [own])
 
 
 def summary(plans: Sequence[Planned]) -> Links:
-    course = _course(plans)
-    return Links(
-        plans[0].frames.scene.story, [f"link.learnt-{course}-{number}" for number in (1, 2, 3) if course]
-    )
+    story, course = plans[0].frames.scene.story, _course(plans)
+    learnt = [f"link.learnt-{course}-{number}" for number in (1, 2, 3) if course]
+    if learnt and (prediction := _prediction(plans)):
+        answer = "link.our-answer-class" if story.facts.classifies else "link.our-answer"
+        return Links(story, [*learnt, answer], prediction.numbers)
+    return Links(story, learnt)
 
 
 def lead_in(plans: Sequence[Planned], index: int) -> tuple[Links, Links]:
@@ -356,10 +366,9 @@ def lead_in(plans: Sequence[Planned], index: int) -> tuple[Links, Links]:
     link = f"link.{'' if index else 'first-'}{'-to-'.join(chapter.scene for chapter in chapters)}"
     is_own = plan.chapter.title or any(chapter.file for chapter in chapters)
     changes = [f"link.{key}" for key in _changes(plans[:index], plan)] if index else []
-    rows = story.notation.count(plan.frames.study.runs[0].coordinates.rows)
     return (
         Links(story, [] if is_own else [link]),
-        Links(story, changes, {"rows": rows}),
+        Links(story, changes),
     )
 
 
@@ -371,7 +380,5 @@ def _changes(earlier: Sequence[Planned], plan: Planned) -> Iterator[str]:
     if not same:
         return
     old, new = (each.frames.study.runs[0].coordinates for each in (same[-1], plan))
-    if old.intercept != new.intercept:
-        yield f"intercept-{new.intercept}"
-    if old.standardized != new.standardized:
-        yield "standardized" if new.standardized else "raw"
+    if old.standardized and not new.standardized:
+        yield "raw"

@@ -1,22 +1,29 @@
 """A lesson's scenes, checked and ready to draw, each with the shared settings that fit it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from gdviz.api.clips import stage_request
 from gdviz.config.catalog import scene_info
+from gdviz.config.names import DATA_NAMES
 from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
-from gdviz.errors import GdvizError
+from gdviz.config.settings import RunSettings
+from gdviz.data.dataset import Dataset
+from gdviz.errors import GdvizError, as_typed
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.inputs import Inputs
 from gdviz.lessons.reading import Chapter, Lesson
 from gdviz.rendering.own_scenes import read_own_scene
+from gdviz.storyboard.lines import Line
 
 if TYPE_CHECKING:
     from gdviz.rendering.frames import Frames
+
+_OF_ONE_TABLE = ("subject", "model", "holding", "centring", "both-parameters", "standardizing", "validation")
+"""Ideas that have to be taught again for another table."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +44,7 @@ class Planned:
     @property
     def problem(self) -> tuple[object, ...]:
         """Equal for chapters on one function, or on the same columns of one table."""
-        settings, data = self.frames.settings, self.frames.study.problem.data
-        return (settings.function,) if data is None else (settings.data, data.x_names, data.y_name)
+        return _problem_of(self.frames.settings, self.frames.study.problem.data)
 
 
 def plan_lesson(
@@ -49,12 +55,23 @@ def plan_lesson(
 ) -> list[Planned]:
     """Every scene, ready to draw. All mistakes are raised together."""
     tell = cache(tell)  # Several scenes may say the same.
-    plans, failures, inputs = [], dict[str, list[str]](), Inputs()
-    for chapter in lesson.chapters:
-        try:
-            plans.append(_plan_chapter(chapter, lesson.settings, flags, inputs, tell))
-        except GdvizError as error:
-            failures.setdefault(str(error), []).append(chapter.where)
+    inputs, failures = Inputs(), dict[str, list[str]]()
+    flags = flags | _features_for(lesson, flags, inputs, tell)
+
+    def planned(shared: Sequence[dict[str, Any]]) -> list[Planned]:
+        plans: list[Planned] = []
+        for place, (chapter, settings) in enumerate(zip(lesson.chapters, shared, strict=True)):
+            try:
+                plans.append(
+                    _plan_chapter(chapter, settings, flags, inputs, tell, plans, lesson.chapters[place + 1 :])
+                )
+            except GdvizError as error:
+                failures.setdefault(str(error), []).append(chapter.where)
+        return plans
+
+    plans = planned([lesson.settings] * len(lesson.chapters))
+    if not failures and any(centred := _should_be_centred(plans)):
+        plans = planned([lesson.settings | ({"intercept": "center"} if each else {}) for each in centred])
     complaints = [*complaints, *lesson.complaints]
     complaints += [
         f"{places[0] if len(places) == 1 else lesson.source}: {message}"
@@ -68,16 +85,35 @@ def plan_lesson(
         ]
     if complaints:
         raise GdvizError("\n".join(complaints))
-    return _in_one_set_of_coordinates(plans, lesson.settings, flags, inputs, tell)
+    return plans
 
 
-def _in_one_set_of_coordinates(
-    plans: list[Planned],
-    shared: dict[str, Any],
-    flags: dict[str, Any],
-    inputs: Inputs,
-    tell: Callable[[str], None],
-) -> list[Planned]:
+def _features_for(
+    lesson: Lesson, flags: dict[str, Any], inputs: Inputs, tell: Callable[[str], None]
+) -> dict[str, Any]:
+    """A built-in lesson is about one table throughout, so it takes the features that all its scenes draw."""
+    if lesson.file or "data" not in flags or "x" in flags:
+        return {}
+    count, model = (2, "logistic") if lesson.name == "classification" else (1, "linear")
+    given: dict[str, Any] = {
+        each.name: flags[each.name] for each in fields(RunSettings) if each.name in flags
+    }
+    try:
+        data = inputs.dataset(replace(RunSettings(model=model), **given))
+    except GdvizError:
+        return {}  # Each scene reports it.
+    if len(data.x_names) <= count or not data.suggestion:
+        return {}
+    words = data.suggestion(count, bool(data.classes))
+    tell(f"of {len(data.x_names)} features, this lesson takes {as_typed(words)}. Give --x to choose.")
+    pairs = list(zip(words[::2], words[1::2], strict=True))
+    return {
+        "x": tuple(name for flag, name in pairs if flag == "--x"),
+        "y": dict(pairs).get("--y", flags.get("y")),
+    }
+
+
+def _should_be_centred(plans: list[Planned]) -> list[bool]:
     """If one scene solves the intercept by centring, so do the others on the same data that can.
 
     Otherwise θ and η would change their meaning between chapters.
@@ -90,14 +126,30 @@ def _in_one_set_of_coordinates(
             plan.intercept == "learn"
             and plan.problem in centred
             and len(run.data.x_names) >= min(scene.parameters, default=0)
-            and not plan.recipe.given.keys() & {"intercept", "start", "path"}
+            and not plan.recipe.given.keys() & {"intercept", "hold", "start", "path"}
         )
 
-    together = shared | {"intercept": "center"}
-    return [
-        _plan_chapter(plan.chapter, together, flags, inputs, tell) if follows(plan) else plan
-        for plan in plans
-    ]
+    return list(map(follows, plans))
+
+
+def _taught(
+    earlier: Sequence[Planned], later: Sequence[Chapter], problem: tuple[object, ...]
+) -> tuple[str, ...]:
+    """The ideas that earlier chapters explain. The answer counts too, if a later one is to give it."""
+    ideas = {
+        line.teaches
+        for plan in earlier
+        for passage in plan.frames.scene.storyboard.script.passages
+        if isinstance(line := passage.beat.say, Line)
+        and (line.teaches not in _OF_ONE_TABLE or plan.problem == problem)
+    }
+    if any(not chapter.file and scene_info(chapter.scene).predicts for chapter in later):
+        ideas.add("answer")
+    return tuple(sorted(ideas - {""}))
+
+
+def _problem_of(settings: RunSettings, data: Dataset | None) -> tuple[object, ...]:
+    return (settings.function,) if data is None else (settings.data, data.x_names, data.y_name)
 
 
 def _plan_chapter(
@@ -106,14 +158,19 @@ def _plan_chapter(
     flags: dict[str, Any],
     inputs: Inputs,
     tell: Callable[[str], None],
+    earlier: Sequence[Planned],
+    later: Sequence[Chapter],
 ) -> Planned:
     info = read_own_scene(chapter.file) if chapter.file else scene_info(chapter.scene)
     own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, edits=chapter.edits)
     unwanted = {"data": f"{info.name} is set to draw a function."} if "function" in chapter.settings else {}
-    staged = stage_request(*run_experiment(Request(info, own, flags, shared, unwanted), inputs, tell))
+    request, study = run_experiment(Request(info, own, flags, shared, unwanted), inputs, tell)
+    if taught := _taught(earlier, later, _problem_of(request.settings, study.problem.data)):
+        request = replace(request, flags=request.flags | {"taught": taught})
+    staged = stage_request(request, study)
     ignored = {name: reason for name, reason in staged.request.ignored.items() if name in shared | flags}
     notes = staged.notes
-    if "data" in ignored:
+    if "data" in ignored and (not unwanted or (shared | flags)["data"] not in DATA_NAMES):
         notes += (f"{chapter.where} keeps its own {'function' if unwanted else 'data'}: {ignored['data']}",)
     elif "data" in shared and "data" not in flags and "data" in chapter.settings:
         notes += (f"{chapter.where} keeps its own data, which the lesson names under it.",)

@@ -21,12 +21,13 @@ version = 1
 
 # Any flag of `gdviz build`, without its dashes. Each goes to the scenes that it fits.
 [settings]
+@settings
 # lang = "pt"
 # theme = "light"
 # symbol = "beta"
 # rate-symbol = "alpha"
 # loss-symbol = "J"
-# data = "houses.csv"    # beside this file
+# For your own table, put its file under data, as in "houses.csv" if it is beside this one. Then:
 # x = "area"
 # y = "price"
 
@@ -90,9 +91,11 @@ base = "{base}"    # dark or light: it gives every colour that is not set below
 
 
 def _lesson(source: str) -> str:
-    scenes = built_in_text(source).split("\n", 1)[1]
-    return _PREAMBLE + re.sub(
-        r'\[\[scenes]]\nscene = "(.*)"', lambda m: f"# {scene_info(m[1]).summary}\n{m[0]}", scenes
+    _, settings, scenes = built_in_text(source).split("\n\n", 2)
+    return (
+        _PREAMBLE.replace("[settings]\n@settings", settings)
+        + "\n"
+        + re.sub(r'\[\[scenes]]\nscene = "(.*)"', lambda m: f"# {scene_info(m[1]).summary}\n{m[0]}", scenes)
     )
 
 

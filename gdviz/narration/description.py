@@ -43,13 +43,18 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
     if data is None:
         facts = [notation.word("fact.function", name=plain(story.run.problem.function_text))]
     else:
-        noun = plain(data.row_name[1]) if data.row_name else notation.word("fact.rows")
+        noun = story.subject.quotes["examples"]
         features = joined((named(name) for name in data.x_names), ", ")
         facts = [
             notation.word(
-                "fact.data", **quotable(story), noun=noun, target=named(data.y_name), features=features
+                "fact.data",
+                rows=quotable(story)["rows"],
+                noun=noun,
+                target=named(data.y_name),
+                features=features,
             )
         ]
+        facts += [notation.word(f"{data.subject}.credit")] if data.subject else []
     for each in (each for each in story.each if each.run.trace.steps):
         own, trace = each.notation, each.run.trace
         key = "fact.model" if trace.degree > 1 or trace.hidden else "fact.run"

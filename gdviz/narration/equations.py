@@ -18,6 +18,15 @@ _LOSS_FORMULAS = {
     "rmse": (r"\sqrt{\frac{1}{n}\,\Sigma\,(y-\hat{y})^2}", ""),
     "huber": (r"\frac{1}{n}\,\Sigma\;\mathrm{Huber}_\delta", r"(y-\hat{y})"),
 }
+_DERIVATIVES = {
+    "mse": r"-\frac{2}{n}\,\Sigma",
+    "half-mse": r"-\frac{1}{n}\,\Sigma",
+    "sse": r"-2\,\Sigma",
+    "rmse": r"-\frac{1}{n\,L}\,\Sigma",
+    "mae": r"-\frac{1}{n}\,\Sigma\;\mathrm{sign}",
+    "huber": r"-\frac{1}{n}\,\Sigma\;\mathrm{clip}_{\pm\delta}",
+}
+"""What stands before the residual in each loss's derivative."""
 _LETTERS = {"momentum": "v", "nesterov": "v", "adagrad": "s", "rmsprop": "s", "adam": "ms", "adamw": "ms"}
 
 
@@ -31,17 +40,8 @@ def feature_symbol(notation: Notation, index: str) -> Phrase:
 
 
 def model(notation: Notation) -> Phrase:
-    """ŷ in terms of the descended parameters."""
-    intercept, count = notation.run.coordinates.intercept, len(notation.run.data.x_names)
-    terms = {"learn": [notation.theta(0)], "center": [formula(r"\bar{y}")], "none": []}[intercept]
-    for feature in range(count):
-        terms.append(
-            (
-                *notation.theta(feature + (intercept == "learn")),
-                *feature_symbol(notation, str(feature + 1) if count > 1 else ""),
-            )
-        )
-    return (*formula(r"\hat{y}"), *plain(" = "), *joined(terms, " + "))
+    """ŷ in symbols, as on a blackboard."""
+    return (*notation.prediction, *plain(" = "), *weighted_sum(notation))
 
 
 def weighted_sum(notation: Notation) -> Phrase:
@@ -85,11 +85,19 @@ def fitted_terms(notation: Notation, step: int) -> list[Phrase]:
         sign = (
             plain("− " if number.startswith("−") else "+ ")
             if found
-            else (*formula("z" if model.classifies else r"\hat{y}"), *plain(" = "))
+            else (*(formula("z") if model.classifies else notation.prediction), *plain(" = "))
         )
         factor = (*plain("·"), *name) if name else ()
         found.append((*sign, *plain(number.lstrip("−") if found else number, "parameter"), *factor))
     return found
+
+
+def derivative_of_the_loss(notation: Notation, factor: Phrase) -> Phrase:
+    """With respect to the parameter that multiplies `factor`. Empty for a loss with no such formula."""
+    if (before := _DERIVATIVES.get(notation.run.trace.loss_name)) is None:
+        return ()
+    space = plain("\N{THIN SPACE}")
+    return (*notation.written(before), *space, *notation.written(r"(y-\hat{y})", "residual"), *space, *factor)
 
 
 def loss_definition(notation: Notation, name: str | None = None, label: Phrase = ()) -> Phrase:
@@ -99,9 +107,9 @@ def loss_definition(notation: Notation, name: str | None = None, label: Phrase =
     return (
         *(label or (notation.loss_name(name) if name else notation.named_loss())),
         *plain(" = "),
-        *formula(mean),
+        *notation.written(mean),
         *plain("\N{THIN SPACE}"),
-        *formula(residual, "residual"),
+        *notation.written(residual, "residual"),
     )
 
 

@@ -56,6 +56,22 @@ class Framing:
         return model.features == 1 or (model.features == 2 and model.classifies)
 
     @property
+    def picture_of_the_data(self) -> str:
+        """One of "line", "plane", "curve" and "classes". Empty if no picture can hold its features."""
+        if self.facts.is_a_plain_fit:
+            return {1: "line", 2: "plane"}.get(self.facts.features, "")
+        if not self.has_a_picture_of_the_fit:
+            return ""
+        return "curve" if self.facts.features == 1 else "classes"
+
+    @property
+    def standardizing_shots(self) -> tuple[str, ...]:
+        """The pictures that explain why and how its features are standardized, if they are."""
+        if not self.run.coordinates.standardized:
+            return ()
+        return ("valley", "ruler") if self.facts.standardizing_rounds_the_bowl else ("ruler",)
+
+    @property
     def beyond_the_minimum(self) -> Array:
         start = self.run.trace.position[0]
         return np.asarray(start + 1.4 * (self.run.objective.minimum - start))

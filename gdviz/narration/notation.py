@@ -8,16 +8,19 @@ from functools import cached_property
 from gdviz.arrays import Array
 from gdviz.config.names import GREEK_SYMBOLS
 from gdviz.config.settings import FigureSettings
-from gdviz.data.dataset import Meaning
+from gdviz.data.dataset import Dataset, Meaning
 from gdviz.data.names import text_for
 from gdviz.facts.digits import Formats
 from gdviz.formulas.parser import GREEK
 from gdviz.formulas.typesetting import variable
+from gdviz.languages.grammar import contracted
 from gdviz.languages.language import Language
 from gdviz.languages.numbers import NumberFormat, brief, count
 from gdviz.optim.basis import powers_up_to
-from gdviz.phrases import Phrase, formula, joined, plain, runs_right_to_left, superscript, tinted
+from gdviz.phrases import Phrase, Span, formula, joined, plain, runs_right_to_left, superscript, tinted
 
+ARTICLE = "article"
+"""The role of an article, until it is joined to the preposition before it."""
 MARKERS = "●■◆▲▼★"
 _LONGEST_FACTOR, _LONGEST_NAME = 24, 80
 _SPELLINGS = {
@@ -79,12 +82,26 @@ class Symbols:
     labels: tuple[str, ...] = ()
     """As COLUMN=TEXT."""
     digits: int | None = None
+    count: str = "n"
+    prediction: str = r"\hat{y}"
 
     @classmethod
-    def of(cls, settings: FigureSettings) -> "Symbols":
-        letters = map(settings.value, ("symbol", "rate_symbol", "loss_symbol"))
-        parameter, rate, loss = (f"\\{name}" if name in GREEK_SYMBOLS else name for name in letters)
-        return cls(parameter, rate, loss, settings.label, settings.digits)
+    def of(cls, settings: FigureSettings, language: Language, data: Dataset | None) -> "Symbols":
+        """The columns of built-in data have names in each language."""
+
+        def in_mathtext(name: str) -> str:
+            return re.sub(r"[A-Za-z]+", lambda word: "\\" * (word[0] in GREEK_SYMBOLS) + word[0], name)
+
+        letters = map(settings.value, ("symbol", "rate_symbol", "loss_symbol", "count_symbol"))
+        parameter, rate, loss, count = map(in_mathtext, letters)
+        prediction = in_mathtext(settings.prediction_symbol or "") or cls.prediction
+        names = language.section(data.subject) if data and data.subject else {}
+        own = [
+            f"{each.header}={names[each.header]}"
+            for each in (data.meanings.values() if data else ())
+            if each.header in names and not text_for(settings.label, each.header, each.name)
+        ]
+        return cls(parameter, rate, loss, (*own, *settings.label), settings.digits, count, prediction)
 
     @property
     def has_own_loss_symbol(self) -> bool:
@@ -167,13 +184,29 @@ class Notation(Formats):
         return self.filled(self.language.word(key), **values)
 
     def filled(self, template: str, **values: Phrase) -> Phrase:
-        return self.language.filled(template, self.letters | values)
+        spans = list[Span]()
+        for span in self.language.filled(template, self.letters | values):
+            if span.role == ARTICLE and spans and not spans[-1].math:
+                spans[-1] = replace(spans[-1], text=contracted(spans[-1].text + span.text, self.language))
+            else:
+                spans.append(replace(span, role="") if span.role == ARTICLE else span)
+        return tuple(spans)
+
+    def written(self, source: str, role: str = "") -> Phrase:
+        """One of gdviz's formulas, with the teacher's letters for n, L and ŷ."""
+        letters = {"n": self.symbols.count, "L": self.symbols.loss, r"\hat{y}": self.symbols.prediction}
+        own = re.compile(r"\\hat{y}|(?<![A-Za-z\\])[nL](?![A-Za-z])")
+        return formula(own.sub(lambda letter: letters[letter[0]], source), role)
+
+    @property
+    def prediction(self) -> Phrase:
+        return formula(self.symbols.prediction)
 
     @cached_property
     def letters(self) -> dict[str, Phrase]:
         """The symbols that any template can quote."""
         symbols = {"theta": self.theta(), "eta": self.rate, "nabla": self.gradient(), "L": self.loss}
-        symbols |= {"x": formula("x"), "y": formula("y"), "y_hat": formula(r"\hat{y}")}
+        symbols |= {"x": formula("x"), "y": formula("y"), "y_hat": self.prediction}
         return symbols | {"z": formula("z"), "p": formula("p"), "lambda": self.strength}
 
     @property
@@ -196,19 +229,39 @@ class Notation(Formats):
         value = 100 * share if share == 1 else min(100 * share, 100 - 0.1**decimals)
         return plain(NumberFormat(decimals, 3, self.language.decimal_mark)(value) + "%", role)
 
-    def class_name(self, index: int) -> Phrase:
-        """As "passed = yes", for the class that counts as 0 or as 1."""
-        data, role = self.run.data, "positive" if index else "data"
-        value = " ".join(data.classes[index].split())[:_LONGEST_NAME]
+    def class_value(self, index: int) -> Phrase:
+        """The name of the class that counts as 0 or as 1."""
+        if self.run.data.is_one_against_the_rest and not index:
+            return self.word("label.the-rest")
+        value = " ".join(self.run.data.classes[index].split())[:_LONGEST_NAME]
         if re.fullmatch(r"-?[\d.]+", value):
             value = value.replace("-", "−").replace(".", self.language.decimal_mark)
-        return tinted((*self.column(data.y_name, with_unit=False), *plain(f" = {value}")), role)
+        return plain(value)
+
+    def class_name(self, index: int) -> Phrase:
+        """As "passed = yes"."""
+        name = self.column(self.run.data.y_name, with_unit=False)
+        return tinted((*name, *plain(" = "), *self.class_value(index)), "positive" if index else "data")
 
     def gradient(self, *, of_a_batch: bool = False) -> Phrase:
         return formula(rf"\nabla {self.symbols.loss}" + ("_B" if of_a_batch else ""), "gradient")
 
+    @property
+    def gradient_name(self) -> Phrase:
+        """In symbols only where the loss has a letter already."""
+        if self.symbols.has_own_loss_symbol or self.run.problem.data is None:
+            return self.gradient(of_a_batch=self.run.is_noisy)
+        return tinted(
+            self.word("label.batch-gradient" if self.run.is_noisy else "label.gradient"), "gradient"
+        )
+
     def number(self, value: float, role: str = "", digits: int = 4) -> Phrase:
         return plain(brief(value, self.language.decimal_mark, digits), role)
+
+    def rough(self, value: float, role: str = "", digits: int = 3) -> Phrase:
+        """In so few digits that a listener can follow it: 80,300 for 80,283."""
+        value = float(f"{value:.{self.symbols.digits or digits}g}")
+        return self.count(round(value), role) if 1e6 <= abs(value) < 1e12 else self.number(value, role, 12)
 
     def count(self, value: int, role: str = "") -> Phrase:
         return plain(count(value, self.language.decimal_mark), role)
@@ -257,14 +310,19 @@ class Notation(Formats):
         )
 
     def axis_name(self, axis: int) -> Phrase:
-        """A descended parameter, with the column that it multiplies."""
-        model = self.run.coordinates
-        feature = axis - (model.intercept == "learn")
-        mean = "label.mean-score" if self.run.problem.model.classifies else "label.mean-prediction"
-        level = mean if model.standardized else "label.intercept"
-        meaning = self.word(level) if feature < 0 else self.term(feature)
-        symbol = self.theta(axis)
-        return symbol if meaning[0].math else (*symbol, *plain(" ("), *meaning, *plain(")"))
+        """A descended parameter, with what it is."""
+        model, classifies = self.run.coordinates, self.run.problem.model.classifies
+        if (feature := axis - (model.intercept == "learn")) < 0:
+            mean = "label.mean-score" if classifies else "label.mean-prediction"
+            meaning = self.word(mean if model.standardized else "label.intercept")
+        elif self.run.problem.model.features == self.run.trace.degree == 1 and not classifies:
+            meaning = self.word("label.standard-slope" if model.standardized else "label.line-slope")
+        elif self.term(feature)[0].math and not model.standardized:
+            return self.theta(axis)
+        else:
+            key = "label.standard-weight-of" if model.standardized else "label.weight-of"
+            meaning = self.word(key, name=self.term(feature))
+        return (*self.theta(axis), *plain(" ("), *meaning, *plain(")"))
 
     def loss_name(self, name: str) -> Phrase:
         bare, _, penalty = name.partition("+")

@@ -1,20 +1,42 @@
-"""What the fitted model says of an x that is not in the data."""
+"""The answer to a lesson's question: the fit read in words, a new case, and how far off it typically is."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.facts.answer import Answer
 from gdviz.narration.story import Story
-from gdviz.phrases import Phrase, formula, joined, plain
+from gdviz.phrases import Phrase, plain
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line, one_of
 
-_SHARES = (0.5, 0.62, 0.38, 0.75, 0.25)
+_MOST_FEATURES = 3
+
+NOT_A_CAUSE = Line(
+    "That is a pattern in the data. It does not show a cause.",
+    speech="That is a pattern among {the_examples} in our data. It does not show that one thing causes the "
+    "other.",
+    name="not-a-cause",
+)
+
+INTERCEPT = Line(
+    "The intercept, {intercept}, is the prediction at {x} = 0. That is outside our data.",
+    speech="The intercept, about {intercept}, is what the line would predict with {features} at zero. But "
+    "we have no data there, and a model should not be trusted outside its data. So here the "
+    "intercept only sets the height of the line.",
+    name="intercept-outside",
+    when=lambda facts: not facts.answer.is_within_the_data_at(0),
+    numbers=lambda story: {
+        "intercept": story.subject.amount(story.run.trace.theta[-1, 0], story.run.data.y_name)
+    },
+    otherwise=Line(
+        "The intercept, {intercept}, is the prediction at {x} = 0.",
+        speech="The intercept, about {intercept}, is what the line predicts with {features} at zero.",
+        name="intercept-inside",
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -23,121 +45,242 @@ class Prediction:
 
     @cached_property
     def story(self) -> Story:
-        """Of the run that ends on the best fit."""
-        return min(self.scene_story.each, key=lambda story: story.run.trace.loss[-1])
+        """Of the run that ends on the best fit: on the validation set, if there is one."""
+        return min(
+            self.scene_story.each,
+            key=lambda story: (*story.facts.held_out_losses[-1:], story.run.trace.loss[-1]),
+        )
+
+    @property
+    def answer(self) -> Answer:
+        return self.story.facts.answer
 
     @property
     def asked(self) -> tuple[float, ...] | None:
-        return getattr(self.story.study.settings, "predict", None)
+        return self.answer.asked
+
+    @property
+    def is_given(self) -> bool:
+        """Whether a case was asked for, or the fit is good enough to be used."""
+        is_sayable = self.story.facts.features <= _MOST_FEATURES
+        return bool(self.asked or (is_sayable and self.answer.is_of_a_good_fit))
 
     def beats(self, shot: str | None = None) -> Iterator[Beat]:
-        """There are none if no x was asked for, and the fit is not a good one."""
-        run = self.story.run
-        is_good = run.trace.steps and run.trace.loss[-1] - run.objective.least <= 0.2 * run.objective.baseline
-        is_good = is_good and len(run.data.x_names) <= 2
-        if self.asked or is_good:
-            yield Beat(self._line, id="predict", shot=shot, hide={"residuals"}, numbered=False)
+        """A regression leaves them to a later chapter of its lesson, unless a case was asked for."""
+        facts = self.story.facts
+        if not self.is_given or (self.story.knows("answer") and not (self.asked or facts.classifies)):
+            return
+        if readings := self.readings():
+            yield replace(readings[0], shot=shot, hide={"residuals"})
+            yield Beat(reveal={"rise"}, seconds=1.4, rest=0.5)
+            yield from readings[1:]
+            if facts.has_a_subject:
+                yield Beat(NOT_A_CAUSE, id="not-a-cause", numbered=False)
+                if facts.features == 1 and facts.run.coordinates.intercept != "none":
+                    yield Beat(INTERCEPT, id="intercept", hide={"rise"}, run=self._run, numbered=False)
+        yield from self.briefly(shot)
+        if not facts.classifies:
+            yield Beat(self.typical_miss, id="typical-miss", run=self._run, numbered=False)
+            yield Beat(reveal={"band"}, seconds=1.2, rest=0.5)
+
+    def briefly(self, shot: str | None = None) -> Iterator[Beat]:
+        """Only the new case."""
+        if self.is_given:
+            yield Beat(
+                self.line, id="predict", shot=shot, hide={"residuals", "rise"}, run=self._run, numbered=False
+            )
             yield Beat(reveal={"prediction"}, seconds=1.6, rest=0.5)
 
-    @cached_property
-    def x(self) -> Array:
-        """The one that was asked for, or round numbers a little above the middle of the data."""
-        run = self.story.run
-        if self.asked or not run.problem.model.classifies:
-            return np.array(self.asked or list(map(_round_and_new, run.data.x.T)))
-        # A case that the model is fairly sure of, and no more.
-        options = np.array(
-            list(product(*([_round_and_new(x, share) for share in _SHARES] for x in run.data.x.T)))
-        )
-        return np.asarray(
-            options[np.abs(run.problem.model.predict(run.trace.position[-1], options) - 0.78).argmin()]
-        )
+    def in_words(self) -> Iterator[Beat]:
+        """For a scene that does not draw the fit, and only if its data is about something."""
+        if self.story.facts.has_a_subject:
+            yield from (replace(beat, reveal=set(), hide=set()) for beat in self.beats() if beat.say)
 
     @property
-    def y(self) -> float:
-        run = self.story.run
-        return float(run.problem.model.predict(run.trace.position[-1], self.x))
+    def _run(self) -> int | None:
+        return self.story.index or None
 
-    @property
-    def _line(self) -> Line:
-        x, classifies = self.story.run.data.x, self.story.facts.classifies
-        is_inside = bool(((x.min(axis=0) <= self.x) & (self.x <= x.max(axis=0))).all())
+    def readings(self) -> list[Beat]:
+        """A beat for each slope of a straight fit that has converged."""
+        facts = self.story.facts
+        is_straight = facts.run.trace.model == "linear" and facts.run.trace.degree == 1
+        if not (is_straight and facts.features <= _MOST_FEATURES and self.answer.is_of_the_best_fit):
+            return []
+        return [
+            Beat(self._reading(feature), id=f"reading-{feature + 1}", run=self._run, numbered=False, rest=0.5)
+            for feature in range(facts.features)
+        ]
+
+    def _reading(self, feature: int) -> Line:
+        answer, data = self.answer, self.story.run.data
+        column, slope, step = data.x_names[feature], answer.slope(feature), answer.step(feature)
+        is_alone, is_a_category = len(data.x_names) == 1, bool(data.meaning(column).value)
+
+        def numbers(story: Story) -> dict[str, Phrase]:
+            subject = story.subject
+            return {
+                "feature": subject.noun(column),
+                "step": subject.amount(step, column, "data"),
+                "rise": subject.amount(abs(slope) * step, data.y_name, "parameter"),
+            }
+
         line = one_of(
             Line(
-                "A new case, {inputs}. The chance that {positive} is {chance}.",
-                speech="Now we can use the model. Take a new case, with {inputs}. "
-                "<prediction> The model puts the chance that {positive} at {chance}.",
+                "With {feature}, the model predicts {rise} more in {target}.",
+                speech="With {feature}, and all else the same, the model predicts about {rise} more in "
+                "{target}.",
+                name="reading-category-more",
+                when=is_a_category and slope >= 0,
+            ),
+            Line(
+                "With {feature}, the model predicts {rise} less in {target}.",
+                speech="With {feature}, and all else the same, the model predicts about {rise} less in "
+                "{target}.",
+                name="reading-category-less",
+                when=is_a_category,
+            ),
+            Line(
+                "+{step} in {feature} goes with +{rise} in {target}.",
+                speech="What does the line say? Read its slope. "
+                "<rise> An increase of {step} in {feature} goes with about {rise} more in {target}.",
+                name="reading-more",
+                when=is_alone and slope >= 0,
+            ),
+            Line(
+                "+{step} in {feature} goes with −{rise} in {target}.",
+                speech="What does the line say? Read its slope. "
+                "<rise> An increase of {step} in {feature} goes with about {rise} less in {target}.",
+                name="reading-less",
+                when=is_alone,
+            ),
+            Line(
+                "All else equal, +{step} in {feature} goes with +{rise} in {target}.",
+                speech="With all else equal, an increase of {step} in {feature} goes with about {rise} more "
+                "in {target}.",
+                name="reading-one-more",
+                when=slope >= 0,
+            ),
+            Line(
+                "All else equal, +{step} in {feature} goes with −{rise} in {target}.",
+                speech="With all else equal, an increase of {step} in {feature} goes with about {rise} less "
+                "in {target}.",
+                name="reading-one-less",
+            ),
+        )
+        return replace(line, numbers=numbers)
+
+    @property
+    def line(self) -> Line:
+        classifies, is_inside = self.story.facts.classifies, self.answer.is_within_the_data_at(self.answer.x)
+        line = one_of(
+            Line(
+                "With {case}, the probability that {positive} is {chance}.",
+                speech="Now we can use the model. Take {a_new_example}, with {case}. "
+                "<prediction> The model puts the probability that {positive} at {chance}.",
                 name="predict-class",
                 when=classifies and is_inside,
             ),
             Line(
-                "{inputs} is outside the data, so be wary: the chance that {positive} is {chance}.",
-                speech="Take a new case, with {inputs}. It lies outside our data, so be wary. "
-                "<prediction> The model puts the chance that {positive} at {chance}.",
+                "{case} is outside the data, so be wary: the probability that {positive} is {chance}.",
+                speech="Take {a_new_example}, with {case}. That lies outside our data, so be wary. "
+                "<prediction> The model puts the probability that {positive} at {chance}.",
                 name="predict-class-beyond",
                 when=classifies,
             ),
             Line(
-                "Now a new case, {inputs}. The model predicts {answer}.",
-                speech="Now we can use the model. Take a new case, with {inputs}. "
-                "<prediction> The model predicts {answer}.",
+                "With {case}, we predict {outcome}.",
+                speech="Now we can answer our question. Take {a_new_example}, with {case}. "
+                "<prediction> For {target}, the model predicts about {predicted}.",
                 name="predict",
                 when=is_inside,
             ),
             Line(
-                "{inputs} lies outside the data, so be wary: the model predicts {answer}.",
-                speech="Take a new case, with {inputs}. <prediction> The model predicts {answer}. "
-                "But this case lies outside the data, so be wary.",
+                "{case} is outside the data, so be wary: we predict {outcome}.",
+                speech="Take {a_new_example}, with {case}. <prediction> For {target}, the model predicts "
+                "about {predicted}. But this case lies outside the data, so be wary.",
                 name="predict-beyond",
             ),
         )
-        return replace(line, numbers=self.quotes)
+        return replace(line, numbers=self.numbers)
 
     @property
-    def answer(self) -> Phrase:
-        notation = self.story.notation
-        value = notation.format_around(max(abs(self.y), float(self.story.run.data.y.std())), 3)(self.y)
-        if self.story.run.problem.model.classifies and not 0.001 <= self.y <= 0.999:
-            limit = notation.number(min(max(self.y, 0.001), 0.999), notation.role)
-            return (
-                *formula(r"\hat{y}", notation.role),
-                *plain(" < " if self.y < 0.5 else " > ", notation.role),
-                *limit,
-            )
-        return (*formula(r"\hat{y}", notation.role), *plain(f" = {value}", notation.role))
+    def typical_miss(self) -> Line:
+        answer, is_validated = self.answer, bool(self.story.run.trace.held_out)
+        line = one_of(
+            Line(
+                "On this data, the model is almost exact.",
+                speech="And how far off is it? On this data, hardly at all.",
+                name="no-miss",
+                when=answer.typical_miss < 1e-3 * answer.miss_of_guessing,
+            ),
+            Line(
+                "But it is typically {miss} off: little or no better than guessing the mean.",
+                speech="But do not trust that much. <band> The model is typically off by about {miss}. "
+                "Always guessing the mean would be off by about {guess_miss}, so it gains little, or "
+                "nothing.",
+                name="typical-miss-large",
+                when=answer.typical_miss > 0.95 * answer.miss_of_guessing,
+            ),
+            Line(
+                "On the [held-out:validation set], it is typically {miss} off.",
+                speech="How far can we trust that? On the validation set, the model is typically off by "
+                "about {miss}. Always guessing the mean would be off by about {guess_miss}.",
+                name="typical-miss-validation",
+                when=is_validated,
+            ),
+            Line(
+                "It is typically {miss} off. Guessing the mean would be {guess_miss} off.",
+                speech="How far can we trust that? The square root of the mean squared error is a typical "
+                "miss. <band> Here it is about {miss}. Always guessing the mean would be off by "
+                "about {guess_miss}.",
+                name="typical-miss",
+            ),
+        )
+        return replace(line, numbers=self.numbers)
 
-    @property
-    def chance(self) -> Phrase:
-        """A probability in percent. A sigmoid never gives 0 or 1."""
-        notation = self.story.notation
-        tenths = notation.number(round(100 * float(np.clip(self.y, 0.001, 0.999)), 1))
-        percent = (*tenths, *plain("%"))
-        if 0.001 <= self.y <= 0.999:
-            return percent
-        return notation.word("label.over" if self.y > 0.5 else "label.under", value=percent)
-
-    @property
-    def quotes(self) -> dict[str, Phrase]:
-        notation = self.story.notation
-        role = "" if self.story.run.problem.model.classifies else "data"
-        inputs = [
-            (*notation.column(name, short=True), *plain(" = "), *notation.number(value, role, 9))
-            for name, value in zip(self.story.run.data.x_names, self.x, strict=True)
-        ]
+    def numbers(self, story: Story) -> dict[str, Phrase]:
+        """For lines to quote, in the wording of `story`."""
+        subject, answer, target = story.subject, self.answer, self.story.run.data.y_name
+        if story.facts.classifies:
+            return {"case": subject.case(answer.x), "chance": self._chance(story)}
+        predicted = subject.amount(subject.rounded(answer.y), target, "parameter", 12)
         return {
-            "inputs": joined(inputs, "; " if notation.language.decimal_mark == "," else ", "),
-            "first_input": inputs[0],
-            "other_inputs": joined(inputs[1:], ", "),
-            "answer": self.answer,
-            "chance": self.chance,
+            "case": subject.case(answer.x),
+            "predicted": predicted,
+            "outcome": (*subject.name(target), *plain(" = "), *predicted),
+            "miss": subject.amount(answer.typical_miss, target, "residual"),
+            "guess_miss": subject.amount(answer.miss_of_guessing, target),
         }
 
+    @staticmethod
+    def worst_miss(story: Story) -> dict[str, Phrase]:
+        """For lines to quote: the validation {case} that a run misses most, {predicted} and {true}."""
+        assert story.run.problem.held_out
+        answer, subject, data = story.facts.answer, story.subject, story.run.problem.held_out.data
+        x, y = data.x[row := answer.worst_validation_row], data.y[row]
+        return {
+            "case": subject.case(x),
+            "predicted": subject.amount(float(answer.predict(x)), data.y_name, "parameter"),
+            "true": subject.amount(y, data.y_name, "held-out"),
+        }
 
-def _round_and_new(column: Array, share: float = 0.72) -> float:
-    if not (span := float(np.ptp(column))):
-        return float(column[0])
-    if np.isin(column, (0, 1)).all():  # A category has nothing in between.
-        return float(share >= 0.5)
-    wanted, decimals = float(column.min()) + share * span, -math.floor(math.log10(span / 3))
-    options = [round(wanted, decimals), round(wanted, decimals + 1)]
-    return options[1] if len(column) < 30 and options[0] in column else options[0]
+    @property
+    def label(self) -> Phrase:
+        """What stands beside the new case in a picture."""
+        notation, y = self.story.notation, self.answer.y
+        if not self.story.facts.classifies:
+            return (*notation.prediction, *plain(" = "), *self.numbers(self.story)["predicted"])
+        sign = " = " if 0.001 <= y <= 0.999 else " < " if y < 0.5 else " > "
+        return (
+            *notation.prediction,
+            *plain(sign),
+            *notation.number(float(np.clip(y, 0.001, 0.999)), digits=3),
+        )
+
+    def _chance(self, story: Story) -> Phrase:
+        """A probability in percent. A sigmoid never gives 0 or 1."""
+        notation, y = story.notation, self.answer.y
+        percent = (*notation.number(round(100 * float(np.clip(y, 0.001, 0.999)), 1)), *plain("%"))
+        if 0.001 <= y <= 0.999:
+            return percent
+        return notation.word("label.over" if y > 0.5 else "label.under", value=percent)

@@ -1,8 +1,12 @@
 """The numbers that captions can quote: gdviz's own captions, and a lesson author's."""
 
+import re
+from dataclasses import replace
+
 from gdviz.config.placeholders import PLACEHOLDER, QUOTABLE, unknown_placeholders, words_and_formulas
 from gdviz.errors import GdvizError
 from gdviz.languages.templates import placeholders_in
+from gdviz.narration import equations
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.optim.basis import OrthogonalBasis
@@ -27,6 +31,7 @@ def quotable(story: Story) -> dict[str, Phrase]:
         "size": notation.count(run.batching.size),
         "first": notation.theta(0),
         "second": notation.theta(1),
+        "gradient": notation.gradient_name,
         "start": notation.point(trace.position[0]),
         "best": notation.point(run.goal),
         "eta_value": notation.eta,
@@ -41,7 +46,7 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
     """For a run on data."""
     notation, run, facts = story.notation, story.run, story.facts
     trace, count = run.trace, notation.count
-    quotes = {
+    quotes = story.subject.quotes | {
         "degree": count(trace.degree),
         "bare_loss": notation.loss_name(trace.loss_name.partition("+")[0]),
         "training_loss": plain(notation.loss_format(facts.training_loss()), "loss"),
@@ -51,10 +56,17 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
         "strength": notation.number(trace.l1 or trace.l2, "penalty"),
         "parameter_count": count(run.coordinates.dimensions),
     }
+    if not trace.hidden:
+        quotes |= {"model": equations.model(notation), "weighted_sum": equations.weighted_sum(notation)}
+        quotes |= {"theta_0": notation.coefficient(0), "theta_1": notation.coefficient(1)}
+    if run.coordinates.held:
+        value = trace.theta[0, int(run.coordinates.held == "slope")]
+        quotes["held_value"] = notation.number(float(value), "parameter")
     if trace.activation:
         quotes["activation"] = notation.word(f"activation.{trace.activation}")
     if trace.classes:
         quotes["positive"] = notation.class_name(1)
+        quotes["guessing"] = notation.percent(facts.share_of_the_commoner_class)
     return quotes | {
         name: notation.percent(values[-1]) for name, values in trace.scores.items() if "accuracy" in name
     }
@@ -63,7 +75,7 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
 def treatment(
     notation: Notation, draws_rows: bool, *, scales_differ: bool = False, shows_theta: bool = True
 ) -> Phrase:
-    """The footnote that says how the data was scaled, split or sampled."""
+    """A figure's note on how the data was scaled, split or sampled."""
     model, notes = notation.run.coordinates, []
     if model.standardized:
         trace = notation.run.trace
@@ -155,14 +167,23 @@ def caption_of(beat: Beat, story: Story) -> Phrase:
     if not isinstance(line := beat.say, Line):
         return own_caption(line or "", story)
     template = story.language.translated(line.name, line.caption)
-    return story.notation.filled(template, **quotes_of(line, template, story))
+    first, *rest = story.notation.filled(template, **quotes_of(line, template, story)) or plain("")
+    # A column's name may begin the sentence.
+    begins_with_a_name = (
+        template.startswith("{") and re.match(r"[^\W\d_]{2}|[ao] ", first.text) and not first.math
+    )
+    return (
+        (replace(first, text=first.text[0].upper() + first.text[1:]) if begins_with_a_name else first, *rest)
+        if template
+        else ()
+    )
 
 
 def quotes_of(line: Line, template: str, story: Story) -> dict[str, Phrase]:
     """A line can also quote what a plain caption can, unless the name is a symbol's."""
     notation = story.notation
     quotes = quotable(story)
-    for name, value in line.numbers.items():
+    for name, value in (line.numbers(story) if callable(line.numbers) else line.numbers).items():
         if isinstance(value, tuple | str):
             quotes[name] = plain(value) if isinstance(value, str) else value
         else:

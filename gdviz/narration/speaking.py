@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from gdviz.languages.aloud import aloud
 from gdviz.languages.catalogue import SPEECH
 from gdviz.languages.language import Language
-from gdviz.languages.numbers import brief
+from gdviz.languages.numbers import brief, count
 from gdviz.languages.templates import CUE, placeholders_in
 from gdviz.narration.notation import Notation, as_text
 from gdviz.narration.quotes import caption_of, own_caption, quotable, quotes_of
@@ -25,7 +25,16 @@ _BETWEEN_SENTENCES = re.compile(
 """A stop between an abbreviation and a number, as in "Sec. 3", ends no sentence."""
 _DIGITS = 3
 _MOST_SAID = 12
-_ROUNDED_QUOTES = {"last_metric", "sum", "total", "answer", "training_loss", "largest", "result", "before"}
+_ROUNDED_QUOTES = {
+    "last_metric",
+    "sum",
+    "total",
+    "held_value",
+    "training_loss",
+    "largest",
+    "result",
+    "before",
+}
 _ROUNDED_QUOTES |= {"loss", "first_loss", "metric"}
 _EXPONENT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _NUMBER = re.compile(r"(?<![\d⁻])(−?)(?:(\d(?:[\d.,\u202f]*\d)?)(?![\d⁰-⁹⁻¹²³])×?)?(?:10([⁻⁰¹²³⁴-⁹]+))?")
@@ -68,7 +77,10 @@ def true_numbers(passage: Passage, story: Story) -> list[str]:
     shown = quotes_of(line, "", teller) if isinstance(line, Line) else quotable(teller)
     quotes = [*shown.values(), *spoken_quotes(teller, shown, is_of_one_run=True).values()]
     rough = [rounded(quote, teller.language, _digits(teller.notation)) for quote in shown.values()]
-    return [aloud(quote, teller.language) for quote in (*quotes, *rough)]
+    # Release 0.3.0 gave millions as powers of ten.
+    values = [value for quote in quotes for value in _numbers(quote, teller.language) if abs(value) >= 10**6]
+    powers = [plain(brief(float(value), teller.language.decimal_mark, _DIGITS)) for value in values]
+    return [aloud(quote, teller.language) for quote in (*quotes, *rough, *powers)]
 
 
 def own_speech(phrase: Phrase, words: Language) -> Sentences:
@@ -123,7 +135,12 @@ def _numbers(phrase: Phrase, words: Language) -> list[Decimal]:
 
 def _roughly(values: list[Decimal], words: Language, digits: int) -> Phrase:
     rough = list(map(Context(prec=digits, rounding=ROUND_HALF_UP).plus, values))
-    text = joined((plain(brief(float(value), words.decimal_mark, digits)) for value in rough), "; ")
+    mark = words.decimal_mark
+    texts = (
+        count(int(value), mark) if 1e6 <= abs(value) < 1e12 else brief(float(value), mark, digits)
+        for value in rough
+    )
+    text = joined(map(plain, texts), "; ")
     return text if rough == values else words.phrase("number.about", {"value": text})
 
 
@@ -154,16 +171,13 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
         quotes[name] = rounded(shown[name], words, _digits(notation))
     for name in shown.keys() & {"start", "best", "chosen"}:
         quotes[f"at_{name}"] = _parameters(shown[name], notation)
-    if shown.get("other_inputs"):
-        quotes["inputs"] = notation.word(
-            "number.and", first=shown["first_input"], second=shown["other_inputs"]
-        )
     after_a_step = _parameters(notation.point(run.trace.position[min(1, run.trace.steps)]), notation)
     has_moved = _numbers(after_a_step, words) != _numbers(quotes["at_start"], words)
-    letter = plain(run.letter)
+    letter, stride = plain(run.letter), run.trace.eta[:1] @ run.trace.gradient[:1, 0]
     return quotes | {
         "at_next": after_a_step if is_of_one_run and has_moved else (),
         "slope": rounded(plain(notation.slope_format(run.slope(0)[0])), words, _digits(notation)),
+        "stride": _roughly([Decimal(f"{stride:.6g}")], words, _digits(notation)),
         "limit": _limit(notation),
         "point": notation.word(
             "run.point" if run.letter else "run.point-at", letter=letter, at_start=quotes["at_start"]

@@ -11,7 +11,8 @@ from gdviz.facts.comparing import Facts
 from gdviz.languages.language import Language, language_named
 from gdviz.narration.framing import Framing
 from gdviz.narration.notation import FunctionNotation, Notation, Symbols
-from gdviz.narration.shared import endings, starts, steps
+from gdviz.narration.shared import endings, opening, starts, steps
+from gdviz.narration.subject import Subject
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line
 
@@ -23,10 +24,13 @@ class Story:
     language: Language
     symbols: Symbols
     is_of_one_run: bool = False
+    taught: frozenset[str] = frozenset()
+    """The ideas that earlier chapters of its lesson have explained."""
 
     # Each is a choice among lines, of which a beat says the one that is true of its run.
+    question, validation, convex = opening.QUESTION, opening.VALIDATION, opening.CONVEX
     start, guess, downhill = starts.START, starts.GUESS, starts.DOWNHILL
-    rule, idea = starts.RULE, starts.IDEA
+    rule, idea, step_by_step = starts.RULE, starts.IDEA, starts.STEP_BY_STEP
     habit, own_habit, falling = steps.HABIT, steps.OWN_HABIT, steps.FALLING
     fitting, comparing = steps.FITTING, steps.COMPARING
     verdict, in_brief, near_minimum = endings.VERDICT, endings.IN_BRIEF, endings.NEAR_MINIMUM
@@ -35,7 +39,8 @@ class Story:
     @classmethod
     def of(cls, study: Study, settings: FigureSettings) -> "Story":
         language = language_named(settings.lang, settings.loss_name)
-        return cls(Facts.of(study, settings.digits), language, Symbols.of(settings))
+        symbols, taught = Symbols.of(settings, language, study.problem.data), getattr(settings, "taught", ())
+        return cls(Facts.of(study, settings.digits), language, symbols, taught=frozenset(taught))
 
     def about(self, study: Study) -> "Story":
         return replace(self, facts=Facts.of(study, self.symbols.digits), is_of_one_run=False)
@@ -57,6 +62,10 @@ class Story:
             self.index if run.style is None else run.style,
         )
         return kind(run, symbols.digits, language.decimal_mark, language, symbols, style, not self.compares)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.notation)
 
     @property
     def study(self) -> Study:
@@ -87,7 +96,23 @@ class Story:
 
     def says(self, line: Line) -> str:
         """The name of the alternative that is true of this run, or nothing."""
-        return true.name if (true := line.true_of(self.facts)) else ""
+        return true.name if (true := line.true_of(self.facts, self.taught)) else ""
+
+    def knows(self, idea: str) -> bool:
+        """Whether an earlier chapter of its lesson has taught this."""
+        return idea in self.taught
+
+    def introduction(self) -> Iterator[Beat]:
+        """For a scene that draws only the loss: a page with the table, its question and its model."""
+        return opening.introduction(self.facts, self.framing, self.taught)
+
+    def the_model(self, then: str | None = None) -> Iterator[Beat]:
+        """The model, and whatever gdviz holds still, sets aside or rescales. It ends on the shot `then`."""
+        return opening.the_model(self.facts, self.framing, self.taught, then, shows_theta=then is not None)
+
+    def standardizing(self, then: str) -> Iterator[Beat]:
+        """Only the part of `the_model` that explains standardized features."""
+        return opening.standardizing(self.framing, self.taught, then)
 
     def conclusion(self, reveal: Set[str] = frozenset(), hide: Set[str] = frozenset()) -> Iterator[Beat]:
         """How the run ended; of several, how each one did and which did best."""

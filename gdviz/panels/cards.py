@@ -39,16 +39,6 @@ def _metric(run_view: RunView, heading: Phrase, role: str) -> Cell:
     return Cell(heading, lambda k: plain(run_view.notation.metric_format(run_view.run.trace.metric[k]), role))
 
 
-def _early_end(stage: Stage, run_view: RunView) -> tuple[Cell, ...]:
-    """For a run that ends before the longest, a cell that then gives its last step."""
-    notation, last = run_view.notation, run_view.run.trace.steps
-    if last >= stage.lead.run.trace.steps or stage.story.study.by_rows:
-        return ()
-    return (
-        Cell((), lambda k: notation.word("label.until", steps=notation.count(last)) if k == last else ()),
-    )
-
-
 def step_count(stage: Stage) -> Iterator[Card]:
     """The step; with batches also the epoch, and the rows seen where the runs keep pace by those."""
     run_view = stage.lead
@@ -58,13 +48,13 @@ def step_count(stage: Stage) -> Iterator[Card]:
         yield Card(run_view, "model", (seen,))
     else:
         yield Card(run_view, "model", (Cell(word("label.step"), count),))
-    if run.is_noisy:
+    if run.is_noisy and not stage.story.compares:
         epoch = Cell(word("label.epoch"), lambda k: count(max(k - 1, 0) // run.batching.steps_an_epoch + 1))
         yield Card(run_view, "model", (epoch,))
 
 
 def legend(stage: Stage) -> Iterator[Card]:
-    """If there are several runs, a line with the step and each run's metric."""
+    """If there are several runs, a line with the step and their names."""
     if not stage.story.compares:
         return
     for card in step_count(stage):
@@ -72,8 +62,13 @@ def legend(stage: Stage) -> Iterator[Card]:
         yield replace(
             card, cells=(_fixed((*tinted(cell.heading, "muted"), *plain(" "))), Cell((), cell.value))
         )
-    for card in metrics(stage):
-        yield replace(card, cells=(*card.cells, *_early_end(stage, card.run_view)))
+    yield from names(stage)
+
+
+def names(stage: Stage) -> Iterator[Card]:
+    """A line with each run's marker and name."""
+    for each in stage.run_views if stage.story.compares else ():
+        yield Card(each, "loss", (_fixed(each.notation.label),))
 
 
 def metrics(stage: Stage) -> Iterator[Card]:

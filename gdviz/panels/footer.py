@@ -1,4 +1,4 @@
-"""The strip under the picture: cards of numbers, and notes on how the data was treated."""
+"""The strip beside the picture: a legend over it, or cards of numbers under it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,6 @@ from gdviz.graphics.geometry import Box, rounded
 from gdviz.graphics.marks import Fill, Label, Mark, label
 from gdviz.graphics.text import typeset, wrapped
 from gdviz.narration import equations
-from gdviz.narration.quotes import treatment
 from gdviz.panels.cards import Card
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
@@ -57,25 +56,12 @@ class _SizedCard:
             yield from _SizedCard(card, self.size, self.unit_widths[part]).broken(width)
 
 
-class Note(Label):
-    """Small print, which may stand where a player's controls cover it."""
-
-
 class Footer(Panel):
     parts = ("model", "loss", "rule")
     optional_parts = ("sweep",)
 
-    def __init__(
-        self,
-        stage: Stage,
-        room: Box,
-        bottom: float,
-        cards: Iterable[Card],
-        *,
-        draws_rows: bool,
-        footnotes: Iterable[str] = (),
-    ) -> None:
-        """Its cards take what they need of the bottom of `room`. Its notes follow, down to `bottom`."""
+    def __init__(self, stage: Stage, room: Box, cards: Iterable[Card]) -> None:
+        """Its cards take what they need of `room`."""
         measured = [(card, _measured(card, steps_to_measure(card.run_view.run.trace))) for card in cards]
         has_headings = any(card.heading or any(cell.heading for cell in card.cells) for card, _ in measured)
         self._pitch = _ROW if has_headings else _PLAIN_ROW
@@ -86,19 +72,16 @@ class Footer(Panel):
         ]
         # The fewest pieces and rows, in the largest type that gives so few.
         self._rows = min(options, key=lambda rows: (sum(map(len, rows)), len(rows)))
-        scales_differ = "scale" in stage.lead.run.known_by and len(stage.run_views) > 1
-        notes = treatment(stage.run_views[-1].notation, draws_rows, scales_differ=scales_differ)
-        notes = joined(filter(None, [notes, *map(stage.lead.notation.word, footnotes)]), "  ·  ")
-        self._notes = [(line, "model") for line in wrapped(notes, SMALL, room.width) if notes]
+        self._notes = []
         if any(card.part == "rule" and card.heading for card, _ in measured):
             notation = stage.lead.notation
             earlier = lines[:-1] if len(lines := equations.rule_lines(notation)) > 2 else []
             notes = joined(filter(None, (*earlier, equations.rule_note(notation))), "  ·  ")
-            self._notes[:0] = [(line, "rule") for line in wrapped(notes, SMALL, room.width) if notes]
-        self._notes_top = min(room.bottom, bottom - _NOTE_LINE * len(self._notes) - 10)
-        super().__init__(
-            stage, room._replace(top=self._notes_top - self._pitch * len(self._rows), bottom=bottom)
-        )
+            self._notes = wrapped(notes, SMALL, room.width) if notes else []
+        height = self._pitch * len(self._rows) + _NOTE_LINE * len(self._notes)
+        self.is_above = not has_headings
+        top = room.top if self.is_above else room.bottom - height
+        super().__init__(stage, room._replace(top=top, bottom=top + max(height, 1)))
 
     def _placed(self) -> Iterator[tuple[_SizedCard, Box]]:
         for index, row in enumerate(self._rows):
@@ -129,11 +112,9 @@ class Footer(Panel):
             alone = len(sized.widths) == 1 and sized.card.cells[0].live
             left = box.right - heading.width if alone else box.centre[0] - heading.width / 2
             yield Label(heading, left, box.top + 40, "muted", opacity)
-        for index, (line, part) in enumerate(self._notes):
-            left = self.box.centre[0] - line.width / 2
-            baseline = self._notes_top + (index + 1) * _NOTE_LINE - 4
-            shown = max(map(state.shown, ("model", "loss-axes") if part == "model" else (part,)))
-            yield Note(line, left, baseline, "muted", shown)
+        for index, line in enumerate(self._notes):
+            baseline = self.box.bottom - (len(self._notes) - 1 - index) * _NOTE_LINE - 10
+            yield Label(line, self.box.centre[0] - line.width / 2, baseline, "muted", state.shown("rule"))
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         for sized, index, box, opacity in self._cells(state):

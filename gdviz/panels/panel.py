@@ -67,10 +67,8 @@ class Panel:
     """The settings that `kit.panel` uses if it is given no data or function."""
     turns = False
     """Whether it follows the orbit."""
-    draws_rows = False
-    """Whether it draws rows of the data, of which it may then show a sample."""
-    footnote = ""
-    """The name, in english.toml, of a note that the footer shows with it."""
+    is_read = False
+    """Whether it is mostly text, which a player's controls must not cover."""
     subject = ""
     """Panels of one subject turn into one another when the shot changes."""
 

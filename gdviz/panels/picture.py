@@ -11,7 +11,7 @@ from gdviz.graphics.canvas import safe_area
 from gdviz.graphics.geometry import Box
 from gdviz.panels.footer import Footer
 from gdviz.panels.header import Header
-from gdviz.panels.layout import Layout, place
+from gdviz.panels.layout import Arrangement, Layout, Slot, place
 from gdviz.panels.panel import Panel, Placed
 from gdviz.panels.stage import Stage
 from gdviz.panels.transition import Transition
@@ -23,23 +23,38 @@ _MOST_OPENING_ZOOM = 1.5
 
 class Page:
     def __init__(self, layout: Layout, stage: Stage, room: Box, bottom: float) -> None:
-        """Notes may go under `room`, as far as `bottom`."""
-        draws_rows = any(panel.draws_rows for panel in layout.panel_classes)
+        """Text stays within `room`. A picture may reach down to `bottom`, unless cards stand under it."""
+        stage = replace(stage, lowest_text=room.bottom)
         footer, *others = (
-            Footer(
-                each,
-                room,
-                bottom,
-                [card for readout in layout.below for card in readout(each)],
-                draws_rows=draws_rows,
-                footnotes=dict.fromkeys(panel.footnote for panel in layout.panel_classes if panel.footnote),
-            )
+            Footer(each, room, [card for readout in layout.below for card in readout(each)])
             for each in (stage, *(replace(stage, story=peer) for peer in stage.peers))
         )
-        self._middle = room._replace(bottom=min(each.box.top for each in (footer, *others)) - 6)
-        built = cache(lambda slot, box: slot.panel(stage.of_run(slot.run), box))
+        strip = Box.around(each.box for each in (footer, *others))
+        if footer.is_above:
+            self._middle = room._replace(top=strip.bottom, bottom=bottom)
+        else:
+            self._middle = room._replace(bottom=strip.top - 6)
+
+        @cache
+        def built(slot: Slot, box: Box) -> Panel:
+            if slot.panel.is_read and box.bottom > room.bottom:
+                box = box._replace(bottom=room.bottom)
+            return slot.panel(stage.of_run(slot.run), box)
+
+        def lowest(picture: Arrangement) -> float:
+            """Text under a picture would be left too little room."""
+            placed = place(picture, self._middle)
+            is_squeezed = any(slot.panel.is_read and box.top > self._middle.top for slot, box in placed)
+            return min(room.bottom, self._middle.bottom) if is_squeezed else self._middle.bottom
+
         self._shots = {
-            name: [*(built(slot, box) for slot, box in place(picture, self._middle)), footer]
+            name: [
+                *(
+                    built(slot, box)
+                    for slot, box in place(picture, self._middle._replace(bottom=lowest(picture)))
+                ),
+                footer,
+            ]
             for name, picture in layout.shots.items()
         }
         self._first = next(iter(self._shots.values()))
@@ -74,10 +89,12 @@ class Picture:
         room = safe_area(canvas)
         self._header = Header(whole, room, settings.title, captions, settings.caption_track)
         room = room._replace(top=self._header.box.bottom + 6)
-        bottom = canvas.bottom - 16
+        bottom = canvas.bottom - (0.1 * canvas.height if canvas.height > 1.2 * canvas.width else 18)
         self._pages = {name: Page(layout, stage, room, bottom) for name, (layout, stage) in pages.items()}
         whole_box = canvas._replace(top=room.top - 4, right=room.right + 20)
-        self._transition = Transition(whole, whole_box, room.inset(-2, -2, -2, -1), self._on_page)
+        self._transition = Transition(
+            whole, whole_box, room._replace(bottom=bottom).inset(-2, -2, -2, -1), self._on_page
+        )
         self.caption_top = self._header.caption_top / canvas.height if settings.caption_track else None
         """Where the room for a caption track begins, as a share of the height; None if captions are drawn."""
 

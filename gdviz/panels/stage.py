@@ -62,6 +62,10 @@ class RunView:
         """The index of the step that is under way or was just taken. Before any, that of the first."""
         return state.ask(lambda frame_state: max(math.ceil(self._step(frame_state) - 1e-9) - 1, 0))
 
+    def worked_step(self, state: TrackedState) -> float:
+        """Where the slope is drawn: beside a step's arithmetic, it stays at the start of that step."""
+        return self.latest_step(state) if self.shown(state, "worked") == 1 else self.step(state)
+
     def shown(self, state: TrackedState, part: str) -> float:
         return max(state.shown(part), state.shown(of_run(part, self.index)))
 
@@ -90,12 +94,12 @@ class Stage:
     peers: Sequence[Story] = ()
     """The stories of the other clips of a slider, which are framed alike."""
     heights: Heights = None
-    is_tall: bool = False
-    """Whether the frame stands upright, as on a phone."""
     shows_numbers: bool = True
     """Whether numbers stand beside the things that they measure."""
     writer: Writer = field(default_factory=Writer)
     only: int | None = None
+    lowest_text: float = math.inf
+    """Under this, a player's controls may cover a number."""
 
     def of_run(self, index: int | None) -> "Stage":
         return self if index is None else replace(self, only=index)

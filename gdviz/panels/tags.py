@@ -41,7 +41,8 @@ class Tag:
     """Lines of numbers about a single run, which follow its ball or stand at one side of the room."""
 
     def __init__(self, stage: Stage, room: Box, lines: Sequence[Line], *, follows: bool = False) -> None:
-        self._run_view, self._room, self._may_follow = stage.run_views[0], room, follows
+        self._run_view, self._may_follow = stage.run_views[0], follows
+        self._room = room._replace(bottom=min(room.bottom, stage.lowest_text))
         self._lines = list(lines) if stage.shows_numbers and len(stage.run_views) == 1 else []
         steps = steps_to_measure(self._run_view.run.trace) if self._lines else []
         widths = np.array([widest(map(line, steps)) for _, line in self._lines])
@@ -120,7 +121,27 @@ def _step(run_view: RunView, step: int) -> Phrase:
     return (*run_view.notation.word("label.step"), *plain(" "), *run_view.notation.count(step))
 
 
-def ball_tag(stage: Stage, room: Box) -> Tag:
+class Strip(Tag):
+    """The same numbers side by side, at the top of the room."""
+
+    def labels(
+        self, state: TrackedState, ball: Array, side: tuple[float, float] | None = None
+    ) -> Iterator[Label]:
+        step, shares = (
+            self._run_view.whole_step(state),
+            np.array([state.shown(part) for part, _ in self._lines]),
+        )
+        rooms = np.minimum(2 * shares, 1) * (self._widths + _CLEARANCE)
+        lefts = self._room.centre[0] - (rooms.sum() - _CLEARANCE) / 2 + np.cumsum(rooms) - rooms
+        for (_, line), left, width, share in zip(self._lines, lefts, self._widths, shares, strict=True):
+            if share > 0.5 and self._room.left <= left <= self._room.right - width:
+                opacity = (2 * share - 1) * state.number_opacity
+                yield Label(
+                    typeset(line(step), self._size), left, self._room.top + self._size, "text", opacity, True
+                )
+
+
+def ball_tag(stage: Stage, room: Box, kind: type[Tag] = Tag) -> Tag:
     """The loss, the parameters and the step. They follow the ball only if it moves smoothly."""
     view = stage.run_views[0]
     notation, positions = view.notation, view.run.trace.position
@@ -135,7 +156,7 @@ def ball_tag(stage: Stage, room: Box) -> Tag:
     named: list[Line] = list(zip(TAG_PARTS, lines, strict=True))
     if view.run.trace.held_out:
         named.insert(1, ("loss-value", partial(held_out_loss, notation)))
-    return Tag(stage, room, named, follows=follows)
+    return kind(stage, room, named, follows=follows)
 
 
 def fit_tag(stage: Stage, room: Box) -> Tag:

@@ -22,8 +22,10 @@ from gdviz.graphics.geometry import Box
 from gdviz.graphics.mathtext import check_formulas
 from gdviz.narration.own_lines import is_built_in, notes_on_own_lines
 from gdviz.narration.quotes import caption_of, own_caption
+from gdviz.narration.shared.opening import INTRODUCTION
 from gdviz.narration.story import Story
 from gdviz.panels.hiding import shows_numbers, without_panels
+from gdviz.panels.introduction import introduction_layout
 from gdviz.panels.layout import Layout
 from gdviz.panels.picture import Picture, known_parts
 from gdviz.panels.stage import Stage
@@ -35,6 +37,7 @@ from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.beats import Beat, true_beats
 from gdviz.storyboard.compiling import Script, Storyboard, compile_storyboard, write_script
 from gdviz.storyboard.editing import edited
+from gdviz.storyboard.ids import with_ids
 from gdviz.storyboard.lines import Line
 from gdviz.storyboard.speech import Speech
 
@@ -84,6 +87,10 @@ class DescentScene(Scene):
 
     def script(self, story: Story) -> Iterator[Beat | Line]:
         raise NotImplementedError
+
+    def short(self, story: Story) -> Iterator[Beat | Line]:
+        """The script of a Short, which has under a minute. By default it is the same one, cut to fit."""
+        return self.script(story)
 
     def story_of(self, page: str) -> Story:
         return self.page_stories.get(page, self.story)
@@ -168,19 +175,32 @@ def _lay_out(scene: DescentScene, study: Study) -> None:
     scene.layouts = {page: layout for page, layout in layouts.items() if by_page.get(page, asked)}
 
 
+def _written(scene: DescentScene, edits: Edits) -> list[Beat | Line]:
+    """A Short has the full script if that is the one which an author has written or edited."""
+    kinds = [kind for kind in type(scene).__mro__ if {"script", "short"} & vars(kind).keys()]
+    if scene.settings.short and "short" in vars(kinds[0]) and not edits.captions:
+        short = list(scene.short(scene.story))
+        beats = with_ids(true_beats(short, lambda page: scene.story_of(page).facts))
+        if edits.beats.keys() <= {beat.id for beat in beats}:
+            return short
+    return list(scene.script(scene.story))
+
+
 def _script(scene: DescentScene, edits: Edits) -> Script:
     def own_words(text: str, page: str | None = None, run: int | None = None) -> Phrase:
         story = scene.story if page is None else scene.story_of(page).each[run or 0]
         return check_formulas(own_caption(text, story, math=edits.math))
 
+    written, is_own = _written(scene, edits), not type(scene).__module__.startswith("gdviz.scenes.")
+    if any(isinstance(beat, Beat) and beat.page == INTRODUCTION for beat in written):
+        scene.layouts.setdefault(INTRODUCTION, introduction_layout(scene.story))
     parts = known_parts(scene.layouts.values())
     scene.layouts, notes = without_panels(scene.layouts, edits.hide_panels)
-    written, is_own = list(scene.script(scene.story)), not type(scene).__module__.startswith("gdviz.scenes.")
     shots = {page: layout.shots.keys() for page, layout in scene.layouts.items()}
     if is_own:
         notes = [*notes, *notes_on_own_lines(written, {*parts, *chain(*shots.values())})]
     script = write_script(
-        true_beats(written, lambda page: scene.story_of(page).facts),
+        true_beats(written, lambda page: scene.story_of(page).facts, scene.story.taught),
         {page: scene.story_of(page).study for page in scene.layouts},
         lambda beat, page: caption_of(beat, scene.story_of(page)),
         parts=parts,
@@ -208,7 +228,6 @@ def _picture(
                 layout.tour,
                 peers,
                 settings.heights,
-                is_tall=camera.pixel_height > 1.2 * camera.pixel_width,
                 shows_numbers=shows_numbers(edits.hide_panels),
                 writer=ManimWriter(),
             ),

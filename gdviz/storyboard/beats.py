@@ -47,6 +47,9 @@ class Beat:
     speech: str | None = None
     """What is said aloud under its caption, in the author's own words."""
 
+    def page_after(self, page: str) -> str:
+        return page if self.page is None else self.page
+
     @property
     def moves_the_view(self) -> bool:
         return bool(self.shot or self.camera or self.travel)
@@ -105,9 +108,11 @@ def reading_time(phrase: Phrase) -> float:
     return characters / CHARACTERS_A_SECOND + CAPTION_FADE if phrase else 0.0
 
 
-def true_beats(script: Iterable[Beat | Line], facts_of: Callable[[str], Facts]) -> Iterator[Beat]:
+def true_beats(
+    script: Iterable[Beat | Line], facts_of: Callable[[str], Facts], taught: Iterable[str] = ()
+) -> Iterator[Beat]:
     """A script's beats, each saying only what is true of its run. A line is said by the beat after it."""
-    page, waiting = "", None
+    page, waiting, known = "", None, set(taught)
     for item in (*script, None):
         if not isinstance(item, Beat | Line | None):
             raise GdvizError(f"the scene's script yields {item!r}, which is neither a Beat nor a Line.")
@@ -116,10 +121,12 @@ def true_beats(script: Iterable[Beat | Line], facts_of: Callable[[str], Facts]) 
             beats = [Beat(waiting), *beats] if not beats or beats[0].say else [replace(beats[0], say=waiting)]
         waiting = item if isinstance(item, Line) else None
         for beat in beats:
-            each = facts_of(page := beat.page or page).each
+            each = facts_of(page := beat.page_after(page)).each
             # A run that does not exist is reported later, with the beat's id.
             facts = each[beat.run or 0] if beat.run in range(len(each)) else each[0]
-            yield replace(beat, say=beat.say.true_of(facts)) if isinstance(beat.say, Line) else beat
+            say = beat.say.true_of(facts, known) if isinstance(beat.say, Line) else beat.say
+            known |= {say.teaches} - {""} if isinstance(say, Line) else set()
+            yield replace(beat, say=say)
 
 
 def passages(
@@ -128,12 +135,12 @@ def passages(
     found: list[Passage] = []
     page, reached = "", dict[int | None, int]()
     for beat in script:
-        if beat.page:
+        if beat.page is not None:
             page, reached = beat.page, {}
         steps = 0
         if beat.to_step is not None:
             steps, reached[beat.run] = abs(beat.to_step - reached.get(beat.run, 0)), beat.to_step
-        if beat.say or beat.page or not found:
+        if beat.say or beat.page is not None or not found:
             is_authors = bool(
                 beat.speech or (beat.say and not (isinstance(beat.say, Line) and is_built_in(beat.say)))
             )

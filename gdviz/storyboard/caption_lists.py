@@ -9,7 +9,7 @@ from gdviz.storyboard.beats import Beat, Passage
 
 def numbered(own: Sequence[Passage]) -> list[int]:
     """The places of the passages that a list counts. Users' stored lists rely on them staying the same."""
-    return [index for index, passage in enumerate(own) if passage.beats[0][0].numbered or not index]
+    return [index for index, passage in enumerate(own) if passage.beats[0][0].numbered] or [0]
 
 
 def reworded(
@@ -20,6 +20,9 @@ def reworded(
     An empty caption keeps the scene's own. Captions beyond the passages' number get a pause each.
     The passages that the author has `named` by id stay apart, for their own words.
     """
+    # A page that a later release has added would have no words.
+    pages = {own[index].page for index in numbered(own)}
+    own = [passage for passage in own if passage.page in pages]
     counted = numbered(own)
     spread = (len(counted) - 1) / max(len(captions) - 1, 1)
     places = [counted[round(index * spread)] for index in range(len(captions))]
@@ -39,7 +42,7 @@ def reworded(
             for number, phrase in enumerate(here[1:], 1):
                 pause = Beat(id=f"{passage.beats[0][0].id}_{number}")
                 result.append(Passage(phrase, passage.page, [(pause, 0.01)], is_authors=True))
-        elif result[-1].page == passage.page and not is_of_an_added_run:
+        elif result and result[-1].page == passage.page and not is_of_an_added_run:
             result[-1].beats += passage.beats
         else:
             result.append(Passage((), passage.page, list(passage.beats)))

@@ -64,7 +64,7 @@ def _briefly(passage: Passage) -> Iterator[tuple[Beat, float]]:
             beat.reveal
             or beat.hide
             or beat.play
-            or beat.page
+            or beat.page is not None
             or beat.moves_the_view
             or beat.to_step is not None
         ):

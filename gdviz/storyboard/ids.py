@@ -28,7 +28,7 @@ def with_ids(script: Iterable[Beat]) -> list[Beat]:
         taken.add(name)
     named, page = [], ""
     for beat in beats:
-        page = beat.page or page
+        page = beat.page_after(page)
         subject = slug(_subject(beat))[:40]
         # Which run wins depends on the settings, so the winner's id omits the run.
         run = "" if beat.run is None or subject == "winner" else f"run {beat.run}"
@@ -66,7 +66,7 @@ def check_beats(
         raise GdvizError("the scene's script has no beats. Yield at least one Beat.")
     page = ""
     for beat in beats:
-        if (page := beat.page or page) not in pages:
+        if (page := beat.page_after(page)) not in pages:
             if not page:
                 raise GdvizError(f"the first beat names no page. Add page='{next(iter(pages))}' or the like.")
             cure = suggest(page, pages) if any(pages) else "Return a dict of layouts, by page."

@@ -1,13 +1,15 @@
 """A line of a script: its caption, its speech, its numbers, and the condition under which it is true."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
 
 from gdviz.errors import GdvizError
 from gdviz.facts.comparing import Facts
 from gdviz.phrases import Phrase
 
 Condition = Callable[[Facts], object] | bool
+Numbers = Mapping[str, Phrase | float | str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +28,10 @@ class Line:
     when: Condition = True
     otherwise: "Line | str | None" = field(default=None, repr=False)
     """What is said if it is not true. By default, nothing."""
-    numbers: Mapping[str, Phrase | float | str] = field(default_factory=dict)
-    """What it quotes besides the run's own numbers."""
+    numbers: Numbers | Callable[[Any], Numbers] = field(default_factory=dict)
+    """What it quotes besides the run's own numbers, or a function that gives those for a story."""
+    teaches: str = ""
+    """An idea that it explains. If the clip or its lesson has taught that, the line is not said."""
 
     def __post_init__(self) -> None:
         if isinstance(self.when, str):
@@ -40,15 +44,20 @@ class Line:
         yield (line := replace(self, topic=self.topic or self.name))
         while line.otherwise:
             other = _as_a_line(line.otherwise)
-            line = replace(other, topic=other.topic or line.topic, numbers={**line.numbers, **other.numbers})
+            own, inherited = other.numbers, line.numbers
+            numbers = (own or inherited) if callable(own) or callable(inherited) else {**inherited, **own}
+            line = replace(other, topic=other.topic or line.topic, numbers=numbers)
             yield line
 
-    def true_of(self, facts: Facts) -> "Line | None":
-        """The first of its alternatives that holds."""
-        return next((line for line in self.alternatives() if _holds(line.when, facts)), None)
+    def true_of(self, facts: Facts, taught: Collection[str] = ()) -> "Line | None":
+        """The first of its alternatives that holds, and does not teach an idea again."""
+        new = (line for line in self.alternatives() if line.teaches not in taught)
+        return next((line for line in new if _holds(line.when, facts)), None)
 
 
-def one_of(first: Line | str, *others: Line | str, topic: str = "", when: Condition = True) -> Line:
+def one_of(
+    first: Line | str, *others: Line | str, topic: str = "", when: Condition = True, teaches: str = ""
+) -> Line:
     """The first of these lines that is true is said, and none unless `when` holds."""
 
     def guarded(own: Condition) -> Condition:
@@ -56,7 +65,13 @@ def one_of(first: Line | str, *others: Line | str, topic: str = "", when: Condit
 
     chain = None
     for line in reversed([each for choice in (first, *others) for each in _as_a_line(choice).alternatives()]):
-        chain = replace(line, topic=topic or line.topic, when=guarded(line.when), otherwise=chain)
+        chain = replace(
+            line,
+            topic=topic or line.topic,
+            teaches=teaches or line.teaches,
+            when=guarded(line.when),
+            otherwise=chain,
+        )
     assert chain
     return chain
 

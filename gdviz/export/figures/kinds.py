@@ -16,7 +16,7 @@ from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
 from gdviz.optim.local_minima import grid_over
 from gdviz.panels.fit.rows import drawn_rows
-from gdviz.phrases import formula, plain
+from gdviz.phrases import plain
 
 _MOST_DOTS, _MOST_POINTS, _LEVELS = 60, 4000, 10
 _BY_DIMENSIONS = {1: "parabola", 2: "path"}
@@ -168,12 +168,12 @@ def fit(sheet: Sheet) -> None:
 def _line_or_predictions(sheet: Sheet) -> None:
     story, notation, theme, axes = sheet.story, sheet.notation, sheet.theme, sheet.axes
     model, data = story.run.problem.model, story.run.data
-    (x, y), sheet.draws_rows = drawn_rows(story.run), True
+    (x, y, _), sheet.draws_rows = drawn_rows(story.run.data), True
     size, target = float(np.clip(400 / len(y) ** 0.6, 12, 60)), notation.column(data.y_name)
     limits = padded(np.append(y, model.predict(story.run.goal, x)), 0.1)
 
     if model.features > 1:
-        axes.plot(limits, limits, color=theme["axis"], label="y = ŷ")
+        axes.plot(limits, limits, color=theme["axis"], label=f"y = {as_text(sheet.notation.prediction)}")
         for each in story.each:
             points = np.column_stack([models.predicted(each, x), y])
             color = theme[each.notation.role if story.compares else "data"]
@@ -210,7 +210,7 @@ def _line_or_predictions(sheet: Sheet) -> None:
             for number_format, value in zip(own.theta_formats, trace.theta[-1], strict=True)
         )
         terms = " + ".join([*level, slope]).replace("+ −", "− ")
-        equation = (*formula(r"\hat{y}"), *plain(f" = {terms}·"), *own.column(data.x_names[0], short=True))
+        equation = (*own.prediction, *plain(f" = {terms}·"), *own.column(data.x_names[0], short=True))
         sheet.run(each, line, marker="", linewidth=2.5, label=as_text(equation))
     axes.set(xlim=ends[:, 0], ylim=limits)
     sheet.name_axes(notation.column(data.x_names[0]), target)

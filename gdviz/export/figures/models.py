@@ -104,7 +104,7 @@ def boundaries(sheet: Sheet) -> None:
             [],
             color=color,
             linestyle=sheet.dashes(each),
-            label=sheet.name_of(each) if story.compares else "ŷ = ½",
+            label=sheet.name_of(each) if story.compares else f"{as_text(sheet.notation.prediction)} = ½",
         )
     _rows(sheet, rows, rows.x)
     sheet.axes.grid(False)

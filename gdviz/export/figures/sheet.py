@@ -18,7 +18,7 @@ from gdviz.arrays import Array
 from gdviz.config.settings import Settings
 from gdviz.config.themes import theme_named
 from gdviz.graphics.bounds import bounds_for
-from gdviz.graphics.fonts import USUAL_FONT, font_of, font_with
+from gdviz.graphics.fonts import FALLBACK_FONT, font_of, font_with
 from gdviz.graphics.logo import logo_image
 from gdviz.languages.numbers import brief, power_of_ten, tick_labels
 from gdviz.narration import equations
@@ -164,9 +164,8 @@ class Sheet:
         preferred = font_of(self.theme)
         for text in self.figure.findobj(Text):
             needed = (font_with(letter, preferred) for letter in text.get_text() if letter.isprintable())
-            files = dict.fromkeys(filter(None, [preferred, USUAL_FONT, *needed]))
-            if files.keys() != {USUAL_FONT}:
-                text.set_fontfamily(list(map(_family, files)))
+            files = dict.fromkeys(filter(None, [preferred, FALLBACK_FONT, *needed]))
+            text.set_fontfamily(list(map(_family, files)))
 
     def _add_logo(self, logo: Image.Image) -> None:
         """Beside the title, or on a strip of its own."""

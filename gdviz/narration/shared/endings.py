@@ -61,16 +61,16 @@ VERDICT = one_of(
             when=lambda facts: facts.knows_the_lowest and not facts.has_one_minimum,
         ),
         Line(
-            "By step {settled} it had settled at the minimum. It ends with {metric_name} = {last_metric}.",
-            speech="By step {settled}, the descent had already settled at the minimum. "
-            "At the end, {metric_name} is {last_metric}.",
+            "By step {settled} it had converged to the minimum. It ends with {metric_name} = {last_metric}.",
+            speech="From step {settled} on, we hardly move any more: the descent has converged to the "
+            "minimum. At the end, {metric_name} is {last_metric}.",
             name="settled-earlier",
             when=lambda facts: facts.knows_the_lowest and facts.settled_long_ago,
         ),
         Line(
-            "Step {steps}: the descent has settled at the minimum. {metric_name} = {last_metric}.",
-            speech="By step {steps}, the descent has settled at the minimum. "
-            "There, {metric_name} is {last_metric}.",
+            "Step {steps}: the descent has converged to the minimum. {metric_name} = {last_metric}.",
+            speech="After {steps} steps we hardly move any more. We say that gradient descent has "
+            "converged. At this minimum, {metric_name} is {last_metric}.",
             name="at-minimum",
             when=lambda facts: facts.knows_the_lowest and facts.reads_as_the_minimum,
         ),
@@ -84,16 +84,16 @@ VERDICT = one_of(
         when=_ended("no-steps"),
     ),
     Line(
-        "The classes can be parted, so there is no minimum: the [loss:loss] can always go lower.",
-        speech="These classes can be parted perfectly, and so the loss has no minimum. "
-        "With larger weights, it can always go a little lower.",
+        "The classes can be separated, so there is no minimum: the [loss:loss] can always go lower.",
+        speech="These classes can be separated perfectly, and so the loss has no minimum. With larger "
+        "weights, it can always go a little lower.",
         name="no-minimum",
         when=_ended("no-minimum"),
     ),
     Line(
-        "Some rows can be parted from the other class, so there is no minimum.",
-        speech="Some of these rows can be parted perfectly from the other class. "
-        "The model can always grow surer of them, and so the loss has no minimum.",
+        "Some examples can be separated from the other class, so there is no minimum.",
+        speech="Some of these examples can be separated perfectly from the other class. The model can "
+        "always grow surer of them, and so the loss has no minimum.",
         name="no-minimum-partly",
         when=_ended("no-minimum-partly"),
     ),
@@ -416,8 +416,8 @@ IN_BRIEF = one_of(
 WINNER = {
     "first-to-stop": one_of(
         Line(
-            "Meets the stopping rule on the fewest rows read: {label}.",
-            speech="{run} needs the fewest rows to meet the stopping rule.",
+            "Meets the stopping rule on the fewest examples read: {label}.",
+            speech="{run} reads the fewest examples before it meets the stopping rule.",
             name="first-to-stop-by-rows",
             when=lambda facts: facts.moves_by_rows,
         ),
@@ -431,8 +431,8 @@ WINNER = {
     ),
     "first-there": one_of(
         Line(
-            "Near the minimum on the fewest rows read: {label}.",
-            speech="{run} needs the fewest rows to get near the minimum.",
+            "Near the minimum on the fewest examples read: {label}.",
+            speech="{run} reads the fewest examples before it gets near the minimum.",
             name="first-there-by-rows",
             when=lambda facts: facts.moves_by_rows,
         ),
@@ -469,27 +469,36 @@ WINNER = {
 
 ACCURACY = one_of(
     Line(
-        "It gets {accuracy} of its training rows right, and {validation_accuracy} of the [held-out:held-out] "
-        "ones.",
-        speech="If we pick the more likely class each time, the model gets {accuracy} of its training rows "
-        "right, and {validation_accuracy} of the held-out rows.",
+        "Accuracy: {accuracy} in training, {validation_accuracy} in [held-out:validation]. Guessing "
+        "gets {guessing}.",
+        speech="Accuracy is the share of {the_examples} that the model gets right. It is {accuracy} on the "
+        "training set, and {validation_accuracy} on the validation set. Always guessing the commoner "
+        "class would get {guessing} of the training set right.",
         name="accuracy-held-out",
         when=lambda facts: facts.run.trace.held_out,
     ),
     Line(
-        "The model gets {accuracy} of its training rows right.",
-        speech="If we pick the more likely class each time, the model gets {accuracy} of its training rows "
-        "right.",
+        "Its accuracy is {accuracy}. Always guessing the commoner class gets {guessing}.",
+        speech="To choose a class, we use a threshold of one half. Then the model is right about {accuracy} "
+        "of {the_examples} that it trained on. That share is its accuracy. To judge it, compare it "
+        "with always guessing the commoner class, which gets {guessing} right.",
         name="accuracy",
+        teaches="accuracy",
+    ),
+    Line(
+        "Its accuracy is {accuracy}, against {guessing} for always guessing.",
+        speech="On {the_examples} that it trained on, its accuracy is {accuracy}, against {guessing} for "
+        "always guessing the commoner class.",
+        name="accuracy-again",
     ),
     topic="accuracy",
     when=lambda facts: facts.classifies,
 )
 
 MAY_OVERFIT = Line(
-    "That is on rows it has seen. So free a model may overfit them.",
-    speech="But that is on the rows that it learnt from. "
-    "So free a model may overfit them, and only new rows could tell.",
+    "That is on the training set. Only new examples can show if it has overfitted.",
+    speech="But we measured that on the very examples that it learnt from. A flexible model can memorize "
+    "those, which is called overfitting. Only new examples could tell.",
     name="may-overfit",
     when=lambda facts: not facts.run.trace.held_out,
 )

@@ -35,10 +35,16 @@ GUESS = one_of(
         when=lambda facts: facts.compares,
     ),
     Line(
-        "Start with [parameter:a guess]. The [residual:residuals] show how far it misses.",
-        speech="Let's start with a guess. "
-        "<residuals> At each point, the residual shows how far that guess misses.",
+        "Start with [parameter:a guess]. Each [residual:residual] is a true value minus its prediction.",
+        speech="Let's start with a guess. <residuals> For each {example}, take the true value of {target}, "
+        "minus the prediction. That miss is called the residual.",
         name="guess",
+        teaches="residual",
+    ),
+    Line(
+        "Start with [parameter:a guess], and look at its [residual:residuals].",
+        speech="We start with a guess. <residuals> Its residuals show how far off it is, for each {example}.",
+        name="guess-again",
     ),
     topic="guess",
 )
@@ -52,23 +58,39 @@ DOWNHILL = one_of(
             when=lambda facts: facts.slope_at_start == "no-way-down",
         ),
         Line(
-            "Here the [gradient:slope] is zero: nothing shows the way down.",
-            speech="Here the slope is zero, so nothing shows us the way down.",
+            "Here the [gradient:derivative] is zero: nothing shows the way down.",
+            speech="Here the ground is level. Its derivative is zero, so nothing shows us the way down.",
             name="no-slope",
             when=lambda facts: facts.slope_at_start == "zero",
         ),
         Line(
-            "Here the [gradient:slope of the loss] is negative: downhill is to the right.",
-            speech="Which way is down from here? <slope> Look at the slope of the loss. "
-            "It is negative, so downhill is to the right.",
+            "The [gradient:derivative] is how steep the [loss:loss] is. It is negative: downhill is "
+            "to the right.",
+            speech="Which way is down from here? <slope> The steepness of the curve at this point is called "
+            "its derivative. Here it is negative, so downhill is to the right.",
             name="slope-negative",
+            when=lambda facts: facts.slope_at_start == "negative",
+            teaches="derivative",
+        ),
+        Line(
+            "The [gradient:derivative] is negative, so we move to the right.",
+            speech="Here the derivative is negative, so we have to move to the right.",
+            name="slope-negative-again",
             when=lambda facts: facts.slope_at_start == "negative",
         ),
         Line(
-            "Here the [gradient:slope of the loss] is positive: downhill is to the left.",
-            speech="Which way is down from here? <slope> Look at the slope of the loss. "
-            "It is positive, so downhill is to the left.",
+            "The [gradient:derivative] is how steep the [loss:loss] is. It is positive: downhill is "
+            "to the left.",
+            speech="Which way is down from here? <slope> The steepness of the curve at this point is called "
+            "its derivative. Here it is positive, so downhill is to the left.",
             name="slope-positive",
+            when=lambda facts: facts.slope_at_start == "positive",
+            teaches="derivative",
+        ),
+        Line(
+            "The [gradient:derivative] is positive, so we move to the left.",
+            speech="Here the derivative is positive, so we have to move to the left.",
+            name="slope-positive-again",
             when=lambda facts: facts.slope_at_start == "positive",
         ),
         Line(
@@ -79,15 +101,23 @@ DOWNHILL = one_of(
         when=lambda facts: not facts.starts_differ and (facts.parameters == 1 or facts.run.starts_at_minimum),
     ),
     Line(
-        "At each start, the [gradient:slope of the loss] says which way is down.",
-        speech="At each start, the slope of the loss tells us which way is down.",
+        "At each start, the [gradient:derivative] says which way is down.",
+        speech="At each start, the steepness of the curve, its derivative, tells us which way is down.",
         name="slopes",
         when=lambda facts: facts.parameters == 1,
     ),
     Line(
-        "The [gradient:gradient] {nabla} points uphill. Turned round, it shows the way down.",
-        speech="The gradient is an arrow that points uphill. Turn it round, and it shows us the way down.",
+        "The [gradient:gradient] points straight uphill, so we go the other way.",
+        speech="Which way is down? The gradient is an arrow that points the steepest way uphill. So we go "
+        "the other way.",
         name="arrow",
+        when=lambda facts: facts.gradient_shows_the_way,
+        teaches="gradient",
+    ),
+    Line(
+        "As before, downhill is against the [gradient:gradient].",
+        speech="Remember that the gradient points uphill, so we go the other way.",
+        name="arrow-again",
         when=lambda facts: facts.gradient_shows_the_way,
     ),
     Line(
@@ -176,27 +206,63 @@ RULE = one_of(
     ),
     one_of(IDEA, when=lambda facts: not facts.run.is_plain),
     Line(
-        "A step estimates the [gradient:gradient] from a batch of rows; {eta} sets how far.",
-        speech="Each step estimates the gradient from just one batch of rows. "
-        "The learning rate, {eta}, sets how far it goes.",
+        "A step estimates the [gradient:gradient] from a batch of examples; {eta} sets how far.",
+        speech="Each step estimates the gradient from just one batch of examples. The learning rate, {eta}, "
+        "sets how far it goes.",
         name="rule-batches",
         when=lambda facts: facts.any_is_noisy,
     ),
+    one_of(
+        Line(
+            "The update rule: subtract the learning rate {eta} times the [gradient:derivative].",
+            speech="Now we take a step. <rule> We multiply the derivative by a number that we choose, the "
+            "learning rate, {eta}, and subtract that from {theta}. <worked?> The derivative is "
+            "{slope}, and times {eta_value}, that makes {stride}. So we go from {at_start}, to "
+            "{at_next}. <steps> This update rule is all there is to gradient descent.",
+            name="rule-worked",
+            when=lambda facts: facts.parameters == 1 and facts.first_step_can_be_worked,
+        ),
+        Line(
+            "The update rule: subtract the learning rate {eta} times the [gradient:derivative].",
+            speech="Now we take a step. <rule> We multiply the derivative by the learning rate, {eta}, and "
+            "subtract that from {theta}. <worked?> With our numbers, the first step lands at "
+            "{at_next}. <steps> Every step follows this same update rule.",
+            name="rule-slope",
+            when=lambda facts: facts.parameters == 1,
+        ),
+        Line(
+            "Each step subtracts the learning rate {eta} times the [gradient:gradient].",
+            speech="Now we take a step. <rule> We multiply the gradient by a number that we choose, the "
+            "learning rate, {eta}, and subtract that from the parameters. <worked?> With our "
+            "numbers, we land at {at_next}. <steps> Repeating this update rule is gradient descent.",
+            name="rule-gradient",
+        ),
+        teaches="rule",
+    ),
     Line(
-        "The step is the learning rate {eta} times the [gradient:slope], the other way.",
-        speech="Now we take a step. <rule> We multiply the slope by the learning rate, {eta}, and go that "
-        "far the other way. <worked?> With our numbers, the first step lands at {at_next}. "
-        "<steps> Every step is worked out in that same way.",
-        name="rule-slope",
+        "The same update rule. Each pass through it is one iteration.",
+        speech="We apply the same update rule as before. <worked?> It takes us to {at_next}. <steps> Then "
+        "we find the new derivative, and step again. Each such step is one iteration.",
+        name="rule-again",
         when=lambda facts: facts.parameters == 1,
     ),
     Line(
-        "The step is that [gradient:arrow] times the learning rate {eta}.",
-        speech="Now we take a step. <rule> The step is that arrow, multiplied by the learning rate, {eta}. "
-        "<worked?> With our numbers, it lands at {at_next}. "
-        "<steps> Every step is worked out in that same way.",
-        name="rule-gradient",
+        "The same update rule moves all the parameters at once.",
+        speech="We apply the same update rule as before, to all the parameters at once: we subtract {eta} "
+        "times the gradient.",
+        name="rule-gradient-again",
     ),
     topic="rule",
     when=lambda facts: facts.study.lead.trace.steps,
 )
+
+STEP_BY_STEP = Line(
+    "Gradient descent: take a small step downhill, and repeat.",
+    speech="Gradient descent feels which way is down, takes a small step, and repeats. The steeper the "
+    "ground, the longer the step.",
+    name="step-by-step",
+    topic="rule",
+    when=lambda facts: facts.all_are_plain and facts.study.lead.trace.steps,
+    otherwise=RULE,
+)
+"""The whole method in one line, for a Short."""

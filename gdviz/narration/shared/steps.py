@@ -28,9 +28,9 @@ OWN_HABIT = one_of(
         when=lambda facts: facts.metric_goes_its_own_way,
     ),
     Line(
-        "A steeper slope makes a longer jump: each one lands higher.",
-        speech="Up there the slope is steeper, so the next jump is longer still. "
-        "Each one lands higher than the last.",
+        "A steeper [loss:loss] makes a longer jump: each one lands higher.",
+        speech="Up there the loss is steeper, so the next jump is longer still. Each one lands higher than "
+        "the last.",
         name="climbing",
         when=lambda facts: facts.run.is_plain and facts.rises and facts.steps_grow(),
     ),
@@ -86,9 +86,9 @@ OWN_HABIT = one_of(
         ),
     ),
     Line(
-        "As the ground flattens, the steps shrink by themselves.",
-        speech="Then we do the same again, and again. "
-        "Notice that as the ground flattens, the steps shrink by themselves.",
+        "As the [loss:loss] flattens, the steps shrink by themselves.",
+        speech="Then we do the same again, and again. Near the bottom the loss gets flatter, so the steps "
+        "shrink by themselves, although the learning rate stays the same.",
         name="shrinking",
         when=lambda facts: (
             facts.run.is_plain

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gdviz.facts.backpropagation import Update
+from gdviz.facts.backpropagation import NUDGE, Update
 from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.marks import Fill, Label, Mark
@@ -34,12 +34,18 @@ class WorkedSteps(TinyNetworkPanel):
     def numbers(story: Story) -> dict[str, dict[str, Phrase]]:
         """For lines to quote, by part: its {result}, and the {weight} that is followed.
 
-        Under "outcome" is the row's loss {before} the step, and after it as {result}.
+        Under "outcome" is the row's loss {before} the step, and after it as {result}. Under "nudge" is
+        what a {nudge} to the weight does: {unit_change}, {output_change} and {loss_change}.
         """
         worked = WorkedPass.of(story)
         weight = formula(worked.weight_name(*worked.chosen), "parameter")
         before, after = (worked.number(story.facts.first_batch_loss(step), "loss") for step in (0, 1))
         parts = {step.part: {"result": step.result, "weight": weight} for step in worked.steps}
+        changes = zip(
+            ("unit_change", "output_change", "loss_change"), story.facts.backpropagation.nudged, strict=True
+        )
+        parts["nudge"] = {name: story.notation.number(change, digits=2) for name, change in changes}
+        parts["nudge"] |= {"weight": weight, "nudge": story.notation.number(NUDGE)}
         return parts | {"outcome": {"before": before, "result": after}}
 
     def arrange_contents(self) -> None:

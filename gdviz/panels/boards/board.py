@@ -28,6 +28,7 @@ class Board(Panel):
     """The base of panels that show `lines`, in the largest type that fits."""
 
     aspect = 1.3
+    is_read = True
     least_size = (640, 380)
     largest = 50
     is_written = False

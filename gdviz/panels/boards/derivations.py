@@ -13,16 +13,6 @@ from gdviz.narration import equations
 from gdviz.panels.boards.board import Board, BoardLine
 from gdviz.phrases import formula, joined, plain
 
-_RESIDUAL = r"(y-\hat{y})"
-_DERIVATIVES = {
-    "mse": r"-\frac{2}{n}\,\Sigma",
-    "half-mse": r"-\frac{1}{n}\,\Sigma",
-    "sse": r"-2\,\Sigma",
-    "rmse": r"-\frac{1}{nL}\,\Sigma",
-    "mae": r"-\frac{1}{n}\,\Sigma\;\mathrm{sign}",
-    "huber": r"-\frac{1}{n}\,\Sigma\;\mathrm{clip}_{\pm\delta}",
-}
-"""What stands before the residual in each loss's derivative."""
 _SPACE, _EQUALS = plain("\N{THIN SPACE}"), plain(" = ")
 
 
@@ -55,20 +45,11 @@ class Derivation(Board):
     def _of_a_fit(self) -> list[BoardLine]:
         notation, run = self.notation, self.run
         intercept = run.coordinates.intercept
-        factor = _DERIVATIVES[run.trace.loss_name]
         any_feature = equations.feature_symbol(notation, "j")
         partial = formula(
             rf"\partial {notation.symbols.loss}/\partial {notation.theta()[0].text}_j", "gradient"
         )
-        general = (
-            *partial,
-            *_EQUALS,
-            *formula(factor),
-            *_SPACE,
-            *formula(_RESIDUAL, "residual"),
-            *_SPACE,
-            *any_feature,
-        )
+        general = (*partial, *_EQUALS, *equations.derivative_of_the_loss(notation, any_feature))
         if intercept == "learn":
             general += (*plain("   "), *formula("(x_0 = 1)", "muted"))
         return [
@@ -106,7 +87,7 @@ class OneRow(Board):
         residual = fit.model.target[row] - fit.model.design[row] @ trace.position[0]
         y = run.data.y[row]
 
-        x_symbol = formula("x", "data")
+        x_symbol = equations.feature_symbol(notation, "")
         x = notation.rough_point(fit.model.design[row], "data")
         gradient = notation.rough_point(trace.gradient[0], "gradient")
         # On one row the loss's derivative is 2r, r, or r cut down to its sign or to δ.
@@ -120,7 +101,7 @@ class OneRow(Board):
         )
         given = (*x_symbol, *_EQUALS, *x, *plain("    "), *formula("y"), *_EQUALS, *number(y, digits=5))
         miss = (
-            *formula(r"y-\hat{y}", "residual"),
+            *self.notation.written(r"y-\hat{y}", "residual"),
             *_EQUALS,
             *number(y, digits=5),
             *plain(" − ("),

@@ -27,6 +27,7 @@ class FourParts(Panel):
     parts = PARTS
     needs_data = True
     aspect = 2.2
+    is_read = True
 
     def arrange_contents(self) -> None:
         box = self.box.inset(6, 6, 6, 6)
@@ -53,7 +54,7 @@ class FourParts(Panel):
             formula(r"(x,\,y)"),
             equations.model(notation)
             if typeset(equations.model(notation), SMALL).width < self._cards[1].width - 20
-            else (*formula("x"), *plain(" → "), *formula(r"\hat{y}")),
+            else (*formula("x"), *plain(" → "), *self.notation.prediction),
             (*notation.loss, *plain("("), *notation.theta(), *plain(")")),
             equations.rule_lines(notation)[0],
         ]

@@ -33,6 +33,7 @@ class Table(Panel):
     """The base of tables. The first column names the rows, and the others hold numbers."""
 
     aspect = 1.8
+    is_read = True
     least_size = (760, 300)
 
     def contents(self) -> tuple[list[Column], list[Row]]:

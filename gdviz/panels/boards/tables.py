@@ -5,7 +5,6 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.config.settings import MOST_RUNS
 from gdviz.experiments.batches import batch_loss_variance, jitter_variance
-from gdviz.narration import equations
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.panels.boards.table import Column, Row, Table
@@ -25,9 +24,16 @@ class Residuals(Table):
         """For lines to quote: the fit that is scored, its sums, and the names in the sweep."""
         notation, candidates, show = story.notation, story.facts.candidates, residual_format(story, 1)
         chosen = [notation.number(value, digits=9)[0].text for value in candidates.chosen]
+        subject, target, row = story.subject, story.run.data.y_name, candidates.sample[0]
+        # Rounded first, so that the subtraction can be checked by ear.
+        true = story.run.data.y[row]
+        y, predicted = (subject.rounded(value) for value in (true, true - candidates.residuals[row]))
         return {
             "chosen": notation.vector(chosen, notation.role),
-            "model": equations.model(notation),
+            "true": subject.amount(y, target, "data", 12),
+            "predicted": subject.amount(predicted, target, "parameter", 12),
+            "miss": subject.amount(y - predicted, target, "residual", 6),
+            "mean_square": notation.rough(float(np.mean(candidates.residuals**2)), "loss", 3),
             "sum": plain(show(candidates.residuals.sum())),
             "total": plain(show(np.abs(candidates.residuals).sum())),
             "swept": notation.theta(candidates.axis),
@@ -43,10 +49,10 @@ class Residuals(Table):
         columns = [
             Column(word("label.row")),
             Column(formula("y"), optional=True),
-            Column(formula(r"\hat{y}"), optional=True),
-            Column(formula(r"y-\hat{y}", "residual"), "signed"),
-            Column(formula(r"|y-\hat{y}|", "residual"), "absolute"),
-            Column(formula(r"(y-\hat{y})^2", "residual"), "squared"),
+            Column(self.notation.prediction, optional=True),
+            Column(self.notation.written(r"y-\hat{y}", "residual"), "signed"),
+            Column(self.notation.written(r"|y-\hat{y}|", "residual"), "absolute"),
+            Column(self.notation.written(r"(y-\hat{y})^2", "residual"), "squared"),
         ]
 
         def misses(values: Array, role: str) -> list[Phrase]:

@@ -133,7 +133,7 @@ class WorkedPass(Backpropagation):
             link = formula(r"\sigma(z)=1/(1+e^{-z})"), (*formula(r"\sigma("), *score.result, *formula(")"))
             cost = r"-\ln(\hat{y})" if self.y else r"-\ln(1-\hat{y})"
             inside = (*formula("("), *guess, *formula(")")) if self.y else self._complement
-            costs = formula(cost), (*formula(r"-\ln"), *inside)
+            costs = notation.written(cost), (*formula(r"-\ln"), *inside)
         else:
             link = formula("z"), ()
             if network.level or network.unit != 1:
@@ -143,7 +143,10 @@ class WorkedPass(Backpropagation):
                     scaled,
                 )
             half = "½ " if self._is_halved else ""
-            costs = (*plain(half), *formula(r"(\hat{y}-y)^2")), (*plain(half), *self._error, *plain("²"))
+            costs = (
+                (*plain(half), *self.story.notation.written(r"(\hat{y}-y)^2")),
+                (*plain(half), *self._error, *plain("²")),
+            )
         given = (
             notation.word("label.since-y", value=self.number(self.y, self.role_of_y))
             if network.classifies
@@ -152,7 +155,7 @@ class WorkedPass(Backpropagation):
         loss = self.number(self.run.trace.batch_loss[0], "loss")
         return [
             score,
-            Step("output", _equals(formula(r"\hat{y}"), link[0]), link[1], guess, lit),
+            Step("output", _equals(self.story.notation.prediction, link[0]), link[1], guess, lit),
             Step(
                 "row-loss", (*given, *_equals(notation.loss, costs[0])), costs[1], loss, frozenset({"loss"})
             ),
@@ -201,7 +204,13 @@ class WorkedPass(Backpropagation):
     def _path(self) -> list[str]:
         """From the loss back to the chosen weight."""
         index = self.chosen[0] + 1
-        return [r"\hat{y}", "z", f"a_{index}", f"s_{index}", self.weight_name(*self.chosen)]
+        return [
+            self.story.symbols.prediction,
+            "z",
+            f"a_{index}",
+            f"s_{index}",
+            self.weight_name(*self.chosen),
+        ]
 
     @property
     def chain(self) -> dict[str, Phrase]:
@@ -220,13 +229,13 @@ class WorkedPass(Backpropagation):
         if network.classifies:
             # 1/σ(z) is 1 + e⁻ᶻ, which holds where σ(z) rounds to 0 or 1.
             slope = self._one_plus_exp(-self._score if self.y else self._score, is_negated=bool(self.y))
-            first = formula(r"-1/\hat{y}" if self.y else r"1/(1-\hat{y})")
+            first = self.story.notation.written(r"-1/\hat{y}" if self.y else r"1/(1-\hat{y})")
             first_numbers = (*plain("−1 / "), *self._guess) if self.y else (*plain("1 / "), *self._complement)
-            link = formula(r"\hat{y}(1-\hat{y})"), _times(self._guess, self._complement)
+            link = self.story.notation.written(r"\hat{y}(1-\hat{y})"), _times(self._guess, self._complement)
         else:
             double = "" if self._is_halved else "2"
             slope = number((self.prediction - self.y) * (2 if double else 1), "gradient")
-            first = formula(rf"{double}(\hat{{y}}-y)")
+            first = self.story.notation.written(rf"{double}(\hat{{y}}-y)")
             first_numbers = (*plain("2 × " if double else ""), *self._error)
             link = plain("1") if network.unit == 1 else self._spread, number(network.unit, is_a_factor=True)
         at_score, outgoing = self.backward.slopes[1][0, 0], self.layers[1][0, index]

@@ -34,6 +34,7 @@ class Working(Panel):
 
     parts = ("rule", "worked")
     aspect = 1.5
+    is_read = True
     minds_its_shape = False
     least_size = (560, 170)
 
@@ -66,9 +67,7 @@ class Working(Panel):
             _sign("−"),
             _Term(notation.rate, eta),
             _sign("×"),
-            _Term(
-                name if run.coordinates.dimensions == 1 else notation.gradient(of_a_batch=run.is_noisy), slope
-            ),
+            _Term(name if run.coordinates.dimensions == 1 else notation.gradient_name, slope),
         ]
 
     def _arrange_the_step(self) -> Labels:

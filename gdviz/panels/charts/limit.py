@@ -24,6 +24,7 @@ class EtaLimit(Panel):
 
     parts = ("limit", "eta")
     aspect = 1.6
+    is_read = True
     least_size = (560, 280)
 
     @classmethod

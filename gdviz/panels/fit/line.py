@@ -13,11 +13,10 @@ from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment, leading
 from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, label
-from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.narration.prediction import Prediction
-from gdviz.panels.fit.predicting import predicted_on_axes
-from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
+from gdviz.panels.fit.predicting import predicted_on_axes, rise_and_run, typical_miss
+from gdviz.panels.fit.rows import column_range, column_scale, dot_radius, dots_of, drawn_rows, radii, y_range
 from gdviz.panels.fit.squares import SQUARE_PARTS, squares
 from gdviz.panels.panel import Panel
 from gdviz.panels.tags import FIT_TAG_PARTS, Tag, fit_tag
@@ -29,25 +28,37 @@ class FittedLine(Panel):
     """The data and the fitted line.
 
     Its part "wide" zooms out to take in the early lines, and "misses" draws some residuals as squares.
+    "pivot" marks the mean of the data, "rise" the slope, and "band" a typical miss on either side.
     """
 
     parts = ("data", "model", "residuals")
-    optional_parts: tuple[str, ...] = ("candidates", "wide", "misses", "prediction", *FIT_TAG_PARTS)
+    optional_parts: tuple[str, ...] = (
+        "candidates",
+        "wide",
+        "misses",
+        "pivot",
+        "rise",
+        "band",
+        "prediction",
+        *FIT_TAG_PARTS,
+    )
     aspect = 1.3
     subject = "fit"
     features = (1,)
     needs_data = True
-    draws_rows = True
     follows_tour_alone = False
     """Whether the range of y comes from the tour, and not from the run."""
 
     def arrange_contents(self) -> None:
         run, notation = self.run, self.notation
-        self._x, self._y = drawn_rows(run)
+        self._x, self._y, counts = drawn_rows(run.data)
+        self._radii = radii(counts, dot_radius(len(counts)))
         # A line without an intercept turns about the origin, which is shown if it is near.
         pivot = run.coordinates.intercept == "none" and np.abs(self._x).min() <= np.ptp(self._x)
         self._prediction = Prediction(self.stage.story)
-        ends = padded(np.append(self._x, [*([0.0] if pivot else []), *(self._prediction.asked or ())]), 0.06)
+        ends = column_range(
+            np.append(self._x, [*([0.0] if pivot else []), *(self._prediction.asked or ())]), 0.06
+        )
         self._ends = np.array(ends)[:, None]
         early = np.vstack([run_view.trajectory.corners[:8, :-1] for run_view in self.stage.framed])
         early = np.array(
@@ -57,9 +68,15 @@ class FittedLine(Panel):
         close = y_range(run, self._y, self._ends, early[:0], most_growth=0)
         if wide[1] - wide[0] < 2.2 * (close[1] - close[0]):
             close = wide
-        mark = notation.language.decimal_mark
-        across = Scale(*ends, notation.column(run.data.x_names[0]), mark)
-        ups = [Scale(*limits, notation.column(run.data.y_name), mark) for limits in (close, wide)]
+        across = column_scale(notation, run.data.x_names[0], *ends)
+        # The equation has a strip of its own, over the data.
+        strip = (fit_tag(self.stage, self.box.inset(140, 0, 30, 0)).height - 40) / max(
+            self.box.height - 260, 200
+        )
+        ups = [
+            column_scale(notation, run.data.y_name, low, high + max(strip, 0) * (high - low))
+            for low, high in (close, wide)
+        ]
         self._zooming = ZoomingAxes(self.box, {0: (across, ups[0]), 1: (across, ups[1])})
         self.axes = self._zooming.stops[0]
 
@@ -135,12 +152,19 @@ class FittedLine(Panel):
             if len(line := self._line(axes, stage.position(run_view, state))):
                 fits.append(Stroke([leading(line, drawn)], run_view.role, 6.5, dash=run_view.dash))
         count = int(np.ceil(state.shown("data") * len(points)))
-        strength = float(count > 0) * (1 - (0 if few else 0.6) * state.shown("prediction"))
-        dots = [Dots(points[:count], "data", dot_radius(len(points)), strength, edge=1.2)]
+        strength = float(count > 0) * (
+            1 - (0 if few else 0.5) * max(map(state.shown, ("prediction", "rise")))
+        )
+        dots = list(dots_of(points[:count], self._radii[:count], "data", strength, 1.2))
+        yield from typical_miss(self._prediction, axes, state.shown("band"))
         yield from (*fits, *dots) if few else (*dots, *fits)
+        if pinned := state.shown("pivot"):
+            data = self.run.data
+            yield Dots(axes.place(data.x.mean(), data.y.mean()), "text", 14, pinned, 4)
+        yield from rise_and_run(self._prediction, axes, state.shown("rise"))
         labels = list(self._tag.labels(state, np.zeros(2))) if any(map(state.shown, FIT_TAG_PARTS)) else []
         if share := state.shown("prediction"):
-            at = axes.place(self._prediction.x[0], self._prediction.y)
+            at = axes.place(self._prediction.answer.x[0], self._prediction.answer.y)
             yield from predicted_on_axes(self._prediction, at, share, axes.plot, points, fits, labels)
         yield from labels
 

@@ -13,11 +13,11 @@ from gdviz.graphics.geometry import Box, box_of, clip_polygon, convex_region
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.projection import View, orbit_views
-from gdviz.graphics.scale import FAR, Scale, padded
+from gdviz.graphics.scale import FAR, padded
 from gdviz.graphics.text import fitted, typeset
 from gdviz.narration.prediction import Prediction
 from gdviz.panels.fit.predicting import predicted
-from gdviz.panels.fit.rows import dot_radius, drawn_rows, y_range
+from gdviz.panels.fit.rows import column_scale, dot_radius, drawn_rows, y_range
 from gdviz.panels.fit.squares import SQUARE_PARTS, squares
 from gdviz.panels.panel import Panel
 from gdviz.panels.tags import FIT_TAG_PARTS, fit_tag
@@ -37,7 +37,6 @@ class FittedPlane(Panel):
     aspect = 1.0
     features = (2,)
     needs_data = True
-    draws_rows = True
     turns = True
     subject = "fit"
     has_numbers = True
@@ -45,16 +44,15 @@ class FittedPlane(Panel):
 
     def arrange_contents(self) -> None:
         run, notation = self.run, self.notation
-        self._x, y = drawn_rows(run)
-        mark = notation.language.decimal_mark
+        self._x, y, _ = drawn_rows(run.data)
         self._prediction, self._candidates = Prediction(self.stage.story), self.stage.story.facts.candidates
-        new = [self._prediction.x] if self._prediction.asked else []
+        new = [self._prediction.answer.x] if self._prediction.asked else []
         ranges = [padded(column, 0.04) for column in np.vstack([self._x, *new]).T]
         self._corners = np.array([[ranges[0][int(i > 0)], ranges[1][int(j > 0)]] for i, j, _ in FLOOR])
         starts = np.array([run_view.run.trace.position[0] for run_view in self.stage.framed])
         ranges.append(y_range(run, y, self._corners, starts, most_growth=0.6))
         names = (*run.data.x_names, run.data.y_name)
-        scales = [Scale(*ends, notation.column(name), mark) for ends, name in zip(ranges, names, strict=True)]
+        scales = [column_scale(notation, name, *ends) for ends, name in zip(ranges, names, strict=True)]
         has_numbers = self.has_numbers and run.trace.steps > 0
         self._tag = fit_tag(
             replace(self.stage, shows_numbers=self.stage.shows_numbers and has_numbers),
@@ -66,6 +64,11 @@ class FittedPlane(Panel):
         self._best_normal = _normal(self._plane_corners(run.goal))
         self._oblique = _oblique_view(self._best_normal, self.stage.orbit)
         self._frame_views()
+        if has_numbers:  # The equation stands right over the box.
+            top = box_of(self._view.project(FLOOR + (0, 0, self.axes.height))).top - self._tag.height - 24
+            self._tag = fit_tag(
+                self.stage, self.box._replace(top=max(min(top, room.top), self.box.top)).inset(4, 4, 4, 0)
+            )
 
     def _height_for(self, room: Box) -> float:
         return 3 * (room.height - 130) / (room.width - 110) - 1
@@ -118,7 +121,7 @@ class FittedPlane(Panel):
             unit = np.ptp(view.project(np.outer([0, self.axes.height], [0, 0, 1]))[:, 1]) / (up.high - up.low)
             marks += squares(self.stage.story, points, float(unit), room, state)
         if share := state.shown("prediction"):
-            at = self.axes.world(np.append(self._prediction.x, self._prediction.y))
+            at = self.axes.world(np.append(self._prediction.answer.x, self._prediction.answer.y))
             # Guides run over the floor to the two axes that face the camera.
             near = np.sign(view.toward_camera[:2])
             guides = view.project(np.array([(at[0], near[1], 0), (*at[:2], 0), (near[0], at[1], 0)]))

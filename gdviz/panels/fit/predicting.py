@@ -1,4 +1,4 @@
-"""The way from a new x up to the fit, and across to its y."""
+"""What a fit answers: the way from a new x to its y, the slope as a step, and a typical miss."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import LARGE
 from gdviz.graphics.geometry import Box, leading, ramp
-from gdviz.graphics.labels import kept_within, points_along, points_covered
-from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, label
+from gdviz.graphics.labels import kept_within, points_along, points_covered, without_overlaps
+from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.prediction import Prediction
+from gdviz.phrases import plain
 
 
 def predicted(
@@ -33,7 +35,7 @@ def predicted(
     arrived = ramp(share * (len(way) - 1), 0.8, 1)
     yield Dots(way[1], "text", 19, arrived, 3)
     yield Dots(way[1], role, 13, arrived)
-    text = typeset(tuple(replace(span, role="text") for span in prediction.answer), LARGE)
+    text = typeset(tuple(replace(span, role="text") for span in prediction.label), LARGE)
     options = [
         kept_within(label(text, way[1] + np.multiply(side, 26), side, opacity=arrived, halo=True), room)
         for side in ((-1, -1), (1, 1), (1, -1), (-1, 1))
@@ -61,3 +63,39 @@ def predicted_on_axes(
     """From the x axis up to `at`, and across to the y axis. The value avoids the rows and the fits' lines."""
     way = np.array([(at[0], plot.bottom), at, (plot.left, at[1])])
     return predicted(prediction, way, share, plot, others, [rows, points_of(fits)])
+
+
+def rise_and_run(prediction: Prediction, axes: Axes2D, share: float) -> Iterator[Mark]:
+    """A step along x from the line, and the rise that brings it back to the line."""
+    if not share:
+        return
+    answer, subject, data = prediction.answer, prediction.story.subject, prediction.story.run.data
+    step, low, high = answer.step(0), float(data.x.min()), float(data.x.max())
+    # A step that is too short to see is drawn ten or a hundred times over.
+    step = step if step > 0.04 * (high - low) else answer.visible_step(0)
+    x = (low + high - step) / 2 + np.array([0, step])
+    first, last = axes.place(x, answer.predict(x[:, None]))
+    corner, rise = np.array([last[0], first[1]]), answer.slope(0) * step
+    yield Stroke([leading(np.array([first, corner, last]), share)], "text", 5)
+    sides = (
+        ("+", step, data.x_names[0], (first + corner) / 2, (0, 1 if rise > 0 else -1)),
+        ("+" if rise > 0 else "−", abs(rise), data.y_name, (corner + last) / 2, (1, 0)),
+    )
+    tags = []
+    for sign, size, column, at, side in sides:
+        text = typeset((*plain(sign), *subject.amount(size, column)), LARGE)
+        tags.append(label(text, at + np.multiply(side, 20), side, opacity=ramp(share, 0.6, 1), halo=True))
+    yield from without_overlaps(kept_within(tag, axes.plot) for tag in tags)
+
+
+def typical_miss(prediction: Prediction, axes: Axes2D, share: float) -> Iterator[Mark]:
+    """A band that reaches a typical miss above and below the line."""
+    if share:
+        x = np.array([axes.x.low, axes.x.high])
+        heights, reach = prediction.answer.predict(x[:, None]), share * prediction.answer.typical_miss
+        over, under = axes.place(x, heights + reach), axes.place(x, heights - reach)
+        band: list[Mark] = [
+            Fill([np.vstack([over, under[::-1]])], "residual", 0.16, smooth=False),
+            Stroke([over, under], "residual", 2.5, 0.8),
+        ]
+        yield Within(axes.plot, band)

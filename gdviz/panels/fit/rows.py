@@ -1,23 +1,73 @@
-"""The rows that a picture of the fit draws, and the range of y that it needs."""
+"""The rows that a picture of the fit draws, and the axes that they need."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Indices
+from gdviz.data.dataset import Dataset
 from gdviz.experiments.run import Run
-from gdviz.graphics.scale import padded
+from gdviz.graphics.marks import Dots
+from gdviz.graphics.scale import Scale, padded
+from gdviz.narration.notation import Notation
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
+from gdviz.phrases import plain
+
+_LARGEST_RADIUS = 46
 
 
-def drawn_rows(run: Run) -> tuple[Array, Array]:
-    """x and y of every row, or of a fixed random sample, from left to right."""
-    x, y = run.data.x, run.data.y
-    rows = np.random.default_rng(0).choice(len(y), min(len(y), MOST_ROWS_DRAWN), replace=False)
-    rows = rows[np.argsort(x[rows, 0], kind="stable")]
-    return x[rows], y[rows]
+class DrawnRows(NamedTuple):
+    x: Array
+    y: Array
+    counts: Indices
+    """How many rows are on each spot."""
+
+
+def drawn_rows(data: Dataset, most: int = MOST_ROWS_DRAWN) -> DrawnRows:
+    """The different rows, from left to right. If they are too many, those of a fixed random sample."""
+    table = np.column_stack([data.x, data.y])
+    sample = table[np.random.default_rng(0).choice(len(table), min(len(table), most), replace=False)]
+    rows, counts = np.unique(sample, axis=0, return_counts=True)
+    if len(sample) < len(table) and 4 * len(rows) < most:
+        rows, counts = np.unique(table, axis=0, return_counts=True)
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:most])
+        rows, counts = rows[commonest], counts[commonest]
+    return DrawnRows(rows[:, :-1], rows[:, -1], counts)
 
 
 def dot_radius(count: int) -> float:
     return float(np.clip(24 / count**0.25, 5, 15))
+
+
+def radii(counts: Indices, radius: float) -> Array:
+    """A dot's area grows with the rows that it stands for, as far as the largest dot allows."""
+    growth = min(1.0, (_LARGEST_RADIUS / radius) ** 2 / counts.max(initial=1))
+    return np.asarray(np.round(radius * np.sqrt(1 + growth * (counts - 1)), 1))
+
+
+def dots_of(
+    places: Array, sizes: Array, role: str, opacity: float, edge: float, shape: int = 0
+) -> Iterator[Dots]:
+    """Dots of several sizes, the large ones first."""
+    for size in np.unique(sizes)[::-1].tolist():
+        yield Dots(places[sizes == size], role, size, opacity, edge, shape)
+
+
+def column_scale(notation: Notation, column: str, low: float, high: float) -> Scale:
+    """A category's axis has the names of its values, and a whole number's has whole ticks."""
+    meaning, mark = notation.run.data.meaning(column), notation.language.decimal_mark
+    if not meaning.value:
+        return Scale(low, high, notation.column(column), mark, whole=meaning.kind in ("whole number", "date"))
+    names = (meaning.other_value or f"≠ {meaning.value}", meaning.value)
+    name = plain(notation.symbols.name(meaning._replace(value="")))
+    return Scale(low, high, name, mark, whole=True, value_names=tuple(text[:16] for text in names))
+
+
+def column_range(values: Array, share: float) -> tuple[float, float]:
+    """With more room beside a few values, on which large dots may stand."""
+    count = len(np.unique(values))
+    return padded(values, max(share, 0.4 / (count - 1)) if 1 < count < 6 and len(values) > count else share)
 
 
 def y_range(run: Run, y: Array, corners: Array, positions: Array, most_growth: float) -> tuple[float, float]:

@@ -16,7 +16,6 @@ from gdviz.panels.loss.bowl_image import BowlImage
 from gdviz.panels.loss.landscape import FLAT, Landscape
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.phrases import tinted
 
 _RINGS = 24
 _CLEARANCE = 0.2
@@ -40,17 +39,18 @@ class LossBowl(Landscape):
 
         unit = Axes3D(self.box, [*floor, Scale(least, ceiling, (), mark)], 1.0).world
         paths = np.vstack([run_view.trajectory.points for run_view in stage.framed])
-        # An upright frame has height to spare, which a higher camera and a deeper bowl put to use.
-        elevation, depth = (26.0, 1.75) if stage.is_tall else (17.0, 0.95)
+        # A narrow panel has height to spare, which a higher camera and a deeper bowl put to use.
+        shape = self.room.width / self.room.height
+        elevation, depth = (float(np.interp(shape, (0.9, 1.5), ends)) for ends in ((26, 17), (1.75, 0.95)))
         spokes = np.hypot(*(unit(rings[-1]) - unit(lowest))[:, :2].T)
         elevation += 9 * (spokes.min() < 0.45 * spokes.max())  # A valley's opening is narrow.
         view = _viewpoint(unit(rings[-1]), unit(lowest), unit(paths), elevation, stage.orbit)
 
-        rise, name = ceiling - least, tinted(notation.word("label.loss"), "loss")
+        rise, name = ceiling - least, notation.named_loss()
         upright = Scale(
             least - rise * _CLEARANCE / depth, ceiling, name, mark, least_tick=max(0, least - rise / 9)
         )
-        self.axes = axes = Axes3D(self.box, [*floor, upright], _CLEARANCE + depth)
+        self.axes = axes = Axes3D(self.room, [*floor, upright], _CLEARANCE + depth)
         self._rings, self.lowest = axes.world(rings), axes.world(lowest)
         axes.stand_beside(self._rings[-1], self.lowest)
         self.frame(view, self._rings[-1])

@@ -10,7 +10,7 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.graphics.annotations import Annotation, arrowhead, ball, clearest, walker
 from gdviz.graphics.axes3d import FLOOR, Axes3D
-from gdviz.graphics.canvas import LARGE, SMALL
+from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box, between, box_of, circle, ramp, split_line
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
@@ -21,13 +21,14 @@ from gdviz.graphics.trajectory import Trajectory, spaced
 from gdviz.panels.loss.contour_map import ContourMap
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
-from gdviz.panels.tags import TAG_PARTS, ball_tag
+from gdviz.panels.tags import TAG_PARTS, Strip, ball_tag
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.phrases import plain
+from gdviz.phrases import plain, tinted
 from gdviz.storyboard.timeline import ease
 
 FLAT = np.array([1.0, 1.0, 0.0])
 """Multiplying by it drops a point to the floor."""
+_STRIP = 56
 _OVERHEAD = 0.72
 """The rise at which the camera has arrived, and the map begins to show."""
 
@@ -72,6 +73,11 @@ class Landscape(Panel):
     def under(self, point: Array) -> Array:
         """Where the arrow of the gradient at a point begins. The arrow is level, since it moves only θ."""
         return point
+
+    @property
+    def room(self) -> Box:
+        """For the surface, under a strip for a lone run's numbers."""
+        return self.box.inset(0, _STRIP * (len(self.stage.run_views) == 1 and self.stage.shows_numbers), 0, 0)
 
     def frame(self, view: View, contents: Array) -> None:
         """Fit the contents into the panel, through the orbit and the camera's usual turn."""
@@ -134,9 +140,8 @@ class Landscape(Panel):
                 self._escape_annotations[run_view.index] = clearest(
                     options, view, self.box, drawn[: len(paths)], taken
                 )
-        path = view.project(self.axes.world(self.stage.run_views[0].trajectory.points))
-        spare = max(6.0, (self.box.width - self._extent.width) / 2 - 300)
-        self._tag = ball_tag(self.stage, self.box.inset(spare, 4, spare, 4)).settle(path, drawn, taken)
+        top = max(self.box.top, min(box.top for box in (self._extent, *taken)) - _STRIP + 4)
+        self._tag = ball_tag(self.stage, self.box._replace(top=top), Strip)
 
     def backdrop(self, state: TrackedState) -> Iterable[Mark]:
         rise = self.pose(state).rise
@@ -236,7 +241,11 @@ class Landscape(Panel):
                 yield tag.seen_in(view, self.box)
             return
         yield from self._arrow(
-            run_view, view, step, run_view.shown(state, "downhill"), run_view.shown(state, "slope")
+            run_view,
+            view,
+            run_view.worked_step(state),
+            run_view.shown(state, "downhill"),
+            run_view.shown(state, "slope"),
         )
         here, walking = view.project(path[-1]), run_view.shown(state, "walker")
         yield from ball(
@@ -271,8 +280,10 @@ class Landscape(Panel):
         tail, tip = view.project(np.array([foot, foot + along * shown * length / np.linalg.norm(along)]))
         yield from arrow(tail, tip, "gradient", slope_opacity, 8)
         yield from arrow(tail, tail - 0.7 * (tip - tail), "gradient", 0.45 * named * slope_opacity, 6)
-        for sign, end in (("−", tip), ("", tail - 0.7 * (tip - tail))):
-            words = typeset((*plain(sign, "gradient"), *self.notation.gradient()), LARGE)
+        uphill = self.notation.gradient_name
+        downhill = (*plain("−"), *uphill) if uphill[0].math else self.notation.word("label.downhill")
+        for sign, name, end in (("−", downhill, tip), ("", uphill, tail - 0.7 * (tip - tail))):
+            words = typeset(tinted(name, "gradient"), LARGE if uphill[0].math else NORMAL)
             side = np.sign(end - tail)[0] or 1
             # The minimum's mark lies ahead of the arrow, so its name goes under the tip.
             at, anchor = (end + (0, 16), (0.6 * side, 1)) if sign else (end + (14 * side, 0), (side, 0))

@@ -157,11 +157,12 @@ class LossParabola(Panel):
             2.5 if len(trajectory.steps) > 30 and trajectory.zigzags else 4,
             run_view.strength(state),
         )
+        worked = run_view.worked_step(state)
         if touching := run_view.shown(state, "downhill"):
-            point, gradient, slope_opacity = trajectory.slope_at(step)
+            point, gradient, slope_opacity = run_view.stay_at(worked).slope_at(worked)
             yield Stroke([axes.tangent(point, gradient[0], 220 * touching)], "gradient", 5.5, slope_opacity)
         yield Dots(spaced(_place(axes, trajectory.landings(step)), 9), role, 7, shown, 1.5, run_view.shape)
-        yield from self._stride(run_view, axes, step, run_view.shown(state, "stride"))
+        yield from self._stride(run_view, axes, worked, run_view.shown(state, "stride"))
         start = _place(axes, run_view.trajectory.points[0])
         inward = 1 if start[0] < _place(axes, self._lowest)[0] else -1
         if run_view.run.letter:
@@ -187,7 +188,7 @@ class LossParabola(Panel):
                 yield label(words, at, (side, 0), role, run_view.strength(state), halo=True)
 
     def _stride(self, run_view: RunView, axes: Axes2D, step: float, shown: float) -> Iterator[Mark]:
-        """The step that is about to be taken: sideways, then to the curve."""
+        """The step that is being worked out: sideways, then to the curve."""
         trace, whole, plot = run_view.run.trace, int(step), axes.plot
         if whole >= trace.steps or whole > run_view.stay_at(step).last_inside or not shown:
             return

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gdviz.experiments.comparisons import first_of_each, raw_and_standardized
-from gdviz.experiments.study import Study
 from gdviz.graphics.axes3d import FLOOR
 from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.geometry import ramp
@@ -24,34 +22,30 @@ _CLEARANCE, _DEPTH = 0.12, 0.95
 
 
 class StretchingBowl(Panel):
-    """The bowl of a raw run, which the part "stretched" turns into that of a standardized one."""
+    """The bowl of the raw features, which the part "stretched" turns into that of standardized ones."""
 
     parts = ("landscape",)
-    optional_parts = ("stretched",)
+    optional_parts = ("stretched", "valley")
     needs_data = True
     parameters = (2,)
     defaults = {"data": "two-scales"}
 
-    @classmethod
-    def comparisons(cls, study: Study) -> Study:
-        return raw_and_standardized(study.vary(**first_of_each(study)))
-
     def arrange_contents(self) -> None:
-        raw, scaled = (run_view.run for run_view in self.stage.run_views)
-        objective, ceiling = scaled.problem.fit, self.stage.ceiling
+        objective = self.run.problem.standardized.fit
+        ceiling = max(self.stage.ceiling, 2 * objective.least)
         rings = bowl_rings(LevelSets(objective, ceiling), objective.least)
         heights = _CLEARANCE + _DEPTH * (rings[..., 2:] - objective.least) / (ceiling - objective.least)
         # Both are the same shape, once each is stretched along its own two axes.
         round_ = (rings[..., :2] - objective.minimum) @ objective.model.root.T
         round_ /= np.hypot(*round_[-1].T).max()
-        self._widths = [run.problem.fit.model.condition**-0.5 for run in (raw, scaled)]
+        self._widths = [1 / ratio for ratio in self.stage.story.facts.aspect_ratios]
         axes = np.linalg.svd(objective.model.root)[0][:, ::-1]
         self._rings = np.dstack([round_ @ axes, heights])
         zoom = min(self.box.width / 3.1, self.box.height / 2.1)
         self._view = View(-52, 25, zoom, (self.box.centre[0], self.box.centre[1] + 0.4 * zoom))
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        if not (grown := state.shown("landscape")):
+        if not (grown := max(map(state.shown, ("landscape", "valley")))):
             return
         share = state.shown("stretched")
         view = self._view.turned(self.pose(state).turn)
@@ -63,10 +57,11 @@ class StretchingBowl(Panel):
         yield Stroke([floor], "axis", 2, opacity, closed=True)
         yield Stroke(list(view.project(contours * (1, 1, 0))), "loss", 1.8, 0.5 * opacity, closed=True)
         yield from BowlImage(rings, view, grown).marks(contours, opacity)
-        for run_view, own, shown in zip(
-            self.stage.run_views, self._widths, (ramp(share, 0.3, 0), ramp(share, 0.7, 1)), strict=True
+        views, fades = self.stage.run_views, (ramp(share, 0.3, 0), ramp(share, 0.7, 1))
+        for key, run_view, own, shown in zip(
+            ("label.raw", "label.standardized"), (views[0], views[-1]), self._widths, fades, strict=True
         ):
-            name = fitted(run_view.notation.trait("scale"), LARGE, self.box.width / 2, SMALL)
+            name = fitted(self.notation.word(key), LARGE, self.box.width / 2, SMALL)
             yield label(
                 name,
                 (max(self.box.left + 10, view.origin[0] - 1.9 * view.zoom), self.box.top + 12),

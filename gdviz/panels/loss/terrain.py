@@ -63,7 +63,7 @@ class Terrain(Landscape):
         name = notation.loss_name(objective.name)
         name = name if bounds.knee is None else tinted(notation.word("label.log-scale", name=name), "loss")
         self.axes = Axes3D(
-            self.box, [*floor, AsinhScale(bounds.low, bounds.high, name, mark, bounds=bounds)], _HEIGHT
+            self.room, [*floor, AsinhScale(bounds.low, bounds.high, name, mark, bounds=bounds)], _HEIGHT
         )
         self.axes.walls = False
         self._grid = self.axes.world(np.dstack([positions, objective.values(positions)]))

@@ -13,6 +13,7 @@ from gdviz.narration import equations
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.model import LinearModel
 from gdviz.panels.fit.predicting import predicted_on_axes
+from gdviz.panels.fit.rows import column_range, column_scale
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
@@ -20,7 +21,6 @@ from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import steps_to_measure
-from gdviz.phrases import formula, plain
 
 _POINTS = 260
 
@@ -42,7 +42,6 @@ class FittedCurve(Panel):
     subject = "fit"
     features = (1,)
     needs_data = True
-    draws_rows = True
     models = EVERY_MODEL
     defaults = {"data": "wave", "degree": 3}
 
@@ -55,7 +54,7 @@ class FittedCurve(Panel):
         if self.run.problem.model.classifies:
             up = Scale(-0.08, 1.08, notation.word("label.probability"), mark)
         self._readings = self.readings(up)
-        across = Scale(*padded(x, 0.04), notation.column(data.x_names[0]), mark)
+        across = column_scale(notation, data.x_names[0], *column_range(x, 0.04))
         self.axes = Axes2D(self._readings.rest, across, up)
 
     def readings(self, y_axis: Scale) -> Readings:
@@ -66,9 +65,9 @@ class FittedCurve(Panel):
                 and not lines
                 and (self.box.width > 1300 or self.box.height > 900)
             ):
-                model = (*formula(r"\hat{y}"), *plain(" = "), *equations.weighted_sum(notation))
+                model = equations.model(notation)
                 lines.append(("equation", lambda _: model))
-            lines += score_lines(notation) if self.stage.shows_numbers else []
+            lines += score_lines(notation, self.box) if self.stage.shows_numbers else []
         return Readings(self.box, lines, steps_to_measure(self.run.trace), y_axis=y_axis)
 
     def place_of_data(self, x: Array, y: float, state: TrackedState) -> Array:
@@ -116,10 +115,11 @@ class FittedCurve(Panel):
             marks.append(Stroke([half], "muted", 2, state.shown("model"), DASHED))
         yield Within(plot, marks)
         yield from rows.dots(points, state)
+        yield from rows.counts(points, state)
         yield from rows.ring(points, state)
         yield from self.labels(state)
         if share := state.shown("prediction"):
-            at = self.axes.place(self._prediction.x[0], self._prediction.y)
+            at = self.axes.place(self._prediction.answer.x[0], self._prediction.answer.y)
             yield from predicted_on_axes(self._prediction, at, share, plot, points, marks)
 
     def labels(self, state: TrackedState) -> Iterator[Mark]:

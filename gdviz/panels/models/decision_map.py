@@ -14,12 +14,13 @@ from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment
 from gdviz.graphics.labels import faded_where_crowded
 from gdviz.graphics.marks import DASHED, Bitmap, Dots, Label, Mark, Stroke, Within, label
-from gdviz.graphics.scale import Scale, padded
+from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.network import Network
 from gdviz.panels.fit.predicting import predicted_on_axes
+from gdviz.panels.fit.rows import column_range, column_scale
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.panel import Panel
@@ -44,7 +45,6 @@ class DecisionMap(Panel):
     subject = "fit"
     features = (2,)
     needs_data = True
-    draws_rows = True
     models = EVERY_MODEL
     defaults = {"data": "two-classes", "model": "logistic"}
 
@@ -53,7 +53,7 @@ class DecisionMap(Panel):
             raise GdvizError("DecisionMap draws two classes. Give it a logistic model, or use another panel.")
         stage, notation, self._rows = self.stage, self.notation, Rows(self.run)
         self._prediction = Prediction(stage.story)
-        scores = score_lines(notation) if len(stage.run_views) == 1 and stage.shows_numbers else []
+        scores = score_lines(notation, self.box) if len(stage.run_views) == 1 and stage.shows_numbers else []
         if (
             scores
             and self.run.trace.model == "logistic"
@@ -63,7 +63,7 @@ class DecisionMap(Panel):
             count = len(equations.fitted_terms(notation, 0))
             scores += [("equation", partial(self._term, index)) for index in range(count)]
         points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
-        ranges = np.array([padded(column, 0.07) for column in points.T])
+        ranges = np.array([column_range(column, 0.07) for column in points.T])
         self._readings = Readings(
             self.box,
             class_key(notation) + scores,
@@ -95,7 +95,7 @@ class DecisionMap(Panel):
 
     def _scales(self, ranges: Array) -> list[Scale]:
         return [
-            Scale(low, high, self.notation.column(name), self.notation.language.decimal_mark)
+            column_scale(self.notation, name, low, high)
             for (low, high), name in zip(ranges, self.run.data.x_names, strict=True)
         ]
 
@@ -127,11 +127,12 @@ class DecisionMap(Panel):
         dashes, numbers = self._unit_lines(state)
         yield Within(plot, [*marks[:1], *self._one_unit(state), *dashes, *marks[1:]])
         yield from self._rows.dots(self._points, state)
+        yield from self._rows.counts(self._points, state)
         yield from self._rows.ring(self._points, state)
         yield from numbers
         yield from self._readings.labels(state, views[0].whole_step(state), state.number_opacity)
         if share := state.shown("prediction"):
-            at = self.axes.place(*self._prediction.x)
+            at = self.axes.place(*self._prediction.answer.x)
             yield from predicted_on_axes(self._prediction, at, share, plot, self._points, marks)
 
     def _bitmap(self, pixels: Pixels, opacity: float) -> Bitmap:

@@ -72,7 +72,7 @@ class NetworkDiagram(Panel):
 
     def _name(self, depth: int, unit: int) -> Phrase:
         if depth == len(self._columns) - 1:
-            return formula(r"\hat{y}")
+            return self.notation.prediction
         if not depth:
             return formula(f"x_{unit + 1}" if self._layers.sizes[0] > 1 else "x", "data")
         return plain(str(unit + 1)) if depth == 1 else ()

@@ -7,13 +7,14 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.graphics.axes2d import Axes2D
-from gdviz.graphics.canvas import SMALL
+from gdviz.graphics.canvas import LARGE, SMALL
 from gdviz.graphics.geometry import leading, ramp
 from gdviz.graphics.labels import kept_within
-from gdviz.graphics.marks import DASHED, Label, Mark, Stroke, Within, label
+from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
+from gdviz.narration.story import Story
 from gdviz.optim.model import sigmoid
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
@@ -24,13 +25,13 @@ from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import Phrase, formula, plain
 
 _HIGHEST_COST = 4.0
+_PRICED = (0.9, 0.5, 0.1)
 
 
 class _OfScores(Panel):
     """The base of panels that place each row by its score."""
 
     needs_data = True
-    draws_rows = True
     models = ("logistic", "polynomial", "penalized")
     defaults = {"data": "two-classes", "model": "logistic"}
     aspect = 1.2
@@ -69,7 +70,11 @@ class _OfScores(Panel):
             )
 
     def equals(self, symbol: str, value: float, role: str = "") -> Phrase:
-        return (*formula(symbol, role), *plain(" = ", role), *self.notation.number(value, role, 3))
+        return (
+            *self.notation.written(symbol, role),
+            *plain(" = ", role),
+            *self.notation.number(value, role, 3),
+        )
 
 
 class ScoreCurve(_OfScores):
@@ -78,15 +83,31 @@ class ScoreCurve(_OfScores):
     parts = ("scores", "bent")
     optional_parts = ("example", "data", "score", "held-out", "held-out-score", "accuracy")
 
+    @staticmethod
+    def numbers(story: Story) -> dict[str, Phrase]:
+        """For lines to quote: the first {score} of the row that is ringed, and its {chance}."""
+        model, rows = story.run.problem.model, Rows(story.run)
+        score = float(
+            np.clip(model.inputs(rows.x[[rows.example]]) @ story.run.trace.position[0], -1e3, 1e3)[0]
+        )
+        return {
+            "score": story.notation.number(score, digits=3),
+            "chance": story.notation.number(float(sigmoid(np.array(score))), digits=3),
+        }
+
     def arrange_contents(self) -> None:
         super().arrange_contents()
         notation, mark = self.notation, self.notation.language.decimal_mark
         score = (*formula("z"), *plain(" = "), *equations.weighted_sum(notation))
-        chance = formula(r"\hat{y}=\sigma(z)=1/(1+e^{-z})")
+        chance = self.notation.written(r"\hat{y}=\sigma(z)=1/(1+e^{-z})")
         lines: list[Line] = [("scores", lambda _: score), ("bent", lambda _: chance)]
         is_alone = len(self.run.data.x_names) > 2
         if is_alone:  # No picture of the data stands beside it.
-            lines = class_key(notation) + lines + (score_lines(notation) if self.stage.shows_numbers else [])
+            lines = (
+                class_key(notation)
+                + lines
+                + (score_lines(notation, self.box) if self.stage.shows_numbers else [])
+            )
         self._readings = Readings(self.box, lines, steps_to_measure(self.run.trace), may_stand_beside=True)
         seen = np.abs(self.run.trace.position[[0, -1] if is_alone else [0]] @ self._inputs.T)
         self._reach = reach = float(np.clip(1.08 * np.quantile(seen, 0.99, axis=1).max(), 5, 40))
@@ -132,7 +153,7 @@ class LogLossCurve(_OfScores):
 
     parts = ("costs", "squared")
     falls = True
-    optional_parts = ("example", "held-out")
+    optional_parts = ("example", "held-out", "prices")
 
     def arrange_contents(self) -> None:
         super().arrange_contents()
@@ -157,6 +178,13 @@ class LogLossCurve(_OfScores):
         margins = (2 * self._rows.y - 1) * self.scores(state)
         places = self.axes.place(sigmoid(margins), np.minimum(np.logaddexp(0, -margins), 2 * _HIGHEST_COST))
         yield Within(self.axes.plot.inset(-14, 0, -14, -14), list(self._rows.dots(places, state, "costs")))
+        for place, given in enumerate(_PRICED):
+            shown, at = ramp(3 * state.shown("prices") - place, 0, 1), self.axes.place(given, -np.log(given))
+            price = typeset(self.notation.number(-np.log(given), "loss", 2), LARGE)
+            yield Dots(at, "text", 13, shown, 3)
+            yield kept_within(
+                label(price, at + (14, -22), (0.6, -1), opacity=shown, halo=True), self.axes.plot
+            )
         chance = float(sigmoid(margin := margins[self._rows.example]))
         lines = [
             self.equals(r"p=\hat{y}" if self._rows.y[self._rows.example] else r"p=1-\hat{y}", chance),

@@ -98,14 +98,15 @@ class Readings:
 
 
 def class_key(notation: Notation) -> list[Line]:
-    """Which marker is which class, and which counts as 1."""
-
-    def line(index: int) -> Line:
-        name = notation.class_name(index)
-        code = () if notation.run.data.classes == ("0", "1") else tinted(plain(f" → {index}"), "muted")
-        return "data", lambda _: (*plain("▲ " if index else "● ", name[0].role), *name, *code)
-
-    return [line(1), line(0)] if notation.run.problem.model.classifies else []
+    """Which marker is which class."""
+    data = notation.run.data
+    if not notation.run.problem.model.classifies:
+        return []
+    first, second = (notation.class_value(index) for index in (1, 0))
+    key = (*notation.column(data.y_name, with_unit=False), *plain(":  "))
+    key += (*tinted((*plain("▲\N{NO-BREAK SPACE}"), *first), "positive"), *plain("   "))
+    key += tinted((*plain("●\N{NO-BREAK SPACE}"), *second), "data")
+    return [("data", lambda _: key)]
 
 
 def training_loss(notation: Notation, step: int) -> Phrase:
@@ -131,12 +132,12 @@ def accuracy(notation: Notation, step: int) -> Phrase:
     return (*own, *plain("; "), *held)
 
 
-def score_lines(notation: Notation) -> list[Line]:
-    """The loss, any held-out loss and any accuracy, each as a function of the step."""
+def score_lines(notation: Notation, box: Box | None = None) -> list[Line]:
+    """The loss, any validation loss and any accuracy, by step. A narrow classifier has only its accuracy."""
     trace = notation.run.trace
     lines: list[Line] = [("score", partial(training_loss, notation))]
     if trace.held_out:
         lines.append(("held-out-score", partial(held_out_loss, notation)))
-    if trace.accuracy is not None:
-        lines.append(("accuracy", partial(accuracy, notation)))
-    return lines
+    if trace.accuracy is None:
+        return lines
+    return [*(lines if box is None or box.width > 1300 else ()), ("accuracy", partial(accuracy, notation))]

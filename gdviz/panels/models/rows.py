@@ -7,54 +7,83 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.experiments.run import Run
+from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import circle
-from gdviz.graphics.marks import Dots, Mark, Stroke
+from gdviz.graphics.labels import without_overlaps
+from gdviz.graphics.marks import Mark, Stroke, label
+from gdviz.graphics.text import typeset
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
-from gdviz.panels.fit.rows import dot_radius, drawn_rows
+from gdviz.panels.fit.rows import dot_radius, dots_of, drawn_rows, radii
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import plain
 
 _TRIANGLE, _DIAMOND = 3, 2
 _TURNS = 6
+_MOST_COUNTED = 24
 
 
 class Rows:
     """The rows that are drawn, the training rows first. The part "held-out" sets the others apart."""
 
     def __init__(self, run: Run) -> None:
-        self.x, self.y = drawn_rows(run)
-        self.training, self._classifies = len(self.y), run.problem.model.classifies
+        parts, self._classifies = [drawn_rows(run.data)], run.problem.model.classifies
+        self.training = len(parts[0].y)
         if held := run.problem.held_out:
             count = max(1, round(len(held.rows) * min(1.0, MOST_ROWS_DRAWN / len(run.data.y))))
-            chosen = np.random.default_rng(0).permutation(len(held.rows))[: min(count, MOST_ROWS_DRAWN)]
-            self.x, self.y = np.vstack([self.x, held.data.x[chosen]]), np.append(self.y, held.data.y[chosen])
+            parts.append(drawn_rows(held.data, min(count, MOST_ROWS_DRAWN)))
+        self.x, self.y, self._counts = map(np.concatenate, zip(*parts, strict=True))
         self.is_held = np.arange(len(self.y)) >= self.training
+        self._radii = radii(self._counts, 1.15 * dot_radius(len(self.y)))
         self.example = 0
         """A row that a classifier gets clearly wrong at its start, to be followed from panel to panel."""
+        self._shifts = np.zeros((len(self.y), 2))
         if self._classifies:
             predictions = run.problem.model.predict(run.trace.position[0], self.x)
             misses = np.abs(self.y - predictions)[: self.training]
             self.example = int(np.abs(misses - 0.87).argmin())
+            # Where both classes are on one spot, they stand side by side.
+            _, spots = np.unique(self.x, axis=0, return_inverse=True)
+            is_shared = np.isin(spots, spots[self.y == 0]) & np.isin(spots, spots[self.y == 1])
+            self._shifts[:, 0] = is_shared.ravel() * self._radii * np.where(self.y, 1.2, -1.0)
         self._order = self.x[:, 0].argsort().argsort()
 
     def dots(self, places: Array, state: TrackedState, part: str = "data") -> Iterator[Mark]:
         there, apart = self._order < state.shown(part) * len(self.y), state.shown("held-out")
-        radius = 1.15 * dot_radius(len(self.y))
+        held, sizes = there & self.is_held, self._radii
         if not self._classifies:
-            yield Dots(places[there & ~self.is_held], "data", radius, edge=1.5)
-            yield Dots(places[there & self.is_held], "data", radius, 1 - apart, edge=1.5)
-            yield Dots(places[there & self.is_held], "held-out", 1.05 * radius, apart, 1.5, _DIAMOND)
+            yield from dots_of(places[there & ~held], sizes[there & ~held], "data", 1.0, 1.5)
+            yield from dots_of(places[held], sizes[held], "data", 1 - apart, 1.5)
+            yield from dots_of(places[held], 1.05 * sizes[held], "held-out", apart, 1.5, _DIAMOND)
             return
+        places = places + self._shifts
         # The classes are drawn in turns, so that neither buries the other.
         for turn, (value, role, shape) in product(
             range(_TURNS), ((0, "data", 0), (1, "positive", _TRIANGLE))
         ):
             own = there & (self.y == value) & (self._order % _TURNS == turn)
-            yield Dots(places[own], role, radius, edge=1.8, shape=shape)
-            yield Dots(places[own & self.is_held], "background", 0.5 * radius, apart, shape=shape)
+            yield from dots_of(places[own], sizes[own], role, 1.0, 1.8, shape)
+            yield from dots_of(places[own & held], 0.5 * sizes[own & held], "background", apart, 0, shape)
+
+    def counts(self, places: Array, state: TrackedState) -> Iterator[Mark]:
+        """Beside a few spots with many rows, how many each class has there."""
+        if len(self.y) > _MOST_COUNTED or self._counts.max() < 3 or self.is_held.any():
+            return
+        sides = np.where(self.y, 1, -1) if self._classifies else np.ones(len(self.y))
+        yield from without_overlaps(
+            label(
+                typeset(plain(str(count)), SMALL),
+                at + (side * (1.25 * size + 8), 0),
+                (side, 0),
+                opacity=state.shown("data"),
+                halo=True,
+            )
+            for at, count, size, side in zip(
+                places + self._shifts, self._counts, self._radii, sides, strict=True
+            )
+        )
 
     def ring(self, places: Array, state: TrackedState, opacity: float = 1.0) -> Iterator[Mark]:
         """A ring round the example row."""
         if shown := state.shown("example"):
-            yield Stroke(
-                [circle(places[self.example], 22 + 30 * (1 - shown))], "text", 4, shown * opacity, closed=True
-            )
+            at, radius = (places + self._shifts)[self.example], max(22.0, 1.5 * self._radii[self.example])
+            yield Stroke([circle(at, radius + 30 * (1 - shown))], "text", 4, shown * opacity, closed=True)

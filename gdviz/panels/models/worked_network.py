@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.labels import without_overlaps
-from gdviz.graphics.marks import Fill, Mark, Stroke, label
+from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.text import Text, typeset
 from gdviz.panels.boards.worked_pass import STEP_PARTS, TINY_NETWORK, WorkedPass
 from gdviz.panels.panel import Panel
@@ -26,14 +26,18 @@ class TinyNetworkPanel(Panel):
     models = ("network",)
     features = (1, 2)
     minds_its_shape = False
+    is_read = True
 
 
 class WorkedNetwork(TinyNetworkPanel):
-    """A tiny network in which each value stays where it was worked out. The latest step's are lit."""
+    """A tiny network in which each value stays where it was worked out. The latest step's are lit.
+
+    Its part "nudge" follows a change of one weight, "derivatives" puts each parameter's in its place, and
+    "stepped" its new value.
+    """
 
     parts = ("units", "row")
-    optional_parts = STEP_PARTS
-    footnote = "note.rounded"
+    optional_parts = (*STEP_PARTS, "nudge", "derivatives", "stepped")
     aspect = 1.6
     least_size = (880, 380)
 
@@ -66,7 +70,7 @@ class WorkedNetwork(TinyNetworkPanel):
             "output": [
                 line("units", "c", number(output[0], "parameter"), "parameter"),
                 line("score", "z", results["score"]),
-                line("output", r"\hat{y}", results["output"]),
+                line("output", self.notation.symbols.prediction, results["output"]),
             ],
             "loss": [
                 line("row", "y", number(worked.y, worked.role_of_y), worked.role_of_y),
@@ -100,6 +104,73 @@ class WorkedNetwork(TinyNetworkPanel):
         }
         if max(text.width for text in self._weights.values()) > self._gap - 12:
             self._weights = {name: typeset(value, size) for name, (_, value) in values.items()}
+        # The parameters stand unit by unit, each bias first.
+        features = range(self.run.problem.model.features)
+        order = [
+            name
+            for unit in worked.units
+            for name in (f"unit-{unit}", *(f"link-{unit}-{each}" for each in features))
+        ]
+        order += ["output", *(f"link-{unit}" for unit in worked.units)]
+        self._later = {
+            name: (
+                typeset(number(update.gradient, "gradient"), size),
+                typeset(number(update.new, "parameter"), size),
+            )
+            for name, update in zip(order, worked.updates, strict=True)
+        }
+
+    def _parameter(self, name: str, text: Text, state: TrackedState) -> tuple[Text, float]:
+        """Its value, its derivative or its new value, with the opacity of a change from one to the next."""
+        # The derivatives come from the output back.
+        derived = ramp(
+            state.shown("derivatives"),
+            *((0.1, 0.45) if name.count("-") < 2 and "unit" not in name else (0.55, 0.9)),
+        )
+        stage = derived + state.shown("stepped")
+        return (text, *self._later[name])[round(stage)], abs(2 * (stage % 1) - 1)
+
+    def _flow(self, state: TrackedState) -> Iterator[Mark]:
+        """A dot runs along each link that is being worked through: forward with a value, or back."""
+        first, last = ([name for name in self._links if name.count("-") == dashes] for dashes in (2, 1))
+        flows = [
+            (name, state.shown(step.part), step.part.startswith("back"))
+            for step in self._pass.steps
+            if step.part not in ("chain", "new-weight")
+            for name in step.lit & self._links.keys()
+        ]
+        derived, nudged, (unit, feature) = state.shown("derivatives"), state.shown("nudge"), self._pass.chosen
+        flows += [
+            (name, 2 * derived - late, True) for late, names in enumerate((last, first)) for name in names
+        ]
+        flows += [(f"link-{unit}-{feature}", 3 * nudged, False), (f"link-{unit}", 3 * nudged - 1, False)]
+        for name, share, is_back in flows:
+            if 0 < share < 1:
+                start, end = self._line(*self._links[name][:2])[:: -1 if is_back else 1]
+                yield Dots(
+                    start + share * (end - start),
+                    "gradient" if is_back else "text",
+                    15,
+                    min(1.0, 8 * share, 8 - 8 * share),
+                    3,
+                )
+
+    def _changes(self, state: TrackedState) -> Iterator[Label]:
+        """Under each box that a nudge reaches, how much it changes its last value."""
+        if not (nudged := state.shown("nudge")):
+            return
+        boxes = (f"unit-{self._pass.chosen[0]}", "output", "loss")
+        for place, (name, change) in enumerate(zip(boxes, self._pass.nudged, strict=True)):
+            words = (*plain("+" if change > 0 else ""), *self.notation.number(change, digits=2))
+            box, shown = self._boxes[name], ramp(3 * nudged - place, 0.7, 1)
+            yield label(
+                typeset(words, self._size),
+                (box.right, box.bottom + 0.7 * self._size),
+                (-1, 0),
+                "eta",
+                shown,
+                True,
+            )
 
     def _place(self, columns: list[list[str]]) -> None:
         """The loss stands after the output if there is room, and else over it."""
@@ -149,7 +220,10 @@ class WorkedNetwork(TinyNetworkPanel):
             line = self._line(source, target)
             yield Stroke([line], "axis", 3, shown)
             yield from (Stroke([line], role, 7, light) for role, light in lit(name))
-            text, rise = self._weights[name], abs(line[1, 1] - line[0, 1])
+            (text, fade), rise = (
+                self._parameter(name, self._weights[name], state),
+                abs(line[1, 1] - line[0, 1]),
+            )
             # A link that crosses another has its weight near its unit. The rest have theirs outside.
             crosses = target != "output" and rise > 1 and self.run.problem.model.features > 1
             at = line[0] + (0.74 if crosses else 0.5) * (line[1] - line[0])
@@ -159,8 +233,10 @@ class WorkedNetwork(TinyNetworkPanel):
             at[1] = np.clip(
                 at[1] + (0 if crosses else outward * clearance), self.box.top + 26, self.box.bottom - 26
             )
-            tags.append(label(text, at, opacity=shown, halo=True))
+            tags.append(label(text, at, opacity=shown * fade, halo=True))
         yield Stroke([self._to_the_loss], "axis", 3, shown)
+        yield from self._flow(state)
+        tags += self._changes(state)
         for name, box in self._boxes.items():
             outline, texts = rounded(box, 16), self._texts[name]
             yield Fill([outline], "grid", 0.7 * shown)
@@ -170,9 +246,15 @@ class WorkedNetwork(TinyNetworkPanel):
                 y = box.centre[1] + min(1.25 * self._size, box.height / len(texts)) * (
                     row - (len(texts) - 1) / 2
                 )
-                yield label(
-                    text, (box.left + _PADDING, y - 2), (1, 0), opacity=ramp(state.shown(part), 0.6, 1)
-                )
+                opacity = ramp(state.shown(part), 0.6, 1)
+                if part == "units":
+                    text, fade = self._parameter(name, text, state)
+                    opacity *= fade
+                elif (
+                    name.startswith(("unit", "output")) or part == "row-loss"
+                ):  # A step leaves these out of date.
+                    opacity *= 1 - state.shown("stepped")
+                yield label(text, (box.left + _PADDING, y - 2), (1, 0), opacity=opacity)
         for name, (part, text) in self._slopes.items():
             box = self._boxes[name]
             tags.append(
@@ -180,7 +262,7 @@ class WorkedNetwork(TinyNetworkPanel):
                     text,
                     (box.left, box.bottom + 0.7 * self._size),
                     (1, 0),
-                    opacity=ramp(state.shown(part), 0.6, 1),
+                    opacity=ramp(state.shown(part), 0.6, 1) * (1 - state.shown("stepped")),
                     halo=True,
                 )
             )

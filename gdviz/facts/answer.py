@@ -1,0 +1,110 @@
+"""What a fitted model says: of a new case, of each feature, and how far off it typically is."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.experiments.run import Run
+
+_SHARE, _CHANCE = 0.72, 0.78
+"""The new case lies a little above the middle of the data. A classifier is fairly sure of it, and no more."""
+_ROWS_TRIED = 2000
+
+
+@dataclass(frozen=True)
+class Answer:
+    run: Run
+    asked: tuple[float, ...] | None
+    """The case that the teacher gave."""
+
+    def predict(self, x: Array) -> Array:
+        return self.run.problem.model.predict(self.run.trace.position[-1], x)
+
+    @cached_property
+    def x(self) -> Array:
+        """The case that was asked for, or one in round numbers that could be a row of the table."""
+        x = self.run.data.x
+        if self.asked:
+            return np.array(self.asked)
+        if self.run.problem.model.classifies:
+            near = _rounded(x[:_ROWS_TRIED], x)
+            return np.asarray(near[np.nan_to_num(np.abs(self.predict(near) - _CHANCE), nan=1).argmin()])
+        order = np.argsort(x[:, 0] if x.shape[1] == 1 else self.run.data.y, kind="stable")
+        place = _SHARE * (len(x) - 1)
+        row, next_row = x[order[[int(place), int(place) + 1]]]
+        # With one feature, what lies between two rows could exist too.
+        return _rounded(row + (x.shape[1] == 1) * (place % 1) * (next_row - row), x)
+
+    @property
+    def y(self) -> float:
+        return float(self.predict(self.x))
+
+    def is_within_the_data_at(self, x: Array | float) -> bool:
+        """Or beyond it by less than a hundredth of its range."""
+        low, high = self.run.data.x.min(axis=0), self.run.data.x.max(axis=0)
+        return bool((np.abs(x - (low + high) / 2) <= 0.51 * (high - low)).all())
+
+    @property
+    def is_of_a_good_fit(self) -> bool:
+        trace, objective = self.run.trace, self.run.objective
+        return bool(trace.steps and trace.loss[-1] - objective.least <= 0.2 * objective.baseline)
+
+    @property
+    def is_of_the_best_fit(self) -> bool:
+        """Near enough to it that its slopes can be read as the data's."""
+        trace, objective = self.run.trace, self.run.objective
+        is_near = trace.loss[-1] - objective.least <= 0.002 * objective.baseline
+        return bool(trace.steps and objective.optima and is_near)
+
+    def slope(self, feature: int) -> float:
+        """Of a model of degree 1, in the data's units."""
+        return float(self.run.trace.theta[-1, feature - len(self.run.data.x_names)])
+
+    def visible_step(self, feature: int) -> float:
+        """A power of ten that is a fair part of the feature's range."""
+        column = self.run.data.x[:, feature]
+        step = 10.0 ** math.floor(math.log10(np.ptp(column) / 2 or 1.0))
+        return max(step, 1.0) if _is_whole(column) else step
+
+    def step(self, feature: int) -> float:
+        """One of the feature's units, unless the rise that goes with it is too small to say."""
+        step = min(self.visible_step(feature), 1.0)
+        while abs(step * self.slope(feature)) < 0.1 and step < self.visible_step(feature):
+            step *= 10
+        return step
+
+    @cached_property
+    def _misses(self) -> tuple[Array, Array]:
+        """The model's and those of guessing the mean, on the validation set if there is one."""
+        data = held.data if (held := self.run.problem.held_out) else self.run.data
+        return data.y - self.predict(data.x), data.y - self.run.data.y.mean()
+
+    @property
+    def typical_miss(self) -> float:
+        """The root of the mean squared error."""
+        return float(np.sqrt(np.mean(self._misses[0] ** 2)))
+
+    @property
+    def miss_of_guessing(self) -> float:
+        return float(np.sqrt(np.mean(self._misses[1] ** 2)))
+
+    @property
+    def worst_validation_row(self) -> int:
+        return int(np.abs(self._misses[0]).argmax())
+
+
+def _is_whole(column: Array) -> bool:
+    return not (column % 1).any()
+
+
+def _rounded(rows: Array, x: Array) -> Array:
+    """To about a twentieth of each feature's range, within that range. Whole numbers stay whole."""
+    columns = []
+    for values, column in zip(np.moveaxis(rows, -1, 0), x.T, strict=True):
+        decimals = -math.floor(math.log10(np.ptp(column) / 5 or 1.0))
+        decimals = min(decimals, 0) if _is_whole(column) and len(column) > 5 else decimals
+        columns.append(np.clip(np.round(values, decimals), column.min(), column.max()))
+    return np.asarray(np.stack(columns, axis=-1) + 0.0)

@@ -1,0 +1,137 @@
+"""A table's own things in a sentence: its columns, its rows, and amounts in their units."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.data.dataset import Dataset
+from gdviz.languages.grammar import article_of, is_feminine
+from gdviz.languages.numbers import brief, count
+from gdviz.narration.notation import ARTICLE, Notation
+from gdviz.phrases import Phrase, Span, joined, plain, tinted
+
+_MOST_NAMED = 3
+_CURRENCIES = ("$", "R$", "US$", "£")
+"""These stand before their amount."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    notation: Notation
+
+    @property
+    def data(self) -> Dataset:
+        return self.notation.run.data
+
+    @property
+    def quotes(self) -> dict[str, Phrase]:
+        """What any line can say of it."""
+        one, many = self.data.row_name or self._row_name
+        word = self.notation.word
+        gender = "-feminine" if is_feminine(one, self.notation.language) else ""
+        the, _, noun = word(f"subject.the-many{gender}", name=plain("\0"))[0].text.partition("\0")
+        return {
+            "target": self.noun(self.data.y_name),
+            "features": self._features,
+            "feature_count": self.notation.count(len(self.data.x_names)),
+            "example": plain(one),
+            "examples": plain(many),
+            "the_examples": (Span(the, ARTICLE), Span(noun + many)),
+            "a_new_example": word(f"subject.a-new{gender}", name=plain(one)),
+        }
+
+    @property
+    def _row_name(self) -> list[str]:
+        words = self.notation.language.word(f"{self.data.subject or 'subject'}.rows")
+        return [word.strip() for word in [*words.split(","), words][:2]]
+
+    def name(self, column: str) -> Phrase:
+        """As it stands within a sentence, with no article. A label stays as its author typed it."""
+        meaning = self.data.meaning(column)
+        name = self.notation.column(column, with_unit=False)
+        if name[0].math or self.notation.symbols.label(meaning) or column in self.data.dates:
+            return name
+        text, sign, value = name[0].text.partition("=") if meaning.value else (name[0].text, "", "")
+        return plain(_in_lower_case(text) + (f" = {value}" if sign else ""))
+
+    def noun(self, column: str) -> Phrase:
+        """With the article that the language gives it."""
+        name, language = self.name(column), self.notation.language
+        if name[0].math or self.data.meaning(column).value:
+            return name
+        if not article_of(name[0].text, language):
+            name = self.notation.word("subject.value-of", name=name)
+        article = article_of(name[0].text, language)
+        return (Span(f"{article} ", ARTICLE), *name) if article else name
+
+    @property
+    def _features(self) -> Phrase:
+        names = self.data.x_names
+        if len(names) > _MOST_NAMED:
+            return self.notation.word("subject.many-features", count=self.notation.count(len(names)))
+        return self.noun(names[0]) if len(names) == 1 else self._listed(list(map(self.name, names)))
+
+    def _listed(self, items: Sequence[Phrase]) -> Phrase:
+        *others, last = items
+        separator = "; " if self.notation.language.decimal_mark == "," and not self._is_spoken else ", "
+        return (
+            self.notation.word("subject.and", first=joined(others, separator), second=last)
+            if others
+            else last
+        )
+
+    @property
+    def _is_spoken(self) -> bool:
+        return self.notation.language.is_spoken
+
+    def unit(self, column: str) -> str:
+        meaning = self.data.meaning(column)
+        is_a_temperature = meaning.unit in ("C", "F") and "temp" in meaning.name.lower()
+        return "" if meaning.value else "°" * is_a_temperature + meaning.unit
+
+    def rounded(self, y: float) -> float:
+        """A value of the target in three digits, or more where it varies by only a small part of its size."""
+        ratio = abs(y) / (float(self.data.y.std()) or abs(y) or 1.0)
+        return float(f"{y:.{int(np.clip(np.ceil(np.log10(ratio + 1e-9)) + 2, 3, 12))}g}")
+
+    def amount(self, value: float, column: str, role: str = "", digits: int = 3) -> Phrase:
+        """A number of the column's units, in as many digits as can be followed."""
+        notation, unit = self.notation, self.unit(column)
+        value = float(f"{value:.{notation.symbols.digits or digits}g}")
+        text = brief(
+            value, notation.language.decimal_mark, 12, grouped=self.data.meaning(column).kind != "date"
+        )
+        if 1e6 <= abs(value) < 1e12:
+            text = count(round(value), notation.language.decimal_mark)
+        if unit in _CURRENCIES:
+            space = "\N{NO-BREAK SPACE}" * (len(unit) > 1)
+            return plain("−" * (value < 0) + unit + space + text.lstrip("−"), role)
+        return plain(text + "\N{NO-BREAK SPACE}" * (unit not in ("", "%")) + unit, role)
+
+    def case(self, x: Array) -> Phrase:
+        """An example by its features, as in "area = 80 m² and rooms = 2"."""
+        parts = []
+        for column, value in zip(self.data.x_names, x, strict=True):
+            name = self.name(column)
+            if self.data.meaning(column).value and value in (0, 1):
+                parts.append(name if value else (replace(name[0], text=name[0].text.replace(" = ", " ≠ ")),))
+            else:
+                key = "subject.amount" if self.unit(column) else "subject.value"
+                parts.append(self.notation.word(key, name=name, value=self.amount(value, column, digits=9)))
+        return tinted(self._listed(parts), "")
+
+
+def _in_lower_case(name: str) -> str:
+    """A header's capitals go, unless they look like those of an acronym or of a proper name within it."""
+    words = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})", " ", name).split(" ")
+    is_a_title = all(not word.islower() or len(word) < 4 for word in words)
+    return " ".join(
+        word.lower()
+        if (word.istitle() and len(word) > 1 and (is_a_title or not place))
+        or (name.isupper() and len(word) > 4)
+        else word
+        for place, word in enumerate(words)
+    )
