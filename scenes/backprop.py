@@ -16,10 +16,10 @@ from gdviz.kit import (
 )
 
 ONE_ROW_THROUGH = Line(
-    "How does a network find its [gradient:gradient]? Follow [data:one {example}].",
-    speech="To learn, a network needs the derivative of the loss for every weight. How does it find "
-    "them? Let's take a tiny one, with its starting weights. <row> We will follow a single "
-    "{example} through it, from {features} to the prediction.",
+    "How does a network find its [gradient:gradient]? Follow {one_example}.",
+    speech="To learn, a network needs the derivative of the loss for every weight. How does it find them? "
+    "Let's take a tiny one, with its starting weights. <row> We will follow just {one_example} "
+    "through it, from {features} to the prediction.",
     name="one-row-through",
 )
 ALL_STEP = Line(

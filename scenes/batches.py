@@ -76,8 +76,8 @@ class Batches(DescentScene):
         yield EVERY_ROW
         yield Beat(reveal={"downhill", "slope"})
         yield Line(
-            "Take just one {example}, and find its [residual:residual].",
-            speech="Let's go to the extreme. <line-row> We take just one {example}. <line-residual> First, "
+            "Take just {one_example}, and find its [residual:residual].",
+            speech="Let's go to the extreme. <line-row> We take just {one_example}. <line-residual> First, "
             "we find its residual.",
             name="one-row",
         )

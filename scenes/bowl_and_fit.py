@@ -33,7 +33,13 @@ class BowlAndFit(DescentScene):
     def script(self, story: Story) -> Script:
         yield Beat(story.question, reveal={"data"}, seconds=1.2)
         yield from story.the_model(then="fit")
-        yield Beat(story.guess, id="first-guess", reveal={"wide", "model", "equation"}, numbered=False)
+        yield Beat(
+            story.guess,
+            id="first-guess",
+            reveal={"wide", "model", "equation"},
+            hide={"candidates", "pivot"},
+            numbered=False,
+        )
         yield Beat(reveal={"residuals"})
         yield one_of(
             Line(
@@ -90,7 +96,8 @@ class BowlAndFit(DescentScene):
         yield Beat(story.fitting, hide={"downhill"} if story.framing.any_jumps else set())
         yield Beat(to_step=story.steps)
         yield from story.conclusion(hide={"wide"} if story.framing.ends_near_the_data else set())
-        yield from Prediction(story).beats()
+        # A clip on its own ends with both pictures, since its last frame is its poster.
+        yield from Prediction(story).beats(shot="fit" if story.taught or self.settings.predict else None)
 
     def short(self, story: Story) -> Script:
         yield Beat(story.question, reveal={"data"}, seconds=1.2)

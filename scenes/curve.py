@@ -123,7 +123,7 @@ class Curve(DescentScene):
             yield from self.descent(fit, fit.run.trace.steps)
             yield one_of(
                 Line(
-                    "Degree {degree} is too stiff to follow {target}: underfitting.",
+                    "Degree {degree} is too stiff to follow the [data:data]: underfitting.",
                     speech="This is the best that degree {degree} can do. It is too stiff to follow the "
                     "pattern in {target}, even on the training set. That is called underfitting.",
                     name="underfits",
@@ -231,7 +231,7 @@ class Curve(DescentScene):
             yield Beat(run=run, hide={"residuals", f"residuals:{run}"}, rest=1.5)
             yield Line(
                 "With {case} it predicts {predicted}. The truth was [held-out:{true}].",
-                speech="Look at its worst miss. For the {example} with {case}, it predicts about "
+                speech="Look at its worst miss. For {the_example} with {case}, it predicts about "
                 "{predicted}. The true value was {true}.",
                 name="worst-miss",
                 numbers=Prediction.worst_miss,

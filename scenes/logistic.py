@@ -83,8 +83,8 @@ class Logistic(DescentScene):
         )
         yield Beat(reveal={"bent"}, seconds=2.2, rest=1)
         yield Line(
-            "The ringed {example} has a score of {score}, and so a probability of {chance}.",
-            speech="Take the {example} in the ring. Its score is about {score}, and the sigmoid turns that "
+            "In the ring, {the_example} has a score of {score}, and so a probability of {chance}.",
+            speech="Take {the_example} in the ring. Its score is about {score}, and the sigmoid turns that "
             "into a probability of about {chance}. A large score gives nearly one, and a very "
             "negative score nearly zero.",
             name="one-probability",

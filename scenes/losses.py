@@ -121,8 +121,8 @@ class Losses(DescentScene):
 
         numbers = Residuals.numbers
         yield Line(
-            "Each [data:point] is one {example}.",
-            speech="Here is the data. Each point is one {example}, and its height shows {target}.",
+            "Each [data:point] is {one_example}.",
+            speech="Here is the data. Each point is {one_example}, and its height shows {target}.",
             name="each-point",
         )
         yield Beat(id="each-point", page="table", reveal={"chosen", "wide"}, seconds=INSTANT, numbered=False)
@@ -160,7 +160,7 @@ class Losses(DescentScene):
                 name="score-one-again",
             ),
         )
-        yield Beat(hide={"candidates"}, reveal={"model"})
+        yield Beat(hide={"candidates", "pivot"}, reveal={"model"})
         yield Beat(reveal={"residuals"})
         yield Beat(shot="table", reveal={"table", "signed"}, rest=2)
         yield Line(

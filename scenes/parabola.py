@@ -72,7 +72,7 @@ class Parabola(DescentScene):
         is_squared = story.framing.landscape == "parabola"
         yield Beat(story.question, reveal={"data"})
         yield from story.the_model()
-        yield Beat(story.guess, reveal={"wide", "model", "equation"})
+        yield Beat(story.guess, reveal={"wide", "model", "equation"}, hide={"candidates", "pivot"})
         yield Beat(reveal={"residuals"})
         yield one_of(
             Line(

@@ -50,9 +50,9 @@ class Plane(DescentScene):
                     name="edge-on-plainly",
                 ),
             )
-            yield Beat(shot="both")
+            yield Beat(shot="both", hide={"candidates"})
             yield Beat(reveal={"edge-on"}, seconds=2.5)
-        yield Beat(story.guess, reveal={"wide", "model", "equation"})
+        yield Beat(story.guess, reveal={"wide", "model", "equation"}, hide={"candidates", "pivot"})
         yield Beat(reveal={"residuals", "loss", "score"})
         if story.steps:
             yield Line(

@@ -16,7 +16,6 @@ from gdviz.api.targets import read_request
 from gdviz.config.settings import Settings
 from gdviz.experiments.experiment import run_experiment
 from gdviz.graphics.marks import Label, Within
-from gdviz.panels.footer import Note
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
@@ -179,7 +178,9 @@ def untidiness(frames, frame):
             yield f"'{mark.text}' is cut off"
         if mark.text.size < 0.033 * min(canvas.width, canvas.height):
             yield f"'{mark.text}' is too small"
-        if safe.margin(mark.box) <= -1 and not isinstance(mark, Note):
+        # An axis's ticks and name may lie there, but no number that is spoken of.
+        is_spoken_of = panel.is_read or (mark.role != "muted" and re.search(r"[=≈:] *−?\d", str(mark.text)))
+        if safe.margin(mark.box) <= -1 and is_spoken_of:
             yield f"'{mark.text}' is under the player's controls"
     # In a move one text may fade out as another comes.
     for (_, one), (_, other) in combinations(found, 2):

@@ -8,7 +8,7 @@ MADE_UP_DATA = (
     "big-plane",
     "two-scales",
     "wave",
-    "temperatures",
+    "tide",
     "two-classes",
     "ring",
     "xor",

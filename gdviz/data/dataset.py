@@ -113,17 +113,11 @@ def _wave() -> Dataset:
     return Dataset(x[:, None], (3 + 2 * np.sin(1.5 * x) + random.normal(0, 0.45, 24)).round(2), ("x",), "y")
 
 
-def _temperatures() -> Dataset:
-    """The wave, as readings of a thermometer through one day."""
-    wave, units = _wave(), {"time": "h", "temperature": "°C"}
-    return Dataset(
-        (10 + 4.5 * wave.x).round(1),
-        (9 + 3 * wave.y).round(1),
-        ("time",),
-        "temperature",
-        meanings={name: Meaning("quantity", name, name, unit) for name, unit in units.items()},
-        subject="temperatures",
-    )
+def _tide() -> Dataset:
+    """The wave, as readings of the water in a harbour."""
+    wave, units = _wave(), {"time": "h", "level": "m"}
+    meanings = {name: Meaning("quantity", name, name, unit) for name, unit in units.items()}
+    return Dataset((3 * wave.x).round(2), wave.y, ("time",), "level", meanings=meanings, subject="tide")
 
 
 def _two_classes() -> Dataset:
@@ -151,7 +145,7 @@ BUILT_IN = {
     "big-plane": _big_plane,
     "two-scales": _two_scales,
     "wave": _wave,
-    "temperatures": _temperatures,
+    "tide": _tide,
     "two-classes": _two_classes,
     "ring": _ring,
     "xor": _xor,

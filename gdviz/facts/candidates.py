@@ -105,7 +105,12 @@ class Candidates:
     @cached_property
     def sample(self) -> NDArray[np.int_]:
         """A few rows, with residuals of both signs and several sizes; the extremes come first."""
-        order = np.argsort(self.residuals, kind="stable")
-        if len(order) <= _ROWS_SHOWN:
-            return np.arange(len(order))
-        return order.take([round(share * (len(order) - 1)) for share in (0.95, 0.05, 0.6, 0.3)])
+        if (count := len(self.residuals)) <= _ROWS_SHOWN:
+            return np.arange(count)
+        # One from each quarter of the picture, so that their squares lie apart.
+        quarters = np.array_split(np.argsort(self._model.x[:, 0], kind="stable"), 4)
+        rows = []
+        for quarter, share in zip((2, 0, 3, 1), (0.95, 0.05, 0.6, 0.3), strict=True):
+            own = quarters[quarter][np.argsort(self.residuals[quarters[quarter]], kind="stable")]
+            rows.append(own[round(share * (len(own) - 1))])
+        return np.array(rows)

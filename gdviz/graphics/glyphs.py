@@ -3,6 +3,7 @@
 Formulas are set in the usual face and its italic, so that their digits and signs match their letters.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -89,6 +90,9 @@ def kerning(first: str, second: str, preferred: str) -> float:
 @lru_cache(maxsize=512)
 def formula(source: str) -> Glyph:
     """A whole mathtext formula as one glyph."""
+    source = re.sub(
+        r"\\(?:theta|phi|kappa)(?![a-z])", r"{\\mathrm{\g<0>}}", source
+    )  # Its italic ones are ϑ, ϕ and ϰ.
     with matplotlib.rc_context(_USUAL_FONT_SETTINGS):
         font = FontProperties(fname=USUAL_FONT, math_fontfamily="custom")
         points, codes = _TEXT_TO_PATH.get_text_path(font, f"${source}$", ismath=True)

@@ -195,12 +195,12 @@ _LINES = (
     ),
     Line(
         "Our answer: {outcome}, typically {miss} off.",
-        speech="And for our {example} with {case}, we predict about {predicted}, give or take about {miss}.",
+        speech="And for {the_example} with {case}, we predict about {predicted}, give or take about {miss}.",
         name="link.our-answer",
     ),
     Line(
         "Our answer: the probability that {positive} is {chance}.",
-        speech="And for our {example} with {case}, the probability that {positive} is {chance}.",
+        speech="And for {the_example} with {case}, the probability that {positive} is {chance}.",
         name="link.our-answer-class",
     ),
     # The questions that a lesson file can name.
@@ -330,13 +330,8 @@ def _course(plans: Sequence[Planned]) -> str | None:
 
 def _prediction(plans: Sequence[Planned]) -> Prediction | None:
     """The last that the lesson makes on its first table."""
-    predicting = (
-        Prediction(plan.frames.scene.story)
-        for plan in reversed(plans)
-        if plan.problem == plans[0].problem
-        and any(passage.id == "predict" for passage in plan.frames.scene.storyboard.script.passages)
-    )
-    return next(predicting, None)
+    own = (plan.prediction for plan in reversed(plans) if plan.problem == plans[0].problem)
+    return next(filter(None, own), None)
 
 
 def opening(plans: Sequence[Planned]) -> Links:

@@ -20,6 +20,7 @@ from gdviz.rendering.own_scenes import read_own_scene
 from gdviz.storyboard.lines import Line
 
 if TYPE_CHECKING:
+    from gdviz.narration.prediction import Prediction
     from gdviz.rendering.frames import Frames
 
 _OF_ONE_TABLE = ("subject", "model", "holding", "centring", "both-parameters", "standardizing", "validation")
@@ -40,6 +41,15 @@ class Planned:
     @property
     def intercept(self) -> str:
         return self.frames.study.runs[0].coordinates.intercept
+
+    @property
+    def prediction(self) -> "Prediction | None":
+        """Of the new case, if its script has one."""
+        from gdviz.narration.prediction import Prediction
+
+        scene = self.frames.scene
+        predicts = any(passage.id == "predict" for passage in scene.storyboard.script.passages)
+        return Prediction(scene.story) if predicts and scene.story.has_data else None
 
     @property
     def problem(self) -> tuple[object, ...]:
@@ -165,7 +175,12 @@ def _plan_chapter(
     own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, edits=chapter.edits)
     unwanted = {"data": f"{info.name} is set to draw a function."} if "function" in chapter.settings else {}
     request, study = run_experiment(Request(info, own, flags, shared, unwanted), inputs, tell)
-    if taught := _taught(earlier, later, _problem_of(request.settings, study.problem.data)):
+    problem = _problem_of(request.settings, study.problem.data)
+    cases = [case for plan in earlier if plan.problem == problem and (case := plan.prediction)]
+    if cases and info.predicts and not request.settings.predict:  # A lesson keeps to one new case.
+        request = replace(request, flags=request.flags | {"predict": tuple(cases[0].answer.x.tolist())})
+        study = replace(study, settings=request.settings)
+    if taught := _taught(earlier, later, problem):
         request = replace(request, flags=request.flags | {"taught": taught})
     staged = stage_request(request, study)
     ignored = {name: reason for name, reason in staged.request.ignored.items() if name in shared | flags}

@@ -349,7 +349,7 @@ class Notation(Formats):
         return tinted(self.word(key, name=name), "loss")
 
     def vector(self, texts: Sequence[str], role: str = "") -> Phrase:
-        separator = "; " if self.language.decimal_mark == "," else ", "
+        separator = "; " if self.language.decimal_mark == "," or "," in "".join(texts) else ", "
         return plain(f"({separator.join(texts)})" if len(texts) > 1 else texts[0], role)
 
     def point(self, position: Array) -> Phrase:

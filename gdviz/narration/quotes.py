@@ -10,7 +10,7 @@ from gdviz.narration import equations
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.optim.basis import OrthogonalBasis
-from gdviz.phrases import Phrase, formula, joined, plain
+from gdviz.phrases import Phrase, formula, joined, plain, tinted
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line
 
@@ -65,7 +65,8 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
     if trace.activation:
         quotes["activation"] = notation.word(f"activation.{trace.activation}")
     if trace.classes:
-        quotes["positive"] = notation.class_name(1)
+        name = story.subject.name(run.data.y_name)
+        quotes["positive"] = tinted((*name, *plain(" = "), *notation.class_value(1)), "positive")
         quotes["guessing"] = notation.percent(facts.share_of_the_commoner_class)
     return quotes | {
         name: notation.percent(values[-1]) for name, values in trace.scores.items() if "accuracy" in name

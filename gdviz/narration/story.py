@@ -107,7 +107,10 @@ class Story:
         return opening.introduction(self.facts, self.framing, self.taught)
 
     def the_model(self, then: str | None = None) -> Iterator[Beat]:
-        """The model, and whatever gdviz holds still, sets aside or rescales. It ends on the shot `then`."""
+        """The model, and whatever gdviz holds still, sets aside or rescales. It ends on the shot `then`.
+
+        It leaves the parts "candidates" and "pivot" on screen.
+        """
         return opening.the_model(self.facts, self.framing, self.taught, then, shows_theta=then is not None)
 
     def standardizing(self, then: str) -> Iterator[Beat]:

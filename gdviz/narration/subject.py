@@ -11,7 +11,7 @@ from gdviz.data.dataset import Dataset
 from gdviz.languages.grammar import article_of, is_feminine
 from gdviz.languages.numbers import brief, count
 from gdviz.narration.notation import ARTICLE, Notation
-from gdviz.phrases import Phrase, Span, joined, plain, tinted
+from gdviz.phrases import Phrase, Span, joined, plain
 
 _MOST_NAMED = 3
 _CURRENCIES = ("$", "R$", "US$", "£")
@@ -32,15 +32,22 @@ class Subject:
         one, many = self.data.row_name or self._row_name
         word = self.notation.word
         gender = "-feminine" if is_feminine(one, self.notation.language) else ""
-        the, _, noun = word(f"subject.the-many{gender}", name=plain("\0"))[0].text.partition("\0")
+
+        def with_article(key: str, noun: str) -> Phrase:
+            """The article stands apart, to be joined to a preposition."""
+            first, *rest = word(f"subject.{key}{gender}", name=plain(noun))
+            return (replace(first, role=ARTICLE), *rest) if rest else (first,)
+
         return {
             "target": self.noun(self.data.y_name),
             "features": self._features,
             "feature_count": self.notation.count(len(self.data.x_names)),
             "example": plain(one),
             "examples": plain(many),
-            "the_examples": (Span(the, ARTICLE), Span(noun + many)),
-            "a_new_example": word(f"subject.a-new{gender}", name=plain(one)),
+            "one_example": with_article("one", one),
+            "the_example": with_article("the-one", one),
+            "the_examples": with_article("the-many", many),
+            "a_new_example": with_article("a-new", one),
         }
 
     @property
@@ -48,14 +55,17 @@ class Subject:
         words = self.notation.language.word(f"{self.data.subject or 'subject'}.rows")
         return [word.strip() for word in [*words.split(","), words][:2]]
 
-    def name(self, column: str) -> Phrase:
+    def name(self, column: str, *, with_value: bool = True) -> Phrase:
         """As it stands within a sentence, with no article. A label stays as its author typed it."""
         meaning = self.data.meaning(column)
         name = self.notation.column(column, with_unit=False)
-        if name[0].math or self.notation.symbols.label(meaning) or column in self.data.dates:
+        if name[0].math or column in self.data.dates:
             return name
-        text, sign, value = name[0].text.partition("=") if meaning.value else (name[0].text, "", "")
-        return plain(_in_lower_case(text) + (f" = {value}" if sign else ""))
+        text = name[0].text.removesuffix(f"={meaning.value}")
+        text = text if self.notation.symbols.label(meaning) else _in_lower_case(text)
+        return plain(
+            f"{text} = {meaning.value}" if with_value and name[0].text.endswith(f"={meaning.value}") else text
+        )
 
     def noun(self, column: str) -> Phrase:
         """With the article that the language gives it."""
@@ -69,10 +79,13 @@ class Subject:
 
     @property
     def _features(self) -> Phrase:
-        names = self.data.x_names
+        # A category's columns of 0 and 1 are one feature.
+        names = {self.data.meaning(name).header: name for name in self.data.x_names}.values()
         if len(names) > _MOST_NAMED:
             return self.notation.word("subject.many-features", count=self.notation.count(len(names)))
-        return self.noun(names[0]) if len(names) == 1 else self._listed(list(map(self.name, names)))
+        if len(names) == 1 and not self.data.meaning(*names).value:
+            return self.noun(*names)
+        return self._listed([self.name(name, with_value=False) for name in names])
 
     def _listed(self, items: Sequence[Phrase]) -> Phrase:
         *others, last = items
@@ -113,15 +126,26 @@ class Subject:
 
     def case(self, x: Array) -> Phrase:
         """An example by its features, as in "area = 80 m² and rooms = 2"."""
+        columns = [
+            (column, self.data.meaning(column), value)
+            for column, value in zip(self.data.x_names, x, strict=True)
+        ]
+        settled = {meaning.header for _, meaning, value in columns if meaning.value and value == 1}
         parts = []
-        for column, value in zip(self.data.x_names, x, strict=True):
-            name = self.name(column)
-            if self.data.meaning(column).value and value in (0, 1):
-                parts.append(name if value else (replace(name[0], text=name[0].text.replace(" = ", " ≠ ")),))
-            else:
+        for column, meaning, value in columns:
+            if not (meaning.value and value in (0, 1)):
                 key = "subject.amount" if self.unit(column) else "subject.value"
-                parts.append(self.notation.word(key, name=name, value=self.amount(value, column, digits=9)))
-        return tinted(self._listed(parts), "")
+                parts.append(
+                    self.notation.word(
+                        key, name=self.name(column), value=self.amount(value, column, digits=9)
+                    )
+                )
+            elif value:
+                parts.append(self.name(column))
+            elif meaning.header not in settled:
+                other = f" = {meaning.other_value}" if meaning.other_value else f" ≠ {meaning.value}"
+                parts.append((*self.name(column, with_value=False), *plain(other)))
+        return self._listed(parts)
 
 
 def _in_lower_case(name: str) -> str:

@@ -14,7 +14,7 @@ INTRODUCTION = "introduction"
 QUESTION = one_of(
     Line(
         "Can we predict {target} from {features}?",
-        speech="Each point here is one {example}, and we have {all_rows} of them. Can we predict {target} "
+        speech="Each point here is {one_example}, and we have {all_rows} of them. Can we predict {target} "
         "from {features}?",
         name="question",
         teaches="subject",
@@ -179,11 +179,9 @@ def the_model(
         *([(BOTH_FREE, "both-free", rivals)] if was_held else []),
         (VALIDATION, "validation-set", {"held-out"}),
     ]
-    said = [(line, name, parts) for line, name, parts in lines if line.true_of(facts, taught)]
-    for line, name, parts in said:
-        yield Beat(line, id=name, reveal=parts, seconds=1.6, rest=0.5, numbered=False)
-    if said:
-        yield Beat(hide={"candidates", "pivot"}, seconds=0.4)
+    for line, name, parts in lines:
+        if line.true_of(facts, taught):
+            yield Beat(line, id=name, reveal=parts, seconds=1.6, rest=0.5, numbered=False)
     if shows_theta:
         yield from standardizing(framing, taught, then)
 

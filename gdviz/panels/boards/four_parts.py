@@ -11,6 +11,7 @@ from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, arrow, label
 from gdviz.graphics.motion import stretched
 from gdviz.graphics.text import fitted, typeset
 from gdviz.narration import equations
+from gdviz.panels.fit.rows import drawn_rows
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import formula, plain
@@ -18,7 +19,7 @@ from gdviz.phrases import formula, plain
 PARTS = ("data", "model", "loss", "optimizer")
 _ROLES = ("data", "parameter", "loss", "gradient")
 _GAP, _LOOP = 70, 110
-_POINTS = np.array([[0.08, 0.2], [0.28, 0.12], [0.42, 0.62], [0.62, 0.4], [0.76, 0.92], [0.94, 0.72]])
+_MOST_POINTS = 40
 
 
 class FourParts(Panel):
@@ -30,11 +31,14 @@ class FourParts(Panel):
     is_read = True
 
     def arrange_contents(self) -> None:
+        x, y, _ = drawn_rows(self.run.data, _MOST_POINTS)
+        points = np.column_stack([x[:, 0], y])
+        self._points = 0.06 + 0.88 * (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-300)
         box = self.box.inset(6, 6, 6, 6)
         self._in_a_row = box.width > 1.5 * box.height
         across, down = (4, 1) if self._in_a_row else (2, 2)
         width = (box.width - _GAP * (across - 1)) / across
-        height = min((box.height - _GAP * (down - 1) - _LOOP * self._in_a_row) / down, 1.3 * width)
+        height = min((box.height - _GAP * (down - 1) - _LOOP * self._in_a_row) / down, 1.5 * width)
         top = box.centre[1] - (down * height + (_LOOP if self._in_a_row else _GAP)) / 2
         # In a square the cards go round clockwise.
         places = [(0, 0), (1, 0), (2, 0), (3, 0)] if self._in_a_row else [(0, 0), (1, 0), (1, 1), (0, 1)]
@@ -68,7 +72,9 @@ class FourParts(Panel):
                 (middle, card.bottom - 48),
                 opacity=shown,
             )
-            yield from _sketch(part, card.inset(0.16 * card.width, 108, 0.16 * card.width, 112), shown)
+            yield from _sketch(
+                part, self._points, card.inset(0.1 * card.width, 108, 0.1 * card.width, 112), shown
+            )
             if index:
                 yield from arrow(*_between(self._cards[index - 1], card), "muted", shown, 5)
         model, optimizer, shown = self._cards[1], self._cards[3], ramp(state.shown("optimizer"), 0.5, 1)
@@ -94,7 +100,7 @@ def _between(first: Box, second: Box) -> tuple[Array, Array]:
     return middle - way * (_GAP / 2 - 10), middle + way * (_GAP / 2 - 10)
 
 
-def _sketch(part: str, box: Box, shown: float) -> Iterator[Mark]:
+def _sketch(part: str, data: Array, box: Box, shown: float) -> Iterator[Mark]:
     def at(points: Array) -> Array:
         return np.asarray((box.left, box.bottom) + points * (box.width, -box.height))
 
@@ -104,9 +110,10 @@ def _sketch(part: str, box: Box, shown: float) -> Iterator[Mark]:
         steps = 0.5 - 0.46 * 0.6 ** np.arange(6)
         yield Dots(at(np.column_stack([steps, 4 * (steps - 0.5) ** 2])), "parameter", 9, shown, 2)
         return
+    level, slope = np.linalg.lstsq(np.column_stack([np.ones(len(data)), data[:, 0]]), data[:, 1])[0]
+    feet, is_few = np.column_stack([data[:, 0], np.clip(level + slope * data[:, 0], 0, 1)]), len(data) < 12
     if part == "loss":
-        feet = np.column_stack([_POINTS[:, 0], 0.1 + 0.75 * _POINTS[:, 0]])
-        yield Stroke(list(at(np.stack([_POINTS, feet], axis=1))), "residual", 6, shown)
+        yield Stroke(list(at(np.stack([data, feet], axis=1))), "residual", 6 if is_few else 3, shown)
     if part != "data":
-        yield Stroke([at(np.array([[0, 0.1], [1, 0.85]]))], "parameter", 5, shown)
-    yield Dots(at(_POINTS), "data", 9, shown * (0.4 if part == "model" else 1))
+        yield Stroke([at(feet)], "parameter", 5, shown)
+    yield Dots(at(data), "data", 9 if is_few else 6, shown * (0.4 if part == "model" else 1))

@@ -1,5 +1,7 @@
 """Boards that derive, for one parameter, the derivative and the limit on η."""
 
+from dataclasses import replace
+
 from gdviz.narration import equations
 from gdviz.narration.story import Story
 from gdviz.panels.boards.board import Board, BoardLine
@@ -31,7 +33,7 @@ class Nudging(Board):
         notation, story = self.notation, self.stage.story.each[self.stage.run_views[0].index]
         nudge, word = story.facts.nudge, notation.word
         show, name = (
-            notation.format_around(abs(nudge.change), 3),
+            replace(notation.format_around(abs(nudge.change), 3), never_zero=True),
             notation.symbol_or_name(self.run.trace.loss_name),
         )
 

@@ -66,7 +66,7 @@ class FittedLine(Panel):
         )
         wide = y_range(run, self._y, self._ends, early, most_growth=30)
         close = y_range(run, self._y, self._ends, early[:0], most_growth=0)
-        if wide[1] - wide[0] < 2.2 * (close[1] - close[0]):
+        if wide[1] - wide[0] < 1.3 * (close[1] - close[0]):
             close = wide
         across = column_scale(notation, run.data.x_names[0], *ends)
         # The equation has a strip of its own, over the data.

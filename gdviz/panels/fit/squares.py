@@ -1,6 +1,7 @@
 """Residuals drawn as squares, and the square of their mean size."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +22,13 @@ _UNIT = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
 
 def residual_format(story: Story, power: int) -> NumberFormat:
     """For the residuals of the fit that is scored, or for their squares."""
-    return story.notation.format_around(float(np.mean(np.abs(story.facts.candidates.residuals) ** power)), 4)
+    size = float(np.mean(np.abs(story.facts.candidates.residuals) ** power))
+    usual = story.notation.format_around(size, 4)
+    return (
+        replace(usual, decimals=0, never_zero=power == 2)
+        if size >= 100 and not story.symbols.digits
+        else usual
+    )
 
 
 def squares(story: Story, points: Array, unit: float, room: Box, state: TrackedState) -> Iterator[Mark]:

@@ -28,7 +28,7 @@ from gdviz.storyboard.timeline import ease
 
 FLAT = np.array([1.0, 1.0, 0.0])
 """Multiplying by it drops a point to the floor."""
-_STRIP = 56
+_STRIP = 64
 _OVERHEAD = 0.72
 """The rise at which the camera has arrived, and the map begins to show."""
 
@@ -140,7 +140,7 @@ class Landscape(Panel):
                 self._escape_annotations[run_view.index] = clearest(
                     options, view, self.box, drawn[: len(paths)], taken
                 )
-        top = max(self.box.top, min(box.top for box in (self._extent, *taken)) - _STRIP + 4)
+        top = max(self.box.top, min(box.top for box in (self._extent, *taken)) - _STRIP - 24)
         self._tag = ball_tag(self.stage, self.box._replace(top=top), Strip)
 
     def backdrop(self, state: TrackedState) -> Iterable[Mark]:
@@ -286,5 +286,5 @@ class Landscape(Panel):
             words = typeset(tinted(name, "gradient"), LARGE if uphill[0].math else NORMAL)
             side = np.sign(end - tail)[0] or 1
             # The minimum's mark lies ahead of the arrow, so its name goes under the tip.
-            at, anchor = (end + (0, 16), (0.6 * side, 1)) if sign else (end + (14 * side, 0), (side, 0))
+            at, anchor = (end + (10 * side, 16), (side, 1)) if sign else (end + (14 * side, 0), (side, 0))
             yield kept_within(label(words, at, anchor, opacity=named * slope_opacity, halo=True), self.box)

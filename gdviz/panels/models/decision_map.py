@@ -82,7 +82,7 @@ class DecisionMap(Panel):
         self._lattice = np.linspace(x.low, x.high, _ACROSS), np.linspace(y.high, y.low, _UP)
         grid = np.dstack(np.meshgrid(*self._lattice)).reshape(-1, 2)
         self._inputs = [view.run.problem.model.inputs(grid) for view in stage.run_views]
-        self._points = self.axes.place(*self._rows.x.T)
+        self._points = self._rows.side_by_side(self.axes.place(*self._rows.x.T))
         sides = np.linspace(-1, 1, _SHADES)[:, None]
         tints = np.where(sides > 0, stage.theme["positive"], stage.theme["data"])
         background = stage.theme["background"]

@@ -135,7 +135,9 @@ class ScoreCurve(_OfScores):
         bent, shown = state.shown("bent"), state.shown("scores")
         line = self._places(np.linspace(-self._reach, self._reach, 160), bent)
         scores = self.scores(state)
-        places = self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent)
+        places = self._rows.side_by_side(
+            self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent)
+        )
         dots = self._rows.dots(places, state, "scores")
         yield Within(
             self.axes.plot, [Stroke([leading(line, shown)], "parameter", 6, float(shown > 0)), *dots]
@@ -177,7 +179,10 @@ class LogLossCurve(_OfScores):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         margins = (2 * self._rows.y - 1) * self.scores(state)
         places = self.axes.place(sigmoid(margins), np.minimum(np.logaddexp(0, -margins), 2 * _HIGHEST_COST))
-        yield Within(self.axes.plot.inset(-14, 0, -14, -14), list(self._rows.dots(places, state, "costs")))
+        yield Within(
+            self.axes.plot.inset(-14, 0, -14, -14),
+            list(self._rows.dots(places, state, "costs", 1 - 0.8 * min(1.0, 4 * state.shown("prices")))),
+        )
         for place, given in enumerate(_PRICED):
             shown, at = ramp(3 * state.shown("prices") - place, 0, 1), self.axes.place(given, -np.log(given))
             price = typeset(self.notation.number(-np.log(given), "loss", 2), LARGE)

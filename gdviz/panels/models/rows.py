@@ -41,13 +41,18 @@ class Rows:
             predictions = run.problem.model.predict(run.trace.position[0], self.x)
             misses = np.abs(self.y - predictions)[: self.training]
             self.example = int(np.abs(misses - 0.87).argmin())
-            # Where both classes are on one spot, they stand side by side.
             _, spots = np.unique(self.x, axis=0, return_inverse=True)
             is_shared = np.isin(spots, spots[self.y == 0]) & np.isin(spots, spots[self.y == 1])
             self._shifts[:, 0] = is_shared.ravel() * self._radii * np.where(self.y, 1.2, -1.0)
         self._order = self.x[:, 0].argsort().argsort()
 
-    def dots(self, places: Array, state: TrackedState, part: str = "data") -> Iterator[Mark]:
+    def side_by_side(self, places: Array) -> Array:
+        """For a picture in which both classes can be on one spot."""
+        return places + self._shifts
+
+    def dots(
+        self, places: Array, state: TrackedState, part: str = "data", opacity: float = 1.0
+    ) -> Iterator[Mark]:
         there, apart = self._order < state.shown(part) * len(self.y), state.shown("held-out")
         held, sizes = there & self.is_held, self._radii
         if not self._classifies:
@@ -55,13 +60,12 @@ class Rows:
             yield from dots_of(places[held], sizes[held], "data", 1 - apart, 1.5)
             yield from dots_of(places[held], 1.05 * sizes[held], "held-out", apart, 1.5, _DIAMOND)
             return
-        places = places + self._shifts
         # The classes are drawn in turns, so that neither buries the other.
         for turn, (value, role, shape) in product(
             range(_TURNS), ((0, "data", 0), (1, "positive", _TRIANGLE))
         ):
             own = there & (self.y == value) & (self._order % _TURNS == turn)
-            yield from dots_of(places[own], sizes[own], role, 1.0, 1.8, shape)
+            yield from dots_of(places[own], sizes[own], role, opacity, 1.8, shape)
             yield from dots_of(places[own & held], 0.5 * sizes[own & held], "background", apart, 0, shape)
 
     def counts(self, places: Array, state: TrackedState) -> Iterator[Mark]:
@@ -77,13 +81,11 @@ class Rows:
                 opacity=state.shown("data"),
                 halo=True,
             )
-            for at, count, size, side in zip(
-                places + self._shifts, self._counts, self._radii, sides, strict=True
-            )
+            for at, count, size, side in zip(places, self._counts, self._radii, sides, strict=True)
         )
 
     def ring(self, places: Array, state: TrackedState, opacity: float = 1.0) -> Iterator[Mark]:
         """A ring round the example row."""
         if shown := state.shown("example"):
-            at, radius = (places + self._shifts)[self.example], max(22.0, 1.5 * self._radii[self.example])
+            at, radius = places[self.example], max(22.0, 1.5 * self._radii[self.example])
             yield Stroke([circle(at, radius + 30 * (1 - shown))], "text", 4, shown * opacity, closed=True)

@@ -112,13 +112,16 @@ class WorkedNetwork(TinyNetworkPanel):
             for name in (f"unit-{unit}", *(f"link-{unit}-{each}" for each in features))
         ]
         order += ["output", *(f"link-{unit}" for unit in worked.units)]
-        self._later = {
-            name: (
-                typeset(number(update.gradient, "gradient"), size),
-                typeset(number(update.new, "parameter"), size),
+        self._later = {}
+        for name, symbol, update in zip(order, worked.names, worked.updates, strict=True):
+            new, derivative = number(update.new, "parameter"), number(update.gradient, "gradient")
+            named = (
+                typeset((*formula(symbol, "gradient"), *plain(": ", "gradient"), *derivative), size),
+                line("", symbol, new, "parameter")[1],
             )
-            for name, update in zip(order, worked.updates, strict=True)
-        }
+            room = self._boxes[name].width - _PADDING if name in self._boxes else self._gap - 12
+            fits = max(text.width for text in named) <= room
+            self._later[name] = named if fits else (typeset(derivative, size), typeset(new, size))
 
     def _parameter(self, name: str, text: Text, state: TrackedState) -> tuple[Text, float]:
         """Its value, its derivative or its new value, with the opacity of a change from one to the next."""
@@ -208,7 +211,8 @@ class WorkedNetwork(TinyNetworkPanel):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         steps, shown = self._pass.steps, state.shown("units")
         reached = sum(state.shown(step.part) for step in steps)
-        lights = [(step, max(0.0, 1 - abs(reached - 1 - index))) for index, step in enumerate(steps)]
+        dimmed = 1 - min(1.0, 8 * max(map(state.shown, ("nudge", "derivatives"))))
+        lights = [(step, dimmed * max(0.0, 1 - abs(reached - 1 - index))) for index, step in enumerate(steps)]
 
         def lit(name: str) -> Iterator[tuple[str, float]]:
             for step, light in lights:
@@ -262,7 +266,7 @@ class WorkedNetwork(TinyNetworkPanel):
                     text,
                     (box.left, box.bottom + 0.7 * self._size),
                     (1, 0),
-                    opacity=ramp(state.shown(part), 0.6, 1) * (1 - state.shown("stepped")),
+                    opacity=ramp(state.shown(part), 0.6, 1) * ramp(state.shown("derivatives"), 0.2, 0),
                     halo=True,
                 )
             )
