@@ -27,7 +27,7 @@ MAP = {"loss-axes", "contours", "minimum"}
 
 EVERY_ROW = Line(
     "The exact [gradient:gradient] takes all {rows} {examples}. Can we do with fewer?",
-    speech="To find the exact gradient, we have to read all {rows} {examples}, at every step. With "
+    speech="To find the exact gradient, we have to go through all {rows} {examples}, at every step. With "
     "millions, that would be very slow. Could we manage with fewer?",
     name="every-row",
 )
@@ -75,20 +75,43 @@ class Batches(DescentScene):
         yield Beat(page="one-row", reveal=MAP | {"ball"}, rest=1)
         yield EVERY_ROW
         yield Beat(reveal={"downhill", "slope"})
-        yield Line(
-            "Take just {one_example}, and find its [residual:residual].",
-            speech="Let's go to the extreme. <line-row> We take just {one_example}. <line-residual> First, "
-            "we find its residual.",
-            name="one-row",
+        is_random = story.run.batching.order in ("shuffle", "replace")
+        yield one_of(
+            Line(
+                "Pick {one_example} at random, and find its [residual:residual].",
+                speech="Let's go to the extreme. <line-row> We pick just {one_example}, at random, which is "
+                "what stochastic means. <line-residual> First, we find the residual of that "
+                "prediction.",
+                name="one-row-at-random",
+                when=is_random,
+            ),
+            Line(
+                "Take just {one_example}, and find its [residual:residual].",
+                speech="Let's go to the extreme. <line-row> We take just {one_example}. <line-residual> "
+                "First, we find the residual of that prediction.",
+                name="one-row",
+            ),
+            topic="one-row",
         )
         yield Beat(shot="working")
         yield Beat(reveal={"line-row"})
         yield Beat(reveal={"line-residual"}, seconds=1.5, rest=2)
-        yield Line(
-            "Its [residual:residual] and its [data:{x}] give a rough [gradient:gradient], and so a step.",
-            speech="That residual, together with its features, gives a rough estimate of the gradient. "
-            "<line-step> And that is enough to take a step.",
-            name="its-gradient",
+        yield one_of(
+            Line(
+                "That [residual:residual] and [data:{x}] give a rough [gradient:gradient], and so a step.",
+                speech="For the intercept, the derivative is minus two times that residual. For the slope, "
+                "it is the same, times {x}. This gradient is rough, but averaged over all the data "
+                "it is the exact one. <line-step> And it is enough to take a step.",
+                name="its-gradient-of-a-line",
+                when=lambda facts: facts.features == 1 and facts.run.trace.loss_name == "mse",
+            ),
+            Line(
+                "That [residual:residual] and [data:{x}] give a rough [gradient:gradient], and so a step.",
+                speech="That residual, together with the features, gives a rough estimate of the gradient. "
+                "<line-step> And that is enough to take a step.",
+                name="its-gradient",
+            ),
+            topic="its-gradient",
         )
         yield Beat(reveal={"line-gradient"}, seconds=1.5)
         yield Beat(reveal={"line-step"})
@@ -124,7 +147,7 @@ class Batches(DescentScene):
                     when=lambda facts: facts.run.batching.rows % facts.run.batching.size == 0,
                 ),
                 Line(
-                    "{label}: a step for up to {size} {examples}.",
+                    "{label}: a step for each group of up to {size}.",
                     speech="Mini-batches are the compromise, and the usual choice: a step for each group of "
                     "up to {size} {examples}.",
                     name="kind-mini-at-most",
@@ -181,7 +204,8 @@ class Batches(DescentScene):
 
         yield Line(
             "The same work buys a few exact steps, or many noisy ones.",
-            speech="So that is the choice. The same work can buy us a few exact steps, or many noisy ones.",
+            speech="Here is where each run ended. The same work can buy us a few exact steps, or many noisy "
+            "ones.",
             name="batch-trade",
             topic="batch-trade" if story.facts.read_the_same_rows else "batch-results",
             when=lambda facts: (
@@ -198,6 +222,15 @@ class Batches(DescentScene):
             if kind.facts.diverges:
                 yield Beat(story.in_brief, run=kind.index)
         yield from story.ranking(by_loss=True)
+        if story.facts.full_batch_lags:
+            yield Line(
+                "The full batch only needs more epochs. Small ones get near sooner, and then jitter.",
+                speech="That does not make the exact gradient worse. It only needs more epochs, or a larger "
+                "rate. Small batches get near the minimum sooner, but at a constant rate they keep "
+                "jittering round it.",
+                name="batch-needs-time",
+            )
+            yield Beat(id="batch-needs-time", numbered=False)
         yield from Prediction(story).in_words()
 
     def short(self, story: Story) -> Script:

@@ -115,7 +115,6 @@ class Bowl(DescentScene):
             speech="Each place here is one setting of a model, and its height is how wrong that setting is. "
             "How does the model find the bottom?",
             name="short-bowl",
-            topic="landscape",
         )
         yield Beat(reveal={"loss-axes", "landscape"}, seconds=1.6)
         yield Beat(reveal={"contours", "minimum", "ball", "model", "loss", "loss-value"})

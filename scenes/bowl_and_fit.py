@@ -106,7 +106,6 @@ class BowlAndFit(DescentScene):
             speech="Every possible fit is a point on this bowl, and its height is how wrong it is. So we go "
             "downhill.",
             name="short-bowl-and-fit",
-            topic="landscape",
         )
         yield Beat(shot="both", reveal={"wide", "model", "residuals", "loss-axes"})
         yield Beat(reveal={"landscape", "contours", "minimum"}, seconds=1.4)

@@ -20,12 +20,6 @@ from gdviz.kit import (
 
 INSTANT = 0.01
 
-LOWEST_IS_BEST = Line(
-    "The best fit is where the [loss:loss] is lowest. How do we find it?",
-    speech="The best fit is where the loss is lowest. So how do we find that point?",
-    name="lowest-is-best",
-)
-
 
 class Losses(DescentScene):
     """Data, model, loss and optimizer; residuals, and why they are made absolute or squared."""
@@ -240,7 +234,12 @@ class Losses(DescentScene):
         )
         yield Beat(seconds=1.3)
         yield Beat(reveal={"traced"}, seconds=5)
-        yield LOWEST_IS_BEST
+        yield Line(
+            "The best fit is where the [loss:loss] is lowest. How do we find it?",
+            speech="Each loss has its own best fit, at its lowest point. We want the lowest point of ours. "
+            "So how do we find it?",
+            name="lowest-is-best",
+        )
         yield Beat(reveal={"settled", "minimum"}, seconds=1.5, rest=1)
 
     def short(self, story: Story) -> Script:
@@ -254,7 +253,12 @@ class Losses(DescentScene):
         yield Beat(reveal={"model"})
         yield Beat(reveal={"residuals"})
         yield Beat(reveal={"squares"}, seconds=1.5)
-        yield LOWEST_IS_BEST
+        yield Line(
+            "The best fit is the one with the lowest [loss:loss].",
+            speech="Now move the fit, and watch that score change. The best fit is the one with the lowest "
+            "loss.",
+            name="short-lowest",
+        )
         yield Beat(
             page="sweep", reveal={"first", "wide", "data", "model", "residuals", "loss-axes"}, seconds=INSTANT
         )

@@ -160,9 +160,9 @@ class Overshoot(DescentScene):
                 Line(
                     "The bowl's sharpest curvature sets a limit: {eta} below {limit}.",
                     speech="So where is the limit? <limit> Look along the direction in which the bowl "
-                    "curves most sharply. There, a step multiplies the distance to the minimum by "
-                    "one minus {eta} times the curvature. To keep that above minus one, the learning "
-                    "rate has to stay below {limit}.",
+                    "curves most sharply. If {eta} times that curvature is more than two, each step "
+                    "lands further from the minimum than it began. So the learning rate has to stay "
+                    "below {limit}.",
                     name="limit-steepest",
                     when=lambda facts: all(
                         each.feels_the_steepest_curvature
@@ -205,8 +205,9 @@ class Overshoot(DescentScene):
         yield one_of(
             Line(
                 "So with {eta} = {eta_value}, each step multiplies the distance by {factor}.",
-                speech="So each step multiplies the distance by one minus {eta} times the curvature. With a "
-                "rate of {eta_value}, that factor is {factor}. Its minus sign puts us on the other "
+                speech="To see what a step does to that distance, multiply {eta} by the curvature, and "
+                "subtract the result from one. With a rate of {eta_value}, that gives {factor}. Each "
+                "step multiplies the distance by this factor. Its minus sign puts us on the other "
                 "side, and its size puts us further away than before.",
                 name="factor-grows",
                 numbers=StepFactor.numbers,
@@ -214,16 +215,18 @@ class Overshoot(DescentScene):
             ),
             Line(
                 "So with {eta} = {eta_value}, each step multiplies the distance by {factor}.",
-                speech="So each step multiplies the distance by one minus {eta} times the curvature. With a "
-                "rate of {eta_value}, that factor is {factor}. Its size is less than one, so the "
+                speech="To see what a step does to that distance, multiply {eta} by the curvature, and "
+                "subtract the result from one. With a rate of {eta_value}, that gives {factor}. Each "
+                "step multiplies the distance by this factor. Its size is less than one, so the "
                 "distance shrinks.",
                 name="factor-shrinks",
                 when=abs(factor) < 1 - 1e-9,
             ),
             Line(
                 "So with {eta} = {eta_value}, each step multiplies the distance by {factor}.",
-                speech="So each step multiplies the distance by one minus {eta} times the curvature. With a "
-                "rate of {eta_value}, that factor is {factor}, so we never get any closer.",
+                speech="To see what a step does to that distance, multiply {eta} by the curvature, and "
+                "subtract the result from one. With a rate of {eta_value}, that gives {factor}. Each "
+                "step multiplies the distance by this factor. So we never get any closer.",
                 name="factor-repeats",
             ),
         )
@@ -256,7 +259,6 @@ class Overshoot(DescentScene):
             speech="Gradient descent steps downhill, and the learning rate sets how far. Do longer steps "
             "get there sooner? Let's try a rate of {eta_value}.",
             name="short-overshoot",
-            topic="question",
         )
         yield Beat(
             reveal={"loss-axes", "landscape", "contours", "minimum", "ball", "model", "loss"}, seconds=1.3

@@ -121,7 +121,6 @@ class Parabola(DescentScene):
             speech="For each value of {theta}, the loss says how wrong we are. We want the bottom of this "
             "curve.",
             name="short-parabola",
-            topic="landscape",
         )
         yield Beat(
             shot="both" if story.has_data else None, reveal={"wide", "model", "residuals", "loss-axes"}

@@ -45,14 +45,6 @@ TWO_PULLS = Line(
     name="two-pulls",
 )
 
-WEIGHTS_SHRINK = Line(
-    "As {lambda} grows, the largest [parameter:weights] shrink.",
-    speech="Let's descend again for each {lambda}, and see where it ends. "
-    "<to-run-1> As {lambda} grows, the largest weights shrink.",
-    name="weights-shrink",
-    when=lambda facts: facts.weights_shrink,
-)
-
 
 class Penalty(DescentScene):
     """A penalty shrinks the weights and calms a wild curve. Its circle, or L1's diamond, meets the loss."""
@@ -107,7 +99,16 @@ class Penalty(DescentScene):
         )
         yield Beat(shot="weights" if page == "l2" else None, reveal={"penalty"})
         yield from self.sweep(own, 1.2)
-        yield one_of(WEIGHTS_SHRINK, WHERE_THEY_END)
+        yield one_of(
+            Line(
+                "The higher the price, the smaller the [parameter:weights].",
+                speech="The higher the price, the smaller the largest weights, and the less room to follow "
+                "noise.",
+                name="short-shrinks",
+                when=lambda facts: facts.weights_shrink,
+            ),
+            WHERE_THEY_END,
+        )
         yield Beat(rest=0.5)
 
     def sweep(self, story: Story, seconds: float = 1.5) -> Script:
@@ -173,7 +174,13 @@ class Penalty(DescentScene):
                         facts.is_a_curve and facts.weights_shrink and facts.each[-1].swing < 0.8 * facts.swing
                     ),
                 ),
-                WEIGHTS_SHRINK,
+                Line(
+                    "As {lambda} grows, the largest [parameter:weights] shrink.",
+                    speech="Let's descend again for each {lambda}, and see where it ends. "
+                    "<to-run-1> As {lambda} grows, the largest weights shrink.",
+                    name="weights-shrink",
+                    when=lambda facts: facts.weights_shrink,
+                ),
                 WHERE_THEY_END,
                 topic="curve-calms",
             )

@@ -15,6 +15,7 @@ from gdviz.kit import (
     against_plain_descent,
     cards,
     landscape_of,
+    one_of,
     row,
 )
 
@@ -59,10 +60,20 @@ class Race(DescentScene):
 
     def short(self, story: Story) -> Script:
         page, ground = ("race", LANDSCAPE) if story.framing.has_a_landscape else ("by-loss", set())
-        yield Beat(story.habit, page=page, reveal=ground | {"ball", "model", "loss", "history"})
+        yield one_of(
+            Line(
+                "One problem, several optimizers. Which gets down first?",
+                speech="Optimizers all follow the gradient, but each makes its own step out of it. Which one "
+                "gets to the bottom first?",
+                name="short-race",
+                when=lambda facts: facts.rules_differ,
+            ),
+            story.habit,
+        )
+        yield Beat(page=page, reveal=ground | {"ball", "model", "loss", "history"})
         yield Beat(to_step=story.steps, seconds=7)
         yield Beat(shot="losses")
-        yield from story.conclusion()
+        yield from story.ranking() if story.facts.winner() else story.conclusion()
 
     def by_loss(self, story: Story) -> Script:
         yield Line(

@@ -69,7 +69,7 @@ class Rates(DescentScene):
         is_of_eta = story.run.known_by == ("eta",)
         yield one_of(
             Line(
-                "{eta} is a hyperparameter: we choose it. Which does best on our {all_rows} {examples}?",
+                "{eta} is a hyperparameter: we choose it. Which rate does best?",
                 speech="The descent does not learn the learning rate. We have to choose it, and such a "
                 "setting is called a hyperparameter. So let's try several, on our task of predicting "
                 "{target}. <steps> Which do you think will do best?",
@@ -96,6 +96,21 @@ class Rates(DescentScene):
             yield Beat(story.in_brief, run=run.index, shot=shot, seconds=1, rest=0.6)
             yield Beat(reveal={"loss-value", "step-count"} if shot else set(), seconds=0.8)
             yield Beat(seconds=1.4)
+        by_eta = sorted(story.facts.each, key=lambda each: each.run.eta)
+        if (
+            is_of_eta
+            and by_eta[0].is_on_its_way
+            and by_eta[-1].diverges
+            and any(each.arrives for each in by_eta)
+        ):
+            yield Line(
+                "Too small is slow, and too large diverges. Try several, and watch the [loss:loss].",
+                speech="So a rate that is too small is slow, and one that is too large diverges. The good "
+                "ones lie between. In practice we rarely know the limit, so we try several rates, "
+                "and watch how the loss falls.",
+                name="choosing-eta",
+            )
+            yield Beat(id="choosing-eta", shot="all", numbered=False)
 
     def with_a_schedule(self) -> Script:
         scheduled = self.story_of("schedule")
@@ -120,6 +135,25 @@ class Rates(DescentScene):
         )
         yield Beat(to_step=scheduled.steps, seconds=6)
         yield from scheduled.ranking()
+        if (winner := scheduled.facts.winner()) and not scheduled.each[winner[1]].run.trace.has_constant_eta:
+            is_exponential = scheduled.each[winner[1]].run.trace.schedule == "exponential"
+            yield one_of(
+                Line(
+                    "Exponential decay shrinks {eta} by a fixed fraction. It can rescue too large a rate.",
+                    speech="Exponential decay multiplies the learning rate by a fixed fraction at every "
+                    "step. So it begins with long steps and ends with careful ones, which can rescue "
+                    "a rate that was too large.",
+                    name="exponential-decay",
+                    when=is_exponential,
+                ),
+                Line(
+                    "A schedule can rescue too large a rate.",
+                    speech="A schedule begins with long steps and ends with careful ones, which can rescue "
+                    "a rate that was too large.",
+                    name="why-a-schedule",
+                ),
+            )
+            yield Beat(id="why-a-schedule", numbered=False)
 
     def stopping(self) -> Script:
         rules = sorted(self.story_of("stopping").each, key=lambda rule: rule.run.trace.steps)
@@ -138,26 +172,36 @@ class Rates(DescentScene):
                     speech="One of the rules asks for this: {setting}. "
                     "<table> At step {steps}, that has still not happened.",
                     name="never-stops",
+                    numbers={
+                        "threshold": getattr(rule.run.stopping, rule.run.known_by[0].removeprefix("stop_"))
+                    },
                     when=lambda facts: not facts.meets_a_stopping_rule,
                 ),
                 Line(
-                    "Stop when {metric_name} is small enough: step {steps}.",
-                    speech="We can stop when {metric_name} is small enough. "
-                    "<table> That happens at step {steps}.",
+                    "Stop when {metric_name} is down to {threshold}: step {steps}.",
+                    speech="We can stop when {metric_name} is small enough, say {threshold}. <table> That "
+                    "happens at step {steps}.",
                     name="stop-loss",
                     when=lambda facts: facts.run.known_by[0] == "stop_loss",
                 ),
                 Line(
-                    "Stop when the [loss:loss] hardly changes: step {steps}.",
-                    speech="We can stop when the loss hardly changes any more. "
-                    "<table> That happens at step {steps}.",
+                    "Stop when the [loss:loss] changes by less than {threshold}: step {steps}.",
+                    speech="We can stop when the loss hardly changes any more, say by less than {threshold} "
+                    "in a step. <table> That happens at step {steps}.",
                     name="stop-change",
                     when=lambda facts: facts.run.known_by[0] == "stop_change",
                 ),
                 Line(
-                    "Stop when the [loss:loss] is almost flat underfoot: step {steps}.",
-                    speech="We can stop when the derivative is close to zero, so that the loss is almost "
-                    "flat. <table> That happens at step {steps}.",
+                    "Stop when the [gradient:derivative] is within {threshold} of zero: step {steps}.",
+                    speech="We can stop when the derivative is close to zero, say within {threshold}. "
+                    "<table> That happens at step {steps}.",
+                    name="stop-derivative",
+                    when=lambda facts: facts.parameters == 1,
+                ),
+                Line(
+                    "Stop when the [gradient:gradient] is shorter than {threshold}: step {steps}.",
+                    speech="We can stop when the gradient is close to zero, say shorter than {threshold}. "
+                    "<table> That happens at step {steps}.",
                     name="stop-gradient",
                 ),
                 topic="stop",
@@ -167,7 +211,8 @@ class Rates(DescentScene):
             yield Beat(shot="table", reveal={f"result-{rule.index}"}, rest=1)
         yield Line(
             "A stopping rule trades precision for fewer steps.",
-            speech="So a stopping rule is a trade. We give up some precision, and save some steps.",
+            speech="So a stopping rule is a trade. A loose threshold saves steps, and a strict one gets "
+            "closer to the minimum.",
             name="stopping-trade",
             when=lambda facts: any(each.meets_a_stopping_rule for each in facts.each),
             otherwise=Line(

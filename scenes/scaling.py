@@ -159,6 +159,27 @@ class Scaling(DescentScene):
         )
         yield Beat(to_step=story.steps, seconds=5, numbered=story.facts.is_held_back_by_steep_sides)
         yield Beat(shot="losses")
+        yield from self.outcome(story)
+        yield from Prediction(story).in_words()
+
+    def short(self, story: Story) -> Script:
+        yield Line(
+            "Why put features on one scale?",
+            speech="Why do we put features on one scale, before we train a model? Let's race the raw ones "
+            "against standardized ones.",
+            name="short-scaling",
+        )
+        yield Beat(page="ruler", reveal={"data"}, seconds=1.5)
+        yield Beat(reveal={"standardized"}, seconds=2)
+        yield Beat(reveal={"closer"}, seconds=1.5)
+        yield SAME_FIT_FIRST
+        yield Beat(page="maps", reveal=MAP)
+        yield Beat(reveal={"ball", "model", "loss", "history", "loss-value", "step-count"})
+        yield Beat(to_step=story.steps, seconds=5)
+        yield from self.outcome(story)
+
+    def outcome(self, story: Story) -> Script:
+        raw, standardized = story.each
         outcome = one_of(
             Line(
                 "The same fit in the end: {other} steps raw, {arrival} standardized.",
@@ -180,21 +201,3 @@ class Scaling(DescentScene):
             when=lambda facts: facts.run.arrival,
         )
         yield from [Beat(outcome, run=1, rest=1)] if standardized.says(outcome) else story.conclusion()
-        yield from Prediction(story).in_words()
-
-    def short(self, story: Story) -> Script:
-        yield Line(
-            "Why put features on one scale?",
-            speech="Why do we put features on one scale, before we train a model? Let's race the raw ones "
-            "against standardized ones.",
-            name="short-scaling",
-            topic="standardize",
-        )
-        yield Beat(page="ruler", reveal={"data"}, seconds=1.5)
-        yield Beat(reveal={"standardized"}, seconds=2)
-        yield Beat(reveal={"closer"}, seconds=1.5)
-        yield SAME_FIT_FIRST
-        yield Beat(page="maps", reveal=MAP)
-        yield Beat(reveal={"ball", "model", "loss", "history", "loss-value", "step-count"})
-        yield Beat(to_step=story.steps, seconds=5)
-        yield from story.conclusion()

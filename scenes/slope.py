@@ -219,10 +219,10 @@ class Slope(DescentScene):
             yield one_of(
                 Line(
                     "No need to nudge: the [gradient:derivative] is −2 times the mean [residual:residual].",
-                    speech="Calculus spares us the nudging. Raising the intercept lowers each residual by "
-                    "just as much. And the derivative of a square is twice the thing that is "
-                    "squared. So the derivative of the loss is minus two times the mean residual of "
-                    "{the_examples}. Here that is {slope}, as our nudge suggested.",
+                    speech="Calculus spares us the nudging. Raising the intercept lowers the residual of "
+                    "each {example} by just as much. And the derivative of r squared is two times r. "
+                    "So the derivative of the loss is minus two times the mean residual. Here that "
+                    "is {slope}, as our nudge suggested.",
                     name="derivative-by-intercept",
                     when=is_mse and story.run.coordinates.held == "slope",
                 ),
@@ -256,11 +256,19 @@ class Slope(DescentScene):
             speech="The steepness of the curve, its derivative, tells us. If it is negative, go right. If "
             "it is positive, go left.",
             name="short-slope",
-            topic="slope",
         )
         yield Beat(reveal={"ball", "downhill", "slope"}, seconds=1.2)
         yield Beat(story.step_by_step, hide={"slope"})
         for step in story.first_steps(2):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(to_step=story.steps, hide={"downhill"}, seconds=2.5)
-        yield from story.conclusion(reveal={"minimum"})
+        yield one_of(
+            Line(
+                "From either side, that leads down to a minimum.",
+                speech="And from either side, that one rule leads down to a minimum.",
+                name="short-arrives",
+                when=lambda facts: facts.all_arrive,
+            ),
+            story.verdict,
+        )
+        yield Beat(reveal={"minimum"})

@@ -36,9 +36,10 @@ class Candidates:
     def sweep(self) -> tuple[Array, Array]:
         """Two positions on either side of the least-squares fit, which differ along `axis` alone."""
         model = self._model
-        by_loss = np.sqrt(6 * model.least_mean_square) / np.linalg.norm(model.root[:, self.axis])
-        by_size = 0.0 if model.held == "slope" else 0.8 * abs(model.least_squares[self.axis])
-        distance = max(by_size, by_loss) or 1.0
+        # Far enough to move the predictions by a good part of their spread, and the loss well off its floor.
+        by_spread = 0.8 * abs(model.least_squares[self.axis]) * model.design[:, self.axis].std()
+        swing = max(by_spread, np.sqrt(6 * model.least_mean_square), 0.2 * model.y.std())
+        distance = swing / np.linalg.norm(model.root[:, self.axis]) or 1.0
         reach = distance * np.eye(model.dimensions)[self.axis]
         return model.least_squares - reach, model.least_squares + reach
 

@@ -113,6 +113,13 @@ class Facts(EndFacts, ModelFacts):
         return len({run.trace.rows_seen.max(initial=0) for run in self.study.runs}) == 1
 
     @property
+    def full_batch_lags(self) -> bool:
+        """It is still on its way, where smaller batches have got close, at a constant η."""
+        is_behind = any(each.is_on_its_way and not each.run.is_noisy for each in self.each)
+        noisy = [each for each in self.each if each.run.is_noisy and each.run.trace.has_constant_eta]
+        return is_behind and any(each.ends_close and each.jitters for each in noisy)
+
+    @property
     def rank_of_eta(self) -> str:
         """Among runs that differ in η alone: "smallest", "largest" or "between". Otherwise empty."""
         etas = [run.eta for run in self.study.runs if self.run.known_by == ("eta",)]

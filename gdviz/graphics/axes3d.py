@@ -32,6 +32,7 @@ class Axes3D:
     def stand_beside(self, outline: Array, anchor: Array) -> None:
         """Put the upright axis left of `outline`, at the depth of `anchor`, whose height can then be read."""
         self._beside, self.walls = (outline, anchor), False
+        self._names[2] = wrapped(self.scales[2].name, SMALL + 2, max(0.14 * self.box.width, 150))
 
     def _choose_ticks(self, zoom: float, elevation: float = 20.0) -> None:
         lengths = (1.9 * zoom, 1.9 * zoom, np.cos(np.radians(elevation)) * self.height * zoom)
@@ -127,11 +128,7 @@ class Axes3D:
         names = []
         for row, line in enumerate(reversed(self._names[2])):
             name = label(line, top - (0, 30 + row * _LEADING), (0, -1), opacity=fade, halo=True)
-            left = (
-                max(name.left, top[0] - self._gutter)
-                if self.walls
-                else top[0] + 8 - min(line.width, self._gutter + 40)
-            )
+            left = max(name.left, top[0] - self._gutter) if self.walls else top[0] + 8 - line.width
             names.append(replace(name, left=left))
         ticks = [
             label(text, bottom + share * (top - bottom) - (14, 0), (-1, 0), "muted", fade)

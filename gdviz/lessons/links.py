@@ -43,7 +43,8 @@ _LINES = (
     Line("", speech="Let's begin with how to tell a good fit from a bad one.", name="link.first-losses"),
     Line(
         "We can score any fit. Which way is a better one?",
-        speech="We can now give any fit a score. Next, we need to know in which direction a better one lies.",
+        speech="We can now give any fit a score. For a line and squared errors, a formula gives the best "
+        "one. But most models have no such formula, so we will learn a more general method.",
         name="link.losses-to-slope",
     ),
     Line(
@@ -195,7 +196,8 @@ _LINES = (
     ),
     Line(
         "Our answer: {outcome}, typically {miss} off.",
-        speech="And for {the_example} with {case}, we predict about {predicted}, give or take about {miss}.",
+        speech="And for {the_example} with {case}, we predict about {predicted}. On our data, a typical "
+        "miss was about {miss}.",
         name="link.our-answer",
     ),
     Line(

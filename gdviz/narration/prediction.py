@@ -23,9 +23,9 @@ NOT_A_CAUSE = Line(
 
 INTERCEPT = Line(
     "The intercept, {intercept}, is the prediction at {x} = 0. That is outside our data.",
-    speech="The intercept, about {intercept}, is what the line would predict with {features} at zero. But "
-    "we have no data there, and a model should not be trusted outside its data. So here the "
-    "intercept only sets the height of the line.",
+    speech="The intercept, about {intercept}, is what the line would predict with {features} at zero. That "
+    "need not make any sense: we have no data there, and a model should not be trusted outside its "
+    "data. Here the intercept only sets the height of the line.",
     name="intercept-outside",
     when=lambda facts: not facts.answer.is_within_the_data_at(0),
     numbers=lambda story: {
@@ -141,15 +141,15 @@ class Prediction:
             ),
             Line(
                 "+{step} in {feature} goes with +{rise} in {target}.",
-                speech="What does the line say? Read its slope. "
-                "<rise> An increase of {step} in {feature} goes with about {rise} more in {target}.",
+                speech="What does the line say, in the table's own units? Read its slope. <rise> An "
+                "increase of {step} in {feature} goes with about {rise} more in {target}.",
                 name="reading-more",
                 when=is_alone and slope >= 0,
             ),
             Line(
                 "+{step} in {feature} goes with −{rise} in {target}.",
-                speech="What does the line say? Read its slope. "
-                "<rise> An increase of {step} in {feature} goes with about {rise} less in {target}.",
+                speech="What does the line say, in the table's own units? Read its slope. <rise> An "
+                "increase of {step} in {feature} goes with about {rise} less in {target}.",
                 name="reading-less",
                 when=is_alone,
             ),
@@ -231,8 +231,9 @@ class Prediction:
             Line(
                 "It is typically {miss} off. Guessing the mean would be {guess_miss} off.",
                 speech="How far can we trust that? The square root of the mean squared error is a typical "
-                "miss. <band> Here it is about {miss}. Always guessing the mean would be off by "
-                "about {guess_miss}.",
+                "miss. <band> Here it is about {miss}, where always guessing the mean would be off "
+                "by about {guess_miss}. But that is on {the_examples} that we fitted. For a fair "
+                "test, we would need data that the model has never seen.",
                 name="typical-miss",
             ),
         )

@@ -16,6 +16,7 @@ from gdviz.config.settings import Settings
 from gdviz.config.themes import Theme, theme_named
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
+from gdviz.files import home_expanded
 from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
@@ -176,14 +177,19 @@ def _lay_out(scene: DescentScene, study: Study) -> None:
 
 
 def _written(scene: DescentScene, edits: Edits) -> list[Beat | Line]:
-    """A Short has the full script if that is the one which an author has written or edited."""
-    kinds = [kind for kind in type(scene).__mro__ if {"script", "short"} & vars(kind).keys()]
-    if scene.settings.short and "short" in vars(kinds[0]) and not edits.captions:
-        short = list(scene.short(scene.story))
-        beats = with_ids(true_beats(short, lambda page: scene.story_of(page).facts))
-        if edits.beats.keys() <= {beat.id for beat in beats}:
-            return short
-    return list(scene.script(scene.story))
+    """A Short has the full script if that is the one which an author has written, edited or recorded."""
+    full, settings = list(scene.script(scene.story)), scene.settings
+    author = next(kind for kind in type(scene).__mro__ if {"script", "short"} & vars(kind).keys())
+    if not settings.short or "short" not in vars(author) or edits.captions:
+        return full
+    short = list(scene.short(scene.story))
+    long_ids, short_ids = (
+        {beat.id for beat in with_ids(true_beats(each, lambda page: scene.story_of(page).facts)) if beat.say}
+        for each in (full, short)
+    )
+    files = home_expanded(settings.recordings).glob("*") if settings.recordings else ()
+    touched = {*edits.beats, *(file.stem.lower() for file in files)}
+    return full if touched & (long_ids - short_ids) and not touched & (short_ids - long_ids) else short
 
 
 def _script(scene: DescentScene, edits: Edits) -> Script:

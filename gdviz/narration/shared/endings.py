@@ -73,6 +73,13 @@ VERDICT = one_of(
             "converged. At this minimum, {metric_name} is {last_metric}.",
             name="at-minimum",
             when=lambda facts: facts.knows_the_lowest and facts.reads_as_the_minimum,
+            teaches="convergence",
+        ),
+        Line(
+            "Step {steps}: converged. {metric_name} = {last_metric}.",
+            speech="After {steps} steps, the descent has converged, and {metric_name} is {last_metric}.",
+            name="at-minimum-again",
+            when=lambda facts: facts.knows_the_lowest and facts.reads_as_the_minimum,
         ),
         NEAR_MINIMUM,
         when=_ended("at-minimum", "at-a-minimum"),

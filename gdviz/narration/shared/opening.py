@@ -134,9 +134,9 @@ _STANDARDIZED = one_of(
 )
 
 _ROUNDER = Line(
-    "The valley opens into a rounder bowl. This is feature scaling.",
-    speech="And look: the valley opens into a much rounder bowl, where the way down leads far more directly "
-    "to the bottom. This is called feature scaling.",
+    "The valley opens into a rounder bowl. That is what feature scaling is for.",
+    speech="And look: the valley opens into a bowl, where the way down leads far more directly to the "
+    "bottom. Rescaling the features like this is called feature scaling.",
     name="rounder-bowl",
 )
 

@@ -261,7 +261,6 @@ STEP_BY_STEP = Line(
     speech="Gradient descent feels which way is down, takes a small step, and repeats. The steeper the "
     "ground, the longer the step.",
     name="step-by-step",
-    topic="rule",
     when=lambda facts: facts.all_are_plain and facts.study.lead.trace.steps,
     otherwise=RULE,
 )

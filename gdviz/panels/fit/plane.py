@@ -32,7 +32,7 @@ class FittedPlane(Panel):
     """The data and the fitted plane, seen at a slant."""
 
     parts: tuple[str, ...] = ("data", "model", "residuals")
-    optional_parts: tuple[str, ...] = ("candidates", "prediction", *SQUARE_PARTS, *FIT_TAG_PARTS)
+    optional_parts: tuple[str, ...] = ("candidates", "pivot", "prediction", *SQUARE_PARTS, *FIT_TAG_PARTS)
     defaults = {"data": "plane"}
     aspect = 1.0
     features = (2,)
@@ -115,6 +115,10 @@ class FittedPlane(Panel):
         marks = list(self._fit(state, opacity))
         if dimmed := 0.65 * state.shown("prediction"):
             marks = [replace(mark, opacity=1 - dimmed) if isinstance(mark, Dots) else mark for mark in marks]
+        if pinned := state.shown("pivot"):
+            marks.append(
+                Dots(self.place_of_data(data.x.mean(axis=0), data.y.mean(), state), "text", 14, pinned, 4)
+            )
         if state.shown("squares"):
             rows, up = self._candidates.sample, self.axes.scales[2]
             points = view.project(self.axes.world(np.column_stack([data.x[rows], data.y[rows]])))

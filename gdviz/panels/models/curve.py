@@ -63,7 +63,7 @@ class FittedCurve(Panel):
             if (
                 isinstance(self.run.problem.model, LinearModel)
                 and not lines
-                and (self.box.width > 1300 or self.box.height > 900)
+                and (self.box.width > 1300 or self.box.height > 1100)
             ):
                 model = equations.model(notation)
                 lines.append(("equation", lambda _: model))
@@ -133,7 +133,10 @@ class SweptCurve(FittedCurve):
     defaults = {"data": "wave", "degree": 6, "l2": [0, 0.1]}
 
     def readings(self, y_axis: Scale) -> Readings:
-        return Readings(self.box, sweep_lines(self.stage), range(len(self.stage.run_views)), y_axis=y_axis)
+        lines = sweep_lines(self.stage)[
+            0 if self.box.width > 1300 else 2 :
+        ]  # The bars beside it have the penalty.
+        return Readings(self.box, lines, range(len(self.stage.run_views)), y_axis=y_axis)
 
     def curves(self) -> list[RunView]:
         return self.stage.run_views[:1]

@@ -38,8 +38,8 @@ class WeightBars(Panel):
         sizes = np.abs(ends).max(axis=1)
         largest, smallest = sizes.max() or 1.0, sizes[sizes > 0].min(initial=sizes.max() or 1.0)
         self._knee = 10.0 ** np.floor(np.log10(smallest / 2)) if largest > 25 * smallest else None
-        # With one feature, the curve beside it has the numbers.
-        lines = sweep_lines(self.stage) if len(self.run.data.x_names) > 1 else []
+        # With one feature, the curve beside it has the losses.
+        lines = sweep_lines(self.stage, with_losses=len(self.run.data.x_names) > 1)
         self._readings = Readings(self.box, lines, range(len(views)), may_stand_beside=True)
         name = notation.word(
             "label.standard-weights" if self.run.problem.has_standard_weights else "label.weights"

@@ -104,6 +104,11 @@ class WorkedNetwork(TinyNetworkPanel):
         }
         if max(text.width for text in self._weights.values()) > self._gap - 12:
             self._weights = {name: typeset(value, size) for name, (_, value) in values.items()}
+        self._set_updates()
+
+    def _set_updates(self) -> None:
+        """Each parameter's derivative and new value, with its name where there is room."""
+        worked, size, number = self._pass, self._size, self._pass.number
         # The parameters stand unit by unit, each bias first.
         features = range(self.run.problem.model.features)
         order = [
@@ -112,16 +117,26 @@ class WorkedNetwork(TinyNetworkPanel):
             for name in (f"unit-{unit}", *(f"link-{unit}-{each}" for each in features))
         ]
         order += ["output", *(f"link-{unit}" for unit in worked.units)]
-        self._later = {}
-        for name, symbol, update in zip(order, worked.names, worked.updates, strict=True):
-            new, derivative = number(update.new, "parameter"), number(update.gradient, "gradient")
-            named = (
+        updates = {
+            name: (symbol, number(update.gradient, "gradient"), number(update.new, "parameter"))
+            for name, symbol, update in zip(order, worked.names, worked.updates, strict=True)
+        }
+        self._later = {
+            name: (
                 typeset((*formula(symbol, "gradient"), *plain(": ", "gradient"), *derivative), size),
-                line("", symbol, new, "parameter")[1],
+                typeset((*formula(symbol, "parameter"), *plain(" = ", "parameter"), *new), size),
             )
-            room = self._boxes[name].width - _PADDING if name in self._boxes else self._gap - 12
-            fits = max(text.width for text in named) <= room
-            self._later[name] = named if fits else (typeset(derivative, size), typeset(new, size))
+            for name, (symbol, derivative, new) in updates.items()
+        }
+        for names in (self._boxes.keys() & updates.keys(), self._links.keys()):
+            rooms = {
+                name: self._boxes[name].width - _PADDING if name in self._boxes else self._gap - 12
+                for name in names
+            }
+            if any(text.width > rooms[name] for name in names for text in self._later[name]):
+                self._later |= {
+                    name: (typeset(updates[name][1], size), typeset(updates[name][2], size)) for name in names
+                }
 
     def _parameter(self, name: str, text: Text, state: TrackedState) -> tuple[Text, float]:
         """Its value, its derivative or its new value, with the opacity of a change from one to the next."""
@@ -186,7 +201,7 @@ class WorkedNetwork(TinyNetworkPanel):
         last = 70.0 if len(columns) > 3 else max(0.0, self._slopes["output"][1].width - widths[2])
         self._gap = min((room.width - last - sum(widths)) / 2, 420)
         left, count = room.centre[0] - (sum(widths) + last) / 2 - self._gap, max(len(columns[1]), 2)
-        pitch = min(room.height / count, 350)
+        pitch = min(room.height / count, 350 if room.height < 1000 else 560)
         # A slope stands under its unit, if there is room.
         self._slopes = self._slopes if pitch >= 4 * line + _PADDING else {}
         middle, self._boxes = room.centre[1] - (line / 2 if self._slopes else 0), dict[str, Box]()
