@@ -68,7 +68,9 @@ class Losses(DescentScene):
             speech="It takes four things for a machine to learn. The first is data: here, {all_rows} "
             "{examples}. For each one we know the {feature_count:feature|features}, {x}, which we "
             "predict from: {features}. And we know the target, {y}, which we want to predict: "
-            "{target}.",
+            "{target}. Learning from examples whose answers are known is called supervised learning. "
+            "When the answer is a number, as here, the task is regression. When it is a category, "
+            "the task is classification.",
             name="part-data",
             teaches="subject",
             otherwise=Line(

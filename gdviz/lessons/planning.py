@@ -180,7 +180,7 @@ def _plan_chapter(
     if cases and info.predicts and not request.settings.predict:  # A lesson keeps to one new case.
         request = replace(request, flags=request.flags | {"predict": tuple(cases[0].answer.x.tolist())})
         study = replace(study, settings=request.settings)
-    if taught := _taught(earlier, later, problem):
+    if "taught" not in shared | chapter.settings and (taught := _taught(earlier, later, problem)):
         request = replace(request, flags=request.flags | {"taught": taught})
     staged = stage_request(request, study)
     ignored = {name: reason for name, reason in staged.request.ignored.items() if name in shared | flags}

@@ -51,7 +51,10 @@ class Transition(Panel):
         opacity = 1.0 if old_footer.panel is footer.panel else ramp(abs(now.arrival - 0.5), 0.2, 0.5)
         footer = old_footer if now.arrival < 0.5 and old_footer.panel is not footer.panel else footer
         yield from faded(footer.marks, footer.box, opacity)
-        room = self._room._replace(bottom=footer.box.top + 1) if opacity else self._room
+        room, strip = self._room, footer.box
+        if opacity:
+            is_above = strip.centre[1] < room.centre[1]
+            room = room._replace(top=strip.bottom - 1) if is_above else room._replace(bottom=strip.top + 1)
         yield from faded_where_crowded((mark for mark in marks if isinstance(mark, Label)), room, gap=-1)
 
     def _drawn(self, frame_state: FrameState) -> list[_Drawn]:

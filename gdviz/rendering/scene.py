@@ -36,7 +36,7 @@ from gdviz.rendering.mobjects import PictureMobject
 from gdviz.rendering.playback import play_storyboard
 from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.beats import Beat, true_beats
-from gdviz.storyboard.compiling import Script, Storyboard, compile_storyboard, write_script
+from gdviz.storyboard.compiling import Script, Storyboard, alike, compile_storyboard, write_script
 from gdviz.storyboard.editing import edited
 from gdviz.storyboard.ids import with_ids
 from gdviz.storyboard.lines import Line
@@ -139,7 +139,7 @@ def stage(
     edits = edits or Edits()
     for scene, study in zip(scenes, studies, strict=True):
         _lay_out(scene, study)
-    scripts = [_script(scene, edits) for scene in scenes]
+    scripts = alike([_script(scene, edits) for scene in scenes])
     for passage in scripts[0].passages if speech else ():
         passage.speech = (speech or {}).get(passage.id)
     for scene, script in zip(scenes, scripts, strict=True):

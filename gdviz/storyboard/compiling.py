@@ -76,6 +76,17 @@ def write_script(
     return Script(reworded(own, captions, edited_ids) if captions else own, pages, tuple(notes))
 
 
+def alike(family: Sequence[Script]) -> list[Script]:
+    """A slider's clips keep in time, so none goes on to use its fit unless all do."""
+    shared = set.intersection(*({passage.id for passage in script.passages} for script in family))
+    result = []
+    for script in family:
+        last = numbered(script.passages)[-1]
+        kept = [each for place, each in enumerate(script.passages) if place <= last or each.id in shared]
+        result.append(replace(script, passages=kept))
+    return result
+
+
 def compile_storyboard(
     script: Script,
     family: Sequence[Script],

@@ -8,6 +8,7 @@ from gdviz.config.edits import BeatEdit
 from gdviz.errors import GdvizError, nearest
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import Beat, Passage
+from gdviz.storyboard.caption_lists import numbered
 from gdviz.storyboard.compiling import Script
 
 _BRIEF_SECONDS = 0.4
@@ -27,11 +28,21 @@ def edited(
         if name not in ids
     ]
     passages: list[Passage] = []
-    for _, on_a_page in groupby(script.passages, lambda passage: passage.page):
-        passages += _edited_page(list(on_a_page), edits, words)
+    gone = _skipped_pages(script.passages, edits)
+    for page, on_a_page in groupby(script.passages, lambda passage: passage.page):
+        passages += _edited_page(list(on_a_page), edits, words) if page not in gone else []
     if not passages:
         raise GdvizError("every beat of the scene is skipped. Keep one, or take the scene out.")
     return replace(script, passages=passages, notes=(*script.notes, *notes))
+
+
+def _skipped_pages(passages: list[Passage], edits: Mapping[str, BeatEdit]) -> set[str]:
+    """A page goes with its numbered beats, so that a remark added by a later release cannot bring it back."""
+    skipped = {name for name, edit in edits.items() if edit.skip}
+    counted = [passages[index] for index in numbered(passages)]
+    kept = {each.page for each in counted if each.id not in skipped}
+    kept |= {each.page for each in passages if each.id in edits.keys() - skipped}
+    return {each.page for each in counted} - kept if kept else set()
 
 
 def _edited_page(

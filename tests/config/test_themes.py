@@ -45,7 +45,7 @@ def test_a_font_by_family_is_the_font_by_file_and_leaves_the_next_clip_alone():
 
 def test_a_letter_that_the_font_lacks_comes_from_another():
     lacking, rare = str(FONTS / "cmr10.ttf"), "\N{MATHEMATICAL BOLD FRAKTUR CAPITAL A}"
-    assert list(glyphs.letter("ç", lacking).path) == list(glyphs.letter("ç", fonts.USUAL_FONT).path)
+    assert list(glyphs.letter("ç", lacking).path) == list(glyphs.letter("ç", fonts.FALLBACK_FONT).path)
     assert fonts.font_with(rare, fonts.USUAL_FONT) not in (None, fonts.USUAL_FONT)
     assert gdviz.render("parabola", output="a.png", size="160x90", title=rare).notes == ()
     gdviz.plot("parabola", title=rare, output="b.png")

@@ -204,7 +204,7 @@ def test_pasted_columns_become_the_problem_and_travel_in_the_link(target, text, 
 def test_a_corrected_cell_or_another_degree_keeps_the_run_and_its_held_out_rows(browser):
     page = Playground(browser, "curve", "degree=3")
     loss = trace_of("curve", degree=3, scale="orthogonal", eta=0.45, steps=1201).validation_loss[-1]
-    assert f"held out: {brief(loss, '.')}" in page.text("#numbers")
+    assert f"validation: {brief(loss, '.')}" in page.text("#numbers")
     Select(page.find("#degree")).select_by_value("4")
     header, _, *rest = page.ask("tableAsText(experimentOf(OPENING).problem.fit)").split("\n")
     page.paste("\n".join([header, "-1\t2", *rest]))

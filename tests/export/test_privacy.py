@@ -109,7 +109,7 @@ def test_only_the_recipe_beside_a_plain_clip_knows_the_way_and_the_clip_uses_it(
 def test_a_clip_finds_its_recordings_through_its_recipe_or_asks_for_them(school, table, gdviz_command):
     beats = "".join(
         f"beats.{name}.skip = true\n"
-        for name in ("guess", "landscape", "downhill", "rule", "descent", "conclusion")
+        for name in ("the-model", "guess", "landscape", "convex", "downhill", "rule", "descent", "conclusion")
     )
     Path("r.toml").write_text(f'version = 1\nscene = "parabola"\n{beats}', "utf-8")
     write_tone(school / "question.wav", 1)

@@ -138,7 +138,7 @@ def test_a_link_opens_any_slide_with_full_screen_and_a_window_of_notes(page, bro
 def test_powerpoint_has_a_clip_on_each_slide_that_starts_by_itself_with_its_notes():
     (path,) = talk("slope", "talk.PPTX", lang="pt", title=AWKWARD_TITLE)
     slides = list(Presentation(path).slides)
-    assert len(slides) == 8
+    assert len(slides) == 11
     assert slides[0].notes_slide.notes_text_frame.text.startswith("Esta curva mostra a perda")
     for slide in slides:
         _, movie, picture = slide.shapes
@@ -168,7 +168,7 @@ def test_a_recipes_slides_have_every_beat_and_their_recordings(table):
         write_tone(f"voz/{slide['id']}.wav", 3)
     assert talk("r.toml", None, recordings="voz", fps=4) == [path, folder]
     lengths = [end - start for clip in folder.glob("*.mp4") for start, end in sounding(heard(clip))]
-    assert lengths == pytest.approx([3] * 8, abs=0.05)
+    assert lengths == pytest.approx([3] * 11, abs=0.05)
 
 
 def test_only_unchanged_slides_are_replaced_or_removed(table):

@@ -41,7 +41,7 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
     assert Path("index.md").read_text("utf-8") == "my post"
     assert HOSTILE_TITLE in unescape(texts["vtt"])
     assert texts["description.txt"].startswith(HOSTILE_TITLE)
-    assert "θ vai de −20,000 a 1,914" in texts["description.txt"]
+    assert "θ vai de −20 a 1,914" in texts["description.txt"]
     # The captions are in the picture, so no player may draw them again.
     assert re.findall(r'(?:type|kind)="([^"]*)"', texts["snippet.html"]) == [
         *["video/mp4"] * 2,

@@ -59,7 +59,7 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
     text = track.read_text(encoding="utf-8")
     assert text.startswith("WEBVTT\n\n00:00:0")
     assert r"Regressão, ¿año? 50% R$ 5 #1 &lt;b&gt;_x --&gt; \n" in text
-    assert "De −20,000 com {η} = 0,1\n" in text
+    assert "De −20 com {η} = 0,1\n" in text
     assert "Após 10 passos: 1,914 &amp; perda 1,83\n" in text
     times = [
         60 * int(minutes) + float(seconds) for minutes, seconds in re.findall(r"00:(\d\d):([\d.]{6})", text)
@@ -71,13 +71,13 @@ def test_a_lesson_of_format_version_1_builds_whole(gdviz_command):
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("lang", LANGUAGE_CODES)
 @pytest.mark.parametrize("name", LESSON_NAMES)
-def test_a_built_in_lesson_lasts_two_to_six_minutes_and_its_track_is_plain_text(name, lang):
+def test_a_built_in_lesson_lasts_two_to_nine_minutes_and_its_track_is_plain_text(name, lang):
     plans = plan_lesson(read_lesson(name), {"lang": lang, "size": (160, 90)}, [])
     title_cards = 3.0 * (len(plans) + 1)
     assert (
         (120 if len(plans) == 2 else 180)
         <= sum(plan.frames.timeline.seconds for plan in plans)
-        <= 360 - title_cards
+        <= 540 - title_cards
     )
     said = " ".join(as_text(cue.phrase) for plan in plans for cue in plan.frames.timeline.cues)
     assert {"overfitting": "λ", "classification": "ŷ"}.get(name, "θ") in said
@@ -203,6 +203,7 @@ def test_a_build_renders_only_the_clips_that_changed(gdviz_command, table, house
         return written, "".join(re.findall(r"kept (\d)", notes))
 
     own, bowl = 'scene = "parabola"\ndata = "houses.csv"\nbeats.rule.skip = true', 'scene = "bowl"'
+    own, bowl = (f"{scene}\ntaught = []" for scene in (own, bowl))  # So that their order changes no word.
     assert build(own, bowl) == (["01-parabola.mp4", "02-bowl.mp4"], "")
     assert build(own, bowl) == ([], "2")
     assert build(own, bowl + "\neta = 0.3") == (["02-bowl.mp4"], "1")
@@ -307,16 +308,18 @@ def plans_of(target, **flags):
     return plan_lesson(read_lesson(target), validate({"size": "160x90", **flags}, LookSettings), [])
 
 
-def test_a_lesson_on_a_file_keeps_its_coordinates_and_says_where_it_cannot(houses):
+def test_regression_keeps_the_blackboards_model_and_teaches_each_convenience_once(houses):
     plans = plans_of("regression", data=houses)
-    assert [plan.intercept for plan in plans] == ["center"] * 5 + ["learn"]
-    limits = {run.trace.eta_limit for plan in plans[:5] for run in plan.frames.study.runs}
-    assert len(limits) == 1
-    said = [" ".join(map(as_text, lead_in(plans, index)[1].shown)) for index in range(6)]
-    assert [("intercept" in text, "standardized" in text) for text in said] == [(False, False)] * 5 + [
-        (True, True)
-    ]
-    assert as_text(opening(plans).shown[0]).endswith("predict price from area?")
+    assert [plan.frames.study.lead.coordinates.held for plan in plans[:5]] == ["slope"] * 5
+    assert {plan.intercept for plan in plans} == {"learn"}
+    assert {run.trace.eta_limit for plan in plans[:5] for run in plan.frames.study.runs} == {1}
+    ids = [name for plan in plans for name in plan.frames.moves]
+    once = ("held-still", "both-free", "standardizing", "convex", "derivative", "predict", "typical-miss")
+    assert [ids.count(name) for name in once] == [1] * len(once)
+    for plan in plans:
+        said = " ".join(sentence.written for line in plan.frames.lines.values() for sentence in line)
+        assert "price" in said or plan.chapter.scene == "slope"
+    assert as_text(opening(plans).shown[-1]).endswith("predict price?")
 
 
 def test_a_lessons_own_settings_win_and_other_data_is_announced(houses):
@@ -327,5 +330,5 @@ def test_a_lessons_own_settings_win_and_other_data_is_announced(houses):
     )
     plans = plans_of("l.toml")
     assert [plan.intercept for plan in plans] == ["center", "learn", "none"]
-    assert as_text(lead_in(plans, 2)[1].shown[0]) == "This chapter uses other data, with 100 rows."
+    assert as_text(lead_in(plans, 2)[1].shown[0]) == "This chapter uses other data, with 100 examples."
     assert summary(plans).shown == []

@@ -41,7 +41,7 @@ def texts_at(frames, frame):
         ("overshoot", {"function": "x^2-y^2", "eta": 1.1}, "gradient", "overshoots the bottom"),
         ("parabola", {"function": "tanh(x)"}, "levels off", "no bottom"),
         ("parabola", {"function": "x^3", "start": -1, "eta": 0.1}, "no bottom", "levels off"),
-        ("parabola", {"function": "cos(x)", "start": 0}, "slope is zero", "hardly any way down"),
+        ("parabola", {"function": "cos(x)", "start": 0}, "derivative is zero", "hardly any way down"),
         ("hiker", {"function": "x^3-3x+y^2"}, "there is lower ground", "not the lowest"),
         ("slope", {"function": "x+1/x", "eta": 0.1}, "stops in a valley", "lowest final"),
         ("race", {"function": "x^2+y^2", "steps": 10}, "not there yet", "back and forth"),
@@ -59,7 +59,7 @@ def texts_at(frames, frame):
         ("bowl", {"function": "beale"}, "steps shrink", "little ground"),
         ("rates", {"function": "rosenbrock"}, "Where each run ended", "trades"),
         ("rates", {"function": "abs(x-1)+x^2/10"}, "back and forth", "blew up"),
-        ("parabola", {"function": "x^4", "start": 1}, "x = 1.00", "×10⁰"),
+        ("parabola", {"function": "x^4", "start": 1}, "x = 1,", "×10⁰"),
         ("parabola", {"function": "exp(x)", "start": 10, "eta": 1e-5, "steps": 100}, "ends at", "levels off"),
         (
             "parabola",
@@ -88,7 +88,7 @@ def texts_at(frames, frame):
         ("parabola", {"function": "x^2+0.01x^3", "start": 1}, "there is lower ground", "settled"),
         ("overshoot", {"eta": 0.24, "schedule": "cosine", "steps": 20}, "A constant η", "sets a limit"),
         ("rates", {"loss": "mae"}, "small hops", "0.2: not there"),
-        ("parabola", {"function": "x^3-3x", "start": -2}, "slope of the loss is positive", "hardly any"),
+        ("parabola", {"function": "x^3-3x", "start": -2}, "it is positive", "hardly any"),
         ("bowl", {"function": "sqrt(x^2+y^2)", "start": (3, 4), "eta": 0.1, "steps": 60}, "hops", "settled"),
         (
             "parabola",
@@ -124,7 +124,7 @@ def texts_at(frames, frame):
             "plane",
             {"data": (list(range(12)), [50000 + 1000 * k + 0.1 * (-1) ** k for k in range(12)])},
             "MSE = 0.01",
-            "near",
+            "near the minimum",
         ),
         ("parabola", {"function": "x^2", "path": [[2], [1.5], *[[1]] * 30]}, "not there", "Step after step"),
         ("parabola", {"function": "x^1.5", "start": 2, "eta": 0.05, "steps": 25}, "25", "no bottom"),
@@ -230,10 +230,11 @@ def test_a_start_is_where_the_function_has_shape(function):
     assert run.eta < 100
 
 
-def test_the_misses_add_up_to_a_total_that_is_on_screen():
+def test_the_loss_of_the_scored_line_is_on_screen():
     frames = frames_of("losses", lang="pt")
-    ((_, end, words),) = (cue for cue in frames.captions if "eles somam" in as_text(cue[2]))
-    assert as_text(words).split()[-1].rstrip(".") in texts_at(frames, int(2 * end) - 1)
+    rest = frames.moves["our-loss"].stop - 1
+    (caption,) = (as_text(words) for start, end, words in frames.captions if start <= rest / 2 < end)
+    assert caption.split()[-1].rstrip(".") in " ".join(texts_at(frames, rest)).replace(caption, "").split()
 
 
 def test_a_figure_marks_the_last_step(table):
@@ -248,5 +249,5 @@ def test_the_line_that_is_scored_is_the_one_that_is_quoted():
     x, y = np.arange(1.0, 6), 2000 + np.array([1, 3, 2, 6, 5])
     text = said(frames_of("losses", data=(x, y), scale="none")).replace("−", "-")
     text = re.sub(r",(?=\d)", "", text)
-    level, slope, total = map(float, re.search(r"= \((.*), (.*)\)\. A res.* up to ([\d.]+)\.", text).groups())
-    assert np.abs(y - level - slope * x).sum() == pytest.approx(total, rel=1e-3)
+    level, slope, loss = map(float, re.search(r"= \((.*); (.*)\)\. A res.* it is ([\d.]+)\.", text).groups())
+    assert np.mean((y - level - slope * x) ** 2) == pytest.approx(loss, rel=5e-3)

@@ -11,8 +11,9 @@ from gdviz.config.names import LANGUAGE_CODES
 from gdviz.languages.aloud import aloud, for_a_voice
 from gdviz.languages.catalogue import SPEECH, english_entries, english_words
 from gdviz.languages.language import language_named
-from gdviz.narration.quotes import caption_of
-from gdviz.narration.speaking import rounded, speech_of
+from gdviz.languages.templates import placeholders_in
+from gdviz.narration.quotes import caption_of, quotable
+from gdviz.narration.speaking import rounded, speech_of, spoken_quotes
 from gdviz.phrases import formula, plain
 from gdviz.storyboard.beats import Beat, Passage
 from gdviz.storyboard.lines import Line
@@ -157,15 +158,12 @@ def test_numbers_are_rounded_as_a_person_would(shown, said):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("code", LANGUAGE_CODES)
-def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(code):
+def test_every_line_can_be_said_in_words(code):
     story = clips_of("bowl", size="160x90", lang=code, eta=(0.1, 0.3), loss_name="custo")[0].scene.story
-    names = ("ratio", "other", "settled", "sum", "total", "answer", "inputs", "swept", "model")
-    of_models = "result before weight weights zeros largest chance positive activation accuracy"
-    own = dict.fromkeys(
-        (*names, *of_models.split(), "validation_accuracy", "absolute_name", "squared_name"), plain("2")
-    )
-    english, own["chosen"] = english_entries(), story.notation.point(story.run.goal)
-    own |= {"target": plain("y"), "feature": plain("x")}
+    english, symbols = english_entries(), story.notation.letters.keys()
+    shared = spoken_quotes(story, quotable(story), is_of_one_run=True).keys() | {"at_chosen", *symbols}
+    own = {name: plain("2") for text in english.values() for name in placeholders_in(text) - shared}
+    own["chosen"] = story.notation.point(story.run.goal)
     for key in (name for name in english if name + SPEECH in english and name not in english_words()):
         said = Line(english[key], speech=english[key + SPEECH], name=key, numbers=own)
         beat = Beat(said, id="a", run=1)
@@ -179,7 +177,7 @@ def test_every_line_can_be_said_in_words_and_only_quotes_what_its_caption_has(co
 def test_a_limit_keeps_the_digits_that_tell_it_from_eta():
     assert "0.214." in written(lines("overshoot")["conclusion"])
     said = written(lines("overshoot", eta=0.2141)["limit"])
-    assert said.endswith("below 0.2143.")
+    assert said.endswith("limit is 0.2143.")
 
 
 def test_the_teachers_notation_is_spoken():
@@ -188,7 +186,7 @@ def test_the_teachers_notation_is_spoken():
     )
     assert "taxa de aprendizado, alfa," in said
     assert "dáblio igual a aproximadamente menos catorze vírgula cinco" in said
-    assert "quadrados sai o custo" in said
+    assert "quadrados formam o custo" in said
 
 
 def test_own_captions_are_spoken_and_a_beat_can_have_a_spoken_form(table, gdviz_command):

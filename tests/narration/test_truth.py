@@ -17,8 +17,10 @@ from scipy.optimize import linprog
 
 from gdviz import GdvizError
 from gdviz.languages.catalogue import english_entries
+from gdviz.languages.templates import placeholders_in
 from gdviz.narration.notation import as_text
 from gdviz.narration.quotes import quotes_of
+from gdviz.narration.speaking import speaking, spoken_quotes
 from gdviz.narration.story import Story
 from gdviz.optim.loop import record
 
@@ -270,6 +272,30 @@ def touches(facts):
     )
 
 
+def is_worked_rightly(facts):
+    """The numbers of the first update are the run's, and multiply out as they are said."""
+    slope, stride = facts.ground.gradient(facts.path[0])[0], -facts.moves[0, 0]
+    return [facts.run.eta * slope, facts.quoted("stride")] == pytest.approx([stride] * 2, rel=0.01)
+
+
+def is_nudged_rightly(facts):
+    nudge, slope = facts.quoted("nudge"), facts.ground.gradient(facts.path[0])[0]
+    change = facts.ground.value(facts.path[0] + nudge) - facts.loss[0]
+    said = [facts.quoted("change"), facts.quoted("rate")]
+    return said == pytest.approx([abs(change), slope], rel=0.04)
+
+
+def multiplies_the_distance(facts):
+    start, goal = facts.path[0], facts.run.goal
+    after = start - facts.run.eta * facts.ground.gradient(start)
+    return facts.quoted("factor") == pytest.approx(((after - goal) / (start - goal))[0], abs=0.01, rel=0.01)
+
+
+def reads_a_slope(facts, sign):
+    slopes = facts.trace.theta[-1, -facts.run.data.x.shape[1] :]
+    return pytest.approx(sign * facts.quoted("rise") / facts.quoted("step"), rel=6e-3) in slopes.tolist()
+
+
 def quotes_its_run(facts):
     """A metric reads as zero only if it is."""
     size = np.abs(getattr(facts.run.problem.data, "y", 0)).max()
@@ -300,7 +326,7 @@ CHECKS = [
         lambda f: not f.trace.rows or f.trace.minimum is not None,
     ),
     (
-        "no-line accuracy accuracy-held-out",
+        "no-line accuracy accuracy-again accuracy-held-out",
         lambda f: abs(f.quoted("accuracy") - 100 * np.mean((f.predictions() >= 0.5) == f.run.data.y)) < 0.51,
     ),
     ("hold-out", lambda f: f.quoted("all_rows") - f.quoted("held") == f.trace.rows < f.quoted("all_rows")),
@@ -350,7 +376,7 @@ CHECKS = [
         "comparing-plainly comparing",
         lambda f: len({(r.trace.degree, r.trace.l1, r.trace.l2) for r in f.runs}) == 1,
     ),
-    ("settled-earlier at-minimum", lambda f: f.is_lowest() and f.shows_the_best()),
+    ("settled-earlier at-minimum at-minimum-again", lambda f: f.is_lowest() and f.shows_the_best()),
     ("all-arrive near-minimum began-at-minimum minimum-of-the-loss", Facts.is_lowest),
     ("each-arrives at-a-minimum brief-at-a-minimum", lambda f: f.is_lowest() and not f.trace.rows),
     ("began-at-minimum", lambda f: abs(f.loss[0] - f.loss[-1]) <= 3e-3 * abs(f.loss[0]) + 1e3 * f.noise),
@@ -471,10 +497,10 @@ CHECKS = [
     ("climbing-later", lambda f: f.changes[0] < 0 < f.changes[-1]),
     ("uneven", lambda f: (f.changes > 0).any()),
     ("scheduled", lambda f: f.trace.eta[-1] < f.trace.eta[0]),
-    ("at-slope-negative slope-negative", lambda f: f.ground.gradient(f.path[0])[0] < 0),
-    ("at-slope-positive slope-positive", lambda f: f.ground.gradient(f.path[0])[0] > 0),
-    ("moves-right", lambda f: f.moves[0, 0] > 0),
-    ("moves-left", lambda f: f.moves[0, 0] < 0),
+    ("at-slope-negative slope-negative slope-negative-again", lambda f: f.ground.gradient(f.path[0])[0] < 0),
+    ("at-slope-positive slope-positive slope-positive-again", lambda f: f.ground.gradient(f.path[0])[0] > 0),
+    ("moves-right moves-right-worked", lambda f: f.moves[0, 0] > 0),
+    ("moves-left moves-left-worked", lambda f: f.moves[0, 0] < 0),
     ("at-no-way-down no-way-down", lambda f: f.is_in_a_valley(0)),
     ("comparing", lambda f: len({run.rule for run in f.runs}) == 1 < len(f.runs)),
     (
@@ -488,6 +514,28 @@ CHECKS = [
     ("stride-long", lambda f: f.run.eta > min(run.eta for run in f.runs)),
     ("stride-right", lambda f: min(run.eta for run in f.runs) < f.run.eta < max(run.eta for run in f.runs)),
     ("schedule-shrinks", lambda f: len(f.runs) == 2),
+    ("moves-right-worked moves-left-worked rule-worked", is_worked_rightly),
+    ("nudge-falls nudge-rises derivative", is_nudged_rightly),
+    ("nudge-falls", lambda f: f.ground.gradient(f.path[0])[0] < 0),
+    ("nudge-rises", lambda f: f.ground.gradient(f.path[0])[0] > 0),
+    ("factor-grows factor-shrinks factor-repeats", multiplies_the_distance),
+    ("factor-grows", lambda f: f.quoted("factor") <= -1 and f.run.eta > f.trace.eta_limit),
+    ("factor-shrinks", lambda f: abs(f.quoted("factor")) <= 1 and f.run.eta < f.trace.eta_limit),
+    ("limit-derived", lambda f: 2 / f.quoted("curvature") == pytest.approx(f.quoted("limit"), rel=0.01)),
+    ("convex", lambda f: f.trace.rows and not f.trace.hidden),
+    ("reading-more reading-one-more", lambda f: reads_a_slope(f, 1)),
+    ("reading-less reading-one-less", lambda f: reads_a_slope(f, -1)),
+    (
+        "typical-miss",
+        lambda f: (
+            [f.quoted("miss"), f.quoted("guess_miss")]
+            == pytest.approx(
+                [np.mean((f.run.data.y - f.predictions()) ** 2) ** 0.5, f.run.data.y.std()], 6e-3
+            )
+        ),
+    ),
+    ("typical-miss-large", lambda f: f.quoted("miss") > 0.94 * f.quoted("guess_miss")),
+    ("early-stopping", lambda f: f.quoted("best_step") == f.trace.validation_loss.argmin()),
 ]
 """The names of lines, and what has to hold when one of them is said."""
 
@@ -508,22 +556,23 @@ def false_captions(scene, given):
     script = frames.scene.storyboard.script
     for passage in script.passages:
         facts = Facts(script.pages[passage.page], passage.beats[0][0].run or 0)
-        facts.text = as_text(passage.phrase)
+        facts.text = quoted = as_text(passage.phrase)
         if line := passage.beat.say:
             story = frames.scene.story_of(passage.page).each[passage.beat.run or 0]
             facts.name, facts.quotes = line.name, quotes_of(line, line.caption, story)
+            facts.quotes = spoken_quotes(speaking(story), facts.quotes, is_of_one_run=True) | facts.quotes
+            names = placeholders_in(line.speech or "") & facts.quotes.keys()
+            quoted += " " + " ".join([line.speech or "", *(as_text(facts.quotes[name]) for name in names)])
             checks = [check for names, check in CHECKS if line.name in names.split()]
             with np.errstate(all="ignore"):
                 if not all(check(facts) for check in (*checks, quotes_its_run)):
                     yield facts.text
-        yield from falsely_said(
-            frames.lines[passage.id], facts.text, script.pages[passage.page].runs[passage.beat.run or 0]
-        )
+        yield from falsely_said(frames.lines[passage.id], quoted, facts.run)
     frames.draw(frames.frame_count - 1)
 
 
 def falsely_said(line, caption, run):
-    """A spoken line is words alone, and each number in it is its caption's or the trace's, rounded."""
+    """A spoken line is words alone, and each number in it is one that it quotes or the trace's, rounded."""
     trace, said = run.trace, " ".join(sentence.written for sentence in line)
     shown = [*trace.position[:2].ravel(), *run.slope(0), run.eta]
     if trace.hidden and trace.steps:  # The lines of backprop quote the working.
@@ -536,11 +585,7 @@ def falsely_said(line, caption, run):
     known = [pytest.approx(value, rel=6e-3) for value in numbers_in(caption)]
     known += [pytest.approx(value, rel=6e-3, abs=slack) for value in shown]
     is_in_words = all(re.fullmatch(r"[A-Za-z .,;:?'-]+", sentence.spoken) for sentence in line)
-    if (
-        not is_in_words
-        or any(number not in known for number in numbers_in(said))
-        or (caption and said in ("", caption))
-    ):
+    if not is_in_words or any(number not in known for number in numbers_in(said)) or (caption and not said):
         yield said
 
 

@@ -60,7 +60,7 @@ def test_nothing_jumps_and_no_text_collides_through_a_move(name, thumbnail):
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_scene_is_short_and_never_fades_to_an_empty_frame(name, thumbnail):
     frames = small(thumbnail, name, size="192x108")
-    assert 20 <= frames.seconds <= (50 if name in SCENE_NAMES[:5] else 90)
+    assert 20 <= frames.seconds <= (70 if name in SCENE_NAMES[:5] else 110)
     for page in frames.timeline.pages[1:]:
         for time in page.start + np.array([0, 0.3, 0.55]):
             assert np.ptp(frames.draw(frames.timeline.frame_at(time))[0][20:, :, 2]) > 30
@@ -140,9 +140,9 @@ def test_overshoot_adds_a_zigzag_only_when_no_eta_is_given(thumbnail):
 @pytest.mark.parametrize(("new", "warns"), [(1800, False), (4000, True), (None, False)])
 def test_a_prediction_is_that_of_the_last_step(new, warns, houses, thumbnail):
     frames = thumbnail("plane", data=houses, predict=new)
-    caption = said(frames)[-1].replace(",", "")
-    x, y = map(float, re.search(r"area = (\d+).*ŷ = (\d+)", caption).groups())
-    assert y == pytest.approx(frames.study.runs[0].trace.theta[-1] @ (1, x), abs=0.5)
+    caption = said(frames)[-2].replace(",", "")
+    x, y = map(float, re.search(r"rea = (\d+).*price = (\d+)", caption).groups())
+    assert y == round(frames.study.runs[0].trace.theta[-1] @ (1, x), -3)
     assert (x == new if new else x not in (1000, 1500, 2000, 2500), "outside the data" in caption) == (
         True,
         warns,
@@ -151,8 +151,9 @@ def test_a_prediction_is_that_of_the_last_step(new, warns, houses, thumbnail):
 
 
 def test_a_run_that_diverges_predicts_only_when_it_is_told_to(thumbnail):
-    assert "predicts" not in said(thumbnail("plane", eta="diverging"))[-1]
-    assert "predicts" in said(thumbnail("bowl-and-fit", eta="diverging", predict="1,1"))[-1]
+    assert "we predict y =" not in " ".join(said(thumbnail("plane", eta="diverging")))
+    *_, prediction, warning = said(thumbnail("bowl-and-fit", eta="diverging", predict="1,1"))
+    assert ("we predict y =" in prediction, "no better than guessing" in warning) == (True, True)
 
 
 @pytest.mark.parametrize(

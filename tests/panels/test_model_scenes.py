@@ -129,9 +129,9 @@ def test_the_boundary_is_drawn_where_the_last_steps_score_is_zero(thumbnail):
 
 def test_the_built_in_data_make_their_points(thumbnail):
     points = {
-        "curve": "it underfits.* held-out loss rises.* it overfits.* degree 3 does best",
+        "curve": "underfitting.* validation loss rises.* overfitting.* degree 3 does best",
         "penalty": "curve calms down.* too much.* just touches.* on a corner.* to exactly zero",
-        "logistic": "moves into place.* settled at the minimum",
+        "logistic": "moves into place.* converged",
         "network": "No line can.* gets 100%",
     }
     for name, pattern in points.items():
@@ -161,14 +161,15 @@ def test_runs_that_went_wrong_or_were_cut_short_get_no_verdict(name, given, admi
 
 def test_the_frame_names_the_class_that_counts_as_one(thumbnail):
     frames = thumbnail("logistic", **own(2, "aprovado"), positive="NÃO")
-    assert "▲ aprovado = não → 1" in [str(mark.text) for _, mark in labels(frames)]
+    assert any(re.match(r"aprovado: +▲ não +● sim", str(mark.text)) for _, mark in labels(frames))
+    assert "the probability that aprovado = não" in said(frames)
 
 
 @pytest.mark.parametrize(
     ("name", "figure", "legend"),
     [
-        ("curve", None, "data|held out|degree 1|degree 3|degree 10"),
-        ("curve", "loss", "degree 1|degree 3|degree 10|held out"),
+        ("curve", None, "data|validation|degree 1|degree 3|degree 10"),
+        ("curve", "loss", "degree 1|degree 3|degree 10|validation"),
         ("penalty", "weights", "λ = 0|λ = 0.0001|λ = 0.01|λ = 1"),
         ("logistic", None, "ŷ = ½|y = 0|y = 1"),
         ("network", None, "ŷ = ½|y = 0|y = 1"),

@@ -7,6 +7,7 @@ import pytest
 from conftest import AWKWARD_TITLE, assert_tidy, panels_at, words
 from numpy.testing import assert_allclose, assert_array_equal
 
+import gdviz
 from gdviz.config.catalog import SCENE_NAMES, scene_info
 from gdviz.config.themes import THEMES
 from gdviz.formulas.named import FUNCTION_NAMES
@@ -22,8 +23,8 @@ SMALL_DATA = {"batches": {"data": "plane"}}
 CORE_SCENES = SCENE_NAMES[:5]
 
 
-def panel_of(scene, kind):
-    return next(panel for panel in panels_at(scene, -1) if isinstance(panel, kind))
+def panel_of(scene, kind, frame=-1):
+    return next(panel for panel in panels_at(scene, frame) if isinstance(panel, kind))
 
 
 @pytest.mark.exhaustive
@@ -231,11 +232,14 @@ def test_a_run_that_escapes_is_marked(name, thumbnail):
     assert "off the chart" not in words(thumbnail(name, eta="oscillating"))
 
 
-def test_the_frame_says_how_the_data_was_treated(table, thumbnail):
+def test_how_the_data_was_treated_is_said_once_or_noted_for_the_teacher(table, thumbnail):
     x = np.random.default_rng(0).normal(size=(1000, 2)) * (1, 100)
     path = table("".join(f"{a},{b},{a + b / 50 + a * b / 500}\n" for a, b in x))
-    said = " ".join(words(thumbnail("bowl-and-fit", data=path)))
-    assert all(note in said for note in ("standardized", "centring", "400 of 1,000 rows"))
+    frames = thumbnail("bowl-and-fit", data=path)
+    assert {"centred", "standardizing"} <= frames.moves.keys()
+    assert not re.search("standardized|centring|400", " ".join(words(frames)))
+    notes = gdviz.render("bowl-and-fit", data=path, output="a.png", size="160x90").notes
+    assert any("400 of" in note for note in notes)
 
 
 @pytest.mark.parametrize("loss", ["mse", "mae", "huber"])
@@ -267,9 +271,11 @@ def test_a_circle_in_a_bowl_is_hidden_exactly_where_the_near_wall_blocks_the_vie
 
 
 def test_the_best_plane_is_a_line_when_seen_edge_on(thumbnail):
-    scene = thumbnail("bowl-and-fit", steps=200)
+    scene = thumbnail("plane", steps=200)
     outline = next(
-        mark for mark in panel_of(scene, PlaneEdgeOn).layers[1].marks if getattr(mark, "closed", False)
+        mark
+        for mark in panel_of(scene, PlaneEdgeOn, scene.moves["conclusion"].stop - 1).layers[1].marks
+        if getattr(mark, "closed", False)
     )
     corners = outline.lines[0]
     long, thin = np.linalg.svd(corners - corners.mean(axis=0), compute_uv=False)

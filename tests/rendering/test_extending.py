@@ -31,7 +31,7 @@ def test_a_copied_scene_renders_as_the_original_does(scene, name, gdviz_command)
 
 def test_the_manuals_scene_says_its_own_words_and_its_recipe_runs_no_code():
     clip = gdviz.render(source := example("ten_steps.py"), size="160x90", fps=2, web=True)
-    assert "We start at −20.000." in Path("renders/ten_steps.vtt").read_text("utf-8")
+    assert "We start at −20." in Path("renders/ten_steps.vtt").read_text("utf-8")
     source.write_text("open('ran', 'w')")
     for target in (clip.recipe, clip.path):
         with pytest.raises(GdvizError, match="never runs code"):

@@ -259,7 +259,7 @@ def test_a_duration_too_short_gives_the_length_that_is_enough(record):
     with pytest.raises(GdvizError, match=r"--duration 10 is too short .* needs [\d.]+ seconds") as error:
         gdviz.render("slope", duration=10, **given)
     needed = float(str(error.value).split("needs ")[1].split()[0])
-    assert len(sounding(heard(gdviz.render("slope", duration=needed, **given).path))) == 8
+    assert len(sounding(heard(gdviz.render("slope", duration=needed, **given).path))) == 11
 
 
 def test_a_short_keeps_whole_lines_within_its_minute(record):

@@ -23,8 +23,10 @@ RECIPE = """version = 1
 scene = "parabola"
 [beats]
 question = { speech = "" }
+the-model = { speech = "" }
 guess = { speech = "" }
 landscape = { speech = "" }
+convex = { speech = "" }
 downhill = { speech = "Look at the slope." }
 rule = { speech = "" }
 descent = { speech = "" }

@@ -38,7 +38,7 @@ def test_a_beat_is_reworded_lengthened_and_skipped_and_the_rest_is_as_it_was():
     usual = frames_of("")
     longer = frames_of('[beats]\nguess = { longer = 3 }\nConclusion = "It took {steps} steps."')
     assert captions(longer) == captions(usual) | {"conclusion": "It took 43 steps."}
-    assert longer.captions[1][1] - usual.captions[1][1] == pytest.approx(3, abs=0.2)
+    assert longer.captions[2][1] - usual.captions[2][1] == pytest.approx(3, abs=0.2)
     shorter = frames_of("beats.landscape.skip = true")
     assert list(captions(shorter)) == [name for name in captions(usual) if name != "landscape"]
     assert shorter.seconds < usual.seconds - 2
@@ -97,7 +97,8 @@ def test_a_lessons_ids_are_unique_and_change_its_scenes(gdviz_command):
 
     scene = '[[scenes]]\nscene = "parabola"\n'
     Path("l.toml").write_text(f"version = 1\n{scene}{scene}", "utf-8")
-    assert len(beats()) == 3 + 2 * len(captions(frames_of("")))  # The opening, and two titles.
+    # With the opening and two titles. The second does not teach the model, or what convex means, again.
+    assert len(beats()) == 3 + 2 * len(captions(frames_of(""))) - 2
     Path("l.toml").write_text(
         f'version = 1\n{scene}beats.rule = "One"\n{scene}beats.02-parabola-rule = "Two"\n', "utf-8"
     )

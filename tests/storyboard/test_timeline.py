@@ -9,8 +9,8 @@ from gdviz.storyboard.beats import reading_time
 
 @pytest.mark.parametrize("lang", LANGUAGE_CODES)
 @pytest.mark.parametrize("name", SCENE_NAMES[:5])
-def test_a_default_clip_lasts_15_to_60_seconds(name, lang, thumbnail):
-    assert 15 <= thumbnail(name, lang=lang).timeline.seconds <= 60
+def test_a_default_clip_lasts_15_to_70_seconds(name, lang, thumbnail):
+    assert 15 <= thumbnail(name, lang=lang).timeline.seconds <= 70
 
 
 @pytest.mark.exhaustive
