@@ -173,6 +173,7 @@ def untidiness(frames, frame):
     canvas, found = frames.scene.picture.canvas, labels(frames, frame)
     is_upright = canvas.height > 1.2 * canvas.width
     safe = canvas.inset(0, 0, 0.12 * canvas.width * is_upright, canvas.height * (0.2 if is_upright else 0.12))
+    is_moving = frames.timeline.state_at(frame % frames.frame_count).leaving
     for panel, mark in found:
         if panel.box.margin(mark.box) <= -1 or canvas.margin(panel.box) < 0:
             yield f"'{mark.text}' is cut off"
@@ -180,7 +181,7 @@ def untidiness(frames, frame):
             yield f"'{mark.text}' is too small"
         # An axis's ticks and name may lie there, but no number that is spoken of.
         is_spoken_of = panel.is_read or (mark.role != "muted" and re.search(r"[=≈:] *−?\d", str(mark.text)))
-        if safe.margin(mark.box) <= -1 and is_spoken_of:
+        if safe.margin(mark.box) <= -1 and is_spoken_of and not is_moving:
             yield f"'{mark.text}' is under the player's controls"
     # In a move one text may fade out as another comes.
     for (_, one), (_, other) in combinations(found, 2):

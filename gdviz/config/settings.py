@@ -286,7 +286,7 @@ class RunSettings:
         None,
         parse.between(0, 2**32 - 1, whole=True),
         "N",
-        "For batches, held-out rows and a network's start. Default: 0.",
+        "For batches, the validation set and a network's start. Default: 0.",
         implied=0,
     )
     stop_loss: float | None = _setting(None, parse.number, "NUMBER", "Stop at this metric or under.")

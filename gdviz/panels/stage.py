@@ -10,6 +10,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.config.themes import Theme
 from gdviz.graphics.bounds import Bounds, Heights, bounds_for
+from gdviz.graphics.geometry import ramp
 from gdviz.graphics.trajectory import Trajectory, interpolated, stays_in_picture
 from gdviz.graphics.writer import Writer
 from gdviz.narration.story import Story
@@ -64,7 +65,9 @@ class RunView:
 
     def worked_step(self, state: TrackedState) -> float:
         """Where the slope is drawn: beside a step's arithmetic, it stays at the start of that step."""
-        return self.latest_step(state) if self.shown(state, "worked") == 1 else self.step(state)
+        step, latest = self.step(state), self.latest_step(state)
+        start = max(latest - 1 + ramp(step - latest, 0, 0.25), 0)  # It glides there as the step sets off.
+        return start if (worked := self.shown(state, "worked")) == 1 else step + worked * (start - step)
 
     def shown(self, state: TrackedState, part: str) -> float:
         return max(state.shown(part), state.shown(of_run(part, self.index)))

@@ -263,7 +263,7 @@ def test_lessons_share_a_folder_and_each_removes_only_its_own_stale_files(gdviz_
     gdviz_command("build", "one/a.toml", "-o", "out", *SMALL, "--eta", 0.05)
     assert Path("out/01-parabola-v1.mp4").exists()
     first = {content for path, content in contents("out").items() if path.name != ".gdviz-files"}
-    pair = ['parabola"\neta = 0.1\ntaught = []', 'overshoot"\ntaught = []']
+    pair = ['parabola"\neta = 0.1\ntaught = "nothing"', 'overshoot"\ntaught = "nothing"']
     for scenes in (pair, pair[::-1]):
         status, _, notes = gdviz_command("build", lesson("two/a.toml", *scenes), "-o", "out", *SMALL)
     assert (status, "kept 2 of 2" in notes) == (0, True)

@@ -203,7 +203,9 @@ def test_a_build_renders_only_the_clips_that_changed(gdviz_command, table, house
         return written, "".join(re.findall(r"kept (\d)", notes))
 
     own, bowl = 'scene = "parabola"\ndata = "houses.csv"\nbeats.rule.skip = true', 'scene = "bowl"'
-    own, bowl = (f"{scene}\ntaught = []" for scene in (own, bowl))  # So that their order changes no word.
+    own, bowl = (
+        f'{scene}\ntaught = "nothing"' for scene in (own, bowl)
+    )  # So that their order changes no word.
     assert build(own, bowl) == (["01-parabola.mp4", "02-bowl.mp4"], "")
     assert build(own, bowl) == ([], "2")
     assert build(own, bowl + "\neta = 0.3") == (["02-bowl.mp4"], "1")

@@ -132,7 +132,7 @@ def test_the_built_in_data_make_their_points(thumbnail):
         "curve": "underfitting.* validation loss rises.* overfitting.* degree 3 does best",
         "penalty": "curve calms down.* too much.* just touches.* on a corner.* to exactly zero",
         "logistic": "moves into place.* converged",
-        "network": "No line can.* gets 100%",
+        "network": "No line can.* accuracy is 100%",
     }
     for name, pattern in points.items():
         assert re.search(pattern, said(thumbnail(name)))
@@ -161,7 +161,7 @@ def test_runs_that_went_wrong_or_were_cut_short_get_no_verdict(name, given, admi
 
 def test_the_frame_names_the_class_that_counts_as_one(thumbnail):
     frames = thumbnail("logistic", **own(2, "aprovado"), positive="NÃO")
-    assert any(re.match(r"aprovado: +▲ não +● sim", str(mark.text)) for _, mark in labels(frames))
+    assert any(re.match(r"aprovado: +▲\snão +●\ssim", str(mark.text)) for _, mark in labels(frames))
     assert "the probability that aprovado = não" in said(frames)
 
 

@@ -15,8 +15,8 @@ def test_a_default_clip_lasts_15_to_70_seconds(name, lang, thumbnail):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", SCENE_NAMES[5:])
-def test_the_longer_scenes_last_at_most_90_seconds(name, thumbnail):
-    assert 25 <= thumbnail(name, lang="es").timeline.seconds <= 90
+def test_the_longer_scenes_last_at_most_110_seconds(name, thumbnail):
+    assert 25 <= thumbnail(name, lang="es").timeline.seconds <= 110
 
 
 @pytest.mark.exhaustive

@@ -79,7 +79,6 @@ class Working(Panel):
         symbols = [name, *(term.symbol for term in self._terms)]
         symbol_widths = [typeset(symbol, 1).width for symbol in symbols]
         widest_numbers = [widest(map(term.value, steps)) for term in self._terms]
-        self._widths = [widest(map(term.value, steps[:4])) for term in self._terms]
 
         def arranged(size: int) -> tuple[list[tuple[float, int]], list[tuple[float, int]]]:
             return _flowed(symbol_widths, room.width / size, 1), _flowed(widest_numbers, room.width / size, 2)
@@ -143,11 +142,11 @@ class Working(Panel):
     def _numbers_at(self, step: int) -> tuple[Labels, Labels]:
         """The working, and its result with the step's number if there is room."""
         size, labels, left = self._size, list[Label](), self._left
-        for index, (term, width, row) in enumerate(zip(self._terms, self._widths, self._rows, strict=True)):
+        for index, (term, row) in enumerate(zip(self._terms, self._rows, strict=True)):
             if index and row != self._rows[index - 1]:
                 left = self._left + size * _INDENT
             labels.append(Label(text := typeset(term.value(step), size), left, self._baselines[row]))
-            left += max(text.width, size * width) + size * _SPACE
+            left += text.width + size * _SPACE
         result = typeset(self.notation.point(self.run.trace.position[step + 1]), size)
         equals = replace(labels[0], baseline=self._baselines[-1])
         outcome = equals, Label(result, labels[1].left, equals.baseline)

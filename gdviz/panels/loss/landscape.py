@@ -53,7 +53,15 @@ class Landscape(Panel):
     """A surface over two parameters, with the runs on it. From straight above it turns into a map."""
 
     parts: tuple[str, ...] = ("loss-axes", "landscape", "contours", "minimum", "ball")
-    optional_parts: tuple[str, ...] = ("downhill", "slope", "walker", "past", "other-valley", *TAG_PARTS)
+    optional_parts: tuple[str, ...] = (
+        "downhill",
+        "slope",
+        "worked",
+        "walker",
+        "past",
+        "other-valley",
+        *TAG_PARTS,
+    )
     turns = True
     subject = "loss"
     parameters = (2,)

@@ -28,7 +28,7 @@ class LossParabola(Panel):
     """The curve of a loss of one parameter. Its part "traced" draws it as far as a tour has gone."""
 
     parts = ("loss-axes", "landscape", "minimum", "ball")
-    optional_parts = ("downhill", "slope", "stride", "traced", "focus", "past", *TAG_PARTS)
+    optional_parts = ("downhill", "slope", "stride", "worked", "traced", "focus", "past", *TAG_PARTS)
     parameters = (1,)
     aspect = 1.5
     subject = "loss"

@@ -133,7 +133,8 @@ class FirstCut(Panel):
             room = self.box.right - axes.plot.left - 4
             words = fitted(named if typeset(named, SMALL).width <= room else value, NORMAL, room, SMALL)
             low = self._curve[:, 1].max() > axes.plot.bottom - 70 and self.run.objective.has_true_zero
-            at = (axes.plot.centre[0], axes.plot.top + 22 if low else axes.plot.bottom - 30)
+            bottom = min(axes.plot.bottom, self.stage.lowest_text)
+            at = (axes.plot.centre[0], axes.plot.top + 22 if low else bottom - 34)
             tag = label(words, at, role="gradient", opacity=touching, halo=True)
             yield kept_within(tag, self.box._replace(left=axes.plot.left))
         yield from ball(axes.place(*point), notation, state.shown(f"cut-{self.axis}") ** 4)
@@ -218,4 +219,5 @@ class GradientMap(ContourMap):
         marks = list(super().action(state))
         yield from (mark for mark in marks if not isinstance(mark, Label))
         labels += [mark for mark in marks if isinstance(mark, Label)]
-        yield from without_overlaps(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)
+        within = axes.plot._replace(bottom=min(axes.plot.bottom, self.stage.lowest_text)).inset(4, 4, 4, 4)
+        yield from without_overlaps(kept_within(tag, within) for tag in labels)
