@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from gdviz.experiments.run import Run
 
 _SHARE, _CHANCE = 0.72, 0.78
 """The new case lies a little above the middle of the data. A classifier is fairly sure of it, and no more."""
+_SHARES_TRIED = (0.5, 0.62, 0.38, 0.75, 0.25)
 _ROWS_TRIED = 2000
 
 
@@ -29,14 +31,27 @@ class Answer:
         x = self.run.data.x
         if self.asked:
             return np.array(self.asked)
+        if x.shape[1] <= 2 and _could_be_a_row(roundest := self._roundest, x):
+            return roundest
         if self.run.problem.model.classifies:
-            near = _rounded(x[:_ROWS_TRIED], x)
-            return np.asarray(near[np.nan_to_num(np.abs(self.predict(near) - _CHANCE), nan=1).argmin()])
+            return self._fairly_sure(_rounded(x[:_ROWS_TRIED], x))
         order = np.argsort(x[:, 0] if x.shape[1] == 1 else self.run.data.y, kind="stable")
         place = _SHARE * (len(x) - 1)
         row, next_row = x[order[[int(place), int(place) + 1]]]
         # With one feature, what lies between two rows could exist too.
         return _rounded(row + (x.shape[1] == 1) * (place % 1) * (next_row - row), x)
+
+    @property
+    def _roundest(self) -> Array:
+        """From the ranges alone. Users have recorded themselves saying it, so it must not change."""
+        columns = self.run.data.x.T
+        if not self.run.problem.model.classifies:
+            return np.array([_round_and_new(column, _SHARE) for column in columns])
+        values = ([_round_and_new(column, share) for share in _SHARES_TRIED] for column in columns)
+        return self._fairly_sure(np.array(list(product(*values))))
+
+    def _fairly_sure(self, cases: Array) -> Array:
+        return np.asarray(cases[np.nan_to_num(np.abs(self.predict(cases) - _CHANCE), nan=1).argmin()])
 
     @property
     def y(self) -> float:
@@ -98,6 +113,25 @@ class Answer:
 
 def _is_whole(column: Array) -> bool:
     return not (column % 1).any()
+
+
+def _could_be_a_row(case: Array, x: Array) -> bool:
+    """It is close to a real one, and is whole where the table's numbers are."""
+    is_close = (np.abs(x - case) <= 0.2 * np.ptp(x, axis=0)).all(axis=1).any()
+    is_within = ((x.min(axis=0) <= case) & (case <= x.max(axis=0))).all()
+    is_a_fraction = any(value % 1 and _is_whole(column) for value, column in zip(case, x.T, strict=True))
+    return bool(is_close and is_within and (len(x) <= 5 or not is_a_fraction))
+
+
+def _round_and_new(column: Array, share: float) -> float:
+    """That share of the way along the column's range. In a small table, not a value that it has."""
+    if not (span := float(np.ptp(column))):
+        return float(column[0])
+    if np.isin(column, (0, 1)).all():
+        return float(share >= 0.5)
+    wanted, decimals = float(column.min()) + share * span, -math.floor(math.log10(span / 3))
+    is_taken = len(column) < 30 and round(wanted, decimals) in column
+    return round(wanted, decimals + is_taken)
 
 
 def _rounded(rows: Array, x: Array) -> Array:

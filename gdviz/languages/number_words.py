@@ -52,15 +52,19 @@ def _vocabulary(code: str) -> frozenset[str]:
     return frozenset(word for value in values for word in re.findall(r"\w+", num2words(value, lang=code)))
 
 
-def numbers_among(words: str, code: str, signs: set[str]) -> set[str]:
-    """Each stretch of number words in a text. `signs` are the words for a minus and a decimal mark."""
-    found, known = set(), _vocabulary(code) | signs
+def numbers_among(words: str, code: str, minus: str, decimal_mark: str) -> set[str]:
+    """Each number in a text. A word such as "and" or "point" may be part of one, or not."""
+    found, known = set(), _vocabulary(code) | {minus, decimal_mark}
     tokens = (
         _PLAIN_FORMS.get(token) or re.sub("entas$", "entos", token)
         for token in re.findall(r"\w+|[.,;:?!]", words.lower())
     )
+    digits = "|".join(num2words(digit, lang=code) for digit in range(10))
+    # "Twenty and one" is one number in Portuguese, and "zero and one" is two in any language.
+    between_numbers = rf"\b({digits}) (?:{'|'.join(_JOINERS)})\b"
     for is_a_number, stretch in groupby(tokens, known.__contains__):
-        parts = [token for token in stretch if token not in _JOINERS]
-        if is_a_number and set(parts) - signs:
-            found.add(" ".join(parts))
+        for number in re.sub(between_numbers, r"\1;", " ".join(stretch)).split(";") if is_a_number else ():
+            parts = [token for token in number.split() if token not in _JOINERS]
+            if set(parts) - {minus, decimal_mark}:
+                found.add(" ".join(parts).removesuffix(f" {decimal_mark}"))
     return found

@@ -16,10 +16,9 @@ _MOST_IN_PLAIN_SPEECH = 5
 def is_still_true(recorded: str, present: str, true_numbers: Iterable[str], language: Language) -> bool:
     """It is in the same language, all its numbers are the run's, and it does not say the opposite."""
     table = pronunciation(language)
-    signs = {table.signs["−"], table.decimal_mark}
     counts = (spelled_out(str(count), table.num2words) for count in range(_MOST_IN_PLAIN_SPEECH + 1))
     said, known = (
-        numbers_among(text, table.num2words, signs)
+        numbers_among(text, table.num2words, table.signs["−"], table.decimal_mark)
         for text in (recorded, ". ".join([present, *true_numbers, *counts]))
     )
     old, new = _words(recorded), _words(present)

@@ -50,8 +50,8 @@ def test_nothing_jumps_and_no_text_collides_through_a_move(name, thumbnail):
     for time in sorted(times):
         first, last = (timeline.frame_at(time + shift) for shift in (-1e-4, 1e-4))
         before, after = (frames.draw(frame)[0][..., :3].astype(int) for frame in (first, last))
-        # A few digits may change.
-        assert (time, (np.abs(after - before).max(axis=2) > 24).mean() < 0.012) == (time, True)
+        # Digits may change: at most four lines of them, where two steps are worked side by side.
+        assert (time, (np.abs(after - before).max(axis=2) > 24).mean() < 0.016) == (time, True)
     for frame in (frame_in(frames, timed, share) for timed in moves for share in (0.1, 0.3, 0.7, 0.9)):
         assert (frame, list(untidiness(frames, frame))) == (frame, [])
 
