@@ -5,6 +5,7 @@ from gdviz.kit import (
     Layout,
     Line,
     LossByStep,
+    Prediction,
     Script,
     Shots,
     Story,
@@ -128,6 +129,7 @@ class Hiker(DescentScene):
             yield from story.ranking()
         for walk in story.each[:-1]:
             yield Beat(run=walk.index, hide={"past"}, seconds=0.3)
+        yield from Prediction(story).in_words()
 
     def short(self, story: Story) -> Script:
         walk = next((each for each in story.each if each.facts.has_settled), story.each[-1])

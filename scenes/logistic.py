@@ -19,8 +19,8 @@ from gdviz.kit import (
 
 TWO_CLASSES = Line(
     "From {features}, can we tell whether {positive}?",
-    speech="Here are {all_rows} {examples}, in two classes. The triangles have {positive}, and we "
-    "call that class one. The rest are class zero. Can we tell the class from {features}?",
+    speech="Here are {all_rows} {examples}, in two classes. For the triangles, {positive}, and we call that "
+    "class one. The rest are class zero. Can we tell the class from {features}?",
     name="two-classes",
     teaches="subject",
 )

@@ -103,7 +103,8 @@ class Losses(DescentScene):
         yield Line(
             "A [loss:loss] function says in one number how wrong the model is.",
             speech="The third is a loss function, which says in one number how far the predictions are from "
-            "the truth.",
+            "the truth. Books have several names for it, such as cost function and objective "
+            "function.",
             name="part-loss",
         )
         yield Beat(reveal={"loss"}, rest=0.4)

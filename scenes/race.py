@@ -6,6 +6,7 @@ from gdviz.kit import (
     Layout,
     Line,
     LossByStep,
+    Prediction,
     Script,
     Shots,
     Slot,
@@ -57,6 +58,7 @@ class Race(DescentScene):
     def script(self, story: Story) -> Script:
         yield from story.introduction()
         yield from self.on_the_surface(story) if story.framing.has_a_landscape else self.by_loss(story)
+        yield from Prediction(story).in_words()
 
     def short(self, story: Story) -> Script:
         page, ground = ("race", LANDSCAPE) if story.framing.has_a_landscape else ("by-loss", set())

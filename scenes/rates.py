@@ -7,6 +7,7 @@ from gdviz.kit import (
     Line,
     LossByStep,
     LossParabola,
+    Prediction,
     Results,
     Script,
     Slot,
@@ -22,6 +23,13 @@ from gdviz.kit import (
 )
 
 LANDSCAPE = {"loss-axes", "landscape", "contours", "minimum", "history", "ball", "model", "loss"}
+
+
+def shows_both_extremes(story: Story) -> bool:
+    """The smallest rate is slow, the largest diverges, and one between them arrives."""
+    runs = sorted(story.facts.each, key=lambda each: each.run.eta)
+    is_of_eta = story.run.known_by == ("eta",)
+    return is_of_eta and runs[0].is_on_its_way and runs[-1].diverges and any(run.arrives for run in runs)
 
 
 class Rates(DescentScene):
@@ -61,9 +69,32 @@ class Rates(DescentScene):
         yield from self.side_by_side(story)
         yield from self.with_a_schedule()
         yield from self.stopping()
+        yield from Prediction(self.story_of("stopping")).in_words()
 
     def short(self, story: Story) -> Script:
-        yield from self.side_by_side(story)
+        yield one_of(
+            Line(
+                "How long should a step be? One descent, several learning rates.",
+                speech="How long should a step of gradient descent be? Here is the same descent, with "
+                "several learning rates.",
+                name="short-rates",
+                when=story.run.known_by == ("eta",),
+            ),
+            story.comparing,
+        )
+        yield Beat(page="grid", reveal=LANDSCAPE, seconds=1.3)
+        for step in story.first_steps(2):
+            yield Beat(to_step=step, seconds=1.2)
+        yield Beat(to_step=story.steps, seconds=3)
+        if shows_both_extremes(story):
+            yield Line(
+                "Too small crawls. Too large diverges.",
+                speech="With too small a rate, it crawls. With too large a rate, it diverges. The good ones "
+                "lie between.",
+                name="short-extremes",
+            )
+            yield Beat(seconds=2)
+        yield from story.ranking() if story.compares else story.conclusion()
 
     def side_by_side(self, story: Story) -> Script:
         is_of_eta = story.run.known_by == ("eta",)
@@ -96,13 +127,7 @@ class Rates(DescentScene):
             yield Beat(story.in_brief, run=run.index, shot=shot, seconds=1, rest=0.6)
             yield Beat(reveal={"loss-value", "step-count"} if shot else set(), seconds=0.8)
             yield Beat(seconds=1.4)
-        by_eta = sorted(story.facts.each, key=lambda each: each.run.eta)
-        if (
-            is_of_eta
-            and by_eta[0].is_on_its_way
-            and by_eta[-1].diverges
-            and any(each.arrives for each in by_eta)
-        ):
+        if shows_both_extremes(story):
             yield Line(
                 "Too small is slow, and too large diverges. Try several, and watch the [loss:loss].",
                 speech="So a rate that is too small is slow, and one that is too large diverges. The good "

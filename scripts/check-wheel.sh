@@ -17,7 +17,7 @@ printf 'área;preço\n50,5;100,25\n60;131\n82,5;160\n' >houses.csv
 for scene in parabola overshoot bowl plane bowl-and-fit; do
     venv/bin/gdviz render "$scene" --data houses.csv --lang pt --draft --duration 2
 done
-venv/bin/gdviz render bowl-and-fit --draft --duration 2
+venv/bin/gdviz render bowl-and-fit --data penguins --draft --duration 2
 venv/bin/gdviz render race --function "x^2 + 10 sin(y)" --optimizer adam --optimizer gd --slider \
     --size 320x180 --duration 1 -o web/
 venv/bin/gdviz slides slope --lang es --size 160x90 --fps 2 -o talk.html

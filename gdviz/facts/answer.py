@@ -72,6 +72,9 @@ class Answer:
         """Near enough to it that its slopes can be read as the data's."""
         trace, objective = self.run.trace, self.run.objective
         is_near = trace.loss[-1] - objective.least <= 0.002 * objective.baseline
+        if self.run.coordinates.held:  # At a value that may be far from the data's.
+            free = np.polyfit(self.run.data.x[:, 0], self.run.data.y, 1)[0]
+            is_near = is_near and math.isclose(self.slope(0), free, rel_tol=0.1)
         return bool(trace.steps and objective.optima and is_near)
 
     def slope(self, feature: int) -> float:

@@ -14,6 +14,7 @@ from pyloudnorm import Meter
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.languages.number_words import numbers_among
 from gdviz.speech.recordings import check_recordings
 from gdviz.speech.sound import RATE, levelled, read_sound
 
@@ -236,6 +237,51 @@ def test_a_script_of_format_version_1_opens():
     shutil.copy(SAMPLES / "script-v1.toml", "voz/script.toml")
     write_tone("voz/question.wav", 1)
     assert check_recordings(Path("voz"), {"question": "Other words."}).outdated == ["question"]
+
+
+@pytest.fixture
+def takes_of_0_3_0():
+    """The words of each take, made from the script that release 0.3.0 saved for `plane`."""
+    Path("voz").mkdir()
+    shutil.copy(SAMPLES / "script-v1-plane.toml", "voz/script.toml")
+    lines = tomllib.loads(Path("voz/script.toml").read_text("utf-8"))["lines"]
+    for number, name in enumerate(lines):
+        write_tone(f"voz/{name}.wav", 0.4, pitch=300 + number)
+    return [line["words"] for line in lines.values()]
+
+
+def test_a_reworded_line_plays_with_its_own_words_and_a_new_one_is_silent(takes_of_0_3_0, gdviz_command):
+    for _ in range(2):  # The first time saves the script in today's format.
+        status, _, notes = gdviz_command(
+            "render", "plane", "--recordings", "voz", "--size", "64x36", "--fps", 1
+        )
+        assert status == 0
+        assert "are silent unless you record them or add --narrate: the-model, reading-1" in notes
+        assert len(sounding(heard("renders/plane.mp4"))) == len(takes_of_0_3_0)
+        subtitles = " ".join(text for *_, text in cues_in_file("renders/plane.vtt"))
+        assert "Which plane would fit these points best?" in subtitles
+        assert "Can we predict" not in subtitles
+
+
+def test_an_earlier_take_with_other_numbers_than_the_run_is_an_error(takes_of_0_3_0, gdviz_command):
+    status, _, error = gdviz_command("render", "plane", "--recordings", "voz", "--predict", "0,-1", *SMALL)
+    assert (status, "recording of predict" in error, Path("renders/plane.mp4").exists()) == (
+        2,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "numbers"),
+    [
+        ("with one point for each, at minus two point five", "en", {"one", "minus two point five"}),
+        ("the classes zero and one, in one hundred and six rows", "en", {"zero", "one", "one hundred six"}),
+        ("zero e um, em vinte e uma linhas", "pt_BR", {"zero", "um", "vinte um"}),
+    ],
+)
+def test_the_numbers_of_a_take_are_told_apart(words, code, numbers):
+    assert numbers_among(words, code, "minus", "point") == numbers
 
 
 @pytest.mark.slow
