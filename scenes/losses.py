@@ -69,8 +69,9 @@ class Losses(DescentScene):
             "{examples}. For each one we know the {feature_count:feature|features}, {x}, which we "
             "predict from: {features}. And we know the target, {y}, which we want to predict: "
             "{target}. Learning from examples whose answers are known is called supervised learning. "
-            "When the answer is a number, as here, the task is regression. When it is a category, "
-            "the task is classification.",
+            "Looking for patterns with no answers given is unsupervised. When the answer is a "
+            "number, as here, the task is regression. When it is a category, the task is "
+            "classification.",
             name="part-data",
             teaches="subject",
             otherwise=Line(
@@ -186,7 +187,8 @@ class Losses(DescentScene):
         yield Line(
             "Or square them: twice the miss costs four times as much.",
             speech="Another is to square them. That removes the signs too, and it punishes large misses: "
-            "one that is twice as large costs four times as much.",
+            "one that is twice as large costs four times as much. The price is that a single outlier "
+            "can pull the whole fit its way.",
             name="squared",
         )
         yield Beat(reveal={"squared", "squares"}, seconds=1.5, rest=1.5)

@@ -44,7 +44,8 @@ _LINES = (
     Line(
         "We can score any fit. Which way is a better one?",
         speech="We can now give any fit a score. For a line and squared errors, a formula gives the best "
-        "one. But most models have no such formula, so we will learn a more general method.",
+        "one directly: the normal equation. But it grows slow with very many features, and most "
+        "models have no such formula. So we will learn a more general method.",
         name="link.losses-to-slope",
     ),
     Line(

@@ -21,6 +21,13 @@ NOT_A_CAUSE = Line(
     name="not-a-cause",
 )
 
+MORE_FEATURES = Line(
+    "With more features, each has its own slope, read with all else equal.",
+    speech="With more features, we would have a multiple regression, with one slope for each. The descent "
+    "is the same. But each slope then tells of its own feature with all the others held equal.",
+    name="more-features",
+)
+
 INTERCEPT = Line(
     "The intercept, {intercept}, is the prediction at {x} = 0. That is outside our data.",
     speech="The intercept, about {intercept}, is what the line would predict with {features} at zero. That "
@@ -78,6 +85,8 @@ class Prediction:
                 yield Beat(NOT_A_CAUSE, id="not-a-cause", numbered=False)
                 if facts.features == 1 and facts.run.coordinates.intercept != "none":
                     yield Beat(INTERCEPT, id="intercept", hide={"rise"}, run=self._run, numbered=False)
+                if facts.features == 1 and self.story.taught:
+                    yield Beat(MORE_FEATURES, id="more-features", numbered=False)
         yield from self.briefly(shot)
         if not facts.classifies:
             yield Beat(self.typical_miss, id="typical-miss", run=self._run, numbered=False)

@@ -107,8 +107,9 @@ VALIDATION = Line(
 _VALLEY = Line(
     "With two parameters, the [loss:loss] is a valley, {ratio} times as long as it is wide.",
     speech="With two parameters, the loss is a surface. On the raw values of {features}, it is a narrow "
-    "valley, {ratio} times as long as it is wide. Steps that are safe on its steep sides would only "
-    "crawl along its floor.",
+    "valley, {ratio} times as long as it is wide. That often happens when features lie far from "
+    "zero, or have very different ranges. Steps that are safe on its steep sides would only crawl "
+    "along its floor.",
     name="raw-valley",
     numbers=lambda story: {"ratio": story.notation.rough(story.facts.aspect_ratios[0], digits=2)},
 )
