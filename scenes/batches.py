@@ -231,7 +231,7 @@ class Batches(DescentScene):
                 name="batch-needs-time",
             )
             yield Beat(id="batch-needs-time", numbered=False)
-        yield from Prediction(story).in_words()
+        yield from Prediction(story).on_a_page()
 
     def short(self, story: Story) -> Script:
         yield EVERY_ROW

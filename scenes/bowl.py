@@ -107,7 +107,7 @@ class Bowl(DescentScene):
             yield Beat(camera=CameraMove(show="end"), seconds=1.4, numbered=False)
             yield Beat(to_step=story.steps, seconds=2.2)
         yield from story.conclusion()
-        yield from Prediction(story).in_words()
+        yield from Prediction(story).on_a_page()
 
     def short(self, story: Story) -> Script:
         yield Line(

@@ -215,7 +215,7 @@ class Gradient(DescentScene):
             yield Beat(to_step=step, seconds=1.6)
         yield Beat(story.habit, to_step=story.steps, hide={"downhill"} if story.framing.any_jumps else set())
         yield from story.conclusion()
-        yield from Prediction(story).in_words()
+        yield from Prediction(story).on_a_page()
 
     def short(self, story: Story) -> Script:
         yield TWO_PARAMETERS

@@ -129,7 +129,7 @@ class Hiker(DescentScene):
             yield from story.ranking()
         for walk in story.each[:-1]:
             yield Beat(run=walk.index, hide={"past"}, seconds=0.3)
-        yield from Prediction(story).in_words()
+        yield from Prediction(story).on_a_page()
 
     def short(self, story: Story) -> Script:
         walk = next((each for each in story.each if each.facts.has_settled), story.each[-1])

@@ -58,7 +58,7 @@ class Race(DescentScene):
     def script(self, story: Story) -> Script:
         yield from story.introduction()
         yield from self.on_the_surface(story) if story.framing.has_a_landscape else self.by_loss(story)
-        yield from Prediction(story).in_words()
+        yield from Prediction(story).on_a_page()
 
     def short(self, story: Story) -> Script:
         page, ground = ("race", LANDSCAPE) if story.framing.has_a_landscape else ("by-loss", set())
@@ -114,8 +114,8 @@ class Race(DescentScene):
                 )
                 yield Beat(run=run, to_step=min(steps, 7), seconds=4)
             yield Beat(run=run, to_step=min(steps, 12), seconds=2.5)
-            yield Beat(run=run, to_step=steps, hide={"arrows"}, seconds=2.2)
-            yield Beat(story.in_brief, run=run, seconds=3.6)
+            yield Beat(story.in_brief, run=run, to_step=steps, hide={"arrows"}, seconds=2.2)
+            yield Beat(run=run, seconds=3)
             yield Beat(run=run, reveal={"past"}, hide={"rule"}, seconds=0.4)
 
         yield Beat(story.habit, page="race", reveal=LANDSCAPE | {"ball", "model", "loss", "history"})

@@ -69,7 +69,7 @@ class Rates(DescentScene):
         yield from self.side_by_side(story)
         yield from self.with_a_schedule()
         yield from self.stopping()
-        yield from Prediction(self.story_of("stopping")).in_words()
+        yield from Prediction(story).on_a_page()
 
     def short(self, story: Story) -> Script:
         yield one_of(

@@ -160,7 +160,7 @@ class Scaling(DescentScene):
         yield Beat(to_step=story.steps, seconds=5, numbered=story.facts.is_held_back_by_steep_sides)
         yield Beat(shot="losses")
         yield from self.outcome(story)
-        yield from Prediction(story).in_words()
+        yield from Prediction(story).on_a_page()
 
     def short(self, story: Story) -> Script:
         yield Line(

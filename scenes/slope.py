@@ -180,7 +180,7 @@ class Slope(DescentScene):
         else:
             yield story.near_minimum
         yield Beat(reveal={"minimum"})
-        yield from Prediction(story).in_words()
+        yield from Prediction(story).on_a_page()
 
     def by_a_nudge(self, story: Story) -> Script:
         numbers = Nudging.numbers

@@ -94,6 +94,11 @@ class Answer:
             step *= 10
         return step
 
+    @property
+    def drawn_step(self) -> float:
+        """Along the first feature. A step that is too short to see is drawn ten or a hundred times over."""
+        return self.step(0) if self.step(0) > 0.1 * np.ptp(self.run.data.x[:, 0]) else self.visible_step(0)
+
     @cached_property
     def _misses(self) -> tuple[Array, Array]:
         """The model's and those of guessing the mean, on the validation set if there is one."""

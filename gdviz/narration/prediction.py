@@ -12,7 +12,15 @@ from gdviz.phrases import Phrase, plain
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line, one_of
 
+ANSWER = "answer"
+"""The name of the page that `on_a_page` turns to."""
 _MOST_FEATURES = 3
+
+THE_FIT = Line(
+    "Back to our data: this is the fit that the descent finds.",
+    speech="And what does that give us? Let's go back to our data, and watch the descent find its fit.",
+    name="the-fit",
+)
 
 NOT_A_CAUSE = Line(
     "That is a pattern in the data. It does not show a cause.",
@@ -79,6 +87,8 @@ class Prediction:
             return
         if readings := self.readings():
             yield replace(readings[0], shot=shot, hide={"residuals"})
+            if facts.features == 1 and self.answer.drawn_step != self.answer.step(0):
+                yield Beat(self._larger_step, id="larger-step", run=self._run, numbered=False)
             yield Beat(reveal={"rise"}, seconds=1.4, rest=0.5)
             yield from readings[1:]
             if facts.has_a_subject:
@@ -100,10 +110,23 @@ class Prediction:
             )
             yield Beat(reveal={"prediction"}, seconds=1.6, rest=0.5)
 
-    def in_words(self) -> Iterator[Beat]:
-        """For a scene that does not draw the fit, and only if its data is about something."""
-        if self.story.facts.has_a_subject:
-            yield from (replace(beat, reveal=set(), hide=set()) for beat in self.beats() if beat.say)
+    @cached_property
+    def story_alone(self) -> Story:
+        """The same run, with none beside it."""
+        return self.story.about(self.story.study.of(replace(self.story.run, known_by=(), style=None)))
+
+    def on_a_page(self) -> Iterator[Beat]:
+        """For a scene that does not draw the fit, if its data is about something: a last page that does."""
+        story = self.story_alone
+        if (
+            story.facts.has_a_subject
+            and story.framing.picture_of_the_data
+            and (beats := [*Prediction(story).beats()])
+        ):
+            parts = {"data", "model", "field", "equation"}
+            yield Beat(THE_FIT, id="the-fit", page=ANSWER, reveal=parts, numbered=False)
+            yield Beat(to_step=story.steps, seconds=2.5)
+            yield from beats
 
     @property
     def _run(self) -> int | None:
@@ -177,6 +200,32 @@ class Prediction:
             ),
         )
         return replace(line, numbers=numbers)
+
+    @property
+    def _larger_step(self) -> Line:
+        step, data = self.answer.drawn_step, self.story.run.data
+        rise = step * self.answer.slope(0)
+        line = one_of(
+            Line(
+                "So +{step} in {feature} goes with +{rise} in {target}.",
+                speech="So an increase of {step} goes with about {rise} more, as we can see on the line.",
+                name="larger-step-more",
+                when=rise >= 0,
+            ),
+            Line(
+                "So +{step} in {feature} goes with −{rise} in {target}.",
+                speech="So an increase of {step} goes with about {rise} less, as we can see on the line.",
+                name="larger-step-less",
+            ),
+        )
+        return replace(
+            line,
+            numbers=lambda story: {
+                "feature": story.subject.noun(data.x_names[0]),
+                "step": story.subject.amount(step, data.x_names[0], "data"),
+                "rise": story.subject.amount(abs(rise), data.y_name, "parameter"),
+            },
+        )
 
     @property
     def line(self) -> Line:

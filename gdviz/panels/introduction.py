@@ -1,4 +1,4 @@
-"""The page on which `story.introduction()` shows a table, for scenes that draw only its loss."""
+"""The pages that show a table before and after a scene which draws only its loss."""
 
 from gdviz.narration.story import Story
 from gdviz.panels.charts.ruler import FeatureRuler
@@ -16,6 +16,10 @@ def introduction_layout(story: Story) -> Layout:
     kind = _PANELS.get(story.framing.picture_of_the_data)
     shots: dict[str, Arrangement] = {"data": Slot(kind, 0)} if kind else {}
     return Layout(shots | standardizing_shots(story))
+
+
+def answer_layout(story: Story) -> Layout:
+    return Layout(_PANELS[story.framing.picture_of_the_data])
 
 
 def standardizing_shots(story: Story) -> dict[str, Arrangement]:

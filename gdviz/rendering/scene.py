@@ -22,11 +22,12 @@ from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.mathtext import check_formulas
 from gdviz.narration.own_lines import is_built_in, notes_on_own_lines
+from gdviz.narration.prediction import ANSWER, Prediction
 from gdviz.narration.quotes import caption_of, own_caption
 from gdviz.narration.shared.opening import INTRODUCTION
 from gdviz.narration.story import Story
 from gdviz.panels.hiding import shows_numbers, without_panels
-from gdviz.panels.introduction import introduction_layout
+from gdviz.panels.introduction import answer_layout, introduction_layout
 from gdviz.panels.layout import Layout
 from gdviz.panels.picture import Picture, known_parts
 from gdviz.panels.stage import Stage
@@ -198,8 +199,12 @@ def _script(scene: DescentScene, edits: Edits) -> Script:
         return check_formulas(own_caption(text, story, math=edits.math))
 
     written, is_own = _written(scene, edits), not type(scene).__module__.startswith("gdviz.scenes.")
-    if any(isinstance(beat, Beat) and beat.page == INTRODUCTION for beat in written):
-        scene.layouts.setdefault(INTRODUCTION, introduction_layout(scene.story))
+    turns_to = {beat.page for beat in written if isinstance(beat, Beat)} - scene.layouts.keys()
+    if INTRODUCTION in turns_to:
+        scene.layouts[INTRODUCTION] = introduction_layout(scene.story)
+    if ANSWER in turns_to:
+        scene.page_stories[ANSWER] = Prediction(scene.story).story_alone
+        scene.layouts[ANSWER] = answer_layout(scene.page_stories[ANSWER])
     parts = known_parts(scene.layouts.values())
     scene.layouts, notes = without_panels(scene.layouts, edits.hide_panels)
     shots = {page: layout.shots.keys() for page, layout in scene.layouts.items()}

@@ -70,9 +70,7 @@ def rise_and_run(prediction: Prediction, axes: Axes2D, share: float) -> Iterator
     if not share:
         return
     answer, subject, data = prediction.answer, prediction.story.subject, prediction.story.run.data
-    step, low, high = answer.step(0), float(data.x.min()), float(data.x.max())
-    # A step that is too short to see is drawn ten or a hundred times over.
-    step = step if step > 0.1 * (high - low) else answer.visible_step(0)
+    step, low, high = answer.drawn_step, float(data.x.min()), float(data.x.max())
     x = (low + high - step) / 2 + np.array([0, step])
     first, last = axes.place(x, answer.predict(x[:, None]))
     corner, rise = np.array([last[0], first[1]]), answer.slope(0) * step

@@ -85,6 +85,9 @@ class StepMap(ContourMap):
             return []
         opacity = shown * min(1.0, 5 * (1 - step % 1))
         here, there = axes.place(*trace.position[whole : whole + 2].T)
+        # At the end of the path an arrow would only point past it.
+        ahead = axes.place(*trace.position[whole : whole + 200].T) - here
+        opacity *= float(np.clip(np.abs(ahead).max() / _SHORTEST_STEP - 0.5, 0, 1))
         downhill = -self.on_screen(trace.gradient[whole], axes, 1)
         marks = []
         for way, role, width in ((downhill, "gradient", 9), (there - here, "eta", 5)):
