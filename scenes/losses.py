@@ -204,7 +204,7 @@ class Losses(DescentScene):
             Line(
                 "Our [loss:loss] is the {loss_name}. For this fit it is {mean_square}.",
                 speech="As our loss we take the mean squared error, which is the usual choice. For this "
-                "fit, it is about {mean_square}. The smaller it is, the better the fit.",
+                "fit, it is about {rough_mean_square}. The smaller it is, the better the fit.",
                 name="our-loss-mse",
                 numbers=numbers,
                 when=story.run.trace.loss_name == "mse",

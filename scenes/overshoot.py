@@ -106,16 +106,11 @@ class Overshoot(DescentScene):
         for step in story.first_steps(3)[1:]:
             yield Beat(to_step=step, seconds=1.1)
         yield Beat(to_step=story.steps, hide={"downhill"}, seconds=3)
-        if (
-            story.facts.has_a_subject
-            and story.facts.keeps_growing
-            and story.facts.ends_far_higher
-            and not story.compares
-        ):
+        if story.facts.has_a_subject and story.facts.keeps_growing and not story.compares:
             yield Line(
                 "By step {steps}, its predictions of {target} are typically {miss} off.",
-                speech="By step {steps}, the model is absurd. Its predictions of {target} are typically off "
-                "by about {miss}.",
+                speech="The model has only got worse. By step {steps}, its predictions of {target} are "
+                "typically off by about {miss}.",
                 name="far-off",
                 numbers=Prediction(story).numbers,
             )

@@ -88,7 +88,7 @@ def texts_at(frames, frame):
         ("parabola", {"function": "x^2+0.01x^3", "start": 1}, "there is lower ground", "settled"),
         ("overshoot", {"eta": 0.24, "schedule": "cosine", "steps": 20}, "A constant η", "sets a limit"),
         ("rates", {"loss": "mae"}, "small hops", "0.2: not there"),
-        ("parabola", {"function": "x^3-3x", "start": -2}, "it is positive", "hardly any"),
+        ("parabola", {"function": "x^3-3x", "start": -2}, "It is positive", "hardly any"),
         ("bowl", {"function": "sqrt(x^2+y^2)", "start": (3, 4), "eta": 0.1, "steps": 60}, "hops", "settled"),
         (
             "parabola",

@@ -82,12 +82,13 @@ def test_the_gradient_lies_on_the_floor_and_points_against_the_recorded_one(thum
 def test_from_above_the_axes_have_one_scale_or_the_frame_says_so(unit, is_noted, thumbnail):
     x = np.random.default_rng(0).normal(size=(30, 2)) * (1, unit)
     frames = thumbnail("bowl", data=(x, x @ (2, 1 / unit) + np.sin(range(30))), scale="none")
-    bowl, state = panels_at(frames, -1)[1], TrackedState(frames.timeline.state_at(frames.frame_count - 1))
+    end = frames.moves["conclusion"][-1]
+    bowl, state = panels_at(frames, end)[1], TrackedState(frames.timeline.state_at(end))
     origin, *ends = (bowl.place_of_position(np.array(at), state) for at in ((0, 0), (1, 0), (0, 1)))
     (right, _), (_, down) = np.subtract(ends, origin)
     assert right > 0 > down
     assert (right != pytest.approx(-down, rel=0.06)) == is_noted
-    assert any("scales differ" in str(mark.text) for _, mark in labels(frames)) == is_noted
+    assert any("scales differ" in str(mark.text) for _, mark in labels(frames, end)) == is_noted
 
 
 def test_the_camera_closes_in_on_a_quiet_end_and_draws_back_from_an_escape(thumbnail):

@@ -25,6 +25,7 @@ class Residuals(Table):
         notation, candidates, show = story.notation, story.facts.candidates, residual_format(story, 1)
         chosen = [notation.number(value, digits=9)[0].text for value in candidates.chosen]
         subject, target, row = story.subject, story.run.data.y_name, candidates.sample[0]
+        mean_square = float(np.mean(candidates.residuals**2))
         # Rounded first, so that the subtraction can be checked by ear.
         true = story.run.data.y[row]
         y, predicted = (subject.rounded(value) for value in (true, true - candidates.residuals[row]))
@@ -33,7 +34,8 @@ class Residuals(Table):
             "true": subject.amount(y, target, "data", 12),
             "predicted": subject.amount(predicted, target, "parameter", 12),
             "miss": subject.amount(y - predicted, target, "residual", 6),
-            "mean_square": notation.rough(float(np.mean(candidates.residuals**2)), "loss", 3),
+            "mean_square": plain(residual_format(story, 2)(mean_square), "loss"),
+            "rough_mean_square": notation.rough(mean_square, "loss", 3),
             "sum": plain(show(candidates.residuals.sum())),
             "total": plain(show(np.abs(candidates.residuals).sum())),
             "swept": notation.theta(candidates.axis),
