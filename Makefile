@@ -13,7 +13,7 @@ translations: setup
 	$(BIN)/python scripts/update_catalogues.py
 
 gallery: setup
-	for recipe in renders/gallery/*.toml; do $(BIN)/gdviz render $$recipe || exit 1; done
+	for recipe in renders/gallery/*.toml; do rm -f $${recipe%.toml}.png $${recipe%.toml}.gif; $(BIN)/gdviz render $$recipe || exit 1; done
 
 test-slow: setup
 	$(BIN)/pytest -rs --numprocesses auto -m slow

@@ -135,7 +135,7 @@ class Rates(DescentScene):
                 "and watch how the loss falls.",
                 name="choosing-eta",
             )
-            yield Beat(id="choosing-eta", shot="all", numbered=False)
+            yield Beat(id="choosing-eta", shot="all", hide={"loss-value", "step-count"}, numbered=False)
 
     def with_a_schedule(self) -> Script:
         scheduled = self.story_of("schedule")
