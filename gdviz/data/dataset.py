@@ -70,11 +70,21 @@ class Dataset:
     """For built-in data of several classes, the one that is told from the rest."""
     is_one_against_the_rest: bool = False
     """Whether class 0 stands for several of the table's classes."""
+    y_scale: tuple[float, float] | None = None
+    """The mean and the standard deviation that y had, if it has been standardized."""
     suggestion: Callable[[int, bool], list[str]] | None = None
     """The flags for the best so many features, and for a y, which may have to stay. Workers get none."""
 
     def meaning(self, name: str) -> Meaning:
         return self.meanings.get(name) or Meaning("quantity", name, name)
+
+    def with_y_standardized(self) -> "Dataset":
+        mean, spread = float(self.y.mean()), float(self.y.std())
+        meanings = {
+            **self.meanings,
+            self.y_name: self.meaning(self.y_name)._replace(kind="quantity", unit="z-score"),
+        }
+        return replace(self, y=(self.y - mean) / spread, y_scale=(mean, spread), meanings=meanings)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"suggestion": None}

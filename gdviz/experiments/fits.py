@@ -16,7 +16,7 @@ from gdviz.experiments.held_out import HeldOut, split
 from gdviz.experiments.inputs import Inputs, classifies
 from gdviz.experiments.models import ModelBuilder, ModelChoice, check_size, highest_degree, term_names
 from gdviz.experiments.problem import Problem, parameter_names
-from gdviz.experiments.scaling import Scaling, advice_on_another_eta, is_tuned_automatically
+from gdviz.experiments.scaling import Scaling, advice_on_another_eta, is_tuned_automatically, standardizes_y
 from gdviz.optim.basis import term_count
 from gdviz.optim.fitting import objective_of
 from gdviz.optim.losses import Loss, loss_named
@@ -45,6 +45,11 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
     if settings.model == "linear" and len(data.y) > 2 and has_two_values(data):
         notes.append(f"'{data.y_name}' has only two values. To classify the rows, add --model logistic.")
     derived = replace(derived, subject=crc32(data.y.tobytes(), crc32(data.x.tobytes())))
+    if scene.shows_arithmetic and not classifies(settings, data) and standardizes_y(settings, data, derived):
+        data = data.with_y_standardized()
+        notes.append(
+            "standardized y, as a network needs. The loss is on that scale, and θ in the data's units."
+        )
     data, held_out = split(data, settings.validation, settings.value("seed"))
     if held_out:
         notes.append(f"held out {len(held_out.rows)} rows, and descended on the other {len(data.y)}.")

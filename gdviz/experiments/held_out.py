@@ -25,6 +25,12 @@ class HeldOut:
         x, y = self.data.x, self.data.y
         return objective.measured(measure, positions, model.inputs(x), y - model.fixed_part(x))
 
+    def row_losses(self, objective: ModelObjective, position: Array) -> Array:
+        model, x = objective.model, self.data.x
+        target, outputs = self.data.y - model.fixed_part(x), model.outputs(position, model.inputs(x))
+        with np.errstate(all="ignore"):
+            return np.nan_to_num(objective.loss.compare(target[:, None], outputs[:, None]), nan=np.inf)
+
 
 def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldOut | None]:
     """The training rows and the held-out rows.

@@ -132,6 +132,7 @@ class ModelBuilder:
             classifies=classifies,
             standardized=standardized,
             scales_output=scales_output and not classifies,
+            y_scale=self.data.y_scale,
         )
 
     def penalty(self, model: Model) -> Penalty | None:

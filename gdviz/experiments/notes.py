@@ -30,12 +30,6 @@ def _notes_on_the_model(run: Run) -> Iterator[str]:
     trace, model = run.trace, run.coordinates
     if not isinstance(model, Model) or trace.verdict == "diverging":
         return
-    if (
-        trace.optimizer == "adamw"
-        and trace.verdict != "at-minimum"
-        and not (model.standardized or run.data.start)
-    ):
-        yield "scaling changes what adamw decays, so gdviz chose none. --scale standard may be far quicker."
     if not isinstance(model, LinearModel) or trace.degree == 1:
         return
     if trace.verdict == "on-its-way" and trace.steps >= tuning.MOST_AUTOMATIC_STEPS:

@@ -13,6 +13,7 @@ from gdviz.optim.eta import SLOW_STEPS
 from gdviz.optim.fitting import DataObjective
 from gdviz.optim.loop import NEVER, Stopping, record
 from gdviz.optim.objective import Objective
+from gdviz.optim.reach import affordable_steps, has_converged
 from gdviz.optim.rules import Rule
 from gdviz.optim.schedules import Schedule
 from gdviz.optim.trace import Trace
@@ -80,6 +81,24 @@ def step_counts(
     patience = 15 if len(settings.optimizer) == 1 else 100
     common = max([steps for steps in lasting if steps <= 8 * max(min(lasting), patience)], default=0)
     return [steps if blows_up else common for steps, blows_up in own]
+
+
+def steps_to_train(plans: list[Plan], problem: Problem, counts: list[int]) -> list[int]:
+    """The same counts, or several times as many if a model needs them under an η that gdviz chose."""
+    if len(plans) > 1 or plans[0].eta_as_given not in ("good", "fast") or not problem.is_a_richer_model:
+        return counts
+    (plan,), (steps,), objective = plans, counts, problem.loss
+    most = min(9 * max(steps, 300), affordable_steps(objective, 60_000) // 3)
+    while 3 * steps <= most:
+        trace = plan.record(problem, steps, NEVER)
+        # A network can rest on a plateau, at the height of guessing, before it begins to learn.
+        is_on_a_plateau = (
+            not (objective.is_convex or objective.penalty) and trace.loss[-1] > 0.9 * objective.baseline
+        )
+        if has_converged(objective, trace, not plan.batching.is_full) and not is_on_a_plateau:
+            break
+        steps *= 3
+    return [steps]
 
 
 def check_limits(problem: Problem, steps: int) -> None:

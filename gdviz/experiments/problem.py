@@ -17,7 +17,7 @@ from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.model import LinearModel, Model
 from gdviz.optim.network import Network
 from gdviz.optim.objective import Objective
-from gdviz.optim.starts import askew_start, automatic_start
+from gdviz.optim.starts import askew_start, automatic_start, promising_start
 from gdviz.optim.surface import Surface
 from gdviz.optim.trace import Trace
 
@@ -71,6 +71,13 @@ class Problem:
         return self.loss.model
 
     @property
+    def is_a_richer_model(self) -> bool:
+        """A classifier, a curve, a network or a fit with a penalty, and not a plain line or plane."""
+        objective = self.objective
+        is_plain = isinstance(objective, DataObjective) and objective.model.degree == 1
+        return isinstance(objective, ModelObjective) and not is_plain
+
+    @property
     def parameters(self) -> tuple[str, ...]:
         return self.model_parameters or self.variables
 
@@ -92,9 +99,11 @@ class Problem:
             trace = replace(trace, hidden=model.layers.sizes[1:-1], activation=model.layers.activation)
         return with_scores(trace, self.loss, self.held_out)
 
-    def usual_start(self, seed: int = 0) -> Array:
+    def usual_start(self, seed: int = 0, *, may_search: bool = False) -> Array:
         if isinstance(self.objective, Surface):
             return self.objective.automatic_start()
+        if may_search and isinstance(self.model, Network):
+            return promising_start(self.loss, seed)
         is_askew = self.starts_askew and self.model.name == "logistic"
         return askew_start(self.loss) if is_askew else automatic_start(self.loss, seed)
 
@@ -109,8 +118,10 @@ class Problem:
             is_usable = theta.shape == shape and not (
                 isinstance(self.objective, Surface) and self.objective.leaves(theta[None]) is not None
             )
-            position = coordinates.position(theta) if is_usable else self.usual_start(settings.value("seed"))
-            return list(position.tolist())
+            if is_usable:
+                return list(coordinates.position(theta).tolist())
+            may_search = all(isinstance(eta, str) for eta in settings.eta)
+            return list(self.usual_start(settings.value("seed"), may_search=may_search).tolist())
 
         start = np.array(self.derived.value_for(settings, "start", shape, work_out), float)
         self.derived.keep(settings, "start", coordinates.descended(coordinates.theta(start)).tolist())

@@ -4,21 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-import numpy as np
-
 from gdviz.arrays import Array
 from gdviz.config.catalog import SceneInfo
-from gdviz.config.derived import DerivedValues
+from gdviz.config.derived import DerivedValues, key_of
 from gdviz.config.settings import RunSettings
+from gdviz.data.dataset import Dataset
 from gdviz.experiments.models import ModelBuilder, ModelChoice
 from gdviz.experiments.problem import BAD_CONDITION
 from gdviz.optim.model import LinearModel
-from gdviz.optim.network import Network
+from gdviz.optim.network import Network, has_usual_size
 
 
 def is_tuned_automatically(settings: RunSettings) -> bool:
-    """A number for η, a start and AdamW's decay all mean something else in other coordinates."""
-    is_tied = settings.start or settings.path or settings.eta_each or "adamw" in settings.optimizer
+    """A number for η and a start both mean something else in other coordinates."""
+    is_tied = settings.start or settings.path or settings.eta_each
     return not is_tied and all(isinstance(eta, str) for eta in settings.eta)
 
 
@@ -26,6 +25,16 @@ def advice_on_another_eta(flag: str | None) -> str:
     """`flag` gives the coordinates that gdviz chose. It is None if no flag does just that."""
     advice = "To try another η in the same coordinates, render the clip again with --eta"
     return f"{advice}, or give --eta with {flag}." if flag else f"{advice}."
+
+
+def standardizes_y(settings: RunSettings, data: Dataset, derived: DerivedValues) -> bool:
+    """For a scene that shows its arithmetic, where the loss and η have to be those of the numbers shown."""
+    may_scale = (is_tuned_automatically(settings) or derived.was_scaled) and settings.scale is None
+    # A recipe that holds this very run, and no such choice, was made with y as it is.
+    is_new = key_of(settings) not in derived.earlier
+    wanted = "standard" if may_scale and is_new and data.y.std() and not has_usual_size(data.y) else "none"
+    derived.keep(settings, "scale", scale := derived.recall(settings, "scale", "y") or wanted, "y")
+    return bool(scale == "standard")
 
 
 @dataclass(frozen=True)
@@ -67,9 +76,8 @@ class Scaling:
 
         def is_scaled(values: Array, part: str) -> bool:
             def choose() -> str:
-                spreads = values.std(axis=0)
-                is_usual = ((np.abs(values.mean(axis=0)) <= 1) & (spreads > 0.3) & (spreads < 3)).all()
-                return "standard" if self._may_scale and settings.scale is None and not is_usual else "none"
+                may_scale = self._may_scale and settings.scale is None
+                return "standard" if may_scale and not has_usual_size(values) else "none"
 
             return self._chosen(choose, part) == "standard"
 

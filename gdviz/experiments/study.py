@@ -12,12 +12,12 @@ from gdviz.arrays import Array
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import COMPARABLE, RunSettings
 from gdviz.experiments.notes import notes_on
-from gdviz.experiments.plans import Plan, check_limits, rows_in_a_batch, step_counts
+from gdviz.experiments.plans import Plan, check_limits, rows_in_a_batch, step_counts, steps_to_train
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.run import Run
 from gdviz.optim.batching import Batching
 from gdviz.optim.eta import named_eta
-from gdviz.optim.loop import Retrace, Stopping
+from gdviz.optim.loop import NEVER, Retrace, Stopping
 from gdviz.optim.rules import RULES, Rule
 from gdviz.optim.schedules import CONSTANT, Schedule
 
@@ -170,8 +170,12 @@ def _runs(
         )
     ]
     stopping = Stopping(settings.stop_loss, settings.stop_change, settings.stop_gradient)
-    work_out = partial(step_counts, plans, settings, objective, stopping)
     left_open = settings.steps is None and settings.epochs is None
+
+    def work_out() -> list[int]:
+        counts = step_counts(plans, settings, objective, stopping)
+        return steps_to_train(plans, problem, counts) if left_open and stopping == NEVER else counts
+
     lengths = chosen("steps", len(plans), work_out) if left_open else work_out()
     check_limits(problem, max(lengths))
     runs = []

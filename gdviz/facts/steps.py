@@ -8,6 +8,7 @@ import numpy as np
 
 from gdviz.arrays import Array, Mask
 from gdviz.experiments.run import Run
+from gdviz.facts.diagnosis import Diagnosis
 from gdviz.optim.digits import loss_shown_alike, shown_alike
 from gdviz.optim.fitting import DataObjective
 from gdviz.optim.verdict import ROUNDING, begins_at_rest, ends_far_higher
@@ -28,6 +29,11 @@ class StepFacts:
     @property
     def has_data(self) -> bool:
         return self.run.problem.data is not None
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        """Only a run on data has one."""
+        return Diagnosis(self.run)
 
     @property
     def parameters(self) -> int:

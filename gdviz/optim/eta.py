@@ -14,7 +14,9 @@ from gdviz.optim.batching import Batching
 from gdviz.optim.digits import two_digits
 from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
+from gdviz.optim.network import Network
 from gdviz.optim.objective import Objective
+from gdviz.optim.reach import LEAST_STEPS, affordable_steps, last_losses, steepest_curvature
 from gdviz.optim.rules import PLAIN, Position, Rule
 from gdviz.optim.starts import automatic_start
 from gdviz.optim.trace import Trace
@@ -24,10 +26,8 @@ from gdviz.optim.verdict import (
 
 SLOW_STEPS = 40
 _STEPS_AFTER_A_LINE_SEARCH = 60
-_TRIAL_STEPS, LEAST_STEPS, _MOST_LOWERINGS = 300, 20, 4
+_TRIAL_STEPS, _NOISY_TRIAL_STEPS, _MOST_LOWERINGS = 300, 1200, 4
 _STEPS_FOR_A_GENTLE_RUN = 1200
-_MOST_WORK = 1_000_000_000
-"""The rows × parameters × steps that a run may cost if nobody asked for its length: a few seconds."""
 _FACTORS = 1.6 ** np.arange(-4.0, 9)
 _STEPS, _MOST_ROWS_READ = 160, 60_000_000
 _MOST_SHORTENINGS = 8
@@ -85,11 +85,6 @@ def _eta_from_line_search(name: str, objective: DataObjective, start: Array) -> 
     return float(candidates[np.argmin(ends)])
 
 
-def affordable_steps(objective: ModelObjective, wanted: int) -> int:
-    work = objective.model.rows * (objective.model.dimensions + 20) if objective.reads_every_row else 1
-    return int(np.clip(_MOST_WORK // work, LEAST_STEPS, max(wanted, LEAST_STEPS)))
-
-
 def eta_from_curvature(
     name: str, objective: ModelObjective, start: Array, batching: Batching, rule: Rule
 ) -> float:
@@ -98,8 +93,16 @@ def eta_from_curvature(
     if rule.adapts:  # Its first step is about η long on every axis.
         unit = 0.02 * (np.abs([start, objective.minimum]).max() or 1.0)
     else:
-        unit = 1 / _steepest_curvature(objective, start) * (1 if rule == PLAIN else 0.3)
+        unit = 1 / steepest_curvature(objective, start) * (1 if rule == PLAIN else 0.3)
     unit *= 1 if batching.is_full else min(1.0, batching.size / 32) ** 0.5
+    model = objective.model
+    is_rough = isinstance(model, Network) and (model.layers.activation == "relu" or not batching.is_full)
+    if name in ("good", "fast") and is_rough:
+        # Batches and corners make any η jitter on a plateau, so what counts is where longer trials end.
+        etas = two_digits(unit * 2.5 ** np.arange(-3.0, 4))
+        ends = [run(eta, steps=steps * _NOISY_TRIAL_STEPS // _TRIAL_STEPS) for eta in etas]
+        heights = np.array([np.quantile(last_losses(trial), 0.9) for trial in ends])
+        return float(etas[(heights <= heights.min() + 0.02 * objective.baseline).argmax()])
     climb = 0.002 if rule == PLAIN and batching.is_full else 0.15
     # The loss may curve far more sharply near the minimum than at the start.
     for etas in (two_digits(unit * _FACTORS / 10**lowering) for lowering in range(_MOST_LOWERINGS)):
@@ -133,22 +136,6 @@ def _gentler_eta(objective: ModelObjective, quickest: Trace) -> float:
     elif quickest.loss[1] > 0.2 * quickest.loss[0]:
         return np.inf
     return float(two_digits(np.array(eta))) if eta > 0 else np.inf
-
-
-def _steepest_curvature(objective: ModelObjective, start: Array) -> float:
-    """By the power method, on differences of the gradient. A penalty's corners are left out."""
-    smooth = objective.bare.gradient
-    penalty, direction, size = objective.penalty, np.cos(np.arange(len(start)) + 0.5), 1.0
-    nudge = 1e-5 * max(np.abs([start, objective.minimum]).max(), 1e-3)
-    for _ in range(20):
-        direction /= np.linalg.norm(direction)
-        curved = (smooth(start + nudge * direction) - smooth(start - nudge * direction)) / (2 * nudge)
-        direction = curved + (penalty.root.T @ (penalty.root @ direction) if penalty and penalty.l2 else 0)
-        if not 0 < (size := float(np.linalg.norm(direction))) < np.inf:
-            break
-    # A loss with corners has no curvature, and that of a sigmoid fades far out on its tails.
-    from_the_slope = float(np.square(smooth(start)).sum()) / max(objective.value(start), 1e-300)
-    return max(size if size < np.inf else 0.0, from_the_slope) or 1.0
 
 
 def _climbs_little(trial: Trace, climb: float) -> bool:

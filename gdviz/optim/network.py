@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Mask
 from gdviz.optim.basis import Basis, powers_up_to
 from gdviz.optim.model import Model, sigmoid
 
@@ -26,6 +26,12 @@ ACTIVATIONS = {
     "sigmoid": Activation(sigmoid, lambda value: value * (1 - value)),
     "relu": Activation(lambda sums: np.maximum(sums, 0), np.sign),
 }
+
+
+def has_usual_size(values: Array) -> bool:
+    """Whether each column is near enough to standardized for a network to learn from it."""
+    spreads = values.std(axis=0)
+    return bool(((np.abs(values.mean(axis=0)) <= 1) & (spreads > 0.3) & (spreads < 3)).all())
 
 
 class Forward(NamedTuple):
@@ -80,6 +86,16 @@ class Layers:
             layer[:, 0], layer[:, 1:] = slope.sum(axis=0), slope.T @ inputs
         return Backward(slopes, gradient)
 
+    def identical_units(self, parameters: Array) -> Mask:
+        """For each hidden unit, whether another of its layer has the same weights, in and out."""
+        found = []
+        for layer, above in pairwise(self.split(parameters)):
+            weights = np.hstack([layer, above[:, 1:].T])
+            digits = (weights / (np.abs(weights).max() or 1.0)).round(9) + 0.0
+            _, group, sizes = np.unique(digits, axis=0, return_inverse=True, return_counts=True)
+            found.append(sizes[group.ravel()] > 1)
+        return np.concatenate(found)
+
     def names(self, features: Sequence[str]) -> tuple[str, ...]:
         """As "h1.2:x", for the weight of x in the second unit of the first hidden layer."""
         hidden = [
@@ -94,7 +110,10 @@ class Layers:
 
 
 class Network(Model):
-    """With `scales_output`, the last layer is descended in units of y's spread about its mean."""
+    """With `scales_output`, the last layer is descended in units of y's spread about its mean.
+
+    If y has been standardized already, `y_scale` has the mean and the spread that turn θ back.
+    """
 
     name, intercept = "network", "learn"
 
@@ -107,10 +126,12 @@ class Network(Model):
         classifies: bool,
         standardized: bool = False,
         scales_output: bool = False,
+        y_scale: tuple[float, float] | None = None,
     ) -> None:
         self.layers, self.standardized = layers, standardized
         self._basis = Basis(x, powers_up_to(1, x.shape[1]), centred=standardized, standardized=standardized)
         level, self.unit = (float(y.mean()), float(y.std())) if scales_output else (0.0, 1.0)
+        self._y_level, self._y_unit = y_scale or (level, self.unit)
         super().__init__(x, y, layers.parameter_count, classifies=classifies, level=level)
 
     def inputs(self, x: Array) -> Array:
@@ -123,14 +144,25 @@ class Network(Model):
         forward = self.layers.forward(position, inputs)
         return self.layers.backward(position, forward, self.unit * slopes).gradient
 
-    def random_start(self, seed: int) -> Array:
+    def flat_units(self, position: Array) -> Mask:
+        """For each hidden unit, whether its activation passes next to no gradient back."""
+        activation = ACTIVATIONS[self.layers.activation]
+        slopes = activation.slope(np.hstack(self.layers.forward(position, self.design).inputs[1:]))
+        if self.layers.activation == "relu":
+            return np.asarray(~slopes.any(axis=0))
+        return np.asarray((slopes < 0.02 * activation.slope(activation.of(np.zeros(1)))).mean(axis=0) >= 0.9)
+
+    def random_start(self, random: np.random.RandomState) -> Array:
         """Units that began alike would stay alike. The weights are round, to be worked with by hand."""
-        start, random = np.zeros(self.dimensions), np.random.RandomState(seed)
-        for layer in self.layers.split(start):
+        start = np.zeros(self.dimensions)
+        for depth, layer in enumerate(self.layers.split(start)):
             reach, shape = np.sqrt(3 / (layer.shape[1] - 1)), layer.shape
             layer[:] = reach * random.uniform(0.25, 1, shape) * random.choice([-1, 1], shape)
             layer[:, 0] *= 0.5 / reach
             layer[:] = layer.round(1 if reach > 0.5 else 2)
+            if self.layers.activation == "relu" and depth < len(self.layers.sizes) - 2:
+                # A unit that is off for every row would never learn, so it is turned round.
+                layer[(self.layers.forward(start, self.design).sums[depth] <= 0).all(axis=0)] *= -1
         return start
 
     def theta(self, positions: Array) -> Array:
@@ -138,8 +170,8 @@ class Network(Model):
         first, *_, last = self.layers.split(theta)
         first[..., 1:] = self._basis.slopes(first[..., 1:])
         first[..., 0] -= first[..., 1:] @ self._basis.shift
-        last *= self.unit
-        last[..., 0] += self.level
+        last *= self._y_unit
+        last[..., 0] += self._y_level
         return theta
 
     def position(self, start: Array) -> Array:
@@ -147,8 +179,8 @@ class Network(Model):
         first, *_, last = self.layers.split(position)
         first[:, 0] += first[:, 1:] @ self._basis.shift
         first[:, 1:] = self._basis.weights(first[:, 1:])
-        last[:, 0] -= self.level
-        last /= self.unit
+        last[:, 0] -= self._y_level
+        last /= self._y_unit
         return position
 
     def weighing(self, *, standardized: bool) -> Array:

@@ -5,14 +5,18 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.optim.digits import two_digits
 from gdviz.optim.fitting import DataObjective, ModelObjective
+from gdviz.optim.loop import record
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network
+from gdviz.optim.reach import affordable_steps, steepest_curvature
+
+_STARTS_TRIED, _PILOT_STEPS = 16, 500
 
 
 def automatic_start(objective: ModelObjective, seed: int = 0) -> Array:
     """Zero, unless that is so near a plain fit's minimum that there would be no descent to see."""
     if isinstance(objective.model, Network):
-        return objective.model.random_start(seed)
+        return objective.model.random_start(np.random.RandomState(seed))
     start = np.zeros(objective.model.dimensions)
     if not isinstance(objective, DataObjective) or objective.model.degree > 1:
         return start
@@ -21,6 +25,20 @@ def automatic_start(objective: ModelObjective, seed: int = 0) -> Array:
     model = objective.model
     reach = np.sqrt(model.least_mean_square) or 1.0
     return two_digits(objective.minimum - 2 * reach / np.linalg.norm(model.root, axis=0))
+
+
+def promising_start(objective: ModelObjective, seed: int) -> Array:
+    """The first of a network's random starts that gets about as far down as any of several."""
+    assert isinstance(objective.model, Network)
+    random, tried = np.random.RandomState(seed), list[tuple[float, Array]]()
+    for _ in range(_STARTS_TRIED if affordable_steps(objective, 50_000) == 50_000 else 1):
+        start = objective.model.random_start(random)
+        pilot = record(objective.bare, start, 0.7 / steepest_curvature(objective.bare, start), _PILOT_STEPS)
+        tried.append((pilot.loss.min() / objective.baseline, start))
+        # Noise leaves a floor under any start, so a fair one will do once a few have been tried.
+        if min(share for share, _ in tried) < (0.15 if len(tried) < 3 else 0.5):
+            break
+    return next(start for share, start in tried if share < min(each for each, _ in tried) + 0.15)
 
 
 def askew_start(objective: ModelObjective) -> Array:

@@ -5,10 +5,11 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.optim.batching import Batching
 from gdviz.optim.digits import loss_shown_alike, shown_alike
-from gdviz.optim.eta import LEAST_STEPS, SLOW_STEPS, affordable_steps, share_in_a_batch
+from gdviz.optim.eta import SLOW_STEPS, share_in_a_batch
 from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
 from gdviz.optim.objective import Objective
+from gdviz.optim.reach import LEAST_STEPS, affordable_steps
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.schedules import Schedule
 from gdviz.optim.trace import Trace

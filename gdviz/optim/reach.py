@@ -1,0 +1,73 @@
+"""How many steps a model can afford, and how far down it could still get."""
+
+import numpy as np
+
+from gdviz.arrays import Array
+from gdviz.optim.fitting import ModelObjective
+from gdviz.optim.trace import Trace
+
+LEAST_STEPS = 20
+_MOST_WORK = 1_000_000_000
+"""The rows × parameters × steps that a run may cost if nobody asked for its length: a few seconds."""
+_MOST_HALVINGS = 40
+
+
+def affordable_steps(objective: ModelObjective, wanted: int) -> int:
+    work = objective.model.rows * (objective.model.dimensions + 20) if objective.reads_every_row else 1
+    return int(np.clip(_MOST_WORK // work, LEAST_STEPS, max(wanted, LEAST_STEPS)))
+
+
+def steepest_curvature(objective: ModelObjective, start: Array) -> float:
+    """By the power method, on differences of the gradient. A penalty's corners are left out."""
+    smooth = objective.bare.gradient
+    penalty, direction, size = objective.penalty, np.cos(np.arange(len(start)) + 0.5), 1.0
+    nudge = 1e-5 * max(np.abs([start, objective.minimum]).max(), 1e-3)
+    for _ in range(20):
+        direction /= np.linalg.norm(direction)
+        curved = (smooth(start + nudge * direction) - smooth(start - nudge * direction)) / (2 * nudge)
+        direction = curved + (penalty.root.T @ (penalty.root @ direction) if penalty and penalty.l2 else 0)
+        if not 0 < (size := float(np.linalg.norm(direction))) < np.inf:
+            break
+    # A loss with corners has no curvature, and that of a sigmoid fades far out on its tails.
+    from_the_slope = float(np.square(smooth(start)).sum()) / max(objective.value(start), 1e-300)
+    return max(size if size < np.inf else 0.0, from_the_slope) or 1.0
+
+
+def loss_within_reach(objective: ModelObjective, start: Array) -> float:
+    """How low some steps downhill get, when each is as long as the ground allows."""
+    position, loss, eta = start, objective.value(start), 0.0
+    with np.errstate(all="ignore"):
+        for _ in range(min(100, affordable_steps(objective, 10_000) // 10)):
+            gradient = objective.gradient(position)
+            if not 0 < (slope := float(gradient @ gradient)) < np.inf:
+                break
+            eta = 2 * eta or 0.1 * loss / slope
+            for _ in range(_MOST_HALVINGS):
+                landing = objective.landing(position, gradient, -eta * gradient)
+                if (lower := objective.value(landing)) < loss + 0.3 * gradient @ (landing - position):
+                    position, loss = landing, lower
+                    break
+                eta /= 2
+            else:
+                break
+    return loss
+
+
+def last_losses(trace: Trace) -> Array:
+    """Its last tenth, and some four at least."""
+    return trace.loss[-max(trace.steps // 10, min(4, trace.steps // 2), 1) :]
+
+
+def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
+    """Whether its loss stays near the least. Where that is not known, near what is within reach."""
+    late, scale = last_losses(trace), objective.baseline
+    # Batches keep any run jittering, so its usual height counts, and it has more slack.
+    height = max(np.median(late), late[-1]) if is_noisy else late.max()
+    if objective.optima:
+        return bool(
+            height <= objective.least + (5 if is_noisy else 1) * (0.04 * objective.least + 0.002 * scale)
+        )
+    slack = (0.15 if is_noisy else 0.1) * scale
+    return trace.steps > 0 and bool(
+        height <= slack or height <= loss_within_reach(objective, trace.position[-1]) + slack
+    )
