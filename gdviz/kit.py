@@ -45,7 +45,7 @@ from gdviz.panels.loss.stretching_bowl import StretchingBowl
 from gdviz.panels.loss.sweeps import AbsoluteSweep, SquaredSweep
 from gdviz.panels.loss.terrain import Terrain
 from gdviz.panels.models.curve import FittedCurve, SweptCurve
-from gdviz.panels.models.decision_map import DecisionMap
+from gdviz.panels.models.decision_map import DecisionMap, SweptMap
 from gdviz.panels.models.network import NetworkDiagram
 from gdviz.panels.models.penalty_map import PenaltyMap
 from gdviz.panels.models.probabilities import LogLossCurve, ScoreCurve
@@ -119,6 +119,7 @@ __all__ = [
     "StretchingBowl",
     "Stroke",
     "SweptCurve",
+    "SweptMap",
     "Terrain",
     "TouringLine",
     "TrueMap",

@@ -6,11 +6,13 @@ from gdviz.kit import (
     Layout,
     Line,
     LossByStep,
+    NetworkDiagram,
     Script,
     Story,
     WorkedNetwork,
     WorkedSteps,
     column,
+    one_of,
     row,
     standardizing_shots,
 )
@@ -26,6 +28,29 @@ ALL_STEP = Line(
     "All step at once: new = old − {eta} × [gradient:derivative].",
     speech="Then all the weights take their step at once, each against its own derivative.",
     name="all-step",
+)
+STANDARD_TARGET = Line(
+    "The target is standardized: {y} counts standard deviations from its mean.",
+    speech="We standardize the target, {target}, to keep the numbers small. So {y} says how many standard "
+    "deviations it lies from its mean, which is called its z-score.",
+    name="standard-target",
+)
+FLAT_UNIT = one_of(
+    Line(
+        "That factor is zero: the neuron is off for this example, so no [gradient:gradient] gets through.",
+        speech="That factor is zero, because the neuron is off for this example. So no gradient gets "
+        "through it, and this example cannot move its weights.",
+        name="unit-is-off",
+        when=lambda facts: facts.run.trace.activation == "relu",
+    ),
+    Line(
+        "That factor is next to zero: the neuron is saturated. Small inputs and weights avoid that.",
+        speech="That factor is next to zero. The sum is so far from zero that the activation is flat there: "
+        "we say that the neuron is saturated. It shrinks the whole product. Standardized inputs and "
+        "small weights avoid that.",
+        name="unit-is-saturated",
+    ),
+    when=lambda facts: facts.backpropagation.is_flat,
 )
 
 
@@ -63,7 +88,10 @@ class Backprop(DescentScene):
         training = (
             row(fit, LossByStep, widths=(5, 4)) if story.framing.has_a_picture_of_the_fit else row(LossByStep)
         )
-        return {"row": Layout({**shots, **standardizing_shots(story)}), "training": Layout(training)}
+        return {
+            "row": Layout({**shots, **standardizing_shots(story)}),
+            "training": Layout({"losses": training, "units": row(NetworkDiagram, LossByStep)}),
+        }
 
     def script(self, story: Story) -> Script:
         unit, others = story.facts.backpropagation.chosen[0], story.facts.backpropagation.other_units
@@ -76,6 +104,8 @@ class Backprop(DescentScene):
         yield Beat(page="row", reveal={"units", "loss-axes"})
         yield Beat(reveal={"row"})
         yield from story.standardizing(then="network")
+        if story.run.data.y_scale:
+            yield Beat(STANDARD_TARGET, id="standard-target", numbered=False)
         yield Line(
             "The forward pass: a neuron adds its bias and its weighted inputs.",
             speech="First comes the forward pass. A neuron multiplies each input by its weight, and adds "
@@ -162,6 +192,8 @@ class Backprop(DescentScene):
             name="back-sum",
         )
         yield work(f"back-sum-{unit}")
+        if story.says(FLAT_UNIT):
+            yield Beat(FLAT_UNIT, id="flat-unit", numbered=False, rest=0.6)
         yield Line(
             "The last is the [data:input] that {weight} multiplies. The product is its "
             "[gradient:derivative].",
@@ -221,8 +253,16 @@ class Backprop(DescentScene):
             name="repeat-rows",
         )
         scores = {"score", "held-out-score", "accuracy", "history", "loss"}
-        yield Beat(page="training", reveal={"data", "held-out", "model", "field", *scores}, seconds=1.2)
+        yield Beat(
+            page="training",
+            reveal={"data", "held-out", "model", "field", "units", "links", *scores},
+            seconds=1.2,
+        )
         yield Beat(to_step=story.steps, seconds=4.5, rest=0.8)
+        yield Beat(story.verdict, id="conclusion", numbered=False)
+        if story.facts.classifies:
+            yield Beat(story.accuracy, id="accuracy", numbered=False)
+        yield from story.diagnosis(units="units")
 
     def short(self, story: Story) -> Script:
         worked = story.facts.backpropagation

@@ -26,7 +26,7 @@ AT_ITS_END = Line(
         speech="With a learning rate of {eta_value}, the descent of degree {degree} diverges. "
         "It needs a smaller rate.",
         name="fit-diverges",
-        when=lambda facts: facts.diverges,
+        when=lambda facts: facts.diagnosis.progress == "diverged",
         otherwise=Line(
             "At step {steps}, degree {degree} has not finished: {bare_loss} = {training_loss}.",
             speech="At step {steps}, the descent of degree {degree} has not finished. "
@@ -42,7 +42,19 @@ OVERFITS = Line(
     "training set, and so it misses the examples that it never saw. That is called "
     "overfitting.",
     name="overfits",
-    when=lambda facts: facts.overfits,
+    when=lambda facts: facts.overfits or facts.loses_to_a_lower_degree,
+)
+NO_SIGN_OF_OVERFITTING = Line(
+    "A flexible curve can learn noise: overfitting. On this data there is no clear sign of it.",
+    speech="A flexible curve can follow the noise in its training set, and then miss new examples. That is "
+    "called overfitting. Here the validation set shows no clear sign of it. The fewer the examples "
+    "to learn from, the greater the risk.",
+    name="no-overfitting",
+    when=lambda facts: (
+        facts.can_be_judged
+        and not (facts.diagnosis.overfits or facts.held_out_loss_rises or facts.passes_through_every_row)
+        and facts.held_out_losses[-1] < 1.5 * min(each.held_out_losses[-1] for each in facts.each)
+    ),
 )
 TRY_DEGREE = Line(
     "Try a curve of degree {degree}.",
@@ -67,10 +79,15 @@ class Curve(DescentScene):
         return range_of_degrees(story)
 
     def layout(self, story: Story) -> Layout:
-        shots: Shots = {f"fit-{run.index}": Slot(FittedCurve, run.index) for run in story.each}
-        last = len(story.each) - 1
-        watched = row(Slot(FittedCurve, last), Slot(LossByStep, last), widths=(5, 4))
-        return Layout({**shots, "losses": watched, "all": row(FittedCurve, Degrees, widths=(8, 7))})
+        fits: Shots = {f"fit-{run.index}": Slot(FittedCurve, run.index) for run in story.each}
+        watched = [
+            row(Slot(FittedCurve, run.index), Slot(LossByStep, run.index), widths=(5, 4))
+            for run in story.each
+        ]
+        losses: Shots = {f"losses-{index}": shot for index, shot in enumerate(watched)}
+        return Layout(
+            {**fits, **losses, "losses": watched[-1], "all": row(FittedCurve, Degrees, widths=(8, 7))}
+        )
 
     def script(self, story: Story) -> Script:
         yield Beat(story.question, id="question-curve", reveal={"data"}, seconds=1.4)
@@ -159,6 +176,15 @@ class Curve(DescentScene):
                     when=lambda facts: facts.is_clearly_best,
                 ),
                 Line(
+                    "On the [held-out:validation set], no curve clearly beats degree {degree}. In a "
+                    "tie, take the simpler.",
+                    speech="What we want is generalization: doing well on new examples. So we choose by the "
+                    "validation set. <table> There, no curve beats degree {degree} by more than "
+                    "chance could explain. And in a tie, we take the simpler model.",
+                    name="degrees-tie",
+                    when=lambda facts: facts.can_be_judged,
+                ),
+                Line(
                     "Only examples that the descent has never seen can tell which curve is best.",
                     speech="Here are the curves together. Remember that only examples which the descent has "
                     "never seen can tell us which is best.",
@@ -168,10 +194,15 @@ class Curve(DescentScene):
             )
             yield Beat(run=best.index, shot="all")
             yield Beat(reveal={"table"}, seconds=1.5)
-            beaten = [fit for fit in story.each if best.facts.is_clearly_best and fit is not best]
+            beaten = [fit for fit in story.each if story.facts.can_be_judged and fit is not best]
             yield Beat(reveal={f"past:{fit.index}" for fit in beaten}, rest=2)
 
-        if story.facts.has_a_subject and story.each[story.facts.best_on_held_out_rows].facts.has_finished:
+        chosen = story.each[story.facts.best_on_held_out_rows]
+        unfinished = [fit for fit in story.each if not fit.facts.has_finished]
+        if unfinished or chosen.facts.diagnosis.failure:
+            failed = (unfinished or [chosen])[-1]
+            yield from failed.diagnosis(losses=f"losses-{failed.index}")
+        elif story.facts.has_a_subject:
             yield from Prediction(story).beats()
 
     def short(self, story: Story) -> Script:
@@ -224,7 +255,14 @@ class Curve(DescentScene):
                 "while the validation loss turns round, and rises.",
                 name="held-out-rises",
                 topic="held-out",
-                when=lambda facts: facts.overfits,
+                when=lambda facts: facts.best_step,
+                otherwise=Line(
+                    "The training [loss:loss] falls, but the [held-out:validation loss] ends above "
+                    "where it began.",
+                    speech="The training loss falls. But the validation loss never gets below where it "
+                    "began, and it ends clearly higher.",
+                    name="held-out-never-falls",
+                ),
             )
             yield Beat(run=run, to_step=steps, seconds=7)
             yield OVERFITS
@@ -262,7 +300,20 @@ class Curve(DescentScene):
                 "longer did little harm, if any.",
                 name="held-out-holds",
                 topic="held-out",
-                when=lambda facts: facts.best_step and not facts.held_out_loss_rises,
-                otherwise=watch_both,
+                when=lambda facts: (
+                    facts.has_finished
+                    and facts.best_step
+                    and not (facts.held_out_loss_rises or facts.beaten_by)
+                ),
+                otherwise=Line(
+                    "On the [held-out:validation set], it ends with {bare_loss} = {validation_loss}.",
+                    speech="On the validation set, {bare_loss} ends at {validation_loss}.",
+                    name="held-out-ends",
+                    numbers=lambda story: {
+                        "validation_loss": story.notation.loss_format(story.facts.held_out_losses[-1])
+                    },
+                ),
             )
             yield Beat(run=run, rest=1)
+            if fit.says(verdict := one_of(OVERFITS, NO_SIGN_OF_OVERFITTING)):
+                yield Beat(verdict, id="overfitting-or-not", run=run, numbered=False, rest=0.5)

@@ -151,31 +151,37 @@ class Logistic(DescentScene):
             ),
             otherwise=Line(
                 "The mean price is the [loss:log-loss], for the descent to lower.",
-                speech="The mean of those prices is the log-loss, also called cross-entropy. Gradient "
-                "descent lowers it, by small steps of the weights.",
+                speech="The mean of those prices is the log-loss, also called cross-entropy. The job of "
+                "gradient descent is to lower it, by moving the weights.",
                 name="descend-log-loss",
             ),
         )
         yield Beat(hide={"example"}, reveal={"score", "held-out-score", "accuracy"})
+        if story.says(story.penalty):
+            yield Beat(story.penalty, id="with-a-penalty", numbered=False)
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
         # The ground that flattens is not in this picture.
         yield Beat(story.falling if story.says(story.habit) == "shrinking" else story.habit, shot="losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.6)
         yield Beat(to_step=story.steps, seconds=5)
-        is_free = story.run.trace.degree > 2 and not (story.facts.is_penalized or story.compares)
-        # There, getting nearer to the minimum would only overfit more.
-        yield from (
-            [Beat(story.last_numbers)]
-            if is_free and story.facts.ending == "not-there"
-            else story.conclusion()
-        )
-        if not story.compares:
+        yield from story.conclusion()
+        if story.compares:
+            for each in story.each:
+                yield Beat(
+                    story.accuracy_of_one, id=f"accuracy-run-{each.index}", run=each.index, numbered=False
+                )
+        else:
             yield Beat(story.accuracy, shot="end")
             yield Beat(reveal={"equation"}, rest=1)
-        if is_free and not story.run.trace.held_out:
+        yield from story.diagnosis(losses="losses")
+        if (
+            story.run.trace.degree > 2
+            and not (story.facts.is_penalized or story.compares)
+            and story.says(story.may_overfit)
+        ):
             yield Beat(story.may_overfit, rest=0.5)
-        yield from Prediction(story).beats(shot="end" if story.compares else None)
+        yield from Prediction(story).beats(shot="end")
 
     def short(self, story: Story) -> Script:
         yield TWO_CLASSES
@@ -189,4 +195,5 @@ class Logistic(DescentScene):
         yield Beat(reveal={"bent", "field", "model", "accuracy"}, seconds=1.4)
         yield Beat(to_step=story.steps, seconds=6)
         yield Beat(story.accuracy, run=0)
+        yield from story.each[0].diagnosis()
         yield from Prediction(story).briefly()

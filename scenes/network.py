@@ -104,7 +104,7 @@ class Network(DescentScene):
         )
         yield Beat(reveal={"links"}, seconds=1.8)
         yield Beat(reveal={"activation"}, seconds=1.2)
-        if has_lines:
+        if has_lines and story.facts.units_draw_lines:
             yield Line(
                 "The shade is the answer of neuron 1. It changes only across a line.",
                 speech="Let's shade the plane by the answer of the first neuron. It stays the same along "
@@ -126,12 +126,20 @@ class Network(DescentScene):
             name="combine",
         )
         yield Beat(hide={"activation"}, reveal={"field", "model", *SCORES}, seconds=1.4)
+        if story.says(story.penalty):
+            yield Beat(story.penalty, id="with-a-penalty", numbered=False)
         yield Line(
             "One descent moves all {parameter_count} weights and biases. A thicker link weighs more.",
             speech="Nobody sets these weights by hand. One gradient descent moves all {parameter_count} "
             "parameters at once. The thicker a link, the larger its weight.",
             name="weights-learn",
-            when=lambda facts: facts.run.trace.steps,
+            when=lambda facts: facts.all_parameters_move,
+            otherwise=Line(
+                "The descent has {parameter_count} weights and biases to find. A thicker link weighs more.",
+                speech="Gradient descent has {parameter_count} weights and biases to find. The thicker a "
+                "link, the larger its weight.",
+                name="weights-to-learn",
+            ),
         )
         yield Beat(shot=None if story.framing.has_a_picture_of_the_fit else "losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.4)
@@ -141,14 +149,15 @@ class Network(DescentScene):
             speech="Each neuron has only a straight line. But it is all of them together that give the "
             "boundary its shape.",
             name="reshaping",
-            when=lambda facts: has_lines and facts.run.trace.steps,
+            when=lambda facts: has_lines and not facts.diagnosis.failure,
             otherwise=story.habit,
         )
         yield Beat(to_step=story.steps, seconds=6)
         yield Beat(story.verdict, shot="losses", rest=0.6)
         if story.facts.classifies:
             yield Beat(story.accuracy, hide={"unit-lines"}, rest=1)
-        if story.steps and not story.run.trace.held_out:
+        yield from story.diagnosis(losses="losses", units="units")
+        if story.says(story.may_overfit):
             yield Beat(story.may_overfit)
         if (prediction := Prediction(story)).asked or story.facts.has_a_subject:
             yield from prediction.beats()
@@ -165,3 +174,4 @@ class Network(DescentScene):
         yield Beat(reveal={"field", "model", "unit-lines", *SCORES}, seconds=1.2)
         yield Beat(to_step=story.steps, seconds=8)
         yield Beat(story.accuracy if story.facts.classifies else story.verdict, hide={"unit-lines"})
+        yield from story.diagnosis(units="units")

@@ -3,10 +3,14 @@ from gdviz.kit import (
     DescentScene,
     Layout,
     Line,
+    LossByStep,
     PenaltyMap,
     Script,
+    Shots,
+    Slot,
     Story,
     SweptCurve,
+    SweptMap,
     WeightBars,
     growing_penalty,
     one_of,
@@ -15,7 +19,7 @@ from gdviz.kit import (
 )
 
 INSTANT = 0.01
-FIT = {"data", "held-out", "model"}
+FIT = {"data", "held-out", "model", "field"}
 MAP = {"loss-axes", "contours", "minimum"}
 
 # Lines that are said on more than one page.
@@ -52,7 +56,7 @@ class Penalty(DescentScene):
     defaults = {"data": "wave", "degree": "auto", "validation": 0.3, "scale": "standard"}
     needs_data = True
     compares = ("l1", "l2")
-    models = ("linear", "polynomial", "penalized")
+    models = ("linear", "logistic", "polynomial", "penalized")
     ignores = ("path", "start", "slider")
     figure = "fit"
     heading = Line("A penalty on large weights", name="heading.penalty")
@@ -66,20 +70,40 @@ class Penalty(DescentScene):
         }
 
     def layout(self, story: Story) -> dict[str, Layout]:
-        has_a_curve = story.framing.shape == "line"
-        both = row(SweptCurve, WeightBars, widths=(6, 5)) if has_a_curve else row(WeightBars)
-        return {
-            "l2": Layout({"fit": SweptCurve if has_a_curve else both, "weights": both}),
-            "circle": Layout(PenaltyMap),
-            "diamond": Layout(PenaltyMap),
-            "l1": Layout(both),
+        fit = SweptCurve if story.framing.shape == "line" else SweptMap
+        is_drawn = story.framing.has_a_picture_of_the_fit
+        both = row(fit, WeightBars, widths=(6, 5)) if is_drawn else row(WeightBars)
+        shots: dict[str, Shots] = {
+            "l2": {"fit": fit if is_drawn else both, "weights": both},
+            "circle": {"map": PenaltyMap},
+            "diamond": {"map": PenaltyMap},
+            "l1": {"weights": both},
         }
+
+        def with_losses(page: str) -> Layout:
+            losses = {f"losses-{run.index}": Slot(LossByStep, run.index) for run in self.story_of(page).each}
+            return Layout({**shots[page], **losses})
+
+        return {page: with_losses(page) for page in shots}
 
     def script(self, story: Story) -> Script:
         pages = {"l2": self.shrinking, "circle": self.circle, "diamond": self.diamond, "l1": self.zeros}
-        for page, beats in pages.items():
-            if page in self.layouts:
-                yield from beats(self.story_of(page))
+        has_failed = False
+        for page in (page for page in pages if page in self.layouts):
+            yield from pages[page](own := self.story_of(page))
+            if not has_failed and (failed := self.failed_run(own, page)):
+                has_failed = True
+                yield Beat(reveal={"history", "loss"}, to_step=own.steps, seconds=INSTANT)
+                yield from failed.diagnosis(
+                    losses=None if failed.facts.has_finished else f"losses-{failed.index}"
+                )
+
+    def failed_run(self, story: Story, page: str) -> Story | None:
+        """A run that has not converged, or a lone strength of the teacher's that crushes the model."""
+        unfinished = [run for run in story.each if not run.facts.has_finished]
+        given = {*story.study.settings.l1, *story.study.settings.l2} - {0}
+        is_crushed = page in ("l1", "l2") and len(given) == 1 and story.each[-1].facts.diagnosis.is_crushed
+        return unfinished[-1] if unfinished else story.each[-1] if is_crushed else None
 
     def short(self, story: Story) -> Script:
         page = next(page for page in ("l2", "l1") if page in self.layouts)
@@ -117,7 +141,7 @@ class Penalty(DescentScene):
             yield Beat(seconds=0.7)
 
     def shrinking(self, story: Story) -> Script:
-        has_a_curve = story.framing.shape == "line"
+        is_drawn = story.framing.has_a_picture_of_the_fit
         yield one_of(
             Line(
                 "First, fit the data with {lambda} = {strength}.",
@@ -130,7 +154,15 @@ class Penalty(DescentScene):
                 speech="Here is a curve of degree {degree}, which predicts {target} from {features}. "
                 "Nothing holds it back, so it can swing wherever the training set pulls it.",
                 name="free-curve",
-                when=lambda facts: facts.is_a_curve,
+                when=lambda facts: facts.is_a_curve and facts.calms_down and not facts.needs_no_penalty,
+            ),
+            Line(
+                "First, a [parameter:boundary] of degree {degree}, with nothing to hold it back.",
+                speech="Here is a classifier of degree {degree}, which tells from {features} whether "
+                "{positive}. Nothing holds its boundary back, so it can bend wherever the training "
+                "set pulls it.",
+                name="free-boundary",
+                when=lambda facts: facts.classifies and facts.features == 2 and facts.run.trace.degree > 1,
             ),
             Line(
                 "First, predict {target} with no penalty.",
@@ -139,7 +171,7 @@ class Penalty(DescentScene):
             ),
             topic="free-curve",
         )
-        yield Beat(page="l2", reveal=FIT if has_a_curve else {"weights"})
+        yield Beat(page="l2", reveal=FIT if is_drawn else {"weights"})
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=3)
         if story.says(story.validation):
             yield Beat(story.validation, id="validation-set", numbered=False)
@@ -152,7 +184,7 @@ class Penalty(DescentScene):
             when=lambda facts: facts.none_diverges,
             otherwise=DIVERGES,
         )
-        yield Beat(shot="weights" if has_a_curve else None)
+        yield Beat(shot="weights" if is_drawn else None)
         yield Beat(reveal={"weights", "end-score"})
         yield Line(
             "Regularization: add {lambda} times the squared weights to the [loss:loss]. This is L2, "
@@ -170,9 +202,15 @@ class Penalty(DescentScene):
                     speech="Let's descend again for each {lambda}, and see where it ends. "
                     "<to-run-1> As {lambda} grows, the weights shrink, and the curve calms down.",
                     name="curve-calms",
-                    when=lambda facts: (
-                        facts.is_a_curve and facts.weights_shrink and facts.each[-1].swing < 0.8 * facts.swing
-                    ),
+                    when=lambda facts: facts.is_a_curve and facts.calms_down,
+                ),
+                Line(
+                    "As {lambda} grows, the [parameter:weights] shrink and the [parameter:boundary] "
+                    "calms down.",
+                    speech="Let's descend again for each {lambda}, and see where it ends. <to-run-1> As "
+                    "{lambda} grows, the weights shrink, and the boundary calms down.",
+                    name="boundary-calms",
+                    when=lambda facts: facts.calms_down,
                 ),
                 Line(
                     "As {lambda} grows, the largest [parameter:weights] shrink.",
@@ -197,13 +235,47 @@ class Penalty(DescentScene):
                     when=lambda facts: facts.is_penalized_too_much,
                 )
                 yield Beat(run=len(story.each) - 1)
-            yield Line(
-                "Of these, the [held-out:validation set] favours {lambda} = {strength}.",
-                speech="The strength is a hyperparameter: we choose it, by the validation set. Of these "
-                "values, that favours {strength}.",
-                name="best-lambda",
-                when=lambda facts: facts.is_clearly_best,
-                otherwise=WHERE_THEY_END,
+            yield one_of(
+                Line(
+                    "On the [held-out:validation set], none of these clearly beats {lambda} = 0. "
+                    "This fit needs no penalty.",
+                    speech="We choose the strength by the validation set. There, none of these values beats "
+                    "having no penalty, by more than chance could explain. So as far as we can "
+                    "tell, this fit needs none.",
+                    name="needs-no-penalty",
+                    when=lambda facts: facts.needs_no_penalty,
+                ),
+                Line(
+                    "Of these, the [held-out:validation set] favours {lambda} = {strength}.",
+                    speech="The strength is a hyperparameter: we choose it, by the validation set. Of these "
+                    "values, that favours {strength}.",
+                    name="best-lambda",
+                    when=lambda facts: facts.is_clearly_best,
+                ),
+                Line(
+                    "The [penalty:penalty] helps: on the [held-out:validation set], {lambda} = "
+                    "{strength} clearly beats none.",
+                    speech="The strength is a hyperparameter: we choose it, by the validation set. There a "
+                    "strength of {strength} does clearly better than no penalty, although it ties "
+                    "with another of these values.",
+                    name="penalty-helps",
+                    when=lambda facts: facts.index in facts.each[0].beaten_by and facts.penalty_helps,
+                ),
+                Line(
+                    "The [held-out:validation loss] is lowest at {lambda} = {strength}, but its lead "
+                    "could be chance.",
+                    speech="We choose the strength by the validation set. Its loss is lowest at {strength}. "
+                    "But on these examples, that lead could be chance.",
+                    name="lambdas-tie",
+                    when=lambda facts: facts.can_be_judged,
+                ),
+                Line(
+                    "We cannot choose {lambda} yet: not all of these descents have converged.",
+                    speech="We would choose the strength by the validation set. But not all of these "
+                    "descents have converged, so that comparison would not be fair.",
+                    name="too-soon-to-choose",
+                ),
+                topic="best-lambda",
             )
             yield Beat(run=best)
             for run in reversed(story.each[best + 1 :]):
@@ -215,6 +287,7 @@ class Penalty(DescentScene):
                 "at the very end, for an honest score.",
                 name="test-set",
                 teaches="test-set",
+                when=lambda facts: facts.can_be_judged,
             )
             yield Beat(id="test-set", numbered=False)
 
@@ -306,13 +379,30 @@ class Penalty(DescentScene):
                 "zero. So it chooses which inputs to leave out.",
                 name="zeros",
                 numbers={"zeros": count(last.facts.zeros), "weights": count(len(last.facts.last_weights))},
-                when=lambda facts: facts.zeros and facts.run.trace.steps and not facts.diverges,
+                when=lambda facts: 0 < facts.zeros < len(facts.last_weights) and facts.has_its_final_zeros,
+            ),
+            Line(
+                "With {lambda} = {strength}, L1 sets every weight to zero. The model ignores its "
+                "[data:features].",
+                speech="With {lambda} at {strength}, L1 sets every weight to exactly zero. The model now "
+                "ignores its features, and gives one answer for everything.",
+                name="all-zeros",
+                when=lambda facts: facts.zeros and facts.has_its_final_zeros,
+            ),
+            Line(
+                "With {lambda} = {strength}, after {steps} steps, L1 holds {zeros} of the {weights} "
+                "weights at exactly zero.",
+                speech="With {lambda} at {strength}, and after {steps} steps, L1 holds {zeros} of the "
+                "{weights} weights at exactly zero. So it can leave inputs out, though with longer "
+                "training its choice would still change.",
+                name="zeros-so-far",
+                when=lambda facts: facts.zeros and facts.has_finished,
             ),
             Line(
                 "With {lambda} = {strength}, no weight is exactly zero.",
                 speech="With {lambda} at {strength}, no weight has ended at exactly zero.",
                 name="no-zeros",
-                when=lambda facts: not (facts.zeros or facts.diverges),
+                when=lambda facts: facts.has_its_final_zeros,
             ),
             WHERE_THEY_END,
             topic="zeros",

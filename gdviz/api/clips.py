@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from gdviz.api.advice import advice_on
 from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
 from gdviz.config import parsers
@@ -87,8 +88,10 @@ def make_clip(
         tell(note)
     facts = [each for frames in staged.clips for each in frames.scene.story.facts.each]
     traces, endings = tuple(each.run.trace for each in facts), tuple(each.ending for each in facts)
-    notes = (*staged.notes, *later_notes)
-    return Clip(tuple(written.paths), traces, staged.clips[0].seconds, notes, written.recipe, endings)
+    notes, diagnoses = (*staged.notes, *later_notes), tuple(each.report() for each in facts)
+    return Clip(
+        tuple(written.paths), traces, staged.clips[0].seconds, notes, written.recipe, endings, diagnoses
+    )
 
 
 def worker_count(given: int | str | None) -> int | None:
@@ -174,6 +177,7 @@ def stage_request(request: Request, study: Study) -> Staged:
         )
     uses_batches = any(run.is_noisy for run in clips[0].scene.story.study.runs)
     notes = [*request.notes, *study.notes, *(note for frames in clips for note in frames.notes)]
+    notes += advice_on(request, study)
     notes += notes_on_the_look(request, study, *request.recipe.edits.texts)
     if settings.size not in (None, settings.pixels):
         notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))

@@ -119,7 +119,7 @@ def render(target: str, output: str | None, workers: str | None, **options: Any)
         clip = make_clip(target, _given(options), output, workers, tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
         click.echo(path)
-    click.echo("\n".join(map(result_line, clip.traces, clip.endings)))
+    click.echo("\n".join(map(result_line, clip.traces, clip.endings, clip.diagnoses)))
 
 
 @cli.command()
@@ -129,6 +129,7 @@ def render(target: str, output: str | None, workers: str | None, **options: Any)
 @_options(RunSettings)
 def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
     """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
+    from gdviz.api.advice import advice_on
     from gdviz.api.targets import read_request
     from gdviz.experiments.experiment import run_experiment
     from gdviz.facts.comparing import Facts
@@ -138,7 +139,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     request = read_request(target, _given(options), RunSettings).without_its_files()
     request, study = run_experiment(request, tell=tell)
     traces = [run.trace for run in study.runs]
-    for note in (*request.notes, *study.notes):
+    for note in (*request.notes, *study.notes, *advice_on(request, study)):
         tell(note)
     if output is not None:
         named = home_expanded(output)
@@ -152,8 +153,12 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
         for note in outputs.notes:
             tell(note)
         click.echo("\n".join(map(str, paths)), err=as_json)
-    endings = (facts.ending for facts in Facts.of(study, None).each)
-    click.echo(json.dumps(json_report(traces)) if as_json else "\n".join(map(result_line, traces, endings)))
+    each = Facts.of(study, None).each
+    endings, diagnoses = [facts.ending for facts in each], [facts.report() for facts in each]
+    if as_json:
+        click.echo(json.dumps(json_report(traces, endings, diagnoses)))
+    else:
+        click.echo("\n".join(map(result_line, traces, endings, diagnoses)))
 
 
 @cli.command()

@@ -1,13 +1,14 @@
 """What the commands print besides paths: notes, errors, a run's result and the progress bar."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gdviz.errors import listed
+from gdviz.config.settings import flag
+from gdviz.errors import as_typed, listed
 
 if TYPE_CHECKING:
     from gdviz.optim.trace import Trace
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 _ENDINGS = {
     "at the minimum": "at-minimum began-at-minimum",
     "at a minimum": "at-a-minimum began-at-a-minimum",
+    "converged": "converged",
     "at a local minimum": "other-valley",
     "still on its way": "no-steps too-slow narrow-valley on-its-way still-going not-there",
     "with no minimum to reach": "no-minimum no-minimum-partly",
@@ -35,9 +37,22 @@ _ENDINGS = {
 
 def tell(note: str) -> None:
     click.echo(f"note: {note}", err=True)
+    if changes := getattr(note, "changes", None):
+        click.echo(f"note: as in: {as_typed(['gdviz', *_changed(sys.argv[1:], changes)])}", err=True)
 
 
-def result_line(trace: "Trace", ending: str) -> str:
+def _changed(arguments: list[str], changes: Mapping[str, object]) -> list[str]:
+    """A command's arguments with other values for some settings. None leaves one out."""
+    values, kept, words = {flag(name): value for name, value in changes.items()}, [], iter(arguments)
+    for word in words:
+        if word in values:
+            next(words, None)
+        elif word.partition("=")[0] not in values:
+            kept.append(word)
+    return kept + [str(word) for pair in values.items() if pair[1] is not None for word in pair]
+
+
+def result_line(trace: "Trace", ending: str, diagnosis: dict[str, Any]) -> str:
     pairs = [f"{name} = {value:z.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)]
     is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden)
     values = listed(pairs, 6) if is_long else ", ".join(pairs)
@@ -46,11 +61,13 @@ def result_line(trace: "Trace", ending: str) -> str:
     end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
     for name, scores in trace.scores.items():
         end += f"; {name.replace('_', ' ')} {scores[-1]:{'.2%' if 'accuracy' in name else '.6g'}}"
+        if (guessing := diagnosis.get(name.replace("accuracy", "guessing_accuracy"))) is not None:
+            end += f" (guessing {guessing:.2%})"
     verdict = next(words for words, endings in _ENDINGS.items() if ending in endings.split())
     return f"{rule}{verdict} after {steps}: {end}"
 
 
-def json_report(traces: list["Trace"]) -> dict[str, Any]:
+def json_report(traces: list["Trace"], endings: list[str], diagnoses: list[dict[str, Any]]) -> dict[str, Any]:
     """What `gdviz trace --json` prints."""
     report = {name: getattr(traces[0], name) for name in ("rows", "parameters", "minimum")}
     report["eta_limit"] = next((trace.eta_limit for trace in traces if trace.eta_limit), None)
@@ -64,8 +81,10 @@ def json_report(traces: list["Trace"]) -> dict[str, Any]:
             **{name: values[-1] for name, values in trace.scores.items()},
             "parameters": trace.parameters,
             "minimum": trace.minimum,
+            "ending": ending,
+            "diagnosis": diagnosis or None,
         }
-        for trace in traces
+        for trace, ending, diagnosis in zip(traces, endings, diagnoses, strict=True)
     ]
     return report
 

@@ -69,7 +69,9 @@ def _one_digit(values: Array) -> list[float]:
 def _slopes_at_zero(problem: Problem) -> Array:
     """The size of the loss's slope for each weight, when all are zero. A larger L1 keeps them at zero."""
     loss, model = problem.loss, problem.model
-    flat = np.eye(model.dimensions)[0] * model.target.mean() * (model.intercept == "learn")
+    mean = model.target.mean()
+    level = np.log(mean / (1 - mean)) if model.classifies else mean
+    flat = np.eye(model.dimensions)[0] * level * (model.intercept == "learn")
     assert loss.penalty
     counted = loss.penalty.weighing > 0
     return np.asarray(np.abs(loss.bare.gradient(flat))[counted] / loss.penalty.weighing[counted])
@@ -82,7 +84,9 @@ def _halving_l2(study: Study, terms: int | None = None, **changes: Any) -> float
     assert penalty
     counted = penalty.weighing > 0
     variances = model.design[:, counted].var(axis=0) / penalty.weighing[counted] ** 2
-    return float(np.median(variances) * problem.objective.baseline / model.y.var()) or 1.0
+    # Half the second derivative of a row's loss. That of the log-loss is taken where a fit is fairly sure.
+    curvature = 0.05 if model.classifies else problem.objective.baseline / model.y.var()
+    return float(np.median(variances) * curvature) or 1.0
 
 
 def _l1_options(study: Study, terms: int | None = None, **changes: Any) -> tuple[Array, int]:
@@ -128,7 +132,7 @@ def growing_penalty(study: Study, name: str) -> Study | None:
 def two_weights(study: Study, name: str) -> Study | None:
     """A growing penalty on only the first two terms, whose loss can be drawn as a map."""
     data = study.runs[0].data
-    has_two = len(data.x_names) > 1 or highest_degree(data) > 1
+    has_two = not study.problem.model.classifies and (len(data.x_names) > 1 or highest_degree(data) > 1)
     if (strengths := _given_strengths(study, name)) is None or not (
         has_two and _has_a_fit_without_penalty(study)
     ):

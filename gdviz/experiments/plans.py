@@ -85,7 +85,11 @@ def step_counts(
 
 def steps_to_train(plans: list[Plan], problem: Problem, counts: list[int]) -> list[int]:
     """The same counts, or several times as many if a model needs them under an η that gdviz chose."""
-    if len(plans) > 1 or plans[0].eta_as_given not in ("good", "fast") or not problem.is_a_richer_model:
+    if (
+        len(plans) > 1
+        or plans[0].eta_as_given not in ("good", "fast")
+        or not (problem.is_a_richer_model or problem.held_out)
+    ):
         return counts
     (plan,), (steps,), objective = plans, counts, problem.loss
     most = min(9 * max(steps, 300), affordable_steps(objective, 60_000) // 3)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from html import escape
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 from gdviz.config.parsers import is_supplied
 from gdviz.config.resolver import Request
@@ -31,6 +32,8 @@ class Clip:
     """A still picture has none."""
     endings: tuple[str, ...] = ()
     """How each run ended, as its captions judge it."""
+    diagnoses: tuple[dict[str, Any], ...] = ()
+    """Whether each run's model learnt, and if not, why: as `gdviz trace --json` has it."""
     _content: bytes = field(init=False, repr=False, compare=False)
     """What a notebook shows. The file may have been replaced by then."""
 

@@ -65,6 +65,8 @@ class Answer:
     @property
     def is_of_a_good_fit(self) -> bool:
         trace, objective = self.run.trace, self.run.objective
+        if not objective.optima:  # Its diagnosis tells.
+            return bool(trace.steps)
         return bool(trace.steps and trace.loss[-1] - objective.least <= 0.2 * objective.baseline)
 
     @property

@@ -45,6 +45,11 @@ class Backpropagation:
         return int(self.run.batching.rows_used(0)[0])
 
     @property
+    def is_flat(self) -> bool:
+        """Whether the chosen unit's activation passes next to no gradient back, for this row."""
+        return bool(self.network.flat_units(self.run.trace.position[0], [self.row])[self.chosen[0]])
+
+    @property
     def y(self) -> float:
         return float(self.network.y[self.row])
 

@@ -2,7 +2,7 @@
 
 from gdviz.arrays import Array
 
-_CONFIDENCE, _LEAST_RATIO = 0.95, 1.05
+_CONFIDENCE, _LEAST_RATIO = 0.9, 1.05
 
 
 def is_clearly_lower(own: Array, other: Array, negligible: float) -> bool:

@@ -1,6 +1,6 @@
 """All the facts of a run, with those that compare it to the other runs of its study."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,14 +11,14 @@ from gdviz.experiments.study import Study
 from gdviz.facts.answer import Answer
 from gdviz.facts.backpropagation import Backpropagation
 from gdviz.facts.candidates import Candidates
+from gdviz.facts.choosing import ChoiceFacts
 from gdviz.facts.digits import Formats
 from gdviz.facts.endings import EndFacts
-from gdviz.facts.models import ModelFacts
 from gdviz.facts.nudge import Nudge
 
 
 @dataclass(frozen=True, eq=False)
-class Facts(EndFacts, ModelFacts):
+class Facts(EndFacts, ChoiceFacts):
     """What a line's condition is given."""
 
     study: Study
@@ -157,70 +157,6 @@ class Facts(EndFacts, ModelFacts):
         """MAE and Huber can have a flat bottom, on which two runs stop at different fits."""
         first, second = (run.problem.fit.model.residuals(run.trace.position[-1]) for run in self.study.runs)
         return bool(np.abs(first - second).max() < 0.02 * np.abs(self.study.runs[0].data.y).max())
-
-    # Models of several degrees or penalties
-
-    @property
-    def underfits(self) -> bool:
-        """It has done what it can, and a higher degree does far better on both kinds of row."""
-        own, baseline = self.training_loss(), self.run.objective.baseline
-        is_beaten = any(
-            other.training_loss() < 0.7 * own - 1e-6 * baseline
-            and (other.held_out_losses[-1:] < 0.8 * self.held_out_losses[-1:]).all()
-            for other in self.each[self.index + 1 :]
-        )
-        return self.arrives and own > 0.05 * baseline and is_beaten
-
-    @property
-    def fits_closer(self) -> bool:
-        """Closer than the run before it, which has finished."""
-        earlier, slack = self.each[self.index - 1], 1e-6 * self.run.objective.baseline
-        return (
-            self.index > 0
-            and earlier.has_finished
-            and self.training_loss() < 0.9 * earlier.training_loss() - slack
-        )
-
-    @property
-    def best_on_held_out_rows(self) -> int:
-        """The run that ends with the lowest loss on them, or else the last."""
-        return min(reversed(self.each), key=lambda each: each.held_out_losses[-1:].sum()).index
-
-    @property
-    def is_clearly_best(self) -> bool:
-        """On the held-out rows, of runs that have all finished."""
-        show, lasts = self.formats.loss_format, [each.held_out_losses[-1:] for each in self.each]
-        own, least_gap = lasts.pop(self.index), 1e-6 * self.run.objective.baseline
-        return (
-            bool(len(own) and lasts)
-            and all(each.has_finished for each in self.each)
-            and all(own[0] < other[0] - least_gap and show(own[0]) != show(other[0]) for other in lasts)
-        )
-
-    @property
-    def is_penalized_too_much(self) -> bool:
-        return bool(
-            self.index
-            and self.run.trace.held_out
-            and all(each.has_finished for each in self.each)
-            and self.held_out_losses[-1] > 1.2 * min(each.held_out_losses[-1] for each in self.each)
-            and self.training_loss() > self.each[0].training_loss()
-        )
-
-    @property
-    def weights_shrink(self) -> bool:
-        """Whether the largest weight is smaller from each run to the next."""
-        return self._falls_run_by_run(lambda each: each.largest_weight)
-
-    @property
-    def circle_shrinks(self) -> bool:
-        """The same for the length of the vector of weights."""
-        return self._falls_run_by_run(lambda each: float(np.linalg.norm(each.last_weights)))
-
-    def _falls_run_by_run(self, measure: Callable[["Facts"], float]) -> bool:
-        return (
-            self.compares and self.none_diverges and bool((np.diff(list(map(measure, self.each))) < 0).all())
-        )
 
     # Which did best
 

@@ -53,7 +53,7 @@ class Diagnosis:
     @cached_property
     def progress(self) -> str:
         """One of "converged", "unfinished", "bounced", "diverged" and "stuck", which never moved."""
-        run, trace, objective, scale = self.run, self.run.trace, self.run.objective, self.guessing_loss
+        run, trace, objective = self.run, self.run.trace, self.run.objective
         if (
             "diverged" in trace.outcome
             or trace.verdict == "diverging"
@@ -66,10 +66,24 @@ class Diagnosis:
             return "stuck"
         if has_converged(run.problem.loss, trace, run.is_noisy):
             return "converged"
-        late = last_losses(trace)
+        return "bounced" if self._bounces else "unfinished"
+
+    @property
+    def _bounces(self) -> bool:
+        """It ends above its start, or its loss still leaps as high as it did. Not so under gdviz's own η."""
+        run, scale = self.run, self.guessing_loss
+        losses, late = run.trace.loss - run.objective.least, last_losses(run.trace)
+        if run.eta_as_given in ("slow", "good", "fast") or not run.trace.steps:
+            return False
+        # A few batches can lead uphill by chance.
+        if losses[-1] > losses[0] + (0.5 if run.is_noisy else 0.02) * scale:
+            return True
+        if run.trace.steps < 12:
+            return False
+        earlier, later = np.array_split(losses, 4)[2:]
         rebound = (late - np.minimum.accumulate(late)).max()
-        is_restless = trace.verdict == "oscillating" and rebound > (0.1 if run.is_noisy else 0.005) * scale
-        return "bounced" if is_restless or trace.loss[-1] > trace.loss[0] + 0.1 * scale else "unfinished"
+        is_restless = rebound > (0.1 * scale if run.is_noisy else min(0.005 * scale, 0.1 * losses[-1]))
+        return bool(is_restless and later.max() > 0.9 * earlier.max())
 
     @property
     def has_converged(self) -> bool:
@@ -107,10 +121,6 @@ class Diagnosis:
         """On the training rows, by a tenth of the mistakes or a twentieth of the loss."""
         if (accuracy := self.run.trace.accuracy) is not None:
             return bool(1 - accuracy[-1] <= 0.9 * (1 - self.guessing_accuracy) + 1e-12)
-        return self._lowers_the_loss
-
-    @property
-    def _lowers_the_loss(self) -> bool:
         return self.training_loss() < 0.95 * self.guessing_loss
 
     @property
@@ -148,6 +158,19 @@ class Diagnosis:
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1])
 
+    @property
+    def fails_on_validation(self) -> bool:
+        """On five held-out rows or more, it does no better than the guess that the training rows suggest."""
+        held, trace = self.run.problem.held_out, self.run.trace
+        if held is None or len(held.rows) < 5:
+            return False
+        if self._model.classifies:
+            return bool(trace.scores["validation_accuracy"][-1] <= self.validation_guessing_accuracy + 1e-12)
+        guesses = np.full(len(held.rows), self.run.data.y.mean())
+        return bool(
+            trace.scores["validation_loss"][-1] >= self.run.problem.loss.loss.compare(held.data.y, guesses)
+        )
+
     # A network's units, and a penalty
 
     def units_at(self, step: int) -> Units:
@@ -163,14 +186,23 @@ class Diagnosis:
 
     @property
     def is_crushed(self) -> bool:
-        """A penalty leaves it nearly one answer for all rows. A linear model would do better without."""
-        model, loss = self._model, self.run.problem.loss
-        if not loss.penalty or self._lowers_the_loss:
+        """A penalty keeps it from beating guessing: a linear model would do far better without."""
+        loss = self.run.problem.loss
+        if not loss.penalty or self.beats_guessing or not self.has_converged:
             return False
-        if isinstance(model, LinearModel):
-            return loss.bare.least < 0.9 * self.guessing_loss
+        if isinstance(self._model, LinearModel):
+            return loss.bare.least < self.training_loss() - 0.1 * self.guessing_loss
         first, last = np.abs(loss.penalty.weights(self.run.trace.position[[0, -1]])).max(axis=1)
         return bool(last < 0.3 * first)
+
+    @property
+    def _is_held_back_by_decay(self) -> bool:
+        """Under AdamW no parameter can stay beyond 1 / decay. A network's need to reach a few units."""
+        needed = np.abs(self.run.objective.minimum).max() if self.run.objective.optima else 3.0
+        is_poor = not self.has_converged or not self.beats_guessing or self._is_poor
+        return bool(
+            is_poor and not self.run.arrival and getattr(self.run.rule, "weight_decay", 0) * needed > 1
+        )
 
     # What went wrong
 
@@ -181,24 +213,50 @@ class Diagnosis:
             return next((name for name, holds in self._failures() if holds), "")
 
     def _failures(self) -> Iterator[tuple[str, object]]:
-        progress, learnt = self.progress, self.beats_guessing
+        progress, learnt, units, first = self.progress, self.beats_guessing, self.units, self.units_at(0)
         yield "diverged", progress == "diverged"
         yield "no-gradient", progress == "stuck" and not learnt
         yield "bounced", progress == "bounced"
-        yield "crushed", self.is_crushed and self.has_converged
-        is_poor = self.training_loss() > 0.3 * self.guessing_loss
-        # A penalty sets units to zero, where they are idle, and alike.
-        began_alike = self.units.identical & self.units_at(0).identical
-        yield "identical-units", is_poor and began_alike.any()
-        yield "dead-units", is_poor and self._is_most_of_a_layer(self.units.dead, 0.5 if not learnt else 0.74)
-        is_stalled = not learnt or self._is_most_of_a_layer(self.units_at(0).saturated, 0.5)
-        yield (
-            "saturated-units",
-            is_poor and is_stalled and self._is_most_of_a_layer(self.units.saturated, 0.5),
-        )
+        yield "decayed", self._is_held_back_by_decay
+        yield "crushed", self.is_crushed
+        # A network can do well with some units out of action, and a penalty switches some off on purpose.
+        is_poor, share = self._is_poor or not learnt, 0.74 if learnt else 0.5
+        yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
+        yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
+        saturated = units.saturated & first.saturated if learnt else units.saturated
+        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5)
         yield "unfinished", progress == "unfinished"
         yield "rare-class", not learnt and self.has_a_rare_class
         yield "no-better", not learnt
+
+    @property
+    def _is_poor(self) -> bool:
+        return not self.run.objective.optima and self.training_loss() > 0.3 * self.guessing_loss
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether its predictions can be taken seriously."""
+        return not (self.failure or self.fails_on_validation)
+
+    @property
+    def faulty_units(self) -> Mask:
+        """Those that its failure lies in, or else the dead ones."""
+        kind = self.failure.removesuffix("-units")
+        return np.asarray(getattr(self.units, kind, self.units.dead))
+
+    @property
+    def is_due_to_the_start(self) -> bool:
+        first = self.units_at(0)
+        began_flat = self._is_most_of_a_layer(first.dead | first.saturated, 0.5)
+        is_of_units = self.failure in ("dead-units", "saturated-units")
+        return self.failure in ("no-gradient", "identical-units") or (is_of_units and began_flat)
+
+    @property
+    def may_be_due_to_scale(self) -> bool:
+        """Whether its failure is of a kind that unscaled numbers cause."""
+        is_stalled = self.failure == "no-better" and not self.run.objective.optima
+        kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")
+        return is_stalled or self.failure in kinds
 
     def _is_most_of_a_layer(self, units: Mask, share: float) -> bool:
         layers = np.split(units, np.cumsum(self.run.trace.hidden)[:-1]) if units.size else []
@@ -213,7 +271,9 @@ class Diagnosis:
             found["separation"] = self.run.problem.loss.solution.separation
             found["rare_class"] = self.has_a_rare_class
         if self.run.trace.held_out:
-            found["overfits"] = bool(self.overfits)
+            found |= {"overfits": bool(self.overfits), "fails_on_validation": self.fails_on_validation}
+        if self.run.trace.held_out and self._model.classifies:
+            found["validation_guessing_accuracy"] = self.validation_guessing_accuracy
         if self.run.trace.hidden:
             found |= {f"{kind}_units": int(mask.sum()) for kind, mask in self.units._asdict().items()}
         return report | found

@@ -30,9 +30,12 @@ class EndFacts(GroundFacts):
         yield "began-at-minimum", began_there and self.knows_the_lowest
         yield "began-at-a-minimum", began_there
         yield "no-steps", not trace.steps and trace.outcome != "diverged"
-        yield "no-minimum", self.separation == "complete"
-        yield "no-minimum-partly", self.separation == "quasi-complete"
-        yield "jitters", self.jitters_close and can_name_the_best
+        progress = self.diagnosis.progress if run.problem.is_a_richer_model else ""
+        yield "no-minimum", self.separation == "complete" and progress == "converged"
+        yield "no-minimum-partly", self.separation == "quasi-complete" and progress == "converged"
+        yield "jitters", self.jitters_close and can_name_the_best and progress in ("", "converged")
+        if progress and not (self.meets_a_stopping_rule or (self.arrives and objective.optima)):
+            yield from self._endings_of_a_model(progress)
         yield "at-minimum", self.arrives and self.knows_the_lowest and self.has_one_minimum
         yield "at-a-minimum", self.arrives
         yield "other-valley", self.ends_in_another_valley
@@ -67,10 +70,28 @@ class EndFacts(GroundFacts):
         yield "not-there", self.is_on_its_way
         yield "ends", True
 
+    def _endings_of_a_model(self, progress: str) -> Iterator[tuple[str, object]]:
+        losses = self.run.trace.loss
+        yield "converged", progress == "converged"
+        yield "level", progress == "stuck"
+        yield "blew-up", progress == "diverged" and not self.keeps_growing and self.ends_far_higher
+        yield "ends-higher", progress == "bounced" and losses[-1] > losses[0]
+        yield "wanders" if self.run.is_noisy else "unsettled", progress == "bounced"
+        yield "not-there", progress == "unfinished" and not self.run.objective.optima and self.ends_lower
+
     @property
     def separation(self) -> str | None:
         """Whether a boundary separates the classes: "complete", or "quasi-complete" with rows on it."""
         return self.run.problem.loss.solution.separation if self.has_data else None
+
+    @property
+    def ends_near_the_least(self) -> bool:
+        """In its loss, whatever its parameters."""
+        objective = self.run.objective
+        return bool(
+            objective.optima
+            and self.run.trace.loss[-1] <= 1.05 * objective.least + 0.003 * objective.baseline
+        )
 
     @property
     def reads_as_the_minimum(self) -> bool:

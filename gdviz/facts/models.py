@@ -8,6 +8,7 @@ from gdviz.arrays import Array
 from gdviz.facts.steps import StepFacts
 from gdviz.optim.fitting import DataObjective
 from gdviz.optim.model import LinearModel
+from gdviz.optim.network import Network
 
 _CLEAR_RISE = 1.2
 
@@ -31,12 +32,6 @@ class ModelFacts(StepFacts):
         return isinstance(self.run.objective, DataObjective) and self.run.trace.degree == 1
 
     @property
-    def share_of_the_commoner_class(self) -> float:
-        """The accuracy of always guessing it, on the training rows."""
-        share = float(self.run.data.y.mean())
-        return max(share, 1 - share)
-
-    @property
     def is_penalized(self) -> bool:
         return bool(self.run.trace.l1 or self.run.trace.l2)
 
@@ -47,12 +42,7 @@ class ModelFacts(StepFacts):
     @property
     def has_finished(self) -> bool:
         """It is near enough to its best fit to stand for its model."""
-        objective, trace = self.run.objective, self.run.trace
-        if not objective.optima:
-            return trace.steps >= 20 and self.ends_lower and not self.diverges
-        return (
-            bool(trace.loss[-1] <= 1.05 * objective.least + 0.02 * objective.baseline) and not self.diverges
-        )
+        return self.diagnosis.has_converged
 
     @property
     def points_line_up(self) -> bool:
@@ -73,8 +63,8 @@ class ModelFacts(StepFacts):
     @property
     def classifies_better(self) -> bool:
         """Better than at its start, and than guessing the commoner class."""
-        accuracy, share = self.run.trace.accuracy, self.run.problem.model.y.mean()
-        return accuracy is not None and bool(accuracy[-1] > max(accuracy[0], share, 1 - share))
+        accuracy = self.run.trace.accuracy
+        return accuracy is not None and bool(accuracy[-1] > accuracy[0]) and not self.diagnosis.failure
 
     @property
     def cannot_be_separated(self) -> bool:
@@ -113,8 +103,7 @@ class ModelFacts(StepFacts):
 
     def training_loss(self, step: int = -1) -> float:
         """Without any penalty."""
-        penalty, trace = self.run.problem.loss.penalty, self.run.trace
-        return self.run.problem.loss.bare.value(trace.position[step]) if penalty else float(trace.loss[step])
+        return self.diagnosis.training_loss(step)
 
     @cached_property
     def held_out_losses(self) -> Array:
@@ -131,20 +120,6 @@ class ModelFacts(StepFacts):
         losses = self.held_out_losses
         return bool(
             len(losses) and losses[-1] > _CLEAR_RISE * losses.min() + 1e-6 * self.run.objective.baseline
-        )
-
-    @property
-    def overfits(self) -> bool:
-        """Since its best step, the training loss has fallen and the held-out loss has clearly risen."""
-        is_closer = self.training_loss() < self.training_loss(self.best_step)
-        return self.held_out_loss_rises and is_closer and self.held_out_losses[-1] > self.training_loss()
-
-    @property
-    def both_losses_fall_at_first(self) -> bool:
-        return (
-            self.overfits
-            and self.best_step > 0
-            and self.training_loss(self.best_step) < self.training_loss(0)
         )
 
     def first_batch_loss(self, step: int) -> float:
@@ -178,10 +153,29 @@ class ModelFacts(StepFacts):
         return int((self.last_weights == 0).sum())
 
     @property
+    def has_its_final_zeros(self) -> bool:
+        """It has converged, and the weights that are zero are those that are at the minimum."""
+        objective = self.run.objective
+        best = self.weights(objective.minimum) if objective.optima else self.last_weights
+        return self.has_finished and bool(((best == 0) == (self.last_weights == 0)).all())
+
+    @property
     def swing(self) -> float:
-        """How far a curve of one feature goes up and down, in all."""
-        x = self.run.data.x
-        heights = self.run.problem.model.predict(
-            self.run.trace.position[-1], np.linspace(x.min(0), x.max(0), 200)
-        )
-        return float(np.abs(np.diff(heights)).sum())
+        """How far a curve of one feature goes up and down, or how long a boundary in a plane is."""
+        x, model, end = self.run.data.x, self.run.problem.model, self.run.trace.position[-1]
+        if self.features == 1:
+            return float(np.abs(np.diff(model.predict(end, np.linspace(x.min(0), x.max(0), 200)))).sum())
+        grid = np.dstack(np.meshgrid(*np.linspace(x.min(0), x.max(0), 80).T))
+        is_one = model.predict(end, grid) >= 0.5
+        return float(np.diff(is_one, axis=0).sum() + np.diff(is_one, axis=1).sum())
+
+    @property
+    def units_draw_lines(self) -> bool:
+        """Whether, at the start, the sum of each unit that reads the features changes from row to row."""
+        model = self.run.problem.model
+        assert isinstance(model, Network)
+        return bool(model.layers.split(self.run.trace.position[0])[0][:, 1:].any(axis=1).all())
+
+    @property
+    def all_parameters_move(self) -> bool:
+        return bool(np.ptp(self.run.trace.position, axis=0).all())

@@ -54,16 +54,39 @@ INTERCEPT = Line(
 )
 
 
+_BY_WHICH = Line(
+    "For a prediction, take {label}.", speech="For a prediction, let's take {run}.", name="predict-by"
+)
+_NOT_TO_BE_TRUSTED = Line(
+    "We can still ask this model, but its answer is not to be trusted.",
+    speech="We can still put our question to this model. But after what we have seen, its answer is not to "
+    "be trusted.",
+    name="predict-unsound",
+)
+
+
+def _is_sound(story: Story) -> bool:
+    """A plain fit is judged by its typical miss alone."""
+    return story.facts.is_a_plain_fit or story.facts.diagnosis.is_sound
+
+
 @dataclass(frozen=True)
 class Prediction:
     scene_story: Story
 
     @cached_property
     def story(self) -> Story:
-        """Of the run that ends on the best fit: on the validation set, if there is one."""
+        """Of the run that ends on the best fit: by the validation set, if there is one."""
+        facts, each = self.scene_story.facts, self.scene_story.each
+        if facts.can_be_judged:
+            return each[facts.best_on_held_out_rows]
         return min(
-            self.scene_story.each,
-            key=lambda story: (*story.facts.held_out_losses[-1:], story.run.trace.loss[-1]),
+            each,
+            key=lambda story: (
+                not _is_sound(story),
+                *story.facts.held_out_losses[-1:],
+                story.facts.training_loss(),
+            ),
         )
 
     @property
@@ -78,7 +101,7 @@ class Prediction:
     def is_given(self) -> bool:
         """Whether a case was asked for, or the fit is good enough to be used."""
         is_sayable = self.story.facts.features <= _MOST_FEATURES
-        return bool(self.asked or (is_sayable and self.answer.is_of_a_good_fit))
+        return bool(self.asked or (is_sayable and self.answer.is_of_a_good_fit and _is_sound(self.story)))
 
     def beats(self, shot: str | None = None) -> Iterator[Beat]:
         """A regression leaves them to a later chapter of its lesson, unless a case was asked for."""
@@ -105,6 +128,10 @@ class Prediction:
     def briefly(self, shot: str | None = None) -> Iterator[Beat]:
         """Only the new case."""
         if self.is_given:
+            if not _is_sound(self.story):
+                yield Beat(_NOT_TO_BE_TRUSTED, id="predict-unsound", shot=shot, numbered=False)
+            elif self.story.compares and self.story.facts.classifies:
+                yield Beat(_BY_WHICH, id="predict-by", shot=shot, run=self.story.index, numbered=False)
             yield Beat(
                 self.line, id="predict", shot=shot, hide={"residuals", "rise"}, run=self._run, numbered=False
             )
@@ -208,13 +235,13 @@ class Prediction:
         line = one_of(
             Line(
                 "So +{step} in {feature} goes with +{rise} in {target}.",
-                speech="So an increase of {step} goes with about {rise} more, as we can see on the line.",
+                speech="So an increase of {step} goes with about {rise} more.",
                 name="larger-step-more",
                 when=rise >= 0,
             ),
             Line(
                 "So +{step} in {feature} goes with −{rise} in {target}.",
-                speech="So an increase of {step} goes with about {rise} less, as we can see on the line.",
+                speech="So an increase of {step} goes with about {rise} less.",
                 name="larger-step-less",
             ),
         )

@@ -67,7 +67,9 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
     if trace.classes:
         name = story.subject.name(run.data.y_name)
         quotes["positive"] = tinted((*name, *plain(" = "), *notation.class_value(1)), "positive")
-        quotes["guessing"] = notation.percent(facts.share_of_the_commoner_class)
+        quotes["guessing"] = notation.percent(facts.diagnosis.guessing_accuracy)
+    if trace.classes and trace.held_out:
+        quotes["validation_guessing"] = notation.percent(facts.diagnosis.validation_guessing_accuracy)
     return quotes | {
         name: notation.percent(values[-1]) for name, values in trace.scores.items() if "accuracy" in name
     }

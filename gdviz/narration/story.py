@@ -11,7 +11,7 @@ from gdviz.facts.comparing import Facts
 from gdviz.languages.language import Language, language_named
 from gdviz.narration.framing import Framing
 from gdviz.narration.notation import FunctionNotation, Notation, Symbols
-from gdviz.narration.shared import endings, opening, starts, steps
+from gdviz.narration.shared import endings, failures, opening, starts, steps
 from gdviz.narration.subject import Subject
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line
@@ -35,6 +35,7 @@ class Story:
     fitting, comparing = steps.FITTING, steps.COMPARING
     verdict, in_brief, near_minimum = endings.VERDICT, endings.IN_BRIEF, endings.NEAR_MINIMUM
     last_numbers, accuracy, may_overfit = endings.LAST_NUMBERS, endings.ACCURACY, endings.MAY_OVERFIT
+    penalty, accuracy_of_one = opening.PENALTY, endings.ACCURACY_OF_ONE
 
     @classmethod
     def of(cls, study: Study, settings: FigureSettings) -> "Story":
@@ -127,6 +128,15 @@ class Story:
             if story.index == 0:
                 yield Beat(reveal=reveal, hide=hide, seconds=1.3)
         yield from self.ranking()
+
+    def diagnosis(self, losses: str | None = None, units: str | None = None) -> Iterator[Beat]:
+        """What is wrong with its model, why, and the cure. Of several runs, the first that failed.
+
+        `losses` is a shot with `LossByStep` to turn to, and `units` one with `NetworkDiagram`.
+        """
+        each = [self.facts] if self.is_of_one_run else self.facts.each
+        failed = next((facts for facts in each if facts.diagnosis.failure), None)
+        return failures.beats(failed or each[0], losses, units) if failed or len(each) == 1 else iter(())
 
     def ranking(self, *, by_loss: bool = False) -> Iterator[Beat]:
         """Names the run that did best, unless there is a tie."""

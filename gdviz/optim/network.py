@@ -144,10 +144,10 @@ class Network(Model):
         forward = self.layers.forward(position, inputs)
         return self.layers.backward(position, forward, self.unit * slopes).gradient
 
-    def flat_units(self, position: Array) -> Mask:
+    def flat_units(self, position: Array, rows: list[int] | slice = slice(None)) -> Mask:
         """For each hidden unit, whether its activation passes next to no gradient back."""
         activation = ACTIVATIONS[self.layers.activation]
-        slopes = activation.slope(np.hstack(self.layers.forward(position, self.design).inputs[1:]))
+        slopes = activation.slope(np.hstack(self.layers.forward(position, self.design[rows]).inputs[1:]))
         if self.layers.activation == "relu":
             return np.asarray(~slopes.any(axis=0))
         return np.asarray((slopes < 0.02 * activation.slope(activation.of(np.zeros(1)))).mean(axis=0) >= 0.9)

@@ -64,9 +64,12 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
     # Batches keep any run jittering, so its usual height counts, and it has more slack.
     height = max(np.median(late), late[-1]) if is_noisy else late.max()
     if objective.optima:
-        return bool(
-            height <= objective.least + (5 if is_noisy else 1) * (0.04 * objective.least + 0.002 * scale)
-        )
+        gap = height - objective.least
+        if gap <= (5 if is_noisy else 1) * (0.04 * objective.least + 0.002 * scale):
+            return True
+        # Classes that can nearly be separated put the minimum out of reach, at huge weights.
+        is_far_out = objective.model.classifies and trace.steps >= 2000 and gap <= 0.12 * scale
+        return is_far_out and bool(height <= loss_within_reach(objective, trace.position[-1]) + 0.002 * scale)
     slack = (0.15 if is_noisy else 0.1) * scale
     return trace.steps > 0 and bool(
         height <= slack or height <= loss_within_reach(objective, trace.position[-1]) + slack

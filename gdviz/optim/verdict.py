@@ -72,6 +72,8 @@ def judge(objective: Objective, positions: Array, losses: Array, noisy: bool) ->
     """The verdict on a run that is not blowing up."""
     if (minimum := minimum_reached(objective, positions[0], positions[-1], losses[-1])) is not None:
         return "at-minimum" if objective.is_lowest(minimum) else "in-another-valley"
+    if objective.has_true_zero and losses[-1] <= ROUNDING**2 * objective.baseline:
+        return "at-minimum"
     if noisy and len(positions) >= 8:
         return "on-its-way" if drifts_down(positions, losses) else "oscillating"
     if len(positions) > 1:

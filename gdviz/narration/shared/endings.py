@@ -85,6 +85,19 @@ VERDICT = one_of(
         when=_ended("at-minimum", "at-a-minimum"),
     ),
     Line(
+        "Step {steps}: the [loss:loss] is close to its lowest. {metric_name} = {last_metric}.",
+        speech="At step {steps}, the loss is close to the lowest that this model can have, and "
+        "{metric_name} is {last_metric}.",
+        name="near-its-lowest",
+        when=lambda facts: facts.ending == "converged" and facts.ends_near_the_least,
+    ),
+    Line(
+        "Step {steps}: the descent has levelled off. {metric_name} = {last_metric}.",
+        speech="By step {steps} the descent has levelled off, and {metric_name} is {last_metric}.",
+        name="levelled-off",
+        when=_ended("converged"),
+    ),
+    Line(
         "No step was taken, so {metric_name} stays at {last_metric}.",
         speech="We took no steps, so {metric_name} is still {last_metric}.",
         name="no-steps",
@@ -279,7 +292,13 @@ IN_BRIEF = one_of(
         "{label}: there is no minimum to reach. {metric_name} = {last_metric}.",
         speech="For {run}, there is no minimum to reach. At its end, {metric_name} is {last_metric}.",
         name="brief-no-minimum",
-        when=lambda facts: facts.separation,
+        when=_ended("no-minimum", "no-minimum-partly"),
+    ),
+    Line(
+        "{label}: levels off, with {metric_name} = {last_metric}.",
+        speech="{run} levels off. At its end, {metric_name} is {last_metric}.",
+        name="brief-converged",
+        when=_ended("converged"),
     ),
     Line(
         "{label}: gets close, and jitters there.",
@@ -353,7 +372,7 @@ IN_BRIEF = one_of(
         "{label}: the [loss:loss] blew up.",
         speech="{run} sees its loss blow up.",
         name="brief-blew-up",
-        when=lambda facts: facts.has_exploded,
+        when=lambda facts: facts.has_exploded or facts.ending == "blew-up",
     ),
     Line(
         "{label}: stuck on level ground.",
@@ -477,10 +496,10 @@ WINNER = {
 ACCURACY = one_of(
     Line(
         "Accuracy: {accuracy} in training, {validation_accuracy} in [held-out:validation]. Guessing "
-        "gets {guessing}.",
+        "gets {guessing} and {validation_guessing}.",
         speech="Accuracy is the share of {the_examples} that the model gets right. It is {accuracy} on the "
         "training set, and {validation_accuracy} on the validation set. Always guessing the commoner "
-        "class would get {guessing} of the training set right.",
+        "class of the training set would get {guessing} and {validation_guessing}.",
         name="accuracy-held-out",
         when=lambda facts: facts.run.trace.held_out,
     ),
@@ -507,5 +526,14 @@ MAY_OVERFIT = Line(
     speech="But we measured that on the very examples that it learnt from. A flexible model can memorize "
     "those, which is called overfitting. Only new examples could tell.",
     name="may-overfit",
-    when=lambda facts: not facts.run.trace.held_out,
+    when=lambda facts: not (facts.run.trace.held_out or facts.diagnosis.failure),
 )
+
+ACCURACY_OF_ONE = Line(
+    "{label}: accuracy {accuracy} in training, against {guessing} for guessing.",
+    speech="On the training set, {run} has an accuracy of {accuracy}, against {guessing} for always "
+    "guessing the commoner class.",
+    name="accuracy-of-one",
+    when=lambda facts: facts.classifies,
+)
+"""Of one run among several."""

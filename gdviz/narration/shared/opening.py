@@ -9,6 +9,15 @@ from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line, one_of
 
 INTRODUCTION = "introduction"
+
+PENALTY = Line(
+    "Here the descent lowers the error plus a [penalty:penalty] on large weights.",
+    speech="One more thing. Here the loss has a second part, a penalty that charges for large weights, to "
+    "keep the model simple. The descent lowers the sum of the two, so that sum is higher than the "
+    "error alone.",
+    name="with-a-penalty",
+    when=lambda facts: any(each.is_penalized for each in facts.each),
+)
 """The name of the page on which a scene that draws only the loss shows its table."""
 
 QUESTION = one_of(

@@ -14,6 +14,7 @@ from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import interpolated, thinned, with_extremes
+from gdviz.optim.penalty import Penalty
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -31,17 +32,26 @@ class LossByStep(Panel):
     """
 
     parts = ("history", "loss")
-    optional_parts = ("past", "lowest-held-out")
+    optional_parts = ("past", "lowest-held-out", "guessing")
     models = EVERY_MODEL
     aspect = 1.4
     least_size = (300, 190)
     role = "loss"
 
     def series(self, run_view: RunView) -> Array:
-        return run_view.run.trace.metric
+        trace, penalty = run_view.run.trace, self._penalty_left_out
+        return np.maximum(trace.loss - penalty.values(trace.position), 0) if penalty else trace.metric
 
     def quantity(self) -> Phrase:
-        return self.notation.metric_name
+        bare = self.run.trace.loss_name.partition("+")[0]
+        return self.notation.loss_name(bare) if self._penalty_left_out else self.notation.metric_name
+
+    @property
+    def _penalty_left_out(self) -> Penalty | None:
+        """The validation loss has none, so the training loss beside it must have none."""
+        trace = self.run.trace
+        is_compared = trace.held_out and len(self.stage.framed) == 1 and trace.metric_name == trace.loss_name
+        return self.run.problem.loss.penalty if is_compared else None
 
     def reads_better_on_a_log_scale(self, series: list[Array]) -> bool:
         return needs_logarithm(series)
@@ -61,6 +71,7 @@ class LossByStep(Panel):
             across_name = word("label.log-scale", name=across_name)
         elif self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
             name, across_name = word("label.by-step", name=name), ()
+        self._guessing = self._height_of_guessing(is_log)
         if is_log:
             up, series = self._log_scale(series, name, has_held_out)
         else:
@@ -83,6 +94,33 @@ class LossByStep(Panel):
             (series[-1], *self._line(self.stage.run_views[0], series[-1])) if has_held_out else None
         )
 
+    def _height_of_guessing(self, is_log: bool) -> float | None:
+        """On the chart of a model that failed, if it is of the loss."""
+        trace = self.run.trace
+        if (
+            self.role != "loss"
+            or not self.run.problem.is_a_richer_model
+            or trace.metric_name != trace.loss_name
+        ):
+            return None
+        if not any(
+            self.stage.story.each[view.index].facts.diagnosis.failure for view in self.stage.run_views
+        ):
+            return None
+        return float(np.log10(self.run.objective.baseline)) if is_log else self.run.objective.baseline
+
+    def _guessing_line(self, shown: float) -> Iterator[Mark]:
+        plot = self.axes.plot
+        if not shown or self._guessing is None or not self.axes.y.low <= self._guessing <= self.axes.y.high:
+            return
+        y = float(self.axes.place(0.0, self._guessing)[1])
+        yield Stroke([np.array([(plot.left, y), (plot.right, y)])], "text", 3, 0.8 * shown, DASHED)
+        side = 1 if y < plot.centre[1] else -1
+        name = typeset(self.notation.word("label.guessing"), SMALL)
+        yield kept_within(
+            label(name, (plot.centre[0], y + 16 * side), (0, side), opacity=shown, halo=True), plot
+        )
+
     def _log_scale(self, series: list[Array], name: Phrase, has_held_out: bool) -> tuple[Scale, list[Array]]:
         """The y axis, and the logarithms of the series. Any held-out series is the last."""
         top = max(float(values.max()) for values in series)
@@ -95,7 +133,7 @@ class LossByStep(Panel):
         return scale, [np.log10(np.maximum(values, floor / 100)) for values in series]
 
     def _linear_scale(self, series: list[Array], name: Phrase) -> Scale:
-        top = max(float(values.max()) for values in series)
+        top = max(self._guessing or -np.inf, *(float(values.max()) for values in series))
         lowest = min(float(values.min()) for values in series)
         bottom = min(0.0, lowest)
         if self.role == "loss" and not self.run.objective.has_true_zero:
@@ -157,6 +195,7 @@ class LossByStep(Panel):
                     _POINTS_DOWN if here[1] > plot.bottom + 1 else shape,
                 )
             )
+        yield from self._guessing_line(state.shown("guessing") * state.shown("history"))
         yield from heads
         yield from self._held_out_curve(state)
 

@@ -1,6 +1,6 @@
 """Two classes in the plane of two features, over the probability that a model gives to each place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -23,7 +23,10 @@ from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.fit.rows import column_range, column_scale
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
+from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel
+from gdviz.panels.stage import RunView
+from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import Phrase, plain
@@ -40,7 +43,7 @@ class DecisionMap(Panel):
     """
 
     parts = ("data", "held-out", "model", "field", "score", "held-out-score", "accuracy")
-    optional_parts = ("unit-lines", "one-unit", "prediction", "equation", "example")
+    optional_parts: tuple[str, ...] = ("unit-lines", "one-unit", "prediction", "equation", "example")
     aspect = 1.25
     subject = "fit"
     features = (2,)
@@ -51,23 +54,13 @@ class DecisionMap(Panel):
     def arrange_contents(self) -> None:
         if not self.run.problem.model.classifies:
             raise GdvizError("DecisionMap draws two classes. Give it a logistic model, or use another panel.")
-        stage, notation, self._rows = self.stage, self.notation, Rows(self.run)
+        stage, self._rows = self.stage, Rows(self.run)
         self._prediction = Prediction(stage.story)
-        scores = score_lines(notation, self.box) if len(stage.run_views) == 1 and stage.shows_numbers else []
-        if (
-            scores
-            and self.run.trace.model == "logistic"
-            and self.run.trace.degree == 1
-            and self.box.width > 1400
-        ):
-            count = len(equations.fitted_terms(notation, 0))
-            scores += [("equation", partial(self._term, index)) for index in range(count)]
         points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
         ranges = np.array([column_range(column, 0.07) for column in points.T])
         self._readings = Readings(
             self.box,
-            class_key(notation) + scores,
-            steps_to_measure(self.run.trace),
+            *self.readings(),
             y_axis=self._scales(ranges)[1],
             widest_plot=1.6,
             may_stand_beside=True,
@@ -89,6 +82,30 @@ class DecisionMap(Panel):
         colors = background + _DEEPEST_TINT * np.abs(sides) * (tints - background)
         self._shades = np.column_stack([255 * colors, np.full(_SHADES, 255)]).round().astype(np.uint8)
 
+    def readings(self) -> tuple[list[Line], Sequence[int]]:
+        """The lines beside the plot, and the cases to measure them by."""
+        stage, notation, trace = self.stage, self.notation, self.run.trace
+        scores = score_lines(notation, self.box) if len(stage.run_views) == 1 and stage.shows_numbers else []
+        if scores and trace.model == "logistic" and trace.degree == 1 and self.box.width > 1400:
+            count = len(equations.fitted_terms(notation, 0))
+            scores += [("equation", partial(self._term, index)) for index in range(count)]
+        return class_key(notation) + scores, steps_to_measure(trace)
+
+    def labels(self, state: TrackedState) -> Iterator[Mark]:
+        return self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.number_opacity)
+
+    def boundaries(self) -> list[RunView]:
+        return self.stage.run_views
+
+    def scores(self, view: RunView, state: TrackedState) -> Array:
+        """At each point of the lattice."""
+        return self._scores_at(view, view.position(state))
+
+    def _scores_at(self, view: RunView, position: Array) -> Array:
+        with np.errstate(all="ignore"):
+            scores = view.run.problem.model.outputs(position, self._inputs[self.stage.run_views.index(view)])
+        return np.asarray(np.clip(np.nan_to_num(scores), -1e100, 1e100))
+
     def _term(self, index: int, step: int) -> Phrase:
         """A line of the fitted equation. Those after the first are indented."""
         return (*plain("    " if index else ""), *equations.fitted_terms(self.notation, step)[index])
@@ -109,14 +126,12 @@ class DecisionMap(Panel):
         yield from self.axes.ticks(shown, grid=False)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        views, plot, marks = self.stage.run_views, self.axes.plot, list[Mark]()
-        for view, inputs in zip(views, self._inputs, strict=True):
+        views, plot, marks = self.boundaries(), self.axes.plot, list[Mark]()
+        for view in views:
             field, drawn = state.shown("field") * (len(views) == 1), view.shown(state, "model")
             if not (field or drawn):
                 continue
-            with np.errstate(all="ignore"):
-                scores = np.nan_to_num(view.run.problem.model.outputs(view.position(state), inputs))
-            scores = np.clip(scores, -1e100, 1e100).reshape(_UP, _ACROSS)
+            scores = self.scores(view, state).reshape(_UP, _ACROSS)
             shades = ((np.tanh(scores / 2) + 1) * (_SHADES // 2)).round().astype(int)
             marks.append(self._bitmap(self._shades[shades], field))
             lines = [
@@ -130,7 +145,7 @@ class DecisionMap(Panel):
         yield from self._rows.counts(self._points, state)
         yield from self._rows.ring(self._points, state)
         yield from numbers
-        yield from self._readings.labels(state, views[0].whole_step(state), state.number_opacity)
+        yield from self.labels(state)
         if share := state.shown("prediction"):
             at = self.axes.place(*self._prediction.answer.x)
             yield from predicted_on_axes(self._prediction, at, share, plot, self._points, marks)
@@ -182,3 +197,27 @@ class DecisionMap(Panel):
         tags = faded_where_crowded(tags, axes.plot)
         discs = [Dots(np.array(tag.box.centre), "grid", 24, tag.opacity, edge=2) for tag in tags]
         return [line for line in lines if isinstance(line, Stroke) and len(line.lines[0])], [*discs, *tags]
+
+
+class SweptMap(DecisionMap):
+    """One boundary, which glides from run to run."""
+
+    optional_parts = (*DecisionMap.optional_parts, "penalty", "end-score", *SWEEP_PARTS)
+    defaults = {"data": "ring", "model": "logistic", "degree": 4, "l2": [0.001, 0.1]}
+
+    def readings(self) -> tuple[list[Line], Sequence[int]]:
+        lines = sweep_lines(self.stage, with_losses=False) if self.box.width > 1300 else []
+        return class_key(self.notation) + lines, range(len(self.stage.run_views))
+
+    def labels(self, state: TrackedState) -> Iterator[Mark]:
+        sweep = Sweep.at(self.stage, state)
+        return self._readings.labels(state, sweep.nearest, sweep.number_opacity)
+
+    def boundaries(self) -> list[RunView]:
+        return self.stage.run_views[:1]
+
+    def scores(self, view: RunView, state: TrackedState) -> Array:
+        # Beyond ±10 a score changes no colour, and an unpenalized one would swamp the next run's.
+        return Sweep.at(self.stage, state).blend(
+            self.stage, state, lambda each, position: np.clip(self._scores_at(each, position), -10, 10)
+        )

@@ -25,7 +25,7 @@ class NetworkDiagram(Panel):
     """A network's units and links. Of a large layer it draws only the first units, and says so."""
 
     parts = ("units", "links")
-    optional_parts = ("activation", "one-unit", "data", "score", "held-out-score", "accuracy")
+    optional_parts = ("activation", "one-unit", "faulty-units", "data", "score", "held-out-score", "accuracy")
     aspect = 1.1
     least_size = (480, 300)
     needs_data = True
@@ -102,6 +102,21 @@ class NetworkDiagram(Panel):
         name = {"sigmoid": "σ", "relu": "ReLU"}.get(self._layers.activation, self._layers.activation)
         yield label(typeset(plain(name), SMALL), (box.centre[0], box.top - 14), (0, -1), opacity=shown)
 
+    def _crosses(self, shown: float) -> Iterator[Mark]:
+        """Over the units that are dead or saturated. Those that are alike get a ring alone."""
+        if not shown:
+            return
+        diagnosis = self.stage.story.facts.diagnosis
+        layers = np.split(diagnosis.faulty_units, np.cumsum(self.run.trace.hidden)[:-1])
+        centres = np.vstack(
+            [own[faulty[: len(own)]] for own, faulty in zip(self._columns[1:], layers, strict=False)]
+        )
+        rings = [circle(centre, self._radius + 6) for centre in centres]
+        yield Stroke(rings, "residual", 7, shown, closed=True)
+        if diagnosis.failure != "identical-units":
+            diagonals = 0.75 * self._radius * np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
+            yield Stroke([centre + line for centre in centres for line in diagonals], "residual", 5, shown)
+
     def action(self, state: TrackedState) -> Iterator[Mark]:
         view, linked, count = self.stage.run_views[0], state.shown("links"), len(self._columns)
         layers = self._layers.split(view.position(state))
@@ -134,6 +149,7 @@ class NetworkDiagram(Panel):
         yield Stroke(
             [circle(self._columns[1][0], self._radius + 8)], "text", 5, state.shown("one-unit"), closed=True
         )
+        yield from self._crosses(state.shown("faulty-units"))
         yield from self._activation(state.shown("activation"))
         sizes, drawn = self._layers.sizes, tuple(map(len, self._columns))
         if sizes != drawn:

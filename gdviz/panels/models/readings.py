@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
-from gdviz.facts.models import ModelFacts
+from gdviz.facts.diagnosis import Diagnosis
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box
@@ -117,19 +117,24 @@ def training_loss(notation: Notation, step: int) -> Phrase:
             *notation.metric_name,
             *plain(f" = {notation.metric_format(trace.metric[step])}"),
         )
-    value = notation.loss_format(ModelFacts(notation.run).training_loss(step))
+    value = notation.loss_format(Diagnosis(notation.run).training_loss(step))
     bare = trace.loss_name.partition("+")[0]
     name = notation.metric_name if bare == trace.metric_name else notation.loss_name(bare)
     return (*name, *plain(f" = {value}"))
 
 
-def accuracy(notation: Notation, step: int) -> Phrase:
+def accuracy(notation: Notation, step: int, *, on_validation: bool = False) -> Phrase:
     scores = notation.run.trace.scores
-    own = notation.word("label.accuracy", value=notation.percent(scores["accuracy"][step]))
-    if "validation_accuracy" not in scores:
-        return own
-    held = notation.word("label.held-out-is", value=notation.percent(scores["validation_accuracy"][step]))
-    return (*own, *plain("; "), *held)
+    diagnosis = Diagnosis(notation.run)
+
+    def beside_guessing(key: str, share: float, guessing: float) -> Phrase:
+        guess = notation.word("label.guessing-gets", value=notation.percent(guessing))
+        return (*notation.word(key, value=notation.percent(share)), *plain(" "), *tinted(guess, "muted"))
+
+    if not on_validation:
+        return beside_guessing("label.accuracy", scores["accuracy"][step], diagnosis.guessing_accuracy)
+    share = scores["validation_accuracy"][step]
+    return beside_guessing("label.held-out-is", share, diagnosis.validation_guessing_accuracy)
 
 
 def score_lines(notation: Notation, box: Box | None = None) -> list[Line]:
@@ -140,4 +145,6 @@ def score_lines(notation: Notation, box: Box | None = None) -> list[Line]:
         lines.append(("held-out-score", partial(held_out_loss, notation)))
     if trace.accuracy is None:
         return lines
-    return [*(lines if box is None or box.width > 1300 else ()), ("accuracy", partial(accuracy, notation))]
+    sets = (False, True) if trace.held_out else (False,)
+    accuracies: list[Line] = [("accuracy", partial(accuracy, notation, on_validation=each)) for each in sets]
+    return [*(lines if box is None or box.width > 1300 else ()), *accuracies]

@@ -1,6 +1,7 @@
 """A model's weights as bars, which glide from run to run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from gdviz.graphics.geometry import Box
 from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.scale import Scale
-from gdviz.graphics.text import typeset, wrapped
+from gdviz.graphics.text import fitted, typeset, wrapped
 from gdviz.languages.numbers import brief
 from gdviz.panels.models.readings import Readings
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
@@ -19,9 +20,14 @@ from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
+_ROW = 1.25 * SMALL
+
 
 class WeightBars(Panel):
-    """A bar for each weight, on a logarithmic scale if the runs' weights differ greatly in size."""
+    """A bar for each weight, on a logarithmic scale if the runs' weights differ greatly in size.
+
+    If the columns' names have no room side by side, the bars lie in rows.
+    """
 
     parts = ("weights",)
     optional_parts: tuple[str, ...] = ("zeros", "penalty", "end-score", *SWEEP_PARTS)
@@ -50,15 +56,49 @@ class WeightBars(Panel):
         heights = self._squeezed(np.append(ends, 0))
         span = float(np.ptp(heights)) or 1.0
         self._range = heights.min() - 0.05 * span, heights.max() + 0.05 * span
-        top, bottom = room.top + 46 * len(self._name) + 28, room.bottom - 58
+        names = [typeset(notation.term(index), SMALL) for index in range(ends.shape[1])]
+        is_named = self.run.trace.degree == 1 and not all(span.math for span in notation.term(0))
+        self._lies_down = is_named and len(names) * (max(name.width for name in names) + 8) > room.width - 130
+        room = room.inset(0, 46 * len(self._name) + 28, 6, 58)
+        if self._lies_down:
+            self._arrange_in_rows(room, ends, largest)
+            return
         self._ticks = [
-            (value, typeset(plain(text), SMALL)) for value, text in self._tick_values(largest, bottom - top)
+            (value, typeset(plain(text), SMALL)) for value, text in self._tick_values(largest, room.height)
         ]
-        self._plot = Box(
-            room.left + max(text.width for _, text in self._ticks) + 20, top, room.right - 6, bottom
+        self._plot = room.inset(max(text.width for _, text in self._ticks) + 20, 0, 0, 0)
+        pitch = self._plot.width / len(names)
+        self._pitches, self._centres = (
+            np.full(len(names), pitch),
+            self._plot.left + pitch * (np.arange(len(names)) + 0.5),
         )
-        self._pitch = self._plot.width / ends.shape[1]
-        self._centres = self._plot.left + self._pitch * (np.arange(ends.shape[1]) + 0.5)
+        if max(name.width for name in names) > pitch - 8:
+            names = [typeset(notation.term(index, in_symbols=True), SMALL) for index in range(len(names))]
+        stride = int(np.ceil((max(name.width for name in names[:9]) + 6) / pitch))
+        self._labels = [
+            Label(name, x - name.width / 2, room.bottom + 44)
+            for name, x in zip(names, self._centres, strict=True)
+        ][::stride]
+
+    def _arrange_in_rows(self, room: Box, ends: Array, largest: float) -> None:
+        """Those that last longest come first, with their names. Any that are left over get thin rows."""
+        count, order = ends.shape[1], np.lexsort(-np.abs(ends))
+        named = count if count * _ROW <= room.height else int(0.85 * room.height / _ROW)
+        thin = (room.height - named * _ROW) / (count - named) if named < count else 0.0
+        pitches = np.where(np.arange(count) < named, _ROW if thin else room.height / count, thin)
+        places = np.argsort(order)
+        self._pitches, self._centres = pitches[places], (room.top + np.cumsum(pitches) - pitches / 2)[places]
+        names = {
+            index: fitted(self.notation.term(index), SMALL, 0.45 * room.width, SMALL)
+            for index in order[:named]
+        }
+        self._plot = plot = room.inset(max((name.width for name in names.values()), default=0) + 20, 0, 30, 0)
+        self._labels = [
+            label(name, (plot.left - 14, self._centres[index]), (-1, 0)) for index, name in names.items()
+        ]
+        self._ticks = [
+            (value, typeset(plain(text), SMALL)) for value, text in self._tick_values(largest, plot.width / 3)
+        ]
 
     def _tick_values(self, largest: float, height: float) -> list[tuple[float, str]]:
         (low, high), mark = self._range, self.notation.language.decimal_mark
@@ -77,60 +117,52 @@ class WeightBars(Panel):
     def _squeezed(self, weights: Array) -> Array:
         return weights if self._knee is None else np.asarray(np.arcsinh(weights / self._knee))
 
-    def _y(self, heights: Array | float) -> Array:
+    def _at(self, centres: Array | float, heights: Array | float) -> Array:
+        """The places of some squeezed weights, on the bars with these centres."""
         (low, high), plot = self._range, self._plot
-        return np.asarray(plot.bottom - np.clip((heights - low) / (high - low), 0, 1) * plot.height)
+        shares = np.clip((heights - low) / (high - low), 0, 1)
+        if self._lies_down:
+            return np.column_stack(np.broadcast_arrays(plot.left + shares * plot.width, centres))
+        return np.column_stack(np.broadcast_arrays(centres, plot.bottom - shares * plot.height))
 
     def area(self, state: TrackedState) -> Box:
         return self._plot
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        shown, plot, notation = min(1.0, 2 * state.shown("weights")), self._plot, self.notation
+        shown, plot = min(1.0, 2 * state.shown("weights")), self._plot
         for row, line in enumerate(self._name):
             yield Label(
                 line,
-                min(plot.centre[0] - line.width / 2, plot.right - line.width),
+                max(min(plot.centre[0] - line.width / 2, plot.right - line.width), self.box.left),
                 self._readings.rest.top + 38 + 46 * row,
                 opacity=shown,
             )
+        sides, labels = np.array(plot[1::2] if self._lies_down else plot[::2]), []
         for value, text in self._ticks:
-            y = float(self._y(value))
-            yield Stroke(
-                [np.array([[plot.left, y], [plot.right, y]])],
-                "grid" if abs(value) > 1e-12 * np.ptp(self._range) else "axis",
-                2,
-                shown,
-            )
-            yield label(text, (plot.left - 14, y), (-1, 0), "muted", shown)
-        names = [typeset(notation.term(index), SMALL) for index in range(len(self._centres))]
-        if max(name.width for name in names) > self._pitch - 8:
-            names = [typeset(notation.term(index, in_symbols=True), SMALL) for index in range(len(names))]
-        labels = [
-            Label(name, x - name.width / 2, plot.bottom + 44, "text", shown)
-            for name, x in zip(names, self._centres, strict=True)
-        ]
-        stride = int(np.ceil((max(name.width for name in names[:9]) + 6) / self._pitch))
-        yield from without_overlaps(each for each in labels[::stride] if self.box.margin(each.box) >= 0)
+            line = self._at(sides, value)
+            yield Stroke([line], "grid" if abs(value) > 1e-12 * np.ptp(self._range) else "axis", 2, shown)
+            at, side = (line[1] + (0, 14), (0, 1)) if self._lies_down else (line[0] - (14, 0), (-1, 0))
+            labels.append(label(text, at, side, "muted", shown))
+        labels += [replace(each, opacity=shown) for each in self._labels]
+        yield from without_overlaps(each for each in labels if self.box.margin(each.box) >= 0)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        sweep, zero, half = Sweep.at(self.stage, state), float(self._y(0.0)), min(0.34 * self._pitch, 70)
+        sweep, halves = Sweep.at(self.stage, state), np.minimum(0.34 * self._pitches, 70)
         heights = sweep.blend(
             self.stage, state, lambda view, position: self._squeezed(self._facts[view].weights(position))
         )
-        tops = self._y(heights * state.shown("weights"))
-        bars = [
-            Box(x - half, zero, x + half, top).corners for x, top in zip(self._centres, tops, strict=True)
+        tips = heights * state.shown("weights")
+        corners = [
+            self._at(self._centres + side * halves, end)
+            for side, end in ((-1, 0.0), (-1, tips), (1, tips), (1, 0.0))
         ]
-        yield Fill(bars, "parameter", min(1.0, 4 * state.shown("weights")))
-        zeros = np.column_stack([self._centres, np.full(len(tops), zero)])[heights == 0]
+        yield Fill(list(np.stack(corners, axis=1)), "parameter", min(1.0, 4 * state.shown("weights")))
         shown = state.shown("zeros") * sweep.number_opacity
-        yield Dots(zeros, "penalty", min(8.0, 0.4 * self._pitch), shown)
-        for at in zeros if self._pitch > 28 else ():
-            yield label(
-                typeset(plain("0"), SMALL),
-                at - (0, 18 if zero > self._plot.top + 50 else -18),
-                (0, -1 if zero > self._plot.top + 50 else 1),
-                "penalty",
-                shown,
-            )
+        for at, pitch in zip(
+            self._at(self._centres, 0.0)[heights == 0], self._pitches[heights == 0], strict=True
+        ):
+            yield Dots(at, "penalty", min(8.0, 0.4 * pitch), shown)
+            if pitch > 28 and not self._lies_down:
+                side = -1 if at[1] > self._plot.top + 50 else 1
+                yield label(typeset(plain("0"), SMALL), at + (0, 18 * side), (0, side), "penalty", shown)
         yield from self._readings.labels(state, sweep.nearest, sweep.number_opacity)

@@ -1,0 +1,144 @@
+"""What the terminal says of a model that failed, with the change that was found to cure it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from gdviz.config.resolver import Request
+from gdviz.config.settings import Settings, checked, flag
+from gdviz.errors import GdvizError, as_typed
+from gdviz.experiments.experiment import run_experiment
+from gdviz.experiments.study import Study
+from gdviz.facts.comparing import Facts
+from gdviz.facts.diagnosis import Diagnosis
+
+Changes = Mapping[str, float | str | None]
+"""Settings by name. None leaves one out."""
+
+_WORDS = {
+    "diverged": "the loss blew up, because η is too large",
+    "bounced": "the loss does not settle, because η is too large",
+    "no-gradient": "the gradient is zero at the start, so nothing moves",
+    "decayed": "weight decay keeps the model from its best fit",
+    "crushed": "the penalty is so strong that the model does no better than guessing",
+    "identical-units": "hidden units began alike, and so stay alike",
+    "dead-units": "hidden units are dead: they give 0 for every row",
+    "saturated-units": "hidden units are saturated, and pass next to no gradient",
+    "unfinished": "the descent has not converged",
+    "rare-class": "one class is rare, and always guessing the other does about as well",
+    "no-better": "the model does little or no better than guessing",
+}
+_OF_THE_DATA = ("rare-class", "no-better")
+_OF_THE_LENGTH = ("steps", "epochs", "stop_loss", "stop_change", "stop_gradient")
+_OF_THE_RULE = ("schedule", "warmup", "momentum", "betas", "batch_size")
+_MOST_TRIALS, _FEW_ROWS = 5, 14
+
+
+class Advice(str):
+    """A note with the changes to a command that it proposes, for the command line to spell out."""
+
+    changes: Changes = {}
+
+
+def advice_on(request: Request, study: Study) -> Iterator[str]:
+    """Runs that are compared by how they descend, or whose η is named for a fault, may fail on purpose."""
+    runs = study.runs
+    is_meant_to_work = all(
+        set(run.known_by) <= {"degree", "l1", "l2"}
+        and run.eta_as_given not in ("slow", "oscillating", "diverging")
+        for run in runs
+    )
+    if not (is_meant_to_work and runs[-1].problem.is_a_richer_model and runs[-1].trace.steps):
+        return
+    diagnosis = _first_to_mend(study)
+    if diagnosis.failure:
+        yield _with(request, f"{_WORDS[diagnosis.failure]}.", _cure(request, diagnosis), "It trains")
+    elif request.info.compares == ("degree",) and runs[-1].trace.held_out and not diagnosis.overfits:
+        yield from _how_to_overfit(request, diagnosis)
+
+
+def _first_to_mend(study: Study) -> Diagnosis:
+    """Of several models, some are expected to be too simple or too penalized."""
+    each = [facts.diagnosis for facts in Facts.of(study, None).each]
+    unconverged = [diagnosis for diagnosis in each if not diagnosis.has_converged]
+    return (
+        unconverged[-1] if unconverged else min(reversed(each), key=lambda diagnosis: bool(diagnosis.failure))
+    )
+
+
+def _tried(request: Request, changes: Changes) -> Diagnosis | None:
+    flags = {name: value for name, value in request.flags.items() if name not in changes}
+    flags |= checked({name: value for name, value in changes.items() if value is not None}, Settings)[0]
+    with suppress(GdvizError):
+        return _first_to_mend(run_experiment(replace(request, flags=flags, ignored={}))[1])
+    return None
+
+
+def _cure(request: Request, first: Diagnosis) -> Changes:
+    """Undo the teacher's choices, the likeliest first, until the model trains. Empty if it never does."""
+    changes: dict[str, Any] = {}
+    diagnosis: Diagnosis | None = first
+    for _ in range(_MOST_TRIALS):
+        if diagnosis is None or not (change := next(_remedies(request, diagnosis, changes), None)):
+            break
+        changes |= change
+        if (diagnosis := _tried(request, changes)) and not diagnosis.failure:
+            return changes
+    is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
+    return changes if is_all_that_can_be_done else {}
+
+
+def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator[Changes]:
+    run, failure = diagnosis.run, diagnosis.failure
+
+    def without(*names: str) -> Iterator[Changes]:
+        if given := [name for name in names if name in request.flags and name not in done]:
+            yield dict.fromkeys(given)
+
+    if failure == "decayed":
+        yield {"weight_decay": 0}
+    if failure == "crushed" or (failure in _OF_THE_DATA and run.trace.hidden):
+        strengths = {name: getattr(run.trace, name) for name in ("l1", "l2")}
+        if weaker := {name: float(f"{value / 100:.2g}") for name, value in strengths.items() if value > 1e-6}:
+            yield weaker
+    if failure in _OF_THE_DATA and run.objective.optima:
+        return
+    if diagnosis.is_due_to_the_start:
+        yield from without("start")
+    if failure == "unfinished" and run.trace.steps < 200:
+        yield from without(*_OF_THE_LENGTH)
+    if not isinstance(run.eta_as_given, str):
+        yield {"eta": "good"}
+    if diagnosis.has_raw_features or diagnosis.has_raw_target:
+        yield from without("scale", "start")
+        if "scale" not in done and not run.coordinates.standardized:
+            yield {"scale": "standard"}
+    yield from without(*_OF_THE_LENGTH)
+    yield from without("start")
+    yield from without(*_OF_THE_RULE)
+    yield from without("optimizer", "weight_decay")
+
+
+def _how_to_overfit(request: Request, diagnosis: Diagnosis) -> Iterator[str]:
+    trace = diagnosis.run.trace
+    rows = diagnosis.run.coordinates.rows + len(trace.held_out)
+    changes = {"validation": round(1 - _FEW_ROWS / rows, 2 if rows < 200 else 5)}
+    if diagnosis.run.coordinates.rows > 1.5 * _FEW_ROWS:
+        does = (tried := _tried(request, changes)) is not None and tried.overfits
+        problem = f"on this data, degree {trace.degree} does not overfit as it trains. "
+        problem += "Fewer rows to learn from make that likelier."
+        yield _with(request, problem, changes if does else {}, "It does")
+
+
+def _with(request: Request, problem: str, changes: Changes, outcome: str) -> str:
+    if not changes:
+        return problem
+    given = [
+        word for name, value in changes.items() if value is not None for word in (flag(name), str(value))
+    ]
+    dropped = [flag(name) for name, value in changes.items() if value is None]
+    ways = [f"with {as_typed(given)}"] * bool(given) + [f"without {', '.join(dropped)}"] * bool(dropped)
+    advice = Advice(f"{problem} {outcome} {' and '.join(ways)}.")
+    advice.changes = changes if request.shared is None else {}
+    return advice

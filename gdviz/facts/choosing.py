@@ -1,0 +1,138 @@
+"""What models of several degrees or penalties show side by side, and which one to choose."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gdviz.facts.models import ModelFacts
+
+
+class ChoiceFacts(ModelFacts):
+    """The runs go from the lowest degree, or the weakest penalty, up."""
+
+    index: int
+    each: Sequence["ChoiceFacts"]
+
+    @property
+    def all_have_finished(self) -> bool:
+        return all(each.has_finished for each in self.each)
+
+    @property
+    def can_be_judged(self) -> bool:
+        """Whether several models have converged, and there is a validation set to judge them by."""
+        return len(self.each) > 1 and bool(self.run.trace.held_out) and self.all_have_finished
+
+    @cached_property
+    def beaten_by(self) -> list[int]:
+        """The runs that do better on the validation set, by more than chance."""
+        others = self.each if self.can_be_judged else ()
+        return [other.index for other in others if other.diagnosis.does_better_than(self.diagnosis)]
+
+    @property
+    def best_on_held_out_rows(self) -> int:
+        """The lowest degree that no other beats, or no penalty if none helps. Otherwise the lowest loss."""
+        lowest = min(reversed(self.each), key=lambda each: each.held_out_losses[-1:].sum()).index
+        if not self.can_be_judged:
+            return lowest
+        if "degree" in self.run.known_by:
+            return next(each.index for each in self.each if not each.beaten_by)
+        return 0 if self.needs_no_penalty else lowest
+
+    @property
+    def is_clearly_best(self) -> bool:
+        """It beats every other run on the validation set."""
+        others = (each for each in self.each if each is not self)
+        return self.can_be_judged and all(self.index in each.beaten_by for each in others)
+
+    # Degrees
+
+    @property
+    def underfits(self) -> bool:
+        """It has done what it can, and a higher degree does far better on both kinds of row."""
+        own, baseline = self.training_loss(), self.run.objective.baseline
+        is_beaten = any(
+            other.training_loss() < 0.7 * own - 1e-6 * baseline
+            and (other.index in self.beaten_by or not self.run.trace.held_out)
+            for other in self.each[self.index + 1 :]
+        )
+        return self.arrives and own > 0.05 * baseline and is_beaten
+
+    @property
+    def fits_closer(self) -> bool:
+        """Closer than the run before it. Both have finished."""
+        earlier, slack = self.each[self.index - 1], 1e-6 * self.run.objective.baseline
+        have_finished = self.index > 0 and earlier.has_finished and self.has_finished
+        return have_finished and self.training_loss() < 0.9 * earlier.training_loss() - slack
+
+    @property
+    def overfits(self) -> bool:
+        """Its validation loss rose as its training loss fell, and it is not the one to choose anyway."""
+        is_chosen = self.can_be_judged and self.best_on_held_out_rows == self.index
+        return self.diagnosis.overfits and not is_chosen
+
+    @property
+    def loses_to_a_lower_degree(self) -> bool:
+        """On the validation set, though it fits the training set more closely."""
+        lower = (self.each[index] for index in self.beaten_by if index < self.index)
+        return any(self.training_loss() < other.training_loss() for other in lower)
+
+    @property
+    def both_losses_fall_at_first(self) -> bool:
+        is_closer = self.training_loss(self.best_step) < self.training_loss(0)
+        return self.overfits and self.best_step > 0 and is_closer
+
+    # Penalties
+
+    @property
+    def penalty_helps(self) -> bool:
+        """Whether the first run has none, and some run with one beats it."""
+        return not self.each[0].is_penalized and bool(self.each[0].beaten_by)
+
+    @property
+    def needs_no_penalty(self) -> bool:
+        return self.can_be_judged and not (self.each[0].is_penalized or self.penalty_helps)
+
+    @property
+    def is_penalized_too_much(self) -> bool:
+        """A weaker penalty does better on both kinds of row."""
+        weaker = (self.each[index] for index in self.beaten_by if index < self.index)
+        return any(other.training_loss() < self.training_loss() for other in weaker)
+
+    @property
+    def weights_shrink(self) -> bool:
+        """Whether the largest weight is smaller from each run to the next."""
+        return self._falls_run_by_run(lambda each: each.largest_weight)
+
+    @property
+    def circle_shrinks(self) -> bool:
+        """The same for the length of the vector of weights."""
+        return self._falls_run_by_run(lambda each: float(np.linalg.norm(each.last_weights)))
+
+    @property
+    def calms_down(self) -> bool:
+        """Whether a curve or a boundary swings clearly less at the strongest penalty."""
+        is_drawn = self.features == 1 or (self.features == 2 and self.classifies)
+        is_bent = is_drawn and self.run.trace.degree > 1 and self.weights_shrink
+        return is_bent and self.each[-1].swing < 0.8 * self.each[0].swing
+
+    def _falls_run_by_run(self, measure: Callable[["ChoiceFacts"], float]) -> bool:
+        sizes = list(map(measure, self.each))
+        return len(sizes) > 1 and self.all_have_finished and bool((np.diff(sizes) < 0).all())
+
+    def report(self) -> dict[str, Any]:
+        """Its diagnosis, for JSON, with how it stands among the others. A function has none."""
+        if not self.has_data:
+            return {}
+        report = self.diagnosis.report()
+        if self.can_be_judged:
+            report["on_validation"] = (
+                "beaten" if self.beaten_by else "best" if self.is_clearly_best else "tied"
+            )
+        if self.diagnosis.is_crushed:
+            report["penalty"] = "crushed"
+        elif self.is_penalized and self.can_be_judged and not self.each[0].is_penalized:
+            helped = self.index in self.each[0].beaten_by
+            report["penalty"] = "helped" if helped else "hurt" if 0 in self.beaten_by else "no-effect"
+        return report

@@ -1,0 +1,247 @@
+"""What is said of a model that failed: what went wrong, why, and the cure."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gdviz.facts.comparing import Facts
+from gdviz.storyboard.beats import Beat
+from gdviz.storyboard.lines import Condition, Line, one_of
+
+
+def _failed(*failures: str) -> Condition:
+    return lambda facts: facts.diagnosis.failure in failures
+
+
+def _is_raw(facts: Facts) -> bool:
+    return facts.diagnosis.has_raw_features
+
+
+_WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.", name="failed-run")
+
+_CAUSE = one_of(
+    one_of(
+        Line(
+            "Why? The [data:features] are not scaled, and {eta} = {eta_value} is too large for their size.",
+            speech="What went wrong? The features were not scaled, and their values are large. Large values "
+            "make a large gradient. So with a learning rate of {eta_value}, the steps jump right "
+            "over the bottom.",
+            name="too-large-for-raw-features",
+            when=_is_raw,
+        ),
+        Line(
+            "Why? The target is not scaled, and {eta} = {eta_value} is too large for its size.",
+            speech="What went wrong? The target was not scaled, and its values are large. Large errors make "
+            "a large gradient. So with a learning rate of {eta_value}, the steps jump right over "
+            "the bottom.",
+            name="too-large-for-raw-target",
+            when=lambda facts: facts.diagnosis.has_raw_target,
+        ),
+        Line(
+            "Why? With {eta} = {eta_value} the steps are too long, and jump over the bottom.",
+            speech="What went wrong? With a learning rate of {eta_value}, the steps are too long for this "
+            "loss. They jump over the bottom, instead of settling in it.",
+            name="steps-too-long",
+        ),
+        when=_failed("diverged", "bounced"),
+    ),
+    Line(
+        "It learnt nothing: at this start the [gradient:gradient] is exactly zero, so no weight moves.",
+        speech="The model has learnt nothing. At this start the gradient is exactly zero. And a step is a "
+        "multiple of the gradient, so no weight ever moves.",
+        name="no-gradient",
+        when=_failed("no-gradient"),
+    ),
+    Line(
+        "The [penalty:penalty] has crushed the [parameter:weights]: the model hardly beats guessing, "
+        "if at all.",
+        speech="This model has learnt next to nothing. With a strength of {strength}, a weight costs more "
+        "in penalty than it saves in error. So the weights stay near zero, and the model does little "
+        "or no better than guessing.",
+        name="crushed",
+        when=_failed("crushed"),
+    ),
+    Line(
+        "Weight decay pulls every parameter toward zero, and keeps it from a good fit.",
+        speech="This optimizer has weight decay: at every step it pulls each parameter toward zero. Here a "
+        "good fit needs larger parameters than that pull allows.",
+        name="decayed",
+        when=_failed("decayed"),
+    ),
+    Line(
+        "These neurons began alike, so they get the same [gradient:gradient], and stay alike.",
+        speech="Look at the marked neurons. They began with the same weights, so they get the same "
+        "gradient, and take the same steps. However long we train, each is only a copy of another.",
+        name="identical-units",
+        when=_failed("identical-units"),
+    ),
+    Line(
+        "Dead neurons: {faulty} of {units}. They answer 0 for every {example}, and get no "
+        "[gradient:gradient].",
+        speech="Here is what went wrong. A crossed neuron is dead: it answers zero for every {example}. Its "
+        "activation is flat there, so no gradient reaches its weights, and it has stopped learning.",
+        name="dead-units",
+        when=_failed("dead-units"),
+    ),
+    Line(
+        "Saturated neurons: {faulty} of {units}. Their activation is flat, and passes almost no "
+        "[gradient:gradient].",
+        speech="Here is what went wrong. A crossed neuron is saturated: its sum is so far from zero that "
+        "its activation is almost flat. So hardly any gradient gets through it, and it barely "
+        "learns.",
+        name="saturated-units",
+        when=_failed("saturated-units"),
+    ),
+    Line(
+        "The descent has not converged, so it is too soon to judge this model.",
+        speech="But the descent has not converged: the loss could still go clearly lower. So it is too soon "
+        "to say what this model can do.",
+        name="unfinished",
+        when=_failed("unfinished"),
+    ),
+    Line(
+        "That accuracy misleads. One class is rare, and the model finds {found} of its {rare} cases.",
+        speech="Do not be impressed by that accuracy. One class is so rare that always guessing the other "
+        "does about as well. In the training set, the rare class has a count of {rare}, and of those "
+        "the model finds {found}.",
+        name="rare-class",
+        when=_failed("rare-class"),
+    ),
+    Line(
+        "The descent has levelled off, yet the model does little or no better than guessing.",
+        speech="The descent has levelled off. And yet the model does little or no better than a guess that "
+        "ignores the features.",
+        name="no-better",
+        when=_failed("no-better"),
+    ),
+)
+
+_CURE = one_of(
+    Line(
+        "The cure: standardize the [data:features], and choose {eta} for that scale.",
+        speech="The first thing to do is to standardize the features, so that their values lie near zero. "
+        "Then choose the learning rate for that scale.",
+        name="cure-standardize",
+        when=lambda facts: _is_raw(facts) and facts.diagnosis.may_be_due_to_scale,
+    ),
+    Line(
+        "The cure: standardize the target, and choose {eta} for that scale.",
+        speech="The first thing to do is to standardize the target, so that its values lie near zero. Then "
+        "choose the learning rate for that scale.",
+        name="cure-standardize-target",
+        when=lambda facts: facts.diagnosis.has_raw_target and facts.diagnosis.may_be_due_to_scale,
+    ),
+    Line(
+        "The cure: start from small random [parameter:weights], different for each neuron.",
+        speech="The trouble lies in the start. That is why a network starts from small random weights, "
+        "different for each neuron.",
+        name="cure-random-start",
+        when=lambda facts: facts.diagnosis.is_due_to_the_start,
+    ),
+    Line(
+        "The cure is a smaller {eta}. Until then, this run says nothing of the model.",
+        speech="The cure is a smaller learning rate. Until the descent converges, we cannot judge the model "
+        "by it.",
+        name="cure-smaller-eta",
+        when=_failed("diverged", "bounced"),
+    ),
+    Line(
+        "The steps drove them there. Try a smaller {eta}, or another start.",
+        speech="They did not begin that way: the steps drove them there. So try a smaller learning rate, or "
+        "another start.",
+        name="cure-gentler-steps",
+        when=_failed("dead-units", "saturated-units"),
+    ),
+    Line(
+        "The cure is a far smaller {lambda}.",
+        speech="A penalty should hold a model back, and not silence it. The cure is a far smaller {lambda}.",
+        name="cure-smaller-lambda",
+        when=_failed("crushed"),
+    ),
+    Line(
+        "The cure is less weight decay, or none.",
+        speech="The cure is to use less weight decay, or none.",
+        name="cure-less-decay",
+        when=_failed("decayed"),
+    ),
+    Line(
+        "It needs more steps, or an {eta} that gets there sooner.",
+        speech="Let it take more steps, or look for a learning rate that gets there sooner.",
+        name="cure-more-steps",
+        when=_failed("unfinished"),
+    ),
+    Line(
+        "So count the rare cases that it finds. Moving the threshold finds more, with more false alarms.",
+        speech="With a rare class, judge a model by how many of those cases it finds. Moving the threshold "
+        "away from one half can find more of them, at the price of false alarms.",
+        name="cure-threshold",
+        when=_failed("rare-class"),
+    ),
+    Line(
+        "The [data:features] may say too little, or the network may be too small, or stuck.",
+        speech="Perhaps these features say too little about the target. Or the network is too small, or "
+        "held back, or stuck on a plateau. Try other features, more neurons, or another start.",
+        name="cure-network",
+        when=lambda facts: facts.run.trace.hidden,
+    ),
+    Line(
+        "Either the [data:features] say too little, or this model cannot follow their pattern.",
+        speech="More steps will not help. Either these features say too little about the target, or the "
+        "pattern has a shape that this model cannot follow.",
+        name="cure-other-model",
+    ),
+)
+
+_SOME_ARE_DEAD = Line(
+    "Dead neurons: {faulty} of {units}. They answer 0 for every {example}, so the rest do the work.",
+    speech="Notice that a crossed neuron is dead: it answers zero for every {example}, so no gradient "
+    "reaches its weights. The others have done the work without it.",
+    name="some-units-dead",
+    when=lambda facts: facts.diagnosis.units.dead.any() and not facts.is_penalized,
+)
+
+_ON_NEW_EXAMPLES = one_of(
+    Line(
+        "The [held-out:validation loss] was clearly lower at step {best_step}. Since then, the model "
+        "has overfitted.",
+        speech="But the validation loss was clearly lower at step {best_step}. Since then the model has got "
+        "better on its training set, and worse on new examples. That is overfitting. A penalty, or "
+        "stopping sooner, can hold it back.",
+        name="has-overfitted",
+        when=lambda facts: facts.diagnosis.overfits,
+    ),
+    Line(
+        "But on the [held-out:validation set] it does no better than guessing.",
+        speech="But on the validation set, the model does no better than guessing. So we have no sign that "
+        "it works on new examples.",
+        name="fails-on-validation",
+        when=lambda facts: facts.diagnosis.fails_on_validation,
+    ),
+)
+
+
+def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]:
+    """`losses` is a shot with `LossByStep`, and `units` one with `NetworkDiagram`."""
+    diagnosis, run = facts.diagnosis, facts.index if facts.compares else None
+    failure = diagnosis.failure
+    faulty, (found, rare) = diagnosis.faulty_units, diagnosis.rare_rows if facts.classifies else (0, 0)
+    numbers = {"faulty": int(np.sum(faulty)), "units": len(faulty), "found": found, "rare": rare}
+
+    def said(line: Line, name: str, shot: str | None = None) -> Beat:
+        return Beat(replace(line, numbers=numbers), id=name, run=run, shot=shot, numbered=False, rest=0.6)
+
+    if failure and facts.compares:
+        yield said(_WHICH_RUN, "failed-run")
+    if failure:
+        is_of_units = failure.endswith("-units") and units
+        yield said(_CAUSE, "failure", units if is_of_units else None if failure == "rare-class" else losses)
+        yield Beat(reveal={"faulty-units" if is_of_units else "guessing"}, seconds=1.2)
+        yield said(_CURE, "cure")
+        return
+    if _SOME_ARE_DEAD.true_of(facts):
+        yield said(_SOME_ARE_DEAD, "dead-units", units)
+        yield Beat(reveal={"faulty-units"}, seconds=1.2)
+    if _ON_NEW_EXAMPLES.true_of(facts):
+        yield said(_ON_NEW_EXAMPLES, "on-new-examples", losses)
+        yield Beat(reveal={"lowest-held-out"} if diagnosis.overfits else set())
