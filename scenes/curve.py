@@ -50,11 +50,7 @@ NO_SIGN_OF_OVERFITTING = Line(
     "called overfitting. Here the validation set shows no clear sign of it. The fewer the examples "
     "to learn from, the greater the risk.",
     name="no-overfitting",
-    when=lambda facts: (
-        facts.can_be_judged
-        and not (facts.diagnosis.overfits or facts.held_out_loss_rises or facts.passes_through_every_row)
-        and facts.held_out_losses[-1] < 1.5 * min(each.held_out_losses[-1] for each in facts.each)
-    ),
+    when=lambda facts: facts.shows_no_overfitting,
 )
 TRY_DEGREE = Line(
     "Try a curve of degree {degree}.",

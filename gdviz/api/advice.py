@@ -32,7 +32,7 @@ _WORDS = {
 _OF_THE_DATA = ("rare-class", "no-better")
 _OF_THE_LENGTH = ("steps", "epochs", "stop_loss", "stop_change", "stop_gradient")
 _OF_THE_RULE = ("schedule", "warmup", "momentum", "betas", "batch_size")
-_MOST_TRIALS, _FEW_ROWS = 5, 14
+_MOST_TRIALS, _FEW_ROWS = 5, (20, 14, 30)
 
 
 class Advice(str):
@@ -51,11 +51,8 @@ def advice_on(request: Request, study: Study) -> Iterator[str]:
     )
     if not (is_meant_to_work and runs[-1].problem.is_a_richer_model and runs[-1].trace.steps):
         return
-    diagnosis = _first_to_mend(study)
-    if diagnosis.failure:
+    if (diagnosis := _first_to_mend(study)).failure:
         yield _with(request, f"{_WORDS[diagnosis.failure]}.", _cure(request, diagnosis), "It trains")
-    elif request.info.compares == ("degree",) and runs[-1].trace.held_out and not diagnosis.overfits:
-        yield from _how_to_overfit(request, diagnosis)
 
 
 def _first_to_mend(study: Study) -> Diagnosis:
@@ -120,15 +117,17 @@ def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator
     yield from without("optimizer", "weight_decay")
 
 
-def _how_to_overfit(request: Request, diagnosis: Diagnosis) -> Iterator[str]:
-    trace = diagnosis.run.trace
-    rows = diagnosis.run.coordinates.rows + len(trace.held_out)
-    changes = {"validation": round(1 - _FEW_ROWS / rows, 2 if rows < 200 else 5)}
-    if diagnosis.run.coordinates.rows > 1.5 * _FEW_ROWS:
-        does = (tried := _tried(request, changes)) is not None and tried.overfits
-        problem = f"on this data, degree {trace.degree} does not overfit as it trains. "
-        problem += "Fewer rows to learn from make that likelier."
-        yield _with(request, problem, changes if does else {}, "It does")
+def advice_on_overfitting(request: Request, facts: Facts) -> Iterator[str]:
+    """If a scene sets degrees side by side, and not even the highest overfits."""
+    run = facts.each[-1].run
+    if request.info.compares != ("degree",) or not facts.each[-1].shows_no_overfitting:
+        return
+    rows = run.coordinates.rows + len(run.trace.held_out)
+    shares = (round(1 - few / rows, len(str(rows))) for few in _FEW_ROWS if few < run.coordinates.rows)
+    options = ({"validation": share} for share in shares)
+    changes = next((each for each in options if (tried := _tried(request, each)) and tried.overfits), {})
+    problem = f"degree {run.trace.degree} does not overfit this data. With fewer rows to learn from, it may."
+    yield _with(request, problem, changes, "It does")
 
 
 def _with(request: Request, problem: str, changes: Changes, outcome: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from gdviz.api.advice import advice_on
+from gdviz.api.advice import advice_on, advice_on_overfitting
 from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
 from gdviz.config import parsers
@@ -177,7 +177,7 @@ def stage_request(request: Request, study: Study) -> Staged:
         )
     uses_batches = any(run.is_noisy for run in clips[0].scene.story.study.runs)
     notes = [*request.notes, *study.notes, *(note for frames in clips for note in frames.notes)]
-    notes += advice_on(request, study)
+    notes += [*advice_on(request, study), *advice_on_overfitting(request, clips[0].scene.story.facts)]
     notes += notes_on_the_look(request, study, *request.recipe.edits.texts)
     if settings.size not in (None, settings.pixels):
         notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))

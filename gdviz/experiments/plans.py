@@ -92,7 +92,7 @@ def steps_to_train(plans: list[Plan], problem: Problem, counts: list[int]) -> li
     ):
         return counts
     (plan,), (steps,), objective = plans, counts, problem.loss
-    most = min(9 * max(steps, 300), affordable_steps(objective, 60_000) // 3)
+    most = min(18_000, affordable_steps(objective, 60_000) // 3)
     while 3 * steps <= most:
         trace = plan.record(problem, steps, NEVER)
         # A network can rest on a plateau, at the height of guessing, before it begins to learn.

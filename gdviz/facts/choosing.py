@@ -79,6 +79,19 @@ class ChoiceFacts(ModelFacts):
         return any(self.training_loss() < other.training_loss() for other in lower)
 
     @property
+    def shows_no_overfitting(self) -> bool:
+        """Not even some that could be chance."""
+        if (
+            not self.can_be_judged
+            or self.beaten_by
+            or self.held_out_loss_rises
+            or self.passes_through_every_row
+        ):
+            return False
+        lowest = min(each.held_out_losses[-1] for each in self.each)
+        return not self.diagnosis.overfits and bool(self.held_out_losses[-1] < 1.5 * lowest)
+
+    @property
     def both_losses_fall_at_first(self) -> bool:
         is_closer = self.training_loss(self.best_step) < self.training_loss(0)
         return self.overfits and self.best_step > 0 and is_closer

@@ -191,7 +191,8 @@ class Diagnosis:
         if not loss.penalty or self.beats_guessing or not self.has_converged:
             return False
         if isinstance(self._model, LinearModel):
-            return loss.bare.least < self.training_loss() - 0.1 * self.guessing_loss
+            share = self.training_loss() / self.guessing_loss
+            return share > 0.85 and loss.bare.least / self.guessing_loss < share - 0.1
         first, last = np.abs(loss.penalty.weights(self.run.trace.position[[0, -1]])).max(axis=1)
         return bool(last < 0.3 * first)
 
@@ -225,7 +226,8 @@ class Diagnosis:
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
         saturated = units.saturated & first.saturated if learnt else units.saturated
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5)
-        yield "unfinished", progress == "unfinished"
+        could_do_better = self.run.problem.loss.solution.separation == "complete" and not learnt
+        yield "unfinished", progress == "unfinished" or could_do_better
         yield "rare-class", not learnt and self.has_a_rare_class
         yield "no-better", not learnt
 

@@ -31,7 +31,10 @@ class EndFacts(GroundFacts):
         yield "began-at-a-minimum", began_there
         yield "no-steps", not trace.steps and trace.outcome != "diverged"
         progress = self.diagnosis.progress if run.problem.is_a_richer_model else ""
-        yield "no-minimum", self.separation == "complete" and progress == "converged"
+        yield (
+            "no-minimum",
+            self.separation == "complete" and progress == "converged" and self._is_always_right,
+        )
         yield "no-minimum-partly", self.separation == "quasi-complete" and progress == "converged"
         yield "jitters", self.jitters_close and can_name_the_best and progress in ("", "converged")
         if progress and not (self.meets_a_stopping_rule or (self.arrives and objective.optima)):
@@ -83,6 +86,10 @@ class EndFacts(GroundFacts):
     def separation(self) -> str | None:
         """Whether a boundary separates the classes: "complete", or "quasi-complete" with rows on it."""
         return self.run.problem.loss.solution.separation if self.has_data else None
+
+    @property
+    def _is_always_right(self) -> bool:
+        return bool(self.run.trace.scores["accuracy"][-1] == 1)
 
     @property
     def ends_near_the_least(self) -> bool:

@@ -144,12 +144,10 @@ class Prediction:
 
     def on_a_page(self) -> Iterator[Beat]:
         """For a scene that does not draw the fit, if its data is about something: a last page that does."""
+        if not self.scene_story.facts.has_a_subject:
+            return
         story = self.story_alone
-        if (
-            story.facts.has_a_subject
-            and story.framing.picture_of_the_data
-            and (beats := [*Prediction(story).beats()])
-        ):
+        if story.framing.picture_of_the_data and (beats := [*Prediction(story).beats()]):
             parts = {"data", "model", "field", "equation"}
             yield Beat(THE_FIT, id="the-fit", page=ANSWER, reveal=parts, numbered=False)
             yield Beat(to_step=story.steps, seconds=2.5)

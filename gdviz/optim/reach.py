@@ -61,16 +61,19 @@ def last_losses(trace: Trace) -> Array:
 def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     """Whether its loss stays near the least. Where that is not known, near what is within reach."""
     late, scale = last_losses(trace), objective.baseline
-    # Batches keep any run jittering, so its usual height counts, and it has more slack.
-    height = max(np.median(late), late[-1]) if is_noisy else late.max()
+    # Batches keep any run jittering, and a rule such as RMSProp keeps hopping, so their usual height counts.
+    is_restless = is_noisy or trace.optimizer != "gd"
+    height = max(np.median(late), late[-1]) if is_restless else late.max()
+    gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
+    # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
+    has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale
     if objective.optima:
-        gap = height - objective.least
-        if gap <= (5 if is_noisy else 1) * (0.04 * objective.least + 0.002 * scale):
-            return True
-        # Classes that can nearly be separated put the minimum out of reach, at huge weights.
-        is_far_out = objective.model.classifies and trace.steps >= 2000 and gap <= 0.12 * scale
-        return is_far_out and bool(height <= loss_within_reach(objective, trace.position[-1]) + 0.002 * scale)
-    slack = (0.15 if is_noisy else 0.1) * scale
-    return trace.steps > 0 and bool(
-        height <= slack or height <= loss_within_reach(objective, trace.position[-1]) + slack
+        tolerance = (5 if is_noisy else 3 if is_restless else 1) * (0.04 * objective.least + 0.002 * scale)
+        return bool(gap <= tolerance or (objective.model.classifies and has_slowed and gap <= 0.12 * scale))
+    if not trace.steps or gap <= slack:
+        return trace.steps > 0
+    is_separable = objective.solution.separation == "complete"
+    return bool(
+        (has_slowed or not is_separable)
+        and height <= loss_within_reach(objective, trace.position[-1]) + slack
     )

@@ -14,6 +14,8 @@ def test_trace_prints_one_json_object(gdviz_command):
         "trace", "parabola", "--lr", "0.1", "--steps", "10", "--json", "-o", "run.npz"
     )
     best, loss = pytest.approx([1.9144285714]), pytest.approx(1.8312081429)
+    diagnosis = {"failure": None, "progress": "converged", "beats_guessing": True}
+    diagnosis["guessing_loss"] = pytest.approx(np.var([0.519, 5.577, 5.043]), rel=1e-3)
     assert status == 0
     assert json.loads(output) == {
         "rows": 3,
@@ -22,7 +24,7 @@ def test_trace_prints_one_json_object(gdviz_command):
         "eta_limit": pytest.approx(0.2142857143),
         "runs": [
             {"outcome": "max-steps", "steps": 10, "theta": best, "loss": loss, "metric": loss}
-            | {"parameters": ["x"], "minimum": best}
+            | {"parameters": ["x"], "minimum": best, "ending": "at-minimum", "diagnosis": diagnosis}
         ],
     }
     assert gdviz.Trace.load("run.npz").steps == 10

@@ -91,9 +91,11 @@ def test_the_sample_of_format_1_opens_and_what_it_lacks_comes_from_its_base():
 
 
 def test_the_marks_and_the_plurals_are_the_languages():
-    path = edited(("ends", "{steps} {steps:krok|kroki|kroków}: {metric_name} = {last_metric}"), source="en")
+    path = edited(
+        ("not-there", "{steps} {steps:krok|kroki|kroków}: {metric_name} = {last_metric}"), source="en"
+    )
     replace_in(path, "Language: en", "Language: pl")
-    said = [script(path, "network", steps=steps)["conclusion"][0] for steps in (1, 3, 25)]
+    said = [script(path, "network", steps=steps, eta=0.1)["conclusion"][0] for steps in (1, 3, 25)]
     assert [re.sub(r":.* = 0,\d+", "", each) for each in said] == ["1 krok", "3 kroki", "25 kroków"]
 
 

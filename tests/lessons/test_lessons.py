@@ -320,7 +320,7 @@ def test_regression_keeps_the_blackboards_model_and_teaches_each_convenience_onc
     assert [ids.count(name) for name in once] == [1] * len(once)
     for plan in plans:
         said = " ".join(sentence.written for line in plan.frames.lines.values() for sentence in line)
-        assert "price" in said or plan.chapter.scene == "slope"
+        assert "price" in said or "area" in said or plan.chapter.scene == "slope"
     assert as_text(opening(plans).shown[-1]).endswith("predict price?")
 
 

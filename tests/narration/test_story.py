@@ -109,14 +109,14 @@ def test_the_caption_and_the_terminal_have_one_verdict(given, verdict, gdviz_com
     assert story.facts.ending == story.says(story.verdict) == verdict
     values = {name: ",".join(map(str, np.atleast_1d(value))) for name, value in given.items()}
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in values.items()]
-    assert gdviz_command("trace", *flags)[1].strip() == result_line(story.run.trace, verdict)
+    assert gdviz_command("trace", *flags)[1].strip() == result_line(story.run.trace, verdict, {})
 
 
 def test_the_terminal_has_words_for_every_ending_and_each_has_its_line():
     story = story_of({})
     endings = [name for name, _ in story.facts._endings()]
     assert set(endings) <= {line.name for line in story.verdict.alternatives()}
-    assert all(result_line(story.run.trace, ending) for ending in endings)
+    assert all(result_line(story.run.trace, ending, {}) for ending in endings)
 
 
 def test_a_low_loss_in_a_narrow_valley_is_not_the_minimum(houses):

@@ -321,7 +321,7 @@ CHECKS = [
     (
         "only-local only-local-plainly all-arrive all-near-a-minimum near-minimum near-a-minimum "
         "began-at-minimum began-at-a-minimum minimum-of-the-loss settled-earlier at-minimum too-slow "
-        "on-its-way not-there brief-at-minimum brief-near-a-minimum brief-low brief-on-its-way "
+        "on-its-way near-its-lowest brief-at-minimum brief-near-a-minimum brief-low brief-on-its-way "
         "first-there-by-rows first-there first-near-a-minimum",
         lambda f: not f.trace.rows or f.trace.minimum is not None,
     ),
@@ -418,6 +418,7 @@ CHECKS = [
         "fit-diverges weights-diverge path-blows-up diverges blows-up blew-up brief-diverging brief-blew-up",
         blew_up,
     ),
+    ("levelled-off brief-converged", lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline),
     ("will-diverge", grows_in_the_end),
     ("ends-higher", lambda f: f.loss[-1] > f.loss[0]),
     ("runs-off still-going", lambda f: not f.ahead(300) > f.ahead(30) - 0.01 * f.ground.baseline),

@@ -130,7 +130,7 @@ def test_the_boundary_is_drawn_where_the_last_steps_score_is_zero(thumbnail):
 def test_the_built_in_data_make_their_points(thumbnail):
     points = {
         "curve": "underfitting.* validation loss rises.* overfitting.* degree 3 does best",
-        "penalty": "curve calms down.* too much.* just touches.* on a corner.* to exactly zero",
+        "penalty": "curve calms down.* too much.* just touches.* on a corner.* exactly zero",
         "logistic": "moves into place.* converged",
         "network": "No line can.* accuracy is 100%",
     }

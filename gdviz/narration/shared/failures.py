@@ -20,7 +20,7 @@ def _is_raw(facts: Facts) -> bool:
 
 _WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.", name="failed-run")
 
-_CAUSE = one_of(
+CAUSE = one_of(
     one_of(
         Line(
             "Why? The [data:features] are not scaled, and {eta} = {eta_value} is too large for their size.",
@@ -186,6 +186,13 @@ _CURE = one_of(
         when=lambda facts: facts.run.trace.hidden,
     ),
     Line(
+        "The [data:features] may say too little, or the model may be too simple, or held back too hard.",
+        speech="Perhaps these features say too little about the target. Or the model is too simple for "
+        "their pattern, or its penalty holds it back too hard.",
+        name="cure-weaker-penalty",
+        when=lambda facts: facts.is_penalized,
+    ),
+    Line(
         "Either the [data:features] say too little, or this model cannot follow their pattern.",
         speech="More steps will not help. Either these features say too little about the target, or the "
         "pattern has a shape that this model cannot follow.",
@@ -235,7 +242,7 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
         yield said(_WHICH_RUN, "failed-run")
     if failure:
         is_of_units = failure.endswith("-units") and units
-        yield said(_CAUSE, "failure", units if is_of_units else None if failure == "rare-class" else losses)
+        yield said(CAUSE, "failure", units if is_of_units else None if failure == "rare-class" else losses)
         yield Beat(reveal={"faulty-units" if is_of_units else "guessing"}, seconds=1.2)
         yield said(_CURE, "cure")
         return

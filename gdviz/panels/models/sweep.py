@@ -59,7 +59,7 @@ def sweep_lines(stage: Stage, *, with_losses: bool = True) -> list[Line]:
         ("penalty", lambda run: tinted(notations[run].trait(name), "penalty")),
     ]
     if with_losses and stage.shows_numbers:
-        scores = [score_lines(notation) for notation in notations]
+        scores = [[line for line in score_lines(each) if line[0] != "accuracy"] for each in notations]
         lines += [
             ("end-score", partial(lambda row, run: scores[run][row][1](-1), row))
             for row in range(len(scores[0]))

@@ -139,9 +139,9 @@ class WeightBars(Panel):
             )
         sides, labels = np.array(plot[1::2] if self._lies_down else plot[::2]), []
         for value, text in self._ticks:
-            line = self._at(sides, value)
-            yield Stroke([line], "grid" if abs(value) > 1e-12 * np.ptp(self._range) else "axis", 2, shown)
-            at, side = (line[1] + (0, 14), (0, 1)) if self._lies_down else (line[0] - (14, 0), (-1, 0))
+            ends = self._at(sides, value)
+            yield Stroke([ends], "grid" if abs(value) > 1e-12 * np.ptp(self._range) else "axis", 2, shown)
+            at, side = (ends[1] + (0, 14), (0, 1)) if self._lies_down else (ends[0] - (14, 0), (-1, 0))
             labels.append(label(text, at, side, "muted", shown))
         labels += [replace(each, opacity=shown) for each in self._labels]
         yield from without_overlaps(each for each in labels if self.box.margin(each.box) >= 0)

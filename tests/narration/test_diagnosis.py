@@ -1,0 +1,272 @@
+"""Over random tables and settings, the model scenes say only what NumPy and SciPy bear out.
+
+The checks work from the table and θ alone. GDVIZ_DIAGNOSIS_CASES=3000 runs more than the usual few.
+"""
+
+import os
+from functools import cached_property
+from itertools import combinations_with_replacement, pairwise
+
+import numpy as np
+import pytest
+from conftest import clips_of
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from gdviz import GdvizError
+from gdviz.languages.catalogue import english_entries
+from gdviz.narration.shared import failures
+
+CASES, GROUPS = int(os.environ.get("GDVIZ_DIAGNOSIS_CASES", "48")), 12
+ACTIVATIONS = {"tanh": np.tanh, "sigmoid": expit, "relu": lambda sums: np.maximum(sums, 0)}
+
+
+def random_case(seed):
+    """A scene, its settings, and whether gdviz alone is to answer for how it trains."""
+    random = np.random.default_rng(seed)
+
+    def pick(*options):
+        return options[random.integers(len(options))]
+
+    scene = pick("curve", "penalty", "logistic", "logistic", "network", "backprop")
+    classifies = scene == "logistic" or (
+        scene != "curve" and random.random() < (0.25 if scene == "penalty" else 0.6)
+    )
+    features, rows = 1 if scene == "curve" else pick(1, 2, 2), pick(12, 30, 90)
+    units = random.uniform(-1.7, 1.7, (rows, features))
+    pattern = pick(
+        units.sum(axis=1), np.sin(2 * units[:, 0]), (units**2).sum(axis=1), random.normal(size=rows)
+    )
+    y = (pattern - pattern.mean()) / pattern.std() + pick(0.02, 0.3, 1) * random.normal(size=rows)
+    y = 1.0 * (y > np.quantile(y, pick(0.5, 0.5, 0.9))) if classifies else (y + pick(0, 5)) * pick(1, 1, 1e4)
+    given = {"data": ((units + pick(0, 0, 4)) * pick(1, 1, 30, 1e4), y)}
+
+    def sometimes(chance, name, *options):
+        if random.random() < chance:
+            given[name] = pick(*options)
+
+    if scene in ("network", "backprop"):
+        sometimes(0.6, "activation", "sigmoid", "relu")
+        sometimes(0.3, "hidden", 1, 2, 3, *[[3, 2]] * (scene == "network"))
+    elif classifies:
+        given["model"] = "logistic"
+        sometimes(0.4, "degree", 2, 4)
+    if scene != "backprop":
+        sometimes(0.3, "optimizer", "momentum", "nesterov", "rmsprop", "adam", "adagrad")
+        sometimes(0.3, "validation", 0.2, 0.5)
+    if is_left_to_gdviz := random.random() < 0.35:
+        return scene, given, is_left_to_gdviz
+    sometimes(0.6, "eta", 1e-4, 0.01, 0.3, 3, 40)
+    sometimes(0.25, "steps", 1, 8, 60, 400)
+    sometimes(0.15, "scale", "none", "standard")
+    if scene != "backprop":
+        sometimes(0.35, pick("l1", "l2"), 0.001, 0.05, 5)
+        sometimes(0.12, "batch_size", 1, 5)
+        sometimes(0.07, "optimizer", "adamw")
+    return scene, given, is_left_to_gdviz
+
+
+class Oracle:
+    """One run's model, worked out again."""
+
+    def __init__(self, run, others):
+        self.run, self.trace, self.others = run, run.trace, [Oracle(other, ()) for other in others]
+        self.classifies, self.x, self.y = bool(run.trace.classes), run.data.x, run.data.y
+        self.held = run.problem.held_out and run.problem.held_out.data
+
+    def layers(self, step):
+        theta, first = self.trace.theta[step], 0
+        for inputs, units in pairwise([self.x.shape[1], *self.trace.hidden, 1]):
+            yield theta[first : (first := first + (inputs + 1) * units)].reshape(units, -1)
+
+    def sums(self, x, step=-1):
+        found = []
+        for layer in self.layers(step):
+            found.append(layer[:, 0] + x @ layer[:, 1:].T)
+            x = ACTIVATIONS[self.trace.activation](found[-1])
+        return found
+
+    def outputs(self, x, step=-1):
+        if self.trace.hidden:
+            mean, spread = self.run.data.y_scale or (0, 1)
+            return (self.sums(x, step)[-1][:, 0] - mean) / spread
+        model = self.run.problem.model  # In the data's units, the terms of a high degree cancel.
+        return model.fixed_part(x) + model.outputs(self.trace.position[step], model.inputs(x))
+
+    def losses(self, outputs, y):
+        return np.logaddexp(0, (1 - 2 * y) * outputs) if self.classifies else (y - outputs) ** 2
+
+    def loss(self, step=-1):
+        """As a share of the loss of guessing."""
+        mean = self.y.mean()
+        guess = np.log(mean / (1 - mean)) if self.classifies else mean
+        return self.losses(self.outputs(self.x, step), self.y).mean() / self.losses(guess, self.y).mean()
+
+    def validation(self, step=-1):
+        return self.losses(self.outputs(self.held.x, step), self.held.y).mean()
+
+    @cached_property
+    def least(self):
+        """Of a linear model with no penalty."""
+        units = (self.x - self.x.mean(axis=0)) / self.x.std(axis=0)
+        picks = (
+            each for n in range(self.trace.degree + 1) for each in combinations_with_replacement(units.T, n)
+        )
+        terms = np.column_stack([np.prod([np.ones(len(units)), *each], axis=0) for each in picks])
+        terms = np.linalg.qr(terms)[0] * len(terms) ** 0.5
+        y = self.y if self.classifies else self.y / self.y.std()
+
+        def least_with(columns):
+            return minimize(lambda w: self.losses(columns @ w, y).mean(), np.zeros(columns.shape[1])).fun
+
+        return least_with(terms) / least_with(terms[:, :1])
+
+    @property
+    def is_linear_and_free(self):
+        return not (self.trace.hidden or self.trace.l1 or self.trace.l2)
+
+    def has_converged(self):
+        loss, scale = self.trace.loss, self.run.objective.baseline
+        # Where classes can barely be separated, a long descent may level off far above the least.
+        slack = 0.02 if not self.classifies else 0.3 if self.trace.steps < 2000 else 0.9
+        is_near = not self.is_linear_and_free or self.loss() < 1.25 * self.least + slack
+        return is_near and loss[-1] < min(loss[0] + 0.2 * scale, loss.min() + 0.4 * scale)
+
+    def beats_guessing(self):
+        if not self.classifies:
+            return self.loss() < 0.951
+        return np.mean((self.outputs(self.x) >= -1e-6) == self.y) > max(self.y.mean(), 1 - self.y.mean())
+
+    def hardly_beats_guessing(self):
+        if not self.classifies:
+            return self.loss() > 0.949
+        return np.mean((self.outputs(self.x) >= -1e-6) != self.y) > 0.89 * min(
+            self.y.mean(), 1 - self.y.mean()
+        )
+
+    def dead(self):
+        return sum((sums <= 1e-9).all(axis=0).sum() for sums in self.sums(self.x)[:-1])
+
+    def saturated(self):
+        return sum(((np.abs(sums) > 2.5).mean(axis=0) >= 0.9).sum() for sums in self.sums(self.x)[:-1])
+
+    def is_clearly_under(self, other):
+        return 1.05 * self.validation() < other.validation()
+
+    def rose(self):
+        return self.validation() > 1.05 * self.validation(int(self.trace.validation_loss.argmin()))
+
+    def all_have_converged(self):
+        return all(each.has_converged() for each in (self, *self.others))
+
+
+CHECKS = [
+    (
+        "levelled-off near-its-lowest brief-converged no-minimum no-minimum-partly brief-no-minimum fit-ends "
+        "underfits fits-closer zeros zeros-so-far no-zeros all-zeros crushed rare-class no-better "
+        "held-out-holds",
+        Oracle.has_converged,
+    ),
+    (
+        "reshaping boundary-moves may-overfit predict predict-class predict-by some-units-dead",
+        lambda o: o.has_converged() and (o.beats_guessing() or (o.trace.degree == 1 and not o.classifies)),
+    ),
+    ("crushed rare-class no-better no-gradient", Oracle.hardly_beats_guessing),
+    (
+        "crushed cure-smaller-lambda",
+        lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),
+    ),
+    ("rare-class cure-threshold", lambda o: abs(o.y.mean() - 0.5) >= 0.299),
+    ("no-gradient", lambda o: (o.trace.theta == o.trace.theta[0]).all()),
+    ("weights-learn", lambda o: np.ptp(o.trace.position, axis=0).all()),
+    ("dead-units some-units-dead", lambda o: o.trace.activation == "relu" and o.dead()),
+    ("saturated-units", lambda o: o.trace.activation != "relu" and o.saturated()),
+    ("identical-units", lambda o: any(len(np.unique(each, axis=0)) < len(each) for each in o.layers(0))),
+    (
+        "steps-too-long too-large-for-raw-features too-large-for-raw-target cure-smaller-eta",
+        lambda o: (np.diff(o.trace.loss) >= 0).any() or o.trace.outcome == "diverged",
+    ),
+    ("too-large-for-raw-features cure-standardize", lambda o: np.abs(o.run.problem.model.design).max() > 10),
+    ("too-large-for-raw-target cure-standardize-target", lambda o: np.abs(o.y).max() > 10),
+    ("decayed cure-less-decay", lambda o: o.trace.optimizer == "adamw"),
+    (
+        "unfinished cure-more-steps fit-unfinished",
+        lambda o: not o.is_linear_and_free or o.run.is_noisy or o.loss() > 1.02 * o.least,
+    ),
+    ("has-overfitted held-out-rises held-out-never-falls", Oracle.rose),
+    ("overfits", lambda o: o.rose() or any(other.is_clearly_under(o) for other in o.others)),
+    (
+        "best-degree best-degree-of-few best-lambda",
+        lambda o: o.all_have_converged() and all(map(o.is_clearly_under, o.others)),
+    ),
+    (
+        "degrees-tie needs-no-penalty",
+        lambda o: (
+            o.all_have_converged()
+            and (
+                len(o.held.y) < 6
+                or o.validation() < 4 * min(each.validation() for each in o.others) + 1e-5 * o.y.var()
+            )
+        ),
+    ),
+    ("penalty-helps", lambda o: o.is_clearly_under(o.others[0]) and o.others[0].is_linear_and_free),
+    ("too-much", lambda o: any(each.is_clearly_under(o) and each.loss() < o.loss() for each in o.others)),
+    ("no-overfitting", lambda o: o.validation() < 1.51 * min(each.validation() for each in o.others)),
+    ("curve-calms boundary-calms weights-shrink circle-shrinks lambdas-tie", Oracle.all_have_converged),
+]
+"""The names of lines, and what has to hold when one of them is said."""
+OF_THE_DESCENT = {
+    "unfinished",
+    "steps-too-long",
+    "dead-units",
+    "saturated-units",
+    "no-gradient",
+    "identical-units",
+}
+
+
+def test_every_check_has_its_line_and_every_cause_its_check():
+    checked = {name for names, _ in CHECKS for name in names.split()}
+    assert checked <= english_entries().keys()
+    assert {line.name for line in failures.CAUSE.alternatives()} <= checked
+
+
+def faults(scene, given, is_left_to_gdviz):
+    (frames,) = clips_of(scene, **given, size="320x180", fps=1)
+    script, said = frames.scene.storyboard.script, {}
+    for passage in (passage for passage in script.passages if passage.beat.say):
+        runs, name = script.pages[passage.page].runs, passage.beat.say.name
+        run = said[name] = runs[passage.beat.run or 0]
+        if passage.page in ("circle", "diamond"):  # Their models have two of the terms.
+            continue
+        oracle = Oracle(run, [other for other in runs if other is not run])
+        with np.errstate(all="ignore"):
+            if not all(check(oracle) for names, check in CHECKS if name in names.split()):
+                yield name
+    if "overfits" in said and any(
+        said.get(name) is said["overfits"] for name in ("best-degree", "degrees-tie")
+    ):
+        yield "overfits, and is chosen"
+    last = Oracle(frames.scene.story.study.runs[-1], ())
+    is_told = {line.name for line in failures.CAUSE.alternatives()} & said.keys()
+    with np.errstate(all="ignore"):
+        if scene not in ("curve", "penalty") and not (is_told or last.beats_guessing()):
+            yield "fails in silence"
+    if is_left_to_gdviz and (is_told & OF_THE_DESCENT):
+        yield f"gdviz's own choices: {is_told}"
+    for name in {"failure", "cure"} & frames.moves.keys():
+        frames.draw(frames.moves[name].stop - 1)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("group", range(GROUPS))
+def test_random_model_scenes_say_what_happened(group):
+    found, made = [], 0
+    for seed in range(group, CASES, GROUPS):
+        scene, given, is_left_to_gdviz = random_case(seed)
+        try:
+            found += [(seed, scene, fault) for fault in faults(scene, given, is_left_to_gdviz)]
+            made += 1
+        except GdvizError as error:
+            assert "beat" not in str(error), (seed, scene)
+    assert (found, made > CASES / GROUPS / 3) == ([], True)

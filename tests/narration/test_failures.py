@@ -1,0 +1,187 @@
+"""The model scenes tell what happened, and the terminal's cure works."""
+
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import clips_of, labels, panels_at, words
+
+import gdviz
+from gdviz.facts.chance import is_clearly_lower
+from gdviz.panels.charts.history import LossByStep
+
+TABLES = Path(__file__).parents[1] / "samples/models"
+
+
+@pytest.fixture(autouse=True)
+def tables(scratch_folder):
+    shutil.copytree(TABLES, ".", dirs_exist_ok=True)
+    level = np.arange(1, 11)
+    np.savetxt(
+        "smooth.csv", np.column_stack([level, 40 + 1.95**level]), "%g", ",", header="level,pay", comments=""
+    )
+    x = np.random.default_rng(3).uniform(-1, 1, (120, 2))
+    is_inside = (x**2).sum(axis=1) + np.random.default_rng(4).normal(0, 0.17, 120) < 0.6
+    np.savetxt("chips.csv", np.column_stack([x, is_inside]), "%g", ",", header="a,b,passed", comments="")
+
+
+@pytest.fixture
+def script(gdviz_command):
+    def read(command):
+        status, output, notes = gdviz_command("script", *shlex.split(command), "--json")
+        assert status == 0, notes
+        return " ".join(" | ".join(beat["caption"] for beat in json.loads(output)["beats"]).split()), notes
+
+    return read
+
+
+@pytest.fixture
+def diagnoses(gdviz_command):
+    def read(*arguments):
+        return [
+            run["diagnosis"] for run in json.loads(gdviz_command("trace", *arguments, "--json")[1])["runs"]
+        ]
+
+    return read
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    ("command", "said", "not_said"),
+    [
+        ("network --l2 0.1", "crushed the weights", "its shape;overfit"),
+        (
+            "network --data xor --l2 10 --eta 0.3 --steps 500",
+            "diverges;steps are too long",
+            "its shape;overfit",
+        ),
+        ("network --data xor4.csv --hidden 2 --activation relu", "accuracy is 100%", "Dead"),
+        (
+            "network --data xor4.csv --hidden 2 --activation sigmoid --start 0,0,0,0,0,0,0,0,0",
+            "gradient is exactly zero;random weights",
+            "moves all;its own line",
+        ),
+        ("curve --data near-tie.csv", "beats degree 2. In a tie;no clear sign", "does best"),
+        ("curve --data straight.csv --optimizer nesterov", "beats degree 1", "overfitting.;does best"),
+        ("curve --data outlier.csv", "ends above where it began;degree 2 does best", "After step 0"),
+        ("penalty --data smooth.csv", "needs no penalty", "swing"),
+        ("penalty --l1 0.01 --eta 1", "steps are too long", "exactly zero;every weight"),
+        (
+            "curve --data adamw.csv --degree 3 --validation 0.2 --optimizer adamw",
+            "Degree",
+            "not finished;converged",
+        ),
+        ("logistic --data buyers.csv --y bought --eta 0.01", "blew up;not scaled", "always go lower"),
+        (
+            "logistic --data rare.csv",
+            "commoner class gets 95%;finds 0 of its 2",
+            "probability that fraud = 1 is",
+        ),
+        ("logistic --data ring --degree 1 --degree 3", "take ■ degree 3;no better than guessing", "overfit"),
+        ("logistic --data chips.csv --degree 6 --l2 0.004", "plus a penalty", "overfit"),
+        ("penalty --data chips.csv --model logistic --degree 6", "boundary calms down", "not converged"),
+        ("backprop --data houses.csv", "target is standardized;levelled off", "guessing"),
+        ("backprop --data buyers.csv --y bought --eta 0.1", "Saturated neurons: 2 of 2;standardize", "Dead"),
+        ("logistic --steps 2 --eta 0.01 --predict 1,1", "too soon;not to be trusted", "moves into place"),
+        ("logistic --data same-spot.csv", "accuracy", "1.5"),
+    ],
+)
+def test_the_story_is_the_one_that_happened(command, said, not_said, script):
+    captions, _ = script(command)
+    assert [each for each in said.split(";") if each.lower() not in captions.lower()] == []
+    assert [each for each in not_said.split(";") if each in captions.replace("noise: overfitting.", "")] == []
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    ("command", "failure"),
+    [
+        ("logistic --data buyers.csv --y bought --eta 0.01", "diverged"),
+        ("network --l2 0.1", "crushed"),
+        ("network --data xor --l2=10 --eta 0.3 --steps 500", "diverged"),
+        ("network --data xor4.csv --hidden 2 --start 0,0,0,0,0,0,0,0,0", "no-gradient"),
+        ("network --data xor --hidden 2 --start 0.1,0.5,0.4,0.1,0.5,0.4,0,0.3,0.3", "identical-units"),
+        ("network --data xor4.csv --hidden 3 --activation relu --eta 5", "dead-units"),
+        ("network --steps 5", "unfinished"),
+        ("backprop --data buyers.csv --y bought --eta 0.1", "saturated-units"),
+        ("penalty --l1 0.01 --eta 1", "bounced"),
+        ("curve --data houses.csv --degree 2 --optimizer adamw", "decayed"),
+    ],
+)
+def test_the_command_in_the_note_cures_the_failure(command, failure, gdviz_command, diagnoses):
+    assert diagnoses(*command.split())[-1]["failure"] == failure
+    notes = gdviz_command("trace", *command.split())[2]
+    cure = shlex.split(notes.partition("note: as in: gdviz trace ")[2].splitlines()[0])
+    cured = diagnoses(*cure)[-1]
+    assert (cured["failure"], cured["progress"], cured["beats_guessing"]) == (None, "converged", True)
+
+
+def test_a_note_tells_how_to_make_data_overfit_that_does_not(script):
+    command = script("curve --data near-tie.csv")[1].partition("as in: gdviz script ")[2].splitlines()[0]
+    assert "misses new examples: overfitting" in script(command.replace("--json", ""))[0]
+
+
+def test_a_perfect_fit_has_converged_and_accuracy_stands_beside_guessing(gdviz_command):
+    exact = "backprop --data three-rows.csv --order contiguous --eta 0.1 --steps 3000"
+    assert gdviz_command("trace", *exact.split())[1].startswith("converged after")
+    assert "accuracy 95.00% (guessing 95.00%)" in gdviz_command("trace", "logistic", "--data", "rare.csv")[1]
+
+
+def test_backprop_learns_prices_and_gives_theta_in_their_units():
+    clip = gdviz.render("backprop", data="houses.csv", size="64x36", fps=1, duration=2)
+    area, price = np.loadtxt("houses.csv", delimiter=",", skiprows=1).T
+    b1, w1, b2, w2, c, v1, v2 = clip.trace.theta[-1]
+    predicted = c + v1 * np.tanh(b1 + w1 * area) + v2 * np.tanh(b2 + w2 * area)
+    assert np.mean((price - predicted) ** 2) < 0.1 * price.var()
+    assert clip.diagnoses[0]["failure"] is None
+    again = gdviz.render(clip.recipe, eta=0.9 * clip.trace.eta[0], output="again.mp4")
+    assert again.trace.loss[0] == clip.trace.loss[0]
+
+
+def test_json_tells_how_penalties_stand_on_the_validation_set(diagnoses):
+    found = diagnoses("penalty", "--l2", 0, "--l2", 0.01, "--l2", 300)
+    assert [each.get("penalty") for each in found] == [None, "helped", "crushed"]
+    assert [each["on_validation"] for each in found] == ["beaten", "best", "beaten"]
+
+
+def test_two_samples_of_one_loss_seldom_differ_and_a_steady_gain_does():
+    losses = np.random.default_rng(0).normal(size=(400, 2, 30)) ** 2
+    assert np.mean([is_clearly_lower(*pair, 0) for pair in losses]) < 0.15
+    assert is_clearly_lower(0.9 * losses[0, 0], losses[0, 0], 0)
+    assert not is_clearly_lower(0.98 * losses[0, 0], losses[0, 0], 0)
+
+
+def test_beside_the_validation_loss_the_training_loss_has_no_penalty(thumbnail):
+    frames = thumbnail("logistic", l2=0.05, validation=0.3)
+    (chart,) = (
+        each for each in panels_at(frames, frames.moves["conclusion"][-1]) if isinstance(each, LossByStep)
+    )
+    run = chart.run
+    scores = run.trace.theta[-1, 0] + run.data.x @ run.trace.theta[-1, 1:]
+    bare = np.logaddexp(0, (1 - 2 * run.data.y) * scores).mean()
+    assert chart.series(chart.stage.run_views[0])[-1] == pytest.approx(bare)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "given", [{"data": "many-columns.csv"}, {"data": "cat30.csv", "x": ["district", "area"]}]
+)
+def test_the_largest_weights_that_survive_have_their_columns_names(given):
+    (frames,) = clips_of("penalty", **given, size="320x180", fps=2)
+    trace = frames.scene.story_of("l1").each[-1].run.trace
+    weights = frames.scene.story_of("l1").each[-1].facts.last_weights
+    shown = " ".join(words(frames))
+    largest = [trace.parameters[1 + index] for index in np.argsort(-np.abs(weights))[:8] if weights[index]]
+    assert largest
+    assert [name for name in largest if name.rpartition("=")[2] not in shown] == []
+
+
+def test_a_failure_has_its_picture(thumbnail):
+    frames = thumbnail("network", l2=0.1)
+    assert "always guessing" in [str(mark.text) for _, mark in labels(frames, frames.moves["failure"][-1])]
+    frames = thumbnail("network", data="xor4.csv", hidden=3, activation="relu", eta=5)
+    marks = [mark for panel in panels_at(frames, frames.moves["failure"][-1]) for mark in panel.marks]
+    assert [len(mark.lines) for mark in marks if getattr(mark, "role", "") == "residual"] == [3, 6]
