@@ -305,9 +305,6 @@ class Curve(DescentScene):
                     "On the [held-out:validation set], it ends with {bare_loss} = {validation_loss}.",
                     speech="On the validation set, {bare_loss} ends at {validation_loss}.",
                     name="held-out-ends",
-                    numbers=lambda story: {
-                        "validation_loss": story.notation.loss_format(story.facts.held_out_losses[-1])
-                    },
                 ),
             )
             yield Beat(run=run, rest=1)

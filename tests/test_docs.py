@@ -114,6 +114,6 @@ def test_the_manual_shows_all_that_the_scenes_use_so_that_a_copy_of_one_keeps_wo
         (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("facts", "extending", "python")
     )
     scenes = "".join(path.read_text("utf-8") for path in ROOT.glob("scenes/*.py"))
-    chains = re.findall(r"\b(?:story|facts|framing|run|each)((?:\.[a-z_]+)+)", scenes)
+    chains = re.findall(r"\b(?:story|facts|framing|run|each)((?:\.[a-z_0-9]+)+)", scenes)
     used = {name for chain in chains for name in chain.split(".")[1:]} - {"min", "max", "any"}
     assert {name for name in used if not re.search(rf"`(\w+\.)?{name}\b", manual)} == set()

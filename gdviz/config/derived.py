@@ -75,6 +75,11 @@ class DerivedValues:
         """Whether gdviz chose to scale anything in the recipe's clip."""
         return any(entry.get("scale", "none") != "none" for entry in self.earlier_kept.values())
 
+    @property
+    def holds_no_scaling(self) -> bool:
+        """A recipe before format 3 does not, so its η suits only the scaling that was chosen then."""
+        return bool(self.earlier and not self.earlier_kept)
+
     def value_for(
         self, settings: RunSettings, name: str, shape: tuple[int, ...], work_out: Callable[[], Value]
     ) -> Value:

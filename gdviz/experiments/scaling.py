@@ -30,8 +30,7 @@ def advice_on_another_eta(flag: str | None) -> str:
 def standardizes_y(settings: RunSettings, data: Dataset, derived: DerivedValues) -> bool:
     """For a scene that shows its arithmetic, where the loss and η have to be those of the numbers shown."""
     may_scale = (is_tuned_automatically(settings) or derived.was_scaled) and settings.scale is None
-    # A recipe that holds this very run, and no such choice, was made with y as it is.
-    is_new = key_of(settings) not in derived.earlier
+    is_new = not (derived.holds_no_scaling and key_of(settings) in derived.earlier)
     wanted = "standard" if may_scale and is_new and data.y.std() and not has_usual_size(data.y) else "none"
     derived.keep(settings, "scale", scale := derived.recall(settings, "scale", "y") or wanted, "y")
     return bool(scale == "standard")
@@ -100,7 +99,9 @@ class Scaling:
     @property
     def _may_scale(self) -> bool:
         """Once a clip has been scaled, the numbers that are given to it are in its coordinates."""
-        return is_tuned_automatically(self.builder.settings) or self.derived.was_scaled
+        settings, derived = self.builder.settings, self.derived
+        was_left_raw = derived.holds_no_scaling and "adamw" in settings.optimizer
+        return (is_tuned_automatically(settings) and not was_left_raw) or derived.was_scaled
 
     def _chosen(self, choose: Callable[[], str], what: str) -> str:
         """The recipe's choice, or a new one. "none" leaves the scaling as the settings have it."""

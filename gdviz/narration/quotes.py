@@ -62,6 +62,8 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
     if run.coordinates.held:
         value = trace.theta[0, int(run.coordinates.held == "slope")]
         quotes["held_value"] = notation.number(float(value), "parameter")
+    if trace.held_out:
+        quotes["validation_loss"] = plain(notation.loss_format(facts.held_out_losses[-1]), "held-out")
     if trace.activation:
         quotes["activation"] = notation.word(f"activation.{trace.activation}")
     if trace.classes:

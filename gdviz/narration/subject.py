@@ -62,7 +62,10 @@ class Subject:
         if name[0].math or column in self.data.dates:
             return name
         text = name[0].text.removesuffix(f"={meaning.value}")
-        text = text if self.notation.symbols.label(meaning) else _in_lower_case(text)
+        if text.endswith("?"):  # A survey's question can only be quoted.
+            text = f"“{text}”"
+        elif not self.notation.symbols.label(meaning):
+            text = _in_lower_case(text)
         return plain(
             f"{text} = {meaning.value}" if with_value and name[0].text.endswith(f"={meaning.value}") else text
         )

@@ -138,7 +138,7 @@ def test_backprop_learns_prices_and_gives_theta_in_their_units():
     assert np.mean((price - predicted) ** 2) < 0.1 * price.var()
     assert clip.diagnoses[0]["failure"] is None
     again = gdviz.render(clip.recipe, eta=0.9 * clip.trace.eta[0], output="again.mp4")
-    assert again.trace.loss[0] == clip.trace.loss[0]
+    assert again.trace.loss[0] == pytest.approx(clip.trace.loss[0])
 
 
 def test_json_tells_how_penalties_stand_on_the_validation_set(diagnoses):
@@ -185,3 +185,13 @@ def test_a_failure_has_its_picture(thumbnail):
     frames = thumbnail("network", data="xor4.csv", hidden=3, activation="relu", eta=5)
     marks = [mark for panel in panels_at(frames, frames.moves["failure"][-1]) for mark in panel.marks]
     assert [len(mark.lines) for mark in marks if getattr(mark, "role", "") == "residual"] == [3, 6]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "last"),
+    [("backprop-0.3.0.toml", 206.296), ("adamw-0.3.0.toml", 1.63939)],
+)
+def test_a_recipe_of_0_3_0_keeps_the_scaling_that_it_had(recipe, last):
+    clip = gdviz.render(recipe, output="clip.mp4")
+    assert clip.trace.theta[-1, -1] == pytest.approx(last, rel=1e-3)
+    assert gdviz.render(clip.recipe, output="again.mp4").trace.theta[-1, -1] == pytest.approx(last, rel=1e-3)

@@ -115,7 +115,7 @@ class LossByStep(Panel):
             return
         y = float(self.axes.place(0.0, self._guessing)[1])
         yield Stroke([np.array([(plot.left, y), (plot.right, y)])], "text", 3, 0.8 * shown, DASHED)
-        side = 1 if y < plot.centre[1] else -1
+        side = 1 if y < plot.bottom - 70 else -1
         name = typeset(self.notation.word("label.guessing"), SMALL)
         yield kept_within(
             label(name, (plot.centre[0], y + 16 * side), (0, side), opacity=shown, halo=True), plot

@@ -128,6 +128,14 @@ class WorkedNetwork(TinyNetworkPanel):
             )
             for name, (symbol, derivative, new) in updates.items()
         }
+        in_full = {
+            name: typeset(
+                (*worked.slope_name(updates[name][0]), *plain(" = ", "gradient"), *updates[name][1]), size
+            )
+            for name in self._links
+        }
+        if max(text.width for text in in_full.values()) <= self._gap - 12:
+            self._later |= {name: (text, self._later[name][1]) for name, text in in_full.items()}
         for names in (self._boxes.keys() & updates.keys(), self._links.keys()):
             rooms = {
                 name: self._boxes[name].width - _PADDING if name in self._boxes else self._gap - 12
