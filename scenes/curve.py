@@ -69,6 +69,7 @@ class Curve(DescentScene):
     models = ("linear", "polynomial", "penalized")
     ignores = ("path",)
     figure = "fit"
+    predicts = True
     heading = Line("How much should a curve bend?", name="heading.curve")
 
     def comparisons(self, story: Story) -> Story:
@@ -196,10 +197,12 @@ class Curve(DescentScene):
         chosen = story.each[story.facts.best_on_held_out_rows]
         unfinished = [fit for fit in story.each if not fit.facts.has_finished]
         if unfinished or chosen.facts.diagnosis.failure:
-            failed = (unfinished or [chosen])[-1]
+            failed = (
+                unfinished or [fit for fit in story.each if fit.facts.diagnosis.is_crushed] or [chosen]
+            )[-1]
             yield from failed.diagnosis(losses=f"losses-{failed.index}")
-        elif story.facts.has_a_subject:
-            yield from Prediction(story).beats()
+        if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and not unfinished):
+            yield from prediction.beats(shot="all" if story.compares else None)
 
     def short(self, story: Story) -> Script:
         fit = story.each[-1]
@@ -296,11 +299,7 @@ class Curve(DescentScene):
                 "longer did little harm, if any.",
                 name="held-out-holds",
                 topic="held-out",
-                when=lambda facts: (
-                    facts.has_finished
-                    and facts.best_step
-                    and not (facts.held_out_loss_rises or facts.beaten_by)
-                ),
+                when=lambda facts: facts.holds_up_on_validation,
                 otherwise=Line(
                     "On the [held-out:validation set], it ends with {bare_loss} = {validation_loss}.",
                     speech="On the validation set, {bare_loss} ends at {validation_loss}.",

@@ -73,6 +73,12 @@ class Network(DescentScene):
                     speech="No straight line separates them. This one gets {accuracy} of the training set "
                     "right, where always guessing the commoner class gets {guessing}.",
                     name="no-line",
+                    when=lambda facts: facts.cannot_be_separated and facts.has_finished,
+                ),
+                Line(
+                    "No line can, however long we train.",
+                    speech="No straight line separates them, however long we train.",
+                    name="no-line-plainly",
                     when=lambda facts: facts.cannot_be_separated,
                 ),
                 Line(

@@ -99,11 +99,19 @@ class Penalty(DescentScene):
                 )
 
     def failed_run(self, story: Story, page: str) -> Story | None:
-        """A run that has not converged, or a lone strength of the teacher's that crushes the model."""
-        unfinished = [run for run in story.each if not run.facts.has_finished]
+        """One that has not converged, a lone strength that crushes, or the best if even that has failed."""
+        if unfinished := [run for run in story.each if not run.facts.has_finished]:
+            return unfinished[-1]
+        if page not in ("l1", "l2"):
+            return None
         given = {*story.study.settings.l1, *story.study.settings.l2} - {0}
-        is_crushed = page in ("l1", "l2") and len(given) == 1 and story.each[-1].facts.diagnosis.is_crushed
-        return unfinished[-1] if unfinished else story.each[-1] if is_crushed else None
+        if len(given) == 1 and story.each[-1].facts.diagnosis.is_crushed:
+            return story.each[-1]
+        return (
+            story.each[0]
+            if page == next(iter(self.layouts)) and all(run.facts.diagnosis.failure for run in story.each)
+            else None
+        )
 
     def short(self, story: Story) -> Script:
         page = next(page for page in ("l2", "l1") if page in self.layouts)
@@ -189,8 +197,8 @@ class Penalty(DescentScene):
         yield Line(
             "Regularization: add {lambda} times the squared weights to the [loss:loss]. This is L2, "
             "or ridge.",
-            speech="What if large weights had a price? We add up their squares, multiply by a strength, "
-            "{lambda}, and add that to the loss. Such a penalty is called regularization, and this "
+            speech="A penalty puts a price on large weights. We add up their squares, multiply by a "
+            "strength, {lambda}, and add that to the loss. This is called regularization, and this "
             "kind is L2, or ridge.",
             name="add-l2",
         )

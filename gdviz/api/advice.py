@@ -52,7 +52,7 @@ def advice_on(request: Request, study: Study) -> Iterator[str]:
     if not (is_meant_to_work and runs[-1].problem.is_a_richer_model and runs[-1].trace.steps):
         return
     if (diagnosis := _first_to_mend(study)).failure:
-        yield _with(request, f"{_WORDS[diagnosis.failure]}.", _cure(request, diagnosis), "It trains")
+        yield _with(request, f"{_WORDS[diagnosis.failure]}.", *_cure(request, diagnosis))
 
 
 def _first_to_mend(study: Study) -> Diagnosis:
@@ -72,8 +72,8 @@ def _tried(request: Request, changes: Changes) -> Diagnosis | None:
     return None
 
 
-def _cure(request: Request, first: Diagnosis) -> Changes:
-    """Undo the teacher's choices, the likeliest first, until the model trains. Empty if it never does."""
+def _cure(request: Request, first: Diagnosis) -> tuple[Changes, str]:
+    """Undo the teacher's choices, the likeliest first, until the model trains. Say how far it got."""
     changes: dict[str, Any] = {}
     diagnosis: Diagnosis | None = first
     for _ in range(_MOST_TRIALS):
@@ -81,9 +81,12 @@ def _cure(request: Request, first: Diagnosis) -> Changes:
             break
         changes |= change
         if (diagnosis := _tried(request, changes)) and not diagnosis.failure:
-            return changes
+            return (
+                changes,
+                "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,",
+            )
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
-    return changes if is_all_that_can_be_done else {}
+    return changes if is_all_that_can_be_done else {}, "It converges, to about what guessing gets,"
 
 
 def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator[Changes]:

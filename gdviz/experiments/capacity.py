@@ -1,20 +1,24 @@
 """Further runs about how freely a model may bend: its degree, and its penalty."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.settings import MOST_RUNS
+from gdviz.errors import GdvizError
 from gdviz.experiments.comparisons import AUTOMATIC_LENGTH, NO_STOPPING, first_of_each
 from gdviz.experiments.models import AUTOMATIC_DEGREE, highest_degree
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study
 from gdviz.optim.digits import two_digits
-from gdviz.optim.model import LinearModel
+from gdviz.optim.reach import has_converged
 
 _NO_START_OR_PENALTY = {"start": (), "l1": (0.0,), "l2": (0.0,)}
+_L1_SHARES = np.array([0.002, 0.006, 0.02, 0.06, 0.2])
+"""Of the strength that holds every weight at zero."""
 _TINY_L1 = (1e-30,)
 """It changes no fit, but gives the problem a penalty, which tells how each weight is counted."""
 
@@ -52,8 +56,11 @@ def range_of_degrees(study: Study) -> Study:
 
 
 def _has_a_fit_without_penalty(study: Study) -> bool:
-    model = study.problem.model
-    return isinstance(model, LinearModel) and model.has_one_best_fit
+    try:
+        _problem_with(study, **_NO_START_OR_PENALTY)
+    except GdvizError:
+        return False
+    return True
 
 
 def _given_strengths(study: Study, name: str) -> list[float] | None:
@@ -104,6 +111,17 @@ def _each_strength(study: Study, name: str, strengths: list[float], **changes: A
     return study.of(*(replace(run, known_by=(name,), style=0) for run in runs))
 
 
+def _converging_l1s(study: Study) -> Study:
+    """Three weak strengths. On powers, which are much alike, the weakest can be too slow to converge."""
+    strengths = _one_digit(_slopes_at_zero(_problem_with(study, l1=_TINY_L1)).max() * _L1_SHARES)
+    runs = (_each_strength(study, "l1", [strength]).runs[0] for strength in strengths)
+    is_chosen = all(run.eta_as_given == "good" for run in study.runs) and study.settings.steps is None
+    usable = (
+        run for run in runs if not is_chosen or has_converged(run.problem.loss, run.trace, run.is_noisy)
+    )
+    return study.of(*(list(islice(usable, 3)) or _each_strength(study, "l1", strengths[-1:]).runs))
+
+
 def growing_penalty(study: Study, name: str) -> Study | None:
     """No penalty, and then ever more of "l1" or "l2"."""
     is_determined = _has_a_fit_without_penalty(study)
@@ -112,9 +130,7 @@ def growing_penalty(study: Study, name: str) -> Study | None:
     # Automatic L1 strengths omit zero, because unpenalized weights would dwarf the rest, and L2 shows them.
     has_zero = is_determined and bool(strengths or name == "l2")
     if not strengths and name == "l1" and study.runs[0].trace.degree > 1:
-        strengths = _one_digit(
-            _slopes_at_zero(_problem_with(study, l1=_TINY_L1)).max() * np.array([0.002, 0.006, 0.02])
-        )
+        return _converging_l1s(study)
     elif not strengths and name == "l1":
         l1s, first = _l1_options(study)
         last = min(max(first + 1, 10), len(l1s) - 1)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.experiments.run import Run
-from gdviz.optim import tuning
 from gdviz.optim.basis import products
 from gdviz.optim.model import LinearModel, Model
 
@@ -32,13 +31,6 @@ def _notes_on_the_model(run: Run) -> Iterator[str]:
         return
     if not isinstance(model, LinearModel) or trace.degree == 1:
         return
-    if trace.verdict == "on-its-way" and trace.steps >= tuning.MOST_AUTOMATIC_STEPS:
-        cure = (
-            "Try --optimizer nesterov, or more --steps"
-            if trace.l1 or trace.l2
-            else "A small --l2 makes that quick"
-        )
-        yield f"degree {trace.degree} is slow to reach its minimum. {cure}."
     terms = products(model.x[:1000], model.basis.powers) * trace.theta[-1, -model.terms :]
     if 1e-6 * np.abs(terms).max() > (1.0 if model.classifies else 0.1 * model.y.std()):
         yield (

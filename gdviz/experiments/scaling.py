@@ -29,7 +29,7 @@ def advice_on_another_eta(flag: str | None) -> str:
 
 def standardizes_y(settings: RunSettings, data: Dataset, derived: DerivedValues) -> bool:
     """For a scene that shows its arithmetic, where the loss and η have to be those of the numbers shown."""
-    may_scale = (is_tuned_automatically(settings) or derived.was_scaled) and settings.scale is None
+    may_scale = (is_tuned_automatically(settings) or derived.was_scaled) and settings.scale != "none"
     is_new = not (derived.holds_no_scaling and key_of(settings) in derived.earlier)
     wanted = "standard" if may_scale and is_new and data.y.std() and not has_usual_size(data.y) else "none"
     derived.keep(settings, "scale", scale := derived.recall(settings, "scale", "y") or wanted, "y")
@@ -75,7 +75,9 @@ class Scaling:
 
         def is_scaled(values: Array, part: str) -> bool:
             def choose() -> str:
-                may_scale = self._may_scale and settings.scale is None
+                # --scale standard sees to the features alone, and leaves y open.
+                is_open = settings.scale == "standard" and part == "y" and not self.derived.holds_no_scaling
+                may_scale = self._may_scale and (settings.scale is None or is_open)
                 return "standard" if may_scale and not has_usual_size(values) else "none"
 
             return self._chosen(choose, part) == "standard"

@@ -77,7 +77,7 @@ class Answer:
         if self.run.coordinates.held:  # At a value that may be far from the data's.
             free = np.polyfit(self.run.data.x[:, 0], self.run.data.y, 1)[0]
             is_near = is_near and math.isclose(self.slope(0), free, rel_tol=0.1)
-        return bool(trace.steps and objective.optima and is_near)
+        return bool(trace.steps and objective.optima and is_near and not (trace.l1 or trace.l2))
 
     def slope(self, feature: int) -> float:
         """Of a model of degree 1, in the data's units."""

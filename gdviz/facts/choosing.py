@@ -76,20 +76,23 @@ class ChoiceFacts(ModelFacts):
     def loses_to_a_lower_degree(self) -> bool:
         """On the validation set, though it fits the training set more closely."""
         lower = (self.each[index] for index in self.beaten_by if index < self.index)
-        return any(self.training_loss() < other.training_loss() for other in lower)
+        return any(self.training_loss() < 0.97 * other.training_loss() for other in lower)
+
+    @property
+    def holds_up_on_validation(self) -> bool:
+        """Its loss there is near its lowest, under that of guessing, and not far above the training loss."""
+        if not (self.has_finished and self.best_step) or self.held_out_loss_rises or self.beaten_by:
+            return False
+        is_near = self.held_out_losses[-1] < 2 * self.training_loss() + 1e-3 * self.run.objective.baseline
+        return bool(is_near and self.diagnosis.is_sound and not self.diagnosis.overfits)
 
     @property
     def shows_no_overfitting(self) -> bool:
         """Not even some that could be chance."""
-        if (
-            not self.can_be_judged
-            or self.beaten_by
-            or self.held_out_loss_rises
-            or self.passes_through_every_row
-        ):
+        if not self.can_be_judged or self.passes_through_every_row:
             return False
         lowest = min(each.held_out_losses[-1] for each in self.each)
-        return not self.diagnosis.overfits and bool(self.held_out_losses[-1] < 1.5 * lowest)
+        return self.holds_up_on_validation and bool(self.held_out_losses[-1] < 1.15 * lowest)
 
     @property
     def both_losses_fall_at_first(self) -> bool:

@@ -118,9 +118,10 @@ class Diagnosis:
 
     @property
     def beats_guessing(self) -> bool:
-        """On the training rows, by a tenth of the mistakes or a twentieth of the loss."""
+        """In training, by a twentieth of the loss or a tenth of the mistakes: a third with a rare class."""
         if (accuracy := self.run.trace.accuracy) is not None:
-            return bool(1 - accuracy[-1] <= 0.9 * (1 - self.guessing_accuracy) + 1e-12)
+            share = 2 / 3 if self.has_a_rare_class else 0.9
+            return bool(1 - accuracy[-1] <= share * (1 - self.guessing_accuracy) + 1e-12)
         return self.training_loss() < 0.95 * self.guessing_loss
 
     @property
@@ -153,6 +154,8 @@ class Diagnosis:
     def overfits(self) -> bool:
         """Since some step, the training loss has fallen and the validation loss has risen beyond chance."""
         if (losses := self.run.trace.validation_loss) is None or self.progress in ("diverged", "bounced"):
+            return False
+        if self.training_loss() > 0.9 * self.guessing_loss:  # It has learnt neither pattern nor noise.
             return False
         best = int(losses.argmin())
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
@@ -199,6 +202,8 @@ class Diagnosis:
     @property
     def _is_held_back_by_decay(self) -> bool:
         """Under AdamW no parameter can stay beyond 1 / decay. A network's need to reach a few units."""
+        if self.run.trace.steps < 100 and not self.has_converged:  # It is too soon to tell.
+            return False
         needed = np.abs(self.run.objective.minimum).max() if self.run.objective.optima else 3.0
         is_poor = not self.has_converged or not self.beats_guessing or self._is_poor
         return bool(

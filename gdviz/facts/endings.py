@@ -8,6 +8,7 @@ import numpy as np
 
 from gdviz.facts.digits import Formats
 from gdviz.facts.ground import GroundFacts
+from gdviz.optim.reach import last_gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +91,12 @@ class EndFacts(GroundFacts):
     @property
     def _is_always_right(self) -> bool:
         return bool(self.run.trace.scores["accuracy"][-1] == 1)
+
+    @property
+    def still_falls(self) -> bool:
+        """Its last tenth took a fiftieth off its loss, or more."""
+        trace = self.run.trace
+        return bool(last_gain(trace) > 0.02 * trace.loss[-1] + 1e-9 * self.run.objective.baseline)
 
     @property
     def ends_near_the_least(self) -> bool:

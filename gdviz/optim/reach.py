@@ -58,6 +58,12 @@ def last_losses(trace: Trace) -> Array:
     return trace.loss[-max(trace.steps // 10, min(4, trace.steps // 2), 1) :]
 
 
+def last_gain(trace: Trace) -> float:
+    """About how far its loss fell in its last tenth."""
+    earlier, later = np.array_split(trace.loss[-max(trace.steps // 5, 2) :], 2)
+    return float(np.median(earlier) - np.median(later)) if trace.steps else 0.0
+
+
 def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     """Whether its loss stays near the least. Where that is not known, near what is within reach."""
     late, scale = last_losses(trace), objective.baseline
@@ -70,8 +76,10 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
     if objective.optima:
         tolerance = (5 if is_noisy else 3 if is_restless else 1) * (0.04 * objective.least + 0.002 * scale)
         return bool(gap <= tolerance or (objective.model.classifies and has_slowed and gap <= 0.12 * scale))
-    if not trace.steps or gap <= slack:
-        return trace.steps > 0
+    if not trace.steps or last_gain(trace) > max(0.1 * height, (0.02 if is_noisy else 0.005) * scale):
+        return False
+    if gap <= slack:
+        return True
     is_separable = objective.solution.separation == "complete"
     return bool(
         (has_slowed or not is_separable)

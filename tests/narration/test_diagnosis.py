@@ -140,7 +140,7 @@ class Oracle:
     def hardly_beats_guessing(self):
         if not self.classifies:
             return self.loss() > 0.949
-        return np.mean((self.outputs(self.x) >= -1e-6) != self.y) > 0.89 * min(
+        return np.mean((self.outputs(self.x) >= -1e-6) != self.y) > 0.66 * min(
             self.y.mean(), 1 - self.y.mean()
         )
 
@@ -177,6 +177,10 @@ CHECKS = [
         lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),
     ),
     ("rare-class cure-threshold", lambda o: abs(o.y.mean() - 0.5) >= 0.299),
+    (
+        "levelled-off",
+        lambda o: o.run.is_noisy or o.trace.loss[-1] > 0.9 * o.trace.loss[-1 - o.trace.steps // 10] - 1e-6,
+    ),
     ("no-gradient", lambda o: (o.trace.theta == o.trace.theta[0]).all()),
     ("weights-learn", lambda o: np.ptp(o.trace.position, axis=0).all()),
     ("dead-units some-units-dead", lambda o: o.trace.activation == "relu" and o.dead()),

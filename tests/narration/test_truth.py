@@ -418,7 +418,10 @@ CHECKS = [
         "fit-diverges weights-diverge path-blows-up diverges blows-up blew-up brief-diverging brief-blew-up",
         blew_up,
     ),
-    ("levelled-off brief-converged", lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline),
+    (
+        "levelled-off brief-converged falling-slowly brief-falling-slowly",
+        lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline,
+    ),
     ("will-diverge", grows_in_the_end),
     ("ends-higher", lambda f: f.loss[-1] > f.loss[0]),
     ("runs-off still-going", lambda f: not f.ahead(300) > f.ahead(30) - 0.01 * f.ground.baseline),

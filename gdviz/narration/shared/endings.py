@@ -92,6 +92,14 @@ VERDICT = one_of(
         when=lambda facts: facts.ending == "converged" and facts.ends_near_the_least,
     ),
     Line(
+        "Step {steps}: most of the gain is made, and the [loss:loss] falls only slowly. "
+        "{metric_name} = {last_metric}.",
+        speech="By step {steps} the descent has made most of its gain. The loss is still falling, but "
+        "slowly, and {metric_name} is {last_metric}.",
+        name="falling-slowly",
+        when=lambda facts: facts.ending == "converged" and facts.still_falls,
+    ),
+    Line(
         "Step {steps}: the descent has levelled off. {metric_name} = {last_metric}.",
         speech="By step {steps} the descent has levelled off, and {metric_name} is {last_metric}.",
         name="levelled-off",
@@ -298,6 +306,12 @@ IN_BRIEF = one_of(
         "{label}: levels off, with {metric_name} = {last_metric}.",
         speech="{run} levels off. At its end, {metric_name} is {last_metric}.",
         name="brief-converged",
+        when=lambda facts: facts.ending == "converged" and not facts.still_falls,
+    ),
+    Line(
+        "{label}: {metric_name} = {last_metric}, and falling slowly.",
+        speech="For {run}, {metric_name} is down to {last_metric}, and still falling slowly.",
+        name="brief-falling-slowly",
         when=_ended("converged"),
     ),
     Line(

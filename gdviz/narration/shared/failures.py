@@ -154,8 +154,9 @@ _CURE = one_of(
         when=_failed("dead-units", "saturated-units"),
     ),
     Line(
-        "The cure is a far smaller {lambda}.",
-        speech="A penalty should hold a model back, and not silence it. The cure is a far smaller {lambda}.",
+        "To have a chance of learning, it needs a far smaller {lambda}.",
+        speech="A penalty should hold a model back, and not silence it. To have any chance of learning, "
+        "this one needs a far smaller {lambda}.",
         name="cure-smaller-lambda",
         when=_failed("crushed"),
     ),
@@ -208,6 +209,14 @@ _SOME_ARE_DEAD = Line(
     when=lambda facts: facts.diagnosis.units.dead.any() and not facts.is_penalized,
 )
 
+_RARE_CASES = Line(
+    "One class is rare, so look at that too: the model finds {found} of its {rare} cases.",
+    speech="One class is rare, so accuracy alone says little. In the training set, that class has a count "
+    "of {rare}, and of those the model finds {found}.",
+    name="rare-cases",
+    when=lambda facts: facts.diagnosis.has_a_rare_class,
+)
+
 _ON_NEW_EXAMPLES = one_of(
     Line(
         "The [held-out:validation loss] was clearly lower at step {best_step}. Since then, the model "
@@ -246,6 +255,8 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
         yield Beat(reveal={"faulty-units" if is_of_units else "guessing"}, seconds=1.2)
         yield said(_CURE, "cure")
         return
+    if _RARE_CASES.true_of(facts):
+        yield said(_RARE_CASES, "rare-cases")
     if _SOME_ARE_DEAD.true_of(facts):
         yield said(_SOME_ARE_DEAD, "dead-units", units)
         yield Beat(reveal={"faulty-units"}, seconds=1.2)
