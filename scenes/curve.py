@@ -100,6 +100,8 @@ class Curve(DescentScene):
                 topic="hold-out",
             )
             yield Beat(reveal={"held-out", "loss-axes"}, seconds=1.2, rest=0.6)
+        if story.says(story.penalty):
+            yield Beat(story.penalty, id="with-a-penalty", numbered=False)
         for fit in story.each:
             is_last = fit is story.each[-1]
             yield one_of(
@@ -196,12 +198,12 @@ class Curve(DescentScene):
 
         chosen = story.each[story.facts.best_on_held_out_rows]
         unfinished = [fit for fit in story.each if not fit.facts.has_finished]
-        if unfinished or chosen.facts.diagnosis.failure:
+        if has_failed := unfinished or chosen.facts.diagnosis.failure:
             failed = (
                 unfinished or [fit for fit in story.each if fit.facts.diagnosis.is_crushed] or [chosen]
             )[-1]
             yield from failed.diagnosis(losses=f"losses-{failed.index}")
-        if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and not unfinished):
+        if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and not has_failed):
             yield from prediction.beats(shot="all" if story.compares else None)
 
     def short(self, story: Story) -> Script:

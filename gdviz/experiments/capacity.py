@@ -57,7 +57,7 @@ def range_of_degrees(study: Study) -> Study:
 
 def _has_a_fit_without_penalty(study: Study) -> bool:
     try:
-        _problem_with(study, **_NO_START_OR_PENALTY)
+        _problem_with(study, l1=(0.0,), l2=(0.0,))
     except GdvizError:
         return False
     return True

@@ -89,7 +89,7 @@ class ChoiceFacts(ModelFacts):
     @property
     def shows_no_overfitting(self) -> bool:
         """Not even some that could be chance."""
-        if not self.can_be_judged or self.passes_through_every_row:
+        if not self.can_be_judged or self.is_penalized or self.passes_through_every_row:
             return False
         lowest = min(each.held_out_losses[-1] for each in self.each)
         return self.holds_up_on_validation and bool(self.held_out_losses[-1] < 1.15 * lowest)

@@ -112,9 +112,10 @@ class Diagnosis:
 
     @property
     def validation_guessing_accuracy(self) -> float:
-        """That of the same guess on the held-out rows."""
+        """That of always guessing the commoner class among the held-out rows."""
         assert self.run.problem.held_out
-        return float((self.run.problem.held_out.data.y == (self.run.data.y.mean() >= 0.5)).mean())
+        share = float(self.run.problem.held_out.data.y.mean())
+        return max(share, 1 - share)
 
     @property
     def beats_guessing(self) -> bool:
@@ -157,13 +158,15 @@ class Diagnosis:
             return False
         if self.training_loss() > 0.9 * self.guessing_loss:  # It has learnt neither pattern nor noise.
             return False
+        if len(self.run.trace.held_out) < 3 or not (self.has_converged or self.run.trace.steps >= 50):
+            return False
         best = int(losses.argmin())
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1])
 
     @property
     def fails_on_validation(self) -> bool:
-        """On five held-out rows or more, it does no better than the guess that the training rows suggest."""
+        """On five held-out rows or more, it does no better than guessing."""
         held, trace = self.run.problem.held_out, self.run.trace
         if held is None or len(held.rows) < 5:
             return False
@@ -243,7 +246,9 @@ class Diagnosis:
     @property
     def is_sound(self) -> bool:
         """Whether its predictions can be taken seriously."""
-        return not (self.failure or self.fails_on_validation)
+        # A curve is chosen by its validation loss at the end, whatever that was before.
+        has_overfitted = (self._model.classifies or self.run.trace.hidden) and self.overfits
+        return not (self.failure or self.fails_on_validation or has_overfitted)
 
     @property
     def faulty_units(self) -> Mask:
@@ -259,11 +264,33 @@ class Diagnosis:
         return self.failure in ("no-gradient", "identical-units") or (is_of_units and began_flat)
 
     @property
+    def is_too_steep_for_its_penalty(self) -> bool:
+        """Whether η is past the limit of the L2 penalty alone."""
+        penalty = self.run.problem.loss.penalty
+        if not penalty or self.run.rule.adapts or self.failure not in ("diverged", "bounced"):
+            return False
+        steepest = np.abs(
+            penalty.root if penalty.weighing.ndim == 2 else penalty.weighing * (2 * penalty.l2) ** 0.5
+        ).max()
+        return bool(self.run.eta * steepest**2 > 2)
+
+    @property
+    def has_an_outlier(self) -> bool:
+        """Whether one of a dozen rows or more makes half the spread of y, and half the squared error."""
+        model = self._model
+        if model.classifies or model.rows < 12:
+            return False
+        spreads = (model.y - model.y.mean()) ** 2
+        errors = (model.target - model.outputs(self.run.trace.position[-1], model.design)) ** 2
+        row = spreads.argmax()
+        return bool(2 * spreads[row] > spreads.sum() and 2 * errors[row] > errors.sum())
+
+    @property
     def may_be_due_to_scale(self) -> bool:
         """Whether its failure is of a kind that unscaled numbers cause."""
         is_stalled = self.failure == "no-better" and not self.run.objective.optima
         kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")
-        return is_stalled or self.failure in kinds
+        return (is_stalled or self.failure in kinds) and not self.is_too_steep_for_its_penalty
 
     def _is_most_of_a_layer(self, units: Mask, share: float) -> bool:
         layers = np.split(units, np.cumsum(self.run.trace.hidden)[:-1]) if units.size else []

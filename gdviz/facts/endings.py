@@ -27,6 +27,8 @@ class EndFacts(GroundFacts):
         is_sure_to_arrive = self.side_of_limit == "below" and trace.schedule != "own"
         is_sure_to_arrive = is_sure_to_arrive and not (run.is_noisy or self.has_settled)
         can_name_the_best = self.parameters <= 3  # A caption has room for a few numbers.
+        # A model's picture gives θ in the data's units, and a caption would give it as it is descended.
+        can_name_the_best &= not (run.problem.is_a_richer_model and run.coordinates.standardized)
         began_there = run.arrival == 0 and not self.has_another_metric
         yield "began-at-minimum", began_there and self.knows_the_lowest
         yield "began-at-a-minimum", began_there
@@ -94,9 +96,9 @@ class EndFacts(GroundFacts):
 
     @property
     def still_falls(self) -> bool:
-        """Its last tenth took a fiftieth off its loss, or more."""
+        """Its last tenth still took something off its loss."""
         trace = self.run.trace
-        return bool(last_gain(trace) > 0.02 * trace.loss[-1] + 1e-9 * self.run.objective.baseline)
+        return bool(last_gain(trace) > 0.003 * trace.loss[-1] + 1e-9 * self.run.objective.baseline)
 
     @property
     def ends_near_the_least(self) -> bool:

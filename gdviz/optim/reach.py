@@ -74,7 +74,11 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
     # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale
     if objective.optima:
-        tolerance = (5 if is_noisy else 3 if is_restless else 1) * (0.04 * objective.least + 0.002 * scale)
+        # With little to learn, even the start is near the least loss. So what there was to gain counts too.
+        most = 0.1 * scale if is_noisy else 0.1 * abs(scale - objective.least)
+        looseness = 5 if is_noisy else 3 if is_restless else 1
+        tolerance = min(looseness * 0.04 * objective.least, most) + looseness * 0.002 * scale
+        tolerance *= trace.steps >= LEAST_STEPS or not is_noisy
         return bool(gap <= tolerance or (objective.model.classifies and has_slowed and gap <= 0.12 * scale))
     if not trace.steps or last_gain(trace) > max(0.1 * height, (0.02 if is_noisy else 0.005) * scale):
         return False

@@ -192,6 +192,8 @@ CHECKS = [
     ),
     ("too-large-for-raw-features cure-standardize", lambda o: np.abs(o.run.problem.model.design).max() > 10),
     ("too-large-for-raw-target cure-standardize-target", lambda o: np.abs(o.y).max() > 10),
+    ("too-large-for-the-penalty", lambda o: o.trace.l2 and o.trace.loss.max() > o.trace.loss[0]),
+    ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),
     ("decayed cure-less-decay", lambda o: o.trace.optimizer == "adamw"),
     (
         "unfinished cure-more-steps fit-unfinished",

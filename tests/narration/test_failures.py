@@ -23,6 +23,10 @@ def tables(scratch_folder):
     np.savetxt(
         "smooth.csv", np.column_stack([level, 40 + 1.95**level]), "%g", ",", header="level,pay", comments=""
     )
+    rows = np.column_stack(
+        [np.arange(60), np.where(np.arange(60) == 29, 9000, 2 * np.arange(60) + np.sin(range(60)))]
+    )
+    np.savetxt("typo.csv", rows, "%g", ",", header="hours,score", comments="")
     x = np.random.default_rng(3).uniform(-1, 1, (120, 2))
     is_inside = (x**2).sum(axis=1) + np.random.default_rng(4).normal(0, 0.17, 120) < 0.6
     np.savetxt("chips.csv", np.column_stack([x, is_inside]), "%g", ",", header="a,b,passed", comments="")
@@ -55,7 +59,7 @@ def diagnoses(gdviz_command):
         ("network --l2 0.1", "crushed the weights", "its shape;overfit"),
         (
             "network --data xor --l2 10 --eta 0.3 --steps 500",
-            "diverges;steps are too long",
+            "diverges;too steep for η",
             "its shape;overfit",
         ),
         ("network --data xor4.csv --hidden 2 --activation relu", "accuracy is 100%", "Dead"),
@@ -77,15 +81,19 @@ def diagnoses(gdviz_command):
         ("logistic --data buyers.csv --y bought --eta 0.01", "blew up;not scaled", "always go lower"),
         (
             "logistic --data rare.csv",
-            "commoner class gets 95%;finds 0 of its 2",
+            "guessing gets 95%;finds 0 of its 2",
             "probability that fraud = 1 is",
         ),
         ("logistic --data ring --degree 1 --degree 3", "take ■ degree 3;no better than guessing", "overfit"),
         ("logistic --data chips.csv --degree 6 --l2 0.004", "plus a penalty", "overfit"),
         ("penalty --data chips.csv --model logistic --degree 6", "boundary calms down", "not converged"),
-        ("backprop --data houses.csv", "target is standardized;levelled off", "guessing"),
+        ("backprop --data houses.csv", "target is standardized;MSE = 0.0", "guessing"),
         ("backprop --data buyers.csv --y bought --eta 0.1", "Saturated neurons: 2 of 2;standardize", "Dead"),
         ("logistic --steps 2 --eta 0.01 --predict 1,1", "too soon;not to be trusted", "moves into place"),
+        ("curve --data typo.csv", "an outlier", "say too little;we predict"),
+        ("curve --data near-tie.csv --scale standard --l2 0.5", "plus a penalty", "no clear sign"),
+        ("curve --scale standard --l2 100", "crushed", "learnt the noise"),
+        ("network --l2 1 --eta 5", "penalty alone", "not scaled"),
         ("logistic --data same-spot.csv", "accuracy", "1.5"),
     ],
 )

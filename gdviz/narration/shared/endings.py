@@ -513,7 +513,7 @@ ACCURACY = one_of(
         "gets {guessing} and {validation_guessing}.",
         speech="Accuracy is the share of {the_examples} that the model gets right. It is {accuracy} on the "
         "training set, and {validation_accuracy} on the validation set. Always guessing the commoner "
-        "class of the training set would get {guessing} and {validation_guessing}.",
+        "class of each set would get {guessing} and {validation_guessing}.",
         name="accuracy-held-out",
         when=lambda facts: facts.run.trace.held_out,
     ),

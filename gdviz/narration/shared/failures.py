@@ -23,6 +23,13 @@ _WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.",
 CAUSE = one_of(
     one_of(
         Line(
+            "Why? The [penalty:penalty] alone makes the [loss:loss] too steep for {eta} = {eta_value}.",
+            speech="What went wrong? A penalty makes the loss steeper, and this one alone is too steep for "
+            "a learning rate of {eta_value}. The steps jump right over the bottom.",
+            name="too-large-for-the-penalty",
+            when=lambda facts: facts.diagnosis.is_too_steep_for_its_penalty,
+        ),
+        Line(
             "Why? The [data:features] are not scaled, and {eta} = {eta_value} is too large for their size.",
             speech="What went wrong? The features were not scaled, and their values are large. Large values "
             "make a large gradient. So with a learning rate of {eta_value}, the steps jump right "
@@ -101,10 +108,11 @@ CAUSE = one_of(
         when=_failed("unfinished"),
     ),
     Line(
-        "That accuracy misleads. One class is rare, and the model finds {found} of its {rare} cases.",
-        speech="Do not be impressed by that accuracy. One class is so rare that always guessing the other "
-        "does about as well. In the training set, the rare class has a count of {rare}, and of those "
-        "the model finds {found}.",
+        "{accuracy} right, but guessing gets {guessing}: one class is rare, and the model finds "
+        "{found} of its {rare} cases.",
+        speech="Do not be impressed by an accuracy of {accuracy}. One class is so rare that always guessing "
+        "the other gets {guessing}. In the training set, the rare class has a count of {rare}, and "
+        "of those the model finds {found}.",
         name="rare-class",
         when=_failed("rare-class"),
     ),
@@ -167,6 +175,16 @@ _CURE = one_of(
         when=_failed("decayed"),
     ),
     Line(
+        "One example, an outlier, makes over half of the squared error. Check that one first.",
+        speech="But look at the data: a single example, an outlier, makes more than half of the squared "
+        "error, and can hide a pattern in the rest. Check it for a mistake, or use a loss that minds "
+        "it less, such as the mean absolute error.",
+        name="cure-outlier",
+        when=lambda facts: (
+            facts.diagnosis.failure in ("unfinished", "no-better") and facts.diagnosis.has_an_outlier
+        ),
+    ),
+    Line(
         "It needs more steps, or an {eta} that gets there sooner.",
         speech="Let it take more steps, or look for a learning rate that gets there sooner.",
         name="cure-more-steps",
@@ -195,8 +213,8 @@ _CURE = one_of(
     ),
     Line(
         "Either the [data:features] say too little, or this model cannot follow their pattern.",
-        speech="More steps will not help. Either these features say too little about the target, or the "
-        "pattern has a shape that this model cannot follow.",
+        speech="Either these features say too little about the target, or the pattern has a shape that this "
+        "model cannot follow.",
         name="cure-other-model",
     ),
 )
