@@ -105,7 +105,8 @@ class Penalty(DescentScene):
         if page not in ("l1", "l2"):
             return None
         given = {*story.study.settings.l1, *story.study.settings.l2} - {0}
-        if len(given) == 1 and story.each[-1].facts.diagnosis.is_crushed:
+        last = story.each[-1].facts
+        if len(given) == 1 and last.diagnosis.is_crushed and (last.beaten_by or not last.can_be_judged):
             return story.each[-1]
         return (
             story.each[0]
@@ -359,8 +360,9 @@ class Penalty(DescentScene):
         last = story.each[-1]
         on_a_corner = last.facts.arrives and last.facts.zeros == 1
         yield Line(
-            "It ends on a corner, where one weight is exactly zero.",
-            speech="It ends on a corner of the diamond. And at a corner, one of the weights is exactly zero.",
+            "With {lambda} = {strength} it ends on a corner, where one weight is exactly zero.",
+            speech="With {lambda} at {strength}, it ends on a corner of the diamond. And at a corner, one "
+            "of the weights is exactly zero.",
             name="corner-zero",
             when=on_a_corner,
             otherwise=TWO_PULLS,
@@ -402,7 +404,7 @@ class Penalty(DescentScene):
                 "weights at exactly zero.",
                 speech="With {lambda} at {strength}, and after {steps} steps, L1 holds {zeros} of the "
                 "{weights} weights at exactly zero. So it can leave inputs out, though with longer "
-                "training its choice would still change.",
+                "training its choice may still change.",
                 name="zeros-so-far",
                 when=lambda facts: facts.zeros and facts.has_finished,
             ),

@@ -57,7 +57,7 @@ class ChoiceFacts(ModelFacts):
             and (other.index in self.beaten_by or not self.run.trace.held_out)
             for other in self.each[self.index + 1 :]
         )
-        return self.arrives and own > 0.05 * baseline and is_beaten
+        return self.arrives and not self.is_penalized and own > 0.05 * baseline and is_beaten
 
     @property
     def fits_closer(self) -> bool:
@@ -76,7 +76,8 @@ class ChoiceFacts(ModelFacts):
     def loses_to_a_lower_degree(self) -> bool:
         """On the validation set, though it fits the training set more closely."""
         lower = (self.each[index] for index in self.beaten_by if index < self.index)
-        return any(self.training_loss() < 0.97 * other.training_loss() for other in lower)
+        has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss()).any())
+        return has_a_gap and any(self.training_loss() < 0.97 * other.training_loss() for other in lower)
 
     @property
     def holds_up_on_validation(self) -> bool:

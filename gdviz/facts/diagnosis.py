@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array, Mask
+from gdviz.experiments.held_out import accuracy
 from gdviz.experiments.run import Run
 from gdviz.facts.chance import is_clearly_lower
+from gdviz.optim.fitting import ModelObjective
 from gdviz.optim.model import LinearModel, Model
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.reach import has_converged, last_losses
@@ -94,7 +96,7 @@ class Diagnosis:
         """Whether they were descended as they are, though far from zero or of a spread far from 1."""
         design = self._model.design
         varying = design[:, np.ptp(design, axis=0) > 0]
-        return bool(varying.size) and bool(np.abs(varying).max() > 10) and not has_usual_size(varying)
+        return bool(varying.size) and bool(np.abs(varying).max() > 5) and not has_usual_size(varying)
 
     @property
     def has_raw_target(self) -> bool:
@@ -117,13 +119,24 @@ class Diagnosis:
         share = float(self.run.problem.held_out.data.y.mean())
         return max(share, 1 - share)
 
-    @property
+    @cached_property
     def beats_guessing(self) -> bool:
         """In training, by a twentieth of the loss or a tenth of the mistakes: a third with a rare class."""
-        if (accuracy := self.run.trace.accuracy) is not None:
-            share = 2 / 3 if self.has_a_rare_class else 0.9
-            return bool(1 - accuracy[-1] <= share * (1 - self.guessing_accuracy) + 1e-12)
-        return self.training_loss() < 0.95 * self.guessing_loss
+        return self._beats_guessing_at(self.run.trace.position[-1])
+
+    def _beats_guessing_at(self, position: Array) -> bool:
+        loss, model = self.run.problem.loss.bare, self._model
+        if not model.classifies:
+            return loss.value(position) < 0.95 * self.guessing_loss
+        mistakes = 1 - accuracy(model.target, model.outputs(position, model.design))
+        return bool(
+            mistakes <= (2 / 3 if self.has_a_rare_class else 0.9) * (1 - self.guessing_accuracy) + 1e-12
+        )
+
+    def _best_beats_guessing(self, objective: ModelObjective) -> bool:
+        """As far as is known."""
+        is_separable = objective.solution.separation == "complete"
+        return is_separable or (bool(objective.optima) and self._beats_guessing_at(objective.minimum))
 
     @property
     def has_a_rare_class(self) -> bool:
@@ -162,7 +175,7 @@ class Diagnosis:
             return False
         best = int(losses.argmin())
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
-        return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1])
+        return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
 
     @property
     def fails_on_validation(self) -> bool:
@@ -198,7 +211,8 @@ class Diagnosis:
             return False
         if isinstance(self._model, LinearModel):
             share = self.training_loss() / self.guessing_loss
-            return share > 0.85 and loss.bare.least / self.guessing_loss < share - 0.1
+            has_much_to_gain = share > 0.85 and loss.bare.least / self.guessing_loss < share - 0.1
+            return has_much_to_gain and self._best_beats_guessing(loss.bare)
         first, last = np.abs(loss.penalty.weights(self.run.trace.position[[0, -1]])).max(axis=1)
         return bool(last < 0.3 * first)
 
@@ -234,7 +248,9 @@ class Diagnosis:
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
         saturated = units.saturated & first.saturated if learnt else units.saturated
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5)
-        could_do_better = self.run.problem.loss.solution.separation == "complete" and not learnt
+        could_do_better = not (learnt or self.run.arrival) and self._best_beats_guessing(
+            self.run.problem.loss
+        )
         yield "unfinished", progress == "unfinished" or could_do_better
         yield "rare-class", not learnt and self.has_a_rare_class
         yield "no-better", not learnt

@@ -156,8 +156,8 @@ class ModelFacts(StepFacts):
     def has_its_final_zeros(self) -> bool:
         """It has converged, and the weights that are zero are those that are at the minimum."""
         objective = self.run.objective
-        best = self.weights(objective.minimum) if objective.optima else self.last_weights
-        return self.has_finished and bool(((best == 0) == (self.last_weights == 0)).all())
+        are_alike = (self.weights(objective.minimum) == 0) == (self.last_weights == 0)
+        return bool(self.has_finished and objective.optima and are_alike.all())
 
     @property
     def swing(self) -> float:

@@ -90,7 +90,7 @@ def diagnoses(gdviz_command):
         ("backprop --data houses.csv", "target is standardized;MSE = 0.0", "guessing"),
         ("backprop --data buyers.csv --y bought --eta 0.1", "Saturated neurons: 2 of 2;standardize", "Dead"),
         ("logistic --steps 2 --eta 0.01 --predict 1,1", "too soon;not to be trusted", "moves into place"),
-        ("curve --data typo.csv", "an outlier", "say too little;we predict"),
+        ("curve --data typo.csv", "an outlier", "say too little;predict score ="),
         ("curve --data near-tie.csv --scale standard --l2 0.5", "plus a penalty", "no clear sign"),
         ("curve --scale standard --l2 100", "crushed", "learnt the noise"),
         ("network --l2 1 --eta 5", "penalty alone", "not scaled"),
