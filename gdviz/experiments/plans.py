@@ -93,7 +93,7 @@ def steps_to_train(plans: list[Plan], problem: Problem, counts: list[int]) -> li
         return counts
     (plan,), (steps,), objective = plans, counts, problem.loss
     most = min(18_000, affordable_steps(objective, 60_000) // 3)
-    while 3 * steps <= most:
+    while 2 * steps <= most:
         trace = plan.record(problem, steps, NEVER)
         # A network can rest on a plateau, at the height of guessing, before it begins to learn.
         is_on_a_plateau = (
@@ -101,7 +101,7 @@ def steps_to_train(plans: list[Plan], problem: Problem, counts: list[int]) -> li
         )
         if has_converged(objective, trace, not plan.batching.is_full) and not is_on_a_plateau:
             break
-        steps *= 3
+        steps = min(3 * steps, most)
     return [steps]
 
 

@@ -67,7 +67,9 @@ class Diagnosis:
         if trace.steps and not (np.ptp(trace.position, axis=0).any() or run.slope(0).any()):
             return "stuck"
         if has_converged(run.problem.loss, trace, run.is_noisy):
-            return "converged"
+            # Its loss may have slowed on the wrong side of guessing, where the best fit is on the right one.
+            falls_short = not self.beats_guessing and self._best_beats_guessing(run.problem.loss)
+            return "unfinished" if falls_short else "converged"
         return "bounced" if self._bounces else "unfinished"
 
     @property
@@ -248,10 +250,7 @@ class Diagnosis:
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
         saturated = units.saturated & first.saturated if learnt else units.saturated
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5)
-        could_do_better = not (learnt or self.run.arrival) and self._best_beats_guessing(
-            self.run.problem.loss
-        )
-        yield "unfinished", progress == "unfinished" or could_do_better
+        yield "unfinished", progress == "unfinished"
         yield "rare-class", not learnt and self.has_a_rare_class
         yield "no-better", not learnt
 
