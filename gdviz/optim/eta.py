@@ -26,7 +26,7 @@ from gdviz.optim.verdict import (
 
 SLOW_STEPS = 40
 _STEPS_AFTER_A_LINE_SEARCH = 60
-_TRIAL_STEPS, _NOISY_TRIAL_STEPS, _MOST_LOWERINGS = 300, 1200, 4
+_TRIAL_STEPS, _FEW_ROWS, _MOST_LOWERINGS = 300, 400, 4
 _STEPS_FOR_A_GENTLE_RUN = 1200
 _FACTORS = 1.6 ** np.arange(-4.0, 9)
 _STEPS, _MOST_ROWS_READ = 160, 60_000_000
@@ -100,7 +100,8 @@ def eta_from_curvature(
     if name in ("good", "fast") and is_rough:
         # Batches and corners make any η jitter on a plateau, so what counts is where longer trials end.
         etas = two_digits(unit * 2.5 ** np.arange(-3.0, 4))
-        ends = [run(eta, steps=steps * _NOISY_TRIAL_STEPS // _TRIAL_STEPS) for eta in etas]
+        longer = 4 if objective.model.rows <= _FEW_ROWS else 2
+        ends = [run(eta, steps=longer * steps) for eta in etas]
         heights = np.array([np.quantile(last_losses(trial), 0.9) for trial in ends])
         return float(etas[(heights <= heights.min() + 0.02 * objective.baseline).argmax()])
     climb = 0.002 if rule == PLAIN and batching.is_full else 0.15

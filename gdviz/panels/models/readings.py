@@ -1,7 +1,7 @@
 """Names and numbers that stand beside a plot, or above it where the panel is not wide."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 
 from gdviz.facts.diagnosis import Diagnosis
@@ -39,7 +39,7 @@ class Readings:
         widest_plot: float = 2.2,
         may_stand_beside: bool = False,
     ) -> None:
-        self._lines, self._cases = lines, cases
+        self._lines, self._cases, self._wrapped = lines, cases, lru_cache(maxsize=32)(wrapped)
         self._widths = [widest(map(text, cases)) + 0.05 for _, text in lines]
         self._places: list[tuple[float, float, float]] = []
         if not (may_stand_beside and lines and self._beside(box, widest_plot)):
@@ -86,14 +86,14 @@ class Readings:
     def _count(text: Callable[[int], Phrase], cases: Sequence[int], size: float, width: float) -> int:
         if size * widest(map(text, cases)) <= width:
             return 1
-        return max(len(wrapped(text(case), size, width)) for case in cases)
+        return max(len(wrapped(phrase, size, width)) for phrase in set(map(text, cases)))
 
     def labels(self, state: TrackedState, case: int, opacity: float = 1.0) -> Iterator[Label]:
         """`opacity` is that of the lines that differ from case to case."""
         for (part, text), (left, top, width) in zip(self._lines, self._places, strict=True):
             if shown := state.shown(part):
                 shown *= 1.0 if text(case) == text(0) == text(-1) else opacity
-                for row, line in enumerate(wrapped(text(case), self._size, width)):
+                for row, line in enumerate(self._wrapped(text(case), self._size, width)):
                     yield Label(line, left, top + self._size * (1.02 + row * _LEADING), opacity=shown)
 
 
