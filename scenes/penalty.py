@@ -237,9 +237,9 @@ class Penalty(DescentScene):
             best = story.facts.best_on_held_out_rows
             if story.each[-1].facts.is_penalized_too_much:
                 yield Line(
-                    "But {lambda} = {strength} is too much: the fit is worse on both sets.",
-                    speech="But a strength of {strength} is too much. Now the model is held back so hard "
-                    "that it fits worse, even on the validation set.",
+                    "But {lambda} = {strength} is too much: a weaker one does better on both sets.",
+                    speech="But a strength of {strength} is too much. The model is held back so hard that a "
+                    "weaker penalty does better, even on the validation set.",
                     name="too-much",
                     when=lambda facts: facts.is_penalized_too_much,
                 )

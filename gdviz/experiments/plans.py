@@ -101,7 +101,10 @@ def steps_to_train(plans: list[Plan], problem: Problem, counts: list[int]) -> li
         )
         if has_converged(objective, trace, not plan.batching.is_full) and not is_on_a_plateau:
             break
-        steps = min(3 * steps, most)
+        longer = min(3 * steps, most)
+        if plan.record(problem, longer, NEVER).loss[-1] > trace.loss[-1] + 0.1 * objective.baseline:
+            break  # A long run can end badly, as when a step kills its units.
+        steps = longer
     return [steps]
 
 

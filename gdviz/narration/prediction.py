@@ -132,6 +132,11 @@ class Prediction:
                 yield Beat(_NOT_TO_BE_TRUSTED, id="predict-unsound", shot=shot, numbered=False)
             elif self.story.compares and self.story.facts.classifies:
                 yield Beat(_BY_WHICH, id="predict-by", shot=shot, run=self.story.index, numbered=False)
+                yield Beat(
+                    reveal={
+                        f"past:{each.index}" for each in self.story.each if each.index != self.story.index
+                    }
+                )
             yield Beat(
                 self.line, id="predict", shot=shot, hide={"residuals", "rise"}, run=self._run, numbered=False
             )

@@ -189,7 +189,7 @@ def test_the_largest_weights_that_survive_have_their_columns_names(given):
 
 def test_a_failure_has_its_picture(thumbnail):
     frames = thumbnail("network", l2=0.1)
-    assert "always guessing" in [str(mark.text) for _, mark in labels(frames, frames.moves["failure"][-1])]
+    assert "always guessing" in [str(mark.text) for _, mark in labels(frames, frames.moves["cure"][-1])]
     frames = thumbnail("network", data="xor4.csv", hidden=3, activation="relu", eta=5)
     marks = [mark for panel in panels_at(frames, frames.moves["failure"][-1]) for mark in panel.marks]
     assert [len(mark.lines) for mark in marks if getattr(mark, "role", "") == "residual"] == [3, 6]

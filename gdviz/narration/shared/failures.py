@@ -265,13 +265,21 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
     def said(line: Line, name: str, shot: str | None = None) -> Beat:
         return Beat(replace(line, numbers=numbers), id=name, run=run, shot=shot, numbered=False, rest=0.6)
 
-    if failure and facts.compares:
-        yield said(_WHICH_RUN, "failed-run")
     if failure:
-        is_of_units = failure.endswith("-units") and units
-        yield said(CAUSE, "failure", units if is_of_units else None if failure == "rare-class" else losses)
-        yield Beat(reveal={"faulty-units" if is_of_units else "guessing"}, seconds=1.2)
-        yield said(_CURE, "cure")
+        others = {f"past:{each.index}" for each in facts.each if each.index != facts.index}
+        if others:
+            yield said(_WHICH_RUN, "failed-run")
+            yield Beat(reveal=others, seconds=0.4)
+        if units and (failure.endswith("-units") or failure == "crushed"):
+            yield said(CAUSE, "failure", units)
+            yield Beat(reveal={"faulty-units"} if failure != "crushed" else set(), seconds=1.2)
+            yield replace(said(_CURE, "cure", losses if failure == "crushed" else None), reveal={"guessing"})
+        else:
+            yield said(CAUSE, "failure", None if failure == "rare-class" else losses)
+            yield Beat(reveal={"guessing"}, seconds=1.2)
+            yield said(_CURE, "cure")
+        if others:
+            yield Beat(hide=others, seconds=0.4)
         return
     if _RARE_CASES.true_of(facts):
         yield said(_RARE_CASES, "rare-cases")

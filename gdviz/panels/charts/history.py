@@ -219,7 +219,7 @@ class LossByStep(Panel):
         yield Stroke([line], "muted", 2.5, state.shown("lowest-held-out"), DASHED)
         # The higher curve has its name above it, and the other below.
         side = -1 if here[1] <= training[1] else 1
-        shown *= ramp(abs(here[1] - training[1]), 0, 12)
+        shown *= ramp(step, 0, 1)
         names = [
             kept_within(
                 label(

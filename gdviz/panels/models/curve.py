@@ -7,8 +7,11 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
-from gdviz.graphics.marks import DASHED, Mark, Stroke, Within
+from gdviz.graphics.canvas import SMALL
+from gdviz.graphics.labels import kept_within
+from gdviz.graphics.marks import DASHED, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
+from gdviz.graphics.text import typeset
 from gdviz.narration import equations
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.model import LinearModel
@@ -21,6 +24,7 @@ from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import steps_to_measure
+from gdviz.phrases import plain
 
 _POINTS = 260
 
@@ -92,14 +96,17 @@ class FittedCurve(Panel):
         rows, views, plot, marks = self._rows, self.curves(), self.axes.plot, list[Mark]()
         points, is_alone = self._places(rows.x, rows.y), len(views) == 1
         kinds = (("residuals", "residual", ~rows.is_held), ("held-out-residuals", "held-out", rows.is_held))
-        for part, role, own in kinds if is_alone else ():
+        heights = {view: self.heights(view, self._x, state) for view in views if view.shown(state, "model")}
+        low, high = self.axes.y.low, self.axes.y.high
+        is_gone = bool(heights) and not any(((low < each) & (each < high)).any() for each in heights.values())
+        for part, role, own in kinds if is_alone and not is_gone else ():
             if shown := views[0].shown(state, part) * views[0].shown(state, "model"):
                 feet = self._places(rows.x[own], self.heights(views[0], rows.x[own], state))
                 lines = list(np.stack([points[own], feet], axis=1))
                 marks.append(Stroke(lines, role, 4 if len(points) < 60 else 1.8, 0.85 * shown))
         for view in views:
             if drawn := view.shown(state, "model"):
-                whole = self._places(self._x, self.heights(view, self._x, state))
+                whole = self._places(self._x, heights[view])
                 line = whole[: max(2, round(drawn * _POINTS))]
                 marks.append(
                     Stroke(
@@ -117,6 +124,12 @@ class FittedCurve(Panel):
         yield from rows.dots(points, state)
         yield from rows.counts(points, state)
         yield from rows.ring(points, state)
+        if is_gone:
+            words = (*self.notation.prediction, *plain(": "), *self.notation.word("label.escaped"))
+            yield kept_within(
+                label(typeset(words, SMALL), (plot.centre[0], plot.top + 30), role="parameter", halo=True),
+                plot,
+            )
         yield from self.labels(state)
         if share := state.shown("prediction"):
             at = self.axes.place(self._prediction.answer.x[0], self._prediction.answer.y)

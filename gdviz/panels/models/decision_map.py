@@ -43,7 +43,7 @@ class DecisionMap(Panel):
     """
 
     parts = ("data", "held-out", "model", "field", "score", "held-out-score", "accuracy")
-    optional_parts: tuple[str, ...] = ("unit-lines", "one-unit", "prediction", "equation", "example")
+    optional_parts: tuple[str, ...] = ("unit-lines", "one-unit", "prediction", "equation", "example", "past")
     aspect = 1.25
     subject = "fit"
     features = (2,)
@@ -138,7 +138,7 @@ class DecisionMap(Panel):
                 self.axes.place(*np.asarray(line).T)
                 for line in contour_generator(*self._lattice, scores).lines(0)
             ]
-            marks.append(Stroke(lines, view.role, 6, drawn, view.dash))
+            marks.append(Stroke(lines, view.role, 6, drawn * view.strength(state), view.dash))
         dashes, numbers = self._unit_lines(state)
         yield Within(plot, [*marks[:1], *self._one_unit(state), *dashes, *marks[1:]])
         yield from self._rows.dots(self._points, state)

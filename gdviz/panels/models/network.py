@@ -127,7 +127,7 @@ class NetworkDiagram(Panel):
                 line = np.array([sources[source], sources[source] + shown * (units[unit] - sources[source])])
                 role, dash = ("parameter", ()) if weight >= 0 else ("penalty", _NEGATIVE)
                 width = 1 + (13 if len(units) * len(sources) <= 16 else 6) * size**0.75
-                yield Stroke([line], role, width, float(shown > 0) * min(1.0, 2 * size**0.6), dash)
+                yield Stroke([line], role, width, float(shown > 0) * np.clip(2 * size**0.6, 0.25, 1), dash)
         for depth, centres in enumerate(self._columns):
             shown = float(np.clip(state.shown("units") * count - depth, 0, 1))
             yield Dots(centres, "grid", self._radius, shown)
