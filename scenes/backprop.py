@@ -259,7 +259,8 @@ class Backprop(DescentScene):
             seconds=1.2,
         )
         yield Beat(to_step=story.steps, seconds=4.5, rest=0.8)
-        yield Beat(story.verdict, id="conclusion", numbered=False)
+        if story.facts.diagnosis.failure or not story.facts.classifies:
+            yield Beat(story.verdict, id="conclusion", numbered=False)
         if story.facts.classifies:
             yield Beat(story.accuracy, id="accuracy", numbered=False)
         yield from story.diagnosis(units="units")

@@ -174,13 +174,8 @@ class Logistic(DescentScene):
         else:
             yield Beat(story.accuracy, shot="end")
             yield Beat(reveal={"equation"}, rest=1)
-        yield from story.diagnosis(losses="losses")
-        if (
-            story.run.trace.degree > 2
-            and not (story.facts.is_penalized or story.compares)
-            and story.says(story.may_overfit)
-        ):
-            yield Beat(story.may_overfit, rest=0.5)
+        is_flexible = story.run.trace.degree > 2 and not (story.facts.is_penalized or story.compares)
+        yield from story.diagnosis(losses="losses", is_flexible=is_flexible)
         yield from Prediction(story).beats(shot="end")
 
     def short(self, story: Story) -> Script:

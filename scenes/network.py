@@ -150,21 +150,22 @@ class Network(DescentScene):
         yield Beat(shot=None if story.framing.has_a_picture_of_the_fit else "losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.4)
         yield Beat(to_step=story.steps // 8, seconds=6)
-        yield Line(
+        reshaping = Line(
             "Together, the neurons' lines give the [parameter:boundary] its shape.",
             speech="Each neuron has only a straight line. But it is all of them together that give the "
             "boundary its shape.",
             name="reshaping",
-            when=lambda facts: has_lines and not facts.diagnosis.failure,
-            otherwise=story.habit,
+            when=lambda facts: not facts.diagnosis.failure,
         )
+        if has_lines and story.steps:
+            yield one_of(reshaping, story.habit, story.comparing, topic="reshaping")
+        else:
+            yield story.habit
         yield Beat(to_step=story.steps, seconds=6)
         yield Beat(story.verdict, shot="losses", rest=0.6)
         if story.facts.classifies:
             yield Beat(story.accuracy, hide={"unit-lines"}, rest=1)
-        yield from story.diagnosis(losses="losses", units="units")
-        if story.says(story.may_overfit):
-            yield Beat(story.may_overfit)
+        yield from story.diagnosis(losses="losses", units="units", is_flexible=True)
         if (prediction := Prediction(story)).asked or story.facts.has_a_subject:
             yield from prediction.beats()
 

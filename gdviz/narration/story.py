@@ -129,14 +129,23 @@ class Story:
                 yield Beat(reveal=reveal, hide=hide, seconds=1.3)
         yield from self.ranking()
 
-    def diagnosis(self, losses: str | None = None, units: str | None = None) -> Iterator[Beat]:
+    def diagnosis(
+        self, losses: str | None = None, units: str | None = None, *, is_flexible: bool = False
+    ) -> Iterator[Beat]:
         """What is wrong with its model, why, and the cure. Of several runs, the first that failed.
 
         `losses` is a shot with `LossByStep` to turn to, and `units` one with `NetworkDiagram`.
+        A flexible model that has learnt, and has no validation set, gets a warning that it may overfit.
         """
         each = [self.facts] if self.is_of_one_run else self.facts.each
         failed = next((facts for facts in each if facts.diagnosis.failure), None)
-        return failures.beats(failed or each[0], losses, units) if failed or len(each) == 1 else iter(())
+        warns = is_flexible and self.steps > 0 and not self.run.trace.held_out
+        if failed or len(each) == 1:
+            for beat in failures.beats(failed or each[0], losses, units):
+                # In a list of captions, the cure takes the place of the warning.
+                yield replace(beat, numbered=True) if warns and beat.id == "cure" else beat
+        if warns and not failed:
+            yield Beat(self.may_overfit, rest=0.5)
 
     def ranking(self, *, by_loss: bool = False) -> Iterator[Beat]:
         """Names the run that did best, unless there is a tie."""
