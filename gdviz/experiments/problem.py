@@ -71,11 +71,14 @@ class Problem:
         return self.loss.model
 
     @property
+    def is_a_plain_fit(self) -> bool:
+        """Linear regression of degree 1, with no penalty."""
+        return isinstance(self.objective, DataObjective) and self.objective.model.degree == 1
+
+    @property
     def is_a_richer_model(self) -> bool:
-        """A classifier, a curve, a network or a fit with a penalty, and not a plain line or plane."""
-        objective = self.objective
-        is_plain = isinstance(objective, DataObjective) and objective.model.degree == 1
-        return isinstance(objective, ModelObjective) and not is_plain
+        """A classifier, a curve, a network or a fit with a penalty."""
+        return isinstance(self.objective, ModelObjective) and not self.is_a_plain_fit
 
     @property
     def parameters(self) -> tuple[str, ...]:

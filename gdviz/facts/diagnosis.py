@@ -57,7 +57,7 @@ class Diagnosis:
         """One of "converged", "unfinished", "bounced", "diverged" and "stuck", which never moved."""
         run, trace, objective = self.run, self.run.trace, self.run.objective
         if (
-            "diverged" in trace.outcome
+            trace.outcome == "diverged"
             or trace.verdict == "diverging"
             or ends_far_higher(objective, trace.loss)
         ):
@@ -111,15 +111,13 @@ class Diagnosis:
     @property
     def guessing_accuracy(self) -> float:
         """That of always guessing the commoner class, on the training rows."""
-        share = float(self.run.data.y.mean())
-        return max(share, 1 - share)
+        return _share_of_the_commoner_class(self.run.data.y)
 
     @property
     def validation_guessing_accuracy(self) -> float:
         """That of always guessing the commoner class among the held-out rows."""
         assert self.run.problem.held_out
-        share = float(self.run.problem.held_out.data.y.mean())
-        return max(share, 1 - share)
+        return _share_of_the_commoner_class(self.run.problem.held_out.data.y)
 
     @cached_property
     def beats_guessing(self) -> bool:
@@ -147,9 +145,10 @@ class Diagnosis:
     @cached_property
     def rare_rows(self) -> tuple[int, int]:
         """How many training rows of the rarer class it gets right, and how many there are."""
-        model, rare = self._model, self.run.data.y.mean() < 0.5
-        is_one = model.outputs(self.run.trace.position[-1], model.design[model.y == rare]) >= -1e-6
-        return int((is_one == rare).sum()), len(is_one)
+        model = self._model
+        is_rare = model.y == (model.y.mean() < 0.5)
+        scores = model.outputs(self.run.trace.position[-1], model.design[is_rare])
+        return round(len(scores) * float(accuracy(model.y[is_rare], scores))), len(scores)
 
     # The validation set
 
@@ -279,15 +278,16 @@ class Diagnosis:
         return self.failure in ("no-gradient", "identical-units") or (is_of_units and began_flat)
 
     @property
-    def is_too_steep_for_its_penalty(self) -> bool:
+    def penalty_is_too_steep(self) -> bool:
         """Whether η is past the limit of the L2 penalty alone."""
         penalty = self.run.problem.loss.penalty
-        if not penalty or self.run.rule.adapts or self.failure not in ("diverged", "bounced"):
+        if (
+            not (penalty and penalty.l2)
+            or self.run.rule.adapts
+            or self.failure not in ("diverged", "bounced")
+        ):
             return False
-        steepest = np.abs(
-            penalty.root if penalty.weighing.ndim == 2 else penalty.weighing * (2 * penalty.l2) ** 0.5
-        ).max()
-        return bool(self.run.eta * steepest**2 > 2)
+        return bool(self.run.eta * np.abs(penalty.root).max() ** 2 > 2)
 
     @property
     def has_an_outlier(self) -> bool:
@@ -305,7 +305,7 @@ class Diagnosis:
         """Whether its failure is of a kind that unscaled numbers cause."""
         is_stalled = self.failure == "no-better" and not self.run.objective.optima
         kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")
-        return (is_stalled or self.failure in kinds) and not self.is_too_steep_for_its_penalty
+        return (is_stalled or self.failure in kinds) and not self.penalty_is_too_steep
 
     def _is_most_of_a_layer(self, units: Mask, share: float) -> bool:
         layers = np.split(units, np.cumsum(self.run.trace.hidden)[:-1]) if units.size else []
@@ -313,16 +313,25 @@ class Diagnosis:
 
     def report(self) -> dict[str, Any]:
         """For JSON."""
-        report = {"failure": self.failure or None, "progress": self.progress}
-        found: dict[str, Any] = {"beats_guessing": self.beats_guessing, "guessing_loss": self.guessing_loss}
+        report: dict[str, Any] = {
+            "failure": self.failure or None,
+            "progress": self.progress,
+            "beats_guessing": self.beats_guessing,
+            "guessing_loss": self.guessing_loss,
+        }
         if self._model.classifies:
-            found["guessing_accuracy"] = self.guessing_accuracy
-            found["separation"] = self.run.problem.loss.solution.separation
-            found["rare_class"] = self.has_a_rare_class
+            report["guessing_accuracy"] = self.guessing_accuracy
+            report["separation"] = self.run.problem.loss.solution.separation
+            report["rare_class"] = self.has_a_rare_class
         if self.run.trace.held_out:
-            found |= {"overfits": bool(self.overfits), "fails_on_validation": self.fails_on_validation}
+            report |= {"overfits": bool(self.overfits), "fails_on_validation": self.fails_on_validation}
         if self.run.trace.held_out and self._model.classifies:
-            found["validation_guessing_accuracy"] = self.validation_guessing_accuracy
+            report["validation_guessing_accuracy"] = self.validation_guessing_accuracy
         if self.run.trace.hidden:
-            found |= {f"{kind}_units": int(mask.sum()) for kind, mask in self.units._asdict().items()}
-        return report | found
+            report |= {f"{kind}_units": int(mask.sum()) for kind, mask in self.units._asdict().items()}
+        return report
+
+
+def _share_of_the_commoner_class(y: Array) -> float:
+    share = float(y.mean())
+    return max(share, 1 - share)

@@ -29,7 +29,7 @@ class ModelFacts(StepFacts):
     @property
     def is_a_plain_fit(self) -> bool:
         """Linear regression of degree 1, with no penalty."""
-        return isinstance(self.run.objective, DataObjective) and self.run.trace.degree == 1
+        return self.run.problem.is_a_plain_fit
 
     @property
     def is_penalized(self) -> bool:

@@ -27,7 +27,7 @@ CAUSE = one_of(
             speech="What went wrong? A penalty makes the loss steeper, and this one alone is too steep for "
             "a learning rate of {eta_value}. The steps jump right over the bottom.",
             name="too-large-for-the-penalty",
-            when=lambda facts: facts.diagnosis.is_too_steep_for_its_penalty,
+            when=lambda facts: facts.diagnosis.penalty_is_too_steep,
         ),
         Line(
             "Why? The [data:features] are not scaled, and {eta} = {eta_value} is too large for their size.",
