@@ -192,7 +192,7 @@ def test_a_failure_has_its_picture(thumbnail):
     assert "always guessing" in [str(mark.text) for _, mark in labels(frames, frames.moves["cure"][-1])]
     frames = thumbnail("network", data="xor4.csv", hidden=3, activation="relu", eta=5)
     marks = [mark for panel in panels_at(frames, frames.moves["failure"][-1]) for mark in panel.marks]
-    assert [len(mark.lines) for mark in marks if getattr(mark, "role", "") == "residual"] == [3, 6]
+    assert [len(mark.lines) for mark in marks if getattr(mark, "role", "") == "residual"] == [3, 12]
 
 
 @pytest.mark.parametrize(

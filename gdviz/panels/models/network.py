@@ -114,8 +114,10 @@ class NetworkDiagram(Panel):
         rings = [circle(centre, self._radius + 6) for centre in centres]
         yield Stroke(rings, "residual", 7, shown, closed=True)
         if diagnosis.failure != "identical-units":
-            diagonals = 0.75 * self._radius * np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
-            yield Stroke([centre + line for centre in centres for line in diagonals], "residual", 5, shown)
+            # The arms stop short of the middle, where the unit has its number.
+            corners = self._radius * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+            arms = [centre + np.outer([0.45, 1.05], corner) for centre in centres for corner in corners]
+            yield Stroke(arms, "residual", 5, shown)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         view, linked, count = self.stage.run_views[0], state.shown("links"), len(self._columns)
