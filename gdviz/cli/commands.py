@@ -216,7 +216,7 @@ def build(
 @_allow_code_option
 @_options(LookSettings)
 def script(target: str, as_json: bool, allow_code: bool, **options: Any) -> None:
-    """List the beats of TARGET, a scene, a recipe or a lesson: ids, captions, and the words to say.
+    """List the beats of TARGET, a scene, a recipe or a lesson: ids, times, captions and speech.
 
     With --recordings, the script is also saved in that folder, for you to record.
     """
@@ -229,8 +229,9 @@ def script(target: str, as_json: bool, allow_code: bool, **options: Any) -> None
     for section in sections:
         width = max(len(entry.id) for entry in section.entries) + 2
         lines = [f"[{section.name}]"] if section.name else []
-        for name, caption, speech in section.entries:
-            lines += [f"{name:<{width}}{caption}", *([f"{'':<{width}}“{speech}”"] if speech else [])]
+        for name, caption, speech, start in section.entries:
+            head = f"{name:<{width}}" + ("" if start is None else f"{start:5.1f} s  ")
+            lines += [head + caption, *([f"{'':<{len(head)}}“{speech}”"] if speech else [])]
         lines += [f"Panels: {', '.join(section.panels)}"] if section.panels else []
         click.echo("\n".join([*lines, ""]))
 

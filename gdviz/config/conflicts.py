@@ -111,6 +111,11 @@ _REQUIREMENTS = (
         "is a vertical clip. Give a --size that is taller than it is wide, or none.",
     ),
     _Requirement(
+        ("beats",),
+        lambda settings: not settings.short,
+        "cuts the full script, and a Short has its own. For a vertical clip, give --size 1080x1920.",
+    ),
+    _Requirement(
         ("voice", "narrate", "recordings"),
         lambda settings: settings.format != ("gif",),
         "has no effect on a GIF, which has no sound. Leave it out, or add --format mp4.",

@@ -9,8 +9,11 @@ from typing import Any
 from gdviz.config.settings import RunSettings, checked, named_files
 from gdviz.errors import GdvizError
 
-EDIT_KEYS = ("captions", "math", "beats", "hide_panels")
-"""The entries that change a scene's script, and are not settings."""
+
+def edit_keys(table: dict[str, Any]) -> list[str]:
+    """The entries that change a scene's script, and are not settings. `beats = "a..b"` is a setting."""
+    keys = ("captions", "math", "hide_panels", *([] if isinstance(table.get("beats"), str) else ["beats"]))
+    return [key for key in keys if key in table]
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
@@ -55,7 +58,7 @@ class Reader:
 
     def settings(self, where: str, table: dict[str, Any], kind: type[RunSettings]) -> dict[str, Any]:
         plain = self.plain_keys(where, table)
-        for name in [name for name in EDIT_KEYS if name in plain]:
+        for name in edit_keys(plain):
             del plain[name]
             self.complain(
                 where,

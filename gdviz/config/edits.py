@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from gdviz.config.documents import EDIT_KEYS, Reader
+from gdviz.config.documents import Reader, edit_keys
 from gdviz.config.placeholders import unknown_placeholders
 from gdviz.errors import suggest
 
@@ -46,7 +46,7 @@ class Edits:
 
 def read_edits(reader: Reader, where: str, table: dict[str, Any]) -> Edits:
     """It takes its entries out of the table."""
-    found = {key: table.pop(key) for key in EDIT_KEYS if key in table}
+    found = {key: table.pop(key) for key in edit_keys(table)}
     if not isinstance(math := found.get("math", False), bool):
         reader.complain(where, "math should be true or false.")
 

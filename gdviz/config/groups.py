@@ -47,7 +47,7 @@ GROUPS = (
     Group(
         "The clip",
         "settings.md#the-picture",
-        ("size", "fps", "draft", "duration", "orbit", "predict", "short", "caption_track"),
+        ("size", "fps", "draft", "duration", "beats", "orbit", "predict", "short", "caption_track"),
     ),
     Group("Speech", "narration.md", SPEECH_SETTINGS),
     Group(

@@ -32,6 +32,7 @@ from gdviz.formulas.named import FUNCTION_NAMES
 LONGEST_TITLE = 120
 SMALLEST_SIDE, LARGEST_SIDE, WIDEST_SHAPE = 16, 7680, 3
 HIGHEST_DEGREE, MOST_LAYERS, MOST_UNITS = 15, 4, 64
+_BEAT_ID = r"[a-z0-9][a-z0-9_-]*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,6 +171,20 @@ def prediction_symbol(value: Any) -> str:
     if not (parts := re.fullmatch(r"([^_(]+)(?:_([^_(]+))?(\(x\))?", typed)):
         raise ValueError("Give a letter, as in h, h(x) or h_theta(x).")
     return symbol(parts[1]) + (f"_{symbol(parts[2])}" if parts[2] else "") + (parts[3] or "")
+
+
+def moment(value: Any) -> float | str:
+    """A number of seconds, or a beat's id."""
+    text = str(value).strip().lower()
+    return text if re.fullmatch(_BEAT_ID, text) and re.search("[a-z]", text) else between(0)(value)
+
+
+def beat_range(value: Any) -> str:
+    """FIRST..LAST. A lone id is both."""
+    first, dots, last = (part.strip() for part in str(value).lower().partition(".."))
+    if not (first or last) or not all(re.fullmatch(_BEAT_ID, end) for end in (first, last) if end):
+        raise ValueError("Give two ids of gdviz script, as in rule..conclusion. Either may be left out.")
+    return f"{first}..{last if dots else first}"
 
 
 def hold(value: Any) -> str:

@@ -364,6 +364,9 @@ class LookSettings(FigureSettings):
         "SECONDS",
         "The clip's length. Default: as long as the captions need.",
     )
+    beats: str | None = _setting(
+        None, parse.beat_range, "FIRST..LAST", "Only these beats, by id. Either end may be left out."
+    )
     orbit: float | None = _setting(
         None, parse.between(-720, 720), "DEGREES", "How far 3D views turn in the clip."
     )
@@ -421,8 +424,8 @@ class Settings(LookSettings):
     youtube: bool = _on_off("Write a thumbnail, .srt subtitles and a description with chapters.")
     slider: bool = _on_off("A bundle for each value of the repeated setting, and a page with a slider.")
     base_url: str = _setting("", parse.base_url, "URL", "Where the snippet finds the bundle's files.")
-    at: float | None = _setting(
-        None, parse.between(0), "SECONDS", "The moment a PNG shows. Default: the end."
+    at: float | str | None = _setting(
+        None, parse.moment, "ID|SECONDS", "What a PNG shows: a beat at rest, or a moment. Default: the end."
     )
     sheet: bool = _on_off("Make the PNG a contact sheet of the clip.")
 

@@ -38,7 +38,7 @@ def publish(
     """Write every file of one clip, or of all the clips of a slider."""
     settings, written, web_clips = clips[0].settings, Written(), list[web.WebClip]()
     films = [film_of(frames, recipe_text(recipe)) for frames in clips]
-    stills = still_frames(films[0], settings, clips[0].telling_frames)
+    stills = still_frames(films[0], settings, clips[0].beats, clips[0].telling_frames)
     namesakes = [Namesakes(outputs, place, outputs.purpose)]
     if settings.slider:
         purpose, numbers = short_hash(f"slider {place.stem}"), range(1, len(clips) + 1)
@@ -63,7 +63,7 @@ def publish(
                 is_compact=settings.is_compact,
             )
         if "png" in staged:
-            write_stills(staged["png"], film, stills, is_a_sheet=settings.sheet)
+            write_stills(staged["png"], film, stills, frames.beats, is_a_sheet=settings.sheet)
         has_subtitles = moves and (settings.caption_track or film.sounds or files.has_earlier("vtt"))
         if settings.is_bundled or settings.youtube or has_subtitles:
             web_clips += filter(None, [_companions(frames, film, phone, recipe.scene).write(files, written)])

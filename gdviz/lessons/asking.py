@@ -69,6 +69,8 @@ def ask_for(
         raise GdvizError(
             "a .mov is one scene on a transparent background. Give gdviz render that scene's clip."
         )
+    if shared.beats:
+        raise GdvizError('--beats cuts one scene. In a lesson, write beats = "FIRST..LAST" under that scene.')
     if shared.slider:
         raise GdvizError("--slider switches between clips of one scene. Use it with gdviz render.")
     if shared.base_url and not shared.web:

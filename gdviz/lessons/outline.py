@@ -149,3 +149,16 @@ class Outline:
                     for card in part.cards
                 )
         return slides
+
+    @property
+    def beats(self) -> dict[str, range]:
+        """By its id, the frames of each card and beat, as far as one at rest."""
+        beats, prefixes = dict[str, range](), iter(self.prefixes)
+        for start, part in self._placed():
+            prefix, own = (
+                (next(prefixes), part.frames.beats) if isinstance(part, Planned) else ("", part.moves)
+            )
+            beats |= {
+                prefix + name: range(start + each.start, start + each.stop) for name, each in own.items()
+            }
+        return beats

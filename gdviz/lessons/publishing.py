@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from gdviz.export.companions import Companions, Namesakes, Written
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
@@ -23,11 +21,7 @@ from gdviz.storyboard.speech import written
 
 
 def stills_of(outline: Outline) -> list[int]:
-    def telling(count: int) -> list[int]:
-        slides = outline.slides
-        return [slides[round(index)].frames[-1] for index in np.linspace(0, len(slides) - 1, count)]
-
-    return still_frames(outline.film, outline.settings, telling)
+    return still_frames(outline.film, outline.settings, outline.beats)
 
 
 def publish_lesson(
@@ -60,7 +54,7 @@ def publish_lesson(
     if phone:
         result.notes += write(phone, [staged["phone.mp4"]])
     if "png" in staged:
-        write_stills(staged["png"], film, stills_of(outline), is_a_sheet=settings.sheet)
+        write_stills(staged["png"], film, stills_of(outline), outline.beats, is_a_sheet=settings.sheet)
     story, poster = (
         max(outline.plans, key=_merit_as_a_thumbnail).frames.scene.story,
         outline.slides[0].frames[-1],

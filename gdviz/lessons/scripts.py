@@ -1,7 +1,7 @@
 """The beats of a scene, a recipe or a lesson, by the ids with which an author changes or records them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gdviz.api.clips import stage_request
@@ -21,6 +21,8 @@ class Entry(NamedTuple):
     id: str
     caption: str
     speech: str
+    start: float | None = None
+    """The second at which it begins. With speech that depends on the voice, and is not known."""
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,30 @@ def script_of(
     script: Script
     if is_a_lesson(target):
         script = outline = ask_for(target, given, allow_code=allow_code).outline(tell)
-        sections = list(_sections(outline))
+        sections = _timed(_sections(outline), outline.beats, outline.settings)
     else:
         request = read_request(target, given, LookSettings).without_its_files()
         script = staged = stage_request(*run_experiment(request, tell=tell))
         for note in staged.notes:
             tell(note)
-        sections = [_scene("", staged.prefix, staged.clips[0])]
+        frames = staged.clips[0]
+        beats = {staged.prefix + name: each for name, each in frames.beats.items()}
+        sections = _timed([_scene("", staged.prefix, frames)], beats, frames.settings)
     for note in notes_on_numbers(script.lines):
         tell(note)
     if folder := given.get("recordings"):
         save_script(script, folder, tell)
     return sections
+
+
+def _timed(sections: Iterable[Section], beats: Mapping[str, range], settings: LookSettings) -> list[Section]:
+    def timed(entry: Entry) -> Entry:
+        is_known = entry.id in beats and not settings.has_speech
+        return (
+            entry._replace(start=round(beats[entry.id].start / settings.frame_rate, 2)) if is_known else entry
+        )
+
+    return [replace(section, entries=list(map(timed, section.entries))) for section in sections]
 
 
 def _sections(outline: "Outline") -> Iterator[Section]:

@@ -157,6 +157,14 @@ class Frames:
         """Its frames, cut into the pieces that are drawn and encoded apart."""
         return stretches(self.frame_count, self.settings.frame_rate, self._beat_starts)
 
+    @property
+    def beats(self) -> dict[str, range]:
+        """The `moves`, in which a very short clip joins some beats, with an entry for those too."""
+        beats, latest = dict[str, range](), range(self.frame_count)
+        for passage in reversed(self.scene.storyboard.script.passages):
+            beats[passage.id] = latest = self.moves.get(passage.id, latest)
+        return dict(sorted(reversed((beats | self.moves).items()), key=lambda item: item[1].start))
+
     def telling_frames(self, count: int) -> list[int]:
         """So many frames that sum the clip up, for a contact sheet."""
         return self.timeline.telling_frames(count)

@@ -69,6 +69,8 @@ class Passage:
     speech: Speech | None = None
     is_authors: bool = False
     """Whether an author wrote its caption or its speech. Then no clip may leave it out."""
+    already_played: Sequence[Beat] = ()
+    """Where a clip begins with it: the earlier beats of its page, whose effects are on screen at once."""
 
     @property
     def take(self) -> tuple[str, bool]:

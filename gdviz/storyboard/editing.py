@@ -1,8 +1,8 @@
-"""An author's changes to single beats: other words, more time, or none."""
+"""An author's changes to a script: other words for a beat, more time or none, and only some of the beats."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from gdviz.config.edits import BeatEdit
 from gdviz.errors import GdvizError, nearest
@@ -10,8 +10,11 @@ from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import Beat, Passage
 from gdviz.storyboard.caption_lists import numbered
 from gdviz.storyboard.compiling import Script
+from gdviz.storyboard.ids import known_id
 
 _BRIEF_SECONDS = 0.4
+_LEAD_IN = 0.4
+"""An excerpt rests this long before it moves, so that a loop does not jump in mid-motion."""
 
 
 def edited(
@@ -80,3 +83,27 @@ def _briefly(passage: Passage) -> Iterator[tuple[Beat, float]]:
             or beat.to_step is not None
         ):
             yield replace(beat, rest=0.0), min(seconds, _BRIEF_SECONDS * (1 if beat.to_step is None else 3))
+
+
+def excerpt(script: Script, beats: str) -> Script:
+    """The passages of FIRST..LAST. What came before them on their page is on screen from the start."""
+    ids = [passage.id for passage in script.passages]
+    first, last = (
+        ids.index(known_id(name, ids, "--beats")) if name else default
+        for name, default in zip(beats.split(".."), (0, len(ids) - 1), strict=True)
+    )
+    if first > last:
+        raise GdvizError(f"--beats {beats} runs backwards. Write {ids[last]}..{ids[first]}.")
+    opening, *others = script.passages[first : last + 1]
+    if first:
+        before = takewhile(lambda each: each.page == opening.page, reversed(script.passages[:first]))
+        played = [beat for each in reversed(list(before)) for beat, _ in each.beats]
+        # A page's first beat puts back what the page before it showed.
+        own = (
+            opening.beats
+            if played or opening.beats[0][0].to_step
+            else [(opening.beats[0][0], 1e-4), *opening.beats[1:]]
+        )
+        own = [(Beat(), _LEAD_IN), *own] if played else own
+        opening = replace(opening, beats=own, name=opening.id, already_played=played)
+    return replace(script, passages=[opening, *others])

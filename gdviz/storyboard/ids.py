@@ -99,3 +99,12 @@ def misspellings(beats: Sequence[Beat], parts: Collection[str]) -> Iterator[str]
                     f"no panel has a part '{part}', so beat '{beat.id}' ignores it. "
                     f"Did you mean '{nearest(name, parts)}'?"
                 )
+
+
+def known_id(name: str, ids: Collection[str], flag: str) -> str:
+    if name not in ids:
+        raise GdvizError(
+            f"{flag} names the beat '{name}', which this clip lacks. Did you mean '{nearest(name, ids)}'? "
+            f"Its beats are {', '.join(ids)}."
+        )
+    return name

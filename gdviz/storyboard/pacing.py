@@ -62,7 +62,10 @@ def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
     for passage in passages:
         may_join = joined and joined[-1].takes_steps and not joined[-1].is_authors
         if may_join and passage.takes_steps and joined[-1].take == passage.take:
-            passage = replace(passage, beats=joined.pop().beats + passage.beats)
+            earlier = joined.pop()
+            passage = replace(
+                passage, name=passage.id, beats=earlier.beats + passage.beats, already_played=earlier.already_played
+            )
         joined.append(passage)
     return joined
 

@@ -238,7 +238,10 @@ def _timed(
         motions = [seconds * stretch for _, seconds in passage.beats]
         times = list(zip(accumulate(motions, initial=0.0), motions, strict=False))
         said = speech.utterances() if speech else []
-    return [
+    earlier = [
+        TimedBeat(beat, start + 1e-7 * index, 0.0) for index, beat in enumerate(passage.already_played)
+    ]
+    return earlier + [
         TimedBeat(beat, start + begin, seconds, passage.phrase if is_captioned and not index else ())
         for index, ((begin, seconds), (beat, _)) in enumerate(zip(times, passage.beats, strict=True))
     ], said
