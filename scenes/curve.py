@@ -20,7 +20,7 @@ AT_ITS_END = Line(
     "On the training set, degree {degree} ends with {bare_loss} = {training_loss}.",
     speech="With degree {degree}, {bare_loss} on the training set ends at {training_loss}.",
     name="fit-ends",
-    when=lambda facts: facts.has_finished,
+    when=lambda facts: facts.has_finished or facts.diagnosis.failure == "decayed",
     otherwise=Line(
         "With {eta} = {eta_value}, degree {degree} diverges. It needs a smaller {eta}.",
         speech="With a learning rate of {eta_value}, the descent of degree {degree} diverges. "
@@ -256,13 +256,14 @@ class Curve(DescentScene):
                 "while the validation loss turns round, and rises.",
                 name="held-out-rises",
                 topic="held-out",
-                when=lambda facts: facts.best_step,
+                when=lambda facts: facts.best_step and facts.training_loss_falls(facts.best_step),
                 otherwise=Line(
-                    "The training [loss:loss] falls, but the [held-out:validation loss] ends above "
-                    "where it began.",
-                    speech="The training loss falls. But the validation loss never gets below where it "
-                    "began, and it ends clearly higher.",
-                    name="held-out-never-falls",
+                    "In the end the training [loss:loss] is lower than at step {best_step}, but the "
+                    "[held-out:validation loss] is higher.",
+                    speech="Compare step {best_step}, where the validation loss is lowest, with the end. "
+                    "The training loss ends lower than it was there, but the validation loss ends clearly "
+                    "higher.",
+                    name="held-out-ends-higher",
                 ),
             )
             yield Beat(run=run, to_step=steps, seconds=7)
@@ -270,8 +271,8 @@ class Curve(DescentScene):
             yield Beat(run=run, hide={"residuals", f"residuals:{run}"}, rest=1.5)
             yield Line(
                 "With {case} it predicts {predicted}. The truth was [held-out:{true}].",
-                speech="Look at its worst miss. For {the_example} with {case}, it predicts about "
-                "{predicted}. The true value was {true}.",
+                speech="Look at a case where that has done most harm. For {the_example} with {case}, it "
+                "predicts about {predicted}. The true value was {true}.",
                 name="worst-miss",
                 numbers=Prediction.worst_miss,
             )

@@ -56,20 +56,30 @@ class Logistic(DescentScene):
         yield Beat(reveal={"data", "held-out"} | (set() if has_a_picture else {"scores"}), seconds=1.5)
         if story.says(story.validation):
             yield Beat(story.validation, id="validation-set", numbered=False)
-        yield Line(
-            "Guess some [parameter:weights]. The weighted sum of the features is a score, {z}.",
-            speech="We start with a guess at some weights, one for each feature, and a bias that is added "
-            "to them. <scores?> The weighted sum gives each {example} a score, which can be any "
-            "number.",
-            name="score",
-            when=lambda facts: facts.run.trace.degree == 1,
-            otherwise=Line(
+        yield one_of(
+            Line(
                 "A weighted sum of the features' powers, up to degree {degree}, is a score, {z}.",
                 speech="So that the boundary can bend, we use the powers and products of the features, up "
                 "to degree {degree}, with a guess at their weights. <scores?> Their weighted sum "
                 "gives each example a score.",
                 name="score-of-powers",
+                when=lambda facts: facts.run.trace.degree > 1,
             ),
+            Line(
+                "Guess some [parameter:weights]. The weighted sum of the features is a score, {z}.",
+                speech="We start with a guess at some weights, one for each feature, and a bias that is "
+                "added to them. <scores?> The weighted sum gives each {example} a score, which can be any "
+                "number.",
+                name="score",
+                when=lambda facts: facts.learns_an_intercept,
+            ),
+            Line(
+                "Guess some [parameter:weights]. The weighted sum of the features is a score, {z}.",
+                speech="We start with a guess at some weights, one for each feature. <scores?> The weighted "
+                "sum gives each {example} a score, which can be any number.",
+                name="score-without-a-bias",
+            ),
+            topic="score",
         )
         yield Beat(shot="scores" if has_a_picture else None)
         yield Beat(reveal={"scores"}, seconds=1.5)

@@ -155,7 +155,7 @@ class Network(DescentScene):
             speech="Each neuron has only a straight line. But it is all of them together that give the "
             "boundary its shape.",
             name="reshaping",
-            when=lambda facts: not facts.diagnosis.failure,
+            when=lambda facts: not facts.diagnosis.failure and facts.run.trace.hidden[0] > 1,
         )
         if has_lines and story.steps:
             yield one_of(reshaping, story.habit, story.comparing, topic="reshaping")

@@ -187,7 +187,7 @@ class Penalty(DescentScene):
         yield Line(
             "These are its [parameter:weights]. The largest has a size of {largest}.",
             speech="Now look at the weights, one bar for each. <weights?> The largest has a size of "
-            "{largest}. Large weights are what let a fit change so sharply.",
+            "{largest}. The larger a weight, the more sharply the prediction can change.",
             name="weight-sizes",
             numbers={"largest": story.notation.number(story.facts.largest_weight, "parameter", 3)},
             when=lambda facts: facts.none_diverges,
@@ -234,12 +234,12 @@ class Penalty(DescentScene):
             yield Beat()
             yield from self.sweep(story)
         if story.compares and story.run.trace.held_out:
-            best = story.facts.best_on_held_out_rows
+            best, is_a_fair_check = story.facts.best_on_held_out_rows, len(story.run.trace.held_out) >= 5
             if story.each[-1].facts.is_penalized_too_much:
                 yield Line(
                     "But {lambda} = {strength} is too much: a weaker one does better on both sets.",
-                    speech="But a strength of {strength} is too much. The model is held back so hard that a "
-                    "weaker penalty does better, even on the validation set.",
+                    speech="But a strength of {strength} is too much: a weaker penalty does better, "
+                    "even on the validation set.",
                     name="too-much",
                     when=lambda facts: facts.is_penalized_too_much,
                 )
@@ -252,6 +252,14 @@ class Penalty(DescentScene):
                     "having no penalty, by more than chance could explain. So as far as we can "
                     "tell, this fit needs none.",
                     name="needs-no-penalty",
+                    when=lambda facts: facts.is_fine_without_a_penalty,
+                ),
+                Line(
+                    "On the [held-out:validation set], no {lambda} here clearly beats 0. Another might.",
+                    speech="We choose the strength by the validation set. There, no value that we tried "
+                    "beats having no penalty, by more than chance could explain. Other values might, or a "
+                    "larger validation set might tell them apart.",
+                    name="no-clear-help",
                     when=lambda facts: facts.needs_no_penalty,
                 ),
                 Line(
@@ -259,7 +267,7 @@ class Penalty(DescentScene):
                     speech="The strength is a hyperparameter: we choose it, by the validation set. Of these "
                     "values, that favours {strength}.",
                     name="best-lambda",
-                    when=lambda facts: facts.is_clearly_best,
+                    when=lambda facts: facts.is_clearly_best and is_a_fair_check,
                 ),
                 Line(
                     "The [penalty:penalty] helps: on the [held-out:validation set], {lambda} = "
@@ -268,7 +276,9 @@ class Penalty(DescentScene):
                     "strength of {strength} does clearly better than no penalty, although it ties "
                     "with another of these values.",
                     name="penalty-helps",
-                    when=lambda facts: facts.index in facts.each[0].beaten_by and facts.penalty_helps,
+                    when=lambda facts: (
+                        facts.index in facts.each[0].beaten_by and facts.penalty_helps and is_a_fair_check
+                    ),
                 ),
                 Line(
                     "The [held-out:validation loss] is lowest at {lambda} = {strength}, but its lead "

@@ -8,6 +8,7 @@ from typing import Any
 from gdviz.config.resolver import Request
 from gdviz.config.settings import Settings, checked, flag
 from gdviz.errors import GdvizError, as_typed
+from gdviz.experiments.capacity import compared_models
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.facts.comparing import Facts
@@ -27,9 +28,10 @@ _WORDS = {
     "saturated-units": "hidden units are saturated, and pass next to no gradient",
     "unfinished": "the descent has not converged",
     "rare-class": "one class is rare, and always guessing the other does about as well",
+    "classes-overlap": "the model's probabilities beat guessing, but its accuracy hardly does",
     "no-better": "the model does little or no better than guessing",
 }
-_OF_THE_DATA = ("rare-class", "no-better")
+_OF_THE_DATA = ("rare-class", "classes-overlap", "no-better")
 _OF_THE_LENGTH = ("steps", "epochs", "stop_loss", "stop_change", "stop_gradient")
 _OF_THE_RULE = ("schedule", "warmup", "momentum", "betas", "batch_size")
 _MOST_TRIALS, _FEW_ROWS = 5, (20, 14, 30)
@@ -68,7 +70,9 @@ def _tried(request: Request, changes: Changes) -> Diagnosis | None:
     flags = {name: value for name, value in request.flags.items() if name not in changes}
     flags |= checked({name: value for name, value in changes.items() if value is not None}, Settings)[0]
     with suppress(GdvizError):
-        return _first_to_mend(run_experiment(replace(request, flags=flags, ignored={}))[1])
+        study = run_experiment(replace(request, flags=flags, ignored={}))[1]
+        added = map(_first_to_mend, compared_models(study, request.info))
+        return next((each for each in added if not each.has_converged), _first_to_mend(study))
     return None
 
 
@@ -86,7 +90,7 @@ def _cure(request: Request, first: Diagnosis) -> tuple[Changes, str]:
                 "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,",
             )
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
-    return changes if is_all_that_can_be_done else {}, "It converges, to about what guessing gets,"
+    return changes if is_all_that_can_be_done else {}, "It converges, but does little better than guessing,"
 
 
 def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator[Changes]:
@@ -129,7 +133,10 @@ def advice_on_overfitting(request: Request, facts: Facts) -> Iterator[str]:
     shares = (round(1 - few / rows, len(str(rows))) for few in _FEW_ROWS if few < run.coordinates.rows)
     options = ({"validation": share} for share in shares)
     changes = next((each for each in options if (tried := _tried(request, each)) and tried.overfits), {})
-    problem = f"degree {run.trace.degree} does not overfit this data. With fewer rows to learn from, it may."
+    problem = (
+        f"as far as {len(run.trace.held_out)} validation rows can show, degree {run.trace.degree} does not "
+        "overfit this data. With fewer rows to learn from, it may."
+    )
     yield _with(request, problem, changes, "It does")
 
 

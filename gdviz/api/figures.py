@@ -16,7 +16,7 @@ from gdviz.config.catalog import SceneInfo
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings
 from gdviz.errors import GdvizError, suggest
-from gdviz.experiments.capacity import growing_penalty, range_of_degrees
+from gdviz.experiments.capacity import compared_models
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.export.destination import Output, destination, outputs_at
@@ -64,11 +64,8 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
 
 def _compared(study: Study, scene: SceneInfo) -> Study:
     """Where a scene's point is to compare models, its figure compares them too."""
-    if scene.is_about("degree"):
-        return range_of_degrees(study)
-    if scene.is_about("l2") and (found := growing_penalty(study, "l2") or growing_penalty(study, "l1")):
-        return found.of(*(replace(run, style=None) for run in found.runs))
-    return study
+    found = next(compared_models(study, scene), study)
+    return found.of(*(replace(run, style=None) for run in found.runs))
 
 
 def _write(figure: Figure, request: Request, kind: str, output: Output, tell: Callable[[str], None]) -> Path:

@@ -1,5 +1,6 @@
 """Further runs about how freely a model may bend: its degree, and its penalty."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.catalog import SceneInfo
 from gdviz.config.settings import MOST_RUNS
 from gdviz.errors import GdvizError
 from gdviz.experiments.comparisons import AUTOMATIC_LENGTH, NO_STOPPING, first_of_each
@@ -143,6 +145,14 @@ def growing_penalty(study: Study, name: str) -> Study | None:
         is_curved = study.runs[0].trace.degree > 1
         strengths = _one_digit(np.array([other, best, unit]) if is_curved else unit * np.array([0.1, 1, 10]))
     return _each_strength(study, name, [0.0, *strengths][-MOST_RUNS:] if has_zero else strengths)
+
+
+def compared_models(study: Study, scene: SceneInfo) -> Iterator[Study]:
+    """The runs that a scene about degrees or penalties sets side by side. Other scenes have none."""
+    if scene.is_about("degree"):
+        yield range_of_degrees(study)
+    if scene.is_about("l2"):
+        yield from filter(None, (growing_penalty(study, name) for name in ("l2", "l1")))
 
 
 def two_weights(study: Study, name: str) -> Study | None:

@@ -12,7 +12,12 @@ from gdviz.optim.model import LinearModel, Model
 def notes_on(run: Run) -> Iterator[str]:
     trace, objective = run.trace, run.objective
     if trace.verdict == "diverging" and trace.eta_limit:
-        cure = f"On this {'data' if trace.rows else 'function'} it shrinks for η below {trace.eta_limit:.4g}"
+        where = (
+            f"At degree {trace.degree}"
+            if trace.degree > 1
+            else f"On this {'data' if trace.rows else 'function'}"
+        )
+        cure = f"{where} it shrinks for η below {trace.eta_limit:.4g}"
         cure += ", and batches can need less" if run.is_noisy else ""
         yield f"the loss grows at η = {run.eta:g}. {cure}.{_offer_to_standardize(run)}"
     elif trace.verdict == "diverging" and (offer := _offer_to_standardize(run)):

@@ -108,17 +108,36 @@ class Answer:
         return data.y - self.predict(data.x), data.y - self.run.data.y.mean()
 
     @property
-    def typical_miss(self) -> float:
-        """The root of the mean squared error."""
+    def root_mean_square_miss(self) -> float:
         return float(np.sqrt(np.mean(self._misses[0] ** 2)))
 
     @property
+    def has_a_few_large_misses(self) -> bool:
+        """They make the root mean square far from typical. For normal errors it is 1.5 medians."""
+        misses = np.abs(self._misses[0])
+        is_exact = self.root_mean_square_miss < 1e-3 * self.run.data.y.std()
+        return bool(len(misses) > 5 and self.root_mean_square_miss > 3 * np.median(misses) and not is_exact)
+
+    def _typical(self, misses: Array) -> float:
+        return float(np.median(np.abs(misses)) if self.has_a_few_large_misses else np.mean(misses**2) ** 0.5)
+
+    @property
+    def typical_miss(self) -> float:
+        """The root of the mean squared error, or the median miss if a few are large."""
+        return self._typical(self._misses[0])
+
+    @property
     def miss_of_guessing(self) -> float:
-        return float(np.sqrt(np.mean(self._misses[1] ** 2)))
+        return self._typical(self._misses[1])
 
     @property
     def worst_validation_row(self) -> int:
-        return int(np.abs(self._misses[0]).argmax())
+        """The one whose miss has grown most since the validation loss was lowest."""
+        trace, held = self.run.trace, self.run.problem.held_out
+        assert held
+        best = trace.position[trace.scores["validation_loss"].argmin()]
+        earlier = held.data.y - self.run.problem.model.predict(best, held.data.x)
+        return int((np.abs(self._misses[0]) - np.abs(earlier)).argmax())
 
 
 def _is_whole(column: Array) -> bool:

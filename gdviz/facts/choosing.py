@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from gdviz.experiments.study import Study
 from gdviz.facts.models import ModelFacts
 
 
 class ChoiceFacts(ModelFacts):
     """The runs go from the lowest degree, or the weakest penalty, up."""
 
+    study: Study
     index: int
     each: Sequence["ChoiceFacts"]
 
@@ -97,8 +99,7 @@ class ChoiceFacts(ModelFacts):
 
     @property
     def both_losses_fall_at_first(self) -> bool:
-        is_closer = self.training_loss(self.best_step) < self.training_loss(0)
-        return self.overfits and self.best_step > 0 and is_closer
+        return self.overfits and self.best_step > 0 and self.training_loss_falls(0, self.best_step + 1)
 
     # Penalties
 
@@ -110,6 +111,12 @@ class ChoiceFacts(ModelFacts):
     @property
     def needs_no_penalty(self) -> bool:
         return self.can_be_judged and not (self.each[0].is_penalized or self.penalty_helps)
+
+    @property
+    def is_fine_without_a_penalty(self) -> bool:
+        """No strength helps of a wide range that gdviz chose, and none comes near to helping."""
+        settings, losses = self.study.settings, [each.held_out_losses[-1:].sum() for each in self.each]
+        return self.needs_no_penalty and not any(settings.l1 + settings.l2) and losses[0] <= 1.5 * min(losses)
 
     @property
     def is_penalized_too_much(self) -> bool:

@@ -8,16 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdviz.arrays import Array, Mask
-from gdviz.experiments.held_out import accuracy
-from gdviz.experiments.run import Run
 from gdviz.facts.chance import is_clearly_lower
-from gdviz.optim.fitting import ModelObjective
-from gdviz.optim.model import LinearModel, Model
+from gdviz.facts.guessing import AgainstGuessing
+from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.reach import has_converged, last_losses
 from gdviz.optim.verdict import ends_far_higher
-
-_RARE = 0.2
 
 
 class Units(NamedTuple):
@@ -32,23 +28,8 @@ class Units(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Diagnosis:
+class Diagnosis(AgainstGuessing):
     """Of a run on data. Its tolerances are shares of the loss of always guessing the mean."""
-
-    run: Run
-
-    @property
-    def _model(self) -> Model:
-        return self.run.problem.model
-
-    def training_loss(self, step: int = -1) -> float:
-        """Without any penalty."""
-        loss, trace = self.run.problem.loss, self.run.trace
-        return loss.bare.value(trace.position[step]) if loss.penalty else float(trace.loss[step])
-
-    @property
-    def guessing_loss(self) -> float:
-        return self.run.objective.baseline
 
     # The descent
 
@@ -84,6 +65,8 @@ class Diagnosis:
             return True
         if run.trace.steps < 12:
             return False
+        if not run.is_noisy and late.max() > max(run.trace.loss[0], 2 * scale) and np.diff(late).max() > 0:
+            return True  # It has stopped in a dip between two leaps.
         earlier, later = np.array_split(losses, 4)[2:]
         rebound = (late - np.minimum.accumulate(late)).max()
         is_restless = rebound > (0.1 * scale if run.is_noisy else min(0.005 * scale, 0.1 * losses[-1]))
@@ -105,50 +88,6 @@ class Diagnosis:
         """The same of a network's y."""
         model = self._model
         return isinstance(model, Network) and model.unit == 1 and bool(np.abs(model.target).max() > 10)
-
-    # Against guessing
-
-    @property
-    def guessing_accuracy(self) -> float:
-        """That of always guessing the commoner class, on the training rows."""
-        return _share_of_the_commoner_class(self.run.data.y)
-
-    @property
-    def validation_guessing_accuracy(self) -> float:
-        """That of always guessing the commoner class among the held-out rows."""
-        assert self.run.problem.held_out
-        return _share_of_the_commoner_class(self.run.problem.held_out.data.y)
-
-    @cached_property
-    def beats_guessing(self) -> bool:
-        """In training, by a twentieth of the loss or a tenth of the mistakes: a third with a rare class."""
-        return self._beats_guessing_at(self.run.trace.position[-1])
-
-    def _beats_guessing_at(self, position: Array) -> bool:
-        loss, model = self.run.problem.loss.bare, self._model
-        if not model.classifies:
-            return loss.value(position) < 0.95 * self.guessing_loss
-        mistakes = 1 - accuracy(model.target, model.outputs(position, model.design))
-        return bool(
-            mistakes <= (2 / 3 if self.has_a_rare_class else 0.9) * (1 - self.guessing_accuracy) + 1e-12
-        )
-
-    def _best_beats_guessing(self, objective: ModelObjective) -> bool:
-        """As far as is known."""
-        is_separable = objective.solution.separation == "complete"
-        return is_separable or (bool(objective.optima) and self._beats_guessing_at(objective.minimum))
-
-    @property
-    def has_a_rare_class(self) -> bool:
-        return self._model.classifies and 1 - self.guessing_accuracy <= _RARE + 1e-12
-
-    @cached_property
-    def rare_rows(self) -> tuple[int, int]:
-        """How many training rows of the rarer class it gets right, and how many there are."""
-        model = self._model
-        is_rare = model.y == (model.y.mean() < 0.5)
-        scores = model.outputs(self.run.trace.position[-1], model.design[is_rare])
-        return round(len(scores) * float(accuracy(model.y[is_rare], scores))), len(scores)
 
     # The validation set
 
@@ -177,6 +116,15 @@ class Diagnosis:
         best = int(losses.argmin())
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
+
+    @property
+    def is_less_accurate_on_validation(self) -> bool:
+        """By over a tenth, and by more than chance could explain."""
+        scores, rows = self.run.trace.scores, len(self.run.trace.held_out)
+        if "validation_accuracy" not in scores:
+            return False
+        own, held = scores["accuracy"][-1], scores["validation_accuracy"][-1]
+        return bool(rows >= 10 and own - held > max(0.1, 2 * np.sqrt(held * (1 - held) / rows)))
 
     @property
     def fails_on_validation(self) -> bool:
@@ -245,12 +193,13 @@ class Diagnosis:
         yield "crushed", self.is_crushed
         # A network can do well with some units out of action, and a penalty switches some off on purpose.
         is_poor, share = self._is_poor or not learnt, 0.74 if learnt else 0.5
-        yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
+        yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         saturated = units.saturated & first.saturated if learnt else units.saturated
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5)
         yield "unfinished", progress == "unfinished"
         yield "rare-class", not learnt and self.has_a_rare_class
+        yield "classes-overlap", not learnt and self.has_better_probabilities
         yield "no-better", not learnt
 
     @property
@@ -330,8 +279,3 @@ class Diagnosis:
         if self.run.trace.hidden:
             report |= {f"{kind}_units": int(mask.sum()) for kind, mask in self.units._asdict().items()}
         return report
-
-
-def _share_of_the_commoner_class(y: Array) -> float:
-    share = float(y.mean())
-    return max(share, 1 - share)

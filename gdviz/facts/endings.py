@@ -8,7 +8,7 @@ import numpy as np
 
 from gdviz.facts.digits import Formats
 from gdviz.facts.ground import GroundFacts
-from gdviz.optim.reach import last_gain
+from gdviz.optim.reach import last_gain, last_losses
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +83,7 @@ class EndFacts(GroundFacts):
         yield "blew-up", progress == "diverged" and not self.keeps_growing and self.ends_far_higher
         yield "ends-higher", progress == "bounced" and losses[-1] > losses[0]
         yield "wanders" if self.run.is_noisy else "unsettled", progress == "bounced"
+        yield "ends", self.diagnosis.failure == "decayed"
         yield "not-there", progress == "unfinished" and not self.run.objective.optima and self.ends_lower
 
     @property
@@ -98,7 +99,9 @@ class EndFacts(GroundFacts):
     def still_falls(self) -> bool:
         """Its last tenth still took something off its loss."""
         trace = self.run.trace
-        return bool(last_gain(trace) > 0.003 * trace.loss[-1] + 1e-9 * self.run.objective.baseline)
+        jitter = np.abs(np.diff(last_losses(trace))).max(initial=0) if self.run.is_noisy else 0
+        least = 0.003 * trace.loss[-1] + 1e-9 * self.run.objective.baseline + jitter
+        return bool(self.ends_lower and last_gain(trace) > least)
 
     @property
     def ends_near_the_least(self) -> bool:

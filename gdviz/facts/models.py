@@ -105,6 +105,12 @@ class ModelFacts(StepFacts):
         """Without any penalty."""
         return self.diagnosis.training_loss(step)
 
+    def training_loss_falls(self, first: int, last: int | None = None) -> bool:
+        """Between two steps, with no rebound that a chart would show."""
+        trace, penalty, steps = self.run.trace, self.run.problem.loss.penalty, slice(first, last)
+        losses = trace.loss[steps] - (penalty.values(trace.position[steps]) if penalty else 0)
+        return bool(losses[-1] < losses[0] and (losses <= 1.3 * np.minimum.accumulate(losses)).all())
+
     @cached_property
     def held_out_losses(self) -> Array:
         """Empty if no rows are held out."""

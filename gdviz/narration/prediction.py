@@ -296,6 +296,14 @@ class Prediction:
         answer, is_validated = self.answer, bool(self.story.run.trace.held_out)
         line = one_of(
             Line(
+                "Half of its misses are under {miss}. But a few are far larger.",
+                speech="How far can we trust that? <band> Half of the model's misses are under about {miss}. "
+                "For always guessing the mean, that figure is about {guess_miss}. But a few misses are far "
+                "larger: they raise the root of the mean squared error to about {root_miss}.",
+                name="typical-miss-median",
+                when=answer.has_a_few_large_misses,
+            ),
+            Line(
                 "On this data, the model is almost exact.",
                 speech="And how far off is it? On this data, hardly at all.",
                 name="no-miss",
@@ -338,6 +346,7 @@ class Prediction:
             "predicted": predicted,
             "outcome": (*subject.name(target), *plain(" = "), *predicted),
             "miss": subject.amount(answer.typical_miss, target, "residual"),
+            "root_miss": subject.amount(answer.root_mean_square_miss, target),
             "guess_miss": subject.amount(answer.miss_of_guessing, target),
         }
 

@@ -163,7 +163,8 @@ class Frames:
         beats, latest = dict[str, range](), range(self.frame_count)
         for passage in reversed(self.scene.storyboard.script.passages):
             beats[passage.id] = latest = self.moves.get(passage.id, latest)
-        return dict(sorted(reversed((beats | self.moves).items()), key=lambda item: item[1].start))
+        beats = dict(reversed(beats.items())) | self.moves
+        return dict(sorted(beats.items(), key=lambda item: item[1].start))
 
     def telling_frames(self, count: int) -> list[int]:
         """So many frames that sum the clip up, for a contact sheet."""

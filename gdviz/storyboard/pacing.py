@@ -64,7 +64,10 @@ def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
         if may_join and passage.takes_steps and joined[-1].take == passage.take:
             earlier = joined.pop()
             passage = replace(
-                passage, name=passage.id, beats=earlier.beats + passage.beats, already_played=earlier.already_played
+                passage,
+                name=passage.id,
+                beats=earlier.beats + passage.beats,
+                already_played=earlier.already_played,
             )
         joined.append(passage)
     return joined

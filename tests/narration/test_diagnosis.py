@@ -171,7 +171,11 @@ CHECKS = [
         "reshaping boundary-moves may-overfit predict predict-class predict-by some-units-dead",
         lambda o: o.has_converged() and (o.beats_guessing() or (o.trace.degree == 1 and not o.classifies)),
     ),
-    ("crushed rare-class no-better no-gradient", Oracle.hardly_beats_guessing),
+    (
+        "crushed crushed-classifier rare-class classes-overlap no-better no-gradient",
+        Oracle.hardly_beats_guessing,
+    ),
+    ("classes-overlap", lambda o: o.loss() < 0.951),
     (
         "crushed cure-smaller-lambda",
         lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),
@@ -199,7 +203,15 @@ CHECKS = [
         "unfinished cure-more-steps fit-unfinished",
         lambda o: not o.is_linear_and_free or o.run.is_noisy or o.loss() > 1.0001 * o.least,
     ),
-    ("has-overfitted held-out-rises held-out-never-falls", Oracle.rose),
+    ("has-overfitted held-out-rises held-out-ends-higher", Oracle.rose),
+    (
+        "held-out-rises",
+        lambda o: (
+            o.trace.l1
+            or o.trace.l2
+            or np.diff(np.log(o.trace.loss[o.trace.validation_loss.argmin() :])).max() < 0.3
+        ),
+    ),
     ("overfits", lambda o: o.rose() or any(other.is_clearly_under(o) for other in o.others)),
     (
         "best-degree best-degree-of-few best-lambda",

@@ -30,6 +30,8 @@ def tables(scratch_folder):
     x = np.random.default_rng(3).uniform(-1, 1, (120, 2))
     is_inside = (x**2).sum(axis=1) + np.random.default_rng(4).normal(0, 0.17, 120) < 0.6
     np.savetxt("chips.csv", np.column_stack([x, is_inside]), "%g", ",", header="a,b,passed", comments="")
+    is_ill = np.random.default_rng(1).random(120) < 1 / (1 + np.exp(1.3 - 1.6 * x[:, 0]))
+    np.savetxt("overlap.csv", np.column_stack([x[:, 0], is_ill]), "%g", ",", header="dose,ill", comments="")
 
 
 @pytest.fixture
@@ -70,7 +72,14 @@ def diagnoses(gdviz_command):
         ),
         ("curve --data near-tie.csv", "beats degree 2. In a tie;no clear sign", "does best"),
         ("curve --data straight.csv --optimizer nesterov", "beats degree 1", "overfitting.;does best"),
-        ("curve --data outlier.csv", "ends above where it began;degree 2 does best", "After step 0"),
+        ("curve --data outlier.csv", "validation loss is higher;degree 2 does best", "After step 0"),
+        ("curve --optimizer momentum", "In the end the training loss is lower", "still falls"),
+        ("penalty --l2 1", "Another might", "needs no penalty"),
+        ("network --eta 30", "steps are too long", "more steps"),
+        ("backprop --hidden 2 --start 0,0,0,0,0,0,0,0,0", "levelled off;began alike", "most of the gain"),
+        ("backprop --hidden 2 --activation relu --start=-9,1,1,-9,1,1,0,1,1", "Dead neurons", "began alike"),
+        ("logistic --data overlap.csv", "probabilities beat guessing", "say too little"),
+        ("plane --data typo.csv --loss mae", "Half of its misses are under", "typically"),
         ("penalty --data smooth.csv", "needs no penalty", "swing"),
         ("penalty --l1 0.01 --eta 1", "steps are too long", "exactly zero;every weight"),
         (

@@ -105,7 +105,7 @@ def test_a_lessons_ids_are_unique_and_change_its_scenes(gdviz_command):
     )
     assert [beats()[f"0{number}-parabola-rule"] for number in (1, 2)] == ["One", "Two"]
     assert re.search(
-        r"(?s)conclusion +Passo 43.*Panels: FittedLine",
+        r"(?s)conclusion +[\d.]+ s +Passo 43.*Panels: FittedLine",
         gdviz_command("script", "parabola", "--lang", "pt")[1],
     )
 

@@ -113,8 +113,8 @@ VERDICT = one_of(
     ),
     Line(
         "The classes can be separated, so there is no minimum: the [loss:loss] can always go lower.",
-        speech="These classes can be separated perfectly, and so the loss has no minimum. With larger "
-        "weights, it can always go a little lower.",
+        speech="In the training set, the classes can be separated perfectly, and so the loss has no minimum. "
+        "With larger weights, it can always go a little lower.",
         name="no-minimum",
         when=_ended("no-minimum"),
     ),

@@ -61,6 +61,15 @@ CAUSE = one_of(
         when=_failed("no-gradient"),
     ),
     Line(
+        "The [penalty:penalty] keeps the [parameter:weights] so small that its accuracy is about that of "
+        "guessing.",
+        speech="With a strength of {strength}, the penalty keeps the weights small. So the probabilities "
+        "differ little from one {example} to the next, and at a threshold of one half the model is "
+        "about as accurate as guessing.",
+        name="crushed-classifier",
+        when=lambda facts: facts.diagnosis.failure == "crushed" and facts.run.trace.model == "logistic",
+    ),
+    Line(
         "The [penalty:penalty] has crushed the [parameter:weights]: the model hardly beats guessing, "
         "if at all.",
         speech="This model has learnt next to nothing. With a strength of {strength}, a weight costs more "
@@ -117,6 +126,13 @@ CAUSE = one_of(
         when=_failed("rare-class"),
     ),
     Line(
+        "Its probabilities beat guessing. But the classes overlap, so its accuracy hardly does.",
+        speech="The model has learnt something: its log-loss is clearly below that of guessing. But as "
+        "this model sees them, the classes overlap so much that its accuracy is hardly better.",
+        name="classes-overlap",
+        when=_failed("classes-overlap"),
+    ),
+    Line(
         "The descent has levelled off, yet the model does little or no better than guessing.",
         speech="The descent has levelled off. And yet the model does little or no better than a guess that "
         "ignores the features.",
@@ -162,9 +178,8 @@ _CURE = one_of(
         when=_failed("dead-units", "saturated-units"),
     ),
     Line(
-        "To have a chance of learning, it needs a far smaller {lambda}.",
-        speech="A penalty should hold a model back, and not silence it. To have any chance of learning, "
-        "this one needs a far smaller {lambda}.",
+        "Try a far smaller {lambda}.",
+        speech="A penalty should hold a model back, and not silence it. So try a far smaller {lambda}.",
         name="cure-smaller-lambda",
         when=_failed("crushed"),
     ),
@@ -185,6 +200,16 @@ _CURE = one_of(
         ),
     ),
     Line(
+        "Its [loss:loss] still goes up and down. It needs more steps, or a smaller {eta}.",
+        speech="The loss is still going up and down. Let it take more steps, or try a smaller learning rate.",
+        name="cure-calmer-steps",
+        when=lambda facts: (
+            facts.diagnosis.failure == "unfinished"
+            and np.diff(facts.run.trace.loss[facts.run.trace.steps // 2 :]).max(initial=0)
+            > 0.1 * facts.run.trace.loss[-1]
+        ),
+    ),
+    Line(
         "It needs more steps, or an {eta} that gets there sooner.",
         speech="Let it take more steps, or look for a learning rate that gets there sooner.",
         name="cure-more-steps",
@@ -198,9 +223,16 @@ _CURE = one_of(
         when=_failed("rare-class"),
     ),
     Line(
+        "So use its probabilities. To classify better, it needs more telling features, or a richer model.",
+        speech="So use its probabilities, and not only the class that it picks. To pick classes better, it "
+        "would need more telling features, or a richer model.",
+        name="cure-use-probabilities",
+        when=_failed("classes-overlap"),
+    ),
+    Line(
         "The [data:features] may say too little, or the network may be too small, or stuck.",
         speech="Perhaps these features say too little about the target. Or the network is too small, or "
-        "held back, or stuck on a plateau. Try other features, more neurons, or another start.",
+        "held back, or stuck on a plateau. Try other features, more neurons, more steps, or another start.",
         name="cure-network",
         when=lambda facts: facts.run.trace.hidden,
     ),
@@ -251,6 +283,13 @@ _ON_NEW_EXAMPLES = one_of(
         "it works on new examples.",
         name="fails-on-validation",
         when=lambda facts: facts.diagnosis.fails_on_validation,
+    ),
+    Line(
+        "It is clearly less accurate on the [held-out:validation set]: a sign of overfitting.",
+        speech="The model is clearly less accurate on the validation set than on the examples that it "
+        "learnt from. That is a sign of overfitting.",
+        name="less-accurate-on-validation",
+        when=lambda facts: facts.diagnosis.is_less_accurate_on_validation,
     ),
 )
 
