@@ -136,10 +136,11 @@ class Logistic(DescentScene):
         yield Beat(shot="costs")
         yield Beat(reveal={"costs"}, seconds=1.6, rest=0.8)
         yield Line(
-            "{p} = 0.9 costs 0.11, {p} = 0.5 costs 0.69, and {p} = 0.1 costs 2.3.",
-            speech="Give the true class a probability of 0.9, and you pay only 0.11. Give it 0.5, and you "
-            "pay 0.69. Give it just 0.1, and you pay 2.3.",
+            "{p} = {high} costs {small}, {p} = {even} costs {middling}, and {p} = {low} costs {large}.",
+            speech="Give the true class a probability of {high}, and you pay only {small}. Give it {even}, "
+            "and you pay {middling}. Give it just {low}, and you pay {large}.",
             name="three-prices",
+            numbers={"high": 0.9, "small": 0.11, "even": 0.5, "middling": 0.69, "low": 0.1, "large": 2.3},
         )
         yield Beat(
             id="three-prices", reveal={"prices"}, hide={"example"}, seconds=2.4, rest=1, numbered=False

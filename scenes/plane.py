@@ -21,8 +21,8 @@ class Plane(DescentScene):
     defaults = {"data": "plane"}
     features = (1, 2)
     needs_data = True
-    compares = ("optimizer", "eta", "batch_size", "schedule", "start")
-    models = ("linear", "penalized")
+    compares = ("loss", "optimizer", "eta", "batch_size", "schedule", "start")
+    models = ("linear", "penalized", "losses")
     figure = "fit"
     heading = Line("Gradient descent fits the model to the data", name="heading.fit")
     predicts = True
@@ -69,6 +69,15 @@ class Plane(DescentScene):
             yield Beat(to_step=step, seconds=1.3)
         yield Beat(story.fitting, to_step=story.steps)
         yield from story.conclusion(hide={"wide"} if story.framing.ends_near_the_data else set())
+        if story.facts.run_that_an_outlier_pulls is not None:
+            yield Line(
+                "Squaring makes one far point count for a lot: it pulls the fit of {label} its way.",
+                speech="Why do the fits differ? One point lies far from the rest. Squaring makes its miss "
+                "count for a great deal, so it pulls the fit of {run} its way. A loss that does not square "
+                "large misses minds it less.",
+                name="outlier-pulls",
+            )
+            yield Beat(run=story.facts.run_that_an_outlier_pulls, numbered=False, rest=0.5)
         yield from Prediction(story).beats(shot="fit")
 
     def short(self, story: Story) -> Script:

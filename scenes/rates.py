@@ -39,7 +39,7 @@ class Rates(DescentScene):
     parameters = (1, 2)
     ignores = ("path",)
     shows_more_by_loss = True
-    models = ("linear", "logistic", "network", "polynomial", "penalized")
+    models = ("linear", "logistic", "network", "polynomial", "penalized", "losses")
     figure = "loss"
     heading = Line("Choosing the learning rate", name="heading.rates")
 
@@ -50,7 +50,8 @@ class Rates(DescentScene):
     def layout(self, story: Story) -> dict[str, Layout]:
         curves, legend = [Slot(LossByStep, run.index) for run in story.each], [cards.legend]
         if not story.framing.has_a_landscape:
-            etas, schedules = {"all": row(LossByStep)}, row(EtaByStep, LossByStep)
+            etas = {"all": grid(curves) if story.facts.losses_differ else row(LossByStep)}
+            schedules = row(EtaByStep, LossByStep)
         else:
             landscape = ContourMap if story.framing.landscape == "bowl" else LossParabola
             etas = {"all": grid([Slot(landscape, curve.run) for curve in curves])}

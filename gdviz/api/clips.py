@@ -13,7 +13,7 @@ from gdviz.config.conflicts import no_effect
 from gdviz.config.recipes import Recipe
 from gdviz.config.recipes.writing import recipe_of
 from gdviz.config.resolver import Request
-from gdviz.config.settings import RunSettings, Settings
+from gdviz.config.settings import FigureSettings, Settings
 from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
 from gdviz.experiments.experiment import run_experiment
@@ -41,7 +41,7 @@ MOST_WORKERS = 64
 
 def descend(**settings: Any) -> Trace:
     """Run gradient descent and return every step. The keywords are the flags of `gdviz trace`."""
-    runs = run_experiment(read_request(None, settings, RunSettings))[1].runs
+    runs = run_experiment(read_request(None, settings, FigureSettings))[1].runs
     if len(runs) > 1:
         raise GdvizError(
             f"descend returns one trace, and {runs[0].known_by[0]} has several values. Call it for each."
@@ -157,7 +157,9 @@ def stage_request(request: Request, study: Study) -> Staged:
     settings = request.settings
     studies = study.one_by_one() if settings.slider else [study]
     try:
-        clips = frames_of(SceneJob(request.info, settings, studies, request.recipe.edits))
+        clips = frames_of(
+            SceneJob(request.info, settings, studies, request.recipe.edits, frozenset(request.given))
+        )
     except TooShortError as error:
         # A clip that dropped some of those words has to open all the same.
         if (

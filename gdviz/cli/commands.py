@@ -126,9 +126,12 @@ def render(target: str, output: str | None, workers: str | None, **options: Any)
 @click.argument("target", required=False)
 @click.option("-o", "--output", metavar="FILE", help="Save every step, as .npz or .csv.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-@_options(RunSettings)
+@_options(FigureSettings)
 def trace(target: str | None, output: str | None, as_json: bool, **options: Any) -> None:
-    """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults."""
+    """Run the descent and print its result. TARGET, a scene or a recipe, gives the defaults.
+
+    It takes the flags of language and notation too, which change no number, so that a command can be reused.
+    """
     from gdviz.api.advice import advice_on
     from gdviz.api.targets import read_request
     from gdviz.experiments.experiment import run_experiment
@@ -136,7 +139,7 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
     from gdviz.ledger import own_files, short_hash
     from gdviz.outputs import Outputs
 
-    request = read_request(target, _given(options), RunSettings).without_its_files()
+    request = read_request(target, _given(options), FigureSettings).without_its_files()
     request, study = run_experiment(request, tell=tell)
     traces = [run.trace for run in study.runs]
     for note in (*request.notes, *study.notes, *advice_on(request, study)):

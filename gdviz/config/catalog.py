@@ -73,7 +73,8 @@ class SceneInfo:
     """Whether it takes more features than it has axes for, and then shows only the loss."""
     predicts: bool = False
     """Whether it takes --predict."""
-    models: tuple[str, ...] = EVERY_MODEL
+    models: tuple[str, ...] = (*EVERY_MODEL, "losses")
+    """The kinds that it can draw. With "losses" it takes runs on several, and gives them no common axis."""
     starts_askew: bool = False
     """Whether a classifier starts from a poor boundary, and not from zero, if the run is left to gdviz."""
     shows_arithmetic: bool = False

@@ -150,7 +150,7 @@ _REQUIREMENTS = (
     ),
     _Requirement(
         ("huber_delta",),
-        lambda settings: "huber" in (settings.loss, settings.metric),
+        lambda settings: "huber" in (*settings.loss, settings.metric),
         "has no effect on this loss. Add --loss huber, or leave it out.",
     ),
     _Requirement(
@@ -193,6 +193,7 @@ _SCENES_FOR = {
     "logistic": "a logistic model. Use logistic, bowl or rates",
     "network": "a network. Use network, backprop or rates",
     "polynomial": "powers of x. Use curve, logistic or rates",
+    "losses": "several losses at once. Use plane or rates, or add --slider",
     "penalized": "a penalty. Use penalty, bowl or plane",
 }
 
@@ -213,7 +214,7 @@ def _model_conflicts(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]
             "scale", f"orthogonal is for powers of x, which {scene.name} cannot draw. Use standard."
         )
     if settings.hold:
-        others = [name for kind, name in settings.kinds_of_model.items() if kind != "linear"]
+        others = [name for kind, name in settings.kinds_of_model.items() if kind not in ("linear", "losses")]
         others += ["scale"] * (settings.scale not in (None, "none")) + ["path"] * (settings.path is not None)
         for name in others:
             yield Conflict(

@@ -39,7 +39,7 @@ def _depends_on(name: str, settings: RunSettings) -> tuple[str, ...]:
 def _not_at_default(settings: RunSettings, names: Iterable[str]) -> dict[str, Any]:
     """Keys omit defaults, so that a release can add a setting and keep them."""
     return {
-        name: value
+        name: value[0] if name == "loss" and len(value) == 1 else value  # As saved recipes have hashed it.
         for name, setting in ((name, RunSettings.__dataclass_fields__[name]) for name in names)
         if (value := getattr(settings, name)) not in (setting.default, setting.metadata.get("implied"))
     }

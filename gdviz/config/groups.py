@@ -41,7 +41,7 @@ GROUPS = (
         "your-own-look.md",
         (
             *("lang", "theme", "title", "symbol", "rate_symbol", "loss_symbol", "count_symbol"),
-            *("prediction_symbol", "loss_name", "label", "digits"),
+            *("prediction_symbol", "step_symbol", "decimal_mark", "loss_name", "label", "digits"),
         ),
     ),
     Group(

@@ -165,6 +165,12 @@ def symbol(value: Any) -> str:
     return typed
 
 
+def letter(value: Any) -> str:
+    if not re.fullmatch(r"[a-pr-z]", typed := str(value).strip()):  # Unicode has no raised q.
+        raise ValueError("Give one small letter, such as k or t.")
+    return typed
+
+
 def prediction_symbol(value: Any) -> str:
     """A letter, which may have an index and be a function of x, as in h_theta(x)."""
     typed = re.sub(r"[\s{}]", "", str(value))

@@ -32,7 +32,7 @@ PHONE_WIDTH, PHONE_SHAPE = 720, 1.18
 """Two pixels for each CSS pixel of a phone's column. A taller frame would be laid out as a Short."""
 FORMATS = ("mp4", "webm", "mov", "gif", "png")
 FIGURES = ("loss", "path", "fit", "parabola", "weights")
-MODEL_SETTINGS = ("degree", "l1", "l2")
+MODEL_SETTINGS = ("degree", "l1", "l2", "loss")
 """Runs that differ in these descend different losses."""
 COMPARABLE = (*MODEL_SETTINGS, "optimizer", "eta", "batch_size", "schedule", "start")
 TABLE_SETTINGS = (
@@ -193,12 +193,13 @@ class RunSettings:
         "Hold out this share of the rows, and watch their loss. Default: none; 0.3 in curve and penalty.",
         of_data=True,
     )
-    loss: str | None = _setting(
-        None,
-        parse.loss,
+    loss: tuple[str, ...] = _setting(
+        (),
+        parse.several(parse.loss),
         "NAME",
         f"What is descended: {', '.join(LOSS_NAMES)}; for classes, log-loss. Default: mse.",
-        implied="mse",
+        implied=("mse",),
+        repeats=True,
         of_data=True,
     )
     metric: str | None = _setting(None, parse.loss, "NAME", "What is shown. Default: the loss.", of_data=True)
@@ -301,6 +302,7 @@ class RunSettings:
     def kinds_of_model(self) -> dict[str, str]:
         """What a scene has to be able to draw, each with the setting that asks for it."""
         kinds = {self.model: "model"} | ({"polynomial": "degree"} if self.degree != (1,) else {})
+        kinds |= {"losses": "loss"} if len(self.loss) > 1 and not getattr(self, "slider", False) else {}
         return kinds | ({"penalized": "l2" if any(self.l2) else "l1"} if any(self.l1 + self.l2) else {})
 
     @property
@@ -311,7 +313,7 @@ class RunSettings:
     def value(self, name: str) -> Any:
         """A setting, or what leaving it out implies."""
         given = getattr(self, name)
-        return self.__dataclass_fields__[name].metadata.get("implied") if given is None else given
+        return self.__dataclass_fields__[name].metadata.get("implied") if given in (None, ()) else given
 
 
 @dataclass(frozen=True)
@@ -322,7 +324,9 @@ class FigureSettings(RunSettings):
         "en", parse.language, "en|es|pt|FILE", "The language, or a .po file of your own. Default: en."
     )
     theme: str = _setting("dark", parse.theme, "dark|light|FILE", "Colours, font and logo. Default: dark.")
-    symbol: str = _one_of("theta", ("theta", "beta", "w"), "The parameters' letter. Default: theta.")
+    symbol: str = _setting(
+        "theta", parse.symbol, "LETTER", "For the parameters, as beta or w. Default: theta."
+    )
     rate_symbol: str | None = _setting(
         None, parse.symbol, "LETTER", "For the learning rate, as alpha. Default: eta.", implied="eta"
     )
@@ -334,6 +338,12 @@ class FigureSettings(RunSettings):
     )
     prediction_symbol: str | None = _setting(
         None, parse.prediction_symbol, "TEXT", "For the prediction, as h or h(x). Default: ŷ."
+    )
+    step_symbol: str | None = _setting(
+        None, parse.letter, "LETTER", "Index the update rule by its step, as k does in θ⁽ᵏ⁺¹⁾ = θ⁽ᵏ⁾ − …"
+    )
+    decimal_mark: str | None = _setting(
+        None, parse.decimal, "point|comma", "In the numbers that are shown. Default: the language's."
     )
     loss_name: str | None = _setting(None, parse.loss_name, "WORD", "What captions call the loss, as cost.")
     label: tuple[str, ...] = _setting(

@@ -37,10 +37,10 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
             + "--hold slope holds the slope still instead. "
             + advice_on_another_eta("--intercept center")
         )
-    if intercept == "center" and settings.loss in ("mae", "huber"):
+    if intercept == "center" and (robust := [name for name in settings.loss if name in ("mae", "huber")]):
         notes.append(
             f"centring holds the fit through the data's mean, so a free intercept may give a lower "
-            f"{settings.loss}. The plane scene learns one."
+            f"{robust[0]}. The plane scene learns one."
         )
     if settings.model == "linear" and len(data.y) > 2 and has_two_values(data):
         notes.append(f"'{data.y_name}' has only two values. To classify the rows, add --model logistic.")
@@ -95,7 +95,7 @@ class ProblemBuilder:
 
     def _problem(self, choice: ModelChoice) -> Problem:
         settings, data, notes = self.settings, self.data, list(self.notes)
-        loss = "log-loss" if classifies(settings, data) else settings.value("loss")
+        loss = "log-loss" if classifies(settings, data) else choice.loss
         # A picture of some weights alone has no axis for the intercept.
         intercept = "center" if choice.terms and self.intercept == "learn" else self.intercept
         _check_for_constants(data, intercept)

@@ -29,6 +29,7 @@ class ModelChoice(NamedTuple):
     degree: int
     l1: float
     l2: float
+    loss: str
     terms: int | None = None
     """Only so many of the first terms are used."""
 
@@ -38,7 +39,7 @@ class ModelChoice(NamedTuple):
         degree = settings.degree[0]
         if isinstance(degree, str):
             degree = min(AUTOMATIC_DEGREE, highest_degree(data)) if len(data.x_names) == 1 else 1
-        return cls(settings.model, degree, settings.l1[0], settings.l2[0])
+        return cls(settings.model, degree, settings.l1[0], settings.l2[0], settings.value("loss")[0])
 
 
 def highest_degree(data: Dataset) -> int:

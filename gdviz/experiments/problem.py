@@ -85,7 +85,7 @@ class Problem:
         return self.model_parameters or self.variables
 
     def with_model_of(self, settings: RunSettings, terms: int | None = None) -> "Problem":
-        """The problem of the same rows, with the settings' first degree and first penalty."""
+        """The problem of the same rows, with the settings' first degree, penalty and loss."""
         if self.data is None or self.choice is None or self.alternatives is None:
             return self
         choice = ModelChoice.of(settings, self.data)._replace(terms=terms or self.choice.terms)
@@ -96,7 +96,7 @@ class Problem:
         if self.data is None or self.choice is None:
             is_known = trace.verdict != "at-minimum" or self.objective.knows_its_lowest
             return replace(trace, minimum_is_known=is_known)
-        model, (name, degree, l1, l2, _) = self.model, self.choice
+        model, (name, degree, l1, l2, *_) = self.model, self.choice
         trace = replace(trace, model=name, degree=degree, l1=l1, l2=l2, classes=self.data.classes)
         if isinstance(model, Network):
             trace = replace(trace, hidden=model.layers.sizes[1:-1], activation=model.layers.activation)

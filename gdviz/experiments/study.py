@@ -106,9 +106,10 @@ def record_study(settings: RunSettings, problem: Problem) -> Study:
 def _study(settings: RunSettings, problem: Problem, part: str | None = "") -> Study:
     """`part` names a comparison that a scene adds. It is empty for the runs that were asked for."""
     known_by, runs, notes = tuple(name for name in COMPARABLE if len(getattr(settings, name)) > 1), [], []
+    losses: list[tuple[str, ...]] = [(loss,) for loss in settings.loss] or [()]
     models = [
-        replace(settings, degree=(degree,), l1=(l1,), l2=(l2,))
-        for degree, l1, l2 in product(settings.degree, settings.l1, settings.l2)
+        replace(settings, degree=(degree,), l1=(l1,), l2=(l2,), loss=loss)
+        for degree, l1, l2, loss in product(settings.degree, settings.l1, settings.l2, losses)
     ]
     for each, its_problem in [(each, problem.with_model_of(each)) for each in models]:
         own_runs, own_notes = _runs(each, its_problem, known_by, part)

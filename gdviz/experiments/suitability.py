@@ -96,8 +96,8 @@ def _hold_conflicts(scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:
 
 
 def _loss_conflicts(settings: RunSettings, data: Dataset) -> Iterator[Conflict]:
-    for name in ("loss", "metric"):
-        if (loss := getattr(settings, name)) not in (None, "log-loss") and classifies(settings, data):
+    for name, loss in (*(("loss", each) for each in settings.loss), ("metric", settings.metric)):
+        if loss not in (None, "log-loss") and classifies(settings, data):
             yield no_effect(name, f"{loss} does not suit two classes, which have the log-loss. Leave it out.")
         if loss == "log-loss" and not classifies(settings, data):
             cure = (
@@ -112,7 +112,7 @@ def _worked_network_conflicts(settings: RunSettings, scene: SceneInfo, data: Dat
             f"{scene.name} works through one hidden layer of up to 3 units. Lower --hidden, or use network.",
             ("hidden",),
         )
-    if settings.loss in ("mae", "rmse", "huber"):
+    if {*settings.loss} & {"mae", "rmse", "huber"}:
         yield Conflict(
             f"{scene.name} derives mse, half-mse, sse or log-loss. Give --loss one of those.", ("loss",)
         )

@@ -24,7 +24,8 @@ class ChoiceFacts(ModelFacts):
     @property
     def can_be_judged(self) -> bool:
         """Whether several models have converged, and there is a validation set to judge them by."""
-        return len(self.each) > 1 and bool(self.run.trace.held_out) and self.all_have_finished
+        are_comparable = len(self.each) > 1 and "loss" not in self.run.known_by
+        return are_comparable and bool(self.run.trace.held_out) and self.all_have_finished
 
     @cached_property
     def beaten_by(self) -> list[int]:

@@ -76,6 +76,25 @@ class Facts(EndFacts, ChoiceFacts):
         return len({run.problem.choice for run in self.study.runs}) == 1
 
     @property
+    def losses_differ(self) -> bool:
+        """Whether the runs are measured by different losses, whose values cannot be compared."""
+        return len({run.trace.metric_name.partition("+")[0] for run in self.study.runs}) > 1
+
+    @property
+    def run_that_an_outlier_pulls(self) -> int | None:
+        """A squared loss's, if its fit lies clearly nearer an outlier than that of MAE or Huber does."""
+        by_kind = {each.run.trace.loss_name in ("mae", "huber"): each for each in self.each}
+        if self.run.known_by != ("loss",) or len(by_kind) < 2:
+            return None
+        if not all(each.answer.is_of_a_good_fit and each.has_finished for each in by_kind.values()):
+            return None
+        data = self.run.data
+        squared, robust = (np.abs(data.y - by_kind[kind].answer.predict(data.x)) for kind in (False, True))
+        row = robust.argmax()
+        is_pulled = 2 * robust[row] ** 2 > robust @ robust and robust[row] - squared[row] > np.median(robust)
+        return by_kind[False].index if is_pulled and len(robust) > 4 else None
+
+    @property
     def all_are_plain(self) -> bool:
         return all(run.is_plain for run in self.study.runs)
 

@@ -1,7 +1,7 @@
 """The things that a panel can draw. Each paints itself on a Cairo context, in canvas units."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -265,3 +265,11 @@ def cross(at: Array, opacity: float, reach: float = 11.0) -> Stroke:
     """The mark of the minimum."""
     arms = reach * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])
     return Stroke(list(at + arms), "text", 4, opacity)
+
+
+def dots_of(
+    places: Array, sizes: Array, role: str, opacity: float, edge: float, shape: int = 0
+) -> Iterator[Dots]:
+    """Dots of several sizes, the large ones first."""
+    for size in np.unique(sizes[sizes > 0])[::-1].tolist():
+        yield Dots(places[sizes == size], role, size, opacity, edge, shape)

@@ -1,7 +1,5 @@
 """A run as a line to draw: framed, thinned, and cut where it leaves the picture."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +10,7 @@ from gdviz.optim.verdict import turns_back
 
 _EVERY_STEP_UNTIL, _EVERY_SMOOTH_STEP_UNTIL = 80, 320
 _PIECES, _MOST_RETURNS = 12, 10
+_SMALLEST_DOT = 3.5
 
 
 def thinned(steps: int, every_until: int = _EVERY_STEP_UNTIL) -> list[int]:
@@ -119,8 +118,8 @@ class Trajectory:
         return np.vstack([self.points[self._point_steps < min(step, self._point_steps[-1])], self.at(step)])
 
     def landings(self, step: float) -> Array:
-        """The corners that have been reached by this step."""
-        return np.asarray(self.corners[self.steps <= step])
+        """The points of the steps so far, as far as every one is drawn."""
+        return np.asarray(self.corners[self.steps <= min(step, self.first + self._every_until)])
 
     def slope_at(self, step: float) -> tuple[Array, Array, float]:
         """The point at which to draw the gradient, the gradient, and an opacity that drops during a jump."""
@@ -153,10 +152,8 @@ def with_extremes(values: Array, parts: int) -> NDArray[np.int_]:
     return np.unique(found)
 
 
-def spaced(points: Array, gap: float) -> Array:
-    """The points, without any that is nearer than `gap` to the last one kept."""
-    kept = points[:1].tolist()
-    for point in points[1:].tolist():
-        if math.dist(point, kept[-1]) >= gap:
-            kept.append(point)
-    return np.array(kept).reshape(-1, 2)
+def dot_sizes(points: Array, radius: float) -> Array:
+    """A dot for each of a path's steps: smaller where steps are short, and none where dots would merge."""
+    gaps = np.append(np.inf, np.linalg.norm(np.diff(points, axis=0), axis=1))[: len(points)]
+    sizes = np.minimum(radius, np.floor(0.9 * gaps) / 2)
+    return np.asarray(sizes * (sizes >= _SMALLEST_DOT))

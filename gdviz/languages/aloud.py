@@ -71,7 +71,7 @@ def pronunciation(language: Language) -> Pronunciation:
     names = [*ascii_lowercase, *items(english_words()["voice.greek"])]
     return Pronunciation(
         next(code for code in locales if code in CONVERTER_CLASSES),
-        voice["decimal-mark"],
+        voice["decimal-mark" if language.has_its_usual_decimal_mark else "other-decimal-mark"],
         int(voice["decimals-as-a-number"]) if voice["decimals-as-a-number"].isdecimal() else 0,
         "|".join(map(re.escape, voice["ordinals"].split())),
         voice["date"],

@@ -19,6 +19,7 @@ class Language:
     catalogues: tuple[Catalogue, ...]
     loss_name: str | None = None
     """The teacher's word for the loss, with any article."""
+    own_decimal_mark: str | None = None
     is_spoken: bool = False
 
     @property
@@ -27,7 +28,11 @@ class Language:
 
     @property
     def decimal_mark(self) -> str:
-        return self.catalogues[0].decimal_mark
+        return self.own_decimal_mark or self.catalogues[0].decimal_mark
+
+    @property
+    def has_its_usual_decimal_mark(self) -> bool:
+        return self.decimal_mark == self.catalogues[0].decimal_mark
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -74,8 +79,8 @@ class Language:
         return [form for form in _PLURAL_FORMS if form in {*rule.tags, "other"}].index(rule(count))
 
 
-def language_named(lang: str, loss_name: str | None = None) -> Language:
-    return _language(lang, catalogues_of(lang), loss_name)
+def language_named(lang: str, loss_name: str | None = None, decimal_mark: str | None = None) -> Language:
+    return _language(lang, catalogues_of(lang), loss_name, decimal_mark)
 
 
 _language = lru_cache(maxsize=32)(Language)

@@ -1,6 +1,7 @@
 """The model, the loss, a function and the update rule, written out in a run's notation."""
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
 
 from gdviz.formulas.tree import Node
@@ -130,7 +131,7 @@ def function_definition(notation: Notation, *, as_typed: bool = False) -> Phrase
     return (*notation.loss, *plain("("), *variables, *plain(") = "), *body)
 
 
-def rule_lines(notation: Notation, eta: Phrase = ()) -> list[Phrase]:
+def rule_lines(notation: Notation, eta: Phrase = (), *, as_code: bool = False) -> list[Phrase]:
     """The rule in use. Its text stays text, but for the symbols that gdviz knows."""
     gradient = notation.gradient(of_a_batch=notation.run.is_noisy)
     symbols = {"θ": notation.theta(), "η": eta or notation.rate, "∇L": gradient, "ε": formula(r"\epsilon")}
@@ -140,11 +141,24 @@ def rule_lines(notation: Notation, eta: Phrase = ()) -> list[Phrase]:
         **{name: formula(name) for name in "msv"},
     }
 
-    def piece(text: str) -> Phrase:
+    written = [line[:60] for line in notation.run.rule.formula()[:4]]
+    targets = [line.partition(" ← ")[0] for line in written]
+    # A letter that is assigned twice in one step, as AdamW's θ is, would need an index between two.
+    is_indexed = notation.symbols.step and not as_code and len({*targets} & symbols.keys()) == len(targets)
+
+    def piece(text: str, updated: Collection[str]) -> Phrase:
+        if is_indexed and text in targets:
+            return notation.at_step(symbols[text], is_next=text in updated)
+        text = text.replace("←", "=") if is_indexed else text
         return symbols.get(text) or plain(text.replace(".", notation.language.decimal_mark))
 
-    lines = [re.split(r"(θ|η|∇L|ε|m̂|ŝ|\b[msv]\b)", line[:60]) for line in notation.run.rule.formula()[:4]]
-    return [tuple(span for text in line if text for span in piece(text)) for line in lines]
+    lines = []
+    for number, line in enumerate(written):
+        first, *rest = filter(None, re.split(r"(θ|η|∇L|ε|m̂|ŝ|\b[msv]\b)", line)) if line else [""]
+        lines.append(
+            (*piece(first, targets), *(span for text in rest for span in piece(text, targets[:number])))
+        )
+    return lines
 
 
 def rule_note(notation: Notation) -> Phrase:

@@ -45,6 +45,7 @@ _SPELLINGS = {
     r"\bar{x}": "x̄",
 }
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_RAISED = str.maketrans("()+1abcdefghijklmnoprstuvwxyz", "⁽⁾⁺¹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _RULE_NAMES = {
     "momentum": "Momentum",
     "nesterov": "Nesterov",
@@ -66,6 +67,7 @@ def as_text(phrase: Phrase) -> str:
         group = r"{((?:[^{}]|{(?:[^{}]|{[^{}]*})*})*)}"
         while (flatter := re.sub(rf"\\d?frac{group}{group}", r"(\1)/(\2)", source)) != source:
             source = flatter
+        source = re.sub(r"\^{(\([a-z](?:\+1)?\))}", lambda step: step[1].translate(_RAISED), source)
         source = re.sub(r"\^{(\d+)}", lambda power: superscript(power[1]), source).replace("^2", "²")
         return re.sub(r"\\(?:left|right|mathrm|[,;!])|\\", "", source).replace("{", "(").replace("}", ")")
 
@@ -84,6 +86,10 @@ class Symbols:
     digits: int | None = None
     count: str = "n"
     prediction: str = r"\hat{y}"
+    step: str = ""
+    """If there is one, the update rule is an equation with indices, and no assignment."""
+    has_own_loss_symbol: bool = False
+    """Then the letter stands for the loss, in place of a name such as MSE."""
 
     @classmethod
     def of(cls, settings: FigureSettings, language: Language, data: Dataset | None) -> "Symbols":
@@ -101,11 +107,9 @@ class Symbols:
             for each in (data.meanings.values() if data else ())
             if each.header in names and not text_for(settings.label, each.header, each.name)
         ]
-        return cls(parameter, rate, loss, (*own, *settings.label), settings.digits, count, prediction)
-
-    @property
-    def has_own_loss_symbol(self) -> bool:
-        return self.loss != Symbols.loss
+        labels, step = (*own, *settings.label), settings.step_symbol or ""
+        has_own_loss = settings.loss_symbol is not None
+        return cls(parameter, rate, loss, labels, settings.digits, count, prediction, step, has_own_loss)
 
     def label(self, column: Meaning) -> str | None:
         """The teacher's name for a column, or for one of its categories."""
@@ -158,6 +162,10 @@ class Notation(Formats):
         elif setting == "optimizer":
             is_own = not (run.is_plain or run.is_recorded or run.rule.name in _RULE_NAMES)
             phrase = plain(run.rule.name[:24]) if is_own else self.rule_name(run.rule.name)
+        elif setting == "loss":
+            phrase = self.loss_name(run.trace.loss_name.partition("+")[0])
+        elif setting == "activation":
+            phrase = self.word(f"activation.{run.trace.activation}")
         elif setting == "degree":
             phrase = self.word("label.degree", degree=self.count(run.trace.degree))
         elif setting in ("l1", "l2"):
@@ -274,8 +282,10 @@ class Notation(Formats):
         if elapsed and not label:
             unit = self.word(f"unit.{elapsed.unit}")
             return unit if short else self.word("label.since", unit=unit, date=plain(elapsed.since))
-        if match := re.fullmatch(r"([xy])([0-9]?)", name):
-            return formula(f"{match[1]}_{match[2]}" if match[2] else match[1])
+        if match := re.fullmatch(r"([xy])([0-9]?)", name) or re.fullmatch(
+            r"([A-Za-z])_{?(\d+|[a-z])}?", name
+        ):
+            return formula(f"{match[1]}_{{{match[2]}}}" if match[2] else match[1])
         name = " ".join(name.split())
         if short and len(name) > _LONGEST_FACTOR and given in self.run.data.x_names:
             names = self.run.data.x_names
@@ -290,6 +300,22 @@ class Notation(Formats):
         alone = model.intercept == "none" if model.dimensions == 1 else axis is None
         index = "" if alone else f"_{{{(axis or 0) + (model.intercept != 'learn')}}}"
         return formula(self.symbols.parameter + index, "parameter")
+
+    def at_step(self, symbol: Phrase, *, is_next: bool = False) -> Phrase:
+        """With the step's index, if the teacher writes one."""
+        if not (step := self.symbols.step):
+            return symbol
+        return formula(f"{symbol[0].text}^{{({step}{'+1' * is_next})}}", symbol[0].role)
+
+    @property
+    def new_theta(self) -> Phrase:
+        """The parameters after a step."""
+        is_indexed = self.symbols.step
+        return (
+            self.at_step(self.theta(), is_next=True)
+            if is_indexed
+            else tinted(self.word("label.new"), "parameter")
+        )
 
     def coefficient(self, index: int) -> Phrase:
         """The symbol of one column of the trace's `theta`."""

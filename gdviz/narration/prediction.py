@@ -78,6 +78,8 @@ class Prediction:
     def story(self) -> Story:
         """Of the run that ends on the best fit: by the validation set, if there is one."""
         facts, each = self.scene_story.facts, self.scene_story.each
+        if facts.losses_differ:
+            return each[0]
         if facts.can_be_judged:
             return each[facts.best_on_held_out_rows]
         return min(
@@ -100,7 +102,7 @@ class Prediction:
     @property
     def is_given(self) -> bool:
         """Whether a case was asked for, or the fit is good enough to be used."""
-        is_sayable = self.story.facts.features <= _MOST_FEATURES
+        is_sayable = self.story.facts.features <= _MOST_FEATURES and not self.story.facts.losses_differ
         return bool(self.asked or (is_sayable and self.answer.is_of_a_good_fit and _is_sound(self.story)))
 
     def beats(self, shot: str | None = None) -> Iterator[Beat]:
@@ -117,7 +119,8 @@ class Prediction:
             if facts.has_a_subject:
                 yield Beat(NOT_A_CAUSE, id="not-a-cause", numbered=False)
                 if facts.features == 1 and facts.run.coordinates.intercept != "none":
-                    yield Beat(INTERCEPT, id="intercept", hide={"rise"}, run=self._run, numbered=False)
+                    yield Beat(INTERCEPT, id="intercept", run=self._run, numbered=False)
+                    yield Beat(hide={"rise"})
                 if facts.features == 1 and self.story.taught:
                     yield Beat(MORE_FEATURES, id="more-features", numbered=False)
         yield from self.briefly(shot)
@@ -130,16 +133,15 @@ class Prediction:
         if self.is_given:
             if not _is_sound(self.story):
                 yield Beat(_NOT_TO_BE_TRUSTED, id="predict-unsound", shot=shot, numbered=False)
-            elif self.story.compares and self.story.facts.classifies:
+            elif self.story.compares and (self.story.facts.classifies or self.story.facts.losses_differ):
                 yield Beat(_BY_WHICH, id="predict-by", shot=shot, run=self.story.index, numbered=False)
                 yield Beat(
                     reveal={
                         f"past:{each.index}" for each in self.story.each if each.index != self.story.index
                     }
                 )
-            yield Beat(
-                self.line, id="predict", shot=shot, hide={"residuals", "rise"}, run=self._run, numbered=False
-            )
+            yield Beat(self.line, id="predict", shot=shot, run=self._run, numbered=False)
+            yield Beat(hide={"residuals", "rise"}, seconds=0.4)
             yield Beat(reveal={"prediction"}, seconds=1.6, rest=0.5)
 
     @cached_property

@@ -116,6 +116,7 @@ def _sentence(phrase: Phrase, words: Language, cue: str = "") -> Sentence:
         capitalized(aloud(phrase, words)),
         words.source,
         cue,
+        words.own_decimal_mark,
     )
 
 

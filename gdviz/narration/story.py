@@ -39,7 +39,7 @@ class Story:
 
     @classmethod
     def of(cls, study: Study, settings: FigureSettings) -> "Story":
-        language = language_named(settings.lang, settings.loss_name)
+        language = language_named(settings.lang, settings.loss_name, settings.decimal_mark)
         symbols, taught = Symbols.of(settings, language, study.problem.data), getattr(settings, "taught", ())
         return cls(Facts.of(study, settings.digits), language, symbols, taught=frozenset(taught))
 

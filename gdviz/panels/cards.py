@@ -7,6 +7,9 @@ from gdviz.narration import equations
 from gdviz.panels.stage import RunView, Stage
 from gdviz.phrases import Phrase, plain, tinted
 
+WITH_THE_STEPS = ""
+"""In place of a card's part."""
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -63,6 +66,12 @@ def legend(stage: Stage) -> Iterator[Card]:
             card, cells=(_fixed((*tinted(cell.heading, "muted"), *plain(" "))), Cell((), cell.value))
         )
     yield from names(stage)
+
+
+def chosen_settings(stage: Stage) -> Iterator[Card]:
+    """They appear with the rule, or else with the first step."""
+    for words in stage.chosen if stage.shows_numbers else ():
+        yield Card(stage.lead, WITH_THE_STEPS, (_fixed(words),))
 
 
 def names(stage: Stage) -> Iterator[Card]:
@@ -136,9 +145,9 @@ def _worked(run_view: RunView) -> Card:
         return plain(f"({notation.slope_format(value[0])})", "gradient")
 
     cells = (
-        Cell(tinted(notation.word("label.new"), "parameter"), theta(1)),
+        Cell(notation.new_theta, theta(1)),
         _fixed(plain(" = "), plain("=")),
-        Cell(notation.theta(), theta(0)),
+        Cell(notation.at_step(notation.theta()), theta(0)),
         _fixed(plain(" − "), plain("−")),
         _eta(run_view),
         _fixed(plain(" × "), plain("×")),

@@ -11,7 +11,7 @@ from gdviz.graphics.geometry import Box, rounded
 from gdviz.graphics.marks import Fill, Label, Mark, label
 from gdviz.graphics.text import typeset, wrapped
 from gdviz.narration import equations
-from gdviz.panels.cards import Card
+from gdviz.panels.cards import WITH_THE_STEPS, Card
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import Stage
 from gdviz.panels.tracked_state import TrackedState
@@ -125,15 +125,19 @@ class Footer(Panel):
                 value,
                 right - value.width,
                 box.bottom - (16 if self._pitch == _ROW else 12),
-                opacity=opacity * (1 if sized.card.part == "rule" else state.number_opacity),
+                opacity=opacity
+                * (1 if sized.card.part in ("rule", WITH_THE_STEPS) else state.number_opacity),
             )
 
 
 def _opacity(card: Card, state: TrackedState) -> float:
     """A card fades while the part "sweep" moves the model off the run, since its numbers are the run's."""
-    return card.run_view.shown(state, card.part) * state.ask(
-        lambda frame_state: max(0.0, 1 - 20 * frame_state.parts.get("sweep", 0))
-    )
+    view = card.run_view
+    shown = view.shown(state, card.part)
+    if card.part == WITH_THE_STEPS:
+        has_begun = state.ask(lambda frame_state: min(1.0, 4 * max(frame_state.steps.values(), default=0)))
+        shown = max(has_begun, view.shown(state, "rule"), view.shown(state, "step-count"))
+    return shown * state.ask(lambda frame_state: max(0.0, 1 - 20 * frame_state.parts.get("sweep", 0)))
 
 
 def _measured(card: Card, steps: Sequence[int]) -> tuple[float, ...]:

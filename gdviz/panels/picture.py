@@ -9,6 +9,7 @@ import numpy as np
 from gdviz.config.settings import Settings
 from gdviz.graphics.canvas import safe_area
 from gdviz.graphics.geometry import Box
+from gdviz.panels.cards import chosen_settings
 from gdviz.panels.footer import Footer
 from gdviz.panels.header import Header
 from gdviz.panels.layout import Arrangement, Layout, Slot, place
@@ -26,7 +27,9 @@ class Page:
         """Text stays within `room`. A picture may reach down to `bottom`, unless cards stand under it."""
         stage = replace(stage, lowest_text=room.bottom)
         footer, *others = (
-            Footer(each, room, [card for readout in layout.below for card in readout(each)])
+            Footer(
+                each, room, [card for readout in (*layout.below, chosen_settings) for card in readout(each)]
+            )
             for each in (stage, *(replace(stage, story=peer) for peer in stage.peers))
         )
         strip = Box.around(each.box for each in (footer, *others))

@@ -15,6 +15,7 @@ from gdviz.graphics.trajectory import Trajectory, interpolated, stays_in_picture
 from gdviz.graphics.writer import Writer
 from gdviz.narration.story import Story
 from gdviz.panels.tracked_state import TrackedState
+from gdviz.phrases import Phrase
 from gdviz.storyboard.state import FrameState, of_run
 
 _MOST_MINIMA_MARKED = 9
@@ -100,6 +101,8 @@ class Stage:
     shows_numbers: bool = True
     """Whether numbers stand beside the things that they measure."""
     writer: Writer = field(default_factory=Writer)
+    chosen: Sequence[Phrase] = ()
+    """The settings that the user chose for these runs."""
     only: int | None = None
     lowest_text: float = math.inf
     """Under this, a player's controls may cover a number."""

@@ -24,6 +24,8 @@ _OF_THE_LOOK = (
     "loss_symbol",
     "count_symbol",
     "prediction_symbol",
+    "step_symbol",
+    "decimal_mark",
     "loss_name",
     "digits",
     "heights",

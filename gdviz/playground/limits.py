@@ -30,7 +30,7 @@ def check_settings(settings: FigureSettings) -> None:
             raise GdvizError(
                 f"the playground takes the steps that its reader asks for. Leave out {flag(name)}."
             )
-    for name in ("start", "schedule", "degree", "l2"):
+    for name in ("start", "schedule", "degree", "l2", "loss"):
         if len(getattr(settings, name)) > 1:
             raise GdvizError(f"the playground races optimizers and values of --eta. Give {flag(name)} once.")
 

@@ -43,6 +43,8 @@ class SceneJob:
     settings: Settings
     studies: list[Study]
     edits: Edits = field(default_factory=Edits)
+    given: frozenset[str] = frozenset()
+    """The names of the settings that the user chose."""
     speech: Mapping[str, Speech] = field(default_factory=dict)
     """By the id of its beat."""
     background: Color | None = None
@@ -70,7 +72,7 @@ class SceneJob:
                 kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0)
                 for _ in self.studies
             ]
-            stage(scenes, self.studies, self.edits, self.speech, self.theme)
+            stage(scenes, self.studies, self.edits, self.speech, self.theme, self.given)
         return scenes
 
     def afresh(self) -> "SceneJob":

@@ -1,6 +1,6 @@
 """The Manim scene that every gdviz scene extends, and its staging: comparisons, layouts, script, picture."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -21,6 +21,7 @@ from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.mathtext import check_formulas
+from gdviz.narration.chosen import chosen_settings, true_of_page
 from gdviz.narration.own_lines import is_built_in, notes_on_own_lines
 from gdviz.narration.prediction import ANSWER, Prediction
 from gdviz.narration.quotes import caption_of, own_caption
@@ -135,8 +136,12 @@ def stage(
     edits: Edits | None = None,
     speech: Mapping[str, Speech] | None = None,
     theme: Theme | None = None,
+    given: Collection[str] = (),
 ) -> None:
-    """Give each scene its storyboard and picture. Several are the clips of a slider, and are kept alike."""
+    """Give each scene its storyboard and picture. Several are the clips of a slider, and are kept alike.
+
+    `given` names the settings that the user chose, which the picture shows.
+    """
     edits = edits or Edits()
     for scene, study in zip(scenes, studies, strict=True):
         _lay_out(scene, study)
@@ -158,8 +163,9 @@ def stage(
             * min(camera.pixel_width, camera.pixel_height)
             / _DEGREE_PIXELS_A_TURN,
         )
-    for scene in scenes:
-        scene.picture = _picture(scene, scenes, edits, theme or theme_named(scene.settings.theme))
+    for scene, study in zip(scenes, studies, strict=True):
+        chosen = chosen_settings(Story.of(study, scene.settings), given)
+        scene.picture = _picture(scene, scenes, edits, theme or theme_named(scene.settings.theme), chosen)
 
 
 def orbit_of(scene: DescentScene) -> float | None:
@@ -226,12 +232,24 @@ def _script(scene: DescentScene, edits: Edits) -> Script:
 
 
 def _picture(
-    scene: DescentScene, scenes: Sequence[DescentScene], edits: Edits, theme: Theme
+    scene: DescentScene,
+    scenes: Sequence[DescentScene],
+    edits: Edits,
+    theme: Theme,
+    chosen: Mapping[str, Phrase],
 ) -> PictureMobject:
     settings, camera = scene.settings, cast(Camera, scene.camera)
     orbit, pages = orbit_of(scene) or 0.0, {}
+    descends_on = {each.page for each in scene.storyboard.script.passages if each.takes_steps}
+    descends_on |= {
+        each.page
+        for each in scene.storyboard.script.passages
+        if any(beat.to_step for beat in each.already_played)
+    }
     for page, layout in scene.layouts.items():
         peers = [other.story_of(page) for other in scenes if other is not scene and page in other.layouts]
+        name = scene.story_of(page).run.trace.metric_name.partition("+")[0]
+        peers = [peer for peer in peers if peer.run.trace.metric_name.partition("+")[0] == name]
         pages[page] = (
             layout,
             Stage(
@@ -243,6 +261,7 @@ def _picture(
                 settings.heights,
                 shows_numbers=shows_numbers(edits.hide_panels),
                 writer=ManimWriter(),
+                chosen=true_of_page(chosen, scene.story_of(page)) if page in descends_on else (),
             ),
         )
     canvas = Box(0, 0, *canvas_size(camera.pixel_width, camera.pixel_height))

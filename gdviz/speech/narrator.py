@@ -61,7 +61,9 @@ def notes_on_numbers(lines: Mapping[str, Sentences]) -> list[str]:
         f"“{sentence.spoken}” If that is wrong, give the line a speech of its own."
         for name, line in lines.items()
         for sentence in line
-        for number in doubtful_numbers(sentence.written, language_named(sentence.language))[:1]
+        for number in doubtful_numbers(
+            sentence.written, language_named(sentence.language, None, sentence.decimal_mark)
+        )[:1]
     ]
 
 
@@ -125,7 +127,7 @@ def _recordings(
     lines = script.lines
 
     def is_true(name: str, recorded: str) -> bool:
-        language = language_named(lines[name][0].language)
+        language = language_named(lines[name][0].language, None, lines[name][0].decimal_mark)
         return is_still_true(recorded, spoken(lines[name]), script.true_numbers(name), language)
 
     found = check_recordings(folder, {name: spoken(line) for name, line in lines.items() if line}, is_true)

@@ -18,6 +18,8 @@ class Sentence(NamedTuple):
     """As --lang takes it."""
     cue: str = ""
     """The part or the shot that appears as it begins."""
+    decimal_mark: str | None = None
+    """The teacher's own, if it is written with that."""
 
 
 Sentences = tuple[Sentence, ...]

@@ -30,7 +30,7 @@ def tables(scratch_folder):
     x = np.random.default_rng(3).uniform(-1, 1, (120, 2))
     is_inside = (x**2).sum(axis=1) + np.random.default_rng(4).normal(0, 0.17, 120) < 0.6
     np.savetxt("chips.csv", np.column_stack([x, is_inside]), "%g", ",", header="a,b,passed", comments="")
-    is_ill = np.random.default_rng(1).random(120) < 1 / (1 + np.exp(1.3 - 1.6 * x[:, 0]))
+    is_ill = np.random.default_rng(1).random(120) < 1 / (1 + np.exp(1.3 - 1.3 * x[:, 0]))
     np.savetxt("overlap.csv", np.column_stack([x[:, 0], is_ill]), "%g", ",", header="dose,ill", comments="")
 
 

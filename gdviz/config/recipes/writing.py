@@ -43,7 +43,7 @@ def recipe_of(
         if setting.name not in MODEL_SETTINGS or getattr(settings, setting.name) != setting.default
     }
     in_use = {
-        "huber_delta": "huber" in (settings.loss, settings.metric),
+        "huber_delta": "huber" in (*settings.loss, settings.metric),
         "order": uses_batches,
         "seed": (uses_batches and settings.value("order") in RANDOM_ORDERS) or settings.draws_at_random,
         "loss": settings.function is None and settings.model == "linear" and "loss" not in scene.ignores,

@@ -148,6 +148,13 @@ COMPARING = one_of(
         when=lambda facts: facts.compares and facts.has_one_loss,
     ),
     Line(
+        "The same model, with different ways to measure its misses.",
+        speech="These runs fit the same model to the same data. But each measures its misses in its own way, "
+        "so their values cannot be compared.",
+        name="comparing-losses",
+        when=lambda facts: facts.run.known_by == ("loss",) and facts.compares,
+    ),
+    Line(
         "The same data, with different models. Each has its own [loss:loss].",
         speech="These runs use the same data, but different models. So each one descends a loss of its own.",
         name="comparing-models",

@@ -21,7 +21,7 @@ class Pseudocode(Board):
             if not trace.has_constant_eta or not self.run.is_plain
             else (*notation.eta, *plain(" ×"))
         )
-        updates = equations.rule_lines(notation, eta) or [notation.trait("optimizer")]
+        updates = equations.rule_lines(notation, eta, as_code=True) or [notation.trait("optimizer")]
         return [
             BoardLine("code", (*notation.theta(), *plain(" ← "), *notation.point(trace.position[0]))),
             BoardLine("code", notation.word("label.repeat", steps=notation.count(trace.steps))),

@@ -292,7 +292,13 @@ class WorkedPass(Backpropagation):
             ),
             Step(
                 "new-weight",
-                (*name, *plain(" ← "), *name, *plain(" − "), *_times(notation.rate, self.slope_name(weight))),
+                (
+                    *notation.at_step(name, is_next=True),
+                    *plain(" = " if notation.symbols.step else " ← "),
+                    *notation.at_step(name),
+                    *plain(" − "),
+                    *_times(notation.rate, self.slope_name(weight)),
+                ),
                 self.step_of(update),
                 number(update.new, "parameter"),
                 frozenset(way[-1:]),

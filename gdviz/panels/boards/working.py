@@ -63,7 +63,7 @@ class Working(Panel):
 
         return [
             _sign("="),
-            _Term(notation.theta(), lambda step: notation.point(trace.position[step])),
+            _Term(notation.at_step(notation.theta()), lambda step: notation.point(trace.position[step])),
             _sign("−"),
             _Term(notation.rate, eta),
             _sign("×"),
@@ -74,7 +74,7 @@ class Working(Panel):
         """Lay out the rule in symbols, with room under it for the widest numbers of any step."""
         notation, room, last = self.notation, self._room, self.run.trace.steps - 1
         steps = [min(step, last) for step in steps_to_measure(self.run.trace)]
-        name = tinted(notation.word("label.new"), "parameter")
+        name = notation.new_theta
         name = (*notation.label, *plain(": "), *name) if self.run.letter else name
         symbols = [name, *(term.symbol for term in self._terms)]
         symbol_widths = [typeset(symbol, 1).width for symbol in symbols]

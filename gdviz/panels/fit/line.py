@@ -12,11 +12,11 @@ from gdviz.graphics.axes2d import Axes2D, ZoomingAxes
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment, leading
 from gdviz.graphics.labels import kept_within, without_overlaps
-from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, label
+from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, dots_of, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.prediction import Prediction
 from gdviz.panels.fit.predicting import predicted_on_axes, rise_and_run, typical_miss
-from gdviz.panels.fit.rows import column_range, column_scale, dot_radius, dots_of, drawn_rows, radii, y_range
+from gdviz.panels.fit.rows import column_range, column_scale, dot_radius, drawn_rows, radii, y_range
 from gdviz.panels.fit.squares import SQUARE_PARTS, squares
 from gdviz.panels.panel import Panel
 from gdviz.panels.tags import FIT_TAG_PARTS, Tag, fit_tag

@@ -1,6 +1,5 @@
 """The rows that a picture of the fit draws, and the axes that they need."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +7,14 @@ import numpy as np
 from gdviz.arrays import Array, Indices
 from gdviz.data.dataset import Dataset
 from gdviz.experiments.run import Run
-from gdviz.graphics.marks import Dots
 from gdviz.graphics.scale import Scale, padded
 from gdviz.narration.notation import Notation
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
 from gdviz.phrases import plain
 
 _LARGEST_RADIUS = 46
+_OUTLYING, _MOST_OUTLIERS = 7, 20
+"""An outlier misses by so many median misses, which normal noise does once in 400,000 rows."""
 
 
 class DrawnRows(NamedTuple):
@@ -25,15 +25,30 @@ class DrawnRows(NamedTuple):
 
 
 def drawn_rows(data: Dataset, most: int = MOST_ROWS_DRAWN) -> DrawnRows:
-    """The different rows, from left to right. If they are too many, those of a fixed random sample."""
+    """The different rows, from left to right. Of too many: the extremes, and a fixed random sample."""
     table = np.column_stack([data.x, data.y])
-    sample = table[np.random.default_rng(0).choice(len(table), min(len(table), most), replace=False)]
+    drawn = np.random.default_rng(0).choice(len(table), min(len(table), most), replace=False)
+    if len(drawn) < len(table):
+        extremes = _extreme_rows(table)[: most // 4]
+        drawn = np.append(extremes, drawn[~np.isin(drawn, extremes)])[:most]
+    sample = table[drawn]
     rows, counts = np.unique(sample, axis=0, return_counts=True)
     if len(sample) < len(table) and 4 * len(rows) < most:
         rows, counts = np.unique(table, axis=0, return_counts=True)
         commonest = np.sort(np.argsort(-counts, kind="stable")[:most])
         rows, counts = rows[commonest], counts[commonest]
     return DrawnRows(rows[:, :-1], rows[:, -1], counts)
+
+
+def _extreme_rows(table: Array) -> Indices:
+    """Those far from a straight fit, the furthest first, and those at the ends of each column."""
+    centred = table - table.mean(axis=0)
+    x, y = centred[:, :-1] / (np.ptp(table[:, :-1], axis=0) + 1e-300), centred[:, -1]
+    misses = np.abs(y - x @ np.linalg.lstsq(x.T @ x, x.T @ y)[0])
+    outliers = np.flatnonzero(misses > _OUTLYING * np.median(misses))
+    furthest = outliers[np.argsort(-misses[outliers], kind="stable")[:_MOST_OUTLIERS]]
+    ends = np.append(table.argmin(axis=0)[::-1], table.argmax(axis=0)[::-1])
+    return np.array(list(dict.fromkeys([*furthest, *ends])))
 
 
 def dot_radius(count: int) -> float:
@@ -44,14 +59,6 @@ def radii(counts: Indices, radius: float) -> Array:
     """A dot's area grows with the rows that it stands for, as far as the largest dot allows."""
     growth = min(1.0, (_LARGEST_RADIUS / radius) ** 2 / counts.max(initial=1))
     return np.asarray(np.round(radius * np.sqrt(1 + growth * (counts - 1)), 1))
-
-
-def dots_of(
-    places: Array, sizes: Array, role: str, opacity: float, edge: float, shape: int = 0
-) -> Iterator[Dots]:
-    """Dots of several sizes, the large ones first."""
-    for size in np.unique(sizes)[::-1].tolist():
-        yield Dots(places[sizes == size], role, size, opacity, edge, shape)
 
 
 def column_scale(notation: Notation, column: str, low: float, high: float) -> Scale:

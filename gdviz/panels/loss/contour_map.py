@@ -14,10 +14,10 @@ from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment, leading, ramp
 from gdviz.graphics.labels import faded_where_crowded, kept_within, points_along, points_covered
 from gdviz.graphics.level_map import LevelMap
-from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
+from gdviz.graphics.marks import Fill, Label, Mark, Stroke, Within, arrow, cross, dots_of, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import Text, typeset, wrapped
-from gdviz.graphics.trajectory import spaced
+from gdviz.graphics.trajectory import dot_sizes
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tags import TAG_PARTS, Tag, ball_tag
@@ -290,8 +290,8 @@ class ContourMap(Panel):
             yield Stroke([axes.place(*recent.T)], run_view.role, 2.6, 0.9 * zoom)
         elif not (busy and run_view.run.is_noisy):
             landings = np.vstack([stay.landings(run_view.last_dot(step)) for stay in run_view.stays])
-            dots = spaced(axes.place(*landings[:, :2].T), 16)
-            yield Dots(dots, run_view.role, 7.5, shown, 1.2, run_view.shape)
+            dots = axes.place(*landings[:, :2].T)
+            yield from dots_of(dots, dot_sizes(dots, 7.5), run_view.role, shown, 1.2, run_view.shape)
 
     def arrows(self, run_view: RunView, axes: Axes2D, state: TrackedState) -> list[Mark]:
         if not (shown := run_view.shown(state, "downhill")):

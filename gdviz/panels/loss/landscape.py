@@ -13,11 +13,11 @@ from gdviz.graphics.axes3d import FLOOR, Axes3D
 from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box, between, box_of, circle, ramp, split_line
 from gdviz.graphics.labels import faded_where_crowded, kept_within
-from gdviz.graphics.marks import Dots, Label, Mark, Stroke, arrow, label
+from gdviz.graphics.marks import Label, Mark, Stroke, arrow, dots_of, label
 from gdviz.graphics.motion import dissolve
 from gdviz.graphics.projection import View, orbit_views
 from gdviz.graphics.text import typeset
-from gdviz.graphics.trajectory import Trajectory, spaced
+from gdviz.graphics.trajectory import Trajectory, dot_sizes
 from gdviz.panels.loss.contour_map import ContourMap
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
@@ -232,11 +232,10 @@ class Landscape(Panel):
         dots = self.axes.world(
             trajectory.landings(min(step, 12) if run_view.run.is_noisy else run_view.last_dot(step))
         )
-        hidden = image.hides(dots)
-        yield Dots(
-            spaced(view.project(dots[hidden]), 15), run_view.role, 6.5, 0.85 * shown, 0, run_view.shape
-        )
-        yield Dots(spaced(view.project(dots[~hidden]), 15), run_view.role, 7, shown, 1.2, run_view.shape)
+        hidden, places = image.hides(dots), view.project(dots)
+        sizes, role, shape = dot_sizes(places, 7), run_view.role, run_view.shape
+        yield from dots_of(places[hidden], sizes[hidden], role, 0.85 * shown, 0, shape)
+        yield from dots_of(places[~hidden], sizes[~hidden], role, shown, 1.2, shape)
 
     def _head(self, run_view: RunView, state: TrackedState) -> Iterator[Mark]:
         """The end of a trail: the ball or the walker with its arrow, or an arrowhead if it has left."""

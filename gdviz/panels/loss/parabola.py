@@ -12,10 +12,10 @@ from gdviz.graphics.canvas import LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box, circle, clip_segment, unbroken
 from gdviz.graphics.labels import faded_where_crowded, kept_within
 from gdviz.graphics.level_sets import profile
-from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, arrow, cross, label
+from gdviz.graphics.marks import DASHED, Fill, Label, Mark, Stroke, Within, arrow, cross, dots_of, label
 from gdviz.graphics.scale import AsinhScale, Scale, padded
 from gdviz.graphics.text import typeset
-from gdviz.graphics.trajectory import spaced
+from gdviz.graphics.trajectory import dot_sizes
 from gdviz.narration import equations
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
@@ -146,7 +146,8 @@ class LossParabola(Panel):
         *earlier, trajectory = run_view.stays_until(step)
         for stay in earlier:
             yield Stroke([_place(axes, stay.points)], role, 2.5 if stay.zigzags else 4)
-            yield Dots(spaced(_place(axes, stay.corners), 9), role, 7, shown, 1.5, run_view.shape)
+            dots = _place(axes, stay.landings(step))
+            yield from dots_of(dots, dot_sizes(dots, 7), role, shown, 1.5, run_view.shape)
             yield arrowhead(_place(axes, stay.points), role)
         trail, here = _place(axes, trajectory.trail(step)), self._here(run_view, state)
         if not trajectory.is_gone(step) and not state.shown("minimum"):
@@ -161,7 +162,8 @@ class LossParabola(Panel):
         if touching := run_view.shown(state, "downhill"):
             point, gradient, slope_opacity = run_view.stay_at(worked).slope_at(worked)
             yield Stroke([axes.tangent(point, gradient[0], 220 * touching)], "gradient", 5.5, slope_opacity)
-        yield Dots(spaced(_place(axes, trajectory.landings(step)), 9), role, 7, shown, 1.5, run_view.shape)
+        dots = _place(axes, trajectory.landings(step))
+        yield from dots_of(dots, dot_sizes(dots, 7), role, shown, 1.5, run_view.shape)
         yield from self._stride(run_view, axes, worked, run_view.shown(state, "stride"))
         start = _place(axes, run_view.trajectory.points[0])
         inward = 1 if start[0] < _place(axes, self._lowest)[0] else -1

@@ -10,10 +10,10 @@ from gdviz.experiments.run import Run
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import circle
 from gdviz.graphics.labels import without_overlaps
-from gdviz.graphics.marks import Mark, Stroke, label
+from gdviz.graphics.marks import Mark, Stroke, dots_of, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
-from gdviz.panels.fit.rows import dot_radius, dots_of, drawn_rows, radii
+from gdviz.panels.fit.rows import dot_radius, drawn_rows, radii
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
