@@ -72,6 +72,7 @@ class Backprop(DescentScene):
     compares = False
     models = ("network",)
     ignores = ("path", "optimizer", "batch_size", "metric")
+    figure = "passes"
     heading = Line("Backpropagation, by hand", name="heading.backprop")
     shows_arithmetic = True
 

@@ -40,6 +40,7 @@ class Batches(DescentScene):
     parameters = (2,)
     needs_data = True
     ignores = ("path", "optimizer")
+    varies = "batch_size"
     heading = Line("Batch, stochastic and mini-batch descent", name="heading.batches")
 
     def comparisons(self, story: Story) -> dict[str, Story | None]:

@@ -22,6 +22,7 @@ class BowlAndFit(DescentScene):
     defaults = {"data": "plane"}
     parameters = (2,)
     needs_data = True
+    figure = "path-and-fit"
     heading = Line("Gradient descent fits the model to the data", name="heading.fit")
     predicts = True
 

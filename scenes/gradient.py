@@ -35,6 +35,7 @@ class Gradient(DescentScene):
     parameters = (2,)
     compares = False
     ignores = ("path", "batch_size", "order", "seed")
+    figure = "gradient"
     heading = Line("The gradient: one derivative for each parameter", name="heading.gradient")
 
     def layout(self, story: Story) -> dict[str, Layout]:

@@ -30,6 +30,7 @@ class Hiker(DescentScene):
     defaults = {"function": "hills"}
     parameters = (2,)
     ignores = ("path",)
+    varies = "eta"
     heading = Line("Downhill in a blindfold", name="heading.hiker")
 
     def comparisons(self, story: Story) -> Story:

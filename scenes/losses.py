@@ -43,7 +43,7 @@ class Losses(DescentScene):
         "stop_change",
         "stop_gradient",
     )
-    figure = "fit"
+    figure = "candidates"
     heading = Line("What makes one fit better than another?", name="heading.losses")
 
     def layout(self, story: Story) -> dict[str, Layout]:

@@ -152,10 +152,10 @@ class Network(DescentScene):
         yield Beat(to_step=story.steps // 8, seconds=6)
         reshaping = Line(
             "Together, the neurons' lines give the [parameter:boundary] its shape.",
-            speech="Each neuron has only a straight line. But it is all of them together that give the "
+            speech="Each neuron has only a straight line. But several of them together give the "
             "boundary its shape.",
             name="reshaping",
-            when=lambda facts: not facts.diagnosis.failure and facts.run.trace.hidden[0] > 1,
+            when=lambda facts: not facts.diagnosis.failure and facts.several_units_count,
         )
         if has_lines and story.steps:
             yield one_of(reshaping, story.habit, story.comparing, topic="reshaping")

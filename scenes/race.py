@@ -31,6 +31,7 @@ class Race(DescentScene):
     ignores = ("path",)
     shows_more_by_loss = True
     models = ("linear", "logistic", "network", "polynomial", "penalized")
+    varies = "optimizer"
     heading = Line("A race of optimizers", name="heading.race")
 
     def comparisons(self, story: Story) -> Story:

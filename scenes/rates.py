@@ -41,6 +41,7 @@ class Rates(DescentScene):
     shows_more_by_loss = True
     models = ("linear", "logistic", "network", "polynomial", "penalized", "losses")
     figure = "loss"
+    varies = "eta"
     heading = Line("Choosing the learning rate", name="heading.rates")
 
     def comparisons(self, story: Story) -> dict[str, Story]:

@@ -33,6 +33,7 @@ class Slope(DescentScene):
     defaults = {"data": "three-points"}
     parameters = (1,)
     ignores = ("path", "optimizer")
+    figure = "tangents"
     heading = Line("The derivative shows the way down", name="heading.slope")
 
     def comparisons(self, story: Story) -> Story:

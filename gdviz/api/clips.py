@@ -90,7 +90,14 @@ def make_clip(
     traces, endings = tuple(each.run.trace for each in facts), tuple(each.ending for each in facts)
     notes, diagnoses = (*staged.notes, *later_notes), tuple(each.report() for each in facts)
     return Clip(
-        tuple(written.paths), traces, staged.clips[0].seconds, notes, written.recipe, endings, diagnoses
+        tuple(written.paths),
+        traces,
+        staged.clips[0].seconds,
+        notes,
+        written.recipe,
+        endings,
+        diagnoses,
+        written.description,
     )
 
 

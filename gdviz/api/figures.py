@@ -8,22 +8,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
-from gdviz.config.catalog import SceneInfo
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings
 from gdviz.errors import GdvizError, suggest
-from gdviz.experiments.capacity import compared_models
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.export.destination import Output, destination, outputs_at
 from gdviz.export.figures.kinds import KINDS, usual_kind
-from gdviz.export.figures.sheet import Sheet, own_style
+from gdviz.export.figures.sheet import DescribedFigure, Sheet, own_style
+from gdviz.narration.description import describe_figure
 from gdviz.narration.story import Story
-from gdviz.rendering.isolation import one_at_a_time
+from gdviz.rendering.isolation import import_manim, one_at_a_time
 
 _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -46,25 +46,34 @@ def write_figure(
     return _write(drawn, request, kind, output, tell)
 
 
-def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> tuple[Figure, str]:
+def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> tuple[DescribedFigure, str]:
     if figure is not None and str(figure).lower() not in KINDS:
         raise GdvizError(f"--figure cannot be '{figure}'. {suggest(str(figure), KINDS)}")
-    request, study = run_experiment(request, tell=tell)
+    scene, flags, window = request.info, dict(request.flags), None
+    if request.settings.function is None and "range" in flags:  # On data it is the figure's alone.
+        window = np.reshape(flags.pop("range"), (-1, 2))
+    # A figure can show any runs side by side, unless the scene has runs of its own to add.
+    adds_runs = scene.adds_runs and scene.varies not in request.given
+    info = scene if adds_runs else replace(scene, compares=True, models=(*scene.models, "losses"), varies="")
+    request, study = run_experiment(replace(request, info=info, flags=flags), tell=tell)
     settings = request.settings
     for note in (*request.notes, *study.notes, *notes_on_the_look(request, study)):
         tell(note)
-    story = Story.of(_compared(study, request.info), settings)
-    kind = figure.lower() if figure else usual_kind(story, request.info)
+    story = Story.of(_with_the_scenes_runs(request, study) if adds_runs else study, settings)
+    kind = figure.lower() if figure else usual_kind(story, scene)
     with own_style():
-        sheet = Sheet(story, settings)
+        sheet = Sheet(story, settings, window)
         KINDS[kind](sheet)
         sheet.finish()
+    sheet.figure.description = describe_figure(story, kind)
     return sheet.figure, kind
 
 
-def _compared(study: Study, scene: SceneInfo) -> Study:
-    """Where a scene's point is to compare models, its figure compares them too."""
-    found = next(compared_models(study, scene), study)
+def _with_the_scenes_runs(request: Request, study: Study) -> Study:
+    import_manim()
+    from gdviz.rendering.frames import SceneJob
+
+    found = SceneJob(request.info, request.settings, [study]).own_runs()
     return found.of(*(replace(run, style=None) for run in found.runs))
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gdviz.config.catalog import SceneInfo, scene_info
-from gdviz.config.recipes import Recipe
+from gdviz.config.parsers import is_supplied
+from gdviz.config.recipes import SAVED_TABLE, Recipe
 from gdviz.config.recipes.reading import RECIPE_SUFFIXES, read_recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import (
@@ -59,7 +60,11 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
     given, source, offered = dict(recipe.given), recipe.source.name, named_files(flags)
     for name, path in named_files(recipe.given).items():
         wanted = recipe.digests.get(name)
-        if name in offered:
+        if is_supplied(flags.get(name)) and path.name.endswith(f".{SAVED_TABLE}"):
+            del given[
+                name
+            ]  # It is the data frame that the file stands for, so the columns' names still hold.
+        elif name in offered:
             # The same table in another place, or brought up to date, keeps its choice of columns.
             if offered[name].name == path.name or (wanted and digest(offered[name]) == wanted):
                 given[name] = flags[name]

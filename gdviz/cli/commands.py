@@ -119,7 +119,8 @@ def render(target: str, output: str | None, workers: str | None, **options: Any)
         clip = make_clip(target, _given(options), output, workers, tell, advance)
     for path in (*clip.paths, *filter(None, [clip.recipe])):
         click.echo(path)
-    click.echo("\n".join(map(result_line, clip.traces, clip.endings, clip.diagnoses)))
+    if any(trace.steps for trace in clip.traces) or options["steps"]:  # A scene may have no descent.
+        click.echo("\n".join(map(result_line, clip.traces, clip.endings, clip.diagnoses)))
 
 
 @cli.command()
@@ -167,12 +168,15 @@ def trace(target: str | None, output: str | None, as_json: bool, **options: Any)
 @cli.command()
 @click.argument("target")
 @click.option("-o", "--output", metavar="FILE", help="A .png, .svg or .pdf file. Default: in renders/.")
-@click.option("--figure", metavar="|".join(FIGURES), help="Default: the one that suits the scene.")
+@click.option("--figure", metavar="KIND", help=f"{', '.join(FIGURES)}. Default: the scene's own idea.")
 @_options(FigureSettings)
 def plot(target: str, output: str | None, figure: str | None, **options: Any) -> None:
     """Draw a still figure of the run of TARGET: a scene, a recipe or a clip."""
     from gdviz.api.figures import write_figure
+    from gdviz.api.targets import is_own_scene
 
+    if not is_own_scene(target):
+        quick_start.defer_slow_imports()
     click.echo(write_figure(target, figure, _given(options), output, tell))
 
 

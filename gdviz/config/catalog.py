@@ -44,6 +44,7 @@ DECLARED = (
     "starts_askew",
     "shows_arithmetic",
     "figure",
+    "varies",
 )
 """The attributes of a scene's class that `SceneInfo` takes over."""
 
@@ -81,6 +82,8 @@ class SceneInfo:
     """Whether it works a network's step by hand, which only a tiny network allows."""
     figure: str = ""
     """The kind of figure that `gdviz plot` draws of it, if that is not its loss landscape."""
+    varies: str = ""
+    """The setting of which it adds other values to a lone run. A figure adds them only if none was given."""
     own_class: type | None = None
     own_code: OwnCode | None = None
     """The scene itself and its code, if it comes from the user's file."""
@@ -93,6 +96,11 @@ class SceneInfo:
         """What it can draw of a model with so many terms."""
         is_beyond = self.shows_more_by_loss and count > max(self.parameters, default=count)
         return replace(self, parameters=()) if is_beyond else self
+
+    @property
+    def adds_runs(self) -> bool:
+        """Whether it may have `comparisons`, which can be told without importing Manim."""
+        return self.own_class is not None or "def comparisons" in self.source
 
     @property
     def target(self) -> str:

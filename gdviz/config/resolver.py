@@ -62,7 +62,9 @@ class Request:
     @property
     def columns(self) -> Columns | None:
         """The columns that the recipe remembers, unless its table or the way to split it has changed."""
-        is_same_table = "data" in self.recipe.digests and self.given.get("data") == self.recipe.given["data"]
+        is_same_table = "data" in self.recipe.digests and self.given.get("data") == self.recipe.given.get(
+            "data"
+        )
         is_split_anew = self.changes.keys() & {"separator", "header", "encoding", "worksheet"}
         return self.recipe.columns if is_same_table and not is_split_anew else None
 

@@ -31,7 +31,10 @@ MOST_SECONDS, MOST_SECONDS_OF_A_SHORT = 1200, 59
 PHONE_WIDTH, PHONE_SHAPE = 720, 1.18
 """Two pixels for each CSS pixel of a phone's column. A taller frame would be laid out as a Short."""
 FORMATS = ("mp4", "webm", "mov", "gif", "png")
-FIGURES = ("loss", "path", "fit", "parabola", "weights")
+FIGURES = (
+    *("loss", "batch-loss", "parabola", "tangents", "path", "gradient"),
+    *("fit", "candidates", "path-and-fit", "weights", "passes"),
+)
 MODEL_SETTINGS = ("degree", "l1", "l2", "loss")
 """Runs that differ in these descend different losses."""
 COMPARABLE = (*MODEL_SETTINGS, "optimizer", "eta", "batch_size", "schedule", "start")
@@ -97,7 +100,7 @@ class RunSettings:
     )
     gradient: Supplied | None = _setting(None, parse.python_callable, "", "", only_in_python=True)
     range: tuple[float, ...] | None = _setting(
-        None, parse.ranges, "A,B[,C,D]", "The part of a function that is drawn."
+        None, parse.ranges, "A,B[,C,D]", "The part of a function, or of a figure, that is drawn."
     )
     x: tuple[str, ...] = _setting(
         (),
@@ -438,6 +441,12 @@ class Settings(LookSettings):
         None, parse.moment, "ID|SECONDS", "What a PNG shows: a beat at rest, or a moment. Default: the end."
     )
     sheet: bool = _on_off("Make the PNG a contact sheet of the clip.")
+
+    @property
+    def frame_rate(self) -> int:
+        """At a low rate no frame may fall between a beat's last move and the fading of its caption."""
+        is_a_beats_still = isinstance(self.at, str) and self.format == ("png",)
+        return max(super().frame_rate, 30 * is_a_beats_still)
 
     @property
     def is_bundled(self) -> bool:

@@ -12,7 +12,7 @@ from gdviz.config.catalog import SceneInfo
 from gdviz.config.settings import MOST_RUNS
 from gdviz.errors import GdvizError
 from gdviz.experiments.comparisons import AUTOMATIC_LENGTH, NO_STOPPING, first_of_each
-from gdviz.experiments.models import AUTOMATIC_DEGREE, highest_degree
+from gdviz.experiments.models import automatic_degree, highest_degree
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study
 from gdviz.optim.digits import two_digits
@@ -47,7 +47,7 @@ def range_of_degrees(study: Study) -> Study:
     (own,) = study.runs
     if study.settings.start:  # It suits one degree alone.
         return study
-    degree, high = own.trace.degree, min(AUTOMATIC_DEGREE, highest_degree(own.data))
+    degree, high = own.trace.degree, automatic_degree(study.settings, own.data)
     degrees = {1, degree, max(degree, high)}
     if len(degrees) < 3 and (between := range(2, min(max(degrees) - 1, high))):
         losses = np.array([_held_out_loss(_problem_with(study, degree=(each,))) for each in between])

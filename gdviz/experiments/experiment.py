@@ -50,7 +50,7 @@ def run_experiment(
         return run_experiment(request, inputs, tell, check)
     check(problem)
     # A scene about batches adds stochastic descent to a lone run, with a step for every row.
-    if "batch_size" in request.info.defaults and count == 1 and settings.epochs:
+    if request.info.varies == "batch_size" and count == 1 and settings.epochs:
         check_limits(problem, settings.epochs * problem.objective.coordinates.rows)
     rows = problem.objective.coordinates.rows
     slow = [each for each in (problem.objective, problem.metric) if each.reads_every_row]

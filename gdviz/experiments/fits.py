@@ -193,5 +193,5 @@ def _check_for_one_best_fit(builder: ModelBuilder, held_out: HeldOut | None) -> 
     )
     raise NoBestFitError(
         f"no single fit of degree {choice.degree} is best: {rows} have too few different "
-        f"values of x. Lower --degree{most}, or {cure}."
+        f"values of x that lie well apart. Lower --degree{most}, or {cure}."
     )

@@ -1,6 +1,7 @@
 """From settings and data to a model, in coordinates that suit it, with its penalty."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,13 +39,37 @@ class ModelChoice(NamedTuple):
         """The first run's model. "auto" is a degree high enough to overfit a lone feature."""
         degree = settings.degree[0]
         if isinstance(degree, str):
-            degree = min(AUTOMATIC_DEGREE, highest_degree(data)) if len(data.x_names) == 1 else 1
+            degree = automatic_degree(settings, data) if len(data.x_names) == 1 else 1
         return cls(settings.model, degree, settings.l1[0], settings.l2[0], settings.value("loss")[0])
 
 
 def highest_degree(data: Dataset) -> int:
     """The degree of a curve that can pass through every distinct x."""
     return max(1, len(np.unique(data.x[:, 0])) - 1)
+
+
+def automatic_degree(settings: RunSettings, data: Dataset) -> int:
+    """As high as still gives a single best fit. A few far values of x make high powers all but alike."""
+    most = min(AUTOMATIC_DEGREE, highest_degree(data))
+    was_saved_with_a_penalty = settings.read_as and any(
+        settings.l2
+    )  # It ran at that degree, and has to again.
+    return most if was_saved_with_a_penalty else _highest_well_posed(data.x[:, 0].tobytes(), most)
+
+
+@lru_cache(maxsize=2)
+def _highest_well_posed(column: bytes, most: int) -> int:
+    x = np.frombuffer(column)[:, None]
+    models = (
+        _standardized_powers(x, x[:, 0], powers_up_to(degree, 1), "learn") for degree in range(most, 1, -1)
+    )
+    return next((model.degree for model in models if model.has_one_best_fit), 1)
+
+
+def _standardized_powers(x: Array, y: Array, powers: list[tuple[int, ...]], intercept: str) -> LinearModel:
+    centred = intercept != "none"
+    x = Basis(x, powers_up_to(1, x.shape[1]), centred=centred, standardized=True).columns(x)
+    return LinearModel(x, y, intercept, basis=Basis(x, powers, centred=centred, standardized=False))
 
 
 def layers_of(settings: RunSettings, data: Dataset) -> Layers:
@@ -119,10 +144,7 @@ class ModelBuilder:
 
     def standardized_powers(self) -> LinearModel:
         """A model whose rank is that of the terms, and can be told in floating point."""
-        x, centred = self.data.x, self.intercept != "none"
-        x = Basis(x, powers_up_to(1, x.shape[1]), centred=centred, standardized=True).columns(x)
-        basis = Basis(x, self.powers, centred=centred, standardized=False)
-        return LinearModel(x, self.data.y, self.intercept, basis=basis)
+        return _standardized_powers(self.data.x, self.data.y, self.powers, self.intercept)
 
     def network(self, *, standardized: bool, scales_output: bool) -> Network:
         classifies = self.loss == "log-loss"

@@ -12,8 +12,6 @@ from gdviz.storyboard.speech import Utterance
 
 LIKE_BRACKETS = str.maketrans("<>", "＜＞")
 _LINE, _LINGER = 42, 0.25
-_PLAYERS_LINE = 0.058
-"""As a share of the height: WebVTT's text is 5% of it, and the leading adds a little."""
 
 
 def cues_of_speech(utterances: Iterable[Utterance]) -> list[Cue]:
@@ -44,17 +42,12 @@ def _pieces(text: str) -> Iterator[str]:
     yield from _pieces(text[cut + 1 :])
 
 
-def caption_line(top: float) -> int:
-    """A height as a count of the player's lines, because Chromium does not wrap a cue placed in %."""
-    return round(top / _PLAYERS_LINE)
-
-
-def vtt(cues: Iterable[Cue], top: float | None = None) -> str:
-    """`top` is where the cues stand, as a share of the height; a player puts them at the bottom.
+def vtt(cues: Iterable[Cue], line: int | None = None) -> str:
+    """Without a `line` the cues stand at the bottom. Chromium would not wrap one that is placed in %.
 
     Escaping & < > keeps a cue's text from being read as markup, or as the arrow of a new cue.
     """
-    place = "" if top is None else f" line:{caption_line(top)}"
+    place = "" if line is None else f" line:{line}"
     blocks = [
         f"{_clock(start)} --> {_clock(end)}{place}\n{escape(text, quote=False)}\n"
         for start, end, text in cues

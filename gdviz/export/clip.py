@@ -1,8 +1,9 @@
 """What a render returns."""
 
-from base64 import b64encode
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from html import escape
+from io import BytesIO
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from gdviz.config.parsers import is_supplied
 from gdviz.config.resolver import Request
 from gdviz.config.settings import OUTPUT_SETTINGS, named_files
 from gdviz.export.destination import Destination
+from gdviz.export.notebook import Bundle, last_frame, picture_bundle, picture_html, video_html
 from gdviz.files import digest
 from gdviz.optim.trace import Trace
 
@@ -34,6 +36,8 @@ class Clip:
     """How each run ended, as its captions judge it."""
     diagnoses: tuple[dict[str, Any], ...] = ()
     """Whether each run's model learnt, and if not, why: as `gdviz trace --json` has it."""
+    description: str = ""
+    """What it shows, for those who cannot see it."""
     _content: bytes = field(init=False, repr=False, compare=False)
     """What a notebook shows. The file may have been replaced by then."""
 
@@ -49,15 +53,31 @@ class Clip:
     def trace(self) -> Trace:
         return self.traces[0]
 
+    @cached_property
+    def _poster(self) -> bytes:
+        """A PNG of its last frame."""
+        if self.path.suffix.lower() == ".png":
+            return self._content or self.path.read_bytes()
+        with BytesIO(self._content) if self._content else self.path.open("rb") as file:
+            return last_frame(file)
+
     def _repr_html_(self) -> str:
         """The file goes into the notebook, which then shows this render wherever it is opened."""
-        if not self._content:
-            return f"<code>{escape(str(self.path))}</code>"
-        kind, content = self.path.suffix.lower()[1:], b64encode(self._content).decode()
+        kind = self.path.suffix.lower()[1:]
+        if not self._content or kind == "mov":  # No browser plays ProRes.
+            return f"{picture_html(self._poster, self.description)}<br><code>{escape(self.path.name)}</code>"
         if kind in ("png", "gif"):
-            return f'<img style="max-width:100%" alt="" src="data:image/{kind};base64,{content}">'
-        style = "width:100%;max-width:960px"
-        return f'<video controls style="{style}" src="data:video/{kind};base64,{content}"></video>'
+            return picture_html(self._content, self.description, f"image/{kind}")
+        return video_html(self._content, self.description, f"video/{kind}", self._poster)
+
+    def _repr_png_(self) -> bytes:
+        return self._poster
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return picture_bundle(self._poster, self.description, self._repr_html_())
+
+    def __repr__(self) -> str:
+        return f"<Clip {self.path.name}: {self.description}>"
 
 
 def name_of_its_own(place: Destination, request: Request) -> Destination:

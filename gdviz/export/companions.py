@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from gdviz.config.settings import Settings
 from gdviz.config.themes import theme_named
@@ -29,6 +30,7 @@ class Written:
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     recipe: Path | None = None
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,13 @@ class Namesakes:
         return is_own(self.path(suffix), self.purpose)
 
 
+class ForPhones(NamedTuple):
+    """A film that is composed again for a phone. It has been written as "phone.mp4"."""
+
+    film: Film
+    caption_line: int | None
+
+
 @dataclass(frozen=True)
 class Companions:
     """Writes the files that go with the video of a clip or a lesson."""
@@ -62,15 +71,14 @@ class Companions:
     """The runs that stand for it on a thumbnail."""
     about: Description
     cues: list[Cue]
-    caption_top: float | None
+    caption_line: int | None
     poster: int
     """The frame that a page shows until it is played."""
-    phone: Film | None = None
-    """The same film, composed for a phone. It has been written as "phone.mp4"."""
+    phone: ForPhones | None = None
 
     def write(self, files: Namesakes, written: Written) -> web.WebClip | None:
         """It returns the clip that a bundle shows."""
-        written.paths.append(files.write_text("vtt", vtt(self.cues, self.caption_top)))
+        written.paths.append(files.write_text("vtt", vtt(self.cues, self.caption_line)))
         if self.settings.youtube or files.has_earlier("srt"):  # Its times would now be wrong.
             self._for_youtube(files, written)
         return self._for_the_web(files, written) if self.settings.is_bundled else None
@@ -91,34 +99,38 @@ class Companions:
                 f"{LEAST_CHAPTERS} or more, each of {LEAST_SECONDS} seconds or more."
             )
 
+    def _shape(self, film: Film, line: int | None, files: Namesakes, *names: str) -> web.Shape:
+        """`names` are the suffixes of its poster, its track and its videos."""
+        poster, track, *videos = map(files.path, names)
+        write_poster(files.stage(names[0]), film.draw(min(self.poster, film.frame_count - 1))[0])
+        return web.Shape(videos, poster, track, film.size, line)
+
     def _for_the_web(self, files: Namesakes, written: Written) -> web.WebClip:
-        film, phone, about = self.film, self.phone or self.film, self.about
+        film, about = self.film, self.about
+        shapes = [self._shape(film, self.caption_line, files, "poster.jpg", "vtt", "mp4", "webm")]
+        if self.phone:
+            # Its title may take more lines, and captions that a player draws have to begin under it.
+            track = "vtt" if self.phone.caption_line is None else "phone.vtt"
+            shapes.append(self._shape(*self.phone, files, "phone.jpg", track, "phone.mp4"))
+            if track != "vtt":
+                written.paths.append(files.write_text(track, vtt(self.cues, self.phone.caption_line)))
         clip = web.WebClip(
-            videos=[files.path("mp4"), files.path("webm")],
-            phone=files.path("phone.mp4") if self.phone else None,
+            shapes=shapes,
             poster=files.path("poster.png"),
-            light_poster=files.path("poster.jpg"),
             background=css_colors(theme_named(self.settings.theme))["background"],
-            track=files.path("vtt"),
-            size=film.size,
-            phone_size=phone.size,
             seconds=film.seconds,
             language=(words := language_named(self.settings.lang)).code,
             language_name=words.section("language")["name"],
-            title=about.title,
-            summary=f"{about.picture} {about.conclusion}".strip(),
-            conclusion=about.conclusion,
+            about=about,
             cues=self.cues,
-            caption_top=self.caption_top,
-            repeats_the_picture=self.caption_top is None and not film.sounds,
+            repeats_the_picture=self.caption_line is None and not film.sounds,
             base_url=self.settings.base_url,
         )
         write_png(files.stage("poster.png"), film.draw(self.poster)[0])
-        write_poster(files.stage("poster.jpg"), phone.draw(min(self.poster, phone.frame_count - 1))[0])
         # A post of the same name, such as index.md, must not be overwritten; hence the longer suffixes.
         written.paths += [
             clip.poster,
-            clip.light_poster,
+            *(shape.poster for shape in shapes),
             files.write_text("description.txt", about.text),
             files.write_text("snippet.html", web.snippet(clip)),
             files.write_text("snippet.md", web.markdown(clip)),

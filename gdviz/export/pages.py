@@ -17,6 +17,12 @@ def html_text(text: str) -> str:
     return re.sub(r"[^ -~]|[{}$]", lambda match: f"&#{ord(match[0])};", escape(text))
 
 
+def markdown_text(text: str) -> str:
+    """References mean the same in every dialect of Markdown, which backslashes do not."""
+    marks = r"""[\\`*_\[\]<>&{}$|~#!^@"']|^[-+=]|(?<=\d)[.)](?= )|(?<=-)-|(?<=\.)\.|:(?=\S)"""
+    return re.sub(marks, lambda match: f"&#{ord(match[0])};", text)
+
+
 def json_in_a_page(data: object) -> str:
     """Within strings, some characters could end the script or begin a site generator's tag."""
     return re.sub(

@@ -4,27 +4,30 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from gdviz.config.recipes import Recipe
+from gdviz.config.recipes import SAVED_TABLE, Recipe
 from gdviz.config.recipes.writing import recipe_text, write_recipe
 from gdviz.config.themes import theme_named
 from gdviz.export import web
 from gdviz.export.captions import cues_of_speech
-from gdviz.export.companions import Companions, Namesakes, Written
+from gdviz.export.companions import Companions, ForPhones, Namesakes, Written
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
 from gdviz.export.film import Cue, Film
 from gdviz.export.matting import transparent
 from gdviz.export.pages import css_colors
+from gdviz.export.saved_table import with_its_table
 from gdviz.export.soundtrack import sounds_of
 from gdviz.export.stills import still_frames, write_stills
 from gdviz.graphics.colors import as_bytes
 from gdviz.ledger import own_files, short_hash
-from gdviz.narration.description import describe, slider_words
+from gdviz.narration.description import Description, describe, slider_words
 from gdviz.narration.notation import as_text
+from gdviz.narration.quotes import caption_of
 from gdviz.outputs import Outputs
 from gdviz.rendering.frames import Frames
 from gdviz.rendering.scene import orbit_of
 from gdviz.rendering.workers import Workers
+from gdviz.storyboard.beats import Beat
 
 
 def publish(
@@ -49,7 +52,8 @@ def publish(
     moves = settings.format != ("png",)
     for index, (frames, film, files) in enumerate(zip(clips, films, namesakes, strict=True)):
         # The phone's clip carries no recipe, which would describe the other clip.
-        phone = film_of(frames.at_size(size), "") if (size := settings.phone_pixels) else None
+        narrow = frames.at_size(size) if (size := settings.phone_pixels) else None
+        phone = film_of(narrow, "") if narrow else None
         staged = {kind: files.stage(kind) for kind in (*settings.format, *(["phone.mp4"] if phone else []))}
         written.paths += map(files.path, staged)
         passes = _passes(frames, film, phone, staged)
@@ -66,10 +70,13 @@ def publish(
             write_stills(staged["png"], film, stills, frames.beats, is_a_sheet=settings.sheet)
         has_subtitles = moves and (settings.caption_track or film.sounds or files.has_earlier("vtt"))
         if settings.is_bundled or settings.youtube or has_subtitles:
-            web_clips += filter(None, [_companions(frames, film, phone, recipe.scene).write(files, written)])
+            web_clips += filter(None, [_companions(frames, film, narrow, recipe.scene).write(files, written)])
     if settings.slider:
         written.paths.append(outputs.write_text(place.file("slider.html"), _slider_page(clips, web_clips)))
+    is_a_still = not (moves or settings.sheet)
+    written.description = description_of(clips[0], recipe.scene, stills[0] if is_a_still else None).summary
     if moves:
+        recipe = with_its_table(recipe, settings, place.file(SAVED_TABLE), outputs, written.notes)
         usual = place.file("toml")
         written.recipe = write_recipe(recipe, usual, outputs, is_published=settings.is_bundled)
         if written.recipe != usual:
@@ -127,17 +134,25 @@ def cues_of(frames: Frames) -> list[Cue]:
     return [*titled, *(cue for cue in cues[1:] if cue[2])]
 
 
-def _companions(frames: Frames, film: Film, phone: Film | None, name: str) -> Companions:
-    scene = frames.scene
+def description_of(frames: Frames, name: str, still: int | None = None) -> Description:
+    """Of the clip, or of one of its frames."""
+    scene, settings = frames.scene, frames.settings
     captions = [passage.phrase for passage in scene.storyboard.script.passages]
-    about = describe(scene.story, name, frames.settings.title, captions)
+    if still is not None:
+        second = (still + 0.5) / settings.frame_rate
+        captions = [words for start, end, words in frames.captions if start <= second < end]
+    heading = caption_of(Beat(scene.heading), scene.story) if still is not None or settings.beats else ()
+    return describe(scene.story, name, settings.title, captions, heading)
+
+
+def _companions(frames: Frames, film: Film, phone: Frames | None, name: str) -> Companions:
     return Companions(
         film,
         frames.settings,
-        scene.story,
-        about,
+        frames.scene.story,
+        description_of(frames, name),
         cues_of(frames),
-        scene.picture.caption_top,
+        frames.scene.picture.caption_line,
         film.frame_count - 1,
-        phone,
+        ForPhones(film_of(phone, ""), phone.scene.picture.caption_line) if phone else None,
     )

@@ -4,12 +4,11 @@ import { fitItsFrame } from "./frame.js";
 /**
  * @typedef {object} SliderClip
  * @property {string} value
- * @property {{src: string, type: string, media: string}[]} sources
- * @property {string} poster
+ * @property {{sources: {src: string, type: string}[], poster: string, captionLine: number}[]} shapes
+ *   Its own, and then any for phones.
  * @property {string} summary
  * @property {string} conclusion
  * @property {[number, number, string][]} cues None, if the captions are in the picture.
- * @property {number} captionLine
  */
 
 /** A clip that is ready sooner than this is not announced as loading. */
@@ -22,6 +21,7 @@ const clips = JSON.parse(byId("clips").textContent ?? "");
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 const time = /** @type {HTMLInputElement} */ (byId("time"));
 const [notice, captions] = [byId("notice"), byId("captions")];
+const onAPhone = matchMedia(byId("screen").dataset.phone ?? "");
 
 /** @type {Set<HTMLVideoElement>} */
 const missing = new Set();
@@ -29,42 +29,35 @@ const missing = new Set();
 let shown = /** @type {HTMLVideoElement | null} */ (null);
 let moment = 0;
 let plays = false;
-/** Until then each clip shows its poster, which is its last frame. */
+/** Until then no video is fetched, and each clip shows its poster, which is its last frame. */
 let hasBegun = false;
 let waiting = 0;
 
 const videos = clips.map((clip) => {
   const video = byId("screen").insertBefore(document.createElement("video"), notice);
-  Object.assign(video, { playsInline: true, muted: true, preload: "none", poster: clip.poster, onclick: toggle });
+  Object.assign(video, { playsInline: true, muted: true, preload: "none", onclick: toggle });
   video.setAttribute("aria-label", clip.summary);
-  const fail = () => {
-    missing.add(video);
-    catchUp();
-  };
-  const sources = clip.sources.filter((source) => !source.media || matchMedia(source.media).matches);
-  for (const { src, type } of sources) video.append(Object.assign(document.createElement("source"), { src, type }));
-  video.lastElementChild?.addEventListener("error", fail);
+  const fail = () => giveUp(video);
   video.addEventListener("error", fail);
   if (clip.cues.length) {
     const track = video.addTextTrack("captions", captions.dataset.language, document.documentElement.lang);
     clip.cues.forEach(([start, end, text], index) => {
       // The conclusion stays when the clip has ended.
       const cue = new VTTCue(start, index === clip.cues.length - 1 ? end + 1 : end, text);
-      track.addCue(Object.assign(cue, { line: clip.captionLine }));
+      track.addCue(cue);
     });
   }
   // From a server that sends no ranges a video cannot seek, unless the page holds all of it.
   const holdWhole = async () => {
-    if (canSeek(video) || location.protocol === "file:") return;
+    if (canSeek(video) || video.src || location.protocol === "file:") return;
     const response = await fetch(video.currentSrc);
     if (video === shown) leave();
     video.src = URL.createObjectURL(await response.blob());
     video.load();
   };
-  video.addEventListener("loadedmetadata", () => holdWhole().catch(fail), { once: true });
+  video.addEventListener("loadedmetadata", () => holdWhole().catch(fail));
   for (const name of ["loadedmetadata", "loadeddata", "canplay", "seeked"]) video.addEventListener(name, catchUp);
   for (const name of ["timeupdate", "play", "pause"]) video.addEventListener(name, showPlayer);
-  for (const name of ["play", "seeking"]) video.addEventListener(name, begin);
   video.addEventListener("waiting", () => video === shown && announce("loading", PATIENCE));
   video.addEventListener("playing", () => video === shown && announce(""));
   return video;
@@ -75,10 +68,57 @@ const stops = clips.map((clip, index) => {
   stop.textContent = clip.value;
   stop.addEventListener("click", () => {
     slider.value = String(index);
-    choose();
+    tryAgain();
   });
   return stop;
 });
+
+const conclusions = clips.map((clip) => {
+  const line = byId("conclusion").appendChild(document.createElement("span"));
+  line.textContent = clip.conclusion;
+  return line;
+});
+
+/** @param {number} index */
+function shapeOf(index) {
+  return clips[index].shapes[onAPhone.matches ? clips[index].shapes.length - 1 : 0];
+}
+
+/** @param {HTMLVideoElement} video */
+function giveUp(video) {
+  missing.add(video);
+  catchUp();
+}
+
+/** Forgets what a video has fetched or failed to fetch. `choose` gives it its sources again. */
+function unload(/** @type {HTMLVideoElement} */ video) {
+  if (video === shown) leave();
+  missing.delete(video);
+  if (video.src) URL.revokeObjectURL(video.src);
+  video.removeAttribute("src");
+  video.replaceChildren();
+  video.load();
+}
+
+/** @param {number} index */
+function load(index) {
+  const [video, shape] = [videos[index], shapeOf(index)];
+  if (video.firstChild) return;
+  video.preload = "auto";
+  video.append(...shape.sources.map((source) => Object.assign(document.createElement("source"), source)));
+  video.lastElementChild?.addEventListener("error", () => giveUp(video));
+  video.load();
+}
+
+function tryAgain() {
+  missing.forEach(unload);
+  choose();
+}
+
+function changeShape() {
+  if (clips[0].shapes.length > 1) videos.forEach(unload);
+  choose();
+}
 
 /** @param {HTMLVideoElement} video */
 function canSeek(video) {
@@ -98,7 +138,9 @@ function announce(kind, delay = 0) {
 /** Again for each clip that comes into view, because WebKit turns a track off as its video loads. */
 function showCaptions() {
   const track = shown?.textTracks[0];
-  if (track) track.mode = captions.getAttribute("aria-pressed") === "true" ? "showing" : "disabled";
+  if (!track) return;
+  track.mode = captions.getAttribute("aria-pressed") === "true" ? "showing" : "disabled";
+  for (const cue of track.cues ?? []) Object.assign(cue, { line: shapeOf(Number(slider.value)).captionLine });
 }
 
 function isPlaying() {
@@ -132,6 +174,7 @@ function catchUp() {
     if (next.readyState < HTMLMediaElement.HAVE_CURRENT_DATA && !plays) return;
   }
   shown = next;
+  if (hasBegun) for (const video of videos) video.removeAttribute("poster");
   for (const video of videos) video.classList.toggle("shown", video === next);
   announce("");
   showCaptions();
@@ -141,39 +184,32 @@ function catchUp() {
 function choose() {
   const index = Number(slider.value);
   byId("value").textContent = clips[index].value;
-  byId("conclusion").textContent = clips[index].conclusion;
   slider.setAttribute("aria-valuetext", clips[index].value);
-  stops.forEach((stop, each) => {
-    stop.classList.toggle("chosen", each === index);
+  clips.forEach((_, each) => {
+    for (const element of [stops[each], conclusions[each]]) element.classList.toggle("chosen", each === index);
+    // Only the neighbours are fetched ahead, to spare a phone's data.
+    if (Math.abs(each - index) > 1) return;
+    if (hasBegun) load(each);
+    else videos[each].poster = shapeOf(each).poster;
   });
-  // Only the neighbours are fetched ahead, to spare a phone's data.
-  for (const video of videos.slice(Math.max(index - 1, 0), index + 2)) {
-    if (video.preload !== "none") continue;
-    video.preload = "auto";
-    video.load();
-  }
   if (videos[index] === shown) return;
   leave();
   announce("loading", PATIENCE);
   catchUp();
 }
 
-function begin() {
-  hasBegun = true;
-  for (const video of videos) video.removeAttribute("poster");
-}
-
 /** @param {number} seconds */
 function goTo(seconds, isToPlay = isPlaying()) {
-  begin();
+  hasBegun = true;
   leave();
   [moment, plays] = [seconds, isToPlay];
-  choose();
+  tryAgain();
   showPlayer();
 }
 
 function toggle() {
-  goTo(shown?.ended ? 0 : (shown?.currentTime ?? moment), !isPlaying());
+  const hasFailed = missing.has(videos[Number(slider.value)]);
+  goTo(shown?.ended ? 0 : (shown?.currentTime ?? moment), hasFailed || !isPlaying());
 }
 
 /** The values stand under their places on the slider if each fits there, and otherwise in rows. */
@@ -185,7 +221,9 @@ function arrangeStops() {
   );
 }
 
-slider.addEventListener("input", choose);
+slider.addEventListener("input", tryAgain);
+addEventListener("online", tryAgain);
+onAPhone.addEventListener("change", changeShape);
 time.addEventListener("input", () => goTo(Number(time.value)));
 byId("play").addEventListener("click", toggle);
 captions.hidden = !clips[0].cues.length;
@@ -194,8 +232,6 @@ captions.addEventListener("click", () => {
   showCaptions();
 });
 addEventListener("resize", arrangeStops);
-const phone = clips[0].sources.find((source) => source.media && matchMedia(source.media).matches);
-document.body.classList.toggle("phone", Boolean(phone));
 choose();
 arrangeStops();
 fitItsFrame();

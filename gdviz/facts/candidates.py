@@ -68,6 +68,18 @@ class Candidates:
             rivals[:, other] += shift * np.array([0.5, -0.4, -0.3, 0.2, 0.35, -0.1])
         return np.asarray(rivals)
 
+    @property
+    def compared(self) -> list[Array]:
+        """For a figure: a poor fit or the user's start, a better one from the other side, and the best."""
+        best = self.run.objective.minimum
+        first = (
+            self.chosen if self.is_start_given else best + 0.8 * (self.sweep[0] - self._model.least_squares)
+        )
+        side = self.sweep[int(first[self.axis] < best[self.axis])]
+        other = best + 0.4 * (side - self._model.least_squares)
+        rounded = [np.array([float(f"{value:.3g}") for value in each]) for each in (first, other, best)]
+        return [self.chosen, *rounded[1:]] if self.is_start_given else rounded
+
     def _cancels(self, position: Array) -> bool:
         residuals = self._model.residuals(position)
         size = np.abs(residuals).sum()

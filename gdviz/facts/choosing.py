@@ -60,7 +60,12 @@ class ChoiceFacts(ModelFacts):
             and (other.index in self.beaten_by or not self.run.trace.held_out)
             for other in self.each[self.index + 1 :]
         )
-        return self.arrives and not self.is_penalized and own > 0.05 * baseline and is_beaten
+        return (
+            self.arrives
+            and not self.is_penalized
+            and own > (0.05 if self.run.trace.degree == 1 else 0.12) * baseline
+            and is_beaten
+        )
 
     @property
     def fits_closer(self) -> bool:
@@ -71,15 +76,18 @@ class ChoiceFacts(ModelFacts):
 
     @property
     def overfits(self) -> bool:
-        """Its validation loss rose as its training loss fell, and it is not the one to choose anyway."""
-        is_chosen = self.can_be_judged and self.best_on_held_out_rows == self.index
-        return self.diagnosis.overfits and not is_chosen
+        """Its validation loss rose as its training loss fell, and it ends well above another model's."""
+        if not (self.diagnosis.overfits and self.can_be_judged):
+            return self.diagnosis.overfits
+        lowest = min(each.held_out_losses[-1] for each in self.each)
+        return self.best_on_held_out_rows != self.index and bool(self.held_out_losses[-1] > 1.15 * lowest)
 
     @property
     def loses_to_a_lower_degree(self) -> bool:
         """On the validation set, though it fits the training set more closely."""
         lower = (self.each[index] for index in self.beaten_by if index < self.index)
         has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss()).any())
+        has_a_gap &= self.diagnosis.has_noise_to_learn
         return has_a_gap and any(self.training_loss() < 0.97 * other.training_loss() for other in lower)
 
     @property
@@ -117,7 +125,9 @@ class ChoiceFacts(ModelFacts):
     def is_fine_without_a_penalty(self) -> bool:
         """No strength helps of a wide range that gdviz chose, and none comes near to helping."""
         settings, losses = self.study.settings, [each.held_out_losses[-1:].sum() for each in self.each]
-        return self.needs_no_penalty and not any(settings.l1 + settings.l2) and losses[0] <= 1.5 * min(losses)
+        is_chosen = not any(settings.l1 + settings.l2)
+        is_fine = self.needs_no_penalty and not self.each[0].diagnosis.fails_on_validation
+        return is_fine and is_chosen and bool(losses[0] <= 1.3 * min(losses))
 
     @property
     def is_penalized_too_much(self) -> bool:

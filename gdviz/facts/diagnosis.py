@@ -12,7 +12,7 @@ from gdviz.facts.chance import is_clearly_lower
 from gdviz.facts.guessing import AgainstGuessing
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
-from gdviz.optim.reach import has_converged, last_losses
+from gdviz.optim.reach import has_converged, last_losses, steepest_curvature
 from gdviz.optim.verdict import ends_far_higher
 
 
@@ -73,6 +73,15 @@ class Diagnosis(AgainstGuessing):
         return bool(is_restless and later.max() > 0.9 * earlier.max())
 
     @property
+    def goes_up_and_down(self) -> bool:
+        """In its second half, by a leap, or by many small rises with next to no gain."""
+        late = self.run.trace.loss[self.run.trace.steps // 2 :]
+        if len(changes := np.diff(late)) < 4:
+            return False
+        earlier, later = map(np.mean, np.array_split(late, 2))
+        return bool(changes.max() > 0.1 * late[-1] or ((changes > 0).mean() > 0.2 and later > 0.99 * earlier))
+
+    @property
     def has_converged(self) -> bool:
         return self.progress == "converged"
 
@@ -111,20 +120,39 @@ class Diagnosis(AgainstGuessing):
             return False
         if self.training_loss() > 0.9 * self.guessing_loss:  # It has learnt neither pattern nor noise.
             return False
-        if len(self.run.trace.held_out) < 3 or not (self.has_converged or self.run.trace.steps >= 50):
+        if (
+            not self.has_noise_to_learn
+            or len(self.run.trace.held_out) < 3
+            or not (self.has_converged or self.run.trace.steps >= 50)
+        ):
             return False
         best = int(losses.argmin())
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
 
     @property
-    def is_less_accurate_on_validation(self) -> bool:
-        """By over a tenth, and by more than chance could explain."""
-        scores, rows = self.run.trace.scores, len(self.run.trace.held_out)
-        if "validation_accuracy" not in scores:
+    def has_noise_to_learn(self) -> bool:
+        """Not if a linear model with rows to spare could fit them all exactly."""
+        model = self._model
+        is_exact = (
+            isinstance(model, LinearModel) and not model.classifies and model.rows > model.dimensions + 1
+        )
+        return not (is_exact and self.run.problem.loss.bare.least < 1e-6 * self._negligible)
+
+    @property
+    def is_far_worse_on_validation(self) -> bool:
+        """Than in training: by over a tenth in accuracy and beyond chance, or in most of its misses."""
+        held, trace = self.run.problem.held_out, self.run.trace
+        if held is None or (rows := len(held.rows)) < 8:
             return False
-        own, held = scores["accuracy"][-1], scores["validation_accuracy"][-1]
-        return bool(rows >= 10 and own - held > max(0.1, 2 * np.sqrt(held * (1 - held) / rows)))
+        if self._model.classifies:
+            own, other = trace.scores["accuracy"][-1], trace.scores["validation_accuracy"][-1]
+            return bool(own - other > max(0.1, 2 * np.sqrt(other * (1 - other) / rows)))
+        own, other = (
+            (each.y - self._model.predict(trace.position[-1], each.x)) ** 2
+            for each in (self.run.data, held.data)
+        )
+        return bool(np.median(other) > 2 * own.mean() + 0.01 * self.run.data.y.var())
 
     @property
     def fails_on_validation(self) -> bool:
@@ -228,7 +256,7 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def penalty_is_too_steep(self) -> bool:
-        """Whether η is past the limit of the L2 penalty alone."""
+        """Whether η is past the limit of the L2 penalty alone, and not past that of the rest."""
         penalty = self.run.problem.loss.penalty
         if (
             not (penalty and penalty.l2)
@@ -236,7 +264,13 @@ class Diagnosis(AgainstGuessing):
             or self.failure not in ("diverged", "bounced")
         ):
             return False
-        return bool(self.run.eta * np.abs(penalty.root).max() ** 2 > 2)
+        bare = steepest_curvature(self.run.problem.loss.bare, self.run.trace.position[0])
+        return bool(np.abs(penalty.root).max() ** 2 > 2 / self.run.eta > bare)
+
+    @property
+    def eta_suits_standard_numbers(self) -> bool:
+        """Whether it is small enough that, on a standard scale, it would hardly have failed."""
+        return self.run.eta <= 0.5
 
     @property
     def has_an_outlier(self) -> bool:
@@ -248,6 +282,14 @@ class Diagnosis(AgainstGuessing):
         errors = (model.target - model.outputs(self.run.trace.position[-1], model.design)) ** 2
         row = spreads.argmax()
         return bool(2 * spreads[row] > spreads.sum() and 2 * errors[row] > errors.sum())
+
+    @property
+    def has_a_far_example(self) -> bool:
+        """Whether one of a dozen rows or more makes half the spread of some feature that is a quantity."""
+        x = self._model.x
+        spreads = (x - x.mean(axis=0)) ** 2
+        is_far = 2 * spreads.max(axis=0) > spreads.sum(axis=0)
+        return len(x) >= 12 and any(len(np.unique(column)) > 2 for column in x.T[is_far])
 
     @property
     def may_be_due_to_scale(self) -> bool:

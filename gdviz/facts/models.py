@@ -183,5 +183,14 @@ class ModelFacts(StepFacts):
         return bool(model.layers.split(self.run.trace.position[0])[0][:, 1:].any(axis=1).all())
 
     @property
+    def several_units_count(self) -> bool:
+        """Whether, at the end, two units that read the features each move the next layer by a fair share."""
+        model, end = self.run.problem.model, self.run.trace.position[-1]
+        assert isinstance(model, Network)
+        spreads = model.layers.forward(end, model.design[:2000]).inputs[1].std(axis=0)
+        effects = spreads * np.linalg.norm(model.layers.split(end)[1][:, 1:], axis=0)
+        return bool((effects > 0.1 * effects.max()).sum() > 1)
+
+    @property
     def all_parameters_move(self) -> bool:
         return bool(np.ptp(self.run.trace.position, axis=0).all())

@@ -10,6 +10,7 @@ from gdviz.api.clips import worker_count
 from gdviz.config.recipes.writing import way_to
 from gdviz.config.resolver import files_read_for
 from gdviz.errors import GdvizError
+from gdviz.export.companions import ForPhones
 from gdviz.export.destination import check_outputs
 from gdviz.files import digest, home_expanded
 from gdviz.ledger import short_hash
@@ -57,7 +58,8 @@ def build_lesson(
         if size := asked.settings.phone_pixels:
             # The lesson's notes were told as it was first planned.
             narrow = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(_ignore)
-            phone = narrow.narrated(count or core_count(), _ignore, advance).film
+            narrow = narrow.narrated(count or core_count(), _ignore, advance)
+            phone = ForPhones(narrow.film, narrow.caption_line)
         written = publish_lesson(outline, phone, parts, outputs, pool, advance)
     for note in (*written.notes, *pool.notes, *outputs.notes):
         tell(note)

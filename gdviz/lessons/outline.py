@@ -98,9 +98,8 @@ class Outline:
         return zip(starts_of(self._films), self.parts, strict=True)
 
     @property
-    def caption_top(self) -> float | None:
-        tops = (plan.frames.scene.picture.caption_top for plan in self.plans)
-        return next((top for top in tops if top is not None), None)
+    def caption_line(self) -> int | None:
+        return self.plans[0].frames.scene.picture.caption_line
 
     @property
     def cues(self) -> list[Cue]:
@@ -126,7 +125,7 @@ class Outline:
         return replace(
             film,
             tags={"title": self.title, "comment": "A lesson made with gdviz."},
-            subtitles=() if self.caption_top is None else self.cues,
+            subtitles=() if self.caption_line is None else self.cues,
             language=language_named(self.settings.lang).section("language")["code"],
             chapters=[
                 Chapter(range(*ends), as_text(name_of(plan, self.settings)))

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from gdviz.export.companions import Companions, Namesakes, Written
+from gdviz.export.companions import Companions, ForPhones, Namesakes, Written
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import Advance, write_film
-from gdviz.export.film import Film
 from gdviz.export.stills import still_frames, write_stills
 from gdviz.export.video import join_mp4
 from gdviz.lessons.outline import Outline
@@ -26,7 +25,7 @@ def stills_of(outline: Outline) -> list[int]:
 
 def publish_lesson(
     outline: Outline,
-    phone: Film | None,
+    phone: ForPhones | None,
     parts: Sequence[Path],
     outputs: Outputs,
     workers: Workers,
@@ -52,7 +51,7 @@ def publish_lesson(
     if drawn:
         result.notes += write(film, [staged[kind] for kind in drawn], is_beside_video=True)
     if phone:
-        result.notes += write(phone, [staged["phone.mp4"]])
+        result.notes += write(phone.film, [staged["phone.mp4"]])
     if "png" in staged:
         write_stills(staged["png"], film, stills_of(outline), outline.beats, is_a_sheet=settings.sheet)
     story, poster = (
@@ -60,7 +59,7 @@ def publish_lesson(
         outline.slides[0].frames[-1],
     )
     Companions(
-        film, settings, story, _description(outline), outline.cues, outline.caption_top, poster, phone
+        film, settings, story, _description(outline), outline.cues, outline.caption_line, poster, phone
     ).write(files, result)
     return result
 

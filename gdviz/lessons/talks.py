@@ -90,16 +90,15 @@ def _deck(
         for note in staged.notes:
             tell(note)
         frames, inputs = staged.narrated(threads, tell, advance).clips[0], staged.request.input_files
-    from gdviz.export.publishing import film_of
+    from gdviz.export.publishing import description_of, film_of
     from gdviz.export.slides.deck import Deck, slides_of
     from gdviz.graphics.colors import as_bytes
     from gdviz.languages.language import language_named
-    from gdviz.narration.description import describe
 
     if outline:
         film, slides, title, settings = outline.film, outline.slides, outline.title, outline.settings
     else:
         film, slides, settings = film_of(frames, ""), slides_of(frames), frames.settings
-        title = describe(frames.scene.story, request.info.name, settings.title, []).title
+        title = description_of(frames, request.info.name).title
     background = as_bytes(theme_named(settings.theme)["background"])
     return Deck(film, slides, title, language_named(settings.lang), background), settings, inputs

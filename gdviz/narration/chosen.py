@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from gdviz.config.settings import RULE_SETTINGS
+from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase, plain, tinted
 
@@ -49,3 +50,13 @@ def _words(story: Story, name: str) -> Phrase:
     if name in _STOPPING and getattr(run.stopping, name.removeprefix("stop_")) is None:
         return ()
     return tinted(notation.trait(name), "eta") if name == "eta" else notation.trait(name)
+
+
+def name_of(story: Story) -> str:
+    """What tells a run from the others, with its η and any batch size."""
+    run, notation = story.run, story.notation
+    if run.letter or run.is_recorded:
+        return run.letter or as_text(notation.trait("optimizer"))
+    names = [*run.known_by] if story.compares else [*["optimizer"] * (not run.is_plain), "eta"]
+    names += ["eta"] * (names == ["optimizer"]) + ["batch_size"] * run.is_noisy
+    return " · ".join(as_text(notation.trait(name)) for name in dict.fromkeys(names))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from gdviz.config.settings import COMPARABLE
 from gdviz.languages.catalogue import english_words
 from gdviz.narration import equations
+from gdviz.narration.chosen import name_of
 from gdviz.narration.notation import as_text
 from gdviz.narration.quotes import quotable
 from gdviz.narration.story import Story
@@ -18,6 +19,21 @@ class Description:
     picture: str
     facts: list[str]
     captions: list[str]
+    runs: str = ""
+    """What tells its runs from others, such as their η."""
+    has_own_title: bool = True
+
+    @property
+    def summary(self) -> str:
+        """For those who cannot see it."""
+        ending = "" if self.picture.endswith(self.conclusion) else self.conclusion
+        return " ".join(filter(None, [self.picture, self.runs, ending]))
+
+    @property
+    def caption(self) -> str:
+        """To stand under it in a post."""
+        title = _sentence(self.title) if self.has_own_title else ""
+        return " ".join(filter(None, [title, self.picture, self.runs]))
 
     @property
     def conclusion(self) -> str:
@@ -29,9 +45,38 @@ class Description:
         return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -> Description:
-    notation, data = story.notation, story.run.problem.data
+def _sentence(text: str) -> str:
+    return text if text.endswith(tuple(".?!:…")) else f"{text}."
+
+
+def describe(
+    story: Story, scene: str, title: str, captions: Sequence[Phrase], heading: Phrase = ()
+) -> Description:
+    """A part of a scene may lack some of its pictures. It is described by a `heading` and its first caption."""
     known = scene if f"about.{scene}" in english_words() else "other"
+    texts, picture = [*filter(None, map(as_text, captions))], as_text(story.notation.word(f"about.{known}"))
+    runs = "; ".join(_with_its_eta(each) for each in story.each if each.run.trace.steps)
+    return Description(
+        title or as_text(story.notation.word(f"chapter.{known}")),
+        " ".join([_sentence(as_text(heading)), *texts[:1]]) if heading else picture,
+        _facts(story),
+        texts,
+        runs and f"{runs}.",
+        bool(title),
+    )
+
+
+def _with_its_eta(story: Story) -> str:
+    name, eta = name_of(story), as_text(story.notation.trait("eta"))
+    return name if eta in name or story.run.is_recorded else f"{name} · {eta}"
+
+
+def describe_figure(story: Story, kind: str) -> str:
+    return " ".join([as_text(story.notation.word(f"shows.{kind}")), *_facts(story)])
+
+
+def _facts(story: Story) -> list[str]:
+    notation, data = story.notation, story.run.problem.data
 
     def named(column: str) -> Phrase:
         return (
@@ -71,12 +116,7 @@ def describe(story: Story, scene: str, title: str, captions: Sequence[Phrase]) -
             note, model = own.word("note.standardized"), own.word("fact.own-units", equation=equation)
             fact = (*fact, *plain(" ("), *note, *plain(".) "), *model)
         facts.append((*own.label, *plain(": "), *fact) if story.compares else fact)
-    return Description(
-        title or as_text(notation.word(f"chapter.{known}")),
-        as_text(notation.word(f"about.{known}")),
-        [as_text(fact) for fact in facts],
-        [as_text(phrase) for phrase in captions if phrase],
-    )
+    return [as_text(fact) for fact in facts]
 
 
 def slider_words(stories: Sequence[Story]) -> tuple[dict[str, str], list[str]]:

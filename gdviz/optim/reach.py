@@ -80,13 +80,15 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
         tolerance = min(looseness * 0.04 * objective.least, most) + looseness * 0.002 * scale
         tolerance *= trace.steps >= LEAST_STEPS or not is_noisy
         return bool(gap <= tolerance or (objective.model.classifies and has_slowed and gap <= 0.12 * scale))
+    is_separable = objective.solution.separation == "complete"
+    if is_separable and trace.steps and trace.loss[-1] <= 0.01 * scale:
+        return True
     if (trace.steps < LEAST_STEPS and gap > 1e-3 * scale) or not trace.steps:
         return False
     if last_gain(trace) > max(0.1 * height, (0.02 if is_noisy else 0.005) * scale):
         return False
     if gap <= slack:
         return True
-    is_separable = objective.solution.separation == "complete"
     return bool(
         (has_slowed or not is_separable)
         and height <= loss_within_reach(objective, trace.position[-1]) + slack

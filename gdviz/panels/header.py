@@ -1,5 +1,6 @@
 """The strip over the picture: the user's title, the caption, and a function's formula."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from gdviz.graphics.canvas import HEADLINE, LARGE, NORMAL, SMALL
@@ -15,6 +16,8 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, joined, plain
 
 _LEADING = 1.26
+_PLAYERS_LINE, _PLAYERS_TEXT, _TALLER_PLAYER = 62, 58, 1.12
+"""A player's captions are 5% of its shorter side, in a font that may be wide. Its controls can add height."""
 
 
 class Header(Panel):
@@ -36,8 +39,14 @@ class Header(Panel):
             for size in range(HEADLINE, NORMAL + 1, -2)
         ]
         lines, self._size = min(options)[0], -min(options)[1]
-        self.caption_top = room.top + len(self._title) * NORMAL * _LEADING
-        self._caption_bottom = self.caption_top + lines * self._size * _LEADING + 16
+        self._caption_top = room.top + len(self._title) * NORMAL * _LEADING
+        self._caption_bottom = self._caption_top + lines * self._size * _LEADING + 16
+        taken = max(self._caption_top * bool(title), self._logo.box.bottom if self._logo else 0)
+        self.players_line = math.ceil(taken / _PLAYERS_LINE)
+        """The first of a player's lines of captions that lies under the title."""
+        if blank:
+            lines = max(len(wrapped(phrase, _PLAYERS_TEXT, whole.width)) for phrase in captions)
+            self._caption_bottom = (self.players_line + lines) * _PLAYERS_LINE * _TALLER_PLAYER + 8
         self._formula = _formula(stage.story.notation, room.width)
         height = sum(line.ascent + line.descent + 14 for line in self._formula)
         bottom = max(self._caption_bottom + height, self._logo.box.bottom + 1 if self._logo else 0)
@@ -59,7 +68,7 @@ class Header(Panel):
             return
         phrase, opacity = state.caption
         lines = wrapped(phrase, self._size, self._room.width)
-        middle = (self.caption_top + self._caption_bottom) / 2 - 2
+        middle = (self._caption_top + self._caption_bottom) / 2 - 2
         for index, line in enumerate(lines):
             at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self._size * _LEADING)
             yield label(line, at, opacity=opacity)

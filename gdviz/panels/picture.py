@@ -98,8 +98,8 @@ class Picture:
         self._transition = Transition(
             whole, whole_box, room._replace(bottom=bottom).inset(-2, -2, -2, -1), self._on_page
         )
-        self.caption_top = self._header.caption_top / canvas.height if settings.caption_track else None
-        """Where the room for a caption track begins, as a share of the height; None if captions are drawn."""
+        self.caption_line = self._header.players_line if settings.caption_track else None
+        """The line on which a player should begin a caption; None if captions are drawn."""
 
     def placed(self, frame_state: FrameState) -> list[Placed]:
         header = Placed(self._header, self._header.box)

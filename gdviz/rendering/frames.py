@@ -27,7 +27,7 @@ from gdviz.rendering.compositor import Compositor
 from gdviz.rendering.isolation import Isolation
 from gdviz.rendering.own_scenes import run_own_code
 from gdviz.rendering.player import Player
-from gdviz.rendering.scene import DescentScene, stage
+from gdviz.rendering.scene import DescentScene, compare, stage
 from gdviz.storyboard.pacing import stretches
 from gdviz.storyboard.speech import Sentences, Speech
 
@@ -64,16 +64,25 @@ class SceneJob:
             background_color=ManimColor.from_rgb(background),
         )
 
-    def scenes(self) -> list[DescentScene]:
+    def _new_scene(self) -> DescentScene:
         info = self.info
+        kind = info.own_class or getattr(import_module(f"gdviz.scenes.{info.module}"), info.class_name)
+        return cast(
+            DescentScene,
+            kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0),
+        )
+
+    def scenes(self) -> list[DescentScene]:
         with Isolation(self.settings.frame_rate):
-            kind = info.own_class or getattr(import_module(f"gdviz.scenes.{info.module}"), info.class_name)
-            scenes = [
-                kind(settings=self.settings, renderer=Player(camera_class=self.camera), random_seed=0)
-                for _ in self.studies
-            ]
+            scenes = [self._new_scene() for _ in self.studies]
             stage(scenes, self.studies, self.edits, self.speech, self.theme, self.given)
         return scenes
+
+    def own_runs(self) -> Study:
+        """Those that were asked for, with any that the scene sets beside them."""
+        with Isolation(self.settings.frame_rate):
+            compare(scene := self._new_scene(), self.studies[0])
+        return scene.story.study
 
     def afresh(self) -> "SceneJob":
         """With the user's file run again, in case its animations have changed a mobject that it holds."""

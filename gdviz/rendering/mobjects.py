@@ -34,7 +34,7 @@ class PictureMobject(PanelHolder):
         super().__init__(canvas, width)
         self._picture, self._timeline = _Hidden(picture), _Hidden(timeline)
         self.frame: float = 0
-        self.caption_top = picture.caption_top
+        self.caption_line = picture.caption_line
         self._first_points = self.points.copy()
 
     def frame_state(self) -> FrameState:

@@ -67,6 +67,7 @@ class DescentScene(Scene):
     starts_askew: ClassVar[bool] = False
     shows_arithmetic: ClassVar[bool] = False
     figure: ClassVar[str] = ""
+    varies: ClassVar[str] = ""
     heading: ClassVar[Line | str] = Line("Gradient descent, step by step", name="heading.descent")
     """What stands at the top when there is no time for captions."""
 
@@ -174,15 +175,21 @@ def orbit_of(scene: DescentScene) -> float | None:
     return float(scene.settings.orbit or 0) if turns else None
 
 
-def _lay_out(scene: DescentScene, study: Study) -> None:
+def compare(scene: DescentScene, study: Study) -> set[str]:
+    """Give a scene its stories, and return the pages that it leaves out."""
     asked = Story.of(study, scene.settings)
     found = scene.comparisons(asked)
     by_page = {"": found} if isinstance(found, Story) else found
     scene.page_stories = {page: story for page, story in by_page.items() if story}
     scene.story = next(iter(scene.page_stories.values()), asked)
+    return by_page.keys() - scene.page_stories.keys()
+
+
+def _lay_out(scene: DescentScene, study: Study) -> None:
+    left_out = compare(scene, study)
     layouts = scene.layout(scene.story)
     layouts = {"": layouts} if isinstance(layouts, Layout) else layouts
-    scene.layouts = {page: layout for page, layout in layouts.items() if by_page.get(page, asked)}
+    scene.layouts = {page: layout for page, layout in layouts.items() if page not in left_out}
 
 
 def _written(scene: DescentScene, edits: Edits) -> list[Beat | Line]:

@@ -146,7 +146,7 @@ def test_python_keywords_are_checked_like_flags():
     with pytest.raises(gdviz.GdvizError, match="Did you mean 'eta'"):
         gdviz.descend(etta=1)
     with pytest.raises(gdviz.GdvizError, match="Pass it to render"):
-        gdviz.descend(lang="pt")
+        gdviz.descend(fps=10)
 
 
 @pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\r\n"])

@@ -1,5 +1,8 @@
 """Still figures."""
 
+import lzma
+import re
+from contextlib import suppress
 from pathlib import Path
 
 import matplotlib
@@ -12,6 +15,9 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import gdviz
+from gdviz.config.catalog import SCENE_NAMES
+from gdviz.config.settings import FIGURES
+from gdviz.export.figures.kinds import KINDS
 
 RUN = {"eta": 0.1, "steps": 10}
 
@@ -66,3 +72,100 @@ def test_the_command_draws_the_run_of_a_clip(kind, mark, gdviz_command):
 def test_an_extreme_run_still_makes_a_figure(scene, kind, given):
     axes = gdviz.plot(scene, figure=kind, output="a.png", size="320x180", **given).axes[0]
     assert np.isfinite([*axes.get_xlim(), *axes.get_ylim()]).all()
+
+
+def legend(figure):
+    return [text.get_text() for text in figure.legends[0].get_texts()]
+
+
+def test_the_candidates_are_in_the_picture_and_each_has_the_loss_of_its_printed_theta():
+    figure = gdviz.plot("losses")
+    (axes,) = figure.axes
+    x, y = np.array(axes.collections[0].get_offsets()).T
+    assert len(axes.lines) == 3
+    for line in axes.lines:
+        theta, loss = map(float, re.fullmatch(r"θ = (.*):  MSE = (.*)", line.get_label()).groups())
+        assert np.mean((y - theta * x) ** 2) == pytest.approx(loss, rel=1e-3)
+        assert_allclose(line.get_ydata(), theta * np.ravel(line.get_xdata()))
+        assert axes.get_ylim()[0] < theta * x.min() < theta * x.max() < axes.get_ylim()[1]
+
+
+def test_the_slope_has_two_points_with_their_tangents():
+    (axes,) = gdviz.plot("slope").axes
+    labels = [
+        re.fullmatch(r"(\w): θ = (.*)\nderivative = (.*)", each.get_text().replace("−", "-"))
+        for each in axes.texts
+    ]
+    tangents = [line.get_xydata() for line in axes.lines if line.get_label() == "tangent"]
+    assert [label[1] for label in filter(None, labels)] == ["A", "B"]
+    for label, ends in zip(filter(None, labels), tangents, strict=True):
+        trace = gdviz.descend(start=float(label[2]), eta=0.01, steps=1)
+        assert_allclose(ends.mean(axis=0), [trace.theta[0, 0], trace.loss[0]])
+        assert_allclose([np.polyfit(*ends.T, 1)[0], float(label[3])], trace.gradient[0, 0], atol=0.01)
+
+
+@pytest.fixture(scope="module")
+def batches(tmp_path_factory):
+    path = tmp_path_factory.mktemp("batches") / "rows.csv"
+    path.write_bytes(
+        lzma.decompress((Path(__file__).parents[1] / "samples/minibatch_r321.csv.xz").read_bytes())
+    )
+    return {"data": path, "intercept": "none", "batch_size": [32, 320], "eta": 0.001, "epochs": 5}
+
+
+def test_jitter_is_drawn_close_up_at_its_true_width(batches):
+    figure = gdviz.plot("batches", figure="path", **batches)
+    assert legend(figure)[:2] == ["mini-batch of 32", "mini-batch of 320"]
+    small, large = (line.get_xydata() for line in figure.axes[1].lines[:2])
+    assert_allclose(small, gdviz.descend(**batches | {"batch_size": 32}).theta)
+    widths = [
+        np.ptp(path[len(path) // 2 :, 0]) / np.ptp(figure.axes[1].get_xlim()) for path in (small, large)
+    ]
+    assert 1 > widths[0] > 0.6 > 0.4 > widths[1] > 0.1
+    alone = gdviz.plot("batches", **batches | {"batch_size": 32}, range="4.7,5.3,1.7,2.3")
+    (axes,) = alone.axes
+    assert (len(axes.lines[0].get_xdata()), legend(alone)[0]) == (15_626, "η = 0.001 · mini-batch of 32")
+    assert (axes.get_xlim(), axes.get_ylim()) == ((4.7, 5.3), (1.7, 2.3))
+
+
+def test_the_losses_of_two_batch_sizes_lie_well_apart(batches):
+    (axes,) = gdviz.plot("batches", figure="loss", **batches).axes
+    heights = [axes.transData.transform(line.get_xydata())[:, 1] for line in axes.lines]
+    small, large = (np.median(each[len(each) // 2 :]) for each in heights)
+    assert small - large > 0.1 * axes.bbox.height
+    trace = gdviz.descend(**batches | {"batch_size": 320})
+    on_batches, on_all = gdviz.plot("batches", figure="batch-loss", **batches).axes[1].lines
+    assert_allclose(on_batches.get_ydata(), trace.batch_loss)
+    assert_allclose(on_all.get_ydata(), trace.loss)
+
+
+def test_the_help_lists_every_kind():
+    assert tuple(KINDS) == FIGURES
+
+
+@pytest.mark.exhaustive
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scene", SCENE_NAMES)
+def test_every_scenes_figure_is_described_and_its_text_is_whole_and_readable(scene):
+    figure = gdviz.plot(scene, lang="pt", output="a.svg")
+    assert len(figure.description) > 60
+    figure.draw_without_rendering()
+    titles = [
+        text for axes in figure.axes for text in (axes.title, axes.xaxis.label, axes.yaxis.label, *axes.texts)
+    ]
+    for text in filter(
+        Text.get_text, [*titles, *(text for each in figure.legends for text in each.get_texts())]
+    ):
+        box = text.get_window_extent()
+        assert figure.bbox.padded(1).count_contains(box.corners()) == 4, text
+        assert text.get_fontsize() * figure.dpi / 72 >= 0.033 * figure.bbox.height
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("scene", ["parabola", "bowl", "hiker", "logistic", "backprop"])
+def test_any_kind_of_figure_is_drawn_or_refused_in_words(scene):
+    drawn = []
+    for kind in KINDS:
+        with suppress(gdviz.GdvizError):
+            drawn.append(gdviz.plot(scene, figure=kind, size="320x180"))
+    assert len(drawn) >= 3

@@ -5,6 +5,7 @@ import threading
 from functools import partial
 from html import unescape
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
 from pathlib import Path
 from urllib.parse import quote
 
@@ -20,7 +21,8 @@ import gdviz
 
 HOSTILE_TITLE = AWKWARD_TITLE + ' </script>"{{ x }} {% y %} [a](b) *c* --> &amp;'
 ETAS = [0.02, 0.1, 0.2, 0.25]
-RELEASED = threading.Event()
+RELEASED, RESTORED = threading.Event(), threading.Event()
+REQUESTS = []
 
 
 def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
@@ -34,6 +36,7 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
         "vtt",
         "poster.png",
         "poster.jpg",
+        "phone.jpg",
         "description.txt",
         "snippet.html",
         "snippet.md",
@@ -44,15 +47,15 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
     assert "θ vai de −20 a 1,914" in texts["description.txt"]
     # The captions are in the picture, so no player may draw them again.
     assert re.findall(r'(?:type|kind)="([^"]*)"', texts["snippet.html"]) == [
-        *["video/mp4"] * 2,
-        "video/webm",
-        "descriptions",
+        *("video/mp4", "video/webm", "descriptions"),
+        *("video/mp4", "descriptions"),
     ]
     for name in ("snippet.html", "snippet.md"):
         assert not re.search(r"{[{%]|<script|<b>|//", texts[name])
     picture, caption = (token.children for token in MarkdownIt().parse(texts["snippet.md"]) if token.children)
     assert [token.type for token in picture] == ["link_open", "image", "link_close"]
-    assert [(token.type, token.content) for token in caption] == [("text", HOSTILE_TITLE)]
+    ((kind, words),) = [(token.type, token.content) for token in caption]
+    assert (kind, words.startswith(HOSTILE_TITLE), words.endswith("η = 0,027.")) == ("text", True, True)
 
 
 def test_a_base_url_goes_before_every_address():
@@ -61,7 +64,7 @@ def test_a_base_url_goes_before_every_address():
     )
     addresses = re.findall(r'(?:src|poster|href)="([^"]*)"', clip.paths[-2].read_text("utf-8"))
     addresses += re.findall(r"]\(([^)]*)\)", clip.paths[-1].read_text("utf-8"))
-    assert len(addresses) == 8
+    assert len(addresses) == 11
     assert all(address.startswith("https://example.org/%C3%A9%20a/aula%20%281%29.") for address in addresses)
 
 
@@ -97,7 +100,8 @@ class Files(SimpleHTTPRequestHandler):
     """
 
     def do_GET(self):
-        if "-3." in self.path and self.path.startswith("/missing/"):
+        REQUESTS.append(self.path)
+        if "-3." in self.path and self.path.startswith("/missing/") and not RESTORED.is_set():
             return self.send_error(404)
         if re.fullmatch(r"/slow/.*-3\..*(mp4|webm)", self.path):
             RELEASED.wait(60)
@@ -130,17 +134,28 @@ def site(tmp_path_factory):
 
 class Page:
     def __init__(self, browser, address, width):
-        screen = {"width": width, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-        browser.get(address)
         self.browser = browser
+        self.resize(width)
+        browser.get(address)
 
     def ask(self, expression):
-        video = "const video = document.querySelector('video.shown') || document.querySelector('video');"
+        video = "const video = document.querySelector('video.shown') || "
+        video += "[...document.querySelectorAll('video')].find((each) => each.parentNode.clientHeight);"
         return self.browser.execute_script(f"{video} return {expression}")
 
     def wait(self, expression):
         return WebDriverWait(self.browser, 40, 0.05).until(lambda _: self.ask(expression), expression)
+
+    def go_to(self, seconds):
+        self.ask(
+            f"Object.assign(document.getElementById('time'), {{ value: {seconds} }}).dispatchEvent(new "
+            f"Event('input'))"
+        )
+        self.wait(f"!video.poster && video.currentTime == {seconds} && video.readyState > 1")
+
+    def resize(self, width, height=700):
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
 
     def assert_fits_and_keeps_to_itself(self):
         assert self.ask("document.documentElement.scrollWidth <= innerWidth")
@@ -167,7 +182,10 @@ def test_the_snippet_plays_seeks_and_shows_captions(kind, width, browser, site):
     page.ask("video.pause(), video.currentTime = 11")
     page.wait("!video.seeking && video.currentTime == 11 && video.textTracks[0].mode == 'showing'")
     page.wait("video.textTracks[0].activeCues[0]?.text.includes('0.25 is too large')")
-    assert page.ask("document.querySelector('figcaption').textContent") == HOSTILE_TITLE
+    caption = page.ask("document.querySelector('figcaption').textContent")
+    assert (
+        caption == f"{HOSTILE_TITLE}. A ball steps across the loss, with the arithmetic of a step. η = 0.25."
+    )
     assert page.ask("document.scripts.length") == 0
     page.assert_fits_and_keeps_to_itself()
 
@@ -176,9 +194,7 @@ def test_the_snippet_plays_seeks_and_shows_captions(kind, width, browser, site):
 def test_the_slider_switches_clips_at_the_same_moment(place, width, browser, site):
     root = {"host": site[1], "plain host": f"{site[1]}/plain", "folder": site[0].as_uri()}[place]
     page = Page(browser, f"{root}/" + quote("aula d'água.slider.html"), width)
-    page.wait("video.seekable.length && video.seekable.end(0) > 11")
-    page.ask("video.currentTime = 11")
-    page.wait("!video.poster")
+    page.go_to(11)
     slider = browser.find_element("id", "slider")
     for key, index in ((Keys.ARROW_RIGHT, 1), (Keys.END, 3)):
         slider.send_keys(key)
@@ -198,7 +214,7 @@ def test_the_slider_switches_clips_at_the_same_moment(place, width, browser, sit
 
 def open_slider(browser, root, width=1000):
     page = Page(browser, f"{root}/" + quote("aula d'água.slider.html"), width)
-    page.wait("video.seekable.length && video.seekable.end(0) > 11")
+    page.go_to(0)
     return page, browser.find_element("id", "slider")
 
 
@@ -255,6 +271,101 @@ def test_a_frame_fits_the_slider_or_the_playground_and_each_value_reads_whole(
         page.ask(f"{stops}.map((stop) => stop.scrollWidth <= stop.clientWidth && stop.clientHeight < 35)")
         == [True] * 9
     )
+
+
+def post(site, name, body, style=""):
+    page = f'<!doctype html><meta name="viewport" content="width=device-width"><style>{style}</style>{body}'
+    (site[0] / f"{name}.html").write_text(page, "utf-8")
+    return f"{site[1]}/{name}.html"
+
+
+def snippet(site, number=1):
+    return (site[0] / f"aula d'água-{number}.snippet.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("keeps_style_tags", [True, False])
+@pytest.mark.parametrize("width", [360, 1000])
+def test_the_snippet_shows_in_any_layout(width, keeps_style_tags, browser, site):
+    own = snippet(site) if keeps_style_tags else re.sub("<style>.*</style>", "", snippet(site))
+    layouts = [
+        f'<div style="display:flex;justify-content:center">{own}</div>',
+        f'<div style="display:flex;flex-direction:column;align-items:center"><div>{own}</div></div>',
+        f'<div style="display:grid;place-items:center">{own}</div>',
+        f'<div class="inline"><div style="display:inline-block">{own}</div></div>',
+    ]
+    address = post(
+        site, f"layouts-{keeps_style_tags}", "".join(layouts), ".inline figure { display: inline-block }"
+    )
+    page = Page(browser, address, width)
+    shown = "[...document.querySelectorAll('video')].filter((each) => each.parentNode.clientHeight)"
+    sizes = page.ask(f"{shown}.map((each) => [each.clientWidth, each.clientHeight])")
+    assert len(sizes) == 4
+    assert all(180 <= across <= width and 0.55 * across < up for across, up in sizes), sizes
+    assert page.ask("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("width", [360, 760])
+def test_an_untouched_post_fetches_only_posters_and_does_not_jump(width, browser, site):
+    name = quote("aula d'água")
+    frame = f'<iframe src="{name}.slider.html" style="width:100%;height:42rem;border:0"></iframe>'
+    REQUESTS.clear()
+    page = Page(browser, post(site, "untouched", "".join(snippet(site, n) for n in (1, 2, 3)) + frame), width)
+    for key in (Keys.HOME, Keys.ARROW_RIGHT, Keys.END):
+        browser.switch_to.frame(0)
+        browser.find_element("id", "slider").send_keys(key)
+        page.wait("video.poster && document.documentElement.scrollHeight <= innerHeight")
+        browser.switch_to.default_content()
+        assert page.ask("document.querySelector('iframe').offsetHeight") == 672
+    assert {Path(path).suffix for path in REQUESTS} - {".html", ".vtt", ".ico"} == {".jpg"}
+
+
+def test_turning_a_phone_changes_the_clip_and_its_poster(browser, site):
+    page = Page(browser, post(site, "turned", snippet(site)), 800)
+    assert page.ask("video.poster.endsWith('poster.jpg') && video.clientWidth > video.clientHeight")
+    page.resize(360)
+    page.wait("video.poster.endsWith('phone.jpg') && video.clientWidth < video.clientHeight")
+    page.ask("video.focus(), video.play()")
+    page.wait("video.currentTime > 0 && video.currentSrc.endsWith('phone.mp4')")
+    page.resize(800)  # The player that is in use stays.
+    assert page.ask("[video.paused, video.currentSrc.endsWith('phone.mp4')]") == [False, True]
+
+    page, _ = open_slider(browser, site[1], 800)
+    page.go_to(5)
+    page.resize(360)
+    page.wait("video.videoWidth < video.videoHeight && video.currentTime == 5 && video.readyState > 1")
+    page.assert_fits_and_keeps_to_itself()
+
+
+def test_a_clip_that_failed_once_is_tried_again(browser, site):
+    page, slider = open_slider(browser, f"{site[1]}/missing")
+    slider.send_keys(Keys.END, Keys.ARROW_LEFT)
+    page.wait("document.elementFromPoint(500, 200).textContent.includes('could not be loaded')")
+    RESTORED.set()
+    try:
+        browser.find_element("id", "play").click()
+        page.wait("video == document.querySelectorAll('video')[2] && video.currentTime > 0.3")
+    finally:
+        RESTORED.clear()
+
+
+@pytest.mark.parametrize("width", [360, 620, 1100])
+def test_a_players_captions_cover_neither_the_title_nor_the_picture(width, browser, site):
+    page = Page(browser, post(site, "captions", snippet(site, 4)), width)
+    page.ask("video.controls = false, video.play()")
+    page.wait("video.currentTime > 0")
+
+    def picture(mode):
+        page.ask(f"video.pause(), video.currentTime = 11.5, video.textTracks[0].mode = '{mode}'")
+        page.wait(
+            "!video.seeking && (video.textTracks[0].mode == 'hidden' || "
+            "video.textTracks[0].activeCues.length)"
+        )
+        return np.array(Image.open(BytesIO(browser.get_screenshot_as_png())).convert("L"), float)
+
+    with_captions, bare = picture("showing"), picture("hidden")
+    covered = np.abs(with_captions - bare) > 8
+    assert covered.sum() > 500
+    assert bare[covered].max() < 70  # The background is dark.
 
 
 def test_the_light_poster_stays_small_and_is_replaced_like_the_rest():

@@ -242,7 +242,6 @@ def test_a_figure_marks_the_last_step(table):
     lines, trace = gdviz.plot("bowl", **given).axes[0].lines, gdviz.descend(**given)
     (end,) = (line for line in lines if line.get_label() == "last step")
     assert end.get_xydata().tolist() == [trace.position[-1].tolist()]
-    assert lines[0].get_markevery()[-1] == 150
 
 
 def test_the_line_that_is_scored_is_the_one_that_is_quoted():

@@ -30,8 +30,18 @@ def tables(scratch_folder):
     x = np.random.default_rng(3).uniform(-1, 1, (120, 2))
     is_inside = (x**2).sum(axis=1) + np.random.default_rng(4).normal(0, 0.17, 120) < 0.6
     np.savetxt("chips.csv", np.column_stack([x, is_inside]), "%g", ",", header="a,b,passed", comments="")
-    is_ill = np.random.default_rng(1).random(120) < 1 / (1 + np.exp(1.3 - 1.3 * x[:, 0]))
+    is_ill = np.random.default_rng(5).random(120) < 1 / (1 + np.exp(1.1 - 1.3 * x[:, 0]))
     np.savetxt("overlap.csv", np.column_stack([x[:, 0], is_ill]), "%g", ",", header="dose,ill", comments="")
+    random = np.random.default_rng(0)
+    skewed = np.append(random.uniform(0, 1, 38), [300, 900])
+    for name, columns in {
+        "exact": (np.arange(30) / 3, np.arange(30) + 2),
+        "skewed": (skewed, np.log1p(skewed) + random.normal(0, 0.1, 40)),
+        "far": (np.append(x[:59, 0], 40), np.append(x[:59, 0] > 0, 0)),
+        "noise": random.normal(size=(5, 30)),
+    }.items():
+        header = ",".join([*"abcd"[: len(columns) - 1], "y"])
+        np.savetxt(f"{name}.csv", np.column_stack(columns), "%.17g", ",", header=header, comments="")
 
 
 @pytest.fixture
@@ -80,6 +90,12 @@ def diagnoses(gdviz_command):
         ("backprop --hidden 2 --activation relu --start=-9,1,1,-9,1,1,0,1,1", "Dead neurons", "began alike"),
         ("logistic --data overlap.csv", "probabilities beat guessing", "say too little"),
         ("plane --data typo.csv --loss mae", "Half of its misses are under", "typically"),
+        ("network --data two-classes --l1 0.05", "accuracy", "its shape"),
+        ("curve --data exact.csv --l2 5", "degree", "learnt the noise"),
+        ("curve --data skewed.csv", "degree 1", "diverges"),
+        ("logistic --data far.csv", "One example lies far", "say too little"),
+        ("penalty --data straight.csv --degree 1 --eta 1.5", "steps are too long", "alone"),
+        ("network --data noise.csv --validation 0.4 --hidden 16 --optimizer adam", "validation", "typically"),
         ("penalty --data smooth.csv", "needs no penalty", "swing"),
         ("penalty --l1 0.01 --eta 1", "steps are too long", "exactly zero;every weight"),
         (

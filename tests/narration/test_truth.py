@@ -312,6 +312,7 @@ CHECKS = [
     ("noisy", lambda f: f.run.batching.size < f.trace.rows),
     ("other-metric", lambda f: (np.diff(f.trace.metric) * f.changes < 0).any()),
     ("comparing-models", lambda f: len({(r.trace.degree, r.trace.l1, r.trace.l2) for r in f.runs}) > 1),
+    ("comparing-losses", lambda f: len({r.trace.loss_name for r in f.runs}) > 1),
     ("line-parts no-minimum", lambda f: f.can_be_parted(wholly=True)),
     (
         "no-minimum no-minimum-partly brief-no-minimum",

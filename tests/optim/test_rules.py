@@ -1,6 +1,7 @@
 """Optimizers, and paths that were recorded elsewhere."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -91,7 +92,7 @@ def test_a_recipe_asks_for_the_objects_that_it_could_not_hold():
     clip = gdviz.render("plane", data=rows, **TINY)
     assert "4.125" not in clip.recipe.read_text("utf-8")
     with pytest.raises(GdvizError, match="Pass data="):
-        gdviz.render(clip.recipe)
+        gdviz.render(Path(shutil.copy(clip.path, "alone.mp4")))
     assert (
         gdviz.render(clip.recipe, data=rows, output="renders/b.mp4").path.read_bytes()
         == clip.path.read_bytes()

@@ -172,8 +172,8 @@ def test_the_frame_names_the_class_that_counts_as_one(thumbnail):
         ("curve", "loss", "degree 1|degree 3|degree 10|validation"),
         ("penalty", "weights", "λ = 0|λ = 0.0001|λ = 0.01|λ = 1"),
         ("logistic", None, "ŷ = ½|y = 0|y = 1"),
-        ("network", None, "ŷ = ½|y = 0|y = 1"),
-        ("backprop", None, "η = 0.3"),
+        ("network", None, "ŷ = ½|a neuron's line|y = 0|y = 1"),
+        ("backprop", "loss", "η = 0.3 · stochastic"),
     ],
 )
 def test_each_scene_has_a_figure(name, figure, legend):

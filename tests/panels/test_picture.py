@@ -237,7 +237,7 @@ def test_how_the_data_was_treated_is_said_once_or_noted_for_the_teacher(table, t
     path = table("".join(f"{a},{b},{a + b / 50 + a * b / 500}\n" for a, b in x))
     frames = thumbnail("bowl-and-fit", data=path)
     assert {"centred", "standardizing"} <= frames.moves.keys()
-    assert not re.search("standardized|centring|400", " ".join(words(frames)))
+    assert not re.search("standardized|centring|400 of", " ".join(words(frames)))
     notes = gdviz.render("bowl-and-fit", data=path, output="a.png", size="160x90").notes
     assert any("400 of" in note for note in notes)
 

@@ -15,6 +15,8 @@ FORMAT_VERSION = 3
 FROM_PYTHON = "(an object from Python)"
 A_FOLDER = "(a folder)"
 """What a published recipe has in place of the folder of recordings."""
+SAVED_TABLE = "data.csv"
+"""The suffix of the file that holds a data frame's columns for the recipe beside it."""
 
 
 def recipe_paths(clip: Path) -> Iterator[Path]:

@@ -83,6 +83,9 @@ def recipe_text(recipe: Recipe, folder: Path | None = None) -> str:
     names = {setting: spelled[path] for setting, path in files.items()}
     if "recordings" in names and folder is None:
         names["recordings"] = A_FOLDER
+    # A file that is being written with the recipe is not in its place yet.
+    known = {files[setting]: value for setting, value in recipe.digests.items()}
+    digests = {name: value for name, path in hashed.items() if (value := known.get(path) or digest(path))}
     edits, beats = recipe.edits.as_typed()
     head = {"version": FORMAT_VERSION, "gdviz": version("gdviz"), "scene": recipe.scene}
     # Nothing tells whether an object that is passed again is the same one.
@@ -93,7 +96,7 @@ def recipe_text(recipe: Recipe, folder: Path | None = None) -> str:
         *_table("beats", "", beats),
         *_table("settings", "What was asked for", _as_typed(recipe.given, names)),
         *_table("defaults", "What was left as it was", _as_typed(defaults, names)),
-        *_table("sha256", "", {name: digest(path) for name, path in hashed.items() if digest(path)}),
+        *_table("sha256", "", digests),
         *_table("derived", "What gdviz worked out for these very settings", derived),
         *_table("kept", "What stays as it is when another setting changes", recipe.kept),
     ]

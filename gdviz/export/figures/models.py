@@ -1,18 +1,23 @@
 """The figures of curves, classes and weights."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
+from gdviz.export.figures.chart import Chart, dashes
 from gdviz.export.figures.sheet import Sheet
 from gdviz.graphics.scale import padded
+from gdviz.narration.chosen import name_of
 from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
+from gdviz.optim.network import Network
 from gdviz.panels.models.rows import Rows
 from gdviz.phrases import Phrase, plain
 
-_MOST_NAMES = 16
+_MOST_NAMES, _MOST_UNITS = 16, 8
 
 
 def predicted(story: Story, x: Array) -> Array:
@@ -22,9 +27,9 @@ def predicted(story: Story, x: Array) -> Array:
         )
 
 
-def _rows(sheet: Sheet, rows: Rows, points: Array) -> None:
+def _rows(chart: Chart, rows: Rows, points: Array) -> None:
     """Scatter the rows. Classes get their own markers, and held-out rows are hollow or diamonds."""
-    notation, sheet.draws_rows = sheet.notation, True
+    notation = chart.notation
     size, held = float(np.clip(400 / len(rows.y) ** 0.6, 14, 60)), as_text(notation.word("label.held-out"))
     groups = [
         (~rows.is_held, "data", "o", as_text(notation.word("part.data")), True),
@@ -44,9 +49,9 @@ def _rows(sheet: Sheet, rows: Rows, points: Array) -> None:
             for name in [as_text(notation.class_name(value))]
         ]
     for own, role, marker, name, is_filled in (group for group in groups if group[0].any()):
-        color = sheet.theme[role]
+        color = chart.theme[role]
         face = [color] if is_filled else "none"
-        sheet.axes.scatter(
+        chart.axes.scatter(
             points[own, 0],
             points[own, 1],
             s=size,
@@ -58,34 +63,33 @@ def _rows(sheet: Sheet, rows: Rows, points: Array) -> None:
         )
 
 
-def _probability(sheet: Sheet) -> Phrase:
+def _probability(chart: Chart) -> Phrase:
     """An axis's name, which says of which class it is the probability."""
-    return (*sheet.notation.word("label.probability"), *plain("\n"), *sheet.notation.class_name(1))
+    return (*chart.notation.word("label.probability"), *plain("\n"), *chart.notation.class_name(1))
 
 
-def curves(sheet: Sheet) -> None:
-    story, notation, rows = sheet.story, sheet.notation, Rows(sheet.story.run)
+def curves(chart: Chart) -> None:
+    story, notation, rows = chart.story, chart.notation, Rows(chart.story.run)
     data, x = story.run.data, np.linspace(*padded(rows.x, 0.012), 400)[:, None]
-    _rows(sheet, rows, np.column_stack([rows.x, rows.y]))
+    _rows(chart, rows, np.column_stack([rows.x, rows.y]))
     for each in story.each:
-        sheet.run(
+        chart.run(
             each,
             np.column_stack([x, predicted(each, x)]),
             dots=False,
             linewidth=2.2,
-            marker="",
-            linestyle=sheet.dashes(each),
+            linestyle=dashes(each),
         )
     classifies = story.run.problem.model.classifies
-    sheet.axes.set(xlim=padded(rows.x, 0.04), ylim=padded(rows.y, 0.08 if classifies else 0.22))
-    sheet.name_axes(
+    chart.axes.set(xlim=padded(rows.x, 0.04), ylim=padded(rows.y, 0.08 if classifies else 0.22))
+    chart.name_axes(
         notation.column(data.x_names[0]),
-        _probability(sheet) if classifies else notation.column(data.y_name),
+        _probability(chart) if classifies else notation.column(data.y_name),
     )
 
 
-def boundaries(sheet: Sheet) -> None:
-    story, theme, rows = sheet.story, sheet.theme, Rows(sheet.story.run)
+def boundaries(chart: Chart) -> None:
+    story, theme, rows = chart.story, chart.theme, Rows(chart.story.run)
     grid = np.meshgrid(*(np.linspace(*padded(column, 0.07), 200) for column in rows.x.T))
     for each in story.each:
         chances, color = predicted(each, np.dstack(grid)), theme[each.notation.role]
@@ -93,55 +97,69 @@ def boundaries(sheet: Sheet) -> None:
             tints = LinearSegmentedColormap.from_list(
                 "", [theme["data"], theme["background"], theme["positive"]]
             )
-            sheet.axes.contourf(
+            chart.axes.contourf(
                 *grid, chances, np.linspace(0, 1, 22), cmap=tints, alpha=0.34, antialiased=True
             )
         if chances.min() < 0.5 < chances.max():
-            sheet.axes.contour(
-                *grid, chances, [0.5], colors=[color], linewidths=2.2, linestyles=sheet.dashes(each)
-            )
-        sheet.axes.plot(
+            chart.axes.contour(*grid, chances, [0.5], colors=[color], linewidths=2.2, linestyles=dashes(each))
+        chart.axes.plot(
             [],
             color=color,
-            linestyle=sheet.dashes(each),
-            label=sheet.name_of(each) if story.compares else f"{as_text(sheet.notation.prediction)} = ½",
+            linestyle=dashes(each),
+            label=name_of(each) if story.compares else f"{as_text(chart.notation.prediction)} = ½",
         )
-    _rows(sheet, rows, rows.x)
-    sheet.axes.grid(False)
-    first, second = map(sheet.notation.column, story.run.data.x_names)
-    sheet.name_axes(first, second)
+    if len(story.run.trace.hidden) == 1 and story.run.trace.hidden[0] <= _MOST_UNITS and not story.compares:
+        _unit_lines(chart, grid)
+    _rows(chart, rows, rows.x)
+    chart.axes.grid(False)
+    first, second = map(chart.notation.column, story.run.data.x_names)
+    chart.name_axes(first, second)
 
 
-def chances_by_class(sheet: Sheet) -> None:
+def _unit_lines(chart: Chart, grid: Sequence[Array]) -> None:
+    """Where the sum of each hidden unit is zero."""
+    network, color = chart.story.run.problem.model, chart.theme["muted"]
+    assert isinstance(network, Network)
+    inputs = network.inputs(np.dstack(grid).reshape(-1, 2))
+    for sums in network.layers.forward(chart.story.run.trace.position[-1], inputs).sums[0].T:
+        if sums.min() < 0 < sums.max():
+            chart.axes.contour(
+                *grid, sums.reshape(grid[0].shape), [0], colors=[color], linewidths=1, linestyles=":"
+            )
+    chart.axes.plot([], ":", color=color, label=chart.word("figure.unit-line"))
+
+
+def chances_by_class(chart: Chart) -> None:
     """For more features than can be drawn: how the probabilities of each class's rows are spread."""
-    story, bins = sheet.story, np.linspace(0, 1, 21)
+    story, bins = chart.story, np.linspace(0, 1, 21)
     chances = predicted(story, story.run.data.x)
     for value, role in enumerate(("data", "positive")):
-        name, own = as_text(sheet.notation.class_name(value)), chances[story.run.data.y == value]
-        sheet.axes.hist(own, bins.tolist(), color=sheet.theme[role], alpha=0.65, label=name)
-    sheet.name_axes(_probability(sheet), sheet.notation.word("label.rows"))
+        name, own = as_text(chart.notation.class_name(value)), chances[story.run.data.y == value]
+        chart.axes.hist(own, bins.tolist(), color=chart.theme[role], alpha=0.65, label=name)
+    chart.name_axes(_probability(chart), chart.notation.word("label.rows"))
 
 
 def weights(sheet: Sheet) -> None:
-    story, notation = sheet.story, sheet.notation
+    story, notation, chart = sheet.story, sheet.story.notation, sheet.chart()
     if not story.has_data or story.run.trace.hidden:
         raise GdvizError("the weights figure draws a linear or logistic model. Use --figure loss.")
     ends = [each.facts.last_weights for each in story.each]
     width, longest = 0.8 / len(ends), max(story.each, key=lambda each: len(each.facts.last_weights))
     for each, values in zip(story.each, ends, strict=True):
         places = np.arange(len(values)) + width * (each.index + 0.5) - 0.4
-        sheet.axes.bar(
-            places, values, width, color=sheet.theme[each.notation.role], label=sheet.name_of(each)
-        )
+        chart.axes.bar(places, values, width, color=sheet.theme[each.notation.role], label=name_of(each))
     sizes = [size for values in ends if (size := np.abs(values).max())]
     if sizes and max(sizes) > 25 * min(sizes):
-        sheet.axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(min(sizes))))
+        chart.axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(min(sizes))))
     count = len(longest.facts.last_weights)
     shown = range(0, count, -(-count // _MOST_NAMES))
-    sheet.categories = {index: as_text(longest.notation.term(index)) for index in shown}
-    sheet.name_axes(
+    chart.name_axes(
         plain(""),
         notation.word(
             "label.standard-weights" if story.run.problem.has_standard_weights else "label.weights"
         ),
     )
+    names = [as_text(longest.notation.term(index)) for index in shown]
+    is_long = sum(map(len, names)) > 7 * sheet.figure.get_figwidth()
+    chart.axes.set_xticks(shown, names, rotation=30 * is_long, ha="right" if is_long else "center")
+    sheet.apply_window(chart)

@@ -35,7 +35,7 @@ CAUSE = one_of(
             "make a large gradient. So with a learning rate of {eta_value}, the steps jump right "
             "over the bottom.",
             name="too-large-for-raw-features",
-            when=_is_raw,
+            when=lambda facts: _is_raw(facts) and facts.diagnosis.eta_suits_standard_numbers,
         ),
         Line(
             "Why? The target is not scaled, and {eta} = {eta_value} is too large for its size.",
@@ -43,7 +43,7 @@ CAUSE = one_of(
             "a large gradient. So with a learning rate of {eta_value}, the steps jump right over "
             "the bottom.",
             name="too-large-for-raw-target",
-            when=lambda facts: facts.diagnosis.has_raw_target,
+            when=lambda facts: facts.diagnosis.has_raw_target and facts.diagnosis.eta_suits_standard_numbers,
         ),
         Line(
             "Why? With {eta} = {eta_value} the steps are too long, and jump over the bottom.",
@@ -111,7 +111,7 @@ CAUSE = one_of(
     ),
     Line(
         "The descent has not converged, so it is too soon to judge this model.",
-        speech="But the descent has not converged: the loss could still go clearly lower. So it is too soon "
+        speech="But the descent has not converged: the loss could still go lower. So it is too soon "
         "to say what this model can do.",
         name="unfinished",
         when=_failed("unfinished"),
@@ -200,14 +200,20 @@ _CURE = one_of(
         ),
     ),
     Line(
-        "Its [loss:loss] still goes up and down. It needs more steps, or a smaller {eta}.",
-        speech="The loss is still going up and down. Let it take more steps, or try a smaller learning rate.",
-        name="cure-calmer-steps",
+        "One example lies far from all the rest, and may have dragged the fit. Check that one first.",
+        speech="But look at the data: a single example lies far from all the others. One such outlier can "
+        "drag a whole fit away, so check it for a mistake before you blame the model.",
+        name="cure-far-example",
         when=lambda facts: (
-            facts.diagnosis.failure == "unfinished"
-            and np.diff(facts.run.trace.loss[facts.run.trace.steps // 2 :]).max(initial=0)
-            > 0.1 * facts.run.trace.loss[-1]
+            facts.diagnosis.failure in ("no-better", "classes-overlap") and facts.diagnosis.has_a_far_example
         ),
+    ),
+    Line(
+        "Its [loss:loss] still goes up and down. Try a smaller {eta}, with enough steps.",
+        speech="The loss is still going up and down. So try a smaller learning rate, and give it enough "
+        "steps.",
+        name="cure-calmer-steps",
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.goes_up_and_down,
     ),
     Line(
         "It needs more steps, or an {eta} that gets there sooner.",
@@ -285,11 +291,11 @@ _ON_NEW_EXAMPLES = one_of(
         when=lambda facts: facts.diagnosis.fails_on_validation,
     ),
     Line(
-        "It is clearly less accurate on the [held-out:validation set]: a sign of overfitting.",
-        speech="The model is clearly less accurate on the validation set than on the examples that it "
-        "learnt from. That is a sign of overfitting.",
-        name="less-accurate-on-validation",
-        when=lambda facts: facts.diagnosis.is_less_accurate_on_validation,
+        "It does far worse on the [held-out:validation set] than in training: a sign of overfitting.",
+        speech="But on the validation set, the model does far worse than on the examples that it learnt "
+        "from. That is a sign of overfitting.",
+        name="worse-on-validation",
+        when=lambda facts: facts.diagnosis.is_far_worse_on_validation,
     ),
 )
 

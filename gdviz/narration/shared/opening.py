@@ -128,8 +128,8 @@ _STANDARDIZED = one_of(
         "Standardize: subtract the mean, and divide by the standard deviation.",
         speech="Gradient descent works far better on a standard scale, so we standardize {features}. "
         "<standardized> We subtract the mean, and divide by the standard deviation. <closer> The "
-        "parameters now belong to this scale. The fit will be the same, and we can turn it back into "
-        "the table's units.",
+        "parameters now belong to this scale. Afterwards we can turn the fit back into the table's "
+        "units.",
         name="standardizing",
         when=lambda facts: facts.run.coordinates.intercept != "none",
     ),
