@@ -64,9 +64,9 @@ class Penalty(DescentScene):
     def comparisons(self, story: Story) -> dict[str, Story | None]:
         return {
             "l2": growing_penalty(story, "l2"),
+            "l1": growing_penalty(story, "l1"),
             "circle": two_weights(story, "l2"),
             "diamond": two_weights(story, "l1"),
-            "l1": growing_penalty(story, "l1"),
         }
 
     def layout(self, story: Story) -> dict[str, Layout]:

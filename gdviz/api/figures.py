@@ -19,7 +19,7 @@ from gdviz.errors import GdvizError, suggest
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.export.destination import Output, destination, outputs_at
-from gdviz.export.figures.kinds import KINDS, usual_kind
+from gdviz.export.figures.kinds import KINDS, STILL_KINDS, usual_kind
 from gdviz.export.figures.sheet import DescribedFigure, Sheet, own_style
 from gdviz.narration.description import describe_figure
 from gdviz.narration.story import Story
@@ -55,6 +55,7 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
     # A figure can show any runs side by side, unless the scene has runs of its own to add.
     adds_runs = scene.adds_runs and scene.varies not in request.given
     info = scene if adds_runs else replace(scene, compares=True, models=(*scene.models, "losses"), varies="")
+    info = replace(info, features=()) if scene.figure == "fit" and not scene.adds_runs else info
     request, study = run_experiment(replace(request, info=info, flags=flags), tell=tell)
     settings = request.settings
     for note in (*request.notes, *study.notes, *notes_on_the_look(request, study)):
@@ -65,7 +66,7 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
         sheet = Sheet(story, settings, window)
         KINDS[kind](sheet)
         sheet.finish()
-    sheet.figure.description = describe_figure(story, kind)
+    sheet.figure.description = describe_figure(story, kind, None if kind not in STILL_KINDS else sheet.texts)
     return sheet.figure, kind
 
 

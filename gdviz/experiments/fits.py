@@ -34,7 +34,7 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
     if intercept == "center" and settings.intercept is None:
         notes.append(
             f"{scene.name} has no axis left for the intercept, so it is solved by centring the data. "
-            + "--hold slope holds the slope still instead. "
+            + "--hold slope holds the slope still instead. " * (len(data.x_names) == 1)
             + advice_on_another_eta("--intercept center")
         )
     if intercept == "center" and (robust := [name for name in settings.loss if name in ("mae", "huber")]):

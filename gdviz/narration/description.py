@@ -52,7 +52,7 @@ def _sentence(text: str) -> str:
 def describe(
     story: Story, scene: str, title: str, captions: Sequence[Phrase], heading: Phrase = ()
 ) -> Description:
-    """A part of a scene may lack some of its pictures. It is described by a `heading` and its first caption."""
+    """A part of a scene may lack some of its pictures. Its `heading` and first caption describe it."""
     known = scene if f"about.{scene}" in english_words() else "other"
     texts, picture = [*filter(None, map(as_text, captions))], as_text(story.notation.word(f"about.{known}"))
     runs = "; ".join(_with_its_eta(each) for each in story.each if each.run.trace.steps)
@@ -71,8 +71,14 @@ def _with_its_eta(story: Story) -> str:
     return name if eta in name or story.run.is_recorded else f"{name} · {eta}"
 
 
-def describe_figure(story: Story, kind: str) -> str:
-    return " ".join([as_text(story.notation.word(f"shows.{kind}")), *_facts(story)])
+def describe_figure(story: Story, kind: str, texts: Sequence[str] | None) -> str:
+    """One that shows no descent is described by the `texts` in it."""
+    facts = (
+        _facts(story)
+        if texts is None
+        else [_facts(story)[0], "; ".join(" ".join(each.split()) for each in texts) + "."]
+    )
+    return " ".join([as_text(story.notation.word(f"shows.{kind}")), *facts])
 
 
 def _facts(story: Story) -> list[str]:
@@ -93,7 +99,7 @@ def _facts(story: Story) -> list[str]:
         facts = [
             notation.word(
                 "fact.data",
-                rows=quotable(story)["rows"],
+                rows=quotable(story)["all_rows"],
                 noun=noun,
                 target=named(data.y_name),
                 features=features,

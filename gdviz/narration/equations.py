@@ -79,6 +79,7 @@ def fitted_terms(notation: Notation, step: int) -> list[Phrase]:
     names = [notation.column(name, short=True) for name in run.data.x_names]
     if isinstance(model, LinearModel) and model.degree > 1:
         names = [notation.term(index) for index in range(model.terms)]
+    names = names[: getattr(model, "terms", None)]  # A map of a penalty has only the first two.
     names = names if model.intercept == "none" else [(), *names]
     found: list[Phrase] = []
     for name, number_format, value in zip(names, notation.theta_formats, run.trace.theta[step], strict=True):

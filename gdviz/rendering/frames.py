@@ -82,7 +82,16 @@ class SceneJob:
         """Those that were asked for, with any that the scene sets beside them."""
         with Isolation(self.settings.frame_rate):
             compare(scene := self._new_scene(), self.studies[0])
-        return scene.story.study
+        own = scene.story.study  # A later page may hold its runs, with more beside them.
+        pages = (story.study for story in scene.page_stories.values())
+        return next(
+            (
+                each
+                for each in pages
+                if each.compares and not own.compares and each.runs[0].trace is own.runs[0].trace
+            ),
+            own,
+        )
 
     def afresh(self) -> "SceneJob":
         """With the user's file run again, in case its animations have changed a mobject that it holds."""

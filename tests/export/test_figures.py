@@ -33,7 +33,7 @@ def test_each_figure_draws_the_recorded_numbers():
     assert_allclose(points(gdviz.plot("bowl", figure="loss", **RUN), "η")[:, 1], bowl.loss)
     x, y = points(gdviz.plot("parabola", figure="fit", **RUN), "ŷ = 1.914").T
     assert_allclose(y, line.theta[-1, 0] * x)
-    predicted, y = points(gdviz.plot("plane", **RUN), "η").T
+    predicted, y = points(gdviz.plot("plane", **RUN), "data").T
     assert np.mean((y - predicted) ** 2) == pytest.approx(bowl.loss[-1])
 
 
@@ -75,7 +75,7 @@ def test_an_extreme_run_still_makes_a_figure(scene, kind, given):
 
 
 def legend(figure):
-    return [text.get_text() for text in figure.legends[0].get_texts()]
+    return [text.get_text() for row in figure.legends for text in row.get_texts()]
 
 
 def test_the_candidates_are_in_the_picture_and_each_has_the_loss_of_its_printed_theta():
@@ -115,7 +115,7 @@ def batches(tmp_path_factory):
 
 def test_jitter_is_drawn_close_up_at_its_true_width(batches):
     figure = gdviz.plot("batches", figure="path", **batches)
-    assert legend(figure)[:2] == ["mini-batch of 32", "mini-batch of 320"]
+    assert legend(figure)[:2] == ["mini-batch of 32 (15,625 steps)", "mini-batch of 320 (1,565 steps)"]
     small, large = (line.get_xydata() for line in figure.axes[1].lines[:2])
     assert_allclose(small, gdviz.descend(**batches | {"batch_size": 32}).theta)
     widths = [
@@ -169,3 +169,17 @@ def test_any_kind_of_figure_is_drawn_or_refused_in_words(scene):
         with suppress(gdviz.GdvizError):
             drawn.append(gdviz.plot(scene, figure=kind, size="320x180"))
     assert len(drawn) >= 3
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_square_figure_or_a_window_beside_the_run_leaves_its_charts_room(houses):
+    square = gdviz.plot("bowl-and-fit", data=houses, eta=["slow", "good"], size="600x600")
+    for figure in (square, gdviz.plot("race", size="600x600"), gdviz.plot("overshoot", range="-5,10")):
+        assert all(axes.bbox.height > 0.3 * figure.bbox.height for axes in figure.axes)
+
+
+def test_a_lone_l1_on_several_features_is_drawn_and_described():
+    x = np.random.default_rng(0).normal(size=(40, 3))
+    given = {"data": (x, x @ (3, 1, 0)), "l1": 2}
+    assert "weights" in gdviz.plot("penalty", **given).description
+    assert "x3" in gdviz.render("penalty", output="a.png", size="160x90", **given).trace.parameters

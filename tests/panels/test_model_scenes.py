@@ -178,7 +178,8 @@ def test_the_frame_names_the_class_that_counts_as_one(thumbnail):
 )
 def test_each_scene_has_a_figure(name, figure, legend):
     drawn = gdviz.plot(name, figure=figure, output="figure.png")
-    assert "|".join(text.get_text() for text in drawn.legends[0].get_texts()) == legend
+    entries = "|".join(text.get_text() for row in drawn.legends for text in row.get_texts())
+    assert re.sub(r" \(validation: [\d.]+\)", "", entries) == legend
 
 
 def test_a_recipe_of_format_version_2_opens_and_a_linear_one_takes_another_model():

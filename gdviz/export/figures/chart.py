@@ -1,5 +1,6 @@
 """One pair of axes of a figure, with the runs that it shows."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -59,16 +60,39 @@ class Chart:
     def word(self, key: str, **values: Phrase) -> str:
         return as_text(self.notation.word(key, **values))
 
+    def name_of(self, story: Story) -> str:
+        """Among several, a run's name comes with the number by which it is judged."""
+        run, notation, name = story.run, story.notation, name_of(story)
+        if not story.compares or run.known_by in (("start",), ("loss",)):
+            return name
+        if story.facts.can_be_judged and not story.facts.has_one_loss:
+            loss = self.word("label.held-out-is", value=notation.rough(story.facts.held_out_losses[-1]))
+            return f"{name} ({loss})"
+        if story.study.by_rows or (run.arrival and story.facts.has_one_loss):
+            key, steps = (
+                ("figure.steps", run.trace.steps)
+                if story.study.by_rows
+                else ("figure.there", run.arrival or 0)
+            )
+            return f"{name} ({self.word(key, steps=notation.count(steps))})"
+        return name
+
     def name_axes(self, *names: Phrase) -> None:
         """Call it once their scales are set."""
         for letter, name in zip("xyz", names, strict=False):
             axis = getattr(self.axes, f"{letter}axis")
-            axis.set_label_text(as_text(name), color=self.theme["text"])
+            lines = (textwrap.fill(line, 60 if letter == "x" else 30) for line in as_text(name).splitlines())
+            axis.set_label_text("\n".join(lines), color=self.theme["text"])
             axis.set_major_formatter(Numbers(self.story.language.decimal_mark, axis.get_scale() != "linear"))
             axis.set_minor_formatter(NullFormatter())
 
     def title(self, text: str, role: str = "text") -> None:
-        self.axes.set_title(text, color=self.theme[role], size="medium", pad=9)
+        self.axes.set_title(
+            text if len(text) < 30 else text.replace(" (", "\n("),
+            color=self.theme[role],
+            size="medium",
+            pad=9,
+        )
 
     def run(self, story: Story, points: Array, *, dots: bool = True, **style: Any) -> None:
         """A line through a run's points, in its colour. With `dots` each has its marker, and else none."""
@@ -79,24 +103,15 @@ class Chart:
             "markersize": 4.5,
             "linewidth": 1.8,
             "linestyle": "solid" if dots or story.run.is_noisy or story.facts.jumps else dashes(story),
-            "label": name_of(story),
+            "label": self.name_of(story),
             "rasterized": len(points) > _MOST_VECTOR_POINTS,
         }
         self.axes.plot(*points.T, **usual | style)
 
     def mark(self, points: Array, word: str, marker: str, size: float = 9, **style: Any) -> None:
-        label, color = self.word(f"label.{word}"), self.theme["text"]
-        self.axes.plot(
-            *np.atleast_2d(points).T,
-            marker,
-            color=color,
-            label=label,
-            ms=size,
-            mew=1.8,
-            zorder=3,
-            path_effects=self._halo(3.6),
-            **style,
-        )
+        usual: dict[str, Any] = {"color": self.theme["text"], "label": self.word(f"label.{word}"), "mew": 1.8}
+        usual |= {"ms": size, "zorder": 3, "path_effects": self._halo(3.6), "in_layout": False}
+        self.axes.plot(*np.atleast_2d(points).T, marker, **usual | style)
 
     def write(self, text: str, at: Array, side: Sequence[float], role: str = "text", **style: Any) -> None:
         """Beside a point. `side` is -1, 0 or 1 to the right, and the same upward."""

@@ -51,8 +51,10 @@ def path_and_fit(sheet: Sheet) -> None:
     if not (story.facts.is_a_plain_fit and story.facts.has_one_loss):
         raise GdvizError("the path-and-fit figure draws one loss of a line or a plane. Use --figure fit.")
     path_on(sheet, sheet.chart(0, 2))
-    is_a_plane = story.facts.features == 2
-    (_planes if is_a_plane else _lines)(sheet.chart(1, 2, is_3d=is_a_plane))
+    if story.facts.features == 2:
+        _planes(sheet.chart(1, 2, is_3d=True))
+    else:
+        _lines(sheet.chart(1, 2), is_named=not story.compares)
 
 
 def _dot_size(y: Array) -> float:
@@ -65,7 +67,10 @@ def _data(chart: Chart, heights: Array) -> Array:
     x, y, _ = drawn_rows(data)
     order, name = 3 if len(y) < 30 else 1.5, chart.word("part.data")
     chart.axes.scatter(x[:, 0], y, _dot_size(y), color=chart.theme["data"], zorder=order, label=name)
-    chart.axes.set(xlim=(ends := padded(x, 0.06)), ylim=padded(np.append(y, heights), 0.1))
+    # A line without an intercept turns about the origin, which is shown if it is near.
+    origin = [0.0] * bool(chart.story.run.coordinates.intercept == "none" and np.abs(x).min() <= np.ptp(x))
+    ends = padded(np.append(x, origin), 0.05)
+    chart.axes.set(xlim=ends, ylim=padded(np.concatenate([y, heights, origin]), 0.1))
     if not (x % 1).any():
         chart.axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     chart.name_axes(notation.column(data.x_names[0]), notation.column(data.y_name))
@@ -84,7 +89,7 @@ def _equation(story: Story) -> str:
     return as_text(joined(equations.fitted_terms(story.notation, story.run.trace.steps), " "))
 
 
-def _lines(chart: Chart) -> None:
+def _lines(chart: Chart, *, is_named: bool = True) -> None:
     run = chart.story.run
     x = drawn_rows(run.data).x
     # A run that has blown up is left off the chart, and one that is merely far off is not.
@@ -94,7 +99,13 @@ def _lines(chart: Chart) -> None:
     for each in chart.stories:
         line = np.column_stack([ends, models.predicted(each, ends)])
         name = f"{as_text(each.notation.label)[2:]}: " if each.compares else ""
-        chart.run(each, line, dots=False, linewidth=2.5, linestyle=dashes(each), label=name + _equation(each))
+        step = (
+            ""
+            if each.facts.arrives
+            else f" ({chart.word('label.step')} {as_text(each.notation.count(each.run.trace.steps))})"
+        )
+        label = name + _equation(each) + step if is_named else None
+        chart.run(each, line, dots=False, linewidth=2.5, linestyle=dashes(each), label=label)
     if len(chart.stories) == 1:
         _residuals(chart, run.trace.position[-1])
 
@@ -107,7 +118,8 @@ def _predictions(chart: Chart) -> None:
     for each in chart.stories:
         color = chart.theme[each.notation.role if each.compares else "data"]
         points = np.column_stack([models.predicted(each, x), y])
-        chart.run(each, points, linestyle="", markersize=_dot_size(y) ** 0.5, color=color)
+        label = chart.name_of(each) if each.compares else chart.word("part.data")
+        chart.run(each, points, linestyle="", markersize=_dot_size(y) ** 0.5, color=color, label=label)
     chart.axes.set(xlim=limits, ylim=limits)
     chart.name_axes(notation.word("label.predicted", name=target), target)
 
@@ -122,7 +134,11 @@ def _planes(chart: Chart) -> None:
         axes.plot(*corners.T, heights, color=color, label=label, axlim_clip=True)
         grid = (values[[0, 1, 3, 2]].reshape(2, 2) for values in (*corners.T, heights))
         axes.plot_surface(*grid, color=color, alpha=0.2, shade=False, axlim_clip=True)  # type: ignore[attr-defined]
-    axes.plot(*x.T, y, "o", ms=0.7 * _dot_size(y) ** 0.5, color=theme["data"])
+    is_above = y >= models.predicted(chart.story, x)
+    for own, alpha in ((~is_above, 0.4), (is_above, 1.0)):  # Those under the plane are seen through it.
+        axes.plot(
+            *x[own].T, y[own], "o", ms=0.7 * _dot_size(y) ** 0.5, mew=0, color=theme["data"], alpha=alpha
+        )
     best = chart.story.run.problem.model.predict(chart.story.run.goal, corners)
     axes.set(zlim=padded(np.append(y, best), 0.04))
     for letter in "xyz":
@@ -131,6 +147,7 @@ def _planes(chart: Chart) -> None:
         axis.line.set_color(theme["axis"])
         axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axis.set_tick_params(pad=0, labelsize=11)
+        axis.labelpad = -2
     axes.grid(False)
     axes.view_init(16, -62)  # type: ignore[attr-defined]
     axes.set_box_aspect((1, 1, 0.95), zoom=0.86)  # type: ignore[arg-type, call-arg]
@@ -182,4 +199,5 @@ def candidates(sheet: Sheet) -> None:
             chart.axes.plot(heights[index], y, MARKERS[index], ms=0.8 * _dot_size(y) ** 0.5, **style)
     if is_a_line and len(y) <= 30 and not story.facts.losses_differ:
         _residuals(chart, fits[0][1])
+        chart.axes.collections[-1].set_label(chart.word("figure.residuals"))
     sheet.apply_window(chart)

@@ -31,15 +31,20 @@ def _losses(chart: Chart) -> None:
     series = [each.run.trace.metric for each in chart.stories]
     for each, values in zip(chart.stories, series, strict=True):
         style = {"drawstyle": "steps-post"} if story.study.by_rows else {}
+        style |= {"linestyle": "solid"} if story.run.trace.held_out else {}
         points, is_few = np.column_stack([_along(each), values]), len(values) <= _MOST_DOTS + 1
         chart.run(each, points, dots=is_few, **style, **{} if is_few else _thin_if_noisy(each))
     for each in chart.stories if story.run.trace.metric_name == story.run.trace.loss_name else ():
         if len(losses := np.minimum(each.facts.held_out_losses, 1e300)):
             color = chart.theme[each.notation.role if len(chart.stories) > 1 else "held-out"]
-            axes.plot(_along(each), losses, ":", color=color, label=chart.word("label.held-out"))
+            key = color if len(chart.stories) == 1 else chart.theme["muted"]
+            axes.plot(_along(each), losses, "--", color=color)
+            axes.plot([], "--", color=key, label=chart.word("label.held-out"))
             series.append(losses)
     across = word("label.rows-seen" if story.study.by_rows else "label.step")
-    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(4 if story.steps > 9999 else "auto", integer=True, steps=[1, 2, 5, 10])
+    )
     if story.run.trace.held_out and story.steps > 100:  # The held-out loss turns early.
         axes.set_xscale("symlog", linthresh=1, linscale=0.4)
         axes.set_xlim(left=0)
@@ -115,7 +120,9 @@ def batch_losses(sheet: Sheet) -> None:
             linestyle="solid",
             color=chart.theme["loss"],
         )
-        chart.axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        chart.axes.xaxis.set_major_locator(
+            MaxNLocator(4 if story.steps > 9999 else "auto", integer=True, steps=[1, 2, 5, 10])
+        )
         across = word("label.rows-seen" if story.study.by_rows else "label.step")
         chart.name_axes(across, chart.notation.loss_name(trace.loss_name))
     for chart in charts:

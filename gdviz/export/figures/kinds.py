@@ -17,6 +17,8 @@ KINDS = {
     "weights": models.weights,
     "passes": passes.passes,
 }
+STILL_KINDS = ("candidates", "tangents", "gradient", "passes")
+"""They show no descent."""
 
 
 def usual_kind(story: Story, scene: SceneInfo) -> str:

@@ -1,6 +1,7 @@
 """Figures of the loss as a curve or as a map, with steps, tangents and gradients on it."""
 
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
@@ -19,6 +20,7 @@ from gdviz.optim.local_minima import grid_over
 from gdviz.phrases import plain
 
 _MOST_DOTS, _LEVELS, _NUMBERED_STEPS = 200, 10, 4
+_MOST_IN_ONE_LINE = 50_000
 BY_DIMENSIONS = {1: "parabola", 2: "path"}
 
 
@@ -38,9 +40,9 @@ def _share_a_landscape(story: Story) -> bool:
     return story.facts.has_one_loss and "scale" not in story.run.known_by
 
 
-def _steps(chart: Chart, columns: slice) -> None:
+def _steps(sheet: Sheet, chart: Chart, columns: slice) -> None:
     """Every recorded step of each run, as far as the edge of the picture."""
-    starts, ends, escapes = [], [], []
+    starts, escapes = [], []
     for each in chart.stories:
         run = each.run
         recorded = np.column_stack([run.trace.position, run.trace.loss])[:, columns]
@@ -48,30 +50,36 @@ def _steps(chart: Chart, columns: slice) -> None:
         for stay in stays_in_picture(run, chart.bounds):
             points = recorded[stay.first : stay.last_inside + 1]
             has_dots = len(points) <= _MOST_DOTS and "optimizer" not in run.known_by
-            chart.run(each, points, dots=has_dots, **_line_style(run, stay.zigzags))
+            if len(points) > _MOST_IN_ONE_LINE and run.is_noisy:
+                _cloud(chart, each, points)
+            else:
+                chart.run(each, points, dots=has_dots, **_line_style(run, points))
             if not (stay.escapes or run.is_noisy or each.facts.arrives) and run.trace.steps:
-                ends.append(points[-1])
+                chart.mark(
+                    points[-1], "end", "s", 10, fillstyle="none", color=chart.theme[each.notation.role]
+                )
             if stay.escapes:
                 escapes.append(stay.points[-1, columns])
                 chart.run(each, np.array([points[-1], escapes[-1]]), dots=False, label=None, linestyle="--")
     chart.mark(np.array(starts), "start", "o", 11, fillstyle="none")
-    if ends:
-        chart.mark(np.array(ends), "end", "s", 11, fillstyle="none")
     _minima(chart, columns)
-    if escapes:
+    if escapes and sheet.window is None:
         chart.mark(np.array(escapes), "escaped", "^", clip_on=False)
 
 
-def _line_style(run: Run, zigzags: bool) -> dict[str, float]:
-    """The wider a run roams, the further back and the finer its line."""
-    if not run.is_noisy:
-        return {"zorder": 2.5 if zigzags else 2.6, "linewidth": 1.5}
-    width = float(np.clip(12 / (1 + run.trace.steps) ** 0.33, 0.2, 1.5))
-    return {
-        "zorder": 2 + 0.4 * run.batching.size / run.batching.rows,
-        "linewidth": width,
-        "alpha": min(1.0, 0.3 + 1.5 * width),
-    }
+def _line_style(run: Run, points: Array) -> dict[str, float]:
+    """The further a run travels, the further back its line lies. Many steps in batches make it finer."""
+    length = float(np.abs(np.diff(points, axis=0)).sum())
+    width = float(np.clip(12 / len(points) ** 0.33, 0.2, 1.5)) if run.is_noisy else 1.5
+    return {"zorder": 2.9 - float(np.log1p(min(length, 1e100))) / 300, "linewidth": width}
+
+
+def _cloud(chart: Chart, story: Story, points: Array) -> None:
+    """In faint pieces, which are darkest where the run spends most of its steps. One line would be a blot."""
+    pieces = [points[first : first + 51] for first in range(0, len(points), 50)]
+    color, alpha = chart.theme[story.notation.role], max(3000 / len(points), 0.01)
+    chart.axes.add_collection(LineCollection(pieces, colors=[color], alpha=alpha, lw=0.35, rasterized=True))
+    chart.run(story, points[:_MOST_DOTS], dots=False, linewidth=0.4, zorder=2.1)
 
 
 def _minima(chart: Chart, columns: slice) -> None:
@@ -87,7 +95,7 @@ def _minima(chart: Chart, columns: slice) -> None:
 def _curve(sheet: Sheet, chart: Chart) -> Array:
     bounds, objective, sheet.shows_theta = chart.bounds, chart.story.run.objective, True
     curve, low, high = profile(objective, bounds), bounds.low, bounds.high
-    ends = padded(curve[:, 0], 0.04)
+    ends = padded(curve[:, 0], 0.09)
     if sheet.window is not None:
         ends = tuple(sheet.window[0])
         thetas = np.linspace(ends[0], ends[1], 300)
@@ -112,7 +120,7 @@ def parabola(sheet: Sheet) -> None:
         if _share_a_landscape(story):
             chart.bounds = chart.bounds_of(story.each)
         curve = _curve(sheet, chart)
-        _steps(chart, slice(None))
+        _steps(sheet, chart, slice(None))
         if len(charts) <= 3 and len(chart.stories) == 1:
             _number_the_steps(chart, np.ptp(curve[:, 0]))
         if _share_a_landscape(story) and len(charts) != 5:  # Five leave a gap in the last row.
@@ -120,14 +128,17 @@ def parabola(sheet: Sheet) -> None:
 
 
 def _number_the_steps(chart: Chart, width: float) -> None:
-    """Outside the curve, while they lie far enough apart."""
+    """While they lie far enough apart."""
     trace, height = chart.story.run.trace, chart.bounds.high - chart.bounds.low
     points = np.column_stack([trace.position, trace.loss])[: _NUMBERED_STEPS + 1]
     for step, point in enumerate(points):
         gaps = np.abs((points[:step] - point) / (width, height)).max(axis=1)
         if (gaps < 0.06).any() or point[1] > chart.bounds.high:
             return
-        chart.write(str(step), point, (1.2 * np.sign(chart.story.run.slope(step)[0]), -0.6), "muted")
+        # Inside the curve there is room, unless the steps jump across it.
+        side = np.sign(chart.story.run.slope(step)[0]) * (1 if chart.story.facts.jumps else -1)
+        name = str(step) if step else f"{chart.word('label.step')} 0"
+        chart.write(name, point, (1.1 * side, -0.9 if chart.story.facts.jumps else 0.5), "muted")
 
 
 def tangents(sheet: Sheet) -> None:
@@ -202,6 +213,8 @@ def _map(sheet: Sheet, chart: Chart, subject: Array, *, is_a_close_up: bool = Fa
         axes.contour(*heights, levels[1:-1], colors=[edge], linewidths=0.8)
     axes.set(xlim=window[:, 0], ylim=window[:, 1])
     axes.grid(False)
+    key = chart.word("figure.level-curves", name=chart.notation.loss_name(run.trace.loss_name))
+    sheet.notes = [plain(key)]
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     chart.name_axes(chart.notation.axis_name(0), chart.notation.axis_name(1))
@@ -218,7 +231,7 @@ def path_on(sheet: Sheet, chart: Chart) -> None:
     ]
     goal, start = chart.story.run.goal, chart.story.run.trace.position[0]
     _map(sheet, chart, np.vstack([*ways, goal + 0.25 * (goal - start)]))
-    _steps(chart, slice(2))
+    _steps(sheet, chart, slice(2))
 
 
 def path(sheet: Sheet) -> None:
@@ -233,7 +246,7 @@ def path(sheet: Sheet) -> None:
         return
     close = sheet.chart(1, 2)
     corner, other = _map(sheet, close, late, is_a_close_up=True)
-    _steps(close, slice(2))
+    _steps(sheet, close, slice(2))
     close.title(close.word("figure.close-up"))
     whole.title(whole.word("figure.whole-path"))
     frame = Rectangle(corner, *(other - corner), fill=False, edgecolor=whole.theme["text"], zorder=4)
@@ -264,7 +277,7 @@ def gradient(sheet: Sheet) -> None:
     arrow = slope * 0.45 * (np.linalg.norm(start - run.goal) or 1.0) / np.linalg.norm(slope)
     _map(sheet, chart, np.array([start + 1.35 * arrow, start - arrow, run.goal]), is_a_close_up=True)
     for axis, side in enumerate(np.diag(arrow)):
-        chart.arrow(start, start + side, "gradient", lw=1.3, linestyle="--")
+        chart.arrow(start, start + side, "gradient", lw=1.1, linestyle=":")
         away = np.sign(arrow) * ((1, -1), (-1, 1))[axis]
         name = as_text((*notation.partial(axis), *plain(f" = {notation.slope_format(slope[axis])}")))
         chart.write(
@@ -273,12 +286,12 @@ def gradient(sheet: Sheet) -> None:
             tuple(away * (1, 1) if axis == 0 else (away[0], 0)),
             "gradient",
         )
-    chart.arrow(start, start + arrow, "gradient", lw=3)
-    chart.arrow(start, start - arrow, "parameter", lw=3)
+    chart.arrow(start, start + arrow, "gradient", lw=2, linestyle="--")
+    chart.arrow(start, start - arrow, "gradient", lw=3.2)
     value = notation.vector(list(map(notation.slope_format, slope)))
     uphill = as_text((*notation.gradient_name, *plain(" = "), *value))
-    for role, label in (("gradient", uphill), ("parameter", chart.word("label.downhill"))):
-        chart.axes.plot([], marker=">", color=chart.theme[role], label=label)
+    for dashes, label in (("--", uphill), ("-", chart.word("label.downhill"))):
+        chart.axes.plot([], dashes, lw=2.4, color=chart.theme["gradient"], label=label)
     chart.mark(start, "start", "o", 7)
     if chart.axes.get_aspect() != 1:  # The arrows then do not look square to the level curves.
         chart.title(chart.word("note.two-scales"), "muted")

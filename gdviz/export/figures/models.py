@@ -10,7 +10,6 @@ from gdviz.errors import GdvizError
 from gdviz.export.figures.chart import Chart, dashes
 from gdviz.export.figures.sheet import Sheet
 from gdviz.graphics.scale import padded
-from gdviz.narration.chosen import name_of
 from gdviz.narration.notation import as_text
 from gdviz.narration.story import Story
 from gdviz.optim.network import Network
@@ -106,12 +105,14 @@ def boundaries(chart: Chart) -> None:
             [],
             color=color,
             linestyle=dashes(each),
-            label=name_of(each) if story.compares else f"{as_text(chart.notation.prediction)} = ½",
+            label=chart.name_of(each) if story.compares else f"{as_text(chart.notation.prediction)} = ½",
         )
     if len(story.run.trace.hidden) == 1 and story.run.trace.hidden[0] <= _MOST_UNITS and not story.compares:
         _unit_lines(chart, grid)
     _rows(chart, rows, rows.x)
     chart.axes.grid(False)
+    if np.ptp(rows.x, axis=0).max() < 1.3 * np.ptp(rows.x, axis=0).min():  # A ring has to look round.
+        chart.axes.set_aspect("equal")
     first, second = map(chart.notation.column, story.run.data.x_names)
     chart.name_axes(first, second)
 
@@ -147,7 +148,9 @@ def weights(sheet: Sheet) -> None:
     width, longest = 0.8 / len(ends), max(story.each, key=lambda each: len(each.facts.last_weights))
     for each, values in zip(story.each, ends, strict=True):
         places = np.arange(len(values)) + width * (each.index + 0.5) - 0.4
-        chart.axes.bar(places, values, width, color=sheet.theme[each.notation.role], label=name_of(each))
+        chart.axes.bar(
+            places, values, width, color=sheet.theme[each.notation.role], label=chart.name_of(each)
+        )
     sizes = [size for values in ends if (size := np.abs(values).max())]
     if sizes and max(sizes) > 25 * min(sizes):
         chart.axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(min(sizes))))

@@ -18,7 +18,7 @@ _LOWERED = "₁₂₃"
 def passes(sheet: Sheet) -> None:
     if not sheet.story.has_data or sheet.story.facts.features > 2:
         raise GdvizError("the passes figure draws a tiny network. Use the scene backprop.")
-    worked = WorkedPass.of(sheet.story)
+    worked, sheet.stacks_below = WorkedPass.of(sheet.story), 1.3
     notation, trace = sheet.story.notation, sheet.story.run.trace
     prediction, loss = as_text(notation.prediction), as_text(notation.loss)
 
@@ -38,6 +38,8 @@ def passes(sheet: Sheet) -> None:
     forward.title(
         f"{forward.word('figure.forward')}:  y = {number(worked.y)},  {loss} = {number(trace.batch_loss[0])}"
     )
+    activation = notation.word(f"activation.{trace.activation}")
+    sheet.notes = [notation.word("figure.passes", activation=activation)]
     backward = sheet.chart(1, 2)
     names = [[text.partition("\n")[0] for text in layer] for layer in (inputs, answers, [prediction])]
     _network(backward, names, worked.network.layers.split(trace.gradient[0]), "gradient")
@@ -49,7 +51,7 @@ def _network(chart: Chart, units: list[list[str]], layers: list[Array], role: st
     theme, worked = chart.theme, WorkedPass.of(chart.story)
     clear = {"facecolor": theme["background"], "linewidth": 0, "pad": 2}
     places = [
-        [np.array([(0, 1.25, 2.2)[column], (len(layer) - 1) / 2 - row]) for row in range(len(layer))]
+        [np.array([(0, 1.3, 2.35)[column], (len(layer) - 1) / 2 - row]) for row in range(len(layer))]
         for column, layer in enumerate(units)
     ]
     for (before, after), layer in zip(pairwise(places), layers, strict=True):
@@ -64,11 +66,14 @@ def _network(chart: Chart, units: list[list[str]], layers: list[Array], role: st
                 role,
                 bbox=clear,
             )
-        for end, bias in zip(after, layer[:, 0], strict=True):
-            chart.write(chart.word("figure.bias", value=worked.number(bias)), end, (0, -3.3), role, size=11)
+        for index, (end, bias) in enumerate(zip(after, layer[:, 0], strict=True)):
+            name = "c" if len(after) == 1 and after is places[-1] else f"b{_LOWERED[index]}"
+            side = (0.0, 3.3) if end[1] > 0 or (len(after) == 3 and not end[1]) else (0.0, -3.3)
+            side = (0.01, -3.3) if after is places[-1] else side
+            chart.write(f"{name}: {as_text(worked.number(bias))}", end, side, role, size=11)
     for at, text in zip(np.vstack([np.array(layer) for layer in places]), chain(*units), strict=True):
         chart.axes.plot(*at, "o", ms=40, mfc=theme["background"], mec=theme["axis"], mew=1.5, zorder=4.5)
         chart.write(text, at, (0, 0), linespacing=0.9, size=11)
     reach = max(map(len, units)) / 2
-    chart.axes.set(xlim=(-0.25, 2.5), ylim=(-reach - 0.1, reach - 0.1))
+    chart.axes.set(xlim=(-0.25, 2.95), ylim=(-reach, reach))
     chart.axes.set_axis_off()
