@@ -30,7 +30,7 @@ class Race(DescentScene):
     parameters = (1, 2)
     ignores = ("path",)
     shows_more_by_loss = True
-    models = ("linear", "logistic", "network", "polynomial", "penalized")
+    models = ("linear", "logistic", "network", "polynomial", "penalized", "classes", "outputs")
     varies = "optimizer"
     heading = Line("A race of optimizers", name="heading.race")
 

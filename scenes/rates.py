@@ -39,7 +39,7 @@ class Rates(DescentScene):
     parameters = (1, 2)
     ignores = ("path",)
     shows_more_by_loss = True
-    models = ("linear", "logistic", "network", "polynomial", "penalized", "losses")
+    models = ("linear", "logistic", "network", "polynomial", "penalized", "losses", "classes", "outputs")
     figure = "loss"
     varies = "eta"
     heading = Line("Choosing the learning rate", name="heading.rates")

@@ -55,7 +55,7 @@ def _changed(arguments: list[str], changes: Mapping[str, object]) -> list[str]:
 
 def result_line(trace: "Trace", ending: str, diagnosis: dict[str, Any]) -> str:
     pairs = [f"{name} = {value:z.6g}" for name, value in zip(trace.parameters, trace.theta[-1], strict=True)]
-    is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden)
+    is_long = len(pairs) > 12 and (trace.degree > 1 or trace.hidden or trace.outputs > 1)
     values = listed(pairs, 6) if is_long else ", ".join(pairs)
     steps = "1 step" if trace.steps == 1 else f"{trace.steps} steps"
     rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "

@@ -74,8 +74,8 @@ class SceneInfo:
     """Whether it takes more features than it has axes for, and then shows only the loss."""
     predicts: bool = False
     """Whether it takes --predict."""
-    models: tuple[str, ...] = (*EVERY_MODEL, "losses")
-    """The kinds that it can draw. With "losses" it takes runs on several, and gives them no common axis."""
+    models: tuple[str, ...] = (*EVERY_MODEL, "losses", "classes", "outputs")
+    """The kinds that it can draw. The last three are several losses, a softmax, and several columns of y."""
     starts_askew: bool = False
     """Whether a classifier starts from a poor boundary, and not from zero, if the run is left to gdviz."""
     shows_arithmetic: bool = False
@@ -96,6 +96,10 @@ class SceneInfo:
         """What it can draw of a model with so many terms."""
         is_beyond = self.shows_more_by_loss and count > max(self.parameters, default=count)
         return replace(self, parameters=()) if is_beyond else self
+
+    @property
+    def needs_many_classes(self) -> bool:
+        return self.defaults.get("output_activation") == "softmax"
 
     @property
     def adds_runs(self) -> bool:

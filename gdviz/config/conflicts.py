@@ -142,7 +142,7 @@ _REQUIREMENTS = (
         "has no effect on data. Give --function, or leave it out.",
     ),
     _Requirement(("decimal", "date_order"), lambda settings: settings.data not in DATA_NAMES, _NOT_A_FILE),
-    _Requirement(("x", "y"), lambda settings: settings.data not in MADE_UP_DATA, _NOT_A_FILE),
+    _Requirement(("x", "y"), lambda settings: settings.data not in (*MADE_UP_DATA, "digits"), _NOT_A_FILE),
     _Requirement(
         ("separator", "header", "encoding", "worksheet", "totals", "hidden_rows"),
         lambda settings: settings.data not in DATA_NAMES and not isinstance(settings.data, Supplied),
@@ -154,7 +154,7 @@ _REQUIREMENTS = (
         "has no effect on this loss. Add --loss huber, or leave it out.",
     ),
     _Requirement(
-        ("hidden", "activation"),
+        ("hidden", "activation", "output_activation"),
         lambda settings: settings.model == "network",
         "shapes a network. Add --model network, or leave it out.",
     ),
@@ -221,6 +221,8 @@ def _model_conflicts(settings: Settings, scene: SceneInfo) -> Iterator[Conflict]
                 f"--hold is for a plain line in the data's own units. Leave out --hold or {flag(name)}.",
                 ("hold", name),
             )
+    if isinstance(settings.y, tuple) and settings.model != "network":
+        yield Conflict("only a network has several outputs. Add --model network, or give --y once.", ("y",))
     if settings.model == "logistic" and settings.intercept == "center":
         yield Conflict(
             "centring cannot solve a logistic model's intercept. Use --intercept learn.", ("intercept",)

@@ -20,7 +20,7 @@ Derived = Mapping[str, Mapping[str, Any]]
 """Values by name, under the key of the settings that they were worked out for."""
 
 _NOT_OF_THE_RUN = ("unit", "row_name", *KEPT_BY_RECIPES)
-_OF_THE_MODEL = ("model", "degree", "hidden", "activation", "intercept", "hold")
+_OF_THE_MODEL = ("model", "degree", "hidden", "activation", "output_activation", "intercept", "hold")
 _OF_THE_LOSS = (*_OF_THE_MODEL, "scale", "validation", "loss", "huber_delta", "l1", "l2")
 
 

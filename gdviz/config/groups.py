@@ -23,7 +23,17 @@ GROUPS = (
         "The model and its loss",
         "models.md",
         (
-            *("model", "degree", "l1", "l2", "hidden", "activation", "positive", "validation"),
+            *(
+                "model",
+                "degree",
+                "l1",
+                "l2",
+                "hidden",
+                "activation",
+                "output_activation",
+                "positive",
+                "validation",
+            ),
             *("loss", "metric", "huber_delta"),
         ),
     ),

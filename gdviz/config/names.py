@@ -13,10 +13,11 @@ MADE_UP_DATA = (
     "ring",
     "xor",
 )
-DATA_NAMES = ("penguins", *MADE_UP_DATA)
+DATA_NAMES = ("penguins", "digits", *MADE_UP_DATA)
 MODEL_NAMES = ("linear", "logistic", "network")
-ACTIVATION_NAMES = ("tanh", "sigmoid", "relu")
-LOSS_NAMES = ("mse", "half-mse", "sse", "mae", "rmse", "huber")
+ACTIVATION_NAMES = ("tanh", "sigmoid", "relu", "softplus")
+OUTPUT_NAMES = ("identity", "sigmoid", "softmax")
+LOSS_NAMES = ("mse", "half-mse", "sse", "half-sse", "mae", "rmse", "huber")
 """Those of a y that is a quantity. Classes have the log-loss."""
 ETA_NAMES = ("slow", "good", "fast", "oscillating", "diverging")
 RULE_NAMES = ("gd", "momentum", "nesterov", "adagrad", "rmsprop", "adam", "adamw")

@@ -103,6 +103,11 @@ def several(parser: Parser) -> Parser:
     return parse
 
 
+def one_or_several(value: Any) -> str | tuple[str, ...]:
+    first, *others = several(str)(value)
+    return (first, *others) if others else str(first)
+
+
 def batch_size(value: Any) -> int | str:
     if isinstance(value, str) and value.strip().isalpha():
         return str(choice(("full", "mini"))(value))

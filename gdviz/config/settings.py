@@ -14,6 +14,7 @@ from gdviz.config.names import (
     LOSS_NAMES,
     MODEL_NAMES,
     ORDERS,
+    OUTPUT_NAMES,
     RULE_NAMES,
     SCHEDULE_NAMES,
     THEME_NAMES,
@@ -110,8 +111,13 @@ class RunSettings:
         repeats=True,
         of_data=True,
     )
-    y: str | None = _setting(
-        None, str, "COLUMN", "The column to predict. Default: the last that can be.", of_data=True
+    y: str | tuple[str, ...] | None = _setting(
+        None,
+        parse.one_or_several,
+        "COLUMN",
+        "The column to predict. Default: the last that can be. Repeat for a network of several outputs.",
+        repeats=True,
+        of_data=True,
     )
     separator: str | None = _setting(
         None, parse.separator, "MARK", "What parts the columns: comma, semicolon, tab, space.", of_data=True
@@ -186,8 +192,11 @@ class RunSettings:
     activation: str | None = _one_of(
         None, ACTIVATION_NAMES, "Of a network's hidden units. Default: tanh.", implied="tanh", of_data=True
     )
+    output_activation: str | None = _one_of(
+        None, OUTPUT_NAMES, "Of a network's last layer. Default: the one that suits y.", of_data=True
+    )
     positive: str | None = _setting(
-        None, str, "VALUE", "The value of y that counts as 1. Default: the later in order.", of_data=True
+        None, str, "VALUE", "The value of y that counts as 1. Default: the later of two.", of_data=True
     )
     validation: float | None = _setting(
         None,
@@ -505,7 +514,12 @@ def checked(
     parsers = {setting.name: setting.metadata["parse"] for setting in fields(Settings)}
     values, complaints = {}, []
     # In Python, x and y may be the arrays themselves.
-    if given.get("data") is None and parse.is_several(given.get("y", "")):
+    x = given.get("x", ())
+    names_columns = isinstance(x, str) or (
+        isinstance(x, list | tuple) and all(isinstance(each, str) for each in x)
+    )
+    names_columns = names_columns and isinstance(given.get("y"), list | tuple)
+    if given.get("data") is None and parse.is_several(given.get("y", "")) and not names_columns:
         given = {**given, "data": (given.get("x"), given["y"]), "x": None, "y": None}
     for name, value in given.items():
         if name not in parsers:

@@ -1,4 +1,4 @@
-"""Columns of categories, and a y of two classes, as zeros and ones."""
+"""Columns of categories, and a y of classes, as numbers."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -13,7 +13,7 @@ from gdviz.data.names import sorts_of
 from gdviz.data.numerals import ABSENT, decimal_marks, is_missing, to_number
 from gdviz.errors import GdvizError, as_typed
 
-MOST_CATEGORIES = 30
+MOST_CATEGORIES, MOST_CLASSES = 30, 12
 _TRUTHS = {
     **dict.fromkeys(("no", "n", "nao", "false", "f", "falso", "0", "-", "–", "−"), "0"),
     **dict.fromkeys(
@@ -118,12 +118,17 @@ def has_two_values(data: Dataset) -> bool:
 
 
 def with_classes(data: Dataset, positive: str | None) -> Dataset:
-    """y as 1 for the `positive` class, or else the later of two. A note tells of any recoding."""
+    """y as each class's place in sorted order, or as 1 for the `positive` one. A note tells of it."""
     values = np.unique(data.y)
     names = data.classes or tuple(f"{value:z.12g}" for value in values[: MOST_CATEGORIES + 1])
-    positive = data.usual_positive if positive is None else positive
-    if len(values) != 2 and (positive is None or not 2 < len(values) <= MOST_CATEGORIES):
-        raise GdvizError(_not_two(data.y_name, names, len(values), data.two_valued))
+    if not 2 <= len(values) <= (MOST_CLASSES if positive is None else MOST_CATEGORIES):
+        raise GdvizError(_not_classes(data.y_name, names, len(values), data.two_valued))
+    if positive is None and len(values) > 2:
+        listed = ", ".join(names)
+        note = f"'{data.y_name}' has {len(names)} classes: {listed}. --positive tells one from the rest."
+        return replace(
+            data, y=np.searchsorted(values, data.y).astype(float), classes=names, notes=(*data.notes, note)
+        )
     chosen = 1 if positive is None else _place_of(positive, names, data)
     rest = names[1 - chosen] if len(names) == 2 else f"not {names[chosen]}"
     note = f"coded '{data.y_name}' as 1 for '{names[chosen]}' and 0 for '{rest}'. --positive changes that."
@@ -151,7 +156,7 @@ def _place_of(positive: str, names: tuple[str, ...], data: Dataset) -> int:
     )
 
 
-def _not_two(name: str, values: Sequence[str], count: int, others: Sequence[str]) -> str:
+def _not_classes(name: str, values: Sequence[str], count: int, others: Sequence[str]) -> str:
     listed = ", ".join(values[:5]) + (" and more" if len(values) > 5 else "")
     has = f"{count} values ({listed})" if count > 1 else f"only the value {listed}"
     cure = (
@@ -161,4 +166,4 @@ def _not_two(name: str, values: Sequence[str], count: int, others: Sequence[str]
     )
     rest = f", or tell one from the rest with {as_typed(['--positive', values[-1]])}"
     rest = rest if 2 < count <= MOST_CATEGORIES else ""
-    return f"y, '{name}', has {has}, and gdviz tells apart exactly two classes. {cure}{rest}."
+    return f"y, '{name}', has {has}, and gdviz tells apart 2 to {MOST_CLASSES} classes. {cure}{rest}."

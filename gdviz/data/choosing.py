@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.data.categories import MOST_CLASSES
 from gdviz.data.cells import Table, folded
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.data.doubts import Doubt, columns_of_working, doubt_about_x, doubt_about_y, scores_and_times
@@ -85,6 +86,12 @@ def _is_a_measure(column: Column) -> bool:
 def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) -> int | None:
     """The last measure; or for a classifier the last column that can be classes."""
     measures = list(filter(_is_a_measure, offered))
+    if model == "softmax" and (kinds := [each for each in offered if 2 < each.value_count <= MOST_CLASSES]):
+        ends = (offered[0], offered[-1])
+        return max(
+            reversed(kinds),
+            key=lambda each: (bool(each.sorts & {"kind", "target"}), each.kind == "category", each in ends),
+        ).index
     if model != "linear":
         usable = [
             each
@@ -98,13 +105,21 @@ def _target(offered: Sequence[Column], columns: Sequence[Column], model: str) ->
         if last and not (last[0].is_numeric or last[0].categories or last[0].holds_remarks):
             return last[0].index
         has_a_rival = any("target" in each.sorts and each.can_be_classes for each in usable[:-1])
-        if usable and usable[-1].can_be_classes and not has_a_rival:
+        names_a_kind = usable and _names_a_kind(usable[-1], usable, model)
+        if usable and (usable[-1].can_be_classes or names_a_kind) and not has_a_rival:
             return usable[-1].index
         if usable and (model == "logistic" or usable[-1].can_be_classes):
             return _class_before_the_last(usable)
     if len(measures) < 2:  # A score or a time will do, if there is nothing else to predict.
         measures += scores_and_times(columns, measures[-1].index if measures else -1)
     return measures[-1].index if measures else None
+
+
+def _names_a_kind(last: Column, usable: Sequence[Column], model: str) -> bool:
+    """Whether the last column is meant as three classes or more. For a network, numbers are a quantity."""
+    if not 2 < last.value_count <= MOST_CLASSES or not (last.categories or model != "network"):
+        return False
+    return bool(last.sorts & {"kind", "target"}) or not any(each.can_be_classes for each in usable)
 
 
 def _question(doubt: Doubt, x: list[Column], y: Column, *, guesses_y: bool) -> GdvizError:

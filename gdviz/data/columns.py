@@ -35,7 +35,8 @@ def dataset_from(
     numbers = np.where([bool(column.categories) for column in used], np.nan, values)
     is_summary, doubts = summary_rows(table, numbers, reader.answers)
     is_incomplete = np.isnan(values).any(axis=1) & ~is_summary
-    if len(complete := values[~is_incomplete & ~is_summary]) < 2:
+    # Textbooks work a network's step on a single row.
+    if len(complete := values[~is_incomplete & ~is_summary]) < (1 if model == "network" else 2):
         found = "one complete row" if len(complete) else "no complete row"
         raise GdvizError(f"{table.source} has {found}. A fit needs two or more.")
     if is_incomplete.sum() >= max(3, len(complete)) and not (remembered or (given.x and given.y)):

@@ -47,6 +47,7 @@ class Meaning(NamedTuple):
 class Dataset:
     x: Array
     y: Array
+    """A number for each row; or for a network of several outputs, a row of them."""
     x_names: tuple[str, ...]
     y_name: str
     start: tuple[float, ...] | None = None
@@ -56,7 +57,7 @@ class Dataset:
     """By the feature's name."""
     columns: Columns | None = None
     classes: tuple[str, ...] = ()
-    """The values of y that have been coded as 0 and as 1."""
+    """The values of y that have been coded as 0, as 1, and so on."""
     two_valued: tuple[str, ...] = ()
     """The names of the table's other columns that could be classes."""
 
@@ -77,6 +78,20 @@ class Dataset:
 
     def meaning(self, name: str) -> Meaning:
         return self.meanings.get(name) or Meaning("quantity", name, name)
+
+    def with_more_targets(self, count: int) -> "Dataset":
+        """Its last so many features become further columns of y, before its own."""
+        features, names = len(self.x_names) - count, (*self.x_names[-count:], self.y_name)
+        y = np.column_stack([self.x[:, features:], self.y])
+        return replace(
+            self,
+            x=self.x[:, :features],
+            y=y,
+            x_names=self.x_names[:features],
+            y_name=", ".join(names),
+            columns=None,
+            suggestion=None,
+        )
 
     def with_y_standardized(self) -> "Dataset":
         mean, spread = float(self.y.mean()), float(self.y.std())
@@ -149,7 +164,19 @@ def _xor() -> Dataset:
     return Dataset(x.round(1), (corners.prod(axis=1) < 0).astype(float), ("x1", "x2"), "y")
 
 
+def _digits() -> Dataset:
+    """Images of 8 by 8 pixels, each from 0 to 16."""
+    with files("gdviz.data").joinpath("digits.csv").open(encoding="utf-8") as file:
+        names, table = file.readline().strip().split(",")[:-1], np.loadtxt(file, delimiter=",")
+    credit = (
+        "the digits (CC BY 4.0) are from Optical Recognition of Handwritten Digits, by E. Alpaydin and "
+        "C. Kaynak, in the UCI Machine Learning Repository."
+    )
+    return Dataset(table[:, :-1], table[:, -1], tuple(names), "digit", notes=(credit,), subject="digits")
+
+
 BUILT_IN = {
+    "digits": _digits,
     "three-points": _three_points,
     "plane": _plane,
     "big-plane": _big_plane,

@@ -47,6 +47,7 @@ _SIGNS = {
     r"rank|ranking|puesto|colocacao",
     "uncertainty": r"uncertainty|incerteza|incertidumbre|sd|std|stdev|deviation|desvio|desviacion|"
     r"err(?:or|o)(?= (?:in|de|d[oa]|en|bar|abs\w*|rel\w*|est\w+|padrao)\b)|[±δσ]\w?",
+    "kind": r"digits?|digitos?|species|especies?|variety|variedade?|category|categoria",
     "year": r"years?|yr|anos?|anio|jahr|annee",
     "measure": r"^[a-hj-mo-z]\d?$|time|tiempo|tempo|days?|dias?|weeks?|semanas?|months?|mes|meses|"
     r"years?|anos?|hours?|horas?|minutes?|minutos?|seconds?|segundos?|quarter|trimestre|semestre|"

@@ -13,15 +13,15 @@ from gdviz.data.categories import has_two_values
 from gdviz.data.dataset import Dataset
 from gdviz.errors import GdvizError
 from gdviz.experiments.held_out import HeldOut, split
-from gdviz.experiments.inputs import Inputs, classifies
-from gdviz.experiments.models import ModelBuilder, ModelChoice, check_size, highest_degree, term_names
-from gdviz.experiments.problem import Problem, parameter_names
+from gdviz.experiments.inputs import Inputs, output_of
+from gdviz.experiments.models import ModelBuilder, ModelChoice, check_size, highest_degree
+from gdviz.experiments.problem import Problem
 from gdviz.experiments.scaling import Scaling, advice_on_another_eta, is_tuned_automatically, standardizes_y
 from gdviz.optim.basis import term_count
 from gdviz.optim.fitting import objective_of
 from gdviz.optim.losses import Loss, loss_named
-from gdviz.optim.model import HeldLine, LinearModel, Model
-from gdviz.optim.network import Network
+from gdviz.optim.model import HeldLine, LinearModel, Model, SoftmaxModel
+from gdviz.optim.output import QUANTITY
 
 
 class NoBestFitError(GdvizError):
@@ -29,7 +29,7 @@ class NoBestFitError(GdvizError):
 
 
 def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived: DerivedValues) -> Problem:
-    (path, path_notes), data = inputs.path(settings), inputs.dataset(settings)
+    (path, path_notes), data = inputs.path(settings), inputs.dataset(settings, scene)
     intercept, notes = intercept_for(settings, scene, data, path), [*path_notes, *data.notes]
     if intercept == "center" and settings.intercept is None:
         notes.append(
@@ -45,7 +45,11 @@ def fit_problem(settings: RunSettings, scene: SceneInfo, inputs: Inputs, derived
     if settings.model == "linear" and len(data.y) > 2 and has_two_values(data):
         notes.append(f"'{data.y_name}' has only two values. To classify the rows, add --model logistic.")
     derived = replace(derived, subject=crc32(data.y.tobytes(), crc32(data.x.tobytes())))
-    if scene.shows_arithmetic and not classifies(settings, data) and standardizes_y(settings, data, derived):
+    if (
+        scene.shows_arithmetic
+        and output_of(settings, data) == QUANTITY
+        and standardizes_y(settings, data, derived)
+    ):
         data = data.with_y_standardized()
         notes.append(
             "standardized y, as a network needs. The loss is on that scale, and θ in the data's units."
@@ -95,33 +99,36 @@ class ProblemBuilder:
 
     def _problem(self, choice: ModelChoice) -> Problem:
         settings, data, notes = self.settings, self.data, list(self.notes)
-        loss = "log-loss" if classifies(settings, data) else choice.loss
+        output = output_of(settings, data)
+        loss = "log-loss" if output.classifies and not settings.loss else choice.loss
         # A picture of some weights alone has no axis for the intercept.
         intercept = "center" if choice.terms and self.intercept == "learn" else self.intercept
-        _check_for_constants(data, intercept)
+        if output.units == 1 and len(data.y) > 1:  # Of images, some pixels are always blank.
+            _check_for_constants(data, intercept)
         check_size(settings, data, choice.degree)
         builder = ModelBuilder(settings, data, choice, intercept, loss)
         scaling = Scaling(builder, self.derived, self.scene)
-        if choice.model != "network":
+        if choice.model != "network" and output.units == 1:
             _check_for_one_best_fit(builder, self.held_out)
         delta = settings.value("huber_delta")
         if settings.hold:
             model: Model = _held_line(data, settings.hold, loss_named(loss, delta))
         else:
             model = scaling.network(notes) if choice.model == "network" else scaling.linear(notes)
-        objective = objective_of(model, loss_named(loss, delta), builder.penalty(model))
-        metric = objective_of(model, loss_named(settings.metric, delta)) if settings.metric else objective
+        if isinstance(model, LinearModel) and output.units > 1:
+            model = SoftmaxModel(model, output)
+        objective = objective_of(model, loss_named(loss, delta, output), builder.penalty(model))
+        metric = (
+            objective_of(model, loss_named(settings.metric, delta, output)) if settings.metric else objective
+        )
         if objective.solution.separation:
             what = (
                 "the classes"
                 if objective.solution.separation == "complete"
-                else "some rows and the other class"
+                else "some rows and the other class" + "es" * (output.units > 2)
             )
             notes.append(f"{what} can be separated, so the loss has no minimum. --l2 gives it one.")
-        if isinstance(model, Network):
-            names = model.layers.names(data.x_names)
-        else:
-            names = parameter_names(term_names(data.x_names, builder.powers), intercept)
+        names = builder.parameter_names
         start = data.start if intercept != "learn" and model.degree == 1 and not choice.terms else None
         is_askew = (
             self.scene.starts_askew

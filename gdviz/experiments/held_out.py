@@ -23,11 +23,11 @@ class HeldOut:
         """A loss or an accuracy on these rows, at each position."""
         model = objective.model
         x, y = self.data.x, self.data.y
-        return objective.measured(measure, positions, model.inputs(x), y - model.fixed_part(x))
+        return objective.measured(measure, positions, model.inputs(x), model.targets(x, y))
 
     def row_losses(self, objective: ModelObjective, position: Array) -> Array:
         model, x = objective.model, self.data.x
-        target, outputs = self.data.y - model.fixed_part(x), model.outputs(position, model.inputs(x))
+        target, outputs = model.targets(x, self.data.y), model.outputs(position, model.inputs(x))
         with np.errstate(all="ignore"):
             return np.nan_to_num(objective.loss.compare(target[:, None], outputs[:, None]), nan=np.inf)
 
@@ -42,8 +42,9 @@ def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldO
     order = np.random.RandomState(seed).permutation(len(data.y))
     is_lone = data.x.shape[1] == 1 and not data.classes
     kept = [x for x in data.x.T if is_lone or ((x == x.min()) | (x == x.max())).all()]
-    ends = [values[order] for values in ([*kept, data.y] if data.classes else kept)]
-    free = np.delete(order, [int(place) for values in ends for place in (values.argmin(), values.argmax())])
+    ends = [int(place) for values in kept for place in (values[order].argmin(), values[order].argmax())]
+    ends += np.unique(data.y[order], return_index=True)[1].tolist() if data.classes else []
+    free = np.delete(order, ends)
     if (count := max(1, round(share * len(order)))) > len(order) - 2 or not len(free):
         raise GdvizError(
             f"--validation {share:g} leaves too few of the {len(order)} rows to learn from. Lower it."
@@ -52,20 +53,19 @@ def split(data: Dataset, share: float | None, seed: int) -> tuple[Dataset, HeldO
     return data.only(np.delete(np.arange(len(order)), held)), HeldOut(held, data.only(held))
 
 
-def accuracy(target: Array, scores: Array) -> Array:
-    """The share of rows that are right. A probability of ½, to six digits, counts as class 1."""
-    return np.asarray(((scores >= -1e-6) == (target == 1)).mean(axis=-1))
-
-
 def with_scores(trace: Trace, objective: ModelObjective, held_out: HeldOut | None) -> Trace:
     """The trace with its accuracy and its held-out loss at every step, where those apply."""
     model, scores = objective.model, dict[str, Array]()
     with np.errstate(all="ignore"):
         if model.classifies:
-            scores["accuracy"] = objective.measured(accuracy, trace.position, model.design, model.target)
+            scores["accuracy"] = objective.measured(
+                model.output.accuracy, trace.position, model.design, model.target
+            )
         if held_out:
             losses = held_out.measured(objective.loss.compare, objective, trace.position)
             scores["validation_loss"] = np.nan_to_num(losses, nan=np.finfo(float).max)
         if held_out and model.classifies:
-            scores["validation_accuracy"] = held_out.measured(accuracy, objective, trace.position)
+            scores["validation_accuracy"] = held_out.measured(
+                model.output.accuracy, objective, trace.position
+            )
     return replace(trace, held_out=tuple(held_out.rows.tolist()) if held_out else (), **scores)  # type: ignore[arg-type]

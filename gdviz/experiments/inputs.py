@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.config.catalog import SceneInfo
 from gdviz.config.names import DATA_NAMES
 from gdviz.config.parsers import Supplied
 from gdviz.config.settings import KEPT_BY_RECIPES, TABLE_SETTINGS, RunSettings, named_files
@@ -18,8 +19,9 @@ from gdviz.data.columns import dataset_from
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, BUILT_IN, Columns, Dataset
 from gdviz.data.names import text_for
 from gdviz.data.values import ColumnReader
-from gdviz.errors import GdvizError
+from gdviz.errors import GdvizError, listed
 from gdviz.files import exists, home_expanded
+from gdviz.optim.output import TWO_CLASSES, Output
 from gdviz.optim.trace import Trace
 
 _NOT_A_PARAMETER = re.compile(
@@ -39,22 +41,39 @@ class Inputs:
         other._columns = columns
         return other
 
-    def dataset(self, settings: RunSettings) -> Dataset:
-        """With y as 0 and 1, if it is to be classified or holds words."""
-        data = self._dataset(
-            _only(settings, "data", "model", *TABLE_SETTINGS, *KEPT_BY_RECIPES), self._columns
-        )
-        data = _with_the_users_words(data, settings)
-        is_coded = classifies(settings, data) or data.classes or settings.positive is not None
-        return with_classes(data, settings.positive) if is_coded else data
+    def dataset(self, settings: RunSettings, scene: SceneInfo | None = None) -> Dataset:
+        """With y as the number of each row's class, if it is to be classified or holds words."""
+        names = ("data", "model", "output_activation", *TABLE_SETTINGS, *KEPT_BY_RECIPES)
+        data = _with_the_users_words(self._dataset(_only(settings, *names), self._columns), settings)
+        if not (data.classes or settings.positive is not None or _asks_for_classes(settings, data)):
+            return data
+        if data.y.ndim > 1:
+            raise GdvizError("several columns of y have to be numbers, and are no classes. Give --y once.")
+        draws_many = settings.model != "linear" and (scene is None or "classes" in scene.models)
+        usual = None if draws_many else data.usual_positive
+        return with_classes(data, usual if settings.positive is None else settings.positive)
 
     def path(self, settings: RunSettings) -> tuple[Array | None, list[str]]:
         """The parameters that were recorded elsewhere, if any, and notes."""
         return self._path(_only(settings, "path", "function", "loss", "model"))
 
 
-def classifies(settings: RunSettings, data: Dataset) -> bool:
-    return settings.model == "logistic" or (settings.model == "network" and has_two_values(data))
+def _asks_for_classes(settings: RunSettings, data: Dataset) -> bool:
+    """For a network, a y of two numbers is classes unless its last layer or its loss says otherwise."""
+    if settings.model != "network" or settings.output_activation == "softmax":
+        return settings.model != "linear"
+    if settings.output_activation == "identity" or data.y.ndim > 1 or not has_two_values(data):
+        return False
+    return {*settings.loss} <= {"log-loss"} or {*np.unique(data.y)} == {0, 1}
+
+
+def output_of(settings: RunSettings, data: Dataset) -> Output:
+    activation = settings.output_activation if settings.model == "network" else None
+    if not data.classes or settings.model == "linear" or activation == "identity":
+        return Output(activation or "identity", data.y.shape[1] if data.y.ndim > 1 else 1)
+    if activation == "softmax" or len(data.classes) > 2:
+        return Output(activation or "softmax", len(data.classes), classifies=True)
+    return TWO_CLASSES
 
 
 def _only(settings: RunSettings, *names: str) -> RunSettings:
@@ -62,6 +81,8 @@ def _only(settings: RunSettings, *names: str) -> RunSettings:
 
 
 def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Dataset:
+    if isinstance(settings.y, tuple):
+        return _with_several_targets(settings, settings.y)
     if isinstance(settings.data, str) and settings.data in BUILT_IN:
         return BUILT_IN[settings.data]()
     if settings.data == "penguins":
@@ -79,9 +100,26 @@ def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Da
         raise GdvizError(
             f"there is no file '{file}'. Give --data a table, or one of {', '.join(DATA_NAMES)}."
         )
-    return dataset_from(
-        ColumnReader(table, overrides), Columns(settings.x, settings.y), remembered, settings.model
+    model = (
+        "softmax"
+        if settings.output_activation == "softmax" and settings.model != "linear"
+        else settings.model
     )
+    return dataset_from(ColumnReader(table, overrides), Columns(settings.x, settings.y), remembered, model)
+
+
+def _with_several_targets(settings: RunSettings, targets: tuple[str, ...]) -> Dataset:
+    """All but the last are read as further features, so that a row counts only if it has them all."""
+    *others, last = targets
+    features = settings.x
+    if not features:
+        each = [read_dataset(replace(settings, y=name)).columns or Columns() for name in targets]
+        features = tuple(name for name in each[-1].x if all(name != columns.y for columns in each))
+    data = read_dataset(replace(settings, x=(*features, *others), y=last))
+    if not features or data.classes or any(data.meaning(name).value for name in data.x_names[-len(others) :]):
+        raise GdvizError("several columns of y have to be numbers, with a feature besides. Give --x and --y.")
+    data = data.with_more_targets(len(others))
+    return replace(data, notes=(f"x is {listed(data.x_names, 12)}; y is {data.y_name}.", *data.notes[1:]))
 
 
 def _with_the_users_words(data: Dataset, settings: RunSettings) -> Dataset:

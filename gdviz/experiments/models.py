@@ -10,16 +10,18 @@ from gdviz.arrays import Array
 from gdviz.config.settings import RunSettings
 from gdviz.data.dataset import Dataset
 from gdviz.errors import GdvizError
+from gdviz.experiments.inputs import output_of
 from gdviz.optim.basis import Basis, OrthogonalBasis, powers_up_to, term_count
 from gdviz.optim.model import LinearModel, Model, is_centred
 from gdviz.optim.network import Layers, Network
+from gdviz.optim.output import QUANTITY, TWO_CLASSES, Output
 from gdviz.optim.penalty import Penalty
 from gdviz.phrases import superscript
 
 MOST_TERMS, MOST_NETWORK_PARAMETERS, MOST_VALUES = 300, 5000, 50_000_000
 """The last one limits rows × terms, or rows × units."""
 AUTOMATIC_DEGREE = 10
-_MEAN_CURVATURES = {"log-loss": 0.06, "half-mse": 0.5}
+_MEAN_CURVATURES = {"log-loss": 0.06, "half-mse": 0.5, "half-sse": 0.5}
 """Roughly, half the second derivative of a row's loss."""
 
 
@@ -73,7 +75,10 @@ def _standardized_powers(x: Array, y: Array, powers: list[tuple[int, ...]], inte
 
 
 def layers_of(settings: RunSettings, data: Dataset) -> Layers:
-    return Layers((len(data.x_names), *settings.value("hidden"), 1), settings.value("activation"))
+    return Layers(
+        (len(data.x_names), *settings.value("hidden"), output_of(settings, data).units),
+        settings.value("activation"),
+    )
 
 
 def term_names(names: tuple[str, ...], powers: list[tuple[int, ...]]) -> tuple[str, ...]:
@@ -128,33 +133,46 @@ class ModelBuilder:
     loss: str
 
     @property
+    def output(self) -> Output:
+        return output_of(self.settings, self.data)
+
+    @property
     def powers(self) -> list[tuple[int, ...]]:
         return powers_up_to(self.choice.degree, len(self.data.x_names))[: self.choice.terms]
 
+    @property
+    def parameter_names(self) -> tuple[str, ...]:
+        if self.choice.model == "network":
+            return layers_of(self.settings, self.data).names(self.data.x_names)
+        names = parameter_names(term_names(self.data.x_names, self.powers), self.intercept)
+        return (
+            names
+            if self.output.units == 1
+            else tuple(f"{kind}:{name}" for kind in self.data.classes for name in names)
+        )
+
     def linear(self, scale: str) -> LinearModel:
+        """Of many classes, the model of one score."""
         x, centred = self.data.x, is_centred(self.intercept, scale != "none")
         if scale == "orthogonal":
             basis: Basis = OrthogonalBasis(x, self.powers, centred=centred, ridge=self._ridge())
         else:
             basis = Basis(x, self.powers, centred=centred, standardized=scale == "standard")
-        classifies = self.choice.model == "logistic"
-        return LinearModel(
-            x, self.data.y, self.intercept, scale == "standard", basis=basis, classifies=classifies
-        )
+        output = TWO_CLASSES if self.output.classifies else QUANTITY
+        return LinearModel(x, self.data.y, self.intercept, scale == "standard", basis=basis, output=output)
 
     def standardized_powers(self) -> LinearModel:
         """A model whose rank is that of the terms, and can be told in floating point."""
         return _standardized_powers(self.data.x, self.data.y, self.powers, self.intercept)
 
     def network(self, *, standardized: bool, scales_output: bool) -> Network:
-        classifies = self.loss == "log-loss"
         return Network(
             self.data.x,
             self.data.y,
             layers_of(self.settings, self.data),
-            classifies=classifies,
+            self.output,
             standardized=standardized,
-            scales_output=scales_output and not classifies,
+            scales_output=scales_output,
             y_scale=self.data.y_scale,
         )
 
@@ -175,7 +193,7 @@ class ModelBuilder:
 
     @property
     def _loss_curvature(self) -> float:
-        return len(self.data.y) if self.loss == "sse" else _MEAN_CURVATURES.get(self.loss, 1.0)
+        return (len(self.data.y) if "sse" in self.loss else 1) * _MEAN_CURVATURES.get(self.loss, 1.0)
 
     def _ridge(self) -> Array | None:
         if not self.choice.l2:
@@ -183,3 +201,7 @@ class ModelBuilder:
         centred, standardized = self.intercept != "none", self.settings.scale == "standard"
         units = Basis(self.data.x, self.powers, centred=centred, standardized=standardized).spread
         return np.asarray(np.sqrt(self.choice.l2 / self._loss_curvature) * units)
+
+
+def parameter_names(variables: tuple[str, ...], intercept: str) -> tuple[str, ...]:
+    return variables if intercept == "none" else ("intercept", *variables)

@@ -98,6 +98,8 @@ class Problem:
             return replace(trace, minimum_is_known=is_known)
         model, (name, degree, l1, l2, *_) = self.model, self.choice
         trace = replace(trace, model=name, degree=degree, l1=l1, l2=l2, classes=self.data.classes)
+        if name != "linear":
+            trace = replace(trace, outputs=model.output.units, output_activation=model.output.activation)
         if isinstance(model, Network):
             trace = replace(trace, hidden=model.layers.sizes[1:-1], activation=model.layers.activation)
         return with_scores(trace, self.loss, self.held_out)
@@ -107,7 +109,7 @@ class Problem:
             return self.objective.automatic_start()
         if may_search and isinstance(self.model, Network):
             return promising_start(self.loss, seed)
-        is_askew = self.starts_askew and self.model.name == "logistic"
+        is_askew = self.starts_askew and self.model.name == "logistic" and self.model.output.units == 1
         return askew_start(self.loss) if is_askew else automatic_start(self.loss, seed)
 
     def start(self, settings: RunSettings, given: tuple[float, ...] | None) -> Array:
@@ -138,7 +140,3 @@ class Problem:
         return replace(
             self, objective=DataObjective(model, self.fit.loss), metric=DataObjective(model, self.metric.loss)
         )
-
-
-def parameter_names(variables: tuple[str, ...], intercept: str) -> tuple[str, ...]:
-    return variables if intercept == "none" else ("intercept", *variables)

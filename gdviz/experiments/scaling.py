@@ -78,13 +78,15 @@ class Scaling:
                 # --scale standard sees to the features alone, and leaves y open.
                 is_open = settings.scale == "standard" and part == "y" and not self.derived.holds_no_scaling
                 may_scale = self._may_scale and (settings.scale is None or is_open)
-                return "standard" if may_scale and not has_usual_size(values) else "none"
+                return "standard" if may_scale and len(values) > 1 and not has_usual_size(values) else "none"
 
             return self._chosen(choose, part) == "standard"
 
         scales_x = is_scaled(builder.data.x, "features")
         scales_y = (
-            builder.loss != "log-loss" and not self.scene.shows_arithmetic and is_scaled(builder.data.y, "y")
+            builder.output.activation == "identity"
+            and not self.scene.shows_arithmetic
+            and is_scaled(builder.data.y, "y")
         )
         if scaled := " and ".join(
             name for name, does in (("the features", scales_x), ("y", scales_y)) if does

@@ -15,10 +15,16 @@ from gdviz.errors import as_typed, listed
 from gdviz.experiments.fits import intercept_for
 from gdviz.experiments.functions import domain_of, function_as_given
 from gdviz.experiments.held_out import split
-from gdviz.experiments.inputs import Inputs, classifies
-from gdviz.experiments.models import MOST_TERMS, ModelChoice, check_size, layers_of, term_names
+from gdviz.experiments.inputs import Inputs, output_of
+from gdviz.experiments.models import (
+    MOST_TERMS,
+    ModelBuilder,
+    ModelChoice,
+    check_size,
+    parameter_names,
+    term_names,
+)
 from gdviz.experiments.plans import rows_in_a_batch
-from gdviz.experiments.problem import parameter_names
 from gdviz.optim.basis import powers_up_to
 from gdviz.optim.model import LinearModel
 
@@ -27,9 +33,11 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
     """The caller stops at the first conflict, so each check may assume that the earlier ones passed."""
     path, rows = inputs.path(settings)[0], 0
     if settings.function is None:
-        data = inputs.dataset(settings)
+        data = inputs.dataset(settings, scene)
         intercept, rows = intercept_for(settings, scene, data, path), len(data.y)
+        yield from _output_conflicts(settings, scene, data)
         yield from _loss_conflicts(settings, data)
+        is_layered = settings.model == "network" or output_of(settings, data).units > 1
         if settings.hold:
             yield from _hold_conflicts(scene, data)
             intercept = "held"
@@ -42,10 +50,8 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
             yield from _naming_conflicts(name, getattr(settings, name, ()), data)
         yield from _predict_conflicts(getattr(settings, "predict", None), data)
         for degree in settings.degree if settings.start or path is not None else ():
-            names = _names(replace(settings, degree=(degree,)), data)
-            yield from _start_and_path_conflicts(
-                settings, names, "none" if settings.model == "network" else intercept, path
-            )
+            names = _names(replace(settings, degree=(degree,)), data, intercept if is_layered else None)
+            yield from _start_and_path_conflicts(settings, names, "none" if is_layered else intercept, path)
         if path is not None and intercept == "center" and settings.degree == (1,):
             yield from _centred_path_conflicts(
                 data, path[: None if settings.steps is None else settings.steps + 1]
@@ -63,18 +69,18 @@ def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> I
             yield no_effect(name, "has no effect when each step uses every row. Add --batch-size.")
 
 
-def _names(settings: RunSettings, data: Dataset) -> tuple[str, ...]:
-    """Of a network's parameters, or of another model's terms."""
-    degree = ModelChoice.of(settings, split(data, settings.validation, settings.value("seed"))[0]).degree
-    check_size(settings, data, degree)
-    if settings.model == "network":
-        return layers_of(settings, data).names(data.x_names)
-    return term_names(data.x_names, powers_up_to(degree, len(data.x_names)))
+def _names(settings: RunSettings, data: Dataset, intercept: str | None) -> tuple[str, ...]:
+    """Of a model's terms; or given its `intercept`, of all its parameters."""
+    choice = ModelChoice.of(settings, split(data, settings.validation, settings.value("seed"))[0])
+    check_size(settings, data, choice.degree)
+    if intercept:
+        return ModelBuilder(settings, data, choice, intercept, choice.loss).parameter_names
+    return term_names(data.x_names, powers_up_to(choice.degree, len(data.x_names)))
 
 
 def _parameters_drawn(settings: RunSettings, data: Dataset) -> int:
     """How many parameters need an axis. A curve or a network has more than any surface can show."""
-    if settings.model == "network" or settings.degree != (1,):
+    if settings.model == "network" or settings.degree != (1,) or len(data.classes) > 2:
         return MOST_TERMS
     return len(data.x_names) + (settings.model == "logistic" and settings.intercept != "none")
 
@@ -95,15 +101,41 @@ def _hold_conflicts(scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:
         )
 
 
+def _output_conflicts(settings: RunSettings, scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:
+    output, count = output_of(settings, data), len(data.classes)
+    has = f"y, '{data.y_name}', has {count} classes ({listed(data.classes, 5)})"
+    answer = ("--positive", data.classes[-1]) if data.classes else ()
+    one = f"tell one from the rest with {as_typed(answer)}"
+    if count > 2 and not output.classifies:
+        yield Conflict(f"{has}, which are no quantity. Use the scene softmax, or {one}.", ("data", "y"))
+    if output.classifies and output.units > 1 and "classes" not in scene.models:
+        message = f"{has}, and {scene.name} draws two, with a sigmoid. Use the scene softmax, or {one}."
+        yield Conflict(message, ("data", "y", "output_activation"), answer=answer if count > 2 else ())
+    if output.classifies and output.units > 1 and output.activation == "sigmoid":
+        yield Conflict(f"{has}, which need a softmax. Leave out --output-activation.", ("output_activation",))
+    if data.y.ndim > 1 and "outputs" not in scene.models:
+        yield Conflict(f"{scene.name} draws one output. Use backprop or rates, or give --y once.", ("y",))
+    if scene.needs_many_classes and count < 3:
+        yield Conflict(
+            f"{scene.name} needs three classes or more, and {has}. Use logistic.", ("data", "y", "positive")
+        )
+    if output.activation == "sigmoid" and not 0 <= data.y.min() <= data.y.max() <= 1:
+        yield Conflict(
+            f"a sigmoid stays between 0 and 1, and '{data.y_name}' does not. Use --output-activation "
+            f"identity.",
+            ("output_activation",),
+        )
+
+
 def _loss_conflicts(settings: RunSettings, data: Dataset) -> Iterator[Conflict]:
     for name, loss in (*(("loss", each) for each in settings.loss), ("metric", settings.metric)):
-        if loss not in (None, "log-loss") and classifies(settings, data):
-            yield no_effect(name, f"{loss} does not suit two classes, which have the log-loss. Leave it out.")
-        if loss == "log-loss" and not classifies(settings, data):
-            cure = (
-                "Add --model logistic" if settings.model == "linear" else f"'{data.y_name}' has more values"
+        if loss not in (None, "log-loss") and settings.model == "logistic":
+            yield no_effect(
+                name, f"{loss} does not suit two classes or more, which have the log-loss. Leave it out."
             )
-            yield no_effect(name, f"log-loss is for two classes. {cure}.")
+        if loss == "log-loss" and not output_of(settings, data).classifies:
+            cure = "Add --model logistic" if settings.model == "linear" else "Add --output-activation softmax"
+            yield no_effect(name, f"log-loss is for two classes or more. {cure}.")
 
 
 def _worked_network_conflicts(settings: RunSettings, scene: SceneInfo, data: Dataset) -> Iterator[Conflict]:

@@ -101,10 +101,15 @@ class Answer:
         """Along the first feature. A step that is too short to see is drawn ten or a hundred times over."""
         return self.step(0) if self.step(0) > 0.1 * np.ptp(self.run.data.x[:, 0]) else self.visible_step(0)
 
+    @property
+    def is_validated(self) -> bool:
+        """Whether it has a validation set that is large enough to show a typical miss."""
+        return len(self.run.trace.held_out) >= 5
+
     @cached_property
     def _misses(self) -> tuple[Array, Array]:
         """The model's and those of guessing the mean, on the validation set if there is one."""
-        data = held.data if (held := self.run.problem.held_out) else self.run.data
+        data = held.data if (held := self.run.problem.held_out) and self.is_validated else self.run.data
         return data.y - self.predict(data.x), data.y - self.run.data.y.mean()
 
     @property
@@ -135,9 +140,11 @@ class Answer:
         """The one whose miss has grown most since the validation loss was lowest."""
         trace, held = self.run.trace, self.run.problem.held_out
         assert held
-        best = trace.position[trace.scores["validation_loss"].argmin()]
-        earlier = held.data.y - self.run.problem.model.predict(best, held.data.x)
-        return int((np.abs(self._misses[0]) - np.abs(earlier)).argmax())
+        positions = trace.position[[int(trace.scores["validation_loss"].argmin()), -1]]
+        earlier, last = (
+            np.abs(held.data.y - self.run.problem.model.predict(each, held.data.x)) for each in positions
+        )
+        return int((last - earlier).argmax())
 
 
 def _is_whole(column: Array) -> bool:

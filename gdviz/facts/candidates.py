@@ -47,7 +47,7 @@ class Candidates:
     def objectives(self) -> tuple[DataObjective, DataObjective]:
         """The absolute loss, and the squared one or whichever other is in use."""
         own, model = self.run.problem.fit, self._model
-        other = DataObjective(model, loss_named("mse")) if own.name in ("mae", "sse") else own
+        other = DataObjective(model, loss_named("mse")) if own.name in ("mae", "sse", "half-sse") else own
         return DataObjective(model, loss_named("mae")), other
 
     def lowest(self, which: int) -> Array:

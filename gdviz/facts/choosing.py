@@ -63,6 +63,7 @@ class ChoiceFacts(ModelFacts):
         return (
             self.arrives
             and not self.is_penalized
+            and self.run.coordinates.intercept != "none"
             and own > (0.05 if self.run.trace.degree == 1 else 0.12) * baseline
             and is_beaten
         )

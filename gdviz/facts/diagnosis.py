@@ -12,6 +12,7 @@ from gdviz.facts.chance import is_clearly_lower
 from gdviz.facts.guessing import AgainstGuessing
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
+from gdviz.optim.output import QUANTITY
 from gdviz.optim.reach import has_converged, last_losses, steepest_curvature
 from gdviz.optim.verdict import ends_far_higher
 
@@ -79,7 +80,8 @@ class Diagnosis(AgainstGuessing):
         if len(changes := np.diff(late)) < 4:
             return False
         earlier, later = map(np.mean, np.array_split(late, 2))
-        return bool(changes.max() > 0.1 * late[-1] or ((changes > 0).mean() > 0.2 and later > 0.99 * earlier))
+        hovers = (changes > 0).mean() > 0.2 and later > 0.99 * earlier and not self.run.is_noisy
+        return bool(changes.max() > (0.002 if hovers else 0.1) * late[-1])
 
     @property
     def has_converged(self) -> bool:
@@ -102,8 +104,7 @@ class Diagnosis(AgainstGuessing):
 
     def validation_losses(self, step: int = -1) -> Array:
         """One for each held-out row."""
-        assert self.run.problem.held_out
-        return self.run.problem.held_out.row_losses(self.run.problem.loss, self.run.trace.position[step])
+        return self._held_out.row_losses(self.run.problem.loss, self.run.trace.position[step])
 
     def does_better_than(self, other: "Diagnosis") -> bool:
         """On the held-out rows, by more than chance."""
@@ -126,7 +127,12 @@ class Diagnosis(AgainstGuessing):
             or not (self.has_converged or self.run.trace.steps >= 50)
         ):
             return False
-        best = int(losses.argmin())
+        best, reach = int(losses.argmin()), self.run.trace.steps // 20
+        around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]
+        if self.run.is_noisy and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):
+            return False  # That was a lucky dip.
+        if self._model.classifies and not np.ptp(self._held_out.data.y):
+            return False
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
 
@@ -162,9 +168,8 @@ class Diagnosis(AgainstGuessing):
             return False
         if self._model.classifies:
             return bool(trace.scores["validation_accuracy"][-1] <= self.validation_guessing_accuracy + 1e-12)
-        guesses = np.full(len(held.rows), self.run.data.y.mean())
         return bool(
-            trace.scores["validation_loss"][-1] >= self.run.problem.loss.loss.compare(held.data.y, guesses)
+            trace.scores["validation_loss"][-1] >= self.run.problem.loss.loss_of_guessing(held.data.y)
         )
 
     # A network's units, and a penalty
@@ -186,9 +191,11 @@ class Diagnosis(AgainstGuessing):
         loss = self.run.problem.loss
         if not loss.penalty or self.beats_guessing or not self.has_converged:
             return False
-        if isinstance(self._model, LinearModel):
+        if self._model.is_linear:
             share = self.training_loss() / self.guessing_loss
-            has_much_to_gain = share > 0.85 and loss.bare.least / self.guessing_loss < share - 0.1
+            has_much_to_gain = (
+                share > 0.85 or self._model.classifies
+            ) and loss.bare.least / self.guessing_loss < share - 0.1
             return has_much_to_gain and self._best_beats_guessing(loss.bare)
         first, last = np.abs(loss.penalty.weights(self.run.trace.position[[0, -1]])).max(axis=1)
         return bool(last < 0.3 * first)
@@ -276,7 +283,7 @@ class Diagnosis(AgainstGuessing):
     def has_an_outlier(self) -> bool:
         """Whether one of a dozen rows or more makes half the spread of y, and half the squared error."""
         model = self._model
-        if model.classifies or model.rows < 12:
+        if model.output != QUANTITY or model.rows < 12:
             return False
         spreads = (model.y - model.y.mean()) ** 2
         errors = (model.target - model.outputs(self.run.trace.position[-1], model.design)) ** 2

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from gdviz.arrays import Array
-from gdviz.experiments.held_out import accuracy
+from gdviz.experiments.held_out import HeldOut
 from gdviz.experiments.run import Run
 from gdviz.optim.fitting import ModelObjective
 from gdviz.optim.model import Model
+from gdviz.optim.output import TWO_CLASSES
 
 _RARE = 0.2
 _CLEAR_GAIN = 0.95
@@ -21,6 +24,11 @@ class AgainstGuessing:
     @property
     def _model(self) -> Model:
         return self.run.problem.model
+
+    @property
+    def _held_out(self) -> HeldOut:
+        assert self.run.problem.held_out
+        return self.run.problem.held_out
 
     def training_loss(self, step: int = -1) -> float:
         """Without any penalty."""
@@ -39,8 +47,7 @@ class AgainstGuessing:
     @property
     def validation_guessing_accuracy(self) -> float:
         """That of always guessing the commoner class among the held-out rows."""
-        assert self.run.problem.held_out
-        return _share_of_the_commoner_class(self.run.problem.held_out.data.y)
+        return _share_of_the_commoner_class(self._held_out.data.y)
 
     @cached_property
     def beats_guessing(self) -> bool:
@@ -52,7 +59,7 @@ class AgainstGuessing:
         is_lower = self.run.problem.loss.bare.value(position) < _CLEAR_GAIN * self.guessing_loss
         if not model.classifies:
             return is_lower
-        mistakes = 1 - accuracy(model.target, model.outputs(position, model.design))
+        mistakes = 1 - model.output.accuracy(model.target, model.outputs(position, model.design))
         # With a loss like that of guessing, a few more right answers are luck.
         share = 0.9 if is_lower and not self.has_a_rare_class else 2 / 3
         return bool(mistakes <= share * (1 - self.guessing_accuracy) + 1e-12)
@@ -71,7 +78,7 @@ class AgainstGuessing:
 
     @property
     def has_a_rare_class(self) -> bool:
-        return self._model.classifies and 1 - self.guessing_accuracy <= _RARE + 1e-12
+        return self._model.output == TWO_CLASSES and 1 - self.guessing_accuracy <= _RARE + 1e-12
 
     @cached_property
     def rare_rows(self) -> tuple[int, int]:
@@ -79,9 +86,8 @@ class AgainstGuessing:
         model = self._model
         is_rare = model.y == (model.y.mean() < 0.5)
         scores = model.outputs(self.run.trace.position[-1], model.design[is_rare])
-        return round(len(scores) * float(accuracy(model.y[is_rare], scores))), len(scores)
+        return round(len(scores) * float(model.output.accuracy(model.y[is_rare], scores))), len(scores)
 
 
 def _share_of_the_commoner_class(y: Array) -> float:
-    share = float(y.mean())
-    return max(share, 1 - share)
+    return float(np.bincount(y.astype(int)).max() / len(y))

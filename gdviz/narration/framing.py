@@ -53,7 +53,7 @@ class Framing:
     def has_a_picture_of_the_fit(self) -> bool:
         """Whether its model can be drawn as a curve, or as a boundary in a plane."""
         model = self.run.problem.model
-        return model.features == 1 or (model.features == 2 and model.classifies)
+        return model.output.units == 1 and (model.features == 1 or (model.features == 2 and model.classifies))
 
     @property
     def picture_of_the_data(self) -> str:

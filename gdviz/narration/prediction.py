@@ -80,7 +80,7 @@ class Prediction:
         facts, each = self.scene_story.facts, self.scene_story.each
         if facts.losses_differ:
             return each[0]
-        if facts.can_be_judged:
+        if facts.can_be_judged and not facts.classifies:  # A curve is the one that its scene has chosen.
             return each[facts.best_on_held_out_rows]
         return min(
             each,
@@ -103,6 +103,7 @@ class Prediction:
     def is_given(self) -> bool:
         """Whether a case was asked for, or the fit is good enough to be used."""
         is_sayable = self.story.facts.features <= _MOST_FEATURES and not self.story.facts.losses_differ
+        is_sayable = is_sayable and self.story.run.trace.outputs == 1
         return bool(self.asked or (is_sayable and self.answer.is_of_a_good_fit and _is_sound(self.story)))
 
     def beats(self, shot: str | None = None) -> Iterator[Beat]:
@@ -295,7 +296,7 @@ class Prediction:
 
     @property
     def typical_miss(self) -> Line:
-        answer, is_validated = self.answer, bool(self.story.run.trace.held_out)
+        answer, is_validated = self.answer, self.answer.is_validated
         line = one_of(
             Line(
                 "Half of its misses are under {miss}. But a few are far larger.",

@@ -66,7 +66,7 @@ def named_eta(name: str, objective: Objective, start: Array, batching: Batching,
 
 def share_in_a_batch(objective: Objective, batching: Batching) -> float:
     """A sum over a batch is smaller than that over all the rows, where a mean is not."""
-    return batching.size / batching.rows if objective.name.startswith("sse") else 1.0
+    return batching.size / batching.rows if "sse" in objective.name else 1.0
 
 
 def _eta_from_line_search(name: str, objective: DataObjective, start: Array) -> float:

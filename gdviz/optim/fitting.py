@@ -8,10 +8,11 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.optim.losses import Absolute, Huber, Loss, OfMeanSquare, OfResiduals, Squared
 from gdviz.optim.minima import Solution, hessian_root, least_absolute, least_huber, solve
-from gdviz.optim.model import LinearModel, Model
+from gdviz.optim.model import LinearModel, Model, SoftmaxModel
 from gdviz.optim.objective import Objective
 from gdviz.optim.penalty import Penalty
 from gdviz.optim.piecewise import Piecewise
+from gdviz.optim.softmax_minimum import solve_softmax
 
 _OUTPUTS_AT_ONCE, _MANY_ROWS = 500_000, 5000
 
@@ -27,7 +28,7 @@ class ModelObjective(Objective):
         self.loss, self.name = loss, loss.name
         self.bare: ModelObjective = self
         """The same objective without any penalty."""
-        self.is_convex = isinstance(model, LinearModel)
+        self.is_convex = model.is_linear
         self.has_bounded_slope = self.is_convex and not isinstance(loss, Squared)
 
     def values(self, positions: Array) -> Array:
@@ -38,7 +39,9 @@ class ModelObjective(Objective):
     ) -> Array:
         """A comparison of some rows' targets with their outputs, at many positions."""
         flat = positions.reshape(-1, self.model.dimensions)
-        outputs = len(flat) * len(target) * (1 if self.is_convex else self.model.dimensions)
+        outputs = (
+            len(flat) * len(target) * (self.model.output.units if self.is_convex else self.model.dimensions)
+        )
         batches = np.array_split(flat, min(len(flat), outputs // _OUTPUTS_AT_ONCE) or 1)
         found = [measure(target, self.model.outputs(batch, inputs)) for batch in batches]
         return np.concatenate(found).reshape(positions.shape[:-1])
@@ -57,6 +60,8 @@ class ModelObjective(Objective):
     @cached_property
     def solution(self) -> Solution:
         with np.errstate(all="ignore"):
+            if isinstance(self.model, SoftmaxModel):
+                return solve_softmax(self)
             return solve(self) if self.is_convex else Solution()
 
     @cached_property
@@ -82,11 +87,13 @@ class ModelObjective(Objective):
     @cached_property
     def baseline(self) -> float:
         """The loss of always guessing the mean of y."""
-        y, mean = self.model.y, self.model.y.mean()
-        guess = mean if np.ptp(y) else 0.0
-        if self.model.classifies:
-            guess = np.log(mean / (1 - mean))
-        return float(self.loss.compare(y, np.full(len(y), guess)))
+        return self.loss_of_guessing(self.model.y)
+
+    def loss_of_guessing(self, y: Array) -> float:
+        """On other rows, by the mean of its own."""
+        output = self.model.output
+        targets = output.targets(y)
+        return float(self.loss.compare(targets, np.broadcast_to(output.guess(self.model.y), targets.shape)))
 
     @property
     def rounding_error(self) -> float:

@@ -53,7 +53,7 @@ def _probes(objective: Objective, batching: Batching) -> Iterator[Probe]:
     model, on_batch = objective.model, objective.on_batch
     for epoch in count():
         rows = batching.epoch(epoch)
-        design, target = model.design.take(rows, axis=0), model.target.take(rows)
+        design, target = model.design.take(rows, axis=0), model.target.take(rows, axis=0)
         for first in range(0, batching.rows, batching.size):
             last = first + batching.size
             yield partial(on_batch, design[first:last], target[first:last])

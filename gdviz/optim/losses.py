@@ -1,4 +1,4 @@
-"""A loss compares y with a model's outputs. Both have a value for each row, along an array's last axis."""
+"""A loss compares y with a model's outputs. Both are shaped as `output.py` says."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.optim.model import sigmoid
+from gdviz.optim.output import QUANTITY, Output, log_softmax, sigmoid
 
 Size = TypeVar("Size", float, Array)
 
@@ -44,6 +44,16 @@ class LogLoss(Loss):
 
     def second_derivatives(self, target: Array, outputs: Array) -> Array:
         return sigmoid(outputs) * sigmoid(-outputs) / len(target)
+
+
+class CrossEntropy(Loss):
+    """The same loss for a softmax, whose targets have a 1 for each row's class."""
+
+    def compare(self, target: Array, outputs: Array) -> Array:
+        return np.asarray(-(target * log_softmax(outputs)).sum(axis=-1).mean(axis=-1))
+
+    def slopes(self, target: Array, outputs: Array) -> Array:
+        return np.asarray((np.exp(log_softmax(outputs)) - target) / len(target))
 
 
 class OfResiduals(Loss):
@@ -111,10 +121,10 @@ class Squared(OfMeanSquare):
 
 
 class SumOfSquares(Squared):
-    """L = Σ r², over the rows that it is given."""
+    """L = factor · Σ r², over the rows that it is given."""
 
     def outer_slope(self, mean_square: float, rows: int) -> float:
-        return float(rows)
+        return self.factor * rows
 
 
 class RootSquared(OfMeanSquare):
@@ -157,13 +167,36 @@ class Huber(OfResiduals):
         return np.asarray(np.where(sizes > 1, 0.01 / sizes, 1.0) / len(target))
 
 
-def loss_named(name: str, huber_delta: float = 1.0) -> Loss:
-    return {
+@dataclass(frozen=True)
+class ThroughOutput(Loss):
+    """A loss of residuals, on predictions that are bent by an activation, or are several and add up."""
+
+    inner: OfResiduals
+    output: Output
+
+    def _residuals(self, target: Array, outputs: Array) -> Array:
+        """With a row for each unit."""
+        residuals = target - self.output.predictions(outputs)
+        return residuals.swapaxes(-1, -2) if self.output.units > 1 else residuals[..., None, :]
+
+    def compare(self, target: Array, outputs: Array) -> Array:
+        return np.asarray(self.inner.value(self._residuals(target, outputs)).sum(axis=-1))
+
+    def slopes(self, target: Array, outputs: Array) -> Array:
+        slopes = -np.array([self.inner.derivative(each) for each in self._residuals(target, outputs)]).T
+        return self.output.passed_back(outputs, slopes.reshape(outputs.shape))
+
+
+def loss_named(name: str, huber_delta: float = 1.0, output: Output = QUANTITY) -> Loss:
+    if name == "log-loss":
+        return CrossEntropy(name) if output.activation == "softmax" else LogLoss(name)
+    loss = {
         "mse": Squared(name),
         "half-mse": Squared(name, 0.5),
         "sse": SumOfSquares(name),
-        "log-loss": LogLoss(name),
+        "half-sse": SumOfSquares(name, 0.5),
         "mae": Absolute(name),
         "rmse": RootSquared(name),
         "huber": Huber(name, huber_delta),
     }[name]
+    return loss if output == QUANTITY else ThroughOutput(name, loss, output)

@@ -132,7 +132,7 @@ def solve(objective: SmoothFit) -> Solution:
                 return Solution(separation="quasi-complete" if has_rows_on_it else "complete")
         if np.abs(changes).max() <= 1e-10 * max(np.abs(outputs).max(), np.abs(model.target).max()):
             return Solution(objective.landing(position, gradient, move))
-        position = _line_search(objective, position, gradient, move, has_corner)
+        position = line_search(objective, position, gradient, move, has_corner)
     return Solution()
 
 
@@ -150,7 +150,7 @@ def _newton_step(root: Array, gradient: Array, at_a_corner: Mask) -> Array:
         free &= ~uphill
 
 
-def _line_search(
+def line_search(
     objective: SmoothFit, position: Array, gradient: Array, move: Array, has_corner: Mask
 ) -> Array:
     """Halve the move until the loss does not rise. Under L1 it ends where a weight first reaches zero."""

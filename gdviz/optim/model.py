@@ -11,12 +11,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.basis import Basis, powers_up_to
-
-
-def sigmoid(scores: Array) -> Array:
-    """1 / (1 + e⁻ᶻ), in a form that cannot overflow."""
-    small = np.exp(-np.abs(scores))
-    return np.asarray(np.where(scores < 0, small, 1.0) / (1 + small))
+from gdviz.optim.output import QUANTITY, Output
 
 
 class Coordinates:
@@ -46,12 +41,21 @@ class Model(Coordinates, ABC):
 
     name: str
     degree = 1
+    is_linear = True
+    """Whether its scores are linear in its parameters."""
 
-    def __init__(self, x: Array, y: Array, dimensions: int, *, classifies: bool, level: float = 0.0) -> None:
+    def __init__(
+        self, x: Array, y: Array, dimensions: int, output: Output, level: Array | float = 0.0
+    ) -> None:
         """`level` is a part of every prediction that is not descended."""
         super().__init__(dimensions, len(y))
-        self.x, self.y, self.features, self.classifies, self.level = x, y, int(x.shape[1]), classifies, level
-        self.design, self.target = self.inputs(x), y - self.fixed_part(x)
+        self.x, self.y, self.features, self.level = x, y, int(x.shape[1]), level
+        self.output, self.classifies = output, output.classifies
+        self.design, self.target = self.inputs(x), self.targets(x, y)
+
+    def targets(self, x: Array, y: Array) -> Array:
+        """What a loss compares the outputs for some rows with."""
+        return self.output.targets(y) - self.fixed_part(x)
 
     def fixed_part(self, x: Array) -> Array | float:
         """The part of each row's prediction that is not descended."""
@@ -74,15 +78,15 @@ class Model(Coordinates, ABC):
         """What turns a position into the weights that a penalty counts: a factor for each, or a matrix."""
 
     def predict(self, position: Array, x: Array) -> Array:
-        """ŷ, which for a class is its probability."""
-        outputs = self.outputs(position, self.inputs(x.reshape(-1, self.features))).reshape(x.shape[:-1])
-        return sigmoid(outputs) if self.classifies else self.fixed_part(x) + outputs
+        """ŷ, which for a class is its probability. Several outputs lie along a last axis."""
+        outputs = self.outputs(position, self.inputs(x.reshape(-1, self.features)))
+        return self.fixed_part(x) + self.output.predictions(outputs.reshape(x.shape[:-1] + outputs.shape[1:]))
 
 
 class LinearModel(Model):
     """ŷ = θ₀ + θ·x, where θ₀ is learned, solved by centring the data, or absent.
 
-    With a `basis`, x stands for its columns. If it `classifies`, it is logistic regression: ŷ = σ(θ₀ + θ·x).
+    With a `basis`, x stands for its columns. With a sigmoid it is logistic regression: ŷ = σ(θ₀ + θ·x).
     """
 
     def __init__(
@@ -93,7 +97,7 @@ class LinearModel(Model):
         standardized: bool = False,
         *,
         basis: Basis | None = None,
-        classifies: bool = False,
+        output: Output = QUANTITY,
     ) -> None:
         self.intercept, self.standardized = intercept, standardized
         self.basis = basis or Basis(
@@ -102,10 +106,10 @@ class LinearModel(Model):
             centred=is_centred(intercept, standardized),
             standardized=standardized,
         )
-        self.name, self.terms = "logistic" if classifies else "linear", len(self.basis.powers)
+        self.name, self.terms = "logistic" if output.classifies else "linear", len(self.basis.powers)
         self.degree = sum(self.basis.powers[-1])
         level = float(y.mean()) if intercept == "center" else 0.0
-        super().__init__(x, y, self.terms + (intercept == "learn"), classifies=classifies, level=level)
+        super().__init__(x, y, self.terms + (intercept == "learn"), output, level)
 
     def inputs(self, x: Array) -> Array:
         columns = self.basis.columns(x)
@@ -180,7 +184,7 @@ class HeldLine(LinearModel):
         self.held, self.value, self._free = held, value, int(held == "intercept")
         self.intercept, self.name, self.terms = "held" if self._free else "learn", "linear", 1
         self.basis = Basis(x, powers_up_to(1, 1), centred=False, standardized=False)
-        Model.__init__(self, x, y, 1, classifies=False)
+        Model.__init__(self, x, y, 1, QUANTITY)
 
     def inputs(self, x: Array) -> Array:
         return x if self._free else np.ones_like(x)
@@ -196,6 +200,39 @@ class HeldLine(LinearModel):
 
     def descended(self, theta: Array) -> Array:
         return theta[..., [self._free]]
+
+
+class SoftmaxModel(Model):
+    """A linear score for each class. The parameters go class by class, each as in the model `one`."""
+
+    name = "logistic"
+
+    def __init__(self, one: LinearModel, output: Output) -> None:
+        self.one, self.intercept, self.standardized = one, one.intercept, one.standardized
+        self.degree = one.degree
+        super().__init__(one.x, one.y, output.units * one.dimensions, output)
+
+    def by_class(self, parameters: Array) -> Array:
+        return parameters.reshape(*parameters.shape[:-1], self.output.units, -1)
+
+    def inputs(self, x: Array) -> Array:
+        return self.one.inputs(x)
+
+    def outputs(self, positions: Array, inputs: Array) -> Array:
+        return np.asarray(inputs @ self.by_class(positions).swapaxes(-1, -2))
+
+    def backward(self, position: Array, inputs: Array, slopes: Array) -> Array:
+        return np.asarray(slopes.T @ inputs).ravel()
+
+    def theta(self, positions: Array) -> Array:
+        return self.one.theta(self.by_class(positions)).reshape(positions.shape)
+
+    def position(self, start: Array) -> Array:
+        return np.concatenate([self.one.position(each) for each in self.by_class(start)])
+
+    def weighing(self, *, standardized: bool) -> Array:
+        own, count = self.one.weighing(standardized=standardized), self.output.units
+        return np.asarray(np.tile(own, count) if own.ndim == 1 else np.kron(np.eye(count), own))
 
 
 def is_centred(intercept: str, standardized: bool) -> bool:

@@ -1,4 +1,4 @@
-"""A small dense network with one output, and backpropagation.
+"""A small dense network, and backpropagation.
 
 The parameters go layer by layer and unit by unit, each unit's bias first.
 """
@@ -12,7 +12,8 @@ import numpy as np
 
 from gdviz.arrays import Array, Mask
 from gdviz.optim.basis import Basis, powers_up_to
-from gdviz.optim.model import Model, sigmoid
+from gdviz.optim.model import Model
+from gdviz.optim.output import Output, sigmoid
 
 
 class Activation(NamedTuple):
@@ -25,6 +26,7 @@ ACTIVATIONS = {
     "tanh": Activation(np.tanh, lambda value: 1 - value**2),
     "sigmoid": Activation(sigmoid, lambda value: value * (1 - value)),
     "relu": Activation(lambda sums: np.maximum(sums, 0), np.sign),
+    "softplus": Activation(lambda sums: np.logaddexp(0, sums), lambda value: -np.expm1(-value)),
 }
 
 
@@ -52,7 +54,7 @@ class Backward(NamedTuple):
 @dataclass(frozen=True)
 class Layers:
     sizes: tuple[int, ...]
-    """The number of features, of units in each hidden layer, and 1."""
+    """The number of features, of units in each hidden layer, and of outputs."""
     activation: str
 
     @property
@@ -78,7 +80,7 @@ class Layers:
 
     def backward(self, parameters: Array, forward: Forward, output_slopes: Array) -> Backward:
         """The chain rule, from the last layer to the first."""
-        slopes, layers = [output_slopes[:, None]], self.split(parameters)
+        slopes, layers = [output_slopes.reshape(len(output_slopes), -1)], self.split(parameters)
         for layer, activations in zip(layers[:0:-1], forward.inputs[:0:-1], strict=True):
             slopes.insert(0, (slopes[0] @ layer[:, 1:]) * ACTIVATIONS[self.activation].slope(activations))
         gradient = np.empty_like(parameters)
@@ -101,9 +103,12 @@ class Layers:
         hidden = [
             [f"h{depth}.{unit + 1}" for unit in range(size)] for depth, size in enumerate(self.sizes[1:-1], 1)
         ]
+        outputs = (
+            [f"output{unit + 1}" for unit in range(self.sizes[-1])] if self.sizes[-1] > 1 else ["output"]
+        )
         return tuple(
             f"{unit}:{source}"
-            for sources, units in pairwise([features, *hidden, ["output"]])
+            for sources, units in pairwise([features, *hidden, outputs])
             for unit in units
             for source in ("bias", *sources)
         )
@@ -115,30 +120,31 @@ class Network(Model):
     If y has been standardized already, `y_scale` has the mean and the spread that turn θ back.
     """
 
-    name, intercept = "network", "learn"
+    name, intercept, is_linear = "network", "learn", False
 
     def __init__(
         self,
         x: Array,
         y: Array,
         layers: Layers,
+        output: Output,
         *,
-        classifies: bool,
         standardized: bool = False,
         scales_output: bool = False,
         y_scale: tuple[float, float] | None = None,
     ) -> None:
         self.layers, self.standardized = layers, standardized
         self._basis = Basis(x, powers_up_to(1, x.shape[1]), centred=standardized, standardized=standardized)
-        level, self.unit = (float(y.mean()), float(y.std())) if scales_output else (0.0, 1.0)
+        level, self.unit = (y.mean(axis=0), float(y.std(axis=0).mean())) if scales_output else (0.0, 1.0)
         self._y_level, self._y_unit = y_scale or (level, self.unit)
-        super().__init__(x, y, layers.parameter_count, classifies=classifies, level=level)
+        super().__init__(x, y, layers.parameter_count, output, level)
 
     def inputs(self, x: Array) -> Array:
         return self._basis.columns(x)
 
     def outputs(self, positions: Array, inputs: Array) -> Array:
-        return self.unit * self.layers.forward(positions, inputs).sums[-1][..., 0]
+        sums = self.unit * self.layers.forward(positions, inputs).sums[-1]
+        return sums if self.output.units > 1 else sums[..., 0]
 
     def backward(self, position: Array, inputs: Array, slopes: Array) -> Array:
         forward = self.layers.forward(position, inputs)

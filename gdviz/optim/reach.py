@@ -70,6 +70,8 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
     # Batches keep any run jittering, and a rule such as RMSProp keeps hopping, so their usual height counts.
     is_restless = is_noisy or trace.optimizer != "gd"
     height = max(np.median(late), late[-1]) if is_restless else late.max()
+    if np.quantile(late, 0.9) > height + 0.5 * scale:
+        return False
     gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
     # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale

@@ -19,9 +19,10 @@ from gdviz.files import home_expanded, reading
 from gdviz.optim.batching import Batching
 from gdviz.optim.losses import loss_named
 from gdviz.optim.network import Backward, Forward, Layers
+from gdviz.optim.output import Output
 from gdviz.outputs import Outputs
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Earlier versions only lack fields, which have defaults."""
 
 Outcome = Literal["converged", "max-steps", "diverged"]
@@ -72,7 +73,10 @@ class Trace:
     hidden: tuple[int, ...] = ()
     activation: str | None = None
     classes: tuple[str, ...] = ()
-    """The values of y that count as 0 and as 1."""
+    """The values of y that count as 0, as 1, and so on."""
+    outputs: int = 1
+    output_activation: str | None = None
+    """Of a network or a logistic model. Before format 4 it is not saved: with `accuracy`, a sigmoid."""
     held_out: tuple[int, ...] = ()
     """The indices, from 0, of rows that no step used. `rows` does not count them."""
     validation_loss: Array | None = None
@@ -127,18 +131,29 @@ class Trace:
         return self._layers.forward(self.theta[step], rows.reshape(-1, features))
 
     def backward(self, step: int, x: ArrayLike, y: ArrayLike, *, huber_delta: float = 1.0) -> Backward:
-        """Backpropagation of the loss on those rows, without any penalty. A class is given as 0 or 1."""
-        forward, target = self.forward(step, x), np.asarray(y, float).ravel()
-        outputs, loss = forward.sums[-1][:, 0], loss_named(self.loss_name.partition("+")[0], huber_delta)
-        if len(target) != len(outputs) or (self.classes and not np.isin(target, (0, 1)).all()):
-            raise GdvizError("y needs a number for each row of x, and for a class that is 0 or 1.")
-        return self._layers.backward(self.theta[step], forward, loss.slopes(target, outputs))
+        """Backpropagation of the loss on those rows, without any penalty. A class is given by its number."""
+        forward, classifies = self.forward(step, x), self.accuracy is not None
+        output = Output(
+            self.output_activation or ("sigmoid" if classifies else "identity"), self.outputs, classifies
+        )
+        scores, given = forward.sums[-1] if self.outputs > 1 else forward.sums[-1][:, 0], np.asarray(y, float)
+        shape = scores.shape[:1] if classifies else scores.shape
+        if given.size != np.prod(shape) or (
+            classifies and not np.isin(given, range(len(self.classes))).all()
+        ):
+            raise GdvizError(
+                "y needs a number for each row of x: 0 or 1 for two classes, and so on. Several outputs need "
+                "one each."
+            )
+        loss = loss_named(self.loss_name.partition("+")[0], huber_delta, output)
+        slopes = loss.slopes(output.targets(given.reshape(shape)), scores)
+        return self._layers.backward(self.theta[step], forward, slopes)
 
     @property
     def _layers(self) -> Layers:
-        later = Layers((*self.hidden, 1), "").parameter_count
+        later = Layers((*self.hidden, self.outputs), "").parameter_count
         features = (len(self.parameters) - later) // self.hidden[0] - 1
-        return Layers((features, *self.hidden, 1), self.activation or "")
+        return Layers((features, *self.hidden, self.outputs), self.activation or "")
 
     def __repr__(self) -> str:
         return f"<Trace: {self.steps} steps, {self.verdict}, theta={self.theta[-1].tolist()}>"

@@ -86,7 +86,7 @@ def diagnoses(gdviz_command):
         ("curve --optimizer momentum", "In the end the training loss is lower", "still falls"),
         ("penalty --l2 1", "Another might", "needs no penalty"),
         ("network --eta 30", "steps are too long", "more steps"),
-        ("backprop --hidden 2 --start 0,0,0,0,0,0,0,0,0", "levelled off;began alike", "most of the gain"),
+        ("backprop --hidden 2 --start 0,0,0,0,0,0,0,0,0", "levelled off;began alike", "still falls"),
         ("backprop --hidden 2 --activation relu --start=-9,1,1,-9,1,1,0,1,1", "Dead neurons", "began alike"),
         ("logistic --data overlap.csv", "probabilities beat guessing", "say too little"),
         ("plane --data typo.csv --loss mae", "Half of its misses are under", "typically"),
@@ -96,6 +96,9 @@ def diagnoses(gdviz_command):
         ("logistic --data far.csv", "One example lies far", "say too little"),
         ("penalty --data straight.csv --degree 1 --eta 1.5", "steps are too long", "alone"),
         ("network --data noise.csv --validation 0.4 --hidden 16 --optimizer adam", "validation", "typically"),
+        ("logistic --batch-size 1 --eta 0.0001 --steps 200", "needs more steps", "smaller η"),
+        ("logistic --data ring --l2 0 --l2 0.1 --degree 2 --validation 0.3", "take", "not to be trusted"),
+        ("curve --data exact.csv --intercept none", "degree 1", "too stiff"),
         ("penalty --data smooth.csv", "needs no penalty", "swing"),
         ("penalty --l1 0.01 --eta 1", "steps are too long", "exactly zero;every weight"),
         (

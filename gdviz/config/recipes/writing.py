@@ -149,7 +149,7 @@ def _as_typed(values: Mapping[str, Any], file_names: Mapping[str, str]) -> dict[
             value = "{}x{}".format(*value)
         if is_supplied(value):
             value = (FROM_PYTHON,) if setting.metadata.get("repeats") else FROM_PYTHON
-        lone = setting.metadata.get("repeats") and len(value) == 1
+        lone = setting.metadata.get("repeats") and isinstance(value, tuple) and len(value) == 1
         spelled[setting.name.replace("_", "-")] = value[0] if lone else value
     return spelled
 

@@ -92,10 +92,9 @@ VERDICT = one_of(
         when=lambda facts: facts.ending == "converged" and facts.ends_near_the_least,
     ),
     Line(
-        "Step {steps}: most of the gain is made, and the [loss:loss] falls only slowly. "
-        "{metric_name} = {last_metric}.",
-        speech="By step {steps} the descent has made most of its gain. The loss is still falling, but "
-        "slowly, and {metric_name} is {last_metric}.",
+        "Step {steps}: the [loss:loss] still falls, but only slowly. {metric_name} = {last_metric}.",
+        speech="At step {steps} the loss is still falling, but only slowly, and {metric_name} is "
+        "{last_metric}.",
         name="falling-slowly",
         when=lambda facts: facts.ending == "converged" and facts.still_falls,
     ),

@@ -63,9 +63,8 @@ CAUSE = one_of(
     Line(
         "The [penalty:penalty] keeps the [parameter:weights] so small that its accuracy is about that of "
         "guessing.",
-        speech="With a strength of {strength}, the penalty keeps the weights small. So the probabilities "
-        "differ little from one {example} to the next, and at a threshold of one half the model is "
-        "about as accurate as guessing.",
+        speech="With a strength of {strength}, the penalty keeps the weights too small. At a threshold of "
+        "one half, the model is about as accurate as guessing. Without the penalty it would do better.",
         name="crushed-classifier",
         when=lambda facts: facts.diagnosis.failure == "crushed" and facts.run.trace.model == "logistic",
     ),
@@ -304,7 +303,10 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
     """`losses` is a shot with `LossByStep`, and `units` one with `NetworkDiagram`."""
     diagnosis, run = facts.diagnosis, facts.index if facts.compares else None
     failure = diagnosis.failure
-    faulty, (found, rare) = diagnosis.faulty_units, diagnosis.rare_rows if facts.classifies else (0, 0)
+    faulty, (found, rare) = (
+        diagnosis.faulty_units,
+        diagnosis.rare_rows if diagnosis.has_a_rare_class else (0, 0),
+    )
     numbers = {"faulty": int(np.sum(faulty)), "units": len(faulty), "found": found, "rare": rare}
 
     def said(line: Line, name: str, shot: str | None = None) -> Beat:

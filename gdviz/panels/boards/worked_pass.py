@@ -137,7 +137,11 @@ class WorkedPass(Backpropagation):
         else:
             link = formula("z"), ()
             if network.level or network.unit != 1:
-                scaled = (*self.number(network.level), *plain(" + "), *_times(self.number(network.unit), z))
+                scaled = (
+                    *self.number(float(network.level)),
+                    *plain(" + "),
+                    *_times(self.number(network.unit), z),
+                )
                 link = (
                     (*formula(r"\bar{y}"), *plain(" + "), *self._spread, *plain(" × "), *formula("z")),
                     scaled,

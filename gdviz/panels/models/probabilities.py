@@ -15,7 +15,7 @@ from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
 from gdviz.narration.story import Story
-from gdviz.optim.model import sigmoid
+from gdviz.optim.output import sigmoid
 from gdviz.panels.models.readings import Readings, class_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.panel import Panel

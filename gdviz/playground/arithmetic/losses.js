@@ -44,6 +44,7 @@ export function lossNamed(name, delta) {
       isQuadratic: true,
     },
     sse: { ...squares, total: (sum) => sum, totalSlope: () => 1, isQuadratic: true },
+    "half-sse": { ...squares, total: (sum) => 0.5 * sum, totalSlope: () => 0.5, isQuadratic: true },
     rmse: {
       ...squares,
       total: (sum, rows) => Math.sqrt(sum / rows),
