@@ -16,6 +16,7 @@ gallery: setup
 	for recipe in renders/gallery/*.toml; do rm -f $${recipe%.toml}.png $${recipe%.toml}.gif; $(BIN)/gdviz render $$recipe || exit 1; done
 
 test-slow: setup
+	$(BIN)/python -m pip install --quiet --editable '.[test-torch]'
 	$(BIN)/pytest -rs --numprocesses auto -m slow
 
 benchmark: setup

@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from gdviz.optim.rules import Rule
     from gdviz.optim.trace import Trace
     from gdviz.rendering.scene import DescentScene
+    from gdviz.training.recorder import Recorder
 
-__all__ = ["DescentScene", "GdvizError", "Rule", "Trace", "descend", "plot", "render"]
+__all__ = ["DescentScene", "GdvizError", "Recorder", "Rule", "Trace", "descend", "plot", "render"]
 
 _HOMES = {
     "DescentScene": "gdviz.rendering.scene",
+    "Recorder": "gdviz.training.recorder",
     "Rule": "gdviz.optim.rules",
     "Trace": "gdviz.optim.trace",
     "descend": "gdviz.api.clips",

@@ -10,7 +10,7 @@ from gdviz.config.recipes import Recipe
 from gdviz.config.resolver import Request
 from gdviz.config.settings import FigureSettings, validate
 from gdviz.config.themes import theme_named
-from gdviz.experiments import batches, capacity, comparisons
+from gdviz.experiments import batches, capacity, comparisons, trainings
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.graphics.fonts import using_font_of
@@ -31,6 +31,13 @@ from gdviz.panels.charts.history import EtaByStep, LossByStep
 from gdviz.panels.charts.limit import EtaLimit
 from gdviz.panels.charts.rows_in_use import RowsInUse
 from gdviz.panels.charts.ruler import FeatureRuler
+from gdviz.panels.classes.confusion import ConfusionMatrix
+from gdviz.panels.classes.curves import ClassCurves
+from gdviz.panels.classes.images import ImageGallery, OneImage, RightAnswers, WrongAnswers
+from gdviz.panels.classes.network import ImageNetwork
+from gdviz.panels.classes.sample import SampleRows
+from gdviz.panels.classes.scores import ClassScores
+from gdviz.panels.classes.weights import WeighedImage, WeightImages
 from gdviz.panels.fit.line import FittedLine, TouringLine
 from gdviz.panels.fit.plane import FittedPlane, PlaneEdgeOn
 from gdviz.panels.introduction import standardizing_shots
@@ -41,6 +48,7 @@ from gdviz.panels.loss.contour_map import CloseUpMap, ContourMap, JitterMap, Tru
 from gdviz.panels.loss.parabola import LossParabola
 from gdviz.panels.loss.partials import CutBowl, CutTerrain, FirstCut, GradientMap, SecondCut
 from gdviz.panels.loss.rules import RuleInUse, StepMap
+from gdviz.panels.loss.slice import LossSlice
 from gdviz.panels.loss.stretching_bowl import StretchingBowl
 from gdviz.panels.loss.sweeps import AbsoluteSweep, SquaredSweep
 from gdviz.panels.loss.terrain import Terrain
@@ -60,14 +68,17 @@ from gdviz.rendering.scene import DescentScene
 from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.camera import CameraMove
-from gdviz.storyboard.lines import Line, one_of
+from gdviz.storyboard.lines import Line, Numbers, one_of
 
 __all__ = [
     "AbsoluteSweep",
     "Altimeter",
     "Beat",
     "CameraMove",
+    "ClassCurves",
+    "ClassScores",
     "CloseUpMap",
+    "ConfusionMatrix",
     "ContourMap",
     "CutBowl",
     "CutTerrain",
@@ -86,6 +97,8 @@ __all__ = [
     "FittedPlane",
     "FourParts",
     "GradientMap",
+    "ImageGallery",
+    "ImageNetwork",
     "JitterMap",
     "Layout",
     "Line",
@@ -93,9 +106,12 @@ __all__ = [
     "LossBowl",
     "LossByStep",
     "LossParabola",
+    "LossSlice",
     "MathText",
     "NetworkDiagram",
     "Nudging",
+    "Numbers",
+    "OneImage",
     "OneRow",
     "Panel",
     "PanelCamera",
@@ -105,8 +121,10 @@ __all__ = [
     "Pseudocode",
     "Residuals",
     "Results",
+    "RightAnswers",
     "RowsInUse",
     "RuleInUse",
+    "SampleRows",
     "ScoreCurve",
     "Script",
     "SecondCut",
@@ -124,12 +142,15 @@ __all__ = [
     "TouringLine",
     "TrueMap",
     "Variances",
+    "WeighedImage",
     "WeightBars",
+    "WeightImages",
     "WeightSlopes",
     "WeightSteps",
     "WorkedNetwork",
     "WorkedSteps",
     "Working",
+    "WrongAnswers",
     "against_plain_descent",
     "cards",
     "column",
@@ -139,6 +160,7 @@ __all__ = [
     "growing_penalty",
     "jitter",
     "landscape_of",
+    "on_a_slice",
     "one_of",
     "one_row_at_a_time",
     "panel",
@@ -153,6 +175,7 @@ __all__ = [
     "three_strides",
     "two_weights",
     "with_a_zigzag",
+    "with_model",
 ]
 
 Script = Iterator[Beat | Line]
@@ -173,6 +196,7 @@ three_strides = _for_stories(comparisons.three_strides)
 constant_against_schedule = _for_stories(comparisons.constant_against_schedule)
 stopping_rules = _for_stories(comparisons.stopping_rules)
 one_row_at_a_time = _for_stories(batches.one_row_at_a_time)
+on_a_slice = _for_stories(trainings.on_a_slice)
 range_of_degrees = _for_stories(capacity.range_of_degrees)
 
 
@@ -189,6 +213,7 @@ with_a_zigzag = _for_stories_or_none(comparisons.with_a_zigzag)
 jitter = _for_stories_or_none(batches.jitter)
 growing_penalty = _for_stories_or_none(capacity.growing_penalty)
 two_weights = _for_stories_or_none(capacity.two_weights)
+with_model = _for_stories_or_none(capacity.with_model)
 straight_boundary = _for_stories_or_none(capacity.straight_boundary)
 
 
@@ -202,6 +227,7 @@ def panel(kind: type[Panel], **settings: Any) -> PanelMobject:
         features=kind.features,
         needs_data=kind.needs_data,
         models=kind.models,
+        reads=kind.reads,
     )
     request, study = run_experiment(Request(info, Recipe(), values))
     chosen = request.settings

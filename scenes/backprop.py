@@ -70,7 +70,7 @@ class Backprop(DescentScene):
     features = (1, 2)
     needs_data = True
     compares = False
-    models = ("network",)
+    models = ("network", "outputs")
     ignores = ("path", "optimizer", "batch_size", "metric")
     figure = "passes"
     heading = Line("Backpropagation, by hand", name="heading.backprop")
@@ -96,7 +96,7 @@ class Backprop(DescentScene):
 
     def script(self, story: Story) -> Script:
         unit, others = story.facts.backpropagation.chosen[0], story.facts.backpropagation.other_units
-        numbers = WorkedSteps.numbers(story)
+        numbers, has_two_outputs = WorkedSteps.numbers(story), story.run.trace.outputs > 1
 
         def work(part: str) -> Beat:
             return Beat(reveal={part}, seconds=1.7, rest=0.6)
@@ -139,16 +139,36 @@ class Backprop(DescentScene):
         )
         yield work("score")
         yield work("output")
-        yield Line(
+        if has_two_outputs:
+            yield Line(
+                "The second output does the same, with weights of its own.",
+                speech="This network has a second output. It does the same, with weights of its own.",
+                name="forward-second-output",
+            )
+            yield work("other-score")
+            yield work("other-output")
+        one_error = Line(
             "The [loss:loss] compares it with {y}.",
             speech="The loss compares that prediction with the true value. For this example, it comes to "
             "{result}.",
             name="forward-loss",
             numbers=numbers["row-loss"],
         )
+        yield one_of(
+            Line(
+                "The [loss:loss] compares each with its {y}, and adds up.",
+                speech="The loss compares each prediction with its true value, and adds up the two squared "
+                "errors. For this example, it comes to {result}.",
+                name="forward-two-errors",
+                numbers=numbers["row-loss"],
+                when=has_two_outputs,
+            ),
+            one_error,
+            topic="forward-loss",
+        )
         yield work("row-loss")
 
-        yield Line(
+        to_one_output = Line(
             "Add {nudge} to {weight}, and follow that nudge to the [loss:loss].",
             speech="What would a different weight do? <nudge> Add {nudge} to {weight}. Its neuron's "
             "activation changes by about {unit_change}. That changes the prediction by about "
@@ -156,15 +176,42 @@ class Backprop(DescentScene):
             name="nudge-a-weight",
             numbers=numbers["nudge"],
         )
+        yield one_of(
+            Line(
+                "Add {nudge} to {weight}, and follow that nudge to the [loss:loss].",
+                speech="What would a different weight do? <nudge> Add {nudge} to {weight}. Its neuron's "
+                "activation changes by about {unit_change}. That changes both predictions, and together they "
+                "change the loss by about {loss_change}.",
+                name="nudge-two-outputs",
+                numbers=numbers["nudge"],
+                when=has_two_outputs,
+            ),
+            to_one_output,
+            topic="nudge-a-weight",
+        )
         yield Beat(id="nudge", shot="network", numbered=False)
         yield Beat(reveal={"nudge"}, seconds=4, rest=1.5)
-        yield Line(
+        one_chain = Line(
             "Each link multiplies a nudge by its own [gradient:derivative]. That is the chain rule.",
             speech="Each link of this chain takes a small nudge, and multiplies it by its own derivative. "
             "So the derivative for {weight} is the product of five factors, one for each link. That "
             "is the chain rule.",
             name="chain",
             numbers=numbers["chain"],
+        )
+        yield one_of(
+            Line(
+                "Multiply the [gradient:derivatives] along each way to the [loss:loss], and add up: the "
+                "chain rule.",
+                speech="Each link of a chain takes a small nudge, and multiplies it by its own derivative. "
+                "That makes a product of five factors. There is one such chain through each output, and the "
+                "derivative for {weight} is their sum. That is the chain rule.",
+                name="two-chains",
+                numbers=numbers["chain"],
+                when=has_two_outputs,
+            ),
+            one_chain,
+            topic="chain",
         )
         yield Beat(shot="working", hide={"nudge"})
         yield work("chain")
@@ -181,10 +228,27 @@ class Backprop(DescentScene):
             name="back-score",
         )
         yield work("back-score")
-        yield Line(
-            "The third is the [parameter:weight] from this neuron to the output.",
-            speech="The third is simply the weight that carries this neuron to the output.",
-            name="back-activation",
+        if has_two_outputs:
+            yield Line(
+                "The second output has its own two factors.",
+                speech="The second output has its own two factors.",
+                name="back-second-output",
+            )
+            yield work("back-other-score")
+        yield one_of(
+            Line(
+                "The third is the [parameter:weight] from this neuron to each output. The two ways add up.",
+                speech="The third is the weight that carries this neuron to each output. Here the two ways "
+                "meet, so we add them up.",
+                name="back-two-ways",
+                when=has_two_outputs,
+            ),
+            Line(
+                "The third is the [parameter:weight] from this neuron to the output.",
+                speech="The third is simply the weight that carries this neuron to the output.",
+                name="back-activation",
+            ),
+            topic="back-activation",
         )
         yield work("back-activation")
         yield Line(
@@ -245,13 +309,20 @@ class Backprop(DescentScene):
                 name="row-after",
             ),
         )
-        yield Beat(rest=0.5)
+        yield Beat(reveal={"outcome"}, rest=0.5)
 
         yield Line(
             "That is backpropagation. Training repeats it, example after example.",
             speech="That is backpropagation: one pass forward, and one pass back. <steps> To train the "
             "network, we repeat it, example after example.",
             name="repeat-rows",
+            when=lambda facts: facts.run.coordinates.rows > 1,
+            otherwise=Line(
+                "That is backpropagation. Training repeats it, step after step.",
+                speech="That is backpropagation: one pass forward, and one pass back. To train the network, "
+                "we repeat it, step after step.",
+                name="repeat-steps",
+            ),
         )
         scores = {"score", "held-out-score", "accuracy", "history", "loss"}
         yield Beat(
@@ -277,7 +348,8 @@ class Backprop(DescentScene):
             speech="First the values flow forward, to a prediction, and to its loss.",
             name="short-forward",
         )
-        for part in (*forward, "score", "output", "row-loss"):
+        second = ("other-score", "other-output") if story.run.trace.outputs > 1 else ()
+        for part in (*forward, "score", "output", *second, "row-loss"):
             yield Beat(reveal={part}, seconds=0.8)
         yield Line(
             "Back: the chain rule gives each weight its [gradient:derivative].",

@@ -86,7 +86,10 @@ def make_clip(
         written = publish(staged.clips, staged.recipe, place, outputs, pool, advance)
     for note in (later_notes := (*written.notes, *outputs.notes, *pool.notes)):
         tell(note)
-    facts = [each for frames in staged.clips for each in frames.scene.story.facts.each]
+    stories = [frames.scene.story for frames in staged.clips]
+    facts = [
+        each for story in stories for each in (story.about(study) if story.run.original else story).facts.each
+    ]
     traces, endings = tuple(each.run.trace for each in facts), tuple(each.ending for each in facts)
     notes, diagnoses = (*staged.notes, *later_notes), tuple(each.report() for each in facts)
     return Clip(

@@ -62,6 +62,10 @@ def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> 
         tell(note)
     story = Story.of(_with_the_scenes_runs(request, study) if adds_runs else study, settings)
     kind = figure.lower() if figure else usual_kind(story, scene)
+    if story.run.problem.recording and kind not in ("slice", "loss"):
+        raise GdvizError(
+            f"{scene.name} has a slice of the loss, and no {kind} figure. Use --figure slice or loss."
+        )
     with own_style():
         sheet = Sheet(story, settings, window)
         KINDS[kind](sheet)

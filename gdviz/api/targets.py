@@ -17,6 +17,7 @@ from gdviz.config.settings import (
     merge,
     named_files,
     validate,
+    with_files,
 )
 from gdviz.errors import GdvizError
 from gdviz.files import digest, home_expanded
@@ -58,8 +59,9 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
     """The recipe, with each file where it is now: in its place, beside it, or in the working folder."""
     assert recipe.source is not None
     given, source, offered = dict(recipe.given), recipe.source.name, named_files(flags)
-    for name, path in named_files(recipe.given).items():
-        wanted = recipe.digests.get(name)
+    moved: dict[str, str] = {}
+    for key, path in named_files(recipe.given).items():
+        name, wanted = key.partition(":")[0], recipe.digests.get(key)
         if is_supplied(flags.get(name)) and path.name.endswith(f".{SAVED_TABLE}"):
             del given[
                 name
@@ -71,12 +73,12 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
         elif wanted and name in merge(given, flags) and name not in flags:
             places = (path, recipe.source.parent / path.name, Path.cwd() / path.name)
             if found := next((place for place in places if digest(place) == wanted), None):
-                given[name] = str(found)
+                moved[key] = str(found)
             elif (changed := next((place for place in places if place.is_file()), None)) and name in (
                 "theme",
                 "lang",
             ):
-                given[name] = str(changed)  # It alters no number, and is edited in order to be used.
+                moved[key] = str(changed)  # It alters no number, and is edited in order to be used.
             elif changed:
                 raise GdvizError(
                     f"{path.name} has changed since {source} was made. To use it as it is now, "
@@ -87,4 +89,4 @@ def _with_its_files(recipe: Recipe, flags: dict[str, Any]) -> Recipe:
                     f"{source} needs the file {path.name}, which is not at {path}. "
                     f"Put it beside {source}, or give {flag(name)} with its path."
                 )
-    return replace(recipe, given=given)
+    return replace(recipe, given=with_files(given, moved))

@@ -17,6 +17,7 @@ _ENDINGS = {
     "at the minimum": "at-minimum began-at-minimum",
     "at a minimum": "at-a-minimum began-at-a-minimum",
     "converged": "converged",
+    "still falling, but slowly,": "falling-slowly",
     "at a local minimum": "other-valley",
     "at its start": "no-steps",
     "still on its way": "too-slow narrow-valley on-its-way still-going not-there",
@@ -59,6 +60,9 @@ def result_line(trace: "Trace", ending: str, diagnosis: dict[str, Any]) -> str:
     values = listed(pairs, 6) if is_long else ", ".join(pairs)
     steps = "1 step" if trace.steps == 1 else f"{trace.steps} steps"
     rule = "" if trace.optimizer == "gd" else f"{trace.optimizer}: "
+    if trace.loss_name == "recorded":  # Its θ is only a place in a slice.
+        cut = ", and is not finite from then on" * (trace.outcome == "diverged")
+        return f"recorded {steps}: the loss went from {trace.loss[0]:.6g} to {trace.loss[-1]:.6g}{cut}"
     end = f"θ is {values}; {trace.metric_name} {trace.metric[-1]:.6g}"
     for name, scores in trace.scores.items():
         end += f"; {name.replace('_', ' ')} {scores[-1]:{'.2%' if 'accuracy' in name else '.6g'}}"

@@ -27,6 +27,9 @@ SCENE_NAMES = (
     "logistic",
     "network",
     "backprop",
+    "softmax",
+    "digits",
+    "landscape",
 )
 
 EVERY_MODEL = ("linear", "logistic", "network", "polynomial", "penalized")
@@ -45,6 +48,7 @@ DECLARED = (
     "shows_arithmetic",
     "figure",
     "varies",
+    "reads",
 )
 """The attributes of a scene's class that `SceneInfo` takes over."""
 
@@ -84,6 +88,8 @@ class SceneInfo:
     """The kind of figure that `gdviz plot` draws of it, if that is not its loss landscape."""
     varies: str = ""
     """The setting of which it adds other values to a lone run. A figure adds them only if none was given."""
+    reads: str = "table"
+    """Or "images", a table whose rows are square images; or "training", a file of a `Recorder` as --path."""
     own_class: type | None = None
     own_code: OwnCode | None = None
     """The scene itself and its code, if it comes from the user's file."""

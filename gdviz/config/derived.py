@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gdviz.config.parsers import is_supplied
-from gdviz.config.settings import KEPT_BY_RECIPES, RunSettings, named_files
+from gdviz.config.settings import KEPT_BY_RECIPES, RunSettings, named_files, with_files
 from gdviz.files import digest
 
 Value = TypeVar("Value")
@@ -53,7 +53,7 @@ def key_of(settings: RunSettings) -> str:
     values = _not_at_default(
         settings, (setting.name for setting in fields(RunSettings) if setting.name not in _NOT_OF_THE_RUN)
     )
-    values |= {name: digest(path) for name, path in named_files(values).items()}
+    values = with_files(values, {name: digest(path) for name, path in named_files(values).items()})
     return _hash(sorted(values.items()))
 
 

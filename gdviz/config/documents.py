@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gdviz.config.settings import RunSettings, checked, named_files
+from gdviz.config.settings import RunSettings, checked, named_files, with_files
 from gdviz.errors import GdvizError
 
 
@@ -67,7 +67,9 @@ class Reader:
             )
         values, complaints = checked(plain, kind, label=lambda name: name.replace("_", "-"))
         self.complain(where, *complaints)
-        return values | {name: str(self.folder / path) for name, path in named_files(values).items()}
+        return with_files(
+            values, {name: str(self.folder / path) for name, path in named_files(values).items()}
+        )
 
     def text(self, where: str, what: str, value: Any, longest: int) -> str:
         if isinstance(value, str) and len(value) <= longest:

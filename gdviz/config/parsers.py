@@ -284,9 +284,17 @@ def data(value: Any) -> str | Supplied:
     return _file_name(value) if isinstance(value, str | PathLike) else Supplied(table_of(value))
 
 
-def path(value: Any) -> str | Supplied:
+def path(value: Any) -> str | tuple[str, ...] | Supplied:
     from gdviz.optim.trace import Trace
+    from gdviz.training.recorder import Recorder, recordings_of
 
+    each = list(value) if isinstance(value, list | tuple) and value else [value]
+    if all(isinstance(one, Recorder) for one in each):
+        return Supplied(recordings_of(each))
+    if any(isinstance(one, Recorder) for one in each):
+        raise ValueError("Give only Recorders, or only their files.")
+    if all(isinstance(one, str | PathLike) for one in each):
+        return one_or_several(list(map(_file_name, each)))
     return Supplied(value) if isinstance(value, Trace) else data(value)
 
 

@@ -34,7 +34,7 @@ PHONE_WIDTH, PHONE_SHAPE = 720, 1.18
 FORMATS = ("mp4", "webm", "mov", "gif", "png")
 FIGURES = (
     *("loss", "batch-loss", "parabola", "tangents", "path", "gradient"),
-    *("fit", "candidates", "path-and-fit", "weights", "passes"),
+    *("fit", "candidates", "path-and-fit", "weights", "passes", "confusion", "slice"),
 )
 MODEL_SETTINGS = ("degree", "l1", "l2", "loss")
 """Runs that differ in these descend different losses."""
@@ -258,8 +258,12 @@ class RunSettings:
     weight_decay: float | None = _setting(
         None, parse.strength, "NUMBER", "For adamw. Default: 0.01.", implied=0.01
     )
-    path: str | Supplied | None = _setting(
-        None, parse.path, "FILE", "Follow a recorded path: a CSV or a .npz trace."
+    path: str | tuple[str, ...] | Supplied | None = _setting(
+        None,
+        parse.path,
+        "FILE",
+        "Follow a recorded path: a CSV or a .npz file. landscape takes several.",
+        repeats=True,
     )
     schedule: tuple[str | Supplied, ...] = _setting(
         ("constant",),
@@ -481,7 +485,7 @@ class Settings(LookSettings):
 
 
 def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
-    """The files that some checked settings name, by setting."""
+    """The files that some checked settings name, by setting. Several paths are "path:0", and so on."""
     built_in = {
         "data": DATA_NAMES,
         "path": (),
@@ -491,11 +495,21 @@ def named_files(values: Mapping[str, Any]) -> dict[str, Path]:
     }
     if str(values.get("voice")).lower().endswith(VOICE_SUFFIXES):
         built_in["voice"] = ()
-    return {
+    files = {
         setting: home_expanded(name)
         for setting, names in built_in.items()
         if isinstance(name := values.get(setting), str) and name not in names
     }
+    several = values["path"] if isinstance(values.get("path"), tuple) else ()
+    return files | {f"path:{place}": home_expanded(name) for place, name in enumerate(several)}
+
+
+def with_files(values: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings with other names for some of their `named_files`."""
+    changed = {setting: names.get(setting, value) for setting, value in values.items()}
+    if isinstance(several := values.get("path"), tuple):
+        changed["path"] = tuple(names.get(f"path:{place}", name) for place, name in enumerate(several))
+    return changed
 
 
 def flag(name: str) -> str:

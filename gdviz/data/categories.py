@@ -125,7 +125,7 @@ def with_classes(data: Dataset, positive: str | None) -> Dataset:
         raise GdvizError(_not_classes(data.y_name, names, len(values), data.two_valued))
     if positive is None and len(values) > 2:
         listed = ", ".join(names)
-        note = f"'{data.y_name}' has {len(names)} classes: {listed}. --positive tells one from the rest."
+        note = f"'{data.y_name}' has {len(names)} classes: {listed}."
         return replace(
             data, y=np.searchsorted(values, data.y).astype(float), classes=names, notes=(*data.notes, note)
         )

@@ -15,7 +15,7 @@ from gdviz.data.names import name_and_unit
 from gdviz.data.numerals import UnsavedFormula, decimal_marks, is_missing
 from gdviz.errors import GdvizError, listed, question
 
-MOST_FEATURES = 200
+MOST_FEATURES, MOST_PIXELS = 200, 1024
 _INDEX_NAME = re.compile(
     r"|#|id|idx|index|indice|rows?|rownames?|row\.names|linha|fila|obs|no\.|unnamed: \d+"
 )
@@ -27,8 +27,8 @@ def choose(
 ) -> tuple[list[int], int]:
     """The x columns and the y column. Those not given come from the recipe, if the table still has them."""
     table = columns[0].table
-    x_columns = [_find(table, wanted, "--x") for wanted in given.x]
-    y_column = None if given.y is None else _find(table, given.y, "--y")
+    x_columns = [find_column(table, wanted, "--x") for wanted in given.x]
+    y_column = None if given.y is None else find_column(table, given.y, "--y")
     if earlier := _earlier_columns(table, remembered):
         free = [column for column in earlier if column not in x_columns]
         if y_column is None and free and (remembered == AS_IN_RELEASE_0_2 or free[-1] == earlier[-1]):
@@ -50,10 +50,8 @@ def choose(
         raise _too_few(columns, y_column)
     if len({*x_columns, y_column}) <= len(x_columns):
         raise GdvizError("a column is named twice by --x and --y. Use each column once.")
-    if len(x_columns) > MOST_FEATURES:
-        raise GdvizError(
-            f"{table.source} has over {MOST_FEATURES} features, the limit. Choose some with --x."
-        )
+    if len(x_columns) > (most := MOST_PIXELS if model == "images" else MOST_FEATURES):
+        raise GdvizError(f"{table.source} has over {most} features, the limit. Choose some with --x.")
     return x_columns, y_column
 
 
@@ -62,7 +60,7 @@ def _earlier_columns(table: Table, remembered: Columns | None) -> list[int]:
     if remembered == AS_IN_RELEASE_0_2:
         return _as_in_release_0_2(table)
     if remembered and has_columns(table, remembered):
-        return [_find(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")]
+        return [find_column(table, wanted, "--x") for wanted in (*remembered.x, remembered.y or "")]
     return []
 
 
@@ -268,7 +266,7 @@ def _matches(table: Table, wanted: str) -> list[int]:
     return [int(wanted) - 1] if is_number else []
 
 
-def _find(table: Table, wanted: str, flag: str) -> int:
+def find_column(table: Table, wanted: str, flag: str) -> int:
     if len(matches := _matches(table, wanted)) > 1:
         raise GdvizError(
             f"{table.source} has several columns named '{wanted}'. Give {flag} a column's number."

@@ -73,6 +73,8 @@ class Dataset:
     """Whether class 0 stands for several of the table's classes."""
     y_scale: tuple[float, float] | None = None
     """The mean and the standard deviation that y had, if it has been standardized."""
+    image_side: int = 0
+    """If its rows are shown as square images, the pixels along a side."""
     suggestion: Callable[[int, bool], list[str]] | None = None
     """The flags for the best so many features, and for a y, which may have to stay. Workers get none."""
 
@@ -172,7 +174,15 @@ def _digits() -> Dataset:
         "the digits (CC BY 4.0) are from Optical Recognition of Handwritten Digits, by E. Alpaydin and "
         "C. Kaynak, in the UCI Machine Learning Repository."
     )
-    return Dataset(table[:, :-1], table[:, -1], tuple(names), "digit", notes=(credit,), subject="digits")
+    return Dataset(
+        table[:, :-1],
+        table[:, -1],
+        tuple(names),
+        "digit",
+        notes=(credit,),
+        classes=tuple("0123456789"),
+        subject="digits",
+    )
 
 
 BUILT_IN = {

@@ -184,6 +184,13 @@ def straight_boundary(study: Study) -> Study | None:
         or np.linalg.matrix_rank(data.x - data.x[0]) < 2
     ):
         return None
+    return with_model(study, "logistic")
+
+
+def with_model(study: Study, model: str) -> Study:
+    """Its own run, if that is of this model; or else one on the same rows, trained as gdviz sees fit."""
+    if study.settings.model == model:
+        return study
     usual = {"optimizer": ("gd",), "eta": ("good",), "batch_size": ("full",), "schedule": ("constant",)}
     changes = first_of_each(study) | NO_STOPPING | _NO_START_OR_PENALTY | usual | AUTOMATIC_LENGTH
-    return study.vary(**changes | {"model": "logistic"})
+    return study.vary(**changes | {"model": model})

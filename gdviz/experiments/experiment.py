@@ -1,13 +1,13 @@
 """From a request to its recorded runs."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
 from functools import partial
 
 from gdviz.config.derived import DerivedValues
 from gdviz.config.resolver import Request, resolve
-from gdviz.config.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS
+from gdviz.config.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS, RunSettings
 from gdviz.errors import GdvizError
 from gdviz.experiments.fits import NoBestFitError, fit_problem
 from gdviz.experiments.functions import function_problem
@@ -16,6 +16,7 @@ from gdviz.experiments.plans import check_limits
 from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study, record_study
 from gdviz.experiments.suitability import conflicts_with
+from gdviz.experiments.trainings import study_of_recordings
 
 _SLOW_ROWS = 20_000
 
@@ -25,14 +26,23 @@ def run_experiment(
     inputs: Inputs | None = None,
     tell: Callable[[str], None] = lambda note: None,
     check: Callable[[Problem], None] = lambda problem: None,
+    earlier: Sequence[Study] = (),
 ) -> tuple[Request, Study]:
     """The request as it was resolved, and its runs.
 
     `tell` gets a warning if they will be slow, and `check` may refuse the problem before they are recorded.
+    One of the scene's `earlier` studies is used again if it has the same runs.
     """
     inputs = (inputs or Inputs()).remembering(request.columns)
     request = resolve(request, partial(conflicts_with, inputs))
     settings = request.settings
+    if request.info.reads == "training" and settings.path is not None:
+        return request, study_of_recordings(settings)
+    for study in earlier:
+        if all(
+            getattr(study.settings, each.name) == getattr(settings, each.name) for each in fields(RunSettings)
+        ):
+            return request, replace(study, settings=settings)
     most = MOST_SLIDER_STOPS if settings.slider else MOST_RUNS
     if (count := math.prod(len(getattr(settings, name)) or 1 for name in COMPARABLE)) > most:
         raise GdvizError(f"that makes {count} runs, and the limit is {most}. Compare fewer values.")

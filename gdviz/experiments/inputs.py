@@ -17,6 +17,7 @@ from gdviz.data.cells import Overrides, Table
 from gdviz.data.choosing import value_columns
 from gdviz.data.columns import dataset_from
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, BUILT_IN, Columns, Dataset
+from gdviz.data.images import as_images, image_columns
 from gdviz.data.names import text_for
 from gdviz.data.values import ColumnReader
 from gdviz.errors import GdvizError, listed
@@ -44,7 +45,9 @@ class Inputs:
     def dataset(self, settings: RunSettings, scene: SceneInfo | None = None) -> Dataset:
         """With y as the number of each row's class, if it is to be classified or holds words."""
         names = ("data", "model", "output_activation", *TABLE_SETTINGS, *KEPT_BY_RECIPES)
-        data = _with_the_users_words(self._dataset(_only(settings, *names), self._columns), settings)
+        are_images = scene is not None and scene.reads == "images"
+        data = self._dataset(_only(settings, *names), self._columns, are_images)
+        data = _with_the_users_words(as_images(data) if are_images else data, settings)
         if not (data.classes or settings.positive is not None or _asks_for_classes(settings, data)):
             return data
         if data.y.ndim > 1:
@@ -68,7 +71,7 @@ def _asks_for_classes(settings: RunSettings, data: Dataset) -> bool:
 
 
 def output_of(settings: RunSettings, data: Dataset) -> Output:
-    activation = settings.output_activation if settings.model == "network" else None
+    activation = settings.output_activation if settings.model != "linear" else None
     if not data.classes or settings.model == "linear" or activation == "identity":
         return Output(activation or "identity", data.y.shape[1] if data.y.ndim > 1 else 1)
     if activation == "softmax" or len(data.classes) > 2:
@@ -80,7 +83,9 @@ def _only(settings: RunSettings, *names: str) -> RunSettings:
     return RunSettings(**{name: getattr(settings, name) for name in names})
 
 
-def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Dataset:
+def read_dataset(
+    settings: RunSettings, remembered: Columns | None = None, are_images: bool = False
+) -> Dataset:
     if isinstance(settings.y, tuple):
         return _with_several_targets(settings, settings.y)
     if isinstance(settings.data, str) and settings.data in BUILT_IN:
@@ -105,7 +110,9 @@ def read_dataset(settings: RunSettings, remembered: Columns | None = None) -> Da
         if settings.output_activation == "softmax" and settings.model != "linear"
         else settings.model
     )
-    return dataset_from(ColumnReader(table, overrides), Columns(settings.x, settings.y), remembered, model)
+    given = Columns(settings.x, settings.y)
+    given, model = (image_columns(table, given), "images") if are_images else (given, model)
+    return dataset_from(ColumnReader(table, overrides), given, remembered, model)
 
 
 def _with_several_targets(settings: RunSettings, targets: tuple[str, ...]) -> Dataset:
@@ -140,6 +147,10 @@ def read_path(settings: RunSettings) -> tuple[Array | None, list[str]]:
     """Its parameters in the data's own units, and notes."""
     if settings.path is None:
         return None, []
+    if isinstance(settings.path, tuple) or isinstance(getattr(settings.path, "content", None), list):
+        raise GdvizError(
+            "only landscape films a Recorder, or several paths. Use that scene, or give one path."
+        )
     if isinstance(settings.path, Supplied):
         source = settings.path.content
     elif (file := named_files({"path": settings.path})["path"]).suffix.lower() == ".npz":

@@ -18,7 +18,7 @@ from gdviz.optim.output import QUANTITY, TWO_CLASSES, Output
 from gdviz.optim.penalty import Penalty
 from gdviz.phrases import superscript
 
-MOST_TERMS, MOST_NETWORK_PARAMETERS, MOST_VALUES = 300, 5000, 50_000_000
+MOST_TERMS, MOST_NETWORK_PARAMETERS, MOST_VALUES = 300, 20_000, 50_000_000
 """The last one limits rows × terms, or rows × units."""
 AUTOMATIC_DEGREE = 10
 _MEAN_CURVATURES = {"log-loss": 0.06, "half-mse": 0.5, "half-sse": 0.5}
@@ -157,7 +157,13 @@ class ModelBuilder:
         if scale == "orthogonal":
             basis: Basis = OrthogonalBasis(x, self.powers, centred=centred, ridge=self._ridge())
         else:
-            basis = Basis(x, self.powers, centred=centred, standardized=scale == "standard")
+            basis = Basis(
+                x,
+                self.powers,
+                centred=centred,
+                standardized=scale == "standard",
+                pooled=bool(self.data.image_side),
+            )
         output = TWO_CLASSES if self.output.classifies else QUANTITY
         return LinearModel(x, self.data.y, self.intercept, scale == "standard", basis=basis, output=output)
 
@@ -172,6 +178,7 @@ class ModelBuilder:
             layers_of(self.settings, self.data),
             self.output,
             standardized=standardized,
+            pooled=bool(self.data.image_side),
             scales_output=scales_output,
             y_scale=self.data.y_scale,
         )

@@ -20,6 +20,7 @@ from gdviz.optim.objective import Objective
 from gdviz.optim.starts import askew_start, automatic_start, promising_start
 from gdviz.optim.surface import Surface
 from gdviz.optim.trace import Trace
+from gdviz.training.recording import Recording
 
 BAD_CONDITION = 20
 """A ratio of steepest to flattest curvature beyond which a good η needs over 200 steps."""
@@ -51,6 +52,8 @@ class Problem:
     starts_askew: bool = False
     has_standard_weights: bool = False
     """Whether a penalty counts the weights of standardized terms, and not those in the data's units."""
+    recording: Recording | None = None
+    """If the objective is only a slice through the loss of this training run."""
     recorded: dict[Hashable, Trace] = field(default_factory=dict, init=False)
     """The traces so far, so that a run which two comparisons share is recorded once."""
 
@@ -109,7 +112,7 @@ class Problem:
             return self.objective.automatic_start()
         if may_search and isinstance(self.model, Network):
             return promising_start(self.loss, seed)
-        is_askew = self.starts_askew and self.model.name == "logistic" and self.model.output.units == 1
+        is_askew = self.starts_askew and self.model.name == "logistic"
         return askew_start(self.loss) if is_askew else automatic_start(self.loss, seed)
 
     def start(self, settings: RunSettings, given: tuple[float, ...] | None) -> Array:

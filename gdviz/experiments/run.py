@@ -31,6 +31,8 @@ class Run:
     letter: str = ""
     style: int | None = None
     """Its colour and marker, if not those of its place in the study."""
+    original: "Run | None" = None
+    """The run that this is a projection of, if gdviz made that itself."""
 
     @property
     def data(self) -> Dataset:

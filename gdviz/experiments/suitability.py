@@ -1,7 +1,7 @@
 """When settings do not suit the data, the function or the path. It reads them, and descends nothing."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -31,6 +31,11 @@ from gdviz.optim.model import LinearModel
 
 def conflicts_with(inputs: Inputs, settings: RunSettings, scene: SceneInfo) -> Iterator[Conflict]:
     """The caller stops at the first conflict, so each check may assume that the earlier ones passed."""
+    if scene.reads == "training" and settings.path is not None:
+        given = (each.name for each in fields(RunSettings) if getattr(settings, each.name) != each.default)
+        for name in (name for name in given if name != "path"):
+            yield no_effect(name, "has no effect on a recorded training run. Leave it out.")
+        return
     path, rows = inputs.path(settings)[0], 0
     if settings.function is None:
         data = inputs.dataset(settings, scene)
@@ -115,7 +120,7 @@ def _output_conflicts(settings: RunSettings, scene: SceneInfo, data: Dataset) ->
         yield Conflict(f"{has}, which need a softmax. Leave out --output-activation.", ("output_activation",))
     if data.y.ndim > 1 and "outputs" not in scene.models:
         yield Conflict(f"{scene.name} draws one output. Use backprop or rates, or give --y once.", ("y",))
-    if scene.needs_many_classes and count < 3:
+    if scene.needs_many_classes and count < 3 and scene.reads != "images":
         yield Conflict(
             f"{scene.name} needs three classes or more, and {has}. Use logistic.", ("data", "y", "positive")
         )
@@ -144,9 +149,14 @@ def _worked_network_conflicts(settings: RunSettings, scene: SceneInfo, data: Dat
             f"{scene.name} works through one hidden layer of up to 3 units. Lower --hidden, or use network.",
             ("hidden",),
         )
+    if data.y.ndim > 1 and data.y.shape[1] > 2:
+        yield Conflict(
+            f"{scene.name} works through one or two outputs. Give --y less often, or use rates.", ("y",)
+        )
     if {*settings.loss} & {"mae", "rmse", "huber"}:
         yield Conflict(
-            f"{scene.name} derives mse, half-mse, sse or log-loss. Give --loss one of those.", ("loss",)
+            f"{scene.name} derives mse, half-mse, sse, half-sse or log-loss. Give --loss one of those.",
+            ("loss",),
         )
     for name in (name for name in ("steps", "epochs") if getattr(settings, name) == 0):
         yield Conflict(f"{scene.name} works through a step. Give --{name} 1 or more.", (name,))

@@ -13,7 +13,7 @@ from typing import Any
 from gdviz.config.parsers import Supplied
 from gdviz.config.recipes.reading import read_recipe
 from gdviz.config.resolver import Request
-from gdviz.config.settings import FORMATS, OUTPUT_SETTINGS, Settings, named_files
+from gdviz.config.settings import FORMATS, OUTPUT_SETTINGS, Settings, named_files, with_files
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
 from gdviz.ledger import is_own, short_hash
@@ -77,7 +77,7 @@ def _tag(request: Request) -> str:
         return f"{value:.12g}" if isinstance(value, float) else str(value)
 
     changes = {name: value for name, value in request.changes.items() if name not in OUTPUT_SETTINGS}
-    changes |= {name: path.stem for name, path in named_files(changes).items()}
+    changes = with_files(changes, {name: path.stem for name, path in named_files(changes).items()})
     exact = "".join(
         f"-{name.replace('_', '-')}-{words(value)}".rstrip("-") for name, value in changes.items()
     )

@@ -23,7 +23,13 @@ class Answer:
     """The case that the teacher gave."""
 
     def predict(self, x: Array) -> Array:
-        return self.run.problem.model.predict(self.run.trace.position[-1], x)
+        """With a softmax, the probability of the likeliest class."""
+        values = self.run.problem.model.predict(self.run.trace.position[-1], x)
+        return np.asarray(values.max(axis=-1)) if self.run.trace.outputs > 1 else values
+
+    @property
+    def likeliest_class(self) -> int:
+        return int(self.run.problem.model.predict(self.run.trace.position[-1], self.x).argmax())
 
     @cached_property
     def x(self) -> Array:

@@ -11,7 +11,7 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.run import Run
 from gdviz.optim.network import Backward, Forward, Network
 
-MOST_UNITS = 3
+MOST_UNITS, MOST_OUTPUTS = 3, 2
 NUDGE = 0.1
 _ALLOWED_HIDDEN = [(units,) for units in range(1, MOST_UNITS + 1)]
 
@@ -50,8 +50,13 @@ class Backpropagation:
         return bool(self.network.flat_units(self.run.trace.position[0], [self.row])[self.chosen[0]])
 
     @property
-    def y(self) -> float:
-        return float(self.network.y[self.row])
+    def outputs(self) -> range:
+        return range(self.network.output.units)
+
+    @property
+    def y(self) -> Array:
+        """For each output."""
+        return np.atleast_1d(self.network.y[self.row])
 
     @cached_property
     def layers(self) -> list[Array]:
@@ -64,13 +69,13 @@ class Backpropagation:
     @cached_property
     def backward(self) -> Backward:
         network, run = self.network, self.run
-        outputs = network.unit * self.forward.sums[-1][0]
+        outputs = network.outputs(run.trace.position[0], network.design[[self.row]])
         slopes = network.unit * run.problem.loss.loss.slopes(network.target[[self.row]], outputs)
         return network.layers.backward(run.trace.position[0], self.forward, slopes)
 
     @property
-    def prediction(self) -> float:
-        return float(self.network.predict(self.run.trace.position[0], self.network.x[self.row]))
+    def predictions(self) -> Array:
+        return np.atleast_1d(self.network.predict(self.run.trace.position[0], self.network.x[self.row]))
 
     @cached_property
     def chosen(self) -> tuple[int, int]:
@@ -81,14 +86,14 @@ class Backpropagation:
 
     @cached_property
     def nudged(self) -> tuple[float, float, float]:
-        """How much the chosen weight's unit, the prediction and the loss change, if it grows by `NUDGE`."""
+        """How much the chosen weight's unit, the first output and the loss change, if it grows by `NUDGE`."""
         network, (unit, feature), rows = self.network, self.chosen, [self.row]
         before = self.run.trace.position[0]
         after = before + NUDGE * (np.arange(len(before)) == unit * (network.features + 1) + feature + 1)
         values = [
             (
                 network.layers.forward(position, network.design[rows]).inputs[1][0, unit],
-                network.predict(position, network.x[self.row]),
+                network.predict(position, network.x[self.row]).flat[0],
                 self.run.problem.loss.on_batch(network.design[rows], network.target[rows], position)[0],
             )
             for position in (before, after)

@@ -12,9 +12,12 @@ from gdviz.facts.answer import Answer
 from gdviz.facts.backpropagation import Backpropagation
 from gdviz.facts.candidates import Candidates
 from gdviz.facts.choosing import ChoiceFacts
+from gdviz.facts.classes import Classes
 from gdviz.facts.digits import Formats
 from gdviz.facts.endings import EndFacts
+from gdviz.facts.images import Images
 from gdviz.facts.nudge import Nudge
+from gdviz.facts.training import Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,19 @@ class Facts(EndFacts, ChoiceFacts):
     @cached_property
     def answer(self) -> Answer:
         return Answer(self.run, getattr(self.study.settings, "predict", None))
+
+    @cached_property
+    def classes(self) -> Classes:
+        return Classes(self.run)
+
+    @cached_property
+    def images(self) -> Images:
+        return Images(self.run)
+
+    @cached_property
+    def training(self) -> Training:
+        """Only a run on a slice has these."""
+        return Training(self.run)
 
     @cached_property
     def nudge(self) -> Nudge:
@@ -72,8 +88,9 @@ class Facts(EndFacts, ChoiceFacts):
 
     @property
     def has_one_loss(self) -> bool:
-        """Whether the runs have one degree and one penalty."""
-        return len({run.problem.choice for run in self.study.runs}) == 1
+        """Whether the runs have one degree and one penalty, or lie over one slice."""
+        problems = [run.problem for run in self.study.runs]
+        return len({each.recording.slice if each.recording else each.choice for each in problems}) == 1
 
     @property
     def losses_differ(self) -> bool:

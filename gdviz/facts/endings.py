@@ -23,6 +23,8 @@ class EndFacts(GroundFacts):
     def _endings(self) -> Iterator[tuple[str, object]]:
         """Each ending, and whether it holds. The most specific come first."""
         run, trace, objective = self.run, self.run.trace, self.run.objective
+        if run.problem.recording:
+            yield "path-blows-up" if run.problem.recording.turned_nan else "ends", True
         is_above_limit = self.side_of_limit == "above" and not run.is_noisy
         is_sure_to_arrive = self.side_of_limit == "below" and trace.schedule != "own"
         is_sure_to_arrive = is_sure_to_arrive and not (run.is_noisy or self.has_settled)
@@ -78,6 +80,7 @@ class EndFacts(GroundFacts):
 
     def _endings_of_a_model(self, progress: str) -> Iterator[tuple[str, object]]:
         losses = self.run.trace.loss
+        yield "falling-slowly", progress == "converged" and self.still_falls and not self.ends_near_the_least
         yield "converged", progress == "converged"
         yield "level", progress == "stuck"
         yield "blew-up", progress == "diverged" and not self.keeps_growing and self.ends_far_higher

@@ -23,6 +23,10 @@ class ModelFacts(StepFacts):
         return self.run.problem.model.classifies
 
     @property
+    def has_a_softmax(self) -> bool:
+        return self.classifies and self.run.trace.outputs > 1
+
+    @property
     def learns_an_intercept(self) -> bool:
         return self.run.coordinates.intercept == "learn"
 

@@ -51,6 +51,8 @@ class Bounds:
 def bounds_for(runs: Sequence[Run], heights: Heights = None) -> Bounds:
     """Bounds that hold all these runs. `heights` is the setting of that name."""
     objective = runs[0].objective
+    if runs[0].problem.recording:
+        return _over_a_slice(runs)
     climb = _CLIMB_SHOWN if all(run.trace.verdict == "diverging" for run in runs) else _CLIMB_AMONG_OTHERS
     if objective.domain is not None:
         window = objective.domain if runs[0].problem.has_own_range else _grown(objective.domain, runs)
@@ -90,6 +92,20 @@ def _over_a_window(runs: Sequence[Run], window: Array, heights: Heights, climb: 
     if heights == "log" or (heights is None and skewed):
         return Bounds(low, high, window, max(float(np.quantile(known, 0.06)) - low, 1e-12 * (high - low)))
     return Bounds(low, high, window)
+
+
+def _over_a_slice(runs: Sequence[Run]) -> Bounds:
+    """They hold every true loss. Far from the paths the slice may rise out of them."""
+    assert runs[0].problem.recording
+    plane, losses = runs[0].problem.recording.slice, np.concatenate([run.trace.loss for run in runs])
+    known = np.append(plane.heights[np.abs(plane.heights) < 1e100], losses)
+    low = 0.0 if 0 <= known.min() < 0.3 * losses.max() else float(known.min())
+    high = float(max(losses.max(), min(known.max(), low + 12 * (losses.max() - low))))
+    high = max(high, low + 1e-9 * abs(low) + 1e-100)
+    start = max(run.trace.loss[0] for run in runs) - low
+    if high - low < 4 * start or start <= 0:
+        return Bounds(low, high, plane.window)
+    return Bounds(low, high, plane.window, max(0.2 * start, 1e-30 * (high - low)))
 
 
 def _around_the_paths(runs: Sequence[Run]) -> Bounds:

@@ -189,6 +189,8 @@ class Bitmap:
     """RGBA, with the colours multiplied by the alpha."""
     box: Box
     opacity: float = 1.0
+    is_crisp: bool = False
+    """Whether each pixel is drawn as a square, and not blended into the next."""
 
     def paint(self, pen: Pen, theme: Theme) -> None:
         height, width = self.pixels.shape[:2]
@@ -198,6 +200,8 @@ class Bitmap:
         pen.set_source_surface(
             cairo.ImageSurface.create_for_data(self.pixels.data, cairo.FORMAT_ARGB32, width, height)
         )
+        if self.is_crisp:
+            pen.get_source().set_filter(cairo.FILTER_NEAREST)
         pen.paint_with_alpha(self.opacity)
         pen.restore()
 

@@ -63,7 +63,12 @@ class Trajectory:
             pieces = int(np.clip((np.abs(after - before)[:-1] / piece_length).max(), 1, most_pieces))
             fractions = np.arange(1, pieces + 1) / pieces
             between = before + np.outer(fractions, after - before)
-            if pieces > 1 and (on_terrain or not self.leaps(int(self.steps[index - 1]))):
+            is_over_a_slice = run.problem.recording is not None
+            if (
+                pieces > 1
+                and not is_over_a_slice
+                and (on_terrain or not self.leaps(int(self.steps[index - 1])))
+            ):
                 heights = run.objective.values(between[:-1, :-1])
                 # On a curve, a step that passes over a hill or a valley is a jump too.
                 changes = np.diff([before[-1], *heights, after[-1]])

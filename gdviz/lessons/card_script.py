@@ -11,6 +11,7 @@ from gdviz.graphics.canvas import canvas_size
 from gdviz.graphics.fonts import using_font_of
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.mathtext import check_formulas
+from gdviz.languages.catalogue import english_words
 from gdviz.languages.language import language_named
 from gdviz.lessons.card import Card, marks_of
 from gdviz.lessons.links import Links, lead_in, opening, summary
@@ -35,7 +36,11 @@ def name_of(plan: Planned, shared: Settings) -> Phrase:
     chapter = plan.chapter
     if chapter.title or chapter.file:
         return plain(chapter.title or chapter.scene.replace("_", " "))
-    return language_named(shared.lang, shared.loss_name).phrase(f"chapter.{chapter.scene}")
+    whole, first = f"chapter.{chapter.scene}", plan.frames.scene.storyboard.script.passages[0].id
+    is_a_named_part = plan.frames.settings.beats and f"{whole}-{first}" in english_words()
+    return language_named(shared.lang, shared.loss_name).phrase(
+        f"{whole}-{first}" if is_a_named_part else whole
+    )
 
 
 def cards_of(lesson: Lesson, plans: Sequence[Planned], shared: Settings) -> list[list[Card]]:

@@ -35,6 +35,12 @@ _LINES = (
         name="link.question-classification",
     ),
     Line(
+        "How can a machine tell what an image shows?",
+        speech="How can a machine tell what an image shows? In this lesson we build one that learns to, from "
+        "nothing but examples.",
+        name="link.question-digits",
+    ),
+    Line(
         "Here is {a_new_example}, with [data:{case}].",
         speech="We have data on {all_rows} {examples}. Now here is {a_new_example}, with {case}.",
         name="link.a-new-case",
@@ -196,6 +202,23 @@ _LINES = (
         name="link.learnt-classification-3",
     ),
     Line(
+        "An image is a list of numbers. Each class weighs them into a score.",
+        speech="Let's sum up. An image is a list of numbers, and each class weighs them into a score.",
+        name="link.learnt-digits-1",
+    ),
+    Line(
+        "Softmax turns scores into probabilities, and gradient descent finds the [parameter:weights].",
+        speech="Softmax turns the scores into probabilities. Gradient descent finds weights that give the "
+        "true classes high ones.",
+        name="link.learnt-digits-2",
+    ),
+    Line(
+        "Judge a model on images that it never trained on, and look at its mistakes.",
+        speech="And with a hidden layer or without, judge a model on images that it never trained on, and "
+        "look at its mistakes.",
+        name="link.learnt-digits-3",
+    ),
+    Line(
         "Our answer: {outcome}, typically {miss} off.",
         speech="And for {the_example} with {case}, we predict about {predicted}. On our data, a typical "
         "miss was about {miss}.",
@@ -293,6 +316,29 @@ _LINES = (
         speech="No. "
         "A weighted sum of weighted sums is just one more weighted sum, so the boundary would be straight.",
         name="answer.no-activation",
+    ),
+    Line(
+        "Add 1 to every class's score. What happens to the probabilities?",
+        speech="Here is a question for you. Suppose that we add one to the score of every class. What "
+        "happens to the probabilities?",
+        name="question.equal-shift",
+    ),
+    Line(
+        "Nothing: every power grows by the same factor, and so does their sum.",
+        speech="Nothing. Every power of e grows by the same factor, and so does their sum. Only the "
+        "differences between the scores count.",
+        name="answer.equal-shift",
+    ),
+    Line(
+        "A pixel is 0 in every training image. Does the descent learn its [parameter:weights]?",
+        speech="Your turn. Suppose that a pixel in the corner is zero in every training image. Can gradient "
+        "descent learn its weights?",
+        name="question.blank-pixel",
+    ),
+    Line(
+        "No: they multiply 0, so they change no score, and no prediction.",
+        speech="No. Those weights multiply zero, so they change no score. The data says nothing about them.",
+        name="answer.blank-pixel",
     ),
 )
 LINES = {line.name: line for line in _LINES}

@@ -21,6 +21,8 @@ QUESTION_NAMES = (
     "huge-lambda",
     "on-the-boundary",
     "no-activation",
+    "equal-shift",
+    "blank-pixel",
 )
 CARD_KEYS = ("card", "text", "formula", "image", "question", "answer")
 _OTHER_KEYS = ("id", "math", "longer", "speech")

@@ -102,7 +102,7 @@ def _features_for(
     lesson: Lesson, flags: dict[str, Any], inputs: Inputs, tell: Callable[[str], None]
 ) -> dict[str, Any]:
     """A built-in lesson is about one table throughout, so it takes the features that all its scenes draw."""
-    if lesson.file or "data" not in flags or "x" in flags:
+    if lesson.file or lesson.name == "digits" or "data" not in flags or "x" in flags:
         return {}
     count, model = (2, "logistic") if lesson.name == "classification" else (1, "linear")
     given: dict[str, Any] = {
@@ -174,7 +174,12 @@ def _plan_chapter(
     info = read_own_scene(chapter.file) if chapter.file else scene_info(chapter.scene)
     own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, edits=chapter.edits)
     unwanted = {"data": f"{info.name} is set to draw a function."} if "function" in chapter.settings else {}
-    request, study = run_experiment(Request(info, own, flags, shared, unwanted), inputs, tell)
+    studies = [
+        plan.frames.study for plan in earlier if plan.chapter.scene == chapter.scene and not chapter.file
+    ]
+    request, study = run_experiment(
+        Request(info, own, flags, shared, unwanted), inputs, tell, earlier=studies
+    )
     problem = _problem_of(request.settings, study.problem.data)
     cases = [case for plan in earlier if plan.problem == problem and (case := plan.prediction)]
     if cases and info.predicts and not request.settings.predict:  # A lesson keeps to one new case.

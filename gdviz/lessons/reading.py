@@ -16,7 +16,7 @@ from gdviz.errors import GdvizError, suggest
 from gdviz.files import home_expanded, read_text
 from gdviz.lessons.own_cards import CARD_KEYS, MOST_CARDS, OwnCard, read_card
 
-LESSON_NAMES = ("regression", "intuition", "overfitting", "classification")
+LESSON_NAMES = ("regression", "intuition", "overfitting", "classification", "digits")
 FORMAT_VERSION = 1
 MOST_SCENES = 40
 WHOLE_LESSON = ("size", "fps", "draft", *SPEECH_SETTINGS)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gdviz.api.clips import stage_request
 from gdviz.api.targets import read_request
+from gdviz.config.catalog import SCENE_NAMES
 from gdviz.config.settings import LookSettings
 from gdviz.experiments.experiment import run_experiment
 from gdviz.lessons.asking import ask_for
@@ -42,7 +43,8 @@ def script_of(
     from gdviz.speech.narrator import Script, notes_on_numbers, save_script
 
     script: Script
-    if is_a_lesson(target):
+    is_of_one_scene = target.lower() in SCENE_NAMES and (given.get("short") or given.get("beats"))
+    if is_a_lesson(target) and not is_of_one_scene:
         script = outline = ask_for(target, given, allow_code=allow_code).outline(tell)
         sections = _timed(_sections(outline), outline.beats, outline.settings)
     else:

@@ -62,13 +62,15 @@ def write_starter(name: str, source: str) -> Path:
         raise GdvizError(
             f"'{source}' is not a lesson, a scene, a theme or a language. {suggest(source, known)}"
         )
-    suffix = ".py" if source in SCENE_NAMES else ".po" if source in LANGUAGE_CODES else ".toml"
+    # "digits" is both a lesson and a scene.
+    is_a_scene = source in SCENE_NAMES and (source not in LESSON_NAMES or name.lower().endswith(".py"))
+    suffix = ".py" if is_a_scene else ".po" if source in LANGUAGE_CODES else ".toml"
     path = home_expanded(name if name.lower().endswith(suffix) else name + suffix)
     if os.path.lexists(path):
         raise GdvizError(f"{path} already exists. Choose another name.")
     if source in LANGUAGE_CODES:
         return write_whole(path, starter_text(source))
-    if source in SCENE_NAMES:
+    if is_a_scene:
         text = _scene(source, path.stem)
     else:
         text = _lesson(source) if source in LESSON_NAMES else _theme(source if source in PALETTES else "dark")

@@ -31,7 +31,8 @@ def _shared_words(story: Story, name: str) -> Phrase:
 
 
 def _words(story: Story, name: str) -> Phrase:
-    notation, run, value = story.notation, story.run, getattr(story.study.settings, name)
+    notation, value = story.notation.as_trained, getattr(story.study.settings, name)
+    run = notation.run
     if value is None or run.is_recorded or (name == "start" and run.coordinates.dimensions > 3):
         return ()
     if name == "activation" and not run.trace.hidden:
@@ -54,7 +55,8 @@ def _words(story: Story, name: str) -> Phrase:
 
 def name_of(story: Story) -> str:
     """What tells a run from the others, with its η and any batch size."""
-    run, notation = story.run, story.notation
+    notation = story.notation.as_trained
+    run = notation.run
     if run.letter or run.is_recorded:
         return run.letter or as_text(notation.trait("optimizer"))
     names = [*run.known_by] if story.compares else [*["optimizer"] * (not run.is_plain), "eta"]

@@ -91,6 +91,8 @@ def _facts(story: Story) -> list[str]:
             else plain(story.symbols.name(story.run.data.meaning(column)))
         )
 
+    if story.run.problem.recording:
+        return [_of_a_training(each) for each in story.each]
     if data is None:
         facts = [notation.word("fact.function", name=plain(story.run.problem.function_text))]
     else:
@@ -108,7 +110,7 @@ def _facts(story: Story) -> list[str]:
         facts += [notation.word(f"{data.subject}.credit")] if data.subject else []
     for each in (each for each in story.each if each.run.trace.steps):
         own, trace = each.notation, each.run.trace
-        key = "fact.model" if trace.degree > 1 or trace.hidden else "fact.run"
+        key = "fact.model" if trace.degree > 1 or trace.hidden or trace.outputs > 1 else "fact.run"
         fact = own.word(
             "fact.path" if each.run.is_recorded else key,
             **quotable(each),
@@ -123,6 +125,17 @@ def _facts(story: Story) -> list[str]:
             fact = (*fact, *plain(" ("), *note, *plain(".) "), *model)
         facts.append((*own.label, *plain(": "), *fact) if story.compares else fact)
     return [as_text(fact) for fact in facts]
+
+
+def _of_a_training(story: Story) -> str:
+    notation = story.notation
+    fact = notation.word(
+        "fact.training",
+        **quotable(story),
+        count=notation.count(story.facts.training.recording.parameters),
+        first_metric=plain(notation.metric_format(story.run.trace.metric[0])),
+    )
+    return as_text((*notation.label, *plain(": "), *fact) if story.compares else fact)
 
 
 def slider_words(stories: Sequence[Story]) -> tuple[dict[str, str], list[str]]:

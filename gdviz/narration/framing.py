@@ -53,7 +53,11 @@ class Framing:
     def has_a_picture_of_the_fit(self) -> bool:
         """Whether its model can be drawn as a curve, or as a boundary in a plane."""
         model = self.run.problem.model
-        return model.output.units == 1 and (model.features == 1 or (model.features == 2 and model.classifies))
+        return (
+            model.features <= 2
+            if model.classifies
+            else model.features == model.output.units == 1 and model.rows > 1
+        )
 
     @property
     def picture_of_the_data(self) -> str:

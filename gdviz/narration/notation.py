@@ -56,6 +56,12 @@ _RULE_NAMES = {
 }
 
 
+def class_look(index: int) -> tuple[str, int]:
+    """A class's colour, and the place of its marker among `MARKERS`."""
+    role = ("data", "positive")[index] if index < 2 else f"class-{index + 1}"
+    return role, (0, 3, 1, 2, 4, 5, 2, 4, 5, 0, 3, 1)[index]
+
+
 def as_text(phrase: Phrase) -> str:
     """A phrase in plain Unicode, for a caption track."""
 
@@ -155,8 +161,18 @@ class Notation(Formats):
         traits = [plain(run.letter)] if run.letter else [self.trait(name) for name in known_by]
         return tinted((*self.marker, *plain("\N{NO-BREAK SPACE}"), *joined(traits, " · ")), self.role)
 
+    @property
+    def as_trained(self) -> "Notation":
+        """That of the run which this one is a projection of, or itself."""
+        if not (original := self.run.original):
+            return self
+        return Notation(
+            original, self.digits, self.decimal_mark, self.language, self.symbols, self.index, self.alone
+        )
+
     def trait(self, setting: str) -> Phrase:
-        run = self.run
+        if (run := self.run).original:
+            return self.as_trained.trait(setting)
         if setting == "eta":
             phrase = (*self.rate, *plain(" = "), *self.eta)
         elif setting == "optimizer":
@@ -237,8 +253,22 @@ class Notation(Formats):
         value = 100 * share if share == 1 else min(100 * share, 100 - 0.1**decimals)
         return plain(NumberFormat(decimals, 3, self.language.decimal_mark)(value) + "%", role)
 
+    def chance(self, probability: float) -> Phrase:
+        """In percent. Neither a sigmoid nor a softmax ever gives 0 or 1."""
+        percent = (*self.number(round(100 * min(max(probability, 0.001), 0.999), 1)), *plain("%"))
+        if 0.001 <= probability <= 0.999:
+            return percent
+        return self.word("label.over" if probability > 0.5 else "label.under", value=percent)
+
+    def class_in_colour(self, index: int) -> Phrase:
+        return tinted(self.class_value(index), self.class_role(index))
+
+    def class_role(self, index: int) -> str:
+        """Images show their classes themselves, and need no colour for each."""
+        return "data" if self.run.data.image_side else class_look(index)[0]
+
     def class_value(self, index: int) -> Phrase:
-        """The name of the class that counts as 0 or as 1."""
+        """The name of a class, by its number."""
         if self.run.data.is_one_against_the_rest and not index:
             return self.word("label.the-rest")
         value = " ".join(self.run.data.classes[index].split())[:_LONGEST_NAME]
@@ -249,7 +279,12 @@ class Notation(Formats):
     def class_name(self, index: int) -> Phrase:
         """As "passed = yes"."""
         name = self.column(self.run.data.y_name, with_unit=False)
-        return tinted((*name, *plain(" = "), *self.class_value(index)), "positive" if index else "data")
+        return tinted((*name, *plain(" = "), *self.class_value(index)), class_look(index)[0])
+
+    def class_key(self, index: int) -> Phrase:
+        """Its marker and its name, in its colour."""
+        role, marker = class_look(index)
+        return tinted((*plain(MARKERS[marker] + "\N{NO-BREAK SPACE}"), *self.class_value(index)), role)
 
     def gradient(self, *, of_a_batch: bool = False) -> Phrase:
         return formula(rf"\nabla {self.symbols.loss}" + ("_B" if of_a_batch else ""), "gradient")
@@ -418,9 +453,13 @@ class FunctionNotation(Notation):
         return formula(variable(written.variables[min(axis or 0, count - 1)]), "parameter")
 
     def axis_name(self, axis: int) -> Phrase:
+        if self.run.problem.recording:
+            return self.word("label.direction", number=self.count(axis + 1))
         return self.theta(axis)
 
     def loss_name(self, name: str) -> Phrase:
+        if name == "recorded":
+            return self.word("label.recorded-loss")
         return self.loss if name == "function" else super().loss_name(name)
 
     def named_loss(self) -> Phrase:

@@ -103,7 +103,7 @@ class Prediction:
     def is_given(self) -> bool:
         """Whether a case was asked for, or the fit is good enough to be used."""
         is_sayable = self.story.facts.features <= _MOST_FEATURES and not self.story.facts.losses_differ
-        is_sayable = is_sayable and self.story.run.trace.outputs == 1
+        is_sayable = is_sayable and self.story.run.data.y.ndim == 1
         return bool(self.asked or (is_sayable and self.answer.is_of_a_good_fit and _is_sound(self.story)))
 
     def beats(self, shot: str | None = None) -> Iterator[Beat]:
@@ -265,6 +265,20 @@ class Prediction:
         classifies, is_inside = self.story.facts.classifies, self.answer.is_within_the_data_at(self.answer.x)
         line = one_of(
             Line(
+                "With {case}, the likeliest class is {likeliest}, at {chance}.",
+                speech="Now we can use the model. Take {a_new_example}, with {case}. <prediction> The "
+                "likeliest class is {likeliest}, with a probability of {chance}.",
+                name="predict-likeliest",
+                when=self.story.facts.has_a_softmax and is_inside,
+            ),
+            Line(
+                "{case} is outside the data, so be wary: the likeliest class is {likeliest}, at {chance}.",
+                speech="Take {a_new_example}, with {case}. That lies outside our data, so be wary. "
+                "<prediction> The likeliest class is {likeliest}, with a probability of {chance}.",
+                name="predict-likeliest-beyond",
+                when=self.story.facts.has_a_softmax,
+            ),
+            Line(
                 "With {case}, the probability that {positive} is {chance}.",
                 speech="Now we can use the model. Take {a_new_example}, with {case}. "
                 "<prediction> The model puts the probability that {positive} at {chance}.",
@@ -342,7 +356,8 @@ class Prediction:
         """For lines to quote, in the wording of `story`."""
         subject, answer, target = story.subject, self.answer, self.story.run.data.y_name
         if story.facts.classifies:
-            return {"case": subject.case(answer.x), "chance": self._chance(story)}
+            likeliest = story.notation.class_in_colour(answer.likeliest_class)
+            return {"case": subject.case(answer.x), "chance": self._chance(story), "likeliest": likeliest}
         predicted = subject.amount(subject.rounded(answer.y), target, "parameter", 12)
         return {
             "case": subject.case(answer.x),
@@ -371,6 +386,12 @@ class Prediction:
         notation, y = self.story.notation, self.answer.y
         if not self.story.facts.classifies:
             return (*notation.prediction, *plain(" = "), *self.numbers(self.story)["predicted"])
+        if self.story.facts.has_a_softmax:
+            return (
+                *notation.class_value(self.answer.likeliest_class),
+                *plain(": "),
+                *self._chance(self.story),
+            )
         sign = " = " if 0.001 <= y <= 0.999 else " < " if y < 0.5 else " > "
         return (
             *notation.prediction,
@@ -379,9 +400,4 @@ class Prediction:
         )
 
     def _chance(self, story: Story) -> Phrase:
-        """A probability in percent. A sigmoid never gives 0 or 1."""
-        notation, y = story.notation, self.answer.y
-        percent = (*notation.number(round(100 * float(np.clip(y, 0.001, 0.999)), 1)), *plain("%"))
-        if 0.001 <= y <= 0.999:
-            return percent
-        return notation.word("label.over" if y > 0.5 else "label.under", value=percent)
+        return story.notation.chance(self.answer.y)

@@ -56,7 +56,7 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
         "strength": notation.number(trace.l1 or trace.l2, "penalty"),
         "parameter_count": count(run.coordinates.dimensions),
     }
-    if not trace.hidden:
+    if not trace.hidden and trace.outputs == 1:
         quotes |= {"model": equations.model(notation), "weighted_sum": equations.weighted_sum(notation)}
         quotes |= {"theta_0": notation.coefficient(0), "theta_1": notation.coefficient(1)}
     if run.coordinates.held:
@@ -69,6 +69,7 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
     if trace.classes:
         name = story.subject.name(run.data.y_name)
         quotes["positive"] = tinted((*name, *plain(" = "), *notation.class_value(1)), "positive")
+        quotes["class_count"] = count(len(trace.classes))
         quotes["guessing"] = notation.percent(facts.diagnosis.guessing_accuracy)
     if trace.classes and trace.held_out:
         quotes["validation_guessing"] = notation.percent(facts.diagnosis.validation_guessing_accuracy)
@@ -109,7 +110,7 @@ def treatment(
         notes.append(notation.word(f"note.none-{unmet}"))
     elif notation.run.eta_as_given == "fast":
         notes.append(notation.word("note.tried"))
-    if notation.run.is_recorded:
+    if notation.run.is_recorded and not notation.run.problem.recording:
         notes.append(notation.word("note.recorded"))
     if draws_rows and model.rows > MOST_ROWS_DRAWN:
         notes.append(

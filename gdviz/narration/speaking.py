@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 
+import numpy as np
+
 from gdviz.languages.aloud import aloud
 from gdviz.languages.catalogue import SPEECH
 from gdviz.languages.language import Language
@@ -174,7 +176,7 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
         quotes[f"at_{name}"] = _parameters(shown[name], notation)
     after_a_step = _parameters(notation.point(run.trace.position[min(1, run.trace.steps)]), notation)
     has_moved = _numbers(after_a_step, words) != _numbers(quotes["at_start"], words)
-    letter, stride = plain(run.letter), run.trace.eta[:1] @ run.trace.gradient[:1, 0]
+    letter, stride = plain(run.letter), np.nan_to_num(run.trace.eta[:1]) @ run.trace.gradient[:1, 0]
     return quotes | {
         "at_next": after_a_step if is_of_one_run and has_moved else (),
         "slope": rounded(plain(notation.slope_format(run.slope(0)[0])), words, _digits(notation)),
@@ -184,7 +186,7 @@ def spoken_quotes(story: Story, shown: Mapping[str, Phrase], *, is_of_one_run: b
             "run.point" if run.letter else "run.point-at", letter=letter, at_start=quotes["at_start"]
         ),
         "setting": joined(map(notation.trait, run.known_by), ", "),
-        "run": _name(notation, quotes["at_start"]),
+        "run": _name(notation.as_trained, quotes["at_start"]),
     }
 
 
@@ -193,7 +195,7 @@ def _limit(notation: Notation) -> Phrase:
     rough, words = rounded(notation.limit, notation.language, _digits(notation)), notation.language
     eta = Decimal(repr(float(notation.run.eta)))
     limits = [*_numbers(rough, words), *_numbers(notation.limit, words)]
-    return notation.limit if min(limits) <= eta <= max(limits) else rough
+    return notation.limit if not eta.is_nan() and min(limits) <= eta <= max(limits) else rough
 
 
 def _name(notation: Notation, at_start: Phrase) -> Phrase:

@@ -11,10 +11,10 @@ from gdviz.facts.comparing import Facts
 from gdviz.languages.language import Language, language_named
 from gdviz.narration.framing import Framing
 from gdviz.narration.notation import FunctionNotation, Notation, Symbols
-from gdviz.narration.shared import endings, failures, opening, starts, steps
+from gdviz.narration.shared import classes, endings, failures, opening, starts, steps
 from gdviz.narration.subject import Subject
 from gdviz.storyboard.beats import Beat
-from gdviz.storyboard.lines import Line
+from gdviz.storyboard.lines import Line, Numbers
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,14 @@ class Story:
     def standardizing(self, then: str) -> Iterator[Beat]:
         """Only the part of `the_model` that explains standardized features."""
         return opening.standardizing(self.framing, self.taught, then)
+
+    def softmax(self, numbers: Numbers) -> Iterator[Beat]:
+        """From an example's scores to its loss, on a shot with `ClassScores`, whose `numbers` it takes."""
+        return classes.softmax(numbers)
+
+    def confusion(self, shot: str | None = None, page: str | None = None) -> Iterator[Beat]:
+        """What its `ConfusionMatrix` shows, after turning to the shot or the page that has one."""
+        return classes.confusion(self.facts, self.notation, shot, page)
 
     def conclusion(self, reveal: Set[str] = frozenset(), hide: Set[str] = frozenset()) -> Iterator[Beat]:
         """How the run ended; of several, how each one did and which did best."""

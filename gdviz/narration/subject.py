@@ -52,7 +52,8 @@ class Subject:
 
     @property
     def _row_name(self) -> list[str]:
-        words = self.notation.language.word(f"{self.data.subject or 'subject'}.rows")
+        table = "digits" if self.data.image_side else self.data.subject or "subject"
+        words = self.notation.language.word(f"{table}.rows")
         return [word.strip() for word in [*words.split(","), words][:2]]
 
     def name(self, column: str, *, with_value: bool = True) -> Phrase:

@@ -35,10 +35,21 @@ def products(x: Array, powers: list[tuple[int, ...]]) -> Array:
 class Basis:
     """The terms as they are, or moved to a mean of zero, and perhaps divided by their spread."""
 
-    def __init__(self, x: Array, powers: list[tuple[int, ...]], *, centred: bool, standardized: bool) -> None:
+    def __init__(
+        self,
+        x: Array,
+        powers: list[tuple[int, ...]],
+        *,
+        centred: bool,
+        standardized: bool,
+        pooled: bool = False,
+    ) -> None:
+        """`pooled` terms share one spread, as pixels do, so that one which is nearly blank stays small."""
         terms, self.powers = products(x, powers), powers
         self.shift = terms.mean(axis=0) if centred else np.zeros(len(powers))
         spread = np.sqrt(np.mean((terms - self.shift) ** 2, axis=0)) if standardized else np.ones(len(powers))
+        spread = np.full(len(powers), np.sqrt(np.mean(spread**2))) if pooled else spread
+        self.pooled = pooled
         self.spread = np.where(spread > 0, spread, 1.0)  # The square of a feature that is ±1 is constant.
 
     def columns(self, x: Array) -> Array:

@@ -118,6 +118,14 @@ def eta_from_curvature(
     good = etas[best - 1] if is_near_the_limit and name != "fast" else etas[best]
     if name != "fast" and rule == PLAIN and (objective.optima or objective.solution.separation):
         good = min(good, _gentler_eta(objective, calm[best]))
+    if (
+        name != "fast"
+        and rule == PLAIN
+        and model.output.units > 2
+        and calm[best].loss[:100].min() < 0.02 * objective.baseline
+    ):
+        # Many classes that are easily separated would be so within a few steps, at needlessly large weights.
+        good = two_digits(np.array(good / 16))
     largest_calm = etas[len(calm) - 1]
     return float(
         {"slow": good / 30, "oscillating": 2.6 * largest_calm, "diverging": 30 * largest_calm}.get(name, good)

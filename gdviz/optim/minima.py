@@ -96,6 +96,8 @@ class Solution(NamedTuple):
     minimum: Array | None = None
     separation: Literal["complete", "quasi-complete"] | None = None
     """A boundary separates the classes. That is quasi-complete if rows of both lie on it."""
+    floor: float | None = None
+    """Where no minimum was found, the lowest loss that the search reached."""
 
 
 def hessian_root(objective: SmoothFit, position: Array) -> Array | None:

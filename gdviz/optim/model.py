@@ -136,7 +136,9 @@ class LinearModel(Model):
 
     def weighing(self, *, standardized: bool) -> Array:
         centred = self.intercept != "none"
-        units = Basis(self.x, self.basis.powers, centred=centred, standardized=standardized).spread
+        units = Basis(
+            self.x, self.basis.powers, centred=centred, standardized=standardized, pooled=self.basis.pooled
+        ).spread
         matrix = (self.basis.slopes(np.eye(self.dimensions)[:, -self.terms :]) * units).T
         return np.asarray(matrix.sum(axis=0) if type(self.basis) is Basis else matrix)
 

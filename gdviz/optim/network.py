@@ -130,11 +130,14 @@ class Network(Model):
         output: Output,
         *,
         standardized: bool = False,
+        pooled: bool = False,
         scales_output: bool = False,
         y_scale: tuple[float, float] | None = None,
     ) -> None:
         self.layers, self.standardized = layers, standardized
-        self._basis = Basis(x, powers_up_to(1, x.shape[1]), centred=standardized, standardized=standardized)
+        self._basis = Basis(
+            x, powers_up_to(1, x.shape[1]), centred=standardized, standardized=standardized, pooled=pooled
+        )
         level, self.unit = (y.mean(axis=0), float(y.std(axis=0).mean())) if scales_output else (0.0, 1.0)
         self._y_level, self._y_unit = y_scale or (level, self.unit)
         super().__init__(x, y, layers.parameter_count, output, level)
@@ -192,7 +195,8 @@ class Network(Model):
     def weighing(self, *, standardized: bool) -> Array:
         factors = np.ones(self.dimensions)
         layers = self.layers.split(factors)
-        layers[0][:, 1:] = self._basis.slopes(self.x.std(axis=0) if standardized else np.ones(self.features))
+        spreads = self._basis.spread if self._basis.pooled else self.x.std(axis=0)
+        layers[0][:, 1:] = self._basis.slopes(spreads if standardized else np.ones(self.features))
         layers[-1] *= self.unit
         for layer in layers:
             layer[:, 0] = 0

@@ -82,6 +82,8 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
         tolerance = min(looseness * 0.04 * objective.least, most) + looseness * 0.002 * scale
         tolerance *= trace.steps >= LEAST_STEPS or not is_noisy
         return bool(gap <= tolerance or (objective.model.classifies and has_slowed and gap <= 0.12 * scale))
+    if (floor := objective.solution.floor) is not None:
+        return bool(trace.steps and height - floor <= (0.15 if is_noisy else 0.05) * scale)
     is_separable = objective.solution.separation == "complete"
     if is_separable and trace.steps and trace.loss[-1] <= 0.01 * scale:
         return True

@@ -32,9 +32,13 @@ def solve_softmax(objective: SmoothFit) -> Solution:
         if -gradient @ move < 1e-11:
             # With no loss left to gain, scores that would still grow are those of rows that can be separated.
             still_grows = not penalty and np.abs(model.outputs(move, model.design)).max() > 0.02
-            return Solution(separation="quasi-complete") if still_grows else Solution(position + move)
+            return (
+                Solution(None, "quasi-complete", objective.value(position))
+                if still_grows
+                else Solution(position + move)
+            )
         position = line_search(objective, position, gradient, move, no_corner)
-    return Solution()
+    return Solution(floor=objective.value(position))
 
 
 def _hessian(design: Array, chances: Array) -> Array:

@@ -6,7 +6,7 @@ from gdviz.arrays import Array
 from gdviz.optim.digits import two_digits
 from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
-from gdviz.optim.model import LinearModel
+from gdviz.optim.model import LinearModel, SoftmaxModel
 from gdviz.optim.network import Network
 from gdviz.optim.reach import affordable_steps, steepest_curvature
 
@@ -44,6 +44,8 @@ def promising_start(objective: ModelObjective, seed: int) -> Array:
 def askew_start(objective: ModelObjective) -> Array:
     """A straight boundary that has far to turn. At zero, a classifier has none to show."""
     model = objective.model
+    if isinstance(model, SoftmaxModel):
+        return _askew_regions(model)
     assert isinstance(model, LinearModel)
     spread, centre = model.x.std(axis=0), model.x.mean(axis=0) * (model.intercept == "learn")
     toward = (model.y - model.y.mean()) @ ((model.x - centre) / spread)
@@ -52,3 +54,13 @@ def askew_start(objective: ModelObjective) -> Array:
     slopes = two_digits((1.2 * across - 0.3 * toward) / spread)
     theta = np.pad(slopes, (0, model.terms - model.features))
     return model.position(np.append(-slopes @ centre, theta)[-model.dimensions :])
+
+
+def _askew_regions(model: SoftmaxModel) -> Array:
+    """A wedge for each class, round the middle of the first two features."""
+    spread = np.where(np.ptp(model.x, axis=0), model.x.std(axis=0), np.inf)
+    angles = 2 * np.pi * (np.arange(model.output.units) + 0.35) / model.output.units
+    slopes, used = np.zeros((model.output.units, model.one.terms)), min(model.features, 2)
+    slopes[:, :used] = np.column_stack([np.cos(angles), np.sin(angles)])[:, :used] / spread[:used]
+    biases = -slopes[:, : model.features] @ model.x.mean(axis=0)
+    return model.position(np.column_stack([biases, slopes])[:, -model.one.dimensions :].ravel())

@@ -191,7 +191,8 @@ class Trace:
         try:
             with np.load(file, allow_pickle=False) as archive:
                 header = json.loads(str(archive["header"]))
-                del header["format"]
+                if header.pop("format") == "gdviz-training":
+                    raise GdvizError(f"{path} was saved by a Recorder. Film it with the scene landscape.")
                 if (version := header.pop("version")) > FORMAT_VERSION:
                     raise GdvizError(f"{path} has trace format {version}. Upgrade gdviz to open it.")
                 entries = {k: tuple(v) if isinstance(v, list) else v for k, v in header.items()}

@@ -61,8 +61,9 @@ class Panel:
     features: tuple[int, ...] = ()
     needs_data = False
     needs_function = False
+    reads = "table"
     models: tuple[str, ...] = ("linear",)
-    """The five attributes from `parameters` on say what it can draw. See `SceneInfo`."""
+    """The six attributes from `parameters` on say what it can draw. See `SceneInfo`."""
     defaults: dict[str, Any] = {}
     """The settings that `kit.panel` uses if it is given no data or function."""
     turns = False

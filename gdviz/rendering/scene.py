@@ -68,6 +68,7 @@ class DescentScene(Scene):
     shows_arithmetic: ClassVar[bool] = False
     figure: ClassVar[str] = ""
     varies: ClassVar[str] = ""
+    reads: ClassVar[str] = "table"
     heading: ClassVar[Line | str] = Line("Gradient descent, step by step", name="heading.descent")
     """What stands at the top when there is no time for captions."""
 

@@ -85,7 +85,7 @@ def test_the_linear_model_keeps_two_values_as_they_are_and_names_the_other_model
 
 
 @pytest.mark.parametrize(
-    ("given", "cure"), [({"y": "region"}, "3 values \\(East, north, South"), ({}, "--y smoker")]
+    ("given", "cure"), [({"y": "region"}, "3 classes \\(East, north, South"), ({}, "--y smoker")]
 )
 def test_more_than_two_classes_are_refused(given, cure, table):
     with pytest.raises(GdvizError, match=cure):

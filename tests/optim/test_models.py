@@ -254,7 +254,7 @@ def test_compared_models_each_report_their_parameters_and_minimum(gdviz_command)
     assert json.loads(gdviz_command("trace", "network", "--steps", 1, "--json")[1])["minimum"] is None
 
 
-def test_format_version_3_opens_and_is_used_only_for_what_is_new():
+def test_format_version_3_opens():
     kept = Trace.load(SAMPLES / "trace-v3.npz")
     again = gdviz.descend(
         data="xor", model="network", hidden=2, l2=0.01, validation=0.25, warmup=2, eta=0.5, steps=3
@@ -262,9 +262,7 @@ def test_format_version_3_opens_and_is_used_only_for_what_is_new():
     assert (kept.hidden, kept.l2, kept.warmup, kept.classes) == ((2,), 0.01, 2, ("0", "1"))
     assert_array_equal(kept.held_out, again.held_out)
     assert_allclose([kept.loss, *kept.scores.values()], [again.loss, *again.scores.values()])
-    gdviz.descend(steps=1).save("run.npz")
-    with np.load("run.npz") as archive:
-        assert json.loads(str(archive["header"]))["version"] == 3
+    assert_allclose(kept.backward(3, [1, -1], 1).gradient, again.backward(3, [1, -1], 1).gradient)
 
 
 @pytest.mark.parametrize(
@@ -272,10 +270,10 @@ def test_format_version_3_opens_and_is_used_only_for_what_is_new():
     [
         (None, {"degree": 16}, "from 1 to 15"),
         (None, {"data": np.eye(12), "degree": 4}, "1364 terms, and the limit is 300"),
-        (None, {"data": "ring", "model": "network", "hidden": "64,64,64"}, "limit is 5000"),
+        (None, {"data": "ring", "model": "network", "hidden": "64,64,64,64,64,64"}, "limit is 20000"),
         (None, {"model": "network", "hidden": "65"}, "each from 1 to 64"),
         (None, {"data": ([1, 2, 3], [1, 5, 2]), "degree": 3}, "--degree to 2 or less"),
-        (None, {"data": ([1, 2, 3], [0, 1, 2]), "model": "logistic"}, "3 values .* exactly two classes"),
+        (None, {"data": (range(13), range(13)), "model": "logistic"}, "13 values .* 2 to 12 classes"),
         (
             None,
             {"data": (np.column_stack([X[:, 0], CLASSES]), AMOUNTS), "degree": 2},

@@ -63,7 +63,7 @@ def test_gradients_match_finite_differences_of_the_plain_formula(loss, intercept
         r = model.y - model.x @ theta[-3:] - (theta[0] if intercept != "none" else 0)
         huber = np.where(abs(r) <= 1, r**2 / 2, abs(r) - 0.5)
         means = {"mse": r**2, "half-mse": r**2 / 2, "mae": abs(r), "rmse": r**2, "huber": huber}
-        means["sse"] = len(r) * r**2
+        means |= {"sse": len(r) * r**2, "half-sse": len(r) * r**2 / 2}
         return means[loss].mean() ** (0.5 if loss == "rmse" else 1)
 
     for position in np.random.default_rng(1).normal(size=(5, model.dimensions)):

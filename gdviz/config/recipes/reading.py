@@ -10,7 +10,7 @@ from gdviz.config.derived import Derived
 from gdviz.config.documents import Reader, parse_toml
 from gdviz.config.edits import read_edits
 from gdviz.config.recipes import A_FOLDER, FORMAT_VERSION, FROM_PYTHON, Recipe, recipe_paths
-from gdviz.config.settings import Settings, checked, named_files
+from gdviz.config.settings import Settings, checked, named_files, with_files
 from gdviz.data.dataset import AS_IN_RELEASE_0_2, Columns
 from gdviz.errors import GdvizError
 from gdviz.files import exists, read_text
@@ -48,7 +48,11 @@ def _with_the_ways_to_its_files(recipe: Recipe, clip: Path) -> Recipe:
                     if name in recipe.lacks or beside.digests.get(name, "") == recipe.digests.get(name)
                 }
                 lacks = tuple(name for name in recipe.lacks if name not in ways)
-                recipe = replace(recipe, given=recipe.given | ways, lacks=lacks)
+                recipe = replace(
+                    recipe,
+                    given=with_files(dict.fromkeys(ways.keys() & recipe.lacks) | recipe.given, ways),
+                    lacks=lacks,
+                )
     return recipe
 
 

@@ -14,7 +14,7 @@ from gdviz.config.derived import DerivedValues
 from gdviz.config.parsers import is_supplied
 from gdviz.config.recipes import A_FOLDER, FORMAT_VERSION, FROM_PYTHON, Recipe, recipe_paths
 from gdviz.config.resolver import Request
-from gdviz.config.settings import MODEL_SETTINGS, SPEECH_SETTINGS, Settings, named_files
+from gdviz.config.settings import MODEL_SETTINGS, SPEECH_SETTINGS, Settings, named_files, with_files
 from gdviz.config.themes import theme_named
 from gdviz.data.cells import WORKBOOK_SUFFIXES
 from gdviz.data.dataset import Columns
@@ -142,9 +142,9 @@ def _speech_settings(recipe: Mapping[str, Any]) -> list[Any]:
 
 def _as_typed(values: Mapping[str, Any], file_names: Mapping[str, str]) -> dict[str, Any]:
     """Settings in their usual order, in the form in which a person would type them."""
-    spelled = {}
+    spelled, values = {}, with_files(values, file_names)
     for setting in (setting for setting in fields(Settings) if setting.name in values):
-        value = file_names.get(setting.name, values[setting.name])
+        value = values[setting.name]
         if setting.name == "size":
             value = "{}x{}".format(*value)
         if is_supplied(value):

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
-from gdviz.export.figures import models
+from gdviz.export.figures import classes, models
 from gdviz.export.figures.chart import DASHES, MARKERS, Chart, dashes
 from gdviz.export.figures.landscapes import path_on
 from gdviz.export.figures.sheet import Sheet
@@ -31,6 +31,10 @@ def fit(sheet: Sheet) -> None:
     """A line, a plane, a curve or a boundary through the data; with more features, the predictions."""
     _check_for_data(sheet)
     story, model = sheet.story, sheet.story.run.problem.model
+    if story.facts.has_a_softmax:
+        return classes.fit(sheet)
+    if story.run.trace.outputs > 1:
+        raise GdvizError("the fit figure draws one output. Use --figure loss.")
     is_straight = all(run.trace.degree == 1 and run.trace.model == "linear" for run in story.study.runs)
     has_a_plane = is_straight and model.features == 2 and not story.compares
     chart = sheet.chart(int(has_a_plane), 1 + has_a_plane)

@@ -1,8 +1,15 @@
 """The kinds of figure, and which one shows a scene's idea."""
 
 from gdviz.config.catalog import SceneInfo
-from gdviz.export.figures import fits, histories, landscapes, models, passes
+from gdviz.export.figures import classes, fits, histories, landscapes, models, passes, slices
+from gdviz.export.figures.sheet import Sheet
 from gdviz.narration.story import Story
+
+
+def _weights(sheet: Sheet) -> None:
+    data = sheet.story.run.problem.data
+    (classes.weight_images if data and data.image_side else models.weights)(sheet)
+
 
 KINDS = {
     "loss": histories.loss_by_step,
@@ -14,8 +21,10 @@ KINDS = {
     "fit": fits.fit,
     "candidates": fits.candidates,
     "path-and-fit": fits.path_and_fit,
-    "weights": models.weights,
+    "weights": _weights,
     "passes": passes.passes,
+    "confusion": classes.confusion,
+    "slice": slices.path_over_a_slice,
 }
 STILL_KINDS = ("candidates", "tangents", "gradient", "passes")
 """They show no descent."""

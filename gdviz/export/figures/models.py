@@ -7,10 +7,10 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from gdviz.arrays import Array
 from gdviz.errors import GdvizError
-from gdviz.export.figures.chart import Chart, dashes
+from gdviz.export.figures.chart import MARKERS, Chart, dashes
 from gdviz.export.figures.sheet import Sheet
 from gdviz.graphics.scale import padded
-from gdviz.narration.notation import as_text
+from gdviz.narration.notation import as_text, class_look
 from gdviz.narration.story import Story
 from gdviz.optim.network import Network
 from gdviz.panels.models.rows import Rows
@@ -26,7 +26,14 @@ def predicted(story: Story, x: Array) -> Array:
         )
 
 
-def _rows(chart: Chart, rows: Rows, points: Array) -> None:
+def _look(chart: Chart, index: int) -> tuple[str, str, str]:
+    """A class's colour, marker and name."""
+    notation, (role, marker) = chart.notation, class_look(index)
+    name = notation.class_name if notation.run.trace.outputs == 1 else notation.class_value
+    return role, MARKERS[marker], as_text(name(index))
+
+
+def draw_rows(chart: Chart, rows: Rows, points: Array) -> None:
     """Scatter the rows. Classes get their own markers, and held-out rows are hollow or diamonds."""
     notation = chart.notation
     size, held = float(np.clip(400 / len(rows.y) ** 0.6, 14, 60)), as_text(notation.word("label.held-out"))
@@ -40,12 +47,14 @@ def _rows(chart: Chart, rows: Rows, points: Array) -> None:
                 (rows.y == value) & (rows.is_held == is_held),
                 role,
                 marker,
-                name + (f", {held}" if is_held else ""),
+                name + f", {held}" * is_held
+                if not is_held or notation.run.trace.outputs == 1 or not value
+                else "",
                 not is_held,
             )
             for is_held in (False, True)
-            for value, role, marker in ((0, "data", "o"), (1, "positive", "^"))
-            for name in [as_text(notation.class_name(value))]
+            for value in range(len(notation.run.data.classes))
+            for role, marker, name in [_look(chart, value)]
         ]
     for own, role, marker, name, is_filled in (group for group in groups if group[0].any()):
         color = chart.theme[role]
@@ -70,7 +79,7 @@ def _probability(chart: Chart) -> Phrase:
 def curves(chart: Chart) -> None:
     story, notation, rows = chart.story, chart.notation, Rows(chart.story.run)
     data, x = story.run.data, np.linspace(*padded(rows.x, 0.012), 400)[:, None]
-    _rows(chart, rows, np.column_stack([rows.x, rows.y]))
+    draw_rows(chart, rows, np.column_stack([rows.x, rows.y]))
     for each in story.each:
         chart.run(
             each,
@@ -109,7 +118,7 @@ def boundaries(chart: Chart) -> None:
         )
     if len(story.run.trace.hidden) == 1 and story.run.trace.hidden[0] <= _MOST_UNITS and not story.compares:
         _unit_lines(chart, grid)
-    _rows(chart, rows, rows.x)
+    draw_rows(chart, rows, rows.x)
     chart.axes.grid(False)
     if np.ptp(rows.x, axis=0).max() < 1.3 * np.ptp(rows.x, axis=0).min():  # A ring has to look round.
         chart.axes.set_aspect("equal")
@@ -142,8 +151,11 @@ def chances_by_class(chart: Chart) -> None:
 
 def weights(sheet: Sheet) -> None:
     story, notation, chart = sheet.story, sheet.story.notation, sheet.chart()
-    if not story.has_data or story.run.trace.hidden:
-        raise GdvizError("the weights figure draws a linear or logistic model. Use --figure loss.")
+    if not story.has_data or story.run.trace.hidden or story.facts.has_a_softmax:
+        raise GdvizError(
+            "the weights figure draws a model of one weighted sum, or those of the scene digits. Use "
+            "--figure loss."
+        )
     ends = [each.facts.last_weights for each in story.each]
     width, longest = 0.8 / len(ends), max(story.each, key=lambda each: len(each.facts.last_weights))
     for each, values in zip(story.each, ends, strict=True):

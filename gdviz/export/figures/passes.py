@@ -32,16 +32,19 @@ def passes(sheet: Sheet) -> None:
         named(letter, values[0]) for letter, values in zip("xa", worked.forward.inputs, strict=True)
     )
     forward = sheet.chart(0, 2)
-    _network(
-        forward, [inputs, answers, [f"{prediction}\n{number(worked.prediction)}"]], worked.layers, "parameter"
+    is_lone = len(worked.outputs) == 1
+    outputs = (
+        [f"{prediction}\n{number(worked.predictions[0])}"]
+        if is_lone
+        else named(prediction, worked.predictions)
     )
-    forward.title(
-        f"{forward.word('figure.forward')}:  y = {number(worked.y)},  {loss} = {number(trace.batch_loss[0])}"
-    )
+    _network(forward, [inputs, answers, outputs], worked.layers, "parameter")
+    y = as_text(notation.vector(list(map(number, worked.y))))
+    forward.title(f"{forward.word('figure.forward')}:  y =\xa0{y},  {loss} = {number(trace.batch_loss[0])}")
     activation = notation.word(f"activation.{trace.activation}")
     sheet.notes = [notation.word("figure.passes", activation=activation)]
     backward = sheet.chart(1, 2)
-    names = [[text.partition("\n")[0] for text in layer] for layer in (inputs, answers, [prediction])]
+    names = [[text.partition("\n")[0] for text in layer] for layer in (inputs, answers, outputs)]
     _network(backward, names, worked.network.layers.split(trace.gradient[0]), "gradient")
     backward.title(backward.word("figure.backward", L=formula(notation.symbols.loss)))
 
@@ -67,9 +70,9 @@ def _network(chart: Chart, units: list[list[str]], layers: list[Array], role: st
                 bbox=clear,
             )
         for index, (end, bias) in enumerate(zip(after, layer[:, 0], strict=True)):
-            name = "c" if len(after) == 1 and after is places[-1] else f"b{_LOWERED[index]}"
+            name = "c" + _LOWERED[index] * (len(after) > 1) if after is places[-1] else f"b{_LOWERED[index]}"
             side = (0.0, 3.3) if end[1] > 0 or (len(after) == 3 and not end[1]) else (0.0, -3.3)
-            side = (0.01, -3.3) if after is places[-1] else side
+            side = (0.01, -3.3) if after is places[-1] and len(after) == 1 else side
             chart.write(f"{name}: {as_text(worked.number(bias))}", end, side, role, size=11)
     for at, text in zip(np.vstack([np.array(layer) for layer in places]), chain(*units), strict=True):
         chart.axes.plot(*at, "o", ms=40, mfc=theme["background"], mec=theme["axis"], mew=1.5, zorder=4.5)

@@ -96,7 +96,7 @@ VERDICT = one_of(
         speech="At step {steps} the loss is still falling, but only slowly, and {metric_name} is "
         "{last_metric}.",
         name="falling-slowly",
-        when=lambda facts: facts.ending == "converged" and facts.still_falls,
+        when=_ended("falling-slowly"),
     ),
     Line(
         "Step {steps}: the descent has levelled off. {metric_name} = {last_metric}.",
@@ -116,6 +116,15 @@ VERDICT = one_of(
         "With larger weights, it can always go a little lower.",
         name="no-minimum",
         when=_ended("no-minimum"),
+    ),
+    Line(
+        "Step {steps}: {metric_name} = {last_metric}. It has no minimum: some examples can be told apart "
+        "perfectly.",
+        speech="By step {steps}, {metric_name} is down to {last_metric}. It has no minimum to reach, because "
+        "some of these examples can be told from another class perfectly, and the model can always grow "
+        "surer of them.",
+        name="no-minimum-of-many",
+        when=lambda facts: facts.ending == "no-minimum-partly" and facts.has_a_softmax,
     ),
     Line(
         "Some examples can be separated from the other class, so there is no minimum.",
@@ -311,7 +320,7 @@ IN_BRIEF = one_of(
         "{label}: {metric_name} = {last_metric}, and falling slowly.",
         speech="For {run}, {metric_name} is down to {last_metric}, and still falling slowly.",
         name="brief-falling-slowly",
-        when=_ended("converged"),
+        when=_ended("converged", "falling-slowly"),
     ),
     Line(
         "{label}: gets close, and jitters there.",
@@ -507,6 +516,26 @@ WINNER = {
 """By the reason that `Facts.winner` gives."""
 
 ACCURACY = one_of(
+    one_of(
+        Line(
+            "Accuracy: {accuracy} in training, {validation_accuracy} in [held-out:validation], where a fixed "
+            "guess gets {validation_guessing} at best.",
+            speech="The model answers with the likeliest class, and the share that it gets right is its "
+            "accuracy. That is {accuracy} on the training set, and {validation_accuracy} on the validation "
+            "set, which it never trained on. There, always guessing the same class would get "
+            "{validation_guessing} at best.",
+            name="accuracy-of-many-held-out",
+            when=lambda facts: facts.run.trace.held_out,
+        ),
+        Line(
+            "Its accuracy is {accuracy}. Always guessing the commonest class gets {guessing}.",
+            speech="The model answers with the likeliest class. It is right about {accuracy} of "
+            "{the_examples} that it trained on, and that share is its accuracy. Always guessing the "
+            "commonest class would get {guessing}.",
+            name="accuracy-of-many",
+        ),
+        when=lambda facts: facts.has_a_softmax,
+    ),
     Line(
         "Accuracy: {accuracy} in training, {validation_accuracy} in [held-out:validation]. Guessing "
         "gets {guessing} and {validation_guessing}.",

@@ -66,7 +66,11 @@ CAUSE = one_of(
         speech="With a strength of {strength}, the penalty keeps the weights too small. At a threshold of "
         "one half, the model is about as accurate as guessing. Without the penalty it would do better.",
         name="crushed-classifier",
-        when=lambda facts: facts.diagnosis.failure == "crushed" and facts.run.trace.model == "logistic",
+        when=lambda facts: (
+            facts.diagnosis.failure == "crushed"
+            and facts.run.trace.model == "logistic"
+            and not facts.has_a_softmax
+        ),
     ),
     Line(
         "The [penalty:penalty] has crushed the [parameter:weights]: the model hardly beats guessing, "

@@ -70,7 +70,7 @@ class WorkedSteps(TinyNetworkPanel):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         turned = state.shown("chain")
         yield from self._forward.labels(state, ramp(turned, 0.3, 0))
-        reached = sum(state.shown(step.part) for step in self._back.steps)
+        reached = sum(state.shown(step.part) for step in self._back.steps if step.part != "back-other-score")
         for index, (part, text) in enumerate(self._chain.items()):
             light = max(0.0, 1 - abs(reached - index)) if index else 0.0
             light = max(light, ramp(reached, len(self._chain), len(self._chain) + 1) * (index in (1, 2)))
@@ -153,11 +153,11 @@ class WeightSlopes(TinyNetworkPanel, Table):
         ]
 
     def contents(self) -> tuple[list[Column], list[Row]]:
-        worked, size = WorkedPass.of(self.stage.story), self.run.problem.model.features + 1
+        worked = WorkedPass.of(self.stage.story)
         rows = [
             Row(
                 self.cells(worked, worked.names[index], update),
-                ruled=index % size == 0 and index <= size * len(worked.units),
+                ruled=worked.names[index][:2] in ("b_", "c_", "c"),
                 optional=True,
             )
             for index, update in enumerate(worked.updates)
@@ -175,5 +175,5 @@ class WeightSteps(WeightSlopes):
         return [
             formula(name, "parameter"),
             worked.step_of(update),
-            (*plain("= "), *worked.number(update.new, "parameter")),
+            (*plain("= "), *worked.new_value(update)),
         ]

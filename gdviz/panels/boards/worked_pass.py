@@ -11,18 +11,19 @@ import numpy as np
 from gdviz.facts.backpropagation import MOST_UNITS, Backpropagation, Update
 from gdviz.languages.numbers import NumberFormat, brief
 from gdviz.narration.story import Story
-from gdviz.phrases import Phrase, formula, joined, plain
+from gdviz.phrases import Phrase, Span, formula, joined, plain
 
 TINY_NETWORK = {"data": "xor", "model": "network", "hidden": 2, "batch_size": 1, "eta": 0.3, "steps": 2}
 STEP_PARTS = (
     *(f"{name}-{unit}" for name in ("sum", "activation", "back-sum") for unit in range(MOST_UNITS)),
     *("score", "output", "row-loss", "chain", "back-output", "back-score", "back-activation"),
-    *("back-weight", "new-weight"),
+    *("back-weight", "new-weight", "other-score", "other-output", "back-other-score"),
 )
 _ACTIVATIONS = {
     "tanh": (r"\tanh(", r"(1-{a}^2)", "(1 − {a}²)"),
     "sigmoid": (r"\sigma(", r"{a}(1-{a})", "{a} × (1 − {a})"),
     "relu": (r"\max(0,\,", r"\mathrm{{ReLU}}^\prime({s})", "{on}"),
+    "softplus": (r"\mathrm{softplus}(", r"(1-e^{{-{a}}})", "{slope}"),
 }
 """How each is written, and its slope in symbols and in numbers."""
 _SATURATED_SCORE, _LARGEST_EXPONENT = 12, 200
@@ -40,13 +41,13 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class WorkedPass(Backpropagation):
-    """A hidden unit has the sum s, the activation a and the bias b. The output has z, weights v, bias c."""
+    """A hidden unit has the sum s, the activation a and the bias b. An output has z, weights v, bias c."""
 
     story: Story
 
     @property
     def role_of_y(self) -> str:
-        return "positive" if self.network.classifies and self.y else "data"
+        return "positive" if self.network.classifies and self.y[0] else "data"
 
     @classmethod
     def of(cls, story: Story) -> "WorkedPass":
@@ -59,7 +60,31 @@ class WorkedPass(Backpropagation):
         hidden = [
             (f"b_{unit + 1}", *(self.weight_name(unit, each) for each in features)) for unit in self.units
         ]
-        return [*(name for unit in hidden for name in unit), "c", *(f"v_{unit + 1}" for unit in self.units)]
+        last = [
+            (self.indexed("c", output), *(self.outgoing_name(output, unit) for unit in self.units))
+            for output in self.outputs
+        ]
+        return [name for unit in (*hidden, *last) for name in unit]
+
+    def indexed(self, letter: str, output: int | str) -> str:
+        """With the output's number, if there are several."""
+        if len(self.outputs) == 1:
+            return letter
+        index = output if isinstance(output, str) else output + 1
+        return f"{{{letter}}}_{index}" if "_" in letter else f"{letter}_{index}"
+
+    def outgoing_name(self, output: int, unit: int) -> str:
+        return f"v_{{{output + 1}{unit + 1}}}" if len(self.outputs) > 1 else f"v_{unit + 1}"
+
+    def new_value(self, update: Update) -> Phrase:
+        """With enough decimals for its step to show."""
+        change = abs(update.new - update.old)
+        if not 1e-9 < change < 0.005 or abs(update.new) >= 100 or self.story.symbols.digits:
+            return self.number(update.new, "parameter")
+        decimals = min(math.ceil(-math.log10(change)) + 1, 7)
+        return plain(
+            NumberFormat(decimals, decimals + 2, self.story.language.decimal_mark)(update.new), "parameter"
+        )
 
     def number(self, value: float, role: str = "", *, is_a_factor: bool = False) -> Phrase:
         """Three decimals, or three digits if those are more. A value that is round stays short."""
@@ -86,7 +111,8 @@ class WorkedPass(Backpropagation):
         units = [step for unit in (first, *self.other_units) for step in self._hidden_unit(unit)]
         return [
             *units,
-            *self._output(),
+            *(step for output in self.outputs for step in self._output(output)),
+            self._loss(),
             *self._back_to_the_weight(),
             *map(self._other_unit, self.other_units),
         ]
@@ -102,8 +128,8 @@ class WorkedPass(Backpropagation):
             )
             for weight, value in zip(weights, inputs, strict=True)
         ]
-        node = "output" if layer else f"unit-{unit}"
-        links = (f"link-{source}" if layer else f"link-{unit}-{source}" for source in range(len(inputs)))
+        node, link = (f"output-{unit}", "out") if layer else (f"unit-{unit}", "link")
+        links = (f"{link}-{unit}-{source}" for source in range(len(inputs)))
         return Step(
             part,
             _equals(formula(name), joined(symbols, " + ")),
@@ -124,46 +150,53 @@ class WorkedPass(Backpropagation):
         value = self.number(self.forward.inputs[1][0, unit])
         return [total, Step(f"activation-{unit}", symbols, numbers, value, frozenset({f"unit-{unit}"}))]
 
-    def _output(self) -> list[Step]:
-        network, notation, lit = self.network, self.story.notation, frozenset({"output"})
-        terms = [("c", ""), *((f"v_{unit + 1}", f"a_{unit + 1}") for unit in self.units)]
-        score, guess = self._weighted("score", "z", terms, 1, 0), self._guess
-        z = self.number(self.forward.sums[1][0, 0], is_a_factor=True)
-        if network.classifies:
-            link = formula(r"\sigma(z)=1/(1+e^{-z})"), (*formula(r"\sigma("), *score.result, *formula(")"))
-            cost = r"-\ln(\hat{y})" if self.y else r"-\ln(1-\hat{y})"
-            inside = (*formula("("), *guess, *formula(")")) if self.y else self._complement
-            costs = notation.written(cost), (*formula(r"-\ln"), *inside)
-        else:
-            link = formula("z"), ()
-            if network.level or network.unit != 1:
-                scaled = (
-                    *self.number(float(network.level)),
-                    *plain(" + "),
-                    *_times(self.number(network.unit), z),
-                )
-                link = (
-                    (*formula(r"\bar{y}"), *plain(" + "), *self._spread, *plain(" × "), *formula("z")),
-                    scaled,
-                )
-            half = "½ " if self._is_halved else ""
-            costs = (
-                (*plain(half), *self.story.notation.written(r"(\hat{y}-y)^2")),
-                (*plain(half), *self._error, *plain("²")),
+    def _output(self, output: int) -> list[Step]:
+        network, prefix, z = self.network, "other-" * (output > 0), self.indexed("z", output)
+        terms = [(self.outgoing_name(output, unit), f"a_{unit + 1}") for unit in self.units]
+        score = self._weighted(f"{prefix}score", z, [(self.indexed("c", output), ""), *terms], 1, output)
+        link: tuple[Phrase, Phrase] = formula(z), ()
+        if self._is_bent:
+            spelled = rf"\sigma({z})" + rf"=1/(1+e^{{-{z}}})" * (not output)
+            link = formula(spelled), (*formula(r"\sigma("), *score.result, *formula(")"))
+        elif np.any(network.level) or network.unit != 1:
+            factor = self.number(self.forward.sums[1][0, output], is_a_factor=True)
+            level = self.number(np.atleast_1d(network.level)[output])
+            link = (
+                (*formula(r"\bar{y}"), *plain(" + "), *self._spread, *plain(" × "), *formula(z)),
+                (*level, *plain(" + "), *_times(self.number(network.unit), factor)),
             )
-        given = (
-            notation.word("label.since-y", value=self.number(self.y, self.role_of_y))
-            if network.classifies
-            else ()
+        name, lit = (
+            formula(self.indexed(self.story.symbols.prediction, output)),
+            frozenset({f"output-{output}"}),
         )
+        guess = self._guess if self._has_log_loss else self.number(self.predictions[output])
+        return [score, Step(f"{prefix}output", _equals(name, link[0]), link[1], guess, lit)]
+
+    def _loss(self) -> Step:
+        notation, given = self.story.notation, tuple[Span, ...]()
+        if self._has_log_loss:
+            given = notation.word("label.since-y", value=self.number(self.y[0], self.role_of_y))
+            inside = (*formula("("), *self._guess, *formula(")")) if self.y[0] else self._complement
+            symbols = notation.written(r"-\ln(\hat{y})" if self.y[0] else r"-\ln(1-\hat{y})")
+            numbers = (*formula(r"-\ln"), *inside)
+        else:
+            half = plain("½ " * self._is_halved)
+            symbols = joined(
+                ((*half, *formula(f"{self._error_name(each)}^2")) for each in self.outputs), " + "
+            )
+            numbers = joined(((*half, *self._error(each), *plain("²")) for each in self.outputs), " + ")
         loss = self.number(self.run.trace.batch_loss[0], "loss")
-        return [
-            score,
-            Step("output", _equals(self.story.notation.prediction, link[0]), link[1], guess, lit),
-            Step(
-                "row-loss", (*given, *_equals(notation.loss, costs[0])), costs[1], loss, frozenset({"loss"})
-            ),
-        ]
+        return Step(
+            "row-loss", (*given, *_equals(notation.loss, symbols)), numbers, loss, frozenset({"loss"})
+        )
+
+    @property
+    def _is_bent(self) -> bool:
+        return self.network.output.activation == "sigmoid"
+
+    @property
+    def _has_log_loss(self) -> bool:
+        return self.run.trace.loss_name == "log-loss"
 
     @property
     def _score(self) -> float:
@@ -171,9 +204,9 @@ class WorkedPass(Backpropagation):
 
     @property
     def _guess(self) -> Phrase:
-        if self.network.classifies and self._score < -_LARGEST_EXPONENT:
+        if self._score < -_LARGEST_EXPONENT:
             return self._exp(self._score)
-        return self.number(self.prediction)
+        return self.number(self.predictions[0])
 
     @property
     def _complement(self) -> Phrase:
@@ -197,116 +230,144 @@ class WorkedPass(Backpropagation):
 
     @property
     def _is_halved(self) -> bool:
-        return self.run.trace.loss_name == "half-mse"
+        return self.run.trace.loss_name.startswith("half")
 
-    @property
-    def _error(self) -> Phrase:
-        y = self.number(self.y, "data", is_a_factor=True)
-        return (*plain("("), *self.number(self.prediction), *plain(" − "), *y, *plain(")"))
+    def _error_name(self, output: int) -> str:
+        return f"({self.indexed(self.story.symbols.prediction, output)}-{self.indexed('y', output)})"
 
-    @property
-    def _path(self) -> list[str]:
+    def _error(self, output: int) -> Phrase:
+        y = self.number(self.y[output], "data", is_a_factor=True)
+        return (*plain("("), *self.number(self.predictions[output]), *plain(" − "), *y, *plain(")"))
+
+    def _path(self, output: int | str) -> list[str]:
         """From the loss back to the chosen weight."""
-        index = self.chosen[0] + 1
-        return [
-            self.story.symbols.prediction,
-            "z",
-            f"a_{index}",
-            f"s_{index}",
-            self.weight_name(*self.chosen),
-        ]
+        index, letters = self.chosen[0] + 1, (self.story.symbols.prediction, "z")
+        own = [self.indexed(letter, output) for letter in letters]
+        return [*own, f"a_{index}", f"s_{index}", self.weight_name(*self.chosen)]
 
     @property
     def chain(self) -> dict[str, Phrase]:
         """The chain rule's factors, each by the part that works it out."""
         parts = ("back-output", "back-score", "back-activation", f"back-sum-{self.chosen[0]}", "back-weight")
-        return {
+        factors = {
             part: formula(rf"\dfrac{{\partial {above}}}{{\partial {below}}}", "gradient")
             for part, (above, below) in zip(
-                parts, pairwise([self.story.symbols.loss, *self._path]), strict=True
+                parts, pairwise([self.story.symbols.loss, *self._path("k")]), strict=True
             )
         }
+        if len(self.outputs) > 1:
+            factors[parts[0]] = (*formula(r"\Sigma_k\,", "gradient"), *factors[parts[0]])
+        return factors
+
+    def _at_the_prediction(self, output: int) -> tuple[Phrase, Phrase, Phrase]:
+        """The loss's slope with respect to a prediction: in symbols, in numbers, and its value."""
+        if not self._has_log_loss:
+            double = "" if self._is_halved else "2"
+            slope = (self.predictions[output] - self.y[output]) * (2 if double else 1)
+            numbers = (*plain("2 × " if double else ""), *self._error(output))
+            return formula(double + self._error_name(output)), numbers, self.number(slope, "gradient")
+        is_one = bool(self.y[0])
+        # 1/σ(z) is 1 + e⁻ᶻ, which holds where σ(z) rounds to 0 or 1.
+        return (
+            self.story.notation.written(r"-1/\hat{y}" if is_one else r"1/(1-\hat{y})"),
+            (*plain("−1 / "), *self._guess) if is_one else (*plain("1 / "), *self._complement),
+            self._one_plus_exp(-self._score if is_one else self._score, is_negated=is_one),
+        )
+
+    def _slope_of_the_output(self, output: int) -> tuple[Phrase, Phrase]:
+        """Of its prediction with respect to its sum, in symbols and in numbers."""
+        if not self._is_bent:
+            unit = self.network.unit
+            return plain("1") if unit == 1 else self._spread, self.number(unit, is_a_factor=True)
+        name, guess = (
+            self.indexed(self.story.symbols.prediction, output),
+            self.number(self.predictions[output]),
+        )
+        numbers = (
+            (self._guess, self._complement)
+            if self._has_log_loss
+            else (guess, (*plain("(1 − "), *guess, *plain(")")))
+        )
+        return formula(f"{name}(1-{name})"), _times(*numbers)
+
+    def _from_the_outputs(self, unit: int) -> tuple[Phrase, Phrase]:
+        """The slope at a unit's activation, as a sum over the outputs: in symbols and in numbers."""
+        symbols = (
+            _times(
+                self.slope_name(self.indexed("z", each)), formula(self.outgoing_name(each, unit), "parameter")
+            )
+            for each in self.outputs
+        )
+        numbers = (
+            _times(
+                self.number(self.backward.slopes[1][0, each], "gradient", is_a_factor=each > 0),
+                self.number(self.layers[1][each, unit + 1], "parameter", is_a_factor=True),
+            )
+            for each in self.outputs
+        )
+        return joined(symbols, " + "), joined(numbers, " + ")
 
     def _back_to_the_weight(self) -> list[Step]:
-        network, (unit, feature), number = self.network, self.chosen, self.number
-        index, weight = unit + 1, self.weight_name(unit, feature)
-        if network.classifies:
-            # 1/σ(z) is 1 + e⁻ᶻ, which holds where σ(z) rounds to 0 or 1.
-            slope = self._one_plus_exp(-self._score if self.y else self._score, is_negated=bool(self.y))
-            first = self.story.notation.written(r"-1/\hat{y}" if self.y else r"1/(1-\hat{y})")
-            first_numbers = (*plain("−1 / "), *self._guess) if self.y else (*plain("1 / "), *self._complement)
-            link = self.story.notation.written(r"\hat{y}(1-\hat{y})"), _times(self._guess, self._complement)
-        else:
-            double = "" if self._is_halved else "2"
-            slope = number((self.prediction - self.y) * (2 if double else 1), "gradient")
-            first = self.story.notation.written(rf"{double}(\hat{{y}}-y)")
-            first_numbers = (*plain("2 × " if double else ""), *self._error)
-            link = plain("1") if network.unit == 1 else self._spread, number(network.unit, is_a_factor=True)
-        at_score, outgoing = self.backward.slopes[1][0, 0], self.layers[1][0, index]
-        at_sum = self.backward.slopes[0][0, unit]
-        update = self.updates[unit * (network.features + 1) + feature + 1]
-        path = self._path
-        way = ["loss", "output", f"link-{unit}", f"unit-{unit}", f"link-{unit}-{feature}"]
-        factors = [
-            ("back-score", link, slope, at_score),
-            (
-                "back-activation",
-                (formula(f"v_{index}", "parameter"), number(outgoing, "parameter", is_a_factor=True)),
-                number(at_score, "gradient"),
-                at_score * outgoing,
-            ),
-            (
-                f"back-sum-{unit}",
-                self._activation_slope(unit),
-                number(at_score * outgoing, "gradient"),
-                at_sum,
-            ),
-            (
-                "back-weight",
-                (formula(f"x_{feature + 1}", "data"), number(update.input, "data", is_a_factor=True)),
-                number(at_sum, "gradient"),
-                update.gradient,
-            ),
-        ]
-        notation, name = self.story.notation, formula(weight, "parameter")
+        (unit, feature), number, notation = self.chosen, self.number, self.story.notation
+        *path, weight = names = self._path(0)
+        at_scores, at_sum = self.backward.slopes[1][0], number(self.backward.slopes[0][0, unit], "gradient")
+        at_activation = number(at_scores @ self.layers[1][:, unit + 1], "gradient")
+        update = self.updates[unit * (self.network.features + 1) + feature + 1]
+        outgoing, link = [f"out-{each}-{unit}" for each in self.outputs], f"link-{unit}-{feature}"
+
+        def step(part: str, name: str, working: tuple[Phrase, Phrase], result: Phrase, *lit: str) -> Step:
+            return Step(part, _equals(self.slope_name(name), working[0]), working[1], result, frozenset(lit))
+
+        def onward(place: int, before: Phrase, factor: tuple[Phrase, Phrase]) -> tuple[Phrase, Phrase]:
+            return _times(self.slope_name(names[place - 1]), factor[0]), _times(before, factor[1])
+
+        def in_one_go(output: int) -> tuple[Phrase, Phrase]:
+            symbols, numbers = map(_times, self._at_the_prediction(output), self._slope_of_the_output(output))
+            return symbols, numbers
+
+        symbols, numbers, at_prediction = self._at_the_prediction(0)
+        its_input = formula(f"x_{feature + 1}", "data"), number(update.input, "data", is_a_factor=True)
+        way = ("loss", *(f"output-{each}" for each in self.outputs), *outgoing, f"unit-{unit}", link)
+        name = formula(weight, "parameter")
+        rule = (
+            *notation.at_step(name, is_next=True),
+            *plain(" = " if notation.symbols.step else " ← "),
+            *notation.at_step(name),
+            *plain(" − "),
+            *_times(notation.rate, self.slope_name(weight)),
+        )
         return [
-            Step(
-                "chain",
-                _equals(self.slope_name(weight), joined(self.chain.values(), " ")),
-                (),
-                (),
-                frozenset(way),
-            ),
-            Step(
-                "back-output",
-                _equals(self.slope_name(path[0]), first),
-                first_numbers,
-                slope,
-                frozenset(way[:1]),
+            step("chain", weight, (joined(self.chain.values(), " "), ()), (), *way),
+            step("back-output", path[0], (symbols, numbers), at_prediction, "loss"),
+            step(
+                "back-score",
+                path[1],
+                onward(1, at_prediction, self._slope_of_the_output(0)),
+                number(at_scores[0], "gradient"),
+                "output-0",
             ),
             *(
-                Step(
-                    part,
-                    _equals(self.slope_name(path[place]), _times(self.slope_name(path[place - 1]), symbols)),
-                    _times(before, numbers),
-                    number(after, "gradient"),
-                    frozenset({way[place]}),
+                step(
+                    "back-other-score",
+                    self.indexed("z", each),
+                    in_one_go(each),
+                    number(at_scores[each], "gradient"),
+                    f"output-{each}",
                 )
-                for place, (part, (symbols, numbers), before, after) in enumerate(factors, 1)
+                for each in self.outputs[1:]
             ),
-            Step(
-                "new-weight",
-                (
-                    *notation.at_step(name, is_next=True),
-                    *plain(" = " if notation.symbols.step else " ← "),
-                    *notation.at_step(name),
-                    *plain(" − "),
-                    *_times(notation.rate, self.slope_name(weight)),
-                ),
-                self.step_of(update),
-                number(update.new, "parameter"),
-                frozenset(way[-1:]),
+            step("back-activation", path[2], self._from_the_outputs(unit), at_activation, *outgoing),
+            step(
+                f"back-sum-{unit}",
+                path[3],
+                onward(3, at_activation, self._activation_slope(unit)),
+                at_sum,
+                f"unit-{unit}",
             ),
+            step(
+                "back-weight", weight, onward(4, at_sum, its_input), number(update.gradient, "gradient"), link
+            ),
+            Step("new-weight", rule, self.step_of(update), self.new_value(update), frozenset({link})),
         ]
 
     def step_of(self, update: Update) -> Phrase:
@@ -320,21 +381,22 @@ class WorkedPass(Backpropagation):
         value = self.forward.inputs[1][0, unit]
         shown = self.number(value, is_a_factor=True)[0].text
         return formula(symbols.format(a=f"a_{unit + 1}", s=f"s_{unit + 1}")), plain(
-            numbers.format(a=shown, on=int(value > 0))
+            numbers.format(a=shown, on=int(value > 0), slope=self.number(-math.expm1(-max(value, 0)))[0].text)
         )
 
     def _other_unit(self, unit: int) -> Step:
-        (symbols, numbers), index = self._activation_slope(unit), unit + 1
-        outgoing = self.number(self.layers[1][0, index], "parameter", is_a_factor=True)
+        before = self._from_the_outputs(unit)
+        brackets = (plain("("), plain(")")) if len(self.outputs) > 1 else ((), ())
+        symbols, numbers = (
+            _times((*brackets[0], *first, *brackets[1]), second)
+            for first, second in zip(before, self._activation_slope(unit), strict=True)
+        )
         return Step(
             f"back-sum-{unit}",
-            _equals(
-                self.slope_name(f"s_{index}"),
-                _times(self.slope_name("z"), formula(f"v_{index}", "parameter"), symbols),
-            ),
-            _times(self.number(self.backward.slopes[1][0, 0], "gradient"), outgoing, numbers),
+            _equals(self.slope_name(f"s_{unit + 1}"), symbols),
+            numbers,
             self.number(self.backward.slopes[0][0, unit], "gradient"),
-            frozenset({f"link-{unit}", f"unit-{unit}"}),
+            frozenset({*(f"out-{each}-{unit}" for each in self.outputs), f"unit-{unit}"}),
         )
 
 

@@ -1,6 +1,7 @@
 """Quantities by step, or by rows seen."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class LossByStep(Panel):
 
     parts = ("history", "loss")
     optional_parts = ("past", "lowest-held-out", "guessing")
-    models = EVERY_MODEL
+    models = (*EVERY_MODEL, "classes", "outputs")
     aspect = 1.4
     least_size = (300, 190)
     role = "loss"
@@ -237,6 +238,9 @@ class LossByStep(Panel):
                 ("label.training", training, -side, "loss"),
             )
         ]
+        if max(here[1], training[1]) > plot.bottom - 56:  # The lower name has no room, so both stand above.
+            higher, lower = names[::-side]
+            names = [replace(higher, baseline=higher.baseline - 44), replace(lower, baseline=higher.baseline)]
         step_name = typeset(self.notation.count(int(values.argmin())), SMALL)
         names.append(
             kept_within(

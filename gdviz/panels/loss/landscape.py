@@ -64,7 +64,7 @@ class Landscape(Panel):
     )
     turns = True
     subject = "loss"
-    parameters = (2,)
+    parameters: tuple[int, ...] = (2,)
     axes: Axes3D
     middle_view: View
     lowest: Array

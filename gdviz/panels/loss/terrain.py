@@ -20,7 +20,6 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import tinted
 
 _HEIGHT = 0.8
-_ELEVATIONS, _AZIMUTHS = (30.0, 38.0, 48.0, 60.0), (-72.0, -108, -45, -135, -20, -160)
 _CELLS = 80
 _CONTOURS, _RAY_SAMPLES = 13, 48
 
@@ -46,6 +45,8 @@ class Terrain(Landscape):
 
     defaults = {"function": "hills"}
     aspect = 1.5
+    elevations: tuple[float, ...] = (30.0, 38.0, 48.0, 60.0)
+    azimuths: tuple[float, ...] = (-72.0, -108, -45, -135, -20, -160)
 
     def arrange_contents(self) -> None:
         objective, notation, stage = self.run.objective, self.notation, self.stage
@@ -60,7 +61,7 @@ class Terrain(Landscape):
             Scale(low, high, notation.axis_name(axis), mark)
             for axis, (low, high) in enumerate(bounds.window.T)
         ]
-        name = notation.loss_name(objective.name)
+        name = notation.loss_name(self.run.trace.loss_name)
         name = name if bounds.knee is None else tinted(notation.word("label.log-scale", name=name), "loss")
         self.axes = Axes3D(
             self.room, [*floor, AsinhScale(bounds.low, bounds.high, name, mark, bounds=bounds)], _HEIGHT
@@ -83,7 +84,7 @@ class Terrain(Landscape):
             [self.lowest, *(self.axes.world(run_view.trajectory.points) for run_view in stage.framed)]
         )
         paths = paths[:: 1 + len(paths) // 300]
-        views = [View(azimuth, elevation) for elevation in _ELEVATIONS for azimuth in _AZIMUTHS]
+        views = [View(azimuth, elevation) for elevation in self.elevations for azimuth in self.azimuths]
 
         def cost(view: View) -> float:
             hidden = self._image(view).hides(paths)
@@ -92,7 +93,7 @@ class Terrain(Landscape):
                 -1, 3
             )
             near = corners[corners[:, :2] @ view.toward_camera[:2] > 0.4]
-            awkwardness = (view.elevation - _ELEVATIONS[0]) / 150
+            awkwardness = (view.elevation - self.elevations[0]) / 150
             return (
                 max(0.04, float(hidden.mean()))
                 + 0.2 * int(hidden[:2].sum())

@@ -1,12 +1,12 @@
-"""Two classes in the plane of two features, over the probability that a model gives to each place."""
+"""Classes in the plane of two features, over the probabilities that a model gives to each place."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from contourpy import contour_generator
 
-from gdviz.arrays import Array, Pixels
+from gdviz.arrays import Array, Indices, Pixels
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.errors import GdvizError
 from gdviz.graphics.axes2d import Axes2D
@@ -17,6 +17,7 @@ from gdviz.graphics.marks import DASHED, Bitmap, Dots, Label, Mark, Stroke, With
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
+from gdviz.narration.notation import class_look
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.network import Network
 from gdviz.panels.fit.predicting import predicted_on_axes
@@ -32,12 +33,12 @@ from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import Phrase, plain
 
 MOST_UNITS_DRAWN = 8
-_ACROSS, _UP, _SHADES = 132, 96, 255
+_ACROSS, _UP, _SHADES = 132, 96, 128
 _DEEPEST_TINT = 0.34
 
 
 class DecisionMap(Panel):
-    """Two classes in a plane.
+    """Classes in a plane.
 
     Its part "model" is the boundary, "field" the probability, and "one-unit" a hidden unit's activation.
     """
@@ -48,12 +49,12 @@ class DecisionMap(Panel):
     subject = "fit"
     features = (2,)
     needs_data = True
-    models = EVERY_MODEL
+    models = (*EVERY_MODEL, "classes")
     defaults = {"data": "two-classes", "model": "logistic"}
 
     def arrange_contents(self) -> None:
         if not self.run.problem.model.classifies:
-            raise GdvizError("DecisionMap draws two classes. Give it a logistic model, or use another panel.")
+            raise GdvizError("DecisionMap draws classes. Give it a logistic model, or use another panel.")
         stage, self._rows = self.stage, Rows(self.run)
         self._prediction = Prediction(stage.story)
         points = np.vstack([self._rows.x, *filter(None, [self._prediction.asked])])
@@ -76,17 +77,22 @@ class DecisionMap(Panel):
         grid = np.dstack(np.meshgrid(*self._lattice)).reshape(-1, 2)
         self._inputs = [view.run.problem.model.inputs(grid) for view in stage.run_views]
         self._points = self._rows.side_by_side(self.axes.place(*self._rows.x.T))
-        sides = np.linspace(-1, 1, _SHADES)[:, None]
-        tints = np.where(sides > 0, stage.theme["positive"], stage.theme["data"])
+        tints = np.array([stage.theme[class_look(index)[0]] for index in range(len(self.run.data.classes))])
         background = stage.theme["background"]
-        colors = background + _DEEPEST_TINT * np.abs(sides) * (tints - background)
-        self._shades = np.column_stack([255 * colors, np.full(_SHADES, 255)]).round().astype(np.uint8)
+        colors = background + np.linspace(0, _DEEPEST_TINT, _SHADES)[:, None] * (tints - background)[:, None]
+        self._shades = (255 * np.insert(colors, 3, 1, axis=-1)).round().astype(np.uint8)
+        """By the likeliest class, and by its lead in probability over the next."""
 
     def readings(self) -> tuple[list[Line], Sequence[int]]:
         """The lines beside the plot, and the cases to measure them by."""
         stage, notation, trace = self.stage, self.notation, self.run.trace
         scores = score_lines(notation, self.box) if len(stage.run_views) == 1 and stage.shows_numbers else []
-        if scores and trace.model == "logistic" and trace.degree == 1 and self.box.width > 1400:
+        if (
+            scores
+            and trace.model == "logistic"
+            and trace.degree == trace.outputs == 1
+            and self.box.width > 1400
+        ):
             count = len(equations.fitted_terms(notation, 0))
             scores += [("equation", partial(self._term, index)) for index in range(count)]
         return class_key(notation) + scores, steps_to_measure(trace)
@@ -131,14 +137,18 @@ class DecisionMap(Panel):
             field, drawn = state.shown("field") * (len(views) == 1), view.shown(state, "model")
             if not (field or drawn):
                 continue
-            scores = self.scores(view, state).reshape(_UP, _ACROSS)
-            shades = ((np.tanh(scores / 2) + 1) * (_SHADES // 2)).round().astype(int)
-            marks.append(self._bitmap(self._shades[shades], field))
+            scores = self.scores(view, state).reshape(_UP, _ACROSS, -1)
+            likeliest, lead, margins = _regions(scores)
+            marks.append(
+                self._bitmap(self._shades[likeliest, np.rint(lead * (_SHADES - 1)).astype(int)], field)
+            )
             lines = [
                 self.axes.place(*np.asarray(line).T)
-                for line in contour_generator(*self._lattice, scores).lines(0)
+                for margin in margins
+                for line in contour_generator(*self._lattice, margin).lines(0)
             ]
-            marks.append(Stroke(lines, view.role, 6, drawn * view.strength(state), view.dash))
+            role, width = (view.role, 6) if len(margins) == 1 else ("text", 3.5)
+            marks.append(Stroke(lines, role, width, drawn * view.strength(state), view.dash))
         dashes, numbers = self._unit_lines(state)
         yield Within(plot, [*marks[:1], *self._one_unit(state), *dashes, *marks[1:]])
         yield from self._rows.dots(self._points, state)
@@ -148,7 +158,17 @@ class DecisionMap(Panel):
         yield from self.labels(state)
         if share := state.shown("prediction"):
             at = self.axes.place(*self._prediction.answer.x)
-            yield from predicted_on_axes(self._prediction, at, share, plot, self._points, marks)
+            yield from predicted_on_axes(self._prediction, at, share, plot, self._not_for_the_answer, marks)
+
+    @cached_property
+    def _not_for_the_answer(self) -> Array:
+        """Places that a prediction's words should not cover: the rows, and the regions of other classes."""
+        facts = self.stage.story.facts
+        if not facts.has_a_softmax:
+            return self._points
+        grid = np.dstack(np.meshgrid(*self._lattice)).reshape(-1, 2)
+        likeliest = facts.classes.scores(self.run.trace.position[-1], grid).argmax(axis=1)
+        return np.vstack([self._points, self.axes.place(*grid[likeliest != facts.answer.likeliest_class].T)])
 
     def _bitmap(self, pixels: Pixels, opacity: float) -> Bitmap:
         """A pixel's centre lies on each point of the lattice."""
@@ -197,6 +217,17 @@ class DecisionMap(Panel):
         tags = faded_where_crowded(tags, axes.plot)
         discs = [Dots(np.array(tag.box.centre), "grid", 24, tag.opacity, edge=2) for tag in tags]
         return [line for line in lines if isinstance(line, Stroke) and len(line.lines[0])], [*discs, *tags]
+
+
+def _regions(scores: Array) -> tuple[Indices, Array, list[Array]]:
+    """At each place: the likeliest class, its lead in probability, and margins that are 0 on a boundary."""
+    if scores.shape[-1] == 1:
+        score = scores[..., 0]
+        return (score > 0).astype(int), np.abs(np.tanh(score / 2)), [score]
+    second, first = np.moveaxis(np.sort(scores, axis=-1)[..., -2:], -1, 0)
+    lead = -np.expm1(second - first) / np.exp(scores - first[..., None]).sum(axis=-1)
+    margins = [own - np.where(own == first, second, first) for own in np.moveaxis(scores, -1, 0)]
+    return scores.argmax(axis=-1), lead, margins
 
 
 class SweptMap(DecisionMap):

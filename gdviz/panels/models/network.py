@@ -29,7 +29,7 @@ class NetworkDiagram(Panel):
     aspect = 1.1
     least_size = (480, 300)
     needs_data = True
-    models = ("network", "penalized")
+    models = ("network", "penalized", "classes", "outputs")
     defaults = {"data": "ring", "model": "network"}
 
     def arrange_contents(self) -> None:
@@ -72,7 +72,9 @@ class NetworkDiagram(Panel):
 
     def _name(self, depth: int, unit: int) -> Phrase:
         if depth == len(self._columns) - 1:
-            return self.notation.prediction
+            return formula(
+                self.notation.symbols.prediction + f"_{{{unit + 1}}}" * (self._layers.sizes[-1] > 1)
+            )
         if not depth:
             return formula(f"x_{unit + 1}" if self._layers.sizes[0] > 1 else "x", "data")
         return plain(str(unit + 1)) if depth == 1 else ()
@@ -83,7 +85,7 @@ class NetworkDiagram(Panel):
         box = Box(room.right - 150, room.bottom - 100, room.right, room.bottom - 6)
         if (
             not shown
-            or box.top - 50 < room.centre[1] + self._radius + 60
+            or box.top - 50 < self._columns[-1][-1, 1] + self._radius + 60
             or box.left < self._columns[-2][0, 0] + 70
         ):
             return

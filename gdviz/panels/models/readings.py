@@ -15,7 +15,7 @@ from gdviz.narration.notation import Notation
 from gdviz.panels.tags import Line, held_out_loss
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import widest
-from gdviz.phrases import Phrase, plain, tinted
+from gdviz.phrases import Phrase, joined, plain, tinted
 
 _GAP, _LEADING = 36, 1.36
 _NARROWEST = 1.25
@@ -102,10 +102,9 @@ def class_key(notation: Notation) -> list[Line]:
     data = notation.run.data
     if not notation.run.problem.model.classifies:
         return []
-    first, second = (notation.class_value(index) for index in (1, 0))
+    order = (1, 0) if notation.run.trace.outputs == 1 else range(len(data.classes))
     key = (*notation.column(data.y_name, with_unit=False), *plain(":  "))
-    key += (*tinted((*plain("▲\N{NO-BREAK SPACE}"), *first), "positive"), *plain("   "))
-    key += tinted((*plain("●\N{NO-BREAK SPACE}"), *second), "data")
+    key += joined(map(notation.class_key, order), "   ")
     return [("data", lambda _: key)]
 
 

@@ -7,17 +7,19 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.experiments.run import Run
+from gdviz.facts.classes import Classes
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import circle
 from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Mark, Stroke, dots_of, label
 from gdviz.graphics.text import typeset
+from gdviz.narration.notation import class_look
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, radii
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
-_TRIANGLE, _DIAMOND = 3, 2
+_DIAMOND = 2
 _TURNS = 6
 _MOST_COUNTED = 24
 
@@ -27,7 +29,10 @@ class Rows:
 
     def __init__(self, run: Run) -> None:
         parts, self._classifies = [drawn_rows(run.data)], run.problem.model.classifies
-        self.training = len(parts[0].y)
+        if has_many_classes := self._classifies and run.trace.outputs > 1:
+            example = run.data.only(np.array([Classes(run).example]))
+            parts.insert(0, drawn_rows(example))  # It may not be in the sample.
+        self.training = sum(len(part.y) for part in parts)
         if held := run.problem.held_out:
             count = max(1, round(len(held.rows) * min(1.0, MOST_ROWS_DRAWN / len(run.data.y))))
             parts.append(drawn_rows(held.data, min(count, MOST_ROWS_DRAWN)))
@@ -35,19 +40,22 @@ class Rows:
         self.is_held = np.arange(len(self.y)) >= self.training
         self._radii = radii(self._counts, 1.15 * dot_radius(len(self.y)))
         self.example = 0
-        """A row that a classifier gets clearly wrong at its start, to be followed from panel to panel."""
+        """A row to follow from panel to panel. Of two classes, one that is clearly wrong at the start."""
         self._shifts = np.zeros((len(self.y), 2))
-        if self._classifies:
+        if self._classifies and not has_many_classes:
             predictions = run.problem.model.predict(run.trace.position[0], self.x)
             misses = np.abs(self.y - predictions)[: self.training]
             self.example = int(np.abs(misses - 0.87).argmin())
-            _, spots = np.unique(self.x, axis=0, return_inverse=True)
-            is_shared = np.isin(spots, spots[self.y == 0]) & np.isin(spots, spots[self.y == 1])
-            self._shifts[:, 0] = is_shared.ravel() * self._radii * np.where(self.y, 1.2, -1.0)
+        if self._classifies:
+            spots, classes = np.unique(self.x, axis=0, return_inverse=True)[1].ravel(), self.y.astype(int)
+            is_there = np.zeros((len(self.y), len(run.data.classes)), bool)
+            is_there[spots, classes] = True
+            places = is_there.cumsum(axis=1) - (is_there.sum(axis=1, keepdims=True) + 1) / 2
+            self._shifts[:, 0] = 2.2 * self._radii * places[spots, classes]
         self._order = self.x[:, 0].argsort().argsort()
 
     def side_by_side(self, places: Array) -> Array:
-        """For a picture in which both classes can be on one spot."""
+        """For a picture in which several classes can be on one spot."""
         return places + self._shifts
 
     def dots(
@@ -60,17 +68,21 @@ class Rows:
             yield from dots_of(places[held], sizes[held], "data", 1 - apart, 1.5)
             yield from dots_of(places[held], 1.05 * sizes[held], "held-out", apart, 1.5, _DIAMOND)
             return
-        # The classes are drawn in turns, so that neither buries the other.
-        for turn, (value, role, shape) in product(
-            range(_TURNS), ((0, "data", 0), (1, "positive", _TRIANGLE))
-        ):
+        # The classes are drawn in turns, so that none buries another.
+        for turn, value in product(range(_TURNS), np.unique(self.y).astype(int).tolist()):
+            role, shape = class_look(value)
             own = there & (self.y == value) & (self._order % _TURNS == turn)
             yield from dots_of(places[own], sizes[own], role, opacity, 1.8, shape)
             yield from dots_of(places[own & held], 0.5 * sizes[own & held], "background", apart, 0, shape)
 
     def counts(self, places: Array, state: TrackedState) -> Iterator[Mark]:
         """Beside a few spots with many rows, how many each class has there."""
-        if len(self.y) > _MOST_COUNTED or self._counts.max() < 3 or self.is_held.any():
+        if (
+            len(self.y) > _MOST_COUNTED
+            or self._counts.max() < 3
+            or self.is_held.any()
+            or (self.y.max() > 1 and self._classifies)
+        ):
             return
         sides = np.where(self.y, 1, -1) if self._classifies else np.ones(len(self.y))
         yield from without_overlaps(

@@ -23,7 +23,7 @@ class TinyNetworkPanel(Panel):
 
     defaults = TINY_NETWORK
     needs_data = True
-    models = ("network",)
+    models = ("network", "outputs")
     features = (1, 2)
     minds_its_shape = False
     is_read = True
@@ -33,11 +33,11 @@ class WorkedNetwork(TinyNetworkPanel):
     """A tiny network in which each value stays where it was worked out. The latest step's are lit.
 
     Its part "nudge" follows a change of one weight, "derivatives" puts each parameter's in its place, and
-    "stepped" its new value.
+    "stepped" its new value. "outcome" is the row's loss after that.
     """
 
     parts = ("units", "row")
-    optional_parts = (*STEP_PARTS, "nudge", "derivatives", "stepped")
+    optional_parts = (*STEP_PARTS, "nudge", "derivatives", "stepped", "outcome")
     aspect = 1.6
     least_size = (880, 380)
 
@@ -53,7 +53,8 @@ class WorkedNetwork(TinyNetworkPanel):
         def slope(part: str, name: str) -> tuple[str, Text]:
             return part, typeset((*worked.slope_name(name), *plain(" = ", "gradient"), *results[part]), size)
 
-        hidden, (output,) = worked.layers
+        hidden, outgoing = worked.layers
+        prefixes, indexed = ("", "other-")[: len(outgoing)], worked.indexed
         inputs = {
             f"input-{index}": [line("row", f"x_{index + 1}", number(value, "data"), "data")]
             for index, value in enumerate(worked.forward.inputs[0][0])
@@ -66,21 +67,35 @@ class WorkedNetwork(TinyNetworkPanel):
             ]
             for unit in worked.units
         }
-        last = {
-            "output": [
-                line("units", "c", number(output[0], "parameter"), "parameter"),
-                line("score", "z", results["score"]),
-                line("output", self.notation.symbols.prediction, results["output"]),
-            ],
-            "loss": [
-                line("row", "y", number(worked.y, worked.role_of_y), worked.role_of_y),
-                line("row-loss", self.notation.symbols.loss, results["row-loss"], "loss"),
-            ],
+        outputs = {
+            f"output-{each}": [
+                line("units", indexed("c", each), number(outgoing[each, 0], "parameter"), "parameter"),
+                line(f"{prefix}score", indexed("z", each), results[f"{prefix}score"]),
+                line(
+                    f"{prefix}output",
+                    indexed(self.notation.symbols.prediction, each),
+                    results[f"{prefix}output"],
+                ),
+            ]
+            for each, prefix in enumerate(prefixes)
         }
-        self._texts = inputs | units | last
+        role, letter = worked.role_of_y, self.notation.symbols.loss
+        loss = [line("row", indexed("y", each), number(y, role), role) for each, y in enumerate(worked.y)]
+        self._texts = (
+            inputs
+            | units
+            | outputs
+            | {"loss": [*loss, line("row-loss", letter, results["row-loss"], "loss")]}
+        )
+        self._new_loss = line(
+            "outcome", letter, number(self.stage.story.facts.first_batch_loss(1), "loss"), "loss"
+        )[1]
         self._slopes = {f"unit-{unit}": slope(f"back-sum-{unit}", f"s_{unit + 1}") for unit in worked.units}
-        self._slopes["output"] = slope("back-score", "z")
-        self._place([list(inputs), list(units), list(last)])
+        self._slopes |= {
+            f"output-{each}": slope(f"back-{prefix}score", indexed("z", each))
+            for each, prefix in enumerate(prefixes)
+        }
+        self._place(list(inputs), list(units), list(outputs))
         self._links = {
             f"link-{unit}-{feature}": (
                 f"input-{feature}",
@@ -91,7 +106,13 @@ class WorkedNetwork(TinyNetworkPanel):
             for unit in worked.units
             for feature, weight in enumerate(hidden[unit, 1:])
         } | {
-            f"link-{unit}": (f"unit-{unit}", "output", f"v_{unit + 1}", output[unit + 1])
+            f"out-{each}-{unit}": (
+                f"unit-{unit}",
+                f"output-{each}",
+                worked.outgoing_name(each, unit),
+                outgoing[each, unit + 1],
+            )
+            for each in worked.outputs
             for unit in worked.units
         }
 
@@ -116,9 +137,10 @@ class WorkedNetwork(TinyNetworkPanel):
             for unit in worked.units
             for name in (f"unit-{unit}", *(f"link-{unit}-{each}" for each in features))
         ]
-        order += ["output", *(f"link-{unit}" for unit in worked.units)]
+        for each in worked.outputs:
+            order += [f"output-{each}", *(f"out-{each}-{unit}" for unit in worked.units)]
         updates = {
-            name: (symbol, number(update.gradient, "gradient"), number(update.new, "parameter"))
+            name: (symbol, number(update.gradient, "gradient"), worked.new_value(update))
             for name, symbol, update in zip(order, worked.names, worked.updates, strict=True)
         }
         self._later = {
@@ -151,14 +173,14 @@ class WorkedNetwork(TinyNetworkPanel):
         # The derivatives come from the output back.
         derived = ramp(
             state.shown("derivatives"),
-            *((0.1, 0.45) if name.count("-") < 2 and "unit" not in name else (0.55, 0.9)),
+            *((0.1, 0.45) if name.startswith("out") else (0.55, 0.9)),
         )
         stage = derived + state.shown("stepped")
         return (text, *self._later[name])[round(stage)], abs(2 * (stage % 1) - 1)
 
     def _flow(self, state: TrackedState) -> Iterator[Mark]:
         """A dot runs along each link that is being worked through: forward with a value, or back."""
-        first, last = ([name for name in self._links if name.count("-") == dashes] for dashes in (2, 1))
+        first, last = ([name for name in self._links if name.startswith(kind)] for kind in ("link", "out"))
         flows = [
             (name, state.shown(step.part), step.part.startswith("back"))
             for step in self._pass.steps
@@ -169,7 +191,8 @@ class WorkedNetwork(TinyNetworkPanel):
         flows += [
             (name, 2 * derived - late, True) for late, names in enumerate((last, first)) for name in names
         ]
-        flows += [(f"link-{unit}-{feature}", 3 * nudged, False), (f"link-{unit}", 3 * nudged - 1, False)]
+        flows += [(f"link-{unit}-{feature}", 3 * nudged, False)]
+        flows += [(f"out-{each}-{unit}", 3 * nudged - 1, False) for each in self._pass.outputs]
         for name, share, is_back in flows:
             if 0 < share < 1:
                 start, end = self._line(*self._links[name][:2])[:: -1 if is_back else 1]
@@ -185,7 +208,7 @@ class WorkedNetwork(TinyNetworkPanel):
         """Under each box that a nudge reaches, how much it changes its last value."""
         if not (nudged := state.shown("nudge")):
             return
-        boxes = (f"unit-{self._pass.chosen[0]}", "output", "loss")
+        boxes = (f"unit-{self._pass.chosen[0]}", "output-0", "loss")
         for place, (name, change) in enumerate(zip(boxes, self._pass.nudged, strict=True)):
             words = (*plain("+" if change > 0 else ""), *self.notation.number(change, digits=2))
             box, shown = self._boxes[name], ramp(3 * nudged - place, 0.7, 1)
@@ -198,19 +221,20 @@ class WorkedNetwork(TinyNetworkPanel):
                 True,
             )
 
-    def _place(self, columns: list[list[str]]) -> None:
-        """The loss stands after the output if there is room, and else over it."""
+    def _place(self, inputs: list[str], units: list[str], outputs: list[str]) -> None:
+        """The loss stands after the outputs if there is room, and else over the last."""
         room, line = self.box.inset(4, 4, 4, 4), 1.25 * self._size
-        columns = [*columns[:2], ["output"], ["loss"]] if room.width > 1500 else columns
+        ends = [outputs, ["loss"]] if room.width > 1500 else [[*outputs[:1], "loss", *outputs[1:]]]
+        columns = [inputs, units, *ends]
         widths = [
             max(text.width for name in names for _, text in self._texts[name]) + 2 * _PADDING
             for names in columns
         ]
         if room.width > 1700:  # A bias's derivative has more digits than the bias, and needs its name too.
             widths[1:3] = [width + self._size for width in widths[1:3]]
-        last = 70.0 if len(columns) > 3 else max(0.0, self._slopes["output"][1].width - widths[2])
+        last = 70.0 if len(columns) > 3 else max(0.0, self._slopes["output-0"][1].width - widths[2])
         self._gap = min((room.width - last - sum(widths)) / 2, 420)
-        left, count = room.centre[0] - (sum(widths) + last) / 2 - self._gap, max(len(columns[1]), 2)
+        left, count = room.centre[0] - (sum(widths) + last) / 2 - self._gap, max(*map(len, columns[1:]), 2)
         pitch = min(room.height / count, 350 if room.height < 1000 else 560)
         # A slope stands under its unit, if there is room.
         self._slopes = self._slopes if pitch >= 4 * line + _PADDING else {}
@@ -221,13 +245,20 @@ class WorkedNetwork(TinyNetworkPanel):
                 half = min(line * len(self._texts[name]) + _PADDING, pitch - 4) / 2
                 self._boxes[name] = Box(left, y - half, left + width, y + half)
             left += width + gap
-        output, loss = self._boxes["output"], self._boxes["loss"]
-        self._to_the_loss = self._line("output", "loss")
-        if len(columns) == 3:
+        self._middle, self._to_the_loss = middle, [self._line(name, "loss") for name in outputs]
+        output, loss = self._boxes["output-0"], self._boxes["loss"]
+        if len(columns) == 3 and len(outputs) == 1:
             top = max(middle - output.height / 2, room.top + loss.height + 36)
-            self._boxes["output"] = output._replace(top=top, bottom=top + output.height)
+            self._boxes["output-0"] = output._replace(top=top, bottom=top + output.height)
             self._boxes["loss"] = loss._replace(top=top - 36 - loss.height, bottom=top - 36)
-            self._to_the_loss = np.array([(loss.centre[0], top - 36), (loss.centre[0], top)])
+            self._middle = self._boxes["output-0"].centre[1]
+        if len(columns) == 3:
+            self._to_the_loss = [
+                np.array([self._boxes[name].centre, self._boxes["loss"].centre]) for name in outputs
+            ]
+            self._slopes = {
+                name: text for name, text in self._slopes.items() if len(outputs) == 1 or name != "output-0"
+            }
 
     def _line(self, source: str, target: str) -> Array:
         first, last = self._boxes[source], self._boxes[target]
@@ -254,21 +285,25 @@ class WorkedNetwork(TinyNetworkPanel):
                 abs(line[1, 1] - line[0, 1]),
             )
             # A link that crosses another has its weight near its unit. The rest have theirs outside.
-            crosses = target != "output" and rise > 1 and self.run.problem.model.features > 1
+            is_last, model = name.startswith("out"), self.run.problem.model
+            crosses = (
+                rise > 1
+                and (min(model.output.units, len(self._pass.units)) if is_last else model.features) > 1
+            )
             at = line[0] + (0.74 if crosses else 0.5) * (line[1] - line[0])
             at[0] = min(at[0], line[1, 0] - text.width / 2 - 6)
-            outward = -1 if at[1] <= self._boxes["output"].centre[1] + 1 else 1
+            outward = -1 if at[1] <= self._middle + 1 else 1
             clearance = 26 + text.width / 2 * min(rise / self._gap, 0.3)
             at[1] = np.clip(
                 at[1] + (0 if crosses else outward * clearance), self.box.top + 26, self.box.bottom - 26
             )
             tags.append(label(text, at, opacity=shown * fade, halo=True))
-        yield Stroke([self._to_the_loss], "axis", 3, shown)
+        yield Stroke(self._to_the_loss, "axis", 3, shown)
         yield from self._flow(state)
         tags += self._changes(state)
         for name, box in self._boxes.items():
             outline, texts = rounded(box, 16), self._texts[name]
-            yield Fill([outline], "grid", 0.7 * shown)
+            yield Fill([outline], "background", shown, ("grid", 0.7))
             yield Stroke([outline], "axis", 2.5, shown, closed=True)
             yield from (Stroke([outline], role, 5, light, closed=True) for role, light in lit(name))
             for row, (part, text) in enumerate(texts):
@@ -283,6 +318,8 @@ class WorkedNetwork(TinyNetworkPanel):
                     name.startswith(("unit", "output")) or part == "row-loss"
                 ):  # A step leaves these out of date.
                     opacity *= 1 - state.shown("stepped")
+                if part == "row-loss" and (outcome := state.shown("outcome")):
+                    text, opacity = self._new_loss, outcome
                 yield label(text, (box.left + _PADDING, y - 2), (1, 0), opacity=opacity)
         for name, (part, text) in self._slopes.items():
             box = self._boxes[name]

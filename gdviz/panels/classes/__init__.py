@@ -1,0 +1,1 @@
+"""Panels for a classifier with a score for each class."""

@@ -1,0 +1,1 @@
+"""A training run with any number of parameters: recording it, and a plane through it."""
