@@ -115,5 +115,5 @@ def test_the_manual_shows_all_that_the_scenes_use_so_that_a_copy_of_one_keeps_wo
     )
     scenes = "".join(path.read_text("utf-8") for path in ROOT.glob("scenes/*.py"))
     chains = re.findall(r"\b(?:story|facts|framing|run|each)((?:\.[a-z_0-9]+)+)", scenes)
-    used = {name for chain in chains for name in chain.split(".")[1:]} - {"min", "max", "any"}
+    used = {name for chain in chains for name in chain.split(".")[1:]} - {"min", "max", "any", "argmax"}
     assert {name for name in used if not re.search(rf"`(\w+\.)?{name}\b", manual)} == set()

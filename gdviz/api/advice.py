@@ -27,6 +27,7 @@ _WORDS = {
     "dead-units": "hidden units are dead: they give 0 for every row",
     "saturated-units": "hidden units are saturated, and pass next to no gradient",
     "unfinished": "the descent has not converged",
+    "no-intercept": "with no intercept, the model does little or no better than guessing",
     "rare-class": "one class is rare, and always guessing the other does about as well",
     "classes-overlap": "the model's probabilities beat guessing, but its accuracy hardly does",
     "no-better": "the model does little or no better than guessing",
@@ -100,6 +101,8 @@ def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator
         if given := [name for name in names if name in request.flags and name not in done]:
             yield dict.fromkeys(given)
 
+    if failure == "no-intercept":
+        yield {"intercept": "learn"}
     if failure == "decayed":
         yield {"weight_decay": 0}
     if failure == "crushed" or (failure in _OF_THE_DATA and run.trace.hidden):

@@ -109,8 +109,25 @@ class Answer:
 
     @property
     def is_validated(self) -> bool:
-        """Whether it has a validation set that is large enough to show a typical miss."""
-        return len(self.run.trace.held_out) >= 5
+        """Whether it has a validation set that is large enough to show a typical miss.
+
+        For a model that can bend, a few rows tell more than its training rows do.
+        """
+        return len(self.run.trace.held_out) >= (1 if self._can_bend else 5)
+
+    @property
+    def _can_bend(self) -> bool:
+        return self.run.trace.degree > 1 or bool(self.run.trace.hidden)
+
+    @property
+    def has_room_to_memorize(self) -> bool:
+        """Whether it has about as many parameters as rows, so that a close fit shows nothing."""
+        return not self.is_validated and self.run.coordinates.dimensions + 1 >= self.run.coordinates.rows
+
+    @property
+    def is_a_row(self) -> bool:
+        """Whether its case is in the table already."""
+        return bool((self.run.data.x == self.x).all(axis=1).any())
 
     @cached_property
     def _misses(self) -> tuple[Array, Array]:

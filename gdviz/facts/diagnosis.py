@@ -48,11 +48,19 @@ class Diagnosis(AgainstGuessing):
             return "converged"
         if trace.steps and not (np.ptp(trace.position, axis=0).any() or run.slope(0).any()):
             return "stuck"
-        if has_converged(run.problem.loss, trace, run.is_noisy):
+        if has_converged(run.problem.loss, trace, run.is_noisy) and not self._still_leaps:
             # Its loss may have slowed on the wrong side of guessing, where the best fit is on the right one.
             falls_short = not self.beats_guessing and self._best_beats_guessing(run.problem.loss)
             return "unfinished" if falls_short else "converged"
         return "bounced" if self._bounces else "unfinished"
+
+    @property
+    def _still_leaps(self) -> bool:
+        """In its last steps, under the teacher's own η, with no known minimum to judge it by."""
+        run, late = self.run, last_losses(self.run.trace)
+        if run.is_noisy or run.objective.optima or isinstance(run.eta_as_given, str):
+            return False
+        return bool((late - np.minimum.accumulate(late)).max() > 0.1 * late[-1] + 0.005 * self.guessing_loss)
 
     @property
     def _bounces(self) -> bool:
@@ -233,6 +241,7 @@ class Diagnosis(AgainstGuessing):
         saturated = units.saturated & first.saturated if learnt else units.saturated
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5)
         yield "unfinished", progress == "unfinished"
+        yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
         yield "rare-class", not learnt and self.has_a_rare_class
         yield "classes-overlap", not learnt and self.has_better_probabilities
         yield "no-better", not learnt

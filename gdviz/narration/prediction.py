@@ -313,10 +313,29 @@ class Prediction:
         answer, is_validated = self.answer, self.answer.is_validated
         line = one_of(
             Line(
-                "Half of its misses are under {miss}. But a few are far larger.",
-                speech="How far can we trust that? <band> Half of the model's misses are under about {miss}. "
-                "For always guessing the mean, that figure is about {guess_miss}. But a few misses are far "
-                "larger: they raise the root of the mean squared error to about {root_miss}.",
+                "With {parameter_count} parameters for {rows} {examples}, a close fit says nothing of new "
+                "cases.",
+                speech="How far can we trust that? We cannot tell. The model has {parameter_count} "
+                "parameters, and only {rows} {examples} to fit, so it could match almost anything.",
+                name="no-miss-to-tell",
+                when=answer.has_room_to_memorize and not self.story.facts.is_a_plain_fit,
+            ),
+            Line(
+                "On the [held-out:validation set], half of its misses are under {miss}. But some are far "
+                "larger.",
+                speech="How far can we trust that? On the validation set, half of the model's misses are "
+                "under about {miss}. But some are far larger: they raise the root of the mean squared error "
+                "to about {root_miss}.",
+                name="typical-miss-median-validation",
+                when=answer.has_a_few_large_misses and is_validated,
+            ),
+            Line(
+                "On the data that it was fitted to, half of its misses are under {miss}. But a few are far "
+                "larger.",
+                speech="How far can we trust that? <band> On the data that it was fitted to, half of the "
+                "model's misses are under about {miss}. For always guessing the mean, that figure is about "
+                "{guess_miss}. But a few misses are far larger: they raise the root of the mean squared "
+                "error to about {root_miss}.",
                 name="typical-miss-median",
                 when=answer.has_a_few_large_misses,
             ),
@@ -355,11 +374,16 @@ class Prediction:
     def numbers(self, story: Story) -> dict[str, Phrase]:
         """For lines to quote, in the wording of `story`."""
         subject, answer, target = story.subject, self.answer, self.story.run.data.y_name
+        example = {"a_new_example": subject.quotes["one_example"]} if answer.is_a_row else {}
         if story.facts.classifies:
             likeliest = story.notation.class_in_colour(answer.likeliest_class)
-            return {"case": subject.case(answer.x), "chance": self._chance(story), "likeliest": likeliest}
+            return example | {
+                "case": subject.case(answer.x),
+                "chance": self._chance(story),
+                "likeliest": likeliest,
+            }
         predicted = subject.amount(subject.rounded(answer.y), target, "parameter", 12)
-        return {
+        return example | {
             "case": subject.case(answer.x),
             "predicted": predicted,
             "outcome": (*subject.name(target), *plain(" = "), *predicted),

@@ -315,7 +315,7 @@ CHECKS = [
     ("comparing-losses", lambda f: len({r.trace.loss_name for r in f.runs}) > 1),
     ("line-parts no-minimum", lambda f: f.can_be_parted(wholly=True)),
     (
-        "no-minimum no-minimum-partly brief-no-minimum",
+        "no-minimum no-minimum-partly no-minimum-of-many brief-no-minimum",
         lambda f: f.can_be_parted(wholly=False) and not (f.trace.l1 or f.trace.l2),
     ),
     ("no-line", lambda f: not f.can_be_parted(wholly=True)),

@@ -270,7 +270,11 @@ def test_format_version_3_opens():
     [
         (None, {"degree": 16}, "from 1 to 15"),
         (None, {"data": np.eye(12), "degree": 4}, "1364 terms, and the limit is 300"),
-        (None, {"data": "ring", "model": "network", "hidden": "64,64,64,64,64,64"}, "limit is 20000"),
+        (
+            None,
+            {"data": (np.eye(150), range(150)), "model": "network", "hidden": "64,64,64,64"},
+            "limit is 20000",
+        ),
         (None, {"model": "network", "hidden": "65"}, "each from 1 to 64"),
         (None, {"data": ([1, 2, 3], [1, 5, 2]), "degree": 3}, "--degree to 2 or less"),
         (None, {"data": (range(13), range(13)), "model": "logistic"}, "13 values .* 2 to 12 classes"),

@@ -56,7 +56,7 @@ def test_softmaxs_table_can_be_checked_with_a_calculator():
 
 
 def test_the_confusion_matrix_counts_the_models_answers_on_the_validation_set():
-    (frames,) = clips_of("softmax", data=(table := blobs(4, spread=1.2)), validation=0.4, **SMALL)
+    (frames,) = clips_of("softmax", data=(table := blobs(4, spread=0.9, rows=40)), validation=0.4, **SMALL)
     trace = frames.study.runs[0].trace
     rows = pd.DataFrame(table).iloc[list(trace.held_out)]
     answers = (

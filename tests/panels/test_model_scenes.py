@@ -98,7 +98,7 @@ def test_every_line_of_backprop_can_be_checked_by_hand(given, thumbnail):
         )
         lines += [
             (f"({unit}) × ({value})", slope),
-            (as_text(worked.step_of(update)), as_text(worked.number(update.new))),
+            (as_text(worked.step_of(update)), as_text(worked.new_value(update))),
         ]
     for working, result in lines:
         assert by_hand(working) == pytest.approx(

@@ -120,6 +120,13 @@ CAUSE = one_of(
         when=_failed("unfinished"),
     ),
     Line(
+        "This model has no intercept, and does little or no better than guessing.",
+        speech="This model has no intercept, so its weighted sum has to be zero wherever the features are "
+        "zero. Like that, it does little or no better than guessing.",
+        name="no-intercept",
+        when=_failed("no-intercept"),
+    ),
+    Line(
         "{accuracy} right, but guessing gets {guessing}: one class is rare, and the model finds "
         "{found} of its {rare} cases.",
         speech="Do not be impressed by an accuracy of {accuracy}. One class is so rare that always guessing "
@@ -129,7 +136,7 @@ CAUSE = one_of(
         when=_failed("rare-class"),
     ),
     Line(
-        "Its probabilities beat guessing. But the classes overlap, so its accuracy hardly does.",
+        "Its probabilities beat guessing. But it cannot tell the classes apart, so its accuracy hardly does.",
         speech="The model has learnt something: its log-loss is clearly below that of guessing. But as "
         "this model sees them, the classes overlap so much that its accuracy is hardly better.",
         name="classes-overlap",
@@ -185,6 +192,12 @@ _CURE = one_of(
         speech="A penalty should hold a model back, and not silence it. So try a far smaller {lambda}.",
         name="cure-smaller-lambda",
         when=_failed("crushed"),
+    ),
+    Line(
+        "Give it an intercept, before you blame the [data:features].",
+        speech="So give it an intercept, before you blame the features.",
+        name="cure-intercept",
+        when=_failed("no-intercept"),
     ),
     Line(
         "The cure is less weight decay, or none.",

@@ -9,6 +9,7 @@ from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line, one_of
 
 INTRODUCTION = "introduction"
+"""The name of the page on which a scene that draws only the loss shows its table."""
 
 PENALTY = Line(
     "Here the descent lowers the error plus a [penalty:penalty] on large weights.",
@@ -18,7 +19,6 @@ PENALTY = Line(
     name="with-a-penalty",
     when=lambda facts: any(each.is_penalized for each in facts.each),
 )
-"""The name of the page on which a scene that draws only the loss shows its table."""
 
 QUESTION = one_of(
     Line(

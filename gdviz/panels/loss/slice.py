@@ -38,7 +38,7 @@ class LossSlice(Terrain):
 
     @classmethod
     def comparisons(cls, study: Study) -> Study:
-        return on_a_slice(study)
+        return on_a_slice(study) if study.problem.data else study
 
     def arrange_contents(self) -> None:
         if not self.run.problem.recording:
