@@ -53,7 +53,8 @@ class Slope(DescentScene):
         yield from story.introduction()
         yield WHICH_WAY
         yield Beat(page="", reveal={"loss-axes", "landscape"}, seconds=1.3)
-        if story.facts.nudge.shows_the_derivative and not story.knows("derivative"):
+        nudges = story.facts.nudge.shows_the_derivative and not story.knows("derivative")
+        if nudges:
             yield from self.by_a_nudge(story)
         for point in story.each:
             yield one_of(
@@ -90,8 +91,9 @@ class Slope(DescentScene):
                 ),
                 topic="slope",
             )
-            yield Beat(run=point.index, reveal={"ball"}, shot="curve", seconds=0.5)
-            yield Beat(run=point.index, reveal={"downhill", "slope"})
+            shown = {"ball", "downhill"} if nudges and point.index == 0 else set()
+            yield Beat(run=point.index, reveal={"ball"} - shown, shot="curve", seconds=0.5)
+            yield Beat(run=point.index, reveal={"downhill", "slope"} - shown)
         if story.steps:
             yield Line(
                 "The update rule: subtract the [gradient:derivative], times a learning rate {eta}.",

@@ -83,14 +83,22 @@ class Playground:
             points = [] if share is None else [dict(zip("xy", first + share * np.array(shift), strict=True))]
             self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
+    def tap(self, selector):
+        box = self.browser.execute_script("return arguments[0].getBoundingClientRect()", self.find(selector))
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind, points in (("touchStart", [point]), ("touchEnd", [])):
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        self.text("h1")
+
     def picture(self, view):
         self.text("h1")
         return self.browser.execute_script("return arguments[0].toDataURL()", self.find(f"#{view} canvas"))
 
     def save_the_data(self):
-        Path("page-data.csv").unlink(missing_ok=True)
         self.find("#save").click()
-        WebDriverWait(self.browser, 20, 0.02).until(lambda _: Path("page-data.csv").exists())
+        path = Path(self.command[self.command.index("--data") + 1])
+        WebDriverWait(self.browser, 20, 0.02).until(lambda _: path.exists())
+        return path
 
     @property
     def command(self):

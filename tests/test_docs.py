@@ -16,7 +16,9 @@ from gdviz.config.groups import GROUPS
 from gdviz.config.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-COMMAND = re.compile(r"^gdviz ((?:render|trace|plot|build|new|slides|play) (?!\[?[A-Z]{4}).*)", re.MULTILINE)
+COMMAND = re.compile(
+    r"^gdviz ((?:render|trace|plot|build|new|slides|play|homework) (?!\[?[A-Z]{4}).*)", re.MULTILINE
+)
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

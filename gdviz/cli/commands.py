@@ -248,10 +248,13 @@ def script(target: str, as_json: bool, allow_code: bool, **options: Any) -> None
 @click.option(
     "-o", "--output", metavar="FILE", help="A .html, .pptx or .pdf file. Default: a page in renders/."
 )
+@click.option("--single-file", is_flag=True, help="One page that holds its clips, with no folder beside it.")
 @_allow_code_option
 @_workers_option
 @_options(LookSettings)
-def slides(target: str, output: str | None, allow_code: bool, workers: str | None, **options: Any) -> None:
+def slides(
+    target: str, output: str | None, single_file: bool, allow_code: bool, workers: str | None, **options: Any
+) -> None:
     """Make a talk that plays one beat and waits. TARGET is a scene, a recipe or a lesson."""
     from gdviz.api.targets import is_own_scene
     from gdviz.lessons.talks import write_talk
@@ -260,7 +263,14 @@ def slides(target: str, output: str | None, allow_code: bool, workers: str | Non
         quick_start.defer_slow_imports()
     with progress_bar() as advance:
         paths, count = write_talk(
-            target, _given(options), output, tell, advance, workers=workers, allow_code=allow_code
+            target,
+            _given(options),
+            output,
+            tell,
+            advance,
+            workers=workers,
+            allow_code=allow_code,
+            single_file=single_file,
         )
     click.echo("\n".join([*map(str, paths), f"the talk has {count} slides"]))
 
@@ -278,6 +288,21 @@ def play(target: str, output: str | None, tasks: tuple[str, ...], **options: Any
     if is_a_lesson(target):
         raise GdvizError(f"a playground has one problem, and {target} is a lesson. Name one of its scenes.")
     click.echo(write_playground(target, _given(options), output, tell, tasks))
+
+
+@cli.command()
+@click.argument("target")
+@click.option("--variants", metavar="N", default="30", help="How many students get a page. Default: 30.")
+@click.option("-o", "--output", metavar="FOLDER", help="Default: renders/TARGET-homework/.")
+@_options(FigureSettings, without="size")
+def homework(target: str, variants: str, output: str | None, **options: Any) -> None:
+    """Write an exercise for each student, and a worked key. TARGET is a scene, a recipe or a clip."""
+    from gdviz.homework.writing import write_homework
+    from gdviz.lessons.reading import is_a_lesson
+
+    if is_a_lesson(target):
+        raise GdvizError(f"homework has one problem, and {target} is a lesson. Name one of its scenes.")
+    click.echo("\n".join(map(str, write_homework(target, _given(options), variants, output, tell))))
 
 
 @cli.command()

@@ -402,6 +402,8 @@ class LookSettings(FigureSettings):
     )
     taught: tuple[str, ...] = _setting((), parse.several(str), "", "", only_in_python=True)
     """The ideas that the clip's lesson has taught before it."""
+    waits_at_steps: bool = _setting(False, parse.switch, "", "", only_in_python=True)
+    """Whether each step that is taken singly is a passage of its own, as it is a slide of its own."""
     short: bool = _on_off("A vertical clip of under a minute, which opens on the action.")
     narrate: bool = _on_off("Speak the script, and time the picture to it.")
     voice: str | None = _setting(

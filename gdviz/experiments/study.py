@@ -137,7 +137,7 @@ def _runs(
     starts = [problem.start(settings, given) for given in settings.start or [None]]
     # A named η is worked out once, so that the runs differ only in what was repeated.
     smallest = min(batchings, key=lambda batching: batching.size)
-    rules = map(partial(_rule, settings), settings.optimizer)
+    rules = map(partial(rule_named, settings), settings.optimizer)
     wanted = list(
         zip(rules, settings.eta_each, strict=True) if settings.eta_each else product(rules, settings.eta)
     )
@@ -214,7 +214,7 @@ def _with_notes(settings: RunSettings, problem: Problem, runs: list[Run], notes:
     )
 
 
-def _rule(settings: RunSettings, name: str | Supplied) -> Rule:
+def rule_named(settings: RunSettings, name: str | Supplied) -> Rule:
     if isinstance(name, Supplied):
         return cast(Rule, name.content)
     given = {each.name: getattr(settings, each.name) for each in fields(RULES[name])}

@@ -37,6 +37,7 @@ def write_talk(
     *,
     workers: int | str | None = None,
     allow_code: bool = False,
+    single_file: bool = False,
 ) -> tuple[list[Path], int]:
     """The files, and the number of slides."""
     named, count = None if output is None else home_expanded(output), worker_count(workers)
@@ -44,6 +45,8 @@ def write_talk(
         raise GdvizError(f"cannot write '{output}'. End the name in {', '.join(SUFFIXES)}.")
     if kind == ".pptx" and not find_spec("pptx"):
         raise GdvizError("a .pptx needs the slides extra. Install it with: pip install 'gdviz[slides]'")
+    if single_file and kind != ".html":
+        raise GdvizError(f"--single-file is for a page, and a {kind} is one file anyway. Leave it out.")
     for name in _OF_THE_PACE:
         if given.get(name):
             raise GdvizError(f"{flag(name)} has no effect on slides, which wait for you. Leave it out.")
@@ -51,7 +54,7 @@ def write_talk(
         raise GdvizError("a PDF has no sound. Leave out --narrate, --voice and --recordings.")
     silence = {"narrate": False} if kind == ".pdf" else {}
     deck, settings, inputs = _deck(
-        target, {**given, **silence}, count or core_count(), tell, advance, allow_code
+        target, {**given, **silence, "waits_at_steps": True}, count or core_count(), tell, advance, allow_code
     )
     # These import Manim, which staging has now done in isolation.
     from gdviz.export.slides import handout, page
@@ -69,7 +72,7 @@ def write_talk(
 
             write_powerpoint(deck, outputs.stage(path), pool, advance)
         else:
-            paths.append(page.write_slides(deck, path, outputs, pool, advance))
+            paths += page.write_slides(deck, path, outputs, pool, advance, is_single_file=single_file)
     for note in (*outputs.notes, *pool.notes):
         tell(note)
     return paths, len(deck.slides)

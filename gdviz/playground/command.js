@@ -24,15 +24,22 @@ export function savedData(fit) {
   return `${[savedNames(fit), ...rows].join("\n")}\n`;
 }
 
+/** It changes with the rows, so that a command never names a file that was saved before an edit. @param {Fit} fit */
+export function savedFile(fit) {
+  const hash = [...savedData(fit)].reduce((sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) >>> 0, 0);
+  return `${setup.savedStem}-${hash.toString(36)}.csv`;
+}
+
 /** @param {Fit} fit */
 function flagsForSavedData(fit) {
   const columns = savedNames(fit).flatMap((column, index) => {
-    // A name may come from a link that anyone wrote.
-    const label = fit.names[index].replace(NOT_QUOTABLE, "").trim();
+    // A name may come from a link that anyone wrote, and shells differ on what ends single quotes.
+    const name = fit.names[index].trim();
+    const label = name.search(NOT_QUOTABLE) < 0 ? name : name.replace(/["'‘-„`\\&|<>^\p{Cc}]/gu, "");
     const isUsual = !label || label.normalize("NFKC") === column;
     return [column === "y" ? "--y" : "--x", column, ...(isUsual ? [] : ["--label", `${column}=${label}`])];
   });
-  return ["--data", setup.savedFile, "--decimal", "point", ...columns];
+  return ["--data", savedFile(fit), "--decimal", "point", ...columns];
 }
 
 /** @param {Experiment} experiment @param {string[]} compared @returns {Scene} */

@@ -1,6 +1,7 @@
 """The problem, the runs and the words, as the data that the page reads. setup.js describes its form."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,13 @@ from gdviz.config.names import LOSS_NAMES
 from gdviz.config.parsers import HIGHEST_DEGREE
 from gdviz.config.settings import MOST_RUNS, RunSettings
 from gdviz.experiments.problem import Problem
+from gdviz.experiments.study import rule_named
 from gdviz.formulas.calculus import derivative
 from gdviz.formulas.parser import Formula, parse
+from gdviz.formulas.plain_text import is_short, plain_text
 from gdviz.formulas.tree import CONSTANTS, in_order
 from gdviz.languages.catalogue import english_words
+from gdviz.narration import equations
 from gdviz.narration.notation import Notation, as_text
 from gdviz.narration.story import Story
 from gdviz.optim.basis import term_count
@@ -25,7 +29,14 @@ _VALUES = ("cell", "count", "first", "last", "line", "most", "name", "rate", "st
 """The placeholders that the page fills in."""
 _BORROWED = (
     *("label.accuracy", "label.by-step", "label.held-out", "label.intercept", "label.log-scale"),
-    *("label.mean-prediction", "label.mean-score", "label.start", "label.step", "label.own-units"),
+    *(
+        "label.mean-prediction",
+        "label.mean-score",
+        "label.start",
+        "label.step",
+        "label.own-units",
+        "label.row",
+    ),
     *("note.centred", "note.orthogonal", "note.standardized", "note.two-scales"),
     *("player.pause", "player.play", "setting.degree", "setting.eta", "setting.optimizer", "setting.start"),
 )
@@ -62,6 +73,13 @@ def contents(story: Story) -> dict[str, Any]:
         },
         "rules": {name: as_text(notation.rule_name(name)) for name in RULES}
         | {"gd": as_text(notation.word("play.plain"))},
+        "ruleLines": {name: _rule_lines(notation, name, settings) for name in RULES},
+        "symbols": {
+            "loss": as_text(notation.loss),
+            "rate": as_text(notation.rate),
+            "prediction": as_text(notation.prediction),
+            "count": as_text(notation.written("n")),
+        },
         "losses": {name: as_text(notation.loss_name(f"{name}+{penalty}".rstrip("+"))) for name in losses},
         "words": _words(notation),
         "parameter": as_text((Span(story.symbols.parameter, math=True),)),
@@ -76,6 +94,11 @@ def contents(story: Story) -> dict[str, Any]:
             "degree": degrees[-1],
         },
     }
+
+
+def _rule_lines(notation: Notation, name: str, settings: RunSettings) -> list[str]:
+    own = replace(notation, run=replace(notation.run, rule=rule_named(settings, name)))
+    return [as_text(line) for line in (*equations.rule_lines(own), equations.rule_note(own)) if line]
 
 
 def _data(problem: Problem, settings: RunSettings, notation: Notation) -> dict[str, Any]:
@@ -98,8 +121,11 @@ def _data(problem: Problem, settings: RunSettings, notation: Notation) -> dict[s
 def _formula(problem: Problem, notation: Notation) -> dict[str, Any]:
     surface = problem.objective
     assert surface.domain is not None
+    formula, mark = problem.formula or parse(Hills.formula()), notation.language.decimal_mark
+    trees = [formula.tree, *(derivative(formula.tree, name) for name in formula.variables)]
     return {
-        "program": _program(problem.formula or parse(Hills.formula())),
+        "program": _program(formula),
+        "texts": [plain_text(tree, {}, mark) if is_short(tree) else "" for tree in trees],
         "variables": [as_text(notation.theta(axis)) for axis in range(len(problem.variables))],
         "domain": surface.domain.tolist(),
         "minima": [

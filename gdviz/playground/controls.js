@@ -4,7 +4,7 @@
 /** @import {State} from "./state.js" */
 import { ADAPTIVE_RULES } from "./arithmetic/rules.js";
 import { copiesIn, field, fillInOptions, find, setText, setTyped } from "./elements.js";
-import { afresh, colorOfRun, etaFor, limitOf, MARKERS } from "./experiment.js";
+import { afresh, colorOfRun, etaFor, limitOf, MARKERS, withWorkingEtas } from "./experiment.js";
 import { setup } from "./setup.js";
 import { asTyped, brief, Refusal, say, typedNumber, withoutNoise } from "./words.js";
 
@@ -45,6 +45,14 @@ export function setUpControls({ current, attempt, tell }) {
     });
   }
 
+  /** Another rule or loss may need another η. @param {(state: State) => State} make */
+  function choose(make) {
+    const before = current().state.runs;
+    if (!attempt(make)) return;
+    const changed = current().state.runs.filter((run, index) => run.eta !== before[index]?.eta);
+    if (changed.length) tell(say("retuned", { rate: changed.map((run) => brief(run.eta)).join("; ") }));
+  }
+
   /** @param {HTMLElement} row @param {number} index */
   function setUpRun(row, index) {
     /** @param {State} state @param {Partial<Run>} changes */
@@ -55,7 +63,9 @@ export function setUpControls({ current, attempt, tell }) {
     row.style.setProperty("--run", colorOfRun(index));
     find(".marker", row).textContent = MARKERS[index];
     fillInOptions(rule, setup.rules);
-    rule.addEventListener("change", () => attempt((state) => withRun(state, { rule: rule.value })));
+    rule.addEventListener("change", () =>
+      choose((state) => withWorkingEtas({ ...state, ...withRun(state, { rule: rule.value }) }, [index])),
+    );
     slider.addEventListener("input", () =>
       attempt((state) => withRun(state, { eta: Number((10 ** Number(slider.value)).toPrecision(3)) })),
     );
@@ -108,9 +118,11 @@ export function setUpControls({ current, attempt, tell }) {
   );
   // In orthogonal coordinates the same η suits any degree.
   const isOrthogonal = () => current().problem.fit?.choices.scale === "orthogonal";
-  loss.addEventListener("change", () => attempt(() => ({ loss: loss.value })));
+  loss.addEventListener("change", () =>
+    choose((state) => withWorkingEtas({ ...state, loss: loss.value }, [...state.runs.keys()])),
+  );
   degree.addEventListener("change", () =>
-    attempt((state) => ({
+    choose((state) => ({
       ...afresh({ ...state, degree: Number(degree.value) }),
       ...(isOrthogonal() ? { runs: state.runs } : {}),
     })),
@@ -139,7 +151,7 @@ export function setUpControls({ current, attempt, tell }) {
     slider.value = String(power);
     slider.setAttribute("aria-valuetext", brief(eta, 6));
     field(".rule", row).value = rule;
-    setTyped(field(".eta", row), asTyped(eta));
+    setTyped(field(".eta", row), asTyped(Number(eta.toPrecision(6))));
     const limit = limitOf(experiment, index);
     const share = (Math.log10(limit ?? 0) - Number(slider.min)) / (Number(slider.max) - Number(slider.min));
     const mark = find(".limit", row);

@@ -48,6 +48,24 @@ export function etaFor({ state, problem, start }, rule) {
   return suitableEta(problem.objective, start, rule, reach, state.steps, setup.method);
 }
 
+/** A run keeps its η if that does about as well as one that is tried out for it. @param {State} state @param {number[]} indices Of the runs. */
+export function withWorkingEtas(state, indices) {
+  const experiment = experimentOf(state);
+  const { problem, start, traces } = experiment;
+  const runs = state.runs.map((run, index) => {
+    if (!indices.includes(index)) return run;
+    const tried = { ...run, eta: etaFor(experiment, run.rule) };
+    const [own, best] = [
+      traces[index].losses,
+      descend(problem.objective, start, tried, state.steps, setup.method).losses,
+    ];
+    const ending = (/** @type {number[]} */ losses) => Math.max(...losses.slice(-2));
+    const works = own.length > state.steps && ending(own) <= ending(best) + 0.1 * Math.abs(best[0] - ending(best));
+    return works ? run : tried;
+  });
+  return { ...state, runs };
+}
+
 /** For another model or other data, which need a start and rates of their own. @param {State} state @returns {State} */
 export function afresh(state) {
   const problem = problemOf(state);

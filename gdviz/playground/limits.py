@@ -39,6 +39,8 @@ def check_problem(problem: Problem) -> None:
     """The checks that can be made before any run is recorded."""
     if problem.data is None:
         return
+    if problem.model.output.units > 1:
+        raise GdvizError("the playground tells apart two classes. Use logistic, with --positive.")
     if (rows := row_count(problem)) > MOST_ROWS:
         raise GdvizError(
             f"a playground holds up to {MOST_ROWS} rows, and the data has {rows}. Give it a smaller table."

@@ -8,11 +8,13 @@ import { setUpPlayback } from "./playback.js";
 import { setup } from "./setup.js";
 import { setUpSharing } from "./sharing.js";
 import { addressOf, OPENING, stateAt } from "./state.js";
+import { setUpUndo } from "./undo.js";
 import { fitView } from "./views/fit.js";
 import { historyView } from "./views/history.js";
 import { landscapeView } from "./views/landscape.js";
 import { surfaceView } from "./views/surface.js";
 import { Refusal, say } from "./words.js";
+import { showWhyTheLimit, showWorking } from "./working.js";
 
 /** Safari allows a page only so many changes of address in a while. */
 const ADDRESS_DELAY = 350;
@@ -22,6 +24,7 @@ const PAUSE = 160;
 let experiment = experimentOf(OPENING);
 let [frame, pauseTimer, addressTimer] = [0, 0, 0];
 let isPressed = false;
+let pageWidth = find("main").clientWidth;
 /** @type {Element | null} */
 let touched = null;
 
@@ -81,6 +84,7 @@ const page = { current: () => experiment, attempt, tell };
 const showControls = setUpControls(page);
 const showPlayback = setUpPlayback(page, redraw);
 const showSharing = setUpSharing(page, redraw);
+const showUndo = setUpUndo(page);
 
 /** The hints over the views, and what a tap on the fit can do. */
 function showTools() {
@@ -113,6 +117,9 @@ function showAll(isHurried) {
   const clock = showPlayback(shown);
   showControls(shown);
   showTools();
+  showUndo(shown.state);
+  showWhyTheLimit(shown);
+  if (isDue("footer")) showWorking(shown, Math.floor(clock));
   const visible = views.filter(([name, view]) => {
     const title = view.title(shown);
     find(`#${name}`).hidden = !title;
@@ -122,12 +129,14 @@ function showAll(isHurried) {
   visible.forEach(([name], index) => {
     find(`#${name}`).dataset.place = `${index + 1} of ${visible.length}`;
   });
+  // In a tab that is hidden, a canvas has no size to draw in.
+  if (!pageWidth) return;
   for (const [name, view] of visible) if (isDue(`#${name}`)) view.draw(shown, clock, isHurried);
 }
 
 function showInAPause() {
   showAll(false);
-  if (isPressed) return;
+  if (isPressed || !pageWidth) return;
   reframe(false);
   showAll(false);
 }
@@ -153,7 +162,21 @@ for (const name of ["pointerdown", "pointerup", "pointercancel"]) {
   });
 }
 addEventListener("hashchange", followTheAddress);
-addEventListener("resize", () => showAll(false));
+new ResizeObserver(() => {
+  if (pageWidth === find("main").clientWidth) return;
+  pageWidth = find("main").clientWidth;
+  redraw();
+}).observe(document.body);
+addEventListener("resize", redraw);
+// A finger on a canvas leaves the focus in a field, whose number would be taken again later, over the drag.
+addEventListener(
+  "pointerdown",
+  ({ target }) =>
+    target instanceof HTMLCanvasElement &&
+    document.activeElement instanceof HTMLInputElement &&
+    document.activeElement.blur(),
+  true,
+);
 if (location.hash) followTheAddress();
 showAll(false);
 fitItsFrame();

@@ -67,7 +67,7 @@ def playground_page(request: Request, story: Story, stem: str, tasks: Sequence[s
     settings, notation = request.settings, story.notation
     theme, script = theme_named(settings.theme), script_of("playground/main.js")
     colors = css_colors(theme)
-    setup = contents(story) | command_parts(request) | {"colors": colors, "savedFile": f"{stem}-data.csv"}
+    setup = contents(story) | command_parts(request) | {"colors": colors, "savedStem": f"{stem}-data"}
     setup["font"] = theme.font.stem if isinstance(theme.font, Path) else theme.font
     return Template(asset_text("playground/page.html")).substitute(
         language=story.language.code,

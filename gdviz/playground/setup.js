@@ -6,6 +6,7 @@
  * @typedef {Omit<Objective, "value" | "measure"> & FormulaParts} Formula
  * @typedef {object} FormulaParts
  * @property {Program} program
+ * @property {string[]} texts The formula and its derivatives, written out. One that is too long is empty.
  * @property {string[]} variables
  * @property {number[][]} domain Its low corner and its high one.
  *
@@ -36,6 +37,8 @@
  * @property {Data | null} data
  * @property {Method} method
  * @property {Record<string, string>} rules Each one's label.
+ * @property {Record<string, string[]>} ruleLines Each one's equations.
+ * @property {{loss: string, rate: string, prediction: string, count: string}} symbols
  * @property {Record<string, string>} losses Each one's label.
  * @property {Record<string, (string | {value: string})[]>} words
  * @property {string} parameter The parameters' letter.
@@ -47,7 +50,7 @@
  * @property {Scene[]} scenes In the order in which they are tried for the command.
  * @property {{source: string[], shared: string[], range: string[], ofRules: Record<string, string[][]>}} flags
  * @property {string[]} files Those that the flags name; the data's is the first, or is empty.
- * @property {string} savedFile The name for the data, when it is saved.
+ * @property {string} savedStem What the name of a file of saved data begins with.
  */
 
 /** @type {Setup} */

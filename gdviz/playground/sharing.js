@@ -3,12 +3,13 @@
 /** @import {Experiment} from "./experiment.js" */
 /** @import {Fit} from "./problem.js" */
 /** @import {Table} from "./setup.js" */
-import { commandFor, savedData } from "./command.js";
+import { commandFor, savedData, savedFile } from "./command.js";
 import { field, find, setText } from "./elements.js";
 import { afresh } from "./experiment.js";
 import { setup } from "./setup.js";
 import { addressOf, OPENING } from "./state.js";
 import { readTable, tableAsText } from "./table.js";
+import { hasOtherData } from "./undo.js";
 import { brief, say } from "./words.js";
 
 /** @param {HTMLElement} button @param {HTMLElement} source It is selected, in case the browser forbids copying. */
@@ -25,25 +26,34 @@ async function copy(button, source) {
   }
 }
 
-/** The same table with some cells changed keeps its run. @param {Experiment} experiment @param {Table} table */
+/** The same table, with some rows changed, added or removed, keeps its run. @param {Experiment} experiment @param {Table} table */
 function withTable({ state, problem }, table) {
   const { names, rows, classes } = /** @type {Fit} */ (problem.fit);
   const hasItsClasses = !table.classes.length || table.classes.join() === classes.join().toLowerCase();
-  if (table.names.join() !== names.join() || table.rows.length !== rows.length || !hasItsClasses) {
+  const added = [...table.rows];
+  const gone = rows.filter(({ values }) => {
+    const place = added.findIndex((row) => row.join() === values.join());
+    return place < 0 || !added.splice(place, 1);
+  });
+  if (table.names.join() !== names.join() || !hasItsClasses || gone.length > rows.length / 2) {
     return afresh({ ...state, pasted: table, edits: {} });
   }
-  const changed = rows.flatMap(({ number, values }, index) =>
-    values.join() === table.rows[index].join() ? [] : [[number, table.rows[index]]],
+  const next = Math.max(
+    (state.pasted ?? setup.data?.table)?.rows.length ?? 0,
+    ...Object.keys(state.edits).map((key) => Number(key) + 1),
   );
-  if (changed.length > rows.length / 2) return afresh({ ...state, pasted: table, edits: {} });
-  return { edits: { ...state.edits, ...Object.fromEntries(changed) } };
+  const changes = Array.from({ length: Math.max(gone.length, added.length) }, (_, index) => [
+    gone[index]?.number ?? next + index - gone.length,
+    added[index] ?? [],
+  ]);
+  return { edits: { ...state.edits, ...Object.fromEntries(changes) } };
 }
 
 /** @param {Page} page @param {() => void} redraw */
 export function setUpSharing({ current, attempt, tell }, redraw) {
   const columns = field("#columns");
-  /** A reader who lacks the author's table can save it too. */
-  let wasSaved = false;
+  /** A reader who lacks the author's table can save it too. The command then reads that, until the data changes. */
+  let saved = "";
   /** @type {Experiment["problem"] | null} */
   let listed = null;
   /** @type {Experiment["state"] | null} */
@@ -52,18 +62,26 @@ export function setUpSharing({ current, attempt, tell }, redraw) {
   find("#data").hidden = !setup.data;
   find("#data").addEventListener("toggle", redraw);
   find("#use-columns").addEventListener("click", () => {
-    const heldOut = current().problem.fit?.rows.some((row) => row.isHeldOut);
+    const [heldOut, { pasted }] = [current().problem.fit?.rows.some((row) => row.isHeldOut), current().state];
     if (!attempt(() => withTable(current(), readTable(columns.value, current().state.loss === "log-loss")))) return;
     const { names, rows } = /** @type {Fit} */ (current().problem.fit);
     const first = names.map((name, column) => `${name} = ${brief(rows[0].values[column], 10)}`).join("; ");
     const isNew = heldOut && !rows.some((row) => row.isHeldOut);
-    tell([say("read", { count: brief(rows.length), first }), isNew ? say("none-held-out") : ""].join(" ").trim());
+    const { state } = current();
+    const rate = state.runs.map((run) => brief(run.eta)).join("; ");
+    const remarks = [
+      say("read", { count: brief(rows.length), first }),
+      isNew && say("none-held-out"),
+      state.pasted !== pasted && say("new-problem", { rate, count: brief(state.steps, 6) }),
+    ];
+    tell(remarks.filter(Boolean).join(" "));
   });
   find("#reset").addEventListener("click", () => {
     for (const input of document.querySelectorAll("[aria-invalid]")) input.removeAttribute("aria-invalid");
     // Back then undoes it.
     history.replaceState(null, "", `#${addressOf(current().state)}`);
     history.pushState(null, "", "#");
+    [saved, shown] = ["", null];
     attempt(() => OPENING);
   });
   find("#copy-link").addEventListener("click", () => copy(find("#copy-link"), find("#link")));
@@ -72,8 +90,8 @@ export function setUpSharing({ current, attempt, tell }, redraw) {
     const { fit } = current().problem;
     if (!fit) return;
     const href = URL.createObjectURL(new Blob([savedData(fit)], { type: "text/csv" }));
-    Object.assign(document.createElement("a"), { href, download: setup.savedFile }).click();
-    wasSaved = true;
+    Object.assign(document.createElement("a"), { href, download: savedFile(fit) }).click();
+    saved = savedFile(fit);
     shown = null;
     redraw();
   });
@@ -88,8 +106,9 @@ export function setUpSharing({ current, attempt, tell }, redraw) {
     if (state === shown) return;
     shown = state;
     const [table, ...others] = setup.files;
-    const readsSavedData = wasSaved || !!state.pasted || Object.keys(state.edits).length > 0;
-    const files = [readsSavedData ? setup.savedFile : table, ...others].filter(Boolean);
+    const ownFile = problem.fit ? savedFile(problem.fit) : "";
+    const readsSavedData = hasOtherData(state) || (!!saved && saved === ownFile);
+    const files = [readsSavedData ? ownFile : table, ...others].filter(Boolean);
     const leavesOut = readsSavedData && problem.fit?.rows.some((row) => row.isHeldOut);
     const notes = [
       files.length ? say("needs-files", { name: files.join(", ") }) : "",

@@ -55,10 +55,12 @@ export function asTyped(value) {
 }
 
 /**
- * With either decimal mark. It is NaN for anything else, and for "1,000" where the comma parts thousands.
- * @param {string} text
+ * With either decimal mark, or as a fraction. It is NaN for anything else, and for "1,000" where the comma parts thousands.
+ * @param {string} text @returns {number}
  */
 export function typedNumber(text) {
+  const parts = text.split("/");
+  if (parts.length === 2) return typedNumber(parts[0]) / typedNumber(parts[1]);
   const plain = text.trim().replaceAll("−", "-");
   const hasThousands = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/.test(plain) && !plain.includes(setup.decimalMark);
   const isNumber = /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i.test(plain);

@@ -139,6 +139,8 @@ class Frames:
         edits, lines = self._job.edits, {}
         for passage in self.scene.storyboard.script.passages:
             story = self.scene.story_of(passage.page)
+            if passage.continues:
+                continue
             if (edit := edits.beats.get(passage.id)) and edit.speech is not None:
                 words = own_caption(edit.speech, story.each[passage.beat.run or 0], math=edits.math)
                 lines[passage.id] = own_speech(check_formulas(words), story.language)

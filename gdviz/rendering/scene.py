@@ -39,7 +39,7 @@ from gdviz.rendering.playback import play_storyboard
 from gdviz.rendering.writing import ManimWriter
 from gdviz.storyboard.beats import Beat, true_beats
 from gdviz.storyboard.compiling import Script, Storyboard, alike, compile_storyboard, write_script
-from gdviz.storyboard.editing import edited, excerpt
+from gdviz.storyboard.editing import edited, excerpt, with_a_passage_a_step
 from gdviz.storyboard.ids import with_ids
 from gdviz.storyboard.lines import Line
 from gdviz.storyboard.speech import Speech
@@ -150,6 +150,8 @@ def stage(
     scripts = alike([_script(scene, edits) for scene in scenes])
     if beats := scenes[0].settings.beats:
         scripts = [excerpt(script, beats) for script in scripts]
+    if scenes[0].settings.waits_at_steps:
+        scripts = list(map(with_a_passage_a_step, scripts))
     for passage in scripts[0].passages if speech else ():
         passage.speech = (speech or {}).get(passage.id)
     for scene, script in zip(scenes, scripts, strict=True):

@@ -71,6 +71,8 @@ class Passage:
     """Whether an author wrote its caption or its speech. Then no clip may leave it out."""
     already_played: Sequence[Beat] = ()
     """Where a clip begins with it: the earlier beats of its page, whose effects are on screen at once."""
+    continues: bool = False
+    """Whether it goes on under the caption of the passage before, which has been read and said."""
 
     @property
     def take(self) -> tuple[str, bool]:
@@ -89,6 +91,8 @@ class Passage:
     @property
     def reading(self) -> float:
         """The seconds needed to read its caption and to hear its speech."""
+        if self.continues:
+            return 0.0
         return max(reading_time(self.phrase), self.least_reading, self.speech.length if self.speech else 0)
 
     @property

@@ -107,3 +107,22 @@ def excerpt(script: Script, beats: str) -> Script:
         own = [(Beat(), _LEAD_IN), *own] if played else own
         opening = replace(opening, beats=own, name=opening.id, already_played=played)
     return replace(script, passages=[opening, *others])
+
+
+def with_a_passage_a_step(script: Script) -> Script:
+    """A passage that takes single steps is cut after each, so that a talk can wait there."""
+    passages, reached = list[Passage](), dict[tuple[str, int | None], int]()
+    for passage in script.passages:
+        parts, has_stepped = [replace(passage, beats=[])], False
+        for beat in passage.already_played:
+            reached[passage.page, beat.run] = beat.to_step or reached.get((passage.page, beat.run), 0)
+        for beat, seconds in passage.beats:
+            if beat.to_step is not None:
+                if has_stepped:
+                    name = f"{passage.id}-part-{len(parts) + 1}"
+                    parts.append(Passage(passage.phrase, passage.page, name=name, continues=True))
+                has_stepped = beat.to_step == reached.get((passage.page, beat.run), 0) + 1
+                reached[passage.page, beat.run] = beat.to_step
+            parts[-1].beats.append((beat, seconds))
+        passages += parts
+    return replace(script, passages=passages)

@@ -107,7 +107,10 @@ class Timeline:
         self._endings: list[FrameState] = []
         for index, page in enumerate(self.pages):
             self._endings.append(self._on_page(index, page.end, 1.0))
-        said = [Cue(starts[index], starts[index + 1], passages[index].phrase) for index in sorted(kept)]
+        said: list[Cue] = []
+        for index in sorted(kept):
+            start = said.pop().start if passages[index].continues and said else starts[index]
+            said.append(Cue(start, starts[index + 1], passages[index].phrase))
         self.cues = _with_heading(said, heading, self._length)
 
     def _frames_until_rest(self, beats: list[TimedBeat], end: float) -> range:

@@ -24,9 +24,9 @@ def test_a_reader_drags_types_and_shares_and_the_command_makes_that_run_into_a_v
     page.find("#add-run").click()
     page.drag("fit", page.place_of("fit", "data"), (0, -60))
     assert all(page.picture(view) != old for view, old in zip(views, before, strict=True))
-    page.save_the_data()
+    saved = page.save_the_data()
     said, command = page.text("#results"), page.command
-    assert "page-data.csv" in page.text("#needs")
+    assert saved.name in page.text("#needs")
 
     WebDriverWait(browser, 10, 0.05).until(lambda _: browser.current_url == page.text("#link"))
     page.open(browser.current_url)
@@ -108,12 +108,12 @@ def test_the_limit_is_marked_and_the_sentence_follows_eta(browser):
         ("0.19", "zigzags"),
         ("0.25", "grows"),
         ("1e9", "too large to work out"),
-        (str(3 / 14), "bounces"),
+        ("3/14", "bounces"),
     ):
         page.type(".eta", eta)
         assert words in page.text("#results")
     page.type(".eta", "0.02")
-    for typed in ("0", "abc", "1,000", "1/10"):
+    for typed in ("0", "abc", "1,000", "1/0"):
         page.type(".eta", typed)
         assert f"“{typed}” is not a number above zero" in page.text("#message")
     page.type("#steps", "1,000")
@@ -194,11 +194,11 @@ def test_pasted_columns_become_the_problem_and_travel_in_the_link(target, text, 
     page.paste(text)
     assert page.text("#message").startswith(f"Read {rows} rows. The first has ")
     page.open(page.text("#link"))
-    page.save_the_data()
+    saved = page.save_the_data()
     (run,) = page.assert_its_command_repeats_it().runs
     assert run.trace.rows == rows
     assert run.trace.loss[-1] < run.trace.loss[0]
-    assert "=" not in Path("page-data.csv").read_text("utf-8")
+    assert "=" not in saved.read_text("utf-8")
 
 
 def test_a_corrected_cell_or_another_degree_keeps_the_run_and_its_held_out_rows(browser):
@@ -270,7 +270,7 @@ def test_the_users_text_stays_text_and_the_page_asks_for_nothing(browser, table)
     assert not any(part in text for part in ("{{", "{%", "://", str(Path.cwd())))
     assert "holds all 3 rows" in page.notes[-1]
     page.open(page.text("#link") + 'names=a"$(b)`c`%09y&rows=1,2;2,3;3,7')
-    assert "x=a(b)c" in page.command
+    assert "'x=a$(b)c'" in page.text("#command")
 
 
 @pytest.mark.parametrize(

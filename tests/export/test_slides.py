@@ -1,4 +1,3 @@
-import json
 import re
 import zlib
 from io import BytesIO
@@ -9,13 +8,10 @@ import pytest
 from conftest import AWKWARD_TITLE, decoded, heard, sounding, write_tone
 from PIL import Image
 from pptx import Presentation
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.wait import WebDriverWait
+from talk import Viewer, slides_in, talk
 
 import gdviz
-from gdviz.lessons.talks import write_talk
 
-SMALL = {"size": "320x180", "fps": 10}
 LESSON = """version = 1
 title = '</script><b>{{x}} $& título'
 [[scenes]]
@@ -25,14 +21,6 @@ beats.which-way = { speech = "</script><img src=x onerror=alert(1)>" }
 question = "Why?"
 answer = "So."
 """
-
-
-def talk(target, output, **given):
-    return write_talk(str(target), SMALL | given, output and str(output), print, lambda done, total: None)[0]
-
-
-def slides_in(page):
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', page.read_text("utf-8"))[1])
 
 
 @pytest.fixture(scope="module")
@@ -55,90 +43,25 @@ def test_each_clip_ends_at_rest_on_its_still_where_the_next_begins(page):
             assert still[:18].max() > 200  # The caption.
             assert np.abs(clip[-1] - clip[-2]).mean() < 0.3
         if last is not None:
-            assert np.abs(clip[0] - last)[22:].mean() < 3.5
+            # Its first frame is a tenth of a second into the next move.
+            assert np.abs(clip[0] - last)[22:].mean() < 5, slide["id"]
         last = still
-    assert not re.search(r"https?:|src=\"", page.read_text("utf-8"))
 
 
-class Viewer:
-    def __init__(self, browser, address):
-        self.browser = browser
-        browser.get("about:blank")
-        browser.get(address)
-
-    def ask(self, expression):
-        return self.browser.execute_script(f"return {expression}")
-
-    def wait_for(self, expression):
-        WebDriverWait(self.browser, 20, 0.02).until(lambda _: self.ask(expression))
-
-    def press(self, key):
-        ActionChains(self.browser).send_keys(key).perform()
-
-    def rests_on(self, name):
-        self.wait_for(
-            f"location.hash == '#{name}' && still.src.endsWith('/{name}.png') && still.naturalWidth == 320"
-        )
-        self.wait_for("!document.querySelector('video.shown')")
-
-    def touch(self, *places):
-        for kind, points in [
-            ("touchStart", places[:1]),
-            *(("touchMove", [x]) for x in places[1:]),
-            ("touchEnd", []),
-        ]:
-            event = {"type": kind, "touchPoints": [{"x": x, "y": 150} for x in points]}
-            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
-
-
-def test_the_talk_plays_a_beat_and_waits_by_keys_clicker_and_touch(page, browser):
-    browser.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride",
-        {"width": 400, "height": 700, "deviceScaleFactor": 1, "mobile": True},
-    )
-    viewer = Viewer(browser, page.as_uri())
-    viewer.rests_on("opening")
-    assert browser.title == "</script><b>{{x}} $& título"
-    viewer.press(Keys.ARROW_RIGHT)
-    viewer.rests_on("01-title")
-    viewer.press(Keys.PAGE_DOWN)
-    viewer.wait_for("document.querySelector('video.shown')?.currentTime > 0")
+def test_the_users_text_stays_text_and_the_page_asks_only_for_its_own_files(page, browser):
+    viewer = Viewer(browser, page, "01-slope-which-way")
     viewer.rests_on("01-slope-which-way")
     viewer.press("n")
     assert viewer.ask("notes.innerText") == "</script><img src=x onerror=alert(1)>."
-    viewer.press(Keys.PAGE_UP)
-    viewer.rests_on("01-title")
-    viewer.touch(300, 200, 100)
-    viewer.rests_on("01-slope-which-way")
-    viewer.touch(100, 200, 300)
-    viewer.rests_on("01-title")
-    viewer.touch(20)
-    viewer.rests_on("opening")
-    assert viewer.ask("document.documentElement.scrollWidth") == 400
-    assert viewer.ask("document.querySelector('nav').getBoundingClientRect().left") >= 0
-
-
-def test_a_link_opens_any_slide_with_full_screen_and_a_window_of_notes(page, browser):
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    Viewer(browser, page.as_uri() + "#2").rests_on("01-title")
-    viewer = Viewer(browser, page.as_uri() + "#question-1")
-    viewer.rests_on("question-1")
-    viewer.press("f")
-    viewer.wait_for("document.fullscreenElement")
-    viewer.press("f")
-    viewer.wait_for("!document.fullscreenElement")
-    viewer.press("s")
-    viewer.wait_for("speaker?.document.body.textContent.includes('Why?')")
-    viewer.press(" ")
-    viewer.rests_on("question-1-answer")
-    assert viewer.ask("speaker.document.querySelectorAll('p')[1].textContent") == "So."
-    viewer.ask("speaker.close()")
+    assert browser.title == "</script><b>{{x}} $& título"
+    assert viewer.ask("performance.getEntriesByType('resource').filter((each) => each.name[0] == 'h')") == []
+    assert "Permission is hereby granted" in page.read_text("utf-8")
 
 
 def test_powerpoint_has_a_clip_on_each_slide_that_starts_by_itself_with_its_notes():
     (path,) = talk("slope", "talk.PPTX", lang="pt", title=AWKWARD_TITLE)
     slides = list(Presentation(path).slides)
-    assert len(slides) == 11
+    assert len(slides) == 13
     assert slides[0].notes_slide.notes_text_frame.text.startswith("Esta curva mostra a perda")
     for slide in slides:
         _, movie, picture = slide.shapes
@@ -164,10 +87,11 @@ def test_a_recipes_slides_have_every_beat_and_their_recordings(table):
     table('version = 1\nscene = "slope"\n[settings]\nduration = 2\n', name="r.toml")
     path, folder = talk("r.toml", None)
     Path("voz").mkdir()
-    for slide in slides_in(path):
-        write_tone(f"voz/{slide['id']}.wav", 3)
+    spoken = [slide["id"] for slide in slides_in(path) if "-part-" not in slide["id"]]
+    for name in spoken:
+        write_tone(f"voz/{name}.wav", 3)
     assert talk("r.toml", None, recordings="voz", fps=4) == [path, folder]
-    lengths = [end - start for clip in folder.glob("*.mp4") for start, end in sounding(heard(clip))]
+    lengths = [end - start for name in spoken for start, end in sounding(heard(folder / f"{name}.mp4"))]
     assert lengths == pytest.approx([3] * 11, abs=0.05)
 
 

@@ -25,11 +25,14 @@ class Slide(NamedTuple):
 
 
 def slides_of(frames: Frames, prefix: str = "") -> list[Slide]:
-    captions = {passage.id: as_text(passage.phrase) for passage in frames.scene.storyboard.script.passages}
-    return [
-        Slide(prefix + name, move, captions.get(name, ""), written(frames.lines.get(name, ())))
-        for name, move in frames.moves.items()
-    ]
+    passages, slides = {each.id: each for each in frames.scene.storyboard.script.passages}, []
+    for name, move in frames.moves.items():
+        passage, notes = passages.get(name), written(frames.lines.get(name, ()))
+        if passage and passage.continues:
+            notation, step = frames.scene.story.notation, max(beat.to_step or 0 for beat, _ in passage.beats)
+            notes = f"{as_text(notation.word('label.step')).capitalize()} {as_text(notation.count(step))}."
+        slides.append(Slide(prefix + name, move, as_text(passage.phrase) if passage else "", notes))
+    return slides
 
 
 @dataclass(frozen=True)

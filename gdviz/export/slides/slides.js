@@ -1,81 +1,42 @@
-// Going forward plays a slide's clip, which then stays on its last frame. Any other move shows its still.
+// The page is the class's window; or with ?notes in its address, the speaker's, which steers the one that opened it.
+/** @import {Command, Position} from "./presenter.js" */
+import { chapters, element, firstOf, reveal, setUpDeck, showStill, slides } from "./deck.js";
+import { listenToKeys, listenToPointers } from "./input.js";
+import { presenter } from "./presenter.js";
 
-/** @type {{id: string, caption: string, notes: string, clip: string, still: string}[]} */
-const slides = JSON.parse(element("slides").textContent ?? "");
-const still = /** @type {HTMLImageElement} */ (element("still"));
-/** They take turns, so that the next clip is loaded while this one is seen. */
-const videos = [...document.querySelectorAll("video")];
-let current = 0;
-/** Whether the browser forbade this slide's sound, as it does before the first click or key. */
-let isUnheard = false;
+const isForTheSpeaker = new URLSearchParams(location.search).has("notes");
+const chapterList = /** @type {HTMLSelectElement} */ (element("chapters"));
+/** @type {Position} */
+let position = { index: 0, origin: null, isPaused: false, isBlank: false };
 /** @type {Window | null} */
 let speaker = null;
 
-/** @param {string} id */
-function element(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
-/** @param {number} index */
-function load(index) {
-  const video = videos[index % 2];
-  if (slides[index] && video.getAttribute("src") !== slides[index].clip) video.src = slides[index].clip;
-  return video;
-}
-
-/** @param {HTMLVideoElement | null} shown None uncovers the still. */
-function uncover(shown) {
-  for (const video of videos) video.classList.toggle("shown", video === shown);
-  load(current + 1);
-}
-
-/** @param {number} index @param {boolean} plays */
-function show(index, plays) {
-  if (!slides[index]) return;
-  current = index;
-  isUnheard = false;
-  const slide = slides[index];
-  const rest = () => {
-    if (current !== index) return;
-    still.src = slide.still;
-    still
-      .decode()
-      .catch(() => {})
-      .then(() => {
-        if (current === index && videos[index % 2].paused) uncover(null);
-      });
+/** @param {Position} next */
+function describe(next) {
+  position = next;
+  const { index, origin, isPaused, isBlank } = next;
+  const [slide, following] = [slides[index], slides[index + 1]];
+  const texts = {
+    words: slide.caption,
+    notes: slide.notes,
+    count: `${index + 1} / ${slides.length}`,
+    return: `\u21a9 ${(origin ?? 0) + 1}`,
+    "chapter-name": chapters[slide.chapter],
   };
-  for (const video of videos) video.pause();
-  if (plays) {
-    const video = load(index);
-    video.currentTime = 0;
-    video.onended = video.onerror = rest;
-    video.play().then(
-      () => current === index && uncover(video),
-      (error) => {
-        isUnheard = current === index && error.name === "NotAllowedError";
-        rest();
-      },
-    );
+  for (const [id, text] of Object.entries(texts)) if (element(id).textContent !== text) element(id).textContent = text;
+  const shown = { return: origin !== null, paused: isPaused && !isBlank, "blank-sign": isBlank, last: !following };
+  for (const [id, isShown] of Object.entries(shown)) element(id).hidden = !isShown;
+  element("back").toggleAttribute("disabled", index === 0);
+  chapterList.value = String(slide.chapter);
+  document.body.classList.toggle("blank", isBlank);
+  if (isForTheSpeaker) {
+    const [image, caption] = element("next").querySelectorAll("img, span");
+    Object.assign(image, { src: (following ?? slide).still, hidden: !following });
+    caption.textContent = following?.caption ?? "";
+    if (!reveal.isOverview()) showStill(index);
   } else {
-    rest();
-  }
-  describe();
-}
-
-function describe() {
-  const slide = slides[current];
-  still.alt = slide.caption;
-  element("notes").textContent = slide.notes;
-  element("count").textContent = `${current + 1} / ${slides.length}`;
-  element("back").toggleAttribute("disabled", current === 0);
-  element("forward").toggleAttribute("disabled", current === slides.length - 1);
-  if (location.hash !== `#${slide.id}`) location.replace(`#${slide.id}`);
-  if (speaker && !speaker.closed) {
-    const [count, notes, next] = speaker.document.querySelectorAll("p");
-    count.textContent = element("count").textContent;
-    notes.textContent = slide.notes;
-    next.textContent = slides[current + 1] ? `\u2192 ${slides[current + 1].caption}` : "";
+    if (location.hash !== `#${slide.id}`) location.replace(`#${slide.id}`);
+    speaker?.postMessage(position, "*");
   }
 }
 
@@ -83,87 +44,105 @@ function describe() {
 function linked() {
   const name = location.hash.slice(1);
   const index = slides.findIndex((slide) => slide.id === name);
-  return index >= 0 ? index : slides[Number(name) - 1] ? Number(name) - 1 : current;
+  return index >= 0 ? index : slides[Number(name) - 1] ? Number(name) - 1 : position.index;
 }
 
-/** The notes in a window of their own, for the screen that the class does not see. */
-function openSpeakerWindow() {
-  if (speaker && !speaker.closed) return speaker.focus();
-  speaker = window.open("", "", "width=760,height=520");
-  if (!speaker) return toggleNotes();
-  const page = speaker.document;
-  page.title = document.title;
-  page.body.style.cssText = "margin: 1em; font: 28px/1.45 system-ui, sans-serif; background: #222; color: #fff";
-  for (const opacity of ["0.7", "1", "0.7"]) page.body.appendChild(page.createElement("p")).style.opacity = opacity;
-  page.addEventListener("keydown", onKey);
-  describe();
+/** Pages that are files have no origin to check, so each window knows the other as its opener. */
+function asTheMainWindow() {
+  const { obey, open } = presenter(describe);
+  addEventListener("message", ({ source, data }) => {
+    const sender = /** @type {Window | null} */ (source);
+    if (sender?.opener !== window) return;
+    speaker = sender;
+    if (["string", "number"].includes(typeof data.command)) obey(data.command);
+    else describe(position);
+  });
+  addEventListener("hashchange", () => obey(linked()));
+  open(linked(), !location.hash);
+  return obey;
+}
+
+/** It calls twice a second, so that the two find each other again after either is reloaded. */
+function asTheSpeakersWindow() {
+  let heardAt = Date.now();
+  /** @param {Command | null} command */
+  const send = (command) => window.opener?.postMessage({ command }, "*");
+  addEventListener("message", ({ source, data }) => {
+    if (source !== window.opener || !slides[data.index]) return;
+    heardAt = Date.now();
+    if (JSON.stringify(data) !== JSON.stringify(position)) describe(data);
+  });
+  const restart = () => sessionStorage.setItem("began", String(Date.now()));
+  if (!sessionStorage.getItem("began")) restart();
+  element("time").addEventListener("click", restart);
+  function tick() {
+    const seconds = Math.floor((Date.now() - Number(sessionStorage.getItem("began"))) / 1000);
+    const clock = new Date().toLocaleTimeString(document.documentElement.lang, { timeStyle: "short" });
+    element("time").textContent =
+      `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")} \u00b7 ${clock}`;
+    element("alone").hidden = !!window.opener && Date.now() - heardAt < 3000;
+    send(null);
+  }
+  setInterval(tick, 500);
+  tick();
+  describe(position);
+  return send;
 }
 
 function toggleNotes() {
   element("notes").hidden = !element("notes").hidden;
 }
 
-function toggleFullScreen() {
-  if (document.fullscreenElement) document.exitFullscreen();
-  else document.documentElement.requestFullscreen?.().catch(() => {});
-}
-
-const forward = () => show(isUnheard ? current : current + 1, true);
-const back = () => show(current - 1, false);
-const replay = () => show(current, true);
-const blank = () => void document.body.classList.toggle("blank");
-
-/** A clicker sends Page Down and Page Up, F5 to begin, and a full stop or B to blank the screen.
- * @type {[string[], () => void][]} */
-const keys = [
-  [["arrowright", "arrowdown", "pagedown", " ", "enter"], forward],
-  [["arrowleft", "arrowup", "pageup", "backspace"], back],
-  [["home"], () => show(0, false)],
-  [["end"], () => show(slides.length - 1, false)],
-  [["r"], replay],
-  [["n"], toggleNotes],
-  [["s"], openSpeakerWindow],
-  [["f", "f5"], toggleFullScreen],
-  [["b", "."], blank],
-];
-
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const key = event.key.toLowerCase();
-  const action = keys.find(([names]) => names.includes(key))?.[1];
-  const pressesAButton = event.target instanceof HTMLButtonElement && [" ", "enter"].includes(key);
-  if (!action || pressesAButton || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  if (document.body.classList.contains("blank")) blank();
-  else action();
-}
-
-const buttons = {
-  back,
-  forward,
-  replay,
+/** What each window does for itself. @type {Record<string, () => unknown>} */
+const OWN_ACTIONS = {
+  overview() {
+    if (document.querySelector("video.shown")) command("forward");
+    reveal.toggleOverview();
+  },
   "show-notes": toggleNotes,
-  speaker: openSpeakerWindow,
-  "full-screen": toggleFullScreen,
+  speaker() {
+    if (speaker && !speaker.closed) return speaker.focus();
+    speaker = window.open(`${location.href.split(/[?#]/)[0]}?notes`, "", "width=1000,height=660");
+    if (!speaker) toggleNotes();
+  },
+  "full-screen": () =>
+    document.fullscreenElement
+      ? document.exitFullscreen()
+      : document.documentElement.requestFullscreen?.().catch(() => {}),
 };
-for (const [id, action] of Object.entries(buttons)) {
-  element(id).addEventListener("click", (event) => {
+
+/** @param {Command | string} action */
+function act(action) {
+  const isOwn = Object.hasOwn(OWN_ACTIONS, action);
+  if (!isOwn && reveal.isOverview()) {
+    showStill(typeof action === "number" && slides[action] ? action : position.index);
+    reveal.toggleOverview(false);
+  }
+  if (isOwn) OWN_ACTIONS[action]();
+  else command(/** @type {Command} */ (action));
+}
+
+document.body.classList.toggle("for-the-speaker", isForTheSpeaker);
+await setUpDeck((index) => command(index));
+const command = isForTheSpeaker ? asTheSpeakersWindow() : asTheMainWindow();
+
+listenToKeys(act, isForTheSpeaker ? ["f5", "s", "n"] : []);
+listenToPointers(act);
+for (const button of document.querySelectorAll("nav button, #time")) {
+  button.addEventListener("click", (event) => {
     // After a click with the mouse, the space bar should still go forward.
-    if (event.detail) element(id).blur();
-    action();
+    if (/** @type {MouseEvent} */ (event).detail) /** @type {HTMLElement} */ (button).blur();
+    if (button.id !== "time") act(button.id);
   });
 }
+chapterList.append(...chapters.map((title, index) => new Option(`${index + 1}. ${title}`, String(index))));
+Object.assign(chapterList, { hidden: chapters.length < 2, value: String(slides[position.index].chapter) });
+chapterList.addEventListener("change", () => {
+  chapterList.blur();
+  act(firstOf(Number(chapterList.value)));
+});
 // An iPhone cannot show a page full screen.
 element("full-screen").hidden = !document.fullscreenEnabled;
-
-let pressedAt = 0;
-element("stage").addEventListener("pointerdown", (event) => (pressedAt = event.clientX));
-element("stage").addEventListener("pointerup", (event) => {
-  if (event.button || !event.isPrimary) return;
-  const swipe = event.clientX - pressedAt;
-  const goesBack = Math.abs(swipe) > 40 ? swipe > 0 : event.pointerType === "touch" && event.clientX < innerWidth / 4;
-  (document.body.classList.contains("blank") ? blank : goesBack ? back : forward)();
-});
 
 let idling = 0;
 function wake() {
@@ -172,9 +151,4 @@ function wake() {
   idling = setTimeout(() => document.body.classList.add("idle"), 3000);
 }
 for (const name of ["pointermove", "pointerdown"]) addEventListener(name, wake);
-
-addEventListener("keydown", onKey);
-addEventListener("hashchange", () => linked() === current || show(linked(), false));
-addEventListener("pagehide", () => speaker?.close());
 wake();
-show(linked(), !location.hash);

@@ -7,6 +7,7 @@ import { average, dot, multiplied, solveUpper, transposed, triangleOf } from "./
  * @property {(weights: number[]) => number[]} slopes What the columns' weights come to in the data's units.
  * @property {(slopes: number[]) => number[]} weights The other way round.
  * @property {number[]} shift What is taken off each term.
+ * @property {number[]} [spread] What each is then divided by, unless they are mixed.
  */
 
 /** Each term's power of each of one or two features. @param {number} degree @param {number} features */

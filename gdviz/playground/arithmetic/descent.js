@@ -42,9 +42,14 @@ export function descend(objective, start, run, steps, method) {
     trace.positions.push(position);
     trace.gradients.push(gradient);
     trace.losses.push(loss);
-    const warmth = Math.min(1, (step + 1) / Math.max(method.warmup, 1));
-    const eta = run.eta * SCHEDULES[method.schedule](step / Math.max(steps, 1)) * warmth;
+    const eta = etaAt(run, step, steps, method);
     position = position.map((theta, axis) => theta + moves[axis](gradient[axis], eta, theta, step + 1));
   }
   return trace;
+}
+
+/** @param {Run} run @param {number} step @param {number} steps @param {Method} method */
+export function etaAt(run, step, steps, method) {
+  const warmth = Math.min(1, (step + 1) / Math.max(method.warmup, 1));
+  return run.eta * SCHEDULES[method.schedule](step / Math.max(steps, 1)) * warmth;
 }

@@ -35,6 +35,7 @@ export function linearModel(rows, { intercept, scale, degree, loss, l2 }) {
   return {
     ys,
     level,
+    basis,
     design,
     inputs,
     target: ys.map((y) => y - level),

@@ -209,6 +209,15 @@ export function fitView(canvas, change, redraw, tool) {
         if (position) drawModel(pen, box, position, run);
       });
       drawRows(pen, box, fit, place);
+      const edited = fit.rows.filter((row) => row.number in experiment.state.edits).map((row) => place(row.values));
+      drawDots(
+        pen,
+        edited.filter((point) => isInside(box, point)),
+        9,
+        "#0000",
+        0,
+        setup.colors.muted,
+      );
       const row = chosenRow();
       if (row && canvas.matches(":focus-visible")) drawDots(pen, [place(row.values)], 7, "#0000", 0, setup.colors.text);
     },

@@ -1,0 +1,1 @@
+"""An exercise for each student, with a worked key."""
