@@ -17,6 +17,9 @@ from gdviz.config.settings import Settings
 from gdviz.experiments.experiment import run_experiment
 from gdviz.graphics.marks import Label, Within
 
+# Or a test that compares two renders would draw only one.
+os.environ["GDVIZ_CACHE_MB"] = "0"
+
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"
 

@@ -448,7 +448,7 @@ class Settings(LookSettings):
         None, parse.file_size, "SIZE", "The most that a video or GIF may take: 2MB."
     )
     compact: bool = _on_off("Encode more slowly, for a file a third of the size. --web does so too.")
-    web: bool = _on_off("Write a bundle for a blog: MP4, WebM, poster, captions and a snippet.")
+    web: bool = _on_off("Write a bundle for a blog: MP4, poster, captions and a snippet.")
     youtube: bool = _on_off("Write a thumbnail, .srt subtitles and a description with chapters.")
     slider: bool = _on_off("A bundle for each value of the repeated setting, and a page with a slider.")
     base_url: str = _setting("", parse.base_url, "URL", "Where the snippet finds the bundle's files.")

@@ -107,7 +107,8 @@ class Companions:
 
     def _for_the_web(self, files: Namesakes, written: Written) -> web.WebClip:
         film, about = self.film, self.about
-        shapes = [self._shape(film, self.caption_line, files, "poster.jpg", "vtt", "mp4", "webm")]
+        videos = [kind for kind in ("mp4", "webm") if kind in self.settings.format]
+        shapes = [self._shape(film, self.caption_line, files, "poster.jpg", "vtt", *videos)]
         if self.phone:
             # Its title may take more lines, and captions that a player draws have to begin under it.
             track = "vtt" if self.phone.caption_line is None else "phone.vtt"

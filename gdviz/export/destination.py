@@ -121,7 +121,7 @@ def with_its_bundle(request: Request, place: Destination) -> Request:
 def formats_of(given: Mapping[str, Any], first: str | None) -> tuple[str, ...]:
     formats = [*filter(None, [first]), *given.get("format", ())]
     if given.get("web") or given.get("slider"):
-        formats += ["mp4", "webm"]
+        formats += ["mp4"]
     return tuple(dict.fromkeys(formats or ["png" if given.get("sheet") or "at" in given else "mp4"]))
 
 

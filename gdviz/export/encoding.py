@@ -1,28 +1,19 @@
 """One drawing of a film, into several files at once, each within a limit of size."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
-from gdviz.arrays import Pixels
 from gdviz.errors import GdvizError
 from gdviz.export.film import Film, Format, Packet, Quality, excerpt
 from gdviz.export.gif import Gif
+from gdviz.export.reuse import Advance, encoded_stretches
 from gdviz.export.video import Video
-from gdviz.rendering.workers import Task, Tick, Workers
-
-_FRAMES_WAITING = 8
-Advance = Callable[[int, int], None]
-"""Is told how many frames are done, and of how many."""
+from gdviz.rendering.workers import Workers
 
 ENCODINGS: dict[str, Callable[[Film, Quality], Format]] = {
     "mp4": partial(Video, "mp4"),
@@ -49,50 +40,6 @@ _SMALLER_QUALITIES = (
     (0.32, 3, 4),
 )
 """Scale, highest frame rate and compression. Frames are given up before size, which keeps text legible."""
-
-
-def encode_stretch(frames: range, subject: tuple[Film, Sequence[Format]], tick: Tick) -> list[list[Packet]]:
-    """Frames are drawn on this thread, and each format is encoded on another."""
-    film, formats = subject
-    encoders, qualities = [each.encoder() for each in formats], [each.quality for each in formats]
-    firsts = [
-        frames.start - (each.quality.stride if each.builds_on_the_frame_before else 0) for each in formats
-    ]
-    with ExitStack() as stack:
-        threads = [stack.enter_context(ThreadPoolExecutor(1)) for _ in formats]
-        waiting, behind = deque[Future[None]](), set(range(len(formats)))
-        for frame in range(max(0, min(firsts)), frames.stop):
-            takers = [
-                index
-                for index, first in enumerate(firsts)
-                if frame >= first and qualities[index].keeps(frame, film)
-            ]
-            if takers:
-                pixels, changed = film.draw(frame)
-                behind = set(range(len(formats))) if changed else behind
-            for index in takers:
-                news = _resized(pixels, qualities[index].size(film)) if index in behind else None
-                waiting.append(
-                    threads[index].submit(encoders[index].take(frame // qualities[index].stride, news))
-                )
-                behind.discard(index)
-            while len(waiting) > _FRAMES_WAITING * len(formats):
-                waiting.popleft().result()
-            if frame in frames:
-                tick()
-        for job in waiting:
-            job.result()
-    return [
-        [packet for packet in encoder.finish() if packet.position >= frames.start // quality.stride]
-        for encoder, quality in zip(encoders, qualities, strict=True)
-    ]
-
-
-def _resized(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    if pixels.shape[1::-1] == size:
-        return pixels
-    opaque = Image.frombuffer("RGBX", (pixels.shape[1], len(pixels)), pixels.tobytes())
-    return np.array(opaque.resize(size, Image.Resampling.HAMMING))
 
 
 @dataclass(frozen=True)
@@ -134,8 +81,7 @@ def write_film(
 def write_mp4s(films: Mapping[Path, Film], workers: Workers, advance: Advance) -> None:
     """Workers go on to the next film without waiting for the one before."""
     formats = {path: [ENCODINGS["mp4"](film, Quality())] for path, film in films.items()}
-    tasks = [task for path, film in films.items() for task in _tasks(film, formats[path])]
-    results = workers.run(tasks, _ticker(advance, sum(film.frame_count for film in films.values())))
+    results = encoded_stretches([(film, formats[path]) for path, film in films.items()], workers, advance)
     for path, film in films.items():
         _write(formats[path], [path], islice(results, len(film.stretches)))
 
@@ -144,8 +90,8 @@ def write_excerpts(
     film: Film, parts: Mapping[Path, range], workers: Workers, advance: Advance
 ) -> Iterator[Path]:
     """An MP4 for each range of frames. Yields each as it is complete."""
-    tasks = _tasks(replace(film, stretches=list(parts.values())), [Video("mp4", film, Quality())])
-    results = workers.run(tasks, _ticker(advance, sum(map(len, parts.values()))))
+    subject = replace(film, stretches=list(parts.values())), [Video("mp4", film, Quality())]
+    results = encoded_stretches([subject], workers, advance)
     for (path, frames), (packets,) in zip(parts.items(), results, strict=True):
         from_zero = [packet._replace(position=packet.position - frames.start) for packet in packets]
         _write([Video("mp4", excerpt(film, frames), Quality())], [path], [[from_zero]])
@@ -161,18 +107,8 @@ def _first_quality(film: Film, path: Path, is_beside_video: bool, is_compact: bo
 
 def _encode(film: Film, workers: Workers, advance: Advance, outputs: Sequence[_Output]) -> None:
     formats = [ENCODINGS[output.kind](film, output.quality) for output in outputs]
-    results = workers.run(_tasks(film, formats), _ticker(advance, film.frame_count))
+    results = encoded_stretches([(film, formats)], workers, advance)
     _write(formats, [output.path for output in outputs], results)
-
-
-def _tasks(film: Film, formats: Sequence[Format]) -> list[Task]:
-    subject = film, formats
-    return [Task(partial(encode_stretch, frames), subject) for frames in film.stretches]
-
-
-def _ticker(advance: Advance, total: int) -> Tick:
-    done = count(1)
-    return lambda: advance(min(next(done), total), total)
 
 
 def _write(formats: Sequence[Format], paths: Sequence[Path], stretches: Iterable[list[list[Packet]]]) -> None:

@@ -19,6 +19,10 @@ class Chapter(NamedTuple):
     title: str
 
 
+def shows_what_cannot_be_told(frames: range) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Film:
     size: tuple[int, int]
@@ -38,6 +42,8 @@ class Film:
     sounds: Sequence[tuple[float, Path]] = ()
     """Each with the second at which it begins, in order. They do not overlap."""
     chapters: Sequence[Chapter] = ()
+    shows: Callable[[range], str | None] = shows_what_cannot_be_told
+    """A text that is the same for any frames, of any film, that look the same as these."""
 
     @property
     def frame_count(self) -> int:
@@ -94,6 +100,9 @@ class Format(Protocol):
     builds_on_the_frame_before: bool
     """Whether its encoder first gets the frame before its stretch, whose packet is then left out."""
 
+    settings: object
+    """All that decides a stretch's packets besides its pictures; or None, if they are not to be cached."""
+
     def encoder(self) -> Encoder: ...
 
     def writer(self, name: str) -> AbstractContextManager[Callable[[Packet], None]]:
@@ -110,6 +119,14 @@ class _InTurn:
         is_another, self._last = index != self._last, index
         return pixels, changed or is_another
 
+    def shows(self, frames: range) -> str | None:
+        parts = [
+            film.shows(own)
+            for film, start in zip(self._films, self._starts, strict=True)
+            if (own := range(max(frames.start - start, 0), min(frames.stop - start, film.frame_count)))
+        ]
+        return None if None in parts else " ".join(map(str, parts))
+
 
 def starts_of(films: Sequence[Film]) -> list[int]:
     return list(accumulate((film.frame_count for film in films[:-1]), initial=0))
@@ -122,15 +139,16 @@ def later(cues: Sequence[Cue], seconds: float) -> list[Cue]:
 def joined(films: Sequence[Film]) -> Film:
     """Films of one size and frame rate, played one after another."""
     starts, (first, *_) = starts_of(films), films
-    placed = list(zip(starts, films, strict=True))
+    placed, in_turn = list(zip(starts, films, strict=True)), _InTurn(films, starts)
     return Film(
         first.size,
         first.fps,
-        _InTurn(films, starts).draw,
+        in_turn.draw,
         [range(start + each.start, start + each.stop) for start, film in placed for each in film.stretches],
         colors=list(dict.fromkeys(color for film in films for color in film.colors)),
         turns=any(film.turns for film in films),
         sounds=[(start / film.fps + at, path) for start, film in placed for at, path in film.sounds],
+        shows=in_turn.shows,
     )
 
 

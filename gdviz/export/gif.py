@@ -43,6 +43,7 @@ class Gif:
     """Each packet holds only what differs from the frame before, and a frame that is held has none."""
 
     builds_on_the_frame_before = True
+    settings: object = None
 
     def __init__(self, film: Film, quality: Quality) -> None:
         self._film, self.quality, self._palette = film, quality, _palette(film)

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from gdviz.arrays import Pixels
-from gdviz.export.film import Film
+from gdviz.export.film import Film, shows_what_cannot_be_told
 from gdviz.rendering.frames import Frames
 
 _LONGEST_STRETCH = 30
@@ -35,4 +35,4 @@ class _Matte:
 def transparent(film: Film, frames: Frames) -> Film:
     every = range(film.frame_count)
     stretches = [every[start : start + _LONGEST_STRETCH] for start in every[::_LONGEST_STRETCH]]
-    return replace(film, draw=_Matte(frames).draw, stretches=stretches)
+    return replace(film, draw=_Matte(frames).draw, stretches=stretches, shows=shows_what_cannot_be_told)

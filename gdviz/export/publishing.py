@@ -11,10 +11,11 @@ from gdviz.export import web
 from gdviz.export.captions import cues_of_speech
 from gdviz.export.companions import Companions, ForPhones, Namesakes, Written
 from gdviz.export.destination import Destination
-from gdviz.export.encoding import Advance, write_film
+from gdviz.export.encoding import write_film
 from gdviz.export.film import Cue, Film
 from gdviz.export.matting import transparent
 from gdviz.export.pages import css_colors
+from gdviz.export.reuse import Advance
 from gdviz.export.saved_table import with_its_table
 from gdviz.export.soundtrack import sounds_of
 from gdviz.export.stills import still_frames, write_stills
@@ -121,6 +122,7 @@ def film_of(frames: Frames, recipe: str) -> Film:
         colors=[as_bytes(color) for color in theme_named(settings.theme).colors.values()],
         turns=bool(orbit_of(frames.scene)),
         sounds=sounds_of(frames.utterances),
+        shows=frames.shows,
     )
 
 

@@ -68,6 +68,9 @@ class Video:
         self._kind, self._film, self.quality = kind, film, quality
         self._rate = Fraction(film.fps, quality.stride)
         self._codec_name, self._options = _codec(kind, quality, self._rate, film.turns)
+        # Which frames a stride keeps depends on where a stretch begins.
+        is_cached = quality.stride == 1
+        self.settings: object = (self._codec_name, self._options, quality, film.fps) if is_cached else None
 
     def _configure(self, codec: av.VideoCodecContext) -> None:
         codec.width, codec.height = self.quality.size(self._film)

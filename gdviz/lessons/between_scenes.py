@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -15,14 +16,16 @@ from gdviz.config.themes import theme_named
 from gdviz.export.captions import cues_of_speech
 from gdviz.export.film import Film
 from gdviz.export.soundtrack import sounds_of
+from gdviz.files import digest
 from gdviz.graphics.canvas import MARGINS, canvas_size
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.images import painted
 from gdviz.graphics.logo import logo_in
 from gdviz.lessons.card import Card, marks_of
 from gdviz.narration.notation import as_text
+from gdviz.rendering.fingerprints import fingerprint, of_the_look
 from gdviz.storyboard.beats import reading_time
-from gdviz.storyboard.pacing import stretches
+from gdviz.storyboard.pacing import stretches_at
 from gdviz.storyboard.speech import Speech
 from gdviz.storyboard.timeline import ease
 
@@ -87,12 +90,15 @@ class CardSequence:
     @property
     def film(self) -> Film:
         fps, starts = self._settings.frame_rate, [move.start for move in self.moves.values()]
-        pieces = (
-            stretches(self.frame_count, fps, starts)
-            if self.frame_count > 12 * fps
-            else [range(self.frame_count)]
+        pieces = stretches_at(starts, self.frame_count, fps)
+        return Film(
+            self._settings.pixels,
+            fps,
+            self.draw,
+            pieces,
+            sounds=sounds_of(self._utterances),
+            shows=self.shows,
         )
-        return Film(self._settings.pixels, fps, self.draw, pieces, sounds=sounds_of(self._utterances))
 
     def image(self, key: int) -> Image.Image:
         if scene := {_BEFORE: self._before, _AFTER: self._after}.get(key):
@@ -103,11 +109,26 @@ class CardSequence:
             chain(logo, marks_of(self.cards[key], canvas) if key >= 0 else ()), self._settings.pixels, theme
         )
 
-    def draw(self, frame: int) -> tuple[Pixels, bool]:
+    def _state(self, frame: int) -> tuple[int, int, float]:
+        """Two images, and how far the first has faded into the second."""
         time = (frame + 0.5) / self._settings.frame_rate
         index, share = divmod(float(np.interp(time, self._times, range(len(self._keys)))), 1)
         first, second = self._keys[int(index)], self._keys[min(int(index) + 1, len(self._keys) - 1)]
-        state = (first, second, 0.0 if first == second else ease(share))
+        return first, second, 0.0 if first == second else ease(share)
+
+    def shows(self, frames: range) -> str | None:
+        def image(key: int) -> object:
+            if scene := {_BEFORE: self._before, _AFTER: self._after}.get(key):
+                return scene.shows(range(scene.frame_count)[-1:] if key == _BEFORE else range(1))
+            card = replace(self.cards[key], line=()) if key >= 0 else None
+            return card, card and card.image and digest(card.image)
+
+        states, look = list(map(self._state, frames)), of_the_look(theme_named(self._settings.theme))
+        keys = sorted({key for state in states for key in state[:2]})
+        return fingerprint([look, self._settings.pixels, states, *map(image, keys)])
+
+    def draw(self, frame: int) -> tuple[Pixels, bool]:
+        state = self._state(frame)
         changed, self._shown = state != self._shown, state
         return _blend(self, *state), changed
 

@@ -11,9 +11,10 @@ from uuid import uuid4
 from gdviz.config.recipes.writing import recipe_text, write_recipe
 from gdviz.config.themes import theme_named
 from gdviz.errors import GdvizError
-from gdviz.export.encoding import Advance, write_mp4s
+from gdviz.export.encoding import write_mp4s
 from gdviz.export.film import Film
 from gdviz.export.publishing import film_of
+from gdviz.export.reuse import Advance
 from gdviz.files import digest
 from gdviz.graphics.fonts import installed_font_files
 from gdviz.ledger import own_files, short_hash

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from gdviz.export.companions import Companions, ForPhones, Namesakes, Written
 from gdviz.export.destination import Destination
-from gdviz.export.encoding import Advance, write_film
+from gdviz.export.encoding import write_film
+from gdviz.export.reuse import Advance
 from gdviz.export.stills import still_frames, write_stills
 from gdviz.export.video import join_mp4
 from gdviz.lessons.outline import Outline
@@ -56,7 +57,7 @@ def publish_lesson(
         write_stills(staged["png"], film, stills_of(outline), outline.beats, is_a_sheet=settings.sheet)
     story, poster = (
         max(outline.plans, key=_merit_as_a_thumbnail).frames.scene.story,
-        outline.slides[0].frames[-1],
+        next(iter(outline.beats.values()))[-1],
     )
     Companions(
         film, settings, story, _description(outline), outline.cues, outline.caption_line, poster, phone

@@ -38,9 +38,9 @@ class Header(Panel):
             (max(len(wrapped(phrase, size, room.width)) for phrase in captions), -size)
             for size in range(HEADLINE, NORMAL + 1, -2)
         ]
-        lines, self._size = min(options)[0], -min(options)[1]
+        lines, self.size = min(options)[0], -min(options)[1]
         self._caption_top = room.top + len(self._title) * NORMAL * _LEADING
-        self._caption_bottom = self._caption_top + lines * self._size * _LEADING + 16
+        self._caption_bottom = self._caption_top + lines * self.size * _LEADING + 16
         taken = max(self._caption_top * bool(title), self._logo.box.bottom if self._logo else 0)
         self.players_line = math.ceil(taken / _PLAYERS_LINE)
         """The first of a player's lines of captions that lies under the title."""
@@ -67,10 +67,10 @@ class Header(Panel):
         if self._blank:
             return
         phrase, opacity = state.caption
-        lines = wrapped(phrase, self._size, self._room.width)
+        lines = wrapped(phrase, self.size, self._room.width)
         middle = (self._caption_top + self._caption_bottom) / 2 - 2
         for index, line in enumerate(lines):
-            at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self._size * _LEADING)
+            at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self.size * _LEADING)
             yield label(line, at, opacity=opacity)
 
 

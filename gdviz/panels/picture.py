@@ -100,6 +100,12 @@ class Picture:
         )
         self.caption_line = self._header.players_line if settings.caption_track else None
         """The line on which a player should begin a caption; None if captions are drawn."""
+        self.from_the_script = (
+            self._header.box,
+            self._header.size,
+            [stage.chosen for _, stage in pages.values()],
+        )
+        """All that its panels take from the script, besides each frame's state."""
 
     def placed(self, frame_state: FrameState) -> list[Placed]:
         header = Placed(self._header, self._header.box)

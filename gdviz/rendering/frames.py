@@ -24,6 +24,7 @@ from gdviz.narration.quotes import own_caption
 from gdviz.phrases import Phrase, plain
 from gdviz.rendering.camera import PanelCamera
 from gdviz.rendering.compositor import Compositor
+from gdviz.rendering.fingerprints import fingerprint, of_a_scene
 from gdviz.rendering.isolation import Isolation
 from gdviz.rendering.own_scenes import run_own_code
 from gdviz.rendering.player import Player
@@ -125,7 +126,7 @@ class Frames:
         self.study = job.studies[index]
         """The runs that were asked for, before the scene's comparisons."""
         self.notes = scene.storyboard.script.notes
-        self._beat_starts = [timeline.frames_before(timed.start) for timed in scene.storyboard.beats]
+        self.stretches = timeline.stretches
 
     @cached_property
     def _compositor(self) -> Compositor:
@@ -174,10 +175,13 @@ class Frames:
     def seconds(self) -> float:
         return self.frame_count / self.settings.frame_rate
 
-    @property
-    def stretches(self) -> list[range]:
-        """Its frames, cut into the pieces that are drawn and encoded apart."""
-        return stretches(self.frame_count, self.settings.frame_rate, self._beat_starts)
+    @cached_property
+    def _fingerprint(self) -> str | None:
+        return of_a_scene(self._job, self._index, self.scene)
+
+    def shows(self, frames: range) -> str | None:
+        """A text that is the same for any frames that look the same as these, if that can be told."""
+        return self._fingerprint and fingerprint([self._fingerprint, *self.timeline.states_as_text(frames)])
 
     @property
     def beats(self) -> dict[str, range]:
@@ -256,10 +260,9 @@ class AnimatedFrames(Frames):
         if player.frame < 0:
             raise GdvizError("the scene's construct plays nothing. Call super().construct() in it.")
         self.frame_count, starts = player.frame + 1, player.storyboard_starts
-        self._beat_starts = [
-            *player.play_starts,
-            *(start + frame for start in starts for frame in self._beat_starts),
-        ]
+        own = [self.timeline.frames_before(timed.start) for timed in self.scene.storyboard.beats]
+        beat_starts = [*player.play_starts, *(start + frame for start in starts for frame in own)]
+        self.stretches = stretches(self.frame_count, fps, beat_starts)
         cues: list[tuple[float, float, Phrase]] = [
             (start / fps + begin, start / fps + end, words)
             for start in starts

@@ -34,7 +34,7 @@ class PictureMobject(PanelHolder):
         super().__init__(canvas, width)
         self._picture, self._timeline = _Hidden(picture), _Hidden(timeline)
         self.frame: float = 0
-        self.caption_line = picture.caption_line
+        self.caption_line, self.from_the_script = picture.caption_line, _Hidden(picture.from_the_script)
         self._first_points = self.points.copy()
 
     def frame_state(self) -> FrameState:

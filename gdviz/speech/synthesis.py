@@ -1,24 +1,22 @@
 """Speaking sentences with a voice model. Each is kept in the user's cache, and spoken only once."""
 
-import os
 import wave
-from collections.abc import Callable, Collection, Set
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 
+from gdviz.cache import Cache
 from gdviz.errors import GdvizError
-from gdviz.files import digest, write_whole
+from gdviz.files import digest
 from gdviz.speech.engines import Engine, load_engine
 from gdviz.speech.voices import Voice
 
 _MOST_THREADS = 8
 """Each holds a few hundred megabytes while it speaks."""
-_MOST_CACHED_BYTES = 300_000_000
+_CACHE = Cache("speech", ".wav", 300_000_000)
 
 
 def synthesize(
@@ -30,40 +28,22 @@ def synthesize(
     advance: Callable[[int, int], None],
 ) -> dict[str, Path]:
     """A sound file for each text."""
-    from platformdirs import user_cache_path
-
-    folder = user_cache_path("gdviz") / "speech"
     speaker = (digest(voice.model), digest(voice.details), language)
-    files = {
-        text: folder / f"{sha256(repr((speaker, text)).encode()).hexdigest()[:32]}.wav" for text in texts
-    }
-    new = [text for text, file in files.items() if not file.is_file()]
+    files = {text: _CACHE.path((speaker, text)) for text in texts}
+    new = [text for text in files if _CACHE.read((speaker, text)) is None]
     if len(new) < len(files):
         tell(f"{len(files) - len(new)} of {len(files)} sentences had been spoken before.")
-    for file in files.values():
-        with suppress(OSError):
-            os.utime(file)  # Its time tells when it was last used.
     if new:
         engine = load_engine(voice, language)
         with ThreadPoolExecutor(min(threads, _MOST_THREADS)) as pool:
-            for done, _ in enumerate(pool.map(lambda text: _speak(engine, text, files[text]), new), 1):
+            spoken = pool.map(lambda text: _CACHE.write((speaker, text), _speak(engine, text)), new)
+            for done, _ in enumerate(spoken, 1):
                 advance(done, len(new))
-    _trim_cache(folder, set(files.values()))
+    _CACHE.trim(set(files.values()))
     return files
 
 
-def _trim_cache(folder: Path, in_use: Set[Path]) -> None:
-    """Remove the sentences that were used longest ago, until the rest are within the limit."""
-    with suppress(OSError):  # Another gdviz may be trimming too.
-        found = {path: path.stat() for path in folder.glob("*.wav")}
-        excess = sum(status.st_size for status in found.values()) - _MOST_CACHED_BYTES
-        for path in sorted(found.keys() - in_use, key=lambda path: found[path].st_mtime):
-            if excess > 0:
-                excess -= found[path].st_size
-                path.unlink()
-
-
-def _speak(engine: Engine, text: str, path: Path) -> None:
+def _speak(engine: Engine, text: str) -> bytes:
     samples, rate = engine(text)
     if not (peak := float(np.abs(samples).max(initial=0))) > 1e-3:
         raise GdvizError(
@@ -72,4 +52,4 @@ def _speak(engine: Engine, text: str, path: Path) -> None:
     with wave.open(content := BytesIO(), "wb") as sound:
         sound.setparams((1, 2, rate, 0, "NONE", ""))
         sound.writeframes((samples * (30_000 / peak)).astype("<i2").tobytes())
-    write_whole(path, content.getvalue())
+    return content.getvalue()

@@ -73,6 +73,8 @@ class Passage:
     """Where a clip begins with it: the earlier beats of its page, whose effects are on screen at once."""
     continues: bool = False
     """Whether it goes on under the caption of the passage before, which has been read and said."""
+    usual_phrase: Phrase | None = None
+    """The scene's own caption, if an author has changed this beat."""
 
     @property
     def take(self) -> tuple[str, bool]:

@@ -37,6 +37,8 @@ class Script:
     passages: list[Passage]
     pages: Mapping[str, Study]
     notes: tuple[str, ...]
+    unedited: Sequence[Passage] = ()
+    """The passages before an author changed or skipped any. It is empty if none has."""
 
 
 @dataclass(frozen=True)
@@ -104,9 +106,12 @@ def compile_storyboard(
     natural = max(natural_duration(in_time_with(each, others)) for each in others)
     if not short and any(passage.speech for passage in own):
         _check_time_to_speak(natural, duration)
-    duration = duration or (min(natural, MOST_SECONDS_OF_A_SHORT) if short else natural)
+    if not duration and short and natural > MOST_SECONDS_OF_A_SHORT - len(own) / fps:
+        duration = min(natural, MOST_SECONDS_OF_A_SHORT)
+    elif not duration and len(family) > 1:
+        duration = natural
     own = in_time_with(own, others)
-    _check_time_to_read(least_duration(own), duration, short)
+    _check_time_to_read(least_duration(own), duration or natural, short)
     timeline = Timeline(
         own, partial(_strides, family), fps=fps, duration=duration, heading=heading, most_turns=most_turns
     )

@@ -36,7 +36,7 @@ def edited(
         passages += _edited_page(list(on_a_page), edits, words) if page not in gone else []
     if not passages:
         raise GdvizError("every beat of the scene is skipped. Keep one, or take the scene out.")
-    return replace(script, passages=passages, notes=(*script.notes, *notes))
+    return replace(script, passages=passages, notes=(*script.notes, *notes), unedited=script.passages)
 
 
 def _skipped_pages(passages: list[Passage], edits: Mapping[str, BeatEdit]) -> set[str]:
@@ -65,7 +65,8 @@ def _edited_page(
         longer = replace(last, rest=last.rest + edit.longer), seconds
         is_authors = passage.is_authors or bool(edit.say or edit.speech)
         beats = [*waiting, *beats, longer]
-        kept.append(replace(passage, phrase=phrase, beats=beats, name=passage.id, is_authors=is_authors))
+        passage = replace(passage, usual_phrase=passage.phrase, name=passage.id, is_authors=is_authors)
+        kept.append(replace(passage, phrase=phrase, beats=beats))
         waiting = []
     if kept:
         kept[-1].beats += waiting

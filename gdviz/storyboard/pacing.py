@@ -1,8 +1,9 @@
 """How long each passage lasts, which captions a short clip keeps, and where a clip is cut for workers."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -15,6 +16,8 @@ PASSAGE_GAP = 0.25
 """Seconds of stillness at the end of every passage."""
 _QUICKEST_PACE = 0.1
 """The share of their usual time that moves keep at least, beside an author's words."""
+_OFF_THE_FRAMES = 0.37
+"""A share of a frame. It is no round one, so that no beat of a round length ends on a frame either."""
 _STRETCHES_WANTED = 8
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 2.5, 8.0
 """Each stretch begins with a key frame, which takes about as many bytes as a second of video."""
@@ -54,6 +57,14 @@ def paced(passages: list[Passage], duration: float | None) -> tuple[list[Passage
         passages = _steps_under_one_caption(passages)
         lengths, kept = _fit_to_duration(passages, duration)
     return passages, lengths, kept
+
+
+def in_whole_frames(lengths: Sequence[float], fps: float) -> list[float]:
+    """Then a passage has the same frames however long the others are. None falls on its very start or end."""
+    counts: list[float] = [math.ceil(length * fps - 1e-6) for length in lengths]
+    counts[0] += _OFF_THE_FRAMES
+    counts[-1] += 1 - _OFF_THE_FRAMES
+    return [count / fps for count in counts]
 
 
 def _steps_under_one_caption(passages: list[Passage]) -> list[Passage]:
@@ -120,3 +131,14 @@ def stretches(frame_count: int, fps: float, beat_starts: Sequence[int]) -> list[
 
     cuts = [cut_near(frame_count * index // count) for index in range(1, count)]
     return [range(first, end) for first, end in pairwise([0, *cuts, frame_count])]
+
+
+def stretches_at(starts: Sequence[int], frame_count: int, fps: float) -> list[range]:
+    """They begin where passages do, so that a change to one passage leaves the others' as they were."""
+    pieces: list[range] = []
+    for first, end in pairwise(sorted({0, *starts, frame_count})):
+        count = math.ceil((end - first) / (_LONGEST_SECONDS * fps))
+        pieces += starmap(
+            range, pairwise(first + (end - first) * index // count for index in range(count + 1))
+        )
+    return pieces

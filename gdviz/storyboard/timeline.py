@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, groupby, pairwise
@@ -13,7 +13,14 @@ from gdviz.arrays import Array
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import CAPTION_FADE, MOST_SLOWING, Beat, Passage, reading_time
 from gdviz.storyboard.cueing import schedule
-from gdviz.storyboard.pacing import PASSAGE_GAP, natural_length, paced
+from gdviz.storyboard.pacing import (
+    PASSAGE_GAP,
+    in_whole_frames,
+    natural_length,
+    paced,
+    stretches,
+    stretches_at,
+)
 from gdviz.storyboard.speech import Utterance
 from gdviz.storyboard.state import FrameState, of_run
 
@@ -78,13 +85,18 @@ class Timeline:
         A camera that turns is moved about `most_turns` times, if that is less than once a frame.
         """
         passages, lengths, kept = paced(passages, duration)
+        lengths = lengths if duration else in_whole_frames(lengths, fps)
         self.fps, self._camera_turns = fps, bool(most_turns)
         self.frame_count = max(1, round(sum(lengths) * fps))
         self.seconds = self.frame_count / fps
-        self._frames_between_turns = max(1, int(self.frame_count / most_turns)) if most_turns else 1
         self._clock = cache(lambda page, run: _step_clock(strides(page, run)))
         starts = [0.0, *accumulate(lengths)]
         self._length = starts[-1]
+        self._cuts = [0] if duration else list(map(self.frames_before, starts[:-1]))
+        """The first frames of the parts whose pace does not depend on one another."""
+        shares = [self.seconds] if duration else list(map(_usual_length, passages))
+        self._turned = [share / sum(shares) for share in accumulate(shares, initial=0.0)]
+        self._frames_between_turns = max(1, int(sum(shares) * fps / most_turns)) if most_turns else 1
         timed = [
             _timed(each, starts[index], lengths[index], index in kept) for index, each in enumerate(passages)
         ]
@@ -136,18 +148,35 @@ class Timeline:
         """How many frames show a moment before this one. The last frame shows the very end."""
         return min(max(math.ceil(self.frame_at(time) - 1e-6), 0), self.frame_count - 1)
 
+    @property
+    def stretches(self) -> list[range]:
+        """Its frames, cut into the pieces that are drawn and encoded apart."""
+        if len(self._cuts) > 1:
+            return stretches_at(self._cuts, self.frame_count, self.fps)
+        starts = [self.frames_before(beat.start) for page in self.pages for beat in page.beats if beat.id]
+        return stretches(self.frame_count, self.fps, starts)
+
+    def states_as_text(self, frames: range) -> Iterator[str]:
+        """All that gdviz's panels read of these frames, which is the same wherever in a clip they come."""
+        for frame in frames:
+            yield ascii(self._state_at(frame, self._progress(frame) if self._camera_turns else 0.0))
+
+    def _progress(self, frame: float) -> float:
+        index = max(0, bisect_right(self._cuts, frame) - 1)
+        first, end = [*self._cuts, self.frame_count][index : index + 2]
+        left = (end - 1 - frame) // self._frames_between_turns * self._frames_between_turns / (end - first)
+        return self._turned[index + 1] - left * (self._turned[index + 1] - self._turned[index])
+
     def state_at(self, frame: float) -> FrameState:
+        return self._state_at(frame, self._progress(frame))
+
+    def _state_at(self, frame: float, progress: float) -> FrameState:
         time = (frame + 1) / self.frame_count * self._length
-        progress = (
-            1
-            - (self.frame_count - 1 - frame)
-            // self._frames_between_turns
-            * self._frames_between_turns
-            / self.frame_count
-        )
         index = max(0, bisect_right(self.pages, time, key=lambda page: page.start) - 1)
         state, page = self._on_page(index, time, progress), self.pages[index]
-        arrival = ease((time - page.start) / min(_SHOT_SECONDS, (page.end - page.start) / 3))
+        arrival = ease(
+            _since(page.start, time) / min(_SHOT_SECONDS, _since(page.start, page.end) / 3 or 1e-9)
+        )
         if index and arrival < 1:
             state = replace(
                 state, leaving=replace(self._endings[index - 1], progress=progress), arrival=arrival
@@ -164,7 +193,7 @@ class Timeline:
             start, seconds, beat = timed.start, timed.seconds, timed.beat
             if start >= time and timed is not page.beats[0]:
                 break
-            fraction = 1.0 if time >= start + seconds - 1e-9 else max(time - start, 0) / seconds
+            fraction = 1.0 if time >= start + seconds - 1e-9 else min(_since(start, time) / seconds, 1.0)
             # Parts come and go at the beginning of a run of steps, and a thing appears as its copy arrives.
             change = ease(8 * fraction if beat.to_step is not None else fraction)
             parts |= {
@@ -189,6 +218,7 @@ class Timeline:
                 step, share = _step(clock, int(steps.get(beat.run, 0)), beat.to_step, fraction)
                 steps[beat.run] = step
                 flight = ease(5 * min(step % 1, 1 - step % 1)) * ease(share * seconds * 3 - 1.5)
+        parts = dict(sorted(parts.items()))  # A set's order differs from one process to the next.
         state = FrameState(
             steps, progress, (), 0.0, parts, flight, page.name, shots[-1], tuple(camera), travel
         )
@@ -198,8 +228,8 @@ class Timeline:
 
     def _opacity(self, time: float, start: float, end: float, fade: float) -> float:
         """Of something that fades in and out, but not at the ends of the clip."""
-        fading_in = (time - start) / fade if start else 1.0
-        return ease(min(fading_in, (end - time) / fade if end < self._length - 1e-9 else 1.0))
+        fading_in = _since(start, time) / fade if start else 1.0
+        return ease(min(fading_in, _since(time, end) / fade if end < self._length - 1e-9 else 1.0))
 
     def telling_frames(self, count: int) -> list[int]:
         """Frames spread over the clip and ending on its last, each at rest if it can be."""
@@ -226,6 +256,17 @@ class Timeline:
             return max([*(frame for frame in rests if start < frame <= end), *others], key=calm)
 
         return [*(calmest(start, end) for start, end in pairwise(marks)), last]
+
+
+def _since(start: float, time: float) -> float:
+    """Without the last bits, which depend on how far into the clip both are."""
+    return max(round(time - start, 7), 0.0)
+
+
+def _usual_length(passage: Passage) -> float:
+    """A view turns by as much under an author's caption as under the scene's, so its other frames stay."""
+    usual = passage.phrase if passage.usual_phrase is None else passage.usual_phrase
+    return natural_length(replace(passage, phrase=usual))
 
 
 def _timed(

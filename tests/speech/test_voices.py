@@ -13,6 +13,7 @@ from pyloudnorm import Meter
 
 import gdviz
 from gdviz import GdvizError
+from gdviz.cache import Cache
 from gdviz.languages.language import language_named
 from gdviz.speech.sound import RATE, read_sound
 from gdviz.speech.synthesis import synthesize
@@ -124,7 +125,7 @@ def test_a_download_asks_for_a_fixed_revision_first(monkeypatch, tmp_path):
 
 def test_the_cache_of_speech_loses_what_was_used_longest_ago(monkeypatch, tmp_path):
     monkeypatch.setattr("gdviz.speech.synthesis.load_engine", lambda *_: lambda text: (np.ones(5000), 8000))
-    monkeypatch.setattr("gdviz.speech.synthesis._MOST_CACHED_BYTES", 35_000)
+    monkeypatch.setattr("gdviz.speech.synthesis._CACHE", Cache("speech", ".wav", 35_000))
     voice, files = Voice("any", Path("any.onnx"), Path("any.json")), {}
     for text in "abcad":
         files |= synthesize([text], voice, "en", 1, print, print)

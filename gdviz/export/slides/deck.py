@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from typing import NamedTuple
 
 from PIL import Image
 
+from gdviz.cache import cache_of_frames
 from gdviz.export.film import Film
 from gdviz.languages.language import Language
 from gdviz.narration.notation import as_text
@@ -45,3 +47,12 @@ class Deck:
 
     def image(self, frame: int) -> Image.Image:
         return Image.fromarray(self.film.draw(frame)[0]).convert("RGB")
+
+    def png(self, frame: int) -> bytes:
+        cache, shown = cache_of_frames(), self.film.shows(range(frame, frame + 1))
+        if shown and (content := cache.read((shown, "png"))):
+            return content
+        self.image(frame).save(file := BytesIO(), "PNG")
+        if shown:
+            cache.offer((shown, "png"), file.getvalue())
+        return file.getvalue()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import cairo
 
-from gdviz.export.encoding import Advance
+from gdviz.export.reuse import Advance
 from gdviz.export.slides.deck import Deck
 
 _LONGER_SIDE = 842

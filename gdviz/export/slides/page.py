@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from gdviz.errors import GdvizError
-from gdviz.export.encoding import Advance, write_excerpts
+from gdviz.export.encoding import write_excerpts
 from gdviz.export.pages import asset_text, html_text, json_in_a_page, script_of
+from gdviz.export.reuse import Advance
 from gdviz.export.slides.deck import Deck
-from gdviz.export.stills import write_image
 from gdviz.ledger import own_files
 from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers
@@ -33,7 +33,7 @@ def write_slides(
         }
         excerpts = {files[f"{slide.id}.mp4"]: slide.frames for slide in deck.slides}
         for _, slide in zip(write_excerpts(deck.film, excerpts, workers, advance), deck.slides, strict=True):
-            write_image(files[f"{slide.id}.png"], deck.image(slide.frames[-1]))
+            files[f"{slide.id}.png"].write_bytes(deck.png(slide.frames[-1]))
         addresses = (
             _inlined(files) if is_single_file else {name: quote(f"{folder.name}/{name}") for name in names}
         )

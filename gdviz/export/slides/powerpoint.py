@@ -13,8 +13,9 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Emu
 
-from gdviz.export.encoding import Advance, write_excerpts
+from gdviz.export.encoding import write_excerpts
 from gdviz.export.pages import asset_text
+from gdviz.export.reuse import Advance
 from gdviz.export.slides.deck import Deck
 from gdviz.rendering.workers import Workers
 
@@ -38,9 +39,9 @@ def write_powerpoint(deck: Deck, path: Path, workers: Workers, advance: Advance)
     about.author = about.last_modified_by = about.comments = ""
     with TemporaryDirectory(dir=path.parent) as scratch:
         clips = {Path(scratch, f"{slide.id}.mp4"): slide.frames for slide in deck.slides}
-        before = _png(deck, deck.slides[0].frames[0])
+        before = deck.png(deck.slides[0].frames[0])
         for slide, clip in zip(deck.slides, write_excerpts(film, clips, workers, advance), strict=True):
-            page, still = talk.slides.add_slide(talk.slide_layouts[_TITLE_ONLY]), _png(deck, slide.frames[-1])
+            page, still = talk.slides.add_slide(talk.slide_layouts[_TITLE_ONLY]), deck.png(slide.frames[-1])
             page.background.fill.solid()
             page.background.fill.fore_color.rgb = RGBColor(*deck.background)
             # The title is covered. It names the slide in the outline, and for a screen reader.
@@ -62,11 +63,6 @@ def _list_the_notes_master(talk: Any) -> None:
     talk.element.sldMasterIdLst.addnext(
         parse_xml(f"<p:notesMasterIdLst {nsdecls('p', 'r')}>{entry}</p:notesMasterIdLst>")
     )
-
-
-def _png(deck: Deck, frame: int) -> bytes:
-    deck.image(frame).save(content := BytesIO(), "PNG")
-    return content.getvalue()
 
 
 def _play_by_itself(page: Any, movie: int, picture: int, seconds: float) -> None:
