@@ -21,6 +21,7 @@ test-slow: setup
 
 benchmark: setup
 	$(BIN)/python benchmarks/recording.py
+	$(BIN)/python benchmarks/changes.py
 	$(BIN)/python benchmarks/compare.py
 	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/web.py

@@ -35,8 +35,8 @@ class Workload:
 # The settings give gdviz the runs that the baselines draw.
 RUN = {"steps": 30, "duration": 10}
 WORKLOADS = (
-    Workload("parabola", {"eta": 0.02, **RUN}, ("manim", "matplotlib"), 5),
-    Workload("bowl", {"eta": 0.05, "orbit": 60, **RUN}, ("manim", "matplotlib"), 6),
+    Workload("parabola", {"eta": 0.02, **RUN}, ("manim", "matplotlib"), 6),
+    Workload("bowl", {"eta": 0.05, "orbit": 60, **RUN}, ("manim", "matplotlib"), 8),
     Workload("bowl-and-fit", {"eta": 0.05, "orbit": 0, **RUN}, ("matplotlib",), 20),
 )
 

@@ -33,7 +33,7 @@ def main() -> None:
         times, clip = [], Path(folder, "clip.mp4")
         for _ in range(3):
             start = time.perf_counter()
-            write_film(replace(film, draw=frames.__getitem__), [clip], Workers())
+            write_film(replace(film, draw=frames.__getitem__, shows=lambda _: None), [clip], Workers())
             times.append(time.perf_counter() - start)
         with av.open(clip) as container:
             errors = [

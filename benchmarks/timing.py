@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,11 +32,23 @@ class Measure:
     clip_seconds: float
 
 
-def measure(command: Sequence[str]) -> Measure:
-    """The command runs in an empty folder, where it may write videos. The largest is its clip."""
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def with_a_cache_in(folder: str) -> dict[str, str]:
+    """An environment in which no frame has been cached yet. The other libraries keep their own caches."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    (own := Path(folder, ".cache")).mkdir(exist_ok=True)
+    for other in usual.glob("*"):
+        if other.name != "gdviz" and not (own / other.name).exists():
+            (own / other.name).symlink_to(other)
+    return {**os.environ, "XDG_CACHE_HOME": str(own)}
+
+
+def measure(command: Sequence[str], folder: str | None = None) -> Measure:
+    """By default the command runs in an empty folder, where it may write videos. The largest is its clip."""
+    with nullcontext(folder) if folder else tempfile.TemporaryDirectory() as folder:
+        environment, start = with_a_cache_in(folder), time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         if status:

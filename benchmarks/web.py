@@ -62,7 +62,7 @@ def bundle(folder: Path) -> None:
     phone = Settings(web=True).phone_pixels
     assert phone
     heading("File", "Size", "A second", "Luma PSNR (worst frame)")
-    for name, frames in (("mp4", wide), ("webm", wide), ("phone.mp4", wide.at_size(phone))):
+    for name, frames in (("mp4", wide), ("phone.mp4", wide.at_size(phone))):
         errors, path = [], folder / f"bowl.{name}"
         converter, height = Converter(*frames.settings.pixels), frames.settings.pixels[1]
         with av.open(path) as container:

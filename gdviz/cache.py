@@ -9,7 +9,7 @@ from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 
-from platformdirs import user_cache_path
+import platformdirs
 
 from gdviz.errors import GdvizError
 from gdviz.files import remove_abandoned_parts, write_whole
@@ -29,7 +29,7 @@ class Cache:
 
     @property
     def folder(self) -> Path:
-        return user_cache_path("gdviz") / self.name
+        return platformdirs.user_cache_path("gdviz") / self.name
 
     def path(self, key: object) -> Path:
         return self.folder / f"{sha256(ascii(key).encode()).hexdigest()[:32]}{self.suffix}"

@@ -205,6 +205,8 @@ def browser():
     for name in [
         *quiet.split(),
         "autoplay-policy=no-user-gesture-required",
+        "use-fake-device-for-media-stream",
+        "use-fake-ui-for-media-stream",
         *["no-sandbox"] * (os.geteuid() == 0),
     ]:
         options.add_argument(f"--{name}")

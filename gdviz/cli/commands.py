@@ -306,6 +306,40 @@ def homework(target: str, variants: str, output: str | None, **options: Any) -> 
 
 
 @cli.command()
+@click.argument("target")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any that is free."
+)
+@click.option("--no-open", is_flag=True, help="Only print the page's address.")
+@_allow_code_option
+@_options(LookSettings)
+def preview(target: str, port: int, no_open: bool, allow_code: bool, **options: Any) -> None:
+    """See and change a lesson or a recipe on a local page. A built-in one first gets a file."""
+    import webbrowser
+    from threading import Thread
+
+    from gdviz.preview.starting import file_to_preview
+    from gdviz.rendering.isolation import import_manim
+
+    notes: list[str] = []
+    path = file_to_preview(target, _given(options), notes.append)
+    if not allow_code:
+        quick_start.defer_slow_imports()
+    import_manim()
+    from gdviz.preview.draft import Draft
+    from gdviz.preview.server import serve
+
+    def announce(address: str) -> None:
+        click.echo(address)
+        for note in (*notes, f"previewing {path}. Ctrl-C stops."):
+            tell(note)
+        if not no_open:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()  # A text browser would wait.
+
+    serve(Draft(path, allow_code), port, announce)
+
+
+@cli.command()
 @click.argument("name")
 @click.option(
     "--from", "source", required=True, metavar="SCENE|LESSON|THEME|LANGUAGE", help="See gdviz list."

@@ -16,6 +16,12 @@ def edit_keys(table: dict[str, Any]) -> list[str]:
     return [key for key in keys if key in table]
 
 
+def plain_key(key: str) -> str:
+    """Whatever its case, and with hyphens as in flags or underscores as in Python."""
+    name = key.strip().lower().replace("-", "_")
+    return "eta" if name == "lr" else name
+
+
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
         return tomllib.loads("\n".join(re.split(r"\r\n?", text)))
@@ -41,11 +47,9 @@ class Reader:
             self.complain(source, f"its first line should be: version = {latest}")
 
     def plain_keys(self, where: str, table: dict[str, Any]) -> dict[str, Any]:
-        """Keys whatever their case, and with hyphens as in flags or underscores as in Python."""
         plain: dict[str, Any] = {}
         for key, value in table.items():
-            name = key.strip().lower().replace("-", "_")
-            if (name := "eta" if name == "lr" else name) in plain:
+            if (name := plain_key(key)) in plain:
                 self.complain(where, f"'{key}' is set twice. Keep one.")
             plain[name] = value
         return plain

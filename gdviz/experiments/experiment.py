@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 
 from gdviz.config.derived import DerivedValues
 from gdviz.config.resolver import Request, resolve
-from gdviz.config.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS, RunSettings
+from gdviz.config.settings import COMPARABLE, MOST_RUNS, MOST_SLIDER_STOPS
 from gdviz.errors import GdvizError
 from gdviz.experiments.fits import NoBestFitError, fit_problem
 from gdviz.experiments.functions import function_problem
@@ -39,9 +39,7 @@ def run_experiment(
     if request.info.reads == "training" and settings.path is not None:
         return request, study_of_recordings(settings)
     for study in earlier:
-        if all(
-            getattr(study.settings, each.name) == getattr(settings, each.name) for each in fields(RunSettings)
-        ):
+        if study.has_the_runs_of(settings):
             return request, replace(study, settings=settings)
     most = MOST_SLIDER_STOPS if settings.slider else MOST_RUNS
     if (count := math.prod(len(getattr(settings, name)) or 1 for name in COMPARABLE)) > most:

@@ -1,7 +1,7 @@
 """Runs that are shown together, and recording them: fill in what was left open, and descend."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from itertools import product
 from typing import Any, TypeVar, cast
@@ -32,6 +32,13 @@ class Study:
     problem: Problem
     runs: tuple[Run, ...]
     notes: tuple[str, ...] = ()
+    _varied: list[tuple[str | None, Problem, "Study"]] = field(default_factory=list, repr=False)
+    """What `vary` has recorded. A worker or a preview builds the scene again, and asks for the same."""
+
+    def has_the_runs_of(self, settings: RunSettings) -> bool:
+        return all(
+            getattr(self.settings, each.name) == getattr(settings, each.name) for each in fields(RunSettings)
+        )
 
     def vary(self, **changes: Any) -> "Study":
         """Other runs on the same problem. The changes are in the form that `RunSettings` holds."""
@@ -39,7 +46,12 @@ class Study:
             changes = {"eta": etas[:1], **changes, "eta_each": None}
         # A comparison that sets its own length, or asks for an automatic one, keeps none of the recipe's.
         part = None if "steps" in changes else " ".join(sorted(changes))
-        return _study(replace(self.settings, **changes), self.problem, part)
+        settings = replace(self.settings, **changes)
+        for its_part, problem, study in self._varied:
+            if its_part == part and problem is self.problem and study.has_the_runs_of(settings):
+                return replace(study, settings=settings)
+        self._varied.append((part, self.problem, study := _study(settings, self.problem, part)))
+        return study
 
     def had_eta(self, name: str) -> bool:
         """Whether the clip that is being made again added a run with this named η."""

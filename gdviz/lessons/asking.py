@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gdviz.api.memory import Memory
 from gdviz.config.resolver import files_read_for
 from gdviz.config.settings import LookSettings, Settings, checked, merge
 from gdviz.config.themes import theme_named
@@ -31,8 +32,8 @@ class AskedLesson:
     def input_files(self) -> list[Path]:
         return [*self.lesson.input_files, *files_read_for(self.flags)]
 
-    def outline(self, tell: Callable[[str], None]) -> "Outline":
-        plans = plan_lesson(self.lesson, self.flags, self.complaints, tell)
+    def outline(self, tell: Callable[[str], None], memory: Memory | None = None) -> "Outline":
+        plans = plan_lesson(self.lesson, self.flags, self.complaints, tell, memory)
         for note in dict.fromkeys(note for plan in plans for note in plan.notes):
             tell(note)
         # These import Manim, which planning has now done in isolation.

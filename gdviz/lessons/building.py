@@ -77,15 +77,15 @@ def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:
         paths = {file, *files_read_for(flags)}
         with suppress(GdvizError):
             paths.update(read_lesson(lesson, allow_code=True).input_files)  # Reading it runs nothing.
-        built = seen = _state(paths)
+        built = seen = state_of(paths)
         yield
         # A file that is still being written is left to settle.
-        while (state := _state(paths)) == built or state != seen:
+        while (state := state_of(paths)) == built or state != seen:
             seen = state
             time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
-def _state(paths: set[Path]) -> dict[Path, str | None]:
+def state_of(paths: set[Path]) -> dict[Path, str | None]:
     """A folder of recordings counts by its sound files."""
     sounds = {
         file: str(file.stat().st_mtime_ns) for path in paths for file in sound_files(path) if file.exists()

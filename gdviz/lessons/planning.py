@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from gdviz.api.clips import stage_request
+from gdviz.api.memory import Memory
 from gdviz.config.catalog import scene_info
 from gdviz.config.names import DATA_NAMES
 from gdviz.config.recipes import Recipe
@@ -13,7 +13,6 @@ from gdviz.config.resolver import Request
 from gdviz.config.settings import RunSettings
 from gdviz.data.dataset import Dataset
 from gdviz.errors import GdvizError, as_typed
-from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.inputs import Inputs
 from gdviz.lessons.reading import Chapter, Lesson
 from gdviz.rendering.own_scenes import read_own_scene
@@ -62,18 +61,19 @@ def plan_lesson(
     flags: dict[str, Any],
     complaints: list[str],
     tell: Callable[[str], None] = lambda note: None,
+    memory: Memory | None = None,
 ) -> list[Planned]:
     """Every scene, ready to draw. All mistakes are raised together."""
     tell = cache(tell)  # Several scenes may say the same.
-    inputs, failures = Inputs(), dict[str, list[str]]()
-    flags = flags | _features_for(lesson, flags, inputs, tell)
+    memory, failures = memory or Memory(), dict[str, list[str]]()
+    flags = flags | _features_for(lesson, flags, memory.inputs, tell)
 
     def planned(shared: Sequence[dict[str, Any]]) -> list[Planned]:
         plans: list[Planned] = []
         for place, (chapter, settings) in enumerate(zip(lesson.chapters, shared, strict=True)):
             try:
                 plans.append(
-                    _plan_chapter(chapter, settings, flags, inputs, tell, plans, lesson.chapters[place + 1 :])
+                    _plan_chapter(chapter, settings, flags, memory, tell, plans, lesson.chapters[place + 1 :])
                 )
             except GdvizError as error:
                 failures.setdefault(str(error), []).append(chapter.where)
@@ -166,7 +166,7 @@ def _plan_chapter(
     chapter: Chapter,
     shared: dict[str, Any],
     flags: dict[str, Any],
-    inputs: Inputs,
+    memory: Memory,
     tell: Callable[[str], None],
     earlier: Sequence[Planned],
     later: Sequence[Chapter],
@@ -174,12 +174,7 @@ def _plan_chapter(
     info = read_own_scene(chapter.file) if chapter.file else scene_info(chapter.scene)
     own = Recipe(info.name, chapter.settings | {"format": ("mp4",)}, edits=chapter.edits)
     unwanted = {"data": f"{info.name} is set to draw a function."} if "function" in chapter.settings else {}
-    studies = [
-        plan.frames.study for plan in earlier if plan.chapter.scene == chapter.scene and not chapter.file
-    ]
-    request, study = run_experiment(
-        Request(info, own, flags, shared, unwanted), inputs, tell, earlier=studies
-    )
+    request, study = memory.run(Request(info, own, flags, shared, unwanted), tell)
     problem = _problem_of(request.settings, study.problem.data)
     cases = [case for plan in earlier if plan.problem == problem and (case := plan.prediction)]
     if cases and info.predicts and not request.settings.predict:  # A lesson keeps to one new case.
@@ -187,7 +182,7 @@ def _plan_chapter(
         study = replace(study, settings=request.settings)
     if "taught" not in shared | chapter.settings and (taught := _taught(earlier, later, problem)):
         request = replace(request, flags=request.flags | {"taught": taught})
-    staged = stage_request(request, study)
+    staged = memory.stage(request, study)
     ignored = {name: reason for name, reason in staged.request.ignored.items() if name in shared | flags}
     notes = staged.notes
     if "data" in ignored and (not unwanted or (shared | flags)["data"] not in DATA_NAMES):

@@ -1,7 +1,7 @@
 """The strip over the picture: the user's title, the caption, and a function's formula."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from gdviz.graphics.canvas import HEADLINE, LARGE, NORMAL, SMALL
 from gdviz.graphics.geometry import Box
@@ -16,14 +16,19 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, joined, plain
 
 _LEADING = 1.26
+_SIZES = range(HEADLINE, NORMAL + 1, -2)
 _PLAYERS_LINE, _PLAYERS_TEXT, _TALLER_PLAYER = 62, 58, 1.12
 """A player's captions are 5% of its shorter side, in a font that may be wide. Its controls can add height."""
 
 
 class Header(Panel):
-    def __init__(self, stage: Stage, room: Box, title: str, captions: Iterable[Phrase], blank: bool) -> None:
-        """It takes what it needs of the top of `room`. All captions share one size.
+    def __init__(
+        self, stage: Stage, room: Box, title: str, captions: Mapping[Phrase, Phrase], blank: bool
+    ) -> None:
+        """It takes what it needs of the top of `room`. `captions` has the scene's own wording of each.
 
+        Those decide the size and the lines. An author's longer one is set smaller if it then fits, so that
+        rewording a beat leaves the rest of the clip as it was.
         With `blank` their room is left empty, for a player's track.
         """
         self._blank, self._logo, whole = blank, logo_in(room, stage.theme), room
@@ -33,12 +38,10 @@ class Header(Panel):
             room = room._replace(top=self._logo.box.bottom + 8)
         self._room = room
         self._title = wrapped(plain(title), NORMAL, room.width) if title else []
-        captions = list(captions)
-        options = [
-            (max(len(wrapped(phrase, size, room.width)) for phrase in captions), -size)
-            for size in range(HEADLINE, NORMAL + 1, -2)
-        ]
-        lines, self.size = min(options)[0], -min(options)[1]
+        lines, self.size = _lines_and_size(captions.values(), room.width)
+        if _lines_and_size(captions, room.width)[0] > lines:
+            lines, self.size = _lines_and_size(captions, room.width)
+        self._lines = lines
         self._caption_top = room.top + len(self._title) * NORMAL * _LEADING
         self._caption_bottom = self._caption_top + lines * self.size * _LEADING + 16
         taken = max(self._caption_top * bool(title), self._logo.box.bottom if self._logo else 0)
@@ -67,11 +70,25 @@ class Header(Panel):
         if self._blank:
             return
         phrase, opacity = state.caption
-        lines = wrapped(phrase, self.size, self._room.width)
+        size = next(
+            (
+                size
+                for size in _SIZES
+                if size <= self.size and len(wrapped(phrase, size, self._room.width)) <= self._lines
+            ),
+            self.size,
+        )
+        lines = wrapped(phrase, size, self._room.width)
         middle = (self._caption_top + self._caption_bottom) / 2 - 2
         for index, line in enumerate(lines):
-            at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * self.size * _LEADING)
+            at = (self.box.centre[0], middle + (index - (len(lines) - 1) / 2) * size * _LEADING)
             yield label(line, at, opacity=opacity)
+
+
+def _lines_and_size(captions: Collection[Phrase], width: float) -> tuple[int, int]:
+    """The fewest lines that hold each of them, and then the largest size."""
+    options = ((max(len(wrapped(phrase, size, width)) for phrase in captions), size) for size in _SIZES)
+    return min(options, key=lambda option: option[0])
 
 
 def _formula(notation: Notation, width: float) -> list[Text]:

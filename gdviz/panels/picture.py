@@ -86,7 +86,7 @@ class Picture:
         pages: Mapping[str, tuple[Layout, Stage]],
         whole: Stage,
         settings: Settings,
-        captions: Iterable[Phrase],
+        captions: Mapping[Phrase, Phrase],
     ) -> None:
         """`whole` is the stage of the scene's own runs. The header leaves room for any of `captions`."""
         room = safe_area(canvas)

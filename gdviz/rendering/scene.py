@@ -275,7 +275,9 @@ def _picture(
             ),
         )
     canvas = Box(0, 0, *canvas_size(camera.pixel_width, camera.pixel_height))
-    captions = [cue.phrase for each in scenes for cue in each.storyboard.timeline.cues]
+    usual = {each.phrase: each.usual_phrase for each in scene.storyboard.script.passages}
+    shown = (cue.phrase for each in scenes for cue in each.storyboard.timeline.cues)
+    captions = {phrase: usual.get(phrase) or phrase for phrase in shown}
     with using_font_of(theme):
         picture = Picture(canvas, pages, Stage(scene.story, theme), settings, captions)
     return PictureMobject(picture, scene.storyboard.timeline, canvas, camera.frame_width)

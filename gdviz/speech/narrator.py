@@ -70,7 +70,7 @@ def notes_on_numbers(lines: Mapping[str, Sentences]) -> list[str]:
 def save_script(script: Script, folder: str, tell: Callable[[str], None]) -> None:
     """For a teacher who is about to record it."""
     path = home_expanded(folder)
-    *_, complaints = _recordings(script, path, tell)
+    *_, complaints = matched_recordings(script, path, tell)
     for note in (f"saved the script as {path / SCRIPT_NAME}.", *complaints):
         tell(note)
 
@@ -89,7 +89,7 @@ def narrate(
                 f"there is no folder '{folder}'. To make it, with the lines to record, "
                 "give --recordings to gdviz script."
             )
-        lines, narration.recordings, complaints = _recordings(script, folder, tell)
+        lines, narration.recordings, complaints = matched_recordings(script, folder, tell)
         if complaints and not settings.narrate:
             cure = (
                 f"The words to record are in {folder / SCRIPT_NAME}. Or add --narrate, and a voice says them."
@@ -120,7 +120,7 @@ def narrate(
     return narration
 
 
-def _recordings(
+def matched_recordings(
     script: Script, folder: Path, tell: Callable[[str], None]
 ) -> tuple[dict[str, Sentences], dict[str, Path], list[str]]:
     """The lines as the teacher has worded them, the recordings that can be used, and what else is wrong."""

@@ -1,5 +1,7 @@
 """Reading a sound file, and bringing it to one loudness."""
 
+import wave
+from io import BytesIO
 from pathlib import Path
 
 import av
@@ -31,10 +33,18 @@ def read_sound(path: Path) -> Samples:
     return samples[max(int(loud[0]) - _WINDOWS_KEPT, 0) * _WINDOW : (loud[-1] + 1 + _WINDOWS_KEPT) * _WINDOW]
 
 
+def as_wav(samples: Samples, rate: int = RATE) -> bytes:
+    """Scaled so that its peak is near the loudest that 16 bits hold."""
+    with wave.open(content := BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, rate, 0, "NONE", ""))
+        sound.writeframes((samples * (30_000 / float(np.abs(samples).max()))).astype("<i2").tobytes())
+    return content.getvalue()
+
+
 def _decoded(path: Path) -> Samples:
     blocks, count, resampler = [np.zeros(0, np.float32)], 0, av.AudioResampler("flt", "mono", RATE)
     try:
-        with path.open("rb") as file, open_media(file, "wav,mp3,mov,aac,flac,ogg") as container:
+        with path.open("rb") as file, open_media(file, "wav,mp3,mov,aac,flac,ogg,matroska") as container:
             for frame in container.decode(audio=0):
                 blocks += (each.to_ndarray()[0] for each in resampler.resample(frame))
                 if (count := count + frame.samples) > MOST_SECONDS * frame.sample_rate:

@@ -1,9 +1,7 @@
 """Speaking sentences with a voice model. Each is kept in the user's cache, and spoken only once."""
 
-import wave
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +10,7 @@ from gdviz.cache import Cache
 from gdviz.errors import GdvizError
 from gdviz.files import digest
 from gdviz.speech.engines import Engine, load_engine
+from gdviz.speech.sound import as_wav
 from gdviz.speech.voices import Voice
 
 _MOST_THREADS = 8
@@ -45,11 +44,8 @@ def synthesize(
 
 def _speak(engine: Engine, text: str) -> bytes:
     samples, rate = engine(text)
-    if not (peak := float(np.abs(samples).max(initial=0))) > 1e-3:
+    if not np.abs(samples).max(initial=0) > 1e-3:
         raise GdvizError(
             f"the voice makes no sound of '{text[:60]}'. Give that beat a speech in plain words."
         )
-    with wave.open(content := BytesIO(), "wb") as sound:
-        sound.setparams((1, 2, rate, 0, "NONE", ""))
-        sound.writeframes((samples * (30_000 / peak)).astype("<i2").tobytes())
-    return content.getvalue()
+    return as_wav(samples, rate)

@@ -42,7 +42,7 @@ class _UnavailableError(Exception):
 
 def find_voice(asked: str | None, language: Language, tell: Callable[[str], None]) -> Voice:
     """The one that was asked for, or the first of the language's that can be had."""
-    if not all(map(find_spec, ("huggingface_hub", "phonemizer", "piper", "platformdirs"))):
+    if not all(map(find_spec, ("huggingface_hub", "phonemizer", "piper"))):
         raise GdvizError("--narrate needs the voice extra. Install it with: pip install 'gdviz[voice]'")
     names = [asked] if asked else _voices_of(language)
     for index, name in enumerate(names):

@@ -1,0 +1,52 @@
+// The page: it shows the draft whenever the file changes, and the video's progress.
+/** @import {Draft, Video} from "./connection.js" */
+import { find, keepLooking, known, say, send } from "./connection.js";
+import { fillInWords } from "./fields.js";
+import { goToBeat, setUpPlayer, showPlace } from "./player.js";
+import { showScript } from "./script.js";
+import { setUpSettings, showSettings } from "./settings.js";
+
+/** @param {Draft} draft */
+function showDraft(draft) {
+  const { file, error, errorLine, notes } = draft;
+  document.title = `${file} \u00b7 gdviz`;
+  document.documentElement.lang = draft.language;
+  document.body.classList.toggle("is-broken", !!error);
+  find("h1").textContent = file;
+  find("#error").hidden = !error;
+  find("#error p").textContent = error;
+  find("#error code").textContent = errorLine ? `${say("line")} ${errorLine[0]}:  ${errorLine[1]}` : "";
+  find("#notes").hidden = !notes.length;
+  find("#notes ul").replaceChildren(
+    ...notes.map((textContent) => Object.assign(document.createElement("li"), { textContent })),
+  );
+  showSettings(draft);
+  showScript(draft, goToBeat);
+  fillInWords(document);
+  showPlace();
+}
+
+/** @param {Video | null} video */
+function showVideo(video) {
+  const isRunning = video?.status === "running";
+  find("#progress").hidden = find("#stop").hidden = !isRunning;
+  if (video?.share) find("#progress").setAttribute("value", String(video.share));
+  else find("#progress").removeAttribute("value");
+  find("#make-video").disabled = isRunning || !!known.draft?.error;
+  find("#made").hidden = !video || isRunning;
+  find("#made").dataset.status = video?.status;
+  const texts = { span: video?.error ?? say(video?.status ?? ""), a: video?.path ?? "" };
+  for (const [tag, text] of Object.entries(texts)) {
+    if (find(`#made ${tag}`).textContent !== text) find(`#made ${tag}`).textContent = text;
+  }
+}
+
+known.onChange = (isNewDraft) => {
+  if (isNewDraft && known.draft) showDraft(known.draft);
+  showVideo(known.video);
+};
+setUpSettings();
+setUpPlayer();
+find("#make-video").addEventListener("click", () => send("video", () => ({ method: "POST" })));
+find("#stop").addEventListener("click", () => send("video", () => ({ method: "DELETE" })));
+keepLooking();
