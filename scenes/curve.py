@@ -139,6 +139,16 @@ class Curve(DescentScene):
             yield from self.descent(fit, fit.run.trace.steps)
             yield one_of(
                 Line(
+                    "One example makes over half of this squared error. Check that it is no mistake.",
+                    speech="Look at the data before you blame the model. A single example makes more than "
+                    "half of this squared error. If that one is a mistake, a higher degree will only chase "
+                    "it.",
+                    name="fit-has-an-outlier",
+                    when=lambda facts: (
+                        facts.has_finished and facts.diagnosis.has_an_outlier and not facts.index
+                    ),
+                ),
+                Line(
                     "Degree {degree} is too stiff to follow the [data:data]: underfitting.",
                     speech="This is the best that degree {degree} can do. It is too stiff to follow the "
                     "pattern in {target}, even on the training set. That is called underfitting.",

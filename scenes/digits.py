@@ -73,8 +73,8 @@ OUTLINES = Line(
     name="mean-outlines",
 )
 READING_WEIGHTS = Line(
-    "Each is a template: mostly [parameter:positive] where it is brighter than other classes, "
-    "[penalty:negative] where they are.",
+    "Each is a template: mostly [parameter:positive] where its class is the brighter, "
+    "[penalty:negative] where others are.",
     speech="A class's weights tend to be positive where its images are brighter than those of the other "
     "classes. They tend to be negative where the other classes are brighter, even inside its own outline. So "
     "each is a template: the better an image matches it, the higher that score.",

@@ -246,6 +246,16 @@ class Penalty(DescentScene):
                 yield Beat(run=len(story.each) - 1)
             yield one_of(
                 Line(
+                    "Even the best of these, {lambda} = {strength}, hardly beats guessing, if at all.",
+                    speech="We choose the strength by the validation set. But even the best of these, "
+                    "{strength}, does little or no better than guessing. So none of them will do.",
+                    name="no-lambda-will-do",
+                    when=lambda facts: (
+                        facts.can_be_judged
+                        and (facts.diagnosis.fails_on_validation or facts.diagnosis.is_crushed)
+                    ),
+                ),
+                Line(
                     "On the [held-out:validation set], none of these clearly beats {lambda} = 0. "
                     "This fit needs no penalty.",
                     speech="We choose the strength by the validation set. There, none of these values beats "

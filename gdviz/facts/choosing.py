@@ -62,7 +62,7 @@ class ChoiceFacts(ModelFacts):
         )
         return (
             self.arrives
-            and not self.is_penalized
+            and not (self.is_penalized or self.diagnosis.has_an_outlier)
             and self.run.coordinates.intercept != "none"
             and own > (0.05 if self.run.trace.degree == 1 else 0.12) * baseline
             and is_beaten

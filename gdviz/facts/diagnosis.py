@@ -96,6 +96,12 @@ class Diagnosis(AgainstGuessing):
         return self.progress == "converged"
 
     @property
+    def may_be_on_a_plateau(self) -> bool:
+        """Of a network that has some loss left, and no penalty to account for it."""
+        is_free = bool(self.run.trace.hidden) and not self.run.problem.loss.penalty
+        return is_free and self.training_loss() > 0.05 * self.guessing_loss
+
+    @property
     def has_raw_features(self) -> bool:
         """Whether they were descended as they are, though far from zero or of a spread far from 1."""
         design = self._model.design

@@ -1,11 +1,17 @@
 """A formula on one line of plain text, with names or numbers for its variables."""
 
+import re
 from collections.abc import Mapping
 
 from gdviz.formulas.tree import Node, in_order
 from gdviz.phrases import superscript
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_LETTER, _FACTOR = (
+    re.compile(r"[^\W\d](?![^\W\d²³₀-₉]|\()"),
+    re.compile(r"(^|[ (])[\d.,]*([^\W\d][₀-₉]?[²³]?)?$"),
+)
+"""A name of one letter; and a number, such a name, or the two together."""
 
 
 def is_short(tree: Node) -> bool:
@@ -36,8 +42,10 @@ def plain_text(node: Node, values: Mapping[str, str], decimal_mark: str = ".") -
         if node.kind in "+-":
             return f"{within(first, _SUM)} {node.kind.replace('-', '−')} {within(last, _PRODUCT)}", _SUM
         if node.kind in "*/":
-            sign, binding = ("×", _PRODUCT) if node.kind == "*" else ("/", _POWER)
-            return f"{within(first, _PRODUCT)} {sign} {within(last, binding)}", _PRODUCT
+            left, right = within(first, _PRODUCT), within(last, _PRODUCT if node.kind == "*" else _POWER)
+            # As in 2xy. Beside an x, a sign of multiplication is hard to read.
+            is_bare = "/" not in left and _LETTER.match(right) and _FACTOR.search(left)
+            return left + (" / " if node.kind == "/" else "" if is_bare else " × ") + right, _PRODUCT
         if node.kind == "^":
             power = within(last, _ATOM)
             return within(first, _ATOM) + (superscript(power) if power.isdigit() else f"^{power}"), _POWER

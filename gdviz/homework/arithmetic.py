@@ -89,7 +89,9 @@ class LossOnRows(Loss):
     def _row(self, theta: Numbers, inputs: Numbers, fixed: Decimal, y: Decimal, digits: int) -> RowWorking:
         prediction = score = rounded(sum((a * b for a, b in zip(theta, inputs, strict=True)), fixed), digits)
         if self.name == "log-loss":
-            if abs(score) > 7:  # The logarithm of what is left of 1 would be mostly rounding.
+            if (
+                abs(score) > 12
+            ):  # A calculator would show a probability of 1, whose complement has no logarithm.
                 raise UnsuitableError
             prediction = rounded(1 / (1 + (-score).exp()), digits)
         pull = residual = rounded(y - prediction, digits)

@@ -124,14 +124,15 @@ class Exercises:
     def _all(self) -> Iterator[Exercise]:
         random, seen, misses = np.random.RandomState(self.seed), set[Decimal](), 0
         for loss, rows in self._losses(random):
-            options = []
+            options, should_rise = [], random.rand() < 0.7
             for _ in range(1 if self.keeps_the_start and rows else _STARTS_TRIED):
                 with suppress(ArithmeticError):
-                    each = self._exercise(loss, rows, self._start(random), random)
+                    each = self._exercise(loss, rows, self._start(random), should_rise)
                     options += [each] * seen.isdisjoint(
                         (each.points[0].loss, each.points[0].gradient[-1]) if rows else (each.points[0].loss,)
                     )
-                if options and not options[-1].gives_an_answer_away:
+                options.sort(key=lambda each: (not each.gives_an_answer_away, each.overshoots == should_rise))
+                if options and not options[-1].gives_an_answer_away and options[-1].overshoots == should_rise:
                     break
             if (misses := 0 if options else misses + 1) > _MOST_MISSES:
                 return
@@ -220,10 +221,8 @@ class Exercises:
             )
         )
 
-    def _exercise(
-        self, loss: Loss, rows: list[Numbers], start: Numbers, random: np.random.RandomState
-    ) -> Exercise:
-        etas = self._etas(loss, start, random)
+    def _exercise(self, loss: Loss, rows: list[Numbers], start: Numbers, should_rise: bool) -> Exercise:
+        etas = self._etas(loss, start, should_rise)
         exact = Exercise.worked(loss, rows, start, etas, _EXACT).answers
         for digits in dict.fromkeys(max(each, self.digits or 0) for each in _DIGITS):
             exercise = Exercise.worked(loss, rows, start, etas, digits)
@@ -235,8 +234,8 @@ class Exercises:
                 return exercise
         raise UnsuitableError
 
-    def _etas(self, loss: Loss, start: Numbers, random: np.random.RandomState) -> Numbers:
-        """One that goes part of the way down, and a larger one, which more often than not goes too far."""
+    def _etas(self, loss: Loss, start: Numbers, should_rise: bool) -> Numbers:
+        """One that goes part of the way down, and a larger one, which goes too far if it should and can."""
         first = loss.at(start, _EXACT)
         slope = sum(float(each) ** 2 for each in first.gradient)
         height = abs(float(first.loss) - min(self.run.objective.least, 0.0)) or self.run.objective.baseline
@@ -261,8 +260,7 @@ class Exercises:
         clear = [each for each, fall in falls.items() if each >= 2 * eta and abs(fall) > 0.05 * height]
         rising, falling = ([each for each in clear if (falls[each] < 0) == rises] for rises in (True, False))
         falling = [each for each in falling if each < min(rising, default=each + 1)]
-        wants_a_rise = random.rand() < 0.7
-        options = rising[:1] + falling[:1] if wants_a_rise else falling[:1] + rising[:1]
+        options = rising[:1] + falling[:1] if should_rise else falling[:1] + rising[:1]
         return eta, (options or [2 * eta])[0]
 
 

@@ -28,6 +28,7 @@ def values_in(text):
 
 def as_python(text, parameters):
     """A printed formula, with `p` for the parameters, `x` for the features and `g` for the prediction."""
+    text = re.sub(r"(?<=[\dxy²])(?=[xy]\b)", "*", text)
     for place, name in enumerate(parameters):
         text = re.sub(rf"(?<![a-z]){name}(?![a-z])", f"P[{place}]", text)
     text = re.sub(r"\|(.*)\|", r"abs(\1)", re.sub(r"(\d),(\d)", r"\1.\2", text))
@@ -110,6 +111,7 @@ def test_each_of_forty_keys_follows_from_the_students_page(arguments, homework):
         header, *table = csv.reader(file, delimiter=";" if "--lang" in arguments else ",")
     loss = next(place for place, name in enumerate(header) if name.endswith(" L"))
     assert len(pages) == len({row[loss] for row in table}) == 40
+    assert 20 <= sum(row[-1] != "no" and row[-1] != "não" for row in table) < 40
     for page, key, (_, *cells, verdict) in zip(pages, keys, table, strict=True):
         answers, rises = solved(page)
         assert values_in(" ".join(paragraphs(key, "answer"))) == list(map(number, cells))

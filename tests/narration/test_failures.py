@@ -69,6 +69,13 @@ def diagnoses(gdviz_command):
     ("command", "said", "not_said"),
     [
         ("network --l2 0.1", "crushed the weights", "its shape;overfit"),
+        ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
+        ("backprop --data sine.csv", "can speed up again", "levelled off"),
+        (
+            "penalty --data five-weak-features.csv --model logistic --l2 10",
+            "hardly beats guessing",
+            "favours",
+        ),
         (
             "network --data xor --l2 10 --eta 0.3 --steps 500",
             "diverges;too steep for η",

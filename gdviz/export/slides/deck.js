@@ -41,7 +41,7 @@ export async function setUpDeck(onChoice) {
   slides.forEach(({ still, caption, chapter }, index) => {
     const section = columns[chapter].appendChild(document.createElement("section"));
     const image = section.appendChild(Object.assign(new Image(), { alt: caption }));
-    const textContent = `${index + 1} \u00b7 ${chapters.length > 1 ? chapters[chapter] : caption}`;
+    const textContent = `${index + 1} \u00b7 ${chapters.length > 1 && index === firstOf(chapter) ? chapters[chapter] : caption}`;
     section.append(Object.assign(document.createElement("span"), { className: "label", textContent }));
     image.dataset.src = still;
     for (const name of ["load", "error"])

@@ -31,8 +31,12 @@ export function presenter(onChange) {
   /** Whether the browser forbade this slide's sound, as it does before the first click or key. */
   let isUnheard = false;
   /** @type {number[]} */
-  const origins = [];
-  const report = () => onChange({ index, origin: origins.at(-1) ?? null, isPaused: !!playing?.paused, isBlank });
+  const origins = history.state?.origins ?? [];
+
+  function report() {
+    onChange({ index, origin: origins.at(-1) ?? null, isPaused: !!playing?.paused, isBlank });
+    history.replaceState({ origins }, ""); // The way back outlasts a reload.
+  }
 
   function rest() {
     playing = null;

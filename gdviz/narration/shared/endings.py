@@ -99,6 +99,13 @@ VERDICT = one_of(
         when=_ended("falling-slowly"),
     ),
     Line(
+        "Step {steps}: it has slowed, at {metric_name} = {last_metric}. A network can speed up again later.",
+        speech="By step {steps} the descent has slowed right down, and {metric_name} is {last_metric}. But a "
+        "network can rest on a plateau for a long time, so more steps might still lower it.",
+        name="may-be-a-plateau",
+        when=lambda facts: facts.ending == "converged" and facts.diagnosis.may_be_on_a_plateau,
+    ),
+    Line(
         "Step {steps}: the descent has levelled off. {metric_name} = {last_metric}.",
         speech="By step {steps} the descent has levelled off, and {metric_name} is {last_metric}.",
         name="levelled-off",

@@ -282,7 +282,7 @@ _SOME_ARE_DEAD = Line(
 )
 
 _RARE_CASES = Line(
-    "One class is rare, so look at that too: the model finds {found} of its {rare} cases.",
+    "One class is rare, so look at that too: the model finds {found} of its {rare} training cases.",
     speech="One class is rare, so accuracy alone says little. In the training set, that class has a count "
     "of {rare}, and of those the model finds {found}.",
     name="rare-cases",
