@@ -19,6 +19,12 @@ class BeatEdit(NamedTuple):
     skip: bool = False
     speech: str | None = None
     """What is said aloud. Empty for silence."""
+    caption: str | None = None
+    """It is only shown, where `say` is also spoken."""
+
+    @property
+    def shown(self) -> str | None:
+        return self.say if self.caption is None else self.caption
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Edits:
 
     @property
     def texts(self) -> list[str]:
-        return [*self.captions, *(edit.say or "" for edit in self.beats.values())]
+        return [*self.captions, *(edit.shown or "" for edit in self.beats.values())]
 
     def as_typed(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """The plain entries of a file, and those of its table of beats."""
@@ -64,12 +70,16 @@ def read_edits(reader: Reader, where: str, table: dict[str, Any]) -> Edits:
         entry = _checked(
             reader, f"{where}, beat '{name}'", {"say": entry} if isinstance(entry, str) else entry
         )
-        say = caption(entry.pop("say")) if "say" in entry else None
+        if {"say", "caption"} <= entry.keys():
+            reader.complain(
+                where, f"beat '{name}' has both say and caption. Keep one, and add speech if need be."
+            )
+        entry |= {key: caption(entry[key]) for key in ("say", "caption") if key in entry}
         if "speech" in entry:
             entry["speech"] = own_text(
                 reader, where, "a speech", entry["speech"], LONGEST_SPEECH, math=bool(math)
             )
-        beats[name.strip().lower()] = BeatEdit(say, **entry)
+        beats[name.strip().lower()] = BeatEdit(**entry)
     panels = (reader.text(where, "a panel's name", name, 60) for name in listed("hide_panels"))
     return Edits(tuple(map(caption, listed("captions"))), bool(math), beats, tuple(panels))
 

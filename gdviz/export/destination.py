@@ -109,7 +109,11 @@ def with_its_bundle(request: Request, place: Destination) -> Request:
         or not (replaces_a_video and is_own(place.file("snippet.html"), ""))
     ):
         return request
-    flags = request.flags | {"web": True, "format": formats_of(request.flags | {"web": True}, None)}
+    others = ("webm",) if is_own(place.file("webm"), "") else ()
+    flags = request.flags | {
+        "web": True,
+        "format": tuple(dict.fromkeys((*request.flags["format"], "mp4", *others))),
+    }
     with suppress(GdvizError):
         flags |= {
             name: value for name, value in read_recipe(place.file("toml")).given.items() if name == "base_url"

@@ -292,6 +292,8 @@ class Diagnosis(AgainstGuessing):
     @property
     def eta_suits_standard_numbers(self) -> bool:
         """Whether it is small enough that, on a standard scale, it would hardly have failed."""
+        if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
+            return self.run.eta <= 1 / (hidden[-1] + 1)  # Past that, its last layer alone can diverge.
         return self.run.eta <= 0.5
 
     @property

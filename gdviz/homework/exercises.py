@@ -28,7 +28,7 @@ from gdviz.optim.model import LinearModel
 TOLERANCE = 0.01
 """A student who keeps more digits than the key gets each answer to within this share."""
 _DIGITS, _EXACT = (4, 5, 6, 8), 20
-_MOST_LISTED, _MOST_MISSES, _STARTS_TRIED = 20_000, 150, 8
+_MOST_LISTED, _MOST_MISSES, _STARTS_TRIED, _ROWS_TRIED = 20_000, 150, 8, 6
 
 
 @dataclass(frozen=True)
@@ -123,22 +123,41 @@ class Exercises:
 
     def _all(self) -> Iterator[Exercise]:
         random, seen, misses = np.random.RandomState(self.seed), set[Decimal](), 0
+        data, should_rise = self.run.problem.data, True
         for loss, rows in self._losses(random):
-            options, should_rise = [], random.rand() < 0.7
-            for _ in range(1 if self.keeps_the_start and rows else _STARTS_TRIED):
-                with suppress(ArithmeticError):
-                    each = self._exercise(loss, rows, self._start(random), should_rise)
-                    options += [each] * seen.isdisjoint(
-                        (each.points[0].loss, each.points[0].gradient[-1]) if rows else (each.points[0].loss,)
-                    )
-                options.sort(key=lambda each: (not each.gives_an_answer_away, each.overshoots == should_rise))
-                if options and not options[-1].gives_an_answer_away and options[-1].overshoots == should_rise:
-                    break
-            if (misses := 0 if options else misses + 1) > _MOST_MISSES:
-                return
-            for each in options[-1:]:
+            each = self._best_for(loss, rows, should_rise, seen, random)
+            # On a few rows that a boundary parts, no step is too long. A large table has others.
+            may_choose = data is not None and len(data.y) >= 30 and misses < _ROWS_TRIED
+            if each and (each.overshoots or not (should_rise and may_choose)):
                 seen |= {each.points[0].loss, each.points[0].gradient[-1]}
+                misses, should_rise = 0, random.rand() < 0.7
                 yield each
+            elif (misses := misses + 1) > _MOST_MISSES:
+                return
+
+    def _best_for(
+        self,
+        loss: Loss,
+        rows: list[Numbers],
+        should_rise: bool,
+        seen: set[Decimal],
+        random: np.random.RandomState,
+    ) -> Exercise | None:
+        """Of several starts, one whose first answers are not among those `seen`."""
+
+        def merit(each: Exercise) -> tuple[bool, bool]:
+            return not each.gives_an_answer_away, each.overshoots == should_rise
+
+        options: list[Exercise] = []
+        for _ in range(1 if self.keeps_the_start and rows else _STARTS_TRIED):
+            with suppress(ArithmeticError):
+                first = (each := self._exercise(loss, rows, self._start(random), should_rise)).points[0]
+                options += [each] * seen.isdisjoint(
+                    (first.loss, first.gradient[-1]) if rows else (first.loss,)
+                )
+            if options and all(merit(options[-1])):
+                break
+        return max(options, key=merit, default=None)
 
     @property
     def _model(self) -> LinearModel:

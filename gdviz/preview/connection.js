@@ -7,7 +7,7 @@
  * @property {string} speech
  * @property {number[] | null} frames Its first, and one at rest. A hidden beat has none.
  * @property {number | null} scene
- * @property {boolean} isRecorded
+ * @property {string} take "recorded", "outdated" or nothing.
  *
  * @typedef {object} Draft
  * @property {string} revision
@@ -21,6 +21,7 @@
  * @property {string[]} columns
  * @property {string[]} x
  * @property {string} y
+ * @property {boolean} hasAVoice Whether the file names one, which turns narration on.
  * @property {string[]} order The scenes' names.
  * @property {Record<string, any>} typed What the file has for each entry that the page can change.
  * @property {Row[]} rows
@@ -29,7 +30,7 @@
  * @property {number} frames
  * @property {number} fps
  *
- * @typedef {{status: string, share?: number, path?: string, error?: string}} Video
+ * @typedef {{status: string, revision: string, share?: number, path?: string, error?: string}} Video
  */
 
 const MILLISECONDS_BETWEEN_LOOKS = 250;
@@ -43,9 +44,12 @@ export const known = { draft: null, video: null, onChange() {} };
 /** @param {string} key */
 export const say = (key) => known.draft?.words[key] ?? "";
 
+/** gdviz's messages speak of flags, which the page has under other names. @param {string} text */
+export const withAHint = (text) => (/\s--[a-z]/.test(text) ? `${text}\n${say("flags")}` : text);
+
 /** @param {string} text */
 export function tell(text) {
-  Object.assign(find("#message"), { textContent: text, hidden: !text });
+  Object.assign(find("#message"), { textContent: withAHint(text), hidden: !text });
 }
 
 /** @param {string} path @param {RequestInit} options */

@@ -192,6 +192,8 @@ def line_of(error: str, text: str) -> int | None:
     lines, message = text.splitlines(), error.partition("\n")[0].casefold()
     if "(at end of document)" in error:
         return len(lines)
+    if (quoted := re.search(r"{[^{}]*}", message)) and quoted[0] in text.casefold():
+        return next(place for place, line in enumerate(lines, 1) if quoted[0] in line.casefold())
     scenes = [place for place, line in enumerate(lines) if re.match(r"(?i)\s*scene\s*=", line)]
     named = re.search(r", scene (\d+)", message)
     own = scenes[int(named[1]) - 1] if named and int(named[1]) <= len(scenes) else None

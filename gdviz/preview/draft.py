@@ -24,6 +24,7 @@ from gdviz.lessons.reading import read_lesson
 from gdviz.preview.document import Document, line_of
 from gdviz.preview.staging import Staging, stage_lesson, stage_recipe
 from gdviz.speech.narrator import matched_recordings
+from gdviz.speech.recordings import sound_files
 
 
 @dataclass
@@ -94,6 +95,13 @@ class Draft:
                 staging.script, Path(folder), staging.notes.append
             )
             staging.notes.extend(complaints)
+
+    @property
+    def takes(self) -> dict[str, str]:
+        """By the ids of lines: "recorded", or "outdated" if the words have changed since."""
+        folder = self.staging and self.staging.settings.recordings
+        names = (path.stem.strip().lower() for path in (sound_files(Path(folder)) if folder else ()))
+        return dict.fromkeys(names, "outdated") | dict.fromkeys(self.recordings, "recorded")
 
     def working(self) -> tuple[Document, Staging]:
         self.refresh()

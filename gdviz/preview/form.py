@@ -33,6 +33,7 @@ def described(draft: Draft) -> dict[str, Any]:
         "words": words.section("preview"),
         "placeholders": QUOTABLE,
         "columns": draft.columns,
+        "hasAVoice": bool(document and document.value(document.setting("voice"))),
         "order": document.scene_names if document else [],
         "typed": {name: document.value(keys) for name, keys in _places(document, staging).items()}
         if document
@@ -40,9 +41,10 @@ def described(draft: Draft) -> dict[str, Any]:
     }
     if not staging:
         return state | {"rows": [], "scenes": [], "notes": [], "frames": 0, "fps": 1, "x": [], "y": ""}
+    takes = draft.takes
     rows = [
         row._asdict()
-        | {"frames": row.frames and [row.frames[0], row.frames[-1]], "isRecorded": row.id in draft.recordings}
+        | {"frames": row.frames and [row.frames[0], row.frames[-1]], "take": takes.get(row.id, "")}
         for row in staging.rows
     ]
     scenes = [
@@ -75,6 +77,8 @@ def _places(document: Document, staging: Staging | None) -> dict[str, Keys]:
             else:
                 beat = [*document.scene(row.scene), "beats", row.beat]
                 places |= {f"{key} {row.id}": [*beat, key] for key in _OF_A_BEAT}
+                if document.value([*beat, "say"]) is None:  # That would replace the speech too.
+                    places[f"say {row.id}"] = [*beat, "caption"]
     return places
 
 

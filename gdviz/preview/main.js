@@ -1,6 +1,6 @@
 // The page: it shows the draft whenever the file changes, and the video's progress.
 /** @import {Draft, Video} from "./connection.js" */
-import { find, keepLooking, known, say, send } from "./connection.js";
+import { find, keepLooking, known, say, send, withAHint } from "./connection.js";
 import { fillInWords } from "./fields.js";
 import { goToBeat, setUpPlayer, showPlace } from "./player.js";
 import { showScript } from "./script.js";
@@ -14,7 +14,7 @@ function showDraft(draft) {
   document.body.classList.toggle("is-broken", !!error);
   find("h1").textContent = file;
   find("#error").hidden = !error;
-  find("#error p").textContent = error;
+  find("#error p").textContent = withAHint(error);
   find("#error code").textContent = errorLine ? `${say("line")} ${errorLine[0]}:  ${errorLine[1]}` : "";
   find("#notes").hidden = !notes.length;
   find("#notes ul").replaceChildren(
@@ -33,9 +33,11 @@ function showVideo(video) {
   if (video?.share) find("#progress").setAttribute("value", String(video.share));
   else find("#progress").removeAttribute("value");
   find("#make-video").disabled = isRunning || !!known.draft?.error;
-  find("#made").hidden = !video || isRunning;
-  find("#made").dataset.status = video?.status;
-  const texts = { span: video?.error ?? say(video?.status ?? ""), a: video?.path ?? "" };
+  const isOld = video?.revision !== known.draft?.revision;
+  const status = isOld ? "old" : (video?.status ?? "");
+  find("#made").hidden = !video || isRunning || (isOld && !video.path);
+  find("#made").dataset.status = status;
+  const texts = { span: withAHint(video?.error ?? say(status)), a: video?.path ?? "" };
   for (const [tag, text] of Object.entries(texts)) {
     if (find(`#made ${tag}`).textContent !== text) find(`#made ${tag}`).textContent = text;
   }

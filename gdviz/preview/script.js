@@ -40,7 +40,7 @@ function showHeading(element, number, { scenes, typed }) {
 }
 
 /** @param {HTMLElement} element @param {Row} row @param {Draft} draft */
-function showRow(element, { id, caption, speech, frames, scene, isRecorded }, { typed }) {
+function showRow(element, { id, caption, speech, frames, scene, take }, { typed }) {
   for (const [kind, usual] of Object.entries({ say: caption, speech })) {
     const own = typed[`${kind} ${id}`] ?? null;
     setText(fieldOf(element, kind), own ?? usual);
@@ -50,13 +50,13 @@ function showRow(element, { id, caption, speech, frames, scene, isRecorded }, { 
   fieldOf(element, "skip").checked = !!typed[`skip ${id}`];
   find(".switch", element).hidden = scene === null;
   find(".restore", element).hidden = !element.querySelector(".is-own");
-  find("small", element).textContent = isRecorded ? `${id} \u00b7 ${say("recorded")}` : id;
+  find("small", element).textContent = take ? `${id} \u00b7 ${say(take)}` : id;
   const record = find(".record", element);
   record.textContent = say(isRecording(id) ? "stop-recording" : "record");
   record.classList.toggle("is-recording", isRecording(id));
   record.disabled = find(".hear", element).disabled = !speech;
   element.classList.toggle("is-hidden", !frames);
-  element.classList.toggle("is-recorded", isRecorded);
+  element.dataset.take = take;
 }
 
 /** @param {Draft} draft @param {(id: string) => void} onChoice */

@@ -91,7 +91,7 @@ def _routes(draft: Draft, jobs: list[VideoJob]) -> Blueprint:
             is_known = request.args.get("revision") == draft.revision
             return {
                 "draft": None if is_known else form.described(draft),
-                "video": jobs[-1].state if jobs else None,
+                "video": jobs[-1].state | {"revision": jobs[-1].revision} if jobs else None,
             }
 
     routes.get("/state")(state)
@@ -131,7 +131,7 @@ def _routes(draft: Draft, jobs: list[VideoJob]) -> Blueprint:
         with draft.lock:
             if not (jobs and jobs[-1].state["status"] == "running"):
                 draft.working()
-                jobs[:] = [VideoJob(draft.path, allow_code=draft.allow_code)]
+                jobs[:] = [VideoJob(draft.path, draft.revision, allow_code=draft.allow_code)]
             return state()
 
     @routes.delete("/video")

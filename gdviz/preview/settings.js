@@ -52,7 +52,7 @@ export function showSettings(draft) {
   const { typed, columns, languages } = draft;
   for (const name of ["title", "row-name"]) setText(setting(name), listOf(typed[name]).join(","));
   setting("row-name").placeholder = say("row-example");
-  setting("narrate").checked = !!typed.narrate;
+  Object.assign(setting("narrate"), { checked: !!typed.narrate || draft.hasAVoice, disabled: draft.hasAVoice });
   const own = String(typed.lang ?? "en");
   const names = Object.entries({ [own]: own, ...languages });
   arranged(

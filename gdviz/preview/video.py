@@ -15,7 +15,8 @@ from gdviz.errors import GdvizError
 
 
 class VideoJob:
-    def __init__(self, path: Path, *, allow_code: bool) -> None:
+    def __init__(self, path: Path, revision: str, *, allow_code: bool) -> None:
+        self.revision = revision
         self.state: dict[str, Any] = {"status": "running", "share": 0.0}
         """It ends as "done", with a `path`; as "failed", with an `error`; or as "stopped"."""
         command = [sys.executable, "-P", "-m", __name__, str(path), *["--allow-code"] * allow_code]
@@ -72,6 +73,8 @@ def _make(target: str, *flags: str) -> None:
         report(status="failed", error=str(error))
     except KeyboardInterrupt:
         report(status="stopped")
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Its input also ends when all is done.
 
 
 if __name__ == "__main__":

@@ -145,6 +145,8 @@ class Frames:
             if (edit := edits.beats.get(passage.id)) and edit.speech is not None:
                 words = own_caption(edit.speech, story.each[passage.beat.run or 0], math=edits.math)
                 lines[passage.id] = own_speech(check_formulas(words), story.language)
+            elif edit and edit.caption is not None:
+                lines[passage.id] = speech_of(replace(passage, phrase=passage.usual_phrase or ()), story)
             else:
                 lines[passage.id] = speech_of(passage, story)
         return lines
@@ -177,7 +179,11 @@ class Frames:
 
     @cached_property
     def _fingerprint(self) -> str | None:
-        return of_a_scene(self._job, self._index, self.scene)
+        if (job := self._job).info.own_class:
+            return None
+        return fingerprint(
+            [of_a_scene(self.scene, job.studies, job.theme, job.given), self._index, job.edits.hide_panels]
+        )
 
     def shows(self, frames: range) -> str | None:
         """A text that is the same for any frames that look the same as these, if that can be told."""

@@ -236,7 +236,7 @@ def _script(scene: DescentScene, edits: Edits) -> Script:
         is_built_in=lambda line: not is_own or is_built_in(line),
         shots=shots,
         captions=list(map(own_words, edits.captions)),
-        edited_ids=[name for name, edit in edits.beats.items() if edit.say or edit.speech],
+        edited_ids=[name for name, edit in edits.beats.items() if edit.shown or edit.speech],
     )
     return edited(replace(script, notes=(*script.notes, *notes)), edits.beats, own_words)
 

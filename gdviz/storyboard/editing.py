@@ -60,10 +60,10 @@ def _edited_page(
             continue
         *beats, (last, seconds) = passage.beats
         phrase = (
-            passage.phrase if edit.say is None else words(edit.say, passage.page, passage.beats[0][0].run)
+            passage.phrase if edit.shown is None else words(edit.shown, passage.page, passage.beats[0][0].run)
         )
         longer = replace(last, rest=last.rest + edit.longer), seconds
-        is_authors = passage.is_authors or bool(edit.say or edit.speech)
+        is_authors = passage.is_authors or bool(edit.shown or edit.speech)
         beats = [*waiting, *beats, longer]
         passage = replace(passage, usual_phrase=passage.phrase, name=passage.id, is_authors=is_authors)
         kept.append(replace(passage, phrase=phrase, beats=beats))

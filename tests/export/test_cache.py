@@ -89,7 +89,7 @@ def test_a_changed_table_theme_or_language_file_is_drawn_again(table, houses, gd
 def test_a_longer_caption_costs_its_own_beat_in_another_process_too(scene, table):
     recipe = f'version = 1\nscene = "{scene}"\nsize = "192x108"\nfps = 3\n'
     subprocess.run([sys.executable, "-m", "gdviz", "render", table(recipe, name="r.toml")], check=True)
-    frames, drawn = rendered(table(recipe + f'beats.question.say = "{"Down it goes. " * 6}"', name="r.toml"))
+    frames, drawn = rendered(table(recipe + f'beats.descent.say = "{"Down it goes. " * 6}"', name="r.toml"))
     assert 0 < drawn < len(frames) / 6
 
 

@@ -28,7 +28,7 @@ def values_in(text):
 
 def as_python(text, parameters):
     """A printed formula, with `p` for the parameters, `x` for the features and `g` for the prediction."""
-    text = re.sub(r"(?<=[\dxy²])(?=[xy]\b)", "*", text)
+    text = re.sub(r"(?<=[\dxy²])(?=[xy](?![a-z]))", "*", text)
     for place, name in enumerate(parameters):
         text = re.sub(rf"(?<![a-z]){name}(?![a-z])", f"P[{place}]", text)
     text = re.sub(r"\|(.*)\|", r"abs(\1)", re.sub(r"(\d),(\d)", r"\1.\2", text))

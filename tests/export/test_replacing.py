@@ -104,7 +104,7 @@ def test_a_teachers_own_video_is_moved_aside_each_time_and_never_twice():
 
 
 def test_an_earlier_bundle_or_set_of_traces_is_replaced_whole(gdviz_command):
-    gdviz.render("parabola", output="a.mp4", web=True, base_url="/clips/", **TINY)
+    gdviz.render("parabola", output="a.mp4", web=True, format=["mp4", "webm"], base_url="/clips/", **TINY)
     clip = gdviz.render("parabola", output="a.mp4", eta=0.25, **TINY)
     assert {"a.webm", "a.phone.mp4"} < {path.name for path in clip.paths}
     assert '"/clips/a.webm"' in Path("a.snippet.html").read_text("utf-8")

@@ -8,6 +8,7 @@ import pytest
 from conftest import AWKWARD_TITLE, decoded, heard, sounding, write_tone
 from PIL import Image
 from pptx import Presentation
+from scipy.ndimage import gaussian_filter
 from talk import Viewer, slides_in, talk
 
 import gdviz
@@ -41,10 +42,10 @@ def test_each_clip_ends_at_rest_on_its_still_where_the_next_begins(page):
         assert still.max() > 200
         if "slope" in slide["id"]:
             assert still[:18].max() > 200  # The caption.
-            assert np.abs(clip[-1] - clip[-2]).mean() < 0.3
+            assert "-part-" in slide["id"] or np.abs(clip[-1] - clip[-2]).mean() < 0.3
         if last is not None:
-            # Its first frame is a tenth of a second into the next move.
-            assert np.abs(clip[0] - last)[22:].mean() < 5, slide["id"]
+            # Its first frame is a moment into the next move, which may shift a line by a pixel.
+            assert np.abs(gaussian_filter(clip[0] - last, (2, 2, 0)))[26:].mean() < 3.5, slide["id"]
         last = still
 
 

@@ -31,7 +31,6 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
     texts = {path.name[6:]: path.read_text("utf-8", "replace") for path in clip.paths}
     assert list(texts) == [
         "mp4",
-        "webm",
         "phone.mp4",
         "vtt",
         "poster.png",
@@ -47,7 +46,7 @@ def test_the_bundle_keeps_the_users_text_as_text_and_the_users_post_alone():
     assert "θ vai de −20 a 1,914" in texts["description.txt"]
     # The captions are in the picture, so no player may draw them again.
     assert re.findall(r'(?:type|kind)="([^"]*)"', texts["snippet.html"]) == [
-        *("video/mp4", "video/webm", "descriptions"),
+        *("video/mp4", "descriptions"),
         *("video/mp4", "descriptions"),
     ]
     for name in ("snippet.html", "snippet.md"):
@@ -64,7 +63,7 @@ def test_a_base_url_goes_before_every_address():
     )
     addresses = re.findall(r'(?:src|poster|href)="([^"]*)"', clip.paths[-2].read_text("utf-8"))
     addresses += re.findall(r"]\(([^)]*)\)", clip.paths[-1].read_text("utf-8"))
-    assert len(addresses) == 11
+    assert len(addresses) == 10
     assert all(address.startswith("https://example.org/%C3%A9%20a/aula%20%281%29.") for address in addresses)
 
 
@@ -125,7 +124,14 @@ class Files(SimpleHTTPRequestHandler):
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     look = {"size": "320x180", "fps": 5, "duration": 12, "title": HOSTILE_TITLE, "caption_track": True}
-    gdviz.render("overshoot", output=folder / "aula d'água.mp4", eta=ETAS[::-1], slider=True, **look)
+    gdviz.render(
+        "overshoot",
+        output=folder / "aula d'água.mp4",
+        eta=ETAS[::-1],
+        slider=True,
+        format=["mp4", "webm"],
+        **look,
+    )
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield folder, f"http://127.0.0.1:{server.server_port}"
@@ -376,7 +382,7 @@ def test_the_light_poster_stays_small_and_is_replaced_like_the_rest():
         "bowl.poster.jpg",
     ]
     assert clip.paths[4].stat().st_size <= 120_000
-    assert np.array(Image.open(clip.paths[4])).shape == (1280, 720, 3)
+    assert np.array(Image.open(clip.paths[3])).shape == (1280, 720, 3)
 
 
 def test_the_description_of_a_standardized_run_gives_the_model_in_the_datas_units(houses):

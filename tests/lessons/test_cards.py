@@ -121,7 +121,18 @@ def test_a_mistake_in_a_card_is_reported_before_anything_renders(entry, message,
 def test_a_build_writes_the_other_formats_a_bundle_and_a_package_for_youtube(table, gdviz_command):
     table("version = 1\n" + '[[scenes]]\nscene = "slope"\n' * 3, name="l.toml")
     flags = ["--size", "160x90", "--fps", "2", "--duration", "10", "--title", AWKWARD_TITLE]
-    build = ("build", "l.toml", "--youtube", "--web", "--format", "gif", "--sheet", *flags)
+    build = (
+        "build",
+        "l.toml",
+        "--youtube",
+        "--web",
+        "--format",
+        "gif",
+        "--format",
+        "webm",
+        "--sheet",
+        *flags,
+    )
     status, output, _ = gdviz_command(*build)
     suffixes = "mp4 gif png webm phone.mp4 vtt thumbnail.png srt youtube.txt"
     suffixes += " poster.png poster.jpg description.txt snippet.html snippet.md"

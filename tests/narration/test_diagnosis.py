@@ -175,6 +175,8 @@ CHECKS = [
         "crushed crushed-classifier rare-class classes-overlap no-better no-gradient",
         Oracle.hardly_beats_guessing,
     ),
+    ("no-intercept", lambda o: o.hardly_beats_guessing() and o.run.coordinates.intercept == "none"),
+    ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
     ("classes-overlap", lambda o: o.loss() < 0.951),
     (
         "crushed cure-smaller-lambda",

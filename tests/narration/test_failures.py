@@ -70,6 +70,12 @@ def diagnoses(gdviz_command):
     [
         ("network --l2 0.1", "crushed the weights", "its shape;overfit"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
+        ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
+        (
+            "network --data one-huge-y.csv --eta 0.01 --activation sigmoid --steps 300",
+            "an outlier",
+            "standardize",
+        ),
         ("backprop --data sine.csv", "can speed up again", "levelled off"),
         (
             "penalty --data five-weak-features.csv --model logistic --l2 10",

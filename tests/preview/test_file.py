@@ -51,7 +51,8 @@ def test_a_number_that_is_kept_in_a_reworded_caption_follows_the_run(table):
     form.change(draft, asked)
     form.change(draft, {"name": "eta 0", "value": "0,1", "order": ["parabola"]})
     _, staging = draft.working()
-    assert 'say = "Done in {steps} steps, with {loss}."' in draft.path.read_text()
+    assert 'caption = "Done in {steps} steps, with {loss}."' in draft.path.read_text()
+    assert staging.rows[-1].speech.startswith("After ")
     assert staging.rows[-1].caption == f"Done in {staging.scenes[0].study.lead.trace.steps} steps, with 1.83."
 
 

@@ -155,7 +155,7 @@ def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(brow
         page.wait_for(lambda: page.value(page.field("question-1-answer")) == "Because.")
         page.find(convex).send_keys(Keys.ENTER)
         page.wait_for(lambda: "Typed on the page." in path.read_text())
-        line = 'beats.convex.say = "Typed on the page."\n'
+        line = 'beats.convex.caption = "Typed on the page."\n'
         assert path.read_text().replace(line, "") == LESSON.replace("So.", "Because.")
 
         page.type(convex, "From the page.", end="")
@@ -168,6 +168,7 @@ def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(brow
 
         for broken, shown in (
             (text.replace('"Why?"', '"Why?'), 'Line 14:  question = "Why?'),
+            (text + 'beats.rule = "{passos}"\n', 'Line 19:  beats.rule = "{passos}"'),
             (text + "eta = -1\n", "Line 19:  eta = -1"),
         ):
             path.write_text(broken)
@@ -179,7 +180,9 @@ def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(brow
 
 
 def test_a_line_is_recorded_heard_and_said_in_the_video(browser, table):
-    recipe = 'version = 1\nscene = "parabola"\nsize = "160x90"\nfps = 2\nbeats = "convex..convex"\n'
+    recipe = (
+        'version = 1\nscene = "parabola"\n[settings]\nsize = "160x90"\nfps = 2\nbeats = "convex..convex"\n'
+    )
     with previewing(table(recipe, name="one.toml")) as (address, _):
         page = Page(browser, address)
         for takes in (1, 2):
@@ -191,8 +194,12 @@ def test_a_line_is_recorded_heard_and_said_in_the_video(browser, table):
             page.wait_for(lambda: page.find("small").text == "convex · recorded")
         page.find(".hear").click()
         page.wait_for(lambda: page.find("body").get_attribute("data-heard") == "convex")
+        page.type(page.field("convex"), "Only the caption changes.")
         assert sounding(heard(page.make_the_video()))
-    assert saved("one.toml")["recordings"] == "one-voice"
+        page.type(page.field("convex", "speech"), "Other words.")
+        page.wait_for(lambda: "is not used" in page.find("small").text)
+        assert "before your last change" in page.find("#made").text
+    assert saved("one.toml")["settings"]["recordings"] == "one-voice"
 
 
 def test_a_video_can_be_stopped_and_leaves_nothing(browser, table):

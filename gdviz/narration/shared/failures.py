@@ -18,6 +18,10 @@ def _is_raw(facts: Facts) -> bool:
     return facts.diagnosis.has_raw_features
 
 
+def _is_due_to_an_outlier(facts: Facts) -> bool:
+    return facts.diagnosis.failure in ("unfinished", "no-better") and facts.diagnosis.has_an_outlier
+
+
 _WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.", name="failed-run")
 
 CAUSE = one_of(
@@ -31,9 +35,9 @@ CAUSE = one_of(
         ),
         Line(
             "Why? The [data:features] are not scaled, and {eta} = {eta_value} is too large for their size.",
-            speech="What went wrong? The features were not scaled, and their values are large. Large values "
-            "make a large gradient. So with a learning rate of {eta_value}, the steps jump right "
-            "over the bottom.",
+            speech="What went wrong? The features were not scaled, and their values are large. Then a small "
+            "change in a weight is a large change in the prediction. So with a learning rate of {eta_value}, "
+            "the steps jump right over the bottom.",
             name="too-large-for-raw-features",
             when=lambda facts: _is_raw(facts) and facts.diagnosis.eta_suits_standard_numbers,
         ),
@@ -164,7 +168,11 @@ _CURE = one_of(
         speech="The first thing to do is to standardize the target, so that its values lie near zero. Then "
         "choose the learning rate for that scale.",
         name="cure-standardize-target",
-        when=lambda facts: facts.diagnosis.has_raw_target and facts.diagnosis.may_be_due_to_scale,
+        when=lambda facts: (
+            facts.diagnosis.has_raw_target
+            and facts.diagnosis.may_be_due_to_scale
+            and not _is_due_to_an_outlier(facts)
+        ),
     ),
     Line(
         "The cure: start from small random [parameter:weights], different for each neuron.",
@@ -211,9 +219,7 @@ _CURE = one_of(
         "error, and can hide a pattern in the rest. Check it for a mistake, or use a loss that minds "
         "it less, such as the mean absolute error.",
         name="cure-outlier",
-        when=lambda facts: (
-            facts.diagnosis.failure in ("unfinished", "no-better") and facts.diagnosis.has_an_outlier
-        ),
+        when=_is_due_to_an_outlier,
     ),
     Line(
         "One example lies far from all the rest, and may have dragged the fit. Check that one first.",
