@@ -46,6 +46,7 @@ def described(draft: Draft) -> dict[str, Any]:
         row._asdict()
         | {"frames": row.frames and [row.frames[0], row.frames[-1]], "take": takes.get(row.id, "")}
         for row in staging.rows
+        if row.frames or state["typed"].get(f"skip {row.id}")  # Others may lie outside its `beats`.
     ]
     scenes = [
         {"title": title, "eta": "; ".join(dict.fromkeys(f"{run.eta:.4g}" for run in frames.study.runs))}

@@ -48,7 +48,7 @@ def clean(monkeypatch, make, *arguments, **given):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("scene", ["bowl", "parabola", "overshoot", "logistic", "plane", "race"])
+@pytest.mark.parametrize("scene", ["parabola", "bowl", "overshoot", "logistic", "plane", "race"])
 def test_after_any_edit_the_frames_are_those_of_a_clean_render(scene, monkeypatch, table):
     chance, entries = random.Random(scene), {}
     ids = [entry.id for entry in script_of(scene, {}, print, allow_code=False)[0].entries]
@@ -85,6 +85,7 @@ def test_a_changed_table_theme_or_language_file_is_drawn_again(table, houses, gd
         assert rendered("plane", **given)[1] == 6
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("scene", ["parabola", "bowl"])
 def test_a_longer_caption_costs_its_own_beat_in_another_process_too(scene, table):
     recipe = f'version = 1\nscene = "{scene}"\nsize = "192x108"\nfps = 3\n'
@@ -103,6 +104,7 @@ def test_a_longer_recording_costs_its_own_beat(monkeypatch):
     assert np.array_equal(frames, clean(monkeypatch, rendered, "parabola", "b.mp4", recordings="voice")[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["video", "slides"])
 def test_a_lesson_and_its_slides_redo_one_beat(kind, monkeypatch, table):
     def made(name):
@@ -147,6 +149,7 @@ def test_the_cache_is_bounded_private_and_may_be_missing(monkeypatch, tmp_path):
     assert np.array_equal(rendered("parabola", "b.mp4", duration=2)[0], first)
 
 
+@pytest.mark.slow
 def test_it_survives_a_kill_and_two_renders_at_once(monkeypatch):
     def start(name):
         flags = f"render bowl --size 192x108 --fps 3 -o {name}/a.mp4"

@@ -93,6 +93,7 @@ def homework(gdviz_command):
     return write
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "arguments",
     [

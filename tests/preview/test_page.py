@@ -179,6 +179,7 @@ def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(brow
         assert path.read_text() == text + "eta = 0.23\n"
 
 
+@pytest.mark.slow
 def test_a_line_is_recorded_heard_and_said_in_the_video(browser, table):
     recipe = (
         'version = 1\nscene = "parabola"\n[settings]\nsize = "160x90"\nfps = 2\nbeats = "convex..convex"\n'
@@ -202,6 +203,7 @@ def test_a_line_is_recorded_heard_and_said_in_the_video(browser, table):
     assert saved("one.toml")["settings"]["recordings"] == "one-voice"
 
 
+@pytest.mark.slow
 def test_a_video_can_be_stopped_and_leaves_nothing(browser, table):
     with previewing("bowl") as (address, process):
         page = Page(browser, address)
