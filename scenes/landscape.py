@@ -94,6 +94,11 @@ ENDING = one_of(
     topic="ending",
 )
 ONE_OF_THE_RUNS = Line("Look at {label}.", speech="Let's look at {run}.", name="training-of-one")
+FEW_PARAMETERS = Line(
+    "Here is the [loss:loss] of a model, as its training met it.",
+    speech="Let's look at the loss of a model, as its training met it.",
+    name="few-parameters",
+)
 THE_PLANE = one_of(
     Line(
         "Its parameters never leave one plane, so that is where we look.",
@@ -172,14 +177,7 @@ class Landscape(DescentScene):
 
     def script(self, story: Story) -> Script:
         if not story.facts.has_one_loss:
-            yield Line(
-                "Each curve is one training run: its [loss:loss] at each step.",
-                speech="Let's compare some training runs. Each curve shows the loss of one, step by step.",
-                name="race-of-losses",
-            )
-            yield Beat(reveal={"history", "loss"}, seconds=1.2)
-            yield Beat(to_step=story.steps, seconds=7)
-            yield from self.endings(story)
+            yield from self.race_of_losses(story)
             return
         yield Line(
             "This model has {count} [parameter:parameters]. Its [loss:loss] has an axis for each.",
@@ -188,11 +186,7 @@ class Landscape(DescentScene):
             name="many-parameters",
             numbers=numbers,
             when=lambda facts: facts.training.recording.parameters > 2,
-            otherwise=Line(
-                "Here is the [loss:loss] of a model, as its training met it.",
-                speech="Let's look at the loss of a model, as its training met it.",
-                name="few-parameters",
-            ),
+            otherwise=FEW_PARAMETERS,
             topic="parameters",
         )
         yield Beat(reveal={"loss-axes"}, seconds=1.5)
@@ -201,6 +195,40 @@ class Landscape(DescentScene):
             yield Beat(reveal={"footprint"}, seconds=2.5, rest=0.8)
             yield THE_SLICE
         yield Beat(reveal={"landscape"}, seconds=2.2, rest=0.6)
+        yield from self.replay(story)
+        if story.facts.training.moves and story.facts.training.recording.parameters > 2:
+            yield Beat(THE_GAP, shot="slice", hide=NUMBERS)
+            yield Beat(reveal={"shadow"}, camera=CameraMove(turn=-10), seconds=2)
+            yield Beat(reveal={"gap"} if story.facts.training.has_a_gap else set(), rest=2)
+
+    def short(self, story: Story) -> Script:
+        if not story.facts.has_one_loss:
+            yield from self.race_of_losses(story)
+            return
+        yield Line(
+            "What does training look like? Here is a slice of the [loss:loss] of {count} parameters.",
+            speech="What does training look like? The loss of this model depends on {count} parameters. We "
+            "can draw only two directions, so this is a slice.",
+            name="short-slice",
+            numbers=numbers,
+            when=lambda facts: facts.training.recording.parameters > 2,
+            otherwise=FEW_PARAMETERS,
+            topic="parameters",
+        )
+        yield Beat(reveal={"loss-axes", "landscape"}, seconds=2.2, rest=0.6)
+        yield from self.replay(story)
+
+    def race_of_losses(self, story: Story) -> Script:
+        yield Line(
+            "Each curve is one training run: its [loss:loss] at each step.",
+            speech="Let's compare some training runs. Each curve shows the loss of one, step by step.",
+            name="race-of-losses",
+        )
+        yield Beat(reveal={"history", "loss"}, seconds=1.2)
+        yield Beat(to_step=story.steps, seconds=7)
+        yield from self.endings(story)
+
+    def replay(self, story: Story) -> Script:
         yield Line(
             "Here is the training, step by step. Its height is the true [loss:loss].",
             speech="Now let's replay the training. We draw each step at its place in the plane, and at the "
@@ -212,10 +240,6 @@ class Landscape(DescentScene):
         yield Beat(to_step=-(-story.steps // 6), seconds=5)
         yield Beat(to_step=story.steps, seconds=5)
         yield from self.endings(story)
-        if story.facts.training.moves and story.facts.training.recording.parameters > 2:
-            yield Beat(THE_GAP, shot="slice", hide=NUMBERS)
-            yield Beat(reveal={"shadow"}, camera=CameraMove(turn=-10), seconds=2)
-            yield Beat(reveal={"gap"} if story.facts.training.has_a_gap else set(), rest=2)
 
     def endings(self, story: Story) -> Script:
         for each in story.each:

@@ -19,6 +19,8 @@ from gdviz.graphics.marks import Label, Within
 
 # Or a test that compares two renders would draw only one.
 os.environ["GDVIZ_CACHE_MB"] = "0"
+# The processes that run the tests start after this, and their idle BLAS threads would slow one another.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 TINY = {"size": "320x180", "fps": 5, "duration": 2}
 AWKWARD_TITLE = r"Regressão, ¿año? 50% R$ 5 e R$ 6 #1 <b>_x \n"

@@ -11,7 +11,7 @@ from gdviz.errors import GdvizError
 from gdviz.experiments.run import Run
 from gdviz.optim.network import Backward, Forward, Network
 
-MOST_UNITS, MOST_OUTPUTS = 3, 2
+MOST_UNITS = 3
 NUDGE = 0.1
 _ALLOWED_HIDDEN = [(units,) for units in range(1, MOST_UNITS + 1)]
 

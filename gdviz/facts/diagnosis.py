@@ -97,9 +97,10 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def may_be_on_a_plateau(self) -> bool:
-        """Of a network that has some loss left, and no penalty to account for it."""
+        """Of a network that has some loss left, and no penalty or lost units to account for it."""
         is_free = bool(self.run.trace.hidden) and not self.run.problem.loss.penalty
-        return is_free and self.training_loss() > 0.05 * self.guessing_loss
+        is_for_good = self.failure in ("dead-units", "identical-units", "decayed")
+        return is_free and not is_for_good and self.training_loss() > 0.05 * self.guessing_loss
 
     @property
     def has_raw_features(self) -> bool:

@@ -419,6 +419,15 @@ class Notation(Formats):
             [number_format(value) for number_format, value in zip(formats, position, strict=True)], self.role
         )
 
+    @cached_property
+    def start(self) -> Phrase:
+        """It is kept, since a network's has thousands of numbers."""
+        return self.point(self.run.trace.position[0])
+
+    @cached_property
+    def goal(self) -> Phrase:
+        return self.point(self.run.goal)
+
     def rough_point(self, position: Array, role: str = "") -> Phrase:
         return self.vector([self.number(value)[0].text for value in position], role or self.role)
 

@@ -40,6 +40,7 @@ def tables(table):
     rent = 300 + 9 * area + generator.normal(0, 90, 24)
     sold = area + generator.normal(0, 30, 24) > 85
     columns = {"one": (area, rent), "two": (area, age, rent), "classes": (area, age, sold)}
+    columns["kinds"] = area, age, np.digitize(area + generator.normal(0, 20, 24), (65, 100))
 
     def text(columns):
         header = ",".join([*"ab"[: len(columns) - 1], "y"])
@@ -74,6 +75,7 @@ def facts(run):
 def test_a_chain_of_changes_alters_only_what_each_change_names(scene, tables):
     generator, checked = random.Random(scene), 0
     files = ["classes"] if scene in ("logistic", "network", "backprop") else ["one", "two"]
+    files = ["kinds"] if scene == "softmax" else files
     for source in [*({"data": tables[name]} for name in files), {}]:
         try:
             run = made(

@@ -134,9 +134,9 @@ def test_a_build_writes_the_other_formats_a_bundle_and_a_package_for_youtube(tab
         *flags,
     )
     status, output, _ = gdviz_command(*build)
-    suffixes = "mp4 gif png webm phone.mp4 vtt thumbnail.png srt youtube.txt"
-    suffixes += " poster.png poster.jpg description.txt snippet.html snippet.md"
-    assert (status, output.split()[:14]) == (0, [f"renders/l/l.{suffix}" for suffix in suffixes.split()])
+    suffixes = "mp4 gif webm png phone.mp4 vtt thumbnail.png srt youtube.txt"
+    suffixes += " poster.png poster.jpg phone.jpg description.txt snippet.html snippet.md"
+    assert (status, output.split()[:15]) == (0, [f"renders/l/l.{suffix}" for suffix in suffixes.split()])
     video, other = decoded("renders/l/l.mp4"), decoded("renders/l/l.webm")
     assert np.abs(video - other).mean(axis=(1, 2, 3)).max() < 4
     assert decoded("renders/l/l.phone.mp4").shape == (len(video), 106, 90, 3)

@@ -2,6 +2,7 @@ import re
 import signal
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import av
@@ -75,12 +76,12 @@ def test_a_built_in_lesson_lasts_two_to_nine_minutes_and_its_track_is_plain_text
     plans = plan_lesson(read_lesson(name), {"lang": lang, "size": (160, 90)}, [])
     title_cards = 3.0 * (len(plans) + 1)
     assert (
-        (120 if len(plans) == 2 else 180)
+        (120 if len(plans) == 2 or name == "digits" else 180)
         <= sum(plan.frames.timeline.seconds for plan in plans)
         <= 540 - title_cards
     )
     said = " ".join(as_text(cue.phrase) for plan in plans for cue in plan.frames.timeline.cues)
-    assert {"overfitting": "λ", "classification": "ŷ"}.get(name, "θ") in said
+    assert {"overfitting": "λ", "classification": "ŷ", "digits": "64"}.get(name, "θ") in said
     assert not re.search(r"[\\{}_^]", said)
 
 
@@ -88,13 +89,16 @@ def test_a_built_in_lesson_lasts_two_to_nine_minutes_and_its_track_is_plain_text
 @pytest.mark.parametrize("name", LESSON_NAMES)
 def test_a_new_lesson_is_the_built_in_one_and_builds_on_the_users_data(name, gdviz_command, houses, table):
     houses = table("area,sold\n10,0\n15,1\n20,0\n25,1\n") if name == "classification" else houses
+    if name == "digits":
+        images = files("gdviz.data").joinpath("digits.csv").read_text("utf-8").splitlines()
+        houses = table("\n".join(images[:101]))
     assert gdviz_command("new", "mine", "--from", name)[:2] == (0, "mine.toml\n")
     assert [(c.scene, c.settings) for c in read_lesson("mine.toml").chapters] == [
         (c.scene, c.settings) for c in read_lesson(name).chapters
     ]
     status, output, notes = gdviz_command("build", "mine.toml", "--data", houses, *TINY)
     assert (status, output.splitlines()[0]) == (0, "renders/mine/mine.mp4")
-    assert notes.count("read 4 rows") == 1
+    assert notes.count(f"read {100 if name == 'digits' else 4} rows") == 1
 
 
 def test_new_keeps_an_existing_file(gdviz_command):

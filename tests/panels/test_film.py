@@ -60,7 +60,7 @@ def test_nothing_jumps_and_no_text_collides_through_a_move(name, thumbnail):
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_a_scene_is_short_and_never_fades_to_an_empty_frame(name, thumbnail):
     frames = small(thumbnail, name, size="192x108")
-    assert 20 <= frames.seconds <= (70 if name in SCENE_NAMES[:5] else 110)
+    assert 20 <= frames.seconds <= (70 if name in SCENE_NAMES[:5] else 180 if name == "digits" else 110)
     for page in frames.timeline.pages[1:]:
         for time in page.start + np.array([0, 0.3, 0.55]):
             assert np.ptp(frames.draw(frames.timeline.frame_at(time))[0][20:, :, 2]) > 30

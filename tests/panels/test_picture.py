@@ -109,7 +109,7 @@ def test_keeping_what_did_not_change_gives_the_frames_of_a_full_repaint(name, th
 def test_the_symbol_changes_everywhere(name, thumbnail):
     scene = thumbnail(name, symbol="beta", fps=1, **SMALL_DATA.get(name, {}))
     seen = " ".join(word for frame in range(scene.timeline.frame_count) for word in words(scene, frame))
-    assert "beta" in seen
+    assert ("beta" in seen) == (name not in ("softmax", "digits", "landscape"))  # They name no parameter.
     assert "theta" not in seen
     assert "θ" not in seen
 

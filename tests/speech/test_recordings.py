@@ -212,7 +212,9 @@ def test_the_command_finishes_with_recordings_on_several_workers(command, record
     done = run_gdviz(*command.split(), "--recordings", "voz", "--size", "320x180", "--fps", 4, "--workers", 2)
     assert done.returncode == 0, done.stderr
     videos = list(Path().glob("a-files/*.mp4")) or ["a.mp4"]
-    assert sum(len(sounding(heard(video))) for video in videos) == len(ids)
+    # A slide for a further step under one line is silent.
+    spoken = [video for video in videos if av.open(video).streams.audio]
+    assert sum(len(sounding(heard(video))) for video in spoken) == len(ids)
 
 
 def test_a_script_of_format_version_2_opens():

@@ -24,7 +24,7 @@ class ClassCurves(SoftmaxPanel):
     """Under the curves, each class has a line of its own for its examples."""
 
     parts = ("data", "held-out", "model", "score", "held-out-score", "accuracy")
-    optional_parts = ("prediction", "example")
+    optional_parts = ("prediction", "example", "trained")
     features = (1,)
     subject = "fit"
     defaults = {"data": "penguins", "model": "logistic", "x": "flipper_length_mm"}
