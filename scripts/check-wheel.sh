@@ -22,15 +22,27 @@ venv/bin/gdviz render race --function "x^2 + 10 sin(y)" --optimizer adam --optim
     --size 320x180 --duration 1 -o web/
 venv/bin/gdviz slides slope --lang es --size 160x90 --fps 2 -o talk.html
 venv/bin/gdviz play bowl --data houses.csv -o playground.html
+venv/bin/gdviz homework bowl --variants 2 -o homework
 venv/bin/gdviz plot renders/bowl.toml -o figure.svg
 venv/bin/python - <<'PYTHON'
 import importlib.util
 import pathlib
+import re
+import subprocess
+from urllib.request import urlopen
 
 import av
 
 assert importlib.util.find_spec("scenes") is None, "a top-level 'scenes' package was installed"
 clips = list(pathlib.Path("renders").glob("*.mp4"))
 assert [sum(1 for _ in av.open(clip).decode(video=0)) for clip in clips] == [30] * 5
+
+with subprocess.Popen(["venv/bin/gdviz", "preview", "digits", "--no-open"], stdout=subprocess.PIPE) as server:
+    try:
+        address = server.stdout.readline().decode().strip()
+        assets = re.findall(r'(?:src|href)="(\w+\.(?:js|css))"', urlopen(address).read().decode())
+        assert assets and all(urlopen(address + name).read() for name in assets)
+    finally:
+        server.terminate()
 print("The installed wheel renders.")
 PYTHON

@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -129,10 +130,15 @@ class SceneInfo:
         return self.name.title().replace("-", "")
 
 
+@cache
+def _class_of(name: str) -> ast.ClassDef:
+    return next(node for node in ast.parse(SceneInfo(name).source).body if isinstance(node, ast.ClassDef))
+
+
 def scene_info(name: str) -> SceneInfo:
     if (wanted := str(name).lower().replace("_", "-")) not in SCENE_NAMES:
         raise GdvizError(f"'{name}' is not a scene. {suggest(wanted, SCENE_NAMES)}")
-    scene = next(node for node in ast.parse(SceneInfo(wanted).source).body if isinstance(node, ast.ClassDef))
+    scene = _class_of(wanted)
     declared = {
         ast.unparse(node.targets[0]): ast.literal_eval(node.value)
         for node in scene.body

@@ -13,7 +13,7 @@ from gdviz.arrays import Pixels
 Patch = tuple[int, int, Pixels]
 """Its top, its left and its pixels."""
 
-_BAND, _COLUMN = 120, 64
+_BAND, _COLUMN = 72, 128
 
 
 class Patcher:

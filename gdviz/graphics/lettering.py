@@ -62,7 +62,9 @@ def _image(
             pen.append_path(outline)
         pen.set_source_rgba(*halo[::-1], 0.8)  # Manim's RGBA array is BGRA to Cairo.
         pen.set_line_width(0.22 * EM)
+        pen.set_antialias(cairo.ANTIALIAS_FAST)  # It has the background's colour, so its edge hardly shows.
         pen.stroke()
+        pen.set_antialias(cairo.ANTIALIAS_DEFAULT)
     for outline, color in outlines:
         pen.append_path(outline)
         pen.set_source_rgb(*color[::-1])

@@ -7,7 +7,7 @@ from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
 from gdviz.narration.prediction import Prediction
 from gdviz.narration.quotes import caption_of, quotes_of
-from gdviz.narration.speaking import said, speaking
+from gdviz.narration.speaking import said
 from gdviz.narration.story import Story
 from gdviz.phrases import Phrase
 from gdviz.storyboard.beats import Beat
@@ -362,7 +362,7 @@ class Links:
 
     @property
     def line(self) -> Sentences:
-        teller = speaking(self.story).each[self.story.index]
+        teller = self.story.spoken.each[self.story.index]
         return tuple(
             sentence
             for line in self._lines

@@ -42,15 +42,10 @@ _EXPONENT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _NUMBER = re.compile(r"(?<![\d⁻])(−?)(?:(\d(?:[\d.,\u202f]*\d)?)(?![\d⁰-⁹⁻¹²³])×?)?(?:10([⁻⁰¹²³⁴-⁹]+))?")
 
 
-def speaking(story: Story) -> Story:
-    """The same story, in the wording of speech."""
-    return replace(story, language=story.language.spoken)
-
-
 def speech_of(passage: Passage, story: Story) -> Sentences:
     beat = passage.beat
     is_unchanged = bool(beat.say) and passage.phrase == caption_of(beat, story)
-    teller = speaking(story).each[beat.run or 0]
+    teller = story.spoken.each[beat.run or 0]
     if beat.speech is not None and (is_unchanged or not beat.say):
         return own_speech(own_caption(beat.speech, teller), story.language)
     if not (is_unchanged and isinstance(line := beat.say, Line) and line.speech is not None):
@@ -75,7 +70,7 @@ def said(story: Story, line: Line, quotes: Mapping[str, Phrase], cues: Collectio
 
 def true_numbers(passage: Passage, story: Story) -> list[str]:
     """In words, all that a line under this caption could quote of its run."""
-    teller, line = speaking(story).each[passage.beat.run or 0], passage.beat.say
+    teller, line = story.spoken.each[passage.beat.run or 0], passage.beat.say
     shown = quotes_of(line, "", teller) if isinstance(line, Line) else quotable(teller)
     quotes = [*shown.values(), *spoken_quotes(teller, shown, is_of_one_run=True).values()]
     rough = [rounded(quote, teller.language, _digits(teller.notation)) for quote in shown.values()]

@@ -64,7 +64,12 @@ class Story:
         )
         return kind(run, symbols.digits, language.decimal_mark, language, symbols, style, not self.compares)
 
-    @property
+    @cached_property
+    def spoken(self) -> "Story":
+        """The same story, in the wording of speech."""
+        return replace(self, language=self.language.spoken)
+
+    @cached_property
     def subject(self) -> Subject:
         return Subject(self.notation)
 

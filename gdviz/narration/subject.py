@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Subject:
     def data(self) -> Dataset:
         return self.notation.run.data
 
-    @property
+    @cached_property
     def quotes(self) -> dict[str, Phrase]:
         """What any line can say of it."""
         one, many = self.data.row_name or self._row_name

@@ -1,4 +1,4 @@
-"""Importing Manim without the libraries that only its graphs, code listings and rotations use.
+"""Importing Manim without the libraries that only its graphs, code listings, rotations and notebooks use.
 
 They take half of its import time. A stand-in imports the real thing when it is used, but it is not the
 real class. So the `gdviz` program asks for this only in a process that will run none of the user's code.
@@ -30,6 +30,10 @@ def deferring() -> Iterator[None]:
     for name in names:
         sys.modules[name] = ModuleType(name)
         vars(sys.modules[name])["__getattr__"] = _StandIn(name).__getattr__
+    if _deferred and "IPython" not in sys.modules:
+        # None makes its import fail, and Manim then does without its notebook magic.
+        sys.modules["IPython"] = None  # type: ignore[assignment]
+        names.append("IPython")
     try:
         yield
     finally:

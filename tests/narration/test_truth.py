@@ -20,7 +20,7 @@ from gdviz.languages.catalogue import english_entries
 from gdviz.languages.templates import placeholders_in
 from gdviz.narration.notation import as_text
 from gdviz.narration.quotes import quotes_of
-from gdviz.narration.speaking import speaking, spoken_quotes
+from gdviz.narration.speaking import spoken_quotes
 from gdviz.narration.story import Story
 from gdviz.optim.loop import record
 
@@ -565,7 +565,7 @@ def false_captions(scene, given):
         if line := passage.beat.say:
             story = frames.scene.story_of(passage.page).each[passage.beat.run or 0]
             facts.name, facts.quotes = line.name, quotes_of(line, line.caption, story)
-            facts.quotes = spoken_quotes(speaking(story), facts.quotes, is_of_one_run=True) | facts.quotes
+            facts.quotes = spoken_quotes(story.spoken, facts.quotes, is_of_one_run=True) | facts.quotes
             names = placeholders_in(line.speech or "") & facts.quotes.keys()
             quoted += " " + " ".join([line.speech or "", *(as_text(facts.quotes[name]) for name in names)])
             checks = [check for names, check in CHECKS if line.name in names.split()]
