@@ -224,9 +224,9 @@ class Digits(DescentScene):
             yield Beat(reveal={"outlines"}, seconds=1.2, rest=1)
             yield Beat(READING_WEIGHTS, id="templates", rest=1)
             if story.says(THE_ZERO):
-                yield Beat(THE_ZERO, id="the-zero", rest=1.5)
+                yield Beat(THE_ZERO, id="the-zero", reveal={"first-template"}, rest=1.5)
         yield from story.diagnosis(losses="losses")
-        yield Beat(story.accuracy, id="accuracy", reveal=ACCURACY, rest=0.6)
+        yield Beat(story.accuracy, id="accuracy", reveal=ACCURACY, hide={"first-template"}, rest=0.6)
 
     def hidden_layer(self, story: Story, linear: Story) -> Script:
         units = {"units": story.run.trace.hidden[0]}
@@ -244,7 +244,7 @@ class Digits(DescentScene):
             Line(
                 "Each neuron weighs the pixels, and bends its sum. Each class weighs the neurons.",
                 speech="Each neuron weighs all the pixels with a template of its own. Then it bends that sum "
-                "with a curve, its activation function, without which the whole network would be just "
+                "with an activation function, here {activation}. Without it the whole network would be just "
                 "another weighted sum. <answers> Here, a brighter neuron has a higher activation. Each "
                 "class's score is a weighted sum of those activations, and softmax turns the scores into "
                 "probabilities, as before.",

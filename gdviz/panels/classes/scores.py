@@ -40,7 +40,8 @@ class ClassScores(SoftmaxPanel):
         logarithm = float(log_softmax(scores)[true])
         return {
             "true_class": notation.class_in_colour(true),
-            "score": _score(story, scores[true]),
+            "score": _score(story, scores[true], 2),
+            "score_as_shown": _score(story, scores[true]),
             "power": _power(story, scores[true]),
             "total": _power(story, scores[true] - logarithm),
             "chance": notation.chance(np.exp(logarithm)),
@@ -101,7 +102,7 @@ class ClassScores(SoftmaxPanel):
         yield self._text(formula("e^z"), self._powers_end, -1, -1, raised, "muted")
         yield self._text(notation.word("label.share"), self._shares_start, -1, 1, shared, "muted")
         reach, room = (
-            (self._scores_end - first - 3.2 * self._size) / 2,
+            (self._scores_end - first - 3.7 * self._size) / 2,
             right - self._shares_start - 4.2 * self._size,
         )
         for row, (name, share) in enumerate(zip(self._names, np.exp(log_softmax(gliding)), strict=True)):
@@ -141,13 +142,14 @@ def _power(story: Story, exponent: float) -> Phrase:
         return formula(f"e^{{{min(exponent, 1e9):.0f}}}")
     if (power := float(np.exp(exponent))) >= 10:
         return story.notation.rough(power)
-    return _score(story, power) if power >= 0.01 else (*plain("<"), *_score(story, 0.01))
+    return _score(story, power, 2) if power >= 0.01 else (*plain("<"), *_score(story, 0.01, 2))
 
 
-def _score(story: Story, value: float) -> Phrase:
+def _score(story: Story, value: float, decimals: int = 3) -> Phrase:
+    """With three decimals, a student's calculator gives the power that is shown beside it."""
     if abs(value) >= 100:
         return story.notation.rough(value)
-    return plain(NumberFormat(2, 2, story.language.decimal_mark)(value))
+    return plain(NumberFormat(decimals, decimals, story.language.decimal_mark)(value))
 
 
 def _percent(story: Story, probability: float) -> Phrase:

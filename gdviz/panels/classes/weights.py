@@ -79,7 +79,7 @@ class WeighedImage(ImagePanel):
             )
             yield label(typeset(plain(sign), LARGE), at, opacity=opacity)
         yield label(self._key, (self.box.centre[0], first.top - 44), opacity=shown[1])
-        score = ClassScores.numbers(self.stage.story, step)["score"]
+        score = ClassScores.numbers(self.stage.story, step)["score_as_shown"]
         key = "label.sum-and-bias" if self.run.coordinates.intercept == "learn" else "label.sum"
         words = (*self.notation.word(key), *plain(":  "), *formula("z"), *plain(" = "), *score)
         at = (self.box.centre[0], third.bottom + LINE + 66)
@@ -93,7 +93,7 @@ class WeightImages(ImagePanel):
     """
 
     parts = ("templates", "accuracy")
-    optional_parts = ("trained", "outlines", "faulty-units")
+    optional_parts = ("trained", "outlines", "first-template", "faulty-units")
     least_size = (600, 400)
     subject = "weights"
 
@@ -121,6 +121,7 @@ class WeightImages(ImagePanel):
             yield from tile(tile_colors(own, self.stage.theme, SIGNS), box, shown)
         yield from (self.under(box, name, shown) for box, name in zip(self._boxes, self._names, strict=False))
         yield Stroke(self._outlines, "text", 4, state.shown("outlines"))
+        yield Stroke([self._boxes[0].corners], "text", 8, state.shown("first-template"), closed=True)
         if marked := state.shown("faulty-units"):
             faulty = self.stage.story.facts.diagnosis.faulty_units
             boxes = [box for box, is_faulty in zip(self._boxes, faulty, strict=False) if is_faulty]
