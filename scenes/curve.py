@@ -139,9 +139,9 @@ class Curve(DescentScene):
             yield from self.descent(fit, fit.run.trace.steps)
             yield one_of(
                 Line(
-                    "One example makes over half of this squared error. Check that it is no mistake.",
+                    "One example makes over half of the squared error. Check that it is no mistake.",
                     speech="Look at the data before you blame the model. A single example makes more than "
-                    "half of this squared error. If that one is a mistake, a higher degree will only chase "
+                    "half of the squared error. If that one is a mistake, a higher degree will only chase "
                     "it.",
                     name="fit-has-an-outlier",
                     when=lambda facts: (

@@ -250,10 +250,7 @@ class Penalty(DescentScene):
                     speech="We choose the strength by the validation set. But even the best of these, "
                     "{strength}, does little or no better than guessing. So none of them will do.",
                     name="no-lambda-will-do",
-                    when=lambda facts: (
-                        facts.can_be_judged
-                        and (facts.diagnosis.fails_on_validation or facts.diagnosis.is_crushed)
-                    ),
+                    when=lambda facts: facts.none_is_of_use,
                 ),
                 Line(
                     "On the [held-out:validation set], none of these clearly beats {lambda} = 0. "

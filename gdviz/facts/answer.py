@@ -160,12 +160,12 @@ class Answer:
 
     @property
     def worst_validation_row(self) -> int:
-        """The one whose miss has grown most since the validation loss was lowest."""
+        """The one whose squared miss has grown most since the validation loss was lowest."""
         trace, held = self.run.trace, self.run.problem.held_out
         assert held
         positions = trace.position[[int(trace.scores["validation_loss"].argmin()), -1]]
         earlier, last = (
-            np.abs(held.data.y - self.run.problem.model.predict(each, held.data.x)) for each in positions
+            (held.data.y - self.run.problem.model.predict(each, held.data.x)) ** 2 for each in positions
         )
         return int((last - earlier).argmax())
 

@@ -41,7 +41,17 @@ class ChoiceFacts(ModelFacts):
             return lowest
         if "degree" in self.run.known_by:
             return next(each.index for each in self.each if not each.beaten_by)
-        return 0 if self.needs_no_penalty else lowest
+        return 0 if self.needs_no_penalty and not self.each[0].is_of_no_use else lowest
+
+    @property
+    def is_of_no_use(self) -> bool:
+        return self.diagnosis.fails_on_validation or self.diagnosis.is_crushed
+
+    @property
+    def none_is_of_use(self) -> bool:
+        """A classifier is judged by its accuracy, which the run of the lowest loss may not lead in."""
+        judged = self.each if self.classifies else [self.each[self.best_on_held_out_rows]]
+        return self.can_be_judged and all(each.is_of_no_use for each in judged)
 
     @property
     def is_clearly_best(self) -> bool:

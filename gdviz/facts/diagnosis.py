@@ -103,6 +103,23 @@ class Diagnosis(AgainstGuessing):
         return is_free and not is_for_good and self.training_loss() > 0.05 * self.guessing_loss
 
     @property
+    def crawls(self) -> bool:
+        """It is unfinished, under an η far below that at which its steps would begin to diverge."""
+        run = self.run
+        if self.progress != "unfinished" or not run.is_plain or not run.trace.steps:
+            return False
+        curvature = max(steepest_curvature(run.problem.loss, each) for each in run.trace.position[[0, -1]])
+        return run.eta * curvature / 2 < min(0.01, 5 / run.trace.steps)
+
+    @property
+    def took_long_steps(self) -> bool:
+        """Whether one raised the loss, or moved the parameters by a fair share of their first size."""
+        trace = self.run.trace
+        longest = np.linalg.norm(np.diff(trace.position, axis=0), axis=1).max(initial=0)
+        rise = np.diff(trace.loss).max(initial=0)
+        return bool(rise > 0.05 * self.guessing_loss or longest > 0.15 * np.linalg.norm(trace.position[0]))
+
+    @property
     def has_raw_features(self) -> bool:
         """Whether they were descended as they are, though far from zero or of a spread far from 1."""
         design = self._model.design
@@ -246,7 +263,7 @@ class Diagnosis(AgainstGuessing):
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         saturated = units.saturated & first.saturated if learnt else units.saturated
-        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5)
+        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5) and not self.crawls
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
         yield "rare-class", not learnt and self.has_a_rare_class

@@ -4,6 +4,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.fitting import ModelObjective
+from gdviz.optim.model import LinearModel
 from gdviz.optim.trace import Trace
 
 LEAST_STEPS = 20
@@ -53,6 +54,15 @@ def loss_within_reach(objective: ModelObjective, start: Array) -> float:
     return loss
 
 
+def _loss_of_a_direct_fit(objective: ModelObjective) -> float:
+    """Raw powers can be so alike that steps stall far above a fit which least squares still finds."""
+    if not isinstance(model := objective.model, LinearModel) or model.has_one_best_fit:
+        return np.inf
+    scores = 4 * model.target - 2 if model.classifies else model.target  # The sigmoid's tangent, inverted.
+    sizes = np.maximum(np.abs(model.design).max(axis=0), 1e-300)
+    return objective.value(np.linalg.lstsq(model.design / sizes, scores, rcond=1e-10)[0] / sizes)
+
+
 def last_losses(trace: Trace) -> Array:
     """Its last tenth, and some four at least."""
     return trace.loss[-max(trace.steps // 10, min(4, trace.steps // 2), 1) :]
@@ -93,6 +103,8 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
         return False
     if gap <= slack:
         return True
+    if height > _loss_of_a_direct_fit(objective) + slack:
+        return False
     return bool(
         (has_slowed or not is_separable)
         and height <= loss_within_reach(objective, trace.position[-1]) + slack

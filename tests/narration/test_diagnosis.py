@@ -187,6 +187,7 @@ CHECKS = [
         "levelled-off",
         lambda o: o.run.is_noisy or o.trace.loss[-1] > 0.9 * o.trace.loss[-1 - o.trace.steps // 10] - 1e-6,
     ),
+    ("steps-too-short", lambda o: o.run.is_noisy or np.diff(o.trace.loss).max() <= 1e-6 * o.trace.loss[0]),
     ("no-gradient", lambda o: (o.trace.theta == o.trace.theta[0]).all()),
     ("weights-learn", lambda o: np.ptp(o.trace.position, axis=0).all()),
     ("dead-units some-units-dead", lambda o: o.trace.activation == "relu" and o.dead()),
@@ -238,6 +239,7 @@ CHECKS = [
 OF_THE_DESCENT = {
     "unfinished",
     "steps-too-long",
+    "steps-too-short",
     "dead-units",
     "saturated-units",
     "no-gradient",

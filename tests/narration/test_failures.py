@@ -136,6 +136,15 @@ def diagnoses(gdviz_command):
         ("curve --scale standard --l2 100", "crushed", "learnt the noise"),
         ("network --l2 1 --eta 5", "penalty alone", "not scaled"),
         ("logistic --data same-spot.csv", "accuracy", "1.5"),
+        ("penalty --data five-noises.csv --l2 0.1 --l2 1", "no λ here clearly beats 0", "best of these"),
+        ("network --data animals.csv --eta 0.1", "Saturated", "steps shrink"),
+        ("network --data ring.csv --eta 0.0001", "far too short", "Saturated"),
+        (
+            "network --data xor-rows.csv --hidden 2 --activation relu --eta 0.1",
+            "even short steps",
+            "a smaller",
+        ),
+        ("curve --data years.csv --scale none", "degree 10 has not finished", "as low as it ever was"),
     ],
 )
 def test_the_story_is_the_one_that_happened(command, said, not_said, script):

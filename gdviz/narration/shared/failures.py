@@ -22,6 +22,7 @@ def _is_due_to_an_outlier(facts: Facts) -> bool:
     return facts.diagnosis.failure in ("unfinished", "no-better") and facts.diagnosis.has_an_outlier
 
 
+_LOST_UNITS = "dead-units", "saturated-units"
 _WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.", name="failed-run")
 
 CAUSE = one_of(
@@ -117,6 +118,13 @@ CAUSE = one_of(
         when=_failed("saturated-units"),
     ),
     Line(
+        "With {eta} = {eta_value} the steps are far too short. It is too soon to judge this model.",
+        speech="But with a learning rate of {eta_value}, the steps are far shorter than they could be, and "
+        "the descent has not converged. So it is too soon to say what this model can do.",
+        name="steps-too-short",
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.crawls,
+    ),
+    Line(
         "The descent has not converged, so it is too soon to judge this model.",
         speech="But the descent has not converged: the loss could still go lower. So it is too soon "
         "to say what this model can do.",
@@ -193,7 +201,14 @@ _CURE = one_of(
         speech="They did not begin that way: the steps drove them there. So try a smaller learning rate, or "
         "another start.",
         name="cure-gentler-steps",
-        when=_failed("dead-units", "saturated-units"),
+        when=lambda facts: facts.diagnosis.failure in _LOST_UNITS and facts.diagnosis.took_long_steps,
+    ),
+    Line(
+        "From this start, even short steps lead there. Try another start, or more neurons.",
+        speech="They did not begin that way. But from this start, even short steps lead there. So try "
+        "another start, or more neurons.",
+        name="cure-another-start",
+        when=_failed(*_LOST_UNITS),
     ),
     Line(
         "Try a far smaller {lambda}.",

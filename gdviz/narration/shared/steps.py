@@ -96,6 +96,8 @@ OWN_HABIT = one_of(
             and facts.falls
             and facts.steps_shrink
             and not facts.jumps
+            # A network's steps also shrink on a plateau, far above any bottom.
+            and not (facts.run.trace.hidden and facts.diagnosis.failure)
         ),
     ),
     FALLING,
