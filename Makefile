@@ -14,6 +14,7 @@ translations: setup
 
 gallery: setup
 	for recipe in renders/gallery/*.toml; do rm -f $${recipe%.toml}.png $${recipe%.toml}.gif; $(BIN)/gdviz render $$recipe || exit 1; done
+	rm -f renders/gallery/*.recipe.toml
 
 test-slow: setup
 	$(BIN)/python -m pip install --quiet --editable '.[test-torch]'
