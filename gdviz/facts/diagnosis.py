@@ -106,10 +106,10 @@ class Diagnosis(AgainstGuessing):
     def crawls(self) -> bool:
         """It is unfinished, under an η far below that at which its steps would begin to diverge."""
         run = self.run
-        if self.progress != "unfinished" or not run.is_plain or not run.trace.steps:
+        if self.progress != "unfinished" or not run.is_plain or run.eta_as_given in ("good", "fast"):
             return False
         curvature = max(steepest_curvature(run.problem.loss, each) for each in run.trace.position[[0, -1]])
-        return run.eta * curvature / 2 < min(0.01, 5 / run.trace.steps)
+        return run.eta * curvature / 2 < 5 / max(run.trace.steps, 500)
 
     @property
     def took_long_steps(self) -> bool:
@@ -231,6 +231,12 @@ class Diagnosis(AgainstGuessing):
             return has_much_to_gain and self._best_beats_guessing(loss.bare)
         first, last = np.abs(loss.penalty.weights(self.run.trace.position[[0, -1]])).max(axis=1)
         return bool(last < 0.3 * first)
+
+    @property
+    def has_one_answer(self) -> bool:
+        """Whether a classifier gives every row about the same score."""
+        model = self._model
+        return bool(np.ptp(model.outputs(self.run.trace.position[-1], model.design), axis=0).max() < 0.1)
 
     @property
     def _is_held_back_by_decay(self) -> bool:

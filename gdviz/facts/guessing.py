@@ -69,7 +69,11 @@ class AgainstGuessing:
         """Whether a classifier's log-loss is under that of guessing by more than its parameters explain."""
         model, loss = self._model, self.training_loss()
         is_lower = model.classifies and loss < _CLEAR_GAIN * self.guessing_loss
-        return is_lower and model.rows * (self.guessing_loss - loss) > 2 + model.dimensions
+        # About what chance gains one time in twenty. A network can gain more, since it shapes its features.
+        free = (model.design.shape[1] - 1) * (len(self.run.trace.classes) - 1)
+        is_linear = free > 0 and not self.run.trace.hidden
+        by_chance = free / 2 + 1.5 * np.sqrt(free) + 0.5 if is_linear else 2 + model.dimensions
+        return is_lower and model.rows * (self.guessing_loss - loss) > by_chance
 
     def _best_beats_guessing(self, objective: ModelObjective) -> bool:
         """As far as is known."""

@@ -74,6 +74,14 @@ def last_gain(trace: Trace) -> float:
     return float(np.median(earlier) - np.median(later)) if trace.steps else 0.0
 
 
+def _falls_as_at_first(trace: Trace) -> bool:
+    """However little that is, as under a tiny η."""
+    if trace.steps < LEAST_STEPS:
+        return False
+    gains = -np.diff([np.median(tenth) for tenth in np.array_split(trace.loss, 10)])
+    return bool((gains > 0).all() and gains[-1] > 0.5 * gains[0])
+
+
 def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     """Whether its loss stays near the least. Where that is not known, near what is within reach."""
     late, scale = last_losses(trace), objective.baseline
@@ -83,6 +91,8 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
     if np.quantile(late, 0.9) > height + 0.5 * scale:
         return False
     gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
+    if gap > 0.002 * scale and _falls_as_at_first(trace):
+        return False
     # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale
     if objective.optima:

@@ -165,6 +165,15 @@ CAUSE = one_of(
 
 _CURE = one_of(
     Line(
+        "The cure: standardize the [data:features] and the target, and choose {eta} for that scale.",
+        speech="The first thing to do is to standardize both the features and the target, so that their "
+        "values lie near zero. Then choose the learning rate for that scale.",
+        name="cure-standardize-both",
+        when=lambda facts: (
+            _is_raw(facts) and facts.diagnosis.has_raw_target and facts.diagnosis.may_be_due_to_scale
+        ),
+    ),
+    Line(
         "The cure: standardize the [data:features], and choose {eta} for that scale.",
         speech="The first thing to do is to standardize the features, so that their values lie near zero. "
         "Then choose the learning rate for that scale.",
@@ -209,6 +218,22 @@ _CURE = one_of(
         "another start, or more neurons.",
         name="cure-another-start",
         when=_failed(*_LOST_UNITS),
+    ),
+    Line(
+        "If there is a pattern to learn, it needs a far smaller {lambda}. Judge that on new examples.",
+        speech="That is just as well, if the data is only noise. But if there is a pattern, this penalty "
+        "hides it. To find out, try a far smaller {lambda}, and judge it on new examples.",
+        name="cure-smaller-lambda-perhaps",
+        when=lambda facts: facts.diagnosis.failure == "crushed" and facts.run.trace.hidden,
+    ),
+    Line(
+        "Under this [penalty:penalty], all get about the same probability. Try a smaller {lambda} first.",
+        speech="Under this penalty, the model gives every {example} about the same probability. So try a "
+        "smaller {lambda} first, to see whether the features can tell the rare cases apart.",
+        name="cure-penalty-hides-the-rare",
+        when=lambda facts: (
+            facts.diagnosis.failure == "rare-class" and facts.is_penalized and facts.diagnosis.has_one_answer
+        ),
     ),
     Line(
         "Try a far smaller {lambda}.",
