@@ -76,6 +76,7 @@ class ChoiceFacts(ModelFacts):
         is_beaten = any(
             other.training_loss() < 0.7 * own - 1e-6 * baseline
             and (other.index in self.beaten_by or not self.run.trace.held_out)
+            and other.gains_beyond_chance(self)
             for other in self.each[self.index + 1 :]
         )
         return (
@@ -85,6 +86,12 @@ class ChoiceFacts(ModelFacts):
             and own > (0.05 if self.run.trace.degree == 1 else 0.12) * baseline
             and is_beaten
         )
+
+    def gains_beyond_chance(self, simpler: "ChoiceFacts") -> bool:
+        """Whether each of its further terms removes over three times as much loss as one would of noise."""
+        added, spare = self.parameters - simpler.parameters, self.run.coordinates.rows - self.parameters
+        loss = self.training_loss()
+        return spare <= 0 or (simpler.training_loss() - loss) * spare > 3 * added * loss
 
     @property
     def fits_closer(self) -> bool:

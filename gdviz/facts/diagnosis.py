@@ -92,6 +92,13 @@ class Diagnosis(AgainstGuessing):
         return bool(changes.max() > (0.002 if hovers else 0.1) * late[-1])
 
     @property
+    def needs_calmer_steps(self) -> bool:
+        losses = self.run.trace.loss
+        is_too_large = self.run.eta_as_given in ("oscillating", "diverging") and (np.diff(losses) > 0).any()
+        is_uphill = self.run.trace.steps >= 12 and np.median(last_losses(self.run.trace)) > losses[0]
+        return bool(self.goes_up_and_down or is_too_large or is_uphill)
+
+    @property
     def has_converged(self) -> bool:
         return self.progress == "converged"
 

@@ -361,6 +361,14 @@ class Prediction:
                 when=is_validated,
             ),
             Line(
+                "On the training set it is typically {miss} off. On new examples it may do worse.",
+                speech="How far can we trust that? <band> On the training set, the model is typically off by "
+                "about {miss}. On new examples it may do worse, and our validation set is too small to "
+                "measure that.",
+                name="typical-miss-in-training",
+                when=bool(self.story.run.trace.held_out),
+            ),
+            Line(
                 "It is typically {miss} off. Guessing the mean would be {guess_miss} off.",
                 speech="How far can we trust that? The square root of the mean squared error is a typical "
                 "miss. <band> Here it is about {miss}, where always guessing the mean would be off "

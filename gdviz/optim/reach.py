@@ -74,12 +74,13 @@ def last_gain(trace: Trace) -> float:
     return float(np.median(earlier) - np.median(later)) if trace.steps else 0.0
 
 
-def _falls_as_at_first(trace: Trace) -> bool:
-    """However little that is, as under a tiny η."""
+def _still_falls(trace: Trace, scale: float) -> bool:
+    """At half its first rate or more, however slow that is; or ever faster, as it leaves a plateau."""
     if trace.steps < LEAST_STEPS:
         return False
     gains = -np.diff([np.median(tenth) for tenth in np.array_split(trace.loss, 10)])
-    return bool((gains > 0).all() and gains[-1] > 0.5 * gains[0])
+    speeds_up = gains[-1] > max(1.3 * gains[-2], 0.005 * scale)
+    return bool((gains > 0).all() and (gains[-1] > 0.5 * gains[0] or speeds_up))
 
 
 def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
@@ -91,7 +92,7 @@ def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bo
     if np.quantile(late, 0.9) > height + 0.5 * scale:
         return False
     gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
-    if gap > 0.002 * scale and _falls_as_at_first(trace):
+    if gap > 0.002 * scale and (_still_falls(trace, scale) or height > trace.loss[0] + 0.01 * scale):
         return False
     # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale

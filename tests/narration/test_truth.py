@@ -447,7 +447,7 @@ CHECKS = [
         "brief-hopping brief-oscillating brief-swinging flailing-line flailing-plane",
         lambda f: f.turns[-60:].any() or f.name.endswith(("line", "plane")),
     ),
-    ("settling bounded unsettled brief-oscillating", lambda f: f.turns[-1]),
+    ("settling bounded keeps-bouncing unsettled brief-oscillating", lambda f: f.turns[-1]),
     ("jitters wanders brief-jitter brief-wanders", lambda f: (f.changes[-20:] > 0).any()),
     ("brief-stopped first-to-stop", lambda f: f.trace.outcome == "converged"),
     (
@@ -539,6 +539,7 @@ CHECKS = [
             )
         ),
     ),
+    ("typical-miss-in-training", lambda f: 0 < len(f.run.trace.held_out) < 5),
     ("typical-miss-large", lambda f: f.quoted("miss") > 0.94 * f.quoted("guess_miss")),
     ("early-stopping", lambda f: f.quoted("best_step") == f.trace.validation_loss.argmin()),
 ]

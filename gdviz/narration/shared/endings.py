@@ -253,6 +253,12 @@ VERDICT = one_of(
         when=_ended("hopping"),
     ),
     Line(
+        "With this {eta} the steps keep bouncing, and do not settle.",
+        speech="With this learning rate, the steps keep bouncing, and do not settle.",
+        name="keeps-bouncing",
+        when=lambda facts: facts.ending == "bounded" and facts.classifies,
+    ),
+    Line(
         "{loss_name} cannot blow up, but with this {eta} the steps keep bouncing.",
         speech="This loss cannot blow up. But with this learning rate, the steps keep bouncing.",
         name="bounded",

@@ -19,7 +19,10 @@ def _is_raw(facts: Facts) -> bool:
 
 
 def _is_due_to_an_outlier(facts: Facts) -> bool:
-    return facts.diagnosis.failure in ("unfinished", "no-better") and facts.diagnosis.has_an_outlier
+    """It can keep a network busy for long, but does not slow a linear model down."""
+    diagnosis, trace = facts.diagnosis, facts.run.trace
+    is_held_up = diagnosis.failure == "unfinished" and trace.hidden and trace.steps >= 200
+    return bool(is_held_up or diagnosis.failure == "no-better") and diagnosis.has_an_outlier
 
 
 _LOST_UNITS = "dead-units", "saturated-units"
@@ -242,8 +245,9 @@ _CURE = one_of(
         when=_failed("crushed"),
     ),
     Line(
-        "Give it an intercept, before you blame the [data:features].",
-        speech="So give it an intercept, before you blame the features.",
+        "An intercept may help. If it does not, this model cannot make much of these [data:features].",
+        speech="So try it with an intercept. If that does not help either, then this model cannot make much "
+        "of these features.",
         name="cure-intercept",
         when=_failed("no-intercept"),
     ),
@@ -275,7 +279,7 @@ _CURE = one_of(
         speech="The loss is still going up and down. So try a smaller learning rate, and give it enough "
         "steps.",
         name="cure-calmer-steps",
-        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.goes_up_and_down,
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.needs_calmer_steps,
     ),
     Line(
         "It needs more steps, or an {eta} that gets there sooner.",
