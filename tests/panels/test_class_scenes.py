@@ -74,14 +74,14 @@ def test_the_confusion_matrix_counts_the_models_answers_on_the_validation_set():
     ("scene", "given", "cause"),
     [
         ("softmax", {"eta": 5, "scale": "none", "steps": 60}, "steps-too-long"),
-        ("softmax", {"eta": 0.001, "scale": "standard", "steps": 30}, "unfinished"),
+        ("softmax", {"eta": 0.001, "scale": "standard", "steps": 30}, "steps-too-short"),
         ("softmax", {"l2": 100, "scale": "standard"}, "crushed"),
         (
             "softmax",
             {"model": "network", "hidden": 2, "start": [0] * 15, "eta": 0.5, "scale": "standard"},
             "identical-units",
         ),
-        ("digits", {"data": DIGITS[:300], "eta": 0.001, "steps": 25}, "unfinished"),
+        ("digits", {"data": DIGITS[:300], "eta": 0.001, "steps": 25}, "steps-too-short"),
     ],
 )
 def test_a_failure_is_told_and_nothing_is_concluded(scene, given, cause):
