@@ -1,5 +1,7 @@
 """Drawing one stretch of a film, and encoding it in several formats at once."""
 
+import ctypes
+import platform
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +20,8 @@ _FRAMES_WAITING = 8
 def encode_stretch(frames: range, subject: tuple[Film, Sequence[Format]], tick: Tick) -> list[list[Packet]]:
     """Frames are drawn on this thread, and each format is encoded on another."""
     film, formats = subject
+    if platform.libc_ver()[0] == "glibc":  # It keeps what earlier encoders freed, some 100 MB in a long clip.
+        ctypes.CDLL(None).malloc_trim(0)
     encoders, qualities = [each.encoder() for each in formats], [each.quality for each in formats]
     firsts = [
         frames.start - (each.quality.stride if each.builds_on_the_frame_before else 0) for each in formats
