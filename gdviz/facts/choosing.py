@@ -88,7 +88,7 @@ class ChoiceFacts(ModelFacts):
         )
 
     def gains_beyond_chance(self, simpler: "ChoiceFacts") -> bool:
-        """Whether each of its further terms removes over three times as much loss as one would of noise."""
+        """Whether the F statistic of its further terms, on the training rows, is over 3."""
         added, spare = self.parameters - simpler.parameters, self.run.coordinates.rows - self.parameters
         loss = self.training_loss()
         return spare <= 0 or (simpler.training_loss() - loss) * spare > 3 * added * loss

@@ -104,12 +104,12 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def may_be_on_a_plateau(self) -> bool:
-        """Of a network that has some loss left, and no penalty or lost units to account for it."""
+        """Of a network with some loss left, which no penalty, nor dead or identical units, account for."""
         is_free = bool(self.run.trace.hidden) and not self.run.problem.loss.penalty
-        is_for_good = self.failure in ("dead-units", "identical-units", "decayed")
-        return is_free and not is_for_good and self.training_loss() > 0.05 * self.guessing_loss
+        is_permanent = self.failure in ("dead-units", "identical-units", "decayed")
+        return is_free and not is_permanent and self.training_loss() > 0.05 * self.guessing_loss
 
-    @property
+    @cached_property
     def crawls(self) -> bool:
         """It is unfinished, under an η far below that at which its steps would begin to diverge."""
         run = self.run
@@ -240,7 +240,7 @@ class Diagnosis(AgainstGuessing):
         return bool(last < 0.3 * first)
 
     @property
-    def has_one_answer(self) -> bool:
+    def scores_all_rows_alike(self) -> bool:
         """Whether a classifier gives every row about the same score."""
         model = self._model
         return bool(np.ptp(model.outputs(self.run.trace.position[-1], model.design), axis=0).max() < 0.1)

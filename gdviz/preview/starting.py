@@ -29,8 +29,7 @@ def file_to_preview(target: str, given: Mapping[str, Any], tell: Callable[[str],
     if path.suffix.lower() not in ("", ".toml"):
         raise GdvizError(
             f"the preview edits a recipe or a lesson, and {path.name} is neither. Give a .toml file or a "
-            f"name from "
-            "gdviz list. A table goes after --data, and your own scene into a lesson."
+            "name from gdviz list. A table goes after --data, and your own scene into a lesson."
         )
     name = target.lower()
     if not path.suffix and name not in LESSON_NAMES:
@@ -57,9 +56,10 @@ def file_to_preview(target: str, given: Mapping[str, Any], tell: Callable[[str],
         return path
     if home_expanded(target).suffix:
         raise GdvizError(f"there is no file '{path}'. Check its name and its folder.")
-    write_starter(name, name) if name in LESSON_NAMES else write_whole(
-        path, _RECIPE.format(scene=name).encode()
-    )
+    if name in LESSON_NAMES:
+        write_starter(name, name)
+    else:
+        write_whole(path, _RECIPE.format(scene=name).encode())
     first = document = Document.read(path)
     for setting, value in values.items():
         document = document.with_value(document.setting(setting.replace("_", "-")), value)

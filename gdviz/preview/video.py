@@ -29,9 +29,10 @@ class VideoJob:
         with self._process:
             for line in self._process.stdout or ():
                 report = json.loads(line)
-                ending, self.state = (
-                    (report, self.state) if "status" in report else (ending, self.state | report)
-                )
+                if "status" in report:
+                    ending = report
+                else:
+                    self.state = self.state | report
         self.state = ending
 
     def stop(self) -> None:
@@ -78,7 +79,6 @@ def _make(target: str, *flags: str) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(
-        signal.SIGINT, signal.default_int_handler
-    )  # A shell ignores it for a job in the background.
+    # A shell ignores it for a job in the background.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     _make(*sys.argv[1:])

@@ -25,7 +25,7 @@ def _is_due_to_an_outlier(facts: Facts) -> bool:
     return bool(is_held_up or diagnosis.failure == "no-better") and diagnosis.has_an_outlier
 
 
-_LOST_UNITS = "dead-units", "saturated-units"
+_DEAD_OR_SATURATED = "dead-units", "saturated-units"
 _WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.", name="failed-run")
 
 CAUSE = one_of(
@@ -213,14 +213,14 @@ _CURE = one_of(
         speech="They did not begin that way: the steps drove them there. So try a smaller learning rate, or "
         "another start.",
         name="cure-gentler-steps",
-        when=lambda facts: facts.diagnosis.failure in _LOST_UNITS and facts.diagnosis.took_long_steps,
+        when=lambda facts: facts.diagnosis.failure in _DEAD_OR_SATURATED and facts.diagnosis.took_long_steps,
     ),
     Line(
         "From this start, even short steps lead there. Try another start, or more neurons.",
         speech="They did not begin that way. But from this start, even short steps lead there. So try "
         "another start, or more neurons.",
         name="cure-another-start",
-        when=_failed(*_LOST_UNITS),
+        when=_failed(*_DEAD_OR_SATURATED),
     ),
     Line(
         "If there is a pattern to learn, it needs a far smaller {lambda}. Judge that on new examples.",
@@ -235,7 +235,9 @@ _CURE = one_of(
         "smaller {lambda} first, to see whether the features can tell the rare cases apart.",
         name="cure-penalty-hides-the-rare",
         when=lambda facts: (
-            facts.diagnosis.failure == "rare-class" and facts.is_penalized and facts.diagnosis.has_one_answer
+            facts.diagnosis.failure == "rare-class"
+            and facts.is_penalized
+            and facts.diagnosis.scores_all_rows_alike
         ),
     ),
     Line(
