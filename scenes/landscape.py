@@ -231,8 +231,8 @@ class Landscape(DescentScene):
     def replay(self, story: Story) -> Script:
         yield Line(
             "Here is the training, step by step. Its height is the true [loss:loss].",
-            speech="Now let's replay the training. We draw each step at its place in the plane, and at the "
-            "height of its true loss. The chart beside it shows that same loss, step by step.",
+            speech="Now let's replay the training. We draw each step at the height of its true loss. The "
+            "chart shows that same loss, step by step.",
             name="true-heights",
         )
         yield Beat(shot="both")
