@@ -18,14 +18,6 @@ class ChoiceFacts(ModelFacts):
     each: Sequence["ChoiceFacts"]
 
     @property
-    def has_finished(self) -> bool:
-        """A lower degree has not, if more steps would remove most of its loss, however small that is."""
-        objective, loss = self.run.objective, self.run.trace.loss[-1]
-        is_lower = "degree" in self.run.known_by and self.index < len(self.each) - 1
-        was_cut_short = objective.optima and loss - objective.least > max(loss / 2, 1e-6 * objective.baseline)
-        return super().has_finished and not (is_lower and was_cut_short)
-
-    @property
     def all_have_finished(self) -> bool:
         return all(each.has_finished for each in self.each)
 

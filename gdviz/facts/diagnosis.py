@@ -10,6 +10,7 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.facts.chance import is_clearly_lower
 from gdviz.facts.guessing import AgainstGuessing
+from gdviz.optim.guessing import best_fit_beats_guessing
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.output import QUANTITY
@@ -49,9 +50,7 @@ class Diagnosis(AgainstGuessing):
         if trace.steps and not (np.ptp(trace.position, axis=0).any() or run.slope(0).any()):
             return "stuck"
         if has_converged(run.problem.loss, trace, run.is_noisy) and not self._still_leaps:
-            # Its loss may have slowed on the wrong side of guessing, where the best fit is on the right one.
-            falls_short = not self.beats_guessing and self._best_beats_guessing(run.problem.loss)
-            return "unfinished" if falls_short else "converged"
+            return "converged"
         return "bounced" if self._bounces else "unfinished"
 
     @property
@@ -235,7 +234,7 @@ class Diagnosis(AgainstGuessing):
             has_much_to_gain = (
                 share > 0.85 or self._model.classifies
             ) and loss.bare.least / self.guessing_loss < share - 0.1
-            return has_much_to_gain and self._best_beats_guessing(loss.bare)
+            return has_much_to_gain and best_fit_beats_guessing(loss.bare)
         first, last = np.abs(loss.penalty.weights(self.run.trace.position[[0, -1]])).max(axis=1)
         return bool(last < 0.3 * first)
 

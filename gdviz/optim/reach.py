@@ -4,6 +4,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.optim.fitting import ModelObjective
+from gdviz.optim.guessing import beats_guessing, best_fit_beats_guessing
 from gdviz.optim.model import LinearModel
 from gdviz.optim.trace import Trace
 
@@ -83,7 +84,23 @@ def _still_falls(trace: Trace, scale: float) -> bool:
     return bool((gains > 0).all() and (gains[-1] > 0.5 * gains[0] or speeds_up))
 
 
+def _was_cut_short(objective: ModelObjective, trace: Trace) -> bool:
+    """Whether a steady descent has most of its loss still to lose, however small that is."""
+    loss = trace.loss[-1]
+    if not objective.optima or objective.model.classifies or (np.diff(last_losses(trace)) >= 0).any():
+        return False
+    return bool(loss - objective.least > max(loss / 2, 1e-6 * objective.baseline))
+
+
 def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
+    """Whether a run is near enough to its model's best fit to stand for that model."""
+    if not _stays_low(objective, trace, is_noisy) or _was_cut_short(objective, trace):
+        return False
+    # Its loss may have slowed on the wrong side of guessing, where the best fit is on the right one.
+    return beats_guessing(objective, trace.position[-1]) or not best_fit_beats_guessing(objective)
+
+
+def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     """Whether its loss stays near the least. Where that is not known, near what is within reach."""
     late, scale = last_losses(trace), objective.baseline
     # Batches keep any run jittering, and a rule such as RMSProp keeps hopping, so their usual height counts.

@@ -125,6 +125,10 @@ class Oracle:
     def is_linear_and_free(self):
         return not (self.trace.hidden or self.trace.l1 or self.trace.l2)
 
+    def is_barely_separable(self):
+        is_long = self.classifies and self.is_linear_and_free and self.trace.steps > 10_000
+        return is_long and self.least < 0.5 * self.loss()
+
     def has_converged(self):
         loss, scale = self.trace.loss, self.run.objective.baseline
         # Where classes can barely be separated, a long descent may level off far above the least.
@@ -164,7 +168,7 @@ CHECKS = [
     (
         "levelled-off near-its-lowest brief-converged no-minimum no-minimum-partly brief-no-minimum fit-ends "
         "underfits fits-closer zeros zeros-so-far no-zeros all-zeros crushed rare-class no-better "
-        "held-out-holds",
+        "no-better-in-loss held-out-holds",
         Oracle.has_converged,
     ),
     (
@@ -177,6 +181,7 @@ CHECKS = [
     ),
     ("no-intercept", lambda o: o.hardly_beats_guessing() and o.run.coordinates.intercept == "none"),
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
+    ("no-better-in-loss", lambda o: o.loss() > 0.949 and o.beats_guessing()),
     ("classes-overlap", lambda o: o.loss() < 0.951),
     (
         "crushed cure-smaller-lambda",
@@ -274,7 +279,9 @@ def faults(scene, given, is_left_to_gdviz):
     with np.errstate(all="ignore"):
         if scene not in ("curve", "penalty") and not (is_told or last.beats_guessing()):
             yield "fails in silence"
-    if is_left_to_gdviz and (is_told & OF_THE_DESCENT):
+    # Classes that only huge weights separate keep any descent unfinished, however long it is.
+    is_out_of_reach = any(Oracle(run, ()).is_barely_separable() for run in frames.scene.story.study.runs)
+    if is_left_to_gdviz and (is_told & OF_THE_DESCENT) and not is_out_of_reach:
         yield f"gdviz's own choices: {is_told}"
     for name in {"failure", "cure"} & frames.moves.keys():
         frames.draw(frames.moves[name].stop - 1)

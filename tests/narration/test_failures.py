@@ -217,6 +217,11 @@ def test_backprop_learns_prices_and_gives_theta_in_their_units():
     assert again.trace.loss[0] == pytest.approx(clip.trace.loss[0])
 
 
+def test_json_agrees_with_the_film_that_a_small_loss_can_be_unfinished(diagnoses):
+    (found,) = diagnoses("curve", "--data", "exact.csv", "--degree", 1, "--stop-change", 0.01)
+    assert found["progress"] == "unfinished"
+
+
 def test_json_tells_how_penalties_stand_on_the_validation_set(diagnoses):
     found = diagnoses("penalty", "--l2", 0, "--l2", 0.01, "--l2", 300)
     assert [each.get("penalty") for each in found] == [None, "helped", "crushed"]

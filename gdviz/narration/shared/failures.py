@@ -158,6 +158,13 @@ CAUSE = one_of(
         when=_failed("classes-overlap"),
     ),
     Line(
+        "It gets more right than guessing does, yet its [loss:log-loss] is little or no better.",
+        speech="The model gets more of its training set right than guessing does. But its log-loss is "
+        "little or no better than that of guessing, so its probabilities say very little.",
+        name="no-better-in-loss",
+        when=lambda facts: facts.diagnosis.failure == "no-better" and facts.diagnosis.gets_more_right,
+    ),
+    Line(
         "The descent has levelled off, yet the model does little or no better than guessing.",
         speech="The descent has levelled off. And yet the model does little or no better than a guess that "
         "ignores the features.",
