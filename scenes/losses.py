@@ -120,7 +120,7 @@ class Losses(DescentScene):
         numbers = Residuals.numbers
         yield Line(
             "Each [data:point] is {one_example}.",
-            speech="Here is the data. Each point is {one_example}, and its height shows {target}.",
+            speech="Here is the data. Each point is {one_example}, and the vertical axis shows {target}.",
             name="each-point",
         )
         yield Beat(id="each-point", page="table", reveal={"chosen", "wide"}, seconds=INSTANT, numbered=False)

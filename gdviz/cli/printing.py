@@ -1,5 +1,6 @@
 """What the commands print besides paths: notes, errors, a run's result and the progress bar."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -46,7 +47,7 @@ def tell(note: str) -> None:
 def _changed(arguments: list[str], changes: Mapping[str, object]) -> list[str]:
     """A command's arguments with other values for some settings. None leaves one out."""
     values, kept, words = {flag(name): value for name, value in changes.items()}, [], iter(arguments)
-    for word in words:
+    for word in (re.sub("^--lr(?==|$)", "--eta", word) for word in words):
         if word in values:
             next(words, None)
         elif word.partition("=")[0] not in values:

@@ -26,7 +26,7 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
         return tomllib.loads("\n".join(re.split(r"\r\n?", text)))
     except (ValueError, RecursionError) as error:
-        hint = "Text needs straight quotes, numbers a decimal point, and paths forward slashes."
+        hint = "Text needs a straight quote at each end, numbers a decimal point, and paths forward slashes."
         raise GdvizError(f"{source} is not valid TOML: {error}. {hint}") from None
 
 

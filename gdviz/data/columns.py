@@ -72,6 +72,7 @@ def dataset_from(
         },
         columns=Columns(tuple(spelled(table, index) for index in x_columns), spelled(table, y_column)),
         classes=classes,
+        table_rows=np.flatnonzero(~is_incomplete[~is_summary]) if is_incomplete.any() else None,
         two_valued=_other_classes(columns, target) if model != "linear" or classes else (),
         meanings={name: _meaning(column, name) for name, _, column in (*features, (y_name, y, target))},
         suggestion=partial(

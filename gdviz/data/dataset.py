@@ -78,6 +78,13 @@ class Dataset:
     suggestion: Callable[[int, bool], list[str]] | None = None
     """The flags for the best so many features, and for a y, which may have to stay. Workers get none."""
 
+    table_rows: Indices | None = None
+    """Each row's place in its table, from 0, if some rows have been left out."""
+
+    def row_number(self, row: int) -> int:
+        """From 1, as a student would count it in the table."""
+        return int(row if self.table_rows is None else self.table_rows[row]) + 1
+
     def meaning(self, name: str) -> Meaning:
         return self.meanings.get(name) or Meaning("quantity", name, name)
 
@@ -107,7 +114,8 @@ class Dataset:
         return vars(self) | {"suggestion": None}
 
     def only(self, rows: Indices) -> "Dataset":
-        return replace(self, x=self.x[rows], y=self.y[rows])
+        places = rows if self.table_rows is None else self.table_rows[rows]
+        return replace(self, x=self.x[rows], y=self.y[rows], table_rows=places)
 
 
 def _three_points() -> Dataset:

@@ -30,6 +30,12 @@ def is_feminine(name: str, language: Language) -> bool:
     return article_of(name, language) in language.word("grammar.feminine").split()
 
 
+def singular_of(unit: str, language: Language) -> str:
+    """With its first word in the singular, if that is a known one, as in "hours/day"."""
+    singulars = pairs_in(language.word("grammar.singulars"))
+    return re.sub(r"^\w+", lambda word: singulars.get(word[0].lower(), word[0]), unit)
+
+
 def contracted(text: str, language: Language) -> str:
     """With each preposition joined to an article that follows it, as Portuguese "de o" becomes "do"."""
     for apart, together in pairs_in(language.word("grammar.contractions")).items():

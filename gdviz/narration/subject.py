@@ -9,7 +9,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.data.dataset import Dataset
-from gdviz.languages.grammar import article_of, is_feminine
+from gdviz.languages.grammar import article_of, is_feminine, singular_of
 from gdviz.languages.numbers import brief, count
 from gdviz.narration.notation import ARTICLE, Notation
 from gdviz.phrases import Phrase, Span, joined, plain
@@ -124,6 +124,7 @@ class Subject:
         )
         if 1e6 <= abs(value) < 1e12:
             text = count(round(value), notation.language.decimal_mark)
+        unit = singular_of(unit, notation.language) if abs(value) == 1 else unit
         if unit in _CURRENCIES:
             space = "\N{NO-BREAK SPACE}" * (len(unit) > 1)
             return plain("−" * (value < 0) + unit + space + text.lstrip("−"), role)

@@ -18,7 +18,9 @@
  * @property {Record<string, string>} languages
  * @property {Record<string, string>} words
  * @property {string[]} placeholders
+ * @property {boolean} isReadable Whether the file is TOML. If not, `typed` is what it last had.
  * @property {string[]} columns
+ * @property {string[]} units Those in the columns' names.
  * @property {string[]} x
  * @property {string} y
  * @property {boolean} hasAVoice Whether the file names one, which turns narration on.
@@ -29,6 +31,7 @@
  * @property {string[]} notes
  * @property {number} frames
  * @property {number} fps
+ * @property {number} [spokenSeconds] An estimate, if it has speech.
  *
  * @typedef {{status: string, revision: string, share?: number, path?: string, error?: string}} Video
  */
@@ -44,8 +47,15 @@ export const known = { draft: null, video: null, onChange() {} };
 /** @param {string} key */
 export const say = (key) => known.draft?.words[key] ?? "";
 
+/** @param {string} text */
+export const asksForColumns = (text) => /Choose\b.* with --[xy]\b/.test(text);
+
 /** gdviz's messages speak of flags, which the page has under other names. @param {string} text */
-export const withAHint = (text) => (/\s--[a-z]/.test(text) ? `${text}\n${say("flags")}` : text);
+export function withAHint(text) {
+  if (asksForColumns(text)) return `${say("choose-columns")}\n${text}`;
+  if (!/\s--[a-z]/.test(text)) return text;
+  return `${text}\n${say(text.includes("--narrate") ? "tick-the-voice" : "flags")}`;
+}
 
 /** @param {string} text */
 export function tell(text) {
@@ -69,8 +79,9 @@ export function send(path, options = () => ({})) {
     if (!isALook) find("#activity").textContent = say("working");
     try {
       const { draft, video } = await (await fetched(`${path}?revision=${known.draft?.revision}`, options())).json();
+      const isMended = draft && !draft.error && known.draft?.error;
       Object.assign(known, { draft: draft ?? known.draft, video });
-      if (!isALook || find("#message").textContent === say("gone")) tell("");
+      if (!isALook || isMended || find("#message").textContent === say("gone")) tell("");
       known.onChange(!!draft);
       return true;
     } catch (error) {

@@ -37,6 +37,8 @@ class Draft:
     revision: str = ""
     document: Document | None = None
     """None while the file is not TOML."""
+    last_document: Document | None = None
+    """The last that was TOML, so that a mistake leaves the page's fields filled in."""
     staging: Staging | None = None
     """The last that worked, so that a mistake leaves the picture up."""
     error: str = ""
@@ -67,7 +69,7 @@ class Draft:
                 self.error_line = line, "".join(text.splitlines()[line - 1 : line])
 
     def _read(self) -> None:
-        self.document = document = Document.read(self.path)
+        self.document = self.last_document = document = Document.read(self.path)
         if document.is_a_lesson:
             lesson = read_lesson(str(self.path), allow_code=True)  # Reading it runs nothing.
             settings, self._inputs = lesson.settings, set(lesson.input_files) - {self.path}

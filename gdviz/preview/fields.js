@@ -4,6 +4,15 @@ import { change, find, known, say } from "./connection.js";
 /** For each field with unsaved typing, what its entry was when that began. @type {WeakMap<Element, {was: unknown, order: string[]}>} */
 const unsaved = new WeakMap();
 
+/** Saves that wait for a broken file to be mended. @type {Set<() => void>} */
+const waiting = new Set();
+
+/** It also points out any words that the file has refused. */
+export function saveWhatWaits() {
+  for (const save of known.draft?.isReadable ? waiting : []) if (waiting.delete(save)) save();
+  find("#unsaved").hidden = !find(".is-unsaved");
+}
+
 /** @param {ParentNode} root */
 export function fillInWords(root) {
   for (const each of root.querySelectorAll("[data-say]")) each.textContent = say(each.getAttribute("data-say") ?? "");
@@ -30,6 +39,10 @@ export function tieText(field, name, make = (text) => text || null) {
   async function save() {
     const [began, text] = [unsaved.get(field), field.value];
     if (!began || field.dataset.saving === text) return;
+    if (!known.draft?.isReadable) {
+      waiting.add(save);
+      return setUnsaved(true);
+    }
     field.dataset.saving = text;
     const isSaved = await change(
       name,
@@ -41,6 +54,11 @@ export function tieText(field, name, make = (text) => text || null) {
     else if (isSaved) unsaved.set(field, { ...began, was: known.draft?.typed[name] ?? null });
     // The words stay, and Enter again saves them over what the file has now.
     else hasClashed = true;
+    setUnsaved(!isSaved);
+  }
+  /** @param {boolean} isUnsaved */
+  function setUnsaved(isUnsaved) {
+    field.classList.toggle("is-unsaved", isUnsaved);
     known.onChange(true);
   }
   let hasClashed = false;
@@ -49,7 +67,7 @@ export function tieText(field, name, make = (text) => text || null) {
     if (event.key === "Escape") {
       unsaved.delete(field);
       hasClashed = false;
-      known.onChange(true);
+      setUnsaved(false);
     }
     if (event.key !== "Enter" || event.isComposing) return;
     event.preventDefault();

@@ -8,6 +8,7 @@ from typing import Any
 from gdviz.config.names import LANGUAGE_CODES
 from gdviz.config.placeholders import QUOTABLE
 from gdviz.data.cells import folded
+from gdviz.data.names import name_and_unit
 from gdviz.errors import GdvizError
 from gdviz.languages.language import language_named
 from gdviz.preview.document import ChangedElsewhereError, Document, Keys
@@ -21,7 +22,7 @@ _OF_A_BEAT = {"say": str, "speech": str, "skip": bool}
 
 def described(draft: Draft) -> dict[str, Any]:
     """`typed` has each entry that the page can change, as the file has it."""
-    staging, document = draft.staging, draft.document
+    staging, document = draft.staging, draft.last_document
     words = language_named(staging.settings.lang if staging else "en")
     state: dict[str, Any] = {
         "revision": draft.revision,
@@ -32,7 +33,9 @@ def described(draft: Draft) -> dict[str, Any]:
         "languages": {code: language_named(code).section("language")["name"] for code in LANGUAGE_CODES},
         "words": words.section("preview"),
         "placeholders": QUOTABLE,
+        "isReadable": draft.document is not None,
         "columns": draft.columns,
+        "units": [name_and_unit(name)[1] for name in draft.columns],
         "hasAVoice": bool(document and document.value(document.setting("voice"))),
         "order": document.scene_names if document else [],
         "typed": {name: document.value(keys) for name, keys in _places(document, staging).items()}
@@ -54,6 +57,7 @@ def described(draft: Draft) -> dict[str, Any]:
     ]
     film, notes = staging.film, list(dict.fromkeys(staging.notes))
     state |= {"rows": rows, "scenes": scenes, "notes": notes, "frames": film.frame_count, "fps": film.fps}
+    state["spokenSeconds"] = staging.seconds_with_speech if staging.settings.has_speech else 0
     return state | _columns_in_use(staging, draft.columns)
 
 

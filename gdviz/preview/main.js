@@ -1,7 +1,7 @@
 // The page: it shows the draft whenever the file changes, and the video's progress.
 /** @import {Draft, Video} from "./connection.js" */
-import { find, keepLooking, known, say, send, withAHint } from "./connection.js";
-import { fillInWords } from "./fields.js";
+import { asksForColumns, find, keepLooking, known, say, send, withAHint } from "./connection.js";
+import { fillInWords, saveWhatWaits } from "./fields.js";
 import { goToBeat, setUpPlayer, showPlace } from "./player.js";
 import { showScript } from "./script.js";
 import { setUpSettings, showSettings } from "./settings.js";
@@ -15,6 +15,7 @@ function showDraft(draft) {
   find("h1").textContent = file;
   find("#error").hidden = !error;
   find("#error p").textContent = withAHint(error);
+  find("#error").classList.toggle("is-a-question", asksForColumns(error));
   find("#error code").textContent = errorLine ? `${say("line")} ${errorLine[0]}:  ${errorLine[1]}` : "";
   find("#notes").hidden = !notes.length;
   find("#notes ul").replaceChildren(
@@ -24,15 +25,17 @@ function showDraft(draft) {
   showScript(draft, goToBeat);
   fillInWords(document);
   showPlace();
+  saveWhatWaits();
 }
 
 /** @param {Video | null} video */
 function showVideo(video) {
   const isRunning = video?.status === "running";
   find("#progress").hidden = find("#stop").hidden = !isRunning;
+  find("#share").textContent = isRunning ? `${Math.round(100 * (video.share ?? 0))}%` : "";
   if (video?.share) find("#progress").setAttribute("value", String(video.share));
   else find("#progress").removeAttribute("value");
-  find("#make-video").disabled = isRunning || !!known.draft?.error;
+  find("#make-video").disabled = isRunning || !!known.draft?.error || !find("#unsaved").hidden;
   const isOld = video?.revision !== known.draft?.revision;
   const status = isOld ? "old" : (video?.status ?? "");
   find("#made").hidden = !video || isRunning || (isOld && !video.path);

@@ -25,7 +25,7 @@ async function loadFrame() {
 
 export function showPlace() {
   if (!known.draft) return;
-  const { rows, frames, fps } = known.draft;
+  const { rows, frames, fps, spokenSeconds } = known.draft;
   const row =
     rows.find(({ id }) => id === place.id) ?? rows.find((each) => (each.frames?.[1] ?? -1) >= Number(timeline.value));
   timeline.max = String(frames - 1);
@@ -35,6 +35,8 @@ export function showPlace() {
   /** @param {number} frame */
   const time = (frame) => `${Math.floor(frame / fps / 60)}:${String(Math.floor(frame / fps) % 60).padStart(2, "0")}`;
   find("#clock").textContent = timeline.ariaValueText = `${time(Number(timeline.value))} / ${time(frames)}`;
+  const spoken = spokenSeconds && time(Math.ceil(spokenSeconds / 15) * 15 * fps);
+  find("#with-speech").textContent = spoken ? `${say("with-speech")} ${spoken}` : "";
   find("#frame").alt = row?.caption ?? "";
   find("#play").textContent = say(player ? "pause" : "play");
   loadFrame();

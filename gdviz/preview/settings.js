@@ -73,6 +73,7 @@ export function showSettings(draft) {
     y.checked = chosen(draft, "y").includes(column);
     const entry = listOf(typed.unit).find((each) => isUnitOf(column, each));
     setText(unit, entry?.slice(column.length + 1) ?? "");
+    unit.placeholder = draft.units[index];
     unit.disabled = !(x.checked || y.checked || entry);
   });
 }

@@ -18,7 +18,7 @@ from gdviz.narration.notation import as_text
 from gdviz.narration.quotes import own_caption
 from gdviz.rendering.frames import Frames
 from gdviz.speech.narrator import Script
-from gdviz.storyboard.speech import written
+from gdviz.storyboard.speech import likely_length, written
 
 
 class Row(NamedTuple):
@@ -44,6 +44,16 @@ class Staging:
     titles: list[str]
     rows: list[Row]
     notes: list[str]
+
+    @property
+    def seconds_with_speech(self) -> float:
+        """An estimate, since no sound has been made yet."""
+        starts = {row.id: row.frames.start for row in self.rows if row.frames}
+        ends, lines = [*starts.values(), self.film.frame_count][1:], self.script.lines
+        return sum(
+            max((end - start) / self.film.fps, likely_length(lines.get(name, ())))
+            for (name, start), end in zip(starts.items(), ends, strict=True)
+        )
 
     def with_placeholders(self, text: str, row: Row) -> str:
         """A number that an author keeps from gdviz's own words goes on following the run."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 LEAD_IN, PAUSE, BREATH = 0.15, 0.3, 0.35
 """Seconds of silence before a line, between its sentences, and after it."""
+_LETTERS_A_SECOND = 15
 
 
 class Sentence(NamedTuple):
@@ -32,6 +33,11 @@ def written(line: Sentences) -> str:
 
 def spoken(line: Sentences) -> str:
     return " ".join(sentence.spoken for sentence in line)
+
+
+def likely_length(line: Sentences) -> float:
+    """In seconds, at a usual pace."""
+    return LEAD_IN + sum(len(sentence.spoken) / _LETTERS_A_SECOND + PAUSE for sentence in line)
 
 
 class Utterance(NamedTuple):

@@ -176,6 +176,7 @@ def test_the_story_is_the_one_that_happened(command, said, not_said, script):
     ("command", "failure"),
     [
         ("logistic --data buyers.csv --y bought --eta 0.01", "diverged"),
+        ("logistic --data buyers.csv --y bought --lr 0.01", "diverged"),
         ("network --l2 0.1", "crushed"),
         ("network --data xor --l2=10 --eta 0.3 --steps 500", "diverged"),
         ("network --data xor4.csv --hidden 2 --start 0,0,0,0,0,0,0,0,0", "no-gradient"),

@@ -109,3 +109,15 @@ def test_a_short_has_a_script_of_its_own_that_is_spoken_within_a_minute(name, sc
 def test_a_sliders_clips_keep_time_when_only_some_reach_a_fit(houses):
     clips = clips_of("parabola", data=houses, hold="slope", eta=[0.2, 1.1], slider=True, size="64x36", fps=2)
     assert (len(clips), len({clip.frame_count for clip in clips})) == (2, 1)
+
+
+def test_one_of_a_unit_is_singular_and_rows_keep_their_numbers_past_a_gap(table, script):
+    rows = "".join(f"{n},{'' if n == 2 else 2 * n + n % 3}\n" for n in range(1, 6))
+    data = table("light (hours),height (cm)\n" + rows)
+    assert re.search(
+        r"\b1\shour\b", script("parabola", "--data", data, "--hold", "slope")["reading-1"]["caption"]
+    )
+    (frames,) = clips_of("losses", data=data, size="640x360", fps=2)
+    shown = words(frames, frames.moves["table-score-one"][-1])
+    assert {"1", "3", "4", "5"} <= set(shown[shown.index("no.") :])
+    assert [frames.study.problem.data.row_number(row) for row in range(4)] == [1, 3, 4, 5]

@@ -163,6 +163,7 @@ def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(brow
         page.find(convex).send_keys(Keys.ENTER)
         page.wait_for(lambda: "nothing was saved" in page.find("#message").text)
         assert (path.read_text(), page.value(convex)) == (text, "From the page.")
+        assert page.find("#unsaved").is_displayed() and not page.find("#make-video").is_enabled()
         page.find(convex).send_keys(Keys.ESCAPE)
         page.wait_for(lambda: page.value(convex) == "From the editor.")
 
@@ -179,6 +180,28 @@ def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(brow
         assert path.read_text() == text + "eta = 0.23\n"
 
 
+def test_it_asks_for_columns_and_words_typed_beside_a_broken_file_wait_for_it(browser, table):
+    table(FLATS.replace("rent", "rent (€)"), name="flats.csv")
+    settings = 'data = "flats.csv"\nhold = "slope"\nrow-name = "flat,flats"\nnarrate = true\n'
+    path = Path(table(LESSON.replace("fps = 2\n", f"fps = 2\n{settings}"), name="week.toml"))
+    with previewing("week.toml") as (address, _):
+        page = Page(browser, address)
+        assert page.find("#error").text.startswith("Below, tick") and "Line" not in page.find("#error").text
+        assert page.find("[aria-label='rent (€): Unit']").get_attribute("placeholder") == "€"
+        page.find("[aria-label='area: Predict from it']").click()
+        page.wait_for(lambda: page.find("#with-speech").text.startswith("with speech, about"))
+
+        path.write_text((text := path.read_text()).replace('"Why?"', '"Why?'))
+        page.wait_for(lambda: page.find("#error").is_displayed())
+        assert page.value("[data-name=row-name]") == "flat,flats"
+        page.type(page.field("01-parabola-convex", "speech"), "Not to be lost.")
+        page.wait_for(lambda: page.find("#unsaved").is_displayed())
+        path.write_text(text)
+        page.wait_for(lambda: page.find("#make-video").is_enabled())
+        assert not any(page.find(each).is_displayed() for each in ("#error", "#message", "#unsaved"))
+    assert saved("week.toml")["scenes"][0]["beats"] == {"convex": {"speech": "Not to be lost."}}
+
+
 @pytest.mark.slow
 def test_a_line_is_recorded_heard_and_said_in_the_video(browser, table):
     recipe = (
@@ -192,13 +215,13 @@ def test_a_line_is_recorded_heard_and_said_in_the_video(browser, table):
             time.sleep(1.5)  # Chromium's stand-in for a microphone beeps twice a second.
             page.find(".record").click()
             page.wait_for(lambda takes=takes: len(list(Path("one-voice").rglob("*.wav"))) == takes)
-            page.wait_for(lambda: page.find("small").text == "convex · recorded")
+            page.wait_for(lambda: page.find("article small").text == "convex · recorded")
         page.find(".hear").click()
         page.wait_for(lambda: page.find("body").get_attribute("data-heard") == "convex")
         page.type(page.field("convex"), "Only the caption changes.")
         assert sounding(heard(page.make_the_video()))
         page.type(page.field("convex", "speech"), "Other words.")
-        page.wait_for(lambda: "is not used" in page.find("small").text)
+        page.wait_for(lambda: "is not used" in page.find("article small").text)
         assert "before your last change" in page.find("#made").text
     assert saved("one.toml")["settings"]["recordings"] == "one-voice"
 

@@ -68,7 +68,7 @@ class Residuals(Table):
         rows = [
             Row(
                 [
-                    self.notation.count(row + 1, "muted"),
+                    self.notation.count(self.run.data.row_number(row), "muted"),
                     plain(number_format(y[row]), "data"),
                     plain(number_format(y[row] - miss), "parameter"),
                     *misses(np.array([miss, abs(miss), miss**2]), "residual"),

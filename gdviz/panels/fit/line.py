@@ -202,7 +202,13 @@ class TouringLine(FittedLine):
         yield from (mark for mark in marks if isinstance(mark, Label))
         if shown := state.shown("table") * (1 - min(1.0, 4 * state.shown("squares"))):
             labels = (
-                label(typeset(plain(str(row + 1)), SMALL), at - (22, 0), (-1, 0), opacity=shown, halo=True)
+                label(
+                    typeset(plain(str(data.row_number(row))), SMALL),
+                    at - (22, 0),
+                    (-1, 0),
+                    opacity=shown,
+                    halo=True,
+                )
                 for row, at in zip(self._listed, places, strict=True)
             )
             yield from without_overlaps(kept_within(tag, axes.plot.inset(4, 4, 4, 4)) for tag in labels)

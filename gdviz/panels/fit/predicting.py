@@ -42,7 +42,7 @@ def predicted(
     ]
     taken = [Box(*way[1] - 14, *way[1] + 14), *(other.box for other in others)]
     free = [option for option in options if all(option.box.gap(box) > 2 for box in taken)]
-    points = np.vstack([np.empty((0, 2)), *drawn])
+    points = np.vstack([points_along([way]), *drawn])
     yield from sorted(free, key=lambda option: points_covered(option.box, points))[:1]
 
 
@@ -75,14 +75,24 @@ def rise_and_run(prediction: Prediction, axes: Axes2D, share: float) -> Iterator
     first, last = axes.place(x, answer.predict(x[:, None]))
     corner, rise = np.array([last[0], first[1]]), answer.slope(0) * step
     yield Stroke([leading(np.array([first, corner, last]), share)], "text", 5)
-    sides = (
-        ("+", step, data.x_names[0], (first + corner) / 2, (0, 1 if rise > 0 else -1)),
-        ("+" if rise > 0 else "−", abs(rise), data.y_name, (corner + last) / 2, (1, 0)),
+    run_text, rise_text = (
+        typeset((*plain(sign), *subject.amount(size, column)), LARGE)
+        for sign, size, column in (
+            ("+", step, data.x_names[0]),
+            ("−" if rise < 0 else "+", abs(rise), data.y_name),
+        )
     )
-    tags = []
-    for sign, size, column, at, side in sides:
-        text = typeset((*plain(sign), *subject.amount(size, column)), LARGE)
-        tags.append(label(text, at + np.multiply(side, 20), side, opacity=ramp(share, 0.6, 1), halo=True))
+    # The step's label begins no further left than the step, since the line passes there.
+    below = 1 if rise > 0 else -1
+    across = first[0] + max(corner[0] - first[0], run_text.width) / 2
+    down = corner[1] - below * max(abs(last[1] - corner[1]) / 2, 14)
+    tags = [
+        label(text, at, side, opacity=ramp(share, 0.6, 1), halo=True)
+        for text, at, side in (
+            (run_text, (across, corner[1] + 20 * below), (0, below)),
+            (rise_text, (corner[0] + 20, down), (1, 0)),
+        )
+    ]
     yield from without_overlaps(kept_within(tag, axes.plot) for tag in tags)
 
 
