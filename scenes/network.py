@@ -21,7 +21,7 @@ SCORES = {"score", "held-out-score", "accuracy"}
 
 
 class Network(DescentScene):
-    """No line parts a ring. Each hidden unit draws a line of its own, and together they bend the boundary."""
+    """No line separates a ring. Each hidden unit draws a line, and together they bend the boundary."""
 
     defaults = {"data": "ring", "model": "network", "seed": 21}
     needs_data = True

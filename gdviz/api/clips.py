@@ -31,6 +31,7 @@ from gdviz.export.destination import (
 from gdviz.optim.trace import Trace
 from gdviz.rendering.isolation import import_manim, one_at_a_time
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
+from gdviz.reporting import Advance, Tell, ignore
 from gdviz.storyboard.speech import Sentences
 
 if TYPE_CHECKING:
@@ -60,11 +61,10 @@ def make_clip(
     given: Mapping[str, Any],
     output: Output,
     workers: int | str | None = None,
-    tell: Callable[[str], None] = lambda note: None,
-    advance: Callable[[int, int], None] = lambda done, total: None,
+    tell: Tell = ignore,
+    advance: Advance = ignore,
     choose_name: Callable[[Destination, Request], Destination] = lambda place, request: place,
 ) -> Clip:
-    """`tell` gets each note as soon as it is known, and `advance` the count of frames."""
     count, request = worker_count(workers), read_request(target, given, Settings)
     place = destination(request, output)
     request = with_its_bundle(with_formats(request, place), place)
@@ -135,9 +135,7 @@ class Staged:
     def true_numbers(self, name: str) -> list[str]:
         return self.clips[0].true_numbers(name.removeprefix(self.prefix))
 
-    def narrated(
-        self, threads: int, tell: Callable[[str], None], advance: Callable[[int, int], None]
-    ) -> "Staged":
+    def narrated(self, threads: int, tell: Tell, advance: Advance) -> "Staged":
         """The same request, timed to its speech if it has any."""
         if not (settings := self.request.settings).has_speech:
             return self

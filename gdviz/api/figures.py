@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from gdviz.export.figures.sheet import DescribedFigure, Sheet, own_style
 from gdviz.narration.description import describe_figure
 from gdviz.narration.story import Story
 from gdviz.rendering.isolation import import_manim, one_at_a_time
+from gdviz.reporting import Tell, ignore
 
 _UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -32,21 +33,21 @@ def plot(target: Target, *, figure: str | None = None, output: Output = None, **
     """Draw a still figure, and save it if `output` is given. The keywords are the flags of `gdviz plot`."""
     request = read_request(target, settings, FigureSettings).without_its_files()
     with one_at_a_time():
-        drawn, kind = _draw(request, figure, lambda note: None)
+        drawn, kind = _draw(request, figure, ignore)
         if output is not None:
             _write(drawn, request, kind, output, partial(warnings.warn, stacklevel=3))
     return drawn
 
 
 def write_figure(
-    target: Target, figure: str | None, given: Mapping[str, Any], output: Output, tell: Callable[[str], None]
+    target: Target, figure: str | None, given: Mapping[str, Any], output: Output, tell: Tell
 ) -> Path:
     request = read_request(target, given, FigureSettings).without_its_files()
     drawn, kind = _draw(request, figure, tell)
     return _write(drawn, request, kind, output, tell)
 
 
-def _draw(request: Request, figure: str | None, tell: Callable[[str], None]) -> tuple[DescribedFigure, str]:
+def _draw(request: Request, figure: str | None, tell: Tell) -> tuple[DescribedFigure, str]:
     if figure is not None and str(figure).lower() not in KINDS:
         raise GdvizError(f"--figure cannot be '{figure}'. {suggest(str(figure), KINDS)}")
     scene, flags, window = request.info, dict(request.flags), None
@@ -82,7 +83,7 @@ def _with_the_scenes_runs(request: Request, study: Study) -> Study:
     return found.of(*(replace(run, style=None) for run in found.runs))
 
 
-def _write(figure: Figure, request: Request, kind: str, output: Output, tell: Callable[[str], None]) -> Path:
+def _write(figure: Figure, request: Request, kind: str, output: Output, tell: Tell) -> Path:
     place = destination(request, output, tuple(_UNDATED))
     place = place if place.named else replace(place, stem=f"{place.stem}-{kind}")
     suffix = place.named.suffix.lower()[1:] if place.named else "png"

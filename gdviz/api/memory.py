@@ -1,6 +1,5 @@
 """Runs and scenes that have been worked out, for as long as the files that they read stay as they are."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from gdviz.config.resolver import Request
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.inputs import Inputs
 from gdviz.experiments.study import Study
+from gdviz.reporting import Tell
 
 
 class _Scene(NamedTuple):
@@ -36,7 +36,7 @@ class Memory:
             if source(each.request) == source(request) and not each.request.info.own_class
         ]
 
-    def run(self, request: Request, tell: Callable[[str], None]) -> tuple[Request, Study]:
+    def run(self, request: Request, tell: Tell) -> tuple[Request, Study]:
         return run_experiment(
             request, self.inputs, tell, earlier=[each.study for each in self._like(request)]
         )

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import click
 
 from gdviz.config.settings import flag
 from gdviz.errors import as_typed, listed
+from gdviz.reporting import Advance, ignore
 
 if TYPE_CHECKING:
     from gdviz.optim.trace import Trace
@@ -96,9 +97,9 @@ def json_report(traces: list["Trace"], endings: list[str], diagnoses: list[dict[
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar() -> Iterator[Advance]:
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield ignore
         return
     from rich.console import Console
     from rich.progress import Progress

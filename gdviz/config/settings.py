@@ -120,7 +120,11 @@ class RunSettings:
         of_data=True,
     )
     separator: str | None = _setting(
-        None, parse.separator, "MARK", "What parts the columns: comma, semicolon, tab, space.", of_data=True
+        None,
+        parse.separator,
+        "MARK",
+        "What separates the columns: comma, semicolon, tab, space.",
+        of_data=True,
     )
     decimal: str | None = _setting(
         None, parse.decimal, "point|comma", "The table's decimal mark.", of_data=True

@@ -17,6 +17,7 @@ from gdviz.experiments.problem import Problem
 from gdviz.experiments.study import Study, record_study
 from gdviz.experiments.suitability import conflicts_with
 from gdviz.experiments.trainings import study_of_recordings
+from gdviz.reporting import Tell, ignore
 
 _SLOW_ROWS = 20_000
 
@@ -24,7 +25,7 @@ _SLOW_ROWS = 20_000
 def run_experiment(
     request: Request,
     inputs: Inputs | None = None,
-    tell: Callable[[str], None] = lambda note: None,
+    tell: Tell = ignore,
     check: Callable[[Problem], None] = lambda problem: None,
     earlier: Sequence[Study] = (),
 ) -> tuple[Request, Study]:

@@ -161,7 +161,7 @@ def read_path(settings: RunSettings) -> tuple[Array | None, list[str]]:
         source = read_table(file, Overrides())
     if not isinstance(source, Trace):
         return _from_table(source)
-    theirs, ours = source.loss_name.partition("+")[0], settings.value("loss")[0]
+    theirs, ours = source.bare_loss_name, settings.value("loss")[0]
     other_loss = source.rows is not None and settings.function is None and theirs not in (ours, "log-loss")
     note = f"the trace descended {theirs}, and is shown over {ours}. --loss changes that."
     if source.rows is not None and settings.function is None and source.model != settings.model:

@@ -244,20 +244,16 @@ def _start_and_path_conflicts(
     for start in (start for start in settings.start if len(start) != len(descended)):
         count = "1 number" if len(descended) == 1 else f"{len(descended)} numbers"
         yield Conflict(
-            f"--start needs {count} ({_listed(descended)}), not {len(start)}. "
+            f"--start needs {count} ({listed(descended, 12)}), not {len(start)}. "
             "Write decimals with a point, and commas between the numbers.",
             ("start",),
         )
     if path is not None and path.shape[1] != len(names):
         yield Conflict(
-            f"the path has {path.shape[1]} parameters, and needs {len(names)} ({_listed(names)}). "
+            f"the path has {path.shape[1]} parameters, and needs {len(names)} ({listed(names, 12)}). "
             "Give a column for each, in that order.",
             ("path",),
         )
-
-
-def _listed(names: tuple[str, ...]) -> str:
-    return ", ".join(names[:12]) + (" and more" if len(names) > 12 else "")
 
 
 def _centred_path_conflicts(data: Dataset, path: Array) -> Iterator[Conflict]:

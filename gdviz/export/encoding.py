@@ -11,9 +11,10 @@ from pathlib import Path
 from gdviz.errors import GdvizError
 from gdviz.export.film import Film, Format, Packet, Quality, excerpt
 from gdviz.export.gif import Gif
-from gdviz.export.reuse import Advance, encoded_stretches
+from gdviz.export.reuse import encoded_stretches
 from gdviz.export.video import Video
 from gdviz.rendering.workers import Workers
+from gdviz.reporting import Advance, ignore
 
 ENCODINGS: dict[str, Callable[[Film, Quality], Format]] = {
     "mp4": partial(Video, "mp4"),
@@ -61,7 +62,7 @@ def write_film(
     paths: Sequence[Path],
     workers: Workers,
     limit: int | None = None,
-    advance: Advance = lambda done, total: None,
+    advance: Advance = ignore,
     *,
     is_beside_video: bool = False,
     is_compact: bool = False,

@@ -15,7 +15,6 @@ from gdviz.export.encoding import write_film
 from gdviz.export.film import Cue, Film
 from gdviz.export.matting import transparent
 from gdviz.export.pages import css_colors
-from gdviz.export.reuse import Advance
 from gdviz.export.saved_table import with_its_table
 from gdviz.export.soundtrack import sounds_of
 from gdviz.export.stills import still_frames, write_stills
@@ -28,6 +27,7 @@ from gdviz.outputs import Outputs
 from gdviz.rendering.frames import Frames
 from gdviz.rendering.scene import orbit_of
 from gdviz.rendering.workers import Workers
+from gdviz.reporting import Advance
 from gdviz.storyboard.beats import Beat
 
 

@@ -1,7 +1,7 @@
 """Drawing only those stretches of a film that no earlier render has left in the cache."""
 
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress, count
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from gdviz.cache import Cache, cache_of_frames
 from gdviz.export.film import Film, Format, Packet
 from gdviz.export.stretch import encode_stretch
 from gdviz.rendering.workers import Task, Tick, Workers
+from gdviz.reporting import Advance
 
-Advance = Callable[[int, int], None]
 """Is told how many frames are done, and of how many."""
 
 _HEADER = struct.Struct("<II?")

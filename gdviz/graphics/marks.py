@@ -144,7 +144,7 @@ class Dots:
     radius: float
     opacity: float = 1.0
     edge: float = 0.0
-    """The width of a ring in the background's colour, which parts a dot from what is under it."""
+    """The width of a ring in the background's colour, which sets a dot off from what is under it."""
     shape: int = 0
     """A disc, or one of the other markers that tell runs apart."""
 

@@ -126,7 +126,7 @@ class Exercises:
         data, should_rise = self.run.problem.data, True
         for loss, rows in self._losses(random):
             each = self._best_for(loss, rows, should_rise, seen, random)
-            # On a few rows that a boundary parts, no step is too long. A large table has others.
+            # On a few rows that a boundary separates, no step is too long. A large table has others.
             may_choose = data is not None and len(data.y) >= 30 and misses < _ROWS_TRIED
             if each and (each.overshoots or not (should_rise and may_choose)):
                 seen |= {each.points[0].loss, each.points[0].gradient[-1]}

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from gdviz.homework.wording import Wording
 from gdviz.ledger import own_files
 from gdviz.narration.story import Story
 from gdviz.outputs import Outputs
+from gdviz.reporting import Tell
 
 MOST_VARIANTS, MOST_FEATURES = 500, 3
 _PLAIN = {
@@ -42,7 +43,7 @@ def write_homework(
     given: Mapping[str, Any],
     variants: int | str,
     output: str | None,
-    tell: Callable[[str], None],
+    tell: Tell,
 ) -> list[Path]:
     """The students' folder, the key and the table."""
     try:

@@ -1,6 +1,6 @@
 """A lesson as a command asks for it: its file, with the flags over it."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from gdviz.errors import GdvizError
 from gdviz.export.destination import formats_of
 from gdviz.lessons.planning import plan_lesson
 from gdviz.lessons.reading import Lesson, read_lesson
+from gdviz.reporting import Tell
 
 if TYPE_CHECKING:
     from gdviz.lessons.outline import Outline
@@ -32,7 +33,7 @@ class AskedLesson:
     def input_files(self) -> list[Path]:
         return [*self.lesson.input_files, *files_read_for(self.flags)]
 
-    def outline(self, tell: Callable[[str], None], memory: Memory | None = None) -> "Outline":
+    def outline(self, tell: Tell, memory: Memory | None = None) -> "Outline":
         plans = plan_lesson(self.lesson, self.flags, self.complaints, tell, memory)
         for note in dict.fromkeys(note for plan in plans for note in plan.notes):
             tell(note)

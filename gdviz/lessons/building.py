@@ -1,7 +1,7 @@
 """From a lesson to its video: render the clips that have changed, join them, and watch for changes."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from gdviz.lessons.asking import ask_for
 from gdviz.lessons.reading import lesson_file, read_lesson
 from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
+from gdviz.reporting import Advance, Tell, ignore
 from gdviz.speech.recordings import sound_files
 
 _SECONDS_BETWEEN_LOOKS = 0.3
@@ -27,8 +28,8 @@ def build_lesson(
     target: str,
     given: Mapping[str, Any],
     output: str | None,
-    tell: Callable[[str], None],
-    advance: Callable[[int, int], None],
+    tell: Tell,
+    advance: Advance,
     *,
     workers: int | str | None = None,
     allow_code: bool = False,
@@ -57,17 +58,13 @@ def build_lesson(
         phone = None
         if size := asked.settings.phone_pixels:
             # The lesson's notes were told as it was first planned.
-            narrow = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(_ignore)
-            narrow = narrow.narrated(count or core_count(), _ignore, advance)
+            narrow = ask_for(target, {**given, "size": size}, allow_code=allow_code).outline(ignore)
+            narrow = narrow.narrated(count or core_count(), ignore, advance)
             phone = ForPhones(narrow.film, narrow.caption_line)
         written = publish_lesson(outline, phone, parts, outputs, pool, advance)
     for note in (*written.notes, *pool.notes, *outputs.notes):
         tell(note)
     return [*written.paths, *(folder / f"{stem}.mp4" for stem in outline.stems)], outline.film.seconds
-
-
-def _ignore(note: str) -> None:
-    pass
 
 
 def changes_to(lesson: str, flags: Mapping[str, Any]) -> Iterator[None]:

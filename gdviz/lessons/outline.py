@@ -1,6 +1,6 @@
 """A whole lesson in its order: cards and scenes, their lines, and the film that they make."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -17,6 +17,7 @@ from gdviz.lessons.card_script import cards_of, name_of, title_of
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import Lesson
 from gdviz.narration.notation import as_text
+from gdviz.reporting import Advance, Tell
 from gdviz.speech.narrator import narrate
 from gdviz.storyboard.speech import Sentences, Speech, written
 
@@ -63,9 +64,7 @@ class Outline:
             text for prefix, plan in clips for text in plan.frames.true_numbers(name.removeprefix(prefix))
         ]
 
-    def narrated(
-        self, threads: int, tell: Callable[[str], None], advance: Callable[[int, int], None]
-    ) -> "Outline":
+    def narrated(self, threads: int, tell: Tell, advance: Advance) -> "Outline":
         if not self.settings.has_speech:
             return self
         narration, plans, complaints = narrate(self, self.settings, threads, tell, advance), [], []

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from gdviz.errors import GdvizError
 from gdviz.export.encoding import write_mp4s
 from gdviz.export.film import Film
 from gdviz.export.publishing import film_of
-from gdviz.export.reuse import Advance
 from gdviz.files import digest
 from gdviz.graphics.fonts import installed_font_files
 from gdviz.ledger import own_files, short_hash
@@ -22,6 +21,7 @@ from gdviz.lessons.outline import Outline
 from gdviz.lessons.planning import Planned
 from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers
+from gdviz.reporting import Advance, Tell
 
 _CARDS = ".title-cards"
 
@@ -34,7 +34,7 @@ class _Part(NamedTuple):
 
 
 def write_parts(
-    outline: Outline, outputs: Outputs, workers: Workers, tell: Callable[[str], None], advance: Advance
+    outline: Outline, outputs: Outputs, workers: Workers, tell: Tell, advance: Advance
 ) -> list[Path]:
     """Draw those that no earlier build has made. Return where each can be read, in the order shown."""
     lesson, folder = outline.lesson, outputs.folder

@@ -1,6 +1,6 @@
 """A lesson's scenes, checked and ready to draw, each with the shared settings that fit it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from gdviz.errors import GdvizError, as_typed
 from gdviz.experiments.inputs import Inputs
 from gdviz.lessons.reading import Chapter, Lesson
 from gdviz.rendering.own_scenes import read_own_scene
+from gdviz.reporting import Tell, ignore
 from gdviz.storyboard.lines import Line
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def plan_lesson(
     lesson: Lesson,
     flags: dict[str, Any],
     complaints: list[str],
-    tell: Callable[[str], None] = lambda note: None,
+    tell: Tell = ignore,
     memory: Memory | None = None,
 ) -> list[Planned]:
     """Every scene, ready to draw. All mistakes are raised together."""
@@ -98,9 +99,7 @@ def plan_lesson(
     return plans
 
 
-def _features_for(
-    lesson: Lesson, flags: dict[str, Any], inputs: Inputs, tell: Callable[[str], None]
-) -> dict[str, Any]:
+def _features_for(lesson: Lesson, flags: dict[str, Any], inputs: Inputs, tell: Tell) -> dict[str, Any]:
     """A built-in lesson is about one table throughout, so it takes the features that all its scenes draw."""
     if lesson.file or lesson.name == "digits" or "data" not in flags or "x" in flags:
         return {}
@@ -167,7 +166,7 @@ def _plan_chapter(
     shared: dict[str, Any],
     flags: dict[str, Any],
     memory: Memory,
-    tell: Callable[[str], None],
+    tell: Tell,
     earlier: Sequence[Planned],
     later: Sequence[Chapter],
 ) -> Planned:

@@ -8,7 +8,6 @@ from pathlib import Path
 from gdviz.export.companions import Companions, ForPhones, Namesakes, Written
 from gdviz.export.destination import Destination
 from gdviz.export.encoding import write_film
-from gdviz.export.reuse import Advance
 from gdviz.export.stills import still_frames, write_stills
 from gdviz.export.video import join_mp4
 from gdviz.lessons.outline import Outline
@@ -17,6 +16,7 @@ from gdviz.narration.description import Description
 from gdviz.narration.notation import as_text
 from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers
+from gdviz.reporting import Advance
 from gdviz.storyboard.speech import written
 
 

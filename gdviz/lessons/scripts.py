@@ -1,6 +1,6 @@
 """The beats of a scene, a recipe or a lesson, by the ids with which an author changes or records them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,6 +11,7 @@ from gdviz.config.settings import LookSettings
 from gdviz.experiments.experiment import run_experiment
 from gdviz.lessons.asking import ask_for
 from gdviz.lessons.reading import is_a_lesson
+from gdviz.reporting import Tell
 from gdviz.storyboard.speech import spoken
 
 if TYPE_CHECKING:
@@ -36,9 +37,7 @@ class Section:
     panels: Sequence[str] = ()
 
 
-def script_of(
-    target: str, given: Mapping[str, Any], tell: Callable[[str], None], *, allow_code: bool
-) -> list[Section]:
+def script_of(target: str, given: Mapping[str, Any], tell: Tell, *, allow_code: bool) -> list[Section]:
     """With --recordings, it is also saved in that folder."""
     from gdviz.speech.narrator import Script, notes_on_numbers, save_script
 

@@ -1,6 +1,6 @@
 """From a scene, a recipe or a lesson to slides."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,12 +17,11 @@ from gdviz.lessons.asking import ask_for
 from gdviz.lessons.reading import is_a_lesson
 from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers, core_count, usual_worker_count
+from gdviz.reporting import Advance, Tell
 
 if TYPE_CHECKING:
     from gdviz.export.slides.deck import Deck
 
-Tell = Callable[[str], None]
-Advance = Callable[[int, int], None]
 
 SUFFIXES = (".html", ".pptx", ".pdf")
 _OF_THE_PACE = ("duration", "short")

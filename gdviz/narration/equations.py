@@ -70,7 +70,7 @@ def penalty_terms(notation: Notation, *names: str) -> Phrase:
     return (
         *notation.loss,
         *plain(" = "),
-        *joined([notation.loss_name(trace.loss_name.partition("+")[0]), *terms], " + "),
+        *joined([notation.loss_name(trace.bare_loss_name), *terms], " + "),
     )
 
 

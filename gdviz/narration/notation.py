@@ -179,7 +179,7 @@ class Notation(Formats):
             is_own = not (run.is_plain or run.is_recorded or run.rule.name in _RULE_NAMES)
             phrase = plain(run.rule.name[:24]) if is_own else self.rule_name(run.rule.name)
         elif setting == "loss":
-            phrase = self.loss_name(run.trace.loss_name.partition("+")[0])
+            phrase = self.loss_name(run.trace.bare_loss_name)
         elif setting == "activation":
             phrase = self.word(f"activation.{run.trace.activation}")
         elif setting == "degree":

@@ -48,7 +48,7 @@ def _model_quotes(story: Story) -> dict[str, Phrase]:
     trace, count = run.trace, notation.count
     quotes = story.subject.quotes | {
         "degree": count(trace.degree),
-        "bare_loss": notation.loss_name(trace.loss_name.partition("+")[0]),
+        "bare_loss": notation.loss_name(trace.bare_loss_name),
         "training_loss": plain(notation.loss_format(facts.training_loss()), "loss"),
         "held": count(len(trace.held_out)),
         "all_rows": count(run.coordinates.rows + len(trace.held_out)),

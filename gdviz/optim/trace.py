@@ -104,6 +104,11 @@ class Trace:
         return {name: values for name in _SCORES if (values := getattr(self, name)) is not None}
 
     @property
+    def bare_loss_name(self) -> str:
+        """Without any penalty: "mse" of "mse+l2"."""
+        return self.loss_name.partition("+")[0]
+
+    @property
     def has_constant_eta(self) -> bool:
         return self.schedule == "constant" and self.warmup <= 1
 
@@ -145,7 +150,7 @@ class Trace:
                 "y needs a number for each row of x: 0 or 1 for two classes, and so on. Several outputs need "
                 "one each."
             )
-        loss = loss_named(self.loss_name.partition("+")[0], huber_delta, output)
+        loss = loss_named(self.bare_loss_name, huber_delta, output)
         slopes = loss.slopes(output.targets(given.reshape(shape)), scores)
         return self._layers.backward(self.theta[step], forward, slopes)
 

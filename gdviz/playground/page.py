@@ -2,7 +2,7 @@
 
 import io
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from string import Template
@@ -23,6 +23,7 @@ from gdviz.narration.story import Story
 from gdviz.playground import limits
 from gdviz.playground.commands import command_parts
 from gdviz.playground.contents import contents
+from gdviz.reporting import Tell
 
 _LOGO_PIXELS = 192, 80
 
@@ -31,7 +32,7 @@ def write_playground(
     target: Target,
     given: Mapping[str, Any],
     output: Output,
-    tell: Callable[[str], None],
+    tell: Tell,
     tasks: Sequence[str] = (),
 ) -> Path:
     request = read_request(target, given, FigureSettings).without_its_files()

@@ -12,6 +12,7 @@ from gdviz.files import write_whole
 from gdviz.preview.draft import Draft
 from gdviz.preview.staging import Staging
 from gdviz.rendering.workers import core_count
+from gdviz.reporting import ignore
 from gdviz.speech.narrator import narrate, save_script
 from gdviz.speech.recordings import sound_files
 from gdviz.speech.sound import RATE, as_wav, read_sound
@@ -40,9 +41,7 @@ def sound_of(draft: Draft, name: str) -> bytes:
     files = [recording] if recording else []
     if not files:
         settings = replace(staging.settings, narrate=True, recordings=None)
-        narration = narrate(
-            _OneLine({name: line}), settings, core_count(), lambda note: None, lambda *_: None
-        )
+        narration = narrate(_OneLine({name: line}), settings, core_count(), ignore, ignore)
         files = list(narration.speech[name].files)
     return as_wav(np.concatenate([np.pad(read_sound(file), (0, RATE // 4)) for file in files]))
 
@@ -54,7 +53,7 @@ def record(draft: Draft, name: str, content: bytes) -> None:
     with TemporaryDirectory() as scratch:
         sound = as_wav(read_sound(write_whole(Path(scratch, "the recording"), content)))
     folder = Path(staging.settings.recordings or draft.path.with_name(f"{draft.path.stem}-voice"))
-    save_script(staging.script, str(folder), lambda note: None)  # It says which words a new take is of.
+    save_script(staging.script, str(folder), ignore)  # It says which words a new take is of.
     for old in (path for path in sound_files(folder) if path.stem.strip().lower() == name):
         places = (folder / "earlier" / f"{name}-{number}{old.suffix}" for number in count(1))
         write_whole(next(place for place in places if not place.exists()), old.read_bytes())

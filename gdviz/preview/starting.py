@@ -1,7 +1,7 @@
 """The file that a preview works on. A built-in scene or lesson first gets one."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from gdviz.files import exists, home_expanded, write_whole
 from gdviz.lessons.reading import LESSON_NAMES, is_a_lesson, lesson_file
 from gdviz.lessons.starters import write_starter
 from gdviz.preview.document import Document
+from gdviz.reporting import Tell
 
 _RECIPE = """\
 # A gdviz recipe. Give this file to `gdviz preview` or `gdviz render`.
@@ -23,7 +24,7 @@ scene = "{scene}"
 """
 
 
-def file_to_preview(target: str, given: Mapping[str, Any], tell: Callable[[str], None]) -> Path:
+def file_to_preview(target: str, given: Mapping[str, Any], tell: Tell) -> Path:
     """`given` goes into a new file. One that is there has to hold it already, since it is the only state."""
     path, files = home_expanded(target), named_files(validate(given, LookSettings))
     if path.suffix.lower() not in ("", ".toml"):

@@ -1,6 +1,6 @@
 """From a script's lines to their sound: the teacher's recordings first, and then a voice."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -14,6 +14,7 @@ from gdviz.languages.aloud import doubtful_numbers, for_a_voice
 from gdviz.languages.language import language_named
 from gdviz.narration.speaking import own_speech
 from gdviz.phrases import plain
+from gdviz.reporting import Advance, Tell
 from gdviz.speech.earlier_takes import is_still_true
 from gdviz.speech.recordings import SCRIPT_NAME, check_recordings
 from gdviz.speech.sound import RATE, pauses, read_sound
@@ -67,7 +68,7 @@ def notes_on_numbers(lines: Mapping[str, Sentences]) -> list[str]:
     ]
 
 
-def save_script(script: Script, folder: str, tell: Callable[[str], None]) -> None:
+def save_script(script: Script, folder: str, tell: Tell) -> None:
     """For a teacher who is about to record it."""
     path = home_expanded(folder)
     *_, complaints = matched_recordings(script, path, tell)
@@ -79,8 +80,8 @@ def narrate(
     script: Script,
     settings: LookSettings,
     threads: int,
-    tell: Callable[[str], None],
-    advance: Callable[[int, int], None],
+    tell: Tell,
+    advance: Advance,
 ) -> Narration:
     narration, lines = Narration(), script.lines
     if settings.recordings:
@@ -121,7 +122,7 @@ def narrate(
 
 
 def matched_recordings(
-    script: Script, folder: Path, tell: Callable[[str], None]
+    script: Script, folder: Path, tell: Tell
 ) -> tuple[dict[str, Sentences], dict[str, Path], list[str]]:
     """The lines as the teacher has worded them, the recordings that can be used, and what else is wrong."""
     lines = script.lines

@@ -1,6 +1,6 @@
 """Speaking sentences with a voice model. Each is kept in the user's cache, and spoken only once."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 from gdviz.cache import Cache
 from gdviz.errors import GdvizError
 from gdviz.files import digest
+from gdviz.reporting import Advance, Tell
 from gdviz.speech.engines import Engine, load_engine
 from gdviz.speech.sound import as_wav
 from gdviz.speech.voices import Voice
@@ -23,8 +24,8 @@ def synthesize(
     voice: Voice,
     language: str,
     threads: int,
-    tell: Callable[[str], None],
-    advance: Callable[[int, int], None],
+    tell: Tell,
+    advance: Advance,
 ) -> dict[str, Path]:
     """A sound file for each text."""
     speaker = (digest(voice.model), digest(voice.details), language)

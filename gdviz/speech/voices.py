@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +12,7 @@ from gdviz.config.names import KOKORO_VOICE, PIPER_VOICE, language_of_voice
 from gdviz.errors import GdvizError
 from gdviz.files import home_expanded
 from gdviz.languages.language import Language
+from gdviz.reporting import Tell
 
 FOLDER_VARIABLE = "GDVIZ_VOICES"
 _KOKORO, _PIPER = "onnx-community/Kokoro-82M-v1.0-ONNX", "rhasspy/piper-voices"
@@ -40,7 +40,7 @@ class _UnavailableError(Exception):
     """A file of the voice is not here, and cannot be downloaded."""
 
 
-def find_voice(asked: str | None, language: Language, tell: Callable[[str], None]) -> Voice:
+def find_voice(asked: str | None, language: Language, tell: Tell) -> Voice:
     """The one that was asked for, or the first of the language's that can be had."""
     if not all(map(find_spec, ("huggingface_hub", "phonemizer", "piper"))):
         raise GdvizError("--narrate needs the voice extra. Install it with: pip install 'gdviz[voice]'")
@@ -88,7 +88,7 @@ def _addresses(name: str) -> list[str]:
     return [f"https://huggingface.co/{repository}/resolve/main/{file}" for file in files]
 
 
-def _voice(name: str, tell: Callable[[str], None]) -> Voice:
+def _voice(name: str, tell: Tell) -> Voice:
     if piper := PIPER_VOICE.fullmatch(name):
         model_file, details_file = _piper_files(piper)
         details = _file(_PIPER, details_file, tell)
@@ -117,7 +117,7 @@ def _in_the_folder(name: str) -> Path | None:
     return next((path for path in (folder / Path(name).name, folder / name) if path.is_file()), None)
 
 
-def _file(repository: str, name: str, tell: Callable[[str], None]) -> Path:
+def _file(repository: str, name: str, tell: Tell) -> Path:
     # The client would otherwise tell the hub which libraries and tools it runs under.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if sys.platform == "win32":  # Links take a privilege there, and under Wine they vanish.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import cairo
 
-from gdviz.export.reuse import Advance
 from gdviz.export.slides.deck import Deck
+from gdviz.reporting import Advance
 
 _LONGER_SIDE = 842
 """That of A4, in points."""

@@ -9,11 +9,11 @@ from urllib.parse import quote
 from gdviz.errors import GdvizError
 from gdviz.export.encoding import write_excerpts
 from gdviz.export.pages import asset_text, html_text, json_in_a_page, script_of
-from gdviz.export.reuse import Advance
 from gdviz.export.slides.deck import Deck
 from gdviz.ledger import own_files
 from gdviz.outputs import Outputs
 from gdviz.rendering.workers import Workers
+from gdviz.reporting import Advance
 
 _PURPOSE, _TYPES = "slides", {"mp4": "video/mp4", "png": "image/png"}
 _MOST_BYTES_IN_A_PAGE = 300_000_000

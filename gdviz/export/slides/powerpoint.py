@@ -15,9 +15,9 @@ from pptx.util import Emu
 
 from gdviz.export.encoding import write_excerpts
 from gdviz.export.pages import asset_text
-from gdviz.export.reuse import Advance
 from gdviz.export.slides.deck import Deck
 from gdviz.rendering.workers import Workers
+from gdviz.reporting import Advance
 
 _LONGER_SIDE, _LEAST_SIDE = 12_192_000, 914_400
 """In EMU: the width of PowerPoint's own wide slide, and the least that it allows."""

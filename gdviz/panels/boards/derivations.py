@@ -13,7 +13,7 @@ from gdviz.narration import equations
 from gdviz.panels.boards.board import Board, BoardLine
 from gdviz.phrases import formula, joined, plain
 
-_SPACE, _EQUALS = plain("\N{THIN SPACE}"), plain(" = ")
+_EQUALS = plain(" = ")
 
 
 class Derivation(Board):

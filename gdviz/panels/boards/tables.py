@@ -152,7 +152,7 @@ class Degrees(Table):
     def contents(self) -> tuple[list[Column], list[Row]]:
         notation, word = self.notation, self.notation.word
         columns = [
-            Column(notation.loss_name(self.run.trace.loss_name.partition("+")[0])),
+            Column(notation.loss_name(self.run.trace.bare_loss_name)),
             Column(word("label.training")),
         ]
         columns += [Column(word("label.held-out"))] if self.run.trace.held_out else []

@@ -44,7 +44,7 @@ class LossByStep(Panel):
         return np.maximum(trace.loss - penalty.values(trace.position), 0) if penalty else trace.metric
 
     def quantity(self) -> Phrase:
-        bare = self.run.trace.loss_name.partition("+")[0]
+        bare = self.run.trace.bare_loss_name
         return self.notation.loss_name(bare) if self._penalty_left_out else self.notation.metric_name
 
     @property

@@ -117,7 +117,7 @@ def training_loss(notation: Notation, step: int) -> Phrase:
             *plain(f" = {notation.metric_format(trace.metric[step])}"),
         )
     value = notation.loss_format(Diagnosis(notation.run).training_loss(step))
-    bare = trace.loss_name.partition("+")[0]
+    bare = trace.bare_loss_name
     name = notation.metric_name if bare == trace.metric_name else notation.loss_name(bare)
     return (*name, *plain(f" = {value}"))
 
