@@ -37,9 +37,9 @@ AT_ITS_END = Line(
 )
 
 OVERFITS = Line(
-    "The curve has learnt the noise, and misses [held-out:new examples]: overfitting.",
-    speech="Data is a pattern, plus some noise. This curve has bent to follow the noise in its "
-    "training set, and so it misses the examples that it never saw. That is called "
+    "The curve bends to suit its training set, and misses [held-out:new examples]: overfitting.",
+    speech="Real data is a pattern, plus some noise, and a flexible curve cannot tell the two apart. This "
+    "one has bent to suit its training set, and so it misses the examples that it never saw. That is called "
     "overfitting.",
     name="overfits",
     when=lambda facts: facts.overfits or facts.loses_to_a_lower_degree,
@@ -292,7 +292,7 @@ class Curve(DescentScene):
                 speech="One cure is to stop where the validation loss was lowest, at step {best_step}. That "
                 "is called early stopping.",
                 name="early-stopping",
-                when=lambda facts: facts.best_step,
+                when=lambda facts: facts.best_step and facts.diagnosis.validates_at(facts.best_step, 0.7),
             )
             yield Beat(id="early-stopping", run=run, numbered=False, rest=0.5)
         else:

@@ -253,8 +253,8 @@ class Penalty(DescentScene):
                     when=lambda facts: facts.none_is_of_use,
                 ),
                 Line(
-                    "On the [held-out:validation set], none of these clearly beats {lambda} = 0. "
-                    "This fit needs no penalty.",
+                    "In [held-out:validation], none clearly beats {lambda} = 0. "
+                    "As far as we can tell, it needs no penalty.",
                     speech="We choose the strength by the validation set. There, none of these values beats "
                     "having no penalty, by more than chance could explain. So as far as we can "
                     "tell, this fit needs none.",

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from gdviz.config.resolver import Request
 from gdviz.config.settings import Settings, checked, flag
 from gdviz.errors import GdvizError, as_typed
@@ -77,7 +79,7 @@ def _tried(request: Request, changes: Changes) -> Diagnosis | None:
     return None
 
 
-def _cure(request: Request, first: Diagnosis) -> tuple[Changes, str]:
+def _cure(request: Request, first: Diagnosis) -> tuple[Changes, str, str]:
     """Undo the teacher's choices, the likeliest first, until the model trains. Say how far it got."""
     changes: dict[str, Any] = {}
     diagnosis: Diagnosis | None = first
@@ -86,12 +88,31 @@ def _cure(request: Request, first: Diagnosis) -> tuple[Changes, str]:
             break
         changes |= change
         if (diagnosis := _tried(request, changes)) and not diagnosis.failure:
-            return (
-                changes,
-                "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,",
-            )
+            outcome = "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,"
+            return changes, outcome, _other_choices(first, diagnosis, changes)
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
-    return changes if is_all_that_can_be_done else {}, "It converges, but does little better than guessing,"
+    if not (diagnosis and is_all_that_can_be_done):
+        return {}, "", ""
+    return (
+        changes,
+        "It converges, but does little better than guessing,",
+        _other_choices(first, diagnosis, changes),
+    )
+
+
+def _other_choices(before: Diagnosis, after: Diagnosis, changes: Changes) -> str:
+    """Left to choose η, gdviz may choose more. That, and not η, can be what cures the run."""
+    old, new = before.run, after.run
+    if "eta" not in changes or old.trace.parameters != new.trace.parameters:
+        return ""
+    is_rescaled = not np.allclose(old.problem.model.design, new.problem.model.design)
+    differences = {
+        "scales the numbers": is_rescaled and "scale" not in changes,
+        "looks for a good start": bool(new.trace.hidden)
+        and not np.array_equal(old.trace.position[0], new.trace.position[0]),
+    }
+    done = " and ".join(what for what, differs in differences.items() if differs)
+    return f" Then gdviz also {done}, which may be what helps." if done else ""
 
 
 def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator[Changes]:
@@ -143,7 +164,7 @@ def advice_on_overfitting(request: Request, facts: Facts) -> Iterator[str]:
     yield _with(request, problem, changes, "It does")
 
 
-def _with(request: Request, problem: str, changes: Changes, outcome: str) -> str:
+def _with(request: Request, problem: str, changes: Changes, outcome: str, aside: str = "") -> str:
     if not changes:
         return problem
     given = [
@@ -151,6 +172,6 @@ def _with(request: Request, problem: str, changes: Changes, outcome: str) -> str
     ]
     dropped = [flag(name) for name, value in changes.items() if value is None]
     ways = [f"with {as_typed(given)}"] * bool(given) + [f"without {', '.join(dropped)}"] * bool(dropped)
-    advice = Advice(f"{problem} {outcome} {' and '.join(ways)}.")
+    advice = Advice(f"{problem} {outcome} {' and '.join(ways)}.{aside}")
     advice.changes = changes if request.shared is None else {}
     return advice

@@ -127,7 +127,8 @@ class ProblemBuilder:
                 if objective.solution.separation == "complete"
                 else "some rows and the other class" + "es" * (output.units > 2)
             )
-            notes.append(f"{what} can be separated, so the loss has no minimum. --l2 gives it one.")
+            where = f"at degree {choice.degree}, " * (choice.degree > 1)
+            notes.append(f"{where}{what} can be separated, so the loss has no minimum. --l2 gives it one.")
         names = builder.parameter_names
         start = data.start if intercept != "learn" and model.degree == 1 and not choice.terms else None
         is_askew = (

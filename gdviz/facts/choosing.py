@@ -31,7 +31,17 @@ class ChoiceFacts(ModelFacts):
     def beaten_by(self) -> list[int]:
         """The runs that do better on the validation set, by more than chance."""
         others = self.each if self.can_be_judged else ()
-        return [other.index for other in others if other.diagnosis.does_better_than(self.diagnosis)]
+        return [other.index for other in others if other._beats(self)]
+
+    def _beats(self, other: "ChoiceFacts") -> bool:
+        """A few validation rows prove little alone. A higher degree also wins if it halves both losses."""
+        is_richer = other.parameters < self.parameters < self.run.coordinates.rows - 1
+        halves_both = (
+            2 * self.training_loss() < other.training_loss() - 1e-6 * self.run.objective.baseline
+            and 2 * self.held_out_losses[-1] < other.held_out_losses[-1]
+        )
+        is_far_ahead = is_richer and halves_both and self.gains_beyond_chance(other)
+        return bool(is_far_ahead or self.diagnosis.does_better_than(other.diagnosis))
 
     @property
     def best_on_held_out_rows(self) -> int:
@@ -105,7 +115,7 @@ class ChoiceFacts(ModelFacts):
         """On the validation set, though it fits the training set more closely."""
         lower = (self.each[index] for index in self.beaten_by if index < self.index)
         has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss()).any())
-        has_a_gap &= self.diagnosis.has_noise_to_learn
+        has_a_gap &= self.diagnosis.has_noise_to_learn and not self.is_penalized
         return has_a_gap and any(self.training_loss() < 0.97 * other.training_loss() for other in lower)
 
     @property
@@ -144,7 +154,8 @@ class ChoiceFacts(ModelFacts):
         """No strength helps of a wide range that gdviz chose, and none comes near to helping."""
         settings, losses = self.study.settings, [each.held_out_losses[-1:].sum() for each in self.each]
         is_chosen = not any(settings.l1 + settings.l2)
-        is_fine = self.needs_no_penalty and not self.each[0].diagnosis.fails_on_validation
+        free = self.each[0].diagnosis
+        is_fine = self.needs_no_penalty and free.validates_at(-1) and not free.fails_on_validation
         return is_fine and is_chosen and bool(losses[0] <= 1.3 * min(losses))
 
     @property

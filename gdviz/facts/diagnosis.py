@@ -206,9 +206,12 @@ class Diagnosis(AgainstGuessing):
             return False
         if self._model.classifies:
             return bool(trace.scores["validation_accuracy"][-1] <= self.validation_guessing_accuracy + 1e-12)
-        return bool(
-            trace.scores["validation_loss"][-1] >= self.run.problem.loss.loss_of_guessing(held.data.y)
-        )
+        return not self.validates_at(-1)
+
+    def validates_at(self, step: int, share: float = 1.0) -> bool:
+        """Whether its validation loss is under that of guessing, or under a share of it."""
+        guessing = self.run.problem.loss.loss_of_guessing(self._held_out.data.y)
+        return bool(self.run.trace.scores["validation_loss"][step] < share * guessing)
 
     # A network's units, and a penalty
 

@@ -107,6 +107,12 @@ class EndFacts(GroundFacts):
         return bool(self.ends_lower and last_gain(trace) > least)
 
     @property
+    def eta_has_faded(self) -> bool:
+        """A schedule has left under a fifth of it."""
+        etas = self.run.trace.eta
+        return bool(len(etas) and etas[-1] < 0.2 * etas.max())
+
+    @property
     def ends_near_the_least(self) -> bool:
         """In its loss, whatever its parameters."""
         objective = self.run.objective

@@ -108,6 +108,8 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     height = max(np.median(late), late[-1]) if is_restless else late.max()
     if np.quantile(late, 0.9) > height + 0.5 * scale:
         return False
+    if not is_noisy and np.median(late) > trace.loss.min() + 0.04 * scale:  # It has been clearly lower.
+        return False
     gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
     if gap > 0.002 * scale and (_still_falls(trace, scale) or height > trace.loss[0] + 0.01 * scale):
         return False

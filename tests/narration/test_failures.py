@@ -104,7 +104,7 @@ def diagnoses(gdviz_command):
         ("logistic --data overlap.csv", "probabilities beat guessing", "say too little"),
         ("plane --data typo.csv --loss mae", "Half of its misses are under", "typically"),
         ("network --data two-classes --l1 0.05", "accuracy", "its shape"),
-        ("curve --data exact.csv --l2 5", "degree", "learnt the noise"),
+        ("curve --data exact.csv --l2 5", "degree", "bends to suit"),
         ("curve --data skewed.csv", "degree 1", "diverges"),
         ("logistic --data far.csv", "One example lies far", "say too little"),
         ("penalty --data straight.csv --degree 1 --eta 1.5", "steps are too long", "alone"),
@@ -133,7 +133,7 @@ def diagnoses(gdviz_command):
         ("logistic --steps 2 --eta 0.01 --predict 1,1", "too soon;not to be trusted", "moves into place"),
         ("curve --data typo.csv", "an outlier", "say too little;predict score ="),
         ("curve --data near-tie.csv --scale standard --l2 0.5", "plus a penalty", "no clear sign"),
-        ("curve --scale standard --l2 100", "crushed", "learnt the noise"),
+        ("curve --scale standard --l2 100", "crushed", "bends to suit"),
         ("network --l2 1 --eta 5", "penalty alone", "not scaled"),
         ("logistic --data same-spot.csv", "accuracy", "1.5"),
         ("curve --data lucky-noise.csv --seed 3", "degree 1", "underfitting"),
@@ -154,6 +154,16 @@ def diagnoses(gdviz_command):
         ),
         ("softmax --data two-rare-classes.csv", "use its probabilities", "say too little"),
         ("curve --data exact.csv --stop-change 0.01", "degree 1 has not finished", "more closely;a tie"),
+        (
+            "network --data collapse.csv --activation relu --optimizer rmsprop --steps 2000 --l2 0.01 --eta "
+            "oscillating",
+            "a smaller η",
+            "crushed",
+        ),
+        ("curve --data skew.csv --l2 1 --validation 0.5", "degree 10", "bends to suit"),
+        ("curve --data runge.csv --seed 2 --validation 0.5", "overfitting", "early stopping;noise"),
+        ("curve --data nine-rows.csv", "degree 2", "beats degree 1"),
+        ("network --data chips.csv --schedule cosine", "schedule has made", "speed up again"),
         ("penalty --data five-noises.csv --l2 0.1 --l2 1", "no λ here clearly beats 0", "best of these"),
         ("network --data animals.csv --eta 0.1", "Saturated", "steps shrink"),
         ("network --data ring.csv --eta 0.0001", "far too short", "Saturated"),
@@ -194,6 +204,11 @@ def test_the_command_in_the_note_cures_the_failure(command, failure, gdviz_comma
     cure = shlex.split(notes.partition("note: as in: gdviz trace ")[2].splitlines()[0])
     cured = diagnoses(*cure)[-1]
     assert (cured["failure"], cured["progress"], cured["beats_guessing"]) == (None, "converged", True)
+
+
+def test_a_note_says_that_a_named_eta_also_brings_another_start(script):
+    notes = script("network --data xor-rows.csv --hidden 2 --activation relu --eta 0.1")[1]
+    assert "It trains with --eta good. Then gdviz also looks for a good start" in notes
 
 
 def test_a_note_tells_how_to_make_data_overfit_that_does_not(script):

@@ -420,7 +420,8 @@ CHECKS = [
         blew_up,
     ),
     (
-        "may-be-a-plateau levelled-off brief-converged falling-slowly brief-falling-slowly",
+        "may-be-a-plateau slowed-by-the-schedule levelled-off brief-converged falling-slowly "
+        "brief-falling-slowly",
         lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline,
     ),
     ("will-diverge", grows_in_the_end),

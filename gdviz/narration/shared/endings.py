@@ -92,6 +92,13 @@ VERDICT = one_of(
         when=lambda facts: facts.ending == "converged" and facts.ends_near_the_least,
     ),
     Line(
+        "Step {steps}: the schedule has made the steps short. {metric_name} = {last_metric}.",
+        speech="By step {steps} the schedule has lowered the learning rate so far that the steps are short, "
+        "and {metric_name} is {last_metric}. A longer run might still lower it.",
+        name="slowed-by-the-schedule",
+        when=lambda facts: facts.ending in ("converged", "falling-slowly") and facts.eta_has_faded,
+    ),
+    Line(
         "Step {steps}: the [loss:loss] still falls, but only slowly. {metric_name} = {last_metric}.",
         speech="At step {steps} the loss is still falling, but only slowly, and {metric_name} is "
         "{last_metric}.",
