@@ -1,6 +1,6 @@
 """What the terminal says of a model that failed, with the change that was found to cure it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -18,6 +18,8 @@ from gdviz.facts.diagnosis import Diagnosis
 
 Changes = Mapping[str, float | str | None]
 """Settings by name. None leaves one out."""
+Runner = Callable[[Request], tuple[Request, Study]]
+"""Records a request's runs, or remembers them."""
 
 _WORDS = {
     "diverged": "the loss blew up, because η is too large",
@@ -46,7 +48,7 @@ class Advice(str):
     changes: Changes = {}
 
 
-def advice_on(request: Request, study: Study) -> Iterator[str]:
+def advice_on(request: Request, study: Study, runner: Runner = run_experiment) -> Iterator[str]:
     """Runs that are compared by how they descend, or whose η is named for a fault, may fail on purpose."""
     runs = study.runs
     is_meant_to_work = all(
@@ -57,7 +59,7 @@ def advice_on(request: Request, study: Study) -> Iterator[str]:
     if not (is_meant_to_work and runs[-1].problem.is_a_richer_model and runs[-1].trace.steps):
         return
     if (diagnosis := _first_to_mend(study)).failure:
-        yield _with(request, f"{_WORDS[diagnosis.failure]}.", *_cure(request, diagnosis))
+        yield _with(request, f"{_WORDS[diagnosis.failure]}.", *_cure(request, diagnosis, runner))
 
 
 def _first_to_mend(study: Study) -> Diagnosis:
@@ -69,17 +71,17 @@ def _first_to_mend(study: Study) -> Diagnosis:
     )
 
 
-def _tried(request: Request, changes: Changes) -> Diagnosis | None:
+def _tried(request: Request, changes: Changes, runner: Runner) -> Diagnosis | None:
     flags = {name: value for name, value in request.flags.items() if name not in changes}
     flags |= checked({name: value for name, value in changes.items() if value is not None}, Settings)[0]
     with suppress(GdvizError):
-        study = run_experiment(replace(request, flags=flags, ignored={}))[1]
+        study = runner(replace(request, flags=flags, ignored={}))[1]
         added = map(_first_to_mend, compared_models(study, request.info))
         return next((each for each in added if not each.has_converged), _first_to_mend(study))
     return None
 
 
-def _cure(request: Request, first: Diagnosis) -> tuple[Changes, str, str]:
+def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, str, str]:
     """Undo the teacher's choices, the likeliest first, until the model trains. Say how far it got."""
     changes: dict[str, Any] = {}
     diagnosis: Diagnosis | None = first
@@ -87,7 +89,7 @@ def _cure(request: Request, first: Diagnosis) -> tuple[Changes, str, str]:
         if diagnosis is None or not (change := next(_remedies(request, diagnosis, changes), None)):
             break
         changes |= change
-        if (diagnosis := _tried(request, changes)) and not diagnosis.failure:
+        if (diagnosis := _tried(request, changes, runner)) and not diagnosis.failure:
             outcome = "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,"
             return changes, outcome, _other_choices(first, diagnosis, changes)
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
@@ -148,7 +150,7 @@ def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator
     yield from without("optimizer", "weight_decay")
 
 
-def advice_on_overfitting(request: Request, facts: Facts) -> Iterator[str]:
+def advice_on_overfitting(request: Request, facts: Facts, runner: Runner) -> Iterator[str]:
     """If a scene sets degrees side by side, and not even the highest overfits."""
     run = facts.each[-1].run
     if request.info.compares != ("degree",) or not facts.each[-1].shows_no_overfitting:
@@ -156,7 +158,8 @@ def advice_on_overfitting(request: Request, facts: Facts) -> Iterator[str]:
     rows = run.coordinates.rows + len(run.trace.held_out)
     shares = (round(1 - few / rows, len(str(rows))) for few in _FEW_ROWS if few < run.coordinates.rows)
     options = ({"validation": share} for share in shares)
-    changes = next((each for each in options if (tried := _tried(request, each)) and tried.overfits), {})
+    overfitting = (each for each in options if (tried := _tried(request, each, runner)) and tried.overfits)
+    changes = next(overfitting, {})
     problem = (
         f"as far as {len(run.trace.held_out)} validation rows can show, degree {run.trace.degree} does not "
         "overfit this data. With fewer rows to learn from, it may."

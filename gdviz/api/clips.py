@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from gdviz.api.advice import advice_on, advice_on_overfitting
+from gdviz.api.advice import Runner, advice_on, advice_on_overfitting
 from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
 from gdviz.config import parsers
@@ -155,8 +155,11 @@ class Staged:
         return replace(self, clips=[frames], recipe=recipe, notes=tuple(notes))
 
 
-def stage_request(request: Request, study: Study) -> Staged:
-    """Build the scene for a request whose runs are recorded, and gather its recipe and notes."""
+def stage_request(request: Request, study: Study, runner: Runner = run_experiment) -> Staged:
+    """Build the scene for a request whose runs are recorded, and gather its recipe and notes.
+
+    `runner` tries the cures for a model that failed.
+    """
     import_manim()
     from gdviz.rendering.frames import SceneJob, frames_of
     from gdviz.rendering.scene import orbit_of
@@ -179,7 +182,7 @@ def stage_request(request: Request, study: Study) -> Staged:
             raise
         note = f"lengthened the clip to {error.seconds:g} seconds, so that all your own words can be read."
         flags = request.flags | {"duration": error.seconds}
-        return stage_request(replace(request, flags=flags, notes=(*request.notes, note)), study)
+        return stage_request(replace(request, flags=flags, notes=(*request.notes, note)), study, runner)
     # Only the layout tells whether anything can turn. If nothing can, the orbit has changed nothing so far.
     if (orbit := orbit_of(clips[0].scene)) is None and settings.orbit:
         request = request.without(
@@ -187,7 +190,8 @@ def stage_request(request: Request, study: Study) -> Staged:
         )
     uses_batches = any(run.is_noisy for run in clips[0].scene.story.study.runs)
     notes = [*request.notes, *study.notes, *(note for frames in clips for note in frames.notes)]
-    notes += [*advice_on(request, study), *advice_on_overfitting(request, clips[0].scene.story.facts)]
+    notes += advice_on(request, study, runner)
+    notes += advice_on_overfitting(request, clips[0].scene.story.facts, runner)
     notes += notes_on_the_look(request, study, *request.recipe.edits.texts)
     if settings.size not in (None, settings.pixels):
         notes.insert(0, "made the size {}x{}, because video needs even sides.".format(*settings.pixels))

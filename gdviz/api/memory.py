@@ -8,13 +8,13 @@ from gdviz.config.resolver import Request
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.inputs import Inputs
 from gdviz.experiments.study import Study
-from gdviz.reporting import Tell
+from gdviz.reporting import Tell, ignore
 
 
 class _Scene(NamedTuple):
     request: Request
     study: Study
-    staged: Staged
+    staged: Staged | None = None
 
 
 @dataclass
@@ -36,19 +36,21 @@ class Memory:
             if source(each.request) == source(request) and not each.request.info.own_class
         ]
 
-    def run(self, request: Request, tell: Tell) -> tuple[Request, Study]:
-        return run_experiment(
-            request, self.inputs, tell, earlier=[each.study for each in self._like(request)]
-        )
+    def run(self, request: Request, tell: Tell = ignore) -> tuple[Request, Study]:
+        earlier = [each.study for each in self._like(request)]
+        request, study = run_experiment(request, self.inputs, tell, earlier=earlier)
+        self._scenes.append(_Scene(request, study))
+        return request, study
 
     def stage(self, request: Request, study: Study) -> Staged:
         def asked(each: Request) -> object:
             return each.settings, each.given, each.recipe.edits, each.ignored, each.notes
 
-        same = (each for each in self._like(request) if each.study.runs is study.runs)
+        same = (each for each in self._like(request) if each.staged and each.study.runs is study.runs)
         staged = next((each.staged for each in same if asked(each.request) == asked(request)), None)
-        self._scenes.append(_Scene(request, study, staged or stage_request(request, study)))
-        return self._scenes[-1].staged
+        staged = staged or stage_request(request, study, self.run)
+        self._scenes.append(_Scene(request, study, staged))
+        return staged
 
     def forget_the_unused(self) -> None:
         """Those that have not been asked for since this was last called."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from gdviz.lessons.planning import Planned
 from gdviz.lessons.reading import LESSON_NAMES, read_lesson
@@ -373,8 +374,12 @@ class Links:
 def _course(plans: Sequence[Planned]) -> str | None:
     """The built-in lesson whose scenes these are. A copy may be from before it had its last one."""
     scenes = [plan.chapter.file or plan.chapter.scene for plan in plans]
-    courses = {name: [each.scene for each in read_lesson(name).chapters] for name in LESSON_NAMES}
-    return next((name for name, own in courses.items() if scenes in (own, own[:6])), None)
+    return next((name for name, own in _courses().items() if scenes in (own, own[:6])), None)
+
+
+@cache
+def _courses() -> dict[str, list[str]]:
+    return {name: [each.scene for each in read_lesson(name).chapters] for name in LESSON_NAMES}
 
 
 def _prediction(plans: Sequence[Planned]) -> Prediction | None:

@@ -1,7 +1,9 @@
 """The numbers that captions can quote: gdviz's own captions, and a lesson author's."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from gdviz.config.placeholders import PLACEHOLDER, QUOTABLE, unknown_placeholders, words_and_formulas
 from gdviz.errors import GdvizError
@@ -17,7 +19,8 @@ from gdviz.storyboard.lines import Line
 MOST_ROWS_DRAWN = 400
 
 
-def quotable(story: Story) -> dict[str, Phrase]:
+@lru_cache(maxsize=8)
+def quotable(story: Story) -> Mapping[str, Phrase]:
     """The numbers and names that a caption can quote."""
     notation, run, trace = story.notation, story.run, story.run.trace
     return (_model_quotes(story) if run.problem.data else {}) | {
@@ -188,7 +191,7 @@ def caption_of(beat: Beat, story: Story) -> Phrase:
 def quotes_of(line: Line, template: str, story: Story) -> dict[str, Phrase]:
     """A line can also quote what a plain caption can, unless the name is a symbol's."""
     notation = story.notation
-    quotes = quotable(story)
+    quotes = dict(quotable(story))
     for name, value in (line.numbers(story) if callable(line.numbers) else line.numbers).items():
         if isinstance(value, tuple | str):
             quotes[name] = plain(value) if isinstance(value, str) else value

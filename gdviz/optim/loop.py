@@ -79,6 +79,12 @@ def record(
     positions, gradients = np.empty((2, steps + 1, len(start)))
     losses, metrics, batch_losses = np.empty((3, steps + 1))
     position, probes, points = start, _probes(objective, batching), steps + 1
+    known, descent = 0, (start.tobytes(), eta)
+    is_plain = rule == PLAIN and batching.is_full and schedule.is_constant
+    if is_plain and (latest := objective.latest_descent) and latest[0] == descent:
+        known = min(steps, len(latest[2]))
+        positions[:known], gradients[:known], batch_losses[:known] = latest[1][:known], latest[2][:known], 0
+        position = latest[1][known]
     outcome: Outcome = "max-steps"
     state = rule.start(start.copy())
     # A recorded path goes where it went, even across a penalty's corner.
@@ -86,7 +92,8 @@ def record(
     with np.errstate(all="ignore"):
         for first in range(0, steps + 1, _STEPS_BETWEEN_CHECKS):
             part = slice(first, first + _STEPS_BETWEEN_CHECKS)
-            for step, rate, probe in zip(count(first), etas[part].tolist(), probes):
+            new = max(first, known)
+            for step, rate, probe in zip(count(new), etas[new : part.stop].tolist(), probes):
                 batch_losses[step], gradient = probe(position)
                 positions[step], gradients[step] = position, gradient
                 if step < steps:
@@ -113,6 +120,8 @@ def record(
         where = ", ".join(f"{value:g}" for value in start)
         raise GdvizError(f"the function or its slope is not defined at {where}. Give another --start.")
     positions, losses, taken, noisy = positions[:points], losses[:points], points - 1, not batching.is_full
+    if is_plain and taken > known:
+        objective.latest_descent = descent, positions, gradients[:taken]
     limit = objective.eta_limit if rule == PLAIN else None
     above_limit = None if noisy or limit is None else bool(etas[taken - 1] > limit)
     blowing_up = outcome == "diverged" or (not rule.adapts and is_blowing_up(objective, losses, above_limit))

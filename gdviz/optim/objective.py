@@ -1,6 +1,7 @@
 """The landscape that is descended."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +21,8 @@ class Objective(ABC):
     is_convex = False
     has_true_zero = False
     """Whether a height of zero means something, as it does for a loss: no error at all."""
+    latest_descent: tuple[Hashable, Array, Array] | None = None
+    """Its start and η, its positions and its gradients. A longer trial of the same run goes on from it."""
 
     @abstractmethod
     def values(self, positions: Array) -> Array:

@@ -33,16 +33,16 @@ class Penalty:
 
         |w| has a corner at zero, where L1 holds a weight unless the loss pulls harder than λ.
         """
-        l2_slope = 2 * self.l2 * self.weights(position)
-        gradient = gradient + (
-            l2_slope * self.weighing if self.weighing.ndim == 1 else l2_slope @ self.weighing
-        )
+        if self.l2:
+            l2_slope = 2 * self.l2 * self.weights(position)
+            gradient = gradient + (
+                l2_slope * self.weighing if self.weighing.ndim == 1 else l2_slope @ self.weighing
+            )
         if not self.l1:
             return gradient
         l1_slope = self.l1 * self.weighing
-        return gradient + np.where(
-            position == 0, -np.clip(gradient, -l1_slope, l1_slope), l1_slope * np.sign(position)
-        )
+        held = np.minimum(np.maximum(gradient, -l1_slope), l1_slope)  # np.clip takes thrice as long.
+        return gradient + np.where(position == 0, -held, l1_slope * np.sign(position))
 
     def landing(self, position: Array, gradient: Array, move: Array) -> Array:
         """Under L1 a weight that would cross zero stops there, and it leaves zero only downhill."""

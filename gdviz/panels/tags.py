@@ -1,7 +1,7 @@
 """Numbers that stand beside the thing that they measure: the ball, or the fit."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -162,7 +162,7 @@ def ball_tag(stage: Stage, room: Box, kind: type[Tag] = Tag) -> Tag:
 def fit_tag(stage: Stage, room: Box) -> Tag:
     """The model in the data's own units, a term to a line if it is long; then the loss and the step."""
     view = stage.run_views[0]
-    terms = partial(equations.fitted_terms, view.notation)
+    terms = lru_cache(256)(partial(equations.fitted_terms, view.notation))
     steps, lines = steps_to_measure(view.run.trace), list[Line]()
 
     def add(part: str, pieces: Callable[[int], Sequence[Phrase]], separator: str) -> None:

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,17 +36,22 @@ class Document:
     def read(cls, path: Path) -> "Document":
         return cls(path, text := read_text(path, megabytes=1), parse_toml(text, path.name))
 
-    @property
+    @cached_property
     def is_a_lesson(self) -> bool:
         return "scenes" in map(plain_key, self.table)
 
-    @property
-    def scene_names(self) -> list[str]:
+    @cached_property
+    def _scenes(self) -> list[Keys]:
+        """Without the cards. A recipe is one scene."""
         entries = self.value(["scenes"])
         places: list[Keys] = (
             [["scenes", place] for place in range(len(entries))] if isinstance(entries, list) else [[]]
         )
-        return [str(name) for place in places if (name := self.value([*place, "scene"]))]
+        return [place for place in places if self.value([*place, "scene"])]
+
+    @property
+    def scene_names(self) -> list[str]:
+        return [str(self.value([*place, "scene"])) for place in self._scenes]
 
     def value(self, keys: Keys) -> Any:
         """None if there is none. A beat that is only a text counts as its `say`."""
@@ -66,13 +72,11 @@ class Document:
 
     def scene(self, number: int) -> Keys:
         """Counted from 0, and without the cards."""
-        entries = self.value(["scenes"]) if self.is_a_lesson else None
-        if not isinstance(entries, list):
+        if not isinstance(self.value(["scenes"]), list):
             return []
-        places = [place for place in range(len(entries)) if self.value(["scenes", place, "scene"])]
-        if number not in range(len(places)):
+        if number not in range(len(self._scenes)):
             raise ChangedElsewhereError(f"{self.path.name} has no scene {number + 1} any more.")
-        return ["scenes", places[number]]
+        return self._scenes[number]
 
     def setting(self, name: str, scene: int | None = None) -> Keys:
         """A recipe may have it at its top, or under [settings]."""

@@ -15,6 +15,7 @@ import gdviz
 from gdviz import GdvizError, Trace
 from gdviz.config.names import ACTIVATION_NAMES, LOSS_NAMES
 from gdviz.experiments.capacity import growing_penalty
+from gdviz.optim.loop import record
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 PATHS = json.loads((SAMPLES / "model_paths.json").read_text("utf-8"))
@@ -332,3 +333,17 @@ def test_published_results_on_other_peoples_files():
     assert_allclose(salaries.minimum, [134312.382, -20262.813, 804.276], rtol=1e-6)
     assert_allclose(descend("insurance.csv", x="smoker", y="charges").minimum, [8434.268, 23615.964])
     assert len(descend("insurance.csv", x="region", y="charges").parameters) == 4
+
+
+@pytest.mark.parametrize("eta", [0.05, 40.0])
+def test_a_run_that_goes_on_from_a_shorter_trial_is_the_run_from_its_start(eta):
+    def objective():
+        return study_of("penalty --l1 0.01 --steps 1").lead.objective
+
+    shared = objective()
+    start = np.ones(shared.coordinates.dimensions)
+    for steps in (3, 600, 1100, 512, 0, 1100):
+        resumed, fresh = record(shared, start, eta, steps), record(objective(), start, eta, steps)
+        assert (resumed.outcome, resumed.verdict) == (fresh.outcome, fresh.verdict)
+        for name in ("position", "gradient", "loss"):
+            assert_array_equal(getattr(resumed, name), getattr(fresh, name))

@@ -90,3 +90,12 @@ def test_a_built_in_lesson_gets_a_file_once_and_that_is_never_replaced(houses):
 def test_what_cannot_be_previewed_is_refused_and_leaves_no_file(arguments, words, gdviz_command):
     status, _, errors = gdviz_command("preview", *arguments.split(), "--no-open")
     assert (status, words in errors, list(Path().iterdir())) == (2, True, []), errors
+
+
+def test_a_cure_that_was_tried_for_one_rate_is_still_right_for_the_next(table):
+    draft = Draft(Path(table('version = 1\nscene = "curve"\n', name="a.toml")))
+    for was, eta in [(None, 0.001), (0.001, 0.002), (0.002, "good")]:
+        form.change(draft, {"name": "eta 0", "value": str(eta), "was": was, "order": ["curve"]})
+        notes = draft.working()[1].notes
+        assert notes == Draft(draft.path).working()[1].notes
+        assert any("It trains with --eta good" in note for note in notes) == (eta != "good")
