@@ -36,8 +36,10 @@ _ROUNDED_QUOTES = {
     "largest",
     "result",
     "before",
+    "loss",
+    "first_loss",
+    "metric",
 }
-_ROUNDED_QUOTES |= {"loss", "first_loss", "metric"}
 _EXPONENT = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _NUMBER = re.compile(r"(?<![\d⁻])(−?)(?:(\d(?:[\d.,\u202f]*\d)?)(?![\d⁰-⁹⁻¹²³])×?)?(?:10([⁻⁰¹²³⁴-⁹]+))?")
 
@@ -58,7 +60,7 @@ def speech_of(passage: Passage, story: Story) -> Sentences:
 
 
 def said(story: Story, line: Line, quotes: Mapping[str, Phrase], cues: Collection[str] = ()) -> Sentences:
-    """A line's speech, in a `speaking` story. `cues` are the parts that appear under it."""
+    """A line's speech, in a `spoken` story. `cues` are the parts that appear under it."""
     sentences, language = [], story.language
     for text in _BETWEEN_SENTENCES.split(language.translated(line.name + SPEECH, line.speech or "")):
         cue, is_optional = match.groups() if (match := CUE.match(text)) else ("", "")

@@ -338,7 +338,7 @@ def test_published_results_on_other_peoples_files():
 @pytest.mark.parametrize("eta", [0.05, 40.0])
 def test_a_run_that_goes_on_from_a_shorter_trial_is_the_run_from_its_start(eta):
     def objective():
-        return study_of("penalty --l1 0.01 --steps 1").lead.objective
+        return study_of({"data": "wave", "degree": 4, "l1": 0.01, "steps": 1}).lead.objective
 
     shared = objective()
     start = np.ones(shared.coordinates.dimensions)
