@@ -246,6 +246,13 @@ class Penalty(DescentScene):
                 yield Beat(run=len(story.each) - 1)
             yield one_of(
                 Line(
+                    "The [held-out:validation set] holds only one class, so it cannot choose {lambda}.",
+                    speech="We would choose the strength by the validation set. But that happens to hold "
+                    "only one class, so the comparison would not be fair. Set more examples aside.",
+                    name="one-class-to-choose-by",
+                    when=lambda facts: facts.diagnosis.validates_on_one_class,
+                ),
+                Line(
                     "Even the best of these, {lambda} = {strength}, hardly beats guessing, if at all.",
                     speech="We choose the strength by the validation set. But even the best of these, "
                     "{strength}, does little or no better than guessing. So none of them will do.",

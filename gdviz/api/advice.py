@@ -1,6 +1,6 @@
 """What the terminal says of a model that failed, with the change that was found to cure it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -109,7 +109,7 @@ def _other_choices(before: Diagnosis, after: Diagnosis, changes: Changes) -> str
         return ""
     is_rescaled = not np.allclose(old.problem.model.design, new.problem.model.design)
     differences = {
-        "scales the numbers": is_rescaled and "scale" not in changes,
+        "chooses how to scale the numbers": is_rescaled and "scale" not in changes,
         "looks for a good start": bool(new.trace.hidden)
         and not np.array_equal(old.trace.position[0], new.trace.position[0]),
     }
@@ -148,6 +148,20 @@ def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator
     yield from without("start")
     yield from without(*_OF_THE_RULE)
     yield from without("optimizer", "weight_decay")
+
+
+def advice_on_penalties(request: Request, study: Study, pages: Iterable[Study]) -> Iterator[str]:
+    """If a scene adds penalized runs that diverge, whose limit is lower than those of the runs asked for."""
+    if not request.info.is_about("l2"):
+        return
+    own = min((run.trace.eta_limit for run in study.runs if run.trace.eta_limit), default=np.inf)
+    added = (run.trace for page in pages for run in page.runs if run.trace.verdict == "diverging")
+    steepest = min(added, key=lambda trace: trace.eta_limit or np.inf, default=None)
+    if steepest and steepest.l2 and (steepest.eta_limit or np.inf) < own:
+        yield (
+            f"a penalty makes the loss steeper, so the scene's run with λ = {steepest.l2:g} needs η below "
+            f"{steepest.eta_limit:.4g}."
+        )
 
 
 def advice_on_overfitting(request: Request, facts: Facts, runner: Runner) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from gdviz.api.advice import Runner, advice_on, advice_on_overfitting
+from gdviz.api.advice import Runner, advice_on, advice_on_overfitting, advice_on_penalties
 from gdviz.api.look import notes_on_the_look
 from gdviz.api.targets import Target, read_request
 from gdviz.config import parsers
@@ -190,6 +190,7 @@ def stage_request(request: Request, study: Study, runner: Runner = run_experimen
         )
     uses_batches = any(run.is_noisy for run in clips[0].scene.story.study.runs)
     notes = [*request.notes, *study.notes, *(note for frames in clips for note in frames.notes)]
+    notes += advice_on_penalties(request, study, clips[0].scene.storyboard.script.pages.values())
     notes += advice_on(request, study, runner)
     notes += advice_on_overfitting(request, clips[0].scene.story.facts, runner)
     notes += notes_on_the_look(request, study, *request.recipe.edits.texts)

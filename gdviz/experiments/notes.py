@@ -17,6 +17,7 @@ def notes_on(run: Run) -> Iterator[str]:
             if trace.degree > 1
             else f"On this {'data' if trace.rows else 'function'}"
         )
+        where += f", with --l2 {trace.l2:g}," if trace.l2 else ""
         cure = f"{where} it shrinks for η below {trace.eta_limit:.4g}"
         cure += ", and batches can need less" if run.is_noisy else ""
         yield f"the loss grows at η = {run.eta:g}. {cure}.{_offer_to_standardize(run)}"

@@ -10,7 +10,7 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.facts.chance import is_clearly_lower
 from gdviz.facts.guessing import AgainstGuessing
-from gdviz.optim.guessing import best_fit_beats_guessing
+from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_guessing
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.output import QUANTITY
@@ -127,10 +127,8 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def has_raw_features(self) -> bool:
-        """Whether they were descended as they are, though far from zero or of a spread far from 1."""
-        design = self._model.design
-        varying = design[:, np.ptp(design, axis=0) > 0]
-        return bool(varying.size) and bool(np.abs(varying).max() > 5) and not has_usual_size(varying)
+        """Whether they, or their powers, were descended far from zero or with a spread far from 1."""
+        return _are_raw(self._model.design)
 
     @property
     def has_raw_target(self) -> bool:
@@ -169,7 +167,7 @@ class Diagnosis(AgainstGuessing):
         around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]
         if self.run.is_noisy and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):
             return False  # That was a lucky dip.
-        if self._model.classifies and not np.ptp(self._held_out.data.y):
+        if self.validates_on_one_class:
             return False
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
@@ -187,7 +185,7 @@ class Diagnosis(AgainstGuessing):
     def is_far_worse_on_validation(self) -> bool:
         """Than in training: by over a tenth in accuracy and beyond chance, or in most of its misses."""
         held, trace = self.run.problem.held_out, self.run.trace
-        if held is None or (rows := len(held.rows)) < 8:
+        if held is None or (rows := len(held.rows)) < 8 or self.validates_on_one_class:
             return False
         if self._model.classifies:
             own, other = trace.scores["accuracy"][-1], trace.scores["validation_accuracy"][-1]
@@ -199,14 +197,21 @@ class Diagnosis(AgainstGuessing):
         return bool(np.median(other) > 2 * own.mean() + 0.01 * self.run.data.y.var())
 
     @property
+    def validates_on_one_class(self) -> bool:
+        """Then no model could get more right there than a guess does."""
+        held = self.run.problem.held_out
+        return held is not None and self._model.classifies and not np.ptp(held.data.y)
+
+    @property
     def fails_on_validation(self) -> bool:
-        """On five held-out rows or more, it does no better than guessing."""
+        """On five held-out rows or more, it does no better than guessing: a classifier, by either measure."""
         held, trace = self.run.problem.held_out, self.run.trace
-        if held is None or len(held.rows) < 5:
+        if held is None or len(held.rows) < 5 or self.validates_on_one_class:
             return False
-        if self._model.classifies:
-            return bool(trace.scores["validation_accuracy"][-1] <= self.validation_guessing_accuracy + 1e-12)
-        return not self.validates_at(-1)
+        if not self._model.classifies:
+            return not self.validates_at(-1)
+        gets_more_right = trace.scores["validation_accuracy"][-1] > self.validation_guessing_accuracy + 1e-12
+        return not (gets_more_right or self.validates_at(-1, CLEAR_GAIN))
 
     def validates_at(self, step: int, share: float = 1.0) -> bool:
         """Whether its validation loss is under that of guessing, or under a share of it."""
@@ -229,16 +234,27 @@ class Diagnosis(AgainstGuessing):
     @property
     def is_crushed(self) -> bool:
         """A penalty keeps it from beating guessing: a linear model would do far better without."""
+        return self.has_converged and self._is_silenced_at(self.run.trace.position[-1])
+
+    @property
+    def would_be_crushed(self) -> bool:
+        """The same of its best fit, where that is known, and else of where it has got to."""
+        objective = self.run.objective
+        return self._is_silenced_at(objective.minimum if objective.optima else self.run.trace.position[-1])
+
+    def _is_silenced_at(self, position: Array) -> bool:
         loss = self.run.problem.loss
-        if not loss.penalty or self.beats_guessing or not self.has_converged:
+        if not loss.penalty or beats_guessing(loss, position):
             return False
         if self._model.is_linear:
-            share = self.training_loss() / self.guessing_loss
+            share = loss.bare.value(position) / self.guessing_loss
             has_much_to_gain = (
                 share > 0.85 or self._model.classifies
             ) and loss.bare.least / self.guessing_loss < share - 0.1
             return has_much_to_gain and best_fit_beats_guessing(loss.bare)
-        first, last = np.abs(loss.penalty.weights(self.run.trace.position[[0, -1]])).max(axis=1)
+        first, last = (
+            np.abs(loss.penalty.weights(each)).max() for each in (self.run.trace.position[0], position)
+        )
         return bool(last < 0.3 * first)
 
     @property
@@ -341,17 +357,23 @@ class Diagnosis(AgainstGuessing):
         return bool(2 * spreads[row] > spreads.sum() and 2 * errors[row] > errors.sum())
 
     @property
-    def has_a_far_example(self) -> bool:
-        """Whether one of a dozen rows or more makes half the spread of some feature that is a quantity."""
-        x = self._model.x
-        spreads = (x - x.mean(axis=0)) ** 2
-        is_far = 2 * spreads.max(axis=0) > spreads.sum(axis=0)
-        return len(x) >= 12 and any(len(np.unique(column)) > 2 for column in x.T[is_far])
+    def has_far_examples(self) -> bool:
+        """Of a dozen rows or more, one makes half the spread of a quantity, or a tenth nearly all."""
+        model = self._model
+        columns = np.column_stack([model.x, model.y]) if model.output == QUANTITY else model.x
+        spreads = np.sort((columns - np.median(columns, axis=0)) ** 2, axis=0)[::-1]
+        is_far = 2 * spreads[0] > spreads.sum(axis=0)
+        is_far |= spreads[: model.rows // 10].sum(axis=0) > 0.9 * spreads.sum(axis=0)
+        return model.rows >= 12 and any(len(np.unique(column)) > 2 for column in columns.T[is_far])
 
     @property
     def may_be_due_to_scale(self) -> bool:
         """Whether its failure is of a kind that unscaled numbers cause."""
-        is_stalled = self.failure == "no-better" and not self.run.objective.optima
+        run = self.run
+        if self.failure == "unfinished" and run.trace.degree > 1 and not _are_raw(self._model.x):
+            # Only the powers are large. They hold up no run that is short, timid, or scales its own steps.
+            return run.trace.steps >= 200 and not (self.crawls or run.rule.adapts)
+        is_stalled = self.failure == "no-better" and not run.objective.optima
         kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")
         return (is_stalled or self.failure in kinds) and not self.penalty_is_too_steep
 
@@ -378,3 +400,8 @@ class Diagnosis(AgainstGuessing):
         if self.run.trace.hidden:
             report |= {f"{kind}_units": int(mask.sum()) for kind, mask in self.units._asdict().items()}
         return report
+
+
+def _are_raw(columns: Array) -> bool:
+    varying = columns[:, np.ptp(columns, axis=0) > 0]
+    return bool(varying.size) and bool(np.abs(varying).max() > 5) and not has_usual_size(varying)

@@ -1,6 +1,7 @@
 """The model scenes tell what happened, and the terminal's cure works."""
 
 import json
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -106,7 +107,7 @@ def diagnoses(gdviz_command):
         ("network --data two-classes --l1 0.05", "accuracy", "its shape"),
         ("curve --data exact.csv --l2 5", "degree", "bends to suit"),
         ("curve --data skewed.csv", "degree 1", "diverges"),
-        ("logistic --data far.csv", "One example lies far", "say too little"),
+        ("logistic --data far.csv", "An outlier, or a few", "say too little"),
         ("penalty --data straight.csv --degree 1 --eta 1.5", "steps are too long", "alone"),
         ("network --data noise.csv --validation 0.4 --hidden 16 --optimizer adam", "validation", "typically"),
         ("logistic --batch-size 1 --eta 0.0001 --steps 200", "needs more steps", "smaller η"),
@@ -173,6 +174,20 @@ def diagnoses(gdviz_command):
             "a smaller",
         ),
         ("curve --data years.csv --scale none", "degree 10 has not finished", "as low as it ever was"),
+        ("penalty --data flipped-majority.csv --model logistic", "The penalty helps", "guessing"),
+        ("logistic --data no-rare-held-out.csv --validation 0.1 --seed 1", "only one class", "no better"),
+        (
+            "penalty --data no-rare-held-out.csv --model logistic --validation 0.1 --seed 1",
+            "only one class",
+            "test set",
+        ),
+        ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
+        ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
+        (
+            "logistic --data xor-noisy.csv --degree 2 --l1 10 --optimizer momentum --eta slow",
+            "a smaller λ",
+            "It needs more steps",
+        ),
     ],
 )
 def test_the_story_is_the_one_that_happened(command, said, not_said, script):
@@ -231,6 +246,14 @@ def test_backprop_learns_prices_and_gives_theta_in_their_units():
     assert clip.diagnoses[0]["failure"] is None
     again = gdviz.render(clip.recipe, eta=0.9 * clip.trace.eta[0], output="again.mp4")
     assert again.trace.loss[0] == pytest.approx(clip.trace.loss[0])
+
+
+def test_the_limit_that_the_terminal_gives_holds_for_the_penalties_that_the_scene_adds(script):
+    limit = float(
+        re.search(r"λ = 1 needs η below (\d\.\d+)", script("penalty --data quad.csv --eta 1")[1])[1]
+    )
+    assert "diverges" in script(f"penalty --data quad.csv --eta {1.05 * limit}")[0]
+    assert "diverges" not in script(f"penalty --data quad.csv --eta {0.95 * limit}")[0]
 
 
 def test_json_agrees_with_the_film_that_a_small_loss_can_be_unfinished(diagnoses):

@@ -275,13 +275,21 @@ _CURE = one_of(
         when=_is_due_to_an_outlier,
     ),
     Line(
-        "One example lies far from all the rest, and may have dragged the fit. Check that one first.",
-        speech="But look at the data: a single example lies far from all the others. One such outlier can "
-        "drag a whole fit away, so check it for a mistake before you blame the model.",
+        "An outlier, or a few, may have dragged the fit. Check those first.",
+        speech="But look at the data: one example, or a few, lie far from all the others. Such outliers can "
+        "drag a whole fit away, so check them for mistakes before you blame the model.",
         name="cure-far-example",
         when=lambda facts: (
-            facts.diagnosis.failure in ("no-better", "classes-overlap") and facts.diagnosis.has_a_far_example
+            facts.diagnosis.failure in ("no-better", "classes-overlap") and facts.diagnosis.has_far_examples
         ),
+    ),
+    Line(
+        "More steps may not be enough: the [penalty:penalty] keeps its weights small. Try a smaller "
+        "{lambda}.",
+        speech="But more steps alone may not help, because the penalty keeps the weights so small. So try a "
+        "far smaller {lambda} first.",
+        name="cure-steps-and-lambda",
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.would_be_crushed,
     ),
     Line(
         "Its [loss:loss] still goes up and down. Try a smaller {eta}, with enough steps.",
@@ -325,8 +333,8 @@ _CURE = one_of(
         when=lambda facts: facts.is_penalized,
     ),
     Line(
-        "Either the [data:features] say too little, or this model cannot follow their pattern.",
-        speech="Either these features say too little about the target, or the pattern has a shape that this "
+        "The [data:features] may say too little, or this model may not follow their pattern.",
+        speech="Perhaps these features say too little about the target. Or the pattern has a shape that this "
         "model cannot follow.",
         name="cure-other-model",
     ),
@@ -349,6 +357,13 @@ _RARE_CASES = Line(
 )
 
 _ON_NEW_EXAMPLES = one_of(
+    Line(
+        "But the [held-out:validation set] holds only one class, so it cannot judge this model.",
+        speech="But the validation set happens to hold only one class. No model could beat guessing there, "
+        "so it cannot tell us whether this one works. Set more examples aside, or other ones.",
+        name="one-class-held-out",
+        when=lambda facts: facts.diagnosis.validates_on_one_class,
+    ),
     Line(
         "The [held-out:validation loss] was clearly lower at step {best_step}. Since then, the model "
         "has overfitted.",

@@ -15,6 +15,7 @@ from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import interpolated, thinned, with_extremes
+from gdviz.narration.notation import DIAMOND, POINTS_DOWN
 from gdviz.optim.penalty import Penalty
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
@@ -23,7 +24,6 @@ from gdviz.phrases import Phrase, tinted
 
 _STEP_ZERO = -0.4
 """Where step 0, which has no logarithm, stands on a logarithmic axis."""
-_DIAMOND, _POINTS_DOWN = 2, 4
 
 
 class LossByStep(Panel):
@@ -193,7 +193,7 @@ class LossByStep(Panel):
                     9 if len(run_views) == 1 else 12 - run_view.index,
                     shown,
                     2.5,
-                    _POINTS_DOWN if here[1] > plot.bottom + 1 else shape,
+                    POINTS_DOWN if here[1] > plot.bottom + 1 else shape,
                 )
             )
         yield from self._guessing_line(state.shown("guessing") * state.shown("history"))
@@ -214,7 +214,7 @@ class LossByStep(Panel):
             plot.inset(-6, -6, -6, -3),
             [Stroke([np.vstack([points[steps <= step], here])], "held-out", 4.5, shown)],
         )
-        yield Dots(np.minimum(here, (np.inf, plot.bottom)), "held-out", 9, shown, 2.5, _DIAMOND)
+        yield Dots(np.minimum(here, (np.inf, plot.bottom)), "held-out", 9, shown, 2.5, DIAMOND)
         lowest = self.axes.place(self._along(view, np.array(float(values.argmin()))), values.min())
         line = np.array([(lowest[0], plot.top), (lowest[0], plot.bottom)])
         yield Stroke([line], "muted", 2.5, state.shown("lowest-held-out"), DASHED)

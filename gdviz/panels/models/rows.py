@@ -13,13 +13,12 @@ from gdviz.graphics.geometry import circle
 from gdviz.graphics.labels import without_overlaps
 from gdviz.graphics.marks import Mark, Stroke, dots_of, label
 from gdviz.graphics.text import typeset
-from gdviz.narration.notation import class_look
+from gdviz.narration.notation import DIAMOND, class_look
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, radii
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
-_DIAMOND = 2
 _TURNS = 6
 _MOST_COUNTED = 24
 
@@ -66,7 +65,7 @@ class Rows:
         if not self._classifies:
             yield from dots_of(places[there & ~held], sizes[there & ~held], "data", 1.0, 1.5)
             yield from dots_of(places[held], sizes[held], "data", 1 - apart, 1.5)
-            yield from dots_of(places[held], 1.05 * sizes[held], "held-out", apart, 1.5, _DIAMOND)
+            yield from dots_of(places[held], 1.05 * sizes[held], "held-out", apart, 1.5, DIAMOND)
             return
         # The classes are drawn in turns, so that none buries another.
         for turn, value in product(range(_TURNS), np.unique(self.y).astype(int).tolist()):
