@@ -45,7 +45,8 @@ def points_along(lines: Sequence[Array]) -> Array:
     """Points along some lines, about ten units apart."""
     lengths = [float(np.hypot(*np.diff(line, axis=0).T).sum()) for line in lines]
     points = [
-        resampled(line, 2 + int(min(length, 2e4) / 10)) for line, length in zip(lines, lengths, strict=True)
+        resampled(line, 2 + int(min(length, 2e4) / 10)) if length >= 10 else line[[0, -1]]
+        for line, length in zip(lines, lengths, strict=True)
     ]
     return np.vstack([np.empty((0, 2)), *points])
 

@@ -98,6 +98,7 @@ def _fill(template: str, *values: str, **named: object) -> str:
     return re.sub(r"{(\w+)}", lambda name: str(known[name[1]]), template)
 
 
+@lru_cache(maxsize=1024)  # The preview reads a whole lesson out again after each change.
 def aloud(phrase: Phrase, language: Language) -> str:
     """It holds only words and punctuation."""
     table, mark = pronunciation(language), language.decimal_mark

@@ -1,14 +1,13 @@
 """How much room a changing number needs, so that the text round it can stand still."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import thinned
 from gdviz.optim.trace import Trace
-from gdviz.phrases import Phrase
+from gdviz.phrases import Phrase, Span
 
 _ZEROS = str.maketrans("123456789¹²³⁴⁵⁶⁷⁸⁹", "0" * 9 + "⁰" * 9)
 
@@ -26,7 +25,7 @@ def widest(phrases: Iterable[Phrase]) -> float:
     """The width of the widest phrase, at a text size of 1."""
     # All digits are equally wide, so phrases that differ only in digits are measured once.
     shapes = {
-        tuple(span if span.math else replace(span, text=span.text.translate(_ZEROS)) for span in phrase)
+        tuple((span.text if span.math else span.text.translate(_ZEROS), span.math) for span in phrase)
         for phrase in phrases
     }
-    return max(typeset(phrase, 1).width for phrase in shapes)
+    return max(typeset(tuple(Span(text, math=math) for text, math in shape), 1).width for shape in shapes)
