@@ -26,13 +26,13 @@ _WORDS = {
     "bounced": "the loss does not settle, because η is too large",
     "no-gradient": "the gradient is zero at the start, so nothing moves",
     "decayed": "weight decay keeps the model from its best fit",
-    "crushed": "the penalty is so strong that the model does no better than guessing",
+    "crushed": "under this penalty the model is little or no more accurate than guessing",
     "identical-units": "hidden units began alike, and so stay alike",
     "dead-units": "hidden units are dead: they give 0 for every row",
     "saturated-units": "hidden units are saturated, and pass next to no gradient",
     "unfinished": "the descent has not converged",
     "no-intercept": "with no intercept, the model does little or no better than guessing",
-    "rare-class": "one class is rare, and always guessing the other does about as well",
+    "rare-class": "one class is rare, and always guessing the other gets about as many right",
     "classes-overlap": "the model's probabilities beat guessing, but its accuracy hardly does",
     "no-better": "the model does little or no better than guessing",
 }
@@ -90,6 +90,8 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
             break
         changes |= change
         if (diagnosis := _tried(request, changes, runner)) and not diagnosis.failure:
+            if first.failure == "unfinished" and _share_left(diagnosis) > 1.1 * _share_left(first):
+                break  # It only stops sooner.
             outcome = "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,"
             return changes, outcome, _other_choices(first, diagnosis, changes)
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
@@ -100,6 +102,11 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
         "It converges, but does little better than guessing,",
         _other_choices(first, diagnosis, changes),
     )
+
+
+def _share_left(diagnosis: Diagnosis) -> float:
+    """Its last loss, over that of guessing."""
+    return float(diagnosis.run.trace.loss[-1] / diagnosis.guessing_loss)
 
 
 def _other_choices(before: Diagnosis, after: Diagnosis, changes: Changes) -> str:

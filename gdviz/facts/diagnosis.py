@@ -87,6 +87,8 @@ class Diagnosis(AgainstGuessing):
         if len(changes := np.diff(late)) < 4:
             return False
         earlier, later = map(np.mean, np.array_split(late, 2))
+        if self.run.is_noisy and later < 0.8 * earlier:  # It falls, for all its jitter.
+            return False
         hovers = (changes > 0).mean() > 0.2 and later > 0.99 * earlier and not self.run.is_noisy
         return bool(changes.max() > (0.002 if hovers else 0.1) * late[-1])
 

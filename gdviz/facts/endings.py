@@ -81,13 +81,20 @@ class EndFacts(GroundFacts):
     def _endings_of_a_model(self, progress: str) -> Iterator[tuple[str, object]]:
         losses = self.run.trace.loss
         yield "falling-slowly", progress == "converged" and self.still_falls and not self.ends_near_the_least
-        yield "converged", progress == "converged"
+        yield "converged" if self._ends_level else "ends", progress == "converged"
         yield "level", progress == "stuck"
         yield "blew-up", progress == "diverged" and not self.keeps_growing and self.ends_far_higher
         yield "ends-higher", progress == "bounced" and losses[-1] > losses[0]
         yield "wanders" if self.run.is_noisy else "unsettled", progress == "bounced"
         yield "ends", self.diagnosis.failure == "decayed"
         yield "not-there", progress == "unfinished" and not self.run.objective.optima and self.ends_lower
+
+    @property
+    def _ends_level(self) -> bool:
+        """Its last losses neither swing widely nor climb."""
+        late, last = last_losses(self.run.trace), self.run.trace.loss[-5:]
+        climbs = len(last) > 1 and (np.diff(last) > 0).all() and last[-1] > 1.02 * last[0]
+        return not climbs and bool(np.ptp(late) < 0.25 * self.run.objective.baseline)
 
     @property
     def separation(self) -> str | None:

@@ -48,6 +48,12 @@ class AgainstGuessing:
         return guessing.beats_guessing(self.run.problem.loss, self.run.trace.position[-1])
 
     @property
+    def gain_could_be_chance(self) -> bool:
+        """Of a straight fit: whether it gains little, and no more than noise often gives its slopes."""
+        model, gain = self._model, 1 - self.training_loss() / self.guessing_loss
+        return gain < 0.3 and model.rows * gain < 1 + 2 * model.features
+
+    @property
     def gets_more_right(self) -> bool:
         """Whether a classifier makes a tenth fewer mistakes than guessing, whatever its loss."""
         accuracy = self.run.trace.accuracy

@@ -27,6 +27,13 @@ NOT_A_CAUSE = Line(
     speech="That is a pattern among {the_examples} in our data. It does not show that one thing causes the "
     "other.",
     name="not-a-cause",
+    when=lambda facts: not facts.diagnosis.gain_could_be_chance,
+    otherwise=Line(
+        "But so weak a pattern could be chance. Nor would it show a cause.",
+        speech="But the pattern is so weak that it could be chance. And even a strong one would not show "
+        "that one thing causes the other.",
+        name="could-be-chance",
+    ),
 )
 
 MORE_FEATURES = Line(
@@ -118,7 +125,7 @@ class Prediction:
             yield Beat(reveal={"rise"}, seconds=1.4, rest=0.5)
             yield from readings[1:]
             if facts.has_a_subject:
-                yield Beat(NOT_A_CAUSE, id="not-a-cause", numbered=False)
+                yield Beat(NOT_A_CAUSE, id="not-a-cause", run=self._run, numbered=False)
                 if facts.features == 1 and facts.run.coordinates.intercept != "none":
                     yield Beat(INTERCEPT, id="intercept", run=self._run, numbered=False)
                     yield Beat(hide={"rise"})

@@ -113,6 +113,8 @@ class Subject:
     def rounded(self, y: float) -> float:
         """A value of the target in three digits, or more where it varies by only a small part of its size."""
         ratio = abs(y) / (float(self.data.y.std()) or abs(y) or 1.0)
+        if ratio < 1e-9:  # It is zero, but for rounding.
+            return 0.0
         return float(f"{y:.{int(np.clip(np.ceil(np.log10(ratio + 1e-9)) + 2, 3, 12))}g}")
 
     def amount(self, value: float, column: str, role: str = "", digits: int = 3) -> Phrase:

@@ -9,7 +9,7 @@ from gdviz.optim.eta import SLOW_STEPS, share_in_a_batch
 from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
 from gdviz.optim.objective import Objective
-from gdviz.optim.reach import LEAST_STEPS, affordable_steps
+from gdviz.optim.reach import LEAST_STEPS, affordable_steps, has_converged
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.schedules import Schedule
 from gdviz.optim.trace import Trace
@@ -85,9 +85,22 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
         bounces = not (travels or (np.diff(latest) < 0).all()) and (rule == PLAIN or steps > _TRIAL_STEPS)
         if (still or bounces) and latest.mean() >= 0.8 * earlier.mean():
             level = latest.max() + (1e-13 * objective.baseline if still else 0.0)
-            return min(
-                steps, int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
-            )
+            length = int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
+            return _past_any_calm(objective, pilot, rule, min(steps, length))
+    return steps
+
+
+def _past_any_calm(objective: Objective, pilot: Trace, rule: Rule, steps: int) -> int:
+    """A model that goes on bouncing is not cut off where it happens to look converged."""
+    if not isinstance(objective, ModelObjective) or isinstance(objective, DataObjective):
+        return steps
+    if has_converged(objective, pilot, is_noisy=False):
+        return steps
+    start, eta = pilot.position[0], float(pilot.eta[0])
+    while steps < pilot.steps and has_converged(
+        objective, record(objective, start, eta, steps, rule=rule), False
+    ):
+        steps = min(steps + max(_STEPS_WHEN_STUCK, steps // 4), pilot.steps)
     return steps
 
 

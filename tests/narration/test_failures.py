@@ -181,6 +181,11 @@ def diagnoses(gdviz_command):
             "only one class",
             "test set",
         ),
+        ("backprop --data xor4.csv --activation sigmoid --eta 0.5", "more steps", "a smaller η"),
+        ("logistic --data calm-then-bouncing.csv --optimizer rmsprop --eta 0.5", "Why?", "levelled"),
+        ("logistic --data separable-hours.csv --eta 3 --steps 600", "accuracy", "too soon"),
+        ("backprop --data separable-hours.csv --eta 1 --activation relu", "Dead", "levelled off"),
+        ("curve --data flat-noise.csv", "could be chance", "That is a pattern"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (
@@ -254,6 +259,12 @@ def test_the_limit_that_the_terminal_gives_holds_for_the_penalties_that_the_scen
     )
     assert "diverges" in script(f"penalty --data quad.csv --eta {1.05 * limit}")[0]
     assert "diverges" not in script(f"penalty --data quad.csv --eta {0.95 * limit}")[0]
+
+
+def test_a_run_that_only_stops_sooner_is_no_cure(script):
+    _, notes = script("network --data house-spike.csv --steps 2000")
+    assert "has not converged" in notes
+    assert "It trains" not in notes
 
 
 def test_json_agrees_with_the_film_that_a_small_loss_can_be_unfinished(diagnoses):

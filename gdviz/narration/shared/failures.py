@@ -175,7 +175,7 @@ CAUSE = one_of(
 
 _CURE = one_of(
     Line(
-        "The cure: standardize the [data:features] and the target, and choose {eta} for that scale.",
+        "First standardize the [data:features] and the target, and choose {eta} for that scale.",
         speech="The first thing to do is to standardize both the features and the target, so that their "
         "values lie near zero. Then choose the learning rate for that scale.",
         name="cure-standardize-both",
@@ -184,14 +184,14 @@ _CURE = one_of(
         ),
     ),
     Line(
-        "The cure: standardize the [data:features], and choose {eta} for that scale.",
+        "First standardize the [data:features], and choose {eta} for that scale.",
         speech="The first thing to do is to standardize the features, so that their values lie near zero. "
         "Then choose the learning rate for that scale.",
         name="cure-standardize",
         when=lambda facts: _is_raw(facts) and facts.diagnosis.may_be_due_to_scale,
     ),
     Line(
-        "The cure: standardize the target, and choose {eta} for that scale.",
+        "First standardize the target, and choose {eta} for that scale.",
         speech="The first thing to do is to standardize the target, so that its values lie near zero. Then "
         "choose the learning rate for that scale.",
         name="cure-standardize-target",
@@ -341,9 +341,9 @@ _CURE = one_of(
 )
 
 _SOME_ARE_DEAD = Line(
-    "Dead neurons: {faulty} of {units}. They answer 0 for every {example}, so the rest do the work.",
+    "Dead neurons: {faulty} of {units}. They answer 0 for every {example}, so only the rest can learn.",
     speech="Notice that a crossed neuron is dead: it answers zero for every {example}, so no gradient "
-    "reaches its weights. The others have done the work without it.",
+    "reaches its weights. The network has had to do without it.",
     name="some-units-dead",
     when=lambda facts: facts.diagnosis.units.dead.any() and not facts.is_penalized,
 )
