@@ -96,14 +96,17 @@ def eta_from_curvature(
         unit = 1 / steepest_curvature(objective, start) * (1 if rule == PLAIN else 0.3)
     unit *= 1 if batching.is_full else min(1.0, batching.size / 32) ** 0.5
     model = objective.model
-    is_rough = isinstance(model, Network) and (model.layers.activation == "relu" or not batching.is_full)
-    if name in ("good", "fast") and is_rough:
+    is_relu = isinstance(model, Network) and model.layers.activation == "relu"
+    if name in ("good", "fast") and isinstance(model, Network) and (is_relu or not batching.is_full):
         # Batches and corners make any η jitter on a plateau, so what counts is where longer trials end.
         etas = two_digits(unit * 2.5 ** np.arange(-3.0, 4))
         longer = 4 if objective.model.rows <= _FEW_ROWS else 2
         ends = [run(eta, steps=longer * steps) for eta in etas]
         heights = np.array([np.quantile(last_losses(trial), 0.9) for trial in ends])
-        return float(etas[(heights <= heights.min() + 0.02 * objective.baseline).argmax()])
+        as_low = etas[heights <= heights.min() + 0.02 * objective.baseline]
+        # If no trial has left the plateau, the smallest would take far too long to. Long steps kill a ReLU.
+        is_on_a_plateau = heights.min() > 0.9 * objective.baseline and not is_relu
+        return float(as_low[len(as_low) // 2 if is_on_a_plateau else 0])
     climb = 0.002 if rule == PLAIN and batching.is_full else 0.15
     # The loss may curve far more sharply near the minimum than at the start.
     for etas in (two_digits(unit * _FACTORS / 10**lowering) for lowering in range(_MOST_LOWERINGS)):
