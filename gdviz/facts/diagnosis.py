@@ -108,7 +108,9 @@ class Diagnosis(AgainstGuessing):
         """Of a network with some loss left, which no penalty, nor dead or identical units, account for."""
         is_free = bool(self.run.trace.hidden) and not self.run.problem.loss.penalty
         is_permanent = self.failure in ("dead-units", "identical-units", "decayed")
-        return is_free and not is_permanent and self.training_loss() > 0.05 * self.guessing_loss
+        losses = self.run.trace.loss
+        has_climbed = not self.run.is_noisy and np.median(last_losses(self.run.trace)) > 1.03 * losses.min()
+        return is_free and not (is_permanent or has_climbed) and losses[-1] > 0.05 * self.guessing_loss
 
     @cached_property
     def crawls(self) -> bool:

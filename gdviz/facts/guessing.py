@@ -61,14 +61,15 @@ class AgainstGuessing:
 
     @property
     def has_better_probabilities(self) -> bool:
-        """Whether a classifier's log-loss is under that of guessing by more than its parameters explain."""
+        """Whether a classifier's log-loss is under that of guessing by a quarter, or beyond chance."""
         model, loss = self._model, self.training_loss()
         is_lower = model.classifies and loss < guessing.CLEAR_GAIN * self.guessing_loss
         # About what chance gains one time in twenty. A network can gain more, since it shapes its features.
         free = (model.design.shape[1] - 1) * (len(self.run.trace.classes) - 1)
         is_linear = free > 0 and not self.run.trace.hidden
         by_chance = free / 2 + 1.5 * np.sqrt(free) + 0.5 if is_linear else 2 + model.dimensions
-        return is_lower and model.rows * (self.guessing_loss - loss) > by_chance
+        gain = self.guessing_loss - loss
+        return is_lower and (model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss)
 
     @property
     def has_a_rare_class(self) -> bool:

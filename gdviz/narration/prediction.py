@@ -320,8 +320,8 @@ class Prediction:
         answer, is_validated = self.answer, self.answer.is_validated
         line = one_of(
             Line(
-                "With {parameter_count} parameters for {rows} {examples}, a close fit says nothing of new "
-                "cases.",
+                "With {parameter_count} parameters for {rows} {examples}, its misses here say nothing of "
+                "new cases.",
                 speech="How far can we trust that? We cannot tell. The model has {parameter_count} "
                 "parameters, and only {rows} {examples} to fit, so it could match almost anything.",
                 name="no-miss-to-tell",

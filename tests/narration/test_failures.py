@@ -186,6 +186,9 @@ def diagnoses(gdviz_command):
         ("logistic --data separable-hours.csv --eta 3 --steps 600", "accuracy", "too soon"),
         ("backprop --data separable-hours.csv --eta 1 --activation relu", "Dead", "levelled off"),
         ("curve --data flat-noise.csv", "could be chance", "That is a pattern"),
+        ("network --data long-sine.csv", "side to side", "can speed up again"),
+        ("network --data chips.csv --l1 0.3", "or another start", "it needs a far smaller"),
+        ("network --data xor4.csv --hidden 2 --seed 4 --eta 0.5", "probabilities beat", "no better than"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (

@@ -83,9 +83,8 @@ CAUSE = one_of(
     Line(
         "The [penalty:penalty] has crushed the [parameter:weights]: the model hardly beats guessing, "
         "if at all.",
-        speech="This model has learnt next to nothing. With a strength of {strength}, a weight costs more "
-        "in penalty than it saves in error. So the weights stay near zero, and the model does little "
-        "or no better than guessing.",
+        speech="This model has learnt next to nothing. With a strength of {strength}, the penalty holds the "
+        "weights near zero. So the model does little or no better than guessing.",
         name="crushed",
         when=_failed("crushed"),
     ),
@@ -230,9 +229,10 @@ _CURE = one_of(
         when=_failed(*_DEAD_OR_SATURATED),
     ),
     Line(
-        "If there is a pattern to learn, it needs a far smaller {lambda}. Judge that on new examples.",
-        speech="That is just as well, if the data is only noise. But if there is a pattern, this penalty "
-        "hides it. To find out, try a far smaller {lambda}, and judge it on new examples.",
+        "If there is a pattern to learn, try a far smaller {lambda}, or another start.",
+        speech="That is just as well, if the data is only noise. But if there is a pattern, the weights "
+        "shrank before they could learn it. To find out, try a far smaller {lambda}, or another start, and "
+        "judge the result on new examples.",
         name="cure-smaller-lambda-perhaps",
         when=lambda facts: facts.diagnosis.failure == "crushed" and facts.run.trace.hidden,
     ),
@@ -316,7 +316,7 @@ _CURE = one_of(
         speech="So use its probabilities, and not only the class that it picks. To pick classes better, it "
         "would need more telling features, or a richer model.",
         name="cure-use-probabilities",
-        when=_failed("classes-overlap"),
+        when=lambda facts: facts.diagnosis.failure == "classes-overlap" and not facts.run.trace.hidden,
     ),
     Line(
         "The [data:features] may say too little, or the network may be too small, or stuck.",
