@@ -50,7 +50,7 @@ def _offer_to_standardize(run: Run) -> str:
     if not isinstance(model, LinearModel) or model.standardized or isinstance(run.eta_as_given, str):
         return ""
     if model.degree > 1:
-        return " With --scale orthogonal, a far larger η works." if model.moments[0] > 10 else ""
+        return " With --scale orthogonal, its limit is far higher." if model.moments[0] > 10 else ""
     raw, standard = model.moments[0], LinearModel(model.x, model.y, model.intercept, True).moments[0]
-    offer = " The features are not scaled. With --scale standard, a far larger η works."
+    offer = " The features are not scaled. With --scale standard, its limit is far higher."
     return offer if raw > 10 * standard else ""

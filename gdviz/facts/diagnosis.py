@@ -256,6 +256,10 @@ class Diagnosis(AgainstGuessing):
                 share > 0.85 or self._model.classifies
             ) and loss.bare.least / self.guessing_loss < share - 0.1
             return has_much_to_gain and best_fit_beats_guessing(loss.bare)
+        # Neurons that pass no gradient lose their weights to any penalty, which is then not the cause.
+        flat = self.units.saturated | (self.units.dead & self.has_raw_features)
+        if self._is_most_of_a_layer(flat, 0.5):
+            return False
         first, last = (
             np.abs(loss.penalty.weights(each)).max() for each in (self.run.trace.position[0], position)
         )

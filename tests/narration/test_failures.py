@@ -189,6 +189,7 @@ def diagnoses(gdviz_command):
         ("network --data long-sine.csv", "side to side", "can speed up again"),
         ("network --data chips.csv --l1 0.3", "or another start", "it needs a far smaller"),
         ("network --data xor4.csv --hidden 2 --seed 4 --eta 0.5", "probabilities beat", "no better than"),
+        ("network --data buyers.csv --y bought --eta 0.1 --l2 0.01", "Saturated;standardize", "crushed"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (
