@@ -60,16 +60,21 @@ class AgainstGuessing:
         return accuracy is not None and bool(1 - accuracy[-1] <= 0.9 * (1 - self.guessing_accuracy))
 
     @property
+    def has_a_lower_log_loss(self) -> bool:
+        return self._model.classifies and self.training_loss() < guessing.CLEAR_GAIN * self.guessing_loss
+
+    @property
     def has_better_probabilities(self) -> bool:
         """Whether a classifier's log-loss is under that of guessing by a quarter, or beyond chance."""
         model, loss = self._model, self.training_loss()
-        is_lower = model.classifies and loss < guessing.CLEAR_GAIN * self.guessing_loss
         # About what chance gains one time in twenty. A network can gain more, since it shapes its features.
         free = (model.design.shape[1] - 1) * (len(self.run.trace.classes) - 1)
         is_linear = free > 0 and not self.run.trace.hidden
         by_chance = free / 2 + 1.5 * np.sqrt(free) + 0.5 if is_linear else 2 + model.dimensions
         gain = self.guessing_loss - loss
-        return is_lower and (model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss)
+        return self.has_a_lower_log_loss and (
+            model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss
+        )
 
     @property
     def has_a_rare_class(self) -> bool:

@@ -131,6 +131,8 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         return False
     if last_gain(trace) > max(0.1 * height, (0.02 if is_noisy else 0.005) * scale):
         return False
+    if height > 1.03 * scale and last_gain(trace) > 0.01 * scale:  # It has yet to get down to guessing.
+        return False
     if gap <= slack:
         return True
     if height > _loss_of_a_direct_fit(objective) + slack:

@@ -208,6 +208,7 @@ CHECKS = [
     ("too-large-for-raw-target cure-standardize-target", lambda o: np.abs(o.y).max() > 10),
     ("too-large-for-the-penalty", lambda o: o.trace.l2 and o.trace.loss.max() > o.trace.loss[0]),
     ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),
+    ("better-by-chance", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
     ("decayed cure-less-decay", lambda o: o.trace.optimizer == "adamw"),
     (

@@ -190,6 +190,8 @@ def diagnoses(gdviz_command):
         ("network --data chips.csv --l1 0.3", "or another start", "it needs a far smaller"),
         ("network --data xor4.csv --hidden 2 --seed 4 --eta 0.5", "probabilities beat", "no better than"),
         ("network --data buyers.csv --y bought --eta 0.1 --l2 0.01", "Saturated;standardize", "crushed"),
+        ("network --data weak-signal.csv", "could be chance", "no better than"),
+        ("backprop --data class-noise.csv --activation sigmoid --eta 0.001", "too soon", "levelled off"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (

@@ -157,6 +157,13 @@ CAUSE = one_of(
         when=_failed("classes-overlap"),
     ),
     Line(
+        "Its [loss:log-loss] beats guessing, but with so many parameters that could be chance.",
+        speech="The model's log-loss is below that of guessing. But with so many parameters for its "
+        "examples, it could gain that much by chance. And its accuracy is hardly better.",
+        name="better-by-chance",
+        when=lambda facts: facts.diagnosis.failure == "no-better" and facts.diagnosis.has_a_lower_log_loss,
+    ),
+    Line(
         "It gets more right than guessing does, yet its [loss:log-loss] is little or no better.",
         speech="The model gets more of its training set right than guessing does. But its log-loss is "
         "little or no better than that of guessing, so its probabilities say very little.",
