@@ -90,7 +90,9 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
             break
         changes |= change
         if (diagnosis := _tried(request, changes, runner)) and not diagnosis.failure:
-            if first.failure == "unfinished" and _share_left(diagnosis) > 1.1 * _share_left(first):
+            if first.failure == "unfinished" and _loss_over_guessing(diagnosis) > 1.1 * _loss_over_guessing(
+                first
+            ):
                 break  # It only stops sooner.
             outcome = "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,"
             return changes, outcome, _other_choices(first, diagnosis, changes)
@@ -104,8 +106,7 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
     )
 
 
-def _share_left(diagnosis: Diagnosis) -> float:
-    """Its last loss, over that of guessing."""
+def _loss_over_guessing(diagnosis: Diagnosis) -> float:
     return float(diagnosis.run.trace.loss[-1] / diagnosis.guessing_loss)
 
 

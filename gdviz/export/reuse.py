@@ -12,8 +12,6 @@ from gdviz.export.stretch import encode_stretch
 from gdviz.rendering.workers import Task, Tick, Workers
 from gdviz.reporting import Advance
 
-"""Is told how many frames are done, and of how many."""
-
 _HEADER = struct.Struct("<II?")
 """Of a packet in the cache: its place in its stretch, its length, and whether it is a key frame."""
 

@@ -25,8 +25,8 @@ class ChoiceFacts(ModelFacts):
     def can_be_judged(self) -> bool:
         """Whether several models have converged, and there is a validation set to judge them by."""
         are_comparable = len(self.each) > 1 and "loss" not in self.run.known_by
-        has_a_judge = bool(self.run.trace.held_out) and not self.diagnosis.validates_on_one_class
-        return are_comparable and has_a_judge and self.all_have_finished
+        has_validation = bool(self.run.trace.held_out) and not self.diagnosis.validates_on_one_class
+        return are_comparable and has_validation and self.all_have_finished
 
     @cached_property
     def beaten_by(self) -> list[int]:

@@ -238,15 +238,15 @@ class Diagnosis(AgainstGuessing):
     @property
     def is_crushed(self) -> bool:
         """A penalty keeps it from beating guessing: a linear model would do far better without."""
-        return self.has_converged and self._is_silenced_at(self.run.trace.position[-1])
+        return self.has_converged and self._is_crushed_at(self.run.trace.position[-1])
 
     @property
     def would_be_crushed(self) -> bool:
         """The same of its best fit, where that is known, and else of where it has got to."""
         objective = self.run.objective
-        return self._is_silenced_at(objective.minimum if objective.optima else self.run.trace.position[-1])
+        return self._is_crushed_at(objective.minimum if objective.optima else self.run.trace.position[-1])
 
-    def _is_silenced_at(self, position: Array) -> bool:
+    def _is_crushed_at(self, position: Array) -> bool:
         loss = self.run.problem.loss
         if not loss.penalty or beats_guessing(loss, position):
             return False
@@ -379,7 +379,7 @@ class Diagnosis(AgainstGuessing):
         """Whether its failure is of a kind that unscaled numbers cause."""
         run = self.run
         if self.failure == "unfinished" and run.trace.degree > 1 and not _are_raw(self._model.x):
-            # Only the powers are large. They hold up no run that is short, timid, or scales its own steps.
+            # Only the powers are large. They are not to blame if the run is short, crawls, or is adaptive.
             return run.trace.steps >= 200 and not (self.crawls or run.rule.adapts)
         is_stalled = self.failure == "no-better" and not run.objective.optima
         kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")

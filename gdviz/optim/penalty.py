@@ -41,7 +41,7 @@ class Penalty:
         if not self.l1:
             return gradient
         l1_slope = self.l1 * self.weighing
-        held = np.minimum(np.maximum(gradient, -l1_slope), l1_slope)  # np.clip takes thrice as long.
+        held = np.minimum(np.maximum(gradient, -l1_slope), l1_slope)  # np.clip is slower on small arrays.
         return gradient + np.where(position == 0, -held, l1_slope * np.sign(position))
 
     def landing(self, position: Array, gradient: Array, move: Array) -> Array:

@@ -86,11 +86,11 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
         if (still or bounces) and latest.mean() >= 0.8 * earlier.mean():
             level = latest.max() + (1e-13 * objective.baseline if still else 0.0)
             length = int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
-            return _past_any_calm(objective, pilot, rule, min(steps, length))
+            return _steps_to_show_bouncing(objective, pilot, rule, min(steps, length))
     return steps
 
 
-def _past_any_calm(objective: Objective, pilot: Trace, rule: Rule, steps: int) -> int:
+def _steps_to_show_bouncing(objective: Objective, pilot: Trace, rule: Rule, steps: int) -> int:
     """A model that goes on bouncing is not cut off where it happens to look converged."""
     if not isinstance(objective, ModelObjective) or isinstance(objective, DataObjective):
         return steps
