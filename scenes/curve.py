@@ -16,23 +16,32 @@ from gdviz.kit import (
     row,
 )
 
-AT_ITS_END = Line(
-    "On the training set, degree {degree} ends with {bare_loss} = {training_loss}.",
-    speech="With degree {degree}, {bare_loss} on the training set ends at {training_loss}.",
-    name="fit-ends",
-    when=lambda facts: facts.has_finished or facts.diagnosis.failure == "decayed",
-    otherwise=Line(
-        "With {eta} = {eta_value}, degree {degree} diverges. It needs a smaller {eta}.",
-        speech="With a learning rate of {eta_value}, the descent of degree {degree} diverges. "
+AT_ITS_END = one_of(
+    Line(
+        "On the training set, degree {degree} ends with {bare_loss} = {training_loss}.",
+        speech="With degree {degree}, {bare_loss} on the training set ends at {training_loss}.",
+        name="fit-ends",
+        when=lambda facts: facts.has_finished or facts.diagnosis.failure == "decayed",
+    ),
+    Line(
+        "With {eta} = {eta_value}, the [loss:loss] of degree {degree} blows up. It needs a smaller {eta}.",
+        speech="With a learning rate of {eta_value}, the loss of degree {degree} blows up. "
         "It needs a smaller rate.",
         name="fit-diverges",
         when=lambda facts: facts.diagnosis.progress == "diverged",
-        otherwise=Line(
-            "At step {steps}, degree {degree} has not finished: {bare_loss} = {training_loss}.",
-            speech="At step {steps}, the descent of degree {degree} has not finished. "
-            "So far, {bare_loss} is {training_loss}.",
-            name="fit-unfinished",
-        ),
+    ),
+    Line(
+        "With {eta} = {eta_value}, degree {degree} has not settled. Try a smaller {eta}.",
+        speech="With a learning rate of {eta_value}, the descent of degree {degree} has not settled. "
+        "A smaller rate would calm it.",
+        name="fit-bounces",
+        when=lambda facts: facts.diagnosis.progress == "bounced",
+    ),
+    Line(
+        "At step {steps}, degree {degree} has not finished: {bare_loss} = {training_loss}.",
+        speech="At step {steps}, the descent of degree {degree} has not finished. "
+        "So far, {bare_loss} is {training_loss}.",
+        name="fit-unfinished",
     ),
 )
 

@@ -51,7 +51,8 @@ def range_of_degrees(study: Study) -> Study:
     degrees = {1, degree, max(degree, high)}
     if len(degrees) < 3 and (between := range(2, min(max(degrees) - 1, high))):
         losses = np.array([_held_out_loss(_problem_with(study, degree=(each,))) for each in between])
-        degrees.add(between[int((losses <= 1.3 * losses.min()).argmax())])
+        rounding = 1e-9 * own.objective.baseline
+        degrees.add(between[int((losses <= 1.3 * losses.min() + rounding).argmax())])
     # The run that was asked for is kept, because a recipe remembers its η and its steps by its settings.
     runs = [own if each == degree else study.vary(degree=(each,)).runs[0] for each in sorted(degrees)]
     return study.of(*(replace(run, known_by=("degree",)) for run in runs))

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdviz.experiments.run import Run
 from gdviz.optim.basis import products
-from gdviz.optim.model import LinearModel, Model
+from gdviz.optim.model import LinearModel
 
 
 def notes_on(run: Run) -> Iterator[str]:
@@ -33,9 +33,7 @@ def notes_on(run: Run) -> Iterator[str]:
 
 def _notes_on_the_model(run: Run) -> Iterator[str]:
     trace, model = run.trace, run.coordinates
-    if not isinstance(model, Model) or trace.verdict == "diverging":
-        return
-    if not isinstance(model, LinearModel) or trace.degree == 1:
+    if not isinstance(model, LinearModel) or trace.degree == 1 or not trace.loss[-1] < trace.loss[0]:
         return
     terms = products(model.x[:1000], model.basis.powers) * trace.theta[-1, -model.terms :]
     if 1e-6 * np.abs(terms).max() > (1.0 if model.classifies else 0.1 * model.y.std()):

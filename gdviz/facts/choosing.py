@@ -156,6 +156,8 @@ class ChoiceFacts(ModelFacts):
         settings, losses = self.study.settings, [each.held_out_losses[-1:].sum() for each in self.each]
         is_chosen = not any(settings.l1 + settings.l2)
         free = self.each[0].diagnosis
+        if free.run.problem.loss.solution.separation:  # Its weights would grow without end.
+            return False
         is_fine = self.needs_no_penalty and free.validates_at(-1) and not free.fails_on_validation
         return is_fine and is_chosen and bool(losses[0] <= 1.3 * min(losses))
 

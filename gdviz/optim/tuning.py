@@ -52,13 +52,12 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
     if begins_at_rest(objective, start):
         return _STEPS_WHEN_STUCK
     most = MOST_AUTOMATIC_STEPS
-    if isinstance(objective, ModelObjective) and not isinstance(objective, DataObjective):
-        most = affordable_steps(objective, most)
-        if (
-            not objective.optima
-            and (pilot := record(objective, start, eta, most, rule=rule)).verdict != "diverging"
-        ):
-            return steps_to_level_off(objective, pilot)
+    is_plain = isinstance(objective, DataObjective)
+    model = objective if isinstance(objective, ModelObjective) and not is_plain else None
+    if model:
+        most = affordable_steps(model, most)
+        if not model.optima and (pilot := record(model, start, eta, most, rule=rule)).verdict != "diverging":
+            return steps_to_level_off(model, pilot)
     for steps in sorted({min(_TRIAL_STEPS, most), min(300, most), most}):
         pilot = record(objective, start, eta, steps, rule=rule)
         excess, first_outside = pilot.loss - objective.least, objective.leaves(pilot.position)
@@ -86,14 +85,13 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
         if (still or bounces) and latest.mean() >= 0.8 * earlier.mean():
             level = latest.max() + (1e-13 * objective.baseline if still else 0.0)
             length = int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
-            return _steps_to_show_bouncing(objective, pilot, rule, min(steps, length))
+            length = min(steps, length)
+            return _steps_to_show_bouncing(model, pilot, rule, length) if model else length
     return steps
 
 
-def _steps_to_show_bouncing(objective: Objective, pilot: Trace, rule: Rule, steps: int) -> int:
+def _steps_to_show_bouncing(objective: ModelObjective, pilot: Trace, rule: Rule, steps: int) -> int:
     """A model that goes on bouncing is not cut off where it happens to look converged."""
-    if not isinstance(objective, ModelObjective) or isinstance(objective, DataObjective):
-        return steps
     if has_converged(objective, pilot, is_noisy=False):
         return steps
     start, eta = pilot.position[0], float(pilot.eta[0])
@@ -120,6 +118,8 @@ def _has_settled(objective: Objective, pilot: Trace, minimum: Array) -> Mask:
 def steps_to_level_off(objective: ModelObjective, pilot: Trace) -> int:
     """For a run with no known minimum: until it has made nearly all the gain that the pilot made."""
     lowest = np.minimum.accumulate(pilot.loss)
-    enough = lowest[-1] + 0.02 * min(lowest[0] - lowest[-1], objective.baseline)
-    steps = max(int((lowest <= enough).argmax()), 2 * LEAST_STEPS)
+    spared = 0.02 * min(lowest[0] - lowest[-1], objective.baseline)
+    if not objective.model.classifies:  # The last of the gain can be much of a close fit's misses.
+        spared = min(spared, 0.1 * lowest[-1] + 0.002 * objective.baseline)
+    steps = max(int((lowest <= lowest[-1] + spared).argmax()), 2 * LEAST_STEPS)
     return min(int(float(f"{steps:.2g}")), pilot.steps)

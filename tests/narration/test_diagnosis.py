@@ -201,7 +201,7 @@ CHECKS = [
     ("saturated-units", lambda o: o.trace.activation != "relu" and o.saturated()),
     ("identical-units", lambda o: any(len(np.unique(each, axis=0)) < len(each) for each in o.layers(0))),
     (
-        "steps-too-long too-large-for-raw-features too-large-for-raw-target cure-smaller-eta",
+        "steps-too-long too-large-for-raw-features too-large-for-raw-target cure-smaller-eta fit-bounces",
         lambda o: (np.diff(o.trace.loss) >= 0).any() or o.trace.outcome == "diverged",
     ),
     ("too-large-for-raw-features cure-standardize", lambda o: np.abs(o.run.problem.model.design).max() > 5),

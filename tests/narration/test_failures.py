@@ -37,6 +37,7 @@ def tables(scratch_folder):
     skewed = np.append(random.uniform(0, 1, 38), [300, 900])
     for name, columns in {
         "exact": (np.arange(30) / 3, np.arange(30) + 2),
+        "parabola": (np.arange(40) / 3, (np.arange(40) / 3 - 5) ** 2),
         "skewed": (skewed, np.log1p(skewed) + random.normal(0, 0.1, 40)),
         "far": (np.append(x[:59, 0], 40), np.append(x[:59, 0] > 0, 0)),
         "noise": random.normal(size=(5, 30)),
@@ -192,6 +193,13 @@ def diagnoses(gdviz_command):
         ("network --data buyers.csv --y bought --eta 0.1 --l2 0.01", "Saturated;standardize", "crushed"),
         ("network --data weak-signal.csv", "could be chance", "no better than"),
         ("backprop --data class-noise.csv --activation sigmoid --eta 0.001", "too soon", "levelled off"),
+        ("curve --data sine.csv --loss huber --eta 1", "1 has not settled;3 blows up", "not finished"),
+        ("curve --data parabola.csv", "beats degree 2", "degree 4"),
+        (
+            "penalty --data separable-hours.csv --model logistic --degree 1",
+            "Another might",
+            "needs no penalty",
+        ),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (
@@ -265,6 +273,16 @@ def test_the_limit_that_the_terminal_gives_holds_for_the_penalties_that_the_scen
     )
     assert "diverges" in script(f"penalty --data quad.csv --eta {1.05 * limit}")[0]
     assert "diverges" not in script(f"penalty --data quad.csv --eta {0.95 * limit}")[0]
+
+
+def test_no_note_calls_a_fit_right_that_blew_up(script):
+    assert "itself right" not in script("curve --data years.csv --loss huber --eta 1")[1]
+
+
+def test_a_network_is_not_stopped_far_above_the_line_that_it_could_match():
+    x, y = np.loadtxt("houses.csv", delimiter=",", skiprows=1).T
+    line = np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2)
+    assert gdviz.descend(data="houses.csv", model="network").loss[-1] < 1.25 * line + 0.002 * y.var()
 
 
 def test_a_run_that_only_stops_sooner_is_no_cure(script):

@@ -105,7 +105,8 @@ OWN_HABIT = one_of(
         "The steps jump from side to side.",
         speech="Watch how the steps jump from one side to the other.",
         name="bouncing",
-        when=lambda facts: facts.bounces,
+        # Between the corners of its units, a network can zigzag finely all the way down.
+        when=lambda facts: facts.bounces and (facts.jumps or not facts.run.trace.hidden),
     ),
     Line(
         "The [loss:loss] goes down, then stops improving.",
