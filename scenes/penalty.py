@@ -395,11 +395,23 @@ class Penalty(DescentScene):
         yield Beat(reveal={"closer"} if on_a_corner else set(), seconds=1.8, rest=0.8)
 
     def zeros(self, story: Story) -> Script:
-        yield Line(
-            "Now all the weights as bars, with L1 and a growing {lambda}.",
-            speech="Now let's see all the weights as bars, with the L1 penalty. "
-            "<to-run-1?> Watch them as {lambda} grows.",
-            name="all-weights",
+        yield one_of(
+            Line(
+                "Now all the weights as bars, with L1 and a growing {lambda}.",
+                speech="Now let's see all the weights as bars, with the L1 penalty. "
+                "<to-run-1?> Watch them as {lambda} grows.",
+                name="all-weights",
+                when="diamond" in self.layouts and story.compares,
+            ),
+            Line(
+                "The L1 [penalty:penalty], or lasso, adds {lambda} times the weights' absolute values to "
+                "the [loss:loss].",
+                speech="The L1 penalty, or lasso, puts a price on the weights. We add up their absolute "
+                "values, multiply by a strength, {lambda}, and add that to the loss. Here are the weights, "
+                "one bar for each.",
+                name="add-l1",
+            ),
+            topic="all-weights",
         )
         yield Beat(page="l1", reveal=FIT | {"weights", "penalty", "end-score"}, seconds=INSTANT)
         yield Beat(to_step=story.steps, seconds=INSTANT)

@@ -127,11 +127,10 @@ def _converging_l1s(study: Study) -> Study:
 
 def growing_penalty(study: Study, name: str) -> Study | None:
     """No penalty, and then ever more of "l1" or "l2"."""
-    is_determined = _has_a_fit_without_penalty(study)
-    if (strengths := _given_strengths(study, name)) is None or (name == "l1" and not is_determined):
+    if (strengths := _given_strengths(study, name)) is None:
         return None
     # Automatic L1 strengths omit zero, because unpenalized weights would dwarf the rest, and L2 shows them.
-    has_zero = is_determined and bool(strengths or name == "l2")
+    has_zero = bool(strengths or name == "l2") and _has_a_fit_without_penalty(study)
     if not strengths and name == "l1" and study.runs[0].trace.degree > 1:
         return _converging_l1s(study)
     elif not strengths and name == "l1":

@@ -50,7 +50,7 @@ def run_experiment(
     try:
         problem = build_problem(settings, request.info, inputs, derived)
     except NoBestFitError:
-        if not request.info.is_about("l2") or "l2" in request.given:
+        if not request.info.is_about("l2") or "l2" in request.given or any(settings.l1):
             raise
         note = "without a penalty no single fit is best here, so the runs have three strengths of --l2."
         request = replace(

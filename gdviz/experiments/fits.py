@@ -175,9 +175,11 @@ def _check_for_constants(data: Dataset, intercept: str) -> None:
 
 
 def _check_for_one_best_fit(builder: ModelBuilder, held_out: HeldOut | None) -> None:
-    """An L2 penalty always leaves one."""
+    """An L2 penalty always leaves one. L1 makes up for too few rows, but not for features that repeat."""
     data, choice = builder.data, builder.choice
-    if choice.l2 or builder.standardized_powers().has_one_best_fit:
+    if choice.l2 or (model := builder.standardized_powers()).has_one_best_fit:
+        return
+    if choice.l1 and model.rows < model.dimensions:
         return
     rows, cure = f"the {len(data.y)} rows", "add --l2"
     if held_out:

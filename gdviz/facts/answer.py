@@ -1,6 +1,7 @@
 """What a fitted model says: of a new case, of each feature, and how far off it typically is."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -14,6 +15,7 @@ _SHARE, _CHANCE = 0.72, 0.78
 """The new case lies a little above the middle of the data. A classifier is fairly sure of it, and no more."""
 _SHARES_TRIED = (0.5, 0.62, 0.38, 0.75, 0.25)
 _ROWS_TRIED = 2000
+_MOST_LEVERAGE = 2
 
 
 @dataclass(frozen=True)
@@ -34,18 +36,34 @@ class Answer:
     @cached_property
     def x(self) -> Array:
         """The case that was asked for, or one in round numbers that could be a row of the table."""
-        x = self.run.data.x
         if self.asked:
             return np.array(self.asked)
+        return next(case for case in self._cases() if not self.is_in_a_gap(case))
+
+    def _cases(self) -> Iterator[Array]:
+        """The roundest first. The last is a row itself, and so in no gap."""
+        x = self.run.data.x
         if x.shape[1] <= 2 and _could_be_a_row(roundest := self._roundest, x):
-            return roundest
+            yield roundest
         if self.run.problem.model.classifies:
-            return self._fairly_sure(_rounded(x[:_ROWS_TRIED], x))
+            yield self._fairly_sure(_rounded(x[:_ROWS_TRIED], x))
+            yield self._fairly_sure(x[:_ROWS_TRIED])
+            return
         order = np.argsort(x[:, 0] if x.shape[1] == 1 else self.run.data.y, kind="stable")
         place = _SHARE * (len(x) - 1)
         row, next_row = x[order[[int(place), int(place) + 1]]]
         # With one feature, what lies between two rows could exist too.
-        return _rounded(row + (x.shape[1] == 1) * (place % 1) * (next_row - row), x)
+        yield _rounded(row + (x.shape[1] == 1) * (place % 1) * (next_row - row), x)
+        yield row
+
+    def is_in_a_gap(self, case: Array) -> bool:
+        """Whether a polynomial is freer there than at any row: the case's leverage is well over 1."""
+        model = self.run.problem.model
+        if model.degree == 1:
+            return False
+        sizes = np.maximum(np.abs(model.design).max(axis=0), 1e-300)
+        shares = np.linalg.lstsq((model.design / sizes).T, model.inputs(case[None])[0] / sizes)[0]
+        return bool(shares @ shares > _MOST_LEVERAGE)
 
     @property
     def _roundest(self) -> Array:
@@ -67,6 +85,10 @@ class Answer:
         """Or beyond it by less than a hundredth of its range."""
         low, high = self.run.data.x.min(axis=0), self.run.data.x.max(axis=0)
         return bool((np.abs(x - (low + high) / 2) <= 0.51 * (high - low)).all())
+
+    @property
+    def is_among_the_rows(self) -> bool:
+        return self.is_within_the_data_at(self.x) and not self.is_in_a_gap(self.x)
 
     @property
     def is_of_a_good_fit(self) -> bool:

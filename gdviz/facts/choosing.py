@@ -107,7 +107,7 @@ class ChoiceFacts(ModelFacts):
     def overfits(self) -> bool:
         """Its validation loss rose as its training loss fell, and it ends well above another model's."""
         if not (self.diagnosis.overfits and self.can_be_judged):
-            return self.diagnosis.overfits
+            return self.diagnosis.overfits and self.has_finished
         lowest = min(each.held_out_losses[-1] for each in self.each)
         return self.best_on_held_out_rows != self.index and bool(self.held_out_losses[-1] > 1.15 * lowest)
 
@@ -125,7 +125,8 @@ class ChoiceFacts(ModelFacts):
         if not (self.has_finished and self.best_step) or self.held_out_loss_rises or self.beaten_by:
             return False
         is_near = self.held_out_losses[-1] < 2 * self.training_loss() + 1e-3 * self.run.objective.baseline
-        return bool(is_near and self.diagnosis.is_sound and not self.diagnosis.overfits)
+        is_tame = not (self.diagnosis.overfits or self.swings_beyond_the_data)
+        return bool(is_near and is_tame and self.diagnosis.is_sound)
 
     @property
     def shows_no_overfitting(self) -> bool:

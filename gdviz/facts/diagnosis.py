@@ -81,7 +81,7 @@ class Diagnosis(AgainstGuessing):
         return bool(is_restless and later.max() > 0.9 * earlier.max())
 
     @property
-    def goes_up_and_down(self) -> bool:
+    def _goes_up_and_down(self) -> bool:
         """In its second half, by a leap, or by many small rises with next to no gain."""
         late = self.run.trace.loss[self.run.trace.steps // 2 :]
         if len(changes := np.diff(late)) < 4:
@@ -97,7 +97,8 @@ class Diagnosis(AgainstGuessing):
         losses = self.run.trace.loss
         is_too_large = self.run.eta_as_given in ("oscillating", "diverging") and (np.diff(losses) > 0).any()
         is_uphill = self.run.trace.steps >= 12 and np.median(last_losses(self.run.trace)) > losses[0]
-        return bool(self.goes_up_and_down or is_too_large or is_uphill)
+        still_rises = np.diff(last_losses(self.run.trace)).max(initial=0) > 0 or self.run.trace.steps < 12
+        return bool(still_rises and (self._goes_up_and_down or is_too_large or is_uphill))
 
     @property
     def has_converged(self) -> bool:

@@ -80,7 +80,8 @@ class EndFacts(GroundFacts):
 
     def _endings_of_a_model(self, progress: str) -> Iterator[tuple[str, object]]:
         losses = self.run.trace.loss
-        yield "falling-slowly", progress == "converged" and self.still_falls and not self.ends_near_the_least
+        falls_on = self.still_falls or (self.separation == "complete" and self.falls)
+        yield "falling-slowly", progress == "converged" and falls_on and not self.ends_near_the_least
         yield "converged" if self._ends_level else "ends", progress == "converged"
         yield "level", progress == "stuck"
         yield "blew-up", progress == "diverged" and not self.keeps_growing and self.ends_far_higher
@@ -92,9 +93,10 @@ class EndFacts(GroundFacts):
     @property
     def _ends_level(self) -> bool:
         """Its last losses neither swing widely nor climb."""
-        late, last = last_losses(self.run.trace), self.run.trace.loss[-5:]
+        late, last, scale = last_losses(self.run.trace), self.run.trace.loss[-5:], self.run.objective.baseline
         climbs = len(last) > 1 and (np.diff(last) > 0).all() and last[-1] > 1.02 * last[0]
-        return not climbs and bool(np.ptp(late) < 0.25 * self.run.objective.baseline)
+        swings = (late - np.minimum.accumulate(late)).max() > 0.2 * late[-1] + 0.002 * scale
+        return not (climbs or (swings and not self.run.is_noisy)) and bool(np.ptp(late) < 0.25 * scale)
 
     @property
     def separation(self) -> str | None:
@@ -107,9 +109,9 @@ class EndFacts(GroundFacts):
 
     @property
     def still_falls(self) -> bool:
-        """Its last tenth still took something off its loss."""
-        trace = self.run.trace
-        jitter = np.abs(np.diff(last_losses(trace))).max(initial=0) if self.run.is_noisy else 0
+        """Its last tenth still took more off its loss than any step of it put on."""
+        trace, changes = self.run.trace, np.diff(last_losses(self.run.trace))
+        jitter = (np.abs(changes) if self.run.is_noisy else changes).max(initial=0)
         least = 0.003 * trace.loss[-1] + 1e-9 * self.run.objective.baseline + jitter
         return bool(self.ends_lower and last_gain(trace) > least)
 

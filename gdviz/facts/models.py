@@ -10,7 +10,7 @@ from gdviz.optim.fitting import DataObjective
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network
 
-_CLEAR_RISE = 1.2
+_CLEAR_RISE = 1.1
 
 
 class ModelFacts(StepFacts):
@@ -178,6 +178,13 @@ class ModelFacts(StepFacts):
         grid = np.dstack(np.meshgrid(*np.linspace(x.min(0), x.max(0), 80).T))
         is_one = model.predict(end, grid) >= 0.5
         return float(np.diff(is_one, axis=0).sum() + np.diff(is_one, axis=1).sum())
+
+    @property
+    def swings_beyond_the_data(self) -> bool:
+        """Whether, between its rows, a curve leaves the range of y by more than half of that range."""
+        (x, y), end = (self.run.data.x, self.run.data.y), self.run.trace.position[-1]
+        curve = self.run.problem.model.predict(end, np.linspace(x.min(0), x.max(0), 200))
+        return self.is_a_curve and bool(np.abs(curve - (y.min() + y.max()) / 2).max() > np.ptp(y))
 
     @property
     def units_draw_lines(self) -> bool:

@@ -300,6 +300,14 @@ class Prediction:
                 when=classifies,
             ),
             Line(
+                "{case} is in a gap in the data, so be wary: we predict {outcome}.",
+                speech="Take {a_new_example}, with {case}. <prediction> For {target}, the model predicts "
+                "about {predicted}. But this case lies in a gap in the data, where nothing holds the fit "
+                "in place. So be wary.",
+                name="predict-in-a-gap",
+                when=is_inside and not self.answer.is_among_the_rows,
+            ),
+            Line(
                 "With {case}, we predict {outcome}.",
                 speech="Now we can answer our question. Take {a_new_example}, with {case}. "
                 "<prediction> For {target}, the model predicts about {predicted}.",
@@ -326,6 +334,13 @@ class Prediction:
                 "parameters, and only {rows} {examples} to fit, so it could match almost anything.",
                 name="no-miss-to-tell",
                 when=answer.has_room_to_memorize and not self.story.facts.is_a_plain_fit,
+            ),
+            Line(
+                "Near our data it is typically {miss} off. Away from the data, it may be far more.",
+                speech="How far can we trust that? Near the data that we have, the model is typically "
+                "off by about {miss}. But away from the data, it may be off by far more.",
+                name="typical-miss-elsewhere",
+                when=not answer.is_among_the_rows,
             ),
             Line(
                 "On the [held-out:validation set], half of its misses are under {miss}. But some are far "

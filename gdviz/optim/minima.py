@@ -108,6 +108,9 @@ def hessian_root(objective: SmoothFit, position: Array) -> Array | None:
     ) is None:
         return None
     penalty = [objective.penalty.root] if objective.penalty else []
+    if objective.penalty and not objective.penalty.l2 and model.rows < model.dimensions:
+        # The error is level along some directions. A slight curve there lets a step run on to a corner of L1.
+        penalty = [1e-6 * np.diag(np.linalg.norm(model.design, axis=0))]
     return np.asarray(
         np.linalg.qr(np.vstack([np.sqrt(second_derivatives)[:, None] * model.design, *penalty]), mode="r")
     )

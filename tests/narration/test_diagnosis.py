@@ -14,6 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from gdviz import GdvizError
+from gdviz.facts.answer import Answer
 from gdviz.languages.catalogue import english_entries
 from gdviz.narration.shared import failures
 
@@ -154,6 +155,10 @@ class Oracle:
     def saturated(self):
         return sum(((np.abs(sums) > 2.5).mean(axis=0) >= 0.9).sum() for sums in self.sums(self.x)[:-1])
 
+    def swing(self):
+        heights = self.outputs(np.linspace(self.x.min(0), self.x.max(0), 1000))
+        return np.ptp(np.append(heights, self.y))
+
     def is_clearly_under(self, other):
         return 1.05 * self.validation() < other.validation()
 
@@ -241,6 +246,11 @@ CHECKS = [
     ),
     ("penalty-helps", lambda o: o.is_clearly_under(o.others[0]) and o.others[0].is_linear_and_free),
     ("too-much", lambda o: any(each.is_clearly_under(o) and each.loss() < o.loss() for each in o.others)),
+    ("swings-in-the-gaps", lambda o: o.swing() > 1.3 * np.ptp(o.y)),
+    (
+        "predict",
+        lambda o: o.trace.degree == 1 or abs(Answer(o.run, None).y - o.y.mean()) < 2 * np.ptp(o.y),
+    ),
     ("no-overfitting", lambda o: o.validation() < 1.51 * min(each.validation() for each in o.others)),
     ("curve-calms boundary-calms weights-shrink circle-shrinks lambdas-tie", Oracle.all_have_converged),
 ]

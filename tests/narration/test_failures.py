@@ -200,6 +200,12 @@ def diagnoses(gdviz_command):
             "Another might",
             "needs no penalty",
         ),
+        ("network --data circle.csv --optimizer adam --eta 1", "more steps", "up and down"),
+        ("network --data loans.csv --optimizer adam --eta 1", "Saturated", "still falls"),
+        ("curve --data skewed-incomes.csv --seed 3", "swings far;income = 50,", "no clear sign"),
+        ("curve --data skewed-incomes.csv --validation 0", "swings far", "life = −"),
+        ("curve --data skewed-incomes.csv --seed 3 --predict 300", "in a gap;may be far more", "With income"),
+        ("penalty --data wide.csv --l1 0.3", "or lasso;sets 8 of the 15", "ridge;growing"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (
@@ -283,6 +289,17 @@ def test_a_network_is_not_stopped_far_above_the_line_that_it_could_match():
     x, y = np.loadtxt("houses.csv", delimiter=",", skiprows=1).T
     line = np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2)
     assert gdviz.descend(data="houses.csv", model="network").loss[-1] < 1.25 * line + 0.002 * y.var()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_with_more_features_than_rows_l1_ends_where_no_weight_can_gain(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(10, random.integers(10, 25)))
+    y, strength = x[:, 0] - 2 * x[:, 1] + random.normal(size=10), random.choice([0.02, 0.2, 1])
+    intercept, *weights = gdviz.descend(data=(x, y), l1=strength, steps=1).minimum
+    pulls = 2 * (y - intercept - x @ weights) @ x / len(y)
+    assert np.abs(pulls).max() < 1.0001 * strength
+    assert np.where(weights, pulls, 0) == pytest.approx(strength * np.sign(weights))
 
 
 def test_a_run_that_only_stops_sooner_is_no_cure(script):
