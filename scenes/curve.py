@@ -203,6 +203,14 @@ class Curve(DescentScene):
                     when=lambda facts: facts.is_clearly_best,
                 ),
                 Line(
+                    "No curve clearly beats degree {degree}. But so small a [held-out:validation set] is a "
+                    "weak check.",
+                    speech="Let's judge the curves by the validation set. <table> There, no curve clearly "
+                    "beats degree {degree}. But be wary: so few examples are only a weak check.",
+                    name="degrees-tie-of-few",
+                    when=lambda facts: facts.can_be_judged and len(facts.run.trace.held_out) < 5,
+                ),
+                Line(
                     "On the [held-out:validation set], no curve clearly beats degree {degree}. In a "
                     "tie, take the simpler.",
                     speech="What we want is generalization: doing well on new examples. So we choose by the "
@@ -299,10 +307,11 @@ class Curve(DescentScene):
             yield Beat(run=run, hide={"residuals", f"residuals:{run}"}, rest=1.5)
             yield Line(
                 "With {case} it predicts {predicted}. The truth was [held-out:{true}].",
-                speech="Look at a case where that has done most harm. For {the_example} with {case}, it "
+                speech="Look at a case where that has done harm. For {the_example} with {case}, it "
                 "predicts about {predicted}. The true value was {true}.",
                 name="worst-miss",
                 numbers=Prediction.worst_miss,
+                when=lambda facts: facts.answer.has_a_harmed_row,
             )
             yield Beat(id="worst-miss", run=run, numbered=False, rest=1)
             yield Line(

@@ -155,7 +155,9 @@ class Network(DescentScene):
             speech="Each neuron has only a straight line. But several of them together give the "
             "boundary its shape.",
             name="reshaping",
-            when=lambda facts: not facts.diagnosis.failure and facts.several_units_count,
+            when=lambda facts: (
+                not facts.diagnosis.failure and facts.several_units_count and facts.boundary_bends
+            ),
         )
         if has_lines and story.steps:
             yield one_of(reshaping, story.habit, story.comparing, topic="reshaping")

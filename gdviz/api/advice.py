@@ -25,11 +25,12 @@ _WORDS = {
     "diverged": "the loss blew up, because η is too large",
     "bounced": "the loss does not settle, because η is too large",
     "no-gradient": "the gradient is zero at the start, so nothing moves",
-    "decayed": "weight decay keeps the model from its best fit",
+    "decayed": "weight decay keeps the model from its closest fit to the training rows",
     "crushed": "under this penalty the model is little or no more accurate than guessing",
     "identical-units": "hidden units began alike, and so stay alike",
     "dead-units": "hidden units are dead: they give 0 for every row",
     "saturated-units": "hidden units are saturated, and pass next to no gradient",
+    "overfits-early": "the descent has not converged, and the model already overfits",
     "unfinished": "the descent has not converged",
     "no-intercept": "with no intercept, the model does little or no better than guessing",
     "rare-class": "one class is rare, and always guessing the other gets about as many right",
@@ -94,8 +95,7 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
                 first
             ):
                 break  # It only stops sooner.
-            outcome = "It trains" if diagnosis.is_sound else "It fits its training rows, but not new ones,"
-            return changes, outcome, _other_choices(first, diagnosis, changes)
+            return changes, _outcome(diagnosis), _other_choices(first, diagnosis, changes)
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
     if not (diagnosis and is_all_that_can_be_done):
         return {}, "", ""
@@ -104,6 +104,12 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
         "It converges, but does little better than guessing,",
         _other_choices(first, diagnosis, changes),
     )
+
+
+def _outcome(cured: Diagnosis) -> str:
+    if cured.overfits:
+        return "It trains, and then overfits,"
+    return "It trains" if cured.is_sound else "It converges, but on new rows does no better than guessing,"
 
 
 def _loss_over_guessing(diagnosis: Diagnosis) -> float:
@@ -132,6 +138,8 @@ def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator
         if given := [name for name in names if name in request.flags and name not in done]:
             yield dict.fromkeys(given)
 
+    if failure == "overfits-early" and not done:
+        return
     if failure == "no-intercept":
         yield {"intercept": "learn"}
     if failure == "decayed":

@@ -182,14 +182,23 @@ class Answer:
 
     @property
     def worst_validation_row(self) -> int:
-        """The one whose squared miss has grown most since the validation loss was lowest."""
+        """The one that overfitting has harmed most. A row that was missed by far before does not count."""
+        return int(self._harms.argmax())
+
+    @property
+    def has_a_harmed_row(self) -> bool:
+        return bool(self._harms.max() > 0)
+
+    @property
+    def _harms(self) -> Array:
+        """How far each validation row's miss has more than doubled, since their loss was lowest."""
         trace, held = self.run.trace, self.run.problem.held_out
         assert held
         positions = trace.position[[int(trace.scores["validation_loss"].argmin()), -1]]
         earlier, last = (
-            (held.data.y - self.run.problem.model.predict(each, held.data.x)) ** 2 for each in positions
+            np.abs(held.data.y - self.run.problem.model.predict(each, held.data.x)) for each in positions
         )
-        return int((last - earlier).argmax())
+        return np.asarray(last - 2 * earlier)
 
 
 def _is_whole(column: Array) -> bool:

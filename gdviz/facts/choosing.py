@@ -107,7 +107,7 @@ class ChoiceFacts(ModelFacts):
     def overfits(self) -> bool:
         """Its validation loss rose as its training loss fell, and it ends well above another model's."""
         if not (self.diagnosis.overfits and self.can_be_judged):
-            return self.diagnosis.overfits and self.has_finished
+            return self.diagnosis.overfits
         lowest = min(each.held_out_losses[-1] for each in self.each)
         return self.best_on_held_out_rows != self.index and bool(self.held_out_losses[-1] > 1.15 * lowest)
 
@@ -133,6 +133,9 @@ class ChoiceFacts(ModelFacts):
         """Not even some that could be chance."""
         if not self.can_be_judged or self.is_penalized or self.passes_through_every_row:
             return False
+        objective = self.run.objective
+        if self.run.trace.loss[-1] > 1.02 * objective.least + 1e-9 * objective.baseline:
+            return False  # It may have stopped before it could overfit.
         lowest = min(each.held_out_losses[-1] for each in self.each)
         return self.holds_up_on_validation and bool(self.held_out_losses[-1] < 1.15 * lowest)
 
@@ -157,7 +160,9 @@ class ChoiceFacts(ModelFacts):
         settings, losses = self.study.settings, [each.held_out_losses[-1:].sum() for each in self.each]
         is_chosen = not any(settings.l1 + settings.l2)
         free = self.each[0].diagnosis
-        if free.run.problem.loss.solution.separation:  # Its weights would grow without end.
+        if free.overfits or free.run.problem.loss.solution.separation:
+            return False
+        if self.features > 1 and losses[0] > 1.5 * free.training_loss():  # L1 may help where L2 has not.
             return False
         is_fine = self.needs_no_penalty and free.validates_at(-1) and not free.fails_on_validation
         return is_fine and is_chosen and bool(losses[0] <= 1.3 * min(losses))

@@ -73,6 +73,8 @@ class Diagnosis(AgainstGuessing):
             return True
         if run.trace.steps < 12:
             return False
+        if 0 < 2 * losses[-4:].max() < losses[: 3 * len(losses) // 4].min():  # It gains, for all its leaps.
+            return False
         if not run.is_noisy and late.max() > max(run.trace.loss[0], 2 * scale) and np.diff(late).max() > 0:
             return True  # It has stopped in a dip between two leaps.
         earlier, later = np.array_split(losses, 4)[2:]
@@ -304,6 +306,7 @@ class Diagnosis(AgainstGuessing):
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         saturated = units.saturated & first.saturated if learnt else units.saturated
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5) and not self.crawls
+        yield "overfits-early", progress == "unfinished" and self.overfits
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
         yield "rare-class", not learnt and self.has_a_rare_class

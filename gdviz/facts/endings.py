@@ -86,7 +86,8 @@ class EndFacts(GroundFacts):
         yield "level", progress == "stuck"
         yield "blew-up", progress == "diverged" and not self.keeps_growing and self.ends_far_higher
         yield "ends-higher", progress == "bounced" and losses[-1] > losses[0]
-        yield "wanders" if self.run.is_noisy else "unsettled", progress == "bounced"
+        yield "wanders", progress == "bounced" and self.run.is_noisy
+        yield "unsettled" if self.still_bounces else "restless", progress == "bounced"
         yield "ends", self.diagnosis.failure == "decayed"
         yield "not-there", progress == "unfinished" and not self.run.objective.optima and self.ends_lower
 

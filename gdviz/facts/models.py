@@ -175,9 +175,21 @@ class ModelFacts(StepFacts):
         x, model, end = self.run.data.x, self.run.problem.model, self.run.trace.position[-1]
         if self.features == 1:
             return float(np.abs(np.diff(model.predict(end, np.linspace(x.min(0), x.max(0), 200)))).sum())
+        return float(len(self._boundary))
+
+    @property
+    def _boundary(self) -> Array:
+        """The places on a grid over two features where the predicted class changes."""
+        x, model = self.run.data.x, self.run.problem.model
         grid = np.dstack(np.meshgrid(*np.linspace(x.min(0), x.max(0), 80).T))
-        is_one = model.predict(end, grid) >= 0.5
-        return float(np.diff(is_one, axis=0).sum() + np.diff(is_one, axis=1).sum())
+        is_one = model.predict(self.run.trace.position[-1], grid) >= 0.5
+        return np.vstack([np.argwhere(np.diff(is_one, axis=axis)) for axis in (0, 1)]).astype(float)
+
+    @property
+    def boundary_bends(self) -> bool:
+        """Whether, in a plane, it is visibly other than one straight line."""
+        places = self._boundary
+        return len(places) > 2 and bool(np.linalg.eigvalsh(np.cov(places.T))[0] > 1)
 
     @property
     def swings_beyond_the_data(self) -> bool:

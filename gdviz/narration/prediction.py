@@ -331,7 +331,7 @@ class Prediction:
                 "With {parameter_count} parameters for {rows} {examples}, its misses here say nothing of "
                 "new cases.",
                 speech="How far can we trust that? We cannot tell. The model has {parameter_count} "
-                "parameters, and only {rows} {examples} to fit, so it could match almost anything.",
+                "parameters, and only {rows} {examples} to fit, so even a close fit would prove nothing.",
                 name="no-miss-to-tell",
                 when=answer.has_room_to_memorize and not self.story.facts.is_a_plain_fit,
             ),

@@ -108,13 +108,15 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     height = max(np.median(late), late[-1]) if is_restless else late.max()
     if np.quantile(late, 0.9) > height + 0.5 * scale:
         return False
-    if not is_noisy and np.median(late) > trace.loss.min() + 0.04 * scale:  # It has been clearly lower.
+    has_been_lower = not is_noisy and np.median(late) > trace.loss.min() + 0.04 * scale
+    if has_been_lower and (trace.steps < 200 or np.ptp(trace.loss[trace.steps // 2 :]) > 0.005 * scale):
         return False
     gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
     if gap > 0.002 * scale and (_still_falls(trace, scale) or height > trace.loss[0] + 0.01 * scale):
         return False
     # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale
+    has_slowed &= is_restless or bool(np.diff(late).max(initial=0) <= 0.005 * scale)
     if objective.optima:
         # With little to learn, even the start is near the least loss. So what there was to gain counts too.
         most = 0.1 * scale if is_noisy else 0.1 * abs(scale - objective.least)
@@ -125,7 +127,7 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     if (floor := objective.solution.floor) is not None:
         return bool(trace.steps and height - floor <= (0.15 if is_noisy else 0.05) * scale)
     is_separable = objective.solution.separation == "complete"
-    if is_separable and trace.steps and trace.loss[-1] <= 0.02 * scale:
+    if is_separable and trace.steps and trace.loss[-1] <= 0.05 * scale:
         return True
     if (trace.steps < LEAST_STEPS and gap > 1e-3 * scale) or not trace.steps:
         return False

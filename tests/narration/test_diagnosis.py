@@ -189,7 +189,7 @@ CHECKS = [
     ("early-stopping", lambda o: o.trace.validation_loss.min() < np.mean((o.held.y - o.y.mean()) ** 2)),
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
     ("no-better-in-loss", lambda o: o.loss() > 0.949 and o.beats_guessing()),
-    ("classes-overlap", lambda o: o.loss() < 0.951),
+    ("classes-overlap", lambda o: o.loss() < (0.951 if o.trace.hidden else 0.991)),
     (
         "crushed cure-smaller-lambda",
         lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),
@@ -206,7 +206,8 @@ CHECKS = [
     ("saturated-units", lambda o: o.trace.activation != "relu" and o.saturated()),
     ("identical-units", lambda o: any(len(np.unique(each, axis=0)) < len(each) for each in o.layers(0))),
     (
-        "steps-too-long too-large-for-raw-features too-large-for-raw-target cure-smaller-eta fit-bounces",
+        "steps-too-long too-large-for-raw-features too-large-for-raw-target cure-smaller-eta fit-bounces "
+        "restless",
         lambda o: (np.diff(o.trace.loss) >= 0).any() or o.trace.outcome == "diverged",
     ),
     ("too-large-for-raw-features cure-standardize", lambda o: np.abs(o.run.problem.model.design).max() > 5),
@@ -215,12 +216,12 @@ CHECKS = [
     ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),
     ("better-by-chance", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
-    ("decayed cure-less-decay", lambda o: o.trace.optimizer == "adamw"),
+    ("decayed decay-holds-back cure-less-decay cure-compare-decay", lambda o: o.trace.optimizer == "adamw"),
     (
         "unfinished cure-more-steps fit-unfinished",
         lambda o: not o.is_linear_and_free or o.run.is_noisy or o.loss() > 1.0001 * o.least,
     ),
-    ("has-overfitted held-out-rises held-out-ends-higher", Oracle.rose),
+    ("has-overfitted overfits-early cure-overfitting held-out-rises held-out-ends-higher", Oracle.rose),
     (
         "held-out-rises",
         lambda o: (
@@ -235,7 +236,7 @@ CHECKS = [
         lambda o: o.all_have_converged() and all(map(o.is_clearly_under, o.others)),
     ),
     (
-        "degrees-tie needs-no-penalty",
+        "degrees-tie degrees-tie-of-few needs-no-penalty",
         lambda o: (
             o.all_have_converged()
             and (

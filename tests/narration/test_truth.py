@@ -487,6 +487,7 @@ CHECKS = [
     ("first-step-lower", lambda f: f.changes[0] < 0),
     ("shrinking", lambda f: never_rises(f) and (np.diff(f.lengths) <= 1e-5 * f.lengths[0]).all()),
     ("falling zigzagging creeping tilting-line tilting-plane", never_rises),
+    ("restless", lambda f: (f.changes > 0).any()),
     ("zigzagging", lambda f: f.turns[:3].all()),
     ("unsettled bouncing swinging-line swinging-plane", lambda f: f.turns.any()),
     ("creeping", lambda f: f.lengths.max() < 0.25 * np.linalg.norm(f.path[0] - f.run.goal)),

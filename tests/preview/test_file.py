@@ -98,4 +98,4 @@ def test_a_cure_that_was_tried_for_one_rate_is_still_right_for_the_next(table):
         form.change(draft, {"name": "eta 0", "value": str(eta), "was": was, "order": ["curve"]})
         notes = draft.working()[1].notes
         assert notes == Draft(draft.path).working()[1].notes
-        assert any("It trains with --eta good" in note for note in notes) == (eta != "good")
+        assert any("overfits, with --eta good" in note for note in notes) == (eta != "good")

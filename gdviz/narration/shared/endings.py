@@ -278,6 +278,12 @@ VERDICT = one_of(
         when=_ended("unsettled"),
     ),
     Line(
+        "Step {steps}: the [loss:loss] has not settled.",
+        speech="By step {steps}, the loss has not settled.",
+        name="restless",
+        when=_ended("restless"),
+    ),
+    Line(
         "Step {steps}: still swinging to and fro.",
         speech="At step {steps}, the path is still swinging to and fro.",
         name="swinging",

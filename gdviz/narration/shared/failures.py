@@ -89,6 +89,13 @@ CAUSE = one_of(
         when=_failed("crushed"),
     ),
     Line(
+        "Weight decay pulls every parameter toward zero, so the training [loss:loss] stays higher.",
+        speech="This optimizer has weight decay: at every step it pulls each parameter toward zero. So the "
+        "loss on the training set stays higher than it could be.",
+        name="decay-holds-back",
+        when=lambda facts: facts.diagnosis.failure == "decayed" and facts.diagnosis.beats_guessing,
+    ),
+    Line(
         "Weight decay pulls every parameter toward zero, and keeps it from a good fit.",
         speech="This optimizer has weight decay: at every step it pulls each parameter toward zero. Here a "
         "good fit needs larger parameters than that pull allows.",
@@ -118,6 +125,14 @@ CAUSE = one_of(
         "learns.",
         name="saturated-units",
         when=_failed("saturated-units"),
+    ),
+    Line(
+        "It has not converged, yet it already overfits: the [held-out:validation loss] was lower at step "
+        "{best_step}.",
+        speech="The descent has not converged. And yet the model already overfits: its validation loss was "
+        "clearly lower at step {best_step}.",
+        name="overfits-early",
+        when=_failed("overfits-early"),
     ),
     Line(
         "With {eta} = {eta_value} the steps are far too short. It is too soon to judge this model.",
@@ -268,6 +283,20 @@ _CURE = one_of(
         when=_failed("no-intercept"),
     ),
     Line(
+        "So more steps are unlikely to help. Try a simpler model, a [penalty:penalty], or more examples.",
+        speech="More steps could fit the training set more closely, but are unlikely to help on new "
+        "examples. Try a simpler model, or a stronger penalty, or more examples.",
+        name="cure-overfitting",
+        when=_failed("overfits-early"),
+    ),
+    Line(
+        "Less decay would fit the training set closer. Only new examples can tell if that is better.",
+        speech="With less decay, it could fit the training set more closely. But decay can also hold back "
+        "overfitting, so compare the two on a validation set.",
+        name="cure-compare-decay",
+        when=lambda facts: facts.diagnosis.failure == "decayed" and facts.diagnosis.beats_guessing,
+    ),
+    Line(
         "The cure is less weight decay, or none.",
         speech="The cure is to use less weight decay, or none.",
         name="cure-less-decay",
@@ -299,9 +328,9 @@ _CURE = one_of(
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.would_be_crushed,
     ),
     Line(
-        "Its [loss:loss] still goes up and down. Try a smaller {eta}, with enough steps.",
-        speech="The loss is still going up and down. So try a smaller learning rate, and give it enough "
-        "steps.",
+        "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
+        speech="The loss has been going up and down. So give it more steps, perhaps with a smaller learning "
+        "rate.",
         name="cure-calmer-steps",
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.needs_calmer_steps,
     ),
@@ -374,8 +403,8 @@ _ON_NEW_EXAMPLES = one_of(
     Line(
         "The [held-out:validation loss] was clearly lower at step {best_step}. Since then, the model "
         "has overfitted.",
-        speech="But the validation loss was clearly lower at step {best_step}. Since then the model has got "
-        "better on its training set, and worse on new examples. That is overfitting. A penalty, or "
+        speech="But the validation loss was clearly lower at step {best_step}. Since then the loss has "
+        "fallen on the training set, and risen on new examples. That is overfitting. A penalty, or "
         "stopping sooner, can hold it back.",
         name="has-overfitted",
         when=lambda facts: facts.diagnosis.overfits,
