@@ -184,14 +184,24 @@ class Penalty(DescentScene):
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=3)
         if story.says(story.validation):
             yield Beat(story.validation, id="validation-set", numbered=False)
-        yield Line(
-            "These are its [parameter:weights]. The largest has a size of {largest}.",
-            speech="Now look at the weights, one bar for each. <weights?> The largest has a size of "
-            "{largest}. The larger a weight, the more sharply the prediction can change.",
-            name="weight-sizes",
-            numbers={"largest": story.notation.number(story.facts.largest_weight, "parameter", 3)},
-            when=lambda facts: facts.none_diverges,
-            otherwise=DIVERGES,
+        yield one_of(
+            Line(
+                "These are its [parameter:weights] so far. They are still far from those of the best fit.",
+                speech="Now look at the weights, one bar for each. <weights?> These are only the weights "
+                "so far: they are still a long way from those of the best fit.",
+                name="weights-so-far",
+                when=lambda facts: facts.none_diverges and facts.weights_have_far_to_go,
+            ),
+            Line(
+                "These are its [parameter:weights]. The largest has a size of {largest}.",
+                speech="Now look at the weights, one bar for each. <weights?> The largest has a size of "
+                "{largest}. The larger a weight, the more sharply the prediction can change.",
+                name="weight-sizes",
+                numbers={"largest": story.notation.number(story.facts.largest_weight, "parameter", 3)},
+                when=lambda facts: facts.none_diverges,
+            ),
+            DIVERGES,
+            topic="weight-sizes",
         )
         yield Beat(shot="weights" if is_drawn else None)
         yield Beat(reveal={"weights", "end-score"})

@@ -35,7 +35,7 @@ _WORDS = {
     "no-intercept": "with no intercept, the model does little or no better than guessing",
     "rare-class": "one class is rare, and always guessing the other gets about as many right",
     "classes-overlap": "the model's probabilities beat guessing, but its accuracy hardly does",
-    "no-better": "the model is little or no more accurate than guessing",
+    "no-better": "the model does not clearly beat guessing",
 }
 _OF_THE_DATA = ("rare-class", "classes-overlap", "no-better")
 _OF_THE_LENGTH = ("steps", "epochs", "stop_loss", "stop_change", "stop_gradient")

@@ -182,7 +182,7 @@ class Answer:
 
     @property
     def worst_validation_row(self) -> int:
-        """The one that overfitting has harmed most. A row that was missed by far before does not count."""
+        """The one that overfitting has harmed most, of those that are missed by more than most."""
         return int(self._harms.argmax())
 
     @property
@@ -191,14 +191,14 @@ class Answer:
 
     @property
     def _harms(self) -> Array:
-        """How far each validation row's miss has more than doubled, since their loss was lowest."""
+        """How much each validation row's miss has grown since their loss was lowest, if much of it is new."""
         trace, held = self.run.trace, self.run.problem.held_out
         assert held
         positions = trace.position[[int(trace.scores["validation_loss"].argmin()), -1]]
         earlier, last = (
             np.abs(held.data.y - self.run.problem.model.predict(each, held.data.x)) for each in positions
         )
-        return np.asarray(last - 2 * earlier)
+        return np.where((earlier < 0.6 * last) & (last >= np.median(last)), last - earlier, 0.0)
 
 
 def _is_whole(column: Array) -> bool:

@@ -112,6 +112,7 @@ class Diagnosis(AgainstGuessing):
         is_free = bool(self.run.trace.hidden) and not self.run.problem.loss.penalty
         is_permanent = self.failure in ("dead-units", "identical-units", "decayed")
         losses = self.run.trace.loss
+        is_permanent |= self.failure == "saturated-units" and not np.ptp(last_losses(self.run.trace))
         has_climbed = not self.run.is_noisy and np.median(last_losses(self.run.trace)) > 1.03 * losses.min()
         return is_free and not (is_permanent or has_climbed) and losses[-1] > 0.05 * self.guessing_loss
 
@@ -355,7 +356,7 @@ class Diagnosis(AgainstGuessing):
         """Whether it is small enough that, on a standard scale, it would hardly have failed."""
         if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
             return self.run.eta <= 1 / (hidden[-1] + 1)  # Past that, its last layer alone can diverge.
-        return self.run.eta <= 0.5
+        return self.run.eta <= (0.1 if self.run.rule.adapts else 0.5)
 
     @property
     def has_an_outlier(self) -> bool:

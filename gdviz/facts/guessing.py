@@ -72,7 +72,7 @@ class AgainstGuessing:
         is_linear = free > 0 and not self.run.trace.hidden
         by_chance = free / 2 + 1.5 * np.sqrt(free) + 0.5 if is_linear else 2 + model.dimensions
         gain = self.guessing_loss - loss
-        if is_linear and model.classifies and gain > max(3 * by_chance / model.rows, 0.01 * loss):
+        if model.classifies and gain > max(3 * by_chance / model.rows, 0.01 * loss):
             return True  # With many rows, even a small gain is certain.
         return self.has_a_lower_log_loss and (
             model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss

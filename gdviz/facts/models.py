@@ -159,6 +159,13 @@ class ModelFacts(StepFacts):
         return float(np.abs(self.last_weights).max())
 
     @property
+    def weights_have_far_to_go(self) -> bool:
+        """To those of a known minimum. Along a narrow valley they can, though the loss is near its least."""
+        best = self.weights(self.run.objective.minimum)
+        is_far = np.abs(self.last_weights - best).max() > 0.25 * np.abs(best).max() > 0
+        return bool(self.run.objective.optima and is_far)
+
+    @property
     def zeros(self) -> int:
         return int((self.last_weights == 0).sum())
 

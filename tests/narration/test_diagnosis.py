@@ -189,7 +189,7 @@ CHECKS = [
     ("early-stopping", lambda o: o.trace.validation_loss.min() < np.mean((o.held.y - o.y.mean()) ** 2)),
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
     ("no-better-in-loss", lambda o: o.loss() > 0.949 and o.beats_guessing()),
-    ("classes-overlap", lambda o: o.loss() < (0.951 if o.trace.hidden else 0.991)),
+    ("classes-overlap", lambda o: o.loss() < 0.991),
     (
         "crushed cure-smaller-lambda",
         lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),

@@ -35,7 +35,10 @@ def tables(scratch_folder):
     np.savetxt("overlap.csv", np.column_stack([x[:, 0], is_ill]), "%g", ",", header="dose,ill", comments="")
     random = np.random.default_rng(0)
     skewed = np.append(random.uniform(0, 1, 38), [300, 900])
+    many = np.random.default_rng(6).normal(size=3000)
+    is_chosen = np.random.default_rng(7).random(3000) < 1 / (1 + np.exp(1 - 0.45 * many))
     for name, columns in {
+        "faint": (many, is_chosen),
         "exact": (np.arange(30) / 3, np.arange(30) + 2),
         "parabola": (np.arange(40) / 3, (np.arange(40) / 3 - 5) ** 2),
         "skewed": (skewed, np.log1p(skewed) + random.normal(0, 0.1, 40)),
@@ -212,7 +215,7 @@ def diagnoses(gdviz_command):
         ("penalty --data genes.csv", "Another might", "needs no penalty"),
         ("curve --data fifteen-rows.csv --steps 100", "already overfits", "needs more steps"),
         ("curve --data tiny-numbers.csv --steps 25", "degree 10", "no clear sign"),
-        ("curve --data held-out-outlier.csv --seed 4", "The truth was 4.96", "−23.9"),
+        ("curve --data held-out-outlier.csv --seed 4", "The truth was 10.1", "−23.9"),
         (
             "network --data adverts.csv --hidden 8 --validation 0.3 --optimizer adamw --weight-decay 0.5",
             "Only new examples can tell",
@@ -220,6 +223,11 @@ def diagnoses(gdviz_command):
         ),
         ("logistic --data smokers.csv", "probabilities beat guessing", "say too little"),
         ("logistic --data exams.csv --eta 1 --steps 2000", "steps are too long", "levelled off"),
+        ("curve --data study-hours.csv --seed 2", "With hours = 5.1 it predicts", "hours = 9.5 it"),
+        ("network --data faint.csv", "probabilities beat guessing", "no better than"),
+        ("logistic --data exams.csv --stop-change 0.01 --steps 5000", "rule stricter", "more steps"),
+        ("penalty --data areas-and-rooms.csv --l2 1 --scale none", "weights so far", "The largest has"),
+        ("network --data target.csv --l2 0.02", "smaller λ first", "say too little"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (

@@ -230,7 +230,7 @@ _CURE = one_of(
         when=lambda facts: facts.diagnosis.is_due_to_the_start,
     ),
     Line(
-        "The cure is a smaller {eta}. Until then, this run says nothing of the model.",
+        "The cure is a smaller {eta}. Until then, it is too soon to judge the model.",
         speech="The cure is a smaller learning rate. Until the descent converges, we cannot judge the model "
         "by it.",
         name="cure-smaller-eta",
@@ -328,6 +328,12 @@ _CURE = one_of(
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.would_be_crushed,
     ),
     Line(
+        "The stopping rule ended it too soon. Make that rule stricter, or leave it out.",
+        speech="The stopping rule has ended the run too soon. So make that rule stricter, or leave it out.",
+        name="cure-stricter-rule",
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.meets_a_stopping_rule,
+    ),
+    Line(
         "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
         speech="The loss has been going up and down. So give it more steps, perhaps with a smaller learning "
         "rate.",
@@ -355,9 +361,16 @@ _CURE = one_of(
         when=lambda facts: facts.diagnosis.failure == "classes-overlap" and not facts.run.trace.hidden,
     ),
     Line(
+        "The [penalty:penalty] may hold the network back too hard. Try a smaller {lambda} first.",
+        speech="Perhaps the penalty holds the network back too hard, so try a smaller {lambda} first. If "
+        "that does not help, these features may say too little about the target.",
+        name="cure-penalized-network",
+        when=lambda facts: facts.run.trace.hidden and facts.is_penalized,
+    ),
+    Line(
         "The [data:features] may say too little, or the network may be too small, or stuck.",
         speech="Perhaps these features say too little about the target. Or the network is too small, or "
-        "held back, or stuck on a plateau. Try other features, more neurons, more steps, or another start.",
+        "stuck on a plateau. Try other features, more neurons, more steps, or another start.",
         name="cure-network",
         when=lambda facts: facts.run.trace.hidden,
     ),
