@@ -270,6 +270,13 @@ class Curve(DescentScene):
             "Compare the [loss:loss] on the training set with that on the [held-out:validation set].",
             speech="Let's compare the loss on the training set with the loss on the validation set.",
             name="watch-both",
+            when=lambda facts: "sse" not in facts.run.trace.loss_name,
+            otherwise=Line(
+                "Watch the [loss:loss] on both sets. It is a sum, so a larger set would have more of it.",
+                speech="Let's watch how the loss changes on the training set, and on the validation set. It "
+                "is a sum over the examples, so its height also depends on how many each set has.",
+                name="watch-both-sums",
+            ),
         )
         yield Beat(shot="losses")
         yield Beat(reveal={"history", "loss", "held-out-score", "held-out-residuals"})

@@ -262,6 +262,7 @@ class Penalty(DescentScene):
                     name="one-class-to-choose-by",
                     when=lambda facts: facts.diagnosis.validates_on_one_class,
                 ),
+                story.validation_outliers,
                 Line(
                     "Even the best of these, {lambda} = {strength}, hardly beats guessing, if at all.",
                     speech="We choose the strength by the validation set. But even the best of these, "

@@ -14,7 +14,7 @@ from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_gues
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.output import QUANTITY
-from gdviz.optim.reach import has_converged, last_losses, steepest_curvature
+from gdviz.optim.reach import has_converged, last_losses, rebound, steepest_curvature
 from gdviz.optim.verdict import ends_far_higher
 
 
@@ -57,9 +57,12 @@ class Diagnosis(AgainstGuessing):
     def _still_leaps(self) -> bool:
         """In its last steps, under the teacher's own η, with no known minimum to judge it by."""
         run, late = self.run, last_losses(self.run.trace)
-        if run.is_noisy or run.objective.optima or isinstance(run.eta_as_given, str):
+        if run.objective.optima or isinstance(run.eta_as_given, str):
             return False
-        return bool((late - np.minimum.accumulate(late)).max() > 0.1 * late[-1] + 0.005 * self.guessing_loss)
+        if run.is_noisy:  # Batches shake any run, so it counts only where nothing else explains a failure.
+            is_flat = self._is_most_of_a_layer(self.units.dead | self.units.saturated, 0.5)
+            return not (self.beats_guessing or is_flat) and rebound(late) > 0.12 * self.guessing_loss
+        return bool(rebound(late) > 0.1 * late[-1] + 0.005 * self.guessing_loss)
 
     @property
     def _bounces(self) -> bool:
@@ -77,10 +80,11 @@ class Diagnosis(AgainstGuessing):
             return False
         if not run.is_noisy and late.max() > max(run.trace.loss[0], 2 * scale) and np.diff(late).max() > 0:
             return True  # It has stopped in a dip between two leaps.
-        earlier, later = np.array_split(losses, 4)[2:]
-        rebound = (late - np.minimum.accumulate(late)).max()
-        is_restless = rebound > (0.1 * scale if run.is_noisy else min(0.005 * scale, 0.1 * losses[-1]))
-        return bool(is_restless and later.max() > 0.9 * earlier.max())
+        _, early, earlier, later = np.array_split(losses, 4)
+        is_restless = rebound(late) > (0.1 * scale if run.is_noisy else min(0.005 * scale, 0.1 * losses[-1]))
+        # How high batches throw a run is partly luck, so its usual height counts too.
+        stays_high = run.is_noisy and np.median([*earlier, *later]) > 0.85 * np.median(early)
+        return bool(is_restless and (stays_high or later.max() > 0.9 * earlier.max()))
 
     @property
     def _goes_up_and_down(self) -> bool:
@@ -203,6 +207,16 @@ class Diagnosis(AgainstGuessing):
             for each in (self.run.data, held.data)
         )
         return bool(np.median(other) > 2 * own.mean() + 0.01 * self.run.data.y.var())
+
+    @property
+    def validation_has_outliers(self) -> bool:
+        """Whether a few held-out rows, whose y is far from any in training, make most of their loss."""
+        held, y = self.run.problem.held_out, self.run.data.y
+        if held is None or self._model.output != QUANTITY:
+            return False
+        is_far = np.abs(held.data.y - (y.min() + y.max()) / 2) > np.ptp(y)
+        losses = self.validation_losses()
+        return bool(is_far.mean() <= 0.25 and losses[is_far].sum() > 0.7 * losses.sum())
 
     @property
     def validates_on_one_class(self) -> bool:

@@ -93,11 +93,12 @@ class EndFacts(GroundFacts):
 
     @property
     def _ends_level(self) -> bool:
-        """Its last losses neither swing widely nor climb."""
-        late, last, scale = last_losses(self.run.trace), self.run.trace.loss[-5:], self.run.objective.baseline
+        """Its last losses neither swing widely nor climb. With no batches to blame, they hardly change."""
+        trace, scale = self.run.trace, self.run.objective.baseline
+        late, last = last_losses(trace), trace.loss[-5:]
         climbs = len(last) > 1 and (np.diff(last) > 0).all() and last[-1] > 1.02 * last[0]
-        swings = (late - np.minimum.accumulate(late)).max() > 0.2 * late[-1] + 0.002 * scale
-        return not (climbs or (swings and not self.run.is_noisy)) and bool(np.ptp(late) < 0.25 * scale)
+        leeway = 0.25 * scale if self.run.is_noisy else min(0.1 * late[-1] + 1e-4 * scale, 0.25 * scale)
+        return not climbs and bool(np.ptp(late) < leeway)
 
     @property
     def separation(self) -> str | None:

@@ -11,6 +11,7 @@ from gdviz.experiments.run import Run
 from gdviz.facts.diagnosis import Diagnosis
 from gdviz.optim.digits import loss_shown_alike, shown_alike
 from gdviz.optim.fitting import DataObjective
+from gdviz.optim.reach import rebound
 from gdviz.optim.verdict import ROUNDING, begins_at_rest, ends_far_higher
 
 _RECENT_STEPS, _POINTS_ALONG_A_STEP = 10, 65
@@ -178,10 +179,9 @@ class StepFacts:
     def stops_improving(self) -> bool:
         early, late = np.array_split(self.run.trace.loss, 2)
         gain = early[0] - early.min()
-        rebound = (self.run.trace.loss - np.minimum.accumulate(self.run.trace.loss)).max()
         return bool(
             len(late) > 2
-            and rebound < 0.05 * gain
+            and rebound(self.run.trace.loss) < 0.05 * gain
             and (np.diff(late) >= 0).any()
             and early.min() - late.min() < 0.002 * gain
         )

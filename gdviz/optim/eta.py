@@ -16,7 +16,7 @@ from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
 from gdviz.optim.network import Network
 from gdviz.optim.objective import Objective
-from gdviz.optim.reach import LEAST_STEPS, affordable_steps, last_losses, steepest_curvature
+from gdviz.optim.reach import LEAST_STEPS, affordable_steps, last_losses, rebound, steepest_curvature
 from gdviz.optim.rules import PLAIN, Position, Rule
 from gdviz.optim.starts import automatic_start
 from gdviz.optim.trace import Trace
@@ -152,8 +152,8 @@ def _gentler_eta(objective: ModelObjective, quickest: Trace) -> float:
 
 def _climbs_little(trial: Trace, climb: float) -> bool:
     """Whether it never climbs by more than this share of its fall."""
-    rebound = (trial.loss - np.minimum.accumulate(trial.loss)).max()
-    return bool(trial.outcome != "diverged" and rebound <= climb * (trial.loss[0] - trial.loss.min()))
+    fall = trial.loss[0] - trial.loss.min()
+    return bool(trial.outcome != "diverged" and rebound(trial.loss) <= climb * fall)
 
 
 def _area_under(objective: ModelObjective, trial: Trace) -> float:

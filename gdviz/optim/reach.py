@@ -69,6 +69,11 @@ def last_losses(trace: Trace) -> Array:
     return trace.loss[-max(trace.steps // 10, min(4, trace.steps // 2), 1) :]
 
 
+def rebound(losses: Array) -> float:
+    """The most that they rise above an earlier low."""
+    return float((losses - np.minimum.accumulate(losses)).max())
+
+
 def last_gain(trace: Trace) -> float:
     """About how far its loss fell in its last tenth."""
     earlier, later = np.array_split(trace.loss[-max(trace.steps // 5, 2) :], 2)

@@ -171,7 +171,7 @@ class Oracle:
 
 CHECKS = [
     (
-        "levelled-off near-its-lowest brief-converged no-minimum no-minimum-partly brief-no-minimum fit-ends "
+        "levelled-off near-its-lowest brief-converged no-minimum no-minimum-partly brief-no-minimum "
         "underfits fits-closer zeros zeros-so-far no-zeros all-zeros crushed rare-class no-better "
         "no-better-in-loss held-out-holds",
         Oracle.has_converged,
@@ -184,6 +184,7 @@ CHECKS = [
         "crushed crushed-classifier rare-class classes-overlap no-better no-gradient",
         Oracle.hardly_beats_guessing,
     ),
+    ("fit-ends", lambda o: o.has_converged() or o.trace.optimizer == "adamw"),
     ("no-intercept", lambda o: o.hardly_beats_guessing() and o.run.coordinates.intercept == "none"),
     ("slowed-by-the-schedule", lambda o: o.trace.schedule != "constant"),
     ("early-stopping", lambda o: o.trace.validation_loss.min() < np.mean((o.held.y - o.y.mean()) ** 2)),
@@ -214,6 +215,7 @@ CHECKS = [
     ("too-large-for-raw-target cure-standardize-target", lambda o: np.abs(o.y).max() > 10),
     ("too-large-for-the-penalty", lambda o: o.trace.l2 and o.trace.loss.max() > o.trace.loss[0]),
     ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),
+    ("validation-outliers", lambda o: np.abs(o.held.y - o.y.mean()).max() > 0.5 * np.ptp(o.y)),
     ("better-by-chance", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
     ("decayed decay-holds-back cure-less-decay cure-compare-decay", lambda o: o.trace.optimizer == "adamw"),

@@ -228,6 +228,11 @@ def diagnoses(gdviz_command):
         ("logistic --data exams.csv --stop-change 0.01 --steps 5000", "rule stricter", "more steps"),
         ("penalty --data areas-and-rooms.csv --l2 1 --scale none", "weights so far", "The largest has"),
         ("network --data target.csv --l2 0.02", "smaller λ first", "say too little"),
+        ("backprop --data products.csv --eta 0.2", "a smaller η", "more steps"),
+        ("backprop --data xor4.csv --eta 1", "a smaller η", "levelled off"),
+        ("penalty --data held-out-typo.csv", "An outlier, or a few", "hardly beats guessing"),
+        ("network --data held-out-typo.csv --validation 0.3", "An outlier, or a few", "no better"),
+        ("curve --data near-tie.csv --loss sse", "It is a sum", "Compare the"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (

@@ -405,6 +405,14 @@ _RARE_CASES = Line(
     when=lambda facts: facts.diagnosis.has_a_rare_class,
 )
 
+VALIDATION_OUTLIERS = Line(
+    "An outlier, or a few, make most of the [held-out:validation loss]. Check those before you judge.",
+    speech="But one example in the validation set, or a few, lie far from all the others, and make most of "
+    "its loss. Check those outliers for mistakes, before you judge by that loss.",
+    name="validation-outliers",
+    when=lambda facts: facts.diagnosis.validation_has_outliers,
+)
+
 _ON_NEW_EXAMPLES = one_of(
     Line(
         "But the [held-out:validation set] holds only one class, so it cannot judge this model.",
@@ -422,6 +430,7 @@ _ON_NEW_EXAMPLES = one_of(
         name="has-overfitted",
         when=lambda facts: facts.diagnosis.overfits,
     ),
+    VALIDATION_OUTLIERS,
     Line(
         "But on the [held-out:validation set] it does no better than guessing.",
         speech="But on the validation set, the model does no better than guessing. So we have no sign that "
