@@ -122,13 +122,11 @@ class ProblemBuilder:
             objective_of(model, loss_named(settings.metric, delta, output)) if settings.metric else objective
         )
         if objective.solution.separation:
-            what = (
-                "the classes"
-                if objective.solution.separation == "complete"
-                else "some rows and the other class" + "es" * (output.units > 2)
-            )
+            what = "the classes can be separated"
+            if objective.solution.separation != "complete":
+                what = "some rows can be separated from the other class" + "es" * (output.units > 2)
             where = f"at degree {choice.degree}, " * (choice.degree > 1)
-            notes.append(f"{where}{what} can be separated, so the loss has no minimum. --l2 gives it one.")
+            notes.append(f"{where}{what}, so the loss has no minimum. --l2 gives it one.")
         names = builder.parameter_names
         start = data.start if intercept != "learn" and model.degree == 1 and not choice.terms else None
         is_askew = (

@@ -97,7 +97,9 @@ class StepFacts:
 
     @property
     def rises(self) -> bool:
-        return bool(self.count and (self.changes > 0).all())
+        """At every step, and to the last by more than a cycle that is settling does."""
+        before, last = self.run.trace.loss[[max(self.count - 1, 0), self.count]]
+        return bool(self.count and (self.changes > 0).all() and last - before > 1e-6 * abs(before))
 
     @property
     def last_change(self) -> float:

@@ -233,6 +233,8 @@ def diagnoses(gdviz_command):
         ("penalty --data held-out-typo.csv", "An outlier, or a few", "hardly beats guessing"),
         ("network --data held-out-typo.csv --validation 0.3", "An outlier, or a few", "no better"),
         ("curve --data near-tie.csv --loss sse", "It is a sum", "Compare the"),
+        ("logistic --data temperatures.csv --y ok --validation 0.1 --seed 1", "be chance", "many parameters"),
+        ("logistic --data temperatures.csv --y ok --validation 0.3 --seed 1", "no better than", "overfitted"),
         ("logistic --data three-far.csv", "An outlier, or a few", "say too little"),
         ("logistic --data blobs.csv --degree 3 --eta 0.1 --steps 5", "more steps", "standardize"),
         (

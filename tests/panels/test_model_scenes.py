@@ -148,7 +148,7 @@ def test_a_clip_says_when_there_is_no_minimum_and_marks_none(name, thumbnail):
 @pytest.mark.parametrize(
     ("name", "given", "admission"),
     [
-        ("curve", {"eta": 0.5}, "diverges"),
+        ("curve", {"eta": 0.5}, "blows up"),
         ("penalty", {"eta": 3}, "diverges"),
         ("curve", {"steps": 1}, "not finished"),
     ],

@@ -167,14 +167,14 @@ CAUSE = one_of(
     Line(
         "Its probabilities beat guessing. But it cannot tell the classes apart, so its accuracy hardly does.",
         speech="The model has learnt something: its log-loss is clearly below that of guessing. But as "
-        "this model sees them, the classes overlap so much that its accuracy is hardly better.",
+        "this model sees them, the classes overlap so much that its accuracy is little or no better.",
         name="classes-overlap",
         when=_failed("classes-overlap"),
     ),
     Line(
-        "Its [loss:log-loss] beats guessing, but with so many parameters that could be chance.",
-        speech="The model's log-loss is below that of guessing. But with so many parameters for its "
-        "examples, it could gain that much by chance. And its accuracy is hardly better.",
+        "Its [loss:log-loss] beats guessing, but on this many examples that could be chance.",
+        speech="The model's log-loss is below that of guessing. But on this many examples, such a "
+        "model could gain that much by chance. And its accuracy is little or no better.",
         name="better-by-chance",
         when=lambda facts: facts.diagnosis.failure == "no-better" and facts.diagnosis.has_a_lower_log_loss,
     ),
