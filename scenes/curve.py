@@ -16,32 +16,31 @@ from gdviz.kit import (
     row,
 )
 
-AT_ITS_END = one_of(
-    Line(
-        "On the training set, degree {degree} ends with {bare_loss} = {training_loss}.",
-        speech="With degree {degree}, {bare_loss} on the training set ends at {training_loss}.",
-        name="fit-ends",
-        when=lambda facts: facts.has_finished or facts.diagnosis.failure == "decayed",
+UNSETTLED = Line(
+    "With {eta} = {eta_value}, degree {degree} has not settled. Try a smaller {eta}.",
+    speech="With a learning rate of {eta_value}, the descent of degree {degree} has not settled. "
+    "A smaller rate would calm it.",
+    name="fit-bounces",
+    when=lambda facts: facts.diagnosis.progress == "bounced",
+    otherwise=Line(
+        "At step {steps}, degree {degree} has not finished: {bare_loss} = {training_loss}.",
+        speech="At step {steps}, the descent of degree {degree} has not finished. "
+        "So far, {bare_loss} is {training_loss}.",
+        name="fit-unfinished",
     ),
-    Line(
+)
+AT_ITS_END = Line(
+    "On the training set, degree {degree} ends with {bare_loss} = {training_loss}.",
+    speech="With degree {degree}, {bare_loss} on the training set ends at {training_loss}.",
+    name="fit-ends",
+    when=lambda facts: facts.has_finished or facts.diagnosis.failure == "decayed",
+    otherwise=Line(
         "With {eta} = {eta_value}, the [loss:loss] of degree {degree} blows up. It needs a smaller {eta}.",
         speech="With a learning rate of {eta_value}, the loss of degree {degree} blows up. "
         "It needs a smaller rate.",
         name="fit-diverges",
         when=lambda facts: facts.diagnosis.progress == "diverged",
-    ),
-    Line(
-        "With {eta} = {eta_value}, degree {degree} has not settled. Try a smaller {eta}.",
-        speech="With a learning rate of {eta_value}, the descent of degree {degree} has not settled. "
-        "A smaller rate would calm it.",
-        name="fit-bounces",
-        when=lambda facts: facts.diagnosis.progress == "bounced",
-    ),
-    Line(
-        "At step {steps}, degree {degree} has not finished: {bare_loss} = {training_loss}.",
-        speech="At step {steps}, the descent of degree {degree} has not finished. "
-        "So far, {bare_loss} is {training_loss}.",
-        name="fit-unfinished",
+        otherwise=UNSETTLED,
     ),
 )
 
@@ -182,11 +181,20 @@ class Curve(DescentScene):
                 topic="fit",
             )
             yield Beat(run=fit.index, rest=1)
-            if fit.says(SWINGS_IN_THE_GAPS):
+            if fit.says(SWINGS_IN_THE_GAPS) and (is_last or not story.each[-1].says(SWINGS_IN_THE_GAPS)):
                 yield Beat(SWINGS_IN_THE_GAPS, id=f"swings-run-{fit.index}", run=fit.index, numbered=False)
         if story.compares:
             best = story.each[story.facts.best_on_held_out_rows]
             yield one_of(
+                Line(
+                    "Degree {degree} has the lowest [held-out:validation loss]. But do not trust it in the "
+                    "gaps of the data.",
+                    speech="Let's judge the curves by the validation set. <table> There, degree {degree} has "
+                    "the lowest loss. But it swings far out between the examples, so trust it only "
+                    "near them.",
+                    name="best-degree-that-swings",
+                    when=lambda facts: facts.is_clearly_best and facts.swings_beyond_the_data,
+                ),
                 Line(
                     "Judge by the [held-out:validation set]: of these curves, degree {degree} does best.",
                     speech="What we want is generalization: doing well on new examples. So we choose by the "

@@ -234,7 +234,7 @@ CHECKS = [
     ),
     ("overfits", lambda o: o.rose() or any(other.is_clearly_under(o) for other in o.others)),
     (
-        "best-degree best-degree-of-few best-lambda",
+        "best-degree best-degree-that-swings best-degree-of-few best-lambda",
         lambda o: o.all_have_converged() and all(map(o.is_clearly_under, o.others)),
     ),
     (
@@ -249,7 +249,7 @@ CHECKS = [
     ),
     ("penalty-helps", lambda o: o.is_clearly_under(o.others[0]) and o.others[0].is_linear_and_free),
     ("too-much", lambda o: any(each.is_clearly_under(o) and each.loss() < o.loss() for each in o.others)),
-    ("swings-in-the-gaps", lambda o: o.swing() > 1.3 * np.ptp(o.y)),
+    ("swings-in-the-gaps best-degree-that-swings", lambda o: o.swing() > 1.3 * np.ptp(o.y)),
     (
         "predict",
         lambda o: o.trace.degree == 1 or abs(Answer(o.run, None).y - o.y.mean()) < 2 * np.ptp(o.y),

@@ -205,7 +205,11 @@ def diagnoses(gdviz_command):
         ),
         ("network --data circle.csv --optimizer adam --eta 1", "more steps", "up and down"),
         ("network --data loans.csv --optimizer adam --eta 1", "Saturated", "still falls"),
-        ("curve --data skewed-incomes.csv --seed 3", "swings far;income = 50,", "no clear sign"),
+        (
+            "curve --data skewed-incomes.csv --seed 3",
+            "swings far;not trust;income = 50,",
+            "no clear sign;does best",
+        ),
         ("curve --data skewed-incomes.csv --validation 0", "swings far", "life = −"),
         ("curve --data skewed-incomes.csv --seed 3 --predict 300", "in a gap;may be far more", "With income"),
         ("penalty --data wide.csv --l1 0.3", "or lasso;sets 8 of the 15", "ridge;growing"),
