@@ -86,7 +86,7 @@ class Answer:
         low, high = self.run.data.x.min(axis=0), self.run.data.x.max(axis=0)
         return bool((np.abs(x - (low + high) / 2) <= 0.51 * (high - low)).all())
 
-    @property
+    @cached_property
     def is_among_the_rows(self) -> bool:
         return self.is_within_the_data_at(self.x) and not self.is_in_a_gap(self.x)
 
@@ -182,7 +182,7 @@ class Answer:
 
     @property
     def worst_validation_row(self) -> int:
-        """The one that overfitting has harmed most, of those that are missed by more than most."""
+        """The one that overfitting has harmed most, among those whose miss is at least the median."""
         return int(self._harms.argmax())
 
     @property

@@ -80,11 +80,11 @@ class Diagnosis(AgainstGuessing):
             return False
         if not run.is_noisy and late.max() > max(run.trace.loss[0], 2 * scale) and np.diff(late).max() > 0:
             return True  # It has stopped in a dip between two leaps.
-        _, early, earlier, later = np.array_split(losses, 4)
+        _, second, third, fourth = np.array_split(losses, 4)  # The quarters of the run.
         is_restless = rebound(late) > (0.1 * scale if run.is_noisy else min(0.005 * scale, 0.1 * losses[-1]))
         # How high batches throw a run is partly luck, so its usual height counts too.
-        stays_high = run.is_noisy and np.median([*earlier, *later]) > 0.85 * np.median(early)
-        return bool(is_restless and (stays_high or later.max() > 0.9 * earlier.max()))
+        stays_high = run.is_noisy and np.median([*third, *fourth]) > 0.85 * np.median(second)
+        return bool(is_restless and (stays_high or fourth.max() > 0.9 * third.max()))
 
     @property
     def _goes_up_and_down(self) -> bool:

@@ -179,10 +179,13 @@ class ModelFacts(StepFacts):
     @property
     def swing(self) -> float:
         """How far a curve of one feature goes up and down, or how long a boundary in a plane is."""
-        x, model, end = self.run.data.x, self.run.problem.model, self.run.trace.position[-1]
-        if self.features == 1:
-            return float(np.abs(np.diff(model.predict(end, np.linspace(x.min(0), x.max(0), 200)))).sum())
-        return float(len(self._boundary))
+        return float(np.abs(np.diff(self._curve)).sum() if self.features == 1 else len(self._boundary))
+
+    @cached_property
+    def _curve(self) -> Array:
+        """The last predictions, at even intervals from the lowest x to the highest."""
+        x, end = self.run.data.x, self.run.trace.position[-1]
+        return self.run.problem.model.predict(end, np.linspace(x.min(0), x.max(0), 200))
 
     @property
     def _boundary(self) -> Array:
@@ -201,9 +204,8 @@ class ModelFacts(StepFacts):
     @property
     def swings_beyond_the_data(self) -> bool:
         """Whether, between its rows, a curve leaves the range of y by more than half of that range."""
-        (x, y), end = (self.run.data.x, self.run.data.y), self.run.trace.position[-1]
-        curve = self.run.problem.model.predict(end, np.linspace(x.min(0), x.max(0), 200))
-        return self.is_a_curve and bool(np.abs(curve - (y.min() + y.max()) / 2).max() > np.ptp(y))
+        y = self.run.data.y
+        return self.is_a_curve and bool(np.abs(self._curve - (y.min() + y.max()) / 2).max() > np.ptp(y))
 
     @property
     def units_draw_lines(self) -> bool:

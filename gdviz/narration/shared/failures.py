@@ -18,6 +18,10 @@ def _is_raw(facts: Facts) -> bool:
     return facts.diagnosis.has_raw_features
 
 
+def _learns_despite_decay(facts: Facts) -> bool:
+    return facts.diagnosis.failure == "decayed" and facts.diagnosis.beats_guessing
+
+
 def _is_due_to_an_outlier(facts: Facts) -> bool:
     """It can keep a network busy for long, but does not slow a linear model down."""
     diagnosis, trace = facts.diagnosis, facts.run.trace
@@ -93,7 +97,7 @@ CAUSE = one_of(
         speech="This optimizer has weight decay: at every step it pulls each parameter toward zero. So the "
         "loss on the training set stays higher than it could be.",
         name="decay-holds-back",
-        when=lambda facts: facts.diagnosis.failure == "decayed" and facts.diagnosis.beats_guessing,
+        when=_learns_despite_decay,
     ),
     Line(
         "Weight decay pulls every parameter toward zero, and keeps it from a good fit.",
@@ -294,7 +298,7 @@ _CURE = one_of(
         speech="With less decay, it could fit the training set more closely. But decay can also hold back "
         "overfitting, so compare the two on a validation set.",
         name="cure-compare-decay",
-        when=lambda facts: facts.diagnosis.failure == "decayed" and facts.diagnosis.beats_guessing,
+        when=_learns_despite_decay,
     ),
     Line(
         "The cure is less weight decay, or none.",
