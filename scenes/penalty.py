@@ -244,96 +244,99 @@ class Penalty(DescentScene):
             yield Beat()
             yield from self.sweep(story)
         if story.compares and story.run.trace.held_out:
-            best, is_a_fair_check = story.facts.best_on_held_out_rows, len(story.run.trace.held_out) >= 5
-            if story.each[-1].facts.is_penalized_too_much:
-                yield Line(
-                    "But {lambda} = {strength} is too much: a weaker one does better on both sets.",
-                    speech="But a strength of {strength} is too much: a weaker penalty does better, "
-                    "even on the validation set.",
-                    name="too-much",
-                    when=lambda facts: facts.is_penalized_too_much,
-                )
-                yield Beat(run=len(story.each) - 1)
-            yield one_of(
-                Line(
-                    "The [held-out:validation set] holds only one class, so it cannot choose {lambda}.",
-                    speech="We would choose the strength by the validation set. But that happens to hold "
-                    "only one class, so the comparison would not be fair. Set more examples aside.",
-                    name="one-class-to-choose-by",
-                    when=lambda facts: facts.diagnosis.validates_on_one_class,
-                ),
-                story.validation_outliers,
-                Line(
-                    "Even the best of these, {lambda} = {strength}, hardly beats guessing, if at all.",
-                    speech="We choose the strength by the validation set. But even the best of these, "
-                    "{strength}, does little or no better than guessing. So none of them will do.",
-                    name="no-lambda-will-do",
-                    when=lambda facts: facts.none_is_of_use,
-                ),
-                Line(
-                    "In [held-out:validation], none clearly beats {lambda} = 0. "
-                    "As far as we can tell, it needs no penalty.",
-                    speech="We choose the strength by the validation set. There, none of these values beats "
-                    "having no penalty, by more than chance could explain. So as far as we can "
-                    "tell, this fit needs none.",
-                    name="needs-no-penalty",
-                    when=lambda facts: facts.is_fine_without_a_penalty,
-                ),
-                Line(
-                    "On the [held-out:validation set], no {lambda} here clearly beats 0. Another might.",
-                    speech="We choose the strength by the validation set. There, no value that we tried "
-                    "beats having no penalty, by more than chance could explain. Other values might, or a "
-                    "larger validation set might tell them apart.",
-                    name="no-clear-help",
-                    when=lambda facts: facts.needs_no_penalty,
-                ),
-                Line(
-                    "Of these, the [held-out:validation set] favours {lambda} = {strength}.",
-                    speech="The strength is a hyperparameter: we choose it, by the validation set. Of these "
-                    "values, that favours {strength}.",
-                    name="best-lambda",
-                    when=lambda facts: facts.is_clearly_best and is_a_fair_check,
-                ),
-                Line(
-                    "The [penalty:penalty] helps: on the [held-out:validation set], {lambda} = "
-                    "{strength} clearly beats none.",
-                    speech="The strength is a hyperparameter: we choose it, by the validation set. There a "
-                    "strength of {strength} does clearly better than no penalty, although it ties "
-                    "with another of these values.",
-                    name="penalty-helps",
-                    when=lambda facts: (
-                        facts.index in facts.each[0].beaten_by and facts.penalty_helps and is_a_fair_check
-                    ),
-                ),
-                Line(
-                    "The [held-out:validation loss] is lowest at {lambda} = {strength}, but its lead "
-                    "could be chance.",
-                    speech="We choose the strength by the validation set. Its loss is lowest at {strength}. "
-                    "But on these examples, that lead could be chance.",
-                    name="lambdas-tie",
-                    when=lambda facts: facts.can_be_judged,
-                ),
-                Line(
-                    "We cannot choose {lambda} yet: not all of these descents have converged.",
-                    speech="We would choose the strength by the validation set. But not all of these "
-                    "descents have converged, so that comparison would not be fair.",
-                    name="too-soon-to-choose",
-                ),
-                topic="best-lambda",
-            )
-            yield Beat(run=best)
-            for run in reversed(story.each[best + 1 :]):
-                yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)
+            yield from self.choosing(story)
+
+    def choosing(self, story: Story, *, numbered: bool = True) -> Script:
+        best, is_a_fair_check = story.facts.best_on_held_out_rows, len(story.run.trace.held_out) >= 5
+        if story.each[-1].facts.is_penalized_too_much:
             yield Line(
-                "Choosing by validation flatters its score. An honest one needs a test set, used once.",
-                speech="Whatever we choose by the validation set will look a little too good on it. So a "
-                "real project keeps a third part of its data, the test set. That is used only once, "
-                "at the very end, for an honest score.",
-                name="test-set",
-                teaches="test-set",
-                when=lambda facts: facts.can_be_judged,
+                "But {lambda} = {strength} is too much: a weaker one does better on both sets.",
+                speech="But a strength of {strength} is too much: a weaker penalty does better, "
+                "even on the validation set.",
+                name="too-much",
+                when=lambda facts: facts.is_penalized_too_much,
             )
-            yield Beat(id="test-set", numbered=False)
+            yield Beat(run=len(story.each) - 1, numbered=numbered)
+        yield one_of(
+            Line(
+                "The [held-out:validation set] holds only one class, so it cannot choose {lambda}.",
+                speech="We would choose the strength by the validation set. But that happens to hold "
+                "only one class, so the comparison would not be fair. Set more examples aside.",
+                name="one-class-to-choose-by",
+                when=lambda facts: facts.diagnosis.validates_on_one_class,
+            ),
+            story.validation_outliers,
+            Line(
+                "Even the best of these, {lambda} = {strength}, hardly beats guessing, if at all.",
+                speech="We choose the strength by the validation set. But even the best of these, "
+                "{strength}, does little or no better than guessing. So none of them will do.",
+                name="no-lambda-will-do",
+                when=lambda facts: facts.none_is_of_use,
+            ),
+            Line(
+                "In [held-out:validation], none clearly beats {lambda} = 0. "
+                "As far as we can tell, it needs no penalty.",
+                speech="We choose the strength by the validation set. There, none of these values beats "
+                "having no penalty, by more than chance could explain. So as far as we can "
+                "tell, this fit needs none.",
+                name="needs-no-penalty",
+                when=lambda facts: facts.is_fine_without_a_penalty,
+            ),
+            Line(
+                "On the [held-out:validation set], no {lambda} here clearly beats 0. Another might.",
+                speech="We choose the strength by the validation set. There, no value that we tried "
+                "beats having no penalty, by more than chance could explain. Other values might, or a "
+                "larger validation set might tell them apart.",
+                name="no-clear-help",
+                when=lambda facts: facts.needs_no_penalty,
+            ),
+            Line(
+                "Of these, the [held-out:validation set] favours {lambda} = {strength}.",
+                speech="The strength is a hyperparameter: we choose it, by the validation set. Of these "
+                "values, that favours {strength}.",
+                name="best-lambda",
+                when=lambda facts: facts.is_clearly_best and is_a_fair_check,
+            ),
+            Line(
+                "The [penalty:penalty] helps: on the [held-out:validation set], {lambda} = "
+                "{strength} clearly beats none.",
+                speech="The strength is a hyperparameter: we choose it, by the validation set. There a "
+                "strength of {strength} does clearly better than no penalty, although it ties "
+                "with another of these values.",
+                name="penalty-helps",
+                when=lambda facts: (
+                    facts.index in facts.each[0].beaten_by and facts.penalty_helps and is_a_fair_check
+                ),
+            ),
+            Line(
+                "The [held-out:validation loss] is lowest at {lambda} = {strength}, but its lead "
+                "could be chance.",
+                speech="We choose the strength by the validation set. Its loss is lowest at {strength}. "
+                "But on these examples, that lead could be chance.",
+                name="lambdas-tie",
+                when=lambda facts: facts.can_be_judged,
+            ),
+            Line(
+                "We cannot choose {lambda} yet: not all of these descents have converged.",
+                speech="We would choose the strength by the validation set. But not all of these "
+                "descents have converged, so that comparison would not be fair.",
+                name="too-soon-to-choose",
+            ),
+            topic="best-lambda",
+        )
+        yield Beat(run=best, numbered=numbered)
+        for run in reversed(story.each[best + 1 :]):
+            yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)
+        yield Line(
+            "Choosing by validation flatters its score. An honest one needs a test set, used once.",
+            speech="Whatever we choose by the validation set will look a little too good on it. So a "
+            "real project keeps a third part of its data, the test set. That is used only once, "
+            "at the very end, for an honest score.",
+            name="test-set",
+            teaches="test-set",
+            when=lambda facts: facts.can_be_judged,
+        )
+        yield Beat(id="test-set", numbered=False)
 
     def circle(self, story: Story) -> Script:
         yield Beat(TWO_WEIGHTS, page="circle", reveal=MAP, seconds=1.3)
@@ -427,6 +430,9 @@ class Penalty(DescentScene):
         yield Beat(page="l1", reveal=FIT | {"weights", "penalty", "end-score"}, seconds=INSTANT)
         yield Beat(to_step=story.steps, seconds=INSTANT)
         yield Beat(reveal={"zeros"}, seconds=1.4)
+        chooses = "l2" not in self.layouts and story.compares and story.run.trace.held_out
+        if chooses and story.says(story.validation):
+            yield Beat(story.validation, id="validation-set", numbered=False)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count
         yield one_of(
@@ -465,3 +471,5 @@ class Penalty(DescentScene):
             topic="zeros",
         )
         yield Beat(run=last.index, rest=1)
+        if chooses:
+            yield from self.choosing(story, numbered=False)

@@ -109,6 +109,8 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
 def _outcome(cured: Diagnosis) -> str:
     if cured.overfits:
         return "It trains, and then overfits,"
+    if cured.may_have_learnt_noise:
+        return "It converges, but gains no more than it could by chance,"
     return "It trains" if cured.is_sound else "It converges, but on new rows does no better than guessing,"
 
 

@@ -62,7 +62,8 @@ class Diagnosis(AgainstGuessing):
         if run.is_noisy:  # Batches shake any run, so it counts only where nothing else explains a failure.
             is_flat = self._is_most_of_a_layer(self.units.dead | self.units.saturated, 0.5)
             return not (self.beats_guessing or is_flat) and rebound(late) > 0.12 * self.guessing_loss
-        return bool(rebound(late) > 0.1 * late[-1] + 0.005 * self.guessing_loss)
+        leap = min(rebound(late), max(np.quantile(late, 0.8), late[-1]) - late.min())  # A lone bump is none.
+        return bool(leap > 0.1 * late[-1] + 0.005 * self.guessing_loss)
 
     @property
     def _bounces(self) -> bool:
@@ -237,11 +238,6 @@ class Diagnosis(AgainstGuessing):
         gets_more_right = trace.scores["validation_accuracy"][-1] > self.validation_guessing_accuracy + 1e-12
         return not (gets_more_right or self.validates_at(-1, CLEAR_GAIN))
 
-    def validates_at(self, step: int, share: float = 1.0) -> bool:
-        """Whether its validation loss is under that of guessing, or under a share of it."""
-        guessing = self.run.problem.loss.loss_of_guessing(self._held_out.data.y)
-        return bool(self.run.trace.scores["validation_loss"][step] < share * guessing)
-
     # A network's units, and a penalty
 
     def units_at(self, step: int) -> Units:
@@ -339,7 +335,7 @@ class Diagnosis(AgainstGuessing):
         """Whether its predictions can be taken seriously."""
         # A curve is chosen by its validation loss at the end, whatever that was before.
         has_overfitted = (self._model.classifies or self.run.trace.hidden) and self.overfits
-        return not (self.failure or self.fails_on_validation or has_overfitted)
+        return not (self.failure or self.fails_on_validation or has_overfitted or self.may_have_learnt_noise)
 
     @property
     def faulty_units(self) -> Mask:
@@ -376,14 +372,21 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def has_an_outlier(self) -> bool:
-        """Whether one of a dozen rows or more makes half the spread of y, and half the squared error."""
+        """Whether one of a dozen rows or more makes half the spread of y, and half the squared error.
+
+        The top of a peak, or the end of a steep rise, is none: the row next to it leans the same way.
+        """
         model = self._model
         if model.output != QUANTITY or model.rows < 12:
             return False
         spreads = (model.y - model.y.mean()) ** 2
         errors = (model.target - model.outputs(self.run.trace.position[-1], model.design)) ** 2
         row = spreads.argmax()
-        return bool(2 * spreads[row] > spreads.sum() and 2 * errors[row] > errors.sum())
+        distances = np.square((model.x - model.x[row]) / np.maximum(model.x.std(axis=0), 1e-300)).sum(axis=1)
+        neighbour = np.where(np.arange(model.rows) == row, np.inf, distances).argmin()
+        own, next_to_it = model.y[[row, neighbour]] - np.median(model.y)
+        stands_alone = next_to_it / own < 0.24
+        return bool(stands_alone and 2 * spreads[row] > spreads.sum() and 2 * errors[row] > errors.sum())
 
     @property
     def has_far_examples(self) -> bool:

@@ -1,4 +1,4 @@
-"""How a model does on its training rows, against a guess that ignores the features."""
+"""How a model does against a guess that ignores the features."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +8,7 @@ import numpy as np
 from gdviz.experiments.held_out import HeldOut
 from gdviz.experiments.run import Run
 from gdviz.optim import guessing
+from gdviz.optim.basis import term_count
 from gdviz.optim.model import Model
 
 
@@ -49,9 +50,29 @@ class AgainstGuessing:
 
     @property
     def gain_could_be_chance(self) -> bool:
-        """Of a straight fit: whether it gains little, and no more than noise often gives its slopes."""
+        """Whether it saves under half the loss of guessing, and no more than noise could give it."""
         model, gain = self._model, 1 - self.training_loss() / self.guessing_loss
-        return gain < 0.3 and model.rows * gain < 1 + 2 * model.features
+        log_likelihood = model.rows * gain * (self.guessing_loss if model.classifies else 0.5)
+        return gain < 0.5 and log_likelihood < self._gain_by_chance
+
+    @property
+    def _gain_by_chance(self) -> float:
+        """In log-likelihood. A network can gain more than a linear model, since it shapes its features."""
+        model = self._model
+        weights = term_count(model.degree, model.features) * max(model.output.units - 1, 1)
+        return 2 + model.dimensions if self.run.trace.hidden else _half_chi_square(weights)
+
+    @cached_property
+    def may_have_learnt_noise(self) -> bool:
+        """Its gain could be chance, a straight fit finds no pattern either, and no new rows can tell."""
+        model = self._model
+        if self.run.trace.held_out or self.run.problem.loss.penalty or model.output.units > 1:
+            return False
+        if not (self.guessing_loss and self.gain_could_be_chance):
+            return False
+        x, y = model.x - model.x.mean(axis=0), model.y - model.y.mean()
+        explained = y @ x @ np.linalg.lstsq(x, y)[0] / (y @ y)
+        return bool(model.rows * explained / 2 < _half_chi_square(model.features))
 
     @property
     def gets_more_right(self) -> bool:
@@ -67,16 +88,20 @@ class AgainstGuessing:
     def has_better_probabilities(self) -> bool:
         """Whether a classifier's log-loss is under that of guessing by a quarter, or beyond chance."""
         model, loss = self._model, self.training_loss()
-        # About what chance gains one time in twenty. A network can gain more, since it shapes its features.
-        free = (model.design.shape[1] - 1) * (len(self.run.trace.classes) - 1)
-        is_linear = free > 0 and not self.run.trace.hidden
-        by_chance = free / 2 + 1.5 * np.sqrt(free) + 0.5 if is_linear else 2 + model.dimensions
+        by_chance = self._gain_by_chance
         gain = self.guessing_loss - loss
         if model.classifies and gain > max(3 * by_chance / model.rows, 0.01 * loss):
             return True  # With many rows, even a small gain is certain.
+        if self.run.trace.held_out and not self.validates_at(-1):
+            return False
         return self.has_a_lower_log_loss and (
             model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss
         )
+
+    def validates_at(self, step: int, share: float = 1.0) -> bool:
+        """Whether its validation loss is under that of guessing, or under a share of it."""
+        guessing = self.run.problem.loss.loss_of_guessing(self._held_out.data.y)
+        return bool(self.run.trace.scores["validation_loss"][step] < share * guessing)
 
     @property
     def has_a_rare_class(self) -> bool:
@@ -89,3 +114,8 @@ class AgainstGuessing:
         is_rare = model.y == (model.y.mean() < 0.5)
         scores = model.outputs(self.run.trace.position[-1], model.design[is_rare])
         return round(len(scores) * float(model.output.accuracy(model.y[is_rare], scores))), len(scores)
+
+
+def _half_chi_square(weights: int) -> float:
+    """About the log-likelihood that so many weights gain on noise, one time in twenty."""
+    return float(weights / 2 + 1.2 * np.sqrt(weights) + 0.3)

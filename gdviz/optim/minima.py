@@ -120,6 +120,7 @@ def solve(objective: SmoothFit) -> Solution:
     model, penalty = objective.model, objective.penalty
     position, signs = np.zeros(model.dimensions), 2 * model.target - 1
     has_corner = penalty.weighing > 0 if penalty and penalty.l1 else np.zeros(model.dimensions, bool)
+    found = Solution()
     for _ in range(_MOST_NEWTON_STEPS):
         gradient, root = objective.gradient(position), hessian_root(objective, position)
         if (
@@ -133,12 +134,16 @@ def solve(objective: SmoothFit) -> Solution:
                 return Solution(separation="complete")
             # Along a direction that makes no row less likely, the loss falls for ever.
             if (gain := (signs * changes).max()) > 0.1 and (signs * changes).min() >= -1e-8 * gain:
-                has_rows_on_it = (signs * changes).min() <= 1e-8 * gain
-                return Solution(separation="quasi-complete" if has_rows_on_it else "complete")
+                if (signs * changes).min() > 1e-8 * gain:
+                    return Solution(separation="complete")
+                # The rows that seem to lie on the boundary may only be far nearer to it than others are.
+                found = Solution(separation="quasi-complete")
+        if found.separation and -gradient @ move < 1e-9:
+            return found._replace(floor=objective.value(position))
         if np.abs(changes).max() <= 1e-10 * max(np.abs(outputs).max(), np.abs(model.target).max()):
             return Solution(objective.landing(position, gradient, move))
         position = line_search(objective, position, gradient, move, has_corner)
-    return Solution()
+    return found
 
 
 def _newton_step(root: Array, gradient: Array, at_a_corner: Mask) -> Array:

@@ -132,7 +132,7 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     if (floor := objective.solution.floor) is not None:
         return bool(trace.steps and height - floor <= (0.15 if is_noisy else 0.05) * scale)
     is_separable = objective.solution.separation == "complete"
-    if is_separable and trace.steps and trace.loss[-1] <= 0.05 * scale:
+    if objective.model.classifies and trace.steps and trace.loss[-1] <= 0.05 * scale:
         return True
     if (trace.steps < LEAST_STEPS and gap > 1e-3 * scale) or not trace.steps:
         return False

@@ -39,6 +39,7 @@ def tables(scratch_folder):
     is_chosen = np.random.default_rng(7).random(3000) < 1 / (1 + np.exp(1 - 0.45 * many))
     for name, columns in {
         "faint": (many, is_chosen),
+        "doubling": (np.arange(16), 2.0 ** np.arange(16)),
         "exact": (np.arange(30) / 3, np.arange(30) + 2),
         "parabola": (np.arange(40) / 3, (np.arange(40) / 3 - 5) ** 2),
         "skewed": (skewed, np.log1p(skewed) + random.normal(0, 0.1, 40)),
@@ -74,6 +75,9 @@ def diagnoses(gdviz_command):
     ("command", "said", "not_said"),
     [
         ("network --l2 0.1", "crushed the weights", "its shape;overfit"),
+        ("network --data class-noise.csv", "on guessing could be chance", "the probability that"),
+        ("curve --data doubling.csv --validation 0", "underfitting", "no mistake"),
+        ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
         (

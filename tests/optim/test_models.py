@@ -149,6 +149,12 @@ def test_classes_that_can_be_parted_have_no_minimum(x, y):
     assert gdviz.descend(data=(x, y), model="logistic", l2=0.01).verdict == "at-minimum"
 
 
+def test_far_rows_do_not_hide_that_a_high_degree_separates_all_rows():
+    x = np.random.default_rng(1).lognormal(size=40)
+    trace = gdviz.descend(data=(x, 1.0 * (x > 1)), model="logistic", degree=8, steps=1)
+    assert any("the classes can be separated" in note for note in trace.notes)
+
+
 @pytest.mark.parametrize("size", [1e3, 1e40])
 def test_the_log_loss_does_not_overflow(size):
     rows = ([1, 2, 3, 4], [0, 0, 1, 1])

@@ -190,6 +190,12 @@ CAUSE = one_of(
         when=lambda facts: facts.diagnosis.failure == "no-better" and facts.diagnosis.gets_more_right,
     ),
     Line(
+        "So far, the network does little or no better than guessing.",
+        speech="So far, the network does little or no better than a guess that ignores the features.",
+        name="no-better-so-far",
+        when=lambda facts: facts.diagnosis.failure == "no-better" and facts.run.trace.hidden,
+    ),
+    Line(
         "The descent has levelled off, yet the model does little or no better than guessing.",
         speech="The descent has levelled off. And yet the model does little or no better than a guess that "
         "ignores the features.",
@@ -424,6 +430,13 @@ _ON_NEW_EXAMPLES = one_of(
         "so it cannot tell us whether this one works. Set more examples aside, or other ones.",
         name="one-class-held-out",
         when=lambda facts: facts.diagnosis.validates_on_one_class,
+    ),
+    Line(
+        "But with {parameter_count} parameters for {rows} {examples}, that gain on guessing could be chance.",
+        speech="But with {parameter_count} parameters for {rows} {examples}, a model can gain that much on "
+        "guessing just by fitting noise. So this alone is no clear sign of a pattern.",
+        name="gain-by-chance",
+        when=lambda facts: facts.diagnosis.may_have_learnt_noise,
     ),
     Line(
         "The [held-out:validation loss] was clearly lower at step {best_step}. Since then, the model "
