@@ -309,6 +309,14 @@ class Penalty(DescentScene):
                 ),
             ),
             Line(
+                "Here {lambda} = {strength} does best. But so small a [held-out:validation set] is a weak "
+                "check.",
+                speech="We choose the strength by the validation set. Its loss is lowest at {strength}. But "
+                "be wary: so few examples are only a weak check.",
+                name="best-lambda-of-few",
+                when=lambda facts: facts.can_be_judged and not is_a_fair_check,
+            ),
+            Line(
                 "The [held-out:validation loss] is lowest at {lambda} = {strength}, but its lead "
                 "could be chance.",
                 speech="We choose the strength by the validation set. Its loss is lowest at {strength}. "

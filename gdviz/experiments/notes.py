@@ -26,7 +26,7 @@ def notes_on(run: Run) -> Iterator[str]:
     yield from _notes_on_the_model(run)
     if run.eta_as_given == "diverging" and (objective.has_bounded_slope or run.rule.adapts):
         name = objective.name if objective.has_bounded_slope else run.rule.name
-        yield f"{name} cannot blow up, so η = {run.eta:g} gives a large oscillation instead."
+        yield f"the steps of {name} cannot grow without end, so η = {run.eta:g} gives a large oscillation."
     elif run.unmet_name:
         yield f"found no η that {run.unmet_name} here, so '{run.eta_as_given}' is only {run.eta:g}."
 

@@ -30,9 +30,11 @@ class ChoiceFacts(ModelFacts):
 
     @cached_property
     def beaten_by(self) -> list[int]:
-        """The runs that do better on the validation set, by more than chance."""
-        others = self.each if self.can_be_judged else ()
-        return [other.index for other in others if other._beats(self)]
+        """The runs that do better on the validation set beyond chance: than it, or than one that leads it."""
+        if not self.can_be_judged:
+            return []
+        no_worse = [each for each in self.each if each.held_out_losses[-1] <= self.held_out_losses[-1]]
+        return [other.index for other in self.each if any(map(other._beats, no_worse))]
 
     def _beats(self, other: "ChoiceFacts") -> bool:
         """A few validation rows prove little alone. A higher degree also wins if it halves both losses."""

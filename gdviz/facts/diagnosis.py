@@ -182,7 +182,7 @@ class Diagnosis(AgainstGuessing):
         around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]
         if self.run.is_noisy and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):
             return False  # That was a lucky dip.
-        if self.validates_on_one_class:
+        if self.validates_on_one_class or losses[-1] < 1.1 * losses[best]:
             return False
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
@@ -229,9 +229,11 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def fails_on_validation(self) -> bool:
-        """On five held-out rows or more, it does no better than guessing: a classifier, by either measure."""
+        """It does no better than guessing: a classifier, by either measure. Few rows must show far worse."""
         held, trace = self.run.problem.held_out, self.run.trace
-        if held is None or len(held.rows) < 5 or self.validates_on_one_class:
+        if held is None or self.validates_on_one_class:
+            return False
+        if len(held.rows) < 5 and (not self._model.classifies or self.validates_at(-1, 2)):
             return False
         if not self._model.classifies:
             return not self.validates_at(-1)

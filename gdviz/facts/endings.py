@@ -8,7 +8,7 @@ import numpy as np
 
 from gdviz.facts.digits import Formats
 from gdviz.facts.ground import GroundFacts
-from gdviz.optim.reach import last_gain, last_losses
+from gdviz.optim.reach import last_gain, last_losses, tenths
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,11 +111,14 @@ class EndFacts(GroundFacts):
 
     @property
     def still_falls(self) -> bool:
-        """Its last tenth still took more off its loss than any step of it put on."""
+        """Its last tenth took more off its loss than any step put on, or each of its last tenths gained."""
         trace, changes = self.run.trace, np.diff(last_losses(self.run.trace))
         jitter = (np.abs(changes) if self.run.is_noisy else changes).max(initial=0)
-        least = 0.003 * trace.loss[-1] + 1e-9 * self.run.objective.baseline + jitter
-        return bool(self.ends_lower and last_gain(trace) > least)
+        floor = 1e-9 * self.run.objective.baseline
+        least = 0.003 * trace.loss[-1] + floor + jitter
+        heights = tenths(trace)[-4:]
+        keeps_gaining = len(heights) and (heights[1:] < 0.98 * heights[:-1]).all() and heights[-1] > floor
+        return bool(self.ends_lower and (last_gain(trace) > least or keeps_gaining))
 
     @property
     def eta_has_faded(self) -> bool:

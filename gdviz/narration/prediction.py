@@ -428,10 +428,12 @@ class Prediction:
         assert story.run.problem.held_out
         answer, subject, data = story.facts.answer, story.subject, story.run.problem.held_out.data
         x, y = data.x[row := answer.worst_validation_row], data.y[row]
+        predicted = float(answer.predict(x))
+        miss = abs(y - predicted)
         return {
             "case": subject.case(x),
-            "predicted": subject.amount(float(answer.predict(x)), data.y_name, "parameter"),
-            "true": subject.amount(y, data.y_name, "held-out"),
+            "predicted": subject.amount(subject.rounded(predicted, miss), data.y_name, "parameter", 12),
+            "true": subject.amount(subject.rounded(y, miss), data.y_name, "held-out", 12),
         }
 
     @property

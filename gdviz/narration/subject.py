@@ -110,9 +110,9 @@ class Subject:
         is_a_temperature = meaning.unit in ("C", "F") and "temp" in meaning.name.lower()
         return "" if meaning.value else "°" * is_a_temperature + meaning.unit
 
-    def rounded(self, y: float) -> float:
-        """A value of the target in three digits, or more where it varies by only a small part of its size."""
-        ratio = abs(y) / (float(self.data.y.std()) or abs(y) or 1.0)
+    def rounded(self, y: float, difference: float = 0.0) -> float:
+        """A value of the target in three digits, or enough to show a difference: by default, its spread."""
+        ratio = abs(y) / (difference or float(self.data.y.std()) or abs(y) or 1.0)
         if ratio < 1e-9:  # It is zero, but for rounding.
             return 0.0
         return float(f"{y:.{int(np.clip(np.ceil(np.log10(ratio + 1e-9)) + 2, 3, 12))}g}")

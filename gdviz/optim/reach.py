@@ -80,13 +80,18 @@ def last_gain(trace: Trace) -> float:
     return float(np.median(earlier) - np.median(later)) if trace.steps else 0.0
 
 
+def tenths(trace: Trace) -> Array:
+    """The median loss in each tenth of a run. Empty if the run is too short for that."""
+    parts = np.array_split(trace.loss, 10) if trace.steps >= LEAST_STEPS else []
+    return np.array([np.median(part) for part in parts])
+
+
 def _still_falls(trace: Trace, scale: float) -> bool:
-    """At half its first rate or more, however slow that is; or ever faster, as it leaves a plateau."""
-    if trace.steps < LEAST_STEPS:
+    """At half its fastest rate or more, however slow that is; or ever faster, as it leaves a plateau."""
+    if not len(gains := -np.diff(tenths(trace))):
         return False
-    gains = -np.diff([np.median(tenth) for tenth in np.array_split(trace.loss, 10)])
     speeds_up = gains[-1] > max(1.3 * gains[-2], 0.005 * scale)
-    return bool((gains > 0).all() and (gains[-1] > 0.5 * gains[0] or speeds_up))
+    return bool((gains > 0).all() and (gains[-1] > 0.5 * gains.max() or speeds_up))
 
 
 def _was_cut_short(objective: ModelObjective, trace: Trace) -> bool:

@@ -160,7 +160,10 @@ class Oracle:
         return np.ptp(np.append(heights, self.y))
 
     def is_clearly_under(self, other):
-        return 1.05 * self.validation() < other.validation()
+        return 1.01 * self.validation() < other.validation()
+
+    def simpler(self):
+        return [each for each in self.others if each.trace.degree < self.trace.degree]
 
     def rose(self):
         return self.validation() > 1.05 * self.validation(int(self.trace.validation_loss.argmin()))
@@ -248,6 +251,8 @@ CHECKS = [
             )
         ),
     ),
+    ("best-lambda-of-few", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
+    ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
     ("penalty-helps", lambda o: o.is_clearly_under(o.others[0]) and o.others[0].is_linear_and_free),
     ("too-much", lambda o: any(each.is_clearly_under(o) and each.loss() < o.loss() for each in o.others)),
     ("swings-in-the-gaps best-degree-that-swings", lambda o: o.swing() > 1.3 * np.ptp(o.y)),
