@@ -165,7 +165,7 @@ def test_a_scenes_own_seed_is_no_mistake_where_nothing_is_random(gdviz_command, 
     assert "--seed has no effect" in gdviz_command(*command, "--seed", 1)[2]
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("labels", ["ny", "yn"])
 @pytest.mark.parametrize("size", [50, 50_000])
 def test_backprop_has_a_script_when_its_output_is_saturated(size, labels, gdviz_command, table):

@@ -35,6 +35,7 @@ def test_a_matplotlibrc_and_a_manim_cfg_change_no_frame(first, tmp_path):
     assert Path("other.png").read_bytes() == Path("plain.png").read_bytes()
 
 
+@pytest.mark.slow
 def test_four_threads_draw_what_one_does():
     program = f"""
 from concurrent.futures import ThreadPoolExecutor

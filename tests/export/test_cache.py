@@ -85,7 +85,7 @@ def test_a_changed_table_theme_or_language_file_is_drawn_again(table, houses, gd
         assert rendered("plane", **given)[1] == 6
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("scene", ["parabola", "bowl"])
 def test_a_longer_caption_costs_its_own_beat_in_another_process_too(scene, table):
     recipe = f'version = 1\nscene = "{scene}"\nsize = "192x108"\nfps = 3\n'
@@ -94,6 +94,7 @@ def test_a_longer_caption_costs_its_own_beat_in_another_process_too(scene, table
     assert 0 < drawn < len(frames) / 6
 
 
+@pytest.mark.slow
 def test_a_longer_recording_costs_its_own_beat(monkeypatch):
     for entry in script_of("parabola", {"recordings": "voice"}, print, allow_code=False)[0].entries:
         write_tone(f"voice/{entry.id}.wav", 2, pitch=300 + 20 * len(entry.speech) % 500)

@@ -54,7 +54,7 @@ def test_a_gif_beside_a_video_is_blog_sized():
     assert (frames[0][0].shape, sum(delay for _, delay in frames)) == ((450, 800, 3), 1000)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["gif", "mp4", "webm"])
 def test_a_limit_of_size_is_met_and_the_cost_is_told(kind):
     look = {"size": "400x200", "fps": 25, "duration": 1.2, "format": kind}
@@ -68,6 +68,7 @@ def test_a_limit_of_size_is_met_and_the_cost_is_told(kind):
         assert container.duration / 1e6 == pytest.approx(1.2, abs=0 if kind == "gif" else 0.2)
 
 
+@pytest.mark.slow
 def test_captions_can_be_a_track_in_place_of_pixels():
     look = {"size": "320x180", "fps": 2, "format": ["mp4", "webm"], "title": AWKWARD_TITLE}
     drawn, apart = (
@@ -101,6 +102,7 @@ def test_a_clip_shows_itself_in_a_notebook(kind, tag):
     assert b64decode(shown.split("base64,")[1].split('"')[0]) == clip.path.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_compact_video_is_smaller_and_as_good_with_its_frames_in_order():
     look = {"size": "480x270", "fps": 10, "duration": 9, "orbit": 40, "format": ["mp4", "webm"]}
     quick, compact = gdviz.render("bowl", **look), gdviz.render("bowl", output="b", compact=True, **look)
@@ -112,7 +114,7 @@ def test_a_compact_video_is_smaller_and_as_good_with_its_frames_in_order():
             assert container.duration == 9_000_000
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "theme"), [("bowl", "dark"), ("logistic", "light")])
 def test_a_mov_is_transparent_and_over_the_themes_background_is_the_usual_picture(name, theme, thumbnail):
     look = {"size": "320x180", "fps": 5, "duration": 8, "theme": theme}

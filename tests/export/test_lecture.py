@@ -52,6 +52,7 @@ def notes_window(viewer):
         browser.switch_to.window(main)
 
 
+@pytest.mark.slow
 def test_keys_a_clicker_and_a_finger_play_a_beat_and_wait(page, browser):
     viewer = Viewer(browser, page, "2", on_a_phone=True)
     viewer.rests_on("01-title")
@@ -102,6 +103,7 @@ def test_a_finger_jumps_to_a_chapter_or_a_slide_and_returns(page, browser, late)
     viewer.rests_on(viewer.slides[17]["id"])
 
 
+@pytest.mark.slow
 def test_each_step_of_the_rule_has_a_click_and_notes_of_its_own(page, browser, thumbnail):
     frames = thumbnail("parabola", waits_at_steps=True)
     names = ["rule", "rule-part-2", "rule-part-3"]
@@ -191,6 +193,7 @@ def test_a_single_file_plays_with_nothing_beside_it(browser, gdviz_command):
     viewer.rests_on(viewer.slides[1]["id"])
 
 
+@pytest.mark.slow
 def test_the_first_gesture_plays_a_narrated_talks_first_slide(browser):
     Path("voice").mkdir()
     for slide in slides_in(talk("slope", None, fps=1)[0]):

@@ -106,6 +106,7 @@ def test_a_second_render_to_one_name_equals_a_clean_one():
     assert Path("a.mp4").read_bytes() == Path("b.mp4").read_bytes()
 
 
+@pytest.mark.slow
 def test_rendering_ignores_a_broken_manim_cfg_and_leaves_the_caller_alone(tmp_path):
     Path("manim.cfg").write_text("not [a config")
     program = """if True:
@@ -137,6 +138,7 @@ def test_rendering_leaves_manims_config_alone():
     assert repr(dict(config)) == repr(before)
 
 
+@pytest.mark.slow
 def test_two_renders_at_once_in_one_folder_each_equal_a_clean_one():
     flags = ["--size", "320x180", "--fps", "10", "--duration", "2", "--format", "mp4", "--format", "gif"]
     command = [sys.executable, "-m", "gdviz", "render", "bowl", *flags]
@@ -151,7 +153,7 @@ def test_two_renders_at_once_in_one_folder_each_equal_a_clean_one():
         assert all(Path("both", path).read_bytes() == path.read_bytes() for path in clean.paths)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["mp4", "webm", "gif", "png"])
 def test_a_full_disk_leaves_the_earlier_file(kind, tmp_path):
     Path(f"clip.{kind}").write_text("earlier")
@@ -163,7 +165,7 @@ def test_a_full_disk_leaves_the_earlier_file(kind, tmp_path):
     ]
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCENE_NAMES)
 def test_plain_manim_renders_the_same_clip(name, thumbnail):
     source = SCENES / f"{name.replace('-', '_')}.py"

@@ -14,6 +14,7 @@ from gdviz.languages.numbers import brief
 CLEAN = [[1000.5, 2], [2500, 3.25], [-4, 7]]
 
 
+@pytest.mark.slow
 def test_a_reader_drags_types_and_shares_and_the_command_makes_that_run_into_a_video(browser, gdviz_command):
     page = Playground(browser, "bowl")
     views = ("landscape", "surface", "fit", "history")
@@ -75,6 +76,7 @@ def test_a_finger_drags_the_start_and_a_point_on_a_narrow_phone(browser):
     ]
 
 
+@pytest.mark.slow
 def test_the_keyboard_does_it_all_and_every_control_has_a_name(browser):
     page = Playground(browser, "bowl")
     page.find("#landscape canvas").send_keys(Keys.ARROW_RIGHT * 3)

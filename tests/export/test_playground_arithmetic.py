@@ -16,7 +16,7 @@ from gdviz.languages.numbers import brief
 RATES = dict(zip(RULE_NAMES, [0.04, 0.02, 0.02, 3, 0.5, 2, 2], strict=True))
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", LOSS_NAMES)
 def test_every_rule_on_every_loss(loss, browser):
     given = (

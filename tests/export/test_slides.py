@@ -59,6 +59,7 @@ def test_the_users_text_stays_text_and_the_page_asks_only_for_its_own_files(page
     assert "Permission is hereby granted" in page.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_powerpoint_has_a_clip_on_each_slide_that_starts_by_itself_with_its_notes():
     (path,) = talk("slope", "talk.PPTX", lang="pt", title=AWKWARD_TITLE)
     slides = list(Presentation(path).slides)
@@ -84,6 +85,7 @@ def test_the_handout_has_a_page_for_each_resting_frame(page):
     assert images == [still.tobytes() for still in stills]
 
 
+@pytest.mark.slow
 def test_a_recipes_slides_have_every_beat_and_their_recordings(table):
     table('version = 1\nscene = "slope"\n[settings]\nduration = 2\n', name="r.toml")
     path, folder = talk("r.toml", None)

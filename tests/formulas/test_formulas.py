@@ -117,6 +117,7 @@ def test_derivatives_match_differences(text):
             assert exact == pytest.approx((after - before) / (2 * nudge), rel=1e-4, abs=1e-4)
 
 
+@pytest.mark.slow
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(
     st.lists(
@@ -175,6 +176,7 @@ def test_the_conclusion_fits_the_function(given, verdict):
     assert story.says(story.verdict) == verdict
 
 
+@pytest.mark.slow
 def test_rosenbrock_overflows_and_the_clip_says_so(gdviz_command):
     flags = "--function rosenbrock --start -1.5,2 --eta 0.01 --steps 100 --size 160x90 --duration 3 --web"
     status, output, notes = gdviz_command("render", "bowl", *flags.split())

@@ -44,6 +44,7 @@ def script(lang, scene="bowl", **given):
     return {each.id: (as_text(each.phrase), spoken(frames.lines[each.id])) for each in passages}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["es", "pt"])
 def test_a_built_in_language_has_every_line_as_its_english_now_stands(code):
     english = runpy.run_path(ROOT / "scripts/update_catalogues.py")["english"]()
@@ -60,6 +61,7 @@ def test_an_unedited_copy_says_what_its_language_says(code, gdviz_command):
     assert gdviz_command("new", "mine", "--from", code)[0] == 2
 
 
+@pytest.mark.slow
 def test_a_language_of_ones_own_reaches_clips_slides_and_pages_on_several_workers(gdviz_command):
     path = edited(
         ("contours", "No chan, as curvas unen puntos de igual [loss:perda]."),
@@ -90,6 +92,7 @@ def test_the_sample_of_format_1_opens_and_what_it_lacks_comes_from_its_base():
     assert own["landscape"] == base["landscape"]
 
 
+@pytest.mark.slow
 def test_the_marks_and_the_plurals_are_the_languages():
     path = edited(
         ("not-there", "{steps} {steps:krok|kroki|kroków}: {metric_name} = {last_metric}"), source="en"
@@ -154,6 +157,7 @@ def test_nothing_in_it_is_run_and_it_may_be_saved_on_windows():
     assert script(path)["overhead"] == script("es")["overhead"]
 
 
+@pytest.mark.slow
 def test_a_lesson_is_built_again_when_its_language_is_edited(gdviz_command, table):
     path, lesson = edited(), table('version = 1\n[[scenes]]\nscene = "bowl"\n', name="l.toml")
     build = ("build", lesson, "--lang", path, "--size", "160x90", "--fps", 1)

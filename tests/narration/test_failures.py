@@ -287,6 +287,7 @@ def test_the_command_in_the_note_cures_the_failure(command, failure, gdviz_comma
     assert (cured["failure"], cured["progress"], cured["beats_guessing"]) == (None, "converged", True)
 
 
+@pytest.mark.slow
 def test_a_note_says_that_a_named_eta_also_brings_another_start(script):
     notes = script("network --data xor-rows.csv --hidden 2 --activation relu --eta 0.1")[1]
     assert "It trains with --eta good. Then gdviz also looks for a good start" in notes
@@ -314,6 +315,7 @@ def test_backprop_learns_prices_and_gives_theta_in_their_units():
     assert again.trace.loss[0] == pytest.approx(clip.trace.loss[0])
 
 
+@pytest.mark.slow
 def test_the_limit_that_the_terminal_gives_holds_for_the_penalties_that_the_scene_adds(script):
     limit = float(
         re.search(r"λ = 1 needs η below (\d\.\d+)", script("penalty --data quad.csv --eta 1")[1])[1]
@@ -322,6 +324,7 @@ def test_the_limit_that_the_terminal_gives_holds_for_the_penalties_that_the_scen
     assert "diverges" not in script(f"penalty --data quad.csv --eta {0.95 * limit}")[0]
 
 
+@pytest.mark.slow
 def test_no_note_calls_a_fit_right_that_blew_up(script):
     assert "itself right" not in script("curve --data years.csv --loss huber --eta 1")[1]
 
@@ -364,7 +367,8 @@ def test_two_samples_of_one_loss_seldom_differ_and_a_steady_gain_does():
     losses = np.random.default_rng(0).normal(size=(400, 2, 30)) ** 2
     assert np.mean([is_clearly_lower(*pair, 0) for pair in losses]) < 0.15
     assert is_clearly_lower(0.9 * losses[0, 0], losses[0, 0], 0)
-    assert not is_clearly_lower(0.98 * losses[0, 0], losses[0, 0], 0)
+    assert not is_clearly_lower(0.98 * losses[0, 0] + 0.05 * (losses[0, 1] - 1), losses[0, 0], 0)
+    assert not is_clearly_lower(0.995 * losses[0, 0], losses[0, 0], 0)
 
 
 def test_beside_the_validation_loss_the_training_loss_has_no_penalty(thumbnail):

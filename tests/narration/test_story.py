@@ -19,6 +19,7 @@ def story_of(given):
     return Story.of(study_of(given), Settings())
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(
     data=st.sampled_from(["three-points", "plane"]),
@@ -51,6 +52,7 @@ def test_captions_hold_for_any_run(data, loss, eta, start, steps):
         assert trace.theta[0, 0] < trace.minimum[0]
 
 
+@pytest.mark.slow
 @settings(max_examples=120, derandomize=True, deadline=None, database=None)
 @given(
     seed=st.integers(0, 1000),

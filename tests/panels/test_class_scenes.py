@@ -148,6 +148,7 @@ def test_the_wrong_answers_are_wrong_and_from_the_validation_set(digits):
     assert shown <= mistakes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["label first", "numbered rows", "no header", "two classes"])
 def test_digits_takes_any_table_of_square_images(form):
     table = DIGITS[:150] if form != "two classes" else DIGITS[DIGITS["digit"] < 2][:150]

@@ -112,6 +112,7 @@ def saved(name):
     return tomllib.loads(Path(name).read_text("utf-8"))
 
 
+@pytest.mark.slow
 def test_from_a_spreadsheet_to_a_video_with_reworded_beats(browser, table, gdviz_command):
     data = table(FLATS, name="flats.csv")
     with previewing("plane", "--data", data, "--size", "320x180", "--fps", "2") as (address, _):
@@ -146,6 +147,7 @@ def test_from_a_spreadsheet_to_a_video_with_reworded_beats(browser, table, gdviz
     assert (decoded(video) == decoded(gdviz.render("plane.toml", output="again.mp4").path)).all()
 
 
+@pytest.mark.slow
 def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(browser, table):
     path = Path(table(LESSON, name="week.toml"))
     with previewing("week.toml") as (address, _):
@@ -180,6 +182,7 @@ def test_the_page_and_an_editor_share_the_file_and_a_mistake_shows_its_line(brow
         assert path.read_text() == text + "eta = 0.23\n"
 
 
+@pytest.mark.slow
 def test_it_asks_for_columns_and_words_typed_beside_a_broken_file_wait_for_it(browser, table):
     table(FLATS.replace("rent", "rent (€)"), name="flats.csv")
     settings = 'data = "flats.csv"\nhold = "slope"\nrow-name = "flat,flats"\nnarrate = true\n'

@@ -66,7 +66,7 @@ def test_a_panel_fades_moves_and_descends_in_plain_manim_and_is_never_stale():
     assert np.abs(under_plain_manim(source, 3)[-1] - first[-1]).max() > 100
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["residual.py", "strides.py"])
 def test_the_manuals_scenes_look_the_same_under_gdviz_and_under_manim(name, gdviz_command):
     source = example(name)

@@ -50,7 +50,7 @@ def answers(monkeypatch):
     return heard
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "given"),
     [
@@ -138,7 +138,7 @@ def test_a_worker_is_not_forked_beside_threads_that_python_does_not_know_of(monk
     assert multiprocessing.active_children() == []
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["time.sleep(9999)", "sum(itertools.count())", "os._exit(0)"])
 def test_a_worker_that_hangs_or_dies_ends_the_render_with_an_error(fault, monkeypatch):
     def wait_for_the_worker(workers, tasks, tick, run=Workers.run):

@@ -42,6 +42,7 @@ def record(gdviz_command):
     return record
 
 
+@pytest.mark.slow
 def test_the_picture_is_timed_to_recordings_in_any_format(record, gdviz_command):
     ids = record("parabola", seconds=lambda number: 9 if number == 1 else 2)
     status, output, _ = gdviz_command(
@@ -159,6 +160,7 @@ def test_adding_a_scene_to_a_lesson_needs_no_renaming(record, gdviz_command, tab
     assert all(path.stem == name.replace("02", "01", 1) for name, path in files.items())
 
 
+@pytest.mark.slow
 def test_an_edited_script_is_kept_and_its_words_are_the_subtitles(record, gdviz_command):
     command, script = ("parabola", "--recordings", "voz"), Path("voz/script.toml")
     gdviz_command("script", *command)
@@ -195,7 +197,7 @@ def test_a_recording_with_a_tag_in_latin_1_is_read():
     assert len(read_sound(Path("a.wav"))) / RATE == pytest.approx(1.1, abs=0.1)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -310,6 +312,7 @@ def test_a_duration_too_short_gives_the_length_that_is_enough(record):
     assert len(sounding(heard(gdviz.render("slope", duration=needed, **given).path))) == 11
 
 
+@pytest.mark.slow
 def test_a_short_keeps_whole_lines_within_its_minute(record):
     record("parabola", seconds=lambda number: 12)
     clip = gdviz.render("parabola", recordings="voz", short=True, size="36x64", fps=2)
@@ -344,6 +347,7 @@ def test_a_click_in_a_quiet_recording_is_not_clipped():
     assert Meter(RATE).integrated_loudness(louder) == pytest.approx(-16, abs=0.6)
 
 
+@pytest.mark.slow
 def test_a_gif_spares_the_recipe_with_sound_and_subtitles_follow_their_video(record, gdviz_command):
     record("slope")
     gdviz.render("slope", recordings="voz", size="64x36", fps=1, output="a.mp4")

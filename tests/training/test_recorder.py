@@ -67,6 +67,7 @@ def test_the_path_is_drawn_at_its_true_loss_and_the_gap_is_told():
     assert script(recorder)["gap"][0] == "the-gap"
 
 
+@pytest.mark.slow
 def test_a_saved_file_is_enough_and_holds_no_pickle():
     trained()[0].save("run.npz")
     with np.load("run.npz", allow_pickle=False) as arrays:
