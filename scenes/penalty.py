@@ -274,6 +274,15 @@ class Penalty(DescentScene):
                 when=lambda facts: facts.none_is_of_use,
             ),
             Line(
+                "[held-out:Validation] finds a tie. But with no penalty the curve swings far out, so take "
+                "{lambda} = {strength}.",
+                speech="On the validation set, a strength of {strength} ties with no penalty. But with none, "
+                "the curve swings far out between the examples, where no score can see it. So we take the "
+                "penalty.",
+                name="tie-but-swings",
+                when=lambda facts: facts.wins_by_not_swinging,
+            ),
+            Line(
                 "In [held-out:validation], none clearly beats {lambda} = 0. "
                 "As far as we can tell, it needs no penalty.",
                 speech="We choose the strength by the validation set. There, none of these values beats "

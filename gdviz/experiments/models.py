@@ -200,7 +200,10 @@ class ModelBuilder:
 
     @property
     def _loss_curvature(self) -> float:
-        return (len(self.data.y) if "sse" in self.loss else 1) * _MEAN_CURVATURES.get(self.loss, 1.0)
+        """Against that of a mean square. A loss that grows as the miss does is flatter where y is larger."""
+        curvature = (len(self.data.y) if "sse" in self.loss else 1) * _MEAN_CURVATURES.get(self.loss, 1.0)
+        slope = {"mae": 1.0, "rmse": 1.0, "huber": self.settings.value("huber_delta")}.get(self.loss, np.inf)
+        return float(min(curvature, 3 * slope / (self.data.y.std() or 1.0)))
 
     def _ridge(self) -> Array | None:
         if not self.choice.l2:

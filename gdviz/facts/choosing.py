@@ -54,7 +54,16 @@ class ChoiceFacts(ModelFacts):
             return lowest
         if "degree" in self.run.known_by:
             return next(each.index for each in self.each if not each.beaten_by)
+        if self._tame_runs:
+            return min(self._tame_runs, key=lambda each: each.held_out_losses[-1]).index
         return 0 if self.needs_no_penalty and not self.each[0].is_of_no_use else lowest
+
+    @property
+    def _tame_runs(self) -> list["ChoiceFacts"]:
+        """If a curve swings wildly with no penalty, and yet none beats it: those that tie, and do not."""
+        if not (self.needs_no_penalty and self.each[0].swings_beyond_the_data):
+            return []
+        return [each for each in self.each if not (each.swings_beyond_the_data or each.beaten_by)]
 
     @property
     def is_of_no_use(self) -> bool:
@@ -157,12 +166,16 @@ class ChoiceFacts(ModelFacts):
         return self.can_be_judged and not (self.each[0].is_penalized or self.penalty_helps)
 
     @property
+    def wins_by_not_swinging(self) -> bool:
+        return any(each.index == self.index for each in self._tame_runs)
+
+    @property
     def is_fine_without_a_penalty(self) -> bool:
         """No strength helps of a wide range that gdviz chose, and none comes near to helping."""
         settings, losses = self.study.settings, [each.held_out_losses[-1:].sum() for each in self.each]
         is_chosen = not any(settings.l1 + settings.l2)
         free = self.each[0].diagnosis
-        if free.overfits or free.run.problem.loss.solution.separation:
+        if free.overfits or free.run.problem.loss.solution.separation or self.each[0].swings_beyond_the_data:
             return False
         if self.features > 1 and losses[0] > 1.5 * free.training_loss():  # L1 may help where L2 has not.
             return False

@@ -75,6 +75,8 @@ class Diagnosis(AgainstGuessing):
         # A few batches can lead uphill by chance.
         if losses[-1] > losses[0] + (0.5 if run.is_noisy else 0.02) * scale:
             return True
+        if self._cannot_settle:
+            return True
         if run.trace.steps < 12:
             return False
         if 0 < 2 * losses[-4:].max() < losses[: 3 * len(losses) // 4].min():  # It gains, for all its leaps.
@@ -86,6 +88,15 @@ class Diagnosis(AgainstGuessing):
         # How high batches throw a run is partly luck, so its usual height counts too.
         stays_high = run.is_noisy and np.median([*third, *fourth]) > 0.85 * np.median(second)
         return bool(is_restless and (stays_high or fourth.max() > 0.9 * third.max()))
+
+    @property
+    def _cannot_settle(self) -> bool:
+        """A classifier has overshot, and at its minimum the loss is too curved for its η."""
+        run, loss = self.run, self.run.problem.loss
+        is_steady = run.is_plain and run.trace.has_constant_eta and not run.trace.l1
+        if not (is_steady and self._model.classifies and loss.optima and (np.diff(run.trace.loss) > 0).any()):
+            return False
+        return run.eta * steepest_curvature(loss, loss.minimum) > 2
 
     @property
     def _goes_up_and_down(self) -> bool:
@@ -182,8 +193,8 @@ class Diagnosis(AgainstGuessing):
         around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]
         if self.run.is_noisy and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):
             return False  # That was a lucky dip.
-        if self.validates_on_one_class or losses[-1] < 1.1 * losses[best]:
-            return False
+        if self.validates_on_one_class or losses[-2 - reach // 3 :].min() < 1.1 * losses[best]:
+            return False  # The last few count, because a run can zigzag.
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
 
@@ -238,7 +249,8 @@ class Diagnosis(AgainstGuessing):
         if not self._model.classifies:
             return not self.validates_at(-1)
         gets_more_right = trace.scores["validation_accuracy"][-1] > self.validation_guessing_accuracy + 1e-12
-        return not (gets_more_right or self.validates_at(-1, CLEAR_GAIN))
+        share = 1.0 if self.failure == "classes-overlap" else CLEAR_GAIN
+        return not (gets_more_right or self.validates_at(-1, share))
 
     # A network's units, and a penalty
 
@@ -262,7 +274,10 @@ class Diagnosis(AgainstGuessing):
     def would_be_crushed(self) -> bool:
         """The same of its best fit, where that is known, and else of where it has got to."""
         objective = self.run.objective
-        return self._is_crushed_at(objective.minimum if objective.optima else self.run.trace.position[-1])
+        if objective.optima:
+            return self._is_crushed_at(objective.minimum)
+        is_near_guessing = self.training_loss() < 1.1 * self.guessing_loss  # No penalty holds a bias back.
+        return is_near_guessing and self._is_crushed_at(self.run.trace.position[-1])
 
     def _is_crushed_at(self, position: Array) -> bool:
         loss = self.run.problem.loss

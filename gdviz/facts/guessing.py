@@ -55,24 +55,23 @@ class AgainstGuessing:
         log_likelihood = model.rows * gain * (self.guessing_loss if model.classifies else 0.5)
         return gain < 0.5 and log_likelihood < self._gain_by_chance
 
-    @property
+    @cached_property
     def _gain_by_chance(self) -> float:
-        """In log-likelihood. A network can gain more than a linear model, since it shapes its features."""
+        """In log-likelihood. A network can gain most, but not if a straight fit already finds a trend."""
         model = self._model
+        if model.output.units == 1 and np.ptp(model.y):
+            x, y = model.x - model.x.mean(axis=0), model.y - model.y.mean()
+            explained = y @ x @ np.linalg.lstsq(x, y)[0] / (y @ y)
+            if model.rows * explained / 2 > (of_a_line := _half_chi_square(model.features)):
+                return of_a_line
         weights = term_count(model.degree, model.features) * max(model.output.units - 1, 1)
         return 2 + model.dimensions if self.run.trace.hidden else _half_chi_square(weights)
 
-    @cached_property
+    @property
     def may_have_learnt_noise(self) -> bool:
-        """Its gain could be chance, a straight fit finds no pattern either, and no new rows can tell."""
-        model = self._model
-        if self.run.trace.held_out or self.run.problem.loss.penalty or model.output.units > 1:
-            return False
-        if not (self.guessing_loss and self.gain_could_be_chance):
-            return False
-        x, y = model.x - model.x.mean(axis=0), model.y - model.y.mean()
-        explained = y @ x @ np.linalg.lstsq(x, y)[0] / (y @ y)
-        return bool(model.rows * explained / 2 < _half_chi_square(model.features))
+        """Its gain could be chance, no penalty limits that gain, and no new rows can tell."""
+        is_unchecked = not (self.run.trace.held_out or self.run.problem.loss.penalty)
+        return bool(is_unchecked and self.guessing_loss and self.gain_could_be_chance)
 
     @property
     def gets_more_right(self) -> bool:
@@ -88,12 +87,12 @@ class AgainstGuessing:
     def has_better_probabilities(self) -> bool:
         """Whether a classifier's log-loss is under that of guessing by a quarter, or beyond chance."""
         model, loss = self._model, self.training_loss()
+        if not model.classifies or (self.run.trace.held_out and not self.validates_at(-1)):
+            return False
         by_chance = self._gain_by_chance
         gain = self.guessing_loss - loss
-        if model.classifies and gain > max(3 * by_chance / model.rows, 0.01 * loss):
+        if gain > max(3 * by_chance / model.rows, 0.01 * loss):
             return True  # With many rows, even a small gain is certain.
-        if self.run.trace.held_out and not self.validates_at(-1):
-            return False
         return self.has_a_lower_log_loss and (
             model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss
         )

@@ -80,8 +80,11 @@ def _eta_from_line_search(name: str, objective: DataObjective, start: Array) -> 
     whole_way = float(lengths[objective.values(start - np.outer(lengths, direction)).argmin()] / slope)
     if name != "good":
         return whole_way * {"slow": 0.5 / SLOW_STEPS, "oscillating": 1.5, "diverging": 3.0}[name]
-    candidates = two_digits(whole_way * np.geomspace(0.01, 0.25, 12))
-    ends = [record(objective, start, eta, _STEPS_AFTER_A_LINE_SEARCH).loss[-4:].max() for eta in candidates]
+    least, steps = 0.01, _STEPS_AFTER_A_LINE_SEARCH
+    if objective.model.degree > 1:  # A curve takes far longer, and its corners need shorter steps.
+        least, steps = 0.0005, max(steps, affordable_steps(objective, 12 * _STEPS_FOR_A_GENTLE_RUN) // 12)
+    candidates = two_digits(whole_way * np.geomspace(least, 0.25, 12))
+    ends = [record(objective, start, eta, steps).loss[-4:].max() for eta in candidates]
     return float(candidates[np.argmin(ends)])
 
 

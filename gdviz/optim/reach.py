@@ -131,7 +131,9 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         # With little to learn, even the start is near the least loss. So what there was to gain counts too.
         most = 0.1 * scale if is_noisy else 0.1 * abs(scale - objective.least)
         looseness = 5 if is_noisy else 3 if is_restless else 1
-        tolerance = min(looseness * 0.04 * objective.least, most) + looseness * 0.002 * scale
+        # Steps of one length hop about the corner of a loss that grows as the miss does.
+        hops = 0.02 if objective.loss.name in ("mae", "rmse") else looseness * 0.002
+        tolerance = min(looseness * 0.04 * objective.least, most) + hops * scale
         tolerance *= trace.steps >= LEAST_STEPS or not is_noisy
         return bool(gap <= tolerance or (objective.model.classifies and has_slowed and gap <= 0.12 * scale))
     if (floor := objective.solution.floor) is not None:
