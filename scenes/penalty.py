@@ -36,6 +36,11 @@ WHERE_THEY_END = Line(
     when=lambda facts: facts.none_diverges,
     otherwise=DIVERGES,
 )
+RAISE_LAMBDA = Line(
+    "Now raise {lambda}.",
+    speech="Now watch where the descent ends, as we raise {lambda}.",
+    name="raise-lambda",
+)
 TWO_WEIGHTS = Line(
     "To see how it works, take a model with two weights. Here is a map of its error.",
     speech="To see how a penalty works, let's take a model with two weights. "
@@ -405,11 +410,7 @@ class Penalty(DescentScene):
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=1.6)
         yield Beat(reveal={"touching"}, seconds=0.6)
         if story.compares:
-            yield Line(
-                "Now raise {lambda}.",
-                speech="Now watch where the descent ends, as we raise {lambda}.",
-                name="raise-lambda",
-            )
+            yield RAISE_LAMBDA
             yield Beat()
             yield from self.sweep(story, 1.2)
         last = story.each[-1]
@@ -450,6 +451,7 @@ class Penalty(DescentScene):
         chooses = "l2" not in self.layouts and story.compares and story.run.trace.held_out
         if chooses and story.says(story.validation):
             yield Beat(story.validation, id="validation-set", numbered=False)
+            yield Beat(RAISE_LAMBDA, id="l1-raise-lambda", numbered=False)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count
         yield one_of(

@@ -139,8 +139,10 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     if (floor := objective.solution.floor) is not None:
         return bool(trace.steps and height - floor <= (0.15 if is_noisy else 0.05) * scale)
     is_separable = objective.solution.separation == "complete"
-    if objective.model.classifies and trace.steps and trace.loss[-1] <= 0.05 * scale:
-        return True
+    if (model := objective.model).classifies and trace.steps:  # More steps could only make it surer.
+        accuracy = model.output.accuracy(model.target, model.outputs(trace.position[-1], model.design))
+        if trace.loss[-1] <= (0.15 if is_separable and accuracy == 1 else 0.05) * scale:
+            return True
     if (trace.steps < LEAST_STEPS and gap > 1e-3 * scale) or not trace.steps:
         return False
     if last_gain(trace) > max(0.1 * height, (0.02 if is_noisy else 0.005) * scale):
