@@ -73,7 +73,9 @@ class Network(DescentScene):
                     speech="No straight line separates them. This one gets {accuracy} of the training set "
                     "right, where always guessing the commoner class gets {guessing}.",
                     name="no-line",
-                    when=lambda facts: facts.cannot_be_separated and facts.has_finished,
+                    when=lambda facts: (
+                        facts.cannot_be_separated and facts.has_finished and facts.has_a_boundary
+                    ),
                 ),
                 Line(
                     "No line can, however long we train.",

@@ -386,7 +386,9 @@ class Penalty(DescentScene):
                 speech="With a larger {lambda}, we end on a smaller circle. "
                 "But notice that neither weight ends at exactly zero.",
                 name="circle-shrinks",
-                when=lambda facts: facts.circle_shrinks and not any(each.zeros for each in facts.each),
+                when=lambda facts: (
+                    facts.circle_shrinks and not any(each.seems_on_an_axis for each in facts.each)
+                ),
                 otherwise=WHERE_THEY_END,
             )
             yield Beat()

@@ -77,6 +77,12 @@ class ModelFacts(StepFacts):
         )
 
     @property
+    def has_a_boundary(self) -> bool:
+        """Not if a classifier ends with one and the same score for every row."""
+        model = self.run.problem.model
+        return bool(np.ptp(model.outputs(self.run.trace.position[-1], model.design)) > 1e-3)
+
+    @property
     def aspect_ratio(self) -> float:
         """A level curve's length over its width. Zero unless the loss is a squared one."""
         fit = self.run.problem.fit
@@ -168,6 +174,11 @@ class ModelFacts(StepFacts):
     @property
     def zeros(self) -> int:
         return int((self.last_weights == 0).sum())
+
+    @property
+    def seems_on_an_axis(self) -> bool:
+        """Whether one of its last weights is so much smaller than another that it looks like zero."""
+        return bool(np.abs(self.last_weights).min() <= 0.05 * self.largest_weight)
 
     @property
     def has_its_final_zeros(self) -> bool:

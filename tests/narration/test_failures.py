@@ -417,3 +417,15 @@ def test_a_recipe_of_0_3_0_keeps_the_scaling_that_it_had(recipe, last):
     clip = gdviz.render(recipe, output="clip.mp4")
     assert clip.trace.theta[-1, -1] == pytest.approx(last, rel=1e-3)
     assert gdviz.render(clip.recipe, output="again.mp4").trace.theta[-1, -1] == pytest.approx(last, rel=1e-3)
+
+
+def test_the_rare_cases_that_are_missed_are_ringed(thumbnail):
+    frames = thumbnail("logistic", data="rare.csv")
+    marks = [mark for panel in panels_at(frames, frames.moves["cure"][-1]) for mark in panel.marks]
+    assert [len(mark.lines) for mark in marks if getattr(mark, "closed", False)] == [2]
+
+
+def test_a_cost_that_is_too_high_to_draw_is_named(thumbnail):
+    frames = thumbnail("logistic", data="buyers.csv", y="bought", eta=0.01)
+    shown = [str(mark.text) for _, mark in labels(frames, frames.moves["descent"][0])]
+    assert "off the chart" in shown

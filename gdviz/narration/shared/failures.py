@@ -489,7 +489,9 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
             yield replace(said(_CURE, "cure", losses if failure == "crushed" else None), reveal={"guessing"})
         else:
             yield said(CAUSE, "failure", None if failure == "rare-class" else losses)
-            yield Beat(reveal={"guessing"}, seconds=1.2)
+            yield Beat(
+                reveal={"guessing", "missed"} if failure == "rare-class" else {"guessing"}, seconds=1.2
+            )
             yield said(_CURE, "cure")
         if others:
             yield Beat(hide=others, seconds=0.4)

@@ -67,6 +67,8 @@ class LossByStep(Panel):
         series += [np.minimum(trace.scores["validation_loss"], 1e300)] if has_held_out else []
         name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
         is_log = self.reads_better_on_a_log_scale(series)
+        # The gap between the two curves is the point, and a high start would flatten it.
+        is_log |= has_held_out and bool(series[-1][0] > 15 * series[-1][-1] > 0)
         self._has_log_steps = not self._by_rows and _falls_early(series, is_log and not has_held_out)
         if self._has_log_steps:
             across_name = word("label.log-scale", name=across_name)

@@ -26,7 +26,7 @@ from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import steps_to_measure
 from gdviz.phrases import plain
 
-_POINTS = 260
+_POINTS, _CROWD = 260, 100
 
 
 class FittedCurve(Panel):
@@ -39,6 +39,7 @@ class FittedCurve(Panel):
         "equation",
         "accuracy",
         "example",
+        "missed",
         "prediction",
         "past",
     )
@@ -104,6 +105,7 @@ class FittedCurve(Panel):
                 feet = self._places(rows.x[own], self.heights(views[0], rows.x[own], state))
                 lines = list(np.stack([points[own], feet], axis=1))
                 marks.append(Stroke(lines, role, 4 if len(points) < 60 else 1.8, 0.85 * shown))
+        residuals = len(marks)
         for view in views:
             if drawn := view.shown(state, "model"):
                 whole = self._places(self._x, heights[view])
@@ -120,10 +122,13 @@ class FittedCurve(Panel):
         if self.run.problem.model.classifies:
             half = self.axes.place(np.array([self.axes.x.low, self.axes.x.high]), 0.5)
             marks.append(Stroke([half], "muted", 2, state.shown("model"), DASHED))
-        yield Within(plot, marks)
+        under = len(marks) if len(points) <= _CROWD else residuals  # A crowd of dots would bury the curves.
+        yield Within(plot, marks[:under])
         yield from rows.dots(points, state)
+        yield Within(plot, marks[under:])
         yield from rows.counts(points, state)
         yield from rows.ring(points, state)
+        yield from rows.rings_round_the_missed(points, state)
         if is_gone:
             words = (*self.notation.prediction, *plain(": "), *self.notation.word("label.escaped"))
             yield kept_within(

@@ -44,7 +44,15 @@ class DecisionMap(Panel):
     """
 
     parts = ("data", "held-out", "model", "field", "score", "held-out-score", "accuracy")
-    optional_parts: tuple[str, ...] = ("unit-lines", "one-unit", "prediction", "equation", "example", "past")
+    optional_parts: tuple[str, ...] = (
+        "unit-lines",
+        "one-unit",
+        "prediction",
+        "equation",
+        "example",
+        "missed",
+        "past",
+    )
     aspect = 1.25
     subject = "fit"
     features = (2,)
@@ -154,6 +162,7 @@ class DecisionMap(Panel):
         yield from self._rows.dots(self._points, state)
         yield from self._rows.counts(self._points, state)
         yield from self._rows.ring(self._points, state)
+        yield from self._rows.rings_round_the_missed(self._points, state)
         yield from numbers
         yield from self.labels(state)
         if share := state.shown("prediction"):

@@ -178,7 +178,12 @@ class LogLossCurve(_OfScores):
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         margins = (2 * self._rows.y - 1) * self.scores(state)
-        places = self.axes.place(sigmoid(margins), np.minimum(np.logaddexp(0, -margins), 2 * _HIGHEST_COST))
+        costs = np.logaddexp(0, -margins)
+        places = self.axes.place(sigmoid(margins), np.minimum(costs, 0.96 * _HIGHEST_COST))
+        if (is_beyond := costs > _HIGHEST_COST).any():
+            words = typeset(self.notation.word("label.escaped"), SMALL)
+            beside = places[is_beyond][0] + (40, 0)
+            yield label(words, beside, (1, 0), "loss", state.shown("costs"), halo=True)
         yield Within(
             self.axes.plot.inset(-14, 0, -14, -14),
             list(self._rows.dots(places, state, "costs", 1 - 0.8 * min(1.0, 4 * state.shown("prices")))),

@@ -15,6 +15,7 @@ from gdviz.graphics.marks import Mark, Stroke, dots_of, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.notation import DIAMOND, class_look
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
+from gdviz.optim.guessing import has_a_rare_class
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, radii
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
@@ -52,6 +53,13 @@ class Rows:
             places = is_there.cumsum(axis=1) - (is_there.sum(axis=1, keepdims=True) + 1) / 2
             self._shifts[:, 0] = 2.2 * self._radii * places[spots, classes]
         self._order = self.x[:, 0].argsort().argsort()
+        self._turns, self._missed = self._order % _TURNS, np.zeros(len(self.y), bool)
+        if has_a_rare_class(model := run.problem.model):
+            is_rare = self.y == (model.y.mean() < 0.5)
+            self._turns[is_rare] = _TURNS
+            is_wrong = (model.predict(run.trace.position[-1], self.x) >= 0.5) != self.y
+            self._missed = is_rare & is_wrong & ~self.is_held
+        self._turns[self.example] = _TURNS + 1
 
     def side_by_side(self, places: Array) -> Array:
         """For a picture in which several classes can be on one spot."""
@@ -67,10 +75,10 @@ class Rows:
             yield from dots_of(places[held], sizes[held], "data", 1 - apart, 1.5)
             yield from dots_of(places[held], 1.05 * sizes[held], "held-out", apart, 1.5, DIAMOND)
             return
-        # The classes are drawn in turns, so that none buries another.
-        for turn, value in product(range(_TURNS), np.unique(self.y).astype(int).tolist()):
+        # The classes are drawn in turns, so that none buries another. A rare one, and the example, come last.
+        for turn, value in product(range(_TURNS + 2), np.unique(self.y).astype(int).tolist()):
             role, shape = class_look(value)
-            own = there & (self.y == value) & (self._order % _TURNS == turn)
+            own = there & (self.y == value) & (self._turns == turn)
             yield from dots_of(places[own], sizes[own], role, opacity, 1.8, shape)
             yield from dots_of(places[own & held], 0.5 * sizes[own & held], "background", apart, 0, shape)
 
@@ -100,3 +108,10 @@ class Rows:
         if shown := state.shown("example"):
             at, radius = places[self.example], max(22.0, 1.5 * self._radii[self.example])
             yield Stroke([circle(at, radius + 30 * (1 - shown))], "text", 4, shown * opacity, closed=True)
+
+    def rings_round_the_missed(self, places: Array, state: TrackedState) -> Iterator[Mark]:
+        """Round the training rows of a rare class that the model gets wrong in the end."""
+        if shown := state.shown("missed") * self._missed.any():
+            sizes = 1.5 * self._radii[self._missed] + 8 + 30 * (1 - shown)
+            rings = list(map(circle, places[self._missed], sizes))
+            yield Stroke(rings, "text", 3, shown, closed=True)

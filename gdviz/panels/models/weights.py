@@ -92,6 +92,9 @@ class WeightBars(Panel):
             index: fitted(self.notation.term(index), SMALL, 0.45 * room.width, SMALL)
             for index in order[:named]
         }
+        if thin:
+            more = self.notation.word("label.more", count=self.notation.count(count - named))
+            names[order[(named + count) // 2]] = fitted(more, SMALL, 0.45 * room.width, SMALL)
         self._plot = plot = room.inset(max((name.width for name in names.values()), default=0) + 20, 0, 30, 0)
         self._labels = [
             label(name, (plot.left - 14, self._centres[index]), (-1, 0)) for index, name in names.items()
