@@ -182,7 +182,7 @@ class Answer:
 
     @property
     def worst_validation_row(self) -> int:
-        """The one that overfitting has harmed most, among those whose miss is at least the median."""
+        """The one that overfitting has harmed most, among those whose miss is a large one."""
         return int(self._harms.argmax())
 
     @property
@@ -198,7 +198,8 @@ class Answer:
         earlier, last = (
             np.abs(held.data.y - self.run.problem.model.predict(each, held.data.x)) for each in positions
         )
-        return np.where((earlier < 0.6 * last) & (last >= np.median(last)), last - earlier, 0.0)
+        is_large = last >= max(np.median(last), 1.5 * np.median(earlier))
+        return np.where(is_large & (earlier < 0.6 * last), last - earlier, 0.0)
 
 
 def _is_whole(column: Array) -> bool:

@@ -95,11 +95,17 @@ class ChoiceFacts(ModelFacts):
         )
         return (
             self.arrives
-            and not (self.is_penalized or self.diagnosis.has_an_outlier)
+            and not (self.is_penalized or self.diagnosis.has_an_outlier or self._has_a_far_x)
             and self.run.coordinates.intercept != "none"
             and own > (0.05 if self.run.trace.degree == 1 else 0.12) * baseline
             and is_beaten
         )
+
+    @property
+    def _has_a_far_x(self) -> bool:
+        """One of a dozen rows or more makes most of the spread of x. A line may suit all the others."""
+        spreads = np.square(self.run.data.x[:, 0] - self.run.data.x[:, 0].mean())
+        return len(spreads) >= 12 and bool(spreads.max() > 0.6 * spreads.sum())
 
     def gains_beyond_chance(self, simpler: "ChoiceFacts") -> bool:
         """Whether the F statistic of its further terms, on the training rows, is over 3."""

@@ -97,6 +97,7 @@ class EndFacts(GroundFacts):
         trace, scale = self.run.trace, self.run.objective.baseline
         late, last = last_losses(trace), trace.loss[-5:]
         climbs = len(last) > 1 and (np.diff(last) > 0).all() and last[-1] > 1.02 * last[0]
+        climbs |= not self.run.is_noisy and np.median(late) > 1.1 * trace.loss.min() + 1e-4 * scale
         leeway = 0.25 * scale if self.run.is_noisy else min(0.1 * late[-1] + 1e-4 * scale, 0.25 * scale)
         return not climbs and bool(np.ptp(late) < leeway)
 

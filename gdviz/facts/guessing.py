@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gdviz.arrays import Array
 from gdviz.experiments.held_out import HeldOut
 from gdviz.experiments.run import Run
 from gdviz.optim import guessing
@@ -53,19 +54,26 @@ class AgainstGuessing:
         """Whether it saves under half the loss of guessing, and no more than noise could give it."""
         model, gain = self._model, 1 - self.training_loss() / self.guessing_loss
         log_likelihood = model.rows * gain * (self.guessing_loss if model.classifies else 0.5)
-        return gain < 0.5 and log_likelihood < self._gain_by_chance
+        return gain < 0.5 and log_likelihood < self._gain_by_chance and not self._has_a_trend
 
-    @cached_property
+    @property
     def _gain_by_chance(self) -> float:
         """In log-likelihood. A network can gain most, but not if a straight fit already finds a trend."""
         model = self._model
-        if model.output.units == 1 and np.ptp(model.y):
-            x, y = model.x - model.x.mean(axis=0), model.y - model.y.mean()
-            explained = y @ x @ np.linalg.lstsq(x, y)[0] / (y @ y)
-            if model.rows * explained / 2 > (of_a_line := _half_chi_square(model.features)):
-                return of_a_line
+        if self._has_a_trend:
+            return _half_chi_square(model.features)
         weights = term_count(model.degree, model.features) * max(model.output.units - 1, 1)
         return 2 + model.dimensions if self.run.trace.hidden else _half_chi_square(weights)
+
+    @cached_property
+    def _has_a_trend(self) -> bool:
+        """Whether a straight fit beats chance: on the values, or on their ranks, which no outlier spoils."""
+        model = self._model
+        if model.output.units > 1 or not np.ptp(model.y):
+            return False
+        table = np.column_stack([model.x, model.y])
+        explained = max(map(_share_explained, (table, np.apply_along_axis(_ranks, 0, table))))
+        return model.rows * explained / 2 > _half_chi_square(model.features)
 
     @property
     def may_have_learnt_noise(self) -> bool:
@@ -118,3 +126,16 @@ class AgainstGuessing:
 def _half_chi_square(weights: int) -> float:
     """About the log-likelihood that so many weights gain on noise, one time in twenty."""
     return float(weights / 2 + 1.2 * np.sqrt(weights) + 0.3)
+
+
+def _ranks(column: Array) -> Array:
+    """Equal values share theirs."""
+    ordered = np.sort(column)
+    return (ordered.searchsorted(column, "left") + ordered.searchsorted(column, "right")) / 2
+
+
+def _share_explained(table: Array) -> float:
+    """R² of a straight fit of its last column to the others."""
+    centred = table - table.mean(axis=0)
+    x, y = centred[:, :-1], centred[:, -1]
+    return float(y @ x @ np.linalg.lstsq(x, y)[0] / (y @ y))

@@ -141,7 +141,7 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     is_separable = objective.solution.separation == "complete"
     if (model := objective.model).classifies and trace.steps:  # More steps could only make it surer.
         accuracy = model.output.accuracy(model.target, model.outputs(trace.position[-1], model.design))
-        if trace.loss[-1] <= (0.15 if is_separable and accuracy == 1 else 0.05) * scale:
+        if trace.loss[-1] <= (0.5 if is_separable and accuracy == 1 else 0.05) * scale:
             return True
     if (trace.steps < LEAST_STEPS and gap > 1e-3 * scale) or not trace.steps:
         return False

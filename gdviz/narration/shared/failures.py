@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.facts.comparing import Facts
+from gdviz.optim.guessing import best_fit_beats_guessing
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Condition, Line, one_of
 
@@ -18,8 +19,11 @@ def _is_raw(facts: Facts) -> bool:
     return facts.diagnosis.has_raw_features
 
 
-def _learns_despite_decay(facts: Facts) -> bool:
-    return facts.diagnosis.failure == "decayed" and facts.diagnosis.beats_guessing
+def _decay_may_do_good(facts: Facts) -> bool:
+    """It does harm for certain only where it keeps a model from a known fit that beats guessing."""
+    diagnosis = facts.diagnosis
+    does_harm = best_fit_beats_guessing(facts.run.problem.loss) and not diagnosis.beats_guessing
+    return diagnosis.failure == "decayed" and not does_harm
 
 
 def _is_due_to_an_outlier(facts: Facts) -> bool:
@@ -97,7 +101,7 @@ CAUSE = one_of(
         speech="This optimizer has weight decay: at every step it pulls each parameter toward zero. So the "
         "loss on the training set stays higher than it could be.",
         name="decay-holds-back",
-        when=_learns_despite_decay,
+        when=_decay_may_do_good,
     ),
     Line(
         "Weight decay pulls every parameter toward zero, and keeps it from a good fit.",
@@ -304,7 +308,7 @@ _CURE = one_of(
         speech="With less decay, it could fit the training set more closely. But decay can also hold back "
         "overfitting, so compare the two on a validation set.",
         name="cure-compare-decay",
-        when=_learns_despite_decay,
+        when=_decay_may_do_good,
     ),
     Line(
         "The cure is less weight decay, or none.",
