@@ -247,7 +247,8 @@ class Curve(DescentScene):
                 unfinished or [fit for fit in story.each if fit.facts.diagnosis.is_crushed] or [chosen]
             )[-1]
             yield from failed.diagnosis(losses=f"losses-{failed.index}")
-        if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and not has_failed):
+        has_chosen = not has_failed and (story.facts.can_be_judged or not story.compares)
+        if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and has_chosen):
             yield from prediction.beats(shot="all" if story.compares else None)
 
     def short(self, story: Story) -> Script:

@@ -57,8 +57,13 @@ class Answer:
         yield row
 
     def is_in_a_gap(self, case: Array) -> bool:
-        """Whether a polynomial is freer there than at any row: the case's leverage is well over 1."""
+        """Whether a model that bends has no row near it, or a polynomial has a leverage well over 1."""
         model = self.run.problem.model
+        if self._can_bend and model.features == 1 and model.rows >= 12:
+            offsets = (model.x[:, 0] - case[0]) / np.ptp(model.x)
+            width = offsets[offsets >= 0].min(initial=1) - offsets[offsets <= 0].max(initial=-1)
+            if width > 0.25 and np.abs(offsets).min() > 0.03:
+                return True
         if model.degree == 1:
             return False
         sizes = np.maximum(np.abs(model.design).max(axis=0), 1e-300)

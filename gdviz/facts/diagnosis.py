@@ -14,7 +14,13 @@ from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_gues
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.output import QUANTITY
-from gdviz.optim.reach import has_converged, last_losses, rebound, steepest_curvature
+from gdviz.optim.reach import (
+    has_converged,
+    has_separated_the_classes,
+    last_losses,
+    rebound,
+    steepest_curvature,
+)
 from gdviz.optim.verdict import ends_far_higher
 
 
@@ -58,6 +64,8 @@ class Diagnosis(AgainstGuessing):
         """In its last steps, under the teacher's own η, with no known minimum to judge it by."""
         run, late = self.run, last_losses(self.run.trace)
         if run.objective.optima or isinstance(run.eta_as_given, str):
+            return False
+        if has_separated_the_classes(run.problem.loss, run.trace):
             return False
         if run.is_noisy:  # Batches shake any run, so it counts only where nothing else explains a failure.
             is_flat = self._is_most_of_a_layer(self.units.dead | self.units.saturated, 0.5)

@@ -141,7 +141,7 @@ class Prediction:
         if self.is_given:
             if not _is_sound(self.story):
                 yield Beat(_NOT_TO_BE_TRUSTED, id="predict-unsound", shot=shot, numbered=False)
-            elif self.story.compares and (self.story.facts.classifies or self.story.facts.losses_differ):
+            elif self.story.compares and self._is_not_yet_named:
                 yield Beat(_BY_WHICH, id="predict-by", shot=shot, run=self.story.index, numbered=False)
                 yield Beat(
                     reveal={
@@ -151,6 +151,16 @@ class Prediction:
             yield Beat(self.line, id="predict", shot=shot, run=self._run, numbered=False)
             yield Beat(hide={"residuals", "rise"}, seconds=0.4)
             yield Beat(reveal={"prediction"}, seconds=1.6, rest=0.5)
+
+    @property
+    def _is_not_yet_named(self) -> bool:
+        """A scene names the curve that it chooses by validation."""
+        facts = self.story.facts
+        return (
+            facts.classifies
+            or facts.losses_differ
+            or ("degree" in facts.run.known_by and not facts.can_be_judged)
+        )
 
     @cached_property
     def story_alone(self) -> Story:

@@ -102,8 +102,19 @@ def _was_cut_short(objective: ModelObjective, trace: Trace) -> bool:
     return bool(loss - objective.least > max(loss / 2, 1e-6 * objective.baseline))
 
 
+def has_separated_the_classes(objective: ModelObjective, trace: Trace) -> bool:
+    """In its last steps a linear classifier gets every row right, and more could only make it surer."""
+    model, last = objective.model, trace.loss[-4:]
+    if objective.solution.separation != "complete" or last.max() > 0.5 * objective.baseline:
+        return False
+    scores = (model.outputs(position, model.design) for position in trace.position[-4:])
+    return bool(trace.steps) and all(model.output.accuracy(model.target, each) == 1 for each in scores)
+
+
 def has_converged(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     """Whether a run is near enough to its model's best fit to stand for that model."""
+    if has_separated_the_classes(objective, trace):
+        return True
     if not _stays_low(objective, trace, is_noisy) or _was_cut_short(objective, trace):
         return False
     # Its loss may have slowed on the wrong side of guessing, where the best fit is on the right one.
@@ -139,10 +150,8 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     if (floor := objective.solution.floor) is not None:
         return bool(trace.steps and height - floor <= (0.15 if is_noisy else 0.05) * scale)
     is_separable = objective.solution.separation == "complete"
-    if (model := objective.model).classifies and trace.steps:  # More steps could only make it surer.
-        accuracy = model.output.accuracy(model.target, model.outputs(trace.position[-1], model.design))
-        if trace.loss[-1] <= (0.5 if is_separable and accuracy == 1 else 0.05) * scale:
-            return True
+    if objective.model.classifies and trace.steps and trace.loss[-1] <= 0.05 * scale:
+        return True
     if (trace.steps < LEAST_STEPS and gap > 1e-3 * scale) or not trace.steps:
         return False
     if last_gain(trace) > max(0.1 * height, (0.02 if is_noisy else 0.005) * scale):

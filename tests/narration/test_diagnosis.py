@@ -192,7 +192,7 @@ CHECKS = [
     ("slowed-by-the-schedule", lambda o: o.trace.schedule != "constant"),
     ("early-stopping", lambda o: o.trace.validation_loss.min() < np.mean((o.held.y - o.y.mean()) ** 2)),
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
-    ("no-better-in-loss", lambda o: o.loss() > 0.949 and o.beats_guessing()),
+    ("no-better-in-loss crushed-probabilities", lambda o: o.loss() > 0.949 and o.beats_guessing()),
     ("classes-overlap", lambda o: o.loss() < 0.991),
     (
         "crushed cure-smaller-lambda",

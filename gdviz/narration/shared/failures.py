@@ -77,10 +77,22 @@ CAUSE = one_of(
         when=_failed("no-gradient"),
     ),
     Line(
+        "The [penalty:penalty] keeps the [parameter:weights] so small that its [loss:log-loss] is about that "
+        "of guessing.",
+        speech="With a strength of {strength}, the penalty keeps the weights near zero. The model gets more "
+        "of its training set right than guessing does, but its probabilities say very little.",
+        name="crushed-probabilities",
+        when=lambda facts: (
+            facts.diagnosis.failure == "crushed"
+            and facts.diagnosis.gets_more_right
+            and not facts.diagnosis.has_a_lower_log_loss
+        ),
+    ),
+    Line(
         "The [penalty:penalty] keeps the [parameter:weights] so small that its accuracy is about that of "
         "guessing.",
         speech="With a strength of {strength}, the penalty keeps the weights too small. At a threshold of "
-        "one half, the model is about as accurate as guessing. Without the penalty it would do better.",
+        "one half, the model is about as accurate as guessing.",
         name="crushed-classifier",
         when=lambda facts: (
             facts.diagnosis.failure == "crushed"
@@ -284,8 +296,10 @@ _CURE = one_of(
         ),
     ),
     Line(
-        "Try a far smaller {lambda}.",
-        speech="A penalty should hold a model back, and not silence it. So try a far smaller {lambda}.",
+        "If there is a pattern to learn, a smaller {lambda} may find it. Judge that on new examples.",
+        speech="That is just as well, if the data is only noise. But if there is a pattern, a smaller "
+        "{lambda} may let the model find it. Judge that on new examples, because a weak penalty can let "
+        "it overfit.",
         name="cure-smaller-lambda",
         when=_failed("crushed"),
     ),
