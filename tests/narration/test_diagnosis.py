@@ -135,6 +135,9 @@ class Oracle:
         # Where classes can barely be separated, a long descent may level off far above the least.
         slack = 0.02 if not self.classifies else 0.3 if self.trace.steps < 2000 else 0.9
         is_near = not self.is_linear_and_free or self.loss() < 1.25 * self.least + slack
+        is_always_right = self.classifies and ((self.outputs(self.x) > 0) == self.y).all()
+        if self.is_linear_and_free and is_always_right and self.loss() <= 0.5:  # There is no minimum to near.
+            return True
         return is_near and loss[-1] < min(loss[0] + 0.2 * scale, loss.min() + 0.4 * scale)
 
     def beats_guessing(self):

@@ -125,7 +125,8 @@ class FittedCurve(Panel):
         under = len(marks) if len(points) <= _CROWD else residuals  # A crowd of dots would bury the curves.
         yield Within(plot, marks[:under])
         yield from rows.dots(points, state)
-        yield Within(plot, marks[under:])
+        if over := marks[under:]:
+            yield Within(plot, over)
         yield from rows.counts(points, state)
         yield from rows.ring(points, state)
         yield from rows.rings_round_the_missed(points, state)
