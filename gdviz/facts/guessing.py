@@ -79,6 +79,7 @@ class AgainstGuessing:
     def may_have_learnt_noise(self) -> bool:
         """Its gain could be chance, no penalty limits that gain, and no new rows can tell."""
         is_unchecked = not (self.run.trace.held_out or self.run.problem.loss.penalty)
+        is_unchecked &= len(np.unique(self._model.x)) > 2  # A truth table is no sample.
         return bool(is_unchecked and self.guessing_loss and self.gain_could_be_chance)
 
     @property

@@ -353,6 +353,13 @@ class Prediction:
                 when=not answer.is_among_the_rows,
             ),
             Line(
+                "So small a [held-out:validation set] cannot tell how far off it typically is.",
+                speech="How far can we trust that? We cannot tell. The validation set is too small to "
+                "measure a typical miss.",
+                name="too-few-to-tell-a-miss",
+                when=is_validated and len(self.story.run.trace.held_out) < 4,
+            ),
+            Line(
                 "On the [held-out:validation set], half of its misses are under {miss}. But some are far "
                 "larger.",
                 speech="How far can we trust that? On the validation set, half of the model's misses are "

@@ -104,10 +104,11 @@ def _was_cut_short(objective: ModelObjective, trace: Trace) -> bool:
 
 def has_separated_the_classes(objective: ModelObjective, trace: Trace) -> bool:
     """In its last steps a linear classifier gets every row right, and more could only make it surer."""
-    model, last = objective.model, trace.loss[-4:]
-    if objective.solution.separation != "complete" or last.max() > 0.5 * objective.baseline:
+    model, scale = objective.model, objective.baseline
+    last = slice(-1 if trace.loss[-1] <= 0.05 * scale else -4, None)
+    if objective.solution.separation != "complete" or trace.loss[last].max() > 0.5 * scale:
         return False
-    scores = (model.outputs(position, model.design) for position in trace.position[-4:])
+    scores = (model.outputs(position, model.design) for position in trace.position[last])
     return bool(trace.steps) and all(model.output.accuracy(model.target, each) == 1 for each in scores)
 
 

@@ -9,7 +9,7 @@ from gdviz.optim.eta import SLOW_STEPS, share_in_a_batch
 from gdviz.optim.fitting import DataObjective, ModelObjective
 from gdviz.optim.loop import record
 from gdviz.optim.objective import Objective
-from gdviz.optim.reach import LEAST_STEPS, affordable_steps, has_converged
+from gdviz.optim.reach import LEAST_STEPS, affordable_steps, has_converged, last_losses
 from gdviz.optim.rules import PLAIN, Rule
 from gdviz.optim.schedules import Schedule
 from gdviz.optim.trace import Trace
@@ -86,18 +86,21 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             level = latest.max() + (1e-13 * objective.baseline if still else 0.0)
             length = int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
             length = min(steps, length)
-            return _steps_to_show_bouncing(model, pilot, rule, length) if model else length
+            if model:
+                return _steps_to_show_the_end(model, record(model, start, eta, most, rule=rule), rule, length)
+            return length
     return steps
 
 
-def _steps_to_show_bouncing(objective: ModelObjective, pilot: Trace, rule: Rule, steps: int) -> int:
-    """A model that goes on bouncing is not cut off where it happens to look converged."""
-    if has_converged(objective, pilot, is_noisy=False):
-        return steps
+def _steps_to_show_the_end(objective: ModelObjective, pilot: Trace, rule: Rule, steps: int) -> int:
+    """A model that bounces is cut off only where it looks as it will in the end: converged, or not."""
     start, eta = pilot.position[0], float(pilot.eta[0])
-    while steps < pilot.steps and has_converged(
-        objective, record(objective, start, eta, steps, rule=rule), False
-    ):
+    converges = has_converged(objective, pilot, is_noisy=False)
+    if not converges and 2 * last_losses(pilot).max() < pilot.loss[steps // 2 : steps + 1].max(initial=0):
+        return pilot.steps  # It calms down.
+    while steps < pilot.steps:
+        if has_converged(objective, record(objective, start, eta, steps, rule=rule), False) == converges:
+            break
         steps = min(steps + max(_STEPS_WHEN_STUCK, steps // 4), pilot.steps)
     return steps
 
