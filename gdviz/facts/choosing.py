@@ -26,7 +26,16 @@ class ChoiceFacts(ModelFacts):
         """Whether several models have converged, and there is a validation set to judge them by."""
         are_comparable = len(self.each) > 1 and "loss" not in self.run.known_by
         has_validation = bool(self.run.trace.held_out) and not self.diagnosis.validates_on_one_class
-        return are_comparable and has_validation and self.all_have_finished
+        return are_comparable and has_validation and self.all_have_finished and not self._first_lags
+
+    @property
+    def _first_lags(self) -> bool:
+        """A penalty cannot lower the training loss. If one seems to, the run with none has further to go."""
+        first, *others = self.each
+        if first.is_penalized or self.run.known_by not in (("l1",), ("l2",)):
+            return False
+        slack = 1e-6 * self.run.objective.baseline
+        return any(1.1 * each.training_loss() + slack < first.training_loss() for each in others)
 
     @cached_property
     def beaten_by(self) -> list[int]:

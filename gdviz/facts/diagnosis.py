@@ -298,7 +298,7 @@ class Diagnosis(AgainstGuessing):
             ) and loss.bare.least / self.guessing_loss < share - 0.1
             return has_much_to_gain and best_fit_beats_guessing(loss.bare)
         # Neurons that pass no gradient lose their weights to any penalty, which is then not the cause.
-        flat = self.units.saturated | (self.units.dead & self.has_raw_features)
+        flat = (self.units.saturated | self.units.dead) & self.has_raw_features
         if self._is_most_of_a_layer(flat, 0.5):
             return False
         first, last = (

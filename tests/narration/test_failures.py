@@ -97,6 +97,12 @@ def diagnoses(gdviz_command):
         ("logistic --data passes.csv --eta 10", "there is no minimum", "over the bottom"),
         # The O-rings of the space shuttle, after Dalal, Fowlkes and Hoadley (1989).
         ("logistic --data o-rings.csv --optimizer adagrad --eta 1", "accuracy", "over the bottom"),
+        ("network --data rare-fraud.csv --optimizer adam --l2 0.05", "crushed the weights", "Saturated"),
+        (
+            "penalty --data house-batches.csv --y price --l1 0.01 --l1 10 --batch-size 1 --epochs 10",
+            "cannot choose λ yet",
+            "penalty helps",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
