@@ -119,7 +119,7 @@ class AgainstGuessing:
     def rare_rows(self) -> tuple[int, int]:
         """How many training rows of the rarer class it gets right, and how many there are."""
         model = self._model
-        is_rare = model.y == (model.y.mean() < 0.5)
+        is_rare = model.y == guessing.rarer_class(model)
         scores = model.outputs(self.run.trace.position[-1], model.design[is_rare])
         return round(len(scores) * float(model.output.accuracy(model.y[is_rare], scores))), len(scores)
 

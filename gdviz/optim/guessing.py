@@ -21,6 +21,11 @@ def has_a_rare_class(model: Model) -> bool:
     return model.output == TWO_CLASSES and 1 - guessing_accuracy(model.y) <= _RARE + 1e-12
 
 
+def rarer_class(model: Model) -> int:
+    """Of two."""
+    return int(model.y.mean() < 0.5)
+
+
 def beats_guessing(objective: ModelObjective, position: Array) -> bool:
     """By a twentieth of the loss. A classifier also needs a tenth fewer mistakes; or else a third."""
     model = objective.model

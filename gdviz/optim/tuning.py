@@ -87,7 +87,8 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             length = int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
             length = min(steps, length)
             if model:
-                return _steps_to_show_the_end(model, record(model, start, eta, most, rule=rule), rule, length)
+                longest = pilot if steps == most else record(model, start, eta, most, rule=rule)
+                return _steps_to_show_the_end(model, longest, rule, length)
             return length
     return steps
 

@@ -105,7 +105,7 @@ class FittedCurve(Panel):
                 feet = self._places(rows.x[own], self.heights(views[0], rows.x[own], state))
                 lines = list(np.stack([points[own], feet], axis=1))
                 marks.append(Stroke(lines, role, 4 if len(points) < 60 else 1.8, 0.85 * shown))
-        residuals = len(marks)
+        residual_count = len(marks)
         for view in views:
             if drawn := view.shown(state, "model"):
                 whole = self._places(self._x, heights[view])
@@ -122,7 +122,8 @@ class FittedCurve(Panel):
         if self.run.problem.model.classifies:
             half = self.axes.place(np.array([self.axes.x.low, self.axes.x.high]), 0.5)
             marks.append(Stroke([half], "muted", 2, state.shown("model"), DASHED))
-        under = len(marks) if len(points) <= _CROWD else residuals  # A crowd of dots would bury the curves.
+        # A crowd of dots would bury the curves, so then only the residuals go under them.
+        under = len(marks) if len(points) <= _CROWD else residual_count
         yield Within(plot, marks[:under])
         yield from rows.dots(points, state)
         if over := marks[under:]:

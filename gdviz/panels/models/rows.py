@@ -15,7 +15,7 @@ from gdviz.graphics.marks import Mark, Stroke, dots_of, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.notation import DIAMOND, class_look
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
-from gdviz.optim.guessing import has_a_rare_class
+from gdviz.optim.guessing import has_a_rare_class, rarer_class
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, radii
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
@@ -55,7 +55,7 @@ class Rows:
         self._order = self.x[:, 0].argsort().argsort()
         self._turns, self._missed = self._order % _TURNS, np.zeros(len(self.y), bool)
         if has_a_rare_class(model := run.problem.model):
-            is_rare = self.y == (model.y.mean() < 0.5)
+            is_rare = self.y == rarer_class(model)
             self._turns[is_rare] = _TURNS
             is_wrong = (model.predict(run.trace.position[-1], self.x) >= 0.5) != self.y
             self._missed = is_rare & is_wrong & ~self.is_held
