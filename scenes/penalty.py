@@ -164,6 +164,13 @@ class Penalty(DescentScene):
                 when=lambda facts: facts.is_penalized,
             ),
             Line(
+                "First, add no penalty. Only the optimizer's weight decay holds the model back.",
+                speech="Let's first predict {target} from {features}, and add no penalty to the loss. Only "
+                "the optimizer's own weight decay pulls the weights toward zero.",
+                name="only-decay",
+                when=lambda facts: facts.has_weight_decay,
+            ),
+            Line(
                 "With nothing to hold it back, a curve of degree {degree} can swing wildly.",
                 speech="Here is a curve of degree {degree}, which predicts {target} from {features}. "
                 "Nothing holds it back, so it can swing wherever the training set pulls it.",
@@ -431,8 +438,8 @@ class Penalty(DescentScene):
     def zeros(self, story: Story) -> Script:
         yield one_of(
             Line(
-                "Now all the weights as bars, with L1 and a growing {lambda}.",
-                speech="Now let's see all the weights as bars, with the L1 penalty. "
+                "Now the whole model: its weights as bars, with L1 and a growing {lambda}.",
+                speech="Now take the whole model, with all its weights as bars, and the L1 penalty. "
                 "<to-run-1?> Watch them as {lambda} grows.",
                 name="all-weights",
                 when="diamond" in self.layouts and story.compares,

@@ -1,9 +1,12 @@
-"""Whether two models' losses on the same rows differ by more than chance."""
+"""Tests against chance: whether two models' losses differ, and whether a table has a pattern."""
+
+import numpy as np
 
 from gdviz.arrays import Array
 
 _CONFIDENCE, _LEAST_RATIO = 0.9, 1.05
 _CONFIDENCE_OF_A_SMALL_GAIN = 0.999
+_NEIGHBOURS, _MOST_ROWS = 3, 500
 
 
 def is_clearly_lower(own: Array, other: Array, negligible: float) -> bool:
@@ -22,3 +25,44 @@ def is_clearly_lower(own: Array, other: Array, negligible: float) -> bool:
         return True
     t = stdtrit(rows - 1, _CONFIDENCE_OF_A_SMALL_GAIN if is_small else _CONFIDENCE)
     return rows > 1 and bool(high - low > t * (other - own).std(ddof=1) / rows**0.5)
+
+
+def gain_on_noise(weights: int) -> float:
+    """About the log-likelihood that so many weights gain on noise, one time in twenty."""
+    return float(weights / 2 + 1.2 * np.sqrt(weights) + 0.3)
+
+
+def has_a_trend(x: Array, y: Array) -> bool:
+    """Whether a straight fit beats chance: on the values, or on their ranks, which no outlier spoils."""
+    if not np.ptp(y):
+        return False
+    table = np.column_stack([x, y])
+    explained = max(map(_share_explained, (table, np.apply_along_axis(_ranks, 0, table))))
+    return len(y) * explained / 2 > gain_on_noise(x.shape[1])
+
+
+def neighbours_agree(x: Array, y: Array) -> bool:
+    """Whether rows that lie close together have a like y, as under a smooth pattern of any shape.
+
+    This is Moran's test at 95%, on each row's nearest three. y may have several columns.
+    """
+    some = slice(None, None, -(-len(x) // _MOST_ROWS))
+    x, y = (x[some] - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-300), y[some] - y[some].mean(axis=0)
+    distances = np.square(x).sum(axis=1) - 2 * x @ x.T  # Each row's lack a constant.
+    np.fill_diagonal(distances, np.inf)
+    agreement = (y * y[distances.argsort(axis=1)[:, :_NEIGHBOURS]].mean(axis=1)).sum()
+    spread = np.sqrt(1.7 / (_NEIGHBOURS * len(x)))  # Seven neighbours in ten are mutual, and count twice.
+    return bool(agreement > (1.65 * spread - 1 / len(x)) * np.square(y).sum())
+
+
+def _ranks(column: Array) -> Array:
+    """Equal values share theirs."""
+    ordered = np.sort(column)
+    return (ordered.searchsorted(column, "left") + ordered.searchsorted(column, "right")) / 2
+
+
+def _share_explained(table: Array) -> float:
+    """R² of a straight fit of its last column to the others."""
+    centred = table - table.mean(axis=0)
+    x, y = centred[:, :-1], centred[:, -1]
+    return float(y @ x @ np.linalg.lstsq(x, y)[0] / (y @ y))

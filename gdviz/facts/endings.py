@@ -122,6 +122,12 @@ class EndFacts(GroundFacts):
         return bool(self.ends_lower and (last_gain(trace) > least or keeps_gaining))
 
     @property
+    def is_small_and_shrinks_fast(self) -> bool:
+        """Its loss is under a tenth of that of guessing, and its last tenth took a seventh off it."""
+        trace = self.run.trace
+        return bool(trace.loss[-1] < min(0.1 * self.run.objective.baseline, 6 * last_gain(trace)))
+
+    @property
     def eta_has_faded(self) -> bool:
         """A schedule has left under a fifth of it."""
         etas = self.run.trace.eta

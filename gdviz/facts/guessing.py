@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gdviz.arrays import Array
 from gdviz.experiments.held_out import HeldOut
 from gdviz.experiments.run import Run
+from gdviz.facts.chance import gain_on_noise, has_a_trend, neighbours_agree
 from gdviz.optim import guessing
 from gdviz.optim.basis import term_count
 from gdviz.optim.model import Model
@@ -51,35 +51,45 @@ class AgainstGuessing:
 
     @property
     def gain_could_be_chance(self) -> bool:
-        """Whether it saves under half the loss of guessing, and no more than noise could give it."""
-        model, gain = self._model, 1 - self.training_loss() / self.guessing_loss
+        """Whether it saves no more than noise could give it. Half the loss of guessing is seldom chance."""
+        model, loss = self._model, self.run.problem.loss
+        # What a penalty kept it from gaining says nothing of the data.
+        is_known = model.is_linear and loss.penalty
+        free = loss.bare.least if is_known else 2 * self.training_loss() - self.run.trace.loss[-1]
+        gain = 1 - free / self.guessing_loss
         log_likelihood = model.rows * gain * (self.guessing_loss if model.classifies else 0.5)
-        return gain < 0.5 and log_likelihood < self._gain_by_chance and not self._has_a_trend
+        if log_likelihood >= 2 * self._gain_by_chance or self._has_a_trend:
+            return False
+        if gain < 0.5 and log_likelihood < self._gain_by_chance:
+            return True
+        can_memorize = self.run.trace.hidden or (model.classifies and model.degree > 1)
+        return bool(can_memorize and model.rows >= 20 and not self._neighbours_agree)
 
     @property
     def _gain_by_chance(self) -> float:
         """In log-likelihood. A network can gain most, but not if a straight fit already finds a trend."""
         model = self._model
         if self._has_a_trend:
-            return _half_chi_square(model.features)
+            return gain_on_noise(model.features)
         weights = term_count(model.degree, model.features) * max(model.output.units - 1, 1)
-        return 2 + model.dimensions if self.run.trace.hidden else _half_chi_square(weights)
+        return 2 + model.dimensions if self.run.trace.hidden else gain_on_noise(weights)
 
     @cached_property
     def _has_a_trend(self) -> bool:
-        """Whether a straight fit beats chance: on the values, or on their ranks, which no outlier spoils."""
+        return self._model.output.units == 1 and has_a_trend(self._model.x, self._model.y)
+
+    @cached_property
+    def _neighbours_agree(self) -> bool:
         model = self._model
-        if model.output.units > 1 or not np.ptp(model.y):
-            return False
-        table = np.column_stack([model.x, model.y])
-        explained = max(map(_share_explained, (table, np.apply_along_axis(_ranks, 0, table))))
-        return model.rows * explained / 2 > _half_chi_square(model.features)
+        return neighbours_agree(
+            model.x, np.eye(len(self.run.data.classes))[model.y.astype(int)] if model.classifies else model.y
+        )
 
     @property
     def may_have_learnt_noise(self) -> bool:
-        """Its gain could be chance, no penalty limits that gain, and no new rows can tell."""
-        is_unchecked = not (self.run.trace.held_out or self.run.problem.loss.penalty)
-        is_unchecked &= len(np.unique(self._model.x)) > 2  # A truth table is no sample.
+        """Its gain could be chance, and no new rows can tell."""
+        is_a_sample = len(np.unique(self._model.x)) > 2  # A truth table is none.
+        is_unchecked = is_a_sample and not self.run.trace.held_out
         return bool(is_unchecked and self.guessing_loss and self.gain_could_be_chance)
 
     @property
@@ -122,21 +132,3 @@ class AgainstGuessing:
         is_rare = model.y == guessing.rarer_class(model)
         scores = model.outputs(self.run.trace.position[-1], model.design[is_rare])
         return round(len(scores) * float(model.output.accuracy(model.y[is_rare], scores))), len(scores)
-
-
-def _half_chi_square(weights: int) -> float:
-    """About the log-likelihood that so many weights gain on noise, one time in twenty."""
-    return float(weights / 2 + 1.2 * np.sqrt(weights) + 0.3)
-
-
-def _ranks(column: Array) -> Array:
-    """Equal values share theirs."""
-    ordered = np.sort(column)
-    return (ordered.searchsorted(column, "left") + ordered.searchsorted(column, "right")) / 2
-
-
-def _share_explained(table: Array) -> float:
-    """R² of a straight fit of its last column to the others."""
-    centred = table - table.mean(axis=0)
-    x, y = centred[:, :-1], centred[:, -1]
-    return float(y @ x @ np.linalg.lstsq(x, y)[0] / (y @ y))

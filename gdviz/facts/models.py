@@ -11,6 +11,8 @@ from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network
 
 _CLEAR_RISE = 1.1
+LEAST_SPREAD = 1e-3
+"""A classifier whose scores differ by less has no boundary to speak of."""
 
 
 class ModelFacts(StepFacts):
@@ -80,7 +82,7 @@ class ModelFacts(StepFacts):
     def has_a_boundary(self) -> bool:
         """Not if a classifier ends with one and the same score for every row."""
         model = self.run.problem.model
-        return bool(np.ptp(model.outputs(self.run.trace.position[-1], model.design)) > 1e-3)
+        return bool(np.ptp(model.outputs(self.run.trace.position[-1], model.design)) > LEAST_SPREAD)
 
     @property
     def aspect_ratio(self) -> float:

@@ -222,7 +222,7 @@ CHECKS = [
     ("too-large-for-the-penalty", lambda o: o.trace.l2 and o.trace.loss.max() > o.trace.loss[0]),
     ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),
     ("validation-outliers", lambda o: np.abs(o.held.y - o.y.mean()).max() > 0.5 * np.ptp(o.y)),
-    ("gain-by-chance", lambda o: o.loss() > 0.49 and not o.held),
+    ("gain-by-chance", lambda o: not o.held and (o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1)),
     ("better-by-chance", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
     ("decayed decay-holds-back cure-less-decay cure-compare-decay", lambda o: o.trace.optimizer == "adamw"),

@@ -11,8 +11,9 @@ import pytest
 from conftest import clips_of, labels, panels_at, words
 
 import gdviz
-from gdviz.facts.chance import is_clearly_lower
+from gdviz.facts.chance import is_clearly_lower, neighbours_agree
 from gdviz.panels.charts.history import LossByStep
+from gdviz.panels.models.decision_map import DecisionMap
 
 TABLES = Path(__file__).parents[1] / "samples/models"
 
@@ -103,6 +104,15 @@ def diagnoses(gdviz_command):
             "cannot choose λ yet",
             "penalty helps",
         ),
+        (
+            "network --data class-noise.csv --hidden 16 --optimizer adam",
+            "could be chance",
+            "probability that",
+        ),
+        ("network --data class-noise.csv --l2 0.0001", "could be chance", "the probability that"),
+        ("logistic --data class-noise.csv --degree 7 --l2 1e-6 --scale standard", "chance", "With "),
+        ("network --data moons.csv --hidden 16 --optimizer adam", "the probability that", "chance"),
+        ("penalty --optimizer adamw", "weight decay holds", "nothing to hold;with no penalty"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -446,3 +456,22 @@ def test_a_cost_that_is_too_high_to_draw_is_named(thumbnail):
     frames = thumbnail("logistic", data="buyers.csv", y="bought", eta=0.01)
     shown = [str(mark.text) for _, mark in labels(frames, frames.moves["descent"][0])]
     assert "off the chart" in shown
+
+
+def test_neighbours_seldom_agree_on_noise_and_do_on_a_chessboard():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 3, (300, 80, 2))
+    assert 0.02 < np.mean([neighbours_agree(each, random.normal(size=80)) for each in x]) < 0.1
+    assert all(neighbours_agree(each, np.floor(each).sum(axis=1) % 2) for each in x[:50])
+
+
+def test_a_classifier_that_scores_all_alike_has_no_boundary_drawn(thumbnail):
+    frames = thumbnail("network", data="xor4.csv")
+
+    def boundaries(frame):
+        (panel,) = (each for each in panels_at(frames, frame) if isinstance(each, DecisionMap))
+        drawn = [mark for each in panel.marks for mark in getattr(each, "marks", [])]
+        return [mark for mark in drawn if getattr(mark, "role", "") == "parameter" and mark.opacity]
+
+    assert not boundaries(frames.moves["line-no-line"][-1])
+    assert boundaries(frames.moves["network-accuracy"][-1])

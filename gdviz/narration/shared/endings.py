@@ -99,6 +99,12 @@ VERDICT = one_of(
         when=lambda facts: facts.ending in ("converged", "falling-slowly") and facts.eta_has_faded,
     ),
     Line(
+        "Step {steps}: the [loss:loss] is small now, and still falls. {metric_name} = {last_metric}.",
+        speech="At step {steps} the loss is small, and still falling, and {metric_name} is {last_metric}.",
+        name="small-and-falling",
+        when=lambda facts: facts.ending == "falling-slowly" and facts.is_small_and_shrinks_fast,
+    ),
+    Line(
         "Step {steps}: the [loss:loss] still falls, but only slowly. {metric_name} = {last_metric}.",
         speech="At step {steps} the loss is still falling, but only slowly, and {metric_name} is "
         "{last_metric}.",

@@ -93,6 +93,18 @@ class FittedCurve(Panel):
     def curves(self) -> list[RunView]:
         return self.stage.run_views
 
+    def _threshold(self, shown: float) -> list[Mark]:
+        """The level of one half, named at the end that the fitted curve leaves further."""
+        ends = self.axes.place(np.array([self.axes.x.low, self.axes.x.high]), 0.5)
+        heights = self.run.problem.model.predict(self.run.trace.position[-1], self._x[[0, -1]]) - 0.5
+        end = int(np.nan_to_num(np.abs(heights)).argmax())
+        side = np.array([-1 if end else 1, 1 if heights[end] > 0 else -1])
+        name = typeset(self.notation.word("label.threshold"), SMALL)
+        return [
+            Stroke([ends], "muted", 2, shown, DASHED),
+            label(name, ends[end] + 12 * side, tuple(side), "muted", shown, halo=True),
+        ]
+
     def action(self, state: TrackedState) -> Iterator[Mark]:
         rows, views, plot, marks = self._rows, self.curves(), self.axes.plot, list[Mark]()
         points, is_alone = self._places(rows.x, rows.y), len(views) == 1
@@ -120,8 +132,7 @@ class FittedCurve(Panel):
                     )
                 )
         if self.run.problem.model.classifies:
-            half = self.axes.place(np.array([self.axes.x.low, self.axes.x.high]), 0.5)
-            marks.append(Stroke([half], "muted", 2, state.shown("model"), DASHED))
+            marks += self._threshold(state.shown("model"))
         # A crowd of dots would bury the curves, so then only the residuals go under them.
         under = len(marks) if len(points) <= _CROWD else residual_count
         yield Within(plot, marks[:under])

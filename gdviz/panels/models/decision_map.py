@@ -9,6 +9,7 @@ from contourpy import contour_generator
 from gdviz.arrays import Array, Indices, Pixels
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.errors import GdvizError
+from gdviz.facts.models import LEAST_SPREAD
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment
@@ -156,7 +157,8 @@ class DecisionMap(Panel):
                 for line in contour_generator(*self._lattice, margin).lines(0)
             ]
             role, width = (view.role, 6) if len(margins) == 1 else ("text", 3.5)
-            marks.append(Stroke(lines, role, width, drawn * view.strength(state), view.dash))
+            opacity = view.strength(state) * float(np.clip(np.ptp(margins) / LEAST_SPREAD - 2, 0, 1))
+            marks.append(Stroke(lines, role, width, drawn * opacity, view.dash))
         dashes, numbers = self._unit_lines(state)
         yield Within(plot, [*marks[:1], *self._one_unit(state), *dashes, *marks[1:]])
         yield from self._rows.dots(self._points, state)
