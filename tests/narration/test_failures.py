@@ -475,3 +475,10 @@ def test_a_classifier_that_scores_all_alike_has_no_boundary_drawn(thumbnail):
 
     assert not boundaries(frames.moves["line-no-line"][-1])
     assert boundaries(frames.moves["network-accuracy"][-1])
+
+
+@pytest.mark.parametrize(("table", "is_counted"), [("same-spot.csv", True), ("o-rings.csv", False)])
+def test_examples_on_one_spot_are_counted_only_where_there_is_room(thumbnail, table, is_counted):
+    frames = thumbnail("logistic", data=table)
+    marks = [mark for _, mark in labels(frames, frames.moves["two-classes"][-1])]
+    assert any(mark.halo and str(mark.text).isdigit() for mark in marks) == is_counted

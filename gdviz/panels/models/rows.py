@@ -10,7 +10,7 @@ from gdviz.experiments.run import Run
 from gdviz.facts.classes import Classes
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import circle
-from gdviz.graphics.labels import without_overlaps
+from gdviz.graphics.labels import points_covered, without_overlaps
 from gdviz.graphics.marks import Mark, Stroke, dots_of, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.notation import DIAMOND, class_look
@@ -83,7 +83,7 @@ class Rows:
             yield from dots_of(places[own & held], 0.5 * sizes[own & held], "background", apart, 0, shape)
 
     def counts(self, places: Array, state: TrackedState) -> Iterator[Mark]:
-        """Beside a few spots with many rows, how many each class has there."""
+        """Beside a few spots with many rows, how many each class has there. None if some have no room."""
         if (
             len(self.y) > _MOST_COUNTED
             or self._counts.max() < 3
@@ -92,7 +92,7 @@ class Rows:
         ):
             return
         sides = np.where(self.y, 1, -1) if self._classifies else np.ones(len(self.y))
-        yield from without_overlaps(
+        tags = [
             label(
                 typeset(plain(str(count)), SMALL),
                 at + (side * (1.25 * size + 8), 0),
@@ -101,7 +101,11 @@ class Rows:
                 halo=True,
             )
             for at, count, size, side in zip(places, self._counts, self._radii, sides, strict=True)
-        )
+        ]
+        reach = -self._radii.min()
+        covers_a_dot = any(points_covered(tag.box.inset(reach, 0, reach, 0), places) for tag in tags)
+        if not covers_a_dot and len(without_overlaps(tags)) == len(tags):
+            yield from tags
 
     def ring(self, places: Array, state: TrackedState, opacity: float = 1.0) -> Iterator[Mark]:
         """A ring round the example row."""
