@@ -34,10 +34,11 @@ _WORDS = {
     "unfinished": "the descent has not converged",
     "no-intercept": "with no intercept, the model does little or no better than guessing",
     "rare-class": "one class is rare, and always guessing the other gets about as many right",
+    "poor-threshold": "at a threshold of one half, the model's accuracy hardly beats guessing",
     "classes-overlap": "the model's probabilities beat guessing, but its accuracy hardly does",
     "no-better": "the model does not clearly beat guessing",
 }
-_OF_THE_DATA = ("rare-class", "classes-overlap", "no-better")
+_OF_THE_DATA = ("rare-class", "poor-threshold", "classes-overlap", "no-better")
 _OF_THE_LENGTH = ("steps", "epochs", "stop_loss", "stop_change", "stop_gradient")
 _OF_THE_RULE = ("schedule", "warmup", "momentum", "betas", "batch_size")
 _MOST_TRIALS, _FEW_ROWS = 5, (20, 14, 30)

@@ -218,9 +218,8 @@ class ChoiceFacts(ModelFacts):
     @property
     def calms_down(self) -> bool:
         """Whether a curve or a boundary swings clearly less at the strongest penalty."""
-        is_drawn = self.features == 1 or (self.features == 2 and self.classifies)
-        is_bent = is_drawn and self.run.trace.degree > 1 and self.weights_shrink
-        return is_bent and self.each[-1].swing < 0.8 * self.each[0].swing
+        first, last = self.each[0], self.each[-1]
+        return first.is_wavy and self.weights_shrink and last.swing < 0.8 * first.swing
 
     def _falls_run_by_run(self, measure: Callable[["ChoiceFacts"], float]) -> bool:
         sizes = list(map(measure, self.each))

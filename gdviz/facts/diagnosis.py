@@ -257,7 +257,7 @@ class Diagnosis(AgainstGuessing):
         if not self._model.classifies:
             return not self.validates_at(-1)
         gets_more_right = trace.scores["validation_accuracy"][-1] > self.validation_guessing_accuracy + 1e-12
-        share = 1.0 if self.failure == "classes-overlap" else CLEAR_GAIN
+        share = 1.0 if self.failure in ("poor-threshold", "classes-overlap") else CLEAR_GAIN
         return not (gets_more_right or self.validates_at(-1, share))
 
     # A network's units, and a penalty
@@ -313,15 +313,17 @@ class Diagnosis(AgainstGuessing):
         return bool(np.ptp(model.outputs(self.run.trace.position[-1], model.design), axis=0).max() < 0.1)
 
     @property
-    def _is_held_back_by_decay(self) -> bool:
+    def decay_is_too_strong(self) -> bool:
         """Under AdamW no parameter can stay beyond 1 / decay. A network's need to reach a few units."""
+        needed = np.abs(self.run.objective.minimum).max() if self.run.objective.optima else 3.0
+        return bool(getattr(self.run.rule, "weight_decay", 0) * needed > 1)
+
+    @property
+    def _is_held_back_by_decay(self) -> bool:
         if self.run.trace.steps < 100 and not self.has_converged:  # It is too soon to tell.
             return False
-        needed = np.abs(self.run.objective.minimum).max() if self.run.objective.optima else 3.0
         is_poor = not self.has_converged or not self.beats_guessing or self._is_poor
-        return bool(
-            is_poor and not self.run.arrival and getattr(self.run.rule, "weight_decay", 0) * needed > 1
-        )
+        return is_poor and not self.run.arrival and self.decay_is_too_strong
 
     # What went wrong
 
@@ -348,7 +350,9 @@ class Diagnosis(AgainstGuessing):
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
         yield "rare-class", not learnt and self.has_a_rare_class
-        yield "classes-overlap", not learnt and self.has_better_probabilities
+        has_some_use = not learnt and self.has_better_probabilities
+        yield "poor-threshold", has_some_use and self.has_a_better_threshold
+        yield "classes-overlap", has_some_use
         yield "no-better", not learnt
 
     @property

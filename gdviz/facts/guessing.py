@@ -11,6 +11,7 @@ from gdviz.facts.chance import gain_on_noise, has_a_trend, neighbours_agree
 from gdviz.optim import guessing
 from gdviz.optim.basis import term_count
 from gdviz.optim.model import Model
+from gdviz.optim.output import TWO_CLASSES
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,17 @@ class AgainstGuessing:
         return self.has_a_lower_log_loss and (
             model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss
         )
+
+    @property
+    def has_a_better_threshold(self) -> bool:
+        """Whether, of two classes, some threshold would make at most half the mistakes of guessing."""
+        model = self._model
+        if model.output != TWO_CLASSES:
+            return False
+        scores = model.outputs(self.run.trace.position[-1], model.design)
+        zeros, ones = (np.sort(scores[model.y == value]) for value in (0, 1))
+        mistakes = ones.searchsorted(scores) + len(zeros) - zeros.searchsorted(scores)
+        return bool(2 * mistakes.min() <= min(len(zeros), len(ones)))
 
     def validates_at(self, step: int, share: float = 1.0) -> bool:
         """Whether its validation loss is under that of guessing, or under a share of it."""

@@ -194,6 +194,14 @@ class ModelFacts(StepFacts):
         """How far a curve of one feature goes up and down, or how long a boundary in a plane is."""
         return float(np.abs(np.diff(self._curve)).sum() if self.features == 1 else len(self._boundary))
 
+    @property
+    def is_wavy(self) -> bool:
+        """A curve turns twice or more, or swings far out. A boundary in a plane is more than a conic."""
+        if self.features > 1:
+            return self.features == 2 and self.classifies and self.run.trace.degree > 2
+        turns = int(np.diff(np.diff(self._curve) > 0).sum())
+        return turns > 1 or self.swings_beyond_the_data
+
     @cached_property
     def _curve(self) -> Array:
         """The last predictions, at even intervals from the lowest x to the highest."""

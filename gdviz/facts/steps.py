@@ -181,11 +181,14 @@ class StepFacts:
     def stops_improving(self) -> bool:
         early, late = np.array_split(self.run.trace.loss, 2)
         gain = early[0] - early.min()
+        earlier, later = (np.median(half[len(half) // 2 :]) if len(half) else 0.0 for half in (early, late))
         return bool(
             len(late) > 2
             and rebound(self.run.trace.loss) < 0.05 * gain
             and (np.diff(late) >= 0).any()
             and early.min() - late.min() < 0.002 * gain
+            # A huge first fall can dwarf a gain that is much of what is left.
+            and earlier - later < 0.03 * abs(earlier) + 1e-9 * gain
         )
 
     @property

@@ -152,6 +152,11 @@ class Oracle:
             self.y.mean(), 1 - self.y.mean()
         )
 
+    def has_a_good_threshold(self):
+        scores = self.outputs(self.x)
+        fewest = min(np.sum((scores >= each) != self.y) for each in scores)
+        return 2 * fewest <= min(self.y.sum(), (1 - self.y).sum())
+
     def dead(self):
         return sum((sums <= 1e-9).all(axis=0).sum() for sums in self.sums(self.x)[:-1])
 
@@ -196,7 +201,8 @@ CHECKS = [
     ("early-stopping", lambda o: o.trace.validation_loss.min() < np.mean((o.held.y - o.y.mean()) ** 2)),
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
     ("no-better-in-loss crushed-probabilities", lambda o: o.loss() > 0.949 and o.beats_guessing()),
-    ("classes-overlap", lambda o: o.loss() < 0.991),
+    ("classes-overlap", lambda o: o.loss() < 0.991 and not o.has_a_good_threshold()),
+    ("poor-threshold", lambda o: o.hardly_beats_guessing() and o.has_a_good_threshold()),
     (
         "crushed cure-smaller-lambda",
         lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),
@@ -225,7 +231,10 @@ CHECKS = [
     ("gain-by-chance", lambda o: not o.held and (o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1)),
     ("better-by-chance", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
-    ("decayed decay-holds-back cure-less-decay cure-compare-decay", lambda o: o.trace.optimizer == "adamw"),
+    (
+        "decayed decay-holds-back cure-less-decay cure-compare-decay cure-steps-and-decay only-decay",
+        lambda o: o.trace.optimizer == "adamw",
+    ),
     (
         "unfinished cure-more-steps fit-unfinished",
         lambda o: not o.is_linear_and_free or o.run.is_noisy or o.loss() > 1.0001 * o.least,

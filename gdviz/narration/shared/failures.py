@@ -185,6 +185,14 @@ CAUSE = one_of(
         when=_failed("rare-class"),
     ),
     Line(
+        "Its probabilities beat guessing. But at a threshold of ½, its accuracy hardly does.",
+        speech="The model has learnt something: it tends to give one class higher probabilities than the "
+        "other. But a threshold of one half does not fall between them, so its accuracy is little or no "
+        "better than that of guessing.",
+        name="poor-threshold",
+        when=_failed("poor-threshold"),
+    ),
+    Line(
         "Its probabilities beat guessing. But it cannot tell the classes apart, so its accuracy hardly does.",
         speech="The model has learnt something: its log-loss is clearly below that of guessing. But as "
         "this model sees them, the classes overlap so much that its accuracy is little or no better.",
@@ -344,7 +352,8 @@ _CURE = one_of(
         "drag a whole fit away, so check them for mistakes before you blame the model.",
         name="cure-far-example",
         when=lambda facts: (
-            facts.diagnosis.failure in ("no-better", "classes-overlap") and facts.diagnosis.has_far_examples
+            facts.diagnosis.failure in ("no-better", "poor-threshold", "classes-overlap")
+            and facts.diagnosis.has_far_examples
         ),
     ),
     Line(
@@ -354,6 +363,13 @@ _CURE = one_of(
         "far smaller {lambda} first.",
         name="cure-steps-and-lambda",
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.would_be_crushed,
+    ),
+    Line(
+        "It needs more steps. Even then, weight decay may keep it from a close fit, so try less decay too.",
+        speech="It needs more steps. But even then, this optimizer's weight decay may keep it from a close "
+        "fit of the training set. So try less decay, too.",
+        name="cure-steps-and-decay",
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.decay_is_too_strong,
     ),
     Line(
         "The stopping rule ended it too soon. Make that rule stricter, or leave it out.",
@@ -393,7 +409,22 @@ _CURE = one_of(
         speech="Perhaps the penalty holds the network back too hard, so try a smaller {lambda} first. If "
         "that does not help, these features may say too little about the target.",
         name="cure-penalized-network",
-        when=lambda facts: facts.run.trace.hidden and facts.is_penalized,
+        when=lambda facts: (
+            facts.run.trace.hidden and facts.is_penalized and facts.diagnosis.failure != "poor-threshold"
+        ),
+    ),
+    Line(
+        "The [penalty:penalty] may keep it too unsure. Try a smaller {lambda}, or another threshold.",
+        speech="The penalty may keep the model too unsure. So try a smaller {lambda}, or another threshold.",
+        name="cure-lambda-or-threshold",
+        when=lambda facts: facts.diagnosis.failure == "poor-threshold" and facts.is_penalized,
+    ),
+    Line(
+        "Another threshold would get more of the training set right. Check it on new examples.",
+        speech="With another threshold, the same model would get more of its training set right. Check that "
+        "choice on new examples.",
+        name="cure-another-threshold",
+        when=_failed("poor-threshold"),
     ),
     Line(
         "The [data:features] may say too little, or the network may be too small, or stuck.",
