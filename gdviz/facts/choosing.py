@@ -141,7 +141,8 @@ class ChoiceFacts(ModelFacts):
     def loses_to_a_lower_degree(self) -> bool:
         """On the validation set, though it fits the training set more closely."""
         lower = (self.each[index] for index in self.beaten_by if index < self.index)
-        has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss()).any())
+        slack = 1e-4 * self.run.objective.baseline  # Misses that are so small cannot be seen.
+        has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss() + slack).any())
         has_a_gap &= self.diagnosis.has_noise_to_learn and not self.is_penalized
         return has_a_gap and any(self.training_loss() < 0.97 * other.training_loss() for other in lower)
 
@@ -194,8 +195,8 @@ class ChoiceFacts(ModelFacts):
             return True
         if free.overfits or free.run.problem.loss.solution.separation or self.each[0].swings_beyond_the_data:
             return False
-        if self.features > 1 and losses[0] > 1.5 * free.training_loss():  # L1 may help where L2 has not.
-            return False
+        if (self.features > 1 or self.each[0].is_wavy) and losses[0] > 1.5 * free.training_loss():
+            return False  # L1, or a strength that was not tried, may close that gap.
         is_fine = self.needs_no_penalty and free.validates_at(-1) and not free.fails_on_validation
         return is_fine and is_chosen and bool(losses[0] <= 1.3 * min(losses))
 

@@ -117,6 +117,8 @@ def diagnoses(gdviz_command):
         ("network --data town-by-year.csv --hidden 1 --steps 3000 --optimizer adagrad", "falls", "stops"),
         ("curve --data prices.csv --optimizer adamw --eta slow", "try less decay", "gets there sooner"),
         ("penalty --data three-doses.csv", "largest weights shrink", "wildly;calms"),
+        ("penalty --data seasons.csv", "Another might", "needs no penalty"),
+        ("curve --data growth.csv", "degree 8 does best", "misses new examples"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
