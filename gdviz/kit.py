@@ -57,6 +57,7 @@ from gdviz.panels.models.decision_map import DecisionMap, SweptMap
 from gdviz.panels.models.network import NetworkDiagram
 from gdviz.panels.models.penalty_map import PenaltyMap
 from gdviz.panels.models.probabilities import LogLossCurve, ScoreCurve
+from gdviz.panels.models.strengths import Strengths
 from gdviz.panels.models.weights import WeightBars
 from gdviz.panels.models.worked_network import WorkedNetwork
 from gdviz.panels.panel import Panel
@@ -134,6 +135,7 @@ __all__ = [
     "StepFactor",
     "StepMap",
     "Story",
+    "Strengths",
     "StretchingBowl",
     "Stroke",
     "SweptCurve",

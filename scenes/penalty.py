@@ -9,6 +9,7 @@ from gdviz.kit import (
     Shots,
     Slot,
     Story,
+    Strengths,
     SweptCurve,
     SweptMap,
     WeightBars,
@@ -78,11 +79,12 @@ class Penalty(DescentScene):
         fit = SweptCurve if story.framing.shape == "line" else SweptMap
         is_drawn = story.framing.has_a_picture_of_the_fit
         both = row(fit, WeightBars, widths=(6, 5)) if is_drawn else row(WeightBars)
+        scores = row(fit if is_drawn else WeightBars, Strengths, widths=(8, 7))
         shots: dict[str, Shots] = {
-            "l2": {"fit": fit if is_drawn else both, "weights": both},
+            "l2": {"fit": fit if is_drawn else both, "weights": both, "scores": scores},
             "circle": {"map": PenaltyMap},
             "diamond": {"map": PenaltyMap},
-            "l1": {"weights": both},
+            "l1": {"weights": both, "scores": scores},
         }
 
         def with_losses(page: str) -> Layout:
@@ -216,7 +218,7 @@ class Penalty(DescentScene):
             topic="weight-sizes",
         )
         yield Beat(shot="weights" if is_drawn else None)
-        yield Beat(reveal={"weights", "end-score"})
+        yield Beat(reveal={"weights", "end-score", "table"})
         yield Line(
             "Regularization: add {lambda} times the squared weights to the [loss:loss]. This is L2, "
             "or ridge.",
@@ -260,6 +262,7 @@ class Penalty(DescentScene):
 
     def choosing(self, story: Story, *, numbered: bool = True) -> Script:
         best, is_a_fair_check = story.facts.best_on_held_out_rows, len(story.run.trace.held_out) >= 5
+        shot = "scores" if story.facts.can_be_judged else None
         if story.each[-1].facts.is_penalized_too_much:
             yield Line(
                 "But {lambda} = {strength} is too much: a weaker one does better on both sets.",
@@ -268,7 +271,7 @@ class Penalty(DescentScene):
                 name="too-much",
                 when=lambda facts: facts.is_penalized_too_much,
             )
-            yield Beat(run=len(story.each) - 1, numbered=numbered)
+            yield Beat(run=len(story.each) - 1, numbered=numbered, shot=shot)
         yield one_of(
             Line(
                 "The [held-out:validation set] holds only one class, so it cannot choose {lambda}.",
@@ -353,7 +356,7 @@ class Penalty(DescentScene):
             ),
             topic="best-lambda",
         )
-        yield Beat(run=best, numbered=numbered)
+        yield Beat(run=best, numbered=numbered, shot=shot)
         for run in reversed(story.each[best + 1 :]):
             yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)
         yield Line(
@@ -454,7 +457,7 @@ class Penalty(DescentScene):
             ),
             topic="all-weights",
         )
-        yield Beat(page="l1", reveal=FIT | {"weights", "penalty", "end-score"}, seconds=INSTANT)
+        yield Beat(page="l1", reveal=FIT | {"weights", "penalty", "end-score", "table"}, seconds=INSTANT)
         yield Beat(to_step=story.steps, seconds=INSTANT)
         yield Beat(reveal={"zeros"}, seconds=1.4)
         chooses = "l2" not in self.layouts and story.compares and story.run.trace.held_out

@@ -12,6 +12,7 @@ from conftest import clips_of, labels, panels_at, words
 
 import gdviz
 from gdviz.facts.chance import is_clearly_lower, neighbours_agree
+from gdviz.graphics.labels import points_along
 from gdviz.panels.charts.history import LossByStep
 from gdviz.panels.models.decision_map import DecisionMap
 
@@ -488,3 +489,22 @@ def test_examples_on_one_spot_are_counted_only_where_there_is_room(thumbnail, ta
     frames = thumbnail("logistic", data=table)
     marks = [mark for _, mark in labels(frames, frames.moves["two-classes"][-1])]
     assert any(mark.halo and str(mark.text).isdigit() for mark in marks) == is_counted
+
+
+def test_the_choice_of_a_strength_shows_the_losses_of_every_one(thumbnail):
+    frames = thumbnail("penalty")
+    shown = {str(mark.text) for _, mark in labels(frames, frames.moves["l2-too-much-run-3"][-1])}
+    assert {"0.0223", "0.947", "0.106", "0.103", "1.10", "1.09"} <= shown
+
+
+def test_the_names_on_a_chart_of_losses_keep_clear_of_its_curves(thumbnail):
+    frames = thumbnail("network", validation=0.3, steps=20, batch_size=8, lang="es")
+    frame = frames.moves["cure"][-1]
+    (chart,) = (each for each in panels_at(frames, frame) if isinstance(each, LossByStep))
+    strokes = [mark for each in chart.marks for mark in getattr(each, "marks", [])]
+    curves = points_along([line for stroke in strokes for line in stroke.lines])
+    names = {
+        str(mark.text): mark.box for panel, mark in labels(frames, frame) if panel is chart and mark.halo
+    }
+    assert set(names) == {"solo adivinar", "validación", "entrenamiento"}
+    assert len(curves) and not any(box.holds(curves).any() for box in names.values())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gdviz.graphics.canvas import LARGE, SMALL
+from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
 from gdviz.panels.panel import Panel
@@ -65,10 +66,14 @@ class Table(Panel):
         ]
         self._rows = rows
 
+    def row_box(self, number: float) -> Box:
+        """The headings are row 0. A fraction lies between two rows."""
+        top = self.box.centre[1] + self._pitch * (number - len(self._rows) / 2)
+        return Box(self._columns[0][2], top, self._columns[-1][3], top + self._pitch)
+
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
-        top = self.box.centre[1] - self._pitch * len(self._rows) / 2
         for number, row in enumerate(self._rows):
-            y, shown = top + number * self._pitch, state.shown(row.part) * state.shown("table")
+            y, shown = self.row_box(number).top, state.shown(row.part) * state.shown("table")
             if row.ruled:
                 yield Stroke(
                     [np.array([[self._columns[0][2], y], [self._columns[-1][3], y]])], "axis", 2, shown

@@ -9,6 +9,7 @@ from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.panels.boards.table import Column, Row, Table
 from gdviz.panels.fit.squares import residual_format
+from gdviz.panels.stage import RunView
 from gdviz.phrases import Phrase, formula, plain, tinted
 
 
@@ -163,10 +164,13 @@ class Degrees(Table):
                 (facts.training_loss(), "loss"),
                 *((loss, "held-out") for loss in facts.held_out_losses[-1:]),
             ]
-            line = _LINES[min(view.index, 2) if view.dash else 0]
-            name = tinted((*plain(f"{line} "), *own.trait("degree")), view.role)
-            rows.append(Row([name, *(plain(_in_three_digits(own, loss), role) for loss, role in losses)]))
+            cells = (plain(_in_three_digits(own, loss), role) for loss, role in losses)
+            rows.append(Row([self.row_name(view), *cells]))
         return columns, rows
+
+    def row_name(self, view: RunView) -> Phrase:
+        line = _LINES[min(view.index, 2) if view.dash else 0]
+        return tinted((*plain(f"{line} "), *view.notation.trait("degree")), view.role)
 
 
 def _in_three_digits(notation: Notation, loss: float) -> str:

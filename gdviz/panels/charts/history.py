@@ -10,8 +10,8 @@ from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import ramp
-from gdviz.graphics.labels import faded_where_crowded, kept_within
-from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
+from gdviz.graphics.labels import clear_of, faded_where_crowded, kept_within, points_along, points_covered
+from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import interpolated, thinned, with_extremes
@@ -118,11 +118,15 @@ class LossByStep(Panel):
             return
         y = float(self.axes.place(0.0, self._guessing)[1])
         yield Stroke([np.array([(plot.left, y), (plot.right, y)])], "text", 3, 0.8 * shown, DASHED)
-        side = 1 if y < plot.bottom - 70 else -1
         name = typeset(self.notation.word("label.guessing"), SMALL)
-        yield kept_within(
-            label(name, (plot.centre[0], y + 16 * side), (0, side), opacity=shown, halo=True), plot
-        )
+        curves = points_along([line[-1] for line in (*self._lines, *filter(None, [self._held_out]))])
+        places = [
+            kept_within(label(name, (x, y + 16 * side), (0, side), opacity=shown, halo=True), plot)
+            for x in (plot.left + 0.4 * plot.width, plot.left + 12 + name.width / 2)  # Curves end in names.
+            for side, room in ((1, plot.bottom - y), (-1, y - plot.top))
+            if room > min(70, plot.height / 3)
+        ]
+        yield min(places, key=lambda place: points_covered(place.box, curves))
 
     def _log_scale(self, series: list[Array], name: Phrase, has_held_out: bool) -> tuple[Scale, list[Array]]:
         """The y axis, and the logarithms of the series. Any held-out series is the last."""
@@ -223,22 +227,22 @@ class LossByStep(Panel):
         # The higher curve has its name above it, and the other below.
         side = -1 if here[1] <= training[1] else 1
         shown *= ramp(step, 0, 1)
+        lines = (*self._lines[:1], (steps, points))
+        drawn = points_along(
+            [
+                np.vstack([line[when <= step], head])
+                for (when, line), head in zip(lines, (training, here), strict=True)
+            ]
+        )
+
+        def name(key: str, head: Array, side: int, role: str) -> Label:
+            text, room = typeset(self.notation.word(key), SMALL), plot.inset(6, 4, 4, 4)
+            beside = label(text, head + (10, 18 * side), (1, side), role, shown, halo=True)
+            return kept_within(clear_of(kept_within(beside, room), drawn, side), room)
+
         names = [
-            kept_within(
-                label(
-                    typeset(self.notation.word(key), SMALL),
-                    at + (10, 18 * own),
-                    (1, own),
-                    role,
-                    shown,
-                    halo=True,
-                ),
-                plot.inset(6, 4, 4, 4),
-            )
-            for key, at, own, role in (
-                ("label.held-out", here, side, "held-out"),
-                ("label.training", training, -side, "loss"),
-            )
+            name("label.held-out", here, side, "held-out"),
+            name("label.training", training, -side, "loss"),
         ]
         if max(here[1], training[1]) > plot.bottom - 56:  # The lower name has no room, so both stand above.
             higher, lower = names[::-side]

@@ -49,11 +49,16 @@ class Sweep(NamedTuple):
         return earlier + self.share * (later - earlier)
 
 
+def swept_penalty(stage: Stage) -> str:
+    """Which one the runs differ in: "l1" or "l2"."""
+    run = stage.run_views[0].run
+    return next((name for name in run.known_by if name in ("l1", "l2")), "l1" if run.trace.l1 else "l2")
+
+
 def sweep_lines(stage: Stage, *, with_losses: bool = True) -> list[Line]:
     """Readings, by the run: the loss with its penalty, λ, and the losses at the run's end."""
     notations = [view.notation for view in stage.run_views]
-    name = next((name for name in notations[0].run.known_by if name in ("l1", "l2")), None)
-    name = name or ("l1" if notations[0].run.trace.l1 else "l2")
+    name = swept_penalty(stage)
     lines: list[Line] = [
         ("penalty", lambda _: equations.penalty_terms(notations[0], name)),
         ("penalty", lambda run: tinted(notations[run].trait(name), "penalty")),
