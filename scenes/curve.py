@@ -360,6 +360,12 @@ class Curve(DescentScene):
                     "On the [held-out:validation set], it ends with {bare_loss} = {validation_loss}.",
                     speech="On the validation set, {bare_loss} ends at {validation_loss}.",
                     name="held-out-ends",
+                    when=lambda facts: facts.held_out_losses[-1] < 1e100,
+                    otherwise=Line(
+                        "On the [held-out:validation set], the [loss:loss] blows up too.",
+                        speech="On the validation set, the loss blows up too.",
+                        name="held-out-blows-up",
+                    ),
                 ),
             )
             yield Beat(run=run, rest=1)

@@ -289,6 +289,14 @@ class Penalty(DescentScene):
                 when=lambda facts: facts.none_is_of_use,
             ),
             Line(
+                "The [held-out:validation loss] is lowest at {lambda} = {strength}. But that model hardly "
+                "beats guessing.",
+                speech="We choose the strength by the validation set. Its loss is lowest at {strength}. But "
+                "that model does little or no better than guessing.",
+                name="best-lambda-is-no-use",
+                when=lambda facts: facts.can_be_judged and facts.is_of_no_use,
+            ),
+            Line(
                 "[held-out:Validation] finds a tie. But with no penalty the curve swings far out, so take "
                 "{lambda} = {strength}.",
                 speech="On the validation set, a strength of {strength} ties with no penalty. But with none, "

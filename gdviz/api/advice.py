@@ -23,7 +23,7 @@ Runner = Callable[[Request], tuple[Request, Study]]
 
 _WORDS = {
     "diverged": "the loss blew up, because η is too large",
-    "bounced": "the loss does not settle, because η is too large",
+    "bounced": "the steps overshoot, because η is too large",
     "no-gradient": "the gradient is zero at the start, so nothing moves",
     "decayed": "weight decay keeps the model from its closest fit to the training rows",
     "crushed": "under this penalty the model is little or no more accurate than guessing",

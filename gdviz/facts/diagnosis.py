@@ -345,7 +345,8 @@ class Diagnosis(AgainstGuessing):
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         saturated = units.saturated & first.saturated if learnt else units.saturated
-        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 0.5) and not self.crawls
+        # With any unit still in action, longer steps might have been enough.
+        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 1 if self.crawls else 0.5)
         yield "overfits-early", progress == "unfinished" and self.overfits
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"

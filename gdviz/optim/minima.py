@@ -120,7 +120,7 @@ def solve(objective: SmoothFit) -> Solution:
     model, penalty = objective.model, objective.penalty
     position, signs = np.zeros(model.dimensions), 2 * model.target - 1
     has_corner = penalty.weighing > 0 if penalty and penalty.l1 else np.zeros(model.dimensions, bool)
-    found = Solution()
+    found, has_stalled = Solution(), False
     for _ in range(_MOST_NEWTON_STEPS):
         gradient, root = objective.gradient(position), hessian_root(objective, position)
         if (
@@ -140,9 +140,12 @@ def solve(objective: SmoothFit) -> Solution:
                 found = Solution(separation="quasi-complete")
         if found.separation and -gradient @ move < 1e-9:
             return found._replace(floor=objective.value(position))
-        if np.abs(changes).max() <= 1e-10 * max(np.abs(outputs).max(), np.abs(model.target).max()):
+        # Where terms nearly cancel, rounding hides the last gains from the line search, which then stalls.
+        tolerance = 1e-5 if has_stalled else 1e-10
+        if np.abs(changes).max() <= tolerance * max(np.abs(outputs).max(), np.abs(model.target).max()):
             return Solution(objective.landing(position, gradient, move))
-        position = line_search(objective, position, gradient, move, has_corner)
+        landing = line_search(objective, position, gradient, move, has_corner)
+        position, has_stalled = landing, objective.value(landing) >= objective.value(position)
     return found
 
 

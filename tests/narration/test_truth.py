@@ -336,7 +336,7 @@ CHECKS = [
     ("both-fall", lambda f: f.trace.validation_loss.min() < f.trace.validation_loss[0]),
     ("held-out-rises", lambda f: overfits(f, f.quoted("best_step"))),
     ("overfits", overfits),
-    ("best-degree best-degree-of-few best-lambda", is_best_on_held_out_rows),
+    ("best-degree best-degree-of-few best-lambda best-lambda-is-no-use", is_best_on_held_out_rows),
     ("too-much", lambda f: not is_best_on_held_out_rows(f)),
     ("through-every-row", lambda f: f.misfit() < 1e-5 * f.ground.baseline),
     (
