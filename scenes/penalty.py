@@ -265,7 +265,7 @@ class Penalty(DescentScene):
         shot = "scores" if story.facts.can_be_judged else None
         if story.each[-1].facts.is_penalized_too_much:
             yield Line(
-                "But {lambda} = {strength} is too much: a weaker one does better on both sets.",
+                "But {lambda} = {strength} is too much: a weaker penalty does better on both sets.",
                 speech="But a strength of {strength} is too much: a weaker penalty does better, "
                 "even on the validation set.",
                 name="too-much",

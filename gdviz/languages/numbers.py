@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from dataclasses import dataclass
 
 from gdviz.optim.digits import decimals_shown
@@ -64,6 +65,8 @@ class NumberFormat:
         return cls(decimals_shown(size, digits), digits, mark)
 
     def __call__(self, value: float) -> str:
+        if value == sys.float_info.max:  # It stands for an overflow.
+            return "∞"
         value = value if abs(value) > self.noise else 0.0
         decimals = min(self.decimals, 12)
         if self.drops_decimals and abs(value) >= 100:

@@ -34,6 +34,9 @@ def _is_due_to_an_outlier(facts: Facts) -> bool:
 
 
 _DEAD_OR_SATURATED = "dead-units", "saturated-units"
+_MARKS = {"identical-units": {"faulty-units"}} | {
+    failure: {"faulty-units", "activation"} for failure in _DEAD_OR_SATURATED
+}
 _WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.", name="failed-run")
 
 CAUSE = one_of(
@@ -534,7 +537,7 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
             yield Beat(reveal=others, seconds=0.4)
         if units and (failure.endswith("-units") or failure == "crushed"):
             yield said(CAUSE, "failure", units)
-            yield Beat(reveal={"faulty-units"} if failure != "crushed" else set(), seconds=1.2)
+            yield Beat(reveal=_MARKS.get(failure, set()), seconds=1.2)
             yield replace(said(_CURE, "cure", losses if failure == "crushed" else None), reveal={"guessing"})
         else:
             yield said(CAUSE, "failure", None if failure == "rare-class" else losses)

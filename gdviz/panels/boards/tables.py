@@ -164,7 +164,7 @@ class Degrees(Table):
                 (facts.training_loss(), "loss"),
                 *((loss, "held-out") for loss in facts.held_out_losses[-1:]),
             ]
-            cells = (plain(_in_three_digits(own, loss), role) for loss, role in losses)
+            cells = (plain(in_three_digits(own, loss), role) for loss, role in losses)
             rows.append(Row([self.row_name(view), *cells]))
         return columns, rows
 
@@ -173,7 +173,7 @@ class Degrees(Table):
         return tinted((*plain(f"{line} "), *view.notation.trait("degree")), view.role)
 
 
-def _in_three_digits(notation: Notation, loss: float) -> str:
+def in_three_digits(notation: Notation, loss: float) -> str:
     is_usual = loss > 1e-4 * notation.run.objective.baseline
     return (notation.format_around(loss, 3) if is_usual else notation.loss_format)(loss)
 

@@ -64,11 +64,11 @@ class LossByStep(Panel):
         trace = self.run.trace
         is_comparable = self.role == "loss" and trace.metric_name == trace.loss_name
         has_held_out = trace.validation_loss is not None and is_comparable and len(self.stage.run_views) == 1
-        series += [np.minimum(trace.scores["validation_loss"], 1e300)] if has_held_out else []
+        series += [trace.scores["validation_loss"]] if has_held_out else []
         name, across_name = self.quantity(), word("label.rows-seen-log" if self._by_rows else "label.step")
         is_log = self.reads_better_on_a_log_scale(series)
         # The gap between the two curves is the point, and a high start would flatten it.
-        is_log |= has_held_out and bool(series[-1][0] > 15 * series[-1][-1] > 0)
+        is_log |= has_held_out and bool(series[-1][0] / 15 > series[-1][-1] > 0)
         self._has_log_steps = not self._by_rows and _falls_early(series, is_log and not has_held_out)
         if self._has_log_steps:
             across_name = word("label.log-scale", name=across_name)
@@ -135,7 +135,8 @@ class LossByStep(Panel):
         if has_held_out:
             floor = max(floor, 1e-3 * float(series[-1].min()))
         name = tinted(self.notation.word("label.log-scale", name=name), self.role)
-        low, high = float(np.floor(np.log10(floor))), float(np.log10(top)) + 0.3
+        low, high = float(np.floor(np.log10(floor))), float(np.log10(top))
+        high += max(0.3, 0.1 * (high - low) * has_held_out)  # A name stands above the higher curve.
         scale = Scale(low, high, name, self.notation.language.decimal_mark, log=True)
         return scale, [np.log10(np.maximum(values, floor / 100)) for values in series]
 
@@ -244,8 +245,8 @@ class LossByStep(Panel):
             name("label.held-out", here, side, "held-out"),
             name("label.training", training, -side, "loss"),
         ]
-        if max(here[1], training[1]) > plot.bottom - 56:  # The lower name has no room, so both stand above.
-            higher, lower = names[::-side]
+        higher, lower = names[::-side]
+        if lower.box.bottom > plot.bottom - 30:  # It is too near the axis, so both stand above.
             names = [replace(higher, baseline=higher.baseline - 44), replace(lower, baseline=higher.baseline)]
         step_name = typeset(self.notation.count(int(values.argmin())), SMALL)
         names.append(

@@ -4,18 +4,28 @@ from collections.abc import Iterator
 
 from gdviz.graphics.geometry import rounded
 from gdviz.graphics.marks import Fill, Mark
-from gdviz.panels.boards.tables import Degrees
+from gdviz.panels.boards.table import Column, Row
+from gdviz.panels.boards.tables import Degrees, in_three_digits
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, swept_penalty
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.phrases import Phrase, tinted
+from gdviz.phrases import Phrase, plain, tinted
 
 
 class Strengths(Degrees):
-    """The last losses at each λ. A band lies on the run that a swept picture shows."""
+    """The last losses at each λ, and those of guessing. A band lies on the run that a swept picture shows."""
 
     optional_parts = SWEEP_PARTS
     defaults = {"data": "wave", "degree": 6, "l2": [0, 0.1], "validation": 0.3}
+
+    def contents(self) -> tuple[list[Column], list[Row]]:
+        columns, rows = super().contents()
+        problem = self.run.problem
+        sets = [self.run.data, *([problem.held_out.data] if problem.held_out else [])]
+        losses = (in_three_digits(self.notation, problem.loss.bare.loss_of_guessing(each.y)) for each in sets)
+        name = tinted(self.notation.word("label.guessing"), "muted")
+        guessing = Row([name, *(plain(loss, "muted") for loss in losses)], ruled=True, optional=True)
+        return columns, [*rows, guessing]
 
     def row_name(self, view: RunView) -> Phrase:
         return tinted(view.notation.trait(swept_penalty(self.stage)), "penalty")

@@ -59,7 +59,7 @@ class WeightBars(Panel):
         names = [typeset(notation.term(index), SMALL) for index in range(ends.shape[1])]
         is_named = self.run.trace.degree == 1 and not all(span.math for span in notation.term(0))
         self._lies_down = is_named and len(names) * (max(name.width for name in names) + 8) > room.width - 130
-        room = room.inset(0, 46 * len(self._name) + 28, 6, 58)
+        room = room.inset(0, 46 * len(self._name) + 40, 6, 58)
         if self._lies_down:
             self._arrange_in_rows(room, ends, largest)
             return
@@ -137,7 +137,7 @@ class WeightBars(Panel):
             yield Label(
                 line,
                 max(min(plot.centre[0] - line.width / 2, plot.right - line.width), self.box.left),
-                self._readings.rest.top + 38 + 46 * row,
+                self._readings.rest.top + 50 + 46 * row,
                 opacity=shown,
             )
         sides, labels = np.array(plot[1::2] if self._lies_down else plot[::2]), []
