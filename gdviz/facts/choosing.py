@@ -76,7 +76,7 @@ class ChoiceFacts(ModelFacts):
 
     @property
     def is_of_no_use(self) -> bool:
-        return self.diagnosis.fails_on_validation or self.diagnosis.is_crushed
+        return self.diagnosis.fails_on_validation or self.diagnosis.is_crushed or not self.largest_weight
 
     @property
     def none_is_of_use(self) -> bool:

@@ -18,6 +18,7 @@ from gdviz.optim.reach import (
     has_converged,
     has_separated_the_classes,
     last_losses,
+    loss_within_reach,
     rebound,
     steepest_curvature,
 )
@@ -56,8 +57,26 @@ class Diagnosis(AgainstGuessing):
         if trace.steps and not (np.ptp(trace.position, axis=0).any() or run.slope(0).any()):
             return "stuck"
         if has_converged(run.problem.loss, trace, run.is_noisy) and not self._still_leaps:
-            return "converged"
+            return "bounced" if self._gives_back_its_gain else "converged"
         return "bounced" if self._bounces else "unfinished"
+
+    @property
+    def _gives_back_its_gain(self) -> bool:
+        """With little to gain on guessing, even small leaps under the teacher's η can undo most of it."""
+        run, late = self.run, last_losses(self.run.trace)
+        if run.eta_as_given in ("slow", "good", "fast") or not rebound(late):
+            return False
+        if has_separated_the_classes(run.problem.loss, run.trace):
+            return False
+        best = (
+            run.objective.least
+            if run.objective.optima
+            else loss_within_reach(run.problem.loss, run.trace.position[-1])
+        )
+        gain = self.guessing_loss - best
+        is_high = max(np.median(late), late[-1]) - best > 0.5 * gain
+        leaps = rebound(late) > (0.05 if run.is_plain and not run.is_noisy else 0.2) * gain
+        return bool(gain > 0.02 * self.guessing_loss and is_high and leaps)
 
     @property
     def _still_leaps(self) -> bool:
@@ -342,7 +361,9 @@ class Diagnosis(AgainstGuessing):
         yield "crushed", self.is_crushed
         # A network can do well with some units out of action, and a penalty switches some off on purpose.
         is_poor, share = self._is_poor or not learnt, 0.74 if learnt else 0.5
-        yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, share)
+        # Its bias alone could match guessing, so a few dead units do not explain a far higher loss.
+        is_far_off = self.training_loss() > 1.5 * self.guessing_loss
+        yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_far_off else share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         saturated = units.saturated & first.saturated if learnt else units.saturated
         # With any unit still in action, longer steps might have been enough.

@@ -86,9 +86,9 @@ def _steps_at_a_constant_rate(objective: Objective, start: Array, eta: float, ru
             level = latest.max() + (1e-13 * objective.baseline if still else 0.0)
             length = int((excess <= level).argmax()) + _STEPS_WHEN_STUCK * (1 if rule == PLAIN else 4)
             length = min(steps, length)
-            if model:
-                longest = pilot if steps == most else record(model, start, eta, most, rule=rule)
-                return _steps_to_show_the_end(model, longest, rule, length)
+            if isinstance(objective, ModelObjective) and (model or objective.model.degree > 1):
+                longest = pilot if steps == most else record(objective, start, eta, most, rule=rule)
+                return _steps_to_show_the_end(objective, longest, rule, length)
             return length
     return steps
 
@@ -97,8 +97,9 @@ def _steps_to_show_the_end(objective: ModelObjective, pilot: Trace, rule: Rule, 
     """A model that bounces is cut off only where it looks as it will in the end: converged, or not."""
     start, eta = pilot.position[0], float(pilot.eta[0])
     converges = has_converged(objective, pilot, is_noisy=False)
-    if not converges and 2 * last_losses(pilot).max() < pilot.loss[steps // 2 : steps + 1].max(initial=0):
-        return pilot.steps  # It calms down.
+    heights = last_losses(pilot).max(), pilot.loss[steps // 2 : steps + 1].max(initial=0)
+    if not converges and max(heights) > 2 * min(heights):
+        return pilot.steps  # It calms down, or grows wilder.
     while steps < pilot.steps:
         if has_converged(objective, record(objective, start, eta, steps, rule=rule), False) == converges:
             break

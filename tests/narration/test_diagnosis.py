@@ -229,6 +229,10 @@ CHECKS = [
     ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),
     ("validation-outliers", lambda o: np.abs(o.held.y - o.y.mean()).max() > 0.5 * np.ptp(o.y)),
     ("gain-by-chance", lambda o: not o.held and (o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1)),
+    (
+        "better-only-in-training cure-fitted-noise",
+        lambda o: o.loss() < 0.96 and o.trace.validation_loss[-1] > o.trace.loss.min(),
+    ),
     ("better-by-chance", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
     (

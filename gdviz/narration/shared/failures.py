@@ -33,6 +33,13 @@ def _is_due_to_an_outlier(facts: Facts) -> bool:
     return bool(is_held_up or diagnosis.failure == "no-better") and diagnosis.has_an_outlier
 
 
+def _gains_only_in_training(facts: Facts) -> bool:
+    diagnosis = facts.diagnosis
+    gains = diagnosis.failure == "no-better" and diagnosis.has_a_lower_log_loss
+    is_checked = gains and bool(facts.run.trace.held_out)
+    return is_checked and not (diagnosis.validates_at(-1) or diagnosis.gain_could_be_chance)
+
+
 _DEAD_OR_SATURATED = "dead-units", "saturated-units"
 _MARKS = {"identical-units": {"faulty-units"}} | {
     failure: {"faulty-units", "activation"} for failure in _DEAD_OR_SATURATED
@@ -203,6 +210,13 @@ CAUSE = one_of(
         when=_failed("classes-overlap"),
     ),
     Line(
+        "Its [loss:log-loss] beats guessing on the training set, but not on the [held-out:validation set].",
+        speech="On the training set, the model's log-loss is below that of guessing, though its accuracy is "
+        "little or no better. And on the validation set, its log-loss does not beat guessing either.",
+        name="better-only-in-training",
+        when=_gains_only_in_training,
+    ),
+    Line(
         "Its [loss:log-loss] beats guessing, but on this many examples that could be chance.",
         speech="The model's log-loss is below that of guessing. But on this many examples, such a "
         "model could gain that much by chance. And its accuracy is little or no better.",
@@ -358,6 +372,13 @@ _CURE = one_of(
             facts.diagnosis.failure in ("no-better", "poor-threshold", "classes-overlap")
             and facts.diagnosis.has_far_examples
         ),
+    ),
+    Line(
+        "It may have fitted noise. Try a simpler model, a [penalty:penalty], or more examples.",
+        speech="Some of its gain, or all, may come from fitting noise. Try a simpler model, or a stronger "
+        "penalty, or more examples.",
+        name="cure-fitted-noise",
+        when=_gains_only_in_training,
     ),
     Line(
         "More steps may not be enough: the [penalty:penalty] keeps its weights small. Try a smaller "
