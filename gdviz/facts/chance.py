@@ -27,6 +27,13 @@ def is_clearly_lower(own: Array, other: Array, negligible: float) -> bool:
     return rows > 1 and bool(high - low > t * (other - own).std(ddof=1) / rows**0.5)
 
 
+def f_by_chance(added: int, spare: int) -> float:
+    """The F statistic that further terms reach on noise one time in a hundred."""
+    from scipy.special import fdtri
+
+    return float(fdtri(added, spare, 0.99))
+
+
 def gain_on_noise(weights: int) -> float:
     """About the log-likelihood that so many weights gain on noise, one time in twenty."""
     return float(weights / 2 + 1.2 * np.sqrt(weights) + 0.3)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gdviz.experiments.study import Study
+from gdviz.facts.chance import f_by_chance
 from gdviz.facts.models import ModelFacts
 
 
@@ -117,10 +118,13 @@ class ChoiceFacts(ModelFacts):
         return len(spreads) >= 12 and bool(spreads.max() > 0.6 * spreads.sum())
 
     def gains_beyond_chance(self, simpler: "ChoiceFacts") -> bool:
-        """Whether the F statistic of its further terms, on the training rows, is over 3."""
+        """By an F-test on the training rows. It is lenient where a validation set has its say too."""
         added, spare = self.parameters - simpler.parameters, self.run.coordinates.rows - self.parameters
-        loss = self.training_loss()
-        return spare <= 0 or (simpler.training_loss() - loss) * spare > 3 * added * loss
+        loss, is_checked = self.training_loss(), bool(self.run.trace.held_out)
+        if spare <= 0:
+            return is_checked
+        gain = simpler.training_loss() - simpler.diagnosis.loss_left_to_gain - loss
+        return gain * spare > (3 if is_checked else f_by_chance(added, spare)) * added * loss
 
     @property
     def fits_closer(self) -> bool:

@@ -185,7 +185,7 @@ class Diagnosis(AgainstGuessing):
     def has_raw_target(self) -> bool:
         """The same of a network's y."""
         model = self._model
-        return isinstance(model, Network) and model.unit == 1 and bool(np.abs(model.target).max() > 10)
+        return isinstance(model, Network) and model.unit == 1 and bool(np.square(model.target).mean() > 100)
 
     # The validation set
 
@@ -194,8 +194,16 @@ class Diagnosis(AgainstGuessing):
         return self._held_out.row_losses(self.run.problem.loss, self.run.trace.position[step])
 
     def does_better_than(self, other: "Diagnosis") -> bool:
-        """On the held-out rows, by more than chance."""
-        return is_clearly_lower(self.validation_losses(), other.validation_losses(), self._negligible)
+        """On the held-out rows, by more than chance, and more than the other's last jitter accounts for."""
+        negligible = self._negligible + 2 * other.loss_left_to_gain
+        return is_clearly_lower(self.validation_losses(), other.validation_losses(), negligible)
+
+    @property
+    def loss_left_to_gain(self) -> float:
+        """Of an unpenalized fit to a quantity, whose least loss is known. Otherwise zero."""
+        objective = self.run.objective
+        is_known = objective.optima and not (self._model.classifies or self.run.problem.loss.penalty)
+        return max(self.training_loss() - objective.least, 0.0) if is_known else 0.0
 
     @property
     def _negligible(self) -> float:

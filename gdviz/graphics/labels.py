@@ -18,14 +18,6 @@ def kept_within(text: Label, box: Box) -> Label:
     return replace(text, left=text.left + across, baseline=text.baseline + down)
 
 
-def clear_of(text: Label, points: Array, side: int) -> Label:
-    """The label, moved up (-1) or down (1) past any of the points that are within its width."""
-    ink = text.box
-    heights = points[(ink.left <= points[:, 0]) & (points[:, 0] <= ink.right), 1]
-    overlap = (side * (heights - (ink.top if side > 0 else ink.bottom)) + 12).max(initial=0)
-    return replace(text, baseline=text.baseline + side * float(overlap))
-
-
 def without_overlaps(labels: Iterable[Label]) -> list[Label]:
     """The labels that are visible and clear of those before them."""
     kept: list[Label] = []

@@ -143,6 +143,10 @@ def diagnoses(gdviz_command):
         ),
         ("curve --data forces.csv --optimizer rmsprop --eta 0.01 --validation 0.5", "blows up", "more steps"),
         ("penalty --data product-only.csv --l1 0.01 --l1 0.3 --l1 3", "hardly beats", "penalty helps"),
+        ("curve --data eight-on-a-line.csv --validation 0", "passes through", "underfitting"),
+        ("curve --validation 0", "underfitting", "does best"),
+        ("curve --data ball.csv --loss mae --seed 1", "degree 2", "degree 10 does best"),
+        ("backprop --data raw-band.csv --activation sigmoid --hidden 3 --eta 0.01", "standardize", "short"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -535,3 +539,10 @@ def test_the_names_on_a_chart_of_losses_keep_clear_of_its_curves(thumbnail):
     }
     assert set(names) == {"solo adivinar", "validación", "entrenamiento"}
     assert len(curves) and not any(box.holds(curves).any() for box in names.values())
+
+
+def test_the_name_of_the_training_curve_stays_by_it_when_the_curves_are_far_apart(thumbnail):
+    frames = thumbnail("curve")
+    shown = labels(frames, frames.moves["overfitting-or-not"][-1])
+    names = {str(mark.text): mark for panel, mark in shown if isinstance(panel, LossByStep)}
+    assert names["training"].baseline > names["validation"].baseline + 150

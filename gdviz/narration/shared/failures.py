@@ -169,7 +169,11 @@ CAUSE = one_of(
         speech="But with a learning rate of {eta_value}, the steps are far shorter than they could be, and "
         "the descent has not converged. So it is too soon to say what this model can do.",
         name="steps-too-short",
-        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.crawls,
+        when=lambda facts: (
+            facts.diagnosis.failure == "unfinished"
+            and facts.diagnosis.crawls
+            and not (facts.run.trace.hidden and _is_raw(facts))  # Its loss can be far steeper a step away.
+        ),
     ),
     Line(
         "The descent has not converged, so it is too soon to judge this model.",

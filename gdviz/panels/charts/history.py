@@ -1,7 +1,6 @@
 """Quantities by step, or by rows seen."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,13 +9,14 @@ from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import ramp
-from gdviz.graphics.labels import clear_of, faded_where_crowded, kept_within, points_along, points_covered
-from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, Within, label
+from gdviz.graphics.labels import faded_where_crowded, kept_within, points_along, points_covered
+from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import interpolated, thinned, with_extremes
 from gdviz.narration.notation import DIAMOND, POINTS_DOWN
 from gdviz.optim.penalty import Penalty
+from gdviz.panels.charts.curve_names import NamedCurve, names_of_two_curves
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -225,29 +225,14 @@ class LossByStep(Panel):
         lowest = self.axes.place(self._along(view, np.array(float(values.argmin()))), values.min())
         line = np.array([(lowest[0], plot.top), (lowest[0], plot.bottom)])
         yield Stroke([line], "muted", 2.5, state.shown("lowest-held-out"), DASHED)
-        # The higher curve has its name above it, and the other below.
-        side = -1 if here[1] <= training[1] else 1
-        shown *= ramp(step, 0, 1)
-        lines = (*self._lines[:1], (steps, points))
-        drawn = points_along(
-            [
-                np.vstack([line[when <= step], head])
-                for (when, line), head in zip(lines, (training, here), strict=True)
-            ]
-        )
-
-        def name(key: str, head: Array, side: int, role: str) -> Label:
-            text, room = typeset(self.notation.word(key), SMALL), plot.inset(6, 4, 4, 4)
-            beside = label(text, head + (10, 18 * side), (1, side), role, shown, halo=True)
-            return kept_within(clear_of(kept_within(beside, room), drawn, side), room)
-
-        names = [
-            name("label.held-out", here, side, "held-out"),
-            name("label.training", training, -side, "loss"),
+        curves = [
+            NamedCurve(typeset(self.notation.word(key), SMALL), role, np.vstack([line[when <= step], head]))
+            for key, role, (when, line), head in (
+                ("label.held-out", "held-out", (steps, points), here),
+                ("label.training", "loss", self._lines[0], training),
+            )
         ]
-        higher, lower = names[::-side]
-        if lower.box.bottom > plot.bottom - 30:  # It is too near the axis, so both stand above.
-            names = [replace(higher, baseline=higher.baseline - 44), replace(lower, baseline=higher.baseline)]
+        names = names_of_two_curves(curves, plot.inset(6, 4, 4, 4), shown * ramp(step, 0, 1))
         step_name = typeset(self.notation.count(int(values.argmin())), SMALL)
         names.append(
             kept_within(
