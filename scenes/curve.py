@@ -43,6 +43,14 @@ AT_ITS_END = Line(
         otherwise=UNSETTLED,
     ),
 )
+THROUGH_EVERY_ROW = Line(
+    "With {parameter_count} parameters for {rows} {examples}, it passes through every one. That proves "
+    "nothing.",
+    speech="With {parameter_count} parameters for {rows} {examples}, the curve passes through every one. It "
+    "could do that for almost any data, so that proves nothing.",
+    name="through-every-row",
+    when=lambda facts: facts.passes_through_every_row,
+)
 
 OVERFITS = Line(
     "The curve bends to suit its training set, and misses [held-out:new examples]: overfitting.",
@@ -170,6 +178,7 @@ class Curve(DescentScene):
                     name="underfits",
                     when=lambda facts: facts.underfits,
                 ),
+                THROUGH_EVERY_ROW,
                 Line(
                     "Degree {degree} fits the training set more closely: {bare_loss} = {training_loss}.",
                     speech="Degree {degree} fits the training set more closely. There, {bare_loss} is down "
@@ -339,15 +348,7 @@ class Curve(DescentScene):
             )
             yield Beat(id="early-stopping", run=run, numbered=False, rest=0.5)
         else:
-            yield Line(
-                "With {parameter_count} parameters for {rows} {examples}, it passes through every "
-                "one. That proves nothing.",
-                speech="With {parameter_count} parameters for {rows} {examples}, the curve passes through "
-                "every one. It could do that for almost any data, so that proves nothing.",
-                name="through-every-row",
-                when=lambda facts: facts.passes_through_every_row,
-                otherwise=AT_ITS_END,
-            )
+            yield one_of(THROUGH_EVERY_ROW, AT_ITS_END, topic="through-every-row")
             yield Beat(run=run)
             yield Line(
                 "On this data, the [held-out:validation loss] ends about as low as it ever was.",

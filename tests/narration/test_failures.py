@@ -543,6 +543,6 @@ def test_the_names_on_a_chart_of_losses_keep_clear_of_its_curves(thumbnail):
 
 def test_the_name_of_the_training_curve_stays_by_it_when_the_curves_are_far_apart(thumbnail):
     frames = thumbnail("curve")
-    shown = labels(frames, frames.moves["overfitting-or-not"][-1])
+    shown = labels(frames, frames.moves["overfits-run-2"][-1])
     names = {str(mark.text): mark for panel, mark in shown if isinstance(panel, LossByStep)}
     assert names["training"].baseline > names["validation"].baseline + 150
