@@ -415,7 +415,7 @@ class Penalty(DescentScene):
     def diamond(self, story: Story) -> Script:
         diamond = Line(
             "The L1 [penalty:penalty], or lasso, adds up absolute values. Its shape is a diamond.",
-            speech="Another penalty, L1, or lasso, adds up the absolute values of the weights. <shape> Its "
+            speech="The L1 penalty, or lasso, adds up the absolute values of the weights. <shape> Its "
             "level curves are diamonds, with their corners on the axes.",
             name="diamond",
         )

@@ -27,7 +27,16 @@ class ChoiceFacts(ModelFacts):
         """Whether several models have converged, and there is a validation set to judge them by."""
         are_comparable = len(self.each) > 1 and "loss" not in self.run.known_by
         has_validation = bool(self.run.trace.held_out) and not self.diagnosis.validates_on_one_class
-        return are_comparable and has_validation and self.all_have_finished and not self._first_lags
+        are_ready = self.all_have_finished and not any(each._lags_its_minimum for each in self.each)
+        return are_comparable and has_validation and are_ready and not self._first_lags
+
+    @property
+    def _lags_its_minimum(self) -> bool:
+        """On nearly exact data, a penalized fit's error can be tiny, yet many times that at its minimum."""
+        loss = self.run.problem.loss
+        if not (self.is_penalized and loss.optima) or self.classifies:
+            return False
+        return self.training_loss() > 2 * loss.bare.value(loss.minimum) + 1e-6 * loss.baseline
 
     @property
     def _first_lags(self) -> bool:

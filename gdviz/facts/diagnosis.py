@@ -225,6 +225,8 @@ class Diagnosis(AgainstGuessing):
         best, reach = int(losses.argmin()), self.run.trace.steps // 20
         if self._model.classifies and self.training_loss(best) > 1.05 * self.guessing_loss:
             return False  # It had learnt nothing yet, so that low was luck.
+        if self.training_loss(best) > max(4 * losses[best], losses[-1]):
+            return False  # The curve happened to pass through the few held-out rows on its way.
         around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]
         if self.run.is_noisy and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):
             return False  # That was a lucky dip.

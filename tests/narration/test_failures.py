@@ -147,6 +147,9 @@ def diagnoses(gdviz_command):
         ("curve --validation 0", "underfitting", "does best"),
         ("curve --data ball.csv --loss mae --seed 1", "degree 2", "degree 10 does best"),
         ("backprop --data raw-band.csv --activation sigmoid --hidden 3 --eta 0.01", "standardize", "short"),
+        ("penalty --data yearly-co2.csv --l1 0.0001 --batch-size 8", "cannot choose λ yet", "too much"),
+        ("network --data fall.csv --validation 0.3", "Step 150", "overfitted"),
+        ("penalty --data fall.csv --l1 0.001", "cannot choose λ yet", "too much"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -245,7 +248,7 @@ def diagnoses(gdviz_command):
         ("network --data chips.csv --schedule cosine", "schedule has made", "speed up again"),
         ("penalty --data five-noises.csv --l2 0.1 --l2 1", "no λ here clearly beats 0", "best of these"),
         ("network --data animals.csv --eta 0.1", "Saturated", "steps shrink"),
-        ("network --data ring.csv --eta 0.0001", "far too short", "Saturated"),
+        ("network --data ring.csv --eta 0.0001", "too soon;standardize", "Saturated"),
         (
             "network --data xor-rows.csv --hidden 2 --activation relu --eta 0.1",
             "even short steps",
