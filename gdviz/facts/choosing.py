@@ -9,6 +9,7 @@ import numpy as np
 from gdviz.experiments.study import Study
 from gdviz.facts.chance import f_by_chance
 from gdviz.facts.models import ModelFacts
+from gdviz.optim.guessing import CLEAR_GAIN
 
 
 class ChoiceFacts(ModelFacts):
@@ -86,7 +87,11 @@ class ChoiceFacts(ModelFacts):
 
     @property
     def is_of_no_use(self) -> bool:
-        return self.diagnosis.fails_on_validation or self.diagnosis.is_crushed or not self.largest_weight
+        diagnosis = self.diagnosis
+        gains_little = bool(self.run.trace.held_out) and not (
+            diagnosis.beats_guessing or diagnosis.validates_at(-1, CLEAR_GAIN)
+        )
+        return diagnosis.fails_on_validation or diagnosis.is_crushed or (gains_little and not self.classifies)
 
     @property
     def none_is_of_use(self) -> bool:

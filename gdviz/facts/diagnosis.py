@@ -194,9 +194,11 @@ class Diagnosis(AgainstGuessing):
         return self._held_out.row_losses(self.run.problem.loss, self.run.trace.position[step])
 
     def does_better_than(self, other: "Diagnosis") -> bool:
-        """On the held-out rows, by more than chance, and more than the other's last jitter accounts for."""
-        negligible = self._negligible + 2 * other.loss_left_to_gain
-        return is_clearly_lower(self.validation_losses(), other.validation_losses(), negligible)
+        """On the held-out rows, by more than chance, and not only because the other still jitters."""
+        own, loss = self.validation_losses(), other.run.problem.loss
+        if other.loss_left_to_gain and other._held_out.row_losses(loss, loss.minimum).mean() < own.mean():
+            return False
+        return is_clearly_lower(own, other.validation_losses(), self._negligible)
 
     @property
     def loss_left_to_gain(self) -> float:
@@ -223,8 +225,12 @@ class Diagnosis(AgainstGuessing):
         ):
             return False
         best, reach = int(losses.argmin()), self.run.trace.steps // 20
-        if self._model.classifies and self.training_loss(best) > 1.05 * self.guessing_loss:
-            return False  # It had learnt nothing yet, so that low was luck.
+        if (
+            self._model.classifies
+            and self.training_loss(best) > 1.05 * self.guessing_loss
+            and self.validates_at(-1, 1.5)
+        ):
+            return False  # It had learnt nothing yet, so that low was luck, and it ends near guessing.
         if self.training_loss(best) > max(4 * losses[best], losses[-1]):
             return False  # The curve happened to pass through the few held-out rows on its way.
         around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]

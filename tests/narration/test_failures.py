@@ -150,6 +150,14 @@ def diagnoses(gdviz_command):
         ("penalty --data yearly-co2.csv --l1 0.0001 --batch-size 8", "cannot choose λ yet", "too much"),
         ("network --data fall.csv --validation 0.3", "Step 150", "overfitted"),
         ("penalty --data fall.csv --l1 0.001", "cannot choose λ yet", "too much"),
+        ("curve --data deep-wave.csv --batch-size 4 --validation 0.1 --loss huber", "10 does best", "tie"),
+        (
+            "network --data coin-labels.csv --eta 1 --validation 0.3 --seed 2 --hidden 8,8 "
+            "--activation sigmoid",
+            "already overfits",
+            "Give it more",
+        ),
+        ("penalty --data no-trend.csv --seed 2", "hardly beats guessing", "penalty helps"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
