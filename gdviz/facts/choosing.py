@@ -28,8 +28,9 @@ class ChoiceFacts(ModelFacts):
         """Whether several models have converged, and there is a validation set to judge them by."""
         are_comparable = len(self.each) > 1 and "loss" not in self.run.known_by
         has_validation = bool(self.run.trace.held_out) and not self.diagnosis.validates_on_one_class
-        are_ready = self.all_have_finished and not any(each._lags_its_minimum for each in self.each)
-        return are_comparable and has_validation and are_ready and not self._first_lags
+        if not (are_comparable and has_validation and self.all_have_finished):
+            return False
+        return not (self._first_lags or any(each._lags_its_minimum for each in self.each))
 
     @property
     def _lags_its_minimum(self) -> bool:
