@@ -41,8 +41,10 @@ def _gains_only_in_training(facts: Facts) -> bool:
 
 
 _DEAD_OR_SATURATED = "dead-units", "saturated-units"
-_MARKS = {"identical-units": {"faulty-units"}} | {
-    failure: {"faulty-units", "activation"} for failure in _DEAD_OR_SATURATED
+_PARTS_TO_REVEAL = {
+    "identical-units": {"faulty-units"},
+    "dead-units": {"faulty-units", "activation"},
+    "saturated-units": {"faulty-units", "activation"},
 }
 _WHICH_RUN = Line("Look again at {label}.", speech="Let's look again at {run}.", name="failed-run")
 
@@ -562,7 +564,7 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
             yield Beat(reveal=others, seconds=0.4)
         if units and (failure.endswith("-units") or failure == "crushed"):
             yield said(CAUSE, "failure", units)
-            yield Beat(reveal=_MARKS.get(failure, set()), seconds=1.2)
+            yield Beat(reveal=_PARTS_TO_REVEAL.get(failure, set()), seconds=1.2)
             yield replace(said(_CURE, "cure", losses if failure == "crushed" else None), reveal={"guessing"})
         else:
             yield said(CAUSE, "failure", None if failure == "rare-class" else losses)

@@ -1,6 +1,7 @@
 """Quantities by step, or by rows seen."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import ramp
 from gdviz.graphics.labels import faded_where_crowded, kept_within, points_along, points_covered
-from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
+from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import interpolated, thinned, with_extremes
@@ -96,6 +97,7 @@ class LossByStep(Panel):
         self._held_out = (
             (series[-1], *self._line(self.stage.run_views[0], series[-1])) if has_held_out else None
         )
+        self._guessing_marks = self._place_guessing()
 
     def _height_of_guessing(self, is_log: bool) -> float | None:
         """On the chart of a model that failed, if it is of the loss."""
@@ -112,21 +114,22 @@ class LossByStep(Panel):
             return None
         return float(np.log10(self.run.objective.baseline)) if is_log else self.run.objective.baseline
 
-    def _guessing_line(self, shown: float) -> Iterator[Mark]:
+    def _place_guessing(self) -> list[Stroke | Label]:
+        """Its line, and its name where that covers the least of the curves."""
         plot = self.axes.plot
-        if not shown or self._guessing is None or not self.axes.y.low <= self._guessing <= self.axes.y.high:
-            return
+        if self._guessing is None or not self.axes.y.low <= self._guessing <= self.axes.y.high:
+            return []
         y = float(self.axes.place(0.0, self._guessing)[1])
-        yield Stroke([np.array([(plot.left, y), (plot.right, y)])], "text", 3, 0.8 * shown, DASHED)
+        level = Stroke([np.array([(plot.left, y), (plot.right, y)])], "text", 3, 0.8, DASHED)
         name = typeset(self.notation.word("label.guessing"), SMALL)
         curves = points_along([line[-1] for line in (*self._lines, *filter(None, [self._held_out]))])
         places = [
-            kept_within(label(name, (x, y + 16 * side), (0, side), opacity=shown, halo=True), plot)
+            kept_within(label(name, (x, y + 16 * side), (0, side), halo=True), plot)
             for x in (plot.left + 0.4 * plot.width, plot.left + 12 + name.width / 2)  # Curves end in names.
             for side, room in ((1, plot.bottom - y), (-1, y - plot.top))
             if room > min(70, plot.height / 3)
         ]
-        yield min(places, key=lambda place: points_covered(place.box, curves))
+        return [level, min(places, key=lambda place: points_covered(place.box, curves))]
 
     def _log_scale(self, series: list[Array], name: Phrase, has_held_out: bool) -> tuple[Scale, list[Array]]:
         """The y axis, and the logarithms of the series. Any held-out series is the last."""
@@ -203,7 +206,8 @@ class LossByStep(Panel):
                     POINTS_DOWN if here[1] > plot.bottom + 1 else shape,
                 )
             )
-        yield from self._guessing_line(state.shown("guessing") * state.shown("history"))
+        if shown := state.shown("guessing") * state.shown("history"):
+            yield from (replace(mark, opacity=shown * mark.opacity) for mark in self._guessing_marks)
         yield from heads
         yield from self._held_out_curve(state)
 
