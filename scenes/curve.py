@@ -225,7 +225,7 @@ class Curve(DescentScene):
                     speech="Let's judge the curves by the validation set. <table> There, no curve clearly "
                     "beats degree {degree}. But be wary: so few examples are only a weak check.",
                     name="degrees-tie-of-few",
-                    when=lambda facts: facts.can_be_judged and len(facts.run.trace.held_out) < 5,
+                    when=lambda facts: facts.can_be_judged and len(facts.run.trace.held_out) < 7,
                 ),
                 Line(
                     "On the [held-out:validation set], no curve clearly beats degree {degree}. In a "

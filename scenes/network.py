@@ -127,11 +127,22 @@ class Network(DescentScene):
                 name="unit-lines",
             )
             yield Beat(hide={"one-unit"}, reveal={"unit-lines"}, seconds=2.4, rest=0.6)
-        yield Line(
-            "The output weighs the neurons' answers into one prediction.",
-            speech="The output then weighs the answers of the neurons, and combines them into one "
-            "prediction.",
-            name="combine",
+        yield one_of(
+            Line(
+                "The output weighs their answers, and picks a class. Where the colour fades, it is unsure.",
+                speech="The output then weighs the answers of the neurons, and combines them into one "
+                "prediction. Each place has the colour of the class that it picks there. Where the colour "
+                "fades, the network is unsure.",
+                name="combine-in-colour",
+                when=lambda facts: facts.classifies and facts.features == 2,
+            ),
+            Line(
+                "The output weighs the neurons' answers into one prediction.",
+                speech="The output then weighs the answers of the neurons, and combines them into one "
+                "prediction.",
+                name="combine",
+            ),
+            topic="combine",
         )
         yield Beat(hide={"activation"}, reveal={"field", "model", *SCORES}, seconds=1.4)
         if story.says(story.penalty):

@@ -364,9 +364,8 @@ class Penalty(DescentScene):
             ),
             topic="best-lambda",
         )
-        yield Beat(run=best, numbered=numbered, shot=shot)
-        for run in reversed(story.each[best + 1 :]):
-            yield Beat(hide={f"to-run-{run.index}"}, seconds=1.2)
+        yield Beat(run=best, numbered=numbered, seconds=INSTANT)
+        yield Beat(shot=shot, hide={f"to-run-{run.index}" for run in story.each[best + 1 :]})
         yield Line(
             "Choosing by validation flatters its score. An honest one needs a test set, used once.",
             speech="Whatever we choose by the validation set will look a little too good on it. So a "

@@ -37,6 +37,10 @@ class AgainstGuessing:
         return self.run.objective.baseline
 
     @property
+    def validation_guessing_loss(self) -> float:
+        return self.run.problem.loss.loss_of_guessing(self._held_out.data.y)
+
+    @property
     def guessing_accuracy(self) -> float:
         """That of always guessing the commoner class, on the training rows."""
         return guessing.guessing_accuracy(self.run.data.y)
@@ -130,8 +134,7 @@ class AgainstGuessing:
 
     def validates_at(self, step: int, share: float = 1.0) -> bool:
         """Whether its validation loss is under that of guessing, or under a share of it."""
-        guessing = self.run.problem.loss.loss_of_guessing(self._held_out.data.y)
-        return bool(self.run.trace.scores["validation_loss"][step] < share * guessing)
+        return bool(self.run.trace.scores["validation_loss"][step] < share * self.validation_guessing_loss)
 
     @property
     def has_a_rare_class(self) -> bool:

@@ -21,7 +21,7 @@ from gdviz.phrases import Phrase, Span, formula, joined, plain, runs_right_to_le
 
 ARTICLE = "article"
 """The role of an article, until it is joined to the preposition before it."""
-MARKERS = "●■◆▲▼★"
+MARKERS, HOLLOW_MARKERS = "●■◆▲▼★", "○□◇△▽☆"
 DIAMOND, POINTS_DOWN = map(MARKERS.index, "◆▼")
 _LONGEST_FACTOR, _LONGEST_NAME = 24, 80
 _SPELLINGS = {

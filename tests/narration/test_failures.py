@@ -15,6 +15,7 @@ from gdviz.facts.chance import is_clearly_lower, neighbours_agree
 from gdviz.graphics.labels import points_along
 from gdviz.panels.charts.history import LossByStep
 from gdviz.panels.models.decision_map import DecisionMap
+from gdviz.panels.models.penalty_map import PenaltyMap
 
 TABLES = Path(__file__).parents[1] / "samples/models"
 
@@ -537,6 +538,21 @@ def test_the_choice_of_a_strength_shows_the_losses_of_every_one(thumbnail):
     frames = thumbnail("penalty")
     shown = {str(mark.text) for _, mark in labels(frames, frames.moves["l2-too-much-run-3"][-1])}
     assert {"0.0223", "0.947", "0.106", "0.103", "1.10", "1.09"} <= shown
+
+
+def test_a_key_explains_the_hollow_markers(thumbnail):
+    frames = thumbnail("logistic", validation=0.3)
+    assert "△ ○ validation" in {str(mark.text) for _, mark in labels(frames, frames.moves["accuracy"][-1])}
+
+
+def test_the_first_circle_is_whole_under_a_weak_penalty(thumbnail):
+    frames = thumbnail("penalty", l2=[0.001, 1])
+    (panel,) = (
+        each for each in panels_at(frames, frames.moves["circle"][-1]) if isinstance(each, PenaltyMap)
+    )
+    marks = [mark for each in panel.marks for mark in getattr(each, "marks", [])]
+    (circle,) = (mark.lines[0] for mark in marks if getattr(mark, "closed", False) and mark.role == "penalty")
+    assert panel.axes.plot.holds(circle).all()
 
 
 def test_the_names_on_a_chart_of_losses_keep_clear_of_its_curves(thumbnail):

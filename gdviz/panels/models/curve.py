@@ -108,12 +108,16 @@ class FittedCurve(Panel):
     def action(self, state: TrackedState) -> Iterator[Mark]:
         rows, views, plot, marks = self._rows, self.curves(), self.axes.plot, list[Mark]()
         points, is_alone = self._places(rows.x, rows.y), len(views) == 1
-        kinds = (("residuals", "residual", ~rows.is_held), ("held-out-residuals", "held-out", rows.is_held))
+        kinds = (
+            ("residuals", "residual", ~rows.is_held),
+            ("held-out-residuals", "held-out", rows.is_held),
+            ("missed", "text", rows.is_missed),
+        )
         heights = {view: self.heights(view, self._x, state) for view in views if view.shown(state, "model")}
         low, high = self.axes.y.low, self.axes.y.high
         is_gone = bool(heights) and not any(((low < each) & (each < high)).any() for each in heights.values())
         for part, role, own in kinds if is_alone and not is_gone else ():
-            if shown := views[0].shown(state, part) * views[0].shown(state, "model"):
+            if shown := views[0].shown(state, part) * views[0].shown(state, "model") * own.any():
                 feet = self._places(rows.x[own], self.heights(views[0], rows.x[own], state))
                 lines = list(np.stack([points[own], feet], axis=1))
                 marks.append(Stroke(lines, role, 4 if len(points) < 60 else 1.8, 0.85 * shown))

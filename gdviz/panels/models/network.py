@@ -44,7 +44,7 @@ class NetworkDiagram(Panel):
 
         lines = [sign("━ ", "parameter", " > 0"), sign("╍ ", "penalty", " < 0")]
         if not self.stage.story.framing.has_a_picture_of_the_fit:
-            lines += class_key(notation) + (score_lines(notation) if self.stage.shows_numbers else [])
+            lines += class_key(notation)[:1] + (score_lines(notation) if self.stage.shows_numbers else [])
         self._readings = Readings(
             self.box, lines, steps_to_measure(self.run.trace), widest_plot=1.5, may_stand_beside=True
         )
@@ -130,8 +130,8 @@ class NetworkDiagram(Panel):
                 size = min(abs(weight := float(layer[unit, source + 1])) / self._largest, 1.0)
                 line = np.array([sources[source], sources[source] + shown * (units[unit] - sources[source])])
                 role, dash = ("parameter", ()) if weight >= 0 else ("penalty", _NEGATIVE)
-                width = 1 + (13 if len(units) * len(sources) <= 16 else 6) * size**0.75
-                yield Stroke([line], role, width, float(shown > 0) * np.clip(2 * size**0.6, 0.25, 1), dash)
+                width = 2 + (12 if len(units) * len(sources) <= 16 else 5) * size**0.75
+                yield Stroke([line], role, width, float(shown > 0) * np.clip(2 * size**0.6, 0.45, 1), dash)
         for depth, centres in enumerate(self._columns):
             shown = float(np.clip(state.shown("units") * count - depth, 0, 1))
             yield Dots(centres, "grid", self._radius, shown)

@@ -57,9 +57,10 @@ class PenaltyMap(Panel):
         reach = float(np.linalg.norm(self._best)) or 1.0
         up = Scale(-0.3 * reach, 0.3 * reach, notation.axis_name(1), notation.language.decimal_mark)
         self._readings = Readings(self.box, lines, range(len(views)), y_axis=up, widest_plot=1.9)
-        last = self._size(self._weights(views[-1].run.trace.position[-1]))
+        first, last = (self._size(self._weights(views[at].run.trace.position[-1])) for at in (0, -1))
         near = float(np.clip(1.5 * last, 0.1 * reach, 0.7 * reach))
-        wide = np.array([1.15 * self._best, (0.7 * reach,) * 2, (-0.7 * reach,) * 2])
+        far = float(np.clip(first, 0.7 * reach, 1.5 * reach))
+        wide = np.array([1.15 * self._best, (far, far), (-far, -far)])
         self.axes = self._axes_round(wide, 0.0)
         self._near = self._axes_round(np.array([(near, near), (-near, -near)]), self.axes.gutter)
         self.axes = self._axes_round(wide, self._near.gutter)

@@ -11,7 +11,7 @@ from gdviz.graphics.geometry import Box
 from gdviz.graphics.marks import Label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
-from gdviz.narration.notation import Notation
+from gdviz.narration.notation import HOLLOW_MARKERS, Notation, class_look
 from gdviz.panels.tags import Line, held_out_loss
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import widest
@@ -98,14 +98,16 @@ class Readings:
 
 
 def class_key(notation: Notation) -> list[Line]:
-    """Which marker is which class."""
+    """Which marker is which class, and that those of held-out rows are hollow."""
     data = notation.run.data
     if not notation.run.problem.model.classifies:
         return []
     order = (1, 0) if notation.run.trace.outputs == 1 else range(len(data.classes))
     key = (*notation.column(data.y_name, with_unit=False), *plain(":  "))
     key += joined(map(notation.class_key, order), "   ")
-    return [("data", lambda _: key)]
+    markers = (plain(f"{HOLLOW_MARKERS[marker]} ", role) for role, marker in map(class_look, order[:3]))
+    hollow = (*joined(markers, ""), *tinted(notation.word("label.held-out"), "held-out"))
+    return [("data", lambda _: key), *[("held-out", lambda _: hollow)] * bool(notation.run.trace.held_out)]
 
 
 def training_loss(notation: Notation, step: int) -> Phrase:

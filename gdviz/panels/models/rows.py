@@ -53,12 +53,12 @@ class Rows:
             places = is_there.cumsum(axis=1) - (is_there.sum(axis=1, keepdims=True) + 1) / 2
             self._shifts[:, 0] = 2.2 * self._radii * places[spots, classes]
         self._order = self.x[:, 0].argsort().argsort()
-        self._turns, self._missed = self._order % _TURNS, np.zeros(len(self.y), bool)
+        self._turns, self.is_missed = self._order % _TURNS, np.zeros(len(self.y), bool)
         if has_a_rare_class(model := run.problem.model):
             is_rare = self.y == rarer_class(model)
             self._turns[is_rare] = _TURNS
             is_wrong = (model.predict(run.trace.position[-1], self.x) >= 0.5) != self.y
-            self._missed = is_rare & is_wrong & ~self.is_held
+            self.is_missed = is_rare & is_wrong & ~self.is_held
         self._turns[self.example] = _TURNS + 1
 
     def side_by_side(self, places: Array) -> Array:
@@ -115,7 +115,7 @@ class Rows:
 
     def rings_round_the_missed(self, places: Array, state: TrackedState) -> Iterator[Mark]:
         """Round the training rows of a rare class that the model gets wrong in the end."""
-        if shown := state.shown("missed") * self._missed.any():
-            sizes = 1.5 * self._radii[self._missed] + 8 + 30 * (1 - shown)
-            rings = list(map(circle, places[self._missed], sizes))
+        if shown := state.shown("missed") * self.is_missed.any():
+            sizes = 1.5 * self._radii[self.is_missed] + 8 + 30 * (1 - shown)
+            rings = list(map(circle, places[self.is_missed], sizes))
             yield Stroke(rings, "text", 3, shown, closed=True)

@@ -20,12 +20,12 @@ class Strengths(Degrees):
 
     def contents(self) -> tuple[list[Column], list[Row]]:
         columns, rows = super().contents()
-        problem = self.run.problem
-        sets = [self.run.data, *([problem.held_out.data] if problem.held_out else [])]
-        losses = (in_three_digits(self.notation, problem.loss.bare.loss_of_guessing(each.y)) for each in sets)
+        diagnosis = self.stage.story.facts.diagnosis
+        losses = [diagnosis.guessing_loss]
+        losses += [diagnosis.validation_guessing_loss] if self.run.trace.held_out else []
         name = tinted(self.notation.word("label.guessing"), "muted")
-        guessing = Row([name, *(plain(loss, "muted") for loss in losses)], ruled=True, optional=True)
-        return columns, [*rows, guessing]
+        cells = (plain(in_three_digits(self.notation, loss), "muted") for loss in losses)
+        return columns, [*rows, Row([name, *cells], ruled=True, optional=True)]
 
     def row_name(self, view: RunView) -> Phrase:
         return tinted(view.notation.trait(swept_penalty(self.stage)), "penalty")

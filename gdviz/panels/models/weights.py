@@ -50,7 +50,7 @@ class WeightBars(Panel):
         name = notation.word(
             "label.standard-weights" if self.run.problem.has_standard_weights else "label.weights"
         )
-        name = notation.word("label.log-scale", name=name) if self._knee else name
+        name = notation.word("label.compressed-scale", name=name) if self._knee else name
         room = self._readings.rest
         self._name = wrapped(name, SMALL, room.width - 4)
         heights = self._squeezed(np.append(ends, 0))
