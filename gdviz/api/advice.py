@@ -112,7 +112,10 @@ def _outcome(cured: Diagnosis) -> str:
         return "It trains, and then overfits,"
     if cured.may_have_learnt_noise:
         return "It converges, but gains no more than it could by chance,"
-    return "It trains" if cured.is_sound else "It converges, but on new rows does no better than guessing,"
+    if not cured.is_sound:
+        return "It converges, but on new rows does no better than guessing,"
+    gains_little = not cured.gets_more_right and cured.training_loss() > 0.85 * cured.guessing_loss
+    return "It converges, a little below the loss of guessing," if gains_little else "It trains"
 
 
 def _loss_over_guessing(diagnosis: Diagnosis) -> float:

@@ -171,7 +171,7 @@ class Answer:
         """They make the root mean square far from typical. For normal errors it is 1.5 medians."""
         misses = np.abs(self._misses[0])
         is_exact = self.root_mean_square_miss < 1e-3 * self.run.data.y.std()
-        return bool(len(misses) > 5 and self.root_mean_square_miss > 3 * np.median(misses) and not is_exact)
+        return bool(len(misses) > 5 and self.root_mean_square_miss > 2.2 * np.median(misses)) and not is_exact
 
     def _typical(self, misses: Array) -> float:
         return float(np.median(np.abs(misses)) if self.has_a_few_large_misses else np.mean(misses**2) ** 0.5)

@@ -376,7 +376,7 @@ class Diagnosis(AgainstGuessing):
         yield "decayed", self._is_held_back_by_decay
         yield "crushed", self.is_crushed
         # A network can do well with some units out of action, and a penalty switches some off on purpose.
-        is_poor, share = self._is_poor or not learnt, 0.74 if learnt else 0.5
+        is_poor, share = not learnt or (self._is_poor and self.misses_a_pattern), 0.74 if learnt else 0.5
         # Its bias alone could match guessing, so a few dead units do not explain a far higher loss.
         is_far_off = self.training_loss() > 1.5 * self.guessing_loss
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_far_off else share)

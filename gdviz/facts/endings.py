@@ -137,10 +137,11 @@ class EndFacts(GroundFacts):
     def ends_near_the_least(self) -> bool:
         """In its loss, whatever its parameters."""
         objective = self.run.objective
-        return bool(
-            objective.optima
-            and self.run.trace.loss[-1] <= 1.05 * objective.least + 0.003 * objective.baseline
-        )
+        slack = 0.003 * objective.baseline
+        if self.has_data and self.run.problem.model.classifies:
+            # Its probabilities can still be far off while its loss is tiny.
+            slack = min(slack, 0.25 * objective.least)
+        return bool(objective.optima and self.run.trace.loss[-1] <= 1.05 * objective.least + slack)
 
     @property
     def reads_as_the_minimum(self) -> bool:

@@ -71,6 +71,14 @@ class AgainstGuessing:
         return bool(can_memorize and model.rows >= 20 and not self._neighbours_agree)
 
     @property
+    def has_gained_only_by_chance(self) -> bool:
+        """It has got clearly under the loss of guessing, on a table in which neighbours are not alike."""
+        has_gained = self.training_loss() < guessing.CLEAR_GAIN * self.guessing_loss
+        return (
+            has_gained and self._model.rows >= 20 and self.gain_could_be_chance and not self._neighbours_agree
+        )
+
+    @property
     def _gain_by_chance(self) -> float:
         """In log-likelihood. A network can gain most, but not if a straight fit already finds a trend."""
         model = self._model
@@ -89,6 +97,15 @@ class AgainstGuessing:
         return neighbours_agree(
             model.x, np.eye(len(self.run.data.classes))[model.y.astype(int)] if model.classifies else model.y
         )
+
+    @cached_property
+    def misses_a_pattern(self) -> bool:
+        """Whether neighbouring rows have like misses, or are too few or too scattered to tell."""
+        model = self._model
+        if model.rows < 20 or model.features > 3 or model.output.units > 1:
+            return True
+        misses = model.y - model.predict(self.run.trace.position[-1], model.x)
+        return neighbours_agree(model.x, np.clip(misses, *np.quantile(misses, [0.05, 0.95])))
 
     @property
     def may_have_learnt_noise(self) -> bool:

@@ -119,7 +119,9 @@ class StepFacts:
     def reversals(self) -> Mask:
         """The steps after which the path turns back, wholly or from side to side."""
         products = self.moves[:-1] * self.moves[1:]
-        return np.asarray((products.sum(axis=1) < 0) | (products < -0.05).any(axis=1))
+        # Among a model's many parameters, one can zigzag while all the others head straight on.
+        has_sides = products.shape[1] <= 2 or not self.run.problem.is_a_richer_model
+        return np.asarray((products.sum(axis=1) < 0) | (has_sides & (products < -0.05).any(axis=1)))
 
     @property
     def jumps(self) -> bool:

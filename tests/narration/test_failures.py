@@ -159,6 +159,15 @@ def diagnoses(gdviz_command):
             "Give it more",
         ),
         ("penalty --data no-trend.csv --seed 2", "hardly beats guessing", "penalty helps"),
+        (
+            "network --data two-outliers.csv --hidden 4,4 --activation relu --optimizer adam --eta 0.05 "
+            "--steps 500",
+            "only the rest can learn;we predict",
+            "Try a smaller",
+        ),
+        ("curve --data two-outliers.csv", "half of its misses are under", "typically"),
+        ("logistic --data disc.csv --degree 2 --steps 3", "not there yet", "side to side"),
+        ("network --data long-sine.csv --hidden 1 --eta 0.01", "may be too simple", "for that scale"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

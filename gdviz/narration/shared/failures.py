@@ -253,6 +253,19 @@ CAUSE = one_of(
 
 _CURE = one_of(
     Line(
+        "Try standardizing. But the model may be too simple, or the [data:features] may say too little.",
+        speech="Unscaled numbers can stall a descent, so try standardizing them first. If that does not "
+        "help, the model may be too simple for the pattern, or these features may say too little about "
+        "the target.",
+        name="cure-standardize-perhaps",
+        when=lambda facts: (
+            facts.diagnosis.failure == "no-better"
+            and facts.diagnosis.may_be_due_to_scale
+            and (_is_raw(facts) or facts.diagnosis.has_raw_target)
+            and not _is_due_to_an_outlier(facts)
+        ),
+    ),
+    Line(
         "First standardize the [data:features] and the target, and choose {eta} for that scale.",
         speech="The first thing to do is to standardize both the features and the target, so that their "
         "values lie near zero. Then choose the learning rate for that scale.",
@@ -413,6 +426,17 @@ _CURE = one_of(
         "rate.",
         name="cure-calmer-steps",
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.needs_calmer_steps,
+    ),
+    Line(
+        "More steps could lower it, but may only fit noise. So far there is no clear sign of a pattern.",
+        speech="More steps could lower the loss. But so far there is no clear sign of a pattern, so they "
+        "may only fit noise. Judge any gain on new examples.",
+        name="cure-steps-may-fit-noise",
+        when=lambda facts: (
+            facts.diagnosis.failure == "unfinished"
+            and facts.run.trace.steps >= 2000
+            and facts.diagnosis.has_gained_only_by_chance
+        ),
     ),
     Line(
         "It needs more steps, or an {eta} that gets there sooner.",
