@@ -114,6 +114,8 @@ def _outcome(cured: Diagnosis) -> str:
         return "It converges, but gains no more than it could by chance,"
     if not cured.is_sound:
         return "It converges, but on new rows does no better than guessing,"
+    if cured.run.known_by in (("l1",), ("l2",)):  # Another of the strengths may still crush it.
+        return "It converges"
     gains_little = not cured.gets_more_right and cured.training_loss() > 0.85 * cured.guessing_loss
     return "It converges, a little below the loss of guessing," if gains_little else "It trains"
 

@@ -9,6 +9,7 @@ import numpy as np
 from gdviz.experiments.study import Study
 from gdviz.facts.chance import f_by_chance
 from gdviz.facts.models import ModelFacts
+from gdviz.facts.outliers import has_far_values
 from gdviz.optim.guessing import CLEAR_GAIN
 
 
@@ -120,17 +121,12 @@ class ChoiceFacts(ModelFacts):
         )
         return (
             self.arrives
-            and not (self.is_penalized or self.diagnosis.has_an_outlier or self._has_a_far_x)
+            and not (self.is_penalized or self.diagnosis.has_an_outlier)
+            and not has_far_values(self.run.data.x)  # A line may suit all the others.
             and self.run.coordinates.intercept != "none"
             and own > (0.05 if self.run.trace.degree == 1 else 0.12) * baseline
             and is_beaten
         )
-
-    @property
-    def _has_a_far_x(self) -> bool:
-        """One of a dozen rows or more makes most of the spread of x. A line may suit all the others."""
-        spreads = np.square(self.run.data.x[:, 0] - self.run.data.x[:, 0].mean())
-        return len(spreads) >= 12 and bool(spreads.max() > 0.6 * spreads.sum())
 
     def gains_beyond_chance(self, simpler: "ChoiceFacts") -> bool:
         """By an F-test on the training rows. It is lenient where a validation set has its say too."""

@@ -10,6 +10,7 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.facts.chance import is_clearly_lower
 from gdviz.facts.guessing import AgainstGuessing
+from gdviz.facts.outliers import has_a_lone_miss, has_far_values
 from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_guessing
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
@@ -51,7 +52,7 @@ class Diagnosis(AgainstGuessing):
             or trace.verdict == "diverging"
             or ends_far_higher(objective, trace.loss)
         ):
-            return "diverged"
+            return "bounced" if trace.steps > 1 and trace.loss.max() < 3 * trace.loss[0] else "diverged"
         if trace.verdict == "at-minimum":
             return "converged"
         if trace.steps and not (np.ptp(trace.position, axis=0).any() or run.slope(0).any()):
@@ -102,7 +103,7 @@ class Diagnosis(AgainstGuessing):
         # A few batches can lead uphill by chance.
         if losses[-1] > losses[0] + (0.5 if run.is_noisy else 0.02) * scale:
             return True
-        if self._cannot_settle:
+        if self._cannot_settle or self.shrinkage_of_its_leaps > 0.99:
             return True
         if run.trace.steps < 12:
             return False
@@ -124,6 +125,20 @@ class Diagnosis(AgainstGuessing):
         if not (is_steady and self._model.classifies and loss.optima and (np.diff(run.trace.loss) > 0).any()):
             return False
         return run.eta * steepest_curvature(loss, loss.minimum) > 2
+
+    @property
+    def shrinkage_of_its_leaps(self) -> float:
+        """If a linear model's last steps go to and fro: the last one's length, as a share of an earlier's.
+
+        Then its η is too large, even though its loss may never rise. Otherwise this is zero.
+        """
+        trace = self.run.trace
+        if trace.hidden or self.run.is_noisy or not self.run.is_plain or trace.steps < 4:
+            return 0.0
+        moves = np.diff(trace.position[-max(trace.steps // 4, 5) :], axis=0)
+        lengths = np.linalg.norm(moves, axis=1)
+        turns_back = (moves[:-1] * moves[1:]).sum(axis=1) < -0.9 * lengths[:-1] * lengths[1:]
+        return float(lengths[-1] / lengths[(len(moves) - 1) % 2]) if turns_back.all() else 0.0
 
     @property
     def _goes_up_and_down(self) -> bool:
@@ -439,31 +454,18 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def has_an_outlier(self) -> bool:
-        """Whether one of a dozen rows or more makes half the spread of y, and half the squared error.
-
-        The top of a peak, or the end of a steep rise, is none: the row next to it leans the same way.
-        """
+        """Whether one row makes half the squared error, and its neighbour does not explain it."""
         model = self._model
-        if model.output != QUANTITY or model.rows < 12:
+        if model.output != QUANTITY:
             return False
-        spreads = (model.y - model.y.mean()) ** 2
-        errors = (model.target - model.outputs(self.run.trace.position[-1], model.design)) ** 2
-        row = spreads.argmax()
-        distances = np.square((model.x - model.x[row]) / np.maximum(model.x.std(axis=0), 1e-300)).sum(axis=1)
-        neighbour = np.where(np.arange(model.rows) == row, np.inf, distances).argmin()
-        own, next_to_it = model.y[[row, neighbour]] - np.median(model.y)
-        stands_alone = next_to_it / own < 0.24
-        return bool(stands_alone and 2 * spreads[row] > spreads.sum() and 2 * errors[row] > errors.sum())
+        misses = model.target - model.outputs(self.run.trace.position[-1], model.design)
+        return has_a_lone_miss(model.x, model.y, misses)
 
     @property
     def has_far_examples(self) -> bool:
-        """Of a dozen rows or more, one makes half the spread of a quantity, or a tenth nearly all."""
+        """In a feature, or in a y that is a quantity."""
         model = self._model
-        columns = np.column_stack([model.x, model.y]) if model.output == QUANTITY else model.x
-        spreads = np.sort((columns - np.median(columns, axis=0)) ** 2, axis=0)[::-1]
-        is_far = 2 * spreads[0] > spreads.sum(axis=0)
-        is_far |= spreads[: model.rows // 10].sum(axis=0) > 0.9 * spreads.sum(axis=0)
-        return model.rows >= 12 and any(len(np.unique(column)) > 2 for column in columns.T[is_far])
+        return has_far_values(np.column_stack([model.x, model.y]) if model.output == QUANTITY else model.x)
 
     @property
     def may_be_due_to_scale(self) -> bool:

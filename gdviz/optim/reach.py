@@ -90,7 +90,7 @@ def _still_falls(trace: Trace, scale: float) -> bool:
     """At half its fastest rate or more, however slow that is; or ever faster, as it leaves a plateau."""
     if not len(gains := -np.diff(tenths(trace))):
         return False
-    speeds_up = gains[-1] > max(1.3 * gains[-2], 0.005 * scale)
+    speeds_up = gains[-1] > max(min(1.3 * gains[-2], gains[-4]), 0.005 * scale)
     return bool((gains > 0).all() and (gains[-1] > 0.5 * gains.max() or speeds_up))
 
 
@@ -157,8 +157,8 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         return False
     if last_gain(trace) > max(0.1 * height, (0.02 if is_noisy else 0.005) * scale):
         return False
-    if height > 1.03 * scale and last_gain(trace) > 0.01 * scale:  # It has yet to get down to guessing.
-        return False
+    if min(height - scale, 3 * last_gain(trace)) > (0.03 if is_noisy else 0.005) * scale:
+        return False  # It has yet to get down to guessing.
     if gap <= slack:
         return True
     if height > _loss_of_a_direct_fit(objective) + slack:

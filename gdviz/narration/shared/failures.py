@@ -421,6 +421,13 @@ _CURE = one_of(
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.meets_a_stopping_rule,
     ),
     Line(
+        "Its steps jump from side to side, and gain little. Try a smaller {eta}.",
+        speech="Each step jumps right over the bottom, and the next jumps back, so they gain little. Try a "
+        "smaller learning rate.",
+        name="cure-shorter-leaps",
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.shrinkage_of_its_leaps,
+    ),
+    Line(
         "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
         speech="The loss has been going up and down. So give it more steps, perhaps with a smaller learning "
         "rate.",
