@@ -220,6 +220,15 @@ class Curve(DescentScene):
                     when=lambda facts: facts.is_clearly_best,
                 ),
                 Line(
+                    "[held-out:Validation] finds a tie. But simpler curves miss a clear pattern, so take "
+                    "degree {degree}.",
+                    speech="Let's judge the curves by the validation set. <table> There, degree {degree} "
+                    "ties with a simpler curve. But that one misses a pattern that is clear in the training "
+                    "set, so we take degree {degree}.",
+                    name="tie-but-too-stiff",
+                    when=lambda facts: facts.wins_by_its_training_loss,
+                ),
+                Line(
                     "No curve clearly beats degree {degree}. But so small a [held-out:validation set] is a "
                     "weak check.",
                     speech="Let's judge the curves by the validation set. <table> There, no curve clearly "
@@ -256,6 +265,8 @@ class Curve(DescentScene):
                 unfinished or [fit for fit in story.each if fit.facts.diagnosis.is_crushed] or [chosen]
             )[-1]
             yield from failed.diagnosis(losses=f"losses-{failed.index}")
+        elif story.facts.none_is_of_use and not chosen.facts.wins_by_its_training_loss:
+            yield from chosen.diagnosis(losses=f"losses-{chosen.index}")
         has_chosen = not has_failed and (story.facts.can_be_judged or not story.compares)
         if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and has_chosen):
             yield from prediction.beats(shot="all" if story.compares else None)

@@ -75,10 +75,29 @@ class ChoiceFacts(ModelFacts):
         if not self.can_be_judged:
             return lowest
         if "degree" in self.run.known_by:
-            return next(each.index for each in self.each if not each.beaten_by)
+            return next(each.index for each in self.each if not (each.beaten_by or each._is_too_stiff))
         if self._tame_runs:
             return min(self._tame_runs, key=lambda each: each.held_out_losses[-1]).index
         return 0 if self.needs_no_penalty and not self.each[0].is_of_no_use else lowest
+
+    @property
+    def _is_too_stiff(self) -> bool:
+        """A higher degree halves its training loss, far beyond chance, and holds up on the validation set."""
+        if not self.can_be_judged or self.diagnosis.has_far_examples or self.is_penalized:
+            return False
+        return any(
+            2 * other.training_loss() < self.training_loss() - 1e-4 * self.run.objective.baseline
+            and other.gains_beyond_chance(self, is_strict=True)
+            and other.held_out_losses[-1] < min(1.25 * self.held_out_losses[-1], 3 * other.training_loss())
+            and not (other.beaten_by or other.diagnosis.overfits or other.swings_beyond_the_data)
+            for other in self.each[self.index + 1 :]
+        )
+
+    @property
+    def wins_by_its_training_loss(self) -> bool:
+        """Whether it is chosen though a lower degree ties with it on the validation set."""
+        is_chosen = self.can_be_judged and self.index == self.best_on_held_out_rows
+        return is_chosen and any(not each.beaten_by for each in self.each[: self.index])
 
     @property
     def _tame_runs(self) -> list["ChoiceFacts"]:
@@ -90,9 +109,8 @@ class ChoiceFacts(ModelFacts):
     @property
     def is_of_no_use(self) -> bool:
         diagnosis = self.diagnosis
-        gains_little = bool(self.run.trace.held_out) and not (
-            diagnosis.beats_guessing or diagnosis.validates_at(-1, CLEAR_GAIN)
-        )
+        can_tell = len(self.run.trace.held_out) >= (5 if diagnosis.beats_guessing else 1)
+        gains_little = can_tell and not diagnosis.validates_at(-1, CLEAR_GAIN)
         return diagnosis.fails_on_validation or diagnosis.is_crushed or (gains_little and not self.classifies)
 
     @property
@@ -115,7 +133,7 @@ class ChoiceFacts(ModelFacts):
         own, baseline = self.training_loss(), self.run.objective.baseline
         is_beaten = any(
             other.training_loss() < 0.7 * own - 1e-6 * baseline
-            and (other.index in self.beaten_by or not self.run.trace.held_out)
+            and (other.index in self.beaten_by or not self.run.trace.held_out or self._is_too_stiff)
             and other.gains_beyond_chance(self)
             for other in self.each[self.index + 1 :]
         )
@@ -128,10 +146,10 @@ class ChoiceFacts(ModelFacts):
             and is_beaten
         )
 
-    def gains_beyond_chance(self, simpler: "ChoiceFacts") -> bool:
-        """By an F-test on the training rows. It is lenient where a validation set has its say too."""
+    def gains_beyond_chance(self, simpler: "ChoiceFacts", *, is_strict: bool = False) -> bool:
+        """By an F-test on the training rows. It may be lenient where a validation set has its say too."""
         added, spare = self.parameters - simpler.parameters, self.run.coordinates.rows - self.parameters
-        loss, is_checked = self.training_loss(), bool(self.run.trace.held_out)
+        loss, is_checked = self.training_loss(), bool(self.run.trace.held_out) and not is_strict
         if spare <= 0:
             return is_checked
         gain = simpler.training_loss() - simpler.diagnosis.loss_left_to_gain - loss

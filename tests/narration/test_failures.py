@@ -171,6 +171,8 @@ def diagnoses(gdviz_command):
         ("curve --scale orthogonal --eta 1", "Try a smaller η;steps are too long", "more steps"),
         ("curve --scale orthogonal --eta 0.999 --steps 40", "side to side, and gain little", "more steps"),
         ("curve --scale orthogonal --eta 1.001 --steps 40", "has not settled", "blows up"),
+        ("curve --data u-shape.csv", "underfitting;so take degree 2", "say too little"),
+        ("curve --data pure-noise.csv --degree 2 --seed 4", "no better than guessing", "typically"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -267,7 +269,7 @@ def diagnoses(gdviz_command):
         ("curve --data runge.csv --seed 2 --validation 0.5", "overfitting", "early stopping;noise"),
         ("curve --data nine-rows.csv", "degree 2", "beats degree 1"),
         ("network --data chips.csv --schedule cosine", "schedule has made", "speed up again"),
-        ("penalty --data five-noises.csv --l2 0.1 --l2 1", "no λ here clearly beats 0", "best of these"),
+        ("penalty --data five-noises.csv --l2 0.1 --l2 1", "best of these, λ = 1, hardly", "needs no"),
         ("network --data animals.csv --eta 0.1", "Saturated", "steps shrink"),
         ("network --data ring.csv --eta 0.0001", "too soon;standardize", "Saturated"),
         (
