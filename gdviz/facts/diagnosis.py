@@ -107,8 +107,9 @@ class Diagnosis(AgainstGuessing):
             return True
         if run.trace.steps < 12:
             return False
-        if 0 < 2 * losses[-4:].max() < losses[: 3 * len(losses) // 4].min():  # It gains, for all its leaps.
-            return False
+        earlier = losses[: 3 * len(losses) // 4].min()
+        if 0 < losses[-4:].max() < max(earlier / 2, 0 if run.is_noisy else earlier - 0.02 * scale):
+            return False  # It gains, for all its leaps.
         if not run.is_noisy and late.max() > max(run.trace.loss[0], 2 * scale) and np.diff(late).max() > 0:
             return True  # It has stopped in a dip between two leaps.
         _, second, third, fourth = np.array_split(losses, 4)  # The quarters of the run.
@@ -316,7 +317,9 @@ class Diagnosis(AgainstGuessing):
         model, position = self._model, self.run.trace.position[step]
         if not isinstance(model, Network):
             return Units(*np.zeros((3, 0), bool))
-        flat, is_relu = model.flat_units(position), model.layers.activation == "relu"
+        # A unit that has grown steep may be of use. One that has been nearly flat all along is not.
+        first, now = (model.flat_units(each, share=0.1) for each in (self.run.trace.position[0], position))
+        flat, is_relu = model.flat_units(position) | (first & now), model.layers.activation == "relu"
         return Units(flat & is_relu, flat & (not is_relu), model.layers.identical_units(position))
 
     @cached_property
@@ -387,7 +390,10 @@ class Diagnosis(AgainstGuessing):
         progress, learnt, units, first = self.progress, self.beats_guessing, self.units, self.units_at(0)
         yield "diverged", progress == "diverged"
         yield "no-gradient", progress == "stuck" and not learnt
-        yield "bounced", progress == "bounced"
+        # With most of a layer out of action, shorter steps would rest at the loss of guessing all the same.
+        is_flat = self._is_most_of_a_layer(units.dead | units.saturated, 0.74)
+        is_stalled = is_flat and not learnt and self.training_loss() < 1.15 * self.guessing_loss
+        yield "bounced", progress == "bounced" and not is_stalled
         yield "decayed", self._is_held_back_by_decay
         yield "crushed", self.is_crushed
         # A network can do well with some units out of action, and a penalty switches some off on purpose.

@@ -135,7 +135,7 @@ class AgainstGuessing:
         if gain > max(3 * by_chance / model.rows, 0.01 * loss):
             return True  # With many rows, even a small gain is certain.
         return self.has_a_lower_log_loss and (
-            model.rows * gain > by_chance or gain > 0.25 * self.guessing_loss
+            model.rows * gain > by_chance + 1 or gain > 0.25 * self.guessing_loss
         )
 
     @property

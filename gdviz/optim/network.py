@@ -153,13 +153,13 @@ class Network(Model):
         forward = self.layers.forward(position, inputs)
         return self.layers.backward(position, forward, self.unit * slopes).gradient
 
-    def flat_units(self, position: Array, rows: list[int] | slice = slice(None)) -> Mask:
-        """For each hidden unit, whether its activation passes next to no gradient back."""
+    def flat_units(self, position: Array, rows: list[int] | slice = slice(None), share: float = 0.02) -> Mask:
+        """For each hidden unit, whether nine rows in ten get under that share of its slope at zero."""
         activation = ACTIVATIONS[self.layers.activation]
         slopes = activation.slope(np.hstack(self.layers.forward(position, self.design[rows]).inputs[1:]))
         if self.layers.activation == "relu":
             return np.asarray(~slopes.any(axis=0))
-        return np.asarray((slopes < 0.02 * activation.slope(activation.of(np.zeros(1)))).mean(axis=0) >= 0.9)
+        return np.asarray((slopes < share * activation.slope(activation.of(np.zeros(1)))).mean(axis=0) >= 0.9)
 
     def random_start(self, random: np.random.RandomState) -> Array:
         """Units that began alike would stay alike. The weights are round, to be worked with by hand."""

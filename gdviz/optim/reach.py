@@ -155,9 +155,8 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         return True
     if (trace.steps < LEAST_STEPS and gap > 1e-3 * scale) or not trace.steps:
         return False
-    if last_gain(trace) > (
-        max(0.1 * height, 0.02 * scale) if is_noisy else max(0.04 * height, 0.005 * scale)
-    ):
+    share, least = (0.1, 0.02) if is_noisy else (0.1 if trace.steps >= 1000 else 0.04, 0.005)
+    if last_gain(trace) > max(share * height, least * scale):
         return False
     if min(height - scale, 3 * last_gain(trace)) > (0.03 if is_noisy else 0.005) * scale:
         return False  # It has yet to get down to guessing.

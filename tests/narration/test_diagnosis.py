@@ -161,7 +161,7 @@ class Oracle:
         return sum((sums <= 1e-9).all(axis=0).sum() for sums in self.sums(self.x)[:-1])
 
     def saturated(self):
-        return sum(((np.abs(sums) > 2.5).mean(axis=0) >= 0.9).sum() for sums in self.sums(self.x)[:-1])
+        return sum(((np.abs(sums) > 1.8).mean(axis=0) >= 0.9).sum() for sums in self.sums(self.x)[:-1])
 
     def swing(self):
         heights = self.outputs(np.linspace(self.x.min(0), self.x.max(0), 1000))

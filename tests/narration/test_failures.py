@@ -173,6 +173,8 @@ def diagnoses(gdviz_command):
         ("curve --scale orthogonal --eta 1.001 --steps 40", "has not settled", "blows up"),
         ("curve --data u-shape.csv", "underfitting;so take degree 2", "say too little"),
         ("curve --data pure-noise.csv --degree 2 --seed 4", "no better than guessing", "typically"),
+        ("backprop --data raw-sine.csv --hidden 1 --eta 0.01", "Saturated neurons;standardize", "too large"),
+        ("network --data middle-band.csv --hidden 1 --eta 1", "has not converged", "too long"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
