@@ -119,6 +119,9 @@ class EndFacts(GroundFacts):
         least = 0.003 * trace.loss[-1] + floor + jitter
         heights = tenths(trace)[-4:]
         keeps_gaining = len(heights) and (heights[1:] < 0.98 * heights[:-1]).all() and heights[-1] > floor
+        earlier = trace.loss[: max(3 * trace.steps // 4, 1)]
+        if not self.run.is_noisy and trace.loss[-1] > 0.998 * earlier.min():
+            return False  # It is only back where it has been before.
         return bool(self.ends_lower and (last_gain(trace) > least or keeps_gaining))
 
     @property

@@ -129,6 +129,11 @@ class StepFacts:
         return bool(2 * self.overshoots.sum() > self.count)
 
     @property
+    def jumps_visibly(self) -> bool:
+        """And they are not tiny beside the longest."""
+        return self.jumps and bool(np.median(self.lengths) > 0.01 * self.lengths.max())
+
+    @property
     def bounces(self) -> bool:
         return bool(2 * self.reversals.sum() > len(self.reversals) > 1)
 

@@ -175,6 +175,17 @@ def diagnoses(gdviz_command):
         ("curve --data pure-noise.csv --degree 2 --seed 4", "no better than guessing", "typically"),
         ("backprop --data raw-sine.csv --hidden 1 --eta 0.01", "Saturated neurons;standardize", "too large"),
         ("network --data middle-band.csv --hidden 1 --eta 1", "has not converged", "too long"),
+        (
+            "network --data two-groups.csv --hidden 8,8 --optimizer adamw --weight-decay 0.3 "
+            "--validation 0.3 --seed 2",
+            "stops improving",
+            "still falls",
+        ),
+        (
+            "network --data cut-off.csv --activation relu --eta 5 --steps 100 --validation 0.5 --seed 1",
+            "Dead neurons",
+            "side to side",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

@@ -106,7 +106,7 @@ OWN_HABIT = one_of(
         speech="Watch how the steps jump from one side to the other.",
         name="bouncing",
         # Between the corners of its units, a network can zigzag finely all the way down.
-        when=lambda facts: facts.bounces and (facts.jumps or not facts.run.trace.hidden),
+        when=lambda facts: facts.bounces and (facts.jumps_visibly or not facts.run.trace.hidden),
     ),
     Line(
         "The [loss:loss] goes down, then stops improving.",
