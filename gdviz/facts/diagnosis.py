@@ -455,7 +455,7 @@ class Diagnosis(AgainstGuessing):
     def eta_suits_standard_numbers(self) -> bool:
         """Whether it is small enough that, on a standard scale, it would hardly have failed."""
         if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
-            return self.run.eta <= 1 / (hidden[-1] + 1)  # Past that, its last layer alone can diverge.
+            return self.run.eta < 0.9 / (hidden[-1] + 1)  # Near that, its last layer alone can diverge.
         return self.run.eta <= (0.1 if self.run.rule.adapts else 0.5)
 
     @property

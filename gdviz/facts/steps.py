@@ -185,6 +185,13 @@ class StepFacts:
         return bool((np.diff(self.lengths[-last:]) > 0).all())
 
     @property
+    def has_been_far_lower(self) -> bool:
+        """Its loss ends half as high again as it once was, and no batches are to blame."""
+        objective, losses = self.run.objective, self.run.trace.loss
+        is_visible = losses[-1] - losses.min() > 0.002 * objective.baseline
+        return bool(is_visible and losses[-1] > 1.5 * losses.min() > 0 and not self.run.is_noisy)
+
+    @property
     def stops_improving(self) -> bool:
         early, late = np.array_split(self.run.trace.loss, 2)
         gain = early[0] - early.min()
@@ -193,6 +200,7 @@ class StepFacts:
             len(late) > 2
             and rebound(self.run.trace.loss) < 0.05 * gain
             and (np.diff(late) >= 0).any()
+            and not self.has_been_far_lower
             and early.min() - late.min() < 0.002 * gain
             # A huge first fall can dwarf a gain that is much of what is left.
             and earlier - later < 0.03 * abs(earlier) + 1e-9 * gain

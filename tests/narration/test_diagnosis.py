@@ -203,8 +203,9 @@ CHECKS = [
     ("no-better-in-loss crushed-probabilities", lambda o: o.loss() > 0.949 and o.beats_guessing()),
     ("classes-overlap", lambda o: o.loss() < 0.991 and not o.has_a_good_threshold()),
     ("poor-threshold", lambda o: o.hardly_beats_guessing() and o.has_a_good_threshold()),
+    ("cure-smaller-lambda", lambda o: o.trace.l1 or o.trace.l2),
     (
-        "crushed cure-smaller-lambda",
+        "crushed",
         lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),
     ),
     ("rare-class cure-threshold", lambda o: abs(o.y.mean() - 0.5) >= 0.299),

@@ -178,7 +178,7 @@ def diagnoses(gdviz_command):
         (
             "network --data two-groups.csv --hidden 8,8 --optimizer adamw --weight-decay 0.3 "
             "--validation 0.3 --seed 2",
-            "stops improving",
+            "has been lower",
             "still falls",
         ),
         (
@@ -186,6 +186,9 @@ def diagnoses(gdviz_command):
             "Dead neurons",
             "side to side",
         ),
+        ("network --data steep-growth.csv --steps 3000 --hidden 1", "has risen again", "stops improving"),
+        ("backprop --data one-step.csv --eta 0.5 --hidden 1 --seed 2", "steps are too long", "not scaled"),
+        ("logistic --data faint.csv --l1 0.3", "a smaller λ may find it", "say too little"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

@@ -425,6 +425,7 @@ CHECKS = [
         lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline,
     ),
     ("will-diverge", grows_in_the_end),
+    ("has-been-lower", lambda f: f.loss[-1] > 1.5 * f.loss.min()),
     ("ends-higher", lambda f: f.loss[-1] > f.loss[0]),
     ("runs-off still-going", lambda f: not f.ahead(300) > f.ahead(30) - 0.01 * f.ground.baseline),
     ("runs-off runs-off-plainly brief-runs-off first-out", lambda f: f.loss[-1] < f.loss[0]),

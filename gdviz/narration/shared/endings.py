@@ -331,6 +331,13 @@ VERDICT = one_of(
         name="not-there",
         when=_ended("not-there"),
     ),
+    Line(
+        "Step {steps}: {metric_name} = {last_metric}. The [loss:loss] has been lower, and has risen again.",
+        speech="The run ends at step {steps}, where {metric_name} is {last_metric}. That is not its best: "
+        "the loss has been lower, and has risen again.",
+        name="has-been-lower",
+        when=lambda facts: facts.has_been_far_lower,
+    ),
     LAST_NUMBERS,
     topic="conclusion",
 )

@@ -33,6 +33,11 @@ def _is_due_to_an_outlier(facts: Facts) -> bool:
     return bool(is_held_up or diagnosis.failure == "no-better") and diagnosis.has_an_outlier
 
 
+def _has_lost_every_weight(facts: Facts) -> bool:
+    is_a_lasso = facts.run.trace.l1 and not facts.run.trace.hidden
+    return bool(is_a_lasso and facts.diagnosis.failure == "no-better" and not facts.last_weights.any())
+
+
 def _gains_only_in_training(facts: Facts) -> bool:
     diagnosis = facts.diagnosis
     gains = diagnosis.failure == "no-better" and diagnosis.has_a_lower_log_loss
@@ -345,7 +350,7 @@ _CURE = one_of(
         "{lambda} may let the model find it. Judge that on new examples, because a weak penalty can let "
         "it overfit.",
         name="cure-smaller-lambda",
-        when=_failed("crushed"),
+        when=lambda facts: facts.diagnosis.failure == "crushed" or _has_lost_every_weight(facts),
     ),
     Line(
         "An intercept may help. If it does not, this model cannot make much of these [data:features].",
