@@ -74,7 +74,9 @@ class WeightBars(Panel):
         )
         if max(name.width for name in names) > pitch - 8:
             names = [typeset(notation.term(index, in_symbols=True), SMALL) for index in range(len(names))]
-        stride = int(np.ceil((max(name.width for name in names[:9]) + 6) / pitch))
+        # Products of powers that stood close together would read as one.
+        gap = 6 if len(self.run.data.x_names) == 1 or self.run.trace.degree == 1 else 44
+        stride = int(np.ceil((max(name.width for name in names[:9]) + gap) / pitch))
         self._labels = [
             Label(name, x - name.width / 2, room.bottom + 44)
             for name, x in zip(names, self._centres, strict=True)
