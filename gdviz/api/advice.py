@@ -116,9 +116,11 @@ def _outcome(cured: Diagnosis) -> str:
         return "It converges, but on new rows does no better than guessing,"
     if cured.run.known_by in (("l1",), ("l2",)):  # Another of the strengths may still crush it.
         return "It converges"
-    is_near_on_new_rows = bool(cured.run.trace.held_out) and not cured.validates_at(-1, 0.9)
-    is_near = is_near_on_new_rows or cured.training_loss() > 0.85 * cured.guessing_loss
-    gains_little = is_near and not cured.gets_more_right
+    if cured.gets_more_right:
+        return "It trains"
+    if cured.run.trace.hidden and len(cured.run.trace.held_out) >= 5 and not cured.validates_at(-1, 0.9):
+        return "It converges, but on new rows gains little on guessing,"
+    gains_little = cured.training_loss() > 0.85 * cured.guessing_loss
     return "It converges, but gains little on guessing," if gains_little else "It trains"
 
 

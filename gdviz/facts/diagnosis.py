@@ -247,6 +247,8 @@ class Diagnosis(AgainstGuessing):
             and self.validates_at(-1, 1.5)
         ):
             return False  # It had learnt nothing yet, so that low was luck, and it ends near guessing.
+        if self._model.classifies and not (best or self.validates_at(0, 1.2)):
+            return False  # Its start was no model to go back to.
         if self.training_loss(best) > max(4 * losses[best], losses[-1]):
             return False  # The curve happened to pass through the few held-out rows on its way.
         around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]
@@ -392,7 +394,9 @@ class Diagnosis(AgainstGuessing):
         yield "no-gradient", progress == "stuck" and not learnt
         # With most of a layer out of action, shorter steps would rest at the loss of guessing all the same.
         is_flat = self._is_most_of_a_layer(units.dead | units.saturated, 0.74)
-        is_stalled = is_flat and not learnt and self.training_loss() < 1.15 * self.guessing_loss
+        is_only_shaken = self.run.is_noisy and self._is_most_of_a_layer(units.saturated & first.saturated, 1)
+        is_near = is_only_shaken or self.training_loss() < 1.15 * self.guessing_loss
+        is_stalled = is_flat and is_near and not learnt
         yield "bounced", progress == "bounced" and not is_stalled
         yield "decayed", self._is_held_back_by_decay
         yield "crushed", self.is_crushed
@@ -452,8 +456,10 @@ class Diagnosis(AgainstGuessing):
         return bool(np.abs(penalty.root).max() ** 2 > 2 / self.run.eta > bare)
 
     @property
-    def eta_suits_standard_numbers(self) -> bool:
-        """Whether it is small enough that, on a standard scale, it would hardly have failed."""
+    def scale_makes_eta_too_large(self) -> bool:
+        """On a standard scale it would hardly have failed. Through saturated units, no scale is felt."""
+        if self._is_most_of_a_layer(self.units.saturated & self.units_at(0).saturated, 0.5):
+            return False
         if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
             return self.run.eta < 0.9 / (hidden[-1] + 1)  # Near that, its last layer alone can diverge.
         return self.run.eta <= (0.1 if self.run.rule.adapts else 0.5)

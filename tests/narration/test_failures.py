@@ -189,6 +189,7 @@ def diagnoses(gdviz_command):
         ("network --data steep-growth.csv --steps 3000 --hidden 1", "has risen again", "stops improving"),
         ("backprop --data one-step.csv --eta 0.5 --hidden 1 --seed 2", "steps are too long", "not scaled"),
         ("logistic --data faint.csv --l1 0.3", "a smaller λ may find it", "say too little"),
+        ("backprop --data rents.csv --eta 0.1", "Saturated neurons;standardize", "too large"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -568,6 +569,10 @@ def test_the_choice_of_a_strength_shows_the_losses_of_every_one(thumbnail):
     frames = thumbnail("penalty")
     shown = {str(mark.text) for _, mark in labels(frames, frames.moves["l2-too-much-run-3"][-1])}
     assert {"0.0223", "0.947", "0.106", "0.103", "1.10", "1.09"} <= shown
+
+
+def test_a_flexible_curve_that_misses_two_rows_is_not_said_to_gain_little(script):
+    assert "It trains without --steps" in script("curve --data eight-marks.csv --steps 5")[1]
 
 
 def test_a_key_explains_the_hollow_markers(thumbnail):

@@ -68,7 +68,7 @@ CAUSE = one_of(
             "change in a weight is a large change in the prediction. So with a learning rate of {eta_value}, "
             "the steps jump right over the bottom.",
             name="too-large-for-raw-features",
-            when=lambda facts: _is_raw(facts) and facts.diagnosis.eta_suits_standard_numbers,
+            when=lambda facts: _is_raw(facts) and facts.diagnosis.scale_makes_eta_too_large,
         ),
         Line(
             "Why? The target is not scaled, and {eta} = {eta_value} is too large for its size.",
@@ -76,7 +76,7 @@ CAUSE = one_of(
             "a large gradient. So with a learning rate of {eta_value}, the steps jump right over "
             "the bottom.",
             name="too-large-for-raw-target",
-            when=lambda facts: facts.diagnosis.has_raw_target and facts.diagnosis.eta_suits_standard_numbers,
+            when=lambda facts: facts.diagnosis.has_raw_target and facts.diagnosis.scale_makes_eta_too_large,
         ),
         Line(
             "Why? With {eta} = {eta_value} the steps are too long, and jump over the bottom.",
