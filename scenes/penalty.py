@@ -54,6 +54,12 @@ TWO_PULLS = Line(
     "The error pulls toward the cross, and the penalty pulls toward zero.",
     name="two-pulls",
 )
+TWO_WEIGHTS_FALL_SHORT = Line(
+    "In this two-weight example, the descent with {lambda} = {strength} has not converged.",
+    speech="In this example with only two weights, the descent with {lambda} at {strength} has not "
+    "converged. So it does not end where the two pulls balance.",
+    name="two-weights-fall-short",
+)
 
 
 class Penalty(DescentScene):
@@ -99,6 +105,10 @@ class Penalty(DescentScene):
         for page in (page for page in pages if page in self.layouts):
             yield from pages[page](own := self.story_of(page))
             if not has_failed and (failed := self.failed_run(own, page)):
+                if page in ("circle", "diamond"):
+                    yield Beat(TWO_WEIGHTS_FALL_SHORT, id=f"{page}-short", run=failed.index, numbered=False)
+                    if failed.facts.diagnosis.failure == "unfinished":
+                        continue
                 has_failed = True
                 yield Beat(reveal={"history", "loss"}, to_step=own.steps, seconds=INSTANT)
                 yield from failed.diagnosis(

@@ -96,8 +96,10 @@ class ChoiceFacts(ModelFacts):
     @property
     def wins_by_its_training_loss(self) -> bool:
         """Whether it is chosen though a lower degree ties with it on the validation set."""
-        is_chosen = self.can_be_judged and self.index == self.best_on_held_out_rows
-        return is_chosen and any(not each.beaten_by for each in self.each[: self.index])
+        is_chosen = "degree" in self.run.known_by and self.index == self.best_on_held_out_rows
+        return is_chosen and any(
+            each._is_too_stiff and not each.beaten_by for each in self.each[: self.index]
+        )
 
     @property
     def _tame_runs(self) -> list["ChoiceFacts"]:

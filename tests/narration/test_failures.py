@@ -190,6 +190,7 @@ def diagnoses(gdviz_command):
         ("backprop --data one-step.csv --eta 0.5 --hidden 1 --seed 2", "steps are too long", "not scaled"),
         ("logistic --data faint.csv --l1 0.3", "a smaller λ may find it", "say too little"),
         ("backprop --data rents.csv --eta 0.1", "Saturated neurons;standardize", "too large"),
+        ("penalty --data dose-response.csv --l2 0.01 --steps 50", "two-weight example", "too soon to judge"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
