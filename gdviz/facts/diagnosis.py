@@ -103,7 +103,7 @@ class Diagnosis(AgainstGuessing):
         # A few batches can lead uphill by chance.
         if losses[-1] > losses[0] + (0.5 if run.is_noisy else 0.02) * scale:
             return True
-        if self._cannot_settle or self.shrinkage_of_its_leaps > 0.99:
+        if self._cannot_settle or self.zigzag_ratio > 0.99:
             return True
         if run.trace.steps < 12:
             return False
@@ -128,7 +128,7 @@ class Diagnosis(AgainstGuessing):
         return run.eta * steepest_curvature(loss, loss.minimum) > 2
 
     @property
-    def shrinkage_of_its_leaps(self) -> float:
+    def zigzag_ratio(self) -> float:
         """If a linear model's last steps go to and fro: the last one's length, as a share of an earlier's.
 
         Then its η is too large, even though its loss may never rise. Otherwise this is zero.
@@ -328,6 +328,10 @@ class Diagnosis(AgainstGuessing):
     def units(self) -> Units:
         return self.units_at(-1)
 
+    @cached_property
+    def _first_units(self) -> Units:
+        return self.units_at(0)
+
     @property
     def is_crushed(self) -> bool:
         """A penalty keeps it from beating guessing: a linear model would do far better without."""
@@ -389,7 +393,7 @@ class Diagnosis(AgainstGuessing):
             return next((name for name, holds in self._failures() if holds), "")
 
     def _failures(self) -> Iterator[tuple[str, object]]:
-        progress, learnt, units, first = self.progress, self.beats_guessing, self.units, self.units_at(0)
+        progress, learnt, units, first = self.progress, self.beats_guessing, self.units, self._first_units
         yield "diverged", progress == "diverged"
         yield "no-gradient", progress == "stuck" and not learnt
         # With most of a layer out of action, shorter steps would rest at the loss of guessing all the same.
@@ -437,7 +441,7 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def is_due_to_the_start(self) -> bool:
-        first = self.units_at(0)
+        first = self._first_units
         began_flat = self._is_most_of_a_layer(first.dead | first.saturated, 0.5)
         is_of_units = self.failure in ("dead-units", "saturated-units")
         return self.failure in ("no-gradient", "identical-units") or (is_of_units and began_flat)
@@ -457,8 +461,8 @@ class Diagnosis(AgainstGuessing):
 
     @property
     def scale_makes_eta_too_large(self) -> bool:
-        """On a standard scale it would hardly have failed. Through saturated units, no scale is felt."""
-        if self._is_most_of_a_layer(self.units.saturated & self.units_at(0).saturated, 0.5):
+        """On a standard scale it would hardly have failed. Saturated units hide the features' size."""
+        if self._is_most_of_a_layer(self.units.saturated & self._first_units.saturated, 0.5):
             return False
         if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
             return self.run.eta < 0.9 / (hidden[-1] + 1)  # Near that, its last layer alone can diverge.

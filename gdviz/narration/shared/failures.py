@@ -430,7 +430,7 @@ _CURE = one_of(
         speech="Each step jumps right over the bottom, and the next jumps back, so they gain little. Try a "
         "smaller learning rate.",
         name="cure-shorter-leaps",
-        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.shrinkage_of_its_leaps,
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.zigzag_ratio,
     ),
     Line(
         "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
