@@ -106,7 +106,9 @@ class Penalty(DescentScene):
             yield from pages[page](own := self.story_of(page))
             if not has_failed and (failed := self.failed_run(own, page)):
                 if page in ("circle", "diamond"):
-                    yield Beat(TWO_WEIGHTS_FALL_SHORT, id=f"{page}-short", run=failed.index, numbered=False)
+                    yield TWO_WEIGHTS_FALL_SHORT
+                    yield Beat(id=f"{page}-unconverged", run=failed.index, numbered=False, seconds=INSTANT)
+                    yield Beat(hide={"closer", *self.runs_after(own, failed.index)}, seconds=1.2)
                     if failed.facts.diagnosis.failure == "unfinished":
                         continue
                 has_failed = True
@@ -165,6 +167,10 @@ class Penalty(DescentScene):
         for run in story.each[1:]:
             yield Beat(reveal={f"to-run-{run.index}"}, seconds=seconds)
             yield Beat(seconds=0.7)
+
+    def runs_after(self, story: Story, index: int) -> set[str]:
+        """The parts to hide, for a swept picture to go back to that run."""
+        return {f"to-run-{run.index}" for run in story.each[index + 1 :]}
 
     def shrinking(self, story: Story) -> Script:
         is_drawn = story.framing.has_a_picture_of_the_fit
@@ -375,7 +381,7 @@ class Penalty(DescentScene):
             topic="best-lambda",
         )
         yield Beat(run=best, numbered=numbered, seconds=INSTANT)
-        yield Beat(shot=shot, hide={f"to-run-{run.index}" for run in story.each[best + 1 :]})
+        yield Beat(shot=shot, hide=self.runs_after(story, best))
         yield Line(
             "Choosing by validation flatters its score. An honest one needs a test set, used once.",
             speech="Whatever we choose by the validation set will look a little too good on it. So a "

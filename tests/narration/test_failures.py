@@ -576,6 +576,12 @@ def test_a_flexible_curve_that_misses_two_rows_is_not_said_to_gain_little(script
     assert "It trains without --steps" in script("curve --data eight-marks.csv --steps 5")[1]
 
 
+def test_the_map_goes_back_to_the_strength_that_has_not_converged(thumbnail):
+    frames = thumbnail("penalty", data="dose-response.csv", l2=[0.01, 1, 100], steps=50)
+    shown = {str(mark.text) for _, mark in labels(frames, frames.moves["circle-unconverged"][-1])}
+    assert r"\lambda = 0.01" in shown and r"\lambda = 100" not in shown
+
+
 def test_a_key_explains_the_hollow_markers(thumbnail):
     frames = thumbnail("logistic", validation=0.3)
     assert "△ ○ validation" in {str(mark.text) for _, mark in labels(frames, frames.moves["accuracy"][-1])}
