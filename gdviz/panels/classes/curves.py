@@ -12,7 +12,7 @@ from gdviz.narration.prediction import Prediction
 from gdviz.panels.classes.base import SoftmaxPanel
 from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.fit.rows import column_range, column_scale
-from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import steps_to_measure
@@ -35,7 +35,7 @@ class ClassCurves(SoftmaxPanel):
         gap = min(0.07, 0.5 / self.classes.count)
         name, mark = notation.word("label.share"), notation.language.decimal_mark
         up = Scale(-gap * (self.classes.count + 0.7), 1.04, name, mark, least_tick=0)
-        lines = class_key(notation) + (score_lines(notation, self.box) if self.stage.shows_numbers else [])
+        lines = marker_key(notation) + (score_lines(notation, self.box) if self.stage.shows_numbers else [])
         self._readings = Readings(
             self.box, lines, steps_to_measure(self.run.trace), y_axis=up, may_stand_beside=True
         )

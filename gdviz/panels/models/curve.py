@@ -17,7 +17,7 @@ from gdviz.narration.prediction import Prediction
 from gdviz.optim.model import LinearModel
 from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.fit.rows import column_range, column_scale
-from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel
@@ -63,7 +63,7 @@ class FittedCurve(Panel):
         self.axes = Axes2D(self._readings.rest, across, up)
 
     def readings(self, y_axis: Scale) -> Readings:
-        notation, lines = self.notation, class_key(self.notation)
+        notation, lines = self.notation, marker_key(self.notation)
         if len(self.stage.run_views) == 1:
             if (
                 isinstance(self.run.problem.model, LinearModel)

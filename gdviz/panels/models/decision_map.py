@@ -23,7 +23,7 @@ from gdviz.narration.prediction import Prediction
 from gdviz.optim.network import Network
 from gdviz.panels.fit.predicting import predicted_on_axes
 from gdviz.panels.fit.rows import column_range, column_scale
-from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel
@@ -104,7 +104,7 @@ class DecisionMap(Panel):
         ):
             count = len(equations.fitted_terms(notation, 0))
             scores += [("equation", partial(self._term, index)) for index in range(count)]
-        return class_key(notation) + scores, steps_to_measure(trace)
+        return marker_key(notation) + scores, steps_to_measure(trace)
 
     def labels(self, state: TrackedState) -> Iterator[Mark]:
         return self._readings.labels(state, self.stage.run_views[0].whole_step(state), state.number_opacity)
@@ -249,7 +249,7 @@ class SweptMap(DecisionMap):
 
     def readings(self) -> tuple[list[Line], Sequence[int]]:
         lines = sweep_lines(self.stage, with_losses=False) if self.box.width > 1300 else []
-        return class_key(self.notation) + lines, range(len(self.stage.run_views))
+        return marker_key(self.notation) + lines, range(len(self.stage.run_views))
 
     def labels(self, state: TrackedState) -> Iterator[Mark]:
         sweep = Sweep.at(self.stage, state)

@@ -44,7 +44,7 @@ class NetworkDiagram(Panel):
 
         lines = [sign("━ ", "parameter", " > 0"), sign("╍ ", "penalty", " < 0")]
         if not self.stage.story.framing.has_a_picture_of_the_fit:
-            lines += class_key(notation)[:1] + (score_lines(notation) if self.stage.shows_numbers else [])
+            lines += class_key(notation) + (score_lines(notation) if self.stage.shows_numbers else [])
         self._readings = Readings(
             self.box, lines, steps_to_measure(self.run.trace), widest_plot=1.5, may_stand_beside=True
         )

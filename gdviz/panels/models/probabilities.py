@@ -16,7 +16,7 @@ from gdviz.graphics.text import typeset
 from gdviz.narration import equations
 from gdviz.narration.story import Story
 from gdviz.optim.output import sigmoid
-from gdviz.panels.models.readings import Readings, class_key, score_lines
+from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.panel import Panel
 from gdviz.panels.tags import Line
@@ -104,7 +104,7 @@ class ScoreCurve(_OfScores):
         is_alone = len(self.run.data.x_names) > 2
         if is_alone:  # No picture of the data stands beside it.
             lines = (
-                class_key(notation)
+                marker_key(notation)
                 + lines
                 + (score_lines(notation, self.box) if self.stage.shows_numbers else [])
             )

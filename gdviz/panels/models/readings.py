@@ -98,16 +98,27 @@ class Readings:
 
 
 def class_key(notation: Notation) -> list[Line]:
-    """Which marker is which class, and that those of held-out rows are hollow."""
+    """Which marker is which class."""
     data = notation.run.data
     if not notation.run.problem.model.classifies:
         return []
-    order = (1, 0) if notation.run.trace.outputs == 1 else range(len(data.classes))
     key = (*notation.column(data.y_name, with_unit=False), *plain(":  "))
-    key += joined(map(notation.class_key, order), "   ")
+    key += joined(map(notation.class_key, _classes_in_order(notation)), "   ")
+    return [("data", lambda _: key)]
+
+
+def marker_key(notation: Notation) -> list[Line]:
+    """The same, and that the markers of held-out rows are hollow."""
+    if not (key := class_key(notation)) or not notation.run.trace.held_out:
+        return key
+    order = _classes_in_order(notation)
     markers = (plain(f"{HOLLOW_MARKERS[marker]} ", role) for role, marker in map(class_look, order[:3]))
     hollow = (*joined(markers, ""), *tinted(notation.word("label.held-out"), "held-out"))
-    return [("data", lambda _: key), *[("held-out", lambda _: hollow)] * bool(notation.run.trace.held_out)]
+    return [*key, ("held-out", lambda _: hollow)]
+
+
+def _classes_in_order(notation: Notation) -> list[int]:
+    return [1, 0] if notation.run.trace.outputs == 1 else list(range(len(notation.run.data.classes)))
 
 
 def training_loss(notation: Notation, step: int) -> Phrase:
