@@ -75,6 +75,13 @@ NO_SIGN_OF_OVERFITTING = Line(
     name="no-overfitting",
     when=lambda facts: facts.shows_no_overfitting,
 )
+EARLY_STOPPING = Line(
+    "One cure is early stopping: keep the curve of step {best_step}.",
+    speech="One cure is to stop where the validation loss was lowest, at step {best_step}. That "
+    "is called early stopping.",
+    name="early-stopping",
+    when=lambda facts: facts.best_step and facts.diagnosis.validates_at(facts.best_step, 0.7),
+)
 TRY_DEGREE = Line(
     "Try a curve of degree {degree}.",
     speech="Let's try a curve of degree {degree}.",
@@ -349,15 +356,12 @@ class Curve(DescentScene):
                 numbers=Prediction.worst_miss,
                 when=lambda facts: facts.answer.has_a_harmed_row,
             )
-            yield Beat(id="worst-miss", run=run, numbered=False, rest=1)
-            yield Line(
-                "One cure is early stopping: keep the curve of step {best_step}.",
-                speech="One cure is to stop where the validation loss was lowest, at step {best_step}. That "
-                "is called early stopping.",
-                name="early-stopping",
-                when=lambda facts: facts.best_step and facts.diagnosis.validates_at(facts.best_step, 0.7),
-            )
-            yield Beat(id="early-stopping", run=run, numbered=False, rest=0.5)
+            yield Beat(id="worst-miss", run=run, numbered=False)
+            yield Beat(reveal={"worst-miss"} if fit.facts.answer.has_a_harmed_row else set(), rest=1)
+            if fit.says(EARLY_STOPPING):
+                yield Beat(EARLY_STOPPING, id="early-stopping", run=run, numbered=False)
+                of_the_end = {"worst-miss", "held-out-residuals", "score", "held-out-score"}
+                yield Beat(reveal={"early-curve"}, hide=of_the_end, seconds=1.2, rest=1)
         else:
             yield one_of(THROUGH_EVERY_ROW, AT_ITS_END, topic="through-every-row")
             yield Beat(run=run)

@@ -53,9 +53,8 @@ class Logistic(DescentScene):
     def script(self, story: Story) -> Script:
         has_a_picture = story.framing.has_a_picture_of_the_fit
         yield one_of(TWO_CLASSES, story.question, topic="two-classes")
-        yield Beat(reveal={"data", "held-out"} | (set() if has_a_picture else {"scores"}), seconds=1.5)
-        if story.says(story.validation):
-            yield Beat(story.validation, id="validation-set", numbered=False)
+        yield Beat(reveal={"data"} | (set() if has_a_picture else {"scores"}), seconds=1.5)
+        yield from story.held_out_rows()
         yield one_of(
             Line(
                 "A weighted sum of the features' powers, up to degree {degree}, is a score, {z}.",
@@ -168,10 +167,10 @@ class Logistic(DescentScene):
             ),
         )
         yield Beat(hide={"example"}, reveal={"score", "held-out-score", "accuracy"})
-        if story.says(story.penalty):
-            yield Beat(story.penalty, id="with-a-penalty", numbered=False)
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
+        if story.says(story.penalty):
+            yield Beat(story.penalty, id="with-a-penalty", numbered=False)
         # The ground that flattens is not in this picture.
         yield Beat(story.falling if story.says(story.habit) == "shrinking" else story.habit, shot="losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.6)
@@ -183,7 +182,8 @@ class Logistic(DescentScene):
                     story.accuracy_of_one, id=f"accuracy-run-{each.index}", run=each.index, numbered=False
                 )
         else:
-            yield Beat(story.accuracy, shot="end")
+            crowding = {"score", "held-out-score"} if story.run.trace.held_out else set()
+            yield Beat(story.accuracy, shot="end", hide=crowding)
             yield Beat(reveal={"equation"}, rest=1)
         is_flexible = story.run.trace.degree > 2 and not (story.facts.is_penalized or story.compares)
         yield from story.diagnosis(losses="losses", is_flexible=is_flexible)

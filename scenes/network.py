@@ -64,7 +64,8 @@ class Network(DescentScene):
                 ),
                 topic="try-boundary",
             )
-            yield Beat(page="line", reveal=DATA, seconds=1.5)
+            yield Beat(page="line", reveal={"data"}, seconds=1.5)
+            yield from story.held_out_rows()
             yield Beat(reveal={"model", "field", *SCORES})
             yield Beat(to_step=self.story_of("line").steps, seconds=3)
             yield one_of(
@@ -99,11 +100,13 @@ class Network(DescentScene):
             "prediction, it has neurons, in what is called a hidden layer.",
             name="hidden-units",
         )
-        yield Beat(page="network", reveal=DATA, seconds=INSTANT if has_lines else 1.2)
+        yield Beat(
+            page="network", reveal=DATA if has_lines else {"data"}, seconds=INSTANT if has_lines else 1.2
+        )
         yield Beat(seconds=1.1)
         yield Beat(reveal={"units"}, seconds=1.4)
-        if story.says(story.validation):
-            yield Beat(story.validation, id="validation-set", numbered=False)
+        if not has_lines:
+            yield from story.held_out_rows()
         yield Line(
             "Each neuron takes a weighted sum, and bends it with {activation}.",
             speech="Each neuron takes a weighted sum of what comes in, and adds a bias. Then it bends that "
@@ -125,6 +128,13 @@ class Network(DescentScene):
                 speech="So each neuron that reads the features draws a line of its own, where its sum is "
                 "zero. Its answer tells on which side a point lies.",
                 name="unit-lines",
+                when=lambda facts: facts.a_unit_parts_the_rows,
+                otherwise=Line(
+                    "Each neuron has a line where its sum is zero. Here none passes through the [data:data].",
+                    speech="So each neuron that reads the features has a line of its own, where its sum is "
+                    "zero. But at this start, none of those lines passes through the data.",
+                    name="unit-lines-far-off",
+                ),
             )
             yield Beat(hide={"one-unit"}, reveal={"unit-lines"}, seconds=2.4, rest=0.6)
         yield one_of(
@@ -176,6 +186,8 @@ class Network(DescentScene):
             yield one_of(reshaping, story.habit, story.comparing, topic="reshaping")
         else:
             yield story.habit
+        if not (has_lines and story.says(reshaping)):  # Then the caption speaks of the loss.
+            yield Beat(shot="losses")
         yield Beat(to_step=story.steps, seconds=6)
         yield Beat(story.verdict, shot="losses", rest=0.6)
         if story.facts.classifies:

@@ -94,7 +94,9 @@ class Penalty(DescentScene):
         }
 
         def with_losses(page: str) -> Layout:
-            losses = {f"losses-{run.index}": Slot(LossByStep, run.index) for run in self.story_of(page).each}
+            beside = PenaltyMap if "map" in shots[page] else WeightBars
+            failed = self.failed_run(self.story_of(page), page)
+            losses = {"losses": row(beside, Slot(LossByStep, failed.index))} if failed else {}
             return Layout({**shots[page], **losses})
 
         return {page: with_losses(page) for page in shots}
@@ -108,14 +110,15 @@ class Penalty(DescentScene):
                 if page in ("circle", "diamond"):
                     yield TWO_WEIGHTS_FALL_SHORT
                     yield Beat(id=f"{page}-unconverged", run=failed.index, numbered=False, seconds=INSTANT)
-                    yield Beat(hide={"closer", *self.runs_after(own, failed.index)}, seconds=1.2)
+                    yield self.sweep_to(own, failed.index)
                     if failed.facts.diagnosis.failure == "unfinished":
                         continue
                 has_failed = True
                 yield Beat(reveal={"history", "loss"}, to_step=own.steps, seconds=INSTANT)
-                yield from failed.diagnosis(
-                    losses=None if failed.facts.has_finished else f"losses-{failed.index}"
-                )
+                for beat in failed.diagnosis(losses=None if failed.facts.has_finished else "losses"):
+                    yield beat
+                    if beat.id == "failed-run":
+                        yield self.sweep_to(own, failed.index)
 
     def failed_run(self, story: Story, page: str) -> Story | None:
         """One that has not converged, a lone strength that crushes, or the best if even that has failed."""
@@ -127,11 +130,8 @@ class Penalty(DescentScene):
         last = story.each[-1].facts
         if len(given) == 1 and last.diagnosis.is_crushed and (last.beaten_by or not last.can_be_judged):
             return story.each[-1]
-        return (
-            story.each[0]
-            if page == next(iter(self.layouts)) and all(run.facts.diagnosis.failure for run in story.each)
-            else None
-        )
+        all_fail = all(run.facts.diagnosis.failure for run in story.each)
+        return story.each[0] if all_fail and page == next(iter(self.page_stories)) else None
 
     def short(self, story: Story) -> Script:
         page = next(page for page in ("l2", "l1") if page in self.layouts)
@@ -168,9 +168,14 @@ class Penalty(DescentScene):
             yield Beat(reveal={f"to-run-{run.index}"}, seconds=seconds)
             yield Beat(seconds=0.7)
 
-    def runs_after(self, story: Story, index: int) -> set[str]:
-        """The parts to hide, for a swept picture to go back to that run."""
-        return {f"to-run-{run.index}" for run in story.each[index + 1 :]}
+    def sweep_to(self, story: Story, index: int, shot: str | None = None) -> Beat:
+        """Takes a swept picture to one run, from any other."""
+        parts = [f"to-run-{run.index}" for run in story.each[1:]]
+        return Beat(reveal=set(parts[:index]), hide={"closer", *parts[index:]}, shot=shot, seconds=1.2)
+
+    def back_to_a_diverged_run(self, story: Story) -> Script:
+        if diverged := [run.index for run in story.each if run.facts.diverges]:
+            yield self.sweep_to(story, diverged[-1])
 
     def shrinking(self, story: Story) -> Script:
         is_drawn = story.framing.has_a_picture_of_the_fit
@@ -210,10 +215,9 @@ class Penalty(DescentScene):
             ),
             topic="free-curve",
         )
-        yield Beat(page="l2", reveal=FIT if is_drawn else {"weights"})
+        yield Beat(page="l2", reveal=FIT - {"held-out"} if is_drawn else {"weights"})
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=3)
-        if story.says(story.validation):
-            yield Beat(story.validation, id="validation-set", numbered=False)
+        yield from story.held_out_rows()
         yield one_of(
             Line(
                 "These are its [parameter:weights] so far. They are still far from those of the best fit.",
@@ -273,6 +277,7 @@ class Penalty(DescentScene):
             )
             yield Beat()
             yield from self.sweep(story)
+            yield from self.back_to_a_diverged_run(story)
         if story.compares and story.run.trace.held_out:
             yield from self.choosing(story)
 
@@ -381,7 +386,7 @@ class Penalty(DescentScene):
             topic="best-lambda",
         )
         yield Beat(run=best, numbered=numbered, seconds=INSTANT)
-        yield Beat(shot=shot, hide=self.runs_after(story, best))
+        yield self.sweep_to(story, best, shot)
         yield Line(
             "Choosing by validation flatters its score. An honest one needs a test set, used once.",
             speech="Whatever we choose by the validation set will look a little too good on it. So a "
@@ -426,6 +431,7 @@ class Penalty(DescentScene):
             )
             yield Beat()
             yield from self.sweep(story, 1.3)
+            yield from self.back_to_a_diverged_run(story)
 
     def diamond(self, story: Story) -> Script:
         diamond = Line(
@@ -489,7 +495,7 @@ class Penalty(DescentScene):
             yield Beat(RAISE_LAMBDA, id="l1-raise-lambda", numbered=False)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count
-        yield one_of(
+        ending = one_of(
             Line(
                 "With {lambda} = {strength}, L1 sets {zeros} of the {weights} weights to exactly zero.",
                 speech="With {lambda} at {strength}, L1 sets {zeros} of the {weights} weights to exactly "
@@ -524,6 +530,8 @@ class Penalty(DescentScene):
             WHERE_THEY_END,
             topic="zeros",
         )
-        yield Beat(run=last.index, rest=1)
+        yield Beat(ending, run=last.index, rest=1)
+        if last.says(ending) == DIVERGES.name:
+            yield from self.back_to_a_diverged_run(story)
         if chooses:
             yield from self.choosing(story, numbered=False)

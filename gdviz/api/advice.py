@@ -33,7 +33,7 @@ _WORDS = {
     "overfits-early": "the descent has not converged, and the model already overfits",
     "unfinished": "the descent has not converged",
     "no-intercept": "with no intercept, the model does little or no better than guessing",
-    "rare-class": "one class is rare, and always guessing the other gets about as many right",
+    "rare-class": "one class is rare, so even always guessing the other gets most rows right",
     "poor-threshold": "at a threshold of one half, the model's accuracy hardly beats guessing",
     "classes-overlap": "the model's probabilities beat guessing, but its accuracy hardly does",
     "no-better": "the model does not clearly beat guessing",
@@ -100,11 +100,9 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
     if not (diagnosis and is_all_that_can_be_done):
         return {}, "", ""
-    return (
-        changes,
-        "It converges, but does little better than guessing,",
-        _other_choices(first, diagnosis, changes),
-    )
+    is_of_accuracy = diagnosis.failure != "no-better"
+    shortfall = "its accuracy stays near that of" if is_of_accuracy else "does little better than"
+    return changes, f"It converges, but {shortfall} guessing,", _other_choices(first, diagnosis, changes)
 
 
 def _outcome(cured: Diagnosis) -> str:
@@ -196,6 +194,9 @@ def advice_on_overfitting(request: Request, facts: Facts, runner: Runner) -> Ite
     """If a scene sets degrees side by side, and not even the highest overfits."""
     run = facts.each[-1].run
     if request.info.compares != ("degree",) or not facts.each[-1].shows_no_overfitting:
+        return
+    if not facts.each[-1].diagnosis.has_noise_to_learn:
+        yield f"degree {run.trace.degree} can fit this data exactly: it has no noise to overfit."
         return
     rows = run.coordinates.rows + len(run.trace.held_out)
     shares = (round(1 - few / rows, len(str(rows))) for few in _FEW_ROWS if few < run.coordinates.rows)

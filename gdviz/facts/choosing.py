@@ -176,9 +176,8 @@ class ChoiceFacts(ModelFacts):
     def loses_to_a_lower_degree(self) -> bool:
         """On the validation set, though it fits the training set more closely."""
         lower = (self.each[index] for index in self.beaten_by if index < self.index)
-        slack = 1e-4 * self.run.objective.baseline  # Misses that are so small cannot be seen.
-        has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss() + slack).any())
-        has_a_gap &= self.diagnosis.has_noise_to_learn and not self.is_penalized
+        has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss()).any())
+        has_a_gap = has_a_gap and self.diagnosis.can_overfit and not self.is_penalized
         return has_a_gap and any(self.training_loss() < 0.97 * other.training_loss() for other in lower)
 
     @property

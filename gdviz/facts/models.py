@@ -236,6 +236,14 @@ class ModelFacts(StepFacts):
         return bool(model.layers.split(self.run.trace.position[0])[0][:, 1:].any(axis=1).all())
 
     @property
+    def a_unit_parts_the_rows(self) -> bool:
+        """Whether, at the start, some unit that reads the features has sums of both signs."""
+        model = self.run.problem.model
+        assert isinstance(model, Network)
+        sums = model.layers.forward(self.run.trace.position[0], model.design[:2000]).sums[0]
+        return bool(((sums.min(axis=0) < 0) & (sums.max(axis=0) > 0)).any())
+
+    @property
     def several_units_count(self) -> bool:
         """Whether, at the end, two units that read the features each move the next layer by a fair share."""
         model, end = self.run.problem.model, self.run.trace.position[-1]

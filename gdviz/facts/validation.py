@@ -44,7 +44,7 @@ class OnValidation(Progress):
         if self.training_loss() > 0.9 * self.guessing_loss:  # It has learnt neither pattern nor noise.
             return False
         if (
-            not self.has_noise_to_learn
+            not self.can_overfit
             or len(self.run.trace.held_out) < 3
             or not (self.has_converged or self.run.trace.steps >= 50)
         ):
@@ -60,13 +60,24 @@ class OnValidation(Progress):
             return False  # Its start was no model to go back to.
         if self.training_loss(best) > max(4 * losses[best], losses[-1]):
             return False  # The curve happened to pass through the few held-out rows on its way.
-        around_the_best = losses[max(best - reach // 2, 0) : best + reach // 2 + 1]
-        if self.run.is_noisy and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):
+        near = reach // 2 if self.run.is_noisy else best // 20
+        around_the_best = losses[max(best - near, 0) : best + near + 1]
+        if near and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):
             return False  # That was a lucky dip.
         if self.validates_on_one_class or losses[-2 - reach // 3 :].min() < 1.1 * losses[best]:
             return False  # The last few count, because a run can zigzag.
         has_risen = is_clearly_lower(self.validation_losses(best), self.validation_losses(), self._negligible)
         return has_risen and self.training_loss() < min(self.training_loss(best), losses[-1] / 1.2)
+
+    @property
+    def can_overfit(self) -> bool:
+        """Whether a poor validation loss can be put down to that."""
+        model, loss = self._model, self.run.problem.loss
+        if self.run.trace.scores["validation_loss"][-1] < 1e-3 * self.guessing_loss:
+            return False  # Misses that are so small cannot be seen.
+        if model.is_linear and model.degree == 1 and model.rows >= 20 * model.dimensions:
+            return bool(loss.solution.separation)  # With so many rows, the luck of the split is likelier.
+        return self.has_noise_to_learn
 
     @property
     def has_noise_to_learn(self) -> bool:
@@ -81,7 +92,12 @@ class OnValidation(Progress):
     def is_far_worse_on_validation(self) -> bool:
         """Than in training: by over a tenth in accuracy and beyond chance, or in most of its misses."""
         held, trace = self.run.problem.held_out, self.run.trace
-        if held is None or (rows := len(held.rows)) < 8 or self.validates_on_one_class:
+        if (
+            held is None
+            or (rows := len(held.rows)) < 8
+            or self.validates_on_one_class
+            or not self.can_overfit
+        ):
             return False
         if self._model.classifies:
             own, other = trace.scores["accuracy"][-1], trace.scores["validation_accuracy"][-1]

@@ -429,7 +429,7 @@ class Prediction:
                 "chance": self._chance(story),
                 "likeliest": likeliest,
             }
-        predicted = subject.amount(subject.rounded(answer.y), target, "parameter", 12)
+        predicted = subject.amount(subject.rounded(answer.y), target, self.story.notation.role, 12)
         return example | {
             "case": subject.case(answer.x),
             "predicted": predicted,
@@ -449,7 +449,9 @@ class Prediction:
         miss = abs(y - predicted)
         return {
             "case": subject.case(x),
-            "predicted": subject.amount(subject.rounded(predicted, miss), data.y_name, "parameter", 12),
+            "predicted": subject.amount(
+                subject.rounded(predicted, miss), data.y_name, story.notation.role, 12
+            ),
             "true": subject.amount(subject.rounded(y, miss), data.y_name, "held-out", 12),
         }
 

@@ -196,10 +196,8 @@ class Timeline:
             fraction = 1.0 if time >= start + seconds - 1e-9 else min(_since(start, time) / seconds, 1.0)
             # Parts come and go at the beginning of a run of steps, and a thing appears as its copy arrives.
             change = ease(8 * fraction if beat.to_step is not None else fraction)
-            parts |= {
-                of_run(part, beat.run): ease(4 * fraction - 3) if beat.travel else change
-                for part in beat.reveal
-            }
+            for part in (of_run(part, beat.run) for part in beat.reveal):
+                parts[part] = max(parts.get(part, 0.0), ease(4 * fraction - 3) if beat.travel else change)
             for part in (of_run(part, beat.run) for part in beat.hide):
                 parts[part] = parts.get(part, 0.0) * (1 - change)
             opens = timed is page.beats[0]

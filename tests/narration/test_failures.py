@@ -191,6 +191,10 @@ def diagnoses(gdviz_command):
         ("logistic --data faint.csv --l1 0.3", "a smaller λ may find it", "say too little"),
         ("backprop --data rents.csv --eta 0.1", "Saturated neurons;standardize", "too large"),
         ("penalty --data dose-response.csv --l2 0.01 --steps 50", "two-weight example", "too soon to judge"),
+        ("curve --data tea.csv --optimizer adamw", "degree 4 does best", "After step;early stopping"),
+        ("network --data tea.csv --epochs 5 --batch-size 1", "has not converged", "has slowed"),
+        ("logistic --data sick.csv --validation 0.3", "no better than guessing", "overfit"),
+        ("curve --data anscombe-two.csv", "degree 2 does best", "misses new examples"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -615,3 +619,47 @@ def test_the_name_of_the_training_curve_stays_by_it_when_the_curves_are_far_apar
     shown = labels(frames, frames.moves["overfits-run-2"][-1])
     names = {str(mark.text): mark for panel, mark in shown if isinstance(panel, LossByStep)}
     assert names["training"].baseline > names["validation"].baseline + 150
+
+
+def texts_at(frames, beat):
+    return {str(mark.text) for _, mark in labels(frames, frames.moves[beat][-1])}
+
+
+def test_early_stopping_shows_the_curve_of_its_step_and_no_numbers_of_the_last(thumbnail):
+    shown = texts_at(thumbnail("curve"), "early-stopping")
+    assert "step 17" in shown and not any("0.0223" in text for text in shown)
+
+
+@pytest.mark.parametrize(
+    ("settings", "beat", "strength"),
+    [
+        ({"steps": 30}, "failed-run", 0),
+        ({"steps": 30}, "cure", 0),
+        ({"l1": 0.01, "eta": 1}, "l1-zeros-run-1", 0),
+    ],
+)
+def test_a_swept_picture_is_of_the_run_that_failed(thumbnail, settings, beat, strength):
+    assert rf"\lambda = {strength}" in texts_at(thumbnail("penalty", **settings), beat)
+
+
+@pytest.mark.parametrize(("scene", "first"), [("network", "line-try-boundary"), ("logistic", "two-classes")])
+def test_the_validation_set_is_not_shown_before_it_is_introduced(thumbnail, scene, first):
+    frames = thumbnail(scene, validation=0.3)
+    assert not any("validation" in text for text in texts_at(frames, first))
+    assert "△ ○ validation" in texts_at(frames, "validation-set")
+
+
+def test_a_tiny_new_loss_fits_in_its_box(thumbnail):
+    frames = thumbnail("backprop", eta=20)
+    shown = labels(frames, frames.moves["row-improves"][-1])
+    ((panel, mark),) = ((panel, mark) for panel, mark in shown if str(mark.text).startswith("L = 1.59"))
+    assert panel.box.margin(mark.box) > 0
+
+
+def test_exact_data_is_not_said_to_overfit_with_fewer_rows(script):
+    assert "it has no noise to overfit" in script("curve --data parabola.csv")[1]
+
+
+def test_a_rare_class_model_is_called_near_guessing_only_in_accuracy(script):
+    notes = script("logistic --data sick.csv --batch-size 1 --eta 1")[1]
+    assert "its accuracy stays near that of guessing" in notes

@@ -1,15 +1,20 @@
 """The tables: residuals, results, losses by degree, and variances."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.config.settings import MOST_RUNS
 from gdviz.experiments.batches import batch_loss_variance, jitter_variance
+from gdviz.graphics.geometry import rounded
+from gdviz.graphics.marks import Fill, Mark
 from gdviz.narration.notation import Notation
 from gdviz.narration.story import Story
 from gdviz.panels.boards.table import Column, Row, Table
 from gdviz.panels.fit.squares import residual_format
 from gdviz.panels.stage import RunView
+from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, formula, plain, tinted
 
 
@@ -143,6 +148,7 @@ class Degrees(Table):
     """Each run's last loss, on the rows that it learnt from and on those held out."""
 
     parts = ("table",)
+    optional_parts: tuple[str, ...] = ("past",)
     aspect = 1.0
     least_size = (820, 200)
     minds_its_shape = False
@@ -171,6 +177,15 @@ class Degrees(Table):
     def row_name(self, view: RunView) -> Phrase:
         line = _LINES[min(view.index, 2) if view.dash else 0]
         return tinted((*plain(f"{line} "), *view.notation.trait("degree")), view.role)
+
+    def band(self, run: float, role: str, shown: float) -> Fill:
+        """Under the row of a run, or on its way to the next."""
+        return Fill([rounded(self.row_box(1 + run).inset(-8, 4, -8, 4), 10)], role, 0.16 * shown)
+
+    def action(self, state: TrackedState) -> Iterator[Mark]:
+        past = [view.shown(state, "past") for view in self.stage.run_views]
+        for row, view in enumerate(self.stage.run_views):
+            yield self.band(row, view.role, state.shown("table") * (max(past) - past[row]))
 
 
 def in_three_digits(notation: Notation, loss: float) -> str:

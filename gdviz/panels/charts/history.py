@@ -70,6 +70,8 @@ class LossByStep(Panel):
         is_log = self.reads_better_on_a_log_scale(series)
         # The gap between the two curves is the point, and a high start would flatten it.
         is_log |= has_held_out and bool(series[-1][0] / 15 > series[-1][-1] > 0)
+        # So would it flatten the tail of a model that is said to have further to go.
+        is_log |= self._has_failed and bool(series[0].max() / 50 > series[0][-1] > 0)
         self._has_log_steps = not self._by_rows and _falls_early(series, is_log and not has_held_out)
         if self._has_log_steps:
             across_name = word("label.log-scale", name=across_name)
@@ -99,18 +101,15 @@ class LossByStep(Panel):
         )
         self._guessing_marks = self._place_guessing()
 
+    @property
+    def _has_failed(self) -> bool:
+        """Whether this is a chart of the loss of a model that failed."""
+        stories = (self.stage.story.each[view.index] for view in self.stage.run_views)
+        is_of_a_model = self.role == "loss" and self.run.problem.is_a_richer_model
+        return is_of_a_model and any(story.facts.diagnosis.failure for story in stories)
+
     def _height_of_guessing(self, is_log: bool) -> float | None:
-        """On the chart of a model that failed, if it is of the loss."""
-        trace = self.run.trace
-        if (
-            self.role != "loss"
-            or not self.run.problem.is_a_richer_model
-            or trace.metric_name != trace.loss_name
-        ):
-            return None
-        if not any(
-            self.stage.story.each[view.index].facts.diagnosis.failure for view in self.stage.run_views
-        ):
+        if not self._has_failed or self.run.trace.metric_name != self.run.trace.loss_name:
             return None
         return float(np.log10(self.run.objective.baseline)) if is_log else self.run.objective.baseline
 
@@ -124,7 +123,8 @@ class LossByStep(Panel):
         name = typeset(self.notation.word("label.guessing"), SMALL)
         curves = points_along([line[-1] for line in (*self._lines, *filter(None, [self._held_out]))])
         places = [
-            kept_within(label(name, (x, y + 16 * side), (0, side), halo=True), plot)
+            kept_within(label(name, (x, y + gap * side), (0, side), halo=True), plot)
+            for gap in (16, 60)
             for x in (plot.left + 0.4 * plot.width, plot.left + 12 + name.width / 2)  # Curves end in names.
             for side, room in ((1, plot.bottom - y), (-1, y - plot.top))
             if room > min(70, plot.height / 3)

@@ -156,7 +156,9 @@ class FittedLine(Panel):
             1 - (0 if few else 0.5) * max(map(state.shown, ("prediction", "rise")))
         )
         dots = list(dots_of(points[:count], self._radii[:count], "data", strength, 1.2))
-        yield from typical_miss(self._prediction, axes, state.shown("band"))
+        yield from typical_miss(
+            self._prediction, axes, state.shown("band"), np.array([axes.x.low, axes.x.high])
+        )
         yield from (*fits, *dots) if few else (*dots, *fits)
         if pinned := state.shown("pivot"):
             data = self.run.data

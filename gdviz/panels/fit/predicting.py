@@ -96,12 +96,11 @@ def rise_and_run(prediction: Prediction, axes: Axes2D, share: float) -> Iterator
     yield from without_overlaps(kept_within(tag, axes.plot) for tag in tags)
 
 
-def typical_miss(prediction: Prediction, axes: Axes2D, share: float) -> Iterator[Mark]:
-    """A band that reaches a typical miss above and below the line."""
+def typical_miss(prediction: Prediction, axes: Axes2D, share: float, x: Array) -> Iterator[Mark]:
+    """A band that reaches a typical miss above and below the fit, through its heights at `x`."""
     if share:
-        x = np.array([axes.x.low, axes.x.high])
         heights, reach = prediction.answer.predict(x[:, None]), share * prediction.answer.typical_miss
-        over, under = axes.place(x, heights + reach), axes.place(x, heights - reach)
+        over, under = (np.clip(axes.place(x, heights + each), -5000, 5000) for each in (reach, -reach))
         band: list[Mark] = [
             Fill([np.vstack([over, under[::-1]])], "residual", 0.16, smooth=False),
             Stroke([over, under], "residual", 2.5, 0.8),

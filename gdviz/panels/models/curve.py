@@ -8,14 +8,15 @@ from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
-from gdviz.graphics.labels import kept_within
+from gdviz.graphics.geometry import circle
+from gdviz.graphics.labels import kept_within, points_along, points_covered
 from gdviz.graphics.marks import DASHED, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
 from gdviz.narration.prediction import Prediction
 from gdviz.optim.model import LinearModel
-from gdviz.panels.fit.predicting import predicted_on_axes
+from gdviz.panels.fit.predicting import predicted_on_axes, typical_miss
 from gdviz.panels.fit.rows import column_range, column_scale
 from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
@@ -40,7 +41,10 @@ class FittedCurve(Panel):
         "accuracy",
         "example",
         "missed",
+        "worst-miss",
+        "early-curve",
         "prediction",
+        "band",
         "past",
     )
     aspect = 1.4
@@ -105,6 +109,35 @@ class FittedCurve(Panel):
             label(name, ends[end] + 12 * side, tuple(side), "muted", shown, halo=True),
         ]
 
+    def _worst_miss(self, shown: float) -> Iterator[Mark]:
+        """Rings round the held-out row that overfitting has harmed most, and round its prediction."""
+        if not (shown and (held := self.run.problem.held_out)):
+            return
+        answer = self.stage.story.each[self.stage.run_views[0].index].facts.answer
+        x, y = held.data.x[row := answer.worst_validation_row], held.data.y[row]
+        places = self._places(np.array([x, x]), np.array([y, answer.predict(x)]))
+        rings = [circle(place, 22 + 30 * (1 - shown)) for place in places]
+        yield Within(self.axes.plot.inset(-24, -24, -24, -24), [Stroke(rings, "text", 4, shown, closed=True)])
+
+    def _early_curve(self, shown: float, rows: Array) -> Iterator[Mark]:
+        """That of the step with the lowest validation loss, with the step's number beside it."""
+        if not shown:
+            return
+        step, plot = self.stage.story.each[self.stage.run_views[0].index].facts.best_step, self.axes.plot
+        line, last = (
+            self._places(self._x, self.run.problem.model.predict(position, self._x))
+            for position in self.run.trace.position[[step, -1]]
+        )
+        yield Within(plot, [Stroke([line], "text", 6.5, shown)])
+        name = typeset((*self.notation.word("label.step"), *plain(" "), *self.notation.count(step)), SMALL)
+        places = [
+            kept_within(label(name, at + np.multiply(side, 16), side, opacity=shown, halo=True), plot)
+            for at in line[[130, 90, 170, 50, 210]]
+            for side in ((1, 1), (-1, -1), (-1, 1), (1, -1))
+        ]
+        taken = np.vstack([rows, points_along([line, last])])
+        yield min(places, key=lambda place: points_covered(place.box, taken))
+
     def action(self, state: TrackedState) -> Iterator[Mark]:
         rows, views, plot, marks = self._rows, self.curves(), self.axes.plot, list[Mark]()
         points, is_alone = self._places(rows.x, rows.y), len(views) == 1
@@ -122,6 +155,8 @@ class FittedCurve(Panel):
                 lines = list(np.stack([points[own], feet], axis=1))
                 marks.append(Stroke(lines, role, 4 if len(points) < 60 else 1.8, 0.85 * shown))
         residual_count = len(marks)
+        looks_back = is_alone * (1 - state.shown("prediction"))
+        early = looks_back * state.shown("early-curve")
         for view in views:
             if drawn := view.shown(state, "model"):
                 whole = self._places(self._x, heights[view])
@@ -131,7 +166,7 @@ class FittedCurve(Panel):
                         [line],
                         view.role,
                         6.5 if is_alone else 5,
-                        view.strength(state),
+                        view.strength(state) * (1 - 0.68 * early),
                         () if is_alone else view.dash,
                     )
                 )
@@ -139,10 +174,13 @@ class FittedCurve(Panel):
             marks += self._threshold(state.shown("model"))
         # A crowd of dots would bury the curves, so then only the residuals go under them.
         under = len(marks) if len(points) <= _CROWD else residual_count
+        yield from typical_miss(self._prediction, self.axes, state.shown("band"), self._x[:, 0])
         yield Within(plot, marks[:under])
         yield from rows.dots(points, state)
         if over := marks[under:]:
             yield Within(plot, over)
+        yield from self._early_curve(early, points)
+        yield from self._worst_miss(looks_back * state.shown("worst-miss"))
         yield from rows.counts(points, state)
         yield from rows.ring(points, state)
         yield from rows.rings_round_the_missed(points, state)

@@ -130,6 +130,8 @@ class NetworkDiagram(Panel):
                 size = min(abs(weight := float(layer[unit, source + 1])) / self._largest, 1.0)
                 line = np.array([sources[source], sources[source] + shown * (units[unit] - sources[source])])
                 role, dash = ("parameter", ()) if weight >= 0 else ("penalty", _NEGATIVE)
+                if size < 1e-3:  # Its sign no longer matters.
+                    role, dash = "muted", ()
                 width = 2 + (12 if len(units) * len(sources) <= 16 else 5) * size**0.75
                 yield Stroke([line], role, width, float(shown > 0) * np.clip(2 * size**0.6, 0.45, 1), dash)
         for depth, centres in enumerate(self._columns):

@@ -11,7 +11,7 @@ from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.bounds import Bounds
 from gdviz.graphics.canvas import SMALL
-from gdviz.graphics.geometry import ramp
+from gdviz.graphics.geometry import Box, ramp
 from gdviz.graphics.labels import kept_within
 from gdviz.graphics.level_map import LevelMap
 from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, cross, label
@@ -22,6 +22,7 @@ from gdviz.optim.model import LinearModel
 from gdviz.panels.models.readings import Readings
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel
+from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, plain
 
@@ -57,7 +58,7 @@ class PenaltyMap(Panel):
         reach = float(np.linalg.norm(self._best)) or 1.0
         up = Scale(-0.3 * reach, 0.3 * reach, notation.axis_name(1), notation.language.decimal_mark)
         self._readings = Readings(self.box, lines, range(len(views)), y_axis=up, widest_plot=1.9)
-        first, last = (self._size(self._weights(views[at].run.trace.position[-1])) for at in (0, -1))
+        first, last = (self._size(self._goal(views[at])) for at in (0, -1))
         near = float(np.clip(1.5 * last, 0.1 * reach, 0.7 * reach))
         far = float(np.clip(first, 0.7 * reach, 1.5 * reach))
         wide = np.array([1.15 * self._best, (far, far), (-far, -far)])
@@ -89,6 +90,11 @@ class PenaltyMap(Panel):
     def _size(self, weights: Array) -> float:
         return float(np.linalg.norm(weights, 1 if self.run.trace.l1 else 2))
 
+    def _goal(self, view: RunView) -> Array:
+        """The weights that its shape passes through: where the descent ends, or where it should have."""
+        has_finished = self.stage.story.each[view.index].facts.has_finished
+        return self._weights(view.run.trace.position[-1] if has_finished else view.run.objective.minimum)
+
     def _end_of(self, run: int) -> Phrase:
         notation, end = self.notation, self._weights(self.stage.run_views[run].run.trace.position[-1])
         return (
@@ -112,7 +118,7 @@ class PenaltyMap(Panel):
 
     def _minimum(self, axes: Axes2D, state: TrackedState) -> Iterator[Mark]:
         at, (across, up) = axes.place(*self._best), np.where(self._best > 0, 1.0, -1.0)
-        shown = state.shown("minimum") * ramp(state.shown("closer"), 0.1, 0)
+        shown = state.shown("minimum") * ramp(axes.plot.margin(Box(*at, *at)), 0, 16)
         yield cross(at, shown)
         name = typeset(self.notation.word("label.no-penalty"), SMALL)
         tag = label(name, at + (22 * across, -10 * up), (across, 0), opacity=shown, halo=True)
@@ -124,8 +130,7 @@ class PenaltyMap(Panel):
         stage, axes, sweep = self.stage, self._axes_at(state), Sweep.at(self.stage, state)
         first = stage.run_views[0]
         here = sweep.blend(stage, state, lambda _, position: self._weights(position))
-        # Until the descent has ended, the shape is the one that it will end on.
-        goal = here if sweep.earlier or sweep.share else self._weights(first.run.trace.position[-1])
+        goal = sweep.blend(stage, state, lambda view, _: self._goal(view))
         unit = _AROUND / np.linalg.norm(_AROUND, 1 if self.run.trace.l1 else 2, axis=1, keepdims=True)
         shown = state.shown("shape")
         outline = np.clip(axes.place(*(shown * self._size(goal) * unit).T), -5000, 5000)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from gdviz.graphics.geometry import rounded
-from gdviz.graphics.marks import Fill, Mark
+from gdviz.graphics.marks import Mark
 from gdviz.panels.boards.table import Column, Row
 from gdviz.panels.boards.tables import Degrees, in_three_digits
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, swept_penalty
@@ -32,5 +31,4 @@ class Strengths(Degrees):
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         sweep = Sweep.at(self.stage, state)
-        band = self.row_box(1 + sweep.earlier + sweep.share).inset(-8, 4, -8, 4)
-        yield Fill([rounded(band, 10)], "penalty", 0.16 * state.shown("table"))
+        yield self.band(sweep.earlier + sweep.share, "penalty", state.shown("table"))

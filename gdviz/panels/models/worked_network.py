@@ -230,6 +230,7 @@ class WorkedNetwork(TinyNetworkPanel):
             max(text.width for name in names for _, text in self._texts[name]) + 2 * _PADDING
             for names in columns
         ]
+        widths[-1] = max(widths[-1], self._new_loss.width + 2 * _PADDING)
         if room.width > 1700:  # A bias's derivative has more digits than the bias, and needs its name too.
             widths[1:3] = [width + self._size for width in widths[1:3]]
         last = 70.0 if len(columns) > 3 else max(0.0, self._slopes["output-0"][1].width - widths[2])
