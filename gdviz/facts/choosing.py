@@ -88,10 +88,18 @@ class ChoiceFacts(ModelFacts):
         return any(
             2 * other.training_loss() < self.training_loss() - 1e-4 * self.run.objective.baseline
             and other.gains_beyond_chance(self, is_strict=True)
-            and other.held_out_losses[-1] < min(1.25 * self.held_out_losses[-1], 3 * other.training_loss())
-            and not (other.beaten_by or other.diagnosis.overfits or other.swings_beyond_the_data)
+            and other._holds_up_beside(self)
             for other in self.each[self.index + 1 :]
         )
+
+    def _holds_up_beside(self, simpler: "ChoiceFacts") -> bool:
+        """On the validation set. It may overfit a little, if it alone beats guessing there."""
+        loss, other = self.held_out_losses[-1], simpler.held_out_losses[-1]
+        if self.beaten_by or self.swings_beyond_the_data:
+            return False
+        if simpler.is_of_no_use and not self.is_of_no_use and loss < 0.8 * other:
+            return True
+        return bool(loss < min(1.25 * other, 3 * self.training_loss())) and not self.diagnosis.overfits
 
     @property
     def wins_by_its_training_loss(self) -> bool:

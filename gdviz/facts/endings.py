@@ -30,7 +30,8 @@ class EndFacts(GroundFacts):
         is_sure_to_arrive = is_sure_to_arrive and not (run.is_noisy or self.has_settled)
         can_name_the_best = self.parameters <= 3  # A caption has room for a few numbers.
         # A model's picture gives θ in the data's units, and a caption would give it as it is descended.
-        can_name_the_best &= not (run.problem.is_a_richer_model and run.coordinates.standardized)
+        if can_name_the_best and run.problem.is_a_richer_model:
+            can_name_the_best = np.array_equal(run.coordinates.theta(run.goal), run.goal)
         began_there = run.arrival == 0 and not self.has_another_metric
         yield "began-at-minimum", began_there and self.knows_the_lowest
         yield "began-at-a-minimum", began_there

@@ -1,6 +1,6 @@
 """How a model does on the rows that were held out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,12 @@ class OnValidation(Progress):
     def validation_losses(self, step: int = -1) -> Array:
         """One for each held-out row."""
         return self._held_out.row_losses(self.run.problem.loss, self.run.trace.position[step])
+
+    def _mean_over_all_rows(self, step: int) -> float:
+        """Of the rows' losses, in both sets."""
+        training = replace(self._held_out, data=self.run.data)
+        own = training.row_losses(self.run.problem.loss, self.run.trace.position[step])
+        return float(np.append(own, self.validation_losses(step)).mean())
 
     def does_better_than(self, other: "OnValidation") -> bool:
         """On the held-out rows, by more than chance, and not only because the other still jitters."""
@@ -58,8 +64,8 @@ class OnValidation(Progress):
             return False  # It had learnt nothing yet, so that low was luck, and it ends near guessing.
         if self._model.classifies and not (best or self.validates_at(0, 1.2)):
             return False  # Its start was no model to go back to.
-        if self.training_loss(best) > max(4 * losses[best], losses[-1]):
-            return False  # The curve happened to pass through the few held-out rows on its way.
+        if 1.1 * self._mean_over_all_rows(best) > self.validation_losses().mean():
+            return False  # The fit happened to pass through the few held-out rows on its way.
         near = reach // 2 if self.run.is_noisy else best // 20
         around_the_best = losses[max(best - near, 0) : best + near + 1]
         if near and np.median(losses[-reach - 1 :]) < 1.15 * np.median(around_the_best):

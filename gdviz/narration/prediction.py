@@ -346,6 +346,15 @@ class Prediction:
                 when=answer.has_room_to_memorize and not self.story.facts.is_a_plain_fit,
             ),
             Line(
+                "Near our data, half of its misses are under {miss}, and some far larger. Away from it, it "
+                "may do worse.",
+                speech="How far can we trust that? Near the data that we have, half of the model's misses "
+                "are under about {miss}, and some are far larger. Away from the data, it may be off by more "
+                "still.",
+                name="typical-miss-median-elsewhere",
+                when=answer.has_a_few_large_misses and not answer.is_among_the_rows,
+            ),
+            Line(
                 "Near our data it is typically {miss} off. Away from the data, it may be far more.",
                 speech="How far can we trust that? Near the data that we have, the model is typically "
                 "off by about {miss}. But away from the data, it may be off by far more.",

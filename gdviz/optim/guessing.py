@@ -18,7 +18,8 @@ def guessing_accuracy(y: Array) -> float:
 
 
 def has_a_rare_class(model: Model) -> bool:
-    return model.output == TWO_CLASSES and 1 - guessing_accuracy(model.y) <= _RARE + 1e-12
+    """Among a handful of rows, a lone case is no sign of that."""
+    return model.output == TWO_CLASSES and model.rows >= 8 and 1 - guessing_accuracy(model.y) <= _RARE + 1e-12
 
 
 def rarer_class(model: Model) -> int:

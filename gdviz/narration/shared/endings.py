@@ -114,7 +114,8 @@ VERDICT = one_of(
     Line(
         "Step {steps}: it has slowed, at {metric_name} = {last_metric}. A network can speed up again later.",
         speech="By step {steps} the descent has slowed right down, and {metric_name} is {last_metric}. But a "
-        "network can rest on a plateau for a long time, so more steps might still lower it.",
+        "network can rest on a plateau for a long time, so more steps might still lower it. Or this may be "
+        "all that a network of this size can do.",
         name="may-be-a-plateau",
         when=lambda facts: facts.ending == "converged" and facts.diagnosis.may_be_on_a_plateau,
     ),
