@@ -166,7 +166,7 @@ def _remedies(request: Request, diagnosis: Diagnosis, done: Changes) -> Iterator
         yield from without(*_OF_THE_LENGTH)
     if not isinstance(run.eta_as_given, str):
         yield {"eta": "good"}
-    if diagnosis.has_raw_features or diagnosis.has_raw_target:
+    if diagnosis.has_raw_features or diagnosis.has_tiny_features or diagnosis.has_raw_target:
         yield from without("scale", "start")
         if "scale" not in done and not run.coordinates.standardized:
             yield {"scale": "standard"}

@@ -29,6 +29,12 @@ class Diagnosis(OnValidation):
         return _are_raw(self._model.design)
 
     @property
+    def has_tiny_features(self) -> bool:
+        """Whether one was descended with so small a spread that its weight can hardly move."""
+        spreads = (columns.std(axis=0) for columns in (self._model.x, self._model.design))
+        return all(((each > 1e-12) & (each < 0.05)).any() for each in spreads)
+
+    @property
     def has_raw_target(self) -> bool:
         """The same of a network's y."""
         model = self._model

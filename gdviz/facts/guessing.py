@@ -112,7 +112,9 @@ class AgainstGuessing:
         """Its gain could be chance, and no new rows can tell."""
         is_a_sample = len(np.unique(self._model.x)) > 2  # A truth table is none.
         is_unchecked = is_a_sample and not self.run.trace.held_out
-        return bool(is_unchecked and self.guessing_loss and self.gain_could_be_chance)
+        if not (is_unchecked and self.guessing_loss and self.gain_could_be_chance):
+            return False
+        return self._model.rows < 20 or not self._neighbours_agree  # Else it only follows a pattern poorly.
 
     @property
     def gets_more_right(self) -> bool:

@@ -94,6 +94,15 @@ def _still_falls(trace: Trace, scale: float) -> bool:
     return bool((gains > 0).all() and (gains[-1] > 0.5 * gains.max() or speeds_up))
 
 
+def _only_creeps(objective: ModelObjective, trace: Trace) -> bool:
+    """With no minimum known: it gains next to nothing, and so would the longest steps that it could take."""
+    if objective.optima or last_gain(trace) > 0.001 * objective.baseline:
+        return False
+    return bool(
+        trace.loss[-1] - loss_within_reach(objective, trace.position[-1]) < 0.005 * objective.baseline
+    )
+
+
 def _was_cut_short(objective: ModelObjective, trace: Trace) -> bool:
     """Whether a steady descent has most of its loss still to lose, however small that is."""
     loss = trace.loss[-1]
@@ -134,7 +143,8 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     if has_been_lower and (trace.steps < 200 or np.ptp(trace.loss[trace.steps // 2 :]) > 0.005 * scale):
         return False
     gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
-    if gap > 0.002 * scale and (_still_falls(trace, scale) or height > trace.loss[0] + 0.01 * scale):
+    still_falls = _still_falls(trace, scale) and not _only_creeps(objective, trace)
+    if gap > 0.002 * scale and (still_falls or height > trace.loss[0] + 0.01 * scale):
         return False
     # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale

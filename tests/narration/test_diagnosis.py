@@ -224,7 +224,11 @@ CHECKS = [
         "restless",
         lambda o: (np.diff(o.trace.loss) >= 0).any() or o.trace.outcome == "diverged",
     ),
-    ("too-large-for-raw-features cure-standardize", lambda o: np.abs(o.run.problem.model.design).max() > 5),
+    ("too-large-for-raw-features", lambda o: np.abs(o.run.problem.model.design).max() > 5),
+    (
+        "cure-standardize",
+        lambda o: np.abs(o.run.problem.model.design).max() > 5 or o.run.problem.model.x.std(0).min() < 0.05,
+    ),
     ("too-large-for-raw-target cure-standardize-target", lambda o: np.abs(o.y).max() > 10),
     ("too-large-for-the-penalty", lambda o: o.trace.l2 and o.trace.loss.max() > o.trace.loss[0]),
     ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),

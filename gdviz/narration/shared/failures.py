@@ -19,6 +19,12 @@ def _is_raw(facts: Facts) -> bool:
     return facts.diagnosis.has_raw_features
 
 
+def _is_slowed_by_tiny_features(facts: Facts) -> bool:
+    diagnosis = facts.diagnosis
+    is_stalled = diagnosis.failure == "no-better" and bool(facts.run.trace.hidden)
+    return (diagnosis.failure == "unfinished" or is_stalled) and diagnosis.has_tiny_features
+
+
 def _decay_may_do_good(facts: Facts) -> bool:
     """It does harm for certain only where it keeps a model from a known fit that beats guessing."""
     diagnosis = facts.diagnosis
@@ -281,10 +287,12 @@ _CURE = one_of(
     ),
     Line(
         "First standardize the [data:features], and choose {eta} for that scale.",
-        speech="The first thing to do is to standardize the features, so that their values lie near zero. "
-        "Then choose the learning rate for that scale.",
+        speech="The first thing to do is to standardize the features, so that their values lie near zero, "
+        "with a spread of one. Then choose the learning rate for that scale.",
         name="cure-standardize",
-        when=lambda facts: _is_raw(facts) and facts.diagnosis.may_be_due_to_scale,
+        when=lambda facts: (
+            facts.diagnosis.may_be_due_to_scale if _is_raw(facts) else _is_slowed_by_tiny_features(facts)
+        ),
     ),
     Line(
         "First standardize the target, and choose {eta} for that scale.",
