@@ -67,7 +67,9 @@ class AgainstGuessing:
             return False
         if gain < 0.5 and log_likelihood < self._gain_by_chance:
             return True
-        can_memorize = self.run.trace.hidden or (model.classifies and model.degree > 1)
+        # With a weight to two rows, a straight boundary separates random classes half the time.
+        is_flexible = model.degree > 1 or 2 * model.dimensions >= model.rows
+        can_memorize = self.run.trace.hidden or (model.classifies and is_flexible)
         return bool(can_memorize and model.rows >= 20 and not self._neighbours_agree)
 
     @property

@@ -100,7 +100,7 @@ class OnValidation(Progress):
         held, trace = self.run.problem.held_out, self.run.trace
         if (
             held is None
-            or (rows := len(held.rows)) < 8
+            or (rows := len(held.rows)) < (8 if self._model.classifies else 5)
             or self.validates_on_one_class
             or not self.can_overfit
         ):
@@ -112,7 +112,8 @@ class OnValidation(Progress):
             (each.y - self._model.predict(trace.position[-1], each.x)) ** 2
             for each in (self.run.data, held.data)
         )
-        return bool(np.median(other) > 2 * own.mean() + 0.01 * self.run.data.y.var())
+        by_chance = 2 + 24 / rows  # Fewer rows must show a wider gap.
+        return bool(np.median(other) > by_chance * own.mean() + 0.01 * self.run.data.y.var())
 
     @property
     def validation_has_outliers(self) -> bool:

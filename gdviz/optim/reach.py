@@ -96,7 +96,7 @@ def _still_falls(trace: Trace, scale: float) -> bool:
 
 def _only_creeps(objective: ModelObjective, trace: Trace) -> bool:
     """With no minimum known: it gains next to nothing, and so would the longest steps that it could take."""
-    if objective.optima or last_gain(trace) > 0.001 * objective.baseline:
+    if objective.optima or last_gain(trace) > 0.003 * objective.baseline:
         return False
     return bool(
         trace.loss[-1] - loss_within_reach(objective, trace.position[-1]) < 0.005 * objective.baseline
