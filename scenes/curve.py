@@ -212,6 +212,14 @@ class Curve(DescentScene):
                     when=lambda facts: facts.is_clearly_best and facts.swings_beyond_the_data,
                 ),
                 Line(
+                    "No curve clearly beats degree {degree}. But do not trust it in the gaps of the data.",
+                    speech="Let's judge the curves by the validation set. <table> There, no curve clearly "
+                    "beats degree {degree}. But it swings far out between the examples, so trust it only "
+                    "near them.",
+                    name="tie-that-swings",
+                    when=lambda facts: facts.can_be_judged and facts.swings_beyond_the_data,
+                ),
+                Line(
                     "Judge by the [held-out:validation set]: of these curves, degree {degree} does best.",
                     speech="What we want is generalization: doing well on new examples. So we choose by the "
                     "validation set. <table> Of these curves, the one of degree {degree} does best.",

@@ -27,7 +27,7 @@ NOT_A_CAUSE = Line(
     speech="That is a pattern among {the_examples} in our data. It does not show that one thing causes the "
     "other.",
     name="not-a-cause",
-    when=lambda facts: not facts.diagnosis.gain_could_be_chance,
+    when=lambda facts: not (facts.diagnosis.gain_could_be_chance or facts.diagnosis.fails_on_validation),
     otherwise=Line(
         "But so weak a pattern could be chance. Nor would it show a cause.",
         speech="But the pattern is so weak that it could be chance. And even a strong one would not show "

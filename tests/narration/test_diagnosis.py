@@ -263,7 +263,7 @@ CHECKS = [
         lambda o: o.all_have_converged() and all(map(o.is_clearly_under, o.others)),
     ),
     (
-        "degrees-tie degrees-tie-of-few needs-no-penalty",
+        "degrees-tie degrees-tie-of-few tie-that-swings needs-no-penalty",
         lambda o: (
             o.all_have_converged()
             and (
@@ -278,7 +278,7 @@ CHECKS = [
     ("tie-but-swings", lambda o: o.others[0].swing() > max(o.swing(), 1.3 * np.ptp(o.y))),
     ("penalty-helps", lambda o: o.is_clearly_under(o.others[0]) and o.others[0].is_linear_and_free),
     ("too-much", lambda o: any(each.is_clearly_under(o) and each.loss() < o.loss() for each in o.others)),
-    ("swings-in-the-gaps best-degree-that-swings", lambda o: o.swing() > 1.3 * np.ptp(o.y)),
+    ("swings-in-the-gaps best-degree-that-swings tie-that-swings", lambda o: o.swing() > 1.3 * np.ptp(o.y)),
     (
         "predict",
         lambda o: o.trace.degree == 1 or abs(Answer(o.run, None).y - o.y.mean()) < 2 * np.ptp(o.y),
