@@ -61,7 +61,18 @@ def advice_on(request: Request, study: Study, runner: Runner = run_experiment) -
     if not (is_meant_to_work and runs[-1].problem.is_a_richer_model and runs[-1].trace.steps):
         return
     if (diagnosis := _first_to_mend(study)).failure:
-        yield _with(request, f"{_WORDS[diagnosis.failure]}.", *_cure(request, diagnosis, runner))
+        where = f"at degree {degree}, " if (degree := _degree_to_name(request, diagnosis)) else ""
+        yield _with(request, f"{where}{_WORDS[diagnosis.failure]}.", *_cure(request, diagnosis, runner))
+
+
+def _degree_to_name(request: Request, diagnosis: Diagnosis) -> int | None:
+    """Where a scene shows several, a note is of one of them."""
+    is_one_of_several = request.info.compares == ("degree",) or "degree" in diagnosis.run.known_by
+    return diagnosis.run.trace.degree if is_one_of_several else None
+
+
+def _subject(request: Request, diagnosis: Diagnosis) -> str:
+    return f"Degree {degree}" if (degree := _degree_to_name(request, diagnosis)) else "It"
 
 
 def _first_to_mend(study: Study) -> Diagnosis:
@@ -96,30 +107,32 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
                 first
             ):
                 break  # It only stops sooner.
-            return changes, _outcome(diagnosis), _other_choices(first, diagnosis, changes)
+            outcome = f"{_subject(request, diagnosis)} {_outcome(diagnosis)}"
+            return changes, outcome, _other_choices(first, diagnosis, changes)
     is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
     if not (diagnosis and is_all_that_can_be_done):
         return {}, "", ""
     is_of_accuracy = diagnosis.failure != "no-better"
     shortfall = "its accuracy stays near that of" if is_of_accuracy else "does little better than"
-    return changes, f"It converges, but {shortfall} guessing,", _other_choices(first, diagnosis, changes)
+    outcome = f"{_subject(request, diagnosis)} converges, but {shortfall} guessing,"
+    return changes, outcome, _other_choices(first, diagnosis, changes)
 
 
 def _outcome(cured: Diagnosis) -> str:
     if cured.overfits:
-        return "It trains, and then overfits,"
+        return "trains, and then overfits,"
     if cured.may_have_learnt_noise:
-        return "It converges, but gains no more than it could by chance,"
+        return "converges, but gains no more than it could by chance,"
     if not cured.is_sound:
-        return "It converges, but on new rows does no better than guessing,"
+        return "converges, but on new rows does no better than guessing,"
     if cured.run.known_by in (("l1",), ("l2",)):  # Another of the strengths may still crush it.
-        return "It converges"
+        return "converges"
     if cured.gets_more_right:
-        return "It trains"
+        return "trains"
     if cured.run.trace.hidden and len(cured.run.trace.held_out) >= 5 and not cured.validates_at(-1, 0.9):
-        return "It converges, but on new rows gains little on guessing,"
+        return "converges, but on new rows gains little on guessing,"
     gains_little = cured.training_loss() > 0.85 * cured.guessing_loss
-    return "It converges, but gains little on guessing," if gains_little else "It trains"
+    return "converges, but gains little on guessing," if gains_little else "trains"
 
 
 def _loss_over_guessing(diagnosis: Diagnosis) -> float:

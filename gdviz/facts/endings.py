@@ -113,13 +113,16 @@ class EndFacts(GroundFacts):
 
     @property
     def still_falls(self) -> bool:
-        """Its last tenth took more off its loss than any step put on, or each of its last tenths gained."""
+        """Its last tenth took more off its loss than any step put on, or its last tenths gained steadily."""
         trace, changes = self.run.trace, np.diff(last_losses(self.run.trace))
         jitter = (np.abs(changes) if self.run.is_noisy else changes).max(initial=0)
         floor = 1e-9 * self.run.objective.baseline
         least = 0.003 * trace.loss[-1] + floor + jitter
         heights = tenths(trace)[-4:]
-        keeps_gaining = len(heights) and (heights[1:] < 0.98 * heights[:-1]).all() and heights[-1] > floor
+        keeps_gaining = len(heights) and heights[-1] > floor
+        keeps_gaining = keeps_gaining and (
+            (heights[1:] < 0.98 * heights[:-1]).all() or heights[-1] < min(0.8 * heights[0], *heights[1:-1])
+        )
         earlier = trace.loss[: max(3 * trace.steps // 4, 1)]
         if not self.run.is_noisy and trace.loss[-1] > 0.998 * earlier.min():
             return False  # It is only back where it has been before.

@@ -212,6 +212,12 @@ def diagnoses(gdviz_command):
         ("curve --data life-by-gdp.csv --y life", "beats degree 6. But do not trust it", "take the simpler"),
         ("curve --data shoe-sizes.csv --y score", "could be chance", "That is a pattern"),
         ("penalty --data flat-prices.csv --y price --steps 50", "Another might", "needs no penalty"),
+        ("network --data sixty-apart.csv --batch-size 1 --epochs 10", "still falls", "levelled off"),
+        (
+            "network --data sixty-apart.csv --batch-size 1 --epochs 10 --activation sigmoid",
+            "still falls",
+            "levelled off",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -594,7 +600,7 @@ def test_the_choice_of_a_strength_shows_the_losses_of_every_one(thumbnail):
 
 
 def test_a_flexible_curve_that_misses_two_rows_is_not_said_to_gain_little(script):
-    assert "It trains without --steps" in script("curve --data eight-marks.csv --steps 5")[1]
+    assert "trains without --steps" in script("curve --data eight-marks.csv --steps 5")[1]
 
 
 def test_the_map_goes_back_to_the_strength_that_has_not_converged(thumbnail):
@@ -680,3 +686,8 @@ def test_exact_data_is_not_said_to_overfit_with_fewer_rows(script):
 def test_a_rare_class_model_is_called_near_guessing_only_in_accuracy(script):
     notes = script("logistic --data sick.csv --batch-size 1 --eta 1")[1]
     assert "its accuracy stays near that of guessing" in notes
+
+
+def test_a_note_on_one_of_several_curves_names_its_degree(script):
+    notes = script("curve --data sixty-sines.csv --degree 2 --eta 0.1")[1]
+    assert "at degree 2, the loss blew up" in notes and ". Degree 2 " in notes
