@@ -11,7 +11,7 @@ from gdviz.facts.chance import gain_on_noise, has_a_trend, neighbours_agree
 from gdviz.optim import guessing
 from gdviz.optim.basis import term_count
 from gdviz.optim.model import Model
-from gdviz.optim.output import TWO_CLASSES
+from gdviz.optim.output import TWO_CLASSES, sigmoid
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +150,8 @@ class AgainstGuessing:
             return False
         scores = model.outputs(self.run.trace.position[-1], model.design)
         zeros, ones = (np.sort(scores[model.y == value]) for value in (0, 1))
+        if sigmoid(zeros).mean() < 0.45 and sigmoid(ones).mean() > 0.55:
+            return False  # One half already lies well between the classes.
         mistakes = ones.searchsorted(scores) + len(zeros) - zeros.searchsorted(scores)
         return bool(2 * mistakes.min() <= min(len(zeros), len(ones)))
 

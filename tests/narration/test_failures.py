@@ -218,6 +218,8 @@ def diagnoses(gdviz_command):
             "still falls",
             "levelled off",
         ),
+        ("network --data xor4.csv --eta 1 --hidden 2", "too small, or stuck", "threshold"),
+        ("logistic --data xor --l1 0.05", "may be too simple", "may find it"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

@@ -40,8 +40,10 @@ def _is_due_to_an_outlier(facts: Facts) -> bool:
 
 
 def _has_lost_every_weight(facts: Facts) -> bool:
-    is_a_lasso = facts.run.trace.l1 and not facts.run.trace.hidden
-    return bool(is_a_lasso and facts.diagnosis.failure == "no-better" and not facts.last_weights.any())
+    """To a lasso, though without it the same model would find some trend."""
+    diagnosis, is_a_lasso = facts.diagnosis, facts.run.trace.l1 and not facts.run.trace.hidden
+    has_none = is_a_lasso and diagnosis.failure == "no-better" and not facts.last_weights.any()
+    return bool(has_none and not diagnosis.gain_could_be_chance)
 
 
 def _gains_only_in_training(facts: Facts) -> bool:
