@@ -10,7 +10,7 @@ import numpy as np
 from gdviz.config.resolver import Request
 from gdviz.config.settings import Settings, checked, flag
 from gdviz.errors import GdvizError, as_typed
-from gdviz.experiments.capacity import compared_models
+from gdviz.experiments.capacity import compared_models, range_of_degrees
 from gdviz.experiments.experiment import run_experiment
 from gdviz.experiments.study import Study
 from gdviz.facts.comparing import Facts
@@ -84,11 +84,15 @@ def _first_to_mend(study: Study) -> Diagnosis:
     )
 
 
-def _tried(request: Request, changes: Changes, runner: Runner) -> Diagnosis | None:
+def _run_with(request: Request, changes: Changes, runner: Runner) -> Study:
     flags = {name: value for name, value in request.flags.items() if name not in changes}
     flags |= checked({name: value for name, value in changes.items() if value is not None}, Settings)[0]
+    return runner(replace(request, flags=flags, ignored={}))[1]
+
+
+def _tried(request: Request, changes: Changes, runner: Runner) -> Diagnosis | None:
     with suppress(GdvizError):
-        study = runner(replace(request, flags=flags, ignored={}))[1]
+        study = _run_with(request, changes, runner)
         added = map(_first_to_mend, compared_models(study, request.info))
         return next((each for each in added if not each.has_converged), _first_to_mend(study))
     return None
@@ -214,13 +218,19 @@ def advice_on_overfitting(request: Request, facts: Facts, runner: Runner) -> Ite
     rows = run.coordinates.rows + len(run.trace.held_out)
     shares = (round(1 - few / rows, len(str(rows))) for few in _FEW_ROWS if few < run.coordinates.rows)
     options = ({"validation": share} for share in shares)
-    overfitting = (each for each in options if (tried := _tried(request, each, runner)) and tried.overfits)
-    changes = next(overfitting, {})
+    changes = next((each for each in options if _shows_overfitting(request, each, runner)), {})
     problem = (
         f"as far as {len(run.trace.held_out)} validation rows can show, degree {run.trace.degree} does not "
         "overfit this data. With fewer rows to learn from, it may."
     )
     yield _with(request, problem, changes, "It does")
+
+
+def _shows_overfitting(request: Request, changes: Changes, runner: Runner) -> bool:
+    """Whether the scene would say so of its highest degree."""
+    with suppress(GdvizError):
+        return Facts.of(range_of_degrees(_run_with(request, changes, runner)), None).each[-1].overfits
+    return False
 
 
 def _with(request: Request, problem: str, changes: Changes, outcome: str, aside: str = "") -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.experiments.run import Run
+from gdviz.facts.diagnosis import Diagnosis
 
 _SHARE, _CHANCE = 0.72, 0.78
 """The new case lies a little above the middle of the data. A classifier is fairly sure of it, and no more."""
@@ -98,6 +99,8 @@ class Answer:
     @property
     def is_of_a_good_fit(self) -> bool:
         trace, objective = self.run.trace, self.run.objective
+        if self.run.problem.model.classifies and not Diagnosis(self.run).has_a_lower_log_loss:
+            return False  # Its probabilities say little, whatever its accuracy.
         if not objective.optima:  # Its diagnosis tells.
             return bool(trace.steps)
         return bool(trace.steps and trace.loss[-1] - objective.least <= 0.2 * objective.baseline)

@@ -51,10 +51,9 @@ class Diagnosis(OnValidation):
     def would_be_crushed(self) -> bool:
         """The same of its best fit, where that is known, and else of where it has got to."""
         objective = self.run.objective
-        if objective.optima:
-            return self._is_crushed_at(objective.minimum)
+        position = objective.minimum if objective.optima else self.run.trace.position[-1]
         is_near_guessing = self.training_loss() < 1.1 * self.guessing_loss  # No penalty holds a bias back.
-        return is_near_guessing and self._is_crushed_at(self.run.trace.position[-1])
+        return is_near_guessing and self._is_crushed_at(position)
 
     def _is_crushed_at(self, position: Array) -> bool:
         loss = self.run.problem.loss

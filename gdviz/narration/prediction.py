@@ -22,17 +22,27 @@ THE_FIT = Line(
     name="the-fit",
 )
 
-NOT_A_CAUSE = Line(
-    "That is a pattern in the data. It does not show a cause.",
-    speech="That is a pattern among {the_examples} in our data. It does not show that one thing causes the "
-    "other.",
-    name="not-a-cause",
-    when=lambda facts: not (facts.diagnosis.gain_could_be_chance or facts.diagnosis.fails_on_validation),
-    otherwise=Line(
+NOT_A_CAUSE = one_of(
+    Line(
         "But so weak a pattern could be chance. Nor would it show a cause.",
         speech="But the pattern is so weak that it could be chance. And even a strong one would not show "
         "that one thing causes the other.",
         name="could-be-chance",
+        when=lambda facts: facts.diagnosis.gain_could_be_chance,
+    ),
+    Line(
+        "That trend is in the training set, but [held-out:validation] does not confirm it. Nor does it show "
+        "a cause.",
+        speech="That trend is in the training set, but this validation set does not confirm it. Nor would "
+        "it show that one thing causes the other.",
+        name="not-confirmed",
+        when=lambda facts: facts.diagnosis.fails_on_validation,
+    ),
+    Line(
+        "That is a pattern in the data. It does not show a cause.",
+        speech="That is a pattern among {the_examples} in our data. It does not show that one thing causes "
+        "the other.",
+        name="not-a-cause",
     ),
 )
 

@@ -210,7 +210,7 @@ def diagnoses(gdviz_command):
         ("logistic --data coin-flips.csv", "could be chance", "sign of overfitting"),
         ("network --data twenty-wide.csv --validation 0.25", "a sign of overfitting", "typically"),
         ("curve --data life-by-gdp.csv --y life", "beats degree 6. But do not trust it", "take the simpler"),
-        ("curve --data shoe-sizes.csv --y score", "could be chance", "That is a pattern"),
+        ("curve --data shoe-sizes.csv --y score", "does not confirm it", "That is a pattern"),
         ("penalty --data flat-prices.csv --y price --steps 50", "Another might", "needs no penalty"),
         ("network --data sixty-apart.csv --batch-size 1 --epochs 10", "still falls", "levelled off"),
         (
@@ -220,6 +220,13 @@ def diagnoses(gdviz_command):
         ),
         ("network --data xor4.csv --eta 1 --hidden 2", "too small, or stuck", "threshold"),
         ("logistic --data xor --l1 0.05", "may be too simple", "may find it"),
+        ("curve --data weak-slope.csv", "does not confirm it", "could be chance"),
+        (
+            "penalty --data marks-at-random.csv --optimizer adam --eta 0.1 --steps 300 --validation 0 --l1 0.1",
+            "needs more steps",
+            "may not be enough",
+        ),
+        ("logistic --data sprouting.csv", "accuracy is 72%", "With temp"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

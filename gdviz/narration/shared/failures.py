@@ -478,7 +478,10 @@ _CURE = one_of(
         speech="So use its probabilities, and not only the class that it picks. To pick classes better, it "
         "would need more telling features, or a richer model.",
         name="cure-use-probabilities",
-        when=lambda facts: facts.diagnosis.failure == "classes-overlap" and not facts.run.trace.hidden,
+        when=lambda facts: (
+            facts.diagnosis.failure == "classes-overlap"
+            and not (facts.run.trace.hidden or facts.is_penalized)
+        ),
     ),
     Line(
         "The [penalty:penalty] may hold the network back too hard. Try a smaller {lambda} first.",
