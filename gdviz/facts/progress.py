@@ -88,6 +88,8 @@ class Progress(HiddenUnits):
             return False  # It gains, for all its leaps.
         if not run.is_noisy and late.max() > max(run.trace.loss[0], 2 * scale) and np.diff(late).max() > 0:
             return True  # It has stopped in a dip between two leaps.
+        if not run.is_noisy and losses[-1] == losses.min() and rebound(late) < 0.02 * scale:
+            return False  # It ends on a new low, after no more than a blip.
         _, second, third, fourth = np.array_split(losses, 4)  # The quarters of the run.
         is_restless = rebound(late) > (0.1 * scale if run.is_noisy else min(0.005 * scale, 0.1 * losses[-1]))
         # How high batches throw a run is partly luck, so its usual height counts too.

@@ -8,6 +8,7 @@ import numpy as np
 
 from gdviz.facts.answer import Answer
 from gdviz.narration.story import Story
+from gdviz.optim.guessing import CLEAR_GAIN
 from gdviz.phrases import Phrase, plain
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line, one_of
@@ -36,7 +37,7 @@ NOT_A_CAUSE = one_of(
         speech="That trend is in the training set, but this validation set does not confirm it. Nor would "
         "it show that one thing causes the other.",
         name="not-confirmed",
-        when=lambda facts: facts.diagnosis.fails_on_validation,
+        when=lambda facts: facts.run.trace.held_out and not facts.diagnosis.validates_at(-1, CLEAR_GAIN),
     ),
     Line(
         "That is a pattern in the data. It does not show a cause.",

@@ -150,6 +150,9 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale
     has_slowed &= is_restless or bool(np.diff(late).max(initial=0) <= 0.005 * scale)
     if objective.optima:
+        fall = trace.loss[0] - objective.least
+        if is_noisy and trace.steps < 1000 and max(0.35 * fall, 0.01 * scale) < gap < fall:
+            return False  # The slack for batches is for a run that has come most of the way.
         # With little to learn, even the start is near the least loss. So what there was to gain counts too.
         most = 0.1 * scale if is_noisy else 0.1 * abs(scale - objective.least)
         looseness = 5 if is_noisy else 3 if is_restless else 1

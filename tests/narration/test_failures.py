@@ -222,11 +222,23 @@ def diagnoses(gdviz_command):
         ("logistic --data xor --l1 0.05", "may be too simple", "may find it"),
         ("curve --data weak-slope.csv", "does not confirm it", "could be chance"),
         (
-            "penalty --data marks-at-random.csv --optimizer adam --eta 0.1 --steps 300 --validation 0 --l1 0.1",
+            "penalty --data marks-at-random.csv --optimizer adam --eta 0.1 --steps 300 --validation 0 "
+            "--l1 0.1",
             "needs more steps",
             "may not be enough",
         ),
         ("logistic --data sprouting.csv", "accuracy is 72%", "With temp"),
+        (
+            "network --data age-bought.csv --optimizer adam --eta 0.01",
+            "has not converged",
+            "too long;too large",
+        ),
+        (
+            "logistic --data survival.csv --batch-size 1 --epochs 5",
+            "has not converged",
+            "close to its lowest",
+        ),
+        ("curve --data shoes-and-iq.csv --seed 2", "does not confirm it", "That is a pattern"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
