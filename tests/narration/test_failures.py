@@ -14,6 +14,7 @@ import gdviz
 from gdviz.facts.chance import is_clearly_lower, neighbours_agree
 from gdviz.graphics.labels import points_along
 from gdviz.panels.charts.history import LossByStep
+from gdviz.panels.models.curve import FittedCurve
 from gdviz.panels.models.decision_map import DecisionMap
 from gdviz.panels.models.penalty_map import PenaltyMap
 
@@ -712,3 +713,18 @@ def test_a_rare_class_model_is_called_near_guessing_only_in_accuracy(script):
 def test_a_note_on_one_of_several_curves_names_its_degree(script):
     notes = script("curve --data sixty-sines.csv --degree 2 --eta 0.1")[1]
     assert "at degree 2, the loss blew up" in notes and ". Degree 2 " in notes
+
+
+def test_the_curve_of_a_crushing_penalty_is_not_dimmed(thumbnail):
+    frames = thumbnail("penalty", data="flat-prices.csv", y="price", l2=1000)
+    panels = panels_at(frames, frames.moves["failure"][-1])
+    marks = [mark for panel in panels for each in panel.marks for mark in getattr(each, "marks", [])]
+    assert [mark.opacity for mark in marks if getattr(mark, "role", "") == "parameter"] == [1]
+
+
+def test_the_axes_of_a_curve_reach_a_prediction_beyond_the_data(thumbnail):
+    frames = thumbnail("curve", data="world.csv", predict=2050)
+    (fit,) = (
+        each for each in panels_at(frames, frames.moves["predict"][-1]) if isinstance(each, FittedCurve)
+    )
+    assert fit.axes.y.high > 10.7

@@ -59,7 +59,10 @@ class FittedCurve(Panel):
         self._prediction, mark = Prediction(self.stage.story), notation.language.decimal_mark
         x = np.append(self._rows.x, self._prediction.asked or ())
         self._x = np.linspace(*padded(x, 0.012), _POINTS)[:, None]
-        up = Scale(*padded(self._rows.y, 0.22), notation.column(data.y_name), mark)
+        y = self._rows.y
+        if self._prediction.asked and abs(self._prediction.answer.y - y.mean()) < 3 * np.ptp(y):
+            y = np.append(y, self._prediction.answer.y)  # One that is further off would flatten the data.
+        up = Scale(*padded(y, 0.22), notation.column(data.y_name), mark)
         if self.run.problem.model.classifies:
             up = Scale(-0.08, 1.08, notation.word("label.probability"), mark)
         self._readings = self.readings(up)
@@ -96,6 +99,9 @@ class FittedCurve(Panel):
 
     def curves(self) -> list[RunView]:
         return self.stage.run_views
+
+    def strength(self, view: RunView, state: TrackedState) -> float:
+        return view.strength(state)
 
     def _threshold(self, shown: float) -> list[Mark]:
         """The level of one half, named at the end that the fitted curve leaves further."""
@@ -166,7 +172,7 @@ class FittedCurve(Panel):
                         [line],
                         view.role,
                         6.5 if is_alone else 5,
-                        view.strength(state) * (1 - 0.68 * early),
+                        self.strength(view, state) * (1 - 0.68 * early),
                         () if is_alone else view.dash,
                     )
                 )
@@ -213,6 +219,10 @@ class SweptCurve(FittedCurve):
 
     def curves(self) -> list[RunView]:
         return self.stage.run_views[:1]
+
+    def strength(self, view: RunView, state: TrackedState) -> float:
+        """It stands for whichever run the sweep has reached, so it is never one of the past."""
+        return 1.0
 
     def heights(self, view: RunView, x: Array, state: TrackedState) -> Array:
         sweep = Sweep.at(self.stage, state)

@@ -112,6 +112,9 @@ class DecisionMap(Panel):
     def boundaries(self) -> list[RunView]:
         return self.stage.run_views
 
+    def strength(self, view: RunView, state: TrackedState) -> float:
+        return view.strength(state)
+
     def scores(self, view: RunView, state: TrackedState) -> Array:
         """At each point of the lattice."""
         return self._scores_at(view, view.position(state))
@@ -157,7 +160,7 @@ class DecisionMap(Panel):
                 for line in contour_generator(*self._lattice, margin).lines(0)
             ]
             role, width = (view.role, 6) if len(margins) == 1 else ("text", 3.5)
-            opacity = view.strength(state) * float(np.clip(np.ptp(margins) / LEAST_SPREAD - 2, 0, 1))
+            opacity = self.strength(view, state) * float(np.clip(np.ptp(margins) / LEAST_SPREAD - 2, 0, 1))
             marks.append(Stroke(lines, role, width, drawn * opacity, view.dash))
         dashes, numbers = self._unit_lines(state)
         yield Within(plot, [*marks[:1], *self._one_unit(state), *dashes, *marks[1:]])
@@ -257,6 +260,10 @@ class SweptMap(DecisionMap):
 
     def boundaries(self) -> list[RunView]:
         return self.stage.run_views[:1]
+
+    def strength(self, view: RunView, state: TrackedState) -> float:
+        """It stands for whichever run the sweep has reached, so it is never one of the past."""
+        return 1.0
 
     def scores(self, view: RunView, state: TrackedState) -> Array:
         # Beyond ±10 a score changes no colour, and an unpenalized one would swamp the next run's.
