@@ -171,7 +171,8 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     share, least = (0.1, 0.02) if is_noisy else (0.1 if trace.steps >= 1000 else 0.04, 0.005)
     if last_gain(trace) > max(share * height, least * scale):
         return False
-    if is_noisy and LEAST_STEPS <= trace.steps < 1000 and tenths(trace)[-4] > 1.2 * height > 0.06 * scale:
+    is_short = is_noisy and LEAST_STEPS <= trace.steps < 1000
+    if is_short and height > 0.1 * scale and tenths(trace)[-4] > 1.2 * height:
         return False  # Its jitter can hide the gain of a tenth, but not that of a third.
     if min(height - scale, 3 * last_gain(trace)) > (0.03 if is_noisy else 0.005) * scale:
         return False  # It has yet to get down to guessing.
