@@ -86,12 +86,13 @@ def tenths(trace: Trace) -> Array:
     return np.array([np.median(part) for part in parts])
 
 
-def _still_falls(trace: Trace, scale: float) -> bool:
-    """At half its fastest rate or more, however slow that is; or ever faster, as it leaves a plateau."""
+def _still_falls(objective: ModelObjective, trace: Trace) -> bool:
+    """At half its fastest rate or more, or ever faster, as it leaves a plateau. Creeping does not count."""
     if not len(gains := -np.diff(tenths(trace))):
         return False
-    speeds_up = gains[-1] > max(min(1.3 * gains[-2], gains[-4]), 0.005 * scale)
-    return bool((gains > 0).all() and (gains[-1] > 0.5 * gains.max() or speeds_up))
+    speeds_up = gains[-1] > max(min(1.3 * gains[-2], gains[-4]), 0.005 * objective.baseline)
+    is_steady = (gains > 0).all() and (gains[-1] > 0.5 * gains.max() or speeds_up)
+    return bool(is_steady) and not _only_creeps(objective, trace)
 
 
 def _only_creeps(objective: ModelObjective, trace: Trace) -> bool:
@@ -143,15 +144,15 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     if has_been_lower and (trace.steps < 200 or np.ptp(trace.loss[trace.steps // 2 :]) > 0.005 * scale):
         return False
     gap, slack = height - objective.least, (0.15 if is_noisy else 0.1) * scale
-    still_falls = _still_falls(trace, scale) and not _only_creeps(objective, trace)
-    if gap > 0.002 * scale and (still_falls or height > trace.loss[0] + 0.01 * scale):
+    if gap > 0.002 * scale and (height > trace.loss[0] + 0.01 * scale or _still_falls(objective, trace)):
         return False
+    is_short_and_noisy = is_noisy and trace.steps < 1000
     # Classes that can barely be separated, or nearly, put the least loss out of reach, at huge weights.
     has_slowed = trace.steps >= 2000 and trace.loss[trace.steps // 2] - height <= 0.025 * scale
     has_slowed &= is_restless or bool(np.diff(late).max(initial=0) <= 0.005 * scale)
     if objective.optima:
         fall = trace.loss[0] - objective.least
-        if is_noisy and trace.steps < 1000 and max(0.35 * fall, 0.01 * scale) < gap < fall:
+        if is_short_and_noisy and max(0.35 * fall, 0.01 * scale) < gap < fall:
             return False  # The slack for batches is for a run that has come most of the way.
         # With little to learn, even the start is near the least loss. So what there was to gain counts too.
         most = 0.1 * scale if is_noisy else 0.1 * abs(scale - objective.least)
@@ -171,8 +172,7 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     share, least = (0.1, 0.02) if is_noisy else (0.1 if trace.steps >= 1000 else 0.04, 0.005)
     if last_gain(trace) > max(share * height, least * scale):
         return False
-    is_short = is_noisy and LEAST_STEPS <= trace.steps < 1000
-    if is_short and height > 0.1 * scale and tenths(trace)[-4] > 1.2 * height:
+    if is_short_and_noisy and trace.steps >= LEAST_STEPS and 0.1 * scale < height < tenths(trace)[-4] / 1.2:
         return False  # Its jitter can hide the gain of a tenth, but not that of a third.
     if min(height - scale, 3 * last_gain(trace)) > (0.03 if is_noisy else 0.005) * scale:
         return False  # It has yet to get down to guessing.

@@ -617,7 +617,7 @@ def test_examples_on_one_spot_are_counted_only_where_there_is_room(thumbnail, ta
 
 def test_the_choice_of_a_strength_shows_the_losses_of_every_one(thumbnail):
     frames = thumbnail("penalty")
-    shown = {str(mark.text) for _, mark in labels(frames, frames.moves["l2-too-much-run-3"][-1])}
+    shown = texts_at(frames, "l2-too-much-run-3")
     assert {"0.0223", "0.947", "0.106", "0.103", "1.10", "1.09"} <= shown
 
 
@@ -627,13 +627,13 @@ def test_a_flexible_curve_that_misses_two_rows_is_not_said_to_gain_little(script
 
 def test_the_map_goes_back_to_the_strength_that_has_not_converged(thumbnail):
     frames = thumbnail("penalty", data="dose-response.csv", l2=[0.01, 1, 100], steps=50)
-    shown = {str(mark.text) for _, mark in labels(frames, frames.moves["circle-unconverged"][-1])}
+    shown = texts_at(frames, "circle-unconverged")
     assert r"\lambda = 0.01" in shown and r"\lambda = 100" not in shown
 
 
 def test_a_key_explains_the_hollow_markers(thumbnail):
     frames = thumbnail("logistic", validation=0.3)
-    assert "△ ○ validation" in {str(mark.text) for _, mark in labels(frames, frames.moves["accuracy"][-1])}
+    assert "△ ○ validation" in texts_at(frames, "accuracy")
 
 
 def test_the_first_circle_is_whole_under_a_weak_penalty(thumbnail):

@@ -70,7 +70,7 @@ class LossByStep(Panel):
         is_log = self.reads_better_on_a_log_scale(series)
         # The gap between the two curves is the point, and a high start would flatten it.
         is_log |= has_held_out and bool(series[-1][0] / 15 > series[-1][-1] > 0)
-        # So would it flatten the tail of a model that is said to have further to go.
+        # A high start would also flatten the tail of a model that has further to go.
         is_log |= self._has_failed and bool(series[0].max() / 50 > series[0][-1] > 0)
         self._has_log_steps = not self._by_rows and _falls_early(series, is_log and not has_held_out)
         if self._has_log_steps:

@@ -56,6 +56,7 @@ class FittedCurve(Panel):
 
     def arrange_contents(self) -> None:
         notation, data, self._rows = self.notation, self.run.data, Rows(self.run)
+        self._facts = self.stage.story.each[self.stage.run_views[0].index].facts
         self._prediction, mark = Prediction(self.stage.story), notation.language.decimal_mark
         x = np.append(self._rows.x, self._prediction.asked or ())
         self._x = np.linspace(*padded(x, 0.012), _POINTS)[:, None]
@@ -119,7 +120,7 @@ class FittedCurve(Panel):
         """Rings round the held-out row that overfitting has harmed most, and round its prediction."""
         if not (shown and (held := self.run.problem.held_out)):
             return
-        answer = self.stage.story.each[self.stage.run_views[0].index].facts.answer
+        answer = self._facts.answer
         x, y = held.data.x[row := answer.worst_validation_row], held.data.y[row]
         places = self._places(np.array([x, x]), np.array([y, answer.predict(x)]))
         rings = [circle(place, 22 + 30 * (1 - shown)) for place in places]
@@ -129,7 +130,7 @@ class FittedCurve(Panel):
         """That of the step with the lowest validation loss, with the step's number beside it."""
         if not shown:
             return
-        step, plot = self.stage.story.each[self.stage.run_views[0].index].facts.best_step, self.axes.plot
+        step, plot = self._facts.best_step, self.axes.plot
         line, last = (
             self._places(self._x, self.run.problem.model.predict(position, self._x))
             for position in self.run.trace.position[[step, -1]]
@@ -138,7 +139,7 @@ class FittedCurve(Panel):
         name = typeset((*self.notation.word("label.step"), *plain(" "), *self.notation.count(step)), SMALL)
         places = [
             kept_within(label(name, at + np.multiply(side, 16), side, opacity=shown, halo=True), plot)
-            for at in line[[130, 90, 170, 50, 210]]
+            for at in line[_POINTS // 2 + np.array([0, -40, 40, -80, 80])]  # From the middle outward.
             for side in ((1, 1), (-1, -1), (-1, 1), (1, -1))
         ]
         taken = np.vstack([rows, points_along([line, last])])
