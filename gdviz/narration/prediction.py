@@ -466,9 +466,9 @@ class Prediction:
         answer, subject, data = story.facts.answer, story.subject, story.run.problem.held_out.data
         x, y = data.x[row := answer.worst_validation_row], data.y[row]
         predicted = float(answer.predict(x))
-        miss = abs(y - predicted)
+        miss, spreads = abs(y - predicted), story.run.data.x.std(axis=0)
         return {
-            "case": subject.case(x),
+            "case": subject.case(np.array(list(map(subject.rounded, x, spreads / 10)))),
             "predicted": subject.amount(
                 subject.rounded(predicted, miss), data.y_name, story.notation.role, 12
             ),

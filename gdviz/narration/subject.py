@@ -111,7 +111,7 @@ class Subject:
         return "" if meaning.value else "°" * is_a_temperature + meaning.unit
 
     def rounded(self, y: float, difference: float = 0.0) -> float:
-        """A value of the target in three digits, or enough to show a difference: by default, its spread."""
+        """A value in three digits, or enough to show a difference: by default, the target's spread."""
         ratio = abs(y) / (difference or float(self.data.y.std()) or abs(y) or 1.0)
         if ratio < 1e-9:  # It is zero, but for rounding.
             return 0.0

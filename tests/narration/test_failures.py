@@ -728,3 +728,9 @@ def test_the_axes_of_a_curve_reach_a_prediction_beyond_the_data(thumbnail):
         each for each in panels_at(frames, frames.moves["predict"][-1]) if isinstance(each, FittedCurve)
     )
     assert fit.axes.y.high > 10.7
+
+
+def test_the_worst_miss_is_quoted_in_few_digits(script):
+    table = np.loadtxt("high-wave.csv", delimiter=",", skiprows=1)
+    np.savetxt("long.csv", table * (np.pi, 1), "%.9f", ",", header="x,y", comments="")
+    assert "With x = 1.92 it predicts" in script("curve --data long.csv --seed 1")[0]
