@@ -486,12 +486,15 @@ class Penalty(DescentScene):
             ),
             topic="all-weights",
         )
-        yield Beat(page="l1", reveal=FIT | {"weights", "penalty", "end-score", "table"}, seconds=INSTANT)
+        chooses = "l2" not in self.layouts and story.compares and story.run.trace.held_out
+        introduces = chooses and story.says(story.validation)
+        later = {"held-out", "end-score"} if introduces else set()
+        shown = FIT | {"weights", "penalty", "end-score", "table"}
+        yield Beat(page="l1", reveal=shown - later, seconds=INSTANT)
         yield Beat(to_step=story.steps, seconds=INSTANT)
         yield Beat(reveal={"zeros"}, seconds=1.4)
-        chooses = "l2" not in self.layouts and story.compares and story.run.trace.held_out
-        if chooses and story.says(story.validation):
-            yield Beat(story.validation, id="validation-set", numbered=False)
+        if introduces:
+            yield Beat(story.validation, id="validation-set", reveal=later, numbered=False)
             yield Beat(RAISE_LAMBDA, id="l1-raise-lambda", numbered=False)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count

@@ -162,11 +162,3 @@ class AgainstGuessing:
     @property
     def has_a_rare_class(self) -> bool:
         return guessing.has_a_rare_class(self._model)
-
-    @cached_property
-    def rare_rows(self) -> tuple[int, int]:
-        """How many training rows of the rarer class it gets right, and how many there are."""
-        model = self._model
-        is_rare = model.y == guessing.rarer_class(model)
-        scores = model.outputs(self.run.trace.position[-1], model.design[is_rare])
-        return round(len(scores) * float(model.output.accuracy(model.y[is_rare], scores))), len(scores)

@@ -69,8 +69,8 @@ class NumberFormat:
             return "∞"
         value = value if abs(value) > self.noise else 0.0
         decimals = min(self.decimals, 12)
-        if self.drops_decimals and abs(value) >= 100:
-            decimals = min(decimals, int(abs(value) < 1000))
+        if self.drops_decimals and 1 <= abs(value) < math.inf:
+            decimals = min(decimals, max(4 - len(str(int(abs(value)))), 0))
         text = f"{value:z.{decimals}f}"
         if "." in text and abs(value - float(text)) <= 1e-12 * abs(value):  # Only a number at rest is round.
             text = text.rstrip("0").rstrip(".")

@@ -208,7 +208,8 @@ CHECKS = [
         "crushed",
         lambda o: (o.trace.l1 or o.trace.l2) and (o.trace.hidden or o.least < 0.95),
     ),
-    ("rare-class cure-threshold", lambda o: abs(o.y.mean() - 0.5) >= 0.299),
+    ("other-threshold", lambda o: o.outputs(o.x)[o.y == 1].mean() > o.outputs(o.x)[o.y == 0].mean()),
+    ("rare-class cure-threshold other-threshold-by-chance", lambda o: abs(o.y.mean() - 0.5) >= 0.299),
     (
         "levelled-off",
         lambda o: o.run.is_noisy or o.trace.loss[-1] > 0.9 * o.trace.loss[-1 - o.trace.steps // 10] - 1e-6,

@@ -240,6 +240,12 @@ def diagnoses(gdviz_command):
             "close to its lowest",
         ),
         ("curve --data shoes-and-iq.csv --seed 2", "does not confirm it", "That is a pattern"),
+        ("logistic --data rare.csv", "False alarms: 17. That could be luck", "worth it"),
+        (
+            "logistic --data rare-fraud.csv",
+            "At a threshold of 0.03, it finds 10 of the 12. False alarms: 63",
+            "luck",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -564,7 +570,8 @@ def test_a_failure_has_its_picture(thumbnail):
     assert "always guessing" in [str(mark.text) for _, mark in labels(frames, frames.moves["cure"][-1])]
     frames = thumbnail("network", data="xor4.csv", hidden=3, activation="relu", eta=5)
     marks = [mark for panel in panels_at(frames, frames.moves["failure"][-1]) for mark in panel.marks]
-    assert [len(mark.lines) for mark in marks if getattr(mark, "role", "") == "residual"] == [3, 12]
+    rings, arms, flat_parts = (len(mark.lines) for mark in marks if getattr(mark, "role", "") == "residual")
+    assert (rings, arms, flat_parts) == (3, 12, 1)
 
 
 @pytest.mark.parametrize(
@@ -581,6 +588,18 @@ def test_the_rare_cases_that_are_missed_are_ringed(thumbnail):
     frames = thumbnail("logistic", data="rare.csv")
     marks = [mark for panel in panels_at(frames, frames.moves["cure"][-1]) for mark in panel.marks]
     assert [len(mark.lines) for mark in marks if getattr(mark, "closed", False)] == [2]
+
+
+def test_another_threshold_finds_the_rare_cases_that_its_caption_counts(thumbnail):
+    frames = thumbnail("logistic", data="rare-fraud.csv")
+    run = frames.scene.story.run
+    x, y, theta = run.data.x, run.data.y, run.trace.theta[-1]
+    picked = theta[0] + x @ theta[1:] >= np.log(0.03 / 0.97)
+    assert (picked[y == 1].sum(), y.sum(), picked[y == 0].sum()) == (10, 12, 63)
+    end = frames.moves["other-threshold"][-1]
+    marks = [mark for panel in panels_at(frames, end) for mark in panel.marks]
+    assert [len(mark.lines) for mark in marks if getattr(mark, "closed", False)] == [2]
+    assert not any("accuracy" in str(mark.text) for _, mark in labels(frames, end))
 
 
 def test_a_cost_that_is_too_high_to_draw_is_named(thumbnail):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gdviz.facts.comparing import Facts
+from gdviz.facts.rare_class import RareClass
 from gdviz.optim.guessing import best_fit_beats_guessing
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Condition, Line, one_of
@@ -165,7 +166,7 @@ CAUSE = one_of(
     Line(
         "Saturated neurons: {faulty} of {units}. Their activation is flat, and passes almost no "
         "[gradient:gradient].",
-        speech="Here is what went wrong. A crossed neuron is saturated: its sum is so far from zero that "
+        speech="Here is what went wrong. A marked neuron is saturated: its sum is so far from zero that "
         "its activation is almost flat. So hardly any gradient gets through it, and it barely "
         "learns.",
         name="saturated-units",
@@ -527,6 +528,31 @@ _CURE = one_of(
     ),
 )
 
+
+def _another_threshold_finds_more(facts: Facts) -> bool:
+    cure, rare = _CURE.true_of(facts), RareClass(facts.run)
+    return bool(cure and cure.name == "cure-threshold" and rare.found(rare.threshold) > rare.found())
+
+
+_OTHER_THRESHOLD = one_of(
+    Line(
+        "At a threshold of {threshold}, it finds {then_found} of the {rare}. False alarms: {alarms}.",
+        speech="Let's move the threshold to {threshold}. <other-threshold?> Of the rare cases in the "
+        "training set, the model now finds {then_found}. But its count of false alarms is {alarms}. "
+        "Whether that is worth it depends on what each kind of mistake costs.",
+        name="other-threshold",
+        when=lambda facts: RareClass(facts.run).beats_picking_at_random,
+    ),
+    Line(
+        "At {threshold}, it finds {then_found} of the {rare}. False alarms: {alarms}. That could be luck.",
+        speech="Let's move the threshold to {threshold}. <other-threshold?> Of the rare cases in the "
+        "training set, the model now finds {then_found}. But its count of false alarms is {alarms}. With "
+        "some luck, picking that many at random could do as well.",
+        name="other-threshold-by-chance",
+    ),
+    when=_another_threshold_finds_more,
+)
+
 _SOME_ARE_DEAD = Line(
     "Dead neurons: {faulty} of {units}. They answer 0 for every {example}, so only the rest can learn.",
     speech="Notice that a crossed neuron is dead: it answers zero for every {example}, so no gradient "
@@ -597,11 +623,16 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
     """`losses` is a shot with `LossByStep`, and `units` one with `NetworkDiagram`."""
     diagnosis, run = facts.diagnosis, facts.index if facts.compares else None
     failure = diagnosis.failure
-    faulty, (found, rare) = (
-        diagnosis.faulty_units,
-        diagnosis.rare_rows if diagnosis.has_a_rare_class else (0, 0),
-    )
-    numbers = {"faulty": int(np.sum(faulty)), "units": len(faulty), "found": found, "rare": rare}
+    faulty, rare = diagnosis.faulty_units, RareClass(facts.run)
+    numbers: dict[str, float] = {"faulty": int(np.sum(faulty)), "units": len(faulty)}
+    if diagnosis.has_a_rare_class:
+        numbers |= {
+            "rare": rare.count,
+            "found": rare.found(),
+            "threshold": rare.threshold,
+            "then_found": rare.found(rare.threshold),
+            "alarms": rare.false_alarms(rare.threshold),
+        }
 
     def said(line: Line, name: str, shot: str | None = None) -> Beat:
         return Beat(replace(line, numbers=numbers), id=name, run=run, shot=shot, numbered=False, rest=0.6)
@@ -621,6 +652,9 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
                 reveal={"guessing", "missed"} if failure == "rare-class" else {"guessing"}, seconds=1.2
             )
             yield said(_CURE, "cure")
+            if losses and not others and _OTHER_THRESHOLD.true_of(facts):
+                yield said(_OTHER_THRESHOLD, "other-threshold")
+                yield Beat(reveal={"other-threshold"}, hide={"accuracy"}, seconds=2, rest=1)
         if others:
             yield Beat(hide=others, seconds=0.4)
         return

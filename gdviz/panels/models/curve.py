@@ -10,7 +10,7 @@ from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import circle
 from gdviz.graphics.labels import kept_within, points_along, points_covered
-from gdviz.graphics.marks import DASHED, Mark, Stroke, Within, label
+from gdviz.graphics.marks import Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
@@ -21,6 +21,7 @@ from gdviz.panels.fit.rows import column_range, column_scale
 from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
+from gdviz.panels.models.threshold import threshold, threshold_line
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -41,6 +42,7 @@ class FittedCurve(Panel):
         "accuracy",
         "example",
         "missed",
+        "other-threshold",
         "worst-miss",
         "early-curve",
         "prediction",
@@ -104,18 +106,6 @@ class FittedCurve(Panel):
     def strength(self, view: RunView, state: TrackedState) -> float:
         return view.strength(state)
 
-    def _threshold(self, shown: float) -> list[Mark]:
-        """The level of one half, named at the end that the fitted curve leaves further."""
-        ends = self.axes.place(np.array([self.axes.x.low, self.axes.x.high]), 0.5)
-        heights = self.run.problem.model.predict(self.run.trace.position[-1], self._x[[0, -1]]) - 0.5
-        end = int(np.nan_to_num(np.abs(heights)).argmax())
-        side = np.array([-1 if end else 1, 1 if heights[end] > 0 else -1])
-        name = typeset(self.notation.word("label.threshold"), SMALL)
-        return [
-            Stroke([ends], "muted", 2, shown, DASHED),
-            label(name, ends[end] + 12 * side, tuple(side), "muted", shown, halo=True),
-        ]
-
     def _worst_miss(self, shown: float) -> Iterator[Mark]:
         """Rings round the held-out row that overfitting has harmed most, and round its prediction."""
         if not (shown and (held := self.run.problem.held_out)):
@@ -151,7 +141,7 @@ class FittedCurve(Panel):
         kinds = (
             ("residuals", "residual", ~rows.is_held),
             ("held-out-residuals", "held-out", rows.is_held),
-            ("missed", "text", rows.is_missed),
+            ("missed", "text", rows.missed(state)),
         )
         heights = {view: self.heights(view, self._x, state) for view in views if view.shown(state, "model")}
         low, high = self.axes.y.low, self.axes.y.high
@@ -178,7 +168,10 @@ class FittedCurve(Panel):
                     )
                 )
         if self.run.problem.model.classifies:
-            marks += self._threshold(state.shown("model"))
+            ends = self.run.problem.model.predict(self.run.trace.position[-1], self._x[[0, -1]])
+            marks += threshold_line(
+                self.notation, self.axes, threshold(self.run, state), ends, state.shown("model")
+            )
         # A crowd of dots would bury the curves, so then only the residuals go under them.
         under = len(marks) if len(points) <= _CROWD else residual_count
         yield from typical_miss(self._prediction, self.axes, state.shown("band"), self._x[:, 0])

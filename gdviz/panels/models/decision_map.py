@@ -26,6 +26,7 @@ from gdviz.panels.fit.rows import column_range, column_scale
 from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
+from gdviz.panels.models.threshold import threshold
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tags import Line
@@ -52,6 +53,7 @@ class DecisionMap(Panel):
         "equation",
         "example",
         "missed",
+        "other-threshold",
         "past",
     )
     aspect = 1.25
@@ -145,6 +147,7 @@ class DecisionMap(Panel):
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         views, plot, marks = self.boundaries(), self.axes.plot, list[Mark]()
+        level = threshold(self.run, state)
         for view in views:
             field, drawn = state.shown("field") * (len(views) == 1), view.shown(state, "model")
             if not (field or drawn):
@@ -157,7 +160,7 @@ class DecisionMap(Panel):
             lines = [
                 self.axes.place(*np.asarray(line).T)
                 for margin in margins
-                for line in contour_generator(*self._lattice, margin).lines(0)
+                for line in contour_generator(*self._lattice, margin).lines(np.log(level / (1 - level)))
             ]
             role, width = (view.role, 6) if len(margins) == 1 else ("text", 3.5)
             opacity = self.strength(view, state) * float(np.clip(np.ptp(margins) / LEAST_SPREAD - 2, 0, 1))

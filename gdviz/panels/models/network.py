@@ -79,9 +79,9 @@ class NetworkDiagram(Panel):
             return formula(f"x_{unit + 1}" if self._layers.sizes[0] > 1 else "x", "data")
         return plain(str(unit + 1)) if depth == 1 else ()
 
-    def _activation(self, shown: float) -> Iterator[Mark]:
-        """Its curve, in the corner under the output."""
-        room, sums = self._room, np.linspace(-3, 3, 61)
+    def _activation(self, shown: float, flat: float) -> Iterator[Mark]:
+        """Its curve, in the corner under the output. `flat` is how much its flat parts stand out."""
+        room, sums, activation = self._room, np.linspace(-5, 5, 61), ACTIVATIONS[self._layers.activation]
         box = Box(room.right - 150, room.bottom - 100, room.right, room.bottom - 6)
         if (
             not shown
@@ -89,10 +89,10 @@ class NetworkDiagram(Panel):
             or box.left < self._columns[-2][0, 0] + 70
         ):
             return
-        values = ACTIVATIONS[self._layers.activation].of(sums)
+        values = activation.of(sums)
         low, span = min(values.min(), 0), values.max() - min(values.min(), 0)
         curve = np.column_stack(
-            [box.centre[0] + sums / 6 * box.width, box.bottom - (values - low) / span * box.height]
+            [box.centre[0] + sums / 10 * box.width, box.bottom - (values - low) / span * box.height]
         )
         zero = box.bottom + low / span * box.height
         axes = [
@@ -101,11 +101,14 @@ class NetworkDiagram(Panel):
         ]
         yield Stroke(axes, "axis", 2, shown)
         yield Stroke([leading(curve, shown)], "text", 4)
+        is_flat = activation.slope(values) < 0.15 * activation.slope(values).max()
+        tails = [curve[is_flat & side] for side in (sums < 0, sums > 0)]
+        yield Stroke([tail for tail in tails if len(tail)], "residual", 9, shown * flat)
         name = {"sigmoid": "σ", "relu": "ReLU"}.get(self._layers.activation, self._layers.activation)
         yield label(typeset(plain(name), SMALL), (box.centre[0], box.top - 14), (0, -1), opacity=shown)
 
-    def _crosses(self, shown: float) -> Iterator[Mark]:
-        """Over the units that are dead or saturated. Those that are alike get a ring alone."""
+    def _faulty_units(self, shown: float) -> Iterator[Mark]:
+        """Rings round the faulty units, and a cross over those that are dead."""
         if not shown:
             return
         diagnosis = self.stage.story.facts.diagnosis
@@ -115,7 +118,7 @@ class NetworkDiagram(Panel):
         )
         rings = [circle(centre, self._radius + 6) for centre in centres]
         yield Stroke(rings, "residual", 7, shown, closed=True)
-        if diagnosis.failure != "identical-units":
+        if diagnosis.failure not in ("identical-units", "saturated-units"):
             # The arms stop short of the middle, where the unit has its number.
             corners = self._radius * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
             arms = [centre + np.outer([0.45, 1.05], corner) for centre in centres for corner in corners]
@@ -155,8 +158,8 @@ class NetworkDiagram(Panel):
         yield Stroke(
             [circle(self._columns[1][0], self._radius + 8)], "text", 5, state.shown("one-unit"), closed=True
         )
-        yield from self._crosses(state.shown("faulty-units"))
-        yield from self._activation(state.shown("activation"))
+        yield from self._faulty_units(state.shown("faulty-units"))
+        yield from self._activation(state.shown("activation"), state.shown("faulty-units"))
         sizes, drawn = self._layers.sizes, tuple(map(len, self._columns))
         if sizes != drawn:
             note = self.notation.word("label.first-units", sizes=plain("–".join(map(str, sizes))))

@@ -18,6 +18,7 @@ from gdviz.narration.story import Story
 from gdviz.optim.output import sigmoid
 from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
+from gdviz.panels.models.threshold import threshold, threshold_line
 from gdviz.panels.panel import Panel
 from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
@@ -81,7 +82,16 @@ class ScoreCurve(_OfScores):
     """Each row at its score, on a straight line that the part "bent" turns into the sigmoid."""
 
     parts = ("scores", "bent")
-    optional_parts = ("example", "data", "score", "held-out", "held-out-score", "accuracy")
+    optional_parts = (
+        "example",
+        "data",
+        "score",
+        "held-out",
+        "held-out-score",
+        "accuracy",
+        "missed",
+        "other-threshold",
+    )
 
     @staticmethod
     def numbers(story: Story) -> dict[str, Phrase]:
@@ -142,6 +152,10 @@ class ScoreCurve(_OfScores):
         yield Within(
             self.axes.plot, [Stroke([leading(line, shown)], "parameter", 6, float(shown > 0)), *dots]
         )
+        if missed := state.shown("missed"):
+            level = threshold(self.run, state)
+            yield from threshold_line(self.notation, self.axes, level, np.array([0.0, 1.0]), missed)
+            yield Within(self.axes.plot, list(self._rows.rings_round_the_missed(places, state)))
         score = scores[self._rows.example]
         lines = [self.equals("z", score), self.equals(r"\hat{y}", float(sigmoid(score)))]
         yield from self.example(places, lines, [1.0, ramp(bent, 0.8, 1)], state)

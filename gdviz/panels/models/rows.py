@@ -5,9 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from gdviz.arrays import Array
+from gdviz.arrays import Array, Mask
 from gdviz.experiments.run import Run
 from gdviz.facts.classes import Classes
+from gdviz.facts.rare_class import RareClass
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import circle
 from gdviz.graphics.labels import points_covered, without_overlaps
@@ -15,8 +16,9 @@ from gdviz.graphics.marks import Mark, Stroke, dots_of, label
 from gdviz.graphics.text import typeset
 from gdviz.narration.notation import DIAMOND, class_look
 from gdviz.narration.quotes import MOST_ROWS_DRAWN
-from gdviz.optim.guessing import has_a_rare_class, rarer_class
+from gdviz.optim.guessing import has_a_rare_class
 from gdviz.panels.fit.rows import dot_radius, drawn_rows, radii
+from gdviz.panels.models.threshold import threshold
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import plain
 
@@ -53,12 +55,9 @@ class Rows:
             places = is_there.cumsum(axis=1) - (is_there.sum(axis=1, keepdims=True) + 1) / 2
             self._shifts[:, 0] = 2.2 * self._radii * places[spots, classes]
         self._order = self.x[:, 0].argsort().argsort()
-        self._turns, self.is_missed = self._order % _TURNS, np.zeros(len(self.y), bool)
-        if has_a_rare_class(model := run.problem.model):
-            is_rare = self.y == rarer_class(model)
-            self._turns[is_rare] = _TURNS
-            is_wrong = (model.predict(run.trace.position[-1], self.x) >= 0.5) != self.y
-            self.is_missed = is_rare & is_wrong & ~self.is_held
+        self._turns, self._rare = self._order % _TURNS, RareClass(run)
+        if has_a_rare_class(run.problem.model):
+            self._turns[self.y == self._rare.value] = _TURNS
         self._turns[self.example] = _TURNS + 1
 
     def side_by_side(self, places: Array) -> Array:
@@ -113,9 +112,17 @@ class Rows:
             at, radius = places[self.example], max(22.0, 1.5 * self._radii[self.example])
             yield Stroke([circle(at, radius + 30 * (1 - shown))], "text", 4, shown * opacity, closed=True)
 
+    def missed(self, state: TrackedState) -> Mask:
+        """Once that part is shown: the training rows of a rare class that the model gets wrong in the end."""
+        rare = self._rare
+        if not (state.shown("missed") and has_a_rare_class(rare.run.problem.model)):
+            return np.zeros(len(self.y), bool)
+        return np.asarray(
+            (self.y == rare.value) & ~self.is_held & ~rare.picks(self.x, threshold(rare.run, state))
+        )
+
     def rings_round_the_missed(self, places: Array, state: TrackedState) -> Iterator[Mark]:
-        """Round the training rows of a rare class that the model gets wrong in the end."""
-        if shown := state.shown("missed") * self.is_missed.any():
-            sizes = 1.5 * self._radii[self.is_missed] + 8 + 30 * (1 - shown)
-            rings = list(map(circle, places[self.is_missed], sizes))
+        if (missed := self.missed(state)).any():
+            shown = state.shown("missed")
+            rings = list(map(circle, places[missed], 1.5 * self._radii[missed] + 8 + 30 * (1 - shown)))
             yield Stroke(rings, "text", 3, shown, closed=True)
