@@ -107,22 +107,26 @@ def _cure(request: Request, first: Diagnosis, runner: Runner) -> tuple[Changes, 
             break
         changes |= change
         if (diagnosis := _tried(request, changes, runner)) and not diagnosis.failure:
-            if first.failure == "unfinished" and _loss_over_guessing(diagnosis) > 1.1 * _loss_over_guessing(
-                first
-            ):
-                break  # It only stops sooner.
-            outcome = f"{_subject(request, diagnosis)} {_outcome(diagnosis)}"
-            return changes, outcome, _other_choices(first, diagnosis, changes)
-    is_all_that_can_be_done = diagnosis and diagnosis.failure in _OF_THE_DATA and not first.has_converged
-    if not (diagnosis and is_all_that_can_be_done):
+            break
+    if not (diagnosis and _is_an_improvement(first, diagnosis)):
         return {}, "", ""
-    is_of_accuracy = diagnosis.failure != "no-better"
-    shortfall = "its accuracy stays near that of" if is_of_accuracy else "does little better than"
-    outcome = f"{_subject(request, diagnosis)} converges, but {shortfall} guessing,"
+    outcome = f"{_subject(request, diagnosis)} {_outcome(diagnosis)}"
     return changes, outcome, _other_choices(first, diagnosis, changes)
 
 
+def _is_an_improvement(before: Diagnosis, after: Diagnosis) -> bool:
+    """It trains, or gets as far as the data allows. To stop sooner, at a higher loss, is no cure."""
+    slack = 1.0 if after.run.trace.steps < before.run.trace.steps else 1.1
+    if before.failure == "unfinished" and _loss_over_guessing(after) > slack * _loss_over_guessing(before):
+        return False
+    return not after.failure or (after.failure in _OF_THE_DATA and not before.has_converged)
+
+
 def _outcome(cured: Diagnosis) -> str:
+    if cured.failure == "no-better":
+        return "converges, but does little better than guessing,"
+    if cured.failure:
+        return "converges, but its accuracy stays near that of guessing,"
     if cured.overfits:
         return "trains, and then overfits,"
     if cured.may_have_learnt_noise:

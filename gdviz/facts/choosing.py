@@ -75,10 +75,26 @@ class ChoiceFacts(ModelFacts):
         if not self.can_be_judged:
             return lowest
         if "degree" in self.run.known_by:
-            return next(each.index for each in self.each if not (each.beaten_by or each._is_too_stiff))
+            return lowest if self.each[lowest].wins_by_beating_guessing else self._simplest_unbeaten.index
         if self._tame_runs:
             return min(self._tame_runs, key=lambda each: each.held_out_losses[-1]).index
         return 0 if self.needs_no_penalty and not self.each[0].is_of_no_use else lowest
+
+    @property
+    def _simplest_unbeaten(self) -> "ChoiceFacts":
+        return next(each for each in self.each if not (each.beaten_by or each._is_too_stiff))
+
+    @property
+    def wins_by_beating_guessing(self) -> bool:
+        """It leads on validation, and gains beyond chance. The lowest degree ties, but hardly gains."""
+        if not (self.can_be_judged and self._simplest_unbeaten is self.each[0]):
+            return False
+        own, leads = (
+            self.diagnosis,
+            all(self.held_out_losses[-1] <= each.held_out_losses[-1] for each in self.each),
+        )
+        finds_a_pattern = own.is_sound and not (self.is_of_no_use or own.gain_could_be_chance)
+        return leads and self.each[0].diagnosis.failure == "no-better" and finds_a_pattern
 
     @property
     def _is_too_stiff(self) -> bool:

@@ -130,8 +130,13 @@ class StepFacts:
 
     @property
     def jumps_visibly(self) -> bool:
-        """And they are not tiny beside the longest."""
-        return self.jumps and bool(np.median(self.lengths) > 0.01 * self.lengths.max())
+        """And they do from early on, and are not tiny beside the longest."""
+        early = self.overshoots[: self.count // 2]
+        return (
+            self.jumps
+            and 2 * early.sum() > len(early)
+            and bool(np.median(self.lengths) > 0.01 * self.lengths.max())
+        )
 
     @property
     def bounces(self) -> bool:

@@ -276,6 +276,7 @@ CHECKS = [
     ("best-lambda-of-few", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
     ("tie-but-too-stiff", lambda o: any(2 * o.loss() < each.loss() for each in o.simpler())),
+    ("tie-but-no-better", lambda o: o.others[0].hardly_beats_guessing() and o.beats_guessing()),
     ("tie-but-swings", lambda o: o.others[0].swing() > max(o.swing(), 1.3 * np.ptp(o.y))),
     ("penalty-helps", lambda o: o.is_clearly_under(o.others[0]) and o.others[0].is_linear_and_free),
     ("too-much", lambda o: any(each.is_clearly_under(o) and each.loss() < o.loss() for each in o.others)),

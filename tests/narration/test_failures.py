@@ -246,6 +246,13 @@ def diagnoses(gdviz_command):
             "At a threshold of 0.03, it finds 10 of the 12. False alarms: 63",
             "luck",
         ),
+        (
+            "curve --data signal.csv --degree 1 --degree 2 --degree 3",
+            "the simplest curve hardly beats guessing",
+            "may say too little",
+        ),
+        ("logistic --data rare-illness.csv --l1 1", "Try a smaller λ", "Moving the threshold"),
+        ("network --data strain.csv --validation 0.3", "still falls", "side to side"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -515,10 +522,13 @@ def test_with_more_features_than_rows_l1_ends_where_no_weight_can_gain(seed):
     assert np.where(weights, pulls, 0) == pytest.approx(strength * np.sign(weights))
 
 
-def test_a_run_that_only_stops_sooner_is_no_cure(script):
-    _, notes = script("network --data house-spike.csv --steps 2000")
+@pytest.mark.parametrize(
+    "flags", ["house-spike.csv --steps 2000", "rare-illness.csv --activation sigmoid --steps 3000"]
+)
+def test_a_run_that_only_stops_sooner_is_no_cure(flags, script):
+    _, notes = script(f"network --data {flags}")
     assert "has not converged" in notes
-    assert "It trains" not in notes
+    assert "without --steps" not in notes
 
 
 def test_json_agrees_with_the_film_that_a_small_loss_can_be_unfinished(diagnoses):

@@ -472,7 +472,10 @@ _CURE = one_of(
         speech="With a rare class, judge a model by how many of those cases it finds. Moving the threshold "
         "away from one half can find more of them, at the price of false alarms.",
         name="cure-threshold",
-        when=_failed("rare-class"),
+        when=lambda facts: (
+            facts.diagnosis.failure == "rare-class"
+            and (not facts.is_penalized or RareClass(facts.run).beats_picking_at_random)
+        ),
     ),
     Line(
         "So use its probabilities. To classify better, it needs more telling features, or a richer model.",
@@ -497,7 +500,7 @@ _CURE = one_of(
         "The [penalty:penalty] may keep it too unsure. Try a smaller {lambda}, or another threshold.",
         speech="The penalty may keep the model too unsure. So try a smaller {lambda}, or another threshold.",
         name="cure-lambda-or-threshold",
-        when=lambda facts: facts.diagnosis.failure == "poor-threshold" and facts.is_penalized,
+        when=lambda facts: facts.diagnosis.failure in ("poor-threshold", "rare-class") and facts.is_penalized,
     ),
     Line(
         "Another threshold would get more of the training set right. Check it on new examples.",
