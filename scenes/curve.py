@@ -244,11 +244,11 @@ class Curve(DescentScene):
                     when=lambda facts: facts.wins_by_its_training_loss,
                 ),
                 Line(
-                    "[held-out:Validation] finds a tie. But the simplest curve hardly beats guessing, so "
-                    "take degree {degree}.",
-                    speech="Let's judge the curves by the validation set. <table> There, no curve clearly "
-                    "beats the simplest. But that one hardly beats guessing, even on the training set. So "
-                    "we take degree {degree}.",
+                    "Take degree {degree}: its lead could be chance, but the simplest curve hardly beats "
+                    "guessing.",
+                    speech="Let's judge the curves by the validation set. <table> There, degree {degree} "
+                    "leads, though chance could explain that. But the simplest curve hardly beats guessing, "
+                    "even on the training set. So we take degree {degree}.",
                     name="tie-but-no-better",
                     when=lambda facts: facts.wins_by_beating_guessing,
                 ),

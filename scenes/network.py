@@ -19,6 +19,12 @@ INSTANT = 0.01
 DATA = {"data", "held-out"}
 SCORES = {"score", "held-out-score", "accuracy"}
 
+TRAIN_A_LINE = Line(
+    "First, train a straight [parameter:boundary].",
+    speech="Let's first train a straight boundary on the training set.",
+    name="train-a-line",
+)
+
 
 class Network(DescentScene):
     """No line separates a ring. Each hidden unit draws a line, and together they bend the boundary."""
@@ -66,6 +72,8 @@ class Network(DescentScene):
             )
             yield Beat(page="line", reveal={"data"}, seconds=1.5)
             yield from story.held_out_rows()
+            if story.says(story.validation):
+                yield Beat(TRAIN_A_LINE, id="train-a-line", numbered=False)
             yield Beat(reveal={"model", "field", *SCORES})
             yield Beat(to_step=self.story_of("line").steps, seconds=3)
             yield one_of(

@@ -530,11 +530,18 @@ class Penalty(DescentScene):
                 name="no-zeros",
                 when=lambda facts: facts.has_its_final_zeros,
             ),
+            Line(
+                "With {lambda} = {strength}, no weight is at zero yet. But this descent has not converged.",
+                speech="With {lambda} at {strength}, no weight is at exactly zero yet. But this descent has "
+                "not converged, so it is too soon to say which weights L1 will keep.",
+                name="no-zeros-yet",
+                when=lambda facts: facts.none_diverges and not (facts.zeros or facts.has_finished),
+            ),
             WHERE_THEY_END,
             topic="zeros",
         )
         yield Beat(ending, run=last.index, rest=1)
         if last.says(ending) == DIVERGES.name:
             yield from self.back_to_a_diverged_run(story)
-        if chooses:
+        elif chooses:
             yield from self.choosing(story, numbered=False)

@@ -162,7 +162,9 @@ class Diagnosis(OnValidation):
         is_free = bool(self.run.trace.hidden) and not self.run.problem.loss.penalty
         is_permanent = self.failure in ("dead-units", "identical-units", "decayed")
         losses = self.run.trace.loss
-        is_permanent |= self.failure == "saturated-units" and not np.ptp(last_losses(self.run.trace))
+        if self.failure == "saturated-units" and isinstance(model := self._model, Network):
+            late = self.run.trace.position[-len(last_losses(self.run.trace)) :]
+            is_permanent |= np.ptp(model.layers.split(late)[0], axis=0).max() < 1e-12
         has_climbed = not self.run.is_noisy and np.median(last_losses(self.run.trace)) > 1.03 * losses.min()
         return is_free and not (is_permanent or has_climbed) and losses[-1] > 0.05 * self.guessing_loss
 

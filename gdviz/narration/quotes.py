@@ -41,8 +41,18 @@ def quotable(story: Story) -> Mapping[str, Phrase]:
         "limit": notation.limit,
         "loss_name": notation.loss_name(trace.loss_name),
         "metric_name": notation.metric_name,
-        "last_metric": plain(notation.metric_format(trace.metric[-1]), "loss"),
+        "last_metric": _last_metric(story),
     }
+
+
+def _last_metric(story: Story) -> Phrase:
+    """Beside a validation loss, a chart leaves the penalty out. So then the two terms are quoted apart."""
+    trace, written = story.run.trace, story.notation.metric_format
+    is_charted_apart = trace.held_out and (trace.l1 or trace.l2) and trace.metric_name == trace.loss_name
+    if not is_charted_apart or story.compares or trace.outcome == "diverged":
+        return plain(written(trace.metric[-1]), "loss")
+    bare = story.facts.training_loss()
+    return (*plain(written(bare), "loss"), *plain(f" + {written(max(trace.loss[-1] - bare, 0))}", "penalty"))
 
 
 def _model_quotes(story: Story) -> dict[str, Phrase]:

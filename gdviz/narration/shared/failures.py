@@ -547,7 +547,8 @@ _OTHER_THRESHOLD = one_of(
         when=lambda facts: RareClass(facts.run).beats_picking_at_random,
     ),
     Line(
-        "At {threshold}, it finds {then_found} of the {rare}. False alarms: {alarms}. That could be luck.",
+        "At a threshold of {threshold}, it finds {then_found} of the {rare}, perhaps by luck. False alarms: "
+        "{alarms}.",
         speech="Let's move the threshold to {threshold}. <other-threshold?> Of the rare cases in the "
         "training set, the model now finds {then_found}. But its count of false alarms is {alarms}. With "
         "some luck, picking that many at random could do as well.",

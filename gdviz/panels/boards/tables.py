@@ -145,7 +145,7 @@ _LINES = "━╍┅"
 
 
 class Degrees(Table):
-    """Each run's last loss, on the rows that it learnt from and on those held out."""
+    """Each run's last loss, and that of guessing, on the rows that it learnt from and on those held out."""
 
     parts = ("table",)
     optional_parts: tuple[str, ...] = ("past",)
@@ -172,7 +172,14 @@ class Degrees(Table):
             ]
             cells = (plain(in_three_digits(own, loss), role) for loss, role in losses)
             rows.append(Row([self.row_name(view), *cells]))
-        return columns, rows
+        diagnosis = self.stage.story.facts.diagnosis
+        guesses = [diagnosis.guessing_loss]
+        guesses += [diagnosis.validation_guessing_loss] if self.run.trace.held_out else []
+        cells = (plain(in_three_digits(notation, loss), "muted") for loss in guesses)
+        return columns, [
+            *rows,
+            Row([tinted(word("label.guessing"), "muted"), *cells], ruled=True, optional=True),
+        ]
 
     def row_name(self, view: RunView) -> Phrase:
         line = _LINES[min(view.index, 2) if view.dash else 0]

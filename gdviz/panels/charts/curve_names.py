@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from gdviz.arrays import Array
 from gdviz.graphics.geometry import Box
 from gdviz.graphics.labels import kept_within, points_along, points_covered
@@ -21,7 +23,7 @@ class NamedCurve(NamedTuple):
 
 def names_of_two_curves(curves: Sequence[NamedCurve], room: Box, opacity: float) -> list[Label]:
     """The higher has its name above it. The other's is below it, or between them, or else above both."""
-    higher, lower = sorted(curves, key=lambda curve: curve.line[-1, 1])
+    higher, lower = sorted(curves, key=_height_near_the_end)
     over, under = points_along([higher.line]), points_along([lower.line])
 
     def name(curve: NamedCurve, side: int, *obstacles: Array) -> Label:
@@ -37,6 +39,12 @@ def names_of_two_curves(curves: Sequence[NamedCurve], room: Box, opacity: float)
     if between.box.top > higher.line[-1, 1] and not points_covered(between.box, over):
         return [top, between]
     return [replace(top, baseline=top.baseline - 44), replace(below, baseline=top.baseline)]
+
+
+def _height_near_the_end(curve: NamedCurve) -> float:
+    """Over about the width of a name, since curves that zigzag can end in either order."""
+    x, y = curve.line.T
+    return float(np.interp(np.linspace(x[-1] - 160, x[-1], 40), x, y).mean())
 
 
 def _clear_of(text: Label, points: Array, side: int) -> Label:

@@ -30,20 +30,21 @@ def predicted(
     """
     way, role = np.clip(way, room[:2], room[2:]), prediction.story.notation.role
     yield Stroke([leading(way, share)], "text", 3.5, dash=DASHED)
-    if not prediction.story.run.problem.model.classifies:  # There it would pass for a row of class 0.
-        yield Dots(way[0], "data", 10, min(1.0, 5 * share), 2)
     arrived = ramp(share * (len(way) - 1), 0.8, 1)
     yield Dots(way[1], "text", 19, arrived, 3)
     yield Dots(way[1], role, 13, arrived)
     text = typeset(tuple(replace(span, role="text") for span in prediction.label), LARGE)
     options = [
-        kept_within(label(text, way[1] + np.multiply(side, 26), side, opacity=arrived, halo=True), room)
+        kept_within(label(text, way[1] + np.multiply(side, gap), side, opacity=arrived, halo=True), room)
+        for gap in (26, 64)
         for side in ((-1, -1), (1, 1), (1, -1), (-1, 1))
     ]
     taken = [Box(*way[1] - 14, *way[1] + 14), *(other.box for other in others)]
     free = [option for option in options if all(option.box.gap(box) > 2 for box in taken)]
     points = np.vstack([points_along([way]), *drawn])
-    yield from sorted(free, key=lambda option: points_covered(option.box, points))[:1]
+    yield from sorted(free, key=lambda option: points_covered(option.box.inset(-10, -10, -10, -10), points))[
+        :1
+    ]
 
 
 def points_of(marks: Sequence[Mark]) -> Array:

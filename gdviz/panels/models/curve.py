@@ -7,7 +7,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
-from gdviz.graphics.canvas import SMALL
+from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import circle
 from gdviz.graphics.labels import kept_within, points_along, points_covered
 from gdviz.graphics.marks import Mark, Stroke, Within, label
@@ -21,7 +21,7 @@ from gdviz.panels.fit.rows import column_range, column_scale
 from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
-from gdviz.panels.models.threshold import threshold, threshold_line
+from gdviz.panels.models.threshold import picked_stretches, threshold, threshold_line
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -58,7 +58,7 @@ class FittedCurve(Panel):
 
     def arrange_contents(self) -> None:
         notation, data, self._rows = self.notation, self.run.data, Rows(self.run)
-        self._facts = self.stage.story.each[self.stage.run_views[0].index].facts
+        self._story = self.stage.story.each[self.stage.run_views[0].index]
         self._prediction, mark = Prediction(self.stage.story), notation.language.decimal_mark
         x = np.append(self._rows.x, self._prediction.asked or ())
         self._x = np.linspace(*padded(x, 0.012), _POINTS)[:, None]
@@ -110,17 +110,25 @@ class FittedCurve(Panel):
         """Rings round the held-out row that overfitting has harmed most, and round its prediction."""
         if not (shown and (held := self.run.problem.held_out)):
             return
-        answer = self._facts.answer
+        answer = self._story.facts.answer
         x, y = held.data.x[row := answer.worst_validation_row], held.data.y[row]
         places = self._places(np.array([x, x]), np.array([y, answer.predict(x)]))
-        rings = [circle(place, 22 + 30 * (1 - shown)) for place in places]
-        yield Within(self.axes.plot.inset(-24, -24, -24, -24), [Stroke(rings, "text", 4, shown, closed=True)])
+        plot, (across, height) = self.axes.plot, places[1]
+        rings = [circle(place, 22 + 30 * (1 - shown)) for place in places if plot.holds(place)]
+        yield Stroke(rings, "text", 4, shown, closed=True)
+        if not plot.holds(places[1]):
+            words = (
+                *plain("↑ " if height < plot.top else "↓ "),
+                *Prediction.worst_miss(self._story)["predicted"],
+            )
+            value = label(typeset(words, NORMAL), (across + 10, height), (1, 0), opacity=shown, halo=True)
+            yield kept_within(value, plot.inset(0, 12, 0, 12))
 
     def _early_curve(self, shown: float, rows: Array) -> Iterator[Mark]:
         """That of the step with the lowest validation loss, with the step's number beside it."""
         if not shown:
             return
-        step, plot = self._facts.best_step, self.axes.plot
+        step, plot = self._story.facts.best_step, self.axes.plot
         line, last = (
             self._places(self._x, self.run.problem.model.predict(position, self._x))
             for position in self.run.trace.position[[step, -1]]
@@ -168,9 +176,10 @@ class FittedCurve(Panel):
                     )
                 )
         if self.run.problem.model.classifies:
-            ends = self.run.problem.model.predict(self.run.trace.position[-1], self._x[[0, -1]])
+            chances = self.run.problem.model.predict(self.run.trace.position[-1], self._x)
+            yield from picked_stretches(self.run, self.axes, self._x[:, 0], chances, state)
             marks += threshold_line(
-                self.notation, self.axes, threshold(self.run, state), ends, state.shown("model")
+                self.notation, self.axes, threshold(self.run, state), chances, state.shown("model")
             )
         # A crowd of dots would bury the curves, so then only the residuals go under them.
         under = len(marks) if len(points) <= _CROWD else residual_count

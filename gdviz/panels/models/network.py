@@ -42,7 +42,7 @@ class NetworkDiagram(Panel):
                 (*plain(mark), *formula(notation.symbols.parameter), *plain(relation)), role
             )
 
-        lines = [sign("━ ", "parameter", " > 0"), sign("╍ ", "penalty", " < 0")]
+        lines = [sign("━ ", "parameter", " > 0"), sign("╍ ", "text", " < 0")]
         if not self.stage.story.framing.has_a_picture_of_the_fit:
             lines += class_key(notation) + (score_lines(notation) if self.stage.shows_numbers else [])
         self._readings = Readings(
@@ -132,7 +132,7 @@ class NetworkDiagram(Panel):
             for unit, source in np.ndindex(len(units), len(sources)):
                 size = min(abs(weight := float(layer[unit, source + 1])) / self._largest, 1.0)
                 line = np.array([sources[source], sources[source] + shown * (units[unit] - sources[source])])
-                role, dash = ("parameter", ()) if weight >= 0 else ("penalty", _NEGATIVE)
+                role, dash = ("parameter", ()) if weight >= 0 else ("text", _NEGATIVE)
                 if size < 1e-3:  # Its sign no longer matters.
                     role, dash = "muted", ()
                 width = 2 + (12 if len(units) * len(sources) <= 16 else 5) * size**0.75

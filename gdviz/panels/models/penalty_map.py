@@ -138,7 +138,7 @@ class PenaltyMap(Panel):
             Fill([outline], "penalty", 0.2 * shown),
             Stroke([outline], "penalty", 5, shown, closed=True),
         ]
-        if touching := state.shown("touching"):
+        if touching := state.shown("touching") * stage.story.each[sweep.nearest].facts.has_finished:
             rings = self._levels.lines(self._loss.value(here))
             marks.append(Stroke([axes.place(*np.asarray(ring).T) for ring in rings], "loss", 5, touching))
         steps = first.run.trace.position[: first.whole_step(state) + 1]

@@ -18,7 +18,7 @@ from gdviz.narration.story import Story
 from gdviz.optim.output import sigmoid
 from gdviz.panels.models.readings import Readings, marker_key, score_lines
 from gdviz.panels.models.rows import Rows
-from gdviz.panels.models.threshold import threshold, threshold_line
+from gdviz.panels.models.threshold import picked_stretches, threshold, threshold_line
 from gdviz.panels.panel import Panel
 from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
@@ -47,6 +47,14 @@ class _OfScores(Panel):
 
     def scores(self, state: TrackedState) -> Array:
         return np.asarray(np.clip(self._inputs @ self.stage.run_views[0].position(state), -1e3, 1e3))
+
+    def apart(self, places: Array, scores: Array) -> Array:
+        """Where all rows have one score, the classes stand side by side."""
+        return (
+            self._rows.side_by_side(places)
+            if np.ptp(scores)
+            else places + np.outer(2 * self._rows.y - 1, (16, 0))
+        )
 
     def example(
         self, places: Array, lines: list[Phrase], opacities: list[float], state: TrackedState
@@ -143,18 +151,18 @@ class ScoreCurve(_OfScores):
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         bent, shown = state.shown("bent"), state.shown("scores")
-        line = self._places(np.linspace(-self._reach, self._reach, 160), bent)
+        across = np.linspace(-self._reach, self._reach, 400)
+        line = self._places(across, bent)
+        yield from picked_stretches(self.run, self.axes, across, sigmoid(across), state)
         scores = self.scores(state)
-        places = self._rows.side_by_side(
-            self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent)
-        )
+        places = self.apart(self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent), scores)
         dots = self._rows.dots(places, state, "scores")
         yield Within(
             self.axes.plot, [Stroke([leading(line, shown)], "parameter", 6, float(shown > 0)), *dots]
         )
         if missed := state.shown("missed"):
             level = threshold(self.run, state)
-            yield from threshold_line(self.notation, self.axes, level, np.array([0.0, 1.0]), missed)
+            yield from threshold_line(self.notation, self.axes, level, sigmoid(across), missed)
             yield Within(self.axes.plot, list(self._rows.rings_round_the_missed(places, state)))
         score = scores[self._rows.example]
         lines = [self.equals("z", score), self.equals(r"\hat{y}", float(sigmoid(score)))]
@@ -194,6 +202,7 @@ class LogLossCurve(_OfScores):
         margins = (2 * self._rows.y - 1) * self.scores(state)
         costs = np.logaddexp(0, -margins)
         places = self.axes.place(sigmoid(margins), np.minimum(costs, 0.96 * _HIGHEST_COST))
+        places = places if margins.any() else self.apart(places, margins)
         if (is_beyond := costs > _HIGHEST_COST).any():
             words = typeset(self.notation.word("label.escaped"), SMALL)
             beside = places[is_beyond][0] + (40, 0)

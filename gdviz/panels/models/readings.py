@@ -12,6 +12,7 @@ from gdviz.graphics.marks import Label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset, wrapped
 from gdviz.narration.notation import HOLLOW_MARKERS, Notation, class_look
+from gdviz.optim.guessing import has_a_rare_class
 from gdviz.panels.tags import Line, held_out_loss
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.panels.widths import widest
@@ -108,8 +109,12 @@ def class_key(notation: Notation) -> list[Line]:
 
 
 def marker_key(notation: Notation) -> list[Line]:
-    """The same, and that the markers of held-out rows are hollow."""
-    if not (key := class_key(notation)) or not notation.run.trace.held_out:
+    """The same, what a ring means where a class is rare, and that the markers of held-out rows are hollow."""
+    key = class_key(notation)
+    if has_a_rare_class(notation.run.problem.model):
+        ring = (*plain("○ "), *notation.word("label.missed"))
+        key.append(("missed", lambda _: ring))
+    if not (key and notation.run.trace.held_out):
         return key
     order = _classes_in_order(notation)
     markers = (plain(f"{HOLLOW_MARKERS[marker]} ", role) for role, marker in map(class_look, order[:3]))

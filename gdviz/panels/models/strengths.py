@@ -3,28 +3,18 @@
 from collections.abc import Iterator
 
 from gdviz.graphics.marks import Mark
-from gdviz.panels.boards.table import Column, Row
-from gdviz.panels.boards.tables import Degrees, in_three_digits
+from gdviz.panels.boards.tables import Degrees
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, swept_penalty
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.phrases import Phrase, plain, tinted
+from gdviz.phrases import Phrase, tinted
 
 
 class Strengths(Degrees):
-    """The last losses at each λ, and those of guessing. A band lies on the run that a swept picture shows."""
+    """The last losses at each λ. A band lies on the run that a swept picture shows."""
 
     optional_parts = SWEEP_PARTS
     defaults = {"data": "wave", "degree": 6, "l2": [0, 0.1], "validation": 0.3}
-
-    def contents(self) -> tuple[list[Column], list[Row]]:
-        columns, rows = super().contents()
-        diagnosis = self.stage.story.facts.diagnosis
-        losses = [diagnosis.guessing_loss]
-        losses += [diagnosis.validation_guessing_loss] if self.run.trace.held_out else []
-        name = tinted(self.notation.word("label.guessing"), "muted")
-        cells = (plain(in_three_digits(self.notation, loss), "muted") for loss in losses)
-        return columns, [*rows, Row([name, *cells], ruled=True, optional=True)]
 
     def row_name(self, view: RunView) -> Phrase:
         return tinted(view.notation.trait(swept_penalty(self.stage)), "penalty")

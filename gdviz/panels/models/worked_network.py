@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gdviz.arrays import Array
+from gdviz.facts.backpropagation import NUDGE
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.labels import without_overlaps
@@ -154,10 +155,10 @@ class WorkedNetwork(TinyNetworkPanel):
             name: typeset(
                 (*worked.slope_name(updates[name][0]), *plain(" = ", "gradient"), *updates[name][1]), size
             )
-            for name in self._links
+            for name in updates
         }
-        if max(text.width for text in in_full.values()) <= self._gap - 12:
-            self._later |= {name: (text, self._later[name][1]) for name, text in in_full.items()}
+        if max(in_full[name].width for name in self._links) <= self._gap - 12:
+            self._later |= {name: (in_full[name], self._later[name][1]) for name in self._links}
         for names in (self._boxes.keys() & updates.keys(), self._links.keys()):
             rooms = {
                 name: self._boxes[name].width - _PADDING if name in self._boxes else self._gap - 12
@@ -167,6 +168,9 @@ class WorkedNetwork(TinyNetworkPanel):
                 self._later |= {
                     name: (typeset(updates[name][1], size), typeset(updates[name][2], size)) for name in names
                 }
+        # Where there is room under a box, its bias keeps its value, and the derivative stands there.
+        self._under = {name: in_full[name] for name in self._slopes}
+        self._later |= {name: (self._texts[name][0][1], self._later[name][1]) for name in self._under}
 
     def _parameter(self, name: str, text: Text, state: TrackedState) -> tuple[Text, float]:
         """Its value, its derivative or its new value, with the opacity of a change from one to the next."""
@@ -266,12 +270,17 @@ class WorkedNetwork(TinyNetworkPanel):
         return np.array([(first.right, first.centre[1]), (last.left, last.centre[1])])
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
-        steps, shown = self._pass.steps, state.shown("units")
+        steps, shown, derived = self._pass.steps, state.shown("units"), state.shown("derivatives")
         reached = sum(state.shown(step.part) for step in steps)
         dimmed = 1 - min(1.0, 8 * max(map(state.shown, ("nudge", "derivatives"))))
         lights = [(step, dimmed * max(0.0, 1 - abs(reached - 1 - index))) for index, step in enumerate(steps)]
 
+        unit, feature = self._pass.chosen
+        way = {f"link-{unit}-{feature}", f"unit-{unit}", "loss"}
+        way |= {name for each in self._pass.outputs for name in (f"out-{each}-{unit}", f"output-{each}")}
+
         def lit(name: str) -> Iterator[tuple[str, float]]:
+            yield "eta", min(1.0, 8 * state.shown("nudge")) * (name in way)
             for step, light in lights:
                 is_back = step.part.startswith(("back", "chain", "new"))
                 yield "gradient" if is_back else "text", light * (name in step.lit)
@@ -299,6 +308,9 @@ class WorkedNetwork(TinyNetworkPanel):
                 at[1] + (0 if crosses else outward * clearance), self.box.top + 26, self.box.bottom - 26
             )
             tags.append(label(text, at, opacity=shown * fade, halo=True))
+            if name == f"link-{unit}-{feature}" and (nudged := min(1.0, 8 * state.shown("nudge"))):
+                added = typeset((*plain("+"), *self.notation.number(NUDGE)), self._size)
+                tags.append(label(added, at + (0, outward * 1.3 * self._size), role="eta", opacity=nudged))
         yield Stroke(self._to_the_loss, "axis", 3, shown)
         yield from self._flow(state)
         tags += self._changes(state)
@@ -323,13 +335,19 @@ class WorkedNetwork(TinyNetworkPanel):
                     text, opacity = self._new_loss, outcome
                 yield label(text, (box.left + _PADDING, y - 2), (1, 0), opacity=opacity)
         for name, (part, text) in self._slopes.items():
-            box = self._boxes[name]
+            box, opacity = self._boxes[name], ramp(state.shown(part), 0.6, 1) * ramp(derived, 0.2, 0)
+            if derived > 0.2:
+                start = 0.25 if name.startswith("out") else 0.7
+                text, opacity = (
+                    self._under[name],
+                    ramp(derived, start, start + 0.2) * (1 - state.shown("stepped")),
+                )
             tags.append(
                 label(
                     text,
-                    (box.left, box.bottom + 0.7 * self._size),
+                    (box.left + _PADDING, box.bottom + 0.7 * self._size),
                     (1, 0),
-                    opacity=ramp(state.shown(part), 0.6, 1) * ramp(state.shown("derivatives"), 0.2, 0),
+                    opacity=opacity,
                     halo=True,
                 )
             )
