@@ -13,6 +13,7 @@ from gdviz.optim.reach import (
     loss_within_reach,
     rebound,
     steepest_curvature,
+    tenths,
 )
 from gdviz.optim.verdict import ends_far_higher
 
@@ -81,7 +82,7 @@ class Progress(HiddenUnits):
             return True
         if self._cannot_settle or self.zigzag_ratio > 0.99:
             return True
-        if run.trace.steps < 12:
+        if run.trace.steps < 12 or self._is_on_its_way_down:
             return False
         earlier = losses[: 3 * len(losses) // 4].min()
         if 0 < losses[-4:].max() < max(earlier / 2, 0 if run.is_noisy else earlier - 0.02 * scale):
@@ -95,6 +96,15 @@ class Progress(HiddenUnits):
         # How high batches throw a run is partly luck, so its usual height counts too.
         stays_high = run.is_noisy and np.median([*third, *fourth]) > 0.85 * np.median(second)
         return bool(is_restless and (stays_high or fourth.max() > 0.9 * third.max()))
+
+    @property
+    def _is_on_its_way_down(self) -> bool:
+        """Batches shake it, but it ends lower than ever, and has far more to gain than its jitter costs."""
+        run, heights = self.run, tenths(self.run.trace)
+        if not (run.is_noisy and len(heights)) or heights[-1] > heights.min() or heights[-1] >= heights[-4]:
+            return False
+        gap = heights[-1] - loss_within_reach(run.problem.loss, run.trace.position[-1])
+        return bool(gap > 3 * rebound(last_losses(run.trace)))
 
     @property
     def _cannot_settle(self) -> bool:

@@ -46,10 +46,10 @@ def quotable(story: Story) -> Mapping[str, Phrase]:
 
 
 def _last_metric(story: Story) -> Phrase:
-    """Beside a validation loss, a chart leaves the penalty out. So then the two terms are quoted apart."""
+    """Beside a validation loss, a chart leaves the penalty out. So then a caption has both terms."""
     trace, written = story.run.trace, story.notation.metric_format
     is_charted_apart = trace.held_out and (trace.l1 or trace.l2) and trace.metric_name == trace.loss_name
-    if not is_charted_apart or story.compares or trace.outcome == "diverged":
+    if not is_charted_apart or story.compares or story.language.is_spoken or trace.outcome == "diverged":
         return plain(written(trace.metric[-1]), "loss")
     bare = story.facts.training_loss()
     return (*plain(written(bare), "loss"), *plain(f" + {written(max(trace.loss[-1] - bare, 0))}", "penalty"))

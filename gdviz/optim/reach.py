@@ -106,8 +106,13 @@ def _only_creeps(objective: ModelObjective, trace: Trace) -> bool:
 
 def _was_cut_short(objective: ModelObjective, trace: Trace) -> bool:
     """Whether a steady descent has most of its loss still to lose, however small that is."""
-    loss = trace.loss[-1]
-    if not objective.optima or objective.model.classifies or (np.diff(last_losses(trace)) >= 0).any():
+    loss, heights = trace.loss[-1], tenths(trace)[-4:]
+    falls_fast = len(heights) and (heights[1:] < 0.75 * heights[:-1]).all()  # Whatever its jitter.
+    if (
+        not objective.optima
+        or objective.model.classifies
+        or not (falls_fast or (np.diff(last_losses(trace)) < 0).all())
+    ):
         return False
     return bool(loss - objective.least > max(loss / 2, 1e-6 * objective.baseline))
 

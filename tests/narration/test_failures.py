@@ -262,6 +262,8 @@ def diagnoses(gdviz_command):
             "speed up again",
         ),
         ("network --data moons.csv --validation 0.3", "First, train a straight boundary", "too soon"),
+        ("backprop --data a-times-b.csv --activation sigmoid --eta 0.01", "has not converged", "too long;smaller η"),
+        ("curve --data co2-by-year.csv --degree 2 --batch-size 1 --epochs 10 --validation 0.2", "has not converged", "clearly beats"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
