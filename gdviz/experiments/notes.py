@@ -39,7 +39,7 @@ def _notes_on_the_model(run: Run) -> Iterator[str]:
     if 1e-6 * np.abs(terms).max() > (1.0 if model.classifies else 0.1 * model.y.std()):
         yield (
             f"the terms of degree {trace.degree} nearly cancel, so θ as it is printed does not give the "
-            "fit, which is itself right. Subtract a round number from x, to bring it near zero."
+            "fit, which is itself right. Subtract a round number from x, to centre it on zero."
         )
 
 

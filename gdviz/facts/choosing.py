@@ -86,15 +86,15 @@ class ChoiceFacts(ModelFacts):
 
     @property
     def wins_by_beating_guessing(self) -> bool:
-        """It leads on validation, and gains beyond chance. The lowest degree ties, but hardly gains."""
-        if not (self.can_be_judged and self._simplest_unbeaten is self.each[0]):
+        """The lowest degree ties, but hardly beats guessing. This one clearly does, on both sets."""
+        first, own = self.each[0], self.diagnosis
+        if not (self.can_be_judged and self._simplest_unbeaten is first):
             return False
-        own, leads = (
-            self.diagnosis,
-            all(self.held_out_losses[-1] <= each.held_out_losses[-1] for each in self.each),
+        leads = all(self.held_out_losses[-1] <= each.held_out_losses[-1] for each in self.each)
+        finds_a_pattern = (
+            own.is_sound and own.validates_at(-1, 0.9) and self.gains_beyond_chance(first, is_strict=True)
         )
-        finds_a_pattern = own.is_sound and not (self.is_of_no_use or own.gain_could_be_chance)
-        return leads and self.each[0].diagnosis.failure == "no-better" and finds_a_pattern
+        return leads and first.diagnosis.failure == "no-better" and finds_a_pattern
 
     @property
     def _is_too_stiff(self) -> bool:

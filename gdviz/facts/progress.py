@@ -44,7 +44,7 @@ class Progress(HiddenUnits):
         run, late = self.run, last_losses(self.run.trace)
         if run.eta_as_given in ("slow", "good", "fast") or not rebound(late):
             return False
-        if has_separated_the_classes(run.problem.loss, run.trace):
+        if has_separated_the_classes(run.problem.loss, run.trace) or self._is_on_its_way_down:
             return False
         best = (
             run.objective.least
@@ -99,12 +99,16 @@ class Progress(HiddenUnits):
 
     @property
     def _is_on_its_way_down(self) -> bool:
-        """Batches shake it, but it ends lower than ever, and has far more to gain than its jitter costs."""
+        """Batches shake it, but it falls throughout, or ends low with more to gain than its jitter costs."""
         run, heights = self.run, tenths(self.run.trace)
-        if not (run.is_noisy and len(heights)) or heights[-1] > heights.min() or heights[-1] >= heights[-4]:
+        if not (run.is_noisy and len(heights)):
             return False
+        if heights[-1] > 1.002 * heights.min() or heights[-1] >= heights[-4]:
+            return False
+        if (np.diff(heights) < 0).all():
+            return True
         gap = heights[-1] - loss_within_reach(run.problem.loss, run.trace.position[-1])
-        return bool(gap > 3 * rebound(last_losses(run.trace)))
+        return bool(gap > 1.4 * rebound(last_losses(run.trace)))
 
     @property
     def _cannot_settle(self) -> bool:

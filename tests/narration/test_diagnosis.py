@@ -249,7 +249,11 @@ CHECKS = [
         "unfinished cure-more-steps fit-unfinished",
         lambda o: not o.is_linear_and_free or o.run.is_noisy or o.loss() > 1.0001 * o.least,
     ),
-    ("has-overfitted overfits-early cure-overfitting held-out-rises held-out-ends-higher", Oracle.rose),
+    (
+        "has-overfitted overfits-early cure-overfitting cure-rare-and-overfitted held-out-rises "
+        "held-out-ends-higher",
+        Oracle.rose,
+    ),
     (
         "held-out-rises",
         lambda o: (

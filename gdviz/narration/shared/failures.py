@@ -468,6 +468,14 @@ _CURE = one_of(
         when=_failed("unfinished"),
     ),
     Line(
+        "It also overfits: the [held-out:validation loss] was lower at step {best_step}. Try a simpler "
+        "model.",
+        speech="The model also overfits: its validation loss was clearly lower at step {best_step}. So try a "
+        "simpler model, or a stronger penalty, or more of the rare cases.",
+        name="cure-rare-and-overfitted",
+        when=lambda facts: facts.diagnosis.failure == "rare-class" and facts.diagnosis.overfits,
+    ),
+    Line(
         "So count the rare cases that it finds. Moving the threshold finds more, with more false alarms.",
         speech="With a rare class, judge a model by how many of those cases it finds. Moving the threshold "
         "away from one half can find more of them, at the price of false alarms.",
@@ -533,25 +541,31 @@ _CURE = one_of(
 
 
 def _another_threshold_finds_more(facts: Facts) -> bool:
+    """In training, which is not worth showing if the validation set speaks against the model."""
     cure, rare = _CURE.true_of(facts), RareClass(facts.run)
+    if facts.run.trace.held_out and not facts.diagnosis.validates_at(-1):
+        return False
     return bool(cure and cure.name == "cure-threshold" and rare.found(rare.threshold) > rare.found())
 
 
 _OTHER_THRESHOLD = one_of(
     Line(
-        "At a threshold of {threshold}, it finds {then_found} of the {rare}. False alarms: {alarms}.",
+        "At a threshold of {threshold}, it finds {then_found} of its {rare} training cases. False alarms: "
+        "{alarms}.",
         speech="Let's move the threshold to {threshold}. <other-threshold?> Of the rare cases in the "
         "training set, the model now finds {then_found}. But its count of false alarms is {alarms}. "
-        "Whether that is worth it depends on what each kind of mistake costs.",
+        "Choose a threshold by what each kind of mistake costs, and check it on new examples.",
         name="other-threshold",
-        when=lambda facts: RareClass(facts.run).beats_picking_at_random,
+        when=lambda facts: (
+            RareClass(facts.run).beats_picking_at_random and not facts.diagnosis.may_have_learnt_noise
+        ),
     ),
     Line(
         "At a threshold of {threshold}, it finds {then_found} of the {rare}, perhaps by luck. False alarms: "
         "{alarms}.",
         speech="Let's move the threshold to {threshold}. <other-threshold?> Of the rare cases in the "
-        "training set, the model now finds {then_found}. But its count of false alarms is {alarms}. With "
-        "some luck, picking that many at random could do as well.",
+        "training set, the model now finds {then_found}. But its count of false alarms is {alarms}. And "
+        "on so few cases, such a model could do that well by luck.",
         name="other-threshold-by-chance",
     ),
     when=_another_threshold_finds_more,
@@ -655,7 +669,7 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
             yield Beat(
                 reveal={"guessing", "missed"} if failure == "rare-class" else {"guessing"}, seconds=1.2
             )
-            yield said(_CURE, "cure")
+            yield said(_CURE, "cure", losses if failure == "rare-class" and diagnosis.overfits else None)
             if losses and not others and _OTHER_THRESHOLD.true_of(facts):
                 yield said(_OTHER_THRESHOLD, "other-threshold")
                 yield Beat(reveal={"other-threshold"}, hide={"accuracy"}, seconds=2, rest=1)
