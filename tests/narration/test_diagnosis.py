@@ -16,7 +16,7 @@ from scipy.special import expit
 from gdviz import GdvizError
 from gdviz.facts.answer import Answer
 from gdviz.languages.catalogue import english_entries
-from gdviz.narration.shared import failures
+from gdviz.narration.shared.causes import CAUSE
 
 CASES, GROUPS = int(os.environ.get("GDVIZ_DIAGNOSIS_CASES", "48")), 12
 ACTIVATIONS = {"tanh": np.tanh, "sigmoid": expit, "relu": lambda sums: np.maximum(sums, 0)}
@@ -307,7 +307,7 @@ OF_THE_DESCENT = {
 def test_every_check_has_its_line_and_every_cause_its_check():
     checked = {name for names, _ in CHECKS for name in names.split()}
     assert checked <= english_entries().keys()
-    assert {line.name for line in failures.CAUSE.alternatives()} <= checked
+    assert {line.name for line in CAUSE.alternatives()} <= checked
 
 
 def faults(scene, given, is_left_to_gdviz):
@@ -327,7 +327,7 @@ def faults(scene, given, is_left_to_gdviz):
     ):
         yield "overfits, and is chosen"
     last = Oracle(frames.scene.story.study.runs[-1], ())
-    is_told = {line.name for line in failures.CAUSE.alternatives()} & said.keys()
+    is_told = {line.name for line in CAUSE.alternatives()} & said.keys()
     with np.errstate(all="ignore"):
         if scene not in ("curve", "penalty") and not (is_told or last.beats_guessing()):
             yield "fails in silence"

@@ -274,8 +274,16 @@ def diagnoses(gdviz_command):
         ),
         ("curve --data sleep-weak.csv --seed 1", "no curve clearly beats degree 1", "Take degree 10"),
         ("network --data few-frauds.csv --validation 0.3", "It also overfits", "False alarms"),
-        ("backprop --data rare.csv --eta 0.5 --scale standard --activation sigmoid", "one class is rare", "too long"),
-        ("logistic --data ring.csv --eta 0.5 --scale standard --degree 3 --batch-size 1", "has not converged", "too long"),
+        (
+            "backprop --data rare.csv --eta 0.5 --scale standard --activation sigmoid",
+            "one class is rare",
+            "too long",
+        ),
+        (
+            "logistic --data ring.csv --eta 0.5 --scale standard --degree 3 --batch-size 1",
+            "has not converged",
+            "too long",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -393,7 +401,7 @@ def diagnoses(gdviz_command):
         ("logistic --data separable-hours.csv --eta 3 --steps 600", "accuracy", "too soon"),
         ("backprop --data separable-hours.csv --eta 1 --activation relu", "Dead", "levelled off"),
         ("curve --data flat-noise.csv", "could be chance", "That is a pattern"),
-        ("network --data long-sine.csv", "side to side", "can speed up again"),
+        ("network --data long-sine.csv", "will not fall at every step", "can speed up again"),
         ("network --data chips.csv --l1 0.3", "or another start", "it needs a far smaller"),
         ("network --data xor4.csv --hidden 2 --seed 4 --eta 0.5", "probabilities beat", "no better than"),
         ("network --data buyers.csv --y bought --eta 0.1 --l2 0.01", "Saturated;standardize", "crushed"),
@@ -633,6 +641,19 @@ def test_another_threshold_finds_the_rare_cases_that_its_caption_counts(thumbnai
     marks = [mark for panel in panels_at(frames, end) for mark in panel.marks]
     assert [len(mark.lines) for mark in marks if getattr(mark, "closed", False)] == [2]
     assert not any("accuracy" in str(mark.text) for _, mark in labels(frames, end))
+
+
+@pytest.mark.parametrize(
+    ("scene", "given", "beat", "words"),
+    [
+        ("logistic", {"data": "rare.csv"}, "failure", "○ missed"),
+        ("curve", {"data": "signal.csv", "degree": [1, 3]}, "best-degree-run-1", "always guessing"),
+        ("backprop", {}, "nudge", "+0.1"),
+    ],
+)
+def test_a_picture_names_what_its_caption_speaks_of(scene, given, beat, words, thumbnail):
+    frames = thumbnail(scene, **given)
+    assert words in [str(mark.text) for _, mark in labels(frames, frames.moves[beat][-1])]
 
 
 def test_a_cost_that_is_too_high_to_draw_is_named(thumbnail):

@@ -132,6 +132,8 @@ def test_numbers_are_written_for_the_language():
         "2,963×10⁻⁷",
         "10⁶",
     ]
+    loss = NumberFormat(5, 3, ".", drops_decimals=True)
+    assert list(map(loss, (0.001234, 1.23456, 11.24964, 123.456))) == ["0.00123", "1.235", "11.25", "123.5"]
     assert [NumberFormat.around(3.78, 3, ".")(value) for value in (101.0079, -1e-9, 1e300)] == [
         "101.01",
         "0.00",
