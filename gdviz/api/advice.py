@@ -119,6 +119,8 @@ def _is_an_improvement(before: Diagnosis, after: Diagnosis) -> bool:
     slack = 1.0 if after.run.trace.steps < before.run.trace.steps else 1.1
     if before.failure == "unfinished" and _loss_over_guessing(after) > slack * _loss_over_guessing(before):
         return False
+    if before.failure in _OF_THE_DATA and after.overfits:
+        return False
     return not after.failure or (after.failure in _OF_THE_DATA and not before.has_converged)
 
 

@@ -249,7 +249,7 @@ class ChoiceFacts(ModelFacts):
         settings, losses = self.study.settings, [each.held_out_losses[-1:].sum() for each in self.each]
         is_chosen = not any(settings.l1 + settings.l2)
         free = self.each[0].diagnosis
-        if self.needs_no_penalty and losses[0] < 1e-9 * free.guessing_loss:  # Nothing could beat that.
+        if self.needs_no_penalty and losses[0] < 1e-6 * free.guessing_loss:  # Nothing could beat that.
             return True
         if free.overfits or free.run.problem.loss.solution.separation or self.each[0].swings_beyond_the_data:
             return False

@@ -119,7 +119,10 @@ class Diagnosis(OnValidation):
         is_far_off = self.training_loss() > 1.5 * self.guessing_loss
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_far_off else share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
-        saturated = units.saturated & first.saturated if learnt else units.saturated
+        is_stopped = self.training_loss() > 0.7 * self.guessing_loss and self._is_most_of_a_layer(
+            units.saturated, 1
+        )
+        saturated = units.saturated & first.saturated if learnt and not is_stopped else units.saturated
         # With any unit still in action, longer steps might have been enough.
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 1 if self.crawls else 0.5)
         yield "overfits-early", progress == "unfinished" and self.overfits
@@ -139,8 +142,10 @@ class Diagnosis(OnValidation):
     def fails_on_validation(self) -> bool:
         """It does no better than guessing: a classifier, by either measure. Few rows must show far worse."""
         held, trace = self.run.problem.held_out, self.run.trace
-        if held is None or self.validates_on_one_class:
+        if held is None:
             return False
+        if self.validates_on_one_class:  # No model could beat a guess there, but one can get most wrong.
+            return bool(trace.scores["validation_accuracy"][-1] < 0.5 and not self.has_a_rare_class)
         if len(held.rows) < 5 and (not self._model.classifies or self.validates_at(-1, 2)):
             return False
         if not self._model.classifies:

@@ -160,6 +160,9 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         if is_short_and_noisy and max(0.35 * fall, 0.01 * scale) < gap < fall:
             return False  # The slack for batches is for a run that has come most of the way.
         # With little to learn, even the start is near the least loss. So what there was to gain counts too.
+        jitter = rebound(trace.loss[trace.steps // 2 :])
+        if is_short_and_noisy and gap > max(0.5 * (scale - objective.least), 0.015 * scale, 2 * jitter):
+            return False
         most = 0.1 * scale if is_noisy else 0.1 * abs(scale - objective.least)
         looseness = 5 if is_noisy else 3 if is_restless else 1
         # Steps of one length hop about the corner of a loss that grows as the miss does.

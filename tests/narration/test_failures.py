@@ -284,6 +284,23 @@ def diagnoses(gdviz_command):
             "has not converged",
             "too long",
         ),
+        (
+            "logistic --data faint-classes.csv --degree 5 --steps 20 --batch-size 16",
+            "has not converged",
+            "levelled off",
+        ),
+        ("backprop --data free-fall.csv --eta 0.01", "Saturated neurons: 2 of 2", "we predict"),
+        ("penalty --data exact-plane.csv", "needs no penalty", "Another might"),
+        (
+            "network --data interaction.csv --hidden 4,4 --activation sigmoid --batch-size 4",
+            "on the whole still falls",
+            "only slowly",
+        ),
+        (
+            "network --data one-class-held.csv --hidden 12 --validation 0.3 --l1 0.05",
+            "no better than guessing",
+            "cannot judge",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

@@ -421,7 +421,7 @@ CHECKS = [
     ),
     (
         "may-be-a-plateau slowed-by-the-schedule levelled-off brief-converged falling-slowly "
-        "brief-falling-slowly small-and-falling",
+        "brief-falling-slowly small-and-falling jitters-and-falls",
         lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline,
     ),
     ("will-diverge", grows_in_the_end),

@@ -99,6 +99,13 @@ VERDICT = one_of(
         when=lambda facts: facts.ending in ("converged", "falling-slowly") and facts.eta_has_faded,
     ),
     Line(
+        "Step {steps}: the [loss:loss] jitters, but on the whole still falls. {metric_name} = {last_metric}.",
+        speech="At step {steps}, {metric_name} is {last_metric}. Each batch shakes the loss, but on the "
+        "whole it is still falling.",
+        name="jitters-and-falls",
+        when=lambda facts: facts.ending == "falling-slowly" and facts.run.is_noisy and not facts.falls,
+    ),
+    Line(
         "Step {steps}: the [loss:loss] is small now, and still falls. {metric_name} = {last_metric}.",
         speech="At step {steps} the loss is small, and still falling, and {metric_name} is {last_metric}.",
         name="small-and-falling",

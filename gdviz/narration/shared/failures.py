@@ -81,7 +81,7 @@ _ON_NEW_EXAMPLES = one_of(
         speech="But the validation set happens to hold only one class. No model could beat guessing there, "
         "so it cannot tell us whether this one works. Set more examples aside, or other ones.",
         name="one-class-held-out",
-        when=lambda facts: facts.diagnosis.validates_on_one_class,
+        when=lambda facts: facts.diagnosis.validates_on_one_class and not facts.diagnosis.fails_on_validation,
     ),
     Line(
         "But with {parameter_count} parameters for {rows} {examples}, that gain on guessing could be chance.",
