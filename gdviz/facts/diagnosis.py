@@ -125,7 +125,7 @@ class Diagnosis(OnValidation):
         saturated = units.saturated & first.saturated if learnt and not is_stopped else units.saturated
         # With any unit still in action, longer steps might have been enough.
         yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 1 if self.crawls else 0.5)
-        yield "overfits-early", progress == "unfinished" and self.overfits
+        yield "overfits-early", progress == "unfinished" and (self.overfits or self._has_only_memorized)
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
         yield "rare-class", not learnt and self.has_a_rare_class
@@ -133,6 +133,15 @@ class Diagnosis(OnValidation):
         yield "poor-threshold", has_some_use and self.has_a_better_threshold
         yield "classes-overlap", has_some_use
         yield "no-better", not learnt
+
+    @property
+    def _has_only_memorized(self) -> bool:
+        """It fits its training rows well, and on new rows is worse than guessing, and getting no better."""
+        losses = self.run.trace.validation_loss
+        if losses is None or self.training_loss() > 0.5 * self.guessing_loss or self.validates_at(-1):
+            return False
+        is_no_better = losses[-1] > losses[len(losses) // 2] and not self.validation_has_outliers
+        return bool(is_no_better) and self.is_far_worse_on_validation
 
     @property
     def _is_poor(self) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.facts.chance import is_clearly_lower
+from gdviz.facts.outliers import strays
 from gdviz.facts.progress import Progress
 from gdviz.optim.model import LinearModel
 from gdviz.optim.output import QUANTITY
@@ -117,11 +118,14 @@ class OnValidation(Progress):
 
     @property
     def validation_has_outliers(self) -> bool:
-        """Whether a few held-out rows, whose y is far from any in training, make most of their loss."""
+        """Whether a few held-out rows, whose y is far from those in training, make most of their loss."""
         held, y = self.run.problem.held_out, self.run.data.y
         if held is None or self._model.output != QUANTITY:
             return False
         is_far = np.abs(held.data.y - (y.min() + y.max()) / 2) > np.ptp(y)
+        is_far |= strays(
+            self.run.data, held.data, self._model.predict(self.run.trace.position[-1], held.data.x)
+        )
         losses = self.validation_losses()
         return bool(is_far.mean() <= 0.25 and losses[is_far].sum() > 0.7 * losses.sum())
 

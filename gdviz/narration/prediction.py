@@ -37,7 +37,10 @@ NOT_A_CAUSE = one_of(
         speech="That trend is in the training set, but this validation set does not confirm it. Nor would "
         "it show that one thing causes the other.",
         name="not-confirmed",
-        when=lambda facts: facts.run.trace.held_out and not facts.diagnosis.validates_at(-1, CLEAR_GAIN),
+        when=lambda facts: (
+            facts.run.trace.held_out
+            and not (facts.diagnosis.validates_at(-1, CLEAR_GAIN) or facts.diagnosis.validation_has_outliers)
+        ),
     ),
     Line(
         "That is a pattern in the data. It does not show a cause.",

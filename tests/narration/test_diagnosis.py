@@ -233,12 +233,23 @@ CHECKS = [
     ("too-large-for-raw-target cure-standardize-target", lambda o: np.abs(o.y).max() > 10),
     ("too-large-for-the-penalty", lambda o: o.trace.l2 and o.trace.loss.max() > o.trace.loss[0]),
     ("cure-outlier", lambda o: np.abs(o.y - o.y.mean()).max() > 2.4 * o.y.std()),
-    ("validation-outliers", lambda o: np.abs(o.held.y - o.y.mean()).max() > 0.5 * np.ptp(o.y)),
+    (
+        "validation-outliers",
+        lambda o: (
+            np.abs(o.held.y - o.y.mean()).max() > 0.5 * np.ptp(o.y)
+            or np.abs(o.held.y - o.outputs(o.held.x)).max() > o.y.std()
+        ),
+    ),
     ("gain-by-chance", lambda o: not o.held and (o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1)),
     (
         "better-only-in-training cure-fitted-noise",
         lambda o: o.loss() < 0.96 and o.trace.validation_loss[-1] > o.trace.loss.min(),
     ),
+    (
+        "memorizes-early",
+        lambda o: o.loss() < 0.51 and o.validation() > 1.5 * o.losses(o.outputs(o.x), o.y).mean(),
+    ),
+    ("cure-overfitting", lambda o: o.validation() > o.validation(int(o.trace.validation_loss.argmin()))),
     ("better-by-chance", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
     (
@@ -250,8 +261,7 @@ CHECKS = [
         lambda o: not o.is_linear_and_free or o.run.is_noisy or o.loss() > 1.0001 * o.least,
     ),
     (
-        "has-overfitted overfits-early cure-overfitting cure-rare-and-overfitted held-out-rises "
-        "held-out-ends-higher",
+        "has-overfitted overfits-early cure-rare-and-overfitted held-out-rises held-out-ends-higher",
         Oracle.rose,
     ),
     (

@@ -301,6 +301,16 @@ def diagnoses(gdviz_command):
             "no better than guessing",
             "cannot judge",
         ),
+        (
+            "curve --data two-strays.csv --seed 1",
+            "An outlier, or a few, make most",
+            "no better than guessing;does not confirm",
+        ),
+        (
+            "network --data forty-noises.csv --stop-change 0.001 --validation 0.5 --seed 2 --hidden 8,8",
+            "already overfits",
+            "too soon",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

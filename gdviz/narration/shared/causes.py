@@ -143,6 +143,13 @@ CAUSE = one_of(
         speech="The descent has not converged. And yet the model already overfits: its validation loss was "
         "clearly lower at step {best_step}.",
         name="overfits-early",
+        when=lambda facts: facts.diagnosis.failure == "overfits-early" and facts.diagnosis.overfits,
+    ),
+    Line(
+        "It has not converged, yet it already overfits: it does far worse on the [held-out:validation set].",
+        speech="The descent has not converged. And yet the model already overfits: it fits its training "
+        "set well, but on the validation set it does no better than guessing.",
+        name="memorizes-early",
         when=failed("overfits-early"),
     ),
     Line(

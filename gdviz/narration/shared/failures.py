@@ -69,7 +69,7 @@ _RARE_CASES = Line(
 
 VALIDATION_OUTLIERS = Line(
     "An outlier, or a few, make most of the [held-out:validation loss]. Check those before you judge.",
-    speech="But one example in the validation set, or a few, lie far from all the others, and make most of "
+    speech="But one example in the validation set, or a few, lie far from their neighbours, and make most of "
     "its loss. Check those outliers for mistakes, before you judge by that loss.",
     name="validation-outliers",
     when=lambda facts: facts.diagnosis.validation_has_outliers,
