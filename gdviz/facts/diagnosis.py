@@ -153,8 +153,12 @@ class Diagnosis(OnValidation):
         held, trace = self.run.problem.held_out, self.run.trace
         if held is None:
             return False
-        if self.validates_on_one_class:  # No model could beat a guess there, but one can get most wrong.
-            return bool(trace.scores["validation_accuracy"][-1] < 0.5 and not self.has_a_rare_class)
+        if self.validates_on_one_class:  # No model could beat a guess there, but one can be badly wrong.
+            is_sure_and_wrong = trace.scores["validation_loss"][-1] > 2 * max(
+                self.validation_guessing_loss, np.log(2)
+            )
+            is_mostly_wrong = trace.scores["validation_accuracy"][-1] < 0.5 and not self.has_a_rare_class
+            return bool(is_sure_and_wrong or is_mostly_wrong)
         if len(held.rows) < 5 and (not self._model.classifies or self.validates_at(-1, 2)):
             return False
         if not self._model.classifies:

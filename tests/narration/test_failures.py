@@ -311,6 +311,7 @@ def diagnoses(gdviz_command):
             "already overfits",
             "too soon",
         ),
+        ("network --data tied-hours.csv --validation 0.2", "no better than guessing", "cannot judge"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

@@ -96,7 +96,11 @@ VERDICT = one_of(
         speech="By step {steps} the schedule has lowered the learning rate so far that the steps are short, "
         "and {metric_name} is {last_metric}. A longer run might still lower it.",
         name="slowed-by-the-schedule",
-        when=lambda facts: facts.ending in ("converged", "falling-slowly") and facts.eta_has_faded,
+        when=lambda facts: (
+            facts.ending in ("converged", "falling-slowly")
+            and facts.eta_has_faded
+            and facts.diagnosis.failure != "dead-units"
+        ),
     ),
     Line(
         "Step {steps}: the [loss:loss] jitters, but on the whole still falls. {metric_name} = {last_metric}.",
