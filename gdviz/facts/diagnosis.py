@@ -10,7 +10,9 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.facts.outliers import has_a_lone_miss, has_far_values
 from gdviz.facts.validation import OnValidation
+from gdviz.optim.basis import OrthogonalBasis
 from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_guessing
+from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.output import QUANTITY
 from gdviz.optim.reach import (
@@ -26,7 +28,9 @@ class Diagnosis(OnValidation):
     @property
     def has_raw_features(self) -> bool:
         """Whether they, or their powers, were descended far from zero or with a spread far from 1."""
-        return _are_raw(self._model.design)
+        model = self._model
+        is_orthogonal = isinstance(model, LinearModel) and isinstance(model.basis, OrthogonalBasis)
+        return not (is_orthogonal or self.run.coordinates.standardized) and _are_raw(model.design)
 
     @property
     def has_tiny_features(self) -> bool:
@@ -82,8 +86,9 @@ class Diagnosis(OnValidation):
 
     @property
     def decay_is_too_strong(self) -> bool:
-        """Under AdamW no parameter can stay beyond 1 / decay. A network's need to reach a few units."""
-        needed = np.abs(self.run.objective.minimum).max() if self.run.objective.optima else 3.0
+        """Under AdamW no parameter can stay beyond 1 / decay. With no minimum known, they need room."""
+        objective, reached = self.run.objective, np.abs(self.run.trace.position[-1]).max()
+        needed = np.abs(objective.minimum).max() if objective.optima else max(3.0, 1.1 * reached)
         return bool(getattr(self.run.rule, "weight_decay", 0) * needed > 1)
 
     @property
@@ -183,7 +188,8 @@ class Diagnosis(OnValidation):
         if self.failure == "saturated-units" and isinstance(model := self._model, Network):
             late = self.run.trace.position[-len(last_losses(self.run.trace)) :]
             is_permanent |= np.ptp(model.layers.split(late)[0], axis=0).max() < 1e-12
-        has_climbed = not self.run.is_noisy and np.median(last_losses(self.run.trace)) > 1.03 * losses.min()
+        is_long_and_smooth = self.run.trace.steps >= 200 and not self.run.is_noisy
+        has_climbed = is_long_and_smooth and np.median(last_losses(self.run.trace)) > 1.03 * losses.min()
         return is_free and not (is_permanent or has_climbed) and losses[-1] > 0.05 * self.guessing_loss
 
     @property

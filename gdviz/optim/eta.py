@@ -85,7 +85,12 @@ def _eta_from_line_search(name: str, objective: DataObjective, start: Array) -> 
         least, steps = 0.0005, max(steps, affordable_steps(objective, 12 * _STEPS_FOR_A_GENTLE_RUN) // 12)
     candidates = two_digits(whole_way * np.geomspace(least, 0.25, 12))
     ends = [record(objective, start, eta, steps).loss[-4:].max() for eta in candidates]
-    return float(candidates[np.argmin(ends)])
+    quickest = float(candidates[np.argmin(ends)])
+    if objective.loss.name != "huber":
+        return quickest
+    # It curves only near its minimum, which the trials may not reach. A far shorter step would never arrive.
+    settles = 1.6 / steepest_curvature(objective, objective.minimum)
+    return settles if quickest / 3 < settles < quickest / 1.2 else quickest
 
 
 def eta_from_curvature(

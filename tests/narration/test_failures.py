@@ -312,6 +312,22 @@ def diagnoses(gdviz_command):
             "too soon",
         ),
         ("network --data tied-hours.csv --validation 0.2", "no better than guessing", "cannot judge"),
+        ("curve --data skewed-gdp.csv --steps 5", "It needs more steps", "First standardize"),
+        (
+            "logistic --data chequers.csv --optimizer adamw --weight-decay 0.1 --degree 2",
+            "Weight decay pulls",
+            "more steps",
+        ),
+        (
+            "network --data exam-passes.csv --steps 50 --hidden 8 --activation relu",
+            "can speed up again",
+            "levelled off",
+        ),
+        (
+            "curve --data fahrenheit.csv --loss huber --validation 0.2 --degree 1 --seed 0",
+            "almost exact",
+            "has not finished",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
