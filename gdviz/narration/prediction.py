@@ -163,7 +163,7 @@ class Prediction:
                     }
                 )
             yield Beat(self.line, id="predict", shot=shot, run=self._run, numbered=False)
-            yield Beat(hide={"residuals", "rise"}, seconds=0.4)
+            yield Beat(hide={"residuals", "rise", "other-threshold"}, seconds=0.4)
             yield Beat(reveal={"prediction"}, seconds=1.6, rest=0.5)
 
     @property

@@ -15,13 +15,10 @@ from gdviz.narration.notation import Notation, class_look
 from gdviz.panels.tracked_state import TrackedState
 
 
-def share_moved(state: TrackedState) -> float:
-    """A prediction is made at one half, so the threshold goes back for it."""
-    return state.shown("other-threshold") * (1 - state.shown("prediction"))
-
-
 def threshold(run: Run, state: TrackedState) -> float:
-    return 0.5 + moved * (RareClass(run).threshold - 0.5) if (moved := share_moved(state)) else 0.5
+    return (
+        0.5 + moved * (RareClass(run).threshold - 0.5) if (moved := state.shown("other-threshold")) else 0.5
+    )
 
 
 def threshold_line(
@@ -40,7 +37,7 @@ def threshold_line(
 
 def picked_stretches(run: Run, axes: Axes2D, x: Array, chances: Array, state: TrackedState) -> Iterator[Mark]:
     """As the threshold moves: a tint over each stretch of x in which the model answers the rare class."""
-    if not (moved := share_moved(state)):
+    if not (moved := state.shown("other-threshold")):
         return
     rare, (_, top, _, bottom) = RareClass(run).value, axes.plot
     is_picked = np.pad((chances >= threshold(run, state)) == rare, 1)

@@ -8,7 +8,7 @@ from gdviz.arrays import Array
 from gdviz.facts.backpropagation import NUDGE
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
-from gdviz.graphics.labels import without_overlaps
+from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.text import Text, typeset
 from gdviz.panels.boards.worked_pass import STEP_PARTS, TINY_NETWORK, WorkedPass
@@ -345,12 +345,14 @@ class WorkedNetwork(TinyNetworkPanel):
             tags.append(
                 label(
                     text,
-                    (box.left + _PADDING, box.bottom + 0.7 * self._size),
+                    (box.left + _PADDING * name.startswith("unit"), box.bottom + 0.7 * self._size),
                     (1, 0),
                     opacity=opacity,
                     halo=True,
                 )
             )
-        for tag in without_overlaps(tags):  # A link must not pass for a minus sign.
+        for tag in without_overlaps(
+            kept_within(each, self.box) for each in tags
+        ):  # A link must not pass for a minus sign.
             yield Fill([rounded(tag.box.inset(-5, -4, -5, -4), 8)], "background", tag.opacity)
             yield tag
