@@ -5,7 +5,7 @@ import numpy as np
 from gdviz.arrays import Array, Mask
 from gdviz.data.dataset import Dataset
 
-_LEAST_ROWS, _MOST_STRAYS = 12, 10
+_LEAST_ROWS, _MOST_OUTLIERS = 12, 10
 
 
 def has_far_values(columns: Array) -> bool:
@@ -25,24 +25,28 @@ def has_a_lone_miss(x: Array, y: Array, misses: Array) -> bool:
     row = spreads.argmax()
     if len(y) < _LEAST_ROWS or not (2 * spreads[row] > spreads.sum() and 2 * errors[row] > errors.sum()):
         return False
-    distances = np.square((x - x[row]) / np.maximum(x.std(axis=0), 1e-300)).sum(axis=1)
+    distances = _squared_distances(x, x[row])
     distances[row] = np.inf
     own, next_to_it = y[[row, distances.argmin()]] - np.median(y)
     return bool(next_to_it / own < 0.24)
 
 
-def strays(training: Dataset, held: Dataset, predictions: Array) -> Mask:
+def held_out_outliers(training: Dataset, held: Dataset, predictions: Array) -> Mask:
     """The few held-out rows that are missed by far, where the nearest training rows side with the model."""
     misses, x = np.abs(held.y - predictions), training.x
     is_inside = ((x.min(axis=0) <= held.x) & (held.x <= x.max(axis=0))).all(axis=1)
-    is_stray = is_inside & (misses > max(6 * np.median(misses), training.y.std()))
-    is_stray[misses.argsort()[:-_MOST_STRAYS]] = False
-    for row in np.flatnonzero(is_stray):
-        distances = np.square((x - held.x[row]) / np.maximum(x.std(axis=0), 1e-300)).sum(axis=1)
-        around = training.y[distances.argsort()[:3]]
-        is_stray[row] = (
+    is_outlier = is_inside & (misses > max(6 * np.median(misses), training.y.std()))
+    is_outlier[misses.argsort()[:-_MOST_OUTLIERS]] = False
+    for row in np.flatnonzero(is_outlier):
+        around = training.y[_squared_distances(x, held.x[row]).argsort()[:3]]
+        is_outlier[row] = (
             np.abs(around - held.y[row]).min()
             > 0.65 * misses[row]
             > 2 * abs(np.median(around) - predictions[row])
         )
-    return np.asarray(is_stray)
+    return np.asarray(is_outlier)
+
+
+def _squared_distances(x: Array, point: Array) -> Array:
+    """From each row to the point, in standardized features."""
+    return np.asarray(np.square((x - point) / np.maximum(x.std(axis=0), 1e-300)).sum(axis=1))

@@ -97,7 +97,7 @@ class Progress(HiddenUnits):
         stays_high = run.is_noisy and np.median([*third, *fourth]) > 0.85 * np.median(second)
         return bool(is_restless and (stays_high or fourth.max() > 0.9 * third.max()))
 
-    @property
+    @cached_property
     def _is_on_its_way_down(self) -> bool:
         """Batches shake it, but it falls throughout, or ends low with more to gain than its jitter costs."""
         run, heights = self.run, tenths(self.run.trace)

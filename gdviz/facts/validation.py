@@ -7,7 +7,7 @@ import numpy as np
 
 from gdviz.arrays import Array
 from gdviz.facts.chance import is_clearly_lower
-from gdviz.facts.outliers import strays
+from gdviz.facts.outliers import held_out_outliers
 from gdviz.facts.progress import Progress
 from gdviz.optim.model import LinearModel
 from gdviz.optim.output import QUANTITY
@@ -123,7 +123,7 @@ class OnValidation(Progress):
         if held is None or self._model.output != QUANTITY:
             return False
         is_far = np.abs(held.data.y - (y.min() + y.max()) / 2) > np.ptp(y)
-        is_far |= strays(
+        is_far |= held_out_outliers(
             self.run.data, held.data, self._model.predict(self.run.trace.position[-1], held.data.x)
         )
         losses = self.validation_losses()

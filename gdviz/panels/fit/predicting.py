@@ -42,9 +42,8 @@ def predicted(
     taken = [Box(*way[1] - 14, *way[1] + 14), *(other.box for other in others)]
     free = [option for option in options if all(option.box.gap(box) > 2 for box in taken)]
     points = np.vstack([points_along([way]), *drawn])
-    yield from sorted(free, key=lambda option: points_covered(option.box.inset(-10, -10, -10, -10), points))[
-        :1
-    ]
+    if free:
+        yield min(free, key=lambda option: points_covered(option.box.inset(-10, -10, -10, -10), points))
 
 
 def points_of(marks: Sequence[Mark]) -> Array:

@@ -351,8 +351,7 @@ class WorkedNetwork(TinyNetworkPanel):
                     halo=True,
                 )
             )
-        for tag in without_overlaps(
-            kept_within(each, self.box) for each in tags
-        ):  # A link must not pass for a minus sign.
+        for tag in without_overlaps(kept_within(each, self.box) for each in tags):
+            # On a patch of background, so that no link passes for a minus sign.
             yield Fill([rounded(tag.box.inset(-5, -4, -5, -4), 8)], "background", tag.opacity)
             yield tag
