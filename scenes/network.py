@@ -87,6 +87,13 @@ class Network(DescentScene):
                     ),
                 ),
                 Line(
+                    "No line can. The descent finds none: each {example} gets about the same probability.",
+                    speech="No straight line separates them. The descent ends with no line at all: it gives "
+                    "every {example} about the same probability.",
+                    name="no-line-at-all",
+                    when=lambda facts: facts.cannot_be_separated and facts.has_finished,
+                ),
+                Line(
                     "No line can, however long we train.",
                     speech="No straight line separates them, however long we train.",
                     name="no-line-plainly",

@@ -49,9 +49,8 @@ TWO_WEIGHTS = Line(
     name="two-weights",
 )
 TWO_PULLS = Line(
-    "The error pulls toward the cross, and the [penalty:penalty] toward zero.",
-    speech="There are two pulls on the weights. "
-    "The error pulls toward the cross, and the penalty pulls toward zero.",
+    "The [loss:error] pulls downhill, and the [penalty:penalty] toward zero.",
+    speech="There are two pulls on the weights. The error pulls downhill, and the penalty pulls toward zero.",
     name="two-pulls",
 )
 TWO_WEIGHTS_FALL_SHORT = Line(
@@ -408,14 +407,14 @@ class Penalty(DescentScene):
         )
         yield Beat(reveal={"shape", "penalty"}, seconds=1.4)
         yield Line(
-            "The descent settles where a [loss:level curve] just touches a [penalty:circle].",
-            speech="The error pulls toward the cross, and the penalty pulls toward zero. "
+            "[loss:Error] and [penalty:penalty] balance where a level curve just touches a circle.",
+            speech="The error pulls downhill, and the penalty pulls toward zero. "
             "<touching> The descent settles where they balance, and a level curve just touches a circle.",
             name="touches",
             when=lambda facts: facts.arrives and facts.largest_weight,
             otherwise=TWO_PULLS,
         )
-        yield Beat(reveal={"ball"}, seconds=0.4)
+        yield Beat(reveal={"ball", "pulls"}, seconds=0.4)
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=2.6)
         yield Beat(reveal={"touching"})
         if story.compares:
@@ -429,7 +428,7 @@ class Penalty(DescentScene):
                 ),
                 otherwise=WHERE_THEY_END,
             )
-            yield Beat()
+            yield Beat(hide={"pulls"})
             yield from self.sweep(story, 1.3)
             yield from self.back_to_a_diverged_run(story)
 

@@ -328,6 +328,7 @@ def diagnoses(gdviz_command):
             "almost exact",
             "has not finished",
         ),
+        ("network --data xor4.csv", "about the same probability", "This one has"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -761,6 +762,15 @@ def test_the_first_circle_is_whole_under_a_weak_penalty(thumbnail):
     marks = [mark for each in panel.marks for mark in getattr(each, "marks", [])]
     (circle,) = (mark.lines[0] for mark in marks if getattr(mark, "closed", False) and mark.role == "penalty")
     assert panel.axes.plot.holds(circle).all()
+
+
+def test_the_two_pulls_are_equal_and_opposite_where_they_balance(thumbnail):
+    frames = thumbnail("penalty")
+    frame = frames.beats["circle-touches"][-1]
+    (panel,) = (each for each in panels_at(frames, frame) if isinstance(each, PenaltyMap))
+    marks = [mark for each in panel.marks for mark in getattr(each, "marks", [])]
+    error, penalty = (np.diff(mark.lines[0], axis=0)[0] for mark in marks if getattr(mark, "width", 0) == 8)
+    assert np.hypot(*error) > 100 and np.allclose(error, -penalty, atol=3)
 
 
 def test_the_names_on_a_chart_of_losses_keep_clear_of_its_curves(thumbnail):

@@ -12,11 +12,10 @@ from gdviz.errors import GdvizError
 from gdviz.facts.models import LEAST_SPREAD
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
-from gdviz.graphics.geometry import clip_segment
-from gdviz.graphics.labels import faded_where_crowded
+from gdviz.graphics.geometry import clip_segment, ramp
 from gdviz.graphics.marks import DASHED, Bitmap, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale
-from gdviz.graphics.text import typeset
+from gdviz.graphics.text import Text, typeset
 from gdviz.narration import equations
 from gdviz.narration.notation import class_look
 from gdviz.narration.prediction import Prediction
@@ -230,10 +229,20 @@ class DecisionMap(Panel):
                 Stroke([clip_segment(foot - along, foot + along, axes.plot)], "text", 3, 0.75 * share, DASHED)
             )
             if len(ends := clip_segment(foot - along, foot + along, axes.plot.inset(30, 30, 30, 30))):
-                tags.append(label(typeset(plain(str(index + 1)), SMALL), ends[0], opacity=share))
-        tags = faded_where_crowded(tags, axes.plot)
+                tags += _at_a_free_end(typeset(plain(str(index + 1)), SMALL), ends, share, tags)
         discs = [Dots(np.array(tag.box.centre), "grid", 24, tag.opacity, edge=2) for tag in tags]
         return [line for line in lines if isinstance(line, Stroke) and len(line.lines[0])], [*discs, *tags]
+
+
+def _at_a_free_end(number: Text, ends: Array, opacity: float, others: list[Label]) -> list[Label]:
+    """A moving line's number. As other numbers crowd it out at one end, it appears at the other."""
+    tags = []
+    for end in ends:
+        room = min((float(np.hypot(*(end - tag.box.centre))) for tag in others), default=np.inf)
+        if shown := opacity * ramp(room, 44, 52):
+            tags.append(label(number, end, opacity=shown))
+            opacity -= shown
+    return tags
 
 
 def _regions(scores: Array) -> tuple[Indices, Array, list[Array]]:

@@ -12,9 +12,9 @@ from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.bounds import Bounds
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import Box, ramp
-from gdviz.graphics.labels import kept_within
+from gdviz.graphics.labels import kept_within, points_along, points_covered
 from gdviz.graphics.level_map import LevelMap
-from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, cross, label
+from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, arrow, cross, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
 from gdviz.optim.fitting import objective_of
@@ -26,6 +26,7 @@ from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, plain
 
+_LONGEST_PULL = 150
 _AROUND = np.column_stack(
     [np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 120, endpoint=False)), np.sin(_ANGLES)]
 )
@@ -35,7 +36,7 @@ class PenaltyMap(Panel):
     """The loss and the penalty's shape, over two weights in the units in which they are penalized."""
 
     parts = ("contours", "minimum", "shape", "ball", "touching")
-    optional_parts = ("penalty", "closer", *SWEEP_PARTS)
+    optional_parts = ("penalty", "pulls", "closer", *SWEEP_PARTS)
     parameters = (2,)
     needs_data = True
     models = ("linear", "polynomial", "penalized")
@@ -65,6 +66,7 @@ class PenaltyMap(Panel):
         self.axes = self._axes_round(wide, 0.0)
         self._near = self._axes_round(np.array([(near, near), (-near, -near)]), self.axes.gutter)
         self.axes = self._axes_round(wide, self._near.gutter)
+        self._last_pulls = points_along(self._pulls(self.axes, self._weights(self.run.trace.position[-1])))
         self._map = LevelMap(loss, Bounds(0, 1), self.axes)
         lattice = [np.linspace(scale.low, scale.high, 260) for scale in (self.axes.x, self.axes.y)]
         self._levels = contour_generator(
@@ -121,10 +123,22 @@ class PenaltyMap(Panel):
         shown = state.shown("minimum") * ramp(axes.plot.margin(Box(*at, *at)), 0, 16)
         yield cross(at, shown)
         name = typeset(self.notation.word("label.no-penalty"), SMALL)
-        tag = label(name, at + (22 * across, -10 * up), (across, 0), opacity=shown, halo=True)
-        if axes.plot.margin(tag.box) < 0:
-            tag = label(name, at - (0, 28 * up), (0, -up), opacity=shown, halo=True)
-        yield kept_within(tag, axes.plot)
+        beside, beyond = (
+            label(name, at + offset, side, opacity=shown, halo=True)
+            for offset, side in (((22 * across, -10 * up), (across, 0)), ((-20 * across, -44 * up), (0, -up)))
+        )
+        is_free = axes.plot.margin(beside.box) >= 0 and not points_covered(beside.box, self._last_pulls)
+        yield kept_within(beside if is_free else beyond, axes.plot)
+
+    def _pulls(self, axes: Axes2D, weights: Array) -> list[Array]:
+        """The two ends of the error's arrow, and of the penalty's. Their lengths are in the true ratio."""
+        trace, at = self.run.trace, np.clip(axes.place(*weights), -5000, 5000)
+        with np.errstate(all="ignore"):
+            slopes = np.array(
+                [self._loss.gradient(weights), 2 * trace.l2 * weights + trace.l1 * np.sign(weights)]
+            )
+            shares = np.nan_to_num(slopes / np.hypot(*slopes.T).max())
+        return [np.array([at, at + _LONGEST_PULL * share * (-1, 1)]) for share in shares]
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         stage, axes, sweep = self.stage, self._axes_at(state), Sweep.at(self.stage, state)
@@ -145,6 +159,9 @@ class PenaltyMap(Panel):
         trail = np.clip(axes.place(*self._weights(steps[:400]).T), -5000, 5000)
         faint = state.shown("ball") * (1 - state.shown(SWEEP_PARTS[0]))
         marks += [Stroke([trail], "parameter", 3, faint), Dots(trail[:30], "parameter", 5, faint)]
+        if pulled := state.shown("pulls") * state.shown("ball"):
+            for (start, end), role in zip(self._pulls(axes, here), ("loss", "penalty"), strict=True):
+                marks += arrow(start, end, role, pulled, 8)
         marks += ball(np.clip(axes.place(*here), -5000, 5000), first.notation, state.shown("ball"))
         yield Within(axes.plot, marks)
         yield from self._minimum(axes, state)

@@ -77,6 +77,7 @@ class WeightBars(Panel):
         # Products of powers that stood close together would read as one.
         gap = 6 if len(self.run.data.x_names) == 1 or self.run.trace.degree == 1 else 44
         stride = int(np.ceil((max(name.width for name in names[:9]) + gap) / pitch))
+        self._named_bars = self._centres[::stride] if stride > 1 else np.empty(0)
         self._labels = [
             Label(name, x - name.width / 2, room.bottom + 44)
             for name, x in zip(names, self._centres, strict=True)
@@ -148,6 +149,9 @@ class WeightBars(Panel):
             yield Stroke([ends], "grid" if abs(value) > 1e-12 * np.ptp(self._range) else "axis", 2, shown)
             at, side = (ends[1] + (0, 14), (0, 1)) if self._lies_down else (ends[0] - (14, 0), (-1, 0))
             labels.append(label(text, at, side, "muted", shown))
+        if not self._lies_down:  # Where only some bars are named, a line leads to each of those.
+            guides = [self._at(x, np.array(self._range)) + [(0, 10), (0, 0)] for x in self._named_bars]
+            yield Stroke(guides, "axis", 2, shown)
         labels += [replace(each, opacity=shown) for each in self._labels]
         yield from without_overlaps(each for each in labels if self.box.margin(each.box) >= 0)
 
