@@ -133,6 +133,8 @@ def _outcome(cured: Diagnosis) -> str:
         return "trains, and then overfits,"
     if cured.may_have_learnt_noise:
         return "converges, but gains no more than it could by chance,"
+    if cured.underfits:
+        return "converges, but misses part of the pattern,"
     if not cured.is_sound:
         return "converges, but on new rows does no better than guessing,"
     if cured.run.known_by in (("l1",), ("l2",)):  # Another of the strengths may still crush it.

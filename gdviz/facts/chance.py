@@ -48,10 +48,10 @@ def has_a_trend(x: Array, y: Array) -> bool:
     return len(y) * explained / 2 > gain_on_noise(x.shape[1])
 
 
-def neighbours_agree(x: Array, y: Array) -> bool:
+def neighbours_agree(x: Array, y: Array, deviations: float = 1.65) -> bool:
     """Whether rows that lie close together have a like y, as under a smooth pattern of any shape.
 
-    This is Moran's test at 95%, on each row's nearest three. y may have several columns.
+    This is Moran's test, by default at 95%, on each row's nearest three. y may have several columns.
     """
     some = slice(None, None, -(-len(x) // _MOST_ROWS))
     x, y = (x[some] - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-300), y[some] - y[some].mean(axis=0)
@@ -59,7 +59,7 @@ def neighbours_agree(x: Array, y: Array) -> bool:
     np.fill_diagonal(distances, np.inf)
     agreement = (y * y[distances.argsort(axis=1)[:, :_NEIGHBOURS]].mean(axis=1)).sum()
     spread = np.sqrt(1.7 / (_NEIGHBOURS * len(x)))  # Seven neighbours in ten are mutual, and count twice.
-    return bool(agreement > (1.65 * spread - 1 / len(x)) * np.square(y).sum())
+    return bool(agreement > (deviations * spread - 1 / len(x)) * np.square(y).sum())
 
 
 def _ranks(column: Array) -> Array:

@@ -33,6 +33,11 @@ class Diagnosis(OnValidation):
         return not (is_orthogonal or self.run.coordinates.standardized) and _are_raw(model.design)
 
     @property
+    def has_only_raw_powers(self) -> bool:
+        """Whether the features themselves are of a usual size, and their powers are not."""
+        return self.has_raw_features and not _are_raw(self._model.x)
+
+    @property
     def has_tiny_features(self) -> bool:
         """Whether one was descended with so small a spread that its weight can hardly move."""
         spreads = (columns.std(axis=0) for columns in (self._model.x, self._model.design))
@@ -63,20 +68,26 @@ class Diagnosis(OnValidation):
         loss = self.run.problem.loss
         if not loss.penalty or beats_guessing(loss, position):
             return False
+        share = loss.bare.value(position) / self.guessing_loss
         if self._model.is_linear:
-            share = loss.bare.value(position) / self.guessing_loss
             has_much_to_gain = (
                 share > 0.85 or self._model.classifies
             ) and loss.bare.least / self.guessing_loss < share - 0.1
             return has_much_to_gain and best_fit_beats_guessing(loss.bare)
         # Neurons that pass no gradient lose their weights to any penalty, which is then not the cause.
         flat = (self.units.saturated | self.units.dead) & self.has_raw_features
-        if self._is_most_of_a_layer(flat, 0.5):
+        if self._is_most_of_a_layer(flat, 0.5) or share < 0.98:  # Small weights can do much on raw features.
             return False
         first, last = (
             np.abs(loss.penalty.weights(each)).max() for each in (self.run.trace.position[0], position)
         )
         return bool(last < 0.3 * first)
+
+    @property
+    def penalty_is_slight(self) -> bool:
+        """Whether it costs under a tenth of what the model gains on guessing."""
+        loss = self.training_loss()
+        return bool(self.run.trace.loss[-1] - loss < 0.1 * (self.guessing_loss - loss))
 
     @property
     def scores_all_rows_alike(self) -> bool:
@@ -177,7 +188,8 @@ class Diagnosis(OnValidation):
         """Whether its predictions can be taken seriously."""
         # A curve is chosen by its validation loss at the end, whatever that was before.
         has_overfitted = (self._model.classifies or self.run.trace.hidden) and self.overfits
-        return not (self.failure or self.fails_on_validation or has_overfitted or self.may_have_learnt_noise)
+        fits_badly = has_overfitted or self.underfits or self.may_have_learnt_noise
+        return not (self.failure or self.fails_on_validation or fits_badly)
 
     @property
     def may_be_on_a_plateau(self) -> bool:
@@ -246,8 +258,8 @@ class Diagnosis(OnValidation):
     def may_be_due_to_scale(self) -> bool:
         """Whether its failure is of a kind that unscaled numbers cause."""
         run = self.run
-        if self.failure == "unfinished" and run.trace.degree > 1 and not _are_raw(self._model.x):
-            # Only the powers are large. They are not to blame if the run is short, crawls, or is adaptive.
+        if self.failure == "unfinished" and self.has_only_raw_powers:
+            # They are not to blame if the run is short, crawls, or is adaptive.
             return run.trace.steps >= 200 and not (self.crawls or run.rule.adapts)
         is_stalled = self.failure == "no-better" and not run.objective.optima
         kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gdviz.arrays import Array
 from gdviz.experiments.held_out import HeldOut
 from gdviz.experiments.run import Run
 from gdviz.facts.chance import gain_on_noise, has_a_trend, neighbours_agree
@@ -103,11 +104,22 @@ class AgainstGuessing:
     @cached_property
     def misses_a_pattern(self) -> bool:
         """Whether neighbouring rows have like misses, or are too few or too scattered to tell."""
+        return self._misses is None or neighbours_agree(self._model.x, self._misses)
+
+    @cached_property
+    def underfits(self) -> bool:
+        """A network has half the loss of guessing left, and its misses have a pattern beyond all doubt."""
+        is_poor = bool(self.run.trace.hidden) and self.training_loss() > 0.5 * self.guessing_loss
+        return is_poor and self._misses is not None and neighbours_agree(self._model.x, self._misses, 5)
+
+    @cached_property
+    def _misses(self) -> Array | None:
+        """With the extremes clipped. None if the rows are too few or too scattered to show a pattern."""
         model = self._model
         if model.rows < 20 or model.features > 3 or model.output.units > 1:
-            return True
+            return None
         misses = model.y - model.predict(self.run.trace.position[-1], model.x)
-        return neighbours_agree(model.x, np.clip(misses, *np.quantile(misses, [0.05, 0.95])))
+        return np.asarray(np.clip(misses, *np.quantile(misses, [0.05, 0.95])))
 
     @property
     def may_have_learnt_noise(self) -> bool:

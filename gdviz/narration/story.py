@@ -163,9 +163,9 @@ class Story:
         warns = is_flexible and self.steps > 0 and not self.run.trace.held_out
         if failed or len(each) == 1:
             for beat in failures.beats(failed or each[0], losses, units):
-                # In a list of captions, the cure takes the place of the warning.
-                yield replace(beat, numbered=True) if warns and beat.id == "cure" else beat
-        if warns and not failed:
+                # In a list of captions, these take the place of the warning.
+                yield replace(beat, numbered=True) if warns and beat.id in ("cure", "underfits") else beat
+        if warns and not (failed or each[0].diagnosis.underfits):
             yield Beat(self.may_overfit, rest=0.5)
 
     def ranking(self, *, by_loss: bool = False) -> Iterator[Beat]:

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from conftest import clips_of
 from scipy.optimize import minimize
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from gdviz import GdvizError
@@ -157,6 +158,12 @@ class Oracle:
         fewest = min(np.sum((scores >= each) != self.y) for each in scores)
         return 2 * fewest <= min(self.y.sum(), (1 - self.y).sum())
 
+    def neighbours_miss_alike(self):
+        misses = self.y - (expit(self.outputs(self.x)) if self.classifies else self.outputs(self.x))
+        units = self.x / self.x.std(axis=0)
+        nearest = KDTree(units).query(units, 2)[1][:, 1]
+        return np.corrcoef(misses, misses[nearest])[0, 1] > 0.2
+
     def dead(self):
         return sum((sums <= 1e-9).all(axis=0).sum() for sums in self.sums(self.x)[:-1])
 
@@ -225,7 +232,11 @@ CHECKS = [
         "restless",
         lambda o: (np.diff(o.trace.loss) >= 0).any() or o.trace.outcome == "diverged",
     ),
-    ("too-large-for-raw-features", lambda o: np.abs(o.run.problem.model.design).max() > 5),
+    ("network-underfits", lambda o: o.loss() > 0.49 and o.neighbours_miss_alike()),
+    (
+        "too-large-for-raw-features cure-standardize-powers",
+        lambda o: np.abs(o.run.problem.model.design).max() > 5,
+    ),
     (
         "cure-standardize",
         lambda o: np.abs(o.run.problem.model.design).max() > 5 or o.run.problem.model.x.std(0).min() < 0.05,

@@ -52,6 +52,13 @@ CURE = one_of(
         ),
     ),
     Line(
+        "Powers of the [data:features] grow large. Standardize those, and choose {eta} for that scale.",
+        speech="Powers of the features can be far larger than the features themselves. So first standardize "
+        "each power, to a spread of one. Then choose the learning rate for that scale.",
+        name="cure-standardize-powers",
+        when=lambda facts: facts.diagnosis.has_only_raw_powers and facts.diagnosis.may_be_due_to_scale,
+    ),
+    Line(
         "First standardize the [data:features], and choose {eta} for that scale.",
         speech="The first thing to do is to standardize the features, so that their values lie near zero, "
         "with a spread of one. Then choose the learning rate for that scale.",
@@ -264,7 +271,10 @@ CURE = one_of(
         "that does not help, these features may say too little about the target.",
         name="cure-penalized-network",
         when=lambda facts: (
-            facts.run.trace.hidden and facts.is_penalized and facts.diagnosis.failure != "poor-threshold"
+            facts.run.trace.hidden
+            and facts.is_penalized
+            and facts.diagnosis.failure != "poor-threshold"
+            and not facts.diagnosis.penalty_is_slight
         ),
     ),
     Line(

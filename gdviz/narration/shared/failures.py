@@ -59,6 +59,14 @@ _SOME_ARE_DEAD = Line(
     when=lambda facts: facts.diagnosis.units.dead.any() and not facts.is_penalized,
 )
 
+_UNDERFITS = Line(
+    "So far it misses part of the pattern, even in the training set: underfitting.",
+    speech="So far, the network misses part of the pattern, even in the training set: {examples} that lie "
+    "close together are missed in the same direction. That is called underfitting.",
+    name="network-underfits",
+    when=lambda facts: facts.diagnosis.underfits,
+)
+
 _RARE_CASES = Line(
     "One class is rare, so look at that too: the model finds {found} of its {rare} training cases.",
     speech="One class is rare, so accuracy alone says little. In the training set, that class has a count "
@@ -161,6 +169,8 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
     if _SOME_ARE_DEAD.true_of(facts):
         yield said(_SOME_ARE_DEAD, "dead-units", units)
         yield Beat(reveal={"faulty-units"}, seconds=1.2)
+    if _UNDERFITS.true_of(facts):
+        yield said(_UNDERFITS, "underfits")
     if _ON_NEW_EXAMPLES.true_of(facts):
         yield said(_ON_NEW_EXAMPLES, "on-new-examples", losses)
         yield Beat(reveal={"lowest-held-out"} if diagnosis.overfits else set())
