@@ -330,7 +330,7 @@ def diagnoses(gdviz_command):
         ),
         ("network --data xor4.csv", "about the same probability", "This one has"),
         (
-            "network --data fraud-amounts.csv --hidden 2 --activation softplus --l2 0.01 --optimizer nesterov",
+            "network --data fraud-sums.csv --hidden 2 --activation softplus --l2 0.01 --optimizer nesterov",
             "one class is rare",
             "crushed",
         ),
