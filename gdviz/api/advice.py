@@ -129,6 +129,8 @@ def _outcome(cured: Diagnosis) -> str:
         return "converges, but does little better than guessing,"
     if cured.failure:
         return "converges, but its accuracy stays near that of guessing,"
+    if cured.run.known_by in (("l1",), ("l2",)):  # Another of the strengths may do better, or worse.
+        return "converges"
     if cured.overfits:
         return "trains, and then overfits,"
     if cured.may_have_learnt_noise:
@@ -137,8 +139,6 @@ def _outcome(cured: Diagnosis) -> str:
         return "converges, but misses part of the pattern,"
     if not cured.is_sound:
         return "converges, but on new rows does no better than guessing,"
-    if cured.run.known_by in (("l1",), ("l2",)):  # Another of the strengths may still crush it.
-        return "converges"
     if cured.gets_more_right:
         return "trains"
     if cured.run.trace.hidden and len(cured.run.trace.held_out) >= 5 and not cured.validates_at(-1, 0.9):

@@ -253,6 +253,8 @@ class ChoiceFacts(ModelFacts):
             return True
         if free.overfits or free.run.problem.loss.solution.separation or self.each[0].swings_beyond_the_data:
             return False
+        if free.gain_could_be_chance:  # On noise, the strongest penalty would be right.
+            return False
         if self.each[0].weights_have_far_to_go:  # Stopping early has held it back, as a penalty would.
             return False
         if (self.features > 1 or self.each[0].is_wavy) and losses[0] > 1.5 * free.training_loss():

@@ -131,9 +131,12 @@ class Diagnosis(OnValidation):
         yield "crushed", self.is_crushed
         # A network can do well with some units out of action, and a penalty switches some off on purpose.
         is_poor, share = not learnt or (self._is_poor and self.misses_a_pattern), 0.74 if learnt else 0.5
-        # Its bias alone could match guessing, so a few dead units do not explain a far higher loss.
+        # A few dead units explain neither a loss far above guessing, nor a failure on a table of noise.
         is_far_off = self.training_loss() > 1.5 * self.guessing_loss
-        yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_far_off else share)
+        is_in_doubt = is_far_off or (
+            self.run.trace.hidden and not (self.misses_a_pattern or self._has_a_trend)
+        )
+        yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_in_doubt else share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         is_stopped = self.training_loss() > 0.7 * self.guessing_loss and self._is_most_of_a_layer(
             units.saturated, 1

@@ -150,6 +150,7 @@ class Progress(HiddenUnits):
         losses = self.run.trace.loss
         is_too_large = self.run.eta_as_given in ("oscillating", "diverging") and (np.diff(losses) > 0).any()
         is_uphill = self.run.trace.steps >= 12 and np.median(last_losses(self.run.trace)) > losses[0]
+        is_uphill |= not self.run.is_noisy and losses[-1] > losses.min() + 0.04 * self.guessing_loss
         still_rises = np.diff(last_losses(self.run.trace)).max(initial=0) > 0 or self.run.trace.steps < 12
         return bool(still_rises and (self._goes_up_and_down or is_too_large or is_uphill))
 

@@ -28,13 +28,19 @@ def automatic_start(objective: ModelObjective, seed: int = 0) -> Array:
 
 
 def promising_start(objective: ModelObjective, seed: int) -> Array:
-    """The first of a network's random starts that gets about as far down as any of several."""
+    """The first of a network's random starts that gets about as far down as any of several.
+
+    One that loses a ReLU unit on the way counts as higher.
+    """
     assert isinstance(objective.model, Network)
     random, tried = np.random.RandomState(seed), list[tuple[float, Array]]()
     for _ in range(_STARTS_TRIED if affordable_steps(objective, 50_000) == 50_000 else 1):
         start = objective.model.random_start(random)
         pilot = record(objective.bare, start, 0.7 / steepest_curvature(objective.bare, start), _PILOT_STEPS)
-        tried.append((pilot.loss.min() / objective.baseline, start))
+        is_relu = objective.model.layers.activation == "relu"
+        loses_a_unit = is_relu and objective.model.flat_units(pilot.position[-1]).any()
+        share = pilot.loss.min() / objective.baseline
+        tried.append((share * (1.3 if loses_a_unit else 1), start))
         # Noise leaves a floor under any start, so a fair one will do once a few have been tried.
         if min(share for share, _ in tried) < (0.15 if len(tried) < 3 else 0.5):
             break

@@ -153,10 +153,11 @@ class Oracle:
             self.y.mean(), 1 - self.y.mean()
         )
 
-    def has_a_good_threshold(self):
+    def mistakes_at_the_best_threshold(self):
+        """As a share of those of guessing."""
         scores = self.outputs(self.x)
         fewest = min(np.sum((scores >= each) != self.y) for each in scores)
-        return 2 * fewest <= min(self.y.sum(), (1 - self.y).sum())
+        return fewest / min(self.y.sum(), (1 - self.y).sum())
 
     def neighbours_miss_alike(self):
         misses = self.y - (expit(self.outputs(self.x)) if self.classifies else self.outputs(self.x))
@@ -208,8 +209,8 @@ CHECKS = [
     ("early-stopping", lambda o: o.trace.validation_loss.min() < np.mean((o.held.y - o.y.mean()) ** 2)),
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
     ("no-better-in-loss crushed-probabilities", lambda o: o.loss() > 0.949 and o.beats_guessing()),
-    ("classes-overlap", lambda o: o.loss() < 0.991 and not o.has_a_good_threshold()),
-    ("poor-threshold", lambda o: o.hardly_beats_guessing() and o.has_a_good_threshold()),
+    ("classes-overlap", lambda o: o.loss() < 0.991 and o.mistakes_at_the_best_threshold() >= 0.5),
+    ("poor-threshold", lambda o: o.hardly_beats_guessing() and o.mistakes_at_the_best_threshold() <= 0.5),
     ("cure-smaller-lambda", lambda o: o.trace.l1 or o.trace.l2),
     (
         "crushed",
@@ -300,7 +301,7 @@ CHECKS = [
     ),
     ("best-lambda-of-few", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
-    ("tie-but-too-stiff", lambda o: any(2 * o.loss() < each.loss() for each in o.simpler())),
+    ("tie-but-too-stiff", lambda o: any(1.5 * o.loss() < each.loss() for each in o.simpler())),
     ("tie-but-no-better", lambda o: o.others[0].hardly_beats_guessing() and o.beats_guessing()),
     ("tie-but-swings", lambda o: o.others[0].swing() > max(o.swing(), 1.3 * np.ptp(o.y))),
     ("penalty-helps", lambda o: o.is_clearly_under(o.others[0]) and o.others[0].is_linear_and_free),

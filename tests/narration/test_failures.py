@@ -345,6 +345,12 @@ def diagnoses(gdviz_command):
             "Powers of the features",
             "First standardize",
         ),
+        (
+            "network --data coin-flips-60.csv --hidden 8,8 --activation relu",
+            "may only fit noise",
+            "Give it more steps",
+        ),
+        ("penalty --data four-idle-columns.csv", "Another might", "needs no penalty"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

@@ -214,13 +214,6 @@ CURE = one_of(
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.zigzag_ratio,
     ),
     Line(
-        "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
-        speech="The loss has been going up and down. So give it more steps, perhaps with a smaller learning "
-        "rate.",
-        name="cure-calmer-steps",
-        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.needs_calmer_steps,
-    ),
-    Line(
         "More steps could lower it, but may only fit noise. So far there is no clear sign of a pattern.",
         speech="More steps could lower the loss. But so far there is no clear sign of a pattern, so they "
         "may only fit noise. Judge any gain on new examples.",
@@ -230,6 +223,13 @@ CURE = one_of(
             and facts.run.trace.steps >= 2000
             and facts.diagnosis.has_gained_only_by_chance
         ),
+    ),
+    Line(
+        "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
+        speech="The loss has been going up and down. So give it more steps, perhaps with a smaller learning "
+        "rate.",
+        name="cure-calmer-steps",
+        when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.needs_calmer_steps,
     ),
     Line(
         "It needs more steps, or an {eta} that gets there sooner.",
