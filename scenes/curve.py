@@ -342,7 +342,7 @@ class Curve(DescentScene):
             otherwise=watch_both,
         )
         yield Beat(run=run)
-        yield from self.descent(fit, fit.facts.best_step if fit.facts.overfits else steps)
+        yield from self.descent(fit, (fit.facts.overfits and fit.facts.best_step) or steps)
         if fit.facts.overfits:
             yield Beat(reveal={"lowest-held-out"}, seconds=0.6)
             yield Line(

@@ -114,6 +114,14 @@ class Network(DescentScene):
             speech="A neural network adds something in the middle. <units> Between the features and the "
             "prediction, it has neurons, in what is called a hidden layer.",
             name="hidden-units",
+            when=lambda facts: len(facts.run.trace.hidden) == 1,
+            otherwise=Line(
+                "A neural network puts hidden layers of neurons between the [data:features] and the "
+                "prediction.",
+                speech="A neural network adds something in the middle. <units> Between the features and the "
+                "prediction, it has neurons, in what are called hidden layers. Each layer feeds the next.",
+                name="hidden-layers",
+            ),
         )
         yield Beat(
             page="network", reveal=DATA if has_lines else {"data"}, seconds=INSTANT if has_lines else 1.2
@@ -159,7 +167,9 @@ class Network(DescentScene):
                 "prediction. Each place has the colour of the class that it picks there. Where the colour "
                 "fades, the network is unsure.",
                 name="combine-in-colour",
-                when=lambda facts: facts.classifies and facts.features == 2,
+                when=lambda facts: (
+                    facts.classifies and facts.features == 2 and facts.run.trace.position[0].any()
+                ),
             ),
             Line(
                 "The output weighs the neurons' answers into one prediction.",

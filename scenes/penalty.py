@@ -41,6 +41,13 @@ RAISE_LAMBDA = Line(
     "Now raise {lambda}.",
     speech="Now watch where the descent ends, as we raise {lambda}.",
     name="raise-lambda",
+    when=lambda facts: not any(each.diagnosis.failure in ("bounced", "diverged") for each in facts.each),
+    otherwise=Line(
+        "Now raise {lambda}. But {eta} is too large for some of these descents, so their weights mislead.",
+        speech="Now we raise {lambda}. But the learning rate is too large for at least one of these "
+        "descents, so we cannot trust its weights, even if they are zero.",
+        name="raise-lambda-unsettled",
+    ),
 )
 TWO_WEIGHTS = Line(
     "To see how it works, take a model with two weights. Here is a map of its error.",
@@ -464,7 +471,7 @@ class Penalty(DescentScene):
             otherwise=TWO_PULLS,
         )
         yield Beat(run=last.index, seconds=INSTANT)
-        yield Beat(reveal={"closer"} if on_a_corner else set(), seconds=1.8, rest=0.8)
+        yield Beat(reveal={"closer" if on_a_corner else "pulls"}, seconds=1.8, rest=0.8)
 
     def zeros(self, story: Story) -> Script:
         yield one_of(

@@ -71,6 +71,8 @@ def result_line(trace: "Trace", ending: str, diagnosis: dict[str, Any]) -> str:
         if (guessing := diagnosis.get(name.replace("accuracy", "guessing_accuracy"))) is not None:
             end += f" (guessing {guessing:.2%})"
     verdict = next(words for words, endings in _ENDINGS.items() if ending in endings.split())
+    if trace.hidden and verdict == "converged" and trace.loss[-1] > 0.05 * diagnosis["guessing_loss"]:
+        verdict = "levelled off"  # It may be on a plateau.
     return f"{rule}{verdict} after {steps}: {end}"
 
 

@@ -51,7 +51,8 @@ def _last_metric(story: Story) -> Phrase:
     is_charted_apart = trace.held_out and (trace.l1 or trace.l2) and trace.metric_name == trace.loss_name
     if not is_charted_apart or story.compares or story.language.is_spoken or trace.outcome == "diverged":
         return plain(written(trace.metric[-1]), "loss")
-    bare = story.facts.training_loss()
+    if (bare := story.facts.training_loss()) > 0.9999 * trace.loss[-1]:  # The penalty would not show.
+        return plain(written(trace.metric[-1]), "loss")
     return (*plain(written(bare), "loss"), *plain(f" + {written(max(trace.loss[-1] - bare, 0))}", "penalty"))
 
 

@@ -224,6 +224,7 @@ CHECKS = [
     ),
     ("steps-too-short", lambda o: o.run.is_noisy or np.diff(o.trace.loss).max() <= 1e-6 * o.trace.loss[0]),
     ("no-gradient", lambda o: (o.trace.theta == o.trace.theta[0]).all()),
+    ("no-gradient-at-zero", lambda o: not o.trace.position.any()),
     ("weights-learn", lambda o: np.ptp(o.trace.position, axis=0).all()),
     ("dead-units some-units-dead", lambda o: o.trace.activation == "relu" and o.dead()),
     ("saturated-units", lambda o: o.trace.activation != "relu" and o.saturated()),
@@ -322,6 +323,7 @@ OF_THE_DESCENT = {
     "dead-units",
     "saturated-units",
     "no-gradient",
+    "no-gradient-at-zero",
     "identical-units",
 }
 

@@ -351,6 +351,8 @@ def diagnoses(gdviz_command):
             "Give it more steps",
         ),
         ("penalty --data four-idle-columns.csv", "Another might", "needs no penalty"),
+        ("penalty --l1 0.01 --l1 0.1 --eta 1", "too large for some of these descents", "sets"),
+        ("network --hidden 3,2", "puts hidden layers", "a hidden layer"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
@@ -784,6 +786,18 @@ def test_the_first_circle_is_whole_under_a_weak_penalty(thumbnail):
     marks = [mark for each in panel.marks for mark in getattr(each, "marks", [])]
     (circle,) = (mark.lines[0] for mark in marks if getattr(mark, "closed", False) and mark.role == "penalty")
     assert panel.axes.plot.holds(circle).all()
+
+
+def test_another_threshold_moves_the_boundary_and_leaves_the_probabilities(thumbnail):
+    frames = thumbnail("logistic", data="fraud-sums.csv")
+
+    def field(beat):
+        marks = (mark for panel in panels_at(frames, frames.beats[beat][-1]) for mark in panel.marks)
+        inner = [mark for each in marks for mark in getattr(each, "marks", [])]
+        return inner[0].pixels, sum(map(len, inner[-1].lines))
+
+    (before, no_line), (after, line) = field("accuracy"), field("other-threshold")
+    assert (before == after).all() and line > 50 > no_line
 
 
 def test_the_two_pulls_are_equal_and_opposite_where_they_balance(thumbnail):

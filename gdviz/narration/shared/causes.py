@@ -61,6 +61,14 @@ CAUSE = one_of(
         when=failed("diverged", "bounced"),
     ),
     Line(
+        "Every [parameter:weight] starts at 0. Here the [gradient:gradient] is exactly zero too, so none "
+        "moves.",
+        speech="The model has learnt nothing. Every weight starts at zero, and on this data the gradient "
+        "there is exactly zero too. A step is a multiple of the gradient, so no weight ever moves.",
+        name="no-gradient-at-zero",
+        when=lambda facts: facts.diagnosis.failure == "no-gradient" and not facts.run.trace.position[0].any(),
+    ),
+    Line(
         "It learnt nothing: at this start the [gradient:gradient] is exactly zero, so no weight moves.",
         speech="The model has learnt nothing. At this start the gradient is exactly zero. And a step is a "
         "multiple of the gradient, so no weight ever moves.",

@@ -10,7 +10,7 @@ from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import circle
 from gdviz.graphics.labels import kept_within, points_along, points_covered
-from gdviz.graphics.marks import Mark, Stroke, Within, label
+from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
 from gdviz.narration import equations
@@ -143,6 +143,14 @@ class FittedCurve(Panel):
         taken = np.vstack([rows, points_along([line, last])])
         yield min(places, key=lambda place: points_covered(place.box, taken))
 
+    def _to_the_curve(self, ring: Array, state: TrackedState) -> Iterator[Mark]:
+        """A dashed line from the ringed row to its prediction."""
+        view, x = self.stage.run_views[0], self._rows.x[[self._rows.example]]
+        if shown := state.shown("example") * view.shown(state, "model"):
+            (end,) = self._places(x, self.heights(view, x, state))
+            line = Stroke([np.array([ring, end])], "text", 3, shown, DASHED)
+            yield Within(self.axes.plot, [line, Dots(end, "text", 10, shown)])
+
     def action(self, state: TrackedState) -> Iterator[Mark]:
         rows, views, plot, marks = self._rows, self.curves(), self.axes.plot, list[Mark]()
         points, is_alone = self._places(rows.x, rows.y), len(views) == 1
@@ -184,6 +192,7 @@ class FittedCurve(Panel):
         # A crowd of dots would bury the curves, so then only the residuals go under them.
         under = len(marks) if len(points) <= _CROWD else residual_count
         yield from typical_miss(self._prediction, self.axes, state.shown("band"), self._x[:, 0])
+        yield from self._to_the_curve(points[rows.example], state)
         yield Within(plot, marks[:under])
         yield from rows.dots(points, state)
         if over := marks[under:]:
@@ -195,10 +204,9 @@ class FittedCurve(Panel):
         yield from rows.rings_round_the_missed(points, state)
         if is_gone:
             words = (*self.notation.prediction, *plain(": "), *self.notation.word("label.escaped"))
-            yield kept_within(
-                label(typeset(words, SMALL), (plot.centre[0], plot.top + 30), role="parameter", halo=True),
-                plot,
-            )
+            view, last = [*heights.items()][-1]
+            edge = plot.centre[0], plot.bottom - 30 if (last < low).all() else plot.top + 30
+            yield kept_within(label(typeset(words, SMALL), edge, role=view.role, halo=True), plot)
         yield from self.labels(state)
         if share := state.shown("prediction"):
             at = self.axes.place(self._prediction.answer.x[0], self._prediction.answer.y)

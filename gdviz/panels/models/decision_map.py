@@ -151,7 +151,7 @@ class DecisionMap(Panel):
             field, drawn = state.shown("field") * (len(views) == 1), view.shown(state, "model")
             if not (field or drawn):
                 continue
-            scores = self.scores(view, state).reshape(_UP, _ACROSS, -1) - np.log(level / (1 - level))
+            scores = self.scores(view, state).reshape(_UP, _ACROSS, -1)
             likeliest, lead, margins = _regions(scores)
             marks.append(
                 self._bitmap(self._shades[likeliest, np.rint(lead * (_SHADES - 1)).astype(int)], field)
@@ -159,7 +159,7 @@ class DecisionMap(Panel):
             lines = [
                 self.axes.place(*np.asarray(line).T)
                 for margin in margins
-                for line in contour_generator(*self._lattice, margin).lines(0)
+                for line in contour_generator(*self._lattice, margin).lines(np.log(level / (1 - level)))
             ]
             role, width = (view.role, 6) if len(margins) == 1 else ("text", 3.5)
             opacity = self.strength(view, state) * float(np.clip(np.ptp(margins) / LEAST_SPREAD - 2, 0, 1))

@@ -19,6 +19,8 @@ from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import typeset
 from gdviz.optim.fitting import objective_of
 from gdviz.optim.model import LinearModel
+from gdviz.optim.penalty import Penalty
+from gdviz.optim.trace import Trace
 from gdviz.panels.models.readings import Readings
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel
@@ -62,11 +64,14 @@ class PenaltyMap(Panel):
         first, last = (self._size(self._goal(views[at])) for at in (0, -1))
         near = float(np.clip(1.5 * last, 0.1 * reach, 0.7 * reach))
         far = float(np.clip(first, 0.7 * reach, 1.5 * reach))
-        wide = np.array([1.15 * self._best, (far, far), (-far, -far)])
+        wide = np.array(
+            [1.15 * self._best, 1.5 * np.clip(self._goal(views[0]), -reach, reach), (far, far), (-far, -far)]
+        )
         self.axes = self._axes_round(wide, 0.0)
         self._near = self._axes_round(np.array([(near, near), (-near, -near)]), self.axes.gutter)
         self.axes = self._axes_round(wide, self._near.gutter)
-        self._last_pulls = points_along(self._pulls(self.axes, self._weights(self.run.trace.position[-1])))
+        trace = self.run.trace
+        self._last_pulls = points_along(self._pulls(self.axes, self._weights(trace.position[-1]), trace))
         self._map = LevelMap(loss, Bounds(0, 1), self.axes)
         lattice = [np.linspace(scale.low, scale.high, 260) for scale in (self.axes.x, self.axes.y)]
         self._levels = contour_generator(
@@ -130,13 +135,13 @@ class PenaltyMap(Panel):
         is_free = axes.plot.margin(beside.box) >= 0 and not points_covered(beside.box, self._last_pulls)
         yield kept_within(beside if is_free else beyond, axes.plot)
 
-    def _pulls(self, axes: Axes2D, weights: Array) -> list[Array]:
+    def _pulls(self, axes: Axes2D, weights: Array, trace: Trace) -> list[Array]:
         """The two ends of the error's arrow, and of the penalty's. Their lengths are in the true ratio."""
-        trace, at = self.run.trace, np.clip(axes.place(*weights), -5000, 5000)
+        at = np.clip(axes.place(*weights), -5000, 5000)
         with np.errstate(all="ignore"):
-            slopes = np.array(
-                [self._loss.gradient(weights), 2 * trace.l2 * weights + trace.l1 * np.sign(weights)]
-            )
+            error = self._loss.gradient(weights)
+            both = Penalty(trace.l1, trace.l2, np.ones(2)).added_to(error, weights)
+            slopes = np.array([error, both - error])
             shares = np.nan_to_num(slopes / np.hypot(*slopes.T).max())
         return [np.array([at, at + _LONGEST_PULL * share * (-1, 1)]) for share in shares]
 
@@ -160,7 +165,8 @@ class PenaltyMap(Panel):
         faint = state.shown("ball") * (1 - state.shown(SWEEP_PARTS[0]))
         marks += [Stroke([trail], "parameter", 3, faint), Dots(trail[:30], "parameter", 5, faint)]
         if pulled := state.shown("pulls") * state.shown("ball"):
-            for (start, end), role in zip(self._pulls(axes, here), ("loss", "penalty"), strict=True):
+            pulls = self._pulls(axes, here, stage.run_views[sweep.nearest].run.trace)
+            for (start, end), role in zip(pulls, ("loss", "penalty"), strict=True):
                 marks += arrow(start, end, role, pulled, 8)
         marks += ball(np.clip(axes.place(*here), -5000, 5000), first.notation, state.shown("ball"))
         yield Within(axes.plot, marks)

@@ -49,11 +49,11 @@ class _OfScores(Panel):
         return np.asarray(np.clip(self._inputs @ self.stage.run_views[0].position(state), -1e3, 1e3))
 
     def apart(self, places: Array, scores: Array) -> Array:
-        """Where all rows have one score, the classes stand side by side."""
+        """Where all rows have one score, the classes overlap, a little apart."""
         return (
             self._rows.side_by_side(places)
             if np.ptp(scores)
-            else places + np.outer(2 * self._rows.y - 1, (16, 0))
+            else places + np.outer(2 * self._rows.y - 1, (12, 0))
         )
 
     def example(

@@ -155,7 +155,7 @@ def accuracy(notation: Notation, step: int, *, on_validation: bool = False) -> P
 
 
 def score_lines(notation: Notation, box: Box | None = None) -> list[Line]:
-    """The loss, any validation loss and any accuracy, by step. A narrow classifier has only its accuracy."""
+    """The loss, any validation loss and any accuracy, by step. Of four, a narrow box has the accuracies."""
     trace = notation.run.trace
     lines: list[Line] = [("score", partial(training_loss, notation))]
     if trace.held_out:
@@ -164,4 +164,4 @@ def score_lines(notation: Notation, box: Box | None = None) -> list[Line]:
         return lines
     sets = (False, True) if trace.held_out else (False,)
     accuracies: list[Line] = [("accuracy", partial(accuracy, notation, on_validation=each)) for each in sets]
-    return [*(lines if box is None or box.width > 1300 else ()), *accuracies]
+    return [*(lines if box is None or box.width > 1300 or not trace.held_out else ()), *accuracies]
