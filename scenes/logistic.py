@@ -154,10 +154,13 @@ class Logistic(DescentScene):
         yield Line(
             "The mean price is the [loss:log-loss]. As it falls, the [parameter:boundary] moves into place.",
             speech="The mean of those prices is the log-loss, also called cross-entropy. Gradient descent "
-            "lowers it, by small steps of the weights. <steps?> Watch the boundary move into place.",
+            "lowers it, by moving the weights step by step. <steps?> Watch the boundary move into place.",
             name="boundary-moves",
             when=lambda facts: (
-                facts.classifies_better and facts.features == 2 and facts.ends_lower and not facts.compares
+                facts.classifies_better
+                and facts.features == 2
+                and facts.stays_under_its_start
+                and not facts.compares
             ),
             otherwise=Line(
                 "The mean price is the [loss:log-loss], for the descent to lower.",

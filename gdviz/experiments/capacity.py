@@ -165,7 +165,7 @@ def two_weights(study: Study, name: str) -> Study | None:
         return None
     changes = {"degree": (1 if len(data.x_names) > 1 else 2,), "intercept": "center"}
     if not strengths and name == "l2":
-        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.1, 0.25, 0.6]))
+        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.08, 0.16, 0.32]))
     elif not strengths:
         options, first = _l1_options(study, 2, **changes)
         strengths = sorted(

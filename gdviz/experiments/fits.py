@@ -126,6 +126,7 @@ class ProblemBuilder:
             if objective.solution.separation != "complete":
                 what = "some rows can be separated from the other class" + "es" * (output.units > 2)
             where = f"at degree {choice.degree}, " * (choice.degree > 1)
+            where += "in the training set, " * bool(self.held_out)
             notes.append(f"{where}{what}, so the loss has no minimum. --l2 gives it one.")
         names = builder.parameter_names
         start = data.start if intercept != "learn" and model.degree == 1 and not choice.terms else None

@@ -359,6 +359,11 @@ class StepFacts:
         return bool(self.run.trace.loss[-1] < self.run.trace.loss[0])
 
     @property
+    def stays_under_its_start(self) -> bool:
+        """It ends lower, and no step on the way throws its loss much above where it began."""
+        return self.ends_lower and bool(self.run.trace.loss.max() < 1.1 * self.run.trace.loss[0])
+
+    @property
     def ends_far_higher(self) -> bool:
         return ends_far_higher(self.run.objective, self.run.trace.loss)
 

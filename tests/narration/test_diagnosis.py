@@ -225,6 +225,7 @@ CHECKS = [
     ("steps-too-short", lambda o: o.run.is_noisy or np.diff(o.trace.loss).max() <= 1e-6 * o.trace.loss[0]),
     ("no-gradient", lambda o: (o.trace.theta == o.trace.theta[0]).all()),
     ("no-gradient-at-zero", lambda o: not o.trace.position.any()),
+    ("boundary-moves", lambda o: o.trace.loss.max() < 1.2 * o.trace.loss[0]),
     ("weights-learn", lambda o: np.ptp(o.trace.position, axis=0).all()),
     ("dead-units some-units-dead", lambda o: o.trace.activation == "relu" and o.dead()),
     ("saturated-units", lambda o: o.trace.activation != "relu" and o.saturated()),
