@@ -234,9 +234,16 @@ class Diagnosis(OnValidation):
         return bool(np.abs(penalty.root).max() ** 2 > 2 / self.run.eta > bare)
 
     @property
+    def _adapts_to_the_scale(self) -> bool:
+        """A rule such as Adam sizes its own steps, so features that are only a little large hardly matter."""
+        is_mild = np.abs(self._model.design).max() < 15 and not self.has_raw_target
+        return bool(self.run.rule.adapts and is_mild)
+
+    @property
     def scale_makes_eta_too_large(self) -> bool:
         """On a standard scale it would hardly have failed. Saturated units hide the features' size."""
-        if self._is_most_of_a_layer(self.units.saturated & self._first_units.saturated, 0.5):
+        is_hidden = self._is_most_of_a_layer(self.units.saturated & self._first_units.saturated, 0.5)
+        if is_hidden or self._adapts_to_the_scale:
             return False
         if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
             return self.run.eta < 0.9 / (hidden[-1] + 1)  # Near that, its last layer alone can diverge.
@@ -265,7 +272,8 @@ class Diagnosis(OnValidation):
             # They are not to blame if the run is short, crawls, or is adaptive.
             return run.trace.steps >= 200 and not (self.crawls or run.rule.adapts)
         is_stalled = self.failure == "no-better" and not run.objective.optima
-        kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")
+        kinds = ["dead-units", "saturated-units"]
+        kinds += [] if self._adapts_to_the_scale else ["diverged", "bounced", "unfinished"]
         return (is_stalled or self.failure in kinds) and not self.penalty_is_too_steep
 
     def report(self) -> dict[str, Any]:

@@ -354,6 +354,11 @@ def diagnoses(gdviz_command):
         ("penalty --l1 0.01 --l1 0.1 --eta 1", "too large for some of these descents", "sets"),
         ("network --hidden 3,2", "puts hidden layers", "a hidden layer"),
         ("logistic --data apples-and-pears.csv --eta 100", "for the descent to lower", "moves into place"),
+        (
+            "network --data one-period.csv --l2 0.01 --optimizer rmsprop --eta 0.1",
+            "steps are too long;a smaller η",
+            "not scaled;standardize",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
