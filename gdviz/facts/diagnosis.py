@@ -131,10 +131,12 @@ class Diagnosis(OnValidation):
         yield "crushed", self.is_crushed
         # A network can do well with some units out of action, and a penalty switches some off on purpose.
         is_poor, share = not learnt or (self._is_poor and self.misses_a_pattern), 0.74 if learnt else 0.5
-        # A few dead units explain neither a loss far above guessing, nor a failure on a table of noise.
+        # A few dead units explain no loss far above guessing, no run that still falls, and no table of noise.
         is_far_off = self.training_loss() > 1.5 * self.guessing_loss
-        is_in_doubt = is_far_off or (
-            self.run.trace.hidden and not (self.misses_a_pattern or self._has_a_trend)
+        is_in_doubt = (
+            is_far_off
+            or progress == "unfinished"
+            or (self.run.trace.hidden and not (self.misses_a_pattern or self._has_a_trend))
         )
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_in_doubt else share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
@@ -234,16 +236,15 @@ class Diagnosis(OnValidation):
         return bool(np.abs(penalty.root).max() ** 2 > 2 / self.run.eta > bare)
 
     @property
-    def _adapts_to_the_scale(self) -> bool:
-        """A rule such as Adam sizes its own steps, so features that are only a little large hardly matter."""
-        is_mild = np.abs(self._model.design).max() < 15 and not self.has_raw_target
-        return bool(self.run.rule.adapts and is_mild)
+    def _is_nearly_scaled(self) -> bool:
+        """Then the scale hardly matters to a rule such as Adam, nor to an η that is too large for any."""
+        return bool(np.abs(self._model.design).max() < 15 and not self.has_raw_target)
 
     @property
     def scale_makes_eta_too_large(self) -> bool:
         """On a standard scale it would hardly have failed. Saturated units hide the features' size."""
         is_hidden = self._is_most_of_a_layer(self.units.saturated & self._first_units.saturated, 0.5)
-        if is_hidden or self._adapts_to_the_scale:
+        if is_hidden or (self._is_nearly_scaled and self.run.rule.adapts):
             return False
         if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
             return self.run.eta < 0.9 / (hidden[-1] + 1)  # Near that, its last layer alone can diverge.
@@ -272,8 +273,9 @@ class Diagnosis(OnValidation):
             # They are not to blame if the run is short, crawls, or is adaptive.
             return run.trace.steps >= 200 and not (self.crawls or run.rule.adapts)
         is_stalled = self.failure == "no-better" and not run.objective.optima
-        kinds = ["dead-units", "saturated-units"]
-        kinds += [] if self._adapts_to_the_scale else ["diverged", "bounced", "unfinished"]
+        if self._is_nearly_scaled and self.failure in ("diverged", "bounced"):
+            return self.scale_makes_eta_too_large and not self.penalty_is_too_steep
+        kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")
         return (is_stalled or self.failure in kinds) and not self.penalty_is_too_steep
 
     def report(self) -> dict[str, Any]:

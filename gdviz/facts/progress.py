@@ -9,6 +9,7 @@ from gdviz.facts.hidden_units import HiddenUnits
 from gdviz.optim.reach import (
     has_converged,
     has_separated_the_classes,
+    last_gain,
     last_losses,
     loss_within_reach,
     rebound,
@@ -34,9 +35,24 @@ class Progress(HiddenUnits):
             return "converged"
         if trace.steps and not (np.ptp(trace.position, axis=0).any() or run.slope(0).any()):
             return "stuck"
+        if self._swings_to_and_fro:
+            return "bounced"
         if has_converged(run.problem.loss, trace, run.is_noisy) and not self._still_leaps:
             return "bounced" if self._gives_back_its_gain else "converged"
         return "bounced" if self._bounces else "unfinished"
+
+    @property
+    def _swings_to_and_fro(self) -> bool:
+        """Under the teacher's η, a network's predictions end up alternating, though its loss may be level."""
+        run, model = self.run, self._model
+        if not run.trace.hidden or run.trace.steps < 100 or run.is_noisy or isinstance(run.eta_as_given, str):
+            return False
+        last = np.array([model.predict(position, model.x) for position in run.trace.position[-6:]])
+        one_step, two_steps = (
+            np.square(last[lag:] - last[:-lag]).reshape(6 - lag, -1).mean(axis=1) for lag in (1, 2)
+        )
+        is_level = last_gain(run.trace) < 0.02 * self.guessing_loss
+        return bool(is_level and one_step.min() > max(0.01 * model.y.var(), 25 * two_steps.max()))
 
     @property
     def _gives_back_its_gain(self) -> bool:

@@ -359,6 +359,13 @@ def diagnoses(gdviz_command):
             "steps are too long;a smaller η",
             "not scaled;standardize",
         ),
+        ("network --data hours-and-passes.csv --hidden 2 --eta 3", "The cure is a smaller η", "has slowed"),
+        ("network --data hours-and-passes.csv --hidden 1 --eta 5", "The cure is a smaller η", "only slowly"),
+        (
+            "network --data a-few-marks.csv --hidden 8,4 --activation relu --batch-size 1 --epochs 5",
+            "more steps",
+            "Dead",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
