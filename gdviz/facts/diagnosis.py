@@ -106,6 +106,8 @@ class Diagnosis(OnValidation):
     def _is_held_back_by_decay(self) -> bool:
         if self.run.trace.steps < 100 and not self.has_converged:  # It is too soon to tell.
             return False
+        if self.run.trace.degree > 1 and self.has_raw_features:  # Those powers stall it, with decay or none.
+            return False
         is_poor = not self.has_converged or not self.beats_guessing or self._is_poor
         return is_poor and not self.run.arrival and self.decay_is_too_strong
 
@@ -150,7 +152,7 @@ class Diagnosis(OnValidation):
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
         yield "rare-class", not learnt and self.has_a_rare_class
-        has_some_use = not learnt and self.has_better_probabilities
+        has_some_use = not learnt and self.has_better_probabilities and not self.may_have_learnt_noise
         yield "poor-threshold", has_some_use and self.has_a_better_threshold
         yield "classes-overlap", has_some_use
         yield "no-better", not learnt

@@ -366,6 +366,12 @@ def diagnoses(gdviz_command):
             "more steps",
             "Dead",
         ),
+        (
+            "curve --data idle-column-30.csv --optimizer adamw --eta 0.1",
+            "tandardize",
+            "keeps it from a good fit",
+        ),
+        ("network --data sixty-coin-tosses.csv", "could be chance", "probabilities beat guessing"),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),
