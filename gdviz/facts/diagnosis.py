@@ -245,8 +245,8 @@ class Diagnosis(OnValidation):
     @property
     def scale_makes_eta_too_large(self) -> bool:
         """On a standard scale it would hardly have failed. Saturated units hide the features' size."""
-        is_hidden = self._is_most_of_a_layer(self.units.saturated & self._first_units.saturated, 0.5)
-        if is_hidden or (self._is_nearly_scaled and self.run.rule.adapts):
+        stays_saturated = self._is_most_of_a_layer(self.units.saturated & self._first_units.saturated, 0.5)
+        if stays_saturated or (self._is_nearly_scaled and self.run.rule.adapts):
             return False
         if (hidden := self.run.trace.hidden) and not (self._model.classifies or self.run.rule.adapts):
             return self.run.eta < 0.9 / (hidden[-1] + 1)  # Near that, its last layer alone can diverge.

@@ -202,6 +202,9 @@ class Notation(Formats):
             phrase = self.word(f"label.stop-{rule}", threshold=threshold, metric_name=self.metric_name)
         return tuple(replace(span, role="") for span in phrase)
 
+    def step_name(self, step: int) -> Phrase:
+        return (*self.word("label.step"), *plain(" "), *self.count(step))
+
     def rule_name(self, name: str) -> Phrase:
         return plain(_RULE_NAMES[name]) if name in _RULE_NAMES else self.word(f"rule.{name}")
 

@@ -21,7 +21,7 @@ from gdviz.panels.charts.curve_names import NamedCurve, names_of_two_curves
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
-from gdviz.phrases import Phrase, plain, tinted
+from gdviz.phrases import Phrase, tinted
 
 _STEP_ZERO = -0.4
 """Where step 0, which has no logarithm, stands on a logarithmic axis."""
@@ -237,10 +237,7 @@ class LossByStep(Panel):
             )
         ]
         names = names_of_two_curves(curves, plot.inset(6, 4, 4, 4), shown * ramp(step, 0, 1))
-        step_name = typeset(
-            (*self.notation.word("label.step"), *plain(" "), *self.notation.count(int(values.argmin()))),
-            SMALL,
-        )
+        step_name = typeset(self.notation.step_name(int(values.argmin())), SMALL)
         names.append(
             kept_within(
                 label(step_name, line[0] + (10, 6), (1, 1), "muted", state.shown("lowest-held-out")),

@@ -134,7 +134,7 @@ class FittedCurve(Panel):
             for position in self.run.trace.position[[step, -1]]
         )
         yield Within(plot, [Stroke([line], "text", 6.5, shown)])
-        name = typeset((*self.notation.word("label.step"), *plain(" "), *self.notation.count(step)), SMALL)
+        name = typeset(self.notation.step_name(step), SMALL)
         places = [
             kept_within(label(name, at + np.multiply(side, 16), side, opacity=shown, halo=True), plot)
             for at in line[_POINTS // 2 + np.array([0, -40, 40, -80, 80])]  # From the middle outward.
