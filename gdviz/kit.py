@@ -31,6 +31,7 @@ from gdviz.panels.charts.history import EtaByStep, LossByStep
 from gdviz.panels.charts.limit import EtaLimit
 from gdviz.panels.charts.rows_in_use import RowsInUse
 from gdviz.panels.charts.ruler import FeatureRuler
+from gdviz.panels.charts.split import ValidationSplit
 from gdviz.panels.classes.confusion import ConfusionMatrix
 from gdviz.panels.classes.curves import ClassCurves
 from gdviz.panels.classes.images import ImageGallery, OneImage, RightAnswers, WrongAnswers
@@ -143,6 +144,7 @@ __all__ = [
     "Terrain",
     "TouringLine",
     "TrueMap",
+    "ValidationSplit",
     "Variances",
     "WeighedImage",
     "WeightBars",

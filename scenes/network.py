@@ -10,6 +10,7 @@ from gdviz.kit import (
     Prediction,
     Script,
     Story,
+    ValidationSplit,
     one_of,
     row,
     straight_boundary,
@@ -49,6 +50,7 @@ class Network(DescentScene):
         }
         if not story.framing.has_a_picture_of_the_fit:
             shots = {"units": row(NetworkDiagram), "losses": row(NetworkDiagram, LossByStep)}
+            shots |= {"split": row(ValidationSplit)} if story.run.trace.held_out else {}
         return {"line": Layout(DecisionMap), "network": Layout(shots)}
 
     def script(self, story: Story) -> Script:
@@ -129,14 +131,14 @@ class Network(DescentScene):
         yield Beat(seconds=1.1)
         yield Beat(reveal={"units"}, seconds=1.4)
         if not has_lines:
-            yield from story.held_out_rows()
+            yield from story.held_out_rows(None if story.framing.has_a_picture_of_the_fit else "split")
         yield Line(
             "Each neuron takes a weighted sum, and bends it with {activation}.",
             speech="Each neuron takes a weighted sum of what comes in, and adds a bias. Then it bends that "
             "sum with an activation function, here {activation}.",
             name="unit",
         )
-        yield Beat(reveal={"links"}, seconds=1.8)
+        yield Beat(shot="units", reveal={"links"}, seconds=1.8)
         yield Beat(reveal={"activation"}, seconds=1.2)
         if has_lines and story.facts.units_draw_lines:
             yield Line(

@@ -12,6 +12,7 @@ from gdviz.kit import (
     Strengths,
     SweptCurve,
     SweptMap,
+    ValidationSplit,
     WeightBars,
     growing_penalty,
     one_of,
@@ -92,11 +93,12 @@ class Penalty(DescentScene):
         is_drawn = story.framing.has_a_picture_of_the_fit
         both = row(fit, WeightBars, widths=(6, 5)) if is_drawn else row(WeightBars)
         scores = row(fit if is_drawn else WeightBars, Strengths, widths=(8, 7))
+        split = {} if is_drawn or not story.run.trace.held_out else {"split": row(Slot(ValidationSplit, 0))}
         shots: dict[str, Shots] = {
-            "l2": {"fit": fit if is_drawn else both, "weights": both, "scores": scores},
+            "l2": {"fit": fit if is_drawn else both, "weights": both, "scores": scores, **split},
             "circle": {"map": PenaltyMap},
             "diamond": {"map": PenaltyMap},
-            "l1": {"weights": both, "scores": scores},
+            "l1": {"weights": both, "scores": scores, **split},
         }
 
         def with_losses(page: str) -> Layout:
@@ -221,9 +223,9 @@ class Penalty(DescentScene):
             ),
             topic="free-curve",
         )
-        yield Beat(page="l2", reveal=FIT - {"held-out"} if is_drawn else {"weights"})
+        yield Beat(page="l2", reveal=FIT - {"held-out"} if is_drawn else {"data", "weights"})
         yield Beat(run=0, to_step=story.run.trace.steps, seconds=3)
-        yield from story.held_out_rows()
+        yield from story.held_out_rows(None if is_drawn else "split")
         yield one_of(
             Line(
                 "These are its [parameter:weights] so far. They are still far from those of the best fit.",
@@ -243,7 +245,7 @@ class Penalty(DescentScene):
             DIVERGES,
             topic="weight-sizes",
         )
-        yield Beat(shot="weights" if is_drawn else None)
+        yield Beat(shot="weights" if is_drawn else "fit")
         yield Beat(reveal={"weights", "end-score", "table"})
         yield Line(
             "Regularization: add {lambda} times the squared weights to the [loss:loss]. This is L2, "
@@ -500,8 +502,8 @@ class Penalty(DescentScene):
         yield Beat(to_step=story.steps, seconds=INSTANT)
         yield Beat(reveal={"zeros"}, seconds=1.4)
         if introduces:
-            yield Beat(story.validation, id="validation-set", reveal=later, numbered=False)
-            yield Beat(RAISE_LAMBDA, id="l1-raise-lambda", numbered=False)
+            yield from story.held_out_rows(None if story.framing.has_a_picture_of_the_fit else "split")
+            yield Beat(RAISE_LAMBDA, id="l1-raise-lambda", shot="weights", reveal=later, numbered=False)
         yield from self.sweep(story, 1.3)
         last, count = story.each[-1], story.notation.count
         ending = one_of(

@@ -61,8 +61,16 @@ def advice_on(request: Request, study: Study, runner: Runner = run_experiment) -
     if not (is_meant_to_work and runs[-1].problem.is_a_richer_model and runs[-1].trace.steps):
         return
     if (diagnosis := _first_to_mend(study)).failure:
-        where = f"at degree {degree}, " if (degree := _degree_to_name(request, diagnosis)) else ""
-        yield _with(request, f"{where}{_WORDS[diagnosis.failure]}.", *_cure(request, diagnosis, runner))
+        problem = f"{_where(request, diagnosis)}{_WORDS[diagnosis.failure]}."
+        yield _with(request, problem, *_cure(request, diagnosis, runner))
+
+
+def _where(request: Request, diagnosis: Diagnosis) -> str:
+    if degree := _degree_to_name(request, diagnosis):
+        return f"at degree {degree}, "
+    trace = diagnosis.run.trace
+    is_one_of_several = request.info.compares == ("l1", "l2") or diagnosis.run.known_by in (("l1",), ("l2",))
+    return f"at λ = {trace.l2 or trace.l1:g}, " if is_one_of_several and not (trace.l1 and trace.l2) else ""
 
 
 def _degree_to_name(request: Request, diagnosis: Diagnosis) -> int | None:

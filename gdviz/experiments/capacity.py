@@ -99,6 +99,19 @@ def _halving_l2(study: Study, terms: int | None = None, **changes: Any) -> float
     return float(np.median(variances) * curvature) or 1.0
 
 
+def _noticeable_l2(study: Study, terms: int, **changes: Any) -> float:
+    """An L2 that takes a fifth off the weights, so that a map shows them apart from those of the best fit."""
+
+    def size(strength: float) -> float:
+        loss = _problem_with(study, terms, **changes | {"l1": (0.0,), "l2": (strength,)}).loss
+        assert loss.penalty
+        return float(np.linalg.norm(loss.penalty.weights(loss.minimum)))
+
+    options = (_halving_l2(study, terms, **changes) * np.array([0.08, 0.16, 0.32])).tolist()
+    free = size(options[0] / 1000)
+    return float(next((each for each in options if size(each) < 0.8 * free), options[-1]))
+
+
 def _l1_options(study: Study, terms: int | None = None, **changes: Any) -> tuple[Array, int]:
     """Rising strengths of L1, and the first of them that holds a weight at zero."""
     strongest = _slopes_at_zero(_problem_with(study, terms, **changes, l1=_TINY_L1)).max() or 1.0
@@ -165,7 +178,7 @@ def two_weights(study: Study, name: str) -> Study | None:
         return None
     changes = {"degree": (1 if len(data.x_names) > 1 else 2,), "intercept": "center"}
     if not strengths and name == "l2":
-        strengths = _one_digit(_halving_l2(study, 2, **changes) * np.array([0.08, 0.16, 0.32]))
+        strengths = _one_digit(_noticeable_l2(study, 2, **changes) * np.array([1, 2, 4]))
     elif not strengths:
         options, first = _l1_options(study, 2, **changes)
         strengths = sorted(

@@ -130,9 +130,9 @@ class EndFacts(GroundFacts):
 
     @property
     def is_small_and_shrinks_fast(self) -> bool:
-        """Its loss is under a tenth of that of guessing, and its last tenth took a seventh off it."""
+        """Its loss is under a tenth of that of guessing, and its last tenth took 4% off it."""
         trace = self.run.trace
-        return bool(trace.loss[-1] < min(0.1 * self.run.objective.baseline, 6 * last_gain(trace)))
+        return bool(trace.loss[-1] < min(0.1 * self.run.objective.baseline, 25 * last_gain(trace)))
 
     @property
     def eta_has_faded(self) -> bool:

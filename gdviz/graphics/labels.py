@@ -54,3 +54,8 @@ def points_along(lines: Sequence[Array]) -> Array:
 def points_covered(box: Box, points: Array) -> int:
     """How many of the points a label in this box would cover or touch."""
     return int(box.inset(-8, -8, -8, -8).holds(points).sum())
+
+
+def clearest(places: Iterable[Label], points: Array) -> Label:
+    """Of several places for a label, the first of those that cover fewest of the points."""
+    return min(places, key=lambda place: points_covered(place.box, points))

@@ -109,12 +109,12 @@ class Story:
         """Whether an earlier chapter of its lesson has taught this."""
         return idea in self.taught
 
-    def held_out_rows(self) -> Iterator[Beat]:
-        """Sets any validation set apart, with a word on it unless an earlier chapter has had one."""
+    def held_out_rows(self, shot: str | None = None) -> Iterator[Beat]:
+        """Sets any validation set apart, with a word on it in `shot` unless an earlier chapter had one."""
         if self.says(self.validation):
-            yield Beat(self.validation, id="validation-set", numbered=False)
+            yield Beat(self.validation, id="validation-set", shot=shot, numbered=False)
         if self.run.trace.held_out:
-            yield Beat(reveal={"held-out"}, seconds=1.2)
+            yield Beat(reveal={"held-out"}, seconds=2.4 if shot else 1.2)
 
     def introduction(self) -> Iterator[Beat]:
         """For a scene that draws only the loss: a page with the table, its question and its model."""

@@ -100,8 +100,8 @@ def test_statquests_network_gives_its_loss_and_derivative(textbook):
     [
         ("mazur", "row-forward-loss", ["= 0.751", "= 0.773", "= 0.298"]),
         ("mazur", "row-back-activation", ["0.138 × 0.45 + (−0.0381) × 0.55", "0.0414"]),
-        ("mazur", "row-improves", ["= 0.14978", "= 0.359", "= 0.280"]),
-        ("hagan", "row-improves", ["= 0.732", "= 0.171", "= −0.0772"]),
+        ("mazur", "row-improves", ["0.15 → 0.14978", "0.4 → 0.359", "= 0.280"]),
+        ("hagan", "row-improves", ["→ 0.732", "→ 0.171", "→ −0.0772"]),
         ("statquest", "row-forward-activation", ["= 0.820"]),
     ],
 )

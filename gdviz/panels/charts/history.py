@@ -10,7 +10,7 @@ from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import ramp
-from gdviz.graphics.labels import faded_where_crowded, kept_within, points_along, points_covered
+from gdviz.graphics.labels import clearest, faded_where_crowded, kept_within, points_along
 from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
@@ -129,7 +129,7 @@ class LossByStep(Panel):
             for side, room in ((1, plot.bottom - y), (-1, y - plot.top))
             if room > min(70, plot.height / 3)
         ]
-        return [level, min(places, key=lambda place: points_covered(place.box, curves))]
+        return [level, clearest(places, curves)]
 
     def _log_scale(self, series: list[Array], name: Phrase, has_held_out: bool) -> tuple[Scale, list[Array]]:
         """The y axis, and the logarithms of the series. Any held-out series is the last."""

@@ -9,7 +9,7 @@ from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import circle
-from gdviz.graphics.labels import kept_within, points_along, points_covered
+from gdviz.graphics.labels import clearest, kept_within, points_along
 from gdviz.graphics.marks import DASHED, Dots, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, padded
 from gdviz.graphics.text import typeset
@@ -121,8 +121,14 @@ class FittedCurve(Panel):
                 *plain("↑ " if height < plot.top else "↓ "),
                 *Prediction.worst_miss(self._story)["predicted"],
             )
-            value = label(typeset(words, NORMAL), (across + 10, height), (1, 0), opacity=shown, halo=True)
-            yield kept_within(value, plot.inset(0, 12, 0, 12))
+            text, room = typeset(words, NORMAL), plot.inset(0, 12, 0, 12)
+            beside = (
+                label(text, (across + side * gap, height), (side, 0), opacity=shown, halo=True)
+                for gap in (14, 40, 80)
+                for side in (1, -1)
+            )
+            curve = points_along([self._places(self._x, answer.predict(self._x))])
+            yield clearest((kept_within(place, room) for place in beside), curve)
 
     def _early_curve(self, shown: float, rows: Array) -> Iterator[Mark]:
         """That of the step with the lowest validation loss, with the step's number beside it."""
@@ -141,7 +147,7 @@ class FittedCurve(Panel):
             for side in ((1, 1), (-1, -1), (-1, 1), (1, -1))
         ]
         taken = np.vstack([rows, points_along([line, last])])
-        yield min(places, key=lambda place: points_covered(place.box, taken))
+        yield clearest(places, taken)
 
     def _to_the_curve(self, ring: Array, state: TrackedState) -> Iterator[Mark]:
         """A dashed line from the ringed row to its prediction."""

@@ -10,13 +10,10 @@ from gdviz.errors import GdvizError
 from gdviz.graphics.annotations import ball
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.bounds import Bounds
-from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import Box, ramp
-from gdviz.graphics.labels import kept_within, points_along, points_covered
 from gdviz.graphics.level_map import LevelMap
-from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, arrow, cross, label
+from gdviz.graphics.marks import Dots, Fill, Mark, Stroke, Within, arrow, cross
 from gdviz.graphics.scale import Scale
-from gdviz.graphics.text import typeset
 from gdviz.optim.fitting import objective_of
 from gdviz.optim.model import LinearModel
 from gdviz.optim.penalty import Penalty
@@ -25,6 +22,7 @@ from gdviz.panels.models.readings import Readings
 from gdviz.panels.models.sweep import SWEEP_PARTS, Sweep, sweep_lines
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
+from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, plain
 
@@ -56,7 +54,9 @@ class PenaltyMap(Panel):
         design = model.design @ np.linalg.inv(self._weights(np.eye(2)).T)
         loss = objective_of(LinearModel(design, model.target), self.run.problem.loss.loss)
         self._best, self._loss = loss.minimum, loss
-        lines = sweep_lines(self.stage, with_losses=False)
+        # The cross is named in a key, because the arrows and the curves leave no room beside it.
+        key = (*plain("×: "), *notation.word("label.no-penalty"))
+        lines: list[Line] = [("minimum", lambda _: key), *sweep_lines(self.stage, with_losses=False)]
         lines += [("touching", self._end_of)] if self.stage.shows_numbers else []
         reach = float(np.linalg.norm(self._best)) or 1.0
         up = Scale(-0.3 * reach, 0.3 * reach, notation.axis_name(1), notation.language.decimal_mark)
@@ -70,8 +70,6 @@ class PenaltyMap(Panel):
         self.axes = self._axes_round(wide, 0.0)
         self._near = self._axes_round(np.array([(near, near), (-near, -near)]), self.axes.gutter)
         self.axes = self._axes_round(wide, self._near.gutter)
-        trace = self.run.trace
-        self._last_pulls = points_along(self._pulls(self.axes, self._weights(trace.position[-1]), trace))
         self._map = LevelMap(loss, Bounds(0, 1), self.axes)
         lattice = [np.linspace(scale.low, scale.high, 260) for scale in (self.axes.x, self.axes.y)]
         self._levels = contour_generator(
@@ -123,18 +121,6 @@ class PenaltyMap(Panel):
         ticks = self._near if closer > 0.5 else self.axes
         yield from ticks.ticks(shown * ramp(abs(closer - 0.5), 0.2, 0.5), axes, grid=False)
 
-    def _minimum(self, axes: Axes2D, state: TrackedState) -> Iterator[Mark]:
-        at, (across, up) = axes.place(*self._best), np.where(self._best > 0, 1.0, -1.0)
-        shown = state.shown("minimum") * ramp(axes.plot.margin(Box(*at, *at)), 0, 16)
-        yield cross(at, shown)
-        name = typeset(self.notation.word("label.no-penalty"), SMALL)
-        beside, beyond = (
-            label(name, at + offset, side, opacity=shown, halo=True)
-            for offset, side in (((22 * across, -10 * up), (across, 0)), ((-20 * across, -44 * up), (0, -up)))
-        )
-        is_free = axes.plot.margin(beside.box) >= 0 and not points_covered(beside.box, self._last_pulls)
-        yield kept_within(beside if is_free else beyond, axes.plot)
-
     def _pulls(self, axes: Axes2D, weights: Array, trace: Trace) -> list[Array]:
         """The two ends of the error's arrow, and of the penalty's. Their lengths are in the true ratio."""
         at = np.clip(axes.place(*weights), -5000, 5000)
@@ -170,5 +156,6 @@ class PenaltyMap(Panel):
                 marks += arrow(start, end, role, pulled, 8)
         marks += ball(np.clip(axes.place(*here), -5000, 5000), first.notation, state.shown("ball"))
         yield Within(axes.plot, marks)
-        yield from self._minimum(axes, state)
+        best = axes.place(*self._best)
+        yield cross(best, state.shown("minimum") * ramp(axes.plot.margin(Box(*best, *best)), 0, 16))
         yield from self._readings.labels(state, sweep.nearest, sweep.number_opacity)

@@ -27,6 +27,7 @@ from gdviz.phrases import Phrase, formula, plain
 
 _HIGHEST_COST = 4.0
 _PRICED = (0.9, 0.5, 0.1)
+_LANE = 26
 
 
 class _OfScores(Panel):
@@ -87,7 +88,7 @@ class _OfScores(Panel):
 
 
 class ScoreCurve(_OfScores):
-    """Each row at its score, on a straight line that the part "bent" turns into the sigmoid."""
+    """Each row at its score, on a number line that the part "bent" turns into the sigmoid."""
 
     parts = ("scores", "bent")
     optional_parts = (
@@ -130,24 +131,19 @@ class ScoreCurve(_OfScores):
         seen = np.abs(self.run.trace.position[[0, -1] if is_alone else [0]] @ self._inputs.T)
         self._reach = reach = float(np.clip(1.08 * np.quantile(seen, 0.99, axis=1).max(), 5, 40))
         across = Scale(-reach, reach, notation.word("label.score"), mark)
-        ups = (
-            Scale(-1.16 * reach, 1.16 * reach, formula("z"), mark),
-            Scale(-0.08, 1.08, notation.word("label.probability"), mark),
-        )
-        gutter = max(Axes2D(self._readings.rest, across, up).gutter for up in ups)
-        self._straight, self.axes = (Axes2D(self._readings.rest, across, up, gutter) for up in ups)
+        up = Scale(-0.08, 1.08, notation.word("label.probability"), mark)
+        self.axes = Axes2D(self._readings.rest, across, up)
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         shown, bent = min(1.0, 2 * state.shown("scores")), state.shown("bent")
-        axes, fade = self.axes if bent > 0.5 else self._straight, ramp(abs(bent - 0.5), 0, 0.4)
-        line, *names = axes.frame(shown)
-        yield from (line, *names[:-1], replace(names[-1], opacity=shown * fade))
+        _, *names = self.axes.frame(shown)
+        yield next(self.axes.frame(shown, upright=bent > 0))
+        yield from (*names[:-1], replace(names[-1], opacity=shown * bent))
         yield from self.axes.ticks(shown, which="x")
-        yield from axes.ticks(shown * fade, which="y")
+        yield from self.axes.ticks(shown * bent, which="y")
 
     def _places(self, scores: Array, bent: float) -> Array:
-        straight = self._straight.place(scores, scores)
-        return straight + bent * (self.axes.place(scores, sigmoid(scores)) - straight)
+        return self.axes.place(scores, 0.5 + bent * (sigmoid(scores) - 0.5))
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         bent, shown = state.shown("bent"), state.shown("scores")
@@ -156,6 +152,7 @@ class ScoreCurve(_OfScores):
         yield from picked_stretches(self.run, self.axes, across, sigmoid(across), state)
         scores = self.scores(state)
         places = self.apart(self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent), scores)
+        places[:, 1] -= _LANE * (1 - bent) * (2 * self._rows.y - 1)  # So that neither class hides the other.
         dots = self._rows.dots(places, state, "scores")
         yield Within(
             self.axes.plot, [Stroke([leading(line, shown)], "parameter", 6, float(shown > 0)), *dots]

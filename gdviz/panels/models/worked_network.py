@@ -10,7 +10,7 @@ from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, ramp, rounded
 from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
-from gdviz.graphics.text import Text, typeset
+from gdviz.graphics.text import Text, fitted, typeset
 from gdviz.panels.boards.worked_pass import STEP_PARTS, TINY_NETWORK, WorkedPass
 from gdviz.panels.panel import Panel
 from gdviz.panels.tracked_state import TrackedState
@@ -34,7 +34,7 @@ class WorkedNetwork(TinyNetworkPanel):
     """A tiny network in which each value stays where it was worked out. The latest step's are lit.
 
     Its part "nudge" follows a change of one weight, "derivatives" puts each parameter's in its place, and
-    "stepped" its new value. "outcome" is the row's loss after that.
+    "stepped" its move to a new value. "outcome" is the row's loss after that.
     """
 
     parts = ("units", "row")
@@ -140,37 +140,41 @@ class WorkedNetwork(TinyNetworkPanel):
         ]
         for each in worked.outputs:
             order += [f"output-{each}", *(f"out-{each}-{unit}" for unit in worked.units)]
-        updates = {
-            name: (symbol, number(update.gradient, "gradient"), worked.new_value(update))
-            for name, symbol, update in zip(order, worked.names, worked.updates, strict=True)
-        }
-        self._later = {
-            name: (
-                typeset((*formula(symbol, "gradient"), *plain(": ", "gradient"), *derivative), size),
-                typeset((*formula(symbol, "parameter"), *plain(" = ", "parameter"), *new), size),
+        derivatives, olds, steps = (dict[str, list[Phrase]]() for _ in range(3))
+        for name, symbol, update in zip(order, worked.names, worked.updates, strict=True):
+            slope, new = number(update.gradient, "gradient"), worked.new_value(update)
+            named, old = (
+                (*formula(symbol, "parameter"), *plain(": ", "parameter")),
+                number(update.old, "muted"),
             )
-            for name, (symbol, derivative, new) in updates.items()
-        }
-        in_full = {
-            name: typeset(
-                (*worked.slope_name(updates[name][0]), *plain(" = ", "gradient"), *updates[name][1]), size
-            )
-            for name in updates
-        }
-        if max(in_full[name].width for name in self._links) <= self._gap - 12:
-            self._later |= {name: (in_full[name], self._later[name][1]) for name in self._links}
-        for names in (self._boxes.keys() & updates.keys(), self._links.keys()):
-            rooms = {
-                name: self._boxes[name].width - _PADDING if name in self._boxes else self._gap - 12
-                for name in names
-            }
-            if any(text.width > rooms[name] for name in names for text in self._later[name]):
-                self._later |= {
-                    name: (typeset(updates[name][1], size), typeset(updates[name][2], size)) for name in names
-                }
+            move = (*old, *plain(" → ", "muted"), *new)
+            derivatives[name] = [
+                (*worked.slope_name(symbol), *plain(" = ", "gradient"), *slope),
+                (*formula(symbol, "gradient"), *plain(": ", "gradient"), *slope),
+                slope,
+            ]
+            olds[name], steps[name] = [(*named, *old), old], [(*named, *move), move, new]
         # Where there is room under a box, its bias keeps its value, and the derivative stands there.
-        self._under = {name: in_full[name] for name in self._slopes}
-        self._later |= {name: (self._texts[name][0][1], self._later[name][1]) for name in self._under}
+        self._under = {name: typeset(derivatives[name][0], size) for name in self._slopes}
+        rooms = {name: self._boxes[name].width - _PADDING for name in order if name in self._boxes}
+        # A bias moves to the next line of its box, which the step has left free.
+        self._new_biases = {
+            name: fitted((*plain("→ ", "muted"), *steps[name][-1]), size, room, SMALL)
+            for name, room in rooms.items()
+        }
+        links = dict.fromkeys(self._links, self._gap - 12)
+        slopes = self._first_to_fit(derivatives, rooms) | self._first_to_fit(derivatives, links)
+        slopes |= {name: self._texts[name][0][1] for name in self._under}
+        moves = self._first_to_fit(olds, rooms) | self._first_to_fit(steps, links)
+        self._later = {name: (slopes[name], moves[name]) for name in order}
+
+    def _first_to_fit(self, forms: dict[str, list[Phrase]], rooms: dict[str, float]) -> dict[str, Text]:
+        """The fullest form for which all have room, or else the last."""
+        for phrases in zip(*(forms[name] for name in rooms), strict=True):
+            texts = {name: typeset(phrase, self._size) for name, phrase in zip(rooms, phrases, strict=True)}
+            if all(texts[name].width <= room for name, room in rooms.items()):
+                break
+        return texts
 
     def _parameter(self, name: str, text: Text, state: TrackedState) -> tuple[Text, float]:
         """Its value, its derivative or its new value, with the opacity of a change from one to the next."""
@@ -212,18 +216,20 @@ class WorkedNetwork(TinyNetworkPanel):
         """Under each box that a nudge reaches, how much it changes its last value."""
         if not (nudged := state.shown("nudge")):
             return
-        boxes = (f"unit-{self._pass.chosen[0]}", "output-0", "loss")
-        for place, (name, change) in enumerate(zip(boxes, self._pass.nudged, strict=True)):
-            words = (*plain("+" if change > 0 else ""), *self.notation.number(change, digits=2))
+        unit, symbols = self._pass.chosen[0], self.notation.symbols
+        values = {
+            f"unit-{unit}": f"a_{unit + 1}",
+            "output-0": self._pass.indexed(symbols.prediction, 0),
+            "loss": symbols.loss,
+        }
+        forms = {}
+        for (name, symbol), change in zip(values.items(), self._pass.nudged, strict=True):
+            amount = (*plain("+" if change > 0 else ""), *self.notation.number(change, digits=2))
+            forms[name] = [(*formula(rf"\Delta {symbol}"), *plain(" = "), *amount), amount]
+        texts = self._first_to_fit(forms, {name: self._boxes[name].width + 64 for name in values})
+        for place, (name, text) in enumerate(texts.items()):
             box, shown = self._boxes[name], ramp(3 * nudged - place, 0.7, 1)
-            yield label(
-                typeset(words, self._size),
-                (box.right, box.bottom + 0.7 * self._size),
-                (-1, 0),
-                "eta",
-                shown,
-                True,
-            )
+            yield label(text, (box.right, box.bottom + 0.7 * self._size), (-1, 0), "eta", shown, True)
 
     def _place(self, inputs: list[str], units: list[str], outputs: list[str]) -> None:
         """The loss stands after the outputs if there is room, and else over the last."""
@@ -330,9 +336,11 @@ class WorkedNetwork(TinyNetworkPanel):
                 elif (
                     name.startswith(("unit", "output")) or part == "row-loss"
                 ):  # A step leaves these out of date.
-                    opacity *= 1 - state.shown("stepped")
+                    opacity *= ramp(state.shown("stepped"), 0.5, 0)
                 if part == "row-loss" and (outcome := state.shown("outcome")):
                     text, opacity = self._new_loss, outcome
+                if row == 1 and name in self._new_biases and state.shown("stepped") > 0.5:
+                    text, opacity = self._new_biases[name], ramp(state.shown("stepped"), 0.5, 1)
                 yield label(text, (box.left + _PADDING, y - 2), (1, 0), opacity=opacity)
         for name, (part, text) in self._slopes.items():
             box, opacity = self._boxes[name], ramp(state.shown(part), 0.6, 1) * ramp(derived, 0.2, 0)
