@@ -28,7 +28,11 @@ def notes_on(run: Run) -> Iterator[str]:
         name = objective.name if objective.has_bounded_slope else run.rule.name
         yield f"the steps of {name} cannot grow without end, so η = {run.eta:g} gives a large oscillation."
     elif run.unmet_name:
-        yield f"found no η that {run.unmet_name} here, so '{run.eta_as_given}' is only {run.eta:g}."
+        strengths = (
+            f"with --{name} {getattr(trace, name):g}" for name in ("l1", "l2") if name in run.known_by
+        )
+        where = " and ".join(strengths) or "here"
+        yield f"found no η that {run.unmet_name} {where}, so '{run.eta_as_given}' is only {run.eta:g}."
 
 
 def _notes_on_the_model(run: Run) -> Iterator[str]:

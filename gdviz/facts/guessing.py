@@ -125,7 +125,7 @@ class AgainstGuessing:
     def may_have_learnt_noise(self) -> bool:
         """Its gain could be chance, and no new rows can tell."""
         is_a_sample = len(np.unique(self._model.x)) > 2  # A truth table is none.
-        is_unchecked = is_a_sample and not self.run.trace.held_out
+        is_unchecked = is_a_sample and (len(self.run.trace.held_out) < 5 or self.validates_on_one_class)
         if not (is_unchecked and self.guessing_loss and self.gain_could_be_chance):
             return False
         return self._model.rows < 20 or not self._neighbours_agree  # Else it only follows a pattern poorly.
@@ -166,6 +166,12 @@ class AgainstGuessing:
             return False  # One half already lies well between the classes.
         mistakes = ones.searchsorted(scores) + len(zeros) - zeros.searchsorted(scores)
         return bool(2 * mistakes.min() <= min(len(zeros), len(ones)))
+
+    @property
+    def validates_on_one_class(self) -> bool:
+        """Then no model could get more right there than a guess does."""
+        held = self.run.problem.held_out
+        return held is not None and self._model.classifies and not np.ptp(held.data.y)
 
     def validates_at(self, step: int, share: float = 1.0) -> bool:
         """Whether its validation loss is under that of guessing, or under a share of it."""

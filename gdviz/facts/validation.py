@@ -128,9 +128,3 @@ class OnValidation(Progress):
         )
         losses = self.validation_losses()
         return bool(is_far.mean() <= 0.25 and losses[is_far].sum() > 0.7 * losses.sum())
-
-    @property
-    def validates_on_one_class(self) -> bool:
-        """Then no model could get more right there than a guess does."""
-        held = self.run.problem.held_out
-        return held is not None and self._model.classifies and not np.ptp(held.data.y)

@@ -366,6 +366,11 @@ def diagnoses(gdviz_command):
             "keeps it from a good fit",
         ),
         ("network --data sixty-coin-tosses.csv", "could be chance", "probabilities beat guessing"),
+        (
+            "network --data likes-at-random.csv --schedule cosine --validation 0.1 --hidden 4,4 --activation sigmoid",
+            "holds only one class",
+            "the probability that",
+        ),
         ("penalty --l1 0.01", "Set aside 7;favours λ = 0.01", "ridge"),
         ("curve --data one-bad-row.csv", "One example makes over half", "underfitting"),
         ("backprop --data large-areas.csv --eta 0.5 --steps 20", "steps are too long", "not scaled"),

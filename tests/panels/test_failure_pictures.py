@@ -239,7 +239,7 @@ def test_a_wide_table_shows_its_validation_set_as_dots(scene, given, thumbnail):
     frames = thumbnail(scene, data="many-columns.csv", validation=0.3, **given)
     panels = panels_at(frames, end := frames.beats["validation-set"][-1])
     marks = [mark for panel in panels for mark in panel.marks]
-    training, validation = (mark.points for mark in marks if isinstance(mark, Dots) and mark.opacity)
+    training, validation = (mark.centres for mark in marks if isinstance(mark, Dots) and mark.opacity)
     assert (len(training), len(validation)) == (21, 9) and training[:, 0].max() < validation[:, 0].min()
     assert {"training: 21", "validation: 9"} <= {str(mark.text) for _, mark in labels(frames, end)}
 
