@@ -367,7 +367,8 @@ def diagnoses(gdviz_command):
         ),
         ("network --data sixty-coin-tosses.csv", "could be chance", "probabilities beat guessing"),
         (
-            "network --data likes-at-random.csv --schedule cosine --validation 0.1 --hidden 4,4 --activation sigmoid",
+            "network --data likes-at-random.csv --schedule cosine --validation 0.1 "
+            "--hidden 4,4 --activation sigmoid",
             "holds only one class",
             "the probability that",
         ),

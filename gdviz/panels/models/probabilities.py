@@ -1,7 +1,6 @@
 """From a classifier's scores to probabilities, and from those to its loss."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -136,9 +135,9 @@ class ScoreCurve(_OfScores):
 
     def backdrop(self, state: TrackedState) -> Iterator[Mark]:
         shown, bent = min(1.0, 2 * state.shown("scores")), state.shown("bent")
-        _, *names = self.axes.frame(shown)
-        yield next(self.axes.frame(shown, upright=bent > 0))
-        yield from (*names[:-1], replace(names[-1], opacity=shown * bent))
+        *across, _ = self.axes.frame(shown, upright=False)
+        corner, *_, name = self.axes.frame(shown * bent)
+        yield from (*across, corner, name)
         yield from self.axes.ticks(shown, which="x")
         yield from self.axes.ticks(shown * bent, which="y")
 
