@@ -57,6 +57,7 @@ from gdviz.panels.models.curve import FittedCurve, SweptCurve
 from gdviz.panels.models.decision_map import DecisionMap, SweptMap
 from gdviz.panels.models.network import NetworkDiagram
 from gdviz.panels.models.penalty_map import PenaltyMap
+from gdviz.panels.models.predicted_and_true import PredictedAndTrue
 from gdviz.panels.models.probabilities import LogLossCurve, ScoreCurve
 from gdviz.panels.models.strengths import Strengths
 from gdviz.panels.models.weights import WeightBars
@@ -119,6 +120,7 @@ __all__ = [
     "PanelCamera",
     "PenaltyMap",
     "PlaneEdgeOn",
+    "PredictedAndTrue",
     "Prediction",
     "Pseudocode",
     "Residuals",

@@ -104,9 +104,9 @@ class Backprop(DescentScene):
         yield ONE_ROW_THROUGH
         yield Beat(page="row", reveal={"units", "loss-axes"})
         yield Beat(reveal={"row"})
-        yield from story.standardizing(then="network")
+        yield from story.standardizing()
         if story.run.data.y_scale:
-            yield Beat(STANDARD_TARGET, id="standard-target", numbered=False)
+            yield Beat(STANDARD_TARGET, id="standard-target", shot="network", numbered=False)
         yield Line(
             "The forward pass: a neuron adds its bias and its weighted inputs.",
             speech="First comes the forward pass. A neuron multiplies each input by its weight, and adds "

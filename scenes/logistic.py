@@ -65,6 +65,14 @@ class Logistic(DescentScene):
                 when=lambda facts: facts.run.trace.degree > 1,
             ),
             Line(
+                "The weighted sum of the features is a score, {z}. All [parameter:weights] start at 0.",
+                speech="Each feature gets a weight, and the weighted sum gives each {example} a score, which "
+                "can be any number. <scores?> We start with every parameter at zero, so for now all "
+                "the scores are zero.",
+                name="score-from-zero",
+                when=lambda facts: not facts.run.trace.position[0].any(),
+            ),
+            Line(
                 "Guess some [parameter:weights]. The weighted sum of the features is a score, {z}.",
                 speech="We start with a guess at some weights, one for each feature, and a bias that is "
                 "added to them. <scores?> The weighted sum gives each {example} a score, which can be any "
@@ -152,7 +160,7 @@ class Logistic(DescentScene):
         )
         yield Beat(reveal={"squared"}, hide={"prices"}, seconds=1.4, rest=0.8)
         yield Line(
-            "The mean price is the [loss:log-loss]. As it falls, the [parameter:boundary] moves into place.",
+            "The mean price is the [loss:log-loss]. As it starts to fall, the [parameter:boundary] moves.",
             speech="The mean of those prices is the log-loss, also called cross-entropy. Gradient descent "
             "lowers it, by moving the weights step by step. <steps?> Watch the boundary move into place.",
             name="boundary-moves",
@@ -163,13 +171,13 @@ class Logistic(DescentScene):
                 and not facts.compares
             ),
             otherwise=Line(
-                "The mean price is the [loss:log-loss], for the descent to lower.",
+                "The mean price is the [loss:log-loss], for the descent to lower. Watch it start.",
                 speech="The mean of those prices is the log-loss, also called cross-entropy. The job of "
                 "gradient descent is to lower it, by moving the weights.",
                 name="descend-log-loss",
             ),
         )
-        yield Beat(hide={"example"}, reveal={"score", "held-out-score", "accuracy"})
+        yield Beat(hide={"example"}, reveal={"score", "held-out-score"})
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
         if story.says(story.penalty):
@@ -186,7 +194,7 @@ class Logistic(DescentScene):
                 )
         else:
             crowding = {"score", "held-out-score"} if story.run.trace.held_out else set()
-            yield Beat(story.accuracy, shot="end", hide=crowding)
+            yield Beat(story.accuracy, shot="end", reveal={"accuracy"}, hide=crowding)
             yield Beat(reveal={"equation"}, rest=1)
         is_flexible = story.run.trace.degree > 2 and not (story.facts.is_penalized or story.compares)
         yield from story.diagnosis(losses="losses", is_flexible=is_flexible)

@@ -7,6 +7,7 @@ from gdviz.kit import (
     Line,
     LossByStep,
     NetworkDiagram,
+    PredictedAndTrue,
     Prediction,
     Script,
     Story,
@@ -47,11 +48,18 @@ class Network(DescentScene):
         shots = {
             "units": row(fit, NetworkDiagram, widths=(5, 4)),
             "losses": row(fit, LossByStep, widths=(5, 4)),
+            "data": row(fit),
         }
         if not story.framing.has_a_picture_of_the_fit:
             shots = {"units": row(NetworkDiagram), "losses": row(NetworkDiagram, LossByStep)}
-            shots |= {"split": row(ValidationSplit)} if story.run.trace.held_out else {}
+            shots |= {"data": row(ValidationSplit)}
+            shots |= {"fit": row(PredictedAndTrue)} if self.plots_its_predictions(story) else {}
         return {"line": Layout(DecisionMap), "network": Layout(shots)}
+
+    def plots_its_predictions(self, story: Story) -> bool:
+        """They are the picture of a fit to one quantity that has too many features to be drawn."""
+        is_a_quantity = not story.facts.classifies and story.run.trace.outputs == 1
+        return is_a_quantity and story.facts.features > 1 and not story.facts.diagnosis.failure
 
     def script(self, story: Story) -> Script:
         if has_lines := "line" in self.layouts:
@@ -111,6 +119,17 @@ class Network(DescentScene):
                 topic="no-line",
             )
             yield Beat(rest=0.6)
+        else:
+            yield Beat(
+                story.question,
+                id="question",
+                page="network",
+                shot="data",
+                reveal={"data"},
+                seconds=1.2,
+                numbered=False,
+            )
+            yield from story.held_out_rows("data")
         yield Line(
             "A neural network puts a hidden layer of neurons between the [data:features] and the prediction.",
             speech="A neural network adds something in the middle. <units> Between the features and the "
@@ -125,20 +144,17 @@ class Network(DescentScene):
                 name="hidden-layers",
             ),
         )
-        yield Beat(
-            page="network", reveal=DATA if has_lines else {"data"}, seconds=INSTANT if has_lines else 1.2
-        )
-        yield Beat(seconds=1.1)
+        if has_lines:
+            yield Beat(page="network", reveal=DATA, seconds=INSTANT)
+        yield Beat(shot="units", seconds=1.1)
         yield Beat(reveal={"units"}, seconds=1.4)
-        if not has_lines:
-            yield from story.held_out_rows(None if story.framing.has_a_picture_of_the_fit else "split")
         yield Line(
             "Each neuron takes a weighted sum, and bends it with {activation}.",
             speech="Each neuron takes a weighted sum of what comes in, and adds a bias. Then it bends that "
             "sum with an activation function, here {activation}.",
             name="unit",
         )
-        yield Beat(shot="units", reveal={"links"}, seconds=1.8)
+        yield Beat(reveal={"links"}, seconds=1.8)
         yield Beat(reveal={"activation"}, seconds=1.2)
         if has_lines and story.facts.units_draw_lines:
             yield Line(
@@ -183,7 +199,7 @@ class Network(DescentScene):
         )
         yield Beat(hide={"activation"}, reveal={"field", "model", *SCORES}, seconds=1.4)
         if story.says(story.penalty):
-            yield Beat(story.penalty, id="with-a-penalty", numbered=False)
+            yield Beat(story.penalty, id="with-a-penalty", reveal={"penalty"}, numbered=False)
         yield Line(
             "One descent moves all {parameter_count} weights and biases. A thicker link weighs more.",
             speech="Nobody sets these weights by hand. One gradient descent moves all {parameter_count} "
@@ -220,18 +236,29 @@ class Network(DescentScene):
         if story.facts.classifies:
             yield Beat(story.accuracy, hide={"unit-lines"}, rest=1)
         yield from story.diagnosis(losses="losses", units="units", is_flexible=True)
+        if self.plots_its_predictions(story):
+            yield Line(
+                "Each point is {one_example}. The nearer the [parameter:diagonal], the better its "
+                "prediction.",
+                speech="With several features, we cannot draw the fit itself. So let's plot the true value "
+                "of each {example} against its prediction. "
+                "<diagonal> An exact prediction lies on this diagonal.",
+                name="predicted-and-true",
+            )
+            yield Beat(id="predicted-and-true", shot="fit", numbered=False)
+            yield Beat(reveal={"diagonal"}, seconds=1.2, rest=1.5)
         if (prediction := Prediction(story)).asked or story.facts.has_a_subject:
             yield from prediction.beats()
 
     def short(self, story: Story) -> Script:
-        yield Beat(story.question, page="network", reveal=DATA, seconds=1.2)
+        yield Beat(story.question, page="network", shot="data", reveal=DATA, seconds=1.2)
         yield Line(
             "Each neuron draws one line. Together they can bend.",
             speech="In a neural network, each neuron draws just one straight line. But together they can "
             "bend. Watch it learn.",
             name="short-network",
         )
-        yield Beat(reveal={"units", "links"}, seconds=1.6)
+        yield Beat(shot="units", reveal={"units", "links"}, seconds=1.6)
         yield Beat(reveal={"field", "model", "unit-lines", *SCORES}, seconds=1.2)
         yield Beat(to_step=story.steps, seconds=8)
         yield Beat(story.accuracy if story.facts.classifies else story.verdict, hide={"unit-lines"})

@@ -51,7 +51,7 @@ RAISE_LAMBDA = Line(
     ),
 )
 TWO_WEIGHTS = Line(
-    "To see how it works, take a model with two weights. Here is a map of its error.",
+    "How does a penalty work? Take a model with two weights, and a map of its error.",
     speech="To see how a penalty works, let's take a model with two weights. "
     "These are the level curves of its error. The cross marks the best fit with no penalty.",
     name="two-weights",
@@ -247,6 +247,8 @@ class Penalty(DescentScene):
         )
         yield Beat(shot="weights" if is_drawn else "fit")
         yield Beat(reveal={"weights", "end-score", "table"})
+        if story.facts.none_diverges:
+            yield Beat(reveal={"largest"}, seconds=0.4)
         yield Line(
             "Regularization: add {lambda} times the squared weights to the [loss:loss]. This is L2, "
             "or ridge.",
@@ -255,7 +257,7 @@ class Penalty(DescentScene):
             "kind is L2, or ridge.",
             name="add-l2",
         )
-        yield Beat(reveal={"penalty"})
+        yield Beat(reveal={"penalty"}, hide={"largest"})
         if story.compares:
             yield one_of(
                 Line(
@@ -342,6 +344,19 @@ class Penalty(DescentScene):
                 "tell, this fit needs none.",
                 name="needs-no-penalty",
                 when=lambda facts: facts.is_fine_without_a_penalty,
+            ),
+            Line(
+                "The [held-out:validation loss] is lowest with no penalty. Another {lambda} might help.",
+                speech="We choose the strength by the validation set. Its loss is lowest with no penalty, so "
+                "none of the values that we tried helps there. Other values might.",
+                name="lowest-with-no-penalty",
+                when=lambda facts: (
+                    facts.needs_no_penalty
+                    and all(
+                        facts.each[0].held_out_losses[-1] < each.held_out_losses[-1] / 1.1
+                        for each in facts.each[1:]
+                    )
+                ),
             ),
             Line(
                 "On the [held-out:validation set], no {lambda} here clearly beats 0. Another might.",

@@ -43,5 +43,5 @@ def last_frame(file: BinaryIO) -> bytes:
         if container.format.name != "gif":  # There each frame builds on the one before.
             container.seek(container.duration or 0)
         (frame,) = deque(container.decode(video=0), maxlen=1)
-        frame.to_image().save(image := BytesIO(), "PNG")  # type: ignore[no-untyped-call]
+        frame.to_image().save(image := BytesIO(), "PNG")  # type: ignore[no-untyped-call, unused-ignore]
     return image.getvalue()

@@ -127,7 +127,7 @@ class Story:
         """
         return opening.the_model(self.facts, self.framing, self.taught, then, shows_theta=then is not None)
 
-    def standardizing(self, then: str) -> Iterator[Beat]:
+    def standardizing(self, then: str | None = None) -> Iterator[Beat]:
         """Only the part of `the_model` that explains standardized features."""
         return opening.standardizing(self.framing, self.taught, then)
 

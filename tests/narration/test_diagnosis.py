@@ -302,6 +302,7 @@ CHECKS = [
         ),
     ),
     ("best-lambda-of-few", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
+    ("lowest-with-no-penalty", lambda o: all(o.validation() < each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
     ("tie-but-too-stiff", lambda o: any(1.5 * o.loss() < each.loss() for each in o.simpler())),
     ("tie-but-no-better", lambda o: o.others[0].hardly_beats_guessing() and o.beats_guessing()),

@@ -114,7 +114,8 @@ def diagnoses(gdviz_command):
         ("network --data town-by-year.csv --hidden 1 --steps 3000 --optimizer adagrad", "falls", "stops"),
         ("curve --data prices.csv --optimizer adamw --eta slow", "try less decay", "gets there sooner"),
         ("penalty --data three-doses.csv", "largest weights shrink", "wildly;calms"),
-        ("penalty --data seasons.csv", "Another might", "needs no penalty"),
+        ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
+        ("penalty --data many-columns.csv", "lowest with no penalty", "needs no penalty"),
         ("curve --data growth.csv", "degree 8 does best", "misses new examples"),
         ("network --data carbon.csv --eta 0.001", "Saturated neurons: 4 of 4", "far too short"),
         ("penalty --data one-wave.csv --l1 0.001", "favours λ = 0.001", "Another might"),
@@ -157,7 +158,7 @@ def diagnoses(gdviz_command):
         (
             "network --data two-outliers.csv --hidden 4,4 --activation relu --optimizer adam --eta 0.05 "
             "--steps 500",
-            "only the rest can learn;we predict",
+            "only the rest can learn;, we predict",
             "Try a smaller",
         ),
         ("curve --data two-outliers.csv", "half of its misses are under", "typically"),
@@ -206,7 +207,7 @@ def diagnoses(gdviz_command):
         ("network --data twenty-wide.csv --validation 0.25", "a sign of overfitting", "typically"),
         ("curve --data life-by-gdp.csv --y life", "beats degree 6. But do not trust it", "take the simpler"),
         ("curve --data shoe-sizes.csv --y score", "does not confirm it", "That is a pattern"),
-        ("penalty --data flat-prices.csv --y price --steps 50", "Another might", "needs no penalty"),
+        ("penalty --data flat-prices.csv --y price --steps 50", "Another λ might", "needs no penalty"),
         ("network --data sixty-apart.csv --batch-size 1 --epochs 10", "still falls", "levelled off"),
         (
             "network --data sixty-apart.csv --batch-size 1 --epochs 10 --activation sigmoid",
@@ -283,7 +284,7 @@ def diagnoses(gdviz_command):
             "has not converged",
             "levelled off",
         ),
-        ("backprop --data free-fall.csv --eta 0.01", "Saturated neurons: 2 of 2", "we predict"),
+        ("backprop --data free-fall.csv --eta 0.01", "Saturated neurons: 2 of 2", ", we predict"),
         ("penalty --data exact-plane.csv", "needs no penalty", "Another might"),
         (
             "network --data interaction.csv --hidden 4,4 --activation sigmoid --batch-size 4",
@@ -331,7 +332,7 @@ def diagnoses(gdviz_command):
         (
             "network --data tide-levels.csv --hidden 8,8 --activation sigmoid --steps 200",
             "underfitting",
-            "has overfitted;we predict",
+            "has overfitted;, we predict",
         ),
         ("network --data ages-of-buyers.csv --l2 0.001", "may say too little", "smaller λ"),
         (
@@ -401,7 +402,7 @@ def diagnoses(gdviz_command):
         ("curve --data straight.csv --optimizer nesterov", "beats degree 1", "overfitting.;does best"),
         ("curve --data outlier.csv", "validation loss is higher;degree 2 does best", "After step 0"),
         ("curve --optimizer momentum", "In the end the training loss is lower", "still falls"),
-        ("penalty --l2 1", "Another might", "needs no penalty"),
+        ("penalty --l2 1", "Another λ might", "needs no penalty"),
         ("network --eta 30", "steps are too long", "more steps"),
         ("backprop --hidden 2 --start 0,0,0,0,0,0,0,0,0", "levelled off;began alike", "still falls"),
         ("backprop --hidden 2 --activation relu --start=-9,1,1,-9,1,1,0,1,1", "Dead neurons", "began alike"),
@@ -499,7 +500,7 @@ def diagnoses(gdviz_command):
         ("curve --data parabola.csv", "beats degree 2", "degree 4"),
         (
             "penalty --data separable-hours.csv --model logistic --degree 1",
-            "Another might",
+            "Another λ might",
             "needs no penalty",
         ),
         ("network --data circle.csv --optimizer adam --eta 1", "more steps", "up and down"),

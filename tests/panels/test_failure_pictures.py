@@ -8,11 +8,12 @@ import pytest
 from conftest import clips_of, labels, panels_at, words
 
 from gdviz.graphics.labels import points_along
-from gdviz.graphics.marks import Dots
+from gdviz.graphics.marks import Dots, Stroke
 from gdviz.panels.charts.history import LossByStep
 from gdviz.panels.models.curve import FittedCurve
 from gdviz.panels.models.decision_map import DecisionMap
 from gdviz.panels.models.penalty_map import PenaltyMap
+from gdviz.panels.models.predicted_and_true import PredictedAndTrue
 
 TABLES = Path(__file__).parents[1] / "samples/models"
 
@@ -85,6 +86,11 @@ def test_another_threshold_finds_the_rare_cases_that_its_caption_counts(thumbnai
         ("curve", {"data": "signal.csv", "degree": [1, 3]}, "best-degree-run-1", "always guessing"),
         ("backprop", {}, "nudge", "+0.1"),
         ("backprop", {}, "nudge", r"\Delta L = +0.008"),
+        ("backprop", {"data": "houses.csv"}, "row-all-slopes", r"\partial L/\partial w_{11} = −0.0128"),
+        ("logistic", {"data": "buyers.csv", "y": "bought", "eta": 0.01}, "score", "× 3"),
+        ("network", {"data": "many-columns.csv", "steps": 20}, "question", "examples: 30"),
+        ("network", {"l2": 0.1}, "with-a-penalty", r"L = log-loss + \lambda\,\Sigma\,\theta^2"),
+        ("penalty", {}, "l2-weight-sizes", "2,254"),
         ("penalty", {}, "circle-two-weights", "×: least error"),
     ],
 )
@@ -163,7 +169,7 @@ def test_the_two_pulls_are_equal_and_opposite_where_they_balance(thumbnail):
     (panel,) = (each for each in panels_at(frames, frame) if isinstance(each, PenaltyMap))
     marks = [mark for each in panel.marks for mark in getattr(each, "marks", [])]
     error, penalty = (np.diff(mark.lines[0], axis=0)[0] for mark in marks if getattr(mark, "width", 0) == 8)
-    assert np.hypot(*error) > 100 and np.allclose(error, -penalty, atol=3)
+    assert np.hypot(*error) > 60 and np.allclose(error, -penalty, atol=3)
 
 
 def test_the_names_on_a_chart_of_losses_keep_clear_of_its_curves(thumbnail):
@@ -247,3 +253,21 @@ def test_a_wide_table_shows_its_validation_set_as_dots(scene, given, thumbnail):
 def test_the_first_circle_ends_clear_of_the_best_fit(thumbnail):
     circle = thumbnail("penalty", data="many-columns.csv").scene.story_of("circle")
     assert 0.2 < circle.run.trace.l2 < 0.5  # Standardized weights that are unrelated shrink by λ / (1 + λ).
+
+
+def test_a_network_of_several_features_plots_the_true_values_against_its_predictions(thumbnail):
+    frames = thumbnail("network", data="a-times-b.csv")
+    end = frames.moves["predicted-and-true"][-1]
+    (panel,) = (each for each in panels_at(frames, end) if isinstance(each, PredictedAndTrue))
+    drawn = np.vstack([mark.centres for mark in panel.marks if isinstance(mark, Dots) and mark.opacity])
+    run = panel.run
+    wanted = panel.axes.place(run.problem.model.predict(run.trace.position[-1], run.data.x), run.data.y)
+    assert np.allclose(np.sort(drawn, axis=0), np.sort(wanted, axis=0))
+
+
+def test_the_close_up_of_a_corner_keeps_the_least_error_in_view(thumbnail):
+    frames = thumbnail("penalty", data="many-columns.csv")
+    end = frames.moves["diamond-corner-zero-run-2"][-1]
+    (panel,) = (each for each in panels_at(frames, end) if isinstance(each, PenaltyMap))
+    (cross,) = (mark for mark in panel.marks if isinstance(mark, Stroke) and mark.role == "text")
+    assert cross.opacity == 1

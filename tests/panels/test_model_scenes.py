@@ -131,7 +131,7 @@ def test_the_built_in_data_make_their_points(thumbnail):
     points = {
         "curve": "underfitting.* validation loss rises.* overfitting.* degree 3 does best",
         "penalty": "curve calms down.* too much.* just touches.* on a corner.* exactly zero",
-        "logistic": "moves into place.* converged",
+        "logistic": "boundary moves.* converged",
         "network": "No line can.* accuracy is 100%",
     }
     for name, pattern in points.items():

@@ -35,7 +35,8 @@ def record(gdviz_command):
                 seconds(number),
                 pitch=440 + number,
                 level=level,
-                layout=("mono", "stereo")[number % 2],
+                # PyAV 19.2 fails to encode a stereo MP3.
+                layout="stereo" if number % 2 and suffix != ".MP3" else "mono",
             )
         return ids
 

@@ -7,6 +7,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import ramp
+from gdviz.graphics.labels import kept_within
 from gdviz.graphics.marks import Dots, Mark, label
 from gdviz.graphics.text import Text, fitted
 from gdviz.narration.notation import DIAMOND
@@ -33,6 +34,7 @@ class ValidationSplit(Panel):
             self._name("label.training", self.run.coordinates.rows, "text"),
         )
         is_held = np.isin(np.arange(self.run.coordinates.rows + len(held)), held)
+        self._total = self._name("label.rows", len(is_held), "text")
         self._is_held = is_held = is_held[:: -(-len(is_held) // _MOST_DOTS)]
         room = self.box.inset(20, 90, 20, 90)
         # Side by side the two blocks need a gap, and each may have a column that is not full.
@@ -63,6 +65,8 @@ class ValidationSplit(Panel):
         yield Dots(places[~is_held], "muted", radius, shown)
         yield Dots(places[is_held], "muted", radius, shown * (1 - picked))
         yield Dots(places[is_held], "held-out", radius, shown * picked, 0, DIAMOND)
+        corner = self._together[0] - (radius, radius + 30)
+        yield kept_within(label(self._total, corner, (1, -1), opacity=shown * (1 - picked)), self.box)
         right = self.box.right
         for name, rows in zip(self._names, (is_held, ~is_held), strict=True):
             if rows.any():

@@ -96,10 +96,13 @@ def rise_and_run(prediction: Prediction, axes: Axes2D, share: float) -> Iterator
     yield from without_overlaps(kept_within(tag, axes.plot) for tag in tags)
 
 
-def typical_miss(prediction: Prediction, axes: Axes2D, share: float, x: Array) -> Iterator[Mark]:
-    """A band that reaches a typical miss above and below the fit, through its heights at `x`."""
+def typical_miss(
+    prediction: Prediction, axes: Axes2D, share: float, x: Array, heights: Array | None = None
+) -> Iterator[Mark]:
+    """A band that reaches a typical miss above and below some heights at `x`, by default the fit's."""
     if share:
-        heights, reach = prediction.answer.predict(x[:, None]), share * prediction.answer.typical_miss
+        heights = prediction.answer.predict(x[:, None]) if heights is None else heights
+        reach = share * prediction.answer.typical_miss
         over, under = (np.clip(axes.place(x, heights + each), -5000, 5000) for each in (reach, -reach))
         band: list[Mark] = [
             Fill([np.vstack([over, under[::-1]])], "residual", 0.16, smooth=False),

@@ -229,9 +229,8 @@ class SweptCurve(FittedCurve):
     defaults = {"data": "wave", "degree": 6, "l2": [0, 0.1]}
 
     def readings(self, y_axis: Scale) -> Readings:
-        lines = sweep_lines(self.stage)[
-            0 if self.box.width > 1300 else 2 :
-        ]  # The bars beside it have the penalty.
+        # In a narrow box, the bars beside it have the penalty.
+        lines = [line for line in sweep_lines(self.stage) if self.box.width > 1300 or line[0] != "penalty"]
         return Readings(self.box, lines, range(len(self.stage.run_views)), y_axis=y_axis)
 
     def curves(self) -> list[RunView]:

@@ -9,6 +9,7 @@ from gdviz.graphics.canvas import NORMAL, SMALL
 from gdviz.graphics.geometry import Box, circle, leading
 from gdviz.graphics.marks import Dots, Mark, Stroke, label
 from gdviz.graphics.text import fitted, typeset
+from gdviz.narration import equations
 from gdviz.optim.network import ACTIVATIONS, Network
 from gdviz.panels.models.decision_map import MOST_UNITS_DRAWN
 from gdviz.panels.models.readings import Readings, class_key, score_lines
@@ -25,7 +26,16 @@ class NetworkDiagram(Panel):
     """A network's units and links. Of a large layer it draws only the first units, and says so."""
 
     parts = ("units", "links")
-    optional_parts = ("activation", "one-unit", "faulty-units", "data", "score", "held-out-score", "accuracy")
+    optional_parts = (
+        "activation",
+        "one-unit",
+        "faulty-units",
+        "data",
+        "score",
+        "held-out-score",
+        "accuracy",
+        "penalty",
+    )
     aspect = 1.1
     least_size = (480, 300)
     needs_data = True
@@ -43,6 +53,9 @@ class NetworkDiagram(Panel):
             )
 
         lines = [sign("━ ", "parameter", " > 0"), sign("╍ ", "text", " < 0")]
+        if self.stage.story.facts.is_penalized:
+            terms = equations.penalty_terms(notation)
+            lines.append(("penalty", lambda _: terms))
         if not self.stage.story.framing.has_a_picture_of_the_fit:
             lines += class_key(notation) + (score_lines(notation) if self.stage.shows_numbers else [])
         self._readings = Readings(

@@ -26,7 +26,8 @@ from gdviz.panels.tags import Line
 from gdviz.panels.tracked_state import TrackedState
 from gdviz.phrases import Phrase, plain
 
-_LONGEST_PULL = 150
+_PULLS = 80, 150
+"""The least and the greatest length of the longer arrow."""
 _AROUND = np.column_stack(
     [np.cos(_ANGLES := np.linspace(0, 2 * np.pi, 120, endpoint=False)), np.sin(_ANGLES)]
 )
@@ -62,13 +63,16 @@ class PenaltyMap(Panel):
         up = Scale(-0.3 * reach, 0.3 * reach, notation.axis_name(1), notation.language.decimal_mark)
         self._readings = Readings(self.box, lines, range(len(views)), y_axis=up, widest_plot=1.9)
         first, last = (self._size(self._goal(views[at])) for at in (0, -1))
-        near = float(np.clip(1.5 * last, 0.1 * reach, 0.7 * reach))
+        near = float(np.clip(1.1 * last, 0.1 * reach, 1.5 * reach))
         far = float(np.clip(first, 0.7 * reach, 1.5 * reach))
         wide = np.array(
             [1.15 * self._best, 1.5 * np.clip(self._goal(views[0]), -reach, reach), (far, far), (-far, -far)]
         )
         self.axes = self._axes_round(wide, 0.0)
-        self._near = self._axes_round(np.array([(near, near), (-near, -near)]), self.axes.gutter)
+        # From close by, the level curve is still seen where it leaves the shape, toward the least error.
+        end = np.clip(self._goal(views[-1]), -reach, reach)
+        toward = end + np.clip(1.2 * (self._best - end), -2.5 * near, 2.5 * near)
+        self._near = self._axes_round(np.array([(near, near), (-near, -near), toward]), self.axes.gutter)
         self.axes = self._axes_round(wide, self._near.gutter)
         self._map = LevelMap(loss, Bounds(0, 1), self.axes)
         lattice = [np.linspace(scale.low, scale.high, 260) for scale in (self.axes.x, self.axes.y)]
@@ -129,7 +133,9 @@ class PenaltyMap(Panel):
             both = Penalty(trace.l1, trace.l2, np.ones(2)).added_to(error, weights)
             slopes = np.array([error, both - error])
             shares = np.nan_to_num(slopes / np.hypot(*slopes.T).max())
-        return [np.array([at, at + _LONGEST_PULL * share * (-1, 1)]) for share in shares]
+        # The error's arrow should not run past the least error.
+        longest = np.clip(0.85 * np.hypot(*(axes.place(*self._best) - at)), *_PULLS)
+        return [np.array([at, at + longest * share * (-1, 1)]) for share in shares]
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         stage, axes, sweep = self.stage, self._axes_at(state), Sweep.at(self.stage, state)

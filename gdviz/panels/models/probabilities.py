@@ -144,18 +144,29 @@ class ScoreCurve(_OfScores):
     def _places(self, scores: Array, bent: float) -> Array:
         return self.axes.place(scores, 0.5 + bent * (sigmoid(scores) - 0.5))
 
+    def _counts(self, places: Array, opacity: float) -> Iterator[Mark]:
+        """How many examples of each class are on the one spot."""
+        held = self.run.problem.held_out
+        classes = np.append(self.run.data.y, held.data.y if held else [])
+        for value in np.unique(self._rows.y):
+            text = typeset((*plain("× "), *self.notation.count(int((classes == value).sum()))), SMALL)
+            yield label(text, places[self._rows.y == value][0] + (36, 0), (1, 0), opacity=opacity)
+
     def action(self, state: TrackedState) -> Iterator[Mark]:
         bent, shown = state.shown("bent"), state.shown("scores")
         across = np.linspace(-self._reach, self._reach, 400)
         line = self._places(across, bent)
         yield from picked_stretches(self.run, self.axes, across, sigmoid(across), state)
         scores = self.scores(state)
-        places = self.apart(self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent), scores)
+        places = self._places(np.clip(scores, -2 * self._reach, 2 * self._reach), bent)
+        places += bent * (self.apart(places, scores) - places)
         places[:, 1] -= _LANE * (1 - bent) * (2 * self._rows.y - 1)  # So that neither class hides the other.
         dots = self._rows.dots(places, state, "scores")
         yield Within(
             self.axes.plot, [Stroke([leading(line, shown)], "parameter", 6, float(shown > 0)), *dots]
         )
+        if not np.ptp(scores):
+            yield from self._counts(places, shown * (1 - min(1.0, 4 * bent)))
         if missed := state.shown("missed"):
             level = threshold(self.run, state)
             yield from threshold_line(self.notation, self.axes, level, sigmoid(across), missed)
@@ -192,7 +203,7 @@ class LogLossCurve(_OfScores):
             [leading(axes.place(chances, (1 - chances) ** 2), squared)], "text", 4, float(squared > 0), DASHED
         )
         name = typeset(formula("(1-p)^2"), SMALL)
-        yield kept_within(label(name, axes.place(0.02, 0.22), (1, 0), opacity=squared, halo=True), axes.plot)
+        yield kept_within(label(name, axes.place(0.02, 1.03), (1, -1), opacity=squared, halo=True), axes.plot)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         margins = (2 * self._rows.y - 1) * self.scores(state)
@@ -204,7 +215,7 @@ class LogLossCurve(_OfScores):
             beside = places[is_beyond][0] + (40, 0)
             yield label(words, beside, (1, 0), "loss", state.shown("costs"), halo=True)
         yield Within(
-            self.axes.plot.inset(-14, 0, -14, -14),
+            self.axes.plot.inset(-26, 0, -26, -26),
             list(self._rows.dots(places, state, "costs", 1 - 0.8 * min(1.0, 4 * state.shown("prices")))),
         )
         for place, given in enumerate(_PRICED):

@@ -56,7 +56,7 @@ def swept_penalty(stage: Stage) -> str:
 
 
 def sweep_lines(stage: Stage, *, with_losses: bool = True) -> list[Line]:
-    """Readings, by the run: the loss with its penalty, λ, and the losses at the run's end."""
+    """Readings, by the run: the losses at the run's end, the loss with its penalty, and λ."""
     notations = [view.notation for view in stage.run_views]
     name = swept_penalty(stage)
     lines: list[Line] = [
@@ -65,7 +65,7 @@ def sweep_lines(stage: Stage, *, with_losses: bool = True) -> list[Line]:
     ]
     if with_losses and stage.shows_numbers:
         scores = [[line for line in score_lines(each) if line[0] != "accuracy"] for each in notations]
-        lines += [
+        lines[:0] = [
             ("end-score", partial(lambda row, run: scores[run][row][1](-1), row))
             for row in range(len(scores[0]))
         ]

@@ -9,7 +9,7 @@ from gdviz.arrays import Array
 from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import Box
-from gdviz.graphics.labels import without_overlaps
+from gdviz.graphics.labels import kept_within, without_overlaps
 from gdviz.graphics.marks import Dots, Fill, Label, Mark, Stroke, label
 from gdviz.graphics.scale import Scale
 from gdviz.graphics.text import fitted, typeset, wrapped
@@ -30,7 +30,7 @@ class WeightBars(Panel):
     """
 
     parts = ("weights",)
-    optional_parts: tuple[str, ...] = ("zeros", "penalty", "end-score", *SWEEP_PARTS)
+    optional_parts: tuple[str, ...] = ("largest", "zeros", "penalty", "end-score", *SWEEP_PARTS)
     aspect = 1.2
     least_size = (420, 260)
     needs_data = True
@@ -55,7 +55,10 @@ class WeightBars(Panel):
         self._name = wrapped(name, SMALL, room.width - 4)
         heights = self._squeezed(np.append(ends, 0))
         span = float(np.ptp(heights)) or 1.0
-        self._range = heights.min() - 0.05 * span, heights.max() + 0.05 * span
+        self._largest = int(np.abs(ends[0]).argmax())
+        self._value = typeset(notation.number(ends[0, self._largest], "parameter", 3), SMALL)
+        below, above = (0.05, 0.13) if ends[0, self._largest] >= 0 else (0.13, 0.05)  # Room for that value.
+        self._range = heights.min() - below * span, heights.max() + above * span
         names = [typeset(notation.term(index), SMALL) for index in range(ends.shape[1])]
         is_named = self.run.trace.degree == 1 and not all(span.math for span in notation.term(0))
         self._lies_down = is_named and len(names) * (max(name.width for name in names) + 8) > room.width - 130
@@ -76,12 +79,21 @@ class WeightBars(Panel):
             names = [typeset(notation.term(index, in_symbols=True), SMALL) for index in range(len(names))]
         # Products of powers that stood close together would read as one.
         gap = 6 if len(self.run.data.x_names) == 1 or self.run.trace.degree == 1 else 44
-        stride = int(np.ceil((max(name.width for name in names[:9]) + gap) / pitch))
-        self._named_bars = self._centres[::stride] if stride > 1 else np.empty(0)
+        named: list[int] = []
+        # The largest are named first: under L1 those that survive, and else those of the first run.
+        for index in np.lexsort(-np.abs(ends if views[-1].run.trace.l1 else ends[::-1])):
+            if all(
+                pitch * abs(index - other) >= (names[index].width + names[other].width) / 2 + gap
+                for other in named
+            ):
+                named.append(index)
+        self._named_bars = named if len(named) < len(names) else []
         self._labels = [
-            Label(name, x - name.width / 2, room.bottom + 44)
-            for name, x in zip(names, self._centres, strict=True)
-        ][::stride]
+            kept_within(
+                Label(names[index], self._centres[index] - names[index].width / 2, room.bottom + 44), self.box
+            )
+            for index in named
+        ]
 
     def _arrange_in_rows(self, room: Box, ends: Array, largest: float) -> None:
         """Those that last longest come first, with their names. Any that are left over get thin rows."""
@@ -150,7 +162,8 @@ class WeightBars(Panel):
             at, side = (ends[1] + (0, 14), (0, 1)) if self._lies_down else (ends[0] - (14, 0), (-1, 0))
             labels.append(label(text, at, side, "muted", shown))
         if not self._lies_down:  # Where only some bars are named, a line leads to each of those.
-            guides = [self._at(x, np.array(self._range)) + [(0, 10), (0, 0)] for x in self._named_bars]
+            ends = np.array([self._range[0], 0])
+            guides = [self._at(x, ends) + [(0, 10), (0, 0)] for x in self._centres[self._named_bars]]
             yield Stroke(guides, "axis", 2, shown)
         labels += [replace(each, opacity=shown) for each in self._labels]
         yield from without_overlaps(each for each in labels if self.box.margin(each.box) >= 0)
@@ -174,4 +187,12 @@ class WeightBars(Panel):
             if pitch > 28 and not self._lies_down:
                 side = -1 if at[1] > self._plot.top + 50 else 1
                 yield label(typeset(plain("0"), SMALL), at + (0, 18 * side), (0, side), "penalty", shown)
+            elif pitch >= _ROW:
+                yield label(typeset(plain("0"), SMALL), at + (18, 0), (1, 0), "penalty", shown)
+        if shown := state.shown("largest"):
+            tip, sign = self._at(self._centres, tips)[self._largest], np.copysign(1, tips[self._largest])
+            beyond = np.array((sign, 0) if self._lies_down else (0, -sign))
+            yield kept_within(
+                label(self._value, tip + 12 * beyond, beyond, opacity=shown, halo=True), self.box
+            )
         yield from self._readings.labels(state, sweep.nearest, sweep.number_opacity)

@@ -1,6 +1,7 @@
 """A tiny network, with the numbers of one row on its way forward and back."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
@@ -150,7 +151,6 @@ class WorkedNetwork(TinyNetworkPanel):
             move = (*old, *plain(" → ", "muted"), *new)
             derivatives[name] = [
                 (*worked.slope_name(symbol), *plain(" = ", "gradient"), *slope),
-                (*formula(symbol, "gradient"), *plain(": ", "gradient"), *slope),
                 slope,
             ]
             olds[name], steps[name] = [(*named, *old), old], [(*named, *move), move, new]
@@ -169,9 +169,11 @@ class WorkedNetwork(TinyNetworkPanel):
         self._later = {name: (slopes[name], moves[name]) for name in order}
 
     def _first_to_fit(self, forms: dict[str, list[Phrase]], rooms: dict[str, float]) -> dict[str, Text]:
-        """The fullest form for which all have room, or else the last."""
-        for phrases in zip(*(forms[name] for name in rooms), strict=True):
-            texts = {name: typeset(phrase, self._size) for name, phrase in zip(rooms, phrases, strict=True)}
+        """The fullest form for which all have room, if need be in smaller letters, or else the last."""
+        for phrases, size in product(
+            zip(*(forms[name] for name in rooms), strict=True), range(int(self._size), SMALL - 1, -2)
+        ):
+            texts = {name: typeset(phrase, size) for name, phrase in zip(rooms, phrases, strict=True)}
             if all(texts[name].width <= room for name, room in rooms.items()):
                 break
         return texts
