@@ -26,6 +26,12 @@ TRAIN_A_LINE = Line(
     speech="Let's first train a straight boundary on the training set.",
     name="train-a-line",
 )
+LINE_IS_AS_ACCURATE = Line(
+    "The straight line was at least as accurate. A network does not always help.",
+    speech="Remember the straight line: its accuracy was at least as high. A network can bend the "
+    "boundary, but that does not always bring more right answers.",
+    name="line-is-as-accurate",
+)
 
 
 class Network(DescentScene):
@@ -60,6 +66,17 @@ class Network(DescentScene):
         """They are the picture of a fit to one quantity that has too many features to be drawn."""
         is_a_quantity = not story.facts.classifies and story.run.trace.outputs == 1
         return is_a_quantity and story.facts.features > 1 and not story.facts.diagnosis.failure
+
+    def a_line_is_as_accurate(self, story: Story) -> bool:
+        """On every set, where both have finished and the network has not failed."""
+        line = self.story_of("line")
+        ours, theirs = story.run.trace.scores, line.run.trace.scores
+        return (
+            story.facts.has_finished
+            and line.facts.has_finished
+            and not story.facts.diagnosis.failure
+            and all(theirs[name][-1] >= ours[name][-1] for name in ours if "accuracy" in name)
+        )
 
     def script(self, story: Story) -> Script:
         if has_lines := "line" in self.layouts:
@@ -235,6 +252,8 @@ class Network(DescentScene):
         yield Beat(story.verdict, shot="losses", rest=0.6)
         if story.facts.classifies:
             yield Beat(story.accuracy, hide={"unit-lines"}, rest=1)
+        if has_lines and self.a_line_is_as_accurate(story):
+            yield Beat(LINE_IS_AS_ACCURATE, id="line-is-as-accurate", numbered=False)
         yield from story.diagnosis(losses="losses", units="units", is_flexible=True)
         if self.plots_its_predictions(story):
             yield Line(

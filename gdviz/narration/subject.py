@@ -92,9 +92,8 @@ class Subject:
             return self.noun(*names)
         return self._listed([self.name(name, with_value=False) for name in names])
 
-    def _listed(self, items: Sequence[Phrase]) -> Phrase:
+    def _listed(self, items: Sequence[Phrase], separator: str = ", ") -> Phrase:
         *others, last = items
-        separator = "; " if self.notation.language.decimal_mark == "," and not self._is_spoken else ", "
         return (
             self.notation.word("subject.and", first=joined(others, separator), second=last)
             if others
@@ -153,7 +152,8 @@ class Subject:
             elif meaning.header not in settled:
                 other = f" = {meaning.other_value}" if meaning.other_value else f" ≠ {meaning.value}"
                 parts.append((*self.name(column, with_value=False), *plain(other)))
-        return self._listed(parts)
+        has_decimal_commas = self.notation.language.decimal_mark == "," and not self._is_spoken
+        return self._listed(parts, "; " if has_decimal_commas else ", ")
 
 
 def _in_lower_case(name: str) -> str:

@@ -153,6 +153,9 @@ class Oracle:
             self.y.mean(), 1 - self.y.mean()
         )
 
+    def mistakes(self):
+        return np.sum((self.outputs(self.x) > 0) != self.y)
+
     def mistakes_at_the_best_threshold(self):
         """As a share of those of guessing."""
         scores = self.outputs(self.x)
@@ -352,6 +355,9 @@ def faults(scene, given, is_left_to_gdviz):
         said.get(name) is said["overfits"] for name in ("best-degree", "degrees-tie")
     ):
         yield "overfits, and is chosen"
+    network = said.get("line-is-as-accurate")
+    if network and Oracle(script.pages["line"].runs[0], ()).mistakes() > Oracle(network, ()).mistakes():
+        yield "line-is-as-accurate"
     last = Oracle(frames.scene.story.study.runs[-1], ())
     is_told = {line.name for line in CAUSE.alternatives()} & said.keys()
     with np.errstate(all="ignore"):
