@@ -27,9 +27,9 @@ TRAIN_A_LINE = Line(
     name="train-a-line",
 )
 LINE_IS_AS_ACCURATE = Line(
-    "The straight line was at least as accurate. A network does not always help.",
-    speech="Remember the straight line: its accuracy was at least as high. A network can bend the "
-    "boundary, but that does not always bring more right answers.",
+    "As trained here, this network is no more accurate than the straight line.",
+    speech="Always compare with a simpler model. As we have trained it here, this network is no more "
+    "accurate than the straight line.",
     name="line-is-as-accurate",
 )
 

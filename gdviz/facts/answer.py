@@ -206,7 +206,7 @@ class Answer:
         earlier, last = (
             np.abs(held.data.y - self.run.problem.model.predict(each, held.data.x)) for each in positions
         )
-        is_large = last >= max(np.median(last), 1.5 * np.median(earlier))
+        is_large = last >= max(np.quantile(last, 2 / 3), 1.5 * np.median(earlier))
         return np.where(is_large & (earlier < 0.6 * last), last - earlier, 0.0)
 
 

@@ -180,9 +180,14 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
     share, least = (0.1, 0.02) if is_noisy else (0.1 if trace.steps >= 1000 else 0.04, 0.005)
     if last_gain(trace) > max(share * height, least * scale):
         return False
-    if is_short_and_noisy and trace.steps >= LEAST_STEPS and 0.1 * scale < height < tenths(trace)[-4] / 1.2:
-        return False  # Its jitter can hide the gain of a tenth, but not that of a third.
-    if min(height - scale, 3 * last_gain(trace)) > (0.03 if is_noisy else 0.005) * scale:
+    # Jitter can hide the gain of the last tenth, but not that of the last third.
+    earlier = tenths(trace)[-4] if is_short_and_noisy and trace.steps >= LEAST_STEPS else height
+    if 0.1 * scale < height < earlier / 1.2:
+        return False
+    if (
+        min(height - scale, max(3 * last_gain(trace), earlier - height))
+        > (0.03 if is_noisy else 0.005) * scale
+    ):
         return False  # It has yet to get down to guessing.
     if gap <= slack:
         return True

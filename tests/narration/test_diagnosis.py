@@ -257,7 +257,8 @@ CHECKS = [
             or np.abs(o.held.y - o.outputs(o.held.x)).max() > o.y.std()
         ),
     ),
-    ("gain-by-chance", lambda o: not o.held and (o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1)),
+    ("gain-by-chance", lambda o: not o.held or len(o.held.y) < 5 or not np.ptp(o.held.y)),
+    ("gain-by-chance", lambda o: o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1),
     (
         "better-only-in-training cure-fitted-noise",
         lambda o: o.loss() < 0.96 and o.trace.validation_loss[-1] > o.trace.loss.min(),

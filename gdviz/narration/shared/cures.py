@@ -266,9 +266,10 @@ CURE = one_of(
         ),
     ),
     Line(
-        "The [penalty:penalty] may hold the network back too hard. Try a smaller {lambda} first.",
-        speech="Perhaps the penalty holds the network back too hard, so try a smaller {lambda} first. If "
-        "that does not help, these features may say too little about the target.",
+        "The network may be held back, or too small. Try a smaller {lambda}, or more neurons.",
+        speech="Perhaps the penalty holds the network back too hard, or the network is too small, or stuck. "
+        "Try a smaller {lambda}, more neurons, or another start. If none of that helps, these features may "
+        "say too little about the target.",
         name="cure-penalized-network",
         when=lambda facts: (
             facts.run.trace.hidden

@@ -123,9 +123,9 @@ VERDICT = one_of(
         when=_ended("falling-slowly"),
     ),
     Line(
-        "Step {steps}: it has slowed, at {metric_name} = {last_metric}. A network can speed up again later.",
-        speech="By step {steps} the descent has slowed right down, and {metric_name} is {last_metric}. But a "
-        "network can rest on a plateau for a long time, so more steps might still lower it. Or this may be "
+        "Step {steps}: it gains little now, at {metric_name} = {last_metric}. A network may gain more later.",
+        speech="By step {steps} the descent is gaining very little, and {metric_name} is {last_metric}. But "
+        "a network can rest on a plateau for a long time, so more steps might still lower it. Or this may be "
         "all that a network of this size can do.",
         name="may-be-a-plateau",
         when=lambda facts: facts.ending == "converged" and facts.diagnosis.may_be_on_a_plateau,
