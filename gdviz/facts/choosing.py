@@ -31,7 +31,16 @@ class ChoiceFacts(ModelFacts):
         has_validation = bool(self.run.trace.held_out) and not self.diagnosis.validates_on_one_class
         if not (are_comparable and has_validation and self.all_have_finished):
             return False
-        return not (self._first_lags or any(each._lags_its_minimum for each in self.each))
+        is_early = any(each._lags_its_minimum or each._leads_only_so_far for each in self.each)
+        return not (self._first_lags or is_early)
+
+    @property
+    def _leads_only_so_far(self) -> bool:
+        """A penalized run beats the one with no penalty, but would not once it got to its minimum."""
+        first, loss, held = self.each[0], self.run.problem.loss, self.run.problem.held_out
+        if first.is_penalized or not (held and self.is_penalized and loss.optima and self._beats(first)):
+            return False
+        return bool(held.measured(loss.loss.compare, loss, loss.minimum) >= first.held_out_losses[-1])
 
     @property
     def _lags_its_minimum(self) -> bool:

@@ -169,7 +169,9 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         hops = 0.02 if objective.loss.name in ("mae", "rmse") else looseness * 0.002
         tolerance = min(looseness * 0.04 * objective.least, most) + hops * scale
         tolerance *= trace.steps >= LEAST_STEPS or not is_noisy
-        return bool(gap <= tolerance or (objective.model.classifies and has_slowed and gap <= 0.12 * scale))
+        if gap > tolerance and objective.model.classifies and has_slowed and gap <= 0.12 * scale:
+            gap = height - loss_within_reach(objective, trace.position[-1])  # A small η is slow too.
+        return bool(gap <= tolerance)
     if (floor := objective.solution.floor) is not None:
         return bool(trace.steps and height - floor <= (0.15 if is_noisy else 0.05) * scale)
     is_separable = objective.solution.separation == "complete"

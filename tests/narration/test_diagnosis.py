@@ -257,6 +257,10 @@ CHECKS = [
             or np.abs(o.held.y - o.outputs(o.held.x)).max() > o.y.std()
         ),
     ),
+    (
+        "cure-validated-better-before",
+        lambda o: o.validation() > o.validation(o.trace.validation_loss.argmin()),
+    ),
     ("gain-by-chance", lambda o: not o.held or len(o.held.y) < 5 or not np.ptp(o.held.y)),
     ("gain-by-chance", lambda o: o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1),
     (

@@ -117,6 +117,17 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        (
+            "network --data few-of-twenty.csv --hidden 8,8 --eta 0.1 --validation 0.4 --seed 1",
+            "did better on the validation set at step",
+            "It needs more steps",
+        ),
+        ("logistic --data slight-trend.csv --eta 0.001", "far too short", "levelled off;close to its lowest"),
+        (
+            "penalty --data rents-of-flats.csv --l1 0.01 --l1 1 --steps 200 --validation 0.2 --seed 2",
+            "cannot choose λ yet",
+            "penalty helps",
+        ),
         ("network --data band.csv --hidden 1 --l2 0.01", "or too small;more neurons", "features may"),
         (
             "backprop --data labels-by-chance.csv --activation sigmoid --steps 30",

@@ -225,6 +225,19 @@ CURE = one_of(
         ),
     ),
     Line(
+        "More steps may only fit noise: it did better on the [held-out:validation set] at step {best_step}.",
+        speech="More steps could fit the training set closer still. But on the validation set it did better "
+        "at step {best_step}, so they may only fit noise.",
+        name="cure-validated-better-before",
+        when=lambda facts: (
+            facts.diagnosis.failure == "unfinished"
+            and facts.training_loss() < 0.05 * facts.diagnosis.guessing_loss
+            and 0 < facts.best_step < facts.run.trace.steps / 2
+            and facts.held_out_losses[-4:].min() > 1.25 * facts.held_out_losses.min()
+            and facts.held_out_losses[-1] > 4 * facts.training_loss()
+        ),
+    ),
+    Line(
         "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
         speech="The loss has been going up and down. So give it more steps, perhaps with a smaller learning "
         "rate.",
