@@ -539,11 +539,11 @@ class Penalty(DescentScene):
                 when=lambda facts: facts.zeros and facts.has_its_final_zeros,
             ),
             Line(
-                "With {lambda} = {strength}, after {steps} steps, L1 holds {zeros} of the {weights} "
+                "With {lambda} = {strength}, after {steps} steps, L1 has {zeros} of the {weights} "
                 "weights at exactly zero.",
-                speech="With {lambda} at {strength}, and after {steps} steps, L1 holds {zeros} of the "
-                "{weights} weights at exactly zero. So it can leave inputs out, though with longer "
-                "training its choice may still change.",
+                speech="With {lambda} at {strength}, and after {steps} steps, L1 has {zeros} of the "
+                "{weights} weights at exactly zero. So it can leave inputs out. But this count is not "
+                "final: further steps may change it.",
                 name="zeros-so-far",
                 when=lambda facts: facts.zeros and facts.has_finished,
             ),

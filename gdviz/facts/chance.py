@@ -57,9 +57,13 @@ def neighbours_agree(x: Array, y: Array, deviations: float = 1.65) -> bool:
     x, y = (x[some] - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-300), y[some] - y[some].mean(axis=0)
     distances = np.square(x).sum(axis=1) - 2 * x @ x.T  # Each row's lack a constant.
     np.fill_diagonal(distances, np.inf)
-    agreement = (y * y[distances.argsort(axis=1)[:, :_NEIGHBOURS]].mean(axis=1)).sum()
+    y = y.reshape(len(y), -1)
+    pairs = (y[:, None] * y[distances.argsort(axis=1)[:, :_NEIGHBOURS]]).sum(axis=2)
+    agreement = pairs.mean(axis=1).sum()
     spread = np.sqrt(1.7 / (_NEIGHBOURS * len(x)))  # Seven neighbours in ten are mutual, and count twice.
-    return bool(agreement > (deviations * spread - 1 / len(x)) * np.square(y).sum())
+    # The test takes y to be normal. Where a few pairs make all of the agreement, it is far less certain.
+    is_widespread = agreement > deviations / 2 * spread * len(x) * np.sqrt(np.square(pairs).mean())
+    return bool(is_widespread and agreement > (deviations * spread - 1 / len(x)) * np.square(y).sum())
 
 
 def _ranks(column: Array) -> Array:

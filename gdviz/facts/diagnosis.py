@@ -268,13 +268,18 @@ class Diagnosis(OnValidation):
         return has_far_values(np.column_stack([model.x, model.y]) if model.output == QUANTITY else model.x)
 
     @property
+    def ends_about_as_guessing(self) -> bool:
+        """It has converged to that, in its loss or its accuracy, with no cause to be seen."""
+        return self.failure in ("no-better", "poor-threshold", "classes-overlap")
+
+    @property
     def may_be_due_to_scale(self) -> bool:
         """Whether its failure is of a kind that unscaled numbers cause."""
         run = self.run
         if self.failure == "unfinished" and self.has_only_raw_powers:
             # They are not to blame if the run is short, crawls, or is adaptive.
             return run.trace.steps >= 200 and not (self.crawls or run.rule.adapts)
-        is_stalled = self.failure == "no-better" and not run.objective.optima
+        is_stalled = self.ends_about_as_guessing and not run.objective.optima
         if self._is_nearly_scaled and self.failure in ("diverged", "bounced"):
             return self.scale_makes_eta_too_large and not self.penalty_is_too_steep
         kinds = ("diverged", "bounced", "dead-units", "saturated-units", "unfinished")

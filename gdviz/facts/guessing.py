@@ -114,12 +114,13 @@ class AgainstGuessing:
 
     @cached_property
     def _misses(self) -> Array | None:
-        """With the extremes clipped. None if the rows are too few or too scattered to show a pattern."""
+        """A quantity's extremes are clipped. None if the rows are too few or scattered to show a pattern."""
         model = self._model
         if model.rows < 20 or model.features > 3 or model.output.units > 1:
             return None
         misses = model.y - model.predict(self.run.trace.position[-1], model.x)
-        return np.asarray(np.clip(misses, *np.quantile(misses, [0.05, 0.95])))
+        # The large misses of a rare class balance the small ones of the other, so they stay whole.
+        return np.asarray(misses if model.classifies else np.clip(misses, *np.quantile(misses, [0.05, 0.95])))
 
     @property
     def may_have_learnt_noise(self) -> bool:

@@ -224,9 +224,13 @@ class ModelFacts(StepFacts):
 
     @property
     def swings_beyond_the_data(self) -> bool:
-        """Whether, between its rows, a curve leaves the range of y by more than half of that range."""
-        y = self.run.data.y
-        return self.is_a_curve and bool(np.abs(self._curve - (y.min() + y.max()) / 2).max() > np.ptp(y))
+        """Whether a curve goes beyond y, and beyond its heights at the rows, by half the range of y."""
+        if not self.is_a_curve:
+            return False
+        data, end = self.run.data, self.run.trace.position[-1]
+        heights = np.concatenate([data.y, self.run.problem.model.predict(end, data.x)])
+        beyond = max(self._curve.max() - heights.max(), heights.min() - self._curve.min())
+        return bool(beyond > np.ptp(data.y) / 2)
 
     @property
     def units_draw_lines(self) -> bool:

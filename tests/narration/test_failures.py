@@ -117,6 +117,13 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("network --data two-close-frauds.csv", "finds 12 of its 27", "underfitting"),
+        ("curve --data five-levels.csv --intercept none", "has no intercept", "swings;in the gaps"),
+        (
+            "network --data raw-loans.csv --scale none --activation relu",
+            "Try standardizing",
+            "Another threshold",
+        ),
         (
             "network --data few-of-twenty.csv --hidden 8,8 --eta 0.1 --validation 0.4 --seed 1",
             "did better on the validation set at step",

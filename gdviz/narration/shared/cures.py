@@ -36,7 +36,7 @@ CURE = one_of(
         "the target.",
         name="cure-standardize-perhaps",
         when=lambda facts: (
-            facts.diagnosis.failure == "no-better"
+            facts.diagnosis.ends_about_as_guessing
             and facts.diagnosis.may_be_due_to_scale
             and (is_raw(facts) or facts.diagnosis.has_raw_target)
             and not _is_due_to_an_outlier(facts)
@@ -173,10 +173,7 @@ CURE = one_of(
         speech="But look at the data: one example, or a few, lie far from all the others. Such outliers can "
         "drag a whole fit away, so check them for mistakes before you blame the model.",
         name="cure-far-example",
-        when=lambda facts: (
-            facts.diagnosis.failure in ("no-better", "poor-threshold", "classes-overlap")
-            and facts.diagnosis.has_far_examples
-        ),
+        when=lambda facts: facts.diagnosis.ends_about_as_guessing and facts.diagnosis.has_far_examples,
     ),
     Line(
         "It may have fitted noise. Try a simpler model, a [penalty:penalty], or more examples.",
