@@ -191,12 +191,18 @@ class Diagnosis(OnValidation):
         return not (gets_more_right or self.validates_at(-1, share))
 
     @property
+    def has_poor_probabilities(self) -> bool:
+        """On five validation rows or more, a classifier's log-loss is above that of guessing."""
+        can_tell = len(self.run.trace.held_out) >= 5 and not self.validates_on_one_class
+        return self._model.classifies and can_tell and not self.validates_at(-1)
+
+    @property
     def is_sound(self) -> bool:
         """Whether its predictions can be taken seriously."""
         # A curve is chosen by its validation loss at the end, whatever that was before.
         has_overfitted = (self._model.classifies or self.run.trace.hidden) and self.overfits
         fits_badly = has_overfitted or self.underfits or self.may_have_learnt_noise
-        return not (self.failure or self.fails_on_validation or fits_badly)
+        return not (self.failure or self.fails_on_validation or self.has_poor_probabilities or fits_badly)
 
     @property
     def may_be_on_a_plateau(self) -> bool:

@@ -170,7 +170,10 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         tolerance = min(looseness * 0.04 * objective.least, most) + hops * scale
         tolerance *= trace.steps >= LEAST_STEPS or not is_noisy
         if gap > tolerance and objective.model.classifies and has_slowed and gap <= 0.12 * scale:
-            gap = height - loss_within_reach(objective, trace.position[-1])  # A small η is slow too.
+            # A small η is slow too, but then longer steps would gain.
+            return bool(
+                height - loss_within_reach(objective, trace.position[-1]) <= max(tolerance, 0.01 * scale)
+            )
         return bool(gap <= tolerance)
     if (floor := objective.solution.floor) is not None:
         return bool(trace.steps and height - floor <= (0.15 if is_noisy else 0.05) * scale)

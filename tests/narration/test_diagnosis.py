@@ -12,7 +12,7 @@ import pytest
 from conftest import clips_of
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from gdviz import GdvizError
 from gdviz.facts.answer import Answer
@@ -261,6 +261,7 @@ CHECKS = [
         "cure-validated-better-before",
         lambda o: o.validation() > o.validation(o.trace.validation_loss.argmin()),
     ),
+    ("poor-probabilities", lambda o: o.validation() > 0.999 * o.losses(logit(o.y.mean()), o.held.y).mean()),
     ("gain-by-chance", lambda o: not o.held or len(o.held.y) < 5 or not np.ptp(o.held.y)),
     ("gain-by-chance", lambda o: o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1),
     (

@@ -117,6 +117,11 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        (
+            "network --data won-by-luck.csv --validation 0.3",
+            "Do not trust its probabilities",
+            "probability that",
+        ),
         ("network --data two-close-frauds.csv", "finds 12 of its 27", "underfitting"),
         ("curve --data five-levels.csv --intercept none", "has no intercept", "swings;in the gaps"),
         (

@@ -224,7 +224,7 @@ CAUSE = one_of(
         when=lambda facts: facts.diagnosis.failure == "no-better" and facts.diagnosis.has_a_lower_log_loss,
     ),
     Line(
-        "It gets more right than guessing does, yet its [loss:log-loss] is little or no better.",
+        "In training it gets more right than guessing, yet its [loss:log-loss] is little or no better.",
         speech="The model gets more of its training set right than guessing does. But its log-loss is "
         "little or no better than that of guessing, so its probabilities say very little.",
         name="no-better-in-loss",

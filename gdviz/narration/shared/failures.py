@@ -122,6 +122,13 @@ _ON_NEW_EXAMPLES = one_of(
         name="worse-on-validation",
         when=lambda facts: facts.diagnosis.is_far_worse_on_validation,
     ),
+    Line(
+        "But in [held-out:validation], its log-loss is worse than guessing. Do not trust its probabilities.",
+        speech="But accuracy is not the whole story. On the validation set, the model's log-loss is worse "
+        "than that of guessing. So we should not trust its probabilities.",
+        name="poor-probabilities",
+        when=lambda facts: facts.diagnosis.has_poor_probabilities,
+    ),
 )
 
 
