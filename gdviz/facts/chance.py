@@ -57,7 +57,7 @@ def neighbours_agree(x: Array, y: Array, deviations: float = 1.65) -> bool:
     x, y = (x[some] - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-300), y[some] - y[some].mean(axis=0)
     distances = np.square(x).sum(axis=1) - 2 * x @ x.T  # Each row's lack a constant.
     np.fill_diagonal(distances, np.inf)
-    y = y.reshape(len(y), -1)
+    y = y.reshape(len(y), -1) / (np.abs(y).max() or 1)  # The misses of a diverged run would overflow.
     pairs = (y[:, None] * y[distances.argsort(axis=1)[:, :_NEIGHBOURS]]).sum(axis=2)
     agreement = pairs.mean(axis=1).sum()
     spread = np.sqrt(1.7 / (_NEIGHBOURS * len(x)))  # Seven neighbours in ten are mutual, and count twice.

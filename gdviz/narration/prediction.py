@@ -425,10 +425,11 @@ class Prediction:
             Line(
                 "On the training set it is typically {miss} off. On new examples it may do worse.",
                 speech="How far can we trust that? <band> On the training set, the model is typically off by "
-                "about {miss}. On new examples it may do worse, and our validation set is too small to "
+                "about {miss}. On new examples it may do worse, and we have not set enough of them aside to "
                 "measure that.",
                 name="typical-miss-in-training",
-                when=bool(self.story.run.trace.held_out),
+                # A network can beat guessing on its own rows by fitting noise alone.
+                when=bool(self.story.run.trace.held_out or self.story.run.trace.hidden),
             ),
             Line(
                 "It is typically {miss} off. Guessing the mean would be {guess_miss} off.",

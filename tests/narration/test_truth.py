@@ -542,7 +542,7 @@ CHECKS = [
             )
         ),
     ),
-    ("typical-miss-in-training", lambda f: 0 < len(f.run.trace.held_out) < 5),
+    ("typical-miss-in-training", lambda f: len(f.run.trace.held_out) < 5),
     ("typical-miss-large", lambda f: f.quoted("miss") > 0.94 * f.quoted("guess_miss")),
     ("early-stopping", lambda f: f.quoted("best_step") == f.trace.validation_loss.argmin()),
 ]
