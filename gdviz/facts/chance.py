@@ -7,6 +7,8 @@ from gdviz.arrays import Array
 _CONFIDENCE, _LEAST_RATIO = 0.9, 1.05
 _CONFIDENCE_OF_A_SMALL_GAIN = 0.999
 _NEIGHBOURS, _MOST_ROWS = 3, 500
+ONE_IN_TWENTY, ONE_IN_A_HUNDRED = 1.65, 2.33
+"""The standard deviations that chance exceeds so often."""
 
 
 def is_clearly_lower(own: Array, other: Array, negligible: float) -> bool:
@@ -34,21 +36,22 @@ def f_by_chance(added: int, spare: int) -> float:
     return float(fdtri(added, spare, 0.99))
 
 
-def gain_on_noise(weights: int) -> float:
-    """About the log-likelihood that so many weights gain on noise, one time in twenty."""
-    return float(weights / 2 + 1.2 * np.sqrt(weights) + 0.3)
+def gain_on_noise(weights: int, deviations: float = ONE_IN_TWENTY) -> float:
+    """The log-likelihood that so many weights seldom gain on noise: half of Wilson and Hilferty's χ²."""
+    variance = 2 / (9 * max(weights, 1))
+    return float(weights / 2 * (1 - variance + deviations * np.sqrt(variance)) ** 3)
 
 
-def has_a_trend(x: Array, y: Array) -> bool:
+def has_a_trend(x: Array, y: Array, deviations: float = ONE_IN_TWENTY) -> bool:
     """Whether a straight fit beats chance: on the values, or on their ranks, which no outlier spoils."""
     if not np.ptp(y):
         return False
     table = np.column_stack([x, y])
     explained = max(map(_share_explained, (table, np.apply_along_axis(_ranks, 0, table))))
-    return len(y) * explained / 2 > gain_on_noise(x.shape[1])
+    return len(y) * explained / 2 > gain_on_noise(x.shape[1], deviations)
 
 
-def neighbours_agree(x: Array, y: Array, deviations: float = 1.65) -> bool:
+def neighbours_agree(x: Array, y: Array, deviations: float = ONE_IN_TWENTY) -> bool:
     """Whether rows that lie close together have a like y, as under a smooth pattern of any shape.
 
     This is Moran's test, by default at 95%, on each row's nearest three. y may have several columns.

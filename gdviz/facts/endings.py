@@ -100,7 +100,8 @@ class EndFacts(GroundFacts):
         climbs = len(last) > 1 and (np.diff(last) > 0).all() and last[-1] > 1.02 * last[0]
         climbs |= not self.run.is_noisy and np.median(late) > 1.1 * trace.loss.min() + 1e-4 * scale
         leeway = 0.25 * scale if self.run.is_noisy else min(0.1 * late[-1] + 1e-4 * scale, 0.25 * scale)
-        return not climbs and bool(np.ptp(late) < leeway)
+        falls = not self.run.is_noisy and last_gain(trace) > 0.015 * late[-1] + 1e-4 * scale
+        return not (climbs or falls) and bool(np.ptp(late) < leeway)
 
     @property
     def separation(self) -> str | None:
@@ -116,6 +117,8 @@ class EndFacts(GroundFacts):
         """Its last tenth took more off its loss than any step put on, or its last tenths gained steadily."""
         trace, changes = self.run.trace, np.diff(last_losses(self.run.trace))
         jitter = (np.abs(changes) if self.run.is_noisy else changes).max(initial=0)
+        if not self.run.is_noisy:  # A zigzag can be taller than the gain of the slope that it rides down.
+            jitter = min(jitter, 0.015 * trace.loss[-1])
         floor = 1e-9 * self.run.objective.baseline
         least = 0.003 * trace.loss[-1] + floor + jitter
         heights = tenths(trace)[-4:]

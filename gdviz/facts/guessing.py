@@ -8,7 +8,7 @@ import numpy as np
 from gdviz.arrays import Array
 from gdviz.experiments.held_out import HeldOut
 from gdviz.experiments.run import Run
-from gdviz.facts.chance import gain_on_noise, has_a_trend, neighbours_agree
+from gdviz.facts.chance import ONE_IN_A_HUNDRED, ONE_IN_TWENTY, gain_on_noise, has_a_trend, neighbours_agree
 from gdviz.optim import guessing
 from gdviz.optim.basis import term_count
 from gdviz.optim.model import Model
@@ -90,16 +90,21 @@ class AgainstGuessing:
         weights = term_count(model.degree, model.features) * max(model.output.units - 1, 1)
         return 2 + model.dimensions if self.run.trace.hidden else gain_on_noise(weights)
 
+    @property
+    def _sign_of_a_pattern(self) -> float:
+        """In standard deviations. A network gains on any table, so it needs a surer sign."""
+        return ONE_IN_A_HUNDRED if self.run.trace.hidden else ONE_IN_TWENTY
+
     @cached_property
     def _has_a_trend(self) -> bool:
-        return self._model.output.units == 1 and has_a_trend(self._model.x, self._model.y)
+        model = self._model
+        return model.output.units == 1 and has_a_trend(model.x, model.y, self._sign_of_a_pattern)
 
     @cached_property
     def _neighbours_agree(self) -> bool:
         model = self._model
-        return neighbours_agree(
-            model.x, np.eye(len(self.run.data.classes))[model.y.astype(int)] if model.classifies else model.y
-        )
+        y = np.eye(len(self.run.data.classes))[model.y.astype(int)] if model.classifies else model.y
+        return neighbours_agree(model.x, y, self._sign_of_a_pattern)
 
     @cached_property
     def misses_a_pattern(self) -> bool:

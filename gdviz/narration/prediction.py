@@ -297,7 +297,7 @@ class Prediction:
         line = one_of(
             Line(
                 "With {case}, the likeliest class is {likeliest}, at {chance}.",
-                speech="Now we can use the model. Take {a_new_example}, with {case}. <prediction> The "
+                speech="Let's ask for a prediction. Take {a_new_example}, with {case}. <prediction> The "
                 "likeliest class is {likeliest}, with a probability of {chance}.",
                 name="predict-likeliest",
                 when=self.story.facts.has_a_softmax and is_inside,
@@ -310,8 +310,8 @@ class Prediction:
                 when=self.story.facts.has_a_softmax,
             ),
             Line(
-                "With {case}, the probability that {positive} is {chance}.",
-                speech="Now we can use the model. Take {a_new_example}, with {case}. "
+                "With {case}, the model puts the probability that {positive} at {chance}.",
+                speech="Let's ask for a prediction. Take {a_new_example}, with {case}. "
                 "<prediction> The model puts the probability that {positive} at {chance}.",
                 name="predict-class",
                 when=classifies and is_inside,
@@ -392,11 +392,11 @@ class Prediction:
                 when=answer.has_a_few_large_misses and is_validated,
             ),
             Line(
-                "On the data that it was fitted to, half of its misses are under {miss}. But a few are far "
+                "On the data that it was fitted to, half of its misses are under {miss}. But some are far "
                 "larger.",
                 speech="How far can we trust that? <band> On the data that it was fitted to, half of the "
                 "model's misses are under about {miss}. For always guessing the mean, that figure is about "
-                "{guess_miss}. But a few misses are far larger: they raise the root of the mean squared "
+                "{guess_miss}. But some misses are far larger: they raise the root of the mean squared "
                 "error to about {root_miss}.",
                 name="typical-miss-median",
                 when=answer.has_a_few_large_misses,

@@ -117,6 +117,9 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("network --data zigzag-ring.csv", "still falls", "levelled off"),
+        ("network --data coin-flips-in-patches.csv", "could be chance", "the probability that"),
+        ("network --data coin-flips-with-a-trend.csv", "could be chance", "the probability that"),
         ("network --data noise-of-three.csv", "On new examples it may do worse", "Guessing the mean"),
         ("network --data lucky-noise.csv --eta 30", "the descent diverges", "underfitting"),
         (
