@@ -53,10 +53,10 @@ THROUGH_EVERY_ROW = Line(
 )
 
 OVERFITS = Line(
-    "The curve bends to suit its training set, and misses [held-out:new examples]: overfitting.",
+    "The curve bends to suit its training set, and does worse on [held-out:new examples]: overfitting.",
     speech="Real data is a pattern, plus some noise, and a flexible curve cannot tell the two apart. This "
-    "one has bent to suit its training set, and so it misses the examples that it never saw. That is called "
-    "overfitting.",
+    "one has bent to suit its training set, and so it does worse on the examples that it never saw. That is "
+    "called overfitting.",
     name="overfits",
     when=lambda facts: facts.overfits or facts.loses_to_a_lower_degree,
 )

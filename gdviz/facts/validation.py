@@ -80,7 +80,7 @@ class OnValidation(Progress):
     def can_overfit(self) -> bool:
         """Whether a poor validation loss can be put down to that."""
         model, loss = self._model, self.run.problem.loss
-        if self.run.trace.scores["validation_loss"][-1] < 1e-3 * self.guessing_loss:
+        if self.validates_at(-1, 0.05 if model.classifies else 1e-3):
             return False  # Misses that are so small cannot be seen.
         if model.is_linear and model.degree == 1 and model.rows >= 20 * model.dimensions:
             return bool(loss.solution.separation)  # With so many rows, the luck of the split is likelier.

@@ -117,6 +117,7 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("logistic --data apples-and-oranges.csv --l1 0.01 --validation 0.25 --seed 2", "100%", "overfit"),
         ("network --data zigzag-ring.csv", "still falls", "levelled off"),
         ("network --data coin-flips-in-patches.csv", "could be chance", "the probability that"),
         ("network --data coin-flips-with-a-trend.csv", "could be chance", "the probability that"),
@@ -154,7 +155,7 @@ def diagnoses(gdviz_command):
         ("curve --data a-vee.csv --validation 0.4", "overfitting", "The truth was 0.836"),
         ("network --data areas-and-rooms.csv --lang es", "de area, rooms y age", "The cure"),
         ("penalty --data many-columns.csv", "lowest with no penalty", "needs no penalty"),
-        ("curve --data growth.csv", "degree 8 does best", "misses new examples"),
+        ("curve --data growth.csv", "degree 8 does best", "does worse on new examples"),
         ("network --data carbon.csv --eta 0.001", "Saturated neurons: 4 of 4", "far too short"),
         ("penalty --data one-wave.csv --l1 0.001", "favours λ = 0.001", "Another might"),
         ("penalty --data wide-classes.csv --model logistic", "that model hardly beats", "penalty helps"),
@@ -228,7 +229,7 @@ def diagnoses(gdviz_command):
         ("curve --data tea.csv --optimizer adamw", "degree 4 does best", "After step;early stopping"),
         ("network --data tea.csv --epochs 5 --batch-size 1", "has not converged", "gains little now"),
         ("logistic --data sick.csv --validation 0.3", "no better than guessing", "overfit"),
-        ("curve --data anscombe-two.csv", "degree 2 does best", "misses new examples"),
+        ("curve --data anscombe-two.csv", "degree 2 does best", "does worse on new examples"),
         ("curve --data four-years.csv --degree 12", "so take degree 12", "take the simpler"),
         (
             "network --data thirty-doses.csv --hidden 2 --optimizer adam --eta good --validation 0.2",
@@ -633,7 +634,7 @@ def test_a_note_says_that_a_named_eta_also_brings_another_start(script):
 
 def test_a_note_tells_how_to_make_data_overfit_that_does_not(script):
     command = script("curve --data near-tie.csv")[1].partition("as in: gdviz script ")[2].splitlines()[0]
-    assert "misses new examples: overfitting" in script(command.replace("--json", ""))[0]
+    assert "does worse on new examples: overfitting" in script(command.replace("--json", ""))[0]
 
 
 def test_a_perfect_fit_has_converged_and_accuracy_stands_beside_guessing(gdviz_command):

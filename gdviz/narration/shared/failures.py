@@ -102,8 +102,8 @@ _ON_NEW_EXAMPLES = one_of(
         "The [held-out:validation loss] was clearly lower at step {best_step}. Since then, the model "
         "has overfitted.",
         speech="But the validation loss was clearly lower at step {best_step}. Since then the loss has "
-        "fallen on the training set, and risen on new examples. That is overfitting. A penalty, or "
-        "stopping sooner, can hold it back.",
+        "fallen on the training set, and risen on new examples. That is overfitting. Stopping sooner "
+        "can hold it back, and so can a strong enough penalty.",
         name="has-overfitted",
         when=lambda facts: facts.diagnosis.overfits,
     ),
