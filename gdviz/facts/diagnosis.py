@@ -164,7 +164,8 @@ class Diagnosis(OnValidation):
         if losses is None or self.training_loss() > 0.5 * self.guessing_loss or self.validates_at(-1):
             return False
         is_no_better = losses[-1] > losses[len(losses) // 2] and not self.validation_has_outliers
-        return bool(is_no_better) and self.is_far_worse_on_validation
+        is_wild = self.can_overfit and losses[-1] > 3 * max(self.guessing_loss, self.validation_guessing_loss)
+        return bool(is_no_better and (is_wild or self.is_far_worse_on_validation))
 
     @property
     def _is_poor(self) -> bool:

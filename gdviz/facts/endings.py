@@ -99,7 +99,7 @@ class EndFacts(GroundFacts):
         late, last = last_losses(trace), trace.loss[-5:]
         climbs = len(last) > 1 and (np.diff(last) > 0).all() and last[-1] > 1.02 * last[0]
         climbs |= not self.run.is_noisy and np.median(late) > 1.1 * trace.loss.min() + 1e-4 * scale
-        leeway = 0.25 * scale if self.run.is_noisy else min(0.1 * late[-1] + 1e-4 * scale, 0.25 * scale)
+        leeway = 0.12 * scale if self.run.is_noisy else min(0.1 * late[-1] + 1e-4 * scale, 0.25 * scale)
         falls = not self.run.is_noisy and last_gain(trace) > 0.015 * late[-1] + 1e-4 * scale
         return not (climbs or falls) and bool(np.ptp(late) < leeway)
 
