@@ -220,6 +220,15 @@ class Curve(DescentScene):
                     when=lambda facts: facts.can_be_judged and facts.swings_beyond_the_data,
                 ),
                 Line(
+                    "Degree {degree} leads on the [held-out:validation set], but perhaps by luck. Try "
+                    "another split.",
+                    speech="Let's judge the curves by the validation set. <table> There, degree {degree} has "
+                    "the lowest loss. But it does far worse on its own training set, so these examples may "
+                    "just happen to suit it. Try another split before you choose.",
+                    name="best-degree-by-luck",
+                    when=lambda facts: facts.leads_by_luck,
+                ),
+                Line(
                     "Judge by the [held-out:validation set]: of these curves, degree {degree} does best.",
                     speech="What we want is generalization: doing well on new examples. So we choose by the "
                     "validation set. <table> Of these curves, the one of degree {degree} does best.",
@@ -292,6 +301,7 @@ class Curve(DescentScene):
         elif story.facts.none_is_of_use and not chosen.facts.wins_by_its_training_loss:
             yield from chosen.diagnosis(losses=f"losses-{chosen.index}")
         has_chosen = not has_failed and (story.facts.can_be_judged or not story.compares)
+        has_chosen = has_chosen and not chosen.facts.leads_by_luck
         if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and has_chosen):
             yield from prediction.beats(shot="all" if story.compares else None)
 

@@ -206,9 +206,24 @@ class ChoiceFacts(ModelFacts):
         return self.best_on_held_out_rows != self.index and bool(self.held_out_losses[-1] > 1.15 * lowest)
 
     @property
+    def _had_a_lucky_split(self) -> bool:
+        """Its training loss is twice its validation loss, and above both losses of a higher degree."""
+        loss, own = self.training_loss(), self.diagnosis
+        if not self.can_be_judged or own.has_an_outlier or own.has_far_examples:
+            return False
+        higher = (max(each.training_loss(), each.held_out_losses[-1]) for each in self.each[self.index + 1 :])
+        is_visible = loss > 1e-3 * own.guessing_loss
+        return bool(is_visible and loss > max(2 * self.held_out_losses[-1], min(higher, default=loss)))
+
+    @property
+    def leads_by_luck(self) -> bool:
+        return self.is_clearly_best and self._had_a_lucky_split
+
+    @property
     def loses_to_a_lower_degree(self) -> bool:
         """On the validation set, though it fits the training set more closely."""
         lower = (self.each[index] for index in self.beaten_by if index < self.index)
+        lower = (each for each in lower if not each._had_a_lucky_split)
         has_a_gap = bool((self.held_out_losses[-1:] > 1.5 * self.training_loss()).any())
         has_a_gap = has_a_gap and self.diagnosis.can_overfit and not self.is_penalized
         return has_a_gap and any(self.training_loss() < 0.97 * other.training_loss() for other in lower)

@@ -182,7 +182,7 @@ class Diagnosis(OnValidation):
                 self.validation_guessing_loss, np.log(2)
             )
             is_mostly_wrong = trace.scores["validation_accuracy"][-1] < 0.5 and not self.has_a_rare_class
-            return bool(is_sure_and_wrong or is_mostly_wrong)
+            return bool(is_sure_and_wrong or (is_mostly_wrong and len(held.rows) >= 3))
         if len(held.rows) < 5 and (not self._model.classifies or self.validates_at(-1, 2)):
             return False
         if not self._model.classifies:

@@ -117,6 +117,7 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("curve --data lucky-split.csv", "perhaps by luck", "overfitting;does best;, we predict"),
         ("network --data one-outlier-held-out.csv --validation 0.1 --seed 1", "cannot tell", "is typically"),
         ("curve --data skewed-income.csv --steps 30 --seed 1", "already overfits", "needs more steps"),
         ("logistic --data apples-and-oranges.csv --l1 0.01 --validation 0.25 --seed 2", "100%", "overfit"),
