@@ -98,10 +98,22 @@ class EndFacts(GroundFacts):
         trace, scale = self.run.trace, self.run.objective.baseline
         late, last = last_losses(trace), trace.loss[-5:]
         climbs = len(last) > 1 and (np.diff(last) > 0).all() and last[-1] > 1.02 * last[0]
-        climbs |= not self.run.is_noisy and np.median(late) > 1.1 * trace.loss.min() + 1e-4 * scale
+        climbs |= not self.run.is_noisy and np.median(late) > 1.03 * trace.loss.min() + 1e-4 * scale
         leeway = 0.12 * scale if self.run.is_noisy else min(0.1 * late[-1] + 1e-4 * scale, 0.25 * scale)
         falls = not self.run.is_noisy and last_gain(trace) > 0.015 * late[-1] + 1e-4 * scale
-        return not (climbs or falls) and bool(np.ptp(late) < leeway)
+        return not (climbs or falls or self.jumps_to_and_fro) and bool(np.ptp(late) < leeway)
+
+    @property
+    def jumps_to_and_fro(self) -> bool:
+        """Each of a network's last ten steps turns back, and is long enough to cost some of its loss."""
+        run, trace = self.run, self.run.trace
+        if not (trace.hidden and run.is_plain) or run.is_noisy or trace.steps < 20:
+            return False
+        moves = np.diff(trace.position[-12:], axis=0)
+        turns_back = (moves[:-1] * moves[1:]).sum(axis=1) < -0.8 * np.square(moves[1:]).sum(axis=1)
+        # Midway between two sides of a parabola, the loss is lower by about this.
+        cost = -trace.gradient[-1] @ moves[-1] / 4
+        return bool(turns_back.all() and cost > 0.01 * trace.loss[-1] + 1e-4 * run.objective.baseline)
 
     @property
     def separation(self) -> str | None:

@@ -114,6 +114,7 @@ def record(
                 outcome = "diverged" if broken[ends[0]] else "converged"
                 points = first + int(ends[0]) + (1 if outcome == "converged" else 0)
                 break
+        theta = coordinates.theta(positions[:points])  # It can overflow sooner than the positions do.
     if points == 0:
         if isinstance(objective, ModelObjective):
             raise GdvizError("the loss at the start is too large to compute. Give a --start nearer to zero.")
@@ -134,7 +135,7 @@ def record(
         if minimum_reached(objective, positions[0], following, objective.value(following)) is None:
             verdict = "oscillating"
     return Trace(
-        theta=coordinates.theta(positions),
+        theta=theta,
         position=positions,
         loss=losses,
         metric=metrics[:points],

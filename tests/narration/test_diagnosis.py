@@ -314,6 +314,7 @@ CHECKS = [
     ("lowest-with-no-penalty", lambda o: all(o.validation() < each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
     ("best-degree-by-luck", lambda o: o.losses(o.outputs(o.x), o.y).mean() > 1.9 * o.validation()),
+    ("jumps-to-and-fro", lambda o: o.trace.gradient[-1] @ o.trace.gradient[-2] < 0),
     ("tie-but-too-stiff", lambda o: any(1.5 * o.loss() < each.loss() for each in o.simpler())),
     ("tie-but-no-better", lambda o: o.others[0].hardly_beats_guessing() and o.beats_guessing()),
     ("tie-but-swings", lambda o: o.others[0].swing() > max(o.swing(), 1.3 * np.ptp(o.y))),

@@ -117,6 +117,12 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("network --data product-to-and-fro.csv --steps 3000 --hidden 2", "to and fro", "levelled off"),
+        (
+            "curve --data population-by-year.csv --optimizer adamw --weight-decay 0.3 --loss huber",
+            "decay",
+            "nan ",
+        ),
         ("curve --data lucky-split.csv", "perhaps by luck", "overfitting;does best;, we predict"),
         ("network --data one-outlier-held-out.csv --validation 0.1 --seed 1", "cannot tell", "is typically"),
         ("curve --data skewed-income.csv --steps 30 --seed 1", "already overfits", "needs more steps"),

@@ -424,6 +424,7 @@ CHECKS = [
         "brief-falling-slowly small-and-falling jitters-and-falls",
         lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline,
     ),
+    ("jumps-to-and-fro", lambda f: f.trace.gradient[-1] @ f.trace.gradient[-2] < 0),
     ("will-diverge", grows_in_the_end),
     ("has-been-lower", lambda f: f.loss[-1] > 1.5 * f.loss.min()),
     ("ends-higher", lambda f: f.loss[-1] > f.loss[0]),
