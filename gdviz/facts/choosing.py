@@ -36,11 +36,13 @@ class ChoiceFacts(ModelFacts):
 
     @property
     def _leads_only_so_far(self) -> bool:
-        """A penalized run beats the one with no penalty, but would not once it got to its minimum."""
+        """A penalized run leads the one with no penalty, and would lose half of that lead at its minimum."""
         first, loss, held = self.each[0], self.run.problem.loss, self.run.problem.held_out
-        if first.is_penalized or not (held and self.is_penalized and loss.optima and self._beats(first)):
+        if first.is_penalized or not (held and self.is_penalized and loss.optima):
             return False
-        return bool(held.measured(loss.loss.compare, loss, loss.minimum) >= first.held_out_losses[-1])
+        own, free = self.held_out_losses[-1], first.held_out_losses[-1]
+        leads = self._beats(first) or 1.05 * own + 1e-6 * loss.baseline < free
+        return bool(leads and held.measured(loss.loss.compare, loss, loss.minimum) >= (own + free) / 2)
 
     @property
     def _lags_its_minimum(self) -> bool:

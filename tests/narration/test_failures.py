@@ -117,6 +117,11 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        (
+            "penalty --data rents-by-area.csv --l1 0.01 --degree 4 --validation 0.5 --seed 1",
+            "cannot choose",
+            "favours",
+        ),
         ("network --data product-to-and-fro.csv --steps 3000 --hidden 2", "to and fro", "levelled off"),
         (
             "curve --data population-by-year.csv --optimizer adamw --weight-decay 0.3 --loss huber",
