@@ -368,7 +368,7 @@ def diagnoses(gdviz_command):
         ),
         (
             "network --data exam-passes.csv --steps 50 --hidden 8 --activation relu",
-            "may gain more later",
+            "The run ends at step 50",
             "levelled off",
         ),
         (

@@ -131,14 +131,6 @@ VERDICT = one_of(
         when=lambda facts: facts.ending == "converged" and facts.diagnosis.may_be_on_a_plateau,
     ),
     Line(
-        "Step {steps}: the steps now jump to and fro, at {metric_name} = {last_metric}. A smaller {eta} may "
-        "go lower.",
-        speech="By step {steps} the descent is jumping from side to side, and {metric_name} is "
-        "{last_metric}. With a smaller learning rate, and more steps, it may get lower.",
-        name="jumps-to-and-fro",
-        when=lambda facts: facts.ending == "ends" and facts.jumps_to_and_fro,
-    ),
-    Line(
         "Step {steps}: the descent has levelled off. {metric_name} = {last_metric}.",
         speech="By step {steps} the descent has levelled off, and {metric_name} is {last_metric}.",
         name="levelled-off",
@@ -357,6 +349,14 @@ VERDICT = one_of(
         "the loss has been lower, and has risen again.",
         name="has-been-lower",
         when=lambda facts: facts.has_been_far_lower,
+    ),
+    Line(
+        "Step {steps}: the steps now jump to and fro, at {metric_name} = {last_metric}. A smaller {eta} may "
+        "go lower.",
+        speech="By step {steps} the descent is jumping from side to side, and {metric_name} is "
+        "{last_metric}. With a smaller learning rate, and more steps, it may get lower.",
+        name="jumps-to-and-fro",
+        when=lambda facts: facts.ending == "ends" and facts.jumps_to_and_fro,
     ),
     LAST_NUMBERS,
     topic="conclusion",
