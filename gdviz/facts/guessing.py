@@ -131,10 +131,21 @@ class AgainstGuessing:
     def may_have_learnt_noise(self) -> bool:
         """Its gain could be chance, and no new rows can tell."""
         is_a_sample = len(np.unique(self._model.x)) > 2  # A truth table is none.
-        is_unchecked = is_a_sample and (len(self.run.trace.held_out) < 5 or self.validates_on_one_class)
-        if not (is_unchecked and self.guessing_loss and self.gain_could_be_chance):
+        is_unchecked = (
+            len(self.run.trace.held_out) < 5 or self.validates_on_one_class or self._validation_is_mixed
+        )
+        if not (is_a_sample and is_unchecked and self.guessing_loss and self.gain_could_be_chance):
             return False
         return self._model.rows < 20 or not self._neighbours_agree  # Else it only follows a pattern poorly.
+
+    @property
+    def _validation_is_mixed(self) -> bool:
+        """There a classifier beats guessing in its log-loss, and not in its accuracy."""
+        if not (self._model.classifies and self.validates_at(-1, guessing.CLEAR_GAIN)):
+            return False
+        return bool(
+            self.run.trace.scores["validation_accuracy"][-1] <= self.validation_guessing_accuracy + 1e-12
+        )
 
     @property
     def gets_more_right(self) -> bool:

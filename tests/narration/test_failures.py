@@ -118,6 +118,11 @@ def diagnoses(gdviz_command):
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
         (
+            "logistic --data coin-tosses-won.csv --degree 4 --validation 0.3 --steps 50",
+            "could be chance",
+            "puts the probability",
+        ),
+        (
             "penalty --data rents-by-area.csv --l1 0.01 --degree 4 --validation 0.5 --seed 1",
             "cannot choose",
             "favours",

@@ -235,9 +235,8 @@ CURE = one_of(
         ),
     ),
     Line(
-        "Its [loss:loss] has been going up and down. Give it more steps, perhaps with a smaller {eta}.",
-        speech="The loss has been going up and down. So give it more steps, perhaps with a smaller learning "
-        "rate.",
+        "Its [loss:loss] has been going up and down. Try a smaller {eta}, with more steps.",
+        speech="The loss has been going up and down. So try a smaller learning rate, with more steps.",
         name="cure-calmer-steps",
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.needs_calmer_steps,
     ),
