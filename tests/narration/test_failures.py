@@ -401,7 +401,7 @@ def diagnoses(gdviz_command):
         (
             "network --data coin-flips-60.csv --hidden 8,8 --activation relu",
             "may only fit noise",
-            "Give it more steps",
+            "with more steps",
         ),
         ("penalty --data four-idle-columns.csv", "Another might", "needs no penalty"),
         ("penalty --l1 0.01 --l1 0.1 --eta 1", "too large for some of these descents", "sets"),
