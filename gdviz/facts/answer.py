@@ -170,7 +170,7 @@ class Answer:
         return float(np.sqrt(np.mean(self._misses[0] ** 2)))
 
     @property
-    def has_too_few_misses(self) -> bool:
+    def has_too_few_rows_to_judge(self) -> bool:
         """Among so few, one large miss cannot be told from a typical one."""
         return len(self._misses[0]) <= 5
 
@@ -179,7 +179,7 @@ class Answer:
         """They make the root mean square far from typical. For normal errors it is 1.5 medians."""
         is_skewed = bool(self.root_mean_square_miss > 2.2 * np.median(np.abs(self._misses[0])))
         is_exact = self.root_mean_square_miss < 1e-3 * self.run.data.y.std()
-        return is_skewed and not (is_exact or self.has_too_few_misses)
+        return is_skewed and not (is_exact or self.has_too_few_rows_to_judge)
 
     def _typical(self, misses: Array) -> float:
         return float(np.median(np.abs(misses)) if self.has_a_few_large_misses else np.mean(misses**2) ** 0.5)

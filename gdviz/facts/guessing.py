@@ -91,20 +91,20 @@ class AgainstGuessing:
         return 2 + model.dimensions if self.run.trace.hidden else gain_on_noise(weights)
 
     @property
-    def _sign_of_a_pattern(self) -> float:
-        """In standard deviations. A network gains on any table, so it needs a surer sign."""
+    def _least_z_score(self) -> float:
+        """For a pattern to count. A network gains on any table, so it needs a surer sign."""
         return ONE_IN_A_HUNDRED if self.run.trace.hidden else ONE_IN_TWENTY
 
     @cached_property
     def _has_a_trend(self) -> bool:
         model = self._model
-        return model.output.units == 1 and has_a_trend(model.x, model.y, self._sign_of_a_pattern)
+        return model.output.units == 1 and has_a_trend(model.x, model.y, self._least_z_score)
 
     @cached_property
     def _neighbours_agree(self) -> bool:
         model = self._model
         y = np.eye(len(self.run.data.classes))[model.y.astype(int)] if model.classifies else model.y
-        return neighbours_agree(model.x, y, self._sign_of_a_pattern)
+        return neighbours_agree(model.x, y, self._least_z_score)
 
     @cached_property
     def misses_a_pattern(self) -> bool:

@@ -380,7 +380,7 @@ class Prediction:
                 speech="How far can we trust that? We cannot tell. The validation set is too small to "
                 "measure a typical miss.",
                 name="too-few-to-tell-a-miss",
-                when=is_validated and answer.has_too_few_misses,
+                when=is_validated and answer.has_too_few_rows_to_judge,
             ),
             Line(
                 "On the [held-out:validation set], half of its misses are under {miss}. But some are far "
