@@ -60,13 +60,6 @@ OVERFITS = Line(
     name="overfits",
     when=lambda facts: facts.overfits or facts.loses_to_a_lower_degree,
 )
-SWINGS_IN_THE_GAPS = Line(
-    "Where there are no examples to hold it, the curve swings far from the [data:data].",
-    speech="But look at the gaps between the examples. With nothing to hold it there, the curve swings far "
-    "from all of the data. No score can show that, unless it has examples in those gaps.",
-    name="swings-in-the-gaps",
-    when=lambda facts: facts.has_finished and facts.swings_beyond_the_data,
-)
 NO_SIGN_OF_OVERFITTING = Line(
     "A flexible curve can learn noise: overfitting. On this data there is no clear sign of it.",
     speech="A flexible curve can follow the noise in its training set, and then miss new examples. That is "
@@ -197,8 +190,9 @@ class Curve(DescentScene):
                 topic="fit",
             )
             yield Beat(run=fit.index, rest=1)
-            if fit.says(SWINGS_IN_THE_GAPS) and (is_last or not story.each[-1].says(SWINGS_IN_THE_GAPS)):
-                yield Beat(SWINGS_IN_THE_GAPS, id=f"swings-run-{fit.index}", run=fit.index, numbered=False)
+            swings = story.swings_in_the_gaps
+            if fit.says(swings) and (is_last or not story.each[-1].says(swings)):
+                yield Beat(swings, id=f"swings-run-{fit.index}", run=fit.index, numbered=False)
         if story.compares:
             best = story.each[story.facts.best_on_held_out_rows]
             yield one_of(
@@ -412,5 +406,5 @@ class Curve(DescentScene):
                 ),
             )
             yield Beat(run=run, rest=1)
-            if fit.says(verdict := one_of(OVERFITS, SWINGS_IN_THE_GAPS, NO_SIGN_OF_OVERFITTING)):
+            if fit.says(verdict := one_of(OVERFITS, fit.swings_in_the_gaps, NO_SIGN_OF_OVERFITTING)):
                 yield Beat(verdict, id="overfitting-or-not", run=run, numbered=False, rest=0.5)

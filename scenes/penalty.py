@@ -401,6 +401,13 @@ class Penalty(DescentScene):
                 when=lambda facts: facts.can_be_judged,
             ),
             Line(
+                "We cannot choose {lambda} yet: one of these descents could still go lower.",
+                speech="We would choose the strength by the validation set. But at least one of these "
+                "descents could still go lower, by enough to make that comparison unfair.",
+                name="too-close-to-choose",
+                when=lambda facts: facts.all_have_finished,
+            ),
+            Line(
                 "We cannot choose {lambda} yet: not all of these descents have converged.",
                 speech="We would choose the strength by the validation set. But not all of these "
                 "descents have converged, so that comparison would not be fair.",
@@ -410,6 +417,8 @@ class Penalty(DescentScene):
         )
         yield Beat(run=best, numbered=numbered, seconds=INSTANT)
         yield self.sweep_to(story, best, shot)
+        if story.facts.can_be_judged and story.each[best].says(story.swings_in_the_gaps):
+            yield Beat(story.swings_in_the_gaps, id="swings", run=best, numbered=False)
         yield Line(
             "Choosing by validation flatters its score. An honest one needs a test set, used once.",
             speech="Whatever we choose by the validation set will look a little too good on it. So a "

@@ -72,6 +72,9 @@ class ChoiceFacts(ModelFacts):
     def _beats(self, other: "ChoiceFacts") -> bool:
         """A few validation rows prove little alone. A higher degree also wins if it halves both losses."""
         is_richer = other.parameters < self.parameters < self.run.coordinates.rows - 1
+        leads_by_little = other.held_out_losses[-1] < 1.3 * self.held_out_losses[-1]
+        if is_richer and leads_by_little and self._gains_less_than_noise_would(other):
+            return False
         halves_both = (
             2 * self.training_loss() < other.training_loss() - 1e-6 * self.run.objective.baseline
             and 2 * self.held_out_losses[-1] < other.held_out_losses[-1]
@@ -186,11 +189,18 @@ class ChoiceFacts(ModelFacts):
     def gains_beyond_chance(self, simpler: "ChoiceFacts", *, is_strict: bool = False) -> bool:
         """By an F-test on the training rows. It may be lenient where a validation set has its say too."""
         added, spare = self.parameters - simpler.parameters, self.run.coordinates.rows - self.parameters
-        loss, is_checked = self.training_loss(), bool(self.run.trace.held_out) and not is_strict
+        is_checked = bool(self.run.trace.held_out) and not is_strict
         if spare <= 0:
             return is_checked
-        gain = simpler.training_loss() - simpler.diagnosis.loss_left_to_gain - loss
-        return gain * spare > (3 if is_checked else f_by_chance(added, spare)) * added * loss
+        return self._has_an_f_above(3 if is_checked else f_by_chance(added, spare), simpler)
+
+    def _gains_less_than_noise_would(self, simpler: "ChoiceFacts") -> bool:
+        return not (self.classifies or self.is_penalized or self._has_an_f_above(1, simpler))
+
+    def _has_an_f_above(self, bound: float, simpler: "ChoiceFacts") -> bool:
+        added, spare = self.parameters - simpler.parameters, self.run.coordinates.rows - self.parameters
+        gain = simpler.training_loss() - simpler.diagnosis.loss_left_to_gain - self.training_loss()
+        return gain * spare > bound * added * self.training_loss()
 
     @property
     def fits_closer(self) -> bool:

@@ -224,13 +224,13 @@ class ModelFacts(StepFacts):
 
     @property
     def swings_beyond_the_data(self) -> bool:
-        """Whether a curve goes beyond y, and beyond its heights at the rows, by half the range of y."""
+        """Whether a curve goes beyond y, and beyond its heights at the rows, by a third of y's range."""
         if not self.is_a_curve:
             return False
         data, end = self.run.data, self.run.trace.position[-1]
         heights = np.concatenate([data.y, self.run.problem.model.predict(end, data.x)])
         beyond = max(self._curve.max() - heights.max(), heights.min() - self._curve.min())
-        return bool(beyond > np.ptp(data.y) / 2)
+        return bool(beyond > np.ptp(data.y) / 3)
 
     @property
     def units_draw_lines(self) -> bool:

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from gdviz.arrays import Array
-from gdviz.facts.chance import is_clearly_lower
+from gdviz.facts.chance import has_a_trend, is_clearly_lower
 from gdviz.facts.outliers import held_out_outliers
 from gdviz.facts.progress import Progress
+from gdviz.optim.guessing import CLEAR_GAIN
 from gdviz.optim.model import LinearModel
 from gdviz.optim.output import QUANTITY
 
@@ -31,6 +32,14 @@ class OnValidation(Progress):
         if other.loss_left_to_gain and other._held_out.row_losses(loss, loss.minimum).mean() < own.mean():
             return False
         return is_clearly_lower(own, other.validation_losses(), self._negligible)
+
+    @property
+    def validation_confirms_its_trend(self) -> bool:
+        """It clearly beats guessing there, or the held-out rows rise with its predictions beyond chance."""
+        held = self._held_out.data
+        predicted = self._model.predict(self.run.trace.position[-1], held.x)
+        rises = (predicted - predicted.mean()) @ held.y > 0
+        return self.validates_at(-1, CLEAR_GAIN) or bool(rises and has_a_trend(predicted[:, None], held.y))
 
     @property
     def loss_left_to_gain(self) -> float:

@@ -8,7 +8,6 @@ import numpy as np
 
 from gdviz.facts.answer import Answer
 from gdviz.narration.story import Story
-from gdviz.optim.guessing import CLEAR_GAIN
 from gdviz.phrases import Phrase, plain
 from gdviz.storyboard.beats import Beat
 from gdviz.storyboard.lines import Line, one_of
@@ -39,7 +38,7 @@ NOT_A_CAUSE = one_of(
         name="not-confirmed",
         when=lambda facts: (
             facts.run.trace.held_out
-            and not (facts.diagnosis.validates_at(-1, CLEAR_GAIN) or facts.diagnosis.validation_has_outliers)
+            and not (facts.diagnosis.validation_confirms_its_trend or facts.diagnosis.validation_has_outliers)
         ),
     ),
     Line(

@@ -35,6 +35,7 @@ class Story:
     fitting, comparing = steps.FITTING, steps.COMPARING
     verdict, in_brief, near_minimum = endings.VERDICT, endings.IN_BRIEF, endings.NEAR_MINIMUM
     last_numbers, accuracy, may_overfit = endings.LAST_NUMBERS, endings.ACCURACY, endings.MAY_OVERFIT
+    swings_in_the_gaps = failures.SWINGS_IN_THE_GAPS
     validation_outliers = failures.VALIDATION_OUTLIERS
     penalty, accuracy_of_one = opening.PENALTY, endings.ACCURACY_OF_ONE
 

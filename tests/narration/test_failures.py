@@ -118,6 +118,15 @@ def diagnoses(gdviz_command):
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
         (
+            "curve --data weak-slope-many-rows.csv --loss huber --validation 0.2",
+            "That is a pattern",
+            "does not confirm",
+        ),
+        ("curve --data five-doses.csv", "do not trust it in the gaps", "does best"),
+        ("penalty --data five-doses.csv", "swings far", "needs no penalty"),
+        ("penalty --data gdp-with-a-gap.csv", "favours;swings far from the data", "needs no penalty"),
+        ("curve --data straight-prices.csv", "degree 1", "degree 10 does best"),
+        (
             "logistic --data coin-tosses-won.csv --degree 4 --validation 0.3 --steps 50",
             "could be chance",
             "puts the probability",
@@ -204,7 +213,7 @@ def diagnoses(gdviz_command):
         ("backprop --data raw-band.csv --activation sigmoid --hidden 3 --eta 0.01", "standardize", "short"),
         ("penalty --data yearly-co2.csv --l1 0.0001 --batch-size 8", "cannot choose λ yet", "too much"),
         ("network --data fall.csv --validation 0.3", "Step 150", "overfitted"),
-        ("penalty --data fall.csv --l1 0.001", "cannot choose λ yet", "too much"),
+        ("penalty --data fall.csv --l1 0.001", "could still go lower", "too much;have converged"),
         ("curve --data deep-wave.csv --batch-size 4 --validation 0.1 --loss huber", "10 does best", "tie"),
         (
             "network --data coin-labels.csv --eta 1 --validation 0.3 --seed 2 --hidden 8,8 "
@@ -226,7 +235,7 @@ def diagnoses(gdviz_command):
         ("curve --scale orthogonal --eta 0.999 --steps 40", "side to side, and gain little", "more steps"),
         ("curve --scale orthogonal --eta 1.001 --steps 40", "has not settled", "blows up"),
         ("curve --data u-shape.csv", "underfitting;so take degree 2", "say too little"),
-        ("curve --data pure-noise.csv --degree 2 --seed 4", "no better than guessing", "typically"),
+        ("curve --data pure-noise.csv --degree 2 --seed 4", "no better than guessing", "does best"),
         ("backprop --data raw-sine.csv --hidden 1 --eta 0.01", "Saturated neurons;standardize", "too large"),
         ("network --data middle-band.csv --hidden 1 --eta 1", "has not converged", "too long"),
         (
@@ -573,7 +582,7 @@ def diagnoses(gdviz_command):
             "no clear sign;does best",
         ),
         ("curve --data skewed-incomes.csv --validation 0", "swings far", "life = −"),
-        ("curve --data skewed-incomes.csv --seed 3 --predict 300", "in a gap;may be far more", "With income"),
+        ("curve --data skewed-incomes.csv --seed 3 --predict 300", "in a gap;Away from", "With income"),
         ("penalty --data wide.csv --l1 0.3", "or lasso;sets 8 of the 15", "ridge;growing"),
         ("network --data moons.csv --optimizer adam --eta 1", "more steps", "jump"),
         ("network --data moons.csv --activation relu --eta 10 --steps 2000", "Dead neurons", "more steps"),

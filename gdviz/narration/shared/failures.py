@@ -75,6 +75,14 @@ _RARE_CASES = Line(
     when=lambda facts: facts.diagnosis.has_a_rare_class,
 )
 
+SWINGS_IN_THE_GAPS = Line(
+    "Where there are no examples to hold it, the curve swings far from the [data:data].",
+    speech="But look at the gaps between the examples. With nothing to hold it there, the curve swings far "
+    "from all of the data. No score can show that, unless it has examples in those gaps.",
+    name="swings-in-the-gaps",
+    when=lambda facts: facts.has_finished and facts.swings_beyond_the_data,
+)
+
 VALIDATION_OUTLIERS = Line(
     "An outlier, or a few, make most of the [held-out:validation loss]. Check those before you judge.",
     speech="But one example in the validation set, or a few, lie far from their neighbours, and make most of "
