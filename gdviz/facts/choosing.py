@@ -11,6 +11,7 @@ from gdviz.facts.chance import f_by_chance
 from gdviz.facts.models import ModelFacts
 from gdviz.facts.outliers import has_far_values
 from gdviz.optim.guessing import CLEAR_GAIN
+from gdviz.optim.reach import falls_steadily
 
 
 class ChoiceFacts(ModelFacts):
@@ -262,7 +263,10 @@ class ChoiceFacts(ModelFacts):
 
     @property
     def both_losses_fall_at_first(self) -> bool:
-        return self.overfits and self.best_step > 0 and self.training_loss_falls(0, self.best_step + 1)
+        end = self.best_step + 1
+        return (
+            self.overfits and self.training_loss_falls(0, end) and falls_steadily(self.held_out_losses[:end])
+        )
 
     # Penalties
 

@@ -89,7 +89,7 @@ class EndFacts(GroundFacts):
         yield "ends-higher", progress == "bounced" and losses[-1] > losses[0]
         yield "wanders", progress == "bounced" and self.run.is_noisy
         yield "unsettled" if self.still_bounces else "restless", progress == "bounced"
-        yield "ends", self.diagnosis.failure in ("decayed", "dead-units")
+        yield "ends", self.diagnosis.failure in ("decayed", "dead-units", "saturated-units")
         yield "not-there", progress == "unfinished" and not self.run.objective.optima and self.ends_lower
 
     @property

@@ -154,6 +154,10 @@ class AgainstGuessing:
         return accuracy is not None and bool(1 - accuracy[-1] <= 0.9 * (1 - self.guessing_accuracy))
 
     @property
+    def gets_more_right_by_a_hair(self) -> bool:
+        return self.gets_more_right and guessing.is_undecided(self._model, self.run.trace.position[-1])
+
+    @property
     def has_a_lower_log_loss(self) -> bool:
         return self._model.classifies and self.training_loss() < guessing.CLEAR_GAIN * self.guessing_loss
 

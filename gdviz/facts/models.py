@@ -9,6 +9,7 @@ from gdviz.facts.steps import StepFacts
 from gdviz.optim.fitting import DataObjective
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network
+from gdviz.optim.reach import falls_steadily
 
 _CLEAR_RISE = 1.1
 LEAST_SPREAD = 1e-3
@@ -118,10 +119,10 @@ class ModelFacts(StepFacts):
         return self.diagnosis.training_loss(step)
 
     def training_loss_falls(self, first: int, last: int | None = None) -> bool:
-        """Between two steps, with no rebound that a chart would show."""
+        """Steadily, between two steps."""
         trace, penalty, steps = self.run.trace, self.run.problem.loss.penalty, slice(first, last)
         losses = trace.loss[steps] - (penalty.values(trace.position[steps]) if penalty else 0)
-        return bool(losses[-1] < losses[0] and (losses <= 1.3 * np.minimum.accumulate(losses)).all())
+        return falls_steadily(losses)
 
     @cached_property
     def held_out_losses(self) -> Array:

@@ -27,12 +27,19 @@ def rarer_class(model: Model) -> int:
     return int(model.y.mean() < 0.5)
 
 
+def is_undecided(model: Model, position: Array) -> bool:
+    """A network's scores are all but equal. Unlike a linear model's, their order then means nothing."""
+    return not model.is_linear and bool(np.ptp(model.outputs(position, model.design), axis=0).max() < 0.01)
+
+
 def beats_guessing(objective: ModelObjective, position: Array) -> bool:
     """By a twentieth of the loss. A classifier also needs a tenth fewer mistakes; or else a third."""
     model = objective.model
     is_lower = objective.bare.value(position) < CLEAR_GAIN * objective.baseline
     if not model.classifies:
         return is_lower
+    if is_undecided(model, position):
+        return False
     mistakes = 1 - model.output.accuracy(model.target, model.outputs(position, model.design))
     # With a loss like that of guessing, a few more right answers are luck.
     share = 0.9 if is_lower and not has_a_rare_class(model) else 2 / 3

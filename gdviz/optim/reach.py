@@ -74,6 +74,11 @@ def rebound(losses: Array) -> float:
     return float((losses - np.minimum.accumulate(losses)).max())
 
 
+def falls_steadily(losses: Array) -> bool:
+    """With no rebound that a chart would show."""
+    return bool(losses[-1] < losses[0] and (losses <= 1.3 * np.minimum.accumulate(losses)).all())
+
+
 def last_gain(trace: Trace) -> float:
     """About how far its loss fell in its last tenth."""
     earlier, later = np.array_split(trace.loss[-max(trace.steps // 5, 2) :], 2)

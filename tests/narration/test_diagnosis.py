@@ -149,6 +149,8 @@ class Oracle:
     def hardly_beats_guessing(self):
         if not self.classifies:
             return self.loss() > 0.949
+        if self.trace.hidden and np.ptp(self.outputs(self.x)) < 0.011:
+            return True
         return np.mean((self.outputs(self.x) >= -1e-6) != self.y) > 0.66 * min(
             self.y.mean(), 1 - self.y.mean()
         )
@@ -313,6 +315,8 @@ CHECKS = [
     ("best-lambda-of-few", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
     ("lowest-with-no-penalty", lambda o: all(o.validation() < each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
+    ("both-fall", lambda o: o.trace.validation_loss[1] <= 1.3 * o.trace.validation_loss[0]),
+    ("accuracy-by-a-hair", lambda o: np.ptp(o.outputs(o.x)) < 0.011),
     ("best-degree-by-luck", lambda o: o.losses(o.outputs(o.x), o.y).mean() > 1.9 * o.validation()),
     ("jumps-to-and-fro", lambda o: o.trace.gradient[-1] @ o.trace.gradient[-2] < 0),
     ("tie-but-too-stiff", lambda o: any(1.5 * o.loss() < each.loss() for each in o.simpler())),

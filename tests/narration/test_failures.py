@@ -118,6 +118,16 @@ def diagnoses(gdviz_command):
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
         (
+            "curve --data gdp-in-batches.csv --degree 10 --batch-size 4 --validation 0.5",
+            "rises",
+            "on both sets",
+        ),
+        (
+            "network --data xor4.csv --hidden 2 --activation relu --eta 0.1 --steps 2000",
+            "probabilities are all alike;get no gradient",
+            "has overfitted",
+        ),
+        (
             "curve --data weak-slope-many-rows.csv --loss huber --validation 0.2",
             "That is a pattern",
             "does not confirm",

@@ -575,6 +575,14 @@ WINNER = {
 """By the reason that `Facts.winner` gives."""
 
 ACCURACY = one_of(
+    Line(
+        "Accuracy: {accuracy}, against {guessing} for guessing. But its probabilities are all alike.",
+        speech="The model gets {accuracy} of its training set right, where always guessing gets {guessing}. "
+        "But that says little: it gives every {example} almost the same probabilities, so each answer is "
+        "decided by a hair.",
+        name="accuracy-by-a-hair",
+        when=lambda facts: facts.diagnosis.gets_more_right_by_a_hair,
+    ),
     one_of(
         Line(
             "Accuracy: {accuracy} in training, {validation_accuracy} in [held-out:validation], where a fixed "
