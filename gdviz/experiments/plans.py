@@ -12,8 +12,7 @@ from gdviz.optim.batching import Batching
 from gdviz.optim.eta import SLOW_STEPS
 from gdviz.optim.fitting import DataObjective
 from gdviz.optim.loop import NEVER, Stopping, record
-from gdviz.optim.objective import Objective
-from gdviz.optim.reach import affordable_steps, has_converged
+from gdviz.optim.reach import affordable_steps, has_converged, rebound
 from gdviz.optim.rules import Rule
 from gdviz.optim.schedules import Schedule
 from gdviz.optim.trace import Trace
@@ -53,13 +52,11 @@ class Plan(NamedTuple):
         return problem.recorded[key]
 
 
-def step_counts(
-    plans: list[Plan], settings: RunSettings, objective: Objective, stopping: Stopping
-) -> list[int]:
+def step_counts(plans: list[Plan], settings: RunSettings, problem: Problem, stopping: Stopping) -> list[int]:
     """Each run's number of steps. Runs get the same steps or epochs, but one that blows up is cut short."""
     if settings.steps is not None:
         return [settings.steps] * len(plans)
-    epochs = settings.epochs
+    epochs, objective = settings.epochs, problem.objective
     if epochs is None and (noisy := [plan for plan in plans if not plan.batching.is_full]):
         epochs = max(tuning.automatic_epochs(objective, plan.eta, plan.batching, plan.rule) for plan in noisy)
         if len({plan.batching.size for plan in plans}) > 1 and objective.coordinates.rows <= 100_000:
@@ -77,10 +74,22 @@ def step_counts(
     if getattr(settings, "slider", False):  # Each run has a clip of its own.
         return [steps for steps, _ in own]
     # A run that creeps does not set the length, if another one ends.
-    lasting = [steps for steps, blows_up in own if not blows_up]
+    lasting = [(plan, steps) for plan, (steps, blows_up) in zip(plans, own, strict=True) if not blows_up]
+    ends = [
+        steps for plan, steps in lasting if len(plans) == 1 or not _is_a_restless_model(plan, problem, steps)
+    ]
     patience = 15 if len(settings.optimizer) == 1 else 100
-    common = max([steps for steps in lasting if steps <= 8 * max(min(lasting), patience)], default=0)
+    most = 8 * max(min(ends, default=MOST_STEPS), patience)
+    common = max([steps for _, steps in lasting if steps <= most], default=0)
     return [steps if blows_up else common for steps, blows_up in own]
+
+
+def _is_a_restless_model(plan: Plan, problem: Problem, steps: int) -> bool:
+    """Its run is short only because it bounces, and the others need time to show that they do better."""
+    if not problem.is_a_richer_model:
+        return False
+    losses = plan.record(problem, steps, NEVER).loss
+    return rebound(losses[steps // 2 :]) > 0.01 * problem.objective.baseline
 
 
 def steps_to_train(plans: list[Plan], problem: Problem, counts: list[int]) -> list[int]:

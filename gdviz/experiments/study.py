@@ -186,7 +186,7 @@ def _runs(
     left_open = settings.steps is None and settings.epochs is None
 
     def work_out() -> list[int]:
-        counts = step_counts(plans, settings, objective, stopping)
+        counts = step_counts(plans, settings, problem, stopping)
         return steps_to_train(plans, problem, counts) if left_open and stopping == NEVER else counts
 
     lengths = chosen("steps", len(plans), work_out) if left_open else work_out()

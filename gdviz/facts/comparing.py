@@ -224,7 +224,9 @@ class Facts(EndFacts, ChoiceFacts):
         are_level = best.has_settled and second.has_settled and not by_loss
         least_gap = (1e-3 if are_level else 1e-7) * best.run.objective.baseline
         is_tie = high - low < least_gap or best.formats.loss_format(low) == best.formats.loss_format(high)
-        return ("lowest-loss", best.index) if best.ends_lower and not (best.diverges or is_tie) else None
+        bounces = best.run.problem.is_a_richer_model and best.diagnosis.progress == "bounced"
+        went_wrong = best.diverges or bounces or not best.ends_lower
+        return None if went_wrong or is_tie else ("lowest-loss", best.index)
 
     def wins(self, reason: str) -> bool:
         return (reason, self.index) in (self.winner(), self.winner(by_loss=True))

@@ -15,10 +15,7 @@ from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_gues
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.output import QUANTITY
-from gdviz.optim.reach import (
-    last_losses,
-    steepest_curvature,
-)
+from gdviz.optim.reach import LEAST_STEPS, last_losses, steepest_curvature
 
 
 @dataclass(frozen=True, eq=False)
@@ -286,6 +283,8 @@ class Diagnosis(OnValidation):
         if self.failure == "unfinished" and self.has_only_raw_powers:
             # They are not to blame if the run is short, crawls, or is adaptive.
             return run.trace.steps >= 200 and not (self.crawls or run.rule.adapts)
+        if self.failure == "unfinished" and self._is_nearly_scaled and run.trace.steps <= LEAST_STEPS:
+            return False
         is_stalled = self.ends_about_as_guessing and not run.objective.optima
         if self._is_nearly_scaled and self.failure in ("diverged", "bounced"):
             return self.scale_makes_eta_too_large and not self.penalty_is_too_steep

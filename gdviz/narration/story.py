@@ -154,13 +154,15 @@ class Story:
     def diagnosis(
         self, losses: str | None = None, units: str | None = None, *, is_flexible: bool = False
     ) -> Iterator[Beat]:
-        """What is wrong with its model, why, and the cure. Of several runs, the first that failed.
+        """What is wrong with its model, why, and the cure.
 
+        Of several runs it takes the first that failed; one that is only unfinished comes last.
         `losses` is a shot with `LossByStep` to turn to, and `units` one with `NetworkDiagram`.
         A flexible model that has learnt, and has no validation set, gets a warning that it may overfit.
         """
         each = [self.facts] if self.is_of_one_run else self.facts.each
-        failed = next((facts for facts in each if facts.diagnosis.failure), None)
+        faulty = (facts for facts in each if facts.diagnosis.failure)
+        failed = min(faulty, key=lambda facts: facts.diagnosis.failure == "unfinished", default=None)
         warns = is_flexible and self.steps > 0 and not self.run.trace.held_out
         if failed or len(each) == 1:
             for beat in failures.beats(failed or each[0], losses, units):

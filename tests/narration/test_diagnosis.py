@@ -282,7 +282,7 @@ CHECKS = [
         lambda o: o.trace.optimizer == "adamw",
     ),
     (
-        "unfinished cure-more-steps fit-unfinished",
+        "unfinished cure-more-steps cure-steps-with-room-for-noise fit-unfinished",
         lambda o: not o.is_linear_and_free or o.run.is_noisy or o.loss() > 1.0001 * o.least,
     ),
     (

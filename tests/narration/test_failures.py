@@ -117,6 +117,14 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("network --data collinear-60.csv --seed 3 --hidden 8,8", "may fit noise", "gets there sooner"),
+        (
+            "curve --data noise-on-a-schedule.csv --seed 3 --schedule cosine --steps 100",
+            "may only fit noise",
+            "needs more steps",
+        ),
+        ("logistic --data moons-at-two-rates.csv --eta 1 --eta 30", "a smaller η", "goes to ■;step 14"),
+        ("logistic --data moons-at-two-rates.csv --eta 1 --eta 30 --steps 14", "a smaller η", "goes to ■"),
         (
             "curve --data gdp-in-batches.csv --degree 10 --batch-size 4 --validation 0.5",
             "rises",

@@ -26,6 +26,24 @@ def _has_lost_every_weight(facts: Facts) -> bool:
     return bool(has_none and not diagnosis.gain_could_be_chance)
 
 
+def _validated_better_before(facts: Facts) -> bool:
+    """Since then it has come to fit its training rows closely, or to do worse than guessing on new ones."""
+    diagnosis, losses, own = facts.diagnosis, facts.held_out_losses, facts.training_loss()
+    if diagnosis.failure != "unfinished" or not 0 < facts.best_step < facts.run.trace.steps / 2:
+        return False
+    fits_closely = own < min(0.05 * diagnosis.guessing_loss, losses[-1] / 4)
+    fits_in_vain = (
+        own < diagnosis.guessing_loss and _has_room_for_noise(facts) and not diagnosis.validates_at(-1)
+    )
+    return bool((fits_closely or fits_in_vain) and losses[-4:].min() > 1.25 * losses.min())
+
+
+def _has_room_for_noise(facts: Facts) -> bool:
+    """A network or a high degree, with a parameter to every four rows. A truth table has no noise."""
+    trace, rows = facts.run.trace, facts.run.coordinates.rows
+    return bool(trace.hidden or trace.degree > 2) and 8 < rows <= 4 * facts.parameters
+
+
 _DEAD_OR_SATURATED = "dead-units", "saturated-units"
 
 CURE = one_of(
@@ -226,19 +244,27 @@ CURE = one_of(
         speech="More steps could fit the training set closer still. But on the validation set it did better "
         "at step {best_step}, so they may only fit noise.",
         name="cure-validated-better-before",
-        when=lambda facts: (
-            facts.diagnosis.failure == "unfinished"
-            and facts.training_loss() < 0.05 * facts.diagnosis.guessing_loss
-            and 0 < facts.best_step < facts.run.trace.steps / 2
-            and facts.held_out_losses[-4:].min() > 1.25 * facts.held_out_losses.min()
-            and facts.held_out_losses[-1] > 4 * facts.training_loss()
-        ),
+        when=_validated_better_before,
     ),
     Line(
         "Its [loss:loss] has been going up and down. Try a smaller {eta}, with more steps.",
         speech="The loss has been going up and down. So try a smaller learning rate, with more steps.",
         name="cure-calmer-steps",
         when=lambda facts: facts.diagnosis.failure == "unfinished" and facts.diagnosis.needs_calmer_steps,
+    ),
+    Line(
+        "It needs more steps to converge. But with {parameter_count} parameters for {rows} {examples}, they "
+        "may fit noise.",
+        speech="It would take more steps to converge. But with {parameter_count} parameters for {rows} "
+        "{examples}, a closer fit need not be a better one: it may be fitting noise. So judge any further "
+        "steps on new examples.",
+        name="cure-steps-with-room-for-noise",
+        when=lambda facts: (
+            facts.diagnosis.failure == "unfinished"
+            and _has_room_for_noise(facts)
+            and facts.training_loss() < 0.7 * facts.diagnosis.guessing_loss
+            and not facts.run.trace.held_out
+        ),
     ),
     Line(
         "It needs more steps, or an {eta} that gets there sooner.",
