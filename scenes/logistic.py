@@ -24,6 +24,13 @@ TWO_CLASSES = Line(
     name="two-classes",
     teaches="subject",
 )
+ONLY_NEW_EXAMPLES = Line(
+    "That is on the training set. Only new examples can tell which model is best.",
+    speech="But all of that is on the training set, which favours the most flexible model. Only "
+    "new examples can tell which of them is best.",
+    name="only-new-examples-choose",
+    when=lambda facts: facts.needs_validation,
+)
 
 
 class Logistic(DescentScene):
@@ -192,6 +199,8 @@ class Logistic(DescentScene):
                 yield Beat(
                     story.accuracy_of_one, id=f"accuracy-run-{each.index}", run=each.index, numbered=False
                 )
+            if story.says(ONLY_NEW_EXAMPLES):
+                yield Beat(ONLY_NEW_EXAMPLES, id="only-new-examples", numbered=False)
         else:
             crowding = {"score", "held-out-score"} if story.run.trace.held_out else set()
             yield Beat(story.accuracy, shot="end", reveal={"accuracy"}, hide=crowding)

@@ -105,11 +105,12 @@ class ChoiceFacts(ModelFacts):
         first, own = self.each[0], self.diagnosis
         if not (self.can_be_judged and self._simplest_unbeaten is first):
             return False
-        leads = all(self.held_out_losses[-1] <= each.held_out_losses[-1] for each in self.each)
         finds_a_pattern = (
             own.is_sound and own.validates_at(-1, 0.9) and self.gains_beyond_chance(first, is_strict=True)
         )
-        return leads and first.diagnosis.failure == "no-better" and finds_a_pattern
+        return (
+            self.has_the_lowest_validation_loss and first.diagnosis.failure == "no-better" and finds_a_pattern
+        )
 
     @property
     def _is_too_stiff(self) -> bool:
@@ -159,6 +160,10 @@ class ChoiceFacts(ModelFacts):
         """A classifier is judged by its accuracy, which the run of the lowest loss may not lead in."""
         judged = self.each if self.classifies else [self.each[self.best_on_held_out_rows]]
         return self.can_be_judged and all(each.is_of_no_use for each in judged)
+
+    @property
+    def has_the_lowest_validation_loss(self) -> bool:
+        return all(self.held_out_losses[-1] <= each.held_out_losses[-1] for each in self.each)
 
     @property
     def is_clearly_best(self) -> bool:

@@ -93,6 +93,11 @@ class Facts(EndFacts, ChoiceFacts):
         return len({each.recording.slice if each.recording else each.choice for each in problems}) == 1
 
     @property
+    def needs_validation(self) -> bool:
+        """Its runs are of several models, and no rows are held out to choose among them."""
+        return not (self.has_one_loss or self.losses_differ or self.run.trace.held_out)
+
+    @property
     def losses_differ(self) -> bool:
         """Whether the runs are measured by different losses, whose values cannot be compared."""
         return len({run.trace.metric_name.partition("+")[0] for run in self.study.runs}) > 1

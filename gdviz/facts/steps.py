@@ -99,7 +99,8 @@ class StepFacts:
     def rises(self) -> bool:
         """At every step, and to the last by more than a cycle that is settling does."""
         before, last = self.run.trace.loss[[max(self.count - 1, 0), self.count]]
-        return bool(self.count and (self.changes > 0).all() and last - before > 1e-6 * abs(before))
+        least = max(1e-6 * abs(before), 1e-3 * self.changes.max(initial=0))
+        return bool(self.count and (self.changes > 0).all() and last - before > least)
 
     @property
     def last_change(self) -> float:
@@ -183,6 +184,7 @@ class StepFacts:
         return bool(
             (lengths[1:] <= lengths[:-1] * (1 + 1e-6)).all()
             and lengths[-1] < lengths[0] / 2
+            and lengths[1] > 1e-3 * lengths[0]  # Otherwise its first step did it all.
             and lengths[len(lengths) // 2] < 0.9 * lengths[0]
         )
 

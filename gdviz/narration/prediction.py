@@ -74,8 +74,19 @@ INTERCEPT = Line(
 )
 
 
-_BY_WHICH = Line(
-    "For a prediction, take {label}.", speech="For a prediction, let's take {run}.", name="predict-by"
+_BY_WHICH = one_of(
+    Line(
+        "The [held-out:validation loss] is lowest for {label}, so take that for a prediction.",
+        speech="On the validation set, {run} has the lowest loss. So let's take that for a prediction.",
+        name="predict-by-validation",
+        when=lambda facts: (
+            facts.classifies
+            and facts.can_be_judged
+            and not facts.has_one_loss
+            and facts.has_the_lowest_validation_loss
+        ),
+    ),
+    Line("For a prediction, take {label}.", speech="For a prediction, let's take {run}.", name="predict-by"),
 )
 _NOT_TO_BE_TRUSTED = Line(
     "We can still ask this model, but its answer is not to be trusted.",
@@ -123,7 +134,7 @@ class Prediction:
     def is_given(self) -> bool:
         """Whether a case was asked for, or the fit is good enough to be used."""
         is_sayable = self.story.facts.features <= _MOST_FEATURES and not self.story.facts.losses_differ
-        is_sayable = is_sayable and self.story.run.data.y.ndim == 1
+        is_sayable = is_sayable and self.story.run.data.y.ndim == 1 and not self.story.facts.needs_validation
         return bool(self.asked or (is_sayable and self.answer.is_of_a_good_fit and _is_sound(self.story)))
 
     def beats(self, shot: str | None = None) -> Iterator[Beat]:

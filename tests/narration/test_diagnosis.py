@@ -315,6 +315,7 @@ CHECKS = [
     ("best-lambda-of-few", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
     ("lowest-with-no-penalty", lambda o: all(o.validation() < each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
+    ("predict-by-validation", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
     ("both-fall", lambda o: o.trace.validation_loss[1] <= 1.3 * o.trace.validation_loss[0]),
     ("accuracy-by-a-hair", lambda o: np.ptp(o.outputs(o.x)) < 0.011),
     ("best-degree-by-luck", lambda o: o.losses(o.outputs(o.x), o.y).mean() > 1.9 * o.validation()),

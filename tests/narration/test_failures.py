@@ -117,6 +117,25 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        (
+            "network --data outliers-in-batches.csv --hidden 12 --activation relu --batch-size 1 --epochs 10 "
+            "--validation 0.3 --seed 2",
+            "has not converged",
+            "only fit noise",
+        ),
+        (
+            "network --data twelve-genes-30.csv --hidden 1 --activation sigmoid --eta 1 --validation 0.3 "
+            "--seed 2",
+            "too long",
+            "lands higher",
+        ),
+        ("network --data parted-in-one-step.csv", "accuracy is 100%", "shrink by themselves"),
+        ("logistic --data moons-at-two-rates.csv --degree 1 --degree 8", "Only new examples", "prediction"),
+        (
+            "logistic --data moons-at-two-rates.csv --degree 6 --l2 0.01 --l2 10 --validation 0.3",
+            "in validation, where guessing;validation loss is lowest for ● λ = 0.01",
+            "Only new examples",
+        ),
         ("network --data collinear-60.csv --seed 3 --hidden 8,8", "may fit noise", "gets there sooner"),
         (
             "curve --data noise-on-a-schedule.csv --seed 3 --schedule cosine --steps 100",

@@ -31,6 +31,8 @@ def _validated_better_before(facts: Facts) -> bool:
     diagnosis, losses, own = facts.diagnosis, facts.held_out_losses, facts.training_loss()
     if diagnosis.failure != "unfinished" or not 0 < facts.best_step < facts.run.trace.steps / 2:
         return False
+    if own > 0.9 * facts.training_loss(facts.best_step):  # Then it is worse on both sets, or only jitters.
+        return False
     fits_closely = own < min(0.05 * diagnosis.guessing_loss, losses[-1] / 4)
     fits_in_vain = (
         own < diagnosis.guessing_loss and _has_room_for_noise(facts) and not diagnosis.validates_at(-1)

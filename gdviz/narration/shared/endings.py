@@ -638,11 +638,21 @@ MAY_OVERFIT = Line(
     when=lambda facts: not (facts.run.trace.held_out or facts.diagnosis.failure),
 )
 
-ACCURACY_OF_ONE = Line(
-    "{label}: accuracy {accuracy} in training, against {guessing} for guessing.",
-    speech="On the training set, {run} has an accuracy of {accuracy}, against {guessing} for always "
-    "guessing the commoner class.",
-    name="accuracy-of-one",
+ACCURACY_OF_ONE = one_of(
+    Line(
+        "{label}: accuracy {accuracy} in training, {validation_accuracy} in [held-out:validation], where "
+        "guessing gets {validation_guessing}.",
+        speech="{run} has an accuracy of {accuracy} on the training set, and {validation_accuracy} on the "
+        "validation set. There, always guessing the commoner class gets {validation_guessing}.",
+        name="accuracy-of-one-held-out",
+        when=lambda facts: facts.run.trace.held_out,
+    ),
+    Line(
+        "{label}: accuracy {accuracy} in training, against {guessing} for guessing.",
+        speech="On the training set, {run} has an accuracy of {accuracy}, against {guessing} for always "
+        "guessing the commoner class.",
+        name="accuracy-of-one",
+    ),
     when=lambda facts: facts.classifies,
 )
 """Of one run among several."""
