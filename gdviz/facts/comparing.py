@@ -94,8 +94,10 @@ class Facts(EndFacts, ChoiceFacts):
 
     @property
     def needs_validation(self) -> bool:
-        """Its runs are of several models, and no rows are held out to choose among them."""
-        return not (self.has_one_loss or self.losses_differ or self.run.trace.held_out)
+        """Its runs are of several models that have learnt, and no rows are held out to choose by."""
+        if self.has_one_loss or self.losses_differ or self.run.trace.held_out:
+            return False
+        return sum(not each.diagnosis.failure for each in self.each) > 1
 
     @property
     def losses_differ(self) -> bool:

@@ -171,8 +171,10 @@ class AgainstGuessing:
         gain = self.guessing_loss - loss
         if gain > max(3 * by_chance / model.rows, 0.01 * loss):
             return True  # With many rows, even a small gain is certain.
+        # What a network could gain on noise is only a rough bound, so a pattern in the table overrules it.
+        has_a_pattern = bool(self.run.trace.hidden) and self._neighbours_agree
         return self.has_a_lower_log_loss and (
-            model.rows * gain > by_chance + 1 or gain > 0.25 * self.guessing_loss
+            model.rows * gain > by_chance + 1 or gain > 0.25 * self.guessing_loss or has_a_pattern
         )
 
     @property

@@ -316,6 +316,7 @@ CHECKS = [
     ("lowest-with-no-penalty", lambda o: all(o.validation() < each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
     ("predict-by-validation", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
+    ("creeps-above-the-minimum", lambda o: not o.is_linear_and_free or o.loss() > 1.01 * o.least),
     ("both-fall", lambda o: o.trace.validation_loss[1] <= 1.3 * o.trace.validation_loss[0]),
     ("accuracy-by-a-hair", lambda o: np.ptp(o.outputs(o.x)) < 0.011),
     ("best-degree-by-luck", lambda o: o.losses(o.outputs(o.x), o.y).mean() > 1.9 * o.validation()),

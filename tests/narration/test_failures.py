@@ -118,6 +118,12 @@ def diagnoses(gdviz_command):
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
         (
+            "network --data comfort-band.csv --activation sigmoid --optimizer adam --eta 0.01",
+            "probabilities beat guessing",
+            "could be chance",
+        ),
+        ("logistic --data twenty-students.csv --degree 5", "still above the minimum", "levelled off"),
+        (
             "network --data outliers-in-batches.csv --hidden 12 --activation relu --batch-size 1 --epochs 10 "
             "--validation 0.3 --seed 2",
             "has not converged",

@@ -264,6 +264,7 @@ CURE = one_of(
         when=lambda facts: (
             facts.diagnosis.failure == "unfinished"
             and _has_room_for_noise(facts)
+            and facts.run.trace.steps >= 200
             and facts.training_loss() < 0.7 * facts.diagnosis.guessing_loss
             and not facts.run.trace.held_out
         ),

@@ -131,6 +131,19 @@ VERDICT = one_of(
         when=lambda facts: facts.ending == "converged" and facts.diagnosis.may_be_on_a_plateau,
     ),
     Line(
+        "Step {steps}: it gains little now, at {metric_name} = {last_metric}. But that is still above the "
+        "minimum.",
+        speech="By step {steps} the descent is gaining very little, and {metric_name} is {last_metric}. But "
+        "it is not at the minimum, and the model there may answer some cases differently.",
+        name="creeps-above-the-minimum",
+        when=lambda facts: (
+            facts.ending == "converged"
+            and facts.classifies
+            and facts.run.objective.optima
+            and not facts.run.is_noisy
+        ),
+    ),
+    Line(
         "Step {steps}: the descent has levelled off. {metric_name} = {last_metric}.",
         speech="By step {steps} the descent has levelled off, and {metric_name} is {last_metric}.",
         name="levelled-off",
