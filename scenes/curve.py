@@ -75,6 +75,15 @@ EARLY_STOPPING = Line(
     name="early-stopping",
     when=lambda facts: facts.best_step and facts.diagnosis.validates_at(facts.best_step, 0.7),
 )
+STILL_UNDERFITS = Line(
+    "But degree {degree} misses a clear pattern, even in the training set. Try a higher degree.",
+    speech="But degree {degree} misses a clear pattern, even in the training set: {examples} that lie close "
+    "together are missed in the same direction. So try a higher degree.",
+    name="chosen-underfits",
+    when=lambda facts: (
+        facts.diagnosis.leaves_a_clear_pattern and facts.learns_an_intercept and not facts.is_penalized
+    ),
+)
 TRY_DEGREE = Line(
     "Try a curve of degree {degree}.",
     speech="Let's try a curve of degree {degree}.",
@@ -296,6 +305,9 @@ class Curve(DescentScene):
             yield from chosen.diagnosis(losses=f"losses-{chosen.index}")
         has_chosen = not has_failed and (story.facts.can_be_judged or not story.compares)
         has_chosen = has_chosen and not chosen.facts.leads_by_luck
+        if has_chosen and chosen.says(STILL_UNDERFITS):
+            has_chosen = False
+            yield Beat(STILL_UNDERFITS, id="chosen-underfits", run=chosen.index, numbered=False)
         if (prediction := Prediction(story)).asked or (story.facts.has_a_subject and has_chosen):
             yield from prediction.beats(shot="all" if story.compares else None)
 

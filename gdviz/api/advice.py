@@ -32,7 +32,7 @@ _WORDS = {
     "saturated-units": "hidden units are saturated, and pass next to no gradient",
     "overfits-early": "the descent has not converged, and the model already overfits",
     "unfinished": "the descent has not converged",
-    "no-intercept": "with no intercept, the model does little or no better than guessing",
+    "no-intercept": "with no intercept, the model is little or no more accurate than guessing",
     "rare-class": "one class is rare, so even always guessing the other gets most rows right",
     "poor-threshold": "at a threshold of one half, the model's accuracy hardly beats guessing",
     "classes-overlap": "the model's probabilities beat guessing, but its accuracy hardly does",
@@ -214,13 +214,16 @@ def advice_on_penalties(request: Request, study: Study, pages: Iterable[Study]) 
     if not request.info.is_about("l2"):
         return
     own = min((run.trace.eta_limit for run in study.runs if run.trace.eta_limit), default=np.inf)
-    added = (run.trace for page in pages for run in page.runs if run.trace.verdict == "diverging")
-    steepest = min(added, key=lambda trace: trace.eta_limit or np.inf, default=None)
-    if steepest and steepest.l2 and (steepest.eta_limit or np.inf) < own:
-        yield (
-            f"a penalty makes the loss steeper, so the scene's run with λ = {steepest.l2:g} needs η below "
-            f"{steepest.eta_limit:.4g}."
+    added = (run for page in pages for run in page.runs if run.trace.verdict == "diverging")
+    steepest = min(added, key=lambda run: run.trace.eta_limit or np.inf, default=None)
+    if steepest and (trace := steepest.trace).l2 and (trace.eta_limit or np.inf) < own:
+        is_cut_down = steepest.problem.choice and steepest.problem.choice.terms
+        subject = (
+            "the scene's two-weight example is another model, and"
+            if is_cut_down
+            else "a penalty makes the loss steeper, so the scene's run"
         )
+        yield f"{subject} with λ = {trace.l2:g} needs η below {trace.eta_limit:.4g}."
 
 
 def advice_on_overfitting(request: Request, facts: Facts, runner: Runner) -> Iterator[str]:

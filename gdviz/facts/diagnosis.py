@@ -132,19 +132,17 @@ class Diagnosis(OnValidation):
         is_poor, share = not learnt or (self._is_poor and self.misses_a_pattern), 0.74 if learnt else 0.5
         # A few dead units explain no loss far above guessing, no run that still falls, and no table of noise.
         is_far_off = self.training_loss() > 1.5 * self.guessing_loss
-        is_in_doubt = (
-            is_far_off
-            or progress == "unfinished"
-            or (self.run.trace.hidden and not (self.misses_a_pattern or self._has_a_trend))
-        )
+        is_noise = bool(self.run.trace.hidden) and not (self.misses_a_pattern or self._has_a_trend)
+        is_in_doubt = is_far_off or progress == "unfinished" or is_noise
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_in_doubt else share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
-        is_stopped = self.training_loss() > 0.7 * self.guessing_loss and self._is_most_of_a_layer(
-            units.saturated, 1
-        )
+        is_raw = self.has_raw_features or self.has_raw_target
+        is_high = is_raw or self.training_loss() > 0.7 * self.guessing_loss
+        is_stopped = is_high and self._is_most_of_a_layer(units.saturated, 1)
         saturated = units.saturated & first.saturated if learnt and not is_stopped else units.saturated
         # With any unit still in action, longer steps might have been enough.
-        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, 1 if self.crawls else 0.5)
+        share = 1 if self.crawls or (is_noise and not is_far_off) else 0.5
+        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, share)
         yield "overfits-early", progress == "unfinished" and (self.overfits or self._has_only_memorized)
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
@@ -208,9 +206,6 @@ class Diagnosis(OnValidation):
         is_free = bool(self.run.trace.hidden) and not self.run.problem.loss.penalty
         is_permanent = self.failure in ("dead-units", "identical-units", "decayed")
         losses = self.run.trace.loss
-        if self.failure == "saturated-units" and isinstance(model := self._model, Network):
-            late = self.run.trace.position[-len(last_losses(self.run.trace)) :]
-            is_permanent |= np.ptp(model.layers.split(late)[0], axis=0).max() < 1e-12
         is_long_and_smooth = self.run.trace.steps >= 200 and not self.run.is_noisy
         has_climbed = is_long_and_smooth and np.median(last_losses(self.run.trace)) > 1.03 * losses.min()
         return is_free and not (is_permanent or has_climbed) and losses[-1] > 0.05 * self.guessing_loss

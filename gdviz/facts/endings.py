@@ -83,7 +83,11 @@ class EndFacts(GroundFacts):
         losses = self.run.trace.loss
         falls_on = self.still_falls or (self.separation == "complete" and self.falls)
         yield "falling-slowly", progress == "converged" and falls_on and not self.ends_near_the_least
-        yield "converged" if self._ends_level else "ends", progress == "converged"
+        # Saturated units may come free later, or never, so nothing is said of the future.
+        is_level = (
+            progress == "converged" and self._ends_level and self.diagnosis.failure != "saturated-units"
+        )
+        yield "converged" if is_level else "ends", progress == "converged"
         yield "level", progress == "stuck"
         yield "blew-up", progress == "diverged" and not self.keeps_growing and self.ends_far_higher
         yield "ends-higher", progress == "bounced" and losses[-1] > losses[0]

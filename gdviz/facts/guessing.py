@@ -111,10 +111,14 @@ class AgainstGuessing:
         """Whether neighbouring rows have like misses, or are too few or too scattered to tell."""
         return self._misses is None or neighbours_agree(self._model.x, self._misses)
 
-    @cached_property
+    @property
     def underfits(self) -> bool:
-        """A network has half the loss of guessing left, and its misses have a pattern beyond all doubt."""
-        is_poor = bool(self.run.trace.hidden) and self.training_loss() > 0.5 * self.guessing_loss
+        return bool(self.run.trace.hidden) and self.leaves_a_clear_pattern
+
+    @cached_property
+    def leaves_a_clear_pattern(self) -> bool:
+        """It has half the loss of guessing left, and its misses have a pattern beyond all doubt."""
+        is_poor = self.training_loss() > 0.5 * self.guessing_loss
         return is_poor and self._misses is not None and neighbours_agree(self._model.x, self._misses, 5)
 
     @cached_property

@@ -209,7 +209,10 @@ CHECKS = [
         Oracle.hardly_beats_guessing,
     ),
     ("fit-ends", lambda o: o.has_converged() or o.trace.optimizer == "adamw"),
-    ("no-intercept", lambda o: o.hardly_beats_guessing() and o.run.coordinates.intercept == "none"),
+    (
+        "no-intercept no-intercept-in-accuracy",
+        lambda o: o.hardly_beats_guessing() and o.run.coordinates.intercept == "none",
+    ),
     ("slowed-by-the-schedule", lambda o: o.trace.schedule != "constant"),
     ("early-stopping", lambda o: o.trace.validation_loss.min() < np.mean((o.held.y - o.y.mean()) ** 2)),
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
@@ -240,7 +243,7 @@ CHECKS = [
         "restless",
         lambda o: (np.diff(o.trace.loss) >= 0).any() or o.trace.outcome == "diverged",
     ),
-    ("network-underfits", lambda o: o.loss() > 0.49 and o.neighbours_miss_alike()),
+    ("network-underfits chosen-underfits", lambda o: o.loss() > 0.49 and o.neighbours_miss_alike()),
     (
         "too-large-for-raw-features cure-standardize-powers",
         lambda o: np.abs(o.run.problem.model.design).max() > 5,
@@ -275,7 +278,7 @@ CHECKS = [
         lambda o: o.loss() < 0.51 and o.validation() > 1.5 * o.losses(o.outputs(o.x), o.y).mean(),
     ),
     ("cure-overfitting", lambda o: o.validation() > o.validation(int(o.trace.validation_loss.argmin()))),
-    ("better-by-chance", lambda o: o.loss() < 0.96),
+    ("better-by-chance no-intercept-in-accuracy", lambda o: o.loss() < 0.96),
     ("cure-steps-and-lambda", lambda o: o.trace.l1 or o.trace.l2),
     (
         "decayed decay-holds-back cure-less-decay cure-compare-decay cure-steps-and-decay only-decay",

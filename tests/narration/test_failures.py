@@ -118,6 +118,13 @@ def diagnoses(gdviz_command):
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
         (
+            "network --data celsius-14.csv --activation sigmoid --optimizer nesterov --eta 0.1",
+            "Saturated neurons: 4 of 4;standardize",
+            "may gain more later;we predict",
+        ),
+        ("logistic --data forty-passes.csv --intercept none", "its accuracy hardly does", "no better"),
+        ("curve --data load-by-hour.csv --degree 1 --degree 2", "misses a clear pattern", "we predict"),
+        (
             "network --data comfort-band.csv --activation sigmoid --optimizer adam --eta 0.01",
             "probabilities beat guessing",
             "could be chance",
@@ -732,6 +739,13 @@ def test_the_limit_that_the_terminal_gives_holds_for_the_penalties_that_the_scen
     )
     assert "diverges" in script(f"penalty --data quad.csv --eta {1.05 * limit}")[0]
     assert "diverges" not in script(f"penalty --data quad.csv --eta {0.95 * limit}")[0]
+
+
+@pytest.mark.slow
+def test_a_limit_of_the_two_weight_example_is_given_as_that(script):
+    assert (
+        "two-weight example is another model, and with λ = 1" in script("penalty --l2 1 --eta diverging")[1]
+    )
 
 
 @pytest.mark.slow

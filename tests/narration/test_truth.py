@@ -421,7 +421,7 @@ CHECKS = [
     ),
     (
         "may-be-a-plateau slowed-by-the-schedule levelled-off brief-converged falling-slowly "
-        "brief-falling-slowly small-and-falling jitters-and-falls",
+        "creeps-above-the-minimum brief-falling-slowly small-and-falling jitters-and-falls",
         lambda f: f.loss[-1] < f.loss.min() + 0.4 * f.ground.baseline,
     ),
     ("jumps-to-and-fro", lambda f: f.trace.gradient[-1] @ f.trace.gradient[-2] < 0),

@@ -179,6 +179,13 @@ CAUSE = one_of(
         when=failed("unfinished"),
     ),
     Line(
+        "This model has no intercept. Its [loss:log-loss] beats guessing, but its accuracy hardly does.",
+        speech="This model has no intercept, so its weighted sum has to be zero wherever the features are "
+        "zero. Its log-loss is below that of guessing, but its accuracy is little or no better.",
+        name="no-intercept-in-accuracy",
+        when=lambda facts: facts.diagnosis.failure == "no-intercept" and facts.diagnosis.has_a_lower_log_loss,
+    ),
+    Line(
         "This model has no intercept, and does little or no better than guessing.",
         speech="This model has no intercept, so its weighted sum has to be zero wherever the features are "
         "zero. Like that, it does little or no better than guessing.",
