@@ -120,10 +120,10 @@ def diagnoses(gdviz_command):
         (
             "network --data celsius-14.csv --activation sigmoid --optimizer nesterov --eta 0.1",
             "Saturated neurons: 4 of 4;standardize",
-            "may gain more later;we predict",
+            "may gain more later;, we predict",
         ),
         ("logistic --data forty-passes.csv --intercept none", "its accuracy hardly does", "no better"),
-        ("curve --data load-by-hour.csv --degree 1 --degree 2", "misses a clear pattern", "we predict"),
+        ("curve --data load-by-hour.csv --degree 1 --degree 2", "misses a clear pattern", ", we predict"),
         (
             "network --data comfort-band.csv --activation sigmoid --optimizer adam --eta 0.01",
             "probabilities beat guessing",
