@@ -331,7 +331,8 @@ class ChoiceFacts(ModelFacts):
 
     def _falls_run_by_run(self, measure: Callable[["ChoiceFacts"], float]) -> bool:
         sizes = list(map(measure, self.each))
-        return len(sizes) > 1 and self.all_have_finished and bool((np.diff(sizes) < 0).all())
+        is_visible = sizes[-1] < 0.99 * sizes[0]
+        return is_visible and self.all_have_finished and bool((np.diff(sizes) < 0).all())
 
     def report(self) -> dict[str, Any]:
         """Its diagnosis, for JSON, with how it stands among the others. A function has none."""

@@ -38,9 +38,13 @@ def held_out_outliers(training: Dataset, held: Dataset, predictions: Array) -> M
     is_outlier = is_inside & (misses > max(6 * np.median(misses), training.y.std()))
     is_outlier[misses.argsort()[:-_MOST_OUTLIERS]] = False
     for row in np.flatnonzero(is_outlier):
-        around = training.y[_squared_distances(x, held.x[row]).argsort()[:3]]
+        distances = _squared_distances(x, held.x[row])
+        around = training.y[distances.argsort()[:3]]
+        # At a jump, the nearest rows can all lie on its other side.
+        sides = np.column_stack([x <= held.x[row], x >= held.x[row]])
+        on_each_side = training.y[np.where(sides, distances[:, None], np.inf).argmin(axis=0)]
         is_outlier[row] = (
-            np.abs(around - held.y[row]).min()
+            np.abs(np.append(around, on_each_side) - held.y[row]).min()
             > 0.65 * misses[row]
             > 2 * abs(np.median(around) - predictions[row])
         )

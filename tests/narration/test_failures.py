@@ -117,6 +117,12 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("penalty --data jump-at-five.csv", "needs a test set", "outlier"),
+        (
+            "penalty --data homes-on-a-raw-scale.csv --l2 0.1 --scale none --seed 7",
+            "they end",
+            "weights shrink",
+        ),
         (
             "network --data celsius-14.csv --activation sigmoid --optimizer nesterov --eta 0.1",
             "Saturated neurons: 4 of 4;standardize",
