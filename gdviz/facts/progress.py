@@ -168,7 +168,16 @@ class Progress(HiddenUnits):
         is_uphill = self.run.trace.steps >= 12 and np.median(last_losses(self.run.trace)) > losses[0]
         is_uphill |= not self.run.is_noisy and losses[-1] > losses.min() + 0.04 * self.guessing_loss
         still_rises = np.diff(last_losses(self.run.trace)).max(initial=0) > 0 or self.run.trace.steps < 12
-        return bool(still_rises and (self._goes_up_and_down or is_too_large or is_uphill))
+        is_restless = self._goes_up_and_down or self._only_jitters
+        return bool(still_rises and (is_restless or is_too_large or is_uphill))
+
+    @property
+    def _only_jitters(self) -> bool:
+        """Under batches its second half gained nothing, and it shakes by more than it is above the least."""
+        run, heights, late = self.run, tenths(self.run.trace), last_losses(self.run.trace)
+        if not (run.is_noisy and run.objective.optima and run.trace.steps >= 200):
+            return False
+        return bool(heights[-1] > 0.995 * heights[4] and rebound(late) > heights[-1] - run.objective.least)
 
     @property
     def has_converged(self) -> bool:

@@ -117,6 +117,7 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("curve --data sine-in-small-batches.csv --seed 2 --batch-size 4", "a smaller η", "needs more steps"),
         ("penalty --data jump-at-five.csv", "needs a test set", "outlier"),
         (
             "penalty --data homes-on-a-raw-scale.csv --l2 0.1 --scale none --seed 7",
