@@ -155,6 +155,19 @@ class Oracle:
             self.y.mean(), 1 - self.y.mean()
         )
 
+    def validates_as_a_guess_does(self):
+        """In accuracy, or no better."""
+        y = self.held.y
+        if not (self.classifies and np.ptp(y)):
+            return not np.ptp(y)
+        return np.mean((self.outputs(self.held.x) > 0) == y) <= max(y.mean(), 1 - y.mean()) + 1e-12
+
+    def is_above_the_minimum(self):
+        """SciPy's search stalls where these runs do, so this scores the minimum that gdviz found."""
+        model = self.run.problem.model
+        best = self.losses(model.outputs(self.run.objective.minimum, model.design), self.y).mean()
+        return self.losses(self.outputs(self.x), self.y).mean() > 1.01 * best
+
     def mistakes(self):
         return np.sum((self.outputs(self.x) > 0) != self.y)
 
@@ -267,7 +280,7 @@ CHECKS = [
         lambda o: o.validation() > o.validation(o.trace.validation_loss.argmin()),
     ),
     ("poor-probabilities", lambda o: o.validation() > 0.999 * o.losses(logit(o.y.mean()), o.held.y).mean()),
-    ("gain-by-chance", lambda o: not o.held or len(o.held.y) < 5 or not np.ptp(o.held.y)),
+    ("gain-by-chance", lambda o: not o.held or len(o.held.y) < 5 or o.validates_as_a_guess_does()),
     ("gain-by-chance", lambda o: o.loss() > 0.49 or o.trace.hidden or o.trace.degree > 1),
     (
         "better-only-in-training cure-fitted-noise",
@@ -319,7 +332,7 @@ CHECKS = [
     ("lowest-with-no-penalty", lambda o: all(o.validation() < each.validation() for each in o.others)),
     ("degrees-tie", lambda o: all(o.validation() < each.validation() for each in o.simpler())),
     ("predict-by-validation", lambda o: all(o.validation() < 1.001 * each.validation() for each in o.others)),
-    ("creeps-above-the-minimum", lambda o: not o.is_linear_and_free or o.loss() > 1.01 * o.least),
+    ("creeps-above-the-minimum", lambda o: not o.is_linear_and_free or o.is_above_the_minimum()),
     ("both-fall", lambda o: o.trace.validation_loss[1] <= 1.3 * o.trace.validation_loss[0]),
     ("accuracy-by-a-hair", lambda o: np.ptp(o.outputs(o.x)) < 0.011),
     ("best-degree-by-luck", lambda o: o.losses(o.outputs(o.x), o.y).mean() > 1.9 * o.validation()),
