@@ -198,12 +198,12 @@ class ChoiceFacts(ModelFacts):
         is_checked = bool(self.run.trace.held_out) and not is_strict
         if spare <= 0:
             return is_checked
-        return self._has_an_f_above(3 if is_checked else f_by_chance(added, spare), simpler)
+        return self._f_statistic_exceeds(3 if is_checked else f_by_chance(added, spare), simpler)
 
     def _gains_less_than_noise_would(self, simpler: "ChoiceFacts") -> bool:
-        return not (self.classifies or self.is_penalized or self._has_an_f_above(1, simpler))
+        return not (self.classifies or self.is_penalized or self._f_statistic_exceeds(1, simpler))
 
-    def _has_an_f_above(self, bound: float, simpler: "ChoiceFacts") -> bool:
+    def _f_statistic_exceeds(self, bound: float, simpler: "ChoiceFacts") -> bool:
         added, spare = self.parameters - simpler.parameters, self.run.coordinates.rows - self.parameters
         gain = simpler.training_loss() - simpler.diagnosis.loss_left_to_gain - self.training_loss()
         return gain * spare > bound * added * self.training_loss()

@@ -11,7 +11,7 @@ from gdviz.arrays import Array, Mask
 from gdviz.facts.outliers import has_a_lone_miss, has_far_values
 from gdviz.facts.validation import OnValidation
 from gdviz.optim.basis import OrthogonalBasis
-from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_guessing
+from gdviz.optim.guessing import CLEAR_GAIN, beats_guessing, best_fit_beats_guessing, score_range
 from gdviz.optim.model import LinearModel
 from gdviz.optim.network import Network, has_usual_size
 from gdviz.optim.output import QUANTITY
@@ -89,8 +89,7 @@ class Diagnosis(OnValidation):
     @property
     def scores_all_rows_alike(self) -> bool:
         """Whether a classifier gives every row about the same score."""
-        model = self._model
-        return bool(np.ptp(model.outputs(self.run.trace.position[-1], model.design), axis=0).max() < 0.1)
+        return score_range(self._model, self.run.trace.position[-1]) < 0.1
 
     @property
     def decay_is_too_strong(self) -> bool:
@@ -137,12 +136,12 @@ class Diagnosis(OnValidation):
         yield "dead-units", is_poor and self._is_most_of_a_layer(units.dead, 1 if is_in_doubt else share)
         yield "identical-units", is_poor and self._is_most_of_a_layer(units.identical & first.identical, 0.5)
         is_raw = self.has_raw_features or self.has_raw_target
-        is_high = is_raw or self.training_loss() > 0.7 * self.guessing_loss
-        is_stopped = is_high and self._is_most_of_a_layer(units.saturated, 1)
+        gains_little = self.training_loss() > 0.7 * self.guessing_loss
+        is_stopped = (is_raw or gains_little) and self._is_most_of_a_layer(units.saturated, 1)
         saturated = units.saturated & first.saturated if learnt and not is_stopped else units.saturated
         # With any unit still in action, longer steps might have been enough.
-        share = 1 if self.crawls or (is_noise and not is_far_off) else 0.5
-        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, share)
+        needed = 1 if self.crawls or (is_noise and not is_far_off) else 0.5
+        yield "saturated-units", is_poor and self._is_most_of_a_layer(saturated, needed)
         yield "overfits-early", progress == "unfinished" and (self.overfits or self._has_only_memorized)
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"

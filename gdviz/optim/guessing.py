@@ -27,9 +27,14 @@ def rarer_class(model: Model) -> int:
     return int(model.y.mean() < 0.5)
 
 
+def score_range(model: Model, position: Array) -> float:
+    """The most that a classifier's score differs from row to row."""
+    return float(np.ptp(model.outputs(position, model.design), axis=0).max())
+
+
 def is_undecided(model: Model, position: Array) -> bool:
     """A network's scores are all but equal. Unlike a linear model's, their order then means nothing."""
-    return not model.is_linear and bool(np.ptp(model.outputs(position, model.design), axis=0).max() < 0.01)
+    return not model.is_linear and score_range(model, position) < 0.01
 
 
 def beats_guessing(objective: ModelObjective, position: Array) -> bool:
