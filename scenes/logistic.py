@@ -55,6 +55,9 @@ class Logistic(DescentScene):
             "losses": row(every, LossByStep, widths=(5, 4)),
             "end": row(every),
         }
+        if story.compares and story.failed:  # Alone on the chart, it has its validation loss beside it.
+            index = story.failed.index
+            shots["failed"] = row(Slot(kind or ScoreCurve, index), Slot(LossByStep, index), widths=(5, 4))
         return Layout(shots, below=[cards.legend])
 
     def script(self, story: Story) -> Script:
@@ -188,7 +191,7 @@ class Logistic(DescentScene):
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
         if story.says(story.penalty):
-            yield Beat(story.penalty, id="with-a-penalty", numbered=False)
+            yield Beat(story.penalty, id="with-a-penalty", reveal={"penalty"}, numbered=False)
         # The ground that flattens is not in this picture.
         yield Beat(story.falling if story.says(story.habit) == "shrinking" else story.habit, shot="losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.6)
@@ -206,7 +209,7 @@ class Logistic(DescentScene):
             yield Beat(story.accuracy, shot="end", reveal={"accuracy"}, hide=crowding)
             yield Beat(reveal={"equation"}, rest=1)
         is_flexible = story.run.trace.degree > 2 and not (story.facts.is_penalized or story.compares)
-        yield from story.diagnosis(losses="losses", is_flexible=is_flexible)
+        yield from story.diagnosis(losses="failed" if story.compares else "losses", is_flexible=is_flexible)
         yield from Prediction(story).beats(shot="end")
 
     def short(self, story: Story) -> Script:

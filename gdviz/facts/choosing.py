@@ -296,7 +296,7 @@ class ChoiceFacts(ModelFacts):
         free = self.each[0].diagnosis
         if self.needs_no_penalty and losses[0] < 1e-6 * free.guessing_loss:  # Nothing could beat that.
             return True
-        if free.overfits or free.run.problem.loss.solution.separation or self.each[0].swings_beyond_the_data:
+        if free.overfits or free.run.problem.loss.solution.separation or self.each[0]._swings_by(0.15):
             return False
         if free.gain_could_be_chance:  # On noise, the strongest penalty would be right.
             return False

@@ -225,13 +225,17 @@ class ModelFacts(StepFacts):
 
     @property
     def swings_beyond_the_data(self) -> bool:
-        """Whether a curve goes beyond y, and beyond its heights at the rows, by a third of y's range."""
+        """By a third of y's range."""
+        return self._swings_by(1 / 3)
+
+    def _swings_by(self, share: float) -> bool:
+        """Whether a curve goes beyond y, and beyond its heights at the rows, by a share of y's range."""
         if not self.is_a_curve:
             return False
         data, end = self.run.data, self.run.trace.position[-1]
         heights = np.concatenate([data.y, self.run.problem.model.predict(end, data.x)])
         beyond = max(self._curve.max() - heights.max(), heights.min() - self._curve.min())
-        return bool(beyond > np.ptp(data.y) / 3)
+        return bool(beyond > share * np.ptp(data.y))
 
     @property
     def units_draw_lines(self) -> bool:

@@ -151,18 +151,23 @@ class Story:
                 yield Beat(reveal=reveal, hide=hide, seconds=1.3)
         yield from self.ranking()
 
+    @property
+    def failed(self) -> "Story | None":
+        """The first run that failed. One that is only unfinished comes last."""
+        each = [self] if self.is_of_one_run else self.each
+        faulty = (story for story in each if story.facts.diagnosis.failure)
+        return min(faulty, key=lambda story: story.facts.diagnosis.failure == "unfinished", default=None)
+
     def diagnosis(
         self, losses: str | None = None, units: str | None = None, *, is_flexible: bool = False
     ) -> Iterator[Beat]:
-        """What is wrong with its model, why, and the cure.
+        """What is wrong with its model, why, and the cure. Of several runs it takes the one that `failed`.
 
-        Of several runs it takes the first that failed; one that is only unfinished comes last.
         `losses` is a shot with `LossByStep` to turn to, and `units` one with `NetworkDiagram`.
         A flexible model that has learnt, and has no validation set, gets a warning that it may overfit.
         """
         each = [self.facts] if self.is_of_one_run else self.facts.each
-        faulty = (facts for facts in each if facts.diagnosis.failure)
-        failed = min(faulty, key=lambda facts: facts.diagnosis.failure == "unfinished", default=None)
+        failed = self.failed.facts if self.failed else None
         warns = is_flexible and self.steps > 0 and not self.run.trace.held_out
         if failed or len(each) == 1:
             for beat in failures.beats(failed or each[0], losses, units):

@@ -16,7 +16,8 @@ def _is_due_to_an_outlier(facts: Facts) -> bool:
     """It can keep a network busy for long, but does not slow a linear model down."""
     diagnosis, trace = facts.diagnosis, facts.run.trace
     is_held_up = diagnosis.failure == "unfinished" and trace.hidden and trace.steps >= 200
-    return bool(is_held_up or diagnosis.failure == "no-better") and diagnosis.has_an_outlier
+    is_squared = trace.bare_loss_name not in ("mae", "huber")
+    return bool(is_held_up or diagnosis.failure == "no-better") and is_squared and diagnosis.has_an_outlier
 
 
 def _has_lost_every_weight(facts: Facts) -> bool:
@@ -175,8 +176,9 @@ CURE = one_of(
         when=decay_may_do_good,
     ),
     Line(
-        "The cure is less weight decay, or none.",
-        speech="The cure is to use less weight decay, or none.",
+        "So try less weight decay, and judge the result on new examples.",
+        speech="So try less weight decay, or none. Judge the result on new examples, because decay can also "
+        "hold back overfitting.",
         name="cure-less-decay",
         when=failed("decayed"),
     ),

@@ -126,7 +126,7 @@ _ON_NEW_EXAMPLES = one_of(
     Line(
         "It does far worse on the [held-out:validation set] than in training: a sign of overfitting.",
         speech="But on the validation set, the model does far worse than on the examples that it learnt "
-        "from. That is a sign of overfitting.",
+        "from. That is a sign of overfitting, though an unlucky split can cause it too.",
         name="worse-on-validation",
         when=lambda facts: facts.diagnosis.is_far_worse_on_validation,
     ),
@@ -169,9 +169,9 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
             yield replace(said(CURE, "cure", losses if failure == "crushed" else None), reveal={"guessing"})
         else:
             yield said(CAUSE, "failure", None if failure == "rare-class" else losses)
-            yield Beat(
-                reveal={"guessing", "missed"} if failure == "rare-class" else {"guessing"}, seconds=1.2
-            )
+            names_a_step = failure in ("overfits-early", "rare-class") and diagnosis.overfits
+            signs = {"missed": failure == "rare-class", "lowest-held-out": names_a_step}
+            yield Beat(reveal={"guessing", *(part for part, holds in signs.items() if holds)}, seconds=1.2)
             yield said(CURE, "cure", losses if failure == "rare-class" and diagnosis.overfits else None)
             if losses and not others and _OTHER_THRESHOLD.true_of(facts):
                 yield said(_OTHER_THRESHOLD, "other-threshold")

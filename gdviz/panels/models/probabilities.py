@@ -11,7 +11,7 @@ from gdviz.graphics.geometry import leading, ramp
 from gdviz.graphics.labels import kept_within
 from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale
-from gdviz.graphics.text import typeset
+from gdviz.graphics.text import fitted, typeset
 from gdviz.narration import equations
 from gdviz.narration.story import Story
 from gdviz.optim.output import sigmoid
@@ -184,7 +184,7 @@ class LogLossCurve(_OfScores):
 
     parts = ("costs", "squared")
     falls = True
-    optional_parts = ("example", "held-out", "prices")
+    optional_parts = ("example", "held-out", "prices", "penalty")
 
     def arrange_contents(self) -> None:
         super().arrange_contents()
@@ -204,6 +204,10 @@ class LogLossCurve(_OfScores):
         )
         name = typeset(formula("(1-p)^2"), SMALL)
         yield kept_within(label(name, axes.place(0.02, 1.03), (1, -1), opacity=squared, halo=True), axes.plot)
+        if penalty := state.shown("penalty"):
+            story = max(self.stage.story.each, key=lambda each: each.facts.is_penalized)
+            terms = fitted(equations.penalty_terms(story.notation), LARGE, 0.85 * axes.plot.width, SMALL)
+            yield kept_within(label(terms, axes.place(0.57, 3.3), opacity=penalty, halo=True), axes.plot)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         margins = (2 * self._rows.y - 1) * self.scores(state)
