@@ -161,8 +161,13 @@ class Answer:
 
     @cached_property
     def _misses(self) -> tuple[Array, Array]:
-        """The model's and those of guessing the mean, on the validation set if there is one."""
+        """The model's and those of guessing the mean, on the validation set if there is one.
+
+        For a case away from the rows they stand for all of the data, so a luckier validation set will not do.
+        """
         data = held.data if (held := self.run.problem.held_out) and self.is_validated else self.run.data
+        if not self.is_among_the_rows:
+            data = max(data, self.run.data, key=lambda each: np.median(np.abs(each.y - self.predict(each.x))))
         return data.y - self.predict(data.x), data.y - self.run.data.y.mean()
 
     @property

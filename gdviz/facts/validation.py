@@ -27,11 +27,11 @@ class OnValidation(Progress):
         return float(np.append(own, self.validation_losses(step)).mean())
 
     def does_better_than(self, other: "OnValidation") -> bool:
-        """On the held-out rows, by more than chance, and not only because the other still jitters."""
+        """On the held-out rows, by more than chance, and than the other would at its minimum too."""
         own, loss = self.validation_losses(), other.run.problem.loss
-        if other.loss_left_to_gain and other._held_out.row_losses(loss, loss.minimum).mean() < own.mean():
-            return False
-        return is_clearly_lower(own, other.validation_losses(), self._negligible)
+        ends = [other.run.trace.position[-1], *loss.optima[:1]]
+        best = min((other._held_out.row_losses(loss, end) for end in ends), key=np.mean)
+        return is_clearly_lower(own, best, self._negligible)
 
     @property
     def validation_confirms_its_trend(self) -> bool:

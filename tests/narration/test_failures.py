@@ -117,6 +117,8 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("penalty --data demand.csv --l1 1", "needs a test set", "too much"),
+        ("curve --data rents-lucky-split.csv --predict 500", "typically 164 off", "28.5"),
         ("curve --data sine-in-small-batches.csv --seed 2 --batch-size 4", "a smaller η", "needs more steps"),
         ("penalty --data jump-at-five.csv", "needs a test set", "outlier"),
         (
