@@ -119,11 +119,12 @@ class Diagnosis(OnValidation):
         progress, learnt, units, first = self.progress, self.beats_guessing, self.units, self._first_units
         yield "diverged", progress == "diverged"
         yield "no-gradient", progress == "stuck" and not learnt
-        # With most of a layer out of action, shorter steps would rest at the loss of guessing all the same.
+        # With most of a layer out of action, or tiny features, shorter steps would do no better.
         is_flat = self._is_most_of_a_layer(units.dead | units.saturated, 0.74)
         is_only_shaken = self.run.is_noisy and self._is_most_of_a_layer(units.saturated & first.saturated, 1)
         is_near = is_only_shaken or self.training_loss() < 1.15 * self.guessing_loss
-        is_stalled = is_flat and is_near and not learnt
+        is_slowed = self.run.is_noisy and bool(self.run.trace.hidden) and self.has_tiny_features
+        is_stalled = (is_flat or is_slowed) and is_near and not learnt
         yield "bounced", progress == "bounced" and not is_stalled
         yield "decayed", self._is_held_back_by_decay
         yield "crushed", self.is_crushed
@@ -146,7 +147,10 @@ class Diagnosis(OnValidation):
         yield "unfinished", progress == "unfinished"
         yield "no-intercept", not learnt and self.run.coordinates.intercept == "none"
         yield "rare-class", not learnt and self.has_a_rare_class
-        has_some_use = not learnt and self.has_better_probabilities and not self.may_have_learnt_noise
+        is_no_more_accurate = not (learnt or self.gets_more_right) or self.gets_more_right_by_a_hair
+        has_some_use = (
+            is_no_more_accurate and self.has_better_probabilities and not self.may_have_learnt_noise
+        )
         yield "poor-threshold", has_some_use and self.has_a_better_threshold
         yield "classes-overlap", has_some_use
         yield "no-better", not learnt

@@ -40,12 +40,15 @@ def is_undecided(model: Model, position: Array) -> bool:
 def beats_guessing(objective: ModelObjective, position: Array) -> bool:
     """By a twentieth of the loss. A classifier also needs a tenth fewer mistakes; or else a third."""
     model = objective.model
-    is_lower = objective.bare.value(position) < CLEAR_GAIN * objective.baseline
+    loss = objective.bare.value(position)
+    is_lower = loss < CLEAR_GAIN * objective.baseline
     if not model.classifies:
         return is_lower
     if is_undecided(model, position):
         return False
     mistakes = 1 - model.output.accuracy(model.target, model.outputs(position, model.design))
+    # On many rows a small gain is certain. Noise gains this much log-likelihood about once in 500 times.
+    is_lower |= model.rows * (objective.baseline - loss) > model.dimensions + 3
     # With a loss like that of guessing, a few more right answers are luck.
     share = 0.9 if is_lower and not has_a_rare_class(model) else 2 / 3
     return bool(mistakes <= share * (1 - guessing_accuracy(model.y)) + 1e-12)

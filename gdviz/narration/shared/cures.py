@@ -9,7 +9,7 @@ from gdviz.storyboard.lines import Line, one_of
 def _is_slowed_by_tiny_features(facts: Facts) -> bool:
     diagnosis = facts.diagnosis
     is_stalled = diagnosis.failure == "no-better" and bool(facts.run.trace.hidden)
-    return (diagnosis.failure == "unfinished" or is_stalled) and diagnosis.has_tiny_features
+    return (diagnosis.failure in ("unfinished", "bounced") or is_stalled) and diagnosis.has_tiny_features
 
 
 def _is_due_to_an_outlier(facts: Facts) -> bool:
