@@ -57,7 +57,7 @@ def loss_within_reach(objective: ModelObjective, start: Array) -> float:
 
 def _loss_of_a_direct_fit(objective: ModelObjective) -> float:
     """Raw powers can be so alike that steps stall far above a fit which least squares still finds."""
-    if not isinstance(model := objective.model, LinearModel) or model.has_one_best_fit:
+    if not isinstance(model := objective.model, LinearModel):
         return np.inf
     scores = 4 * model.target - 2 if model.classifies else model.target  # The sigmoid's tangent, inverted.
     sizes = np.maximum(np.abs(model.design).max(axis=0), 1e-300)
@@ -199,10 +199,11 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         > (0.03 if is_noisy else 0.005) * scale
     ):
         return False  # It has yet to get down to guessing.
+    direct = _loss_of_a_direct_fit(objective)
+    if height > direct + (slack if objective.model.classifies else share * (direct + slack)):
+        return False
     if gap <= slack:
         return True
-    if height > _loss_of_a_direct_fit(objective) + slack:
-        return False
     return bool(
         (has_slowed or not is_separable)
         and height <= loss_within_reach(objective, trace.position[-1]) + slack

@@ -231,6 +231,13 @@ CHECKS = [
     ("may-be-a-plateau", lambda o: o.trace.hidden and o.has_converged()),
     ("no-better-in-loss crushed-probabilities", lambda o: o.loss() > 0.949 and o.beats_guessing()),
     ("classes-overlap", lambda o: o.loss() < 0.991 and o.mistakes_at_the_best_threshold() >= 0.5),
+    (
+        "classes-overlap poor-threshold",
+        lambda o: (
+            np.mean((o.outputs(o.x) >= 0) != o.y) > 0.89 * min(o.y.mean(), 1 - o.y.mean())
+            or np.ptp(o.outputs(o.x)) < 0.011
+        ),
+    ),
     ("poor-threshold", lambda o: o.hardly_beats_guessing() and o.mistakes_at_the_best_threshold() <= 0.5),
     ("cure-smaller-lambda", lambda o: o.trace.l1 or o.trace.l2),
     (

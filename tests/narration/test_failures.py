@@ -117,6 +117,12 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        (
+            "curve --data growth-by-year.csv --scale standard --degree 1 --degree 10 --optimizer adam "
+            "--eta 0.1 --steps 1000",
+            "has not finished",
+            "tie;we predict",
+        ),
         ("backprop --data tiny-concentrations.csv --eta 0.1", "standardize", "smaller η;too long"),
         ("network --data tiny-slope.csv --eta 0.1 --batch-size 4", "standardize", "smaller η"),
         ("logistic --data treatment.csv", "accuracy is 62%", "hardly"),

@@ -52,6 +52,17 @@ def test_the_largest_weights_that_survive_have_their_columns_names(given):
     assert [name for name in largest if name.rpartition("=")[2] not in shown] == []
 
 
+def test_a_run_that_overfits_among_several_has_its_validation_loss_drawn(thumbnail):
+    frames = thumbnail("logistic", data="moons.csv", degree=[1, 6], validation=0.3)
+    best = frames.scene.story.failed.facts.best_step
+    assert {"validation", "training", f"step {best}"} <= texts_at(frames, "cure")
+
+
+def test_a_penalized_classifier_shows_the_formula_of_its_loss(thumbnail):
+    frames = thumbnail("logistic", l2=0.05)
+    assert any("Σ" in text or "Sigma" in text for text in texts_at(frames, "with-a-penalty"))
+
+
 def test_a_failure_has_its_picture(thumbnail):
     frames = thumbnail("network", l2=0.1)
     assert "always guessing" in [str(mark.text) for _, mark in labels(frames, frames.moves["cure"][-1])]
