@@ -200,7 +200,11 @@ class Logistic(DescentScene):
         if story.compares:
             for each in story.each:
                 yield Beat(
-                    story.accuracy_of_one, id=f"accuracy-run-{each.index}", run=each.index, numbered=False
+                    story.accuracy_of_one,
+                    id=f"accuracy-run-{each.index}",
+                    run=each.index,
+                    reveal={"accuracy"},
+                    numbered=False,
                 )
             if story.says(ONLY_NEW_EXAMPLES):
                 yield Beat(ONLY_NEW_EXAMPLES, id="only-new-examples", numbered=False)

@@ -153,10 +153,13 @@ class Story:
 
     @property
     def failed(self) -> "Story | None":
-        """The first run that failed. One that is only unfinished comes last."""
+        """The first run that failed; else one that is only unfinished; else the last that has overfitted."""
         each = [self] if self.is_of_one_run else self.each
         faulty = (story for story in each if story.facts.diagnosis.failure)
-        return min(faulty, key=lambda story: story.facts.diagnosis.failure == "unfinished", default=None)
+        overfitted = next((story for story in reversed(each) if story.facts.diagnosis.overfits), None)
+        return min(
+            faulty, key=lambda story: story.facts.diagnosis.failure == "unfinished", default=overfitted
+        )
 
     def diagnosis(
         self, losses: str | None = None, units: str | None = None, *, is_flexible: bool = False

@@ -53,9 +53,9 @@ def test_the_largest_weights_that_survive_have_their_columns_names(given):
 
 
 def test_a_run_that_overfits_among_several_has_its_validation_loss_drawn(thumbnail):
-    frames = thumbnail("logistic", data="moons.csv", degree=[1, 6], validation=0.3)
+    frames = thumbnail("logistic", degree=[1, 6], validation=0.3)
     best = frames.scene.story.failed.facts.best_step
-    assert {"validation", "training", f"step {best}"} <= texts_at(frames, "cure")
+    assert {"validation", "training", f"step {best}"} <= texts_at(frames, "on-new-examples")
 
 
 def test_a_penalized_classifier_shows_the_formula_of_its_loss(thumbnail):

@@ -158,34 +158,37 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
     def said(line: Line, name: str, shot: str | None = None) -> Beat:
         return Beat(replace(line, numbers=numbers), id=name, run=run, shot=shot, numbered=False, rest=0.6)
 
-    if failure:
-        others = {f"past:{each.index}" for each in facts.each if each.index != facts.index}
-        if others:
-            yield said(_WHICH_RUN, "failed-run")
-            yield Beat(reveal=others, seconds=0.4)
+    def cause_and_cure() -> Iterator[Beat]:
         if units and (failure.endswith("-units") or failure == "crushed"):
             yield said(CAUSE, "failure", units)
             yield Beat(reveal=_PARTS_TO_REVEAL.get(failure, set()), seconds=1.2)
             yield replace(said(CURE, "cure", losses if failure == "crushed" else None), reveal={"guessing"})
-        else:
-            yield said(CAUSE, "failure", None if failure == "rare-class" else losses)
-            names_a_step = failure in ("overfits-early", "rare-class") and diagnosis.overfits
-            signs = {"missed": failure == "rare-class", "lowest-held-out": names_a_step}
-            yield Beat(reveal={"guessing", *(part for part, holds in signs.items() if holds)}, seconds=1.2)
-            yield said(CURE, "cure", losses if failure == "rare-class" and diagnosis.overfits else None)
-            if losses and not others and _OTHER_THRESHOLD.true_of(facts):
-                yield said(_OTHER_THRESHOLD, "other-threshold")
-                yield Beat(reveal={"other-threshold"}, hide={"accuracy"}, seconds=2, rest=1)
-        if others:
-            yield Beat(hide=others, seconds=0.4)
-        return
-    if _RARE_CASES.true_of(facts):
-        yield said(_RARE_CASES, "rare-cases")
-    if _SOME_ARE_DEAD.true_of(facts):
-        yield said(_SOME_ARE_DEAD, "dead-units", units)
-        yield Beat(reveal={"faulty-units"}, seconds=1.2)
-    if _UNDERFITS.true_of(facts):
-        yield said(_UNDERFITS, "underfits")
-    if _ON_NEW_EXAMPLES.true_of(facts):
-        yield said(_ON_NEW_EXAMPLES, "on-new-examples", losses)
-        yield Beat(reveal={"lowest-held-out"} if diagnosis.overfits else set())
+            return
+        yield said(CAUSE, "failure", None if failure == "rare-class" else losses)
+        names_a_step = failure in ("overfits-early", "rare-class") and diagnosis.overfits
+        signs = {"missed": failure == "rare-class", "lowest-held-out": names_a_step}
+        yield Beat(reveal={"guessing", *(part for part, holds in signs.items() if holds)}, seconds=1.2)
+        yield said(CURE, "cure", losses if failure == "rare-class" and diagnosis.overfits else None)
+        if losses and not others and _OTHER_THRESHOLD.true_of(facts):
+            yield said(_OTHER_THRESHOLD, "other-threshold")
+            yield Beat(reveal={"other-threshold"}, hide={"accuracy"}, seconds=2, rest=1)
+
+    def warnings() -> Iterator[Beat]:
+        if _RARE_CASES.true_of(facts):
+            yield said(_RARE_CASES, "rare-cases")
+        if _SOME_ARE_DEAD.true_of(facts):
+            yield said(_SOME_ARE_DEAD, "dead-units", units)
+            yield Beat(reveal={"faulty-units"}, seconds=1.2)
+        if _UNDERFITS.true_of(facts):
+            yield said(_UNDERFITS, "underfits")
+        if _ON_NEW_EXAMPLES.true_of(facts):
+            yield said(_ON_NEW_EXAMPLES, "on-new-examples", losses)
+            yield Beat(reveal={"lowest-held-out"} if diagnosis.overfits else set())
+
+    others = {f"past:{each.index}" for each in facts.each if each.index != facts.index}
+    if is_singled_out := others and (failure or diagnosis.overfits):
+        yield said(_WHICH_RUN, "failed-run")
+        yield Beat(reveal=others, seconds=0.4)
+    yield from cause_and_cure() if failure else warnings()
+    if is_singled_out:
+        yield Beat(hide=others, seconds=0.4)
