@@ -196,15 +196,11 @@ class Logistic(DescentScene):
         yield Beat(story.falling if story.says(story.habit) == "shrinking" else story.habit, shot="losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.6)
         yield Beat(to_step=story.steps, seconds=5)
-        yield from story.conclusion()
+        yield from story.conclusion(reveal={"accuracy"} if story.compares else set())
         if story.compares:
             for each in story.each:
                 yield Beat(
-                    story.accuracy_of_one,
-                    id=f"accuracy-run-{each.index}",
-                    run=each.index,
-                    reveal={"accuracy"},
-                    numbered=False,
+                    story.accuracy_of_one, id=f"accuracy-run-{each.index}", run=each.index, numbered=False
                 )
             if story.says(ONLY_NEW_EXAMPLES):
                 yield Beat(ONLY_NEW_EXAMPLES, id="only-new-examples", numbered=False)
