@@ -121,7 +121,7 @@ def diagnoses(gdviz_command):
             "curve --data growth-by-year.csv --scale standard --degree 1 --degree 10 --optimizer adam "
             "--eta 0.1 --steps 1000",
             "has not finished",
-            "tie;we predict",
+            "tie;, we predict",
         ),
         ("backprop --data tiny-concentrations.csv --eta 0.1", "standardize", "smaller η;too long"),
         ("network --data tiny-slope.csv --eta 0.1 --batch-size 4", "standardize", "smaller η"),
