@@ -191,7 +191,13 @@ class Logistic(DescentScene):
         for step in story.first_steps(3):
             yield Beat(to_step=step, seconds=1.4)
         if story.says(story.penalty):
-            yield Beat(story.penalty, id="with-a-penalty", reveal={"penalty"}, numbered=False)
+            yield Beat(
+                story.penalty,
+                id="with-a-penalty",
+                reveal={"penalty"},
+                hide={"costs", "squared"},
+                numbered=False,
+            )
         # The ground that flattens is not in this picture.
         yield Beat(story.falling if story.says(story.habit) == "shrinking" else story.habit, shot="losses")
         yield Beat(reveal={"history", "loss"}, seconds=0.6)

@@ -55,8 +55,10 @@ def loss_within_reach(objective: ModelObjective, start: Array) -> float:
     return loss
 
 
-def _loss_of_a_direct_fit(objective: ModelObjective) -> float:
-    """Raw powers can be so alike that steps stall far above a fit which least squares still finds."""
+def lowest_known_loss(objective: ModelObjective) -> float:
+    """At its minimum, or else of a direct fit: least squares still finds one where raw powers stall steps."""
+    if objective.optima:
+        return objective.least
     if not isinstance(model := objective.model, LinearModel):
         return np.inf
     scores = 4 * model.target - 2 if model.classifies else model.target  # The sigmoid's tangent, inverted.
@@ -199,7 +201,7 @@ def _stays_low(objective: ModelObjective, trace: Trace, is_noisy: bool) -> bool:
         > (0.03 if is_noisy else 0.005) * scale
     ):
         return False  # It has yet to get down to guessing.
-    direct = _loss_of_a_direct_fit(objective)
+    direct = lowest_known_loss(objective)
     if height > direct + (slack if objective.model.classifies else share * (direct + slack)):
         return False
     if gap <= slack:

@@ -8,7 +8,7 @@ import pytest
 from conftest import clips_of, labels, panels_at, words
 
 from gdviz.graphics.labels import points_along
-from gdviz.graphics.marks import Dots, Stroke
+from gdviz.graphics.marks import Dots, Fill, Stroke
 from gdviz.panels.charts.history import LossByStep
 from gdviz.panels.models.curve import FittedCurve
 from gdviz.panels.models.decision_map import DecisionMap
@@ -61,6 +61,34 @@ def test_a_run_that_overfits_among_several_has_its_validation_loss_drawn(thumbna
 def test_a_penalized_classifier_shows_the_formula_of_its_loss(thumbnail):
     frames = thumbnail("logistic", l2=0.05)
     assert any("Σ" in text or "Sigma" in text for text in texts_at(frames, "with-a-penalty"))
+
+
+def test_a_run_that_looks_level_shows_how_far_it_has_to_go(thumbnail):
+    given = {"scale": "standard", "degree": [1, 10], "optimizer": "adam", "eta": 0.1, "steps": 1000}
+    frames = thumbnail("curve", data="growth-by-year.csv", **given)
+    assert {"always guessing", "it could get down to here"} <= texts_at(frames, "failure")
+
+
+def test_a_run_that_stays_above_guessing_has_that_level_on_its_chart(thumbnail):
+    frames = thumbnail("network", data="tiny-slope.csv", eta=0.1, batch_size=4)
+    assert "always guessing" in texts_at(frames, "cure")
+
+
+def test_a_field_of_one_colour_says_so(thumbnail):
+    note = "about the same probability everywhere"
+    assert note in texts_at(thumbnail("network", l2=0.1), "failure")
+    assert note not in texts_at(thumbnail("network"), "conclusion")
+
+
+def test_the_band_of_a_typical_miss_ends_with_the_rows(thumbnail):
+    frames = thumbnail("curve", data="rents-lucky-split.csv", predict=500)
+    (fit,) = (
+        each for each in panels_at(frames, frames.moves["typical-miss"][-1]) if isinstance(each, FittedCurve)
+    )
+    (band,) = (each for mark in fit.marks for each in getattr(mark, "marks", ()) if isinstance(each, Fill))
+    assert (
+        fit.axes.place(140.0, 0.0)[0] < np.vstack(band.outlines)[:, 0].max() < fit.axes.place(160.0, 0.0)[0]
+    )
 
 
 def test_a_failure_has_its_picture(thumbnail):

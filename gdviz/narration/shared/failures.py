@@ -161,8 +161,8 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
     def cause_and_cure() -> Iterator[Beat]:
         if units and (failure.endswith("-units") or failure == "crushed"):
             yield said(CAUSE, "failure", units)
-            yield Beat(reveal=_PARTS_TO_REVEAL.get(failure, set()), seconds=1.2)
-            yield replace(said(CURE, "cure", losses if failure == "crushed" else None), reveal={"guessing"})
+            yield Beat(reveal={"guessing", *_PARTS_TO_REVEAL.get(failure, ())}, seconds=1.2)
+            yield said(CURE, "cure", losses if failure == "crushed" else None)
             return
         yield said(CAUSE, "failure", None if failure == "rare-class" else losses)
         names_a_step = failure in ("overfits-early", "rare-class") and diagnosis.overfits

@@ -48,8 +48,8 @@ def _height_near_the_end(curve: NamedCurve) -> float:
 
 
 def _clear_of(text: Label, points: Array, side: int) -> Label:
-    """The label, moved up or down past any of the points that are within its width."""
+    """The label, moved up or down past any of the points that are within its width, or nearly."""
     ink = text.box
-    heights = points[(ink.left <= points[:, 0]) & (points[:, 0] <= ink.right), 1]
+    heights = points[(ink.left - 14 <= points[:, 0]) & (points[:, 0] <= ink.right + 14), 1]
     overlap = (side * (heights - (ink.top if side == _BELOW else ink.bottom)) + 12).max(initial=0)
     return replace(text, baseline=text.baseline + side * float(overlap))

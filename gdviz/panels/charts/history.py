@@ -10,14 +10,16 @@ from gdviz.config.catalog import EVERY_MODEL
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import ramp
-from gdviz.graphics.labels import clearest, faded_where_crowded, kept_within, points_along
+from gdviz.graphics.labels import faded_where_crowded, kept_within, points_along
 from gdviz.graphics.marks import DASHED, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale, needs_logarithm, padded
 from gdviz.graphics.text import typeset
 from gdviz.graphics.trajectory import interpolated, thinned, with_extremes
 from gdviz.narration.notation import DIAMOND, POINTS_DOWN
 from gdviz.optim.penalty import Penalty
+from gdviz.optim.reach import lowest_known_loss
 from gdviz.panels.charts.curve_names import NamedCurve, names_of_two_curves
+from gdviz.panels.charts.levels import level_marks
 from gdviz.panels.panel import Panel
 from gdviz.panels.stage import RunView
 from gdviz.panels.tracked_state import TrackedState
@@ -70,14 +72,15 @@ class LossByStep(Panel):
         is_log = self.reads_better_on_a_log_scale(series)
         # The gap between the two curves is the point, and a high start would flatten it.
         is_log |= has_held_out and bool(series[-1][0] / 15 > series[-1][-1] > 0)
-        # A high start would also flatten the tail of a model that has further to go.
-        is_log |= self._has_failed and bool(series[0].max() / 50 > series[0][-1] > 0)
+        # A high start would also flatten the tail of a model that has further to go, and its levels.
+        self._levels = self._levels_to_judge_by()
+        levels = np.array([*self._levels.values()])
+        is_log |= self._has_failed and bool(series[0].max() / 50 > levels.min(initial=series[0][-1]) > 0)
         self._has_log_steps = not self._by_rows and _falls_early(series, is_log and not has_held_out)
         if self._has_log_steps:
             across_name = word("label.log-scale", name=across_name)
         elif self.box.height < 400 and not self._by_rows:  # One heading for both axes leaves more room.
             name, across_name = word("label.by-step", name=name), ()
-        self._guessing = self._height_of_guessing(is_log)
         if is_log:
             up, series = self._log_scale(series, name, has_held_out)
         else:
@@ -99,7 +102,7 @@ class LossByStep(Panel):
         self._held_out = (
             (series[-1], *self._line(self.stage.run_views[0], series[-1])) if has_held_out else None
         )
-        self._guessing_marks = self._place_guessing()
+        self._level_marks = list(self._place_levels(np.log10(levels) if is_log else levels))
 
     @property
     def _has_failed(self) -> bool:
@@ -108,28 +111,24 @@ class LossByStep(Panel):
         is_of_a_model = self.role == "loss" and self.run.problem.is_a_richer_model
         return is_of_a_model and any(story.facts.diagnosis.failure for story in stories)
 
-    def _height_of_guessing(self, is_log: bool) -> float | None:
-        if not self._has_failed or self.run.trace.metric_name != self.run.trace.loss_name:
-            return None
-        return float(np.log10(self.run.objective.baseline)) if is_log else self.run.objective.baseline
+    def _levels_to_judge_by(self) -> dict[str, float]:
+        """By name: a failed model's loss of guessing, and a far lower one that it has yet to reach."""
+        trace = self.run.trace
+        if not self._has_failed or trace.metric_name != trace.loss_name:
+            return {}
+        levels = {"label.guessing": self.run.objective.baseline}
+        (view, *others), loss = self.stage.run_views, self.run.problem.loss
+        is_unfinished = self.stage.story.each[view.index].facts.diagnosis.failure == "unfinished"
+        if is_unfinished and not (others or loss.penalty):
+            lowest = lowest_known_loss(loss)
+            if 1e-3 * trace.loss[-1] < lowest < 0.7 * min(trace.loss[-1], self.run.objective.baseline):
+                levels["label.within-reach"] = lowest
+        return levels
 
-    def _place_guessing(self) -> list[Stroke | Label]:
-        """Its line, and its name where that covers the least of the curves."""
-        plot = self.axes.plot
-        if self._guessing is None or not self.axes.y.low <= self._guessing <= self.axes.y.high:
-            return []
-        y = float(self.axes.place(0.0, self._guessing)[1])
-        level = Stroke([np.array([(plot.left, y), (plot.right, y)])], "text", 3, 0.8, DASHED)
-        name = typeset(self.notation.word("label.guessing"), SMALL)
+    def _place_levels(self, heights: Array) -> Iterator[Stroke | Label]:
         curves = points_along([line[-1] for line in (*self._lines, *filter(None, [self._held_out]))])
-        places = [
-            kept_within(label(name, (x, y + gap * side), (0, side), halo=True), plot)
-            for gap in (16, 60)
-            for x in (plot.left + 0.4 * plot.width, plot.left + 12 + name.width / 2)  # Curves end in names.
-            for side, room in ((1, plot.bottom - y), (-1, y - plot.top))
-            if room > min(70, plot.height / 3)
-        ]
-        return [level, clearest(places, curves)]
+        for name, height in zip(self._levels, heights, strict=True):
+            yield from level_marks(self.axes, float(height), self.notation.word(name), curves)
 
     def _log_scale(self, series: list[Array], name: Phrase, has_held_out: bool) -> tuple[Scale, list[Array]]:
         """The y axis, and the logarithms of the series. Any held-out series is the last."""
@@ -137,6 +136,7 @@ class LossByStep(Panel):
         floor = max(min(float(values.min()) for values in series), 1e-9 * float(series[0][0]), 1e-300)
         if has_held_out:
             floor = max(floor, 1e-3 * float(series[-1].min()))
+        top, floor = max([top, *self._levels.values()]), min([floor, *self._levels.values()])
         name = tinted(self.notation.word("label.log-scale", name=name), self.role)
         low, high = float(np.floor(np.log10(floor))), float(np.log10(top))
         high += max(0.3, 0.1 * (high - low) * has_held_out)  # A name stands above the higher curve.
@@ -144,7 +144,7 @@ class LossByStep(Panel):
         return scale, [np.log10(np.maximum(values, floor / 100)) for values in series]
 
     def _linear_scale(self, series: list[Array], name: Phrase) -> Scale:
-        top = max(self._guessing or -np.inf, *(float(values.max()) for values in series))
+        top = max(-np.inf, *self._levels.values(), *(float(values.max()) for values in series))
         lowest = min(float(values.min()) for values in series)
         bottom = min(0.0, lowest)
         if self.role == "loss" and not self.run.objective.has_true_zero:
@@ -207,7 +207,7 @@ class LossByStep(Panel):
                 )
             )
         if shown := state.shown("guessing") * state.shown("history"):
-            yield from (replace(mark, opacity=shown * mark.opacity) for mark in self._guessing_marks)
+            yield from (replace(mark, opacity=shown * mark.opacity) for mark in self._level_marks)
         yield from heads
         yield from self._held_out_curve(state)
 

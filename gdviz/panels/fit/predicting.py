@@ -11,8 +11,10 @@ from gdviz.graphics.canvas import LARGE
 from gdviz.graphics.geometry import Box, leading, ramp
 from gdviz.graphics.labels import kept_within, points_along, points_covered, without_overlaps
 from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within, label
+from gdviz.graphics.scale import padded
 from gdviz.graphics.text import typeset
 from gdviz.narration.prediction import Prediction
+from gdviz.panels.models.rows import Rows
 from gdviz.phrases import plain
 
 
@@ -99,9 +101,14 @@ def rise_and_run(prediction: Prediction, axes: Axes2D, share: float) -> Iterator
 def typical_miss(
     prediction: Prediction, axes: Axes2D, share: float, x: Array, heights: Array | None = None
 ) -> Iterator[Mark]:
-    """A band that reaches a typical miss above and below some heights at `x`, by default the fit's."""
+    """A band that reaches a typical miss above and below some heights at `x`, by default the fit's.
+
+    The fit's ends with the rows, since nothing was measured beyond them.
+    """
     if share:
-        heights = prediction.answer.predict(x[:, None]) if heights is None else heights
+        if heights is None:
+            x = np.clip(x, *padded(Rows(prediction.story.run).x[:, 0], 0.02))
+            heights = prediction.answer.predict(x[:, None])
         reach = share * prediction.answer.typical_miss
         over, under = (np.clip(axes.place(x, heights + each), -5000, 5000) for each in (reach, -reach))
         band: list[Mark] = [

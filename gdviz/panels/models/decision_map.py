@@ -1,6 +1,7 @@
 """Classes in the plane of two features, over the probabilities that a model gives to each place."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -13,9 +14,10 @@ from gdviz.facts.models import LEAST_SPREAD
 from gdviz.graphics.axes2d import Axes2D
 from gdviz.graphics.canvas import SMALL
 from gdviz.graphics.geometry import clip_segment, ramp
+from gdviz.graphics.labels import clearest
 from gdviz.graphics.marks import DASHED, Bitmap, Dots, Label, Mark, Stroke, Within, label
 from gdviz.graphics.scale import Scale
-from gdviz.graphics.text import Text, typeset
+from gdviz.graphics.text import Text, fitted, typeset
 from gdviz.narration import equations
 from gdviz.narration.notation import class_look
 from gdviz.narration.prediction import Prediction
@@ -146,7 +148,7 @@ class DecisionMap(Panel):
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         views, plot, marks = self.boundaries(), self.axes.plot, list[Mark]()
-        level = threshold(self.run, state)
+        level, is_even = threshold(self.run, state), 0.0
         for view in views:
             field, drawn = state.shown("field") * (len(views) == 1), view.shown(state, "model")
             if not (field or drawn):
@@ -161,6 +163,7 @@ class DecisionMap(Panel):
                 for margin in margins
                 for line in contour_generator(*self._lattice, margin).lines(np.log(level / (1 - level)))
             ]
+            is_even = field * ramp(float(np.ptp(scores, axis=(0, 1)).max()), 0.1, 0.05)
             role, width = (view.role, 6) if len(margins) == 1 else ("text", 3.5)
             opacity = self.strength(view, state) * float(np.clip(np.ptp(margins) / LEAST_SPREAD - 2, 0, 1))
             marks.append(Stroke(lines, role, width, drawn * opacity, view.dash))
@@ -171,10 +174,20 @@ class DecisionMap(Panel):
         yield from self._rows.ring(self._points, state)
         yield from self._rows.rings_round_the_missed(self._points, state)
         yield from numbers
+        if is_even:
+            yield replace(self._note_of_an_even_field, opacity=is_even)
         yield from self.labels(state)
         if share := state.shown("prediction"):
             at = self.axes.place(*self._prediction.answer.x)
             yield from predicted_on_axes(self._prediction, at, share, plot, self._not_for_the_answer, marks)
+
+    @cached_property
+    def _note_of_an_even_field(self) -> Label:
+        """Without it, such a field looks as if no model were drawn."""
+        plot = self.axes.plot
+        text = fitted(self.notation.word("label.alike-everywhere"), SMALL, plot.width, SMALL)
+        heights = np.linspace(plot.top + 26, plot.bottom - 26, 15)
+        return clearest((label(text, (plot.centre[0], y), halo=True) for y in heights), self._points)
 
     @cached_property
     def _not_for_the_answer(self) -> Array:

@@ -206,8 +206,8 @@ class LogLossCurve(_OfScores):
         yield kept_within(label(name, axes.place(0.02, 1.03), (1, -1), opacity=squared, halo=True), axes.plot)
         if penalty := state.shown("penalty"):
             story = max(self.stage.story.each, key=lambda each: each.facts.is_penalized)
-            terms = fitted(equations.penalty_terms(story.notation), LARGE, 0.85 * axes.plot.width, SMALL)
-            yield kept_within(label(terms, axes.place(0.57, 3.3), opacity=penalty, halo=True), axes.plot)
+            terms = fitted(equations.penalty_terms(story.notation), LARGE, axes.plot.width, SMALL)
+            yield kept_within(label(terms, axes.plot.centre, opacity=penalty, halo=True), axes.plot)
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         margins = (2 * self._rows.y - 1) * self.scores(state)
