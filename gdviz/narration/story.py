@@ -153,13 +153,12 @@ class Story:
 
     @property
     def failed(self) -> "Story | None":
-        """The first run that failed; else one that is only unfinished; else the last that has overfitted."""
+        """The first run that failed; else one that is only unfinished; else the one that overfits most."""
         each = [self] if self.is_of_one_run else self.each
         faulty = (story for story in each if story.facts.diagnosis.failure)
-        overfitted = next((story for story in reversed(each) if story.facts.diagnosis.overfits), None)
-        return min(
-            faulty, key=lambda story: story.facts.diagnosis.failure == "unfinished", default=overfitted
-        )
+        overfitted = (story for story in each if story.facts.diagnosis.overfits)
+        worst = max(overfitted, key=lambda story: story.facts.held_out_losses[-1], default=None)
+        return min(faulty, key=lambda story: story.facts.diagnosis.failure == "unfinished", default=worst)
 
     def diagnosis(
         self, losses: str | None = None, units: str | None = None, *, is_flexible: bool = False

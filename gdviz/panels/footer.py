@@ -133,7 +133,9 @@ class Footer(Panel):
 def _opacity(card: Card, state: TrackedState) -> float:
     """A card fades while the part "sweep" moves the model off the run, since its numbers are the run's."""
     view = card.run_view
-    shown = view.shown(state, card.part) * (view.strength(state) if card.is_a_key else 1)
+    shown = view.shown(state, card.part)
+    if card.is_a_key:
+        shown *= 1 - 0.45 * view.shown(state, "past")  # Less than its trail, so that it can still be read.
     if card.part == WITH_THE_STEPS:
         has_begun = state.ask(lambda frame_state: min(1.0, 4 * max(frame_state.steps.values(), default=0)))
         shown = max(has_begun, view.shown(state, "rule"), view.shown(state, "step-count"))
