@@ -117,6 +117,12 @@ def diagnoses(gdviz_command):
         ("penalty --data seasons.csv", "Another λ might", "needs no penalty"),
         ("network --data adverts.csv", "85.3%;82.7%;no more accurate than the straight line", "The cure"),
         ("network", "accuracy is 100%", "no more accurate"),
+        ("penalty --data dose-swing.csv", "Another might", "needs no penalty"),
+        (
+            "network --data one-huge-y.csv --eta 0.01 --activation sigmoid --steps 300 --loss mae",
+            "too soon to judge",
+            "squared error",
+        ),
         (
             "curve --data growth-by-year.csv --scale standard --degree 1 --degree 10 --optimizer adam "
             "--eta 0.1 --steps 1000",
