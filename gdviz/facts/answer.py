@@ -93,6 +93,13 @@ class Answer:
         return bool((np.abs(x - (low + high) / 2) <= 0.51 * (high - low)).all())
 
     @cached_property
+    def x_range(self) -> Array:
+        """The lowest and the highest value of the first feature, in both sets."""
+        held = self.run.problem.held_out
+        x = np.append(self.run.data.x[:, 0], held.data.x[:, 0] if held else [])
+        return np.array([x.min(), x.max()])
+
+    @cached_property
     def is_among_the_rows(self) -> bool:
         return self.is_within_the_data_at(self.x) and not self.is_in_a_gap(self.x)
 

@@ -225,7 +225,7 @@ class ModelFacts(StepFacts):
 
     @property
     def swings_beyond_the_data(self) -> bool:
-        """By a third of y's range."""
+        """Whether a curve swings beyond it by a third of y's range."""
         return self._swings_by(1 / 3)
 
     def _swings_by(self, share: float) -> bool:

@@ -27,7 +27,7 @@ class OnValidation(Progress):
         return float(np.append(own, self.validation_losses(step)).mean())
 
     def does_better_than(self, other: "OnValidation") -> bool:
-        """On the held-out rows, by more than chance, and than the other would at its minimum too."""
+        """On the held-out rows, it beats both the other's end and its known minimum, by more than chance."""
         own, loss = self.validation_losses(), other.run.problem.loss
         ends = [other.run.trace.position[-1], *loss.optima[:1]]
         best = min((other._held_out.row_losses(loss, end) for end in ends), key=np.mean)

@@ -152,11 +152,14 @@ class Story:
         yield from self.ranking()
 
     @property
+    def _own_runs(self) -> list["Story"]:
+        return [self] if self.is_of_one_run else self.each
+
+    @property
     def failed(self) -> "Story | None":
         """The first run that failed; else one that is only unfinished; else the one that overfits most."""
-        each = [self] if self.is_of_one_run else self.each
-        faulty = (story for story in each if story.facts.diagnosis.failure)
-        overfitted = (story for story in each if story.facts.diagnosis.overfits)
+        faulty = (story for story in self._own_runs if story.facts.diagnosis.failure)
+        overfitted = (story for story in self._own_runs if story.facts.diagnosis.overfits)
         worst = max(overfitted, key=lambda story: story.facts.held_out_losses[-1], default=None)
         return min(faulty, key=lambda story: story.facts.diagnosis.failure == "unfinished", default=worst)
 
@@ -168,14 +171,13 @@ class Story:
         `losses` is a shot with `LossByStep` to turn to, and `units` one with `NetworkDiagram`.
         A flexible model that has learnt, and has no validation set, gets a warning that it may overfit.
         """
-        each = [self.facts] if self.is_of_one_run else self.facts.each
-        failed = self.failed.facts if self.failed else None
+        each, failed = self._own_runs, self.failed
         warns = is_flexible and self.steps > 0 and not self.run.trace.held_out
         if failed or len(each) == 1:
-            for beat in failures.beats(failed or each[0], losses, units):
+            for beat in failures.beats((failed or each[0]).facts, losses, units):
                 # In a list of captions, these take the place of the warning.
                 yield replace(beat, numbered=True) if warns and beat.id in ("cure", "underfits") else beat
-        if warns and not (failed or each[0].diagnosis.underfits):
+        if warns and not (failed or each[0].facts.diagnosis.underfits):
             yield Beat(self.may_overfit, rest=0.5)
 
     def ranking(self, *, by_loss: bool = False) -> Iterator[Beat]:

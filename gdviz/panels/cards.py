@@ -29,8 +29,7 @@ class Card:
     cells: tuple[Cell, ...]
     heading: Phrase = ()
     large_headings: bool = False
-    is_a_key: bool = False
-    """Whether it names its run's trail, and so dims with it."""
+    dims_with_its_trail: bool = False
 
 
 Readout = Callable[[Stage], Iterator[Card]]
@@ -79,7 +78,7 @@ def chosen_settings(stage: Stage) -> Iterator[Card]:
 def names(stage: Stage) -> Iterator[Card]:
     """A line with each run's marker and name."""
     for each in stage.run_views if stage.story.compares else ():
-        yield Card(each, "loss", (_fixed(each.notation.label),), is_a_key=True)
+        yield Card(each, "loss", (_fixed(each.notation.label),), dims_with_its_trail=True)
 
 
 def metrics(stage: Stage) -> Iterator[Card]:

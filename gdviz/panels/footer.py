@@ -134,7 +134,7 @@ def _opacity(card: Card, state: TrackedState) -> float:
     """A card fades while the part "sweep" moves the model off the run, since its numbers are the run's."""
     view = card.run_view
     shown = view.shown(state, card.part)
-    if card.is_a_key:
+    if card.dims_with_its_trail:
         shown *= 1 - 0.45 * view.shown(state, "past")  # Less than its trail, so that it can still be read.
     if card.part == WITH_THE_STEPS:
         has_begun = state.ask(lambda frame_state: min(1.0, 4 * max(frame_state.steps.values(), default=0)))

@@ -122,7 +122,7 @@ class LossByStep(Panel):
         if is_unfinished and not (others or loss.penalty):
             lowest = lowest_known_loss(loss)
             if 1e-3 * trace.loss[-1] < lowest < 0.7 * min(trace.loss[-1], self.run.objective.baseline):
-                levels["label.within-reach"] = lowest
+                levels["label.lowest-known-loss"] = lowest
         return levels
 
     def _place_levels(self, heights: Array) -> Iterator[Stroke | Label]:
@@ -144,7 +144,7 @@ class LossByStep(Panel):
         return scale, [np.log10(np.maximum(values, floor / 100)) for values in series]
 
     def _linear_scale(self, series: list[Array], name: Phrase) -> Scale:
-        top = max(-np.inf, *self._levels.values(), *(float(values.max()) for values in series))
+        top = max([*self._levels.values(), *(float(values.max()) for values in series)])
         lowest = min(float(values.min()) for values in series)
         bottom = min(0.0, lowest)
         if self.role == "loss" and not self.run.objective.has_true_zero:

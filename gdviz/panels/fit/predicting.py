@@ -14,7 +14,6 @@ from gdviz.graphics.marks import DASHED, Dots, Fill, Label, Mark, Stroke, Within
 from gdviz.graphics.scale import padded
 from gdviz.graphics.text import typeset
 from gdviz.narration.prediction import Prediction
-from gdviz.panels.models.rows import Rows
 from gdviz.phrases import plain
 
 
@@ -103,11 +102,11 @@ def typical_miss(
 ) -> Iterator[Mark]:
     """A band that reaches a typical miss above and below some heights at `x`, by default the fit's.
 
-    The fit's ends with the rows, since nothing was measured beyond them.
+    A fit's band ends with the rows, since nothing was measured beyond them.
     """
     if share:
         if heights is None:
-            x = np.clip(x, *padded(Rows(prediction.story.run).x[:, 0], 0.02))
+            x = np.clip(x, *padded(prediction.answer.x_range, 0.02))
             heights = prediction.answer.predict(x[:, None])
         reach = share * prediction.answer.typical_miss
         over, under = (np.clip(axes.place(x, heights + each), -5000, 5000) for each in (reach, -reach))

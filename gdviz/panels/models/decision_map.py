@@ -148,7 +148,7 @@ class DecisionMap(Panel):
 
     def action(self, state: TrackedState) -> Iterator[Mark]:
         views, plot, marks = self.boundaries(), self.axes.plot, list[Mark]()
-        level, is_even = threshold(self.run, state), 0.0
+        level, note_opacity = threshold(self.run, state), 0.0
         for view in views:
             field, drawn = state.shown("field") * (len(views) == 1), view.shown(state, "model")
             if not (field or drawn):
@@ -163,7 +163,7 @@ class DecisionMap(Panel):
                 for margin in margins
                 for line in contour_generator(*self._lattice, margin).lines(np.log(level / (1 - level)))
             ]
-            is_even = field * ramp(float(np.ptp(scores, axis=(0, 1)).max()), 0.1, 0.05)
+            note_opacity = field * ramp(float(np.ptp(scores, axis=(0, 1)).max()), 0.1, 0.05)
             role, width = (view.role, 6) if len(margins) == 1 else ("text", 3.5)
             opacity = self.strength(view, state) * float(np.clip(np.ptp(margins) / LEAST_SPREAD - 2, 0, 1))
             marks.append(Stroke(lines, role, width, drawn * opacity, view.dash))
@@ -174,16 +174,16 @@ class DecisionMap(Panel):
         yield from self._rows.ring(self._points, state)
         yield from self._rows.rings_round_the_missed(self._points, state)
         yield from numbers
-        if is_even:
-            yield replace(self._note_of_an_even_field, opacity=is_even)
+        if note_opacity:
+            yield replace(self._same_everywhere_note, opacity=note_opacity)
         yield from self.labels(state)
         if share := state.shown("prediction"):
             at = self.axes.place(*self._prediction.answer.x)
             yield from predicted_on_axes(self._prediction, at, share, plot, self._not_for_the_answer, marks)
 
     @cached_property
-    def _note_of_an_even_field(self) -> Label:
-        """Without it, such a field looks as if no model were drawn."""
+    def _same_everywhere_note(self) -> Label:
+        """Without it, a field of one probability looks as if no model were drawn."""
         plot = self.axes.plot
         text = fitted(self.notation.word("label.alike-everywhere"), SMALL, plot.width, SMALL)
         heights = np.linspace(plot.top + 26, plot.bottom - 26, 15)
