@@ -163,6 +163,9 @@ class Prediction:
     def briefly(self, shot: str | None = None) -> Iterator[Beat]:
         """Only the new case."""
         if self.is_given:
+            own = (
+                {f"past:{self.story.index}"} if self.story.compares else set()
+            )  # A diagnosis may have dimmed it.
             if not _is_sound(self.story):
                 yield Beat(_NOT_TO_BE_TRUSTED, id="predict-unsound", shot=shot, numbered=False)
             elif self.story.compares and self._is_not_yet_named:
@@ -170,10 +173,11 @@ class Prediction:
                 yield Beat(
                     reveal={
                         f"past:{each.index}" for each in self.story.each if each.index != self.story.index
-                    }
+                    },
+                    hide=own,
                 )
             yield Beat(self.line, id="predict", shot=shot, run=self._run, numbered=False)
-            yield Beat(hide={"residuals", "rise", "other-threshold"}, seconds=0.4)
+            yield Beat(hide={"residuals", "rise", "other-threshold", *own}, seconds=0.4)
             yield Beat(reveal={"prediction"}, seconds=1.6, rest=0.5)
 
     @property

@@ -57,6 +57,12 @@ def test_a_run_that_overfits_among_several_has_its_validation_loss_drawn(thumbna
     best = frames.scene.story.failed.facts.best_step
     assert {"validation", "training", f"step {best}"} <= texts_at(frames, "on-new-examples")
 
+    def legend(beat):
+        marks = (mark for _, mark in labels(frames, frames.moves[beat][-1]))
+        return [mark.opacity == 1 for mark in marks if "degree" in str(mark.text)][-2:]
+
+    assert (legend("on-new-examples"), legend("predict")) == ([False, True], [True, False])
+
 
 def test_a_penalized_classifier_shows_the_formula_of_its_loss(thumbnail):
     frames = thumbnail("logistic", l2=0.05)

@@ -186,9 +186,7 @@ def beats(facts: Facts, losses: str | None, units: str | None) -> Iterator[Beat]
             yield Beat(reveal={"lowest-held-out"} if diagnosis.overfits else set())
 
     others = {f"past:{each.index}" for each in facts.each if each.index != facts.index}
-    if is_singled_out := others and (failure or diagnosis.overfits):
+    if others and (failure or diagnosis.overfits):
         yield said(_WHICH_RUN, "failed-run")
-        yield Beat(reveal=others, seconds=0.4)
+        yield Beat(reveal=others, hide={f"past:{facts.index}"}, seconds=0.4)
     yield from cause_and_cure() if failure else warnings()
-    if is_singled_out:
-        yield Beat(hide=others, seconds=0.4)
